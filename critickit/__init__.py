@@ -1,0 +1,35 @@
+"""Watch MMD-critic and the KSG mutual-information estimator work on your own data."""
+
+from importlib import import_module
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from critickit.report import DataWarning
+
+if TYPE_CHECKING:
+    from critickit import charts
+    from critickit.widgets.ksg import KSGPanel
+    from critickit.widgets.selection import SelectionWidget
+
+__version__ = version("critickit")
+__all__ = [
+    "DataWarning",
+    "KSGPanel",
+    "SelectionWidget",
+    "charts",
+]
+
+_WIDGET_MODULES = {"KSGPanel": "ksg", "SelectionWidget": "selection"}
+
+
+def __getattr__(name: str) -> object:
+    # Altair and the widget stack are slow to import, and scripts need neither.
+    if name == "charts":
+        return import_module("critickit.charts")
+    if name in _WIDGET_MODULES:
+        return getattr(import_module(f"critickit.widgets.{_WIDGET_MODULES[name]}"), name)
+    raise AttributeError(f"module 'critickit' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,3 @@
+"""Altair charts of results, usable without a widget."""
+
+__all__: list[str] = []

@@ -1,0 +1,1 @@
+"""The mathematics, on plain arrays. docs/methods.md uses the same symbols."""

@@ -1,0 +1,69 @@
+"""A thread a core, with results that do not depend on the number of threads."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from critickit.core.progress import track
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+THREAD_NAME = "critickit-pass"
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or CRITICKIT_THREADS where it is set."""
+    if setting := os.environ.get("CRITICKIT_THREADS"):
+        return max(1, int(setting))
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """Consecutive slices of ``size`` that cover ``range(count)``."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> Iterator[Result]:
+    """Yield ``work(task)`` in the order of the tasks, showing progress.
+
+    Keep each task to a fraction of a second: an interrupt waits for those that are running.
+    A pass started from inside another runs on that pass's thread.
+    """
+    if threading.current_thread().name.startswith(THREAD_NAME):
+        yield from map(work, tasks)
+        return
+    threads = min(thread_count(), len(tasks))
+    # BLAS's own threads would fight ours, and would make the rounding depend on their number.
+    with _blas().limit(limits=1):
+        results = _in_threads(work, tasks, threads) if threads > 1 else map(work, tasks)
+        yield from track(results, label, len(tasks))
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _in_threads(
+    work: Callable[[Task], Result], tasks: Sequence[Task], threads: int
+) -> Iterator[Result]:
+    pool = ThreadPoolExecutor(threads, THREAD_NAME)
+    # Submitting only a little ahead bounds the memory of results that wait their turn.
+    waiting: deque[Future[Result]] = deque()
+    try:
+        for task in tasks:
+            waiting.append(pool.submit(work, task))
+            if len(waiting) > 4 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,112 @@
+"""The three names of a sample: the user's index value, its position, and its row.
+
+A *position* counts the input as given. A *row* counts only what was kept, and is never shown.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from critickit.arguments import advice, listed, whole_number
+from critickit.core.arrays import Bools, Ints
+
+MOST_SEARCHED = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class SampleIndex:
+    given: "pd.Index[Any]"  # the whole input's index, dropped rows included
+    positions: Ints  # of each row, ascending
+
+    @classmethod
+    def keeping(cls, given: "pd.Index[Any]", kept: Bools) -> "SampleIndex":
+        return cls(given, np.flatnonzero(kept))
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def name(self, row: int) -> str:
+        """The row's index value, as text."""
+        value = self.given[int(self.positions[row])]
+        parts = value if isinstance(value, tuple) else (value,)
+        return ", ".join(str(part).removesuffix(" 00:00:00") for part in parts)
+
+    def rows_at(self, positions: ArrayLike) -> Ints:
+        """The rows at these positions, passing over those that were dropped."""
+        wanted = np.asarray(positions, np.intp)
+        rows: Ints = np.searchsorted(self.positions, wanted).clip(max=len(self) - 1)
+        return rows[self.positions[rows] == wanted]
+
+    def locate(self, sample: object, position: object) -> int:
+        """The row of an index value, as with ``.loc``, or of a position, as with ``.iloc``."""
+        if (sample is None) == (position is None):
+            raise TypeError("Give either a sample's index value or position=, and not both.")
+        total = len(self.given)
+        if position is None:
+            place = self._position_of(_scalar(sample))
+        else:
+            place = whole_number("position", _scalar(position), -total, total - 1) % total
+        rows = self.rows_at([place])
+        if not rows.size:
+            raise ValueError(f"The row at position {place} was dropped from the data.")
+        return int(rows[0])
+
+    def dataset(
+        self,
+        variables: Mapping[str, Any],
+        rows: Ints | None = None,
+        attrs: Mapping[str, Any] | None = None,
+    ) -> xr.Dataset:
+        """Label the variables: bare arrays lie along ``sample``, and others say their dims."""
+        positions = self.positions.copy() if rows is None else self.positions[rows]
+        index = (
+            self.given if rows is None and len(self) == len(self.given) else self.given[positions]
+        )
+        labelled = xr.Dataset(
+            {
+                name: ("sample", values) if isinstance(values, np.ndarray) else values
+                for name, values in variables.items()
+            },
+            attrs=attrs,
+        )
+        taken = {"sample", "position", *labelled.variables, *labelled.dims}
+        return labelled.assign_coords(_coordinates(index, taken)).assign_coords(
+            position=("sample", positions)
+        )
+
+    def _position_of(self, sample: Any) -> int:
+        try:
+            found = np.atleast_1d(np.arange(len(self.given))[self.given.get_loc(sample)])
+        except (KeyError, TypeError, pd.errors.InvalidIndexError):
+            found = np.empty(0, np.intp)
+        if len(found) == 1:
+            return int(found[0])
+        if len(found):
+            raise ValueError(
+                f"sample {sample!r} is ambiguous: the index has it at positions "
+                f"{listed(found.tolist())}. Use position= instead."
+            )
+        hint = f" {advice(sample, self.given[:MOST_SEARCHED])}" if isinstance(sample, str) else ""
+        raise ValueError(
+            f"sample {sample!r} is not in the data's index.{hint} For a row number use position=."
+        )
+
+
+def _scalar(value: Any) -> Any:
+    """Lets ``result.position[0]`` stand for the number in it."""
+    return value.values[()] if isinstance(value, xr.DataArray) and value.ndim == 0 else value
+
+
+def _coordinates(index: "pd.Index[Any]", taken: set[Any]) -> Any:
+    if isinstance(index, pd.MultiIndex):
+        # Each level becomes a coordinate, so it cannot share a name with a variable.
+        names = [f"sample_{name}" if name in taken else name for name in index.names]
+        return xr.Coordinates.from_pandas_multiindex(index.set_names(names), "sample")
+    if isinstance(index, pd.DatetimeIndex) and index.tz is not None:
+        index = index.tz_convert(None)  # netCDF has no time zones: the same instants, in UTC
+    return {"sample": ("sample", index.to_numpy())}

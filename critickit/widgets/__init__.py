@@ -1,0 +1,1 @@
+"""Thin anywidget adapters: gestures become calls, and state becomes traits."""

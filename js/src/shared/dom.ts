@@ -1,0 +1,72 @@
+type Child = Node | string | null | false | undefined;
+type Attributes = Record<string, string | number | boolean | undefined>;
+
+/** An element. Strings become text nodes, so users' text is never read as markup. */
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  const element = document.createElement(tag);
+  setAttributes(element, attributes);
+  element.append(...present(children));
+  return element;
+}
+
+export function svg(tag: string, attributes: Attributes = {}, ...children: Child[]): SVGElement {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  setAttributes(element, attributes);
+  element.append(...present(children));
+  return element;
+}
+
+/** Replaces the children, keeping the keyboard on the control with the same `data-key`. */
+export function fill(parent: HTMLElement, ...children: Child[]): void {
+  const active = parent.querySelector<HTMLElement>(":focus");
+  parent.replaceChildren(...present(children));
+  if (!active || active.isConnected) return;
+  const twin = parent.querySelector<HTMLElement>(`[data-key="${active.dataset.key}"]`);
+  (twin ?? parent.closest<HTMLElement>(".ck-root"))?.focus({ preventScroll: true });
+}
+
+export function button(label: Child, press: () => void, attributes: Attributes = {}) {
+  const element = h("button", { type: "button", class: "ck-button", ...attributes }, label);
+  element.addEventListener("click", () => element.ariaDisabled === "true" || press());
+  return element;
+}
+
+/** Unlike `disabled`, this leaves the keyboard's focus where it is. */
+export function enable(element: HTMLElement, enabled: boolean): void {
+  element.setAttribute("aria-disabled", String(!enabled));
+}
+
+export type Choices = [value: string, label: string][];
+
+export function menu(name: string, choices: Choices, choose: (value: string) => void) {
+  const element = h("select", { class: "ck-input", "aria-label": name });
+  setChoices(element, choices);
+  element.addEventListener("change", () => choose(element.value));
+  return element;
+}
+
+export function setChoices(element: HTMLSelectElement, choices: Choices, chosen?: string): void {
+  element.replaceChildren(...choices.map(([value, label]) => h("option", { value }, label)));
+  if (chosen !== undefined) element.value = chosen;
+}
+
+/** A control with its visible label. */
+export function field(label: string, ...controls: Child[]): HTMLLabelElement {
+  return h("label", { class: "ck-field" }, h("span", {}, label), ...controls);
+}
+
+function setAttributes(element: Element, attributes: Attributes): void {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined && value !== false) {
+      element.setAttribute(name, value === true ? "" : String(value));
+    }
+  }
+}
+
+function present(children: Child[]): (Node | string)[] {
+  return children.filter((child): child is Node | string => Boolean(child));
+}

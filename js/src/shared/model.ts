@@ -1,0 +1,28 @@
+/** The part of anywidget's model that the views use. */
+export interface Model {
+  get(name: string): unknown;
+  on(event: string, callback: (...args: never[]) => void): void;
+  off(event: string, callback: (...args: never[]) => void): void;
+  /** Absent on a saved page, which has no Python behind it. */
+  send?(content: unknown): void;
+}
+
+export function listen(
+  model: Model,
+  event: string,
+  callback: (...args: never[]) => void,
+  signal: AbortSignal,
+): void {
+  model.on(event, callback);
+  signal.addEventListener("abort", () => model.off(event, callback));
+}
+
+/** The model of a page written by `save_html`: fixed traits, with buffers in base64. */
+export function savedModel(state: string): Model {
+  const traits = JSON.parse(state, (_key, value) =>
+    typeof value?.$bytes === "string"
+      ? Uint8Array.from(atob(value.$bytes), (letter) => letter.charCodeAt(0))
+      : value,
+  );
+  return { get: (name) => traits[name], on() {}, off() {} };
+}

@@ -1,0 +1,28 @@
+/** What critickit/widgets/packets.py sends: JSON, with its arrays as binary buffers. */
+export interface Packet {
+  json: unknown;
+  buffers: ArrayBufferView[];
+}
+
+const ARRAYS = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+
+export function unpack({ json, buffers }: Packet): unknown {
+  const decode = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(decode);
+    if (value === null || typeof value !== "object") return value;
+    if ("$array" in value && "buffer" in value) {
+      const { buffer, byteOffset, byteLength } = buffers[value.buffer as number] as ArrayBufferView;
+      // A copy, since a typed array must start at a multiple of its element's size.
+      const bytes = buffer.slice(byteOffset, byteOffset + byteLength) as ArrayBuffer;
+      return new ARRAYS[value.$array as keyof typeof ARRAYS](bytes);
+    }
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, decode(inner)]));
+  };
+  return decode(json);
+}

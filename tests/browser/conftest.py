@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.lab import Lab, find_chromium, jupyter, launch
+
+NO_BROWSER = (
+    "NO BROWSER TESTS RAN: install chromium, or run `.venv/bin/playwright install chromium`"
+)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        if not find_chromium(playwright):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_BROWSER)
+        yield launch(playwright)
+
+
+@pytest.fixture(scope="session")
+def shared_lab(browser, tmp_path_factory):
+    with jupyter(tmp_path_factory.mktemp("lab")) as address:
+        yield Lab(browser, address, permissions=["clipboard-read", "clipboard-write"])
+
+
+@pytest.fixture
+def lab(shared_lab):
+    """An empty notebook. A console error or a request to another host fails the test."""
+    shared_lab.problems.clear()
+    yield shared_lab
+    problems = list(shared_lab.problems)
+    shared_lab.clear()
+    assert problems == []

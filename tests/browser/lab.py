@@ -1,0 +1,229 @@
+"""A real JupyterLab on loopback, driven by Playwright. Benchmarks and screenshots use it too."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+AXE = Path(__file__).parents[2] / "js/node_modules/axe-core/axe.min.js"
+CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+LAB_SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "docmanager-extension/plugin": {"autosave": False},
+}
+EMPTY_NOTEBOOK = {
+    "cells": [],
+    "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
+    "nbformat": 4,
+    "nbformat_minor": 5,
+}
+PANEL = "window.jupyterapp.shell.currentWidget"
+
+expect.set_options(timeout=20_000)
+
+
+def find_chromium(playwright):
+    names = ["chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch(playwright):
+    return playwright.chromium.launch(
+        executable_path=find_chromium(playwright), args=CHROMIUM_FLAGS
+    )
+
+
+@contextmanager
+def serving(arguments, folder, **environment):
+    """Runs `python -m <arguments> --port=N` on a free port, and yields its address."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    log = folder / "server.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            [sys.executable, "-m", *arguments, f"--port={port}"],
+            cwd=folder,
+            env={**os.environ, **environment},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        deadline = time.monotonic() + 90
+        while f":{port}" not in log.read_text():
+            assert server.poll() is None, log.read_text()
+            assert time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
+        time.sleep(0.5)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+@contextmanager
+def jupyter(folder, app="jupyterlab"):
+    """Yields the address of an empty notebook, in a server that ignores the user's settings."""
+    for name, values in LAB_SETTINGS.items():
+        file = folder / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values))
+    (folder / "test.ipynb").write_text(json.dumps(EMPTY_NOTEBOOK))
+    token = secrets.token_hex()
+    application = "LabApp" if app == "jupyterlab" else "JupyterNotebookApp"
+    arguments = [
+        *(app, "--no-browser", "--allow-root", "--ip=127.0.0.1"),
+        f"--{application}.expose_app_in_browser=True",
+        "--LabApp.extension_manager=readonly",
+    ]
+    places = {f"JUPYTER_{kind}_DIR": str(folder / kind.lower()) for kind in ("CONFIG", "RUNTIME")}
+    with serving(arguments, folder, JUPYTER_TOKEN=token, **places) as address:
+        route = "doc/tree" if app == "jupyterlab" else "notebooks"
+        yield f"{address}/{route}/test.ipynb?token={token}"
+
+
+class Tab:
+    """A page that may reach only its own origin, and that records what goes wrong in it."""
+
+    def __init__(self, browser, address, **context):
+        self.page = browser.new_page(viewport={"width": 1300, "height": 1400}, **context)
+        self.problems = []
+        origin = "/".join(address.split("/")[:3]) + "/"
+        self.page.route(lambda url: not url.startswith(origin), self._block)
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("console", self._log)
+        self.page.goto(address)
+
+    def _block(self, route):
+        self.problems.append(f"request to {route.request.url}")
+        route.abort()
+
+    def _log(self, message):
+        if message.type == "error":
+            self.problems.append(f"{message.text} {message.location['url']}")
+
+    def settle(self):
+        """Waits until every widget has its answers from Python and has drawn them."""
+        self.page.wait_for_function(
+            """async () => {
+              const frame = () => new Promise(requestAnimationFrame);
+              const pending = () => [...document.querySelectorAll(
+                '.ck-root[data-busy=true], .ck-chart[data-drawn=false]'
+              )].some((element) => element.clientWidth > 0);
+              for (let calm = 0; calm < 3; calm = pending() ? 0 : calm + 1) await frame();
+              return true;
+            }"""
+        )
+
+    def serious_violations(self):
+        """What axe-core finds in the widgets."""
+        self.page.evaluate(AXE.read_text())
+        found = self.page.evaluate("axe.run('.ck-root').then((result) => result.violations)")
+        return [
+            (violation["id"], node["html"])
+            for violation in found
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+
+
+class Lab(Tab):
+    """One notebook and its kernel."""
+
+    def __init__(self, browser, address, **context):
+        super().__init__(browser, address, **context)
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+            "?.connectionStatus === 'connected'",
+            timeout=90_000,
+        )
+        self.python("import numpy as np, pandas as pd, critickit as ck")
+
+    def command(self, name, **args):
+        self.page.evaluate(
+            "async ([name, args]) => { await window.jupyterapp.commands.execute(name, args) }",
+            [name, args],
+        )
+
+    def show(self, code):
+        """Runs the code in a new cell, and returns the widget that it displays."""
+        self.page.evaluate(
+            f"""(source) => {{
+              const notebook = {PANEL}.content;
+              const last = notebook.widgets.length;
+              notebook.model.sharedModel.insertCell(last, {{ cell_type: 'code', source }});
+              notebook.activeCellIndex = last;
+            }}""",
+            code,
+        )
+        self.command("notebook:run-cell")
+        cell = self.page.locator(".jp-CodeCell").nth(self.page.locator(".jp-CodeCell").count() - 1)
+        failure = cell.locator(".jp-RenderedText", has_text="Traceback")
+        assert not failure.count(), failure.inner_text()
+        widget = cell.locator(".ck-root")
+        expect(widget.first).to_be_visible(timeout=60_000)
+        self.settle()
+        return widget
+
+    def python(self, code):
+        """Runs the code in the kernel, as another cell would, and returns what it prints."""
+        printed, error = self.page.evaluate(
+            f"""async (code) => {{
+              const future = {PANEL}.sessionContext.session.kernel.requestExecute({{ code }});
+              let printed = '';
+              future.onIOPub = ({{ content }}) => {{
+                if (content.name === 'stdout') printed += content.text;
+              }};
+              const {{ content }} = await future.done;
+              return [printed, content.traceback?.join('\\n')];
+            }}""",
+            code,
+        )
+        assert not error, error
+        return printed
+
+    def value(self, expression):
+        """The value of a Python expression, once the widgets are at rest."""
+        self.settle()
+        dumps = "__import__('json').dumps"
+        return json.loads(
+            self.python(f"print({dumps}({expression}, default=lambda v: v.tolist()))")
+        )
+
+    def set_theme(self, name):
+        self.command("apputils:change-theme", theme=f"JupyterLab {name.title()}")
+        body = self.page.locator("body")
+        expect(body).to_have_attribute("data-jp-theme-light", str(name == "light").lower())
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+        self.settle()
+
+    def set_width(self, widget, width):
+        """Resizes the window until the widget is this wide."""
+        for _ in range(2):
+            size = self.page.viewport_size
+            size["width"] += width - round(widget.bounding_box()["width"])
+            self.page.set_viewport_size(size)
+            self.page.wait_for_timeout(200)
+        self.settle()
+
+    def clear(self):
+        self.python("import ipywidgets; ipywidgets.Widget.close_all()")
+        self.page.evaluate(
+            f"""() => {{
+              const cells = {PANEL}.content.model.sharedModel;
+              cells.deleteCellRange(0, cells.cells.length);
+            }}"""
+        )
+        self.page.set_viewport_size({"width": 1300, "height": 1400})
+        if self.page.locator("body").get_attribute("data-jp-theme-light") == "false":
+            self.set_theme("light")

@@ -31,6 +31,11 @@ class Column:
         return np.isnan(self.values)
 
     @property
+    def codes(self) -> Ints:
+        """For a column with levels: each value's place among them, or -1 if it is missing."""
+        return np.nan_to_num(self.values, nan=-1).astype(np.intp)
+
+    @property
     def has_levels(self) -> bool:
         return self.kind in ("category", "text")
 

@@ -40,7 +40,7 @@ class SampleIndex:
         """The rows at these positions, passing over those that were dropped."""
         wanted = np.asarray(positions, np.intp)
         rows: Ints = np.searchsorted(self.positions, wanted).clip(max=len(self) - 1)
-        return rows[self.positions[rows] == wanted]
+        return np.compress(self.positions[rows] == wanted, rows)
 
     def locate(self, sample: object, position: object) -> int:
         """The row of an index value, as with ``.loc``, or of a position, as with ``.iloc``."""

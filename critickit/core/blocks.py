@@ -1,0 +1,102 @@
+"""Passes over a matrix, a block of rows at a time: on threads, or on Dask's scheduler."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from critickit.core.arrays import Matrix
+from critickit.core.parallel import run, slices
+from critickit.core.progress import track
+
+Result = TypeVar("Result")
+VALUES_PER_BLOCK = 2**19
+MOST_ROWS_PER_BLOCK = 2**15
+CHUNKS_PER_BATCH = 64
+
+
+def is_lazy(values: object) -> bool:
+    return hasattr(values, "to_delayed")
+
+
+def take(values: Matrix, rows: ArrayLike) -> Matrix:
+    """A few rows, in memory."""
+    taken = values[np.asarray(rows, np.intp)]
+    return taken.compute() if is_lazy(taken) else taken
+
+
+def dense(values: Matrix) -> Any:
+    return values.toarray() if sparse.issparse(values) else values
+
+
+def row_width(values: Matrix) -> int:
+    """How many values a typical row stores."""
+    return max(
+        1, int(values.nnz // values.shape[0] if sparse.issparse(values) else values.shape[1])
+    )
+
+
+def seeded_rows(count: int, most: int, seed: int) -> Any:
+    """All of ``range(count)``, or a sorted sample of it."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
+
+
+def split(values: Matrix, size: int) -> list[tuple[slice, Matrix]]:
+    """Blocks of ``size`` rows, with their places. A Dask array keeps its own chunks."""
+    if not is_lazy(values):
+        return [(rows, values[rows]) for rows in slices(values.shape[0], size)]
+    heights = values.chunks[0]
+    chunks = zip(accumulate(heights), heights, values.to_delayed()[:, 0], strict=True)
+    return [(slice(end - height, end), chunk) for end, height, chunk in chunks if height]
+
+
+def starmap(
+    work: Callable[..., Result],
+    batches: Sequence[Sequence[tuple[Any, ...]]],
+    label: str,
+    *,
+    lazy: bool,
+) -> Iterator[Result]:
+    """``work(*task)`` for each task, in order.
+
+    Dask gets one batch at a time, so that it never has a reason to hold every chunk.
+    """
+    if not lazy:
+        yield from run(lambda task: work(*task), list(chain(*batches)), label)
+        return
+    import dask.base
+    from dask.delayed import delayed
+
+    compute: Callable[..., tuple[Result, ...]] = dask.base.compute
+    for batch in track(batches, label, len(batches)):
+        yield from compute(*(delayed(work, traverse=False)(*task) for task in batch))
+
+
+def map_blocks(
+    work: Callable[[Matrix], Result], values: Matrix, label: str, *, output_width: int = 1
+) -> list[Result]:
+    """``work(block)`` for consecutive blocks, each small enough to stay in cache."""
+    width = max(row_width(values), output_width)
+    size = int(np.clip(VALUES_PER_BLOCK // width, 1, MOST_ROWS_PER_BLOCK))
+    tasks = [(block,) for _, block in split(values, size)]
+    batches = [tasks[batch] for batch in slices(len(tasks), CHUNKS_PER_BATCH)]
+    return list(chain(*starmap(partial(_each, work, size), batches, label, lazy=is_lazy(values))))
+
+
+def map_rows(
+    work: Callable[[Matrix], Any], values: Matrix, label: str, *, output_width: int = 1
+) -> Any:
+    """``map_blocks`` for work that gives one result a row, along its last axis."""
+    return np.concatenate(map_blocks(work, values, label, output_width=output_width), axis=-1)
+
+
+def _each(work: Callable[[Matrix], Result], size: int, chunk: Matrix) -> list[Result]:
+    if chunk.shape[0] <= size:  # slicing a sparse block would copy it
+        return [work(chunk)]
+    return [work(block) for _, block in split(chunk, size)]

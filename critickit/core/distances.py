@@ -1,0 +1,74 @@
+"""Distances between the rows of two matrices, dense or sparse."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from critickit.core.arrays import Floats, Matrix
+
+#: Beyond γ‖x‖² of this, ‖x‖² − 2x·y + ‖y‖² loses too many digits.
+FAR = 1e3
+
+
+def squared_norms(a: Matrix) -> Floats:
+    return np.asarray(a.multiply(a).sum(axis=1) if sparse.issparse(a) else np.vecdot(a, a)).ravel()
+
+
+def squared_distances(a: Matrix, b: Matrix) -> Floats:
+    """From direct differences where the rows are dense, so equal rows give exactly 0."""
+    if not sparse.issparse(a):
+        return np.asarray(cdist(a, b, "sqeuclidean"))
+    norms = squared_norms(a)[:, None] + squared_norms(b)
+    return _without_rounding(norms - 2 * (b @ a.T).toarray().T, norms)
+
+
+def manhattan_distances(a: Matrix, b: Matrix) -> Floats:
+    if not sparse.issparse(a):
+        return np.asarray(cdist(a, b, "cityblock"))
+    # Start as if no two rows shared a column, then correct the columns that each row of a uses.
+    norms = np.asarray(abs(a).sum(axis=1)).reshape(-1, 1) + np.asarray(abs(b).sum(axis=1)).ravel()
+    distances, by_column = norms.copy(), b.tocsc()
+    for row, start, end in zip(distances, a.indptr, a.indptr[1:], strict=False):
+        own, others = a.data[start:end], by_column[:, a.indices[start:end]].toarray()
+        row += (abs(others - own) - abs(others) - abs(own)).sum(axis=1)
+    return _without_rounding(distances, norms)
+
+
+class Exponents:
+    """Tiles of −γ‖a_i − b_j‖² for dense rows, each from one matrix product.
+
+    The squared norms ride along as two more columns: (2x, −‖x‖², −1) · (y, 1, ‖y‖²).
+    """
+
+    def __init__(self, a: Floats, b: Floats, gamma: float) -> None:
+        self._a, self._b, self._gamma = a, b, gamma
+        centre = np.median(b[:: max(1, len(b) // 32)], axis=0)
+        self._left, a_norms = self._widened(a, centre)
+        self._right, b_norms = self._widened(b, centre)
+        self._left[:, :-2] *= 2
+        self._left[:, -2], self._left[:, -1] = -a_norms, -1
+        self._right[:, -2], self._right[:, -1] = 1, b_norms
+        self._a_far, self._b_far = a_norms > FAR, b_norms > FAR
+
+    def __call__(self, rows: slice, columns: slice) -> Floats:
+        tile: Floats = self._left[rows] @ self._right[columns].T
+        # One far row is harmless: next to a near one it keeps enough digits, or is far from it.
+        i, j = np.flatnonzero(self._a_far[rows]), np.flatnonzero(self._b_far[columns])
+        if i.size and j.size:
+            direct = squared_distances(self._a[rows][i], self._b[columns][j])
+            tile[np.ix_(i, j)] = -self._gamma * direct
+        if tile.max() > 0:  # rounding between near-equal rows; looking is cheaper than clipping
+            np.minimum(tile, 0, out=tile)
+        return tile
+
+    def _widened(self, rows: Floats, centre: Floats) -> tuple[Floats, Floats]:
+        widened = np.empty((len(rows), rows.shape[1] + 2))
+        centred = np.subtract(rows, centre, out=widened[:, :-2])
+        centred *= np.sqrt(self._gamma)
+        return widened, squared_norms(centred)
+
+
+def _without_rounding(distances: Any, norms: Floats) -> Floats:
+    return np.where(distances > 1e-14 * norms, distances, 0.0)

@@ -1,0 +1,26 @@
+"""Digests that tell whether data is the same. Saved files hold them: they must never change."""
+
+import hashlib
+import zlib
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from critickit.core.arrays import Matrix
+from critickit.core.blocks import map_rows
+
+
+def fingerprint(matrix: Matrix) -> str:
+    """SHA-256 of the rows' CRC-32s, which does not depend on how the rows are chunked."""
+    return hashlib.sha256(map_rows(_checksums, matrix, "Fingerprint").astype("<u4")).hexdigest()
+
+
+def _checksums(block: Matrix) -> Any:
+    if sparse.issparse(block):
+        entries = np.column_stack([block.indices, block.data]).astype("<f8")
+        rows: Any = [entries[start:end].ravel() for start, end in pairwise(block.indptr)]
+    else:
+        rows = np.ascontiguousarray(block + 0.0, "<f8")  # −0 becomes 0
+    return np.fromiter(map(zlib.crc32, rows), np.uint32, len(rows))

@@ -1,0 +1,102 @@
+"""The history: a line of steps with a cursor. Every value here is immutable."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from critickit.core.criticisms import Rule
+from critickit.selection.kernel_choice import KernelChoice
+
+Role = Literal["prototype", "criticism"]
+Action = Role | Literal["exclude", "kernel", "refine"]
+ROLES: tuple[Role, ...] = ("prototype", "criticism")
+
+
+@dataclass(frozen=True)
+class Pick:
+    row: int
+    step: int
+    gain: float
+    manual: bool = False
+    rule: Rule | None = None  # None for a prototype
+
+
+@dataclass(frozen=True)
+class State:
+    kernel: KernelChoice
+    prototypes: tuple[Pick, ...] = ()
+    criticisms: tuple[Pick, ...] = ()
+    excluded: tuple[int, ...] = ()
+
+    @property
+    def prototype_rows(self) -> tuple[int, ...]:
+        return tuple([pick.row for pick in self.prototypes])
+
+    @property
+    def criticism_rows(self) -> tuple[int, ...]:
+        return tuple([pick.row for pick in self.criticisms])
+
+    @property
+    def taken(self) -> tuple[int, ...]:
+        """The rows that a greedy step may not pick."""
+        return self.prototype_rows + self.criticism_rows + self.excluded
+
+    def with_pick(self, pick: Pick) -> "State":
+        if pick.rule:
+            return replace(self, criticisms=(*self.criticisms, pick))
+        promoted = _without(self.criticisms, pick.row)
+        return replace(self, prototypes=(*self.prototypes, pick), criticisms=promoted)
+
+    def excluding(self, row: int) -> "State":
+        prototypes, criticisms = _without(self.prototypes, row), _without(self.criticisms, row)
+        return State(self.kernel, prototypes, criticisms, (*self.excluded, row))
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Action
+    state: State  # after the step
+    gain: float
+    objective: float
+    mmd2: float
+    row: int | None = None
+    manual: bool = False
+    rule: Rule | None = None
+    #: Whether this pick took the place of the one in the step before.
+    instead: bool = False
+
+
+@dataclass(frozen=True)
+class History:
+    start: State
+    steps: tuple[Step, ...] = ()
+    cursor: int = 0
+
+    @property
+    def state(self) -> State:
+        return self.after(self.cursor)
+
+    @property
+    def latest(self) -> Step | None:
+        return self.steps[self.cursor - 1] if self.cursor else None
+
+    def after(self, number: int) -> State:
+        return self.steps[number - 1].state if number else self.start
+
+    def before(self, number: int) -> State:
+        """The state that a step was decided in."""
+        while self.steps[number - 1].instead:
+            number -= 1
+        return self.after(number - 1)
+
+    def then(self, step: Step) -> "History":
+        """A new step drops the undone ones."""
+        return History(self.start, (*self.steps[: self.cursor], step), self.cursor + 1)
+
+    def is_stale(self, criticism: Pick) -> bool:
+        """Whether it was chosen under other prototypes, or another kernel."""
+        then, now = self.after(criticism.step), self.state
+        return then.kernel is not now.kernel or set(then.prototype_rows) != set(now.prototype_rows)
+
+
+def _without(picks: tuple[Pick, ...], row: int) -> tuple[Pick, ...]:
+    return tuple(pick for pick in picks if pick.row != row)

@@ -1,0 +1,111 @@
+"""From what the user passed as ``kernel=`` to a function that can be named, saved and checked."""
+
+import dataclasses
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from critickit import plugins
+from critickit.core.arrays import Matrix
+from critickit.core.evaluation import Precomputed, evaluate, name_of
+from critickit.core.kernels import Kernel, Radial
+from critickit.samples.features import Features
+
+PRECOMPUTED = "precomputed"
+_TITLES = {"rbf": "RBF", "laplacian": "Laplacian", "inverse_multiquadric": "inverse multiquadric"}
+
+
+@dataclass(frozen=True, eq=False)
+class KernelChoice:
+    function: Kernel
+    #: Its name in the registry; None if it has to be passed in again when a file is loaded.
+    name: str | None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    #: Whether the parameters came from the data.
+    automatic: bool = False
+
+    @property
+    def title(self) -> str:
+        """Such as "RBF, gamma 0.00041 (median)"."""
+        name = _TITLES.get(self.name or "", self.name) or name_of(self.function)
+        parts = [
+            f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
+            for key, value in self.parameters.items()
+        ]
+        median = self.automatic and isinstance(self.function, Radial)
+        return ", ".join([name, *parts]) + (" (median)" if median else "")
+
+
+def is_precomputed(kernel: object) -> bool:
+    return isinstance(kernel, str) and kernel == PRECOMPUTED
+
+
+def choose_kernel(given: Any, features: Features, sample: Matrix) -> KernelChoice:
+    """Look up a name, and let a kernel with a ``resolve`` method set its defaults from the data."""
+    if (features.gram is not None) != is_precomputed(given):
+        raise ValueError(
+            "kernel cannot change to or from 'precomputed', which makes the data a Gram matrix. "
+            "Start a new Selection."
+        )
+    if features.gram is not None:
+        return KernelChoice(Precomputed(features.gram), PRECOMPUTED)
+    if isinstance(given, str) and given.casefold() == PRECOMPUTED:
+        raise ValueError(f"kernel={given!r} is not known. Did you mean {PRECOMPUTED!r}?")
+    function = plugins.get("kernel", given) if isinstance(given, str) else given
+    function = function() if isinstance(function, type) else function
+    if not callable(function):
+        raise TypeError(
+            f"kernel must be a name or a function k(a, b), not {type(given).__name__}. "
+            "Pass a Gram matrix as the data, with kernel='precomputed'."
+        )
+    resolved = function.resolve(sample) if hasattr(function, "resolve") else function
+    name, parameters = _recipe(resolved)
+    name = name or (given if isinstance(given, str) and not parameters else None)
+    return KernelChoice(resolved, name, parameters, automatic=parameters != _recipe(function)[1])
+
+
+def named_kernel(name: str, parameters: dict[str, Any]) -> Any:
+    """The reverse of ``KernelChoice.name`` and ``parameters``."""
+    if name == PRECOMPUTED:
+        return name
+    plugin = plugins.get("kernel", name)
+    return plugin(**parameters) if isinstance(plugin, type) and parameters else name
+
+
+def check_kernel(choice: KernelChoice, sample: Matrix) -> str | None:
+    """Refuse an asymmetric kernel. Returns a warning if it tells all rows apart, or none."""
+    values = evaluate(choice.function, sample, sample)
+    if np.abs(values - values.T).max() > 1e-6 * np.abs(values).max():
+        raise ValueError(f"The kernel {choice.title!r} is not symmetric: k(a, b) ≠ k(b, a).")
+    lengths = np.sqrt(np.abs(values.diagonal()))
+    if len(values) < 3 or not lengths.all():
+        return None
+    likeness = np.abs(values) / np.outer(lengths, lengths)
+    np.fill_diagonal(likeness, np.nan)
+    if np.median(np.nanmax(likeness, axis=1)) < 0.01:
+        fault = "too narrow: every row resembles only itself"
+    elif np.nanmean(likeness) > 0.99 and np.ptp(values) > 0 and (values > 0).all():
+        fault = "too wide: all rows look alike"
+    else:
+        return None
+    remedy = "Try kernel='rbf', which sets its bandwidth from the data."
+    if isinstance(choice.function, Radial):
+        default = type(choice.function)().resolve(sample)
+        remedy = f"Try gamma={default.gamma:.3g}, from the median distance."
+    return f"The kernel ({choice.title}) is {fault}, so the picks mean little. {remedy}"
+
+
+def _recipe(function: object) -> tuple[str | None, dict[str, Any]]:
+    """A registered function needs only its name; a registered dataclass, its fields too."""
+    if name := plugins._name_of("kernel", function):
+        return name, {}
+    name = plugins._name_of("kernel", type(function))
+    if name is None or not dataclasses.is_dataclass(function):
+        return None, {}
+    parameters = {f.name: getattr(function, f.name) for f in dataclasses.fields(function) if f.init}
+    try:
+        return name, json.loads(json.dumps(parameters, allow_nan=False, default=np.generic.item))
+    except (TypeError, ValueError):  # such as an array of weights, which JSON cannot hold
+        return None, {}

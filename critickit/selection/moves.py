@@ -1,0 +1,122 @@
+"""Each kind of step, worked out in full before anything is changed."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from critickit.arguments import counted
+from critickit.core.criticisms import Rule
+from critickit.core.progress import track
+from critickit.core.prototypes import swaps
+from critickit.report import warn
+from critickit.selection.engine import Engine
+from critickit.selection.history import Action, History, Pick, State, Step
+
+MOST_PROTOTYPES = 10_000
+MOST_CRITICISMS = 1_000
+
+
+def check_room(engine: Engine, state: State, count: int, rule: Rule | None) -> None:
+    """Refuse picks that cannot all be made, before making any."""
+    free = len(engine.features.index) - len(state.taken)
+    if count > free:
+        raise ValueError(
+            f"count={count:,} is more than the {counted(free, 'row')} not yet picked or excluded."
+        )
+    _check_limits(state, count, rule)
+
+
+def greedy(engine: Engine, history: History, rule: Rule | None) -> Step | None:
+    """The best next pick, or None if no row is eligible."""
+    ballot = engine.ballot(history.state, rule)
+    row = ballot.winner()
+    if row is None:
+        return None
+    return _picking(
+        engine, history.state, Pick(row, history.cursor + 1, ballot.gain(row), rule=rule)
+    )
+
+
+def manual(engine: Engine, history: History, row: int, rule: Rule | None, instead: bool) -> Step:
+    state = history.before(history.cursor) if instead else history.state
+    subject = f"Sample {engine.features.index.name(row)}"
+    if row in state.excluded:
+        raise ValueError(f"{subject} is excluded. Go back to before that step to pick it.")
+    if row in state.prototype_rows or (rule and row in state.criticism_rows):
+        role = "prototype" if row in state.prototype_rows else "criticism"
+        raise ValueError(f"{subject} is a {role} already.")
+    _check_limits(state, 1, rule)
+    pick = Pick(row, history.cursor + 1, engine.ballot(state, rule).gain(row), True, rule)
+    return replace(_picking(engine, state, pick), instead=instead)
+
+
+def exclusion(engine: Engine, history: History, row: int) -> Step:
+    if row in history.state.excluded:
+        raise ValueError(f"Sample {engine.features.index.name(row)} is excluded already.")
+    state = history.state.excluding(row)
+    gain = _change(engine, history.state, state)
+    return _step(engine, "exclude", state, gain, row=row, manual=True)
+
+
+def new_kernel(engine: Engine, history: History, kernel: Any) -> Step:
+    """Greedy picks are made anew in their order, around the manual ones."""
+    old, choice = history.state, engine.choose(kernel)
+    doubt = engine.doubt(choice)
+    picks = old.prototypes + old.criticisms
+    reserved = tuple(pick.row for pick in picks if pick.manual)
+    state = State(choice, excluded=old.excluded)
+    for pick in track(picks, "Picking anew", len(picks)):
+        if pick.manual:
+            state = state.with_pick(pick)
+            continue
+        ballot = engine.ballot(state, pick.rule)
+        if (row := ballot.winner(reserved)) is not None:
+            state = state.with_pick(Pick(row, history.cursor + 1, ballot.gain(row), rule=pick.rule))
+    if doubt:
+        warn(doubt)
+    if lost := len(old.criticisms) - len(state.criticisms):
+        warn(f"The new kernel's rank leaves no room for {lost} of the criticisms.")
+    return _step(engine, "kernel", state, math.nan, manual=True)
+
+
+def refinement(engine: Engine, history: History) -> Step:
+    old = history.state
+    if not old.prototypes:
+        raise ValueError("refine needs prototypes to swap. Call add_prototypes first.")
+    picks = list(old.prototypes)
+    free = [slot for slot, pick in enumerate(picks) if not pick.manual]
+    barred = old.criticism_rows + old.excluded
+    for slot, row, gain in swaps(engine.coverage(old), old.prototype_rows, free, barred):
+        picks[slot] = Pick(row, history.cursor + 1, gain)
+    state = replace(old, prototypes=tuple(picks))
+    return _step(engine, "refine", state, _change(engine, old, state))
+
+
+def _check_limits(state: State, count: int, rule: Rule | None) -> None:
+    if rule and not state.prototypes:
+        raise ValueError("A criticism needs a prototype to criticise. Add a prototype first.")
+    role, held, most = (
+        ("criticisms", state.criticisms, MOST_CRITICISMS)
+        if rule
+        else ("prototypes", state.prototypes, MOST_PROTOTYPES)
+    )
+    if len(held) + count > most:
+        raise ValueError(
+            f"count={count:,} would pass the limit of {most:,} {role}. "
+            "Split the data, for instance by class, and select within each part."
+        )
+
+
+def _picking(engine: Engine, state: State, pick: Pick) -> Step:
+    action: Action = "criticism" if pick.rule else "prototype"
+    details = {"row": pick.row, "manual": pick.manual, "rule": pick.rule}
+    return _step(engine, action, state.with_pick(pick), pick.gain, **details)
+
+
+def _change(engine: Engine, old: State, new: State) -> float:
+    return -engine.coverage(old).objective + engine.coverage(new).objective
+
+
+def _step(engine: Engine, action: Action, state: State, gain: float, **details: Any) -> Step:
+    coverage = engine.coverage(state)
+    return Step(action, state, gain, coverage.objective, coverage.mmd2, **details)

@@ -1,0 +1,317 @@
+"""The public face of MMD-critic."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import xarray as xr
+
+from critickit.arguments import counted, flag, known_options, one_of, whole_number
+from critickit.core.criticisms import Regularizer, Rule, Side
+from critickit.core.kernels import Kernel
+from critickit.core.progress import track
+from critickit.report import warn
+from critickit.selection import assignment, loading, moves, results, saving
+from critickit.selection.engine import Engine
+from critickit.selection.history import ROLES, History, Role, State, Step
+from critickit.selection.kernel_choice import is_precomputed
+from critickit.selection.options import Options
+from critickit.selection.script import script
+
+
+class Selection:
+    """Prototypes and criticisms of a data set, chosen one undoable step at a time.
+
+    This is MMD-critic (Kim, Khanna and Koyejo, 2016). Prototypes are rows that sum the data up,
+    and criticisms are rows that the prototypes explain badly. A call that fails or is interrupted
+    leaves the selection at its last finished step.
+
+    Parameters
+    ----------
+    data
+        An array with one sample a row (images too), a table, a sparse matrix or a Dask array.
+    features
+        The columns to use. By default, all that are usable.
+    labels
+        Classes: an array, or a column's name. Never a feature.
+    kernel
+        A plugin's name, a kernel from ``critickit.kernels``, any ``k(a, b)`` that returns a
+        matrix, or "precomputed" if ``data`` is a Gram matrix.
+    class_local
+        Count rows of different classes as wholly unalike. Needs ``labels``.
+    scale
+        "std" standardises the columns. "auto" does so for tables, and not for arrays.
+    missing
+        "drop" incomplete rows with a warning, or "raise".
+    subsample
+        How many rows estimate the kernel mean. "auto" is exact up to 100,000 rows; None always.
+    seed
+        For the rows sampled by ``subsample`` and by the default bandwidth.
+
+    Examples
+    --------
+    >>> sel = Selection([0.0, 0.1, 0.2, 5.0, 5.1, 5.2, 9.0])
+    >>> sel.add_prototypes(2)
+    >>> sel.add_criticisms(1, side="under")
+    >>> sel.prototypes.position.values.tolist(), sel.criticisms.position.values.tolist()
+    ([3, 0], [6])
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        features: Any = None,
+        labels: Any = None,
+        kernel: str | Kernel = "rbf",
+        class_local: bool = False,
+        scale: Literal["auto", "std"] | None = "auto",
+        missing: Literal["drop", "raise"] = "drop",
+        subsample: int | Literal["auto"] | None = "auto",
+        seed: int = 0,
+        **unknown: Any,
+    ) -> None:
+        known_options(unknown, ["kernel", *asdict(Options())])
+        options = Options(features, labels, class_local, scale, missing, subsample, seed)
+        engine = options.engine(options.prepare(data, precomputed=is_precomputed(kernel)))
+        choice = engine.choose(kernel)
+        if doubt := engine.doubt(choice):
+            warn(doubt)
+        engine.gram(choice)
+        self._begin(options, engine, History(State(choice)))
+
+    def _begin(self, options: Options, engine: Engine, history: History) -> None:
+        self._options, self._engine = options, engine
+        # The only value that changes. Replacing it whole is what makes each step atomic.
+        self._history = history
+        self._observers: dict[object, Callable[[Any], object]] = {}
+        self._lock = threading.RLock()  # a widget's gestures may arrive on another thread
+
+    def __repr__(self) -> str:
+        history, state = self._history, self._history.state
+        return (
+            f"<Selection of {counted(len(self._engine.features.index), 'sample')}: "
+            f"{counted(len(state.prototypes), 'prototype')}, "
+            f"{counted(len(state.criticisms), 'criticism')}, "
+            f"step {history.cursor} of {len(history.steps)}>"
+        )
+
+    def add_prototypes(self, count: int = 1) -> None:
+        """Take ``count`` steps, each adding the row that lowers the MMD most."""
+        self._add(count, None)
+
+    def add_criticisms(
+        self,
+        count: int = 1,
+        *,
+        side: Side = "both",
+        regularizer: Regularizer = "logdet",
+        diversity: float = 1.0,
+        **unknown: Any,
+    ) -> None:
+        """Take ``count`` steps, each adding a row that the prototypes explain badly.
+
+        ``side`` seeks rows that are "under"- or "over"-represented, or "both" as in the paper.
+        ``regularizer`` keeps criticisms apart: by "logdet", weighted by ``diversity``; by counting
+        each as a prototype for the next ("iterative"); or not at all (None).
+        """
+        known_options(unknown, asdict(Rule()))
+        self._add(count, Rule(side, regularizer, diversity))
+
+    def pick(
+        self,
+        sample: Any = None,
+        *,
+        position: int | None = None,
+        role: Role | None = None,
+        instead: bool = False,
+        **options: Any,
+    ) -> None:
+        """Add a row of your own choice, by index value or by ``position``.
+
+        ``role`` is "prototype" by default, which promotes a row that is a criticism. With
+        ``instead=True`` the row takes the place and the role of the latest step's pick.
+        ``options`` are those of ``add_criticisms``, and set how a criticism's gain is scored.
+        """
+        with self._changing():
+            row, latest = self._engine.features.index.locate(sample, position), self._history.latest
+            if not flag("instead", instead):
+                rule = _rule_for("prototype" if role is None else role, options)
+            elif latest is None or latest.action not in ROLES:
+                raise ValueError("instead=True needs the latest step to be a pick.")
+            elif options or role not in (None, latest.action):
+                raise ValueError("instead=True keeps the latest pick's role and options.")
+            else:
+                rule = latest.rule
+            self._take(moves.manual(self._engine, self._history, row, rule, bool(instead)))
+
+    def exclude(self, sample: Any = None, *, position: int | None = None) -> None:
+        """Take a row out of either set and never pick it. It stays part of the data."""
+        with self._changing():
+            row = self._engine.features.index.locate(sample, position)
+            self._take(moves.exclusion(self._engine, self._history, row))
+
+    def set_kernel(self, kernel: str | Kernel) -> None:
+        """Change the kernel in one step. Greedy picks are made anew, and manual ones stay."""
+        with self._changing():
+            self._take(moves.new_kernel(self._engine, self._history, kernel))
+
+    def refine(self) -> None:
+        """In one step, swap greedy prototypes for other rows until no swap lowers the MMD."""
+        with self._changing():
+            self._take(moves.refinement(self._engine, self._history))
+
+    @property
+    def step(self) -> int:
+        """The cursor: how many steps are in effect."""
+        return self._history.cursor
+
+    def goto(self, step: int) -> None:
+        """Move to the state after ``step``. Step 0 is empty."""
+        with self._changing():
+            cursor = whole_number("step", step, 0, len(self._history.steps))
+            if cursor != self.step:
+                self._history = replace(self._history, cursor=cursor)
+
+    def undo(self) -> None:
+        """Go back one step, if there is one."""
+        with self._lock:
+            self.goto(max(self.step - 1, 0))
+
+    def redo(self) -> None:
+        """Go forward one undone step, if there is one."""
+        with self._lock:
+            self.goto(min(self.step + 1, len(self._history.steps)))
+
+    def observe(self, callback: Callable[[Self], object]) -> Callable[[], None]:
+        """Call ``callback(selection)`` after each call that changes it. Returns a way to stop."""
+        if not callable(callback):
+            raise TypeError(f"callback must be a function, not {callback!r}.")
+        key = object()
+        self._observers[key] = callback
+
+        def stop() -> None:
+            self._observers.pop(key, None)
+
+        return stop
+
+    @property
+    def prototypes(self) -> xr.Dataset:
+        """In pick order: ``step``, ``gain``, ``share`` of the data, ``manual`` and ``label``."""
+        with self._lock:
+            return results.prototypes(self._engine, self._history)
+
+    @property
+    def criticisms(self) -> xr.Dataset:
+        """In pick order: ``step``, ``gain``, ``witness``, ``stale``, ``manual`` and ``label``."""
+        with self._lock:
+            return results.criticisms(self._engine, self._history)
+
+    @property
+    def witness(self) -> xr.DataArray:
+        """Positive where the prototypes under-represent the data, and negative where they over-."""
+        with self._lock:
+            return results.witness(self._engine, self._history.state)
+
+    @property
+    def history(self) -> xr.Dataset:
+        """Every step, undone ones included."""
+        with self._lock:
+            return results.steps(self._engine, self._history)
+
+    def inspect(self, step: int) -> xr.Dataset:
+        """Every row's ``gain`` and its ingredients, as they stood just before ``step``."""
+        with self._lock:
+            history = self._history
+            if not history.steps:
+                raise ValueError(f"step={step!r} has not been taken. peek() shows the next one.")
+            number = whole_number("step", step, 1, len(history.steps))
+            taken = history.steps[number - 1]
+            ballot = self._engine.ballot(history.before(number), taken.rule)
+            picked = taken.row if taken.action in ROLES else None
+            return results.candidates(self._engine, ballot, picked)
+
+    def peek(self, role: Role = "prototype", **options: Any) -> xr.Dataset:
+        """``inspect`` for the next step, without taking it. Options as for ``add_criticisms``."""
+        with self._lock:
+            rule, state = _rule_for(role, options), self._history.state
+            moves.check_room(self._engine, state, 0, rule)
+            return results.candidates(self._engine, self._engine.ballot(state, rule))
+
+    def assign(self, new: Any = None) -> xr.Dataset:
+        """Each row's nearest ``prototype``, the ``distance`` to it, its ``label``, the ``witness``.
+
+        ``new`` rows are prepared as the data was, with columns matched by name.
+        """
+        with self._lock:
+            return assignment.assign(self._engine, self._history.state, new, self._options.missing)
+
+    def explain(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
+        """How a row differs from its nearest prototype, largest ``difference`` first."""
+        with self._lock:
+            row = self._engine.features.index.locate(sample, position)
+            return assignment.explain(self._engine, self._history.state, row)
+
+    def to_code(self) -> str:
+        """The Python calls that reproduce the present state from a variable named ``data``."""
+        return script(self._options, self._engine.features, self._history)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the options and the whole history, but not the data, as JSON."""
+        saving.save(Path(path), self._options, self._engine.features, self._history)
+
+    @classmethod
+    def load(
+        cls, path: str | os.PathLike[str], data: Any, *, labels: Any = None, kernel: Any = None
+    ) -> Self:
+        """Restore a saved selection on the same data.
+
+        Pass ``labels`` again if they were an array, and ``kernel`` if it was an unregistered
+        function (a list of them, in order of first use, if there were several).
+        """
+        selection = cls.__new__(cls)
+        selection._begin(*loading.load(Path(path), data, labels, kernel))
+        return selection
+
+    def _add(self, count: int, rule: Rule | None) -> None:
+        count = whole_number("count", count)
+        with self._changing():
+            moves.check_room(self._engine, self._history.state, count, rule)
+            if rule and count and (doubt := self._engine.noise_doubt(self._history.state)):
+                warn(doubt)
+            for done in track(range(count), "Criticisms" if rule else "Prototypes", count):
+                if (step := moves.greedy(self._engine, self._history, rule)) is None:
+                    warn(
+                        f"Stopped after {done} of {counted(count, 'criticism')}: the kernel's rank "
+                        "is reached, so every other row repeats them. regularizer=None goes on."
+                    )
+                    return
+                self._take(step)
+
+    def _take(self, step: Step) -> None:
+        self._history = self._history.then(step)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Tells observers of whatever changed, even if the rest of the call failed."""
+        with self._lock:
+            before = self._history
+            try:
+                yield
+            finally:
+                if self._history is not before:
+                    for callback in list(self._observers.values()):
+                        callback(self)
+
+
+def _rule_for(role: object, options: dict[str, Any]) -> Rule | None:
+    known_options(options, asdict(Rule()))
+    if one_of("role", role, ROLES) == "criticism":
+        return Rule(**options)
+    if options:
+        raise TypeError(f"{next(iter(options))}= applies only to role='criticism'.")
+    return None

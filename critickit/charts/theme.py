@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-FONT = 'system-ui, -apple-system, "Segoe UI", Inter, Helvetica, Arial, sans-serif'
+FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif'
 
 
 @dataclass(frozen=True)

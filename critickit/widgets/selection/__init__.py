@@ -1,0 +1,5 @@
+"""The selection widget. js/src/selection/protocol.ts declares what these modules send."""
+
+from critickit.widgets.selection.widget import SelectionWidget
+
+__all__ = ["SelectionWidget"]

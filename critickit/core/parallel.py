@@ -47,6 +47,11 @@ def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> It
         yield from track(results, label, len(tasks))
 
 
+def finish(work: Callable[[Task], None], tasks: Sequence[Task], label: str) -> None:
+    """Run tasks that store their own results."""
+    deque(run(work, tasks, label), maxlen=0)
+
+
 @cache
 def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")

@@ -1,0 +1,65 @@
+"""Rows that were copied, as against rows that repeat by chance after rounding.
+
+Chance puts two rows on the same values less often than it puts them one step apart in a column.
+Copying does only the first.
+"""
+
+import numpy as np
+import pandas as pd
+
+from critickit.core.arrays import Bools, Ints
+from critickit.information.problem import Problem
+from critickit.information.variables import class_codes
+from critickit.samples.columns import Column
+
+SMALLEST_SHARE = 0.01
+
+
+def copied_rows(problem: Problem) -> Bools | None:
+    """The rows that have an exact twin, if there are far more of them than chance explains."""
+    least = SMALLEST_SHARE * len(problem.index)
+    if not problem.numeric or any(min(each.repeats) <= least for each in problem.numeric):
+        return None
+    columns = [column for each in problem.variables for column in each.columns]
+    cells = class_codes(columns)
+    if _repeated(cells) <= least:
+        return None
+
+    numbers = [column for each in problem.numeric for column in each.columns]
+    grids = [_grid(column, columns) for column in numbers]
+    if _beyond_chance(cells, grids):
+        return np.bincount(cells)[cells] > 1
+    if problem.table is None:
+        return None
+    # Heavy rounding hides copies among chance repeats, but the table's other columns show them.
+    rest = problem.table.records(without=[column.name for column in columns])
+    rest = rest[problem.index.positions]
+    records = _joined(cells, rest)
+    grids = [(steps, _joined(lines, rest)) for steps, lines in grids]
+    if _repeated(records) > least and _beyond_chance(records, grids):
+        return np.bincount(records)[records] > 1
+    return None
+
+
+def _grid(column: Column, columns: list[Column]) -> tuple[Ints, Ints]:
+    """Each row's step along this column, and the line that the other columns put it on."""
+    steps = pd.factorize(column.values, sort=True)[0]
+    return steps, class_codes([other for other in columns if other is not column])
+
+
+def _beyond_chance(cells: Ints, grids: list[tuple[Ints, Ints]]) -> bool:
+    adjacent = max(
+        np.count_nonzero(np.diff(np.sort(lines * (len(steps) + 1) + steps)) == 1)
+        for steps, lines in grids
+    )
+    return bool(_repeated(cells) > 1.5 * adjacent + 10)
+
+
+def _repeated(cells: Ints) -> int:
+    """Cells, not rows: one crowded cell, such as (0, 0), is a true feature of the data."""
+    return int(np.count_nonzero(np.bincount(cells) > 1))
+
+
+def _joined(codes: Ints, others: Ints) -> Ints:
+    joined: Ints = pd.factorize(codes * (others.max() + 1) + others)[0]
+    return joined

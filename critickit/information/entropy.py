@@ -1,0 +1,111 @@
+"""``entropy``."""
+
+from typing import Literal, Never
+
+import numpy as np
+import xarray as xr
+
+from critickit.arguments import counted, known_options, one_of, whole_number
+from critickit.core.arrays import Ints
+from critickit.core.ksg import kozachenko_leonenko
+from critickit.core.neighbours import nearest
+from critickit.information.inputs import Table, read_inputs
+from critickit.information.options import Missing, Options, Units, check_k
+from critickit.information.variables import class_codes, is_constant, variable_name
+from critickit.report import Report
+from critickit.samples.columns import Column
+from critickit.samples.index import SampleIndex
+from critickit.samples.missing import complete_rows
+
+NORMS = {"max": np.inf, "euclidean": 2.0}
+REMEDY = "if the values are rounded, add uniform noise as wide as the rounding step"
+
+
+def entropy(
+    x: object,
+    *,
+    data: object = None,
+    k: int = 3,
+    norm: Literal["max", "euclidean"] = "max",
+    missing: Missing = "drop",
+    units: Units = "nats",
+    **unknown: Never,
+) -> xr.Dataset:
+    """Estimate differential entropy by the method of Kozachenko and Leonenko (1987).
+
+    The data is neither scaled nor jittered, since either would change the answer: multiplying
+    d columns by c adds d·ln c. Dates and durations are measured in seconds.
+
+    Parameters
+    ----------
+    x
+        Numbers shaped (n,) or (n, d); or, with ``data``, a column's name or a list of names.
+    k
+        Which neighbour's distance measures the density around each row.
+    norm
+        "max" or "euclidean". Both estimate the same quantity.
+    data, missing, units
+        As for `mutual_information`.
+
+    Returns
+    -------
+    xarray.Dataset
+        ``entropy``, and along ``sample``: ``local_entropy``, whose mean it is, and ``radius``,
+        the distance to the k-th neighbour.
+
+    Raises
+    ------
+    ValueError
+        If a row occurs more than k times, which would make the estimate minus infinity.
+
+    Examples
+    --------
+    >>> import numpy as np, critickit as ck
+    >>> x = np.random.default_rng(0).normal(size=20_000)
+    >>> round(float(ck.entropy(x)["entropy"]), 1)  # the true value is 1.419
+    1.4
+    """
+    known_options(unknown, ["data", "k", "norm", "missing", "units"])
+    k, p = whole_number("k", k, 1), NORMS[one_of("norm", norm, NORMS)]
+    options, report = Options(missing=missing, units=units), Report()
+    inputs = read_inputs({"x": x}, None if data is None else Table(data), report)
+    kept = complete_rows(inputs.columns["x"], missing, report)
+    columns = [column.take(kept) for column in inputs.columns["x"]]
+    check_k(k, int(kept.sum()))
+    for column in columns:
+        _refuse_without_density(column)
+
+    _check_repeats(np.bincount(class_codes(columns)), k, report)
+    radius = nearest(np.column_stack([column.values for column in columns]), k, p=p)[0][:, -1]
+    local = options.in_units(kozachenko_leonenko(radius, k, len(columns), p))
+    attrs = {"x": variable_name("x", columns), "k": k, "norm": norm, "units": units}
+    return SampleIndex.keeping(inputs.index, kept).dataset(
+        {"entropy": ((), local.mean()), "local_entropy": local, "radius": radius},
+        attrs=attrs | report.attrs(),
+    )
+
+
+def _refuse_without_density(column: Column) -> None:
+    if column.has_levels or column.kind == "boolean":
+        raise ValueError(
+            f"Column {column.name!r} holds classes, which have no differential entropy. "
+            "Pass their counts to scipy.stats.entropy."
+        )
+    if is_constant(column):
+        raise ValueError(
+            f"Column {column.name!r} is constant, so the entropy is minus infinity. Leave it "
+            f"out, or {REMEDY}."
+        )
+
+
+def _check_repeats(occurrences: Ints, k: int, report: Report) -> None:
+    if occurrences.max() > k:
+        raise ValueError(
+            f"A row of x occurs {occurrences.max():,} times, so its radius at k={k} is zero and "
+            f"the entropy is minus infinity. Drop duplicate rows, or {REMEDY}."
+        )
+    if repeated := int(occurrences[occurrences > 1].sum()):
+        report.warn(
+            f"x has {counted(repeated, 'repeated row')}, which lowers the estimate: drop "
+            f"duplicate rows, or {REMEDY}."
+        )

@@ -1,0 +1,96 @@
+"""Arrays, tables and column names, read as columns whose rows line up."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from critickit.core.arrays import Ints
+from critickit.report import Report
+from critickit.samples.columns import Column, read_columns
+from critickit.samples.missing import without_empty
+from critickit.samples.tables import is_table, own_column_names, take_columns, to_frame
+
+
+class Table:
+    """The ``data=`` argument. The columns of a bare array go by number."""
+
+    def __init__(self, data: object) -> None:
+        self.frame = to_frame(data, "data")
+        if not is_table(data) and own_column_names(data) is None:
+            self.frame = self.frame.set_axis(range(self.frame.shape[1]), axis="columns")
+
+    def is_named_by(self, value: object) -> bool:
+        """Whether the value stands for columns of the table, and is not a column of its own."""
+        if isinstance(value, np.ndarray) and value.dtype.kind not in "OU":
+            return False
+        if isinstance(value, list | tuple | pd.Index | np.ndarray):
+            return len(value) != len(self.frame) or all(
+                isinstance(name, Hashable) and name in self.frame.columns for name in value
+            )
+        return np.isscalar(value) or (isinstance(value, Hashable) and value in self.frame.columns)
+
+    def records(self, without: Sequence[Hashable]) -> Ints:
+        """A number for each row, the same where rows are equal in all the other columns."""
+        total = np.zeros(len(self.frame), np.uint64)
+        for name, hashes in self._hashes.items():
+            if name not in without:
+                total = total * np.uint64(1_000_003) + hashes
+        return pd.factorize(total)[0]
+
+    @cached_property
+    def _hashes(self) -> dict[Hashable, NDArray[Any]]:
+        return {
+            name: pd.util.hash_pandas_object(
+                series.map(repr) if series.dtype == object else series, index=False
+            ).to_numpy(np.uint64)
+            for name, series in self.frame.items()
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    columns: dict[str, list[Column]]  # for each argument
+    index: "pd.Index[Any]"
+    table: Table | None
+
+
+def read_inputs(arguments: Mapping[str, object], table: Table | None, report: Report) -> Inputs:
+    """Each argument is values, or names in the table. Rows are paired by position."""
+    frames = {
+        name: take_columns(table.frame, value, name)
+        if table and table.is_named_by(value)
+        else to_frame(value, name)
+        for name, value in arguments.items()
+    }
+    indexes = {"data": table.frame.index} if table else {}
+    index = _shared_index(indexes | {name: frame.index for name, frame in frames.items()}, report)
+    columns = {
+        name: without_empty(read_columns(frame), name, report) for name, frame in frames.items()
+    }
+    return Inputs(columns, index, table)
+
+
+def _shared_index(indexes: Mapping[str, "pd.Index[Any]"], report: Report) -> "pd.Index[Any]":
+    """The first index that is more than 0..n-1."""
+    if len({len(index) for index in indexes.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(index):,}" for name, index in indexes.items())
+        raise ValueError(f"The arguments differ in length: {lengths} rows.")
+    plain = pd.RangeIndex(len(next(iter(indexes.values()))))
+    own = [(name, index) for name, index in indexes.items() if not index.equals(plain)]
+    if not own:
+        return plain
+    (first, index), *others = own
+    for name, other in others:
+        if other.equals(index):
+            continue
+        paired = f"The rows of {first} and {name} were paired by position"
+        if other.isin(index).all():
+            report.warn(f"{paired}, but their indexes are in different orders: align them first.")
+        else:
+            report.note(f"{paired}; their indexes differ, and the result has that of {first}.")
+    return index

@@ -126,7 +126,7 @@ def _refuse_numbers_as_text(column: Column) -> None:
     texts = pd.Series([str(level) for level in column.levels], dtype=object)
     numeric = texts.str.fullmatch(_NUMBER_TEXT).to_numpy(bool)
     # A few words such as "n/a" are what usually turns a numeric column into text.
-    if numeric.mean() > 0.5:
+    if max(numeric.mean(), numeric[column.codes[~column.missing]].mean()) > 0.5:
         raise ValueError(
             f"Column {column.name!r} is text, but looks numeric ({texts[numeric].iloc[0]!r}). "
             "Convert it to numbers (pandas.read_csv has decimal= and thousands=), "

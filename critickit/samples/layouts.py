@@ -19,6 +19,7 @@ from critickit.samples.columns import (
 
 MOST_LEVELS = 50
 MOST_NAMED_LEVELS = 1000
+_ISO_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^unnamed: 0)$|[a-z]I[Dd]$")
 
 
@@ -118,6 +119,8 @@ def _width(column: Column) -> int:
 def _unusable(column: Column) -> str | None:
     present, levels = column.values[~column.missing], len(column.levels)
     if levels > MOST_LEVELS or (column.kind == "text" and levels > max(len(present) / 2, 2)):
+        if _ISO_DATE.match(str(column.levels[0])):
+            return "it holds dates as text, which pandas.to_datetime would make usable"
         return f"it has {counted(levels, 'different value')}, like an ID or free text"
     named_id = column.kind == "number" and _ID_NAME.search(str(column.name))
     if named_id and (present % 1 == 0).all() and len(np.unique(present)) == len(present):

@@ -14,7 +14,7 @@ from critickit.report import Report
 DOMINANT_SHARE = 0.98
 OUTLIER_RATIO = 10
 FEWEST_ROWS_FOR_OUTLIERS = 20
-MOST_SAMPLED_VALUES = 2**21
+MOST_SAMPLED_VALUES = 2**17
 
 
 @dataclass(frozen=True, eq=False)

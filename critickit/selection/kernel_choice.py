@@ -14,6 +14,7 @@ from critickit.core.kernels import Kernel, Radial
 from critickit.samples.features import Features
 
 PRECOMPUTED = "precomputed"
+MOST_CHECKED_ROWS = 512
 _TITLES = {"rbf": "RBF", "laplacian": "Laplacian", "inverse_multiquadric": "inverse multiquadric"}
 
 
@@ -76,7 +77,8 @@ def named_kernel(name: str, parameters: dict[str, Any]) -> Any:
 
 def check_kernel(choice: KernelChoice, sample: Matrix) -> str | None:
     """Refuse an asymmetric kernel. Returns a warning if it tells all rows apart, or none."""
-    values = evaluate(choice.function, sample, sample)
+    few = sample[:: 1 + sample.shape[0] // MOST_CHECKED_ROWS]
+    values = evaluate(choice.function, few, few)
     if np.abs(values - values.T).max() > 1e-6 * np.abs(values).max():
         raise ValueError(f"The kernel {choice.title!r} is not symmetric: k(a, b) ≠ k(b, a).")
     lengths = np.sqrt(np.abs(values.diagonal()))

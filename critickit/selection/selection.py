@@ -91,6 +91,13 @@ class Selection:
         self._observers: dict[object, Callable[[Any], object]] = {}
         self._lock = threading.RLock()  # a widget's gestures may arrive on another thread
 
+    def __getstate__(self) -> tuple[Options, Engine, History]:
+        """A copy or a pickle leaves the lock and the observers behind."""
+        return self._options, self._engine, self._history
+
+    def __setstate__(self, state: tuple[Options, Engine, History]) -> None:
+        self._begin(*state)
+
     def __repr__(self) -> str:
         history, state = self._history, self._history.state
         return (

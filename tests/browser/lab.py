@@ -28,7 +28,7 @@ EMPTY_NOTEBOOK = {
 }
 PANEL = "window.jupyterapp.shell.currentWidget"
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=15_000)
 
 
 def find_chromium(playwright):
@@ -72,9 +72,9 @@ def serving(arguments, folder, **environment):
 
 
 @contextmanager
-def jupyter(folder, app="jupyterlab"):
+def jupyter(folder, app="jupyterlab", settings=None):
     """Yields the address of an empty notebook, in a server that ignores the user's settings."""
-    for name, values in LAB_SETTINGS.items():
+    for name, values in (LAB_SETTINGS | (settings or {})).items():
         file = folder / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(values))

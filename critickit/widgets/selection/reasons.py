@@ -1,6 +1,7 @@
 """Why a step took the row that it did, and why not some other."""
 
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from critickit.arguments import counted
 from critickit.core.prototypes import best
 from critickit.selection.engine import Ballot
 from critickit.selection.history import ROLES, State, Step
-from critickit.widgets.selection.cards import Cards
+from critickit.widgets.selection.cards import Card, Cards
 
 RUNNERS_UP = 3
+MOST_SWAPS = 20
 PROTOTYPE_TERMS = ("resembles the data", "repeats earlier picks", "takes a share of the weight")
 WITNESS_TERMS = {
     "both": "badly explained",
@@ -44,6 +46,7 @@ class Reasons:
                 "action": step.action,
                 "card": card,
                 "text": self._change(step),
+                "swaps": self._swaps(step),
             }
         ballot, rivals = self._ballot, list[int]()
         while len(rivals) < RUNNERS_UP and (row := ballot.winner((step.row, *rivals))) is not None:
@@ -66,7 +69,12 @@ class Reasons:
         earlier_role = _role(ballot.state, row)
         eligible = row == winner or (earlier_role is None and ballot.scores[row] > -np.inf)
         when = f"At step {self._history.cursor}" if self._pick else "As the next prototype"
-        if eligible:
+        picks = {pick.row: pick.step for pick in state.prototypes + state.criticisms}
+        if row in state.prototype_rows:
+            slots = self._engine.coverage(state).nearest.slot
+            members = counted(int((slots == state.prototype_rows.index(row)).sum()), "row")
+            verdict = f"It stands for {members}, lit on the map."
+        elif eligible:
             rank, among = self._rank(row)
             verdict = f"{when} it ranks {rank:,} of {among:,}."
         else:
@@ -87,6 +95,7 @@ class Reasons:
                 if each is not None
             ],
             "beside": self._cards.beside_prototype(row),
+            "step": None if picks.get(row) == self._history.cursor else picks.get(row),
             "replaceable": bool(self._pick) and eligible and row != winner,
         }
 
@@ -135,6 +144,15 @@ class Reasons:
         if by_witness is None or by_witness == row:
             return "The witness decided: it would have picked this row on its own."
         return f"Diversity decided: the witness alone would have picked sample {name(by_witness)}."
+
+    def _swaps(self, step: Step) -> list[tuple[int, Card, Card]]:
+        """The first few prototypes that a new kernel or a refinement replaced."""
+        if step.action == "exclude":
+            return []
+        old, card = self._history.before(self._history.cursor).prototype_rows, self._cards.card
+        pairs = enumerate(zip(old, step.state.prototype_rows, strict=True), 1)
+        swaps = ((number, card(was), card(now)) for number, (was, now) in pairs if was != now)
+        return list(islice(swaps, MOST_SWAPS))
 
     def _change(self, step: Step) -> str:
         number = self._history.cursor

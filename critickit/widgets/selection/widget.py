@@ -2,12 +2,13 @@
 
 from dataclasses import asdict, replace
 from functools import cache
+from inspect import signature
 from typing import Any
 
 import numpy as np
 import traitlets
 
-from critickit.arguments import listed, one_of, whole_number
+from critickit.arguments import known_options, listed, one_of, whole_number
 from critickit.charts.curve import curve_chart, curve_rows
 from critickit.charts.theme import PALETTES
 from critickit.core.criticisms import Rule
@@ -256,6 +257,7 @@ def _selection_of(given: Any, options: dict[str, Any]) -> Selection:
             f"SelectionWidget draws at most {MOST_ROWS:,} rows, and the data has {rows:,}. "
             "Use Selection on its own, or show a sample of the rows."
         )
+    known_options(options, [*signature(Selection).parameters, "projection", "preview", "items"])
     selection: Selection = given if made else Selection(given, **options)
     return selection
 

@@ -10,12 +10,13 @@ import { stepList, timeline } from "./timeline";
 import { toolbar } from "./toolbar";
 
 const widget = defineWidget<Packets, Requests>("Prototypes and criticisms", (host) => {
+  const controls = host.live ? toolbar(host) : undefined;
   const map = mapPanel(host);
   const side = h("div", { class: "ck-side" }, inspector(host), curve(host));
   host.root.append(
     header(host),
-    ...(host.live ? [toolbar(host)] : []),
-    timeline(host),
+    controls?.forward ?? "",
+    timeline(host, controls?.back),
     h("div", { class: "ck-main" }, map.element, side),
     host.status.notices,
     galleries(host, map.markAllInView),

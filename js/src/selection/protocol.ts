@@ -41,9 +41,17 @@ export interface Score {
   gain: number | null;
 }
 
+export type Swap = [number: number, old: Card, now: Card];
+
 export type Why =
   | { kind: "start" }
-  | { kind: "change"; action: Exclude<Action, Role>; card: Card | null; text: string }
+  | {
+      kind: "change";
+      action: Exclude<Action, Role>;
+      card: Card | null;
+      text: string;
+      swaps: Swap[];
+    }
   | ({
       kind: "pick";
       role: Role;
@@ -60,6 +68,8 @@ export interface Details {
   columns: (Score & { name: string })[];
   beside: Beside | null;
   replaceable: boolean;
+  /** The step that picked it, if it is a pick. */
+  step: number | null;
 }
 
 export interface Step {

@@ -2,7 +2,7 @@ import { button, h } from "../shared/dom";
 import { number, signed } from "../shared/format";
 import { glyph } from "./glyphs";
 import { caption, cardPreview, differences, isSmall, sideTag } from "./previews";
-import type { Action, Card, Details, Score, SelectionHost } from "./protocol";
+import type { Action, Card, Details, Score, SelectionHost, Swap } from "./protocol";
 
 type Parts = (HTMLElement | null | false)[];
 const CHANGES = { exclude: "excluded a sample", kernel: "a new kernel", refine: "refined" };
@@ -24,7 +24,10 @@ export function whyThis(host: SelectionHost): Parts {
   }
   if (why.kind === "change") {
     const what = why.card ? `excluded sample ${why.card.name}` : CHANGES[why.action];
-    return [lead(why.action, `Step ${cursor}: ${what}`, why.text, why.card)];
+    return [
+      lead(why.action, `Step ${cursor}: ${what}`, why.text, why.card),
+      h("ul", { class: "ck-rivals" }, ...why.swaps.map(swap)),
+    ];
   }
   const rivals = why.rivals.map((rival) =>
     h(
@@ -32,12 +35,15 @@ export function whyThis(host: SelectionHost): Parts {
       {},
       isSmall(rival) && cardPreview(rival),
       caption(rival),
+      rival.preview.kind === "text" &&
+        h("span", { class: "ck-clip ck-grow", title: rival.preview.text }, rival.preview.text),
       h("span", { class: "ck-muted ck-push ck-margin" }, margin(rival.lead)),
       host.live && pickInstead(host, rival),
     ),
   );
   return [
     lead(why.role, `Step ${cursor}: why sample ${why.card.name}?`, why.verdict, why.card),
+    why.card.preview.kind === "text" && h("q", { class: "ck-clip" }, why.card.preview.text),
     termTable([why]),
     rivals.length > 0 &&
       h("p", { class: "ck-muted" }, why.manual ? "Greedy choices" : "Runners-up"),
@@ -75,12 +81,28 @@ export function whyNot(host: SelectionHost): Parts {
   ];
 }
 
-function actions(host: SelectionHost, { card, role, beside, replaceable }: Details): Parts {
+function swap([number, ...cards]: Swap): HTMLElement {
+  const [old = [], now = []] = cards.map((card) => [
+    isSmall(card) && cardPreview(card),
+    caption(card),
+  ]);
+  return h(
+    "li",
+    {},
+    glyph("prototype", number),
+    ...old,
+    h("span", { class: "ck-muted" }, "became"),
+    ...now,
+  );
+}
+
+function actions(host: SelectionHost, { card, role, beside, replaceable, step }: Details): Parts {
   const { position } = card;
   const action = (label: string, press: () => void) =>
     button(label, press, { class: "ck-button ck-small", "data-key": label });
   const promote = () => host.python.send("pick", { position, role: "prototype" });
   return [
+    step !== null && action(`Go to step ${step}`, () => host.python.send("goto", { step })),
     replaceable && pickInstead(host, card),
     role === null && action("Make prototype", promote),
     role === "criticism" && action("Promote to prototype", promote),

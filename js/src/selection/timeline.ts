@@ -8,7 +8,7 @@ const SPACING_PX = 20;
 const MOST_GLYPHS = 150;
 
 /** The history as a line of glyphs, with the slider's thumb as the cursor. */
-export function timeline(host: SelectionHost): HTMLElement {
+export function timeline(host: SelectionHost, buttons?: HTMLElement): HTMLElement {
   const glyphs = svg("svg", { "aria-hidden": "true" });
   const slider = h("input", { type: "range", min: 0, step: 1, "aria-label": "Step" });
   const track = h("div", { class: "ck-track" }, glyphs, host.live && slider);
@@ -41,7 +41,7 @@ export function timeline(host: SelectionHost): HTMLElement {
       }),
     );
   });
-  return h("div", { class: "ck-timeline" }, label, h("div", { class: "ck-rail" }, track));
+  return h("div", { class: "ck-timeline" }, label, h("div", { class: "ck-rail" }, track), buttons);
 }
 
 /** Every step in words. Built only while open, since a history can be long. */

@@ -6,7 +6,7 @@ import type { Counted, SelectionHost } from "./protocol";
 const PLAY_PAUSE_MS = 550;
 
 /** The buttons that take and undo steps, and their keys. */
-export function toolbar(host: SelectionHost): HTMLElement {
+export function toolbar(host: SelectionHost): Record<"forward" | "back", HTMLElement> {
   const player = new Player(host);
   const step = (type: Counted) => () => {
     player.stop();
@@ -57,15 +57,11 @@ export function toolbar(host: SelectionHost): HTMLElement {
     side.value = host.read("_settings").rule.side;
   });
 
-  return h(
-    "div",
-    { class: "ck-row" },
-    prototype,
-    h("span", { class: "ck-joined" }, criticism, side),
-    player.button,
-    refine,
-    h("span", { class: "ck-joined ck-push" }, undo, redo),
-  );
+  const adding = h("span", { class: "ck-joined" }, criticism, side);
+  return {
+    forward: h("div", { class: "ck-row" }, prototype, adding, player.button, refine),
+    back: h("span", { class: "ck-joined" }, undo, redo),
+  };
 }
 
 /** Asks for each step only once the last is drawn, so that pausing is immediate. */

@@ -1,0 +1,177 @@
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import critickit as ck
+from tests.selection.helpers import (
+    assert_same_bits,
+    normals,
+    numbers,
+    picks_of,
+    positions,
+    rbf,
+    summary,
+)
+
+X = normals()
+FORMAT_1 = Path(__file__).with_name("format-1.json")
+
+
+def format_1_table():
+    """The data of format-1.json. Neither this nor the file may ever change."""
+    n = np.arange(30)
+    return pd.DataFrame(
+        {
+            "width": np.where(n == 4, np.nan, n * 7 % 31 / 4),
+            "day": pd.to_datetime(n * n % 29, unit="D"),
+            "colour": np.array(["red", "green", "blue"])[n * 5 % 7 % 3],
+            "kind": np.array(["a", "b"])[n % 2],
+        },
+        index=[f"row-{number}" for number in n],
+    )
+
+
+def test_the_format_1_file_opens_whole():
+    with pytest.warns(ck.DataWarning, match="Dropped 1"):
+        sel = ck.Selection.load(FORMAT_1, format_1_table())
+    assert sel.step == 10
+    assert sel.history.action.values.tolist() == [
+        *["prototype"] * 5,
+        *["criticism"] * 2,
+        *["exclude", "refine", "kernel", "prototype"],
+    ]
+    recorded = [25, 27, 24, 7, 9, 8, 20, 25, -1, -1, 3]
+    assert sel.history.position.values.tolist() == recorded
+    assert picks_of(sel) == [11, 15, 9, 26, 20]
+    assert sel.history.mmd2[9] == pytest.approx(0.132291205)
+    sel.add_prototypes()
+    assert sel.history.position.values.tolist() == recorded
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "work.json"
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (X, {"labels": np.arange(60) % 2, "class_local": True}),
+        (X, {"features": [2, 0], "scale": "std", "kernel": "polynomial"}),
+        (X, {"subsample": 59, "seed": 3, "kernel": ck.kernels.RBF(gamma=2)}),
+        (pd.DataFrame(X).assign(kind=["a", "b"] * 30), {"labels": "kind"}),
+        (sparse.csr_array(X), {"kernel": "cosine"}),
+        (rbf(X, X), {"kernel": "precomputed"}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The MMD is within")
+def test_options_come_back_from_the_file_and_from_the_code(data, options, path):
+    sel = summary(data, criticisms=2, **options)
+    sel.undo()
+    sel.save(path)
+    labels = options["labels"] if options.get("class_local") else None
+    loaded = ck.Selection.load(path, data, labels=labels)
+    assert loaded.history.identical(sel.history)
+    assert_same_bits(numbers(loaded), numbers(sel))
+    for each in (sel, loaded):
+        namespace = {"data": data, "labels": labels}
+        exec(each.to_code(), namespace)
+        assert_same_bits(numbers(namespace["sel"]), numbers(sel))
+
+
+def edited(path, change):
+    document = json.loads(path.read_text())
+    change(document)
+    path.write_text(json.dumps(document))
+
+
+def test_picks_are_restored_and_not_chosen_again(path):
+    sel = summary(X)
+    sel.save(path)
+    other = min(set(range(60)) - set(picks_of(sel)))
+    edited(path, lambda document: document["steps"][-1].update(position=other))
+    assert positions(ck.Selection.load(path, X).criticisms)[-1] == other
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda document: document.update(version=2), "newer format 2"),
+        (lambda document: document.pop("format"), "not a saved"),
+        (lambda document: document.pop("steps"), "damaged: it lacks 'steps'"),
+        (lambda document: document.update(cursor=99), "damaged: cursor"),
+        (lambda document: document["steps"][0].update(position=60), "damaged: position"),
+        (lambda document: document["steps"].append(document["steps"][0]), "damaged: .*twice"),
+        (lambda document: document["kernel"].update(name="os:system"), "'os:system' is not known"),
+        (lambda document: document["kernel"]["parameters"].update(gamma=1), "another kernel"),
+    ],
+)
+def test_a_faulty_file_says_what_is_wrong(path, change, words):
+    summary(X).save(path)
+    edited(path, change)
+    with pytest.raises(ValueError, match=words):
+        ck.Selection.load(path, X)
+
+
+def test_a_cut_off_file(path):
+    summary(X).save(path)
+    path.write_text(path.read_text()[:500])
+    with pytest.raises(ValueError, match="cut off"):
+        ck.Selection.load(path, X)
+
+
+def test_other_data_or_labels(path):
+    labels = np.arange(60) % 2
+    summary(X, labels=labels).save(path)
+    for data, given, words in [
+        (X[1:], labels[1:], "other data: it had 60 rows"),
+        (X[::-1], labels, "other data: the values differ"),
+        (X, np.sort(labels), "other data: the labels differ"),
+        (X, None, "saved with labels"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            ck.Selection.load(path, data, labels=given)
+
+
+def test_unregistered_kernels_are_passed_in_again(path):
+    def narrow(a, b):
+        return rbf(a, b, 1.0)
+
+    sel = summary(X, kernel=rbf)
+    sel.set_kernel(narrow)
+    sel.save(path)
+    with pytest.raises(ValueError, match=r"'rbf', 'narrow'.*kernel=\["):
+        ck.Selection.load(path, X)
+    with pytest.raises(ValueError, match="another kernel"):
+        ck.Selection.load(path, X, kernel=[narrow, rbf])
+    assert_same_bits(numbers(ck.Selection.load(path, X, kernel=[rbf, narrow])), numbers(sel))
+
+
+def test_a_failed_write_leaves_the_old_file(path, monkeypatch):
+    sel = summary(X)
+    sel.save(path)
+    old = path.read_text()
+    sel.add_prototypes()
+
+    def full_disk(_descriptor):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        sel.save(path)
+    assert path.read_text() == old
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_users_text_stays_text_in_the_code():
+    names = ["a'); raise SystemExit #", 'b"\n', "kind\\"]
+    table = pd.DataFrame(X, columns=names).assign(**{names[2]: ["x", "y"] * 30})
+    sel = summary(table, features=names[:2], labels=names[2])
+    namespace = {"data": table}
+    exec(sel.to_code(), namespace)
+    assert_same_bits(numbers(namespace["sel"]), numbers(sel))

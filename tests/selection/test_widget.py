@@ -1,0 +1,174 @@
+"""The widget's Python half: its traits, and what it sends to the views."""
+
+import base64
+import gc
+import io
+import subprocess
+import sys
+import weakref
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from sklearn.datasets import load_digits, load_wine
+
+import critickit as ck
+from tests.selection.helpers import normals, positions, rbf, summary
+
+X = normals()
+
+
+def sent(widget, trait):
+    return getattr(widget, trait)["json"]
+
+
+def first_preview(data, **options):
+    widget = ck.SelectionWidget(data, **options)
+    widget.selection.pick(position=0)
+    return sent(widget, "_frame")["prototypes"][0]["preview"]
+
+
+def pixels(preview):
+    return np.asarray(Image.open(io.BytesIO(base64.b64decode(preview["url"].split(",")[1]))))
+
+
+def test_importing_loads_no_widget_or_chart_library():
+    check = "import sys, critickit; assert not {'altair', 'ipywidgets', 'dask'} & set(sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_traits_follow_the_selection_and_lead_it():
+    widget = ck.SelectionWidget(sel := summary(X))
+    assert (widget.step, widget.criticisms) == (8, positions(sel.criticisms))
+    widget.step = np.int64(2)
+    assert (sel.step, widget.prototypes, widget.criticisms) == (2, positions(sel.prototypes), [])
+    widget.focused, widget.brushed = np.int64(3), np.arange(2)
+    assert (type(widget.focused), widget.brushed) == (int, [0, 1])
+    widget.set_state({"prototypes": [1]})
+    assert widget.prototypes == positions(sel.prototypes)
+    assert (
+        repr(widget) == "<SelectionWidget of 60 samples: 2 prototypes, 0 criticisms, step 2 of 8>"
+    )
+
+
+@pytest.mark.parametrize(
+    ("trait", "value"), [("step", 9), ("focused", 60), ("focused", "a"), ("brushed", [-1])]
+)
+def test_a_bad_trait_value_is_named(trait, value):
+    with pytest.raises((TypeError, ValueError), match=trait):
+        setattr(ck.SelectionWidget(summary(X)), trait, value)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"projection": "PCA"}, "mean 'pca'"),
+        ({"projection": [0, 7]}, "projection: there is no column 7"),
+        ({"projection": X}, "two numbers for each of the 60 rows"),
+        ({"preview": "img"}, "mean 'image'"),
+        ({"items": ["one"]}, "items has 1 entries"),
+        ({"projecton": "pca"}, "mean 'projection'"),
+    ],
+)
+def test_a_bad_option_is_named(options, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        ck.SelectionWidget(X, **options)
+
+
+def test_a_closed_widget_is_freed_while_its_selection_lives():
+    sel = summary(X)
+    widget = ck.SelectionWidget(sel)
+    gone = weakref.ref(widget)
+    widget.close()
+    del widget
+    gc.collect()
+    assert gone() is None
+    sel.undo()
+
+
+def test_terms_add_up_and_ranks_follow_the_gains():
+    widget = ck.SelectionWidget(sel := summary(X))
+    for step in range(1, 9):
+        widget.step, gains = step, sel.inspect(step).gain.values
+        order, why = np.argsort(-gains), sent(widget, "_frame")["why"]
+        assert sum(value for _, value in why["terms"]) == pytest.approx(gains[order[0]])
+        assert [rival["row"] for rival in why["rivals"]] == order[1:4].tolist()
+        widget.focused = order[20]
+        details = sent(widget, "_sample")["details"]
+        assert f"ranks 21 of {61 - step}" in details["verdict"]
+        assert sum(value for _, value in details["columns"][0]["terms"]) == pytest.approx(
+            gains[order[20]]
+        )
+
+
+def test_the_verdict_names_the_term_that_decided():
+    widget = ck.SelectionWidget(sel := summary(X, criticisms=1))
+    assert sent(widget, "_frame")["why"]["verdict"].startswith("The witness decided")
+    by_witness = int(sel.peek("criticism", regularizer=None).gain.argmax("sample"))
+    sel.add_criticisms()
+    assert sent(widget, "_frame")["why"]["verdict"] == (
+        f"Diversity decided: the witness alone would have picked sample {by_witness}."
+    )
+
+
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_image_previews_show_the_pixels(channels):
+    images = np.random.default_rng(0).integers(0, 256, (20, 9, 7, *channels), np.uint8)
+    shown = pixels(first_preview(images))
+    np.testing.assert_array_equal(shown[..., :3] if channels else shown[..., 0], images[0])
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "kind"),
+    [
+        (load_digits().data[:300], {}, "image"),
+        (normals(80, 64), {}, "table"),
+        (normals(80, 64).cumsum(axis=1), {}, "series"),
+        (X[:, 0], {}, "table"),
+        (X, {"items": pd.Series([f"text {n}" for n in range(60)], index=range(60, 0, -1))}, "text"),
+        (X, {"items": np.zeros((60, 5, 5))}, "image"),
+        (X, {"items": ["gone.png"] * 60, "preview": "image"}, "error"),
+        (rbf(X, X), {"kernel": "precomputed"}, "table"),
+    ],
+)
+def test_previews_suit_the_data(data, options, kind):
+    assert first_preview(data, **options)["kind"] == kind
+
+
+def test_image_paths_become_thumbnails(tmp_path):
+    Image.new("RGB", (640, 320), "red").save(path := tmp_path / "photo.png")
+    assert pixels(first_preview(X, items=[str(path)] * 60)).shape[:2] == (64, 128)
+
+
+def test_a_table_preview_stresses_what_is_unusual():
+    wine = load_wine(as_frame=True).data.assign(cork=["screw"] + ["cork"] * 177)
+    wine.loc[0, ["proline", "hue"]] = 2500, 0.1
+    rows = first_preview(wine)["rows"]
+    unusual = {row["name"]: (row["text"], row["unusual"]) for row in rows if row["unusual"]}
+    assert unusual == {
+        "proline": ("2500", "high"),
+        "hue": ("0.1", "low"),
+        "cork": ("screw", "rare"),
+    }
+
+
+def test_positions_count_dropped_rows(penguins):
+    with pytest.warns(ck.DataWarning):
+        widget = ck.SelectionWidget(penguins, labels="species", projection=normals(344, 2))
+    widget.selection.pick(position=20)
+    widget.brushed, widget.focused = [2, 3, 4], 3
+    assert widget.prototypes == [20]
+    assert [card["position"] for card in sent(widget, "_marked")["cards"]] == [2, 4]
+    assert sent(widget, "_sample") == {"position": 3, "details": None}
+    assert sent(widget, "_frame")["uncovered"] == ["Chinstrap", "Gentoo"]
+
+
+@pytest.mark.parametrize("data", [[[1.0, 2.0]], np.ones((4, 3)), [0, 0, 0, 5]])
+def test_every_view_survives_degenerate_data(data):
+    widget = ck.SelectionWidget(data, labels=["a"] * len(data))
+    widget.focused = 0
+    widget.selection.add_prototypes(len(data))
+    for name, _ in sent(widget, "_scene")["colourings"]:
+        widget._on_colour(name)
+        assert len(widget._colours["buffers"][0]) == len(data)

@@ -1,3 +1,6 @@
 """Altair charts of results, usable without a widget."""
 
-__all__: list[str] = []
+from critickit.charts.curve import mmd_curve
+from critickit.charts.heatmap import mi_heatmap
+
+__all__ = ["mi_heatmap", "mmd_curve"]

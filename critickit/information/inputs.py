@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from numpy.typing import NDArray
 
 from critickit.core.arrays import Ints
@@ -14,6 +15,8 @@ from critickit.report import Report
 from critickit.samples.columns import Column, read_columns
 from critickit.samples.missing import without_empty
 from critickit.samples.tables import is_table, own_column_names, take_columns, to_frame
+
+LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
 
 class Table:
@@ -67,8 +70,13 @@ def read_inputs(arguments: Mapping[str, object], table: Table | None, report: Re
         else to_frame(value, name)
         for name, value in arguments.items()
     }
-    indexes = {"data": table.frame.index} if table else {}
-    index = _shared_index(indexes | {name: frame.index for name, frame in frames.items()}, report)
+    whole = {"data": table.frame} if table else {}
+    if len({len(frame) for frame in (whole | frames).values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(each):,}" for name, each in (whole | frames).items())
+        raise ValueError(f"The arguments differ in length: {lengths} rows.")
+    labelled = [name for name in frames if isinstance(arguments[name], LABELLED)]
+    sources = (whole | {name: frames[name] for name in labelled}) or frames
+    index = _shared_index({name: frame.index for name, frame in sources.items()}, report)
     columns = {
         name: without_empty(read_columns(frame), name, report) for name, frame in frames.items()
     }
@@ -76,15 +84,7 @@ def read_inputs(arguments: Mapping[str, object], table: Table | None, report: Re
 
 
 def _shared_index(indexes: Mapping[str, "pd.Index[Any]"], report: Report) -> "pd.Index[Any]":
-    """The first index that is more than 0..n-1."""
-    if len({len(index) for index in indexes.values()}) > 1:
-        lengths = ", ".join(f"{name} has {len(index):,}" for name, index in indexes.items())
-        raise ValueError(f"The arguments differ in length: {lengths} rows.")
-    plain = pd.RangeIndex(len(next(iter(indexes.values()))))
-    own = [(name, index) for name, index in indexes.items() if not index.equals(plain)]
-    if not own:
-        return plain
-    (first, index), *others = own
+    (first, index), *others = indexes.items()
     for name, other in others:
         if other.equals(index):
             continue

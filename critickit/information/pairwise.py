@@ -17,7 +17,7 @@ from critickit.information.estimate import Estimate
 from critickit.information.inputs import Inputs, Table, read_inputs
 from critickit.information.options import OPTION_NAMES, Options
 from critickit.information.problem import prepare
-from critickit.information.variables import names_rows
+from critickit.information.variables import names_rows, variable_name
 from critickit.report import Report
 from critickit.samples.columns import Column
 from critickit.samples.missing import complete_rows
@@ -81,12 +81,15 @@ def pairwise_mi(
     for name, array in arrays.items():
         array[where] = array[where[::-1]] = summaries[name]
     names = pd.Index([column.name for column in columns], tupleize_cols=False).to_numpy()
+    attrs = {"k": settings.ks[0], "units": settings.units, **report.attrs()}
+    if target is not None:
+        attrs["target"] = variable_name("target", inputs.columns["target"])
     return xr.DataArray(
         arrays.pop("mi"),
         dict.fromkeys(dims, names) | {name: (dims, array) for name, array in arrays.items()},
         dims,
         name="mi",
-        attrs={"k": settings.ks[0], "units": settings.units, **report.attrs()},
+        attrs=attrs,
     )
 
 

@@ -1,0 +1,125 @@
+"""Every count and local value, against its definition worked out on the full distance matrix."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import psi
+
+from critickit.core import ksg
+from critickit.core.counts import count_within, just_under
+from critickit.core.neighbours import Window, nearest
+
+KS = [1, 4]
+
+
+def distances(points, window=None):
+    """Infinite from a row to itself, and to the rows in its window."""
+    times = window.times if window else np.arange(len(points))
+    apart = np.abs(points[:, None] - points).max(axis=2)
+    apart[np.abs(times[:, None] - times) <= (window.width if window else 0)] = np.inf
+    return apart
+
+
+@st.composite
+def samples(draw):
+    """x, y, z and a window. Rounding makes ties, and a far centre makes sums round."""
+    random = np.random.default_rng(draw(st.integers(0, 1000)))
+    rows = draw(st.sampled_from([20, 97, 300]))
+    decimals, centre = draw(st.sampled_from([0, 1, 15])), draw(st.sampled_from([0, 1e6]))
+    x, y, z = (
+        random.normal(size=(rows, draw(st.sampled_from([1, 1, 2, 5])))).round(decimals) + centre
+        for _ in range(3)
+    )
+    width = draw(st.sampled_from([0, 0, 1, 7]))
+    times = random.integers(1, 3, rows).cumsum()
+    return x, y, z, Window(times, width) if width else None
+
+
+@given(samples())
+def test_the_search_finds_the_nearest_rows_outside_the_window(sample):
+    x, _, _, window = sample
+    found_at, found = nearest(x, 4, window)
+    apart = distances(x, window)
+    assert (found_at == np.sort(apart)[:, :4]).all()
+    assert (np.take_along_axis(apart, found, axis=1) == found_at).all()
+    assert (np.diff(np.sort(found)) > 0).all()
+
+
+@given(samples())
+def test_ksg1(sample):
+    x, y, _, window = sample
+    local, dx, dy = ksg.ksg1(x, y, KS, window), distances(x, window), distances(y, window)
+    for place, k in enumerate(KS):
+        radius = np.sort(np.maximum(dx, dy))[:, [k - 1]]
+        n_x, n_y = (dx < radius).sum(axis=1), (dy < radius).sum(axis=1)
+        assert (local.counts["n_x"][place] == n_x).all()
+        assert (local.counts["n_y"][place] == n_y).all()
+        expected = psi(k) + psi(len(x)) - psi(n_x + 1) - psi(n_y + 1)
+        assert local.mi[place] == pytest.approx(expected)
+
+
+@given(samples())
+def test_ksg2(sample):
+    x, y, _, window = sample
+    local, dx, dy = ksg.ksg2(x, y, KS, window), distances(x, window), distances(y, window)
+    for place, k in enumerate(KS):
+        n_x, n_y = (
+            (side <= np.take_along_axis(side, local.neighbours[:, :k], 1).max(1)[:, None]).sum(1)
+            for side in (dx, dy)
+        )
+        assert (local.counts["n_x"][place] == n_x).all()
+        assert (local.counts["n_y"][place] == n_y).all()
+        assert local.mi[place] == pytest.approx(psi(k) - 1 / k + psi(len(x)) - psi(n_x) - psi(n_y))
+
+
+@given(samples())
+def test_conditional(sample):
+    x, y, z, window = sample
+    local = ksg.conditional(x, y, z, KS, window)
+    dx, dy, dz = (distances(side, window) for side in (x, y, z))
+    for place, k in enumerate(KS):
+        radius = np.sort(np.max([dx, dy, dz], axis=0))[:, [k - 1]]
+        n_xz, n_yz, n_z = ((np.maximum(side, dz) < radius).sum(axis=1) for side in (dx, dy, dz))
+        for name, expected in {"n_xz": n_xz, "n_yz": n_yz, "n_z": n_z}.items():
+            assert (local.counts[name][place] == expected).all()
+        expected = psi(k) + psi(n_z + 1) - psi(n_xz + 1) - psi(n_yz + 1)
+        assert local.mi[place] == pytest.approx(expected)
+
+
+@given(samples())
+def test_ross_with_a_class_smaller_than_k(sample):
+    x = sample[0]
+    classes = np.r_[[3, 3], np.arange(len(x) - 2) % 2]
+    local, dx = ksg.ross(x, classes, KS), distances(x)
+    for place, k in enumerate(KS):
+        for row, label in enumerate(classes):
+            size = (classes == label).sum()
+            own_k = min(k, size - 1)
+            m = (dx[row] <= np.sort(dx[row, classes == label])[own_k - 1]).sum()
+            assert local.counts["n_x"][place, row] == m
+            expected = psi(len(x)) - psi(size) + psi(own_k) - psi(m)
+            assert abs(local.mi[place, row] - expected) < 1e-12
+
+
+def test_plain_counts():
+    local = ksg.plain_counts(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), [3])
+    assert local.mi[0] == pytest.approx(np.log([4 / 3, 4 / 3, 2 / 3, 2]))
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+def test_counts_are_exact_across_many_tasks(columns):
+    points = np.random.default_rng(0).normal(size=(70_000, columns + 1))
+    radius = nearest(points, 3)[0][:, -1]
+    side = points[:, :columns]
+    under, up_to = count_within(side, np.array([just_under(radius), radius]))
+    for row in range(0, len(side), 233):
+        apart = np.abs(side - side[row]).max(axis=1)
+        assert under[row] == (apart < radius[row]).sum() - 1
+        assert up_to[row] == (apart <= radius[row]).sum() - 1
+
+
+def test_values_that_a_difference_cannot_tell_apart_are_all_counted():
+    line = np.r_[-1.0, np.arange(50) * 1e-20, 5.0][:, None]
+    counts = count_within(line, np.array([np.ones(52), just_under(np.ones(52))]))
+    assert counts[:, 0].tolist() == [50, 0]

@@ -1,0 +1,162 @@
+"""Data on which a bare KSG formula is silently wrong. Any warning not expected fails a test."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+
+import critickit as ck
+from tests.information.data import correlated, drifting, gaussian_mi, mi, quietly
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(1)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"estimator": "ksg2"}, {"discrete": None}, {"theiler": 2}, {"given": range(99)}]
+)
+def test_a_constant_against_anything_is_exactly_zero(options, random):
+    for other in (random.normal(size=99), random.random(99) < 0.5, np.zeros(99)):
+        for pair in ((np.full(99, 0.1), other), (other, ["same"] * 99)):
+            with pytest.warns(ck.DataWarning, match="constant"):
+                assert mi(*pair, **options) == 0
+
+
+@pytest.mark.parametrize("scale", ["std", "rank", None])
+def test_independent_rounded_values_give_about_zero(scale, random):
+    rounded = (random.normal(size=(2, 3000)) * 5).round() / 5
+    assert mi(*rounded, scale=scale) == pytest.approx(0, abs=0.04)
+    assert mi(*random.integers(0, 6, (2, 3000)), scale=scale) == pytest.approx(0, abs=0.04)
+
+
+def test_sorted_columns_get_jitter_of_their_own():
+    x = np.repeat([0, 1, 2, 3], 500)
+    assert quietly(mi, x, x * 2) == pytest.approx(np.log(4), abs=0.05)
+
+
+def test_ties_left_in_warn(random):
+    with pytest.warns(ck.DataWarning, match="ties='jitter'"):
+        assert mi(*random.normal(size=(2, 3000)).round(1), ties="keep") > 1
+
+
+@pytest.mark.parametrize("dtype", [bool, int, float, str])
+def test_a_fair_coin_against_itself(dtype):
+    coin = (np.arange(200) % 2 == 0).astype(dtype)
+    assert mi(coin, coin) == pytest.approx(np.log(2))
+
+
+def test_a_normal_shifted_by_a_label_in_either_order(random):
+    label = random.random(10_000) < 0.5
+    x = random.normal(size=10_000) + 2 * label
+    assert mi(x, label) == mi(label, x) == pytest.approx(0.337, abs=0.015)
+
+
+def test_a_class_of_one_is_dropped():
+    x, y = correlated(100)
+    labels = np.where(y > 0, "up", "down")
+    labels[7] = "odd"
+    with pytest.warns(ck.DataWarning, match="1 row alone in a class"):
+        result = ck.mutual_information(x, labels)
+    assert 7 not in result["position"]
+    assert result["mi"] == pytest.approx(mi(np.delete(x, 7), np.delete(labels, 7)))
+
+
+def test_classes_beside_numbers_are_encoded(random):
+    label = random.choice(list("abc"), 3000)
+    table = pd.DataFrame({"label": label, "noise": random.normal(size=3000)})
+    y = random.random(3000) + (label == "b") + 2 * (label == "c")
+    result = ck.mutual_information(table, y)
+    assert result["mi"] == pytest.approx(np.log(3), abs=0.1)
+    assert "Encoded 'label'" in result.attrs["notes"]
+
+
+def test_every_row_twice_warns_of_duplicates():
+    with pytest.warns(ck.DataWarning, match="1,000 of 1,000 rows have an exact duplicate"):
+        mi(*np.tile(correlated(500, 0), 2))
+
+
+def test_whole_records_reveal_duplicates_that_rounding_hides(random):
+    table = pd.DataFrame(random.normal(size=(500, 3)), columns=list("abc")).round({"a": 0, "b": 1})
+    assert ck.mutual_information("a", "b", data=table).attrs["warnings"] == ""
+    with pytest.warns(ck.DataWarning, match="duplicate"):
+        mi("a", "b", data=pd.concat([table, table]))
+
+
+def test_a_crowd_of_zeros_is_no_duplication(random):
+    x, y = np.where(random.random(2000) < 0.5, 0, random.normal(size=(2, 2000)))
+    assert ck.mutual_information(x, y).attrs["warnings"] == ""
+
+
+def test_penguins_have_ties_but_no_duplicates(penguins):
+    pair = penguins[["flipper_length_mm", "body_mass_g"]].dropna()
+    result = ck.mutual_information(*pair, data=pair)
+    assert result["mi"] == pytest.approx(0.67, abs=0.04)
+    assert "ties" in result.attrs["notes"]
+    assert mi(*reversed(pair.columns), data=pair) == result["mi"]
+
+
+def test_drifting_series_point_to_theiler():
+    x, y = drifting(2000)
+    with pytest.warns(ck.DataWarning, match="serial dependence.*theiler=40"):
+        inflated = mi(x, y)
+    assert mi(x, y, theiler=40) < inflated
+    with pytest.warns(ck.DataWarning, match="theiler=200 hides 20%"):
+        mi(x, y, theiler=200)
+
+
+def test_a_table_sorted_by_x_is_not_a_drifting_series():
+    x, y = correlated(1000, 0.95)
+    assert mi(np.sort(x), y[np.argsort(x)]) == pytest.approx(mi(x, y))
+
+
+@pytest.mark.parametrize("estimator", ["ksg1", "ksg2"])
+def test_x_against_itself_is_saturated(estimator):
+    x = correlated(1000)[0]
+    for pair in ((x, x), (x, 1 - 2 * x), (x.round(1), x.round(1))):
+        with pytest.warns(ck.DataWarning, match="saturated"):
+            mi(*pair, estimator=estimator)
+
+
+def test_an_outlier_warns_and_ranks_restore_the_value():
+    x, y = correlated(1000, 0.9)
+    x[3] = 1e6
+    with pytest.warns(ck.DataWarning, match="'x' has 1 outlier .*1000000.*scale='rank'"):
+        assert mi(x, y) < 0.2
+    assert mi(x, y, scale="rank") == pytest.approx(gaussian_mi(0.9), abs=0.07)
+
+
+def test_too_few_rows(random):
+    with pytest.warns(ck.DataWarning, match="200 rows are too few for 10 dimensions"):
+        mi(*correlated(200, columns=5))
+    with pytest.warns(ck.DataWarning, match="too few for 20 × 20 classes"):
+        mi(*random.integers(0, 20, (2, 200)), discrete="both")
+
+
+def test_the_same_call_gives_the_same_bits_and_leaves_global_state_alone():
+    x, y = np.round(correlated(300), 1)
+    before = np.random.get_state()  # noqa: NPY002
+    first, second, other = (
+        ck.mutual_information(x, y, permutations=5, std_error=True, seed=seed) for seed in (0, 0, 1)
+    )
+    assert first.identical(second)
+    assert first["mi"] != other["mi"]
+    np.testing.assert_equal(np.random.get_state(), before)  # noqa: NPY002
+
+
+def test_ordinary_tables_raise_no_doubt(penguins):
+    tables = [
+        penguins.dropna(),
+        datasets.load_iris(as_frame=True).frame,
+        datasets.load_wine(as_frame=True).frame,
+    ]
+    doubts = [
+        (pair, warnings)
+        for table in tables
+        for pair in combinations(table.columns, 2)
+        if (warnings := quietly(ck.mutual_information, *pair, data=table).attrs["warnings"])
+    ]
+    assert doubts == []

@@ -1,0 +1,246 @@
+"""Data in the forms that people have it, bad arguments, and what the results carry."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import xarray as xr
+
+import critickit as ck
+from tests.information.data import correlated, mi, quietly
+
+X, Y = (np.array(correlated(120)) * 1000).round()
+TABLE = pd.DataFrame({"a": X, "b": Y})
+#: Each public function, on a table with columns a and b.
+FUNCTIONS = {
+    "mutual_information": lambda data, **more: ck.mutual_information("a", "b", data=data, **more),
+    "entropy": lambda data, **more: ck.entropy(["a", "b"], data=data, **more),
+    "pairwise_mi": lambda data, **more: ck.pairwise_mi(data, **more).to_dataset(),
+}
+each_function = pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
+
+
+def read_only(values):
+    values = values.copy()
+    values.flags.writeable = False
+    return values
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        list,
+        np.float32,
+        np.int16,
+        read_only,
+        pd.Series,
+        pl.Series,
+        xr.DataArray,
+        np.ma.masked_invalid,
+        lambda values: pd.array(values, "Int64"),
+        lambda values: np.asfortranarray(values[:, None]),
+    ],
+)
+def test_any_form_of_array_gives_the_same_estimate(form):
+    x = form(X)
+    assert mi(x, form(Y)) == mi(X, Y)
+    assert ck.entropy(form(np.unique(X)))["entropy"] == ck.entropy(np.unique(X))["entropy"]
+    assert (np.ravel(np.asarray(x)) == X).all()
+
+
+@each_function
+@pytest.mark.parametrize(
+    "table", [pl.DataFrame({"a": X, "b": Y}), TABLE.to_xarray(), {"a": X, "b": Y}]
+)
+def test_any_form_of_table_gives_the_same_result(function, table):
+    assert function(table).identical(function(TABLE))
+
+
+def test_names_and_values_can_be_mixed():
+    assert mi("a", Y, data=TABLE) == mi(["a"], list(Y), data=TABLE) == mi(X, Y)
+    assert mi(0, 1, data=np.c_[X, Y]) == mi(X, Y)
+
+
+@pytest.mark.parametrize("names", [("a.b[0]", "<b>体重</b> kg"), (7, 0)])
+def test_awkward_column_names_show_as_typed(names):
+    table = TABLE.set_axis(names, axis="columns")
+    result = ck.mutual_information(*names, data=table)
+    assert (result.attrs["x"], result.attrs["y"]) == tuple(map(str, names))
+    assert ck.pairwise_mi(table).sel(feature=names[0], other=names[1]) == result["mi"] == mi(X, Y)
+
+
+INDEXES = {
+    "text": pd.Index([f"row {number}" for number in range(120)]),
+    "dates": pd.date_range("2020-01-01", periods=120),
+    "repeats": pd.Index(np.arange(120) // 2),
+    "levels": pd.MultiIndex.from_product([range(60), ["l", "r"]], names=["radius", "side"]),
+}
+
+
+@pytest.mark.parametrize("index", INDEXES.values(), ids=INDEXES)
+def test_results_carry_the_index(index):
+    table = TABLE.set_axis(index)
+    for result in (ck.mutual_information(X, table["b"]), ck.entropy(table)):
+        assert result.get_index("sample").tolist() == index.tolist()
+        assert result.to_dataframe()["position"].unique().tolist() == list(range(120))
+
+
+@pytest.mark.parametrize("engine", ["h5netcdf", "scipy"])
+@pytest.mark.parametrize("index", ["text", "dates", "repeats"])
+def test_results_save_as_netcdf(index, engine, tmp_path):
+    table = TABLE.set_axis(INDEXES[index])
+    results = [function(table) for function in FUNCTIONS.values()]
+    results.append(FUNCTIONS["mutual_information"](table, k=[2, 3], permutations=3, scale=None))
+    for number, result in enumerate(results):
+        result.to_netcdf(tmp_path / f"{number}.nc", engine=engine)
+        xr.testing.assert_identical(
+            xr.load_dataset(tmp_path / f"{number}.nc", engine=engine), result
+        )
+
+
+def test_indexes_in_different_orders_warn_but_a_lag_does_not():
+    with pytest.warns(ck.DataWarning, match="different orders"):
+        mi(TABLE["a"], TABLE["b"].sort_values())
+    lagged = ck.mutual_information(TABLE["a"][1:], TABLE["b"][:-1])
+    assert "paired by position" in lagged.attrs["notes"]
+
+
+@pytest.mark.parametrize(
+    "gappy",
+    [
+        np.r_[X[:5], np.nan, X[6:]],
+        [*X[:5], None, *X[6:]],
+        pd.array([*X[:5], pd.NA, *X[6:]], "Int64"),
+        pd.to_datetime(pd.Series([*X[:5], None, *X[6:]]), unit="s"),
+        np.ma.masked_array(X, np.arange(120) == 5),
+    ],
+)
+def test_missing_rows_are_dropped_and_positions_refer_to_the_input(gappy):
+    with pytest.warns(ck.DataWarning, match="1 of 120 rows with missing values in 'x'") as caught:
+        result = ck.mutual_information(gappy, Y)
+    clean = ck.mutual_information(np.delete(X, 5), np.delete(Y, 5))
+    assert (len(caught), caught[0].filename) == (1, __file__)
+    assert result["mi"] == clean["mi"]
+    assert result.attrs["warnings"] == str(caught[0].message)
+    assert (result["neighbours"].values == result["position"].values[clean["neighbours"]]).all()
+
+
+@each_function
+def test_an_empty_row_is_dropped_or_refused(function):
+    table = TABLE.reindex(range(121))
+    with pytest.warns(ck.DataWarning, match="missing values in 'a', 'b'"):
+        assert function(table).equals(function(TABLE))
+    with pytest.raises(ValueError, match="missing='drop'"):
+        function(table, missing="raise")
+
+
+def test_an_empty_column_is_left_out():
+    table = TABLE.assign(c=np.nan)
+    with pytest.warns(ck.DataWarning, match="no values: 'c'"):
+        assert mi(["a", "c"], "b", data=table) == mi(X, Y)
+    with pytest.warns(ck.DataWarning, match="no values: 'c'"):
+        assert ck.pairwise_mi(table).shape == (2, 2)
+    with pytest.warns(ck.DataWarning, match="no values: 'c'"):
+        assert ck.entropy(table).equals(ck.entropy(TABLE))
+
+
+@each_function
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (TABLE.assign(b=np.r_[np.inf, Y[1:]]), "'b' holds infinity"),
+        (TABLE.assign(b=Y + 1j), "'b' holds complex"),
+        (TABLE.assign(b=[f"{value:.0f},5" for value in Y]), "'b' is text, but looks numeric"),
+        (TABLE[:0], "data has no rows"),
+        ({"a": X, "b": Y[1:]}, "differ in length"),
+    ],
+)
+def test_unusable_data_is_named(function, table, message):
+    with pytest.raises(ValueError, match=message):
+        function(table)
+
+
+@pytest.mark.parametrize("scale", ["std", "rank", None])
+@pytest.mark.parametrize(("factor", "shift"), [(1e7, 0), (1e-7, 0), (1e-200, 0), (1, 1e10)])
+def test_unit_and_origin_change_nothing(factor, shift, scale):
+    x, y = np.round(correlated(500), 1) * 10
+    moved = mi(x * factor + shift, y * factor + shift, scale=scale)
+    assert moved == pytest.approx(mi(x, y, scale=scale), abs=1e-3)
+
+
+def test_labels_in_any_form_are_the_same_classes():
+    codes = np.digitize(Y, [-400, 400])
+    words = np.array(["low", "mid", "high"])[codes]
+    forms = [words, words[:, None], pd.Categorical(codes), pl.Series(words, dtype=pl.Categorical)]
+    assert {mi(X, labels) for labels in forms} == {mi(X, codes[:, None], discrete="y")}
+
+
+@each_function
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"k": 120}, ValueError, "Use k=119 or less"),
+        ({"k": 0}, ValueError, "k must be a whole number of at least 1"),
+        ({"k": 2.5}, TypeError, "k must be a whole number"),
+        ({"units": "Bits"}, ValueError, "Did you mean 'bits'"),
+        ({"unit": "bits"}, TypeError, "Did you mean 'units'"),
+    ],
+)
+def test_a_bad_option_gets_advice(function, options, error, message):
+    with pytest.raises(error, match=message):
+        function(TABLE, **options)
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "message"),
+    [
+        ("B", {}, "y: there is no column 'B'. Did you mean 'b'"),
+        (Y[1:], {}, "x has 120, y has 119"),
+        ([f"id-{number}" for number in range(120)], {}, "labels in y .* are all different"),
+        ("b", {"k": []}, "k must list"),
+        ("b", {"theiler": 60}, "theiler=60"),
+        ("b", {"k": 70, "std_error": True}, "std_error=True .* at least 142"),
+        ("b", {"given": X + Y, "estimator": "ksg2"}, "given= .* estimator='ksg2'"),
+        ("b", {"given": X + Y, "permutations": 9}, "given= .* permutations="),
+        ("b", {"given": Y > 0}, "given= has no formula for a discrete"),
+        (Y > 0, {"given": X + Y}, "given= has no formula for a discrete"),
+        (Y > 0, {"theiler": 2}, "theiler= has no formula for a discrete"),
+    ],
+)
+def test_what_cannot_be_estimated_is_refused_by_name(y, options, message):
+    with pytest.raises(ValueError, match=message):
+        mi("a", y, data=TABLE, **options)
+
+
+def test_too_many_neighbours_are_refused_before_the_search():
+    with pytest.raises(ValueError, match="Use k=10,000 or less"):
+        mi(*correlated(20_000), k=15_000)
+
+
+def test_pairwise_values_are_those_of_each_pair(penguins):
+    matrix = quietly(ck.pairwise_mi, penguins, features=["sex", "body_mass_g", "bill_depth_mm"])
+    assert matrix.equals(matrix.rename(feature="other", other="feature").T)
+    assert np.isnan(np.diag(matrix)).all()
+    assert matrix["rows"].sel(feature="body_mass_g").values[[0, 2]].tolist() == [333, 342]
+    for pair in (("sex", "body_mass_g"), ("bill_depth_mm", "body_mass_g")):
+        assert matrix.loc[pair] == quietly(mi, *pair, data=penguins)
+
+
+def test_pairwise_against_a_target_with_error_bars(penguins):
+    table = penguins.dropna()[["species", "bill_length_mm", "year"]]
+    scores = ck.pairwise_mi(table, "species", std_error=True)
+    alone = ck.mutual_information("year", "species", data=table, std_error=True)
+    assert scores["feature"].values.tolist() == ["bill_length_mm", "year"]
+    assert scores["std_error"].sel(feature="year") == alone["std_error"]
+    by_value = ck.pairwise_mi(table.drop(columns="species"), list(table["species"]))
+    assert (by_value.values == scores.values).all()
+
+
+def test_pairwise_leaves_out_ids_and_gives_each_kind_of_doubt_once():
+    table = TABLE.assign(name=[f"id-{number}" for number in range(120)], one=1)
+    with pytest.warns(ck.DataWarning) as caught:
+        ck.pairwise_mi(table)
+    left_out, constant = (str(each.message) for each in caught)
+    assert "'name'" in left_out
+    assert constant.startswith("I(a; one): 'one' is constant")
+    assert "I(b; one)" in constant

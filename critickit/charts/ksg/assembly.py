@@ -91,7 +91,7 @@ def _sized(name: str, theme: str) -> alt.LayerChart:
 
 def _config(theme: str) -> dict[str, Any]:
     # The widget describes each chart in words; a label on each of thousands of marks is slow.
-    return chart_config(PALETTES[theme]) | {"aria": False}
+    return chart_config(PALETTES[theme]) | {"aria": False, "mark": {"aria": False}}
 
 
 def _params(signals: dict[str, Any]) -> list[Any]:

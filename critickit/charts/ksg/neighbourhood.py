@@ -23,7 +23,7 @@ MARGINAL_GAP, MARGINAL_DEPTH = 6, 34
 
 
 def joint(palette: Palette) -> alt.LayerChart:
-    rows = layer("rows").mark_circle(size=signal("dot_size"), opacity=0.8)
+    rows = layer("rows").mark_circle(size=signal("dot_size"), opacity=1, fillOpacity=0.8)
     brushed = layer("brushed").mark_circle(size=signal("dot_size"), color=palette.purple, opacity=1)
     return alt.LayerChart(
         layer=[

@@ -21,12 +21,12 @@ SIZE = [200, 90]
 
 
 def counts(palette: Palette) -> alt.LayerChart:
-    dots: dict[str, Any] = {"size": 10, "opacity": 0.8}
+    dots: dict[str, Any] = {"size": 10, "opacity": 1, "fillOpacity": 0.8}
     place = {"x": at("count_x"), "y": at("count_y")}
     chosen = layer("chosen", "counts_chosen")
     return alt.LayerChart(
         layer=[
-            layer("rows", "counts")
+            layer("counts")
             .mark_circle(**dots)
             .encode(
                 x=along("counts_x", "count_x"),
@@ -109,7 +109,7 @@ def curve(palette: Palette) -> alt.LayerChart:
 _SHADING = {"coloured": False, "shades": [0, 1]}
 COUNTS = Part(
     counts,
-    ("rows", "brushed", "chosen"),
+    ("counts", "brushed", "chosen"),
     {**ruler("counts_x"), **ruler("counts_y"), "counts_size": SIZE, **_SHADING},
 )
 HISTOGRAM = Part(

@@ -12,6 +12,7 @@ from critickit.widgets.ksg.axes import Axis, count_ruler, number_ruler
 
 #: Beyond this the background is a sample, since Vega slows with each mark.
 MOST_DRAWN = 2000
+MOST_IN_SMALL_CHART = 600
 LOCAL_BINS = 30
 
 
@@ -52,6 +53,7 @@ class Scene:
         return Content(
             {
                 "rows": self.rows(self.background),
+                "counts": self.rows(thinned(self.background, MOST_IN_SMALL_CHART)),
                 "x_marginal": self.x.marginal(self.index.positions),
                 "y_marginal": self.y.marginal(self.index.positions),
                 "bins": bins,

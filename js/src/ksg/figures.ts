@@ -53,7 +53,7 @@ export function figures(host: Panel): HTMLElement {
     h(
       "div",
       { class: "ck-ksg-side" },
-      figure("counts", "Each row’s counts"),
+      figure("counts", "Each row’s counts", countsNote(host)),
       figure("histogram", "Local MI", brushNote(host)),
       figure("curve", "Effect of k", curveNote(host)),
     ),
@@ -66,6 +66,15 @@ function sampleNote(host: Panel): HTMLElement {
     const { rows, drawn } = host.read("_overview");
     const sampled = `a sample of ${count(drawn)} in ${count(rows)}; counts are exact`;
     note.textContent = drawn < rows ? sampled : count(rows);
+  });
+  return note;
+}
+
+function countsNote(host: Panel): HTMLElement {
+  const note = h("span", { class: "ck-muted ck-clip" });
+  host.watch(["_overview"], () => {
+    const { rows, content } = host.read("_overview");
+    note.textContent = content.data.counts?.position?.length === rows ? "" : "a sample";
   });
   return note;
 }

@@ -2,6 +2,8 @@ import { Chart, type View } from "../shared/chart";
 import type { Columns, Panel, PartName } from "./protocol";
 
 const PACKETS = ["_overview", "_point", "_marking"] as const;
+/** SVG is sharper, but the browser repaints thousands of elements slowly. */
+const MOST_IN_SVG = 700;
 /** Shared by the charts and views, and dropped with the packet that holds the columns. */
 const converted = new WeakMap<Columns, object[]>();
 
@@ -19,7 +21,16 @@ export function plot(host: Panel, name: PartName, { label, height, connect }: Op
     const width = room - padding.left - padding.right;
     return { width, height: height(width), [`${name}_size`]: [width, height(width)] };
   };
-  const chart = new Chart(host, { label, fit: remembered(fit), connect });
+  const crowded = host.read("_overview").drawn > MOST_IN_SVG;
+  const chart: Chart = new Chart(host, {
+    label,
+    fit: remembered(fit),
+    renderer: crowded ? "canvas" : "svg",
+    connect: (view) => {
+      Object.assign(chart.element, { view }); // a canvas has no other record of what it drew
+      connect?.(view);
+    },
+  });
   chart.element.classList.add(`ck-ksg-${name}`);
 
   let shown: unknown[] = [];

@@ -13,6 +13,7 @@ from critickit.information.variables import class_codes
 from critickit.samples.columns import Column
 
 SMALLEST_SHARE = 0.01
+OFF_GRID = -1  # steps count from 1, so this is next to none
 
 
 def copied_rows(problem: Problem) -> Bools | None:
@@ -43,13 +44,16 @@ def copied_rows(problem: Problem) -> Bools | None:
 
 def _grid(column: Column, columns: list[Column]) -> tuple[Ints, Ints]:
     """Each row's step along this column, and the line that the other columns put it on."""
-    steps = pd.factorize(column.values, sort=True)[0]
+    values = pd.factorize(column.values, sort=True)[0]
+    # A value seen once lies between the steps, as an unrounded reading among rounded ones does.
+    repeats = np.bincount(values) > 1
+    steps = np.where(repeats[values], repeats.cumsum()[values], OFF_GRID)
     return steps, class_codes([other for other in columns if other is not column])
 
 
 def _beyond_chance(cells: Ints, grids: list[tuple[Ints, Ints]]) -> bool:
     adjacent = max(
-        np.count_nonzero(np.diff(np.sort(lines * (len(steps) + 1) + steps)) == 1)
+        np.count_nonzero(np.diff(np.sort(lines * (len(steps) + 3) + steps)) == 1)
         for steps, lines in grids
     )
     return bool(_repeated(cells) > 1.5 * adjacent + 10)

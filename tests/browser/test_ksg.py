@@ -81,7 +81,7 @@ def test_a_sampled_background_says_so_and_keeps_exact_counts(lab):
     panel = lab.show(
         "x, y = np.random.default_rng(0).normal(size=(2, 100_000))\nw = ck.KSGPanel(x, x + y)\nw"
     )
-    expect(panel).to_contain_text("a sample of 2,000 in 100,000; counts are exact")
+    expect(panel).to_contain_text("a sample of 1,000 in 100,000; counts are exact")
     for position in (17, 99_999):
         enter(lab, panel, "Point", position)
         assert_counts_are_drawn(lab, panel)

@@ -152,6 +152,7 @@ def test_ordinary_tables_raise_no_doubt(penguins):
         penguins.dropna(),
         datasets.load_iris(as_frame=True).frame,
         datasets.load_wine(as_frame=True).frame,
+        datasets.load_diabetes(as_frame=True, scaled=False).frame,
     ]
     doubts = [
         (pair, warnings)

@@ -10,9 +10,10 @@ from critickit.core.arrays import Floats, Ints
 from critickit.information.estimate import Estimate
 from critickit.widgets.ksg.axes import Axis, count_ruler, number_ruler
 
-#: Beyond this the background is a sample, since Vega slows with each mark.
+#: Beyond this only a sample is drawn, since every click repaints every mark.
 MOST_DRAWN = 2000
-MOST_IN_SMALL_CHART = 600
+BACKGROUND_SAMPLE = 1000
+MOST_IN_SMALL_CHART = 400
 LOCAL_BINS = 30
 
 
@@ -31,7 +32,8 @@ class Scene:
         self.y = Axis.of(problem.y, problem.points.y, options.scale, seed=2)
         self.local: Floats = options.in_units(estimate.local.mi[0])
         self.counts = {name: counts[0] for name, counts in estimate.local.counts.items()}
-        self.background = thinned(np.arange(len(self.index)))
+        rows = np.arange(len(self.index))
+        self.background = rows if len(rows) <= MOST_DRAWN else thinned(rows, BACKGROUND_SAMPLE)
         low, high = self.local.min(), self.local.max()
         self._edges = np.linspace(
             *((low, high) if low < high else (low - 1, low + 1)), LOCAL_BINS + 1

@@ -4,7 +4,12 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
+from critickit import kernels, plugins
+from critickit.information.entropy import entropy
+from critickit.information.mutual import mutual_information
+from critickit.information.pairwise import pairwise_mi
 from critickit.report import DataWarning
+from critickit.selection.selection import Selection
 
 if TYPE_CHECKING:
     from critickit import charts
@@ -15,8 +20,14 @@ __version__ = version("critickit")
 __all__ = [
     "DataWarning",
     "KSGPanel",
+    "Selection",
     "SelectionWidget",
     "charts",
+    "entropy",
+    "kernels",
+    "mutual_information",
+    "pairwise_mi",
+    "plugins",
 ]
 
 _WIDGET_MODULES = {"KSGPanel": "ksg", "SelectionWidget": "selection"}

@@ -33,6 +33,7 @@ def curve_rows(engine: Engine, history: History) -> list[dict[str, Any]]:
     total, rows = len(history.steps), []
     spaced = np.linspace(1, total, min(total, MOST_STEPS_DRAWN)).round().astype(int).tolist()
     numbers = sorted({*spaced, history.cursor} - {0})
+    kernels: dict[object, int] = {}
     for number in numbers:
         step = history.steps[number - 1]
         count, baseline = len(step.state.prototypes), engine.baseline(step.state.kernel)
@@ -50,6 +51,7 @@ def curve_rows(engine: Engine, history: History) -> list[dict[str, Any]]:
             "random": values[RANDOM],
             "done": number <= history.cursor,
             "current": number == history.cursor,
+            "kernel": kernels.setdefault(step.state.kernel, len(kernels)),
             "reach": total / len(spaced) / 2,
         }
         # A log scale has no place for zero, nor any use for rounding error.
@@ -71,7 +73,7 @@ def curve_chart(data: Any, palette: Palette) -> alt.LayerChart:
     colour = alt.Color("line:N", legend=legend, scale=alt.Scale(range={"field": "colour"}))
     lines = base.transform_calculate(
         colour=f"{[colours[line] for line in order]}[indexof({order}, datum.line)]"
-    ).encode(colour)
+    ).encode(colour, detail="kernel:N")  # MMD² does not compare across kernels
     chosen = base.transform_filter(alt.datum.line == CHOSEN)
     targets = (
         alt.Chart()

@@ -14,7 +14,7 @@ from critickit.core.arrays import Ints
 from critickit.report import Report
 from critickit.samples.columns import Column, read_columns
 from critickit.samples.missing import without_empty
-from critickit.samples.tables import is_table, own_column_names, take_columns, to_frame
+from critickit.samples.tables import frame_of, take_columns, to_frame
 
 LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
@@ -23,9 +23,7 @@ class Table:
     """The ``data=`` argument. The columns of a bare array go by number."""
 
     def __init__(self, data: object) -> None:
-        self.frame = to_frame(data, "data")
-        if not is_table(data) and own_column_names(data) is None:
-            self.frame = self.frame.set_axis(range(self.frame.shape[1]), axis="columns")
+        self.frame = frame_of(data, "data")
 
     def is_named_by(self, value: object) -> bool:
         """Whether the value stands for columns of the table, and is not a column of its own."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +15,10 @@ Kind = Literal["number", "date", "duration", "boolean", "category", "text"]
 
 #: Squares of anything larger overflow.
 LARGEST = 1e150
-_NUMBER_TEXT = r"\s*[-+−]?[$€£]?\s*[.,]?\d[\d\s.,'\xa0\u202f]*([eE][-+]?\d+)?\s*[%$€£]?\s*"
+# Digits in thousands or in one run, and decimals. A leading zero marks a code, and no number.
+_DIGITS = r"(?!0\d)(\d{1,3}([\s.,']\d{2,3})*[\s.,']\d{3}|\d+|(?=[.,]\d))([.,]\d*)?"
+_NUMBER_TEXT = rf"[-+−]?[$€£]?\s*{_DIGITS}([eE][-+]?\d+)?\s*[%$€£]?"
+_GAP_WORDS = ("", "-", "?", "na", "n/a", "nan", "null", "none")
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 
@@ -45,7 +50,8 @@ class Column:
     def text(self, value: float) -> str:
         """A value as the user would write it."""
         if self.has_levels:
-            return str(self.levels[int(value)])
+            level = self.levels[int(value)]
+            return f"{level:.6g}" if isinstance(level, float) else str(level)
         if self.kind == "boolean":
             return str(bool(value))
         if self.kind == "date":
@@ -75,6 +81,9 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
     gaps = series.isna().to_numpy()
     present = series[~gaps] if gaps.any() else series
     content = pd.api.types.infer_dtype(present) if len(present) else "empty"
+
+    if content.startswith("mixed") and all(isinstance(each, Real | Decimal) for each in present):
+        content = "floating"
 
     kind: Kind
     if content == "complex":
@@ -123,10 +132,10 @@ def infinity_error(subject: str) -> ValueError:
 
 
 def _refuse_numbers_as_text(column: Column) -> None:
-    texts = pd.Series([str(level) for level in column.levels], dtype=object)
+    texts = pd.Series([str(level).strip() for level in column.levels], dtype=object)
     numeric = texts.str.fullmatch(_NUMBER_TEXT).to_numpy(bool)
-    # A few words such as "n/a" are what usually turns a numeric column into text.
-    if max(numeric.mean(), numeric[column.codes[~column.missing]].mean()) > 0.5:
+    # Words for a gap are what usually turns a numeric column into text, so they have no vote.
+    if numeric.sum() > (~numeric & ~texts.str.lower().isin(_GAP_WORDS)).sum():
         raise ValueError(
             f"Column {column.name!r} is text, but looks numeric ({texts[numeric].iloc[0]!r}). "
             "Convert it to numbers (pandas.read_csv has decimal= and thousands=), "

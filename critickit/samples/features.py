@@ -13,19 +13,19 @@ from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import dense, take
 from critickit.report import Report
 from critickit.samples import layouts, matrices, missing
-from critickit.samples.columns import Column, coded, read_columns
+from critickit.samples.columns import Column
 from critickit.samples.fingerprints import fingerprint
 from critickit.samples.index import SampleIndex
+from critickit.samples.labels import read_labels, read_table_labels
 from critickit.samples.layouts import Layout
 from critickit.samples.scaling import Scaling, moments, warn_of_lopsided_columns
 from critickit.samples.tables import (
     find_columns,
+    frame_of,
     is_table,
     own_column_names,
     own_index,
     take_columns,
-    to_array,
-    to_frame,
 )
 
 
@@ -73,7 +73,7 @@ def prepare(data: Any, choices: Choices, scale: str | None) -> Features:
     report = Report()
     array = matrices.numeric_array(data, "data")
     if array is None:
-        reading = _read_table(frame_of(data, "data"), choices, report)
+        reading = _read_table(data, choices, report)
     else:
         reading = _read_array(data, array, choices, report)
     matrix, layout = reading.matrix, reading.layout
@@ -99,49 +99,19 @@ def prepare(data: Any, choices: Choices, scale: str | None) -> Features:
     )
 
 
-def frame_of(data: Any, argument: str) -> pd.DataFrame:
-    """As ``to_frame``, but an array's columns go by their numbers."""
-    frame = to_frame(data, argument)
-    if is_table(data) or own_column_names(data):
-        return frame.copy(deep=False)
-    return frame.set_axis(range(frame.shape[1]), axis=1)
-
-
-def is_column_name(labels: object) -> bool:
-    return isinstance(labels, str | int | np.integer)
-
-
-def read_labels(labels: Any, count: int, name: Hashable = "labels") -> Column | None:
-    if labels is None:
-        return None
-    if is_column_name(labels):
-        raise ValueError(f"labels={labels!r} names a column, but data is not a table.")
-    frame = to_frame(labels if is_table(labels) else to_array(labels, "labels"), "labels")
-    if frame.shape != (count, 1):
-        raise ValueError(
-            f"labels must hold one value for each of the {count:,} rows, "
-            f"but its shape is {frame.shape if frame.shape[1] > 1 else (len(frame),)}."
-        )
-    return coded(frame.iloc[:, 0], name)
-
-
-def _read_table(frame: pd.DataFrame, choices: Choices, report: Report) -> Reading:
-    chosen = (
-        frame if choices.features is None else take_columns(frame, choices.features, "features")
-    )
-    if is_column_name(choices.labels):
-        labels = read_labels(
-            take_columns(frame, choices.labels, "labels"), len(frame), choices.labels
-        )
-        if choices.features is not None and choices.labels in chosen.columns:
-            raise ValueError(f"labels={choices.labels!r} cannot also be one of the features.")
-        chosen = chosen.drop(columns=choices.labels, errors="ignore")
+def _read_table(data: Any, choices: Choices, report: Report) -> Reading:
+    frame = frame_of(data, "data")
+    labels, label_column = read_table_labels(choices.labels, data, frame, report)
+    if choices.features is None:
+        chosen = frame.drop(columns=label_column)
         if chosen.columns.empty:
             raise ValueError("data has no column but its labels.")
     else:
-        labels = read_labels(choices.labels, len(frame))
+        chosen = take_columns(frame, choices.features, "features")
+        if chosen.columns.isin(label_column).any():
+            raise ValueError(f"labels ({listed(label_column)}) cannot also be one of the features.")
 
-    columns = missing.without_empty(read_columns(chosen), "data", report)
+    columns = missing.without_empty(layouts.read_features(chosen), "data", report)
     if choices.features is None:
         columns = layouts.usable_columns(columns, report)
     needed = [*columns, labels] if labels and choices.labels_needed else columns
@@ -161,7 +131,7 @@ def _read_table(frame: pd.DataFrame, choices: Choices, report: Report) -> Readin
 
 def _read_array(data: Any, array: Any, choices: Choices, report: Report) -> Reading:
     count, shape = array.shape[0], tuple(array.shape[1:])
-    labels = read_labels(choices.labels, count)
+    labels = read_labels(choices.labels, data, count)
     every_name = own_column_names(data) or list(range(int(np.prod(shape))))
     places = None
     if choices.features is not None:
@@ -171,21 +141,17 @@ def _read_array(data: Any, array: Any, choices: Choices, report: Report) -> Read
 
     gaps = matrices.missing_counts(matrix, names, "data")
     if (empty := gaps == count).any():
-        missing.leave_out_empty(
-            [names[i] for i in np.flatnonzero(empty)], len(names), "data", report
-        )
-        left = np.flatnonzero(~empty)
-        places = [int(i) if places is None else places[i] for i in left]
-        matrix, gaps, names = (
-            matrices.float_matrix(array, places),
-            gaps[left],
-            [names[i] for i in left],
-        )
+        gone, left = np.flatnonzero(empty).tolist(), np.flatnonzero(~empty).tolist()
+        missing.leave_out_empty([names[i] for i in gone], len(names), "data", report)
+        places = left if places is None else [places[i] for i in left]
+        names, gaps = [names[i] for i in left], gaps[left]
+        matrix = matrices.float_matrix(array, places)
 
     needed = labels if choices.labels_needed else None
     matrix, kept = complete_part(matrix, gaps, names, needed, choices.missing, report)
     index = SampleIndex.keeping(own_index(data, count), kept)
-    layout = Layout(names, shape=shape, places=places)
+    dims, named = getattr(data, "dims", ())[1:], own_column_names(data) is not None
+    layout = Layout(names, shape=shape, dims=dims, named=named, places=places)
     return Reading(matrix, index, layout, labels and labels.take(kept))
 
 

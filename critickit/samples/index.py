@@ -3,14 +3,15 @@
 A *position* counts the input as given. A *row* counts only what was kept, and is never shown.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from critickit.arguments import advice, listed, whole_number
 from critickit.core.arrays import Bools, Ints
@@ -80,10 +81,15 @@ class SampleIndex:
         )
 
     def _position_of(self, sample: Any) -> int:
-        try:
-            found = np.atleast_1d(np.arange(len(self.given))[self.given.get_loc(sample)])
-        except (KeyError, TypeError, pd.errors.InvalidIndexError):
-            found = np.empty(0, np.intp)
+        zoned = getattr(self.given, "tz", None) is not None
+        found = _matches(self.given, sample)
+        if zoned and found.size and isinstance(sample, str) and pd.Timestamp(sample).tz is None:
+            raise ValueError(
+                f"sample {sample!r} has no time zone: the index has one, and results are in UTC. "
+                "Add the zone, or use position=."
+            )
+        if not found.size and isinstance(sample, datetime | np.datetime64):  # taken from a result
+            found = _matches(storable(self.given), sample)
         if len(found) == 1:
             return int(found[0])
         if len(found):
@@ -97,6 +103,28 @@ class SampleIndex:
         )
 
 
+def storable(index: "pd.Index[Any]") -> "pd.Index[Any]":
+    """Dates as netCDF holds them: plain instants, in UTC if they had a time zone."""
+    if isinstance(index, pd.PeriodIndex):
+        return index.to_timestamp()
+    if index.inferred_type in ("date", "datetime", "datetime64"):
+        return pd.DatetimeIndex(pd.to_datetime(index, utc=True)).tz_convert(None)
+    return index
+
+
+def plain_values(values: Sequence[Any]) -> NDArray[Any]:
+    """Names or labels as an array that netCDF holds: numbers, dates, or else text."""
+    array = storable(pd.Index(values, tupleize_cols=False)).to_numpy()
+    return np.array([str(each) for each in values], object) if array.dtype == object else array
+
+
+def _matches(index: "pd.Index[Any]", sample: Any) -> Ints:
+    try:
+        return np.atleast_1d(np.arange(len(index))[index.get_loc(sample)])
+    except (KeyError, TypeError, pd.errors.InvalidIndexError):
+        return np.empty(0, np.intp)
+
+
 def _scalar(value: Any) -> Any:
     """Lets ``result.position[0]`` stand for the number in it."""
     return value.values[()] if isinstance(value, xr.DataArray) and value.ndim == 0 else value
@@ -107,6 +135,4 @@ def _coordinates(index: "pd.Index[Any]", taken: set[Any]) -> Any:
         # Each level becomes a coordinate, so it cannot share a name with a variable.
         names = [f"sample_{name}" if name in taken else name for name in index.names]
         return xr.Coordinates.from_pandas_multiindex(index.set_names(names), "sample")
-    if isinstance(index, pd.DatetimeIndex) and index.tz is not None:
-        index = index.tz_convert(None)  # netCDF has no time zones: the same instants, in UTC
-    return {"sample": ("sample", index.to_numpy())}
+    return {"sample": ("sample", storable(index).to_numpy())}

@@ -13,12 +13,14 @@ from critickit.core.arrays import Bools, Floats
 from critickit.report import Report
 from critickit.samples.columns import (
     Column,
+    coded,
     number_text,
-    read_columns,
+    read_column,
 )
 
 MOST_LEVELS = 50
 MOST_NAMED_LEVELS = 1000
+_KEEP = "Name it in features= to keep it."
 _ISO_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^unnamed: 0)$|[a-z]I[Dd]$")
 
@@ -30,8 +32,10 @@ class Layout:
     names: Sequence[Hashable]
     #: For a table, its columns, emptied of values.
     columns: tuple[Column, ...] | None = None
-    #: For an array, the shape of one sample, and which of its values are features.
+    #: For an array: one sample's shape, whether its values have names, and which are features.
     shape: tuple[int, ...] = ()
+    dims: tuple[Hashable, ...] = ()
+    named: bool = False
     places: Sequence[int] | None = None
 
     @property
@@ -58,14 +62,22 @@ class Layout:
         return (value if column.kind in ("number", "boolean") else np.nan), column.text(value)
 
 
+def read_features(frame: pd.DataFrame) -> list[Column]:
+    """As ``read_columns``, but digits in a column named like an ID are codes, not numbers."""
+    return [
+        coded(series, name, "text")
+        if _ID_NAME.search(str(name)) and pd.api.types.infer_dtype(series) == "string"
+        else read_column(series, name)
+        for name, series in frame.items()
+    ]
+
+
 def usable_columns(columns: list[Column], report: Report) -> list[Column]:
     """Without those that name rows rather than describe them."""
     usable = []
     for column in columns:
         if reason := _unusable(column):
-            report.warn(
-                f"Left out column {column.name!r}: {reason}. Name it in features= to keep it."
-            )
+            report.warn(f"Left out column {column.name!r}: {reason}")
         else:
             usable.append(column)
     if not usable:
@@ -97,18 +109,19 @@ def encode(columns: Sequence[Column], kept: Bools) -> Floats:
 def match_columns(frame: pd.DataFrame, known: Sequence[Column], report: Report) -> list[Column]:
     """New rows' columns, coded as the known ones are. An unseen category matches no level."""
     matched = []
-    for new, old in zip(read_columns(frame), known, strict=True):
-        quantities = {new.kind, old.kind} <= {"number", "boolean"}
+    for (name, series), old in zip(frame.items(), known, strict=True):
         if old.has_levels:
-            series = frame[old.name]
             codes = pd.Index(old.levels, dtype=object).get_indexer(pd.Index(series, dtype=object))
-            if (unseen := (codes < 0) & ~new.missing).any():
+            gaps = series.isna().to_numpy()
+            if (unseen := (codes < 0) & ~gaps).any():
                 levels = listed(series[unseen].unique().tolist())
-                report.warn(f"Column {old.name!r} has categories that the data had not: {levels}.")
-            new = Column(old.name, old.kind, np.where(new.missing, np.nan, codes), old.levels)
-        elif new.kind != old.kind and not quantities and not new.missing.all():
-            raise ValueError(f"Column {old.name!r} holds {new.kind} values, not {old.kind} ones.")
-        matched.append(new)
+                report.warn(f"Column {name!r} has categories that the data had not: {levels}.")
+            matched.append(Column(name, old.kind, np.where(gaps, np.nan, codes), old.levels))
+            continue
+        matched.append(new := read_column(series, name))
+        alike = new.kind == old.kind or {new.kind, old.kind} == {"number", "boolean"}
+        if not alike and not new.missing.all():
+            raise ValueError(f"Column {name!r} holds {new.kind} values, not {old.kind} ones.")
     return matched
 
 
@@ -120,9 +133,9 @@ def _unusable(column: Column) -> str | None:
     present, levels = column.values[~column.missing], len(column.levels)
     if levels > MOST_LEVELS or (column.kind == "text" and levels > max(len(present) / 2, 2)):
         if _ISO_DATE.match(str(column.levels[0])):
-            return "it holds dates as text, which pandas.to_datetime would make usable"
-        return f"it has {counted(levels, 'different value')}, like an ID or free text"
+            return "it holds dates as text, which pandas.to_datetime would make usable."
+        return f"it has {counted(levels, 'different value')}, like an ID or free text. {_KEEP}"
     named_id = column.kind == "number" and _ID_NAME.search(str(column.name))
     if named_id and (present % 1 == 0).all() and len(np.unique(present)) == len(present):
-        return "it looks like an ID"
+        return f"it looks like an ID. {_KEEP}"
     return None

@@ -1,19 +1,24 @@
 """Rows that come later, prepared exactly as the selection's own were."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import xarray as xr
 from scipy import sparse
 
 from critickit.core.blocks import dense, is_lazy
 from critickit.report import Report
 from critickit.samples import layouts, matrices, missing
 from critickit.samples.columns import coded, read_columns
-from critickit.samples.features import Features, Reading, complete_part, frame_of
+from critickit.samples.features import Features, Reading, complete_part
 from critickit.samples.index import SampleIndex
+from critickit.samples.layouts import Layout
 from critickit.samples.tables import (
     find_columns,
+    frame_of,
     is_table,
     own_column_names,
     own_index,
@@ -24,7 +29,7 @@ from critickit.samples.tables import (
 def prepare_like(known: Features, new: Any, policy: str, report: Report) -> Reading:
     """Columns are matched by name where both sides have names, and otherwise by order."""
     read = _read_table if known.layout.columns else _read_array
-    reading = read(known, new, policy, report)
+    reading = read(known, _as_rows(known.layout, new), policy, report)
     matrix = reading.matrix
     if is_lazy(matrix) and sparse.issparse(known.values):
         raise TypeError("new is a Dask array, but the data is sparse. Pass a sparse matrix.")
@@ -32,10 +37,24 @@ def prepare_like(known: Features, new: Any, policy: str, report: Report) -> Read
     return replace(reading, matrix=known.scaling.apply(matrix) if known.scaling else matrix)
 
 
+def _as_rows(layout: Layout, new: Any) -> Any:
+    """A single row as a table of one, and a DataArray with its dimensions in the data's order."""
+    if isinstance(new, pd.Series) and len(layout.names) > 1 and set(layout.names) <= set(new.index):
+        return pd.DataFrame([new.to_dict()], index=[new.name or 0])
+    if isinstance(new, dict) and is_table(new) and all(map(pd.api.types.is_scalar, new.values())):
+        return [new]
+    if isinstance(new, xr.DataArray) and set(layout.dims) < set(new.dims):
+        return new.transpose(..., *layout.dims)
+    return new
+
+
 def _read_table(known: Features, new: Any, policy: str, report: Report) -> Reading:
     layout, frame = known.layout, frame_of(new, "new")
-    if not (is_table(new) or own_column_names(new)) and frame.shape[1] == len(layout.names):
-        frame = frame.set_axis(list(layout.names), axis=1)
+    if known.table is not None and not (is_table(new) or own_column_names(new)):
+        whole = frame.shape[1] == known.table.shape[1]
+        if not whole and frame.shape[1] != len(layout.names):
+            raise _shape_error((len(layout.names),), np.shape(new)[1:])
+        frame = frame.set_axis(known.table.columns if whole else list(layout.names), axis=1)
     chosen = take_columns(frame, layout.names, "new")
     columns = layouts.match_columns(chosen, layout.columns or (), report)
     kept = missing.complete_rows(columns, policy, report)
@@ -61,14 +80,24 @@ def _read_array(known: Features, new: Any, policy: str, report: Report) -> Readi
         names, given = own_column_names(new), own_index(new, array.shape[0])
 
     places = layout.places
-    if names and isinstance(layout.names[0], str):
+    if names and layout.named:
         places = find_columns(names, layout.names, "new")
-    elif np.prod(array.shape[1:]) != np.prod(layout.shape):
-        raise ValueError(
-            f"new must hold rows shaped {layout.shape} like the data's, not {array.shape[1:]}. "
-            "For a single row, pass [row]."
-        )
+    elif not _fits(array.shape[1:], layout.shape):
+        raise _shape_error(layout.shape, array.shape[1:])
     matrix = matrices.float_matrix(array, places)
     gaps = matrices.missing_counts(matrix, layout.names, "new")
     matrix, kept = complete_part(matrix, gaps, layout.names, None, policy, report)
     return Reading(matrix, SampleIndex.keeping(given, kept), layout)
+
+
+def _fits(found: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
+    """Flattening is harmless, but (3, h, w) is not (h, w, 3)."""
+    either_flat = min(len(found), len(wanted)) <= 1
+    return found == wanted or (either_flat and math.prod(found) == math.prod(wanted))
+
+
+def _shape_error(wanted: tuple[int, ...], found: tuple[int, ...]) -> ValueError:
+    return ValueError(
+        f"new must hold rows shaped {wanted} like the data's, not {found}. "
+        "For a single row, pass [row]."
+    )

@@ -9,9 +9,10 @@ from critickit.core.blocks import dense
 from critickit.core.parallel import slices
 from critickit.report import Report
 from critickit.samples import matrices, missing
-from critickit.samples.features import Choices, Features, read_labels
+from critickit.samples.features import Choices, Features
 from critickit.samples.fingerprints import fingerprint
 from critickit.samples.index import SampleIndex
+from critickit.samples.labels import read_labels
 from critickit.samples.layouts import Layout
 from critickit.samples.tables import to_frame
 
@@ -28,13 +29,8 @@ def prepare_precomputed(data: Any, choices: Choices, scale: str | None) -> Featu
     for rows in slices(len(matrix), 512):
         if np.abs(matrix[rows] - matrix[:, rows].T).max() > tolerance:
             raise ValueError("kernel='precomputed' needs a symmetric matrix, and data is not.")
-    if matrix.any() and not matrix.diagonal().any():
-        raise ValueError(
-            "kernel='precomputed' needs similarities, but the diagonal is zero, as for "
-            "distances. Try np.exp(-data**2 / np.median(data**2))."
-        )
 
-    report, labels = Report(), read_labels(choices.labels, len(matrix))
+    report, labels = Report(), read_labels(choices.labels, data, len(matrix))
     kept = np.ones(len(matrix), bool)
     if labels and choices.labels_needed:
         kept = missing.complete_rows([labels], choices.missing, report)

@@ -7,13 +7,16 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.blocks import dense, is_lazy, map_blocks, seeded_rows, take
 from critickit.report import Report
 
 DOMINANT_SHARE = 0.98
+MOST_DOMINANT = 3
 OUTLIER_RATIO = 10
 FEWEST_ROWS_FOR_OUTLIERS = 20
+WIDEST_DENSIFIED = 5000
 MOST_SAMPLED_VALUES = 2**17
 
 
@@ -45,14 +48,23 @@ class Scaling:
 
 
 def moments(matrix: Matrix) -> tuple[Floats, Floats]:
-    """Each column's mean and standard deviation, with no temporary as large as the matrix."""
+    """Each column's mean and standard deviation, which is 0 if it varies by rounding alone."""
+    mean, variance = _mean_and_variance(matrix)
+    deviation = np.sqrt(variance)
+    return mean, np.where(deviation > 2 * np.spacing(np.abs(mean)), deviation, 0)
+
+
+def _mean_and_variance(matrix: Matrix) -> tuple[Floats, Floats]:
+    """In two passes, with no temporary as large as a dense matrix."""
     n = matrix.shape[0]
     if sparse.issparse(matrix):
-        mean, square = (np.asarray(each.mean(axis=0)).ravel() for each in (matrix, matrix.power(2)))
-        return mean, np.sqrt(np.maximum(square - mean**2, 0))
+        mean = np.asarray(matrix.mean(axis=0)).ravel()
+        stored = np.bincount(matrix.indices, minlength=len(mean))
+        squares = np.bincount(matrix.indices, (matrix.data - mean[matrix.indices]) ** 2, len(mean))
+        return mean, (squares + (n - stored) * mean**2) / n
     first = take(matrix, [0])[0]  # measuring from a real row leaves a constant column exactly 0
     mean = first + sum(map_blocks(partial(_power_sums, first, 1), matrix, "Scaling")) / n
-    return mean, np.sqrt(sum(map_blocks(partial(_power_sums, mean, 2), matrix, "Scaling")) / n)
+    return mean, np.sum(map_blocks(partial(_power_sums, mean, 2), matrix, "Scaling"), axis=0) / n
 
 
 def warn_of_lopsided_columns(
@@ -66,18 +78,23 @@ def warn_of_lopsided_columns(
             f"Column {names[outlying]!r} has an outlier that {effect}. "
             "Correct or drop that value, or take the column's logarithm or ranks."
         )
-    elif not scaled and np.count_nonzero(deviation) > 1:
-        shares = (deviation / deviation.max()) ** 2
-        if (share := 1 / shares.sum()) > DOMINANT_SHARE:
+    elif not scaled and (varying := int(np.count_nonzero(deviation))) > 1:
+        largest = np.argsort(-deviation)[: min(max(varying // 10, 1), MOST_DOMINANT)]
+        variance = (deviation / deviation.max()) ** 2
+        shares = variance[largest].cumsum() / variance.sum()
+        if shares[-1] > DOMINANT_SHARE:
+            last = int(np.argmax(shares > DOMINANT_SHARE))
+            few = listed(names[column] for column in largest[: last + 1].tolist())
+            subject = f"Columns {few} hold" if last else f"Column {few} holds"
             report.warn(
-                f"Column {names[int(deviation.argmax())]!r} holds {share:.1%} of the variance, "
-                "so the picks all but ignore the others. Pass scale='std' to weigh them equally."
+                f"{subject} {shares[last]:.1%} of the variance, so the picks all but ignore the "
+                "others. Pass scale='std' to weigh them equally."
             )
 
 
 def _outlying_column(matrix: Matrix, deviation: Floats, *, scaled: bool) -> int | None:
     n, width = matrix.shape
-    if n < FEWEST_ROWS_FOR_OUTLIERS or sparse.issparse(matrix):
+    if n < FEWEST_ROWS_FOR_OUTLIERS or (sparse.issparse(matrix) and width > WIDEST_DENSIFIED):
         return None
     sample = dense(take(matrix, seeded_rows(n, max(MOST_SAMPLED_VALUES // width, 100), seed=0)))
     trimmed = -(-len(sample) // 100)

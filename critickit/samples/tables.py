@@ -16,6 +16,8 @@ from critickit.arguments import advice, listed
 
 def is_table(data: object) -> bool:
     """Whether the data comes as named columns, each of its own type."""
+    if sparse.issparse(data):  # one sparse format is a dict
+        return False
     if isinstance(data, np.ndarray):
         return data.dtype.names is not None
     if isinstance(data, list):
@@ -34,6 +36,14 @@ def to_frame(data: Any, argument: str) -> pd.DataFrame:
     if frame.shape[1] == 0:
         raise ValueError(f"{argument} has no columns.")
     return frame
+
+
+def frame_of(data: Any, argument: str) -> pd.DataFrame:
+    """As ``to_frame``, but a bare array's columns go by their numbers."""
+    frame = to_frame(data, argument)
+    if is_table(data) or own_column_names(data):
+        return frame.copy(deep=False)
+    return frame.set_axis(range(frame.shape[1]), axis=1)
 
 
 def to_array(data: Any, argument: str) -> NDArray[Any]:
@@ -64,6 +74,14 @@ def own_index(data: object, count: int) -> "pd.Index[Any]":
     if isinstance(data, xr.DataArray):
         return data.get_index(data.dims[0])
     return pd.RangeIndex(count)
+
+
+def is_coordinate(name: object, data: object) -> bool:
+    return (
+        isinstance(data, xr.DataArray | xr.Dataset)
+        and isinstance(name, str)
+        and name in data.coords
+    )
 
 
 def own_column_names(data: object) -> list[Hashable] | None:

@@ -17,7 +17,7 @@ from critickit.core.progress import track
 from critickit.core.prototypes import Nearest
 from critickit.report import Report
 from critickit.samples.features import Features, Reading
-from critickit.samples.index import SampleIndex
+from critickit.samples.index import SampleIndex, plain_values
 from critickit.samples.new_rows import prepare_like
 from critickit.samples.precomputed import read_kernel_matrix
 from critickit.selection import results
@@ -61,7 +61,7 @@ def explain(engine: Engine, state: State, row: int) -> xr.Dataset:
         raise ValueError("explain needs features, and kernel='precomputed' has none.")
     prototype = state.prototype_rows[nearest.slot[row]]
     table = pd.DataFrame(map(vars, differences(features, row, prototype)))
-    names = table.pop("feature").to_numpy()
+    names = plain_values(table.pop("feature").tolist())
     return xr.Dataset(
         {name: ("feature", column.to_numpy()) for name, column in table.items()},
         {"feature": names},
@@ -135,6 +135,9 @@ def _classes(features: Features, gram: Gram, new: Reading, nearest_rows: Ints) -
 
 def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, Reading, Floats]:
     """With a precomputed kernel, ``new`` holds each new row's values against the data."""
+    names = features.index.given
+    if isinstance(new, pd.DataFrame) and names.is_unique and set(new.columns) == set(names):
+        new = new[names]
     matrix, given = read_kernel_matrix(new, "new")
     if matrix.shape[1] != len(features.index.given):
         raise ValueError(

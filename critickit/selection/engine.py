@@ -15,7 +15,8 @@ from critickit.report import Report
 from critickit.samples.features import Features
 from critickit.selection.checkpoints import Checkpoints
 from critickit.selection.history import State
-from critickit.selection.kernel_choice import KernelChoice, check_kernel, choose_kernel
+from critickit.selection.kernel_checks import check_kernel
+from critickit.selection.kernel_choice import KernelChoice, choose_kernel
 
 COVERAGE_BYTES = 200 * 2**20
 SPREAD_BYTES = 64 * 2**20
@@ -85,7 +86,7 @@ class Engine:
         return self._default_gammas[kind]
 
     def doubt(self, kernel: KernelChoice) -> str | None:
-        """A warning about the kernel's bandwidth, if it needs one."""
+        """A warning about the kernel, if it needs one."""
         if kernel not in self._doubts:
             self._doubts[kernel] = check_kernel(kernel, self.probe)
         return self._doubts[kernel]

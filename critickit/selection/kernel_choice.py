@@ -1,4 +1,4 @@
-"""From what the user passed as ``kernel=`` to a function that can be named, saved and checked."""
+"""From what the user passed as ``kernel=`` to a function that can be named and saved."""
 
 import dataclasses
 import json
@@ -9,12 +9,11 @@ import numpy as np
 
 from critickit import plugins
 from critickit.core.arrays import Matrix
-from critickit.core.evaluation import Precomputed, evaluate, name_of
+from critickit.core.evaluation import Precomputed, name_of
 from critickit.core.kernels import Kernel, Radial
 from critickit.samples.features import Features
 
 PRECOMPUTED = "precomputed"
-MOST_CHECKED_ROWS = 512
 _TITLES = {"rbf": "RBF", "laplacian": "Laplacian", "inverse_multiquadric": "inverse multiquadric"}
 
 
@@ -73,30 +72,6 @@ def named_kernel(name: str, parameters: dict[str, Any]) -> Any:
         return name
     plugin = plugins.get("kernel", name)
     return plugin(**parameters) if isinstance(plugin, type) and parameters else name
-
-
-def check_kernel(choice: KernelChoice, sample: Matrix) -> str | None:
-    """Refuse an asymmetric kernel. Returns a warning if it tells all rows apart, or none."""
-    few = sample[:: 1 + sample.shape[0] // MOST_CHECKED_ROWS]
-    values = evaluate(choice.function, few, few)
-    if np.abs(values - values.T).max() > 1e-6 * np.abs(values).max():
-        raise ValueError(f"The kernel {choice.title!r} is not symmetric: k(a, b) ≠ k(b, a).")
-    lengths = np.sqrt(np.abs(values.diagonal()))
-    if len(values) < 3 or not lengths.all():
-        return None
-    likeness = np.abs(values) / np.outer(lengths, lengths)
-    np.fill_diagonal(likeness, np.nan)
-    if np.median(np.nanmax(likeness, axis=1)) < 0.01:
-        fault = "too narrow: every row resembles only itself"
-    elif np.nanmean(likeness) > 0.99 and np.ptp(values) > 0 and (values > 0).all():
-        fault = "too wide: all rows look alike"
-    else:
-        return None
-    remedy = "Try kernel='rbf', which sets its bandwidth from the data."
-    if isinstance(choice.function, Radial):
-        default = type(choice.function)().resolve(sample)
-        remedy = f"Try gamma={default.gamma:.3g}, from the median distance."
-    return f"The kernel ({choice.title}) is {fault}, so the picks mean little. {remedy}"
 
 
 def _recipe(function: object) -> tuple[str | None, dict[str, Any]]:

@@ -10,9 +10,10 @@ from typing import Any
 
 from critickit.arguments import counted, flag, listed, one_of, whole_number
 from critickit.core.criticisms import Rule
+from critickit.core.kernels import Radial
 from critickit.report import Report
-from critickit.samples.features import Features, frame_of
-from critickit.samples.tables import is_table, own_column_names
+from critickit.samples.features import Features
+from critickit.samples.tables import frame_of, is_coordinate, is_table, own_column_names
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, Action, History, Pick, State, Step
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_kernel
@@ -34,7 +35,9 @@ def load(path: Path, data: Any, labels: Any, kernel: Any) -> tuple[Options, Engi
         unnamed = {each["number"]: each["title"] for each in kernels if each["name"] is None}
 
     if labels is None and label_column is not None:
-        (labels,) = _columns_named([label_column], data, path)
+        labels = label_column
+        if not is_coordinate(labels, data):
+            (labels,) = _columns_named([labels], data, path)
     if labels is None and record.get("labels"):
         raise ValueError(f"{path.name} was saved with labels. Pass the same ones as labels=.")
     options = replace(
@@ -55,7 +58,7 @@ def load(path: Path, data: Any, labels: Any, kernel: Any) -> tuple[Options, Engi
     ]
     with _damage(path):
         history = _Restorer(features, iter(choices)).history(document)
-    _check_same_kernel(engine, history, path)
+    _check_same_kernels(engine, history, path)
     return options, engine, history
 
 
@@ -126,16 +129,20 @@ def _passed_kernels(kernel: Any, titles: list[str], path: Path) -> list[Any]:
     return passed
 
 
-def _check_same_kernel(engine: Engine, history: History, path: Path) -> None:
+def _check_same_kernels(engine: Engine, history: History, path: Path) -> None:
     """A name or a passed function may no longer be the kernel that made the picks."""
-    found, step = engine.coverage(history.state).objective, history.latest
-    scale = float(engine.gram(history.state.kernel).diagonal.max())
-    noise = 10 * engine.baseline(history.state.kernel).noise_floor * scale**0.5
-    if step and abs(found - step.objective) > 1e-6 * scale + noise:
-        raise ValueError(
-            f"{path.name} was saved with another kernel: {history.state.kernel.title!r} gives "
-            f"J = {found:.6g} where the file has {step.objective:.6g}."
-        )
+    first_uses = {step.state.kernel: step for step in history.steps[::-1] if step.state.prototypes}
+    for kernel, step in first_uses.items():
+        if kernel is not history.state.kernel and isinstance(kernel.function, Radial):
+            continue  # ours do not change, and each check costs a pass over the data
+        coverage = engine.coverage(step.state)
+        scale = float(coverage.gram.diagonal.max())
+        noise = 10 * coverage.gram.baseline.noise_floor * scale**0.5
+        if abs(coverage.objective - step.objective) > 1e-6 * scale + noise:
+            raise ValueError(
+                f"{path.name} was saved with another kernel: {kernel.title!r} gives "
+                f"J = {coverage.objective:.6g} where the file has {step.objective:.6g}."
+            )
 
 
 @dataclass

@@ -1,12 +1,13 @@
 """A selection's options: checked, and turned into an engine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
 from critickit.arguments import flag, one_of, whole_number
 from critickit.samples.features import Choices, Features, prepare
+from critickit.samples.labels import warn_of_tiny_classes
 from critickit.samples.missing import POLICIES
 from critickit.samples.precomputed import prepare_precomputed
 from critickit.selection.engine import Engine
@@ -57,9 +58,14 @@ class Options:
 
     def engine(self, features: Features) -> Engine:
         n = len(features.index)
+        if self.class_local and features.labels:
+            warn_of_tiny_classes(features.labels, features.report)
         if reference := self.reference_rows(n):
             features.report.note(
                 f"Estimated the kernel mean against {reference:,} of the {n:,} rows. "
                 "Every row is still a candidate."
             )
         return Engine(features, bool(self.class_local), reference, int(self.seed))
+
+
+OPTION_NAMES = ("kernel", *(field.name for field in fields(Options)))

@@ -10,6 +10,7 @@ import xarray as xr
 from critickit.core.arrays import Floats, Ints
 from critickit.core.prototypes import Coverage
 from critickit.samples.features import Features
+from critickit.samples.index import plain_values
 from critickit.selection.engine import Ballot, Engine
 from critickit.selection.history import History, Pick, State
 
@@ -74,7 +75,7 @@ def label_variable(features: Features, rows: Ints) -> dict[str, Any]:
     if features.labels is None:
         return {}
     codes = features.labels.take(rows).codes
-    levels = pd.Series(features.labels.levels).to_numpy()
+    levels = plain_values(features.labels.levels)
     return {"label": pd.api.extensions.take(levels, codes, allow_fill=True)}
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from critickit.core.arrays import Ints
-from critickit.samples.features import Features, is_column_name
+from critickit.samples.features import Features
 from critickit.samples.fingerprints import fingerprint
+from critickit.samples.labels import is_column_name
 from critickit.selection.history import History, Pick, State, Step
 from critickit.selection.kernel_choice import KernelChoice
 from critickit.selection.options import Options

@@ -9,7 +9,8 @@ import numpy as np
 
 from critickit import kernels
 from critickit.core.criticisms import Rule
-from critickit.samples.features import Features, is_column_name
+from critickit.samples.features import Features
+from critickit.samples.labels import is_column_name
 from critickit.selection.history import History, Step
 from critickit.selection.kernel_choice import KernelChoice
 from critickit.selection.options import Options

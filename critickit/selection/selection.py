@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -19,7 +19,7 @@ from critickit.selection import assignment, loading, moves, results, saving
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
 from critickit.selection.kernel_choice import is_precomputed
-from critickit.selection.options import Options
+from critickit.selection.options import OPTION_NAMES, Options
 from critickit.selection.script import script
 
 
@@ -75,7 +75,7 @@ class Selection:
         seed: int = 0,
         **unknown: Any,
     ) -> None:
-        known_options(unknown, ["kernel", *asdict(Options())])
+        known_options(unknown, OPTION_NAMES)
         options = Options(features, labels, class_local, scale, missing, subsample, seed)
         engine = options.engine(options.prepare(data, precomputed=is_precomputed(kernel)))
         choice = engine.choose(kernel)
@@ -269,7 +269,7 @@ class Selection:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the options and the whole history, but not the data, as JSON."""
-        saving.save(Path(path), self._options, self._engine.features, self._history)
+        saving.save(Path(path).expanduser(), self._options, self._engine.features, self._history)
 
     @classmethod
     def load(
@@ -281,7 +281,7 @@ class Selection:
         function (a list of them, in order of first use, if there were several).
         """
         selection = cls.__new__(cls)
-        selection._begin(*loading.load(Path(path), data, labels, kernel))
+        selection._begin(*loading.load(Path(path).expanduser(), data, labels, kernel))
         return selection
 
     def _add(self, count: int, rule: Rule | None) -> None:
@@ -311,8 +311,9 @@ class Selection:
                 yield
             finally:
                 if self._history is not before:
-                    for callback in list(self._observers.values()):
-                        callback(self)
+                    with ExitStack() as calls:  # one that raises keeps no other from hearing
+                        for callback in reversed(list(self._observers.values())):
+                            calls.callback(callback, self)
 
 
 def _rule_for(role: object, options: dict[str, Any]) -> Rule | None:

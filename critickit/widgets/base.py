@@ -56,7 +56,7 @@ class Widget(anywidget.AnyWidget):
         traits = self.get_state()
         module, css = traits.pop("_esm"), traits.pop("_css")
         page = saved_page(self._page_title, self._page_contents, module, css, traits)
-        Path(path).write_text(page, encoding="utf-8")
+        Path(path).expanduser().write_text(page, encoding="utf-8")
 
     def close(self) -> None:
         """Remove the widget's views and let go of its memory."""
@@ -80,6 +80,8 @@ class Widget(anywidget.AnyWidget):
             return getattr(self, f"_on_{request}")(**args)
 
     def _on_focus(self, position: int | None) -> None:
+        if position is not None:  # the trait's own message would name the trait
+            whole_number("A position", position, 0, self._input_length - 1)
         self.focused = position
 
     @traitlets.default("brushed")

@@ -178,6 +178,7 @@ def test_settings(lab, widget):
     gamma = "sel._history.state.kernel.function.gamma"
     default = lab.value(gamma)
     widget.get_by_label("Bandwidth").fill("0.5")
+    expect(widget).to_contain_text("Step 6 of 6")
     assert lab.value(gamma) == pytest.approx(default / 10, rel=0.01)
     widget.get_by_label("gamma", exact=True).fill("0.002")
     lab.page.keyboard.press("Enter")

@@ -147,8 +147,9 @@ def test_unregistered_kernels_are_passed_in_again(path):
     sel.save(path)
     with pytest.raises(ValueError, match=r"'rbf', 'narrow'.*kernel=\["):
         ck.Selection.load(path, X)
-    with pytest.raises(ValueError, match="another kernel"):
-        ck.Selection.load(path, X, kernel=[narrow, rbf])
+    for wrong in ([rbf, rbf], [narrow, narrow]):
+        with pytest.raises(ValueError, match="another kernel"):
+            ck.Selection.load(path, X, kernel=wrong)
     assert_same_bits(numbers(ck.Selection.load(path, X, kernel=[rbf, narrow])), numbers(sel))
 
 

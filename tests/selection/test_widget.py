@@ -172,3 +172,36 @@ def test_every_view_survives_degenerate_data(data):
     for name, _ in sent(widget, "_scene")["colourings"]:
         widget._on_colour(name)
         assert len(widget._colours["buffers"][0]) == len(data)
+
+
+def test_a_saved_page_holds_no_column_but_the_features(tmp_path):
+    table = pd.DataFrame(X).assign(email=[f"person{n}@example.org" for n in range(60)])
+    ck.SelectionWidget(summary(table, features=[0, 1])).save_html(tmp_path / "page.html")
+    assert "@example.org" not in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_images_keep_their_colours_depth_and_mask():
+    dull = np.random.default_rng(0).integers(100, 120, (20, 5, 5, 3), np.uint8)
+    np.testing.assert_array_equal(pixels(first_preview(dull))[..., :3], dull[0])
+    deep = Image.fromarray(np.array([[0, 20_000, 60_000]], np.uint16))
+    assert pixels(first_preview(X, items=[deep] * 60))[0, :, 0].tolist() == [0, 85, 255]
+    masked = normals(20, 25).reshape(20, 5, 5)
+    masked[:, 0, 0] = np.nan
+    with pytest.warns(ck.DataWarning):
+        assert pixels(first_preview(masked)).shape[:2] == (5, 5)
+
+
+def test_play_goes_on_under_the_latest_rule():
+    widget = ck.SelectionWidget(sel := summary(X, criticisms=0))
+    sel.add_criticisms(side="under", regularizer="iterative")
+    widget._on_play()
+    assert "add_criticisms(2, side='under', regularizer='iterative')" in sel.to_code()
+
+
+def test_an_observer_that_raises_does_not_leave_the_widget_behind():
+    sel = summary(X)
+    sel.observe(lambda _: 1 / 0)
+    widget = ck.SelectionWidget(sel)
+    with pytest.raises(ZeroDivisionError):
+        sel.undo()
+    assert widget.step == sel.step == 7

@@ -15,6 +15,8 @@ LARGEST_PIXELATED = 48
 
 
 def picture(image: Image.Image) -> dict[str, Any]:
+    if image.mode[0] in "IF":  # deeper than 8 bits, which converting would clip to white
+        image = from_pixels(np.asarray(image), None)
     pixelated = max(image.size) <= LARGEST_PIXELATED
     if max(image.size) > THUMBNAIL[0]:
         image = ImageOps.contain(image, THUMBNAIL)
@@ -31,13 +33,15 @@ def from_pixels(pixels: Any, limits: tuple[float, float] | None) -> Image.Image:
     if pixels.dtype != np.uint8:
         pixels = np.nan_to_num(pixels.astype(float))
         low, high = limits or (pixels.min(), pixels.max())
+        if pixels.ndim == 3 and 0 <= low <= high <= 255:  # stretching would falsify colours
+            low, high = 0, 255 if high > 1 else 1
         pixels = np.round(255 * ((pixels - low) / ((high - low) or 1)).clip(0, 1)).astype(np.uint8)
     return Image.fromarray(pixels)
 
 
 def from_difference(difference: Floats) -> Image.Image:
     """Orange where a row is brighter than its prototype and blue where darker, on any theme."""
-    grey = difference.mean(axis=2) if difference.ndim == 3 else difference
+    grey = np.nan_to_num(np.atleast_3d(difference).mean(axis=2))
     darker, brighter = (ImageColor.getrgb(each) for each in PALETTES["light"].classes[:2])
     colours = np.where(grey[..., None] > 0, brighter, darker)
     opacity = 255 * np.abs(grey) / (np.abs(grey).max() or 1)

@@ -77,14 +77,18 @@ class Previewer:
             return previews.guess_for_item(self._item(0))
         if features.table is not None or features.gram is not None or sparse.issparse(self._sample):
             return "table"
-        return previews.guess_for_rows(dense(self._sample), np.shape(self._item_array(0)))
+        return previews.guess_for_rows(dense(self._sample), features.layout.shape)
 
     def _item(self, row: int) -> Any:
         features, position = self._features, int(self._features.index.positions[row])
         source = features.table if self.items is None else self.items
         if isinstance(source, pd.DataFrame):
             # Slicing a frame keeps each column's type; taking a row would make integers floats.
-            return source.iloc[position : position + 1].to_dict("records")[0]
+            record = source.iloc[position : position + 1].to_dict("records")[0]
+            # Other columns may be private, and a label is no pixel.
+            features_only = self._preview in (previews.table, previews.image, previews.series)
+            names = features.layout.names if features_only and self.items is None else record
+            return {name: record[name] for name in names}
         if source is not None:
             return source[position]
         if features.gram is not None:
@@ -98,7 +102,13 @@ class Previewer:
 
     def _item_array(self, row: int) -> Any:
         layout, values = self._features.layout, self._features.unscaled([row])[0]
-        return values.reshape(layout.shape or -1) if layout.places is None else values
+        if layout.places is None:
+            return values.reshape(layout.shape or -1)
+        if len(layout.shape) < 2 or self._preview is previews.table:
+            return values
+        image = np.full(layout.shape, np.nan)  # masked pixels were left out
+        image.flat[list(layout.places)] = values
+        return image
 
     def _drawable(self, shown: Any) -> dict[str, Any]:
         if isinstance(shown, str):
@@ -122,8 +132,7 @@ class Previewer:
 
     def _table(self, record: Mapping[Hashable, Any]) -> dict[str, Any]:
         """The most unusual entries, in their own order."""
-        labels = self._features.labels
-        entries = [each for each in record.items() if labels is None or each[0] != labels.name]
+        entries = list(record.items())
         surprises = np.array([self._surprise(name, value) for name, value in entries])
         shown = np.sort(np.argsort(-np.abs(surprises), kind="stable")[:MOST_TABLE_ROWS]).tolist()
         rows = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from critickit import plugins
 from critickit.core.arrays import Floats, Ints
@@ -38,7 +39,7 @@ class Map:
 
 def project(features: Features, projection: Any) -> Map:
     """``projection`` is a plugin or its name, two columns' names, or an (n, 2) array."""
-    if isinstance(projection, list | tuple) and all(np.ndim(each) == 0 for each in projection):
+    if isinstance(projection, list | tuple | pd.Index) and all(map(np.isscalar, projection)):
         return _two_columns(features, list(projection))
     if isinstance(projection, str):
         name, points = projection, _call(plugins.get("projection", projection), features)

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from itertools import islice
+from operator import ne
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,6 @@ class Reasons:
             "verdict": verdict,
             "columns": [
                 {
-                    "name": self._engine.features.index.name(each),
                     "terms": self._terms(each),
                     "gain": ballot.gain(each),
                 }
@@ -157,7 +157,7 @@ class Reasons:
     def _change(self, step: Step) -> str:
         number = self._history.cursor
         before = self._history.before(number)
-        moved = len(set(step.state.prototype_rows) - set(before.prototype_rows))
+        moved = sum(map(ne, step.state.prototype_rows, before.prototype_rows))
         if step.action == "kernel":
             return (
                 f"Now {step.state.kernel.title}. Greedy picks were made anew, which changed "

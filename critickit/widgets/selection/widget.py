@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, replace
 from functools import cache
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from critickit.charts.theme import PALETTES
 from critickit.core.criticisms import Rule
 from critickit.selection.history import Role
 from critickit.selection.kernel_choice import named_kernel
+from critickit.selection.options import OPTION_NAMES
 from critickit.selection.selection import Selection
 from critickit.widgets.base import Widget, packet_trait
 from critickit.widgets.packets import pack
@@ -180,7 +180,8 @@ class SelectionWidget(Widget):
         history = self._selection._history
         if history.cursor < len(history.steps):
             self._selection.redo()
-        elif history.latest and history.latest.action == "criticism":
+        elif history.latest and history.latest.rule:
+            self._rule = history.latest.rule
             self._on_add_criticisms(1)
         else:
             self._on_add_prototypes(1)
@@ -257,7 +258,7 @@ def _selection_of(given: Any, options: dict[str, Any]) -> Selection:
             f"SelectionWidget draws at most {MOST_ROWS:,} rows, and the data has {rows:,}. "
             "Use Selection on its own, or show a sample of the rows."
         )
-    known_options(options, [*signature(Selection).parameters, "projection", "preview", "items"])
+    known_options(options, [*OPTION_NAMES, "projection", "preview", "items"])
     selection: Selection = given if made else Selection(given, **options)
     return selection
 

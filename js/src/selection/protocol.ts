@@ -8,6 +8,9 @@ export type Role = "prototype" | "criticism";
 export type Action = Role | "exclude" | "kernel" | "refine";
 export type Point = [x: number, y: number];
 
+/** A number, or whatever text was typed in its place. */
+export type Typed = number | string;
+
 export type Preview =
   | { kind: "image"; url: string; pixelated: boolean }
   | { kind: "text" | "error"; text: string }
@@ -65,7 +68,8 @@ export interface Details {
   card: Card;
   role: Role | "excluded" | null;
   verdict: string;
-  columns: (Score & { name: string })[];
+  /** The sample's score, and then the winner's if that is another. */
+  columns: Score[];
   beside: Beside | null;
   replaceable: boolean;
   /** The step that picked it, if it is a pick. */
@@ -103,7 +107,7 @@ export type Legend =
 export interface Rule {
   side: string;
   regularizer: string | null;
-  diversity: number;
+  diversity: Typed;
 }
 
 export interface Scene {
@@ -141,7 +145,7 @@ export interface Requests
   pick_instead(args: { position: number }): null;
   exclude(args: { position: number }): null;
   refine(args: object): null;
-  gamma(args: { gamma: number }): null;
+  gamma(args: { gamma: Typed }): null;
   code(args: object): string;
   rule(args: Partial<Rule>): null;
   focus(args: { position: number | null }): null;

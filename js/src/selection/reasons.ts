@@ -66,8 +66,7 @@ export function whyNot(host: SelectionHost): Parts {
   return [
     lead(role === "excluded" ? "exclude" : role, title, details.verdict, card),
     host.live && h("div", { class: "ck-row" }, ...actions(host, details)),
-    columns.length > 0 &&
-      termTable(columns, columns.length > 1 ? ["this", `sample ${columns[1]?.name}`] : []),
+    columns.length > 0 && termTable(columns, columns.length > 1 ? ["this", "winner"] : []),
     beside &&
       h(
         "p",

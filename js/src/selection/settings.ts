@@ -1,6 +1,8 @@
 import { latest } from "../shared/channel";
 import { field, h, menu, setChoices } from "../shared/dom";
-import type { Plugin, SelectionHost } from "./protocol";
+import type { Plugin, SelectionHost, Typed } from "./protocol";
+
+const REST_MS = 300;
 
 export function settings(host: SelectionHost): HTMLElement {
   // A refused change leaves the traits as they were, so the controls are put back by hand.
@@ -14,13 +16,15 @@ export function settings(host: SelectionHost): HTMLElement {
     preview: plugin("preview", "Preview"),
   };
 
-  const setGamma = (gamma: number) => change(host.python.send("gamma", { gamma }, latest));
+  const setGamma = (gamma: Typed) => change(host.python.send("gamma", { gamma }, latest));
   const gamma = numberField(setGamma);
-  // Powers of ten of the default width. Each change is a step, so it is sent on release alone.
+  // Powers of ten of the default width. Each change is a step, so it is sent once at rest.
   const bandwidth = h("input", { type: "range", min: -1, max: 1, step: 0.05 });
+  let resting = 0;
   bandwidth.addEventListener("change", () => {
     const wanted = (host.read("_settings").defaultGamma ?? 1) / 100 ** bandwidth.valueAsNumber;
-    setGamma(Number(wanted.toPrecision(3)));
+    clearTimeout(resting);
+    resting = window.setTimeout(() => setGamma(Number(wanted.toPrecision(3))), REST_MS);
   });
   const bandwidthField = field("Bandwidth", bandwidth);
   const gammaField = field("gamma", gamma);
@@ -71,8 +75,12 @@ export function settings(host: SelectionHost): HTMLElement {
   );
 }
 
-function numberField(change: (value: number) => void): HTMLInputElement {
-  const input = h("input", { type: "number", class: "ck-input", min: 0, step: "any" });
-  input.addEventListener("change", () => change(input.valueAsNumber));
+/** A text field, since a number field's arrows would add 1 to a gamma of 0.0004. */
+function numberField(change: (value: Typed) => void): HTMLInputElement {
+  const input = h("input", { class: "ck-input", inputmode: "decimal" });
+  input.addEventListener("change", () => {
+    const value = input.value.trim() === "" ? Number.NaN : Number(input.value);
+    change(Number.isFinite(value) ? value : input.value); // Python says what is wrong with text
+  });
   return input;
 }

@@ -78,7 +78,7 @@ def curve_chart(data: Any, palette: Palette) -> alt.LayerChart:
     targets = (
         alt.Chart()
         .transform_calculate(start="datum.step - datum.reach", end="datum.step + datum.reach")
-        .mark_rect(opacity=0, cursor="pointer", aria=False)
+        .mark_rect(opacity=0, cursor="pointer")
         .encode(
             alt.X("start:Q"),
             alt.X2("end:Q"),
@@ -99,5 +99,5 @@ def curve_chart(data: Any, palette: Palette) -> alt.LayerChart:
         targets,
         data=data,
     )
-    configured: alt.LayerChart = chart.configure(**chart_config(palette))
+    configured: alt.LayerChart = chart.configure(**chart_config(palette), aria=False)
     return configured

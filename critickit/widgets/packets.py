@@ -1,5 +1,6 @@
 """Values on their way to the browser. js/src/shared/packet.ts reads them."""
 
+import json
 import math
 from collections.abc import Mapping
 from typing import Any, TypedDict
@@ -19,6 +20,8 @@ def pack(value: object) -> Packet:
     buffers: list[bytes] = []
 
     def encode(item: object) -> Any:
+        if item is None or type(item) in (str, int, bool):  # most items, so first
+            return item
         if isinstance(item, np.ndarray):
             # 64-bit integers would arrive as BigInt, and JavaScript has no boolean array.
             dtype = {"int64": "int32", "bool": "uint8"}.get(item.dtype.name, item.dtype.name)
@@ -33,3 +36,8 @@ def pack(value: object) -> Packet:
         return None if isinstance(item, float) and not math.isfinite(item) else item
 
     return {"json": encode(value), "buffers": buffers}
+
+
+def on_the_wire(packet: Packet) -> dict[str, Any]:
+    """The JSON as one string: each layer on the way would otherwise walk and copy all of it."""
+    return {"text": json.dumps(packet["json"]), "buffers": packet["buffers"]}

@@ -10,7 +10,7 @@ from critickit.selection.assignment import differences
 from critickit.selection.engine import Engine
 from critickit.selection.history import History, Pick
 from critickit.selection.results import shares
-from critickit.widgets.selection.previewer import Previewer
+from critickit.widgets.selection.previewer import Previewer, column_title
 
 Card = dict[str, Any]
 MOST_IN_GALLERY = 120
@@ -54,7 +54,11 @@ class Cards:
             "witness": coverage.gram.mean[row] - coverage.similarity[row] / coverage.size,
             "picture": self.previewer.difference(row, prototype),
             "differences": [
-                {"name": str(each.feature), "own": each.text, "theirs": each.prototype_text}
+                {
+                    "name": column_title(each.feature),
+                    "own": each.text,
+                    "theirs": each.prototype_text,
+                }
                 for each in (differences(features, row, prototype, DIFFERENCES) if speak else [])
                 if each.difference
             ],

@@ -24,6 +24,7 @@ from critickit.widgets.requests import in_words
 from critickit.widgets.selection import pictures
 
 MOST_TABLE_ROWS = 8
+WIDE_TABLE_ROWS = 5
 MOST_LETTERS = 600
 MOST_SERIES_POINTS = 200
 UNUSUAL_DEVIATIONS = 2
@@ -133,15 +134,16 @@ class Previewer:
     def _table(self, record: Mapping[Hashable, Any]) -> dict[str, Any]:
         """The most unusual entries, in their own order."""
         entries = list(record.items())
+        most = MOST_TABLE_ROWS if len(entries) <= MOST_TABLE_ROWS else WIDE_TABLE_ROWS
         surprises = np.array([self._surprise(name, value) for name, value in entries])
-        shown = np.sort(np.argsort(-np.abs(surprises), kind="stable")[:MOST_TABLE_ROWS]).tolist()
+        shown = np.sort(np.argsort(-np.abs(surprises), kind="stable")[:most]).tolist()
         rows = []
         for (name, value), surprise in ((entries[each], surprises[each]) for each in shown):
             level = (
                 "rare" if (name, str(value)) in self._usual else "high" if surprise > 0 else "low"
             )
             unusual = level if abs(surprise) > UNUSUAL_DEVIATIONS else None
-            rows.append({"name": str(name), "text": _cell(value), "unusual": unusual})
+            rows.append({"name": column_title(name), "text": _cell(value), "unusual": unusual})
         return {"kind": "table", "rows": rows, "more": len(entries) - len(rows)}
 
     def _surprise(self, name: Hashable, value: Any) -> float:
@@ -176,6 +178,10 @@ def _positional(items: Any, count: int) -> Any:
     if len(items) != count:
         raise ValueError(f"items has {len(items):,} entries, and the data has {count:,} rows.")
     return np.asarray(items) if hasattr(items, "dims") else items
+
+
+def column_title(name: Hashable) -> str:
+    return f"column {name}" if isinstance(name, int) else str(name)
 
 
 def _cell(value: Any) -> str:

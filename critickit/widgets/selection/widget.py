@@ -265,11 +265,12 @@ def _selection_of(given: Any, options: dict[str, Any]) -> Selection:
 
 @cache
 def _curve_specs() -> dict[str, Any]:
+    # Fixed margins: fitting them would lay the chart out twice at every step.
     size = {
         "width": 400,
         "height": 170,
-        "padding": {"bottom": 2},
-        "autosize": {"type": "fit", "resize": True},
+        "padding": {"left": 50, "top": 22, "right": 8, "bottom": 34},
+        "autosize": {"type": "none", "contains": "padding"},
     }
     return {
         theme: curve_chart({"name": "curve"}, palette).properties(**size).to_dict()

@@ -4,6 +4,7 @@ import { count, counted, number, percent } from "../shared/format";
 import { glyph } from "./glyphs";
 import { caption, cardPreview, differences, isSmall, preview, sideTag } from "./previews";
 import type { Card, Criticism, SelectionHost } from "./protocol";
+import { Reuse } from "./reuse";
 
 type Part = Node | string | false | null;
 const MOST_CLASSES_NAMED = 12;
@@ -24,28 +25,31 @@ export function galleries(host: SelectionHost, markAllInView: () => void): HTMLE
       frame.prototypes.length > 0
         ? `${first(frame.prototypes, frame.rows.prototypes)}each with the share of the data nearest to it`
         : "none yet",
-      frame.prototypes.map((card, index) =>
-        tile(
-          host,
-          card,
-          "Prototype",
-          [glyph("prototype", index + 1), h("b", {}, percent(card.share))],
-          card.manual,
-        ),
-      ),
+      frame.prototypes.map(({ share, ...card }, index) => {
+        const element = prototypes.reuse.get([card, index], () =>
+          tile(host, card, "Prototype", [glyph("prototype", index + 1), h("b")], card.manual),
+        );
+        const figure = element.querySelector("b") as HTMLElement;
+        if (figure.textContent !== percent(share)) figure.textContent = percent(share);
+        return element;
+      }),
       uncovered(frame.uncovered),
     );
     criticisms.show(
       frame.criticisms.length > 0
         ? `${first(frame.criticisms, frame.rows.criticisms)}each beside its nearest prototype`
         : "none yet",
-      frame.criticisms.map((card, index) => criticismTile(host, card, index + 1)),
+      frame.criticisms.map((card, index) =>
+        criticisms.reuse.get([card, index], () => criticismTile(host, card, index + 1)),
+      ),
     );
     farthest.element.hidden = frame.farthest.length === 0;
     farthest.show(
       "with the distance to the nearest",
       frame.farthest.map((card) =>
-        tile(host, card, "Far row", [h("b", {}, number(card.distance))]),
+        farthest.reuse.get(card, () =>
+          tile(host, card, "Far row", [h("b", {}, number(card.distance))]),
+        ),
       ),
     );
   });
@@ -68,6 +72,7 @@ export function galleries(host: SelectionHost, markAllInView: () => void): HTMLE
 
 class Gallery {
   readonly element: HTMLElement;
+  readonly reuse = new Reuse<HTMLElement>();
   private readonly bar = h("div", { class: "ck-row" });
   private readonly tiles = h("div", { class: "ck-tiles" });
 
@@ -83,12 +88,13 @@ class Gallery {
     const heading = h("h3", { class: "ck-heading" }, `${this.title} `);
     heading.append(h("span", { class: "ck-aside" }, aside));
     fill(this.bar, heading, extra);
-    fill(this.tiles, ...tiles);
+    this.reuse.place(this.tiles, tiles);
   }
 
   outline(position: number | null): void {
     for (const each of this.tiles.querySelectorAll<HTMLElement>(".ck-tile")) {
-      each.ariaCurrent = String(each.dataset.key === String(position));
+      const current = String(each.dataset.key === String(position));
+      if (each.ariaCurrent !== current) each.ariaCurrent = current;
     }
   }
 }

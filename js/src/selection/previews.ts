@@ -2,6 +2,7 @@ import { h, svg } from "../shared/dom";
 import { count, number } from "../shared/format";
 import type { Beside, Card, Preview } from "./protocol";
 
+const MOST_UNCLIPPED = 10;
 const UNUSUAL = { high: "▲", low: "▼", rare: "◆" };
 
 export function preview(shown: Preview, alt: string): HTMLElement {
@@ -17,21 +18,23 @@ export function preview(shown: Preview, alt: string): HTMLElement {
       return box(sparkline(shown.values, shown.limits));
     case "table":
       return box(
-        ...shown.rows.flatMap(({ name, text, unusual }) => [
-          h("span", { class: "ck-muted ck-clip", title: name }, name),
-          h(
-            "span",
-            {
-              class: `ck-clip ck-value${unusual ? " ck-unusual" : ""}`,
-              title: unusual ? `${text}: unusually ${unusual}` : text,
-            },
-            unusual && h("small", {}, `${UNUSUAL[unusual]} `),
-            text,
-          ),
-        ]),
+        ...shown.rows.flatMap(({ name, text, unusual }) => {
+          const value = cell(text, unusual ? "ck-value ck-unusual" : "ck-value");
+          if (unusual) {
+            value.title = `${text}: unusually ${unusual}`;
+            value.prepend(h("small", {}, `${UNUSUAL[unusual]} `));
+          }
+          return [cell(name, "ck-muted"), value];
+        }),
         shown.more > 0 ? h("span", { class: "ck-muted" }, `${count(shown.more)} more`) : "",
       );
   }
+}
+
+/** Only long text is clipped, since each clip adds to the cost of every frame. */
+function cell(text: string, classes: string): HTMLElement {
+  const long = text.length > MOST_UNCLIPPED;
+  return h("span", { class: long ? `${classes} ck-clip` : classes, title: long && text }, text);
 }
 
 export function cardPreview(card: Card): HTMLElement {

@@ -1,18 +1,34 @@
 import { latest } from "../shared/channel";
 import { fill, h, svg } from "../shared/dom";
 import { count, counted, number } from "../shared/format";
-import { badge } from "./glyphs";
+import { shape } from "./glyphs";
 import type { SelectionHost, Step } from "./protocol";
 
 const SPACING_PX = 20;
-const MOST_GLYPHS = 150;
+const THUMB_PX = 18;
 
 /** The history as a line of glyphs, with the slider's thumb as the cursor. */
 export function timeline(host: SelectionHost, buttons?: HTMLElement): HTMLElement {
   const glyphs = svg("svg", { "aria-hidden": "true" });
   const slider = h("input", { type: "range", min: 0, step: 1, "aria-label": "Step" });
   const track = h("div", { class: "ck-track" }, glyphs, host.live && slider);
+  const rail = h("div", { class: "ck-rail" }, track);
   const label = h("span", { class: "ck-step-count" });
+
+  let room = 0;
+  function drawGlyphs(): void {
+    const { cursor, steps } = host.read("_frame");
+    const spacing = Math.min(SPACING_PX, (room - THUMB_PX) / steps.length);
+    const radius = Math.min(Math.max(spacing / 3, 1.5), 4);
+    // One path for each look, however long the history.
+    const outlines = new Map<string, string>();
+    steps.forEach(({ action }, index) => {
+      const look = `ck-shape ck-${action}${index < cursor ? "" : " ck-undone"}`;
+      const glyph = `M${spacing * (index + 1)} 11${shape(action, radius)}`;
+      outlines.set(look, (outlines.get(look) ?? "") + glyph);
+    });
+    glyphs.replaceChildren(...[...outlines].map(([look, d]) => svg("path", { class: look, d })));
+  }
 
   let unanswered = 0;
   slider.addEventListener("input", async () => {
@@ -29,19 +45,15 @@ export function timeline(host: SelectionHost, buttons?: HTMLElement): HTMLElemen
     // While scrubbing, the thumb is ahead of Python and must not be pulled back.
     if (unanswered <= 1 && !slider.matches(":active")) slider.value = String(cursor);
     slider.ariaValueText = `${cursor} of ${steps.length}: ${describe(steps[cursor - 1])}`;
-
-    const stride = Math.ceil(steps.length / MOST_GLYPHS);
-    const radius = steps.length > 80 ? 2 : steps.length > 40 ? 3 : 4;
-    glyphs.replaceChildren(
-      ...steps.flatMap((step, index) => {
-        if (index % stride && step.action === steps[index - 1]?.action) return [];
-        const x = `${(100 * (index + 1)) / steps.length}%`;
-        const state = index < cursor ? "ck-done" : "ck-undone";
-        return svg("svg", { x, y: "50%", class: state }, badge(step.action, radius));
-      }),
-    );
+    drawGlyphs();
   });
-  return h("div", { class: "ck-timeline" }, label, h("div", { class: "ck-rail" }, track), buttons);
+  const resized = new ResizeObserver(() => {
+    room = rail.clientWidth;
+    drawGlyphs();
+  });
+  resized.observe(rail);
+  host.signal.addEventListener("abort", () => resized.disconnect());
+  return h("div", { class: "ck-timeline" }, label, rail, buttons);
 }
 
 /** Every step in words. Built only while open, since a history can be long. */

@@ -13,7 +13,7 @@ export const latest = <Given>(_waiting: Given, next: Given): Given => next;
 
 type Message = { id: string } & (
   | ({ kind: "progress" } & Progress)
-  | { kind: "reply"; json?: unknown; error?: string; warnings: string[] }
+  | { kind: "reply"; text?: string; error?: string; warnings: string[] }
 );
 
 interface Request {
@@ -98,7 +98,7 @@ export class Channel<Requests extends Protocol<Requests>> {
     }
     this.queue.shift();
     if (message.error || !request.quiet) this.status.showOutcome(message.error, message.warnings);
-    const reply = message.error ? undefined : unpack({ json: message.json, buffers });
+    const reply = message.text === undefined ? undefined : unpack({ text: message.text, buffers });
     for (const settle of request.settle) settle(reply);
     this.dispatch();
   }

@@ -30,13 +30,19 @@ export class Chart {
   private pushed: Content["data"] = {};
   private drawing = Promise.resolve();
   private due = false;
+  private width = 0;
 
   constructor(
     private readonly host: { theme: Theme; signal: AbortSignal },
     private readonly options: Options,
   ) {
     this.element = h("div", { class: "ck-chart", role: "img", "aria-label": options.label });
-    const resized = new ResizeObserver(() => this.schedule());
+    const resized = new ResizeObserver(() => {
+      // Kept from here, since asking in the middle of a drawing would force a layout.
+      if (this.width === this.element.clientWidth) return;
+      this.width = this.element.clientWidth;
+      this.schedule();
+    });
     resized.observe(this.element);
     host.theme.addEventListener("change", () => this.schedule());
     host.signal.addEventListener("abort", () => {
@@ -64,7 +70,7 @@ export class Chart {
   private async draw(): Promise<void> {
     this.due = false;
     const spec = this.specs?.[this.host.theme.name];
-    const width = this.element.clientWidth;
+    const width = this.width;
     if (!spec || width === 0 || this.host.signal.aborted) return;
     const view = this.embedded?.spec === spec ? this.embedded.result.view : await this.embed(spec);
 

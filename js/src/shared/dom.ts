@@ -20,10 +20,14 @@ export function svg(tag: string, attributes: Attributes = {}, ...children: Child
   return element;
 }
 
-/** Replaces the children, keeping the keyboard on the control with the same `data-key`. */
 export function fill(parent: HTMLElement, ...children: Child[]): void {
+  keepingFocus(parent, () => parent.replaceChildren(...present(children)));
+}
+
+/** If the change removes the focused control, the one with the same `data-key` takes over. */
+export function keepingFocus(parent: Element, change: () => void): void {
   const active = parent.querySelector<HTMLElement>(":focus");
-  parent.replaceChildren(...present(children));
+  change();
   if (!active || active.isConnected) return;
   const twin = parent.querySelector<HTMLElement>(`[data-key="${active.dataset.key}"]`);
   (twin ?? parent.closest<HTMLElement>(".ck-root"))?.focus({ preventScroll: true });

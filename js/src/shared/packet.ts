@@ -1,6 +1,6 @@
 /** What critickit/widgets/packets.py sends: JSON, with its arrays as binary buffers. */
 export interface Packet {
-  json: unknown;
+  text: string;
   buffers: ArrayBufferView[];
 }
 
@@ -12,7 +12,7 @@ const ARRAYS = {
   float64: Float64Array,
 };
 
-export function unpack({ json, buffers }: Packet): unknown {
+export function unpack({ text, buffers }: Packet): unknown {
   const decode = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(decode);
     if (value === null || typeof value !== "object") return value;
@@ -24,5 +24,5 @@ export function unpack({ json, buffers }: Packet): unknown {
     }
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, decode(inner)]));
   };
-  return decode(json);
+  return decode(JSON.parse(text));
 }

@@ -1,6 +1,7 @@
 import { svg } from "../../shared/dom";
 import { badge, shape } from "../glyphs";
 import type { Action, Frame, Point, Scene } from "../protocol";
+import type { Reuse } from "../reuse";
 import type { Viewport } from "./viewport";
 
 const MOST_NUMBERED = 120;
@@ -45,6 +46,7 @@ export function badgeAt(
 
 /** What lies over the dots: the picks, the latest step's halo, and the chosen sample's ring. */
 export function markers(
+  reuse: Reuse<SVGElement>,
   view: Viewport,
   frame: Frame,
   badges: Map<number, Point>,
@@ -62,7 +64,10 @@ export function markers(
     return [
       svg("g", { class: `ck-shape ck-${action}` }, svg("path", { d })),
       ...[...rows.subarray(0, MOST_NUMBERED)].flatMap((row, index) =>
-        at(row, badge(action, 9, index + 1)),
+        at(
+          row,
+          reuse.get([action, index], () => badge(action, 9, index + 1)),
+        ),
       ),
     ];
   };

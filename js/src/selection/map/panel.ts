@@ -1,6 +1,7 @@
 import { latest } from "../../shared/channel";
 import { button, field, fill, h, menu, svg } from "../../shared/dom";
 import type { Point, SelectionHost } from "../protocol";
+import { Reuse } from "../reuse";
 import { colourTable, legend } from "./colours";
 import { paintDots } from "./dots";
 import { listenForGestures, ZOOM_STEP } from "./gestures";
@@ -15,6 +16,7 @@ export function mapPanel(host: SelectionHost) {
   const view = new Viewport();
   const canvas = h("canvas");
   const marks = svg("g");
+  const reuse = new Reuse<SVGElement>();
   const loop = svg("polygon", { class: "ck-lasso" });
   const tooltip = new Tooltip(host);
   const surface = h(
@@ -40,17 +42,16 @@ export function mapPanel(host: SelectionHost) {
     });
   }
   function draw(): void {
-    [view.width, view.height] = [surface.clientWidth, surface.clientHeight];
     if (view.width === 0) return;
     const [scene, colours] = [host.read("_scene"), host.read("_colours")];
     const table = colourTable(host.theme.palette, colours.legend.scheme);
     paintDots(canvas, view, { scene, codes: colours.codes, table, lit: host.read("_lit") });
     const chosen = host.read("_sample").details?.card.row;
     badges = badgePlaces(view, host.read("_frame"));
-    marks.replaceChildren(
+    reuse.place(marks, [
       ...axes(view, scene),
-      ...markers(view, host.read("_frame"), badges, chosen),
-    );
+      ...markers(reuse, view, host.read("_frame"), badges, chosen),
+    ]);
   }
 
   // A badge covers the dots under it.
@@ -123,7 +124,10 @@ export function mapPanel(host: SelectionHost) {
     colour.value = host.read("_colours").name;
     fill(key, ...legend(host.theme.palette, host.read("_colours").legend));
   });
-  const resized = new ResizeObserver(draw);
+  const resized = new ResizeObserver(() => {
+    [view.width, view.height] = [surface.clientWidth, surface.clientHeight];
+    draw();
+  });
   resized.observe(surface);
   host.signal.addEventListener("abort", () => {
     resized.disconnect();

@@ -77,6 +77,7 @@ def curve_chart(data: Any, palette: Palette) -> alt.LayerChart:
     chosen = base.transform_filter(alt.datum.line == CHOSEN)
     targets = (
         alt.Chart()
+        .transform_filter(alt.datum.line == CHOSEN)
         .transform_calculate(start="datum.step - datum.reach", end="datum.step + datum.reach")
         .mark_rect(opacity=0, cursor="pointer")
         .encode(

@@ -15,12 +15,16 @@ class Packet(TypedDict):
     buffers: list[bytes]
 
 
+class Ready(dict[str, Any]):
+    """Plain JSON that is sent again and again, and that ``pack`` need not walk."""
+
+
 def pack(value: object) -> Packet:
     """Arrays travel as binary, flattened; NaN and infinity outside them become null."""
     buffers: list[bytes] = []
 
     def encode(item: object) -> Any:
-        if item is None or type(item) in (str, int, bool):  # most items, so first
+        if item is None or type(item) in (str, int, bool, Ready):  # most items, so first
             return item
         if isinstance(item, np.ndarray):
             # 64-bit integers would arrive as BigInt, and JavaScript has no boolean array.

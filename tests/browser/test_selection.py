@@ -114,7 +114,7 @@ def test_fast_clicks_lose_no_step_and_scrubbing_queues_no_backlog(lab, widget):
 def test_the_curve_shows_each_step_and_goes_to_it(lab, widget):
     line = widget.locator(".ck-curve .mark-line path").last
     assert line.get_attribute("d").count("L") == 3
-    lab.page.mouse.click(*centre(widget.locator(".ck-curve .mark-rect path").nth(2)))
+    lab.page.mouse.click(*centre(widget.locator(".ck-curve .mark-rect path").nth(1)))
     assert lab.value("sel.step") == 2
 
 

@@ -26,12 +26,9 @@ export function galleries(host: SelectionHost, markAllInView: () => void): HTMLE
         ? `${first(frame.prototypes, frame.rows.prototypes)}each with the share of the data nearest to it`
         : "none yet",
       frame.prototypes.map(({ share, ...card }, index) => {
-        const element = prototypes.reuse.get([card, index], () =>
-          tile(host, card, "Prototype", [glyph("prototype", index + 1), h("b")], card.manual),
-        );
-        const figure = element.querySelector("b") as HTMLElement;
-        if (figure.textContent !== percent(share)) figure.textContent = percent(share);
-        return element;
+        const build = () =>
+          tile(host, card, "Prototype", [glyph("prototype", index + 1), h("b")], card.manual);
+        return withFigure(prototypes.reuse.get([card, index], build), percent(share));
       }),
       uncovered(frame.uncovered),
     );
@@ -46,11 +43,10 @@ export function galleries(host: SelectionHost, markAllInView: () => void): HTMLE
     farthest.element.hidden = frame.farthest.length === 0;
     farthest.show(
       "with the distance to the nearest",
-      frame.farthest.map((card) =>
-        farthest.reuse.get(card, () =>
-          tile(host, card, "Far row", [h("b", {}, number(card.distance))]),
-        ),
-      ),
+      frame.farthest.map(({ distance, ...card }) => {
+        const build = () => tile(host, card, "Far row", [h("b")]);
+        return withFigure(farthest.reuse.get(card, build), number(distance));
+      }),
     );
   });
 
@@ -105,6 +101,13 @@ function tile(host: SelectionHost, card: Card, kind: string, head: Part[], manua
     cardPreview(card),
   ];
   return frame(host, card, kind, ...parts, footer(card, manual));
+}
+
+/** A tile's figure changes from step to step, while the rest of it is kept. */
+function withFigure(element: HTMLElement, text: string): HTMLElement {
+  const figure = element.querySelector("b");
+  if (figure && figure.textContent !== text) figure.textContent = text;
+  return element;
 }
 
 function criticismTile(host: SelectionHost, card: Criticism, order: number): HTMLElement {

@@ -81,7 +81,9 @@ export class Chart {
     this.pushed = { ...this.content.data };
     const signals = { ...this.content.signals, ...(this.options.fit?.(width) ?? { width }) };
     for (const [name, value] of Object.entries(signals)) view.signal(name, value);
-    await view.resize().runAsync();
+    // Resizing redraws every mark, so a chart with fixed margins is spared it.
+    const fixed = view.signal("autosize").type === "none";
+    await (fixed ? view : view.resize()).runAsync();
     this.element.dataset.drawn = String(!this.due);
   }
 

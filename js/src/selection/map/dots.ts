@@ -64,7 +64,8 @@ function pixels(
   eachDot(view, ratio, dots, (x, y, colour) => {
     if (!(x >= reach && x < width - reach && y >= reach && y < height - reach)) return;
     const centre = (y | 0) * width + (x | 0);
-    for (const offset of stamp) target[centre + offset] = colours[colour] as number;
+    const value = colours[colour] as number;
+    for (let at = 0; at < stamp.length; at++) target[centre + (stamp[at] as number)] = value;
   });
   context.putImageData(image, 0, 0);
 }
@@ -72,7 +73,7 @@ function pixels(
 function eachDot(
   view: Viewport,
   ratio: number,
-  { scene, codes, lit }: Dots,
+  { scene: { x: xs, y: ys }, codes, lit }: Dots,
   draw: (x: number, y: number, colour: number) => void,
 ): void {
   const [scaleX, scaleY] = view.scale;
@@ -80,8 +81,8 @@ function eachDot(
   for (const bright of lit ? [0, 1] : [1]) {
     for (let row = 0; row < codes.length; row++) {
       if (lit && lit[row] !== bright) continue;
-      const x = ratio * (left + scaleX * (scene.x[row] as number));
-      const y = ratio * (top + scaleY * (scene.y[row] as number));
+      const x = ratio * (left + scaleX * (xs[row] as number));
+      const y = ratio * (top + scaleY * (ys[row] as number));
       draw(x, y, (codes[row] as number) + (bright ? 0 : 256));
     }
   }

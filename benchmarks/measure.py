@@ -1,0 +1,47 @@
+"""Timing and memory, each in a process of its own."""
+
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from critickit.core.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Run:
+    answer: Any
+    seconds: float
+    #: The whole process at its peak: Python, the libraries and the data included.
+    megabytes: float
+
+
+def clusters(rows: int, columns: int) -> Floats:
+    """Eight overlapping Gaussian clusters, made with no temporary as large as the result."""
+    random = np.random.default_rng(0)
+    data = random.normal(size=(rows, columns))
+    for number, centre in enumerate(random.normal(size=(8, columns))):
+        data[number::8] += centre
+    return data
+
+
+def measure(work: Callable[[Floats], Any], rows: int, columns: int, repeats: int = 1) -> Run:
+    """The shortest of ``repeats`` runs of ``work`` on ``clusters(rows, columns)``."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(_measure, work, rows, columns, repeats).result()
+
+
+def _measure(work: Callable[[Floats], Any], rows: int, columns: int, repeats: int) -> Run:
+    data, times = clusters(rows, columns), []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        answer = work(data)
+        times.append(time.perf_counter() - started)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Run(answer, min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)

@@ -1,0 +1,66 @@
+"""MMD-critic against the mmd-critic package, and the kernel mean against bare arithmetic."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+from mmd_critic import MMDCritic
+from mmd_critic.kernels import RBFKernel
+from threadpoolctl import threadpool_limits
+
+import critickit as ck
+from benchmarks.measure import measure
+from critickit.core.arrays import Floats
+from critickit.core.kernel_mean import Points, kernel_mean
+from critickit.core.parallel import slices, thread_count
+
+ROWS, COLUMNS = 20_000, 64
+GAMMA = 1 / 256
+
+
+def ours(data: Floats, **options: None) -> Floats:
+    sel = ck.Selection(data, kernel=ck.kernels.RBF(gamma=GAMMA))
+    sel.add_prototypes(50)
+    sel.add_criticisms(10, **options)
+    return data[np.concatenate([sel.prototypes.position, sel.criticisms.position])]
+
+
+def theirs(data: Floats) -> Floats:
+    critic = MMDCritic(data, RBFKernel(sigma=(2 * GAMMA) ** -0.5))
+    prototypes = critic.select_prototypes(50)[0]
+    return np.vstack([prototypes, critic.select_criticisms(10, prototypes)[0]])
+
+
+def our_pass(data: Floats) -> None:
+    kernel_mean(ck.kernels.RBF(gamma=GAMMA), Points(data))
+
+
+def bare_pass(tile: int, data: Floats) -> None:
+    """Products and exp over half the matrix, on every core, with no norms and no sums."""
+    scaled, tiles = data * GAMMA**0.5, slices(len(data), tile)
+
+    def strip(number: int) -> None:
+        for columns in tiles[number:]:
+            product = scaled[tiles[number]] @ scaled[columns].T
+            np.exp(product, out=product)
+
+    with threadpool_limits(1), ThreadPoolExecutor(thread_count()) as pool:
+        list(pool.map(strip, range(len(tiles))))
+
+
+def main() -> None:
+    peer = measure(theirs, ROWS, COLUMNS, repeats=2)
+    # With an RBF kernel, mmd-critic's log det has no effect: its picks are the unregularised ones.
+    if not np.array_equal(
+        peer.answer, measure(partial(ours, regularizer=None), ROWS, COLUMNS).answer
+    ):
+        raise SystemExit("The picks differ from mmd-critic's.")
+    own = measure(ours, ROWS, COLUMNS, repeats=5)
+    print("| 50 prototypes and 10 criticisms, 20,000 × 64 | Time | Peak memory |\n|---|--:|--:|")
+    for name, run in (("critickit", own), ("mmd-critic", peer)):
+        print(f"| {name} | {run.seconds:.2f} s | {run.megabytes:,.0f} MB |")
+    print(f"| ratio | {peer.seconds / own.seconds:.1f}× | {peer.megabytes / own.megabytes:.0f}× |")
+
+    mean = measure(our_pass, ROWS, COLUMNS, repeats=5).seconds
+    bare = min(measure(partial(bare_pass, tile), ROWS, COLUMNS, 5).seconds for tile in (256, 512))
+    print(f"\nKernel mean: {mean:.2f} s, {mean / bare:.2f}× the bare {bare:.2f} s.")

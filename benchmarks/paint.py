@@ -45,7 +45,7 @@ TIMED = """async (control, [value, text]) => {
 }"""
 
 
-def typical(lab: Lab, control: Locator, gestures: list[tuple[int | None, str]]) -> float:
+def typical(lab: Lab, control: Locator, gestures: list[tuple[int | str | None, str]]) -> float:
     """Median milliseconds. Each gesture is a value to enter (None clicks) and the text to await."""
     times, element = [], control.element_handle()  # found once: searching keeps the page busy
     for gesture in gestures:
@@ -59,7 +59,10 @@ def row(lab: Lab, rows: int) -> str:
     widget = lab.show(SELECTION.format(rows=rows))
     add, undo = (widget.get_by_role("button", name=name) for name in ("Add prototype", "Undo"))
     jumps = random.permutation(35)[:REPEATS].tolist()
+    side = widget.get_by_role("combobox", name="Which rows to criticise")
     times = [
+        # A request that changes nothing: what JupyterLab and the machine cost on their own.
+        typical(lab, side, [("both", "")] * REPEATS),
         typical(lab, add, [(None, f"Step {step + 1} of") for step in range(35, last)]),
         typical(lab, undo, [(None, f"Step {step - 1} of") for step in range(last, 35, -1)]),
         typical(
@@ -76,7 +79,7 @@ def row(lab: Lab, rows: int) -> str:
 
 
 def main() -> None:
-    print("| Rows | Add | Undo | Scrub | Choose a KSG point |\n|--:|--:|--:|--:|--:|")
+    print("| Rows | No change | Add | Undo | Scrub | Choose a KSG point |\n" + "|--:" * 6 + "|")
     with (
         sync_playwright() as playwright,
         tempfile.TemporaryDirectory() as folder,

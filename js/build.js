@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const outdir = "../critickit/widgets/static";
-const widgets = process.argv.length > 2 ? process.argv.slice(2) : ["selection", "ksg"];
+const widgets = ["selection", "ksg"];
 
 const { metafile } = await build({
   entryPoints: widgets.flatMap((name) => [

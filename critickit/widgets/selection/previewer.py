@@ -20,7 +20,6 @@ from critickit.samples.columns import number_text
 from critickit.samples.features import Features
 from critickit.samples.scaling import moments
 from critickit.samples.tables import is_table, to_frame
-from critickit.widgets.packets import Ready, pack
 from critickit.widgets.requests import in_words
 from critickit.widgets.selection import pictures
 
@@ -69,7 +68,7 @@ class Previewer:
 
     def _show(self, row: int) -> dict[str, Any]:
         try:
-            return Ready(pack(self._drawable(self._preview(self._item(row))))["json"])
+            return self._drawable(self._preview(self._item(row)))
         except Exception as error:  # one missing file must not blank the gallery
             return {"kind": "error", "text": f"Preview {self.name!r} failed: {in_words(error)}"}
 

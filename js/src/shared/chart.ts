@@ -89,7 +89,7 @@ export class Chart {
 
   private async embed(spec: VisualizationSpec): Promise<View> {
     this.embedded?.result.finalize();
-    const holder = h("div");
+    const holder = h("div", { "aria-hidden": "true" }); // the label speaks for all the marks
     this.element.replaceChildren(holder);
     const result = await embed(holder, spec, {
       actions: false,

@@ -13,8 +13,9 @@ from critickit.core.evaluation import tiles
 from critickit.core.kernels import Kernel
 from critickit.core.parallel import slices
 
-TILE = 256  # a tile stays in cache from the product, through exp, to the sums
-MOST_PANEL_ROWS = 4096  # a pair of panels is one task
+#: A tile stays in cache from the product to the sums. With smaller ones, threads queue for the GIL.
+TILE = 512
+PANEL_ROWS = (256, 4096)  # a pair of panels is one task
 VALUES_PER_PANEL = 2**20
 
 
@@ -39,7 +40,7 @@ def kernel_mean(kernel: Kernel, points: Points, against: Points | None = None) -
     """Each point's mean kernel value against other points or, by default, its own set."""
     symmetric = against is None
     others = points if against is None else against
-    size = int(np.clip(VALUES_PER_PANEL // row_width(points.values), TILE, MOST_PANEL_ROWS))
+    size = int(np.clip(VALUES_PER_PANEL // row_width(points.values), *PANEL_ROWS))
     panels, other_panels = split(points.values, size), split(others.values, size)
     # Symmetry halves the work: a pair above the diagonal gives its column sums too.
     strips = [

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any, TypeVar
 
@@ -40,7 +40,7 @@ def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> It
     if threading.current_thread().name.startswith(THREAD_NAME):
         yield from map(work, tasks)
         return
-    threads = min(thread_count(), len(tasks))
+    threads = thread_count() if len(tasks) > 1 else 1
     # BLAS's own threads would fight ours, and would make the rounding depend on their number.
     with _blas().limit(limits=1):
         results = _in_threads(work, tasks, threads) if threads > 1 else map(work, tasks)
@@ -57,10 +57,16 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+@cache
+def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
+    """Starting threads would outlast a short pass. A forked process needs a pool of its own."""
+    return ThreadPoolExecutor(threads, THREAD_NAME)
+
+
 def _in_threads(
     work: Callable[[Task], Result], tasks: Sequence[Task], threads: int
 ) -> Iterator[Result]:
-    pool = ThreadPoolExecutor(threads, THREAD_NAME)
+    pool = _pool(threads, os.getpid())
     # Submitting only a little ahead bounds the memory of results that wait their turn.
     waiting: deque[Future[Result]] = deque()
     try:
@@ -71,4 +77,4 @@ def _in_threads(
         while waiting:
             yield waiting.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        wait([future for future in waiting if not future.cancel()])

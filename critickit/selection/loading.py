@@ -28,7 +28,8 @@ def load(path: Path, data: Any, labels: Any, kernel: Any) -> tuple[Options, Engi
     with _damage(path):
         saved, record = dict(document["options"]), dict(document["data"])
         columns, label_column = saved.pop("features"), saved.pop("label_column")
-        options = Options(**saved, labels=labels if labels is not None else label_column or [])
+        class_local = flag("class_local", saved.pop("class_local"))  # it needs the labels
+        options = Options(**saved)
         report = Report(list(record["notes"]), list(record["warnings"]))
         kernels = [document["kernel"], *(s["kernel"] for s in document["steps"] if "kernel" in s)]
         recipes = [(each["name"], each.get("parameters"), each.get("number")) for each in kernels]
@@ -40,9 +41,8 @@ def load(path: Path, data: Any, labels: Any, kernel: Any) -> tuple[Options, Engi
             (labels,) = _columns_named([labels], data, path)
     if labels is None and record.get("labels"):
         raise ValueError(f"{path.name} was saved with labels. Pass the same ones as labels=.")
-    options = replace(
-        options, features=columns and _columns_named(columns, data, path), labels=labels
-    )
+    columns = columns and _columns_named(columns, data, path)
+    options = replace(options, features=columns, labels=labels, class_local=class_local)
     features = options.prepare(data, precomputed=recipes[0][0] == PRECOMPUTED)
     _check_same_data(record, features, path)
     engine = options.engine(features)

@@ -13,7 +13,6 @@ import traitlets
 
 from critickit.arguments import whole_number
 from critickit.charts.theme import PALETTES
-from critickit.widgets.packets import on_the_wire
 from critickit.widgets.page import saved_page
 from critickit.widgets.requests import Responder
 
@@ -26,9 +25,7 @@ def asset(name: str) -> str:
 
 def packet_trait() -> Any:
     """A private trait that holds a Packet for the views."""
-    return traitlets.Any(None).tag(
-        sync=True, to_json=lambda packet, _: packet and on_the_wire(packet)
-    )
+    return traitlets.Any(None).tag(sync=True)
 
 
 class Widget(anywidget.AnyWidget):

@@ -7,9 +7,12 @@ import numpy as np
 
 
 class Packet(TypedDict):
-    """JSON, in which each array stands as ``{"$array": dtype, "buffer": number}``."""
+    """JSON, in which each array stands as ``{"$array": dtype, "buffer": number}``.
 
-    json: Any
+    It is one string, since each layer on the way would otherwise walk and copy all of it.
+    """
+
+    text: str
     buffers: list[bytes]
 
 
@@ -26,9 +29,6 @@ def pack(value: object) -> Packet:
         return {"$array": dtype, "buffer": len(buffers) - 1}
 
     text = json.dumps(value, default=encode)
-    return {"json": json.loads(text, parse_constant=lambda _: None), "buffers": buffers}
-
-
-def on_the_wire(packet: Packet) -> dict[str, Any]:
-    """The JSON as one string: each layer on the way would otherwise walk and copy all of it."""
-    return {"text": json.dumps(packet["json"]), "buffers": packet["buffers"]}
+    if "NaN" in text or "Infinity" in text:
+        text = json.dumps(json.loads(text, parse_constant=lambda _: None))
+    return {"text": text, "buffers": buffers}

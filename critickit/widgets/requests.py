@@ -12,7 +12,7 @@ from typing import Any
 
 from critickit import report
 from critickit.core import progress
-from critickit.widgets.packets import on_the_wire, pack
+from critickit.widgets.packets import pack
 
 SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -60,7 +60,7 @@ class Responder:
         report.listener.set(warnings.append)
         progress.listener.set(show_progress)
         try:
-            packet = on_the_wire(pack(self._handle(request["type"], request["args"])))
+            packet = pack(self._handle(request["type"], request["args"]))
             self._send({**reply, "text": packet["text"]}, packet["buffers"])
         except KeyboardInterrupt:
             self._send({**reply, "error": "Stopped. Every finished step is kept."}, [])

@@ -16,7 +16,7 @@ X = normals()
 EXAMPLE = Path(__file__).parents[2] / "examples/critickit-example"
 
 USE_THE_EXAMPLE = """
-import sys, numpy as np, pytest, critickit as ck
+import json, sys, numpy as np, pytest, critickit as ck
 
 assert ck.plugins.available()["kernel"]["cauchy"] == "critickit-example"
 assert "critickit_example" not in sys.modules
@@ -30,8 +30,9 @@ assert "cauchy, width 2" in ck.Selection.load("by-object.json", data).witness.at
 
 w = ck.SelectionWidget(data, kernel="cauchy", projection="mean_and_spread", preview="sorted_values")
 w.selection.add_prototypes(3)
-assert w._frame["json"]["prototypes"][0]["preview"]["values"] == sorted(data[w.prototypes[0]])
-assert "cauchy" in w._settings["json"]["kernel"]["names"]
+(card, *_) = json.loads(w._frame["text"])["prototypes"]
+assert card["preview"]["values"] == sorted(data[w.prototypes[0]])
+assert "cauchy" in json.loads(w._settings["text"])["kernel"]["names"]
 w.selection.save("by-name.json")
 assert ck.Selection.load("by-name.json", data).history.identical(w.selection.history)
 exec(w.selection.to_code())

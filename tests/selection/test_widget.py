@@ -14,13 +14,9 @@ from PIL import Image
 from sklearn.datasets import load_digits, load_wine
 
 import critickit as ck
-from tests.selection.helpers import normals, positions, rbf, summary
+from tests.selection.helpers import normals, positions, rbf, sent, summary
 
 X = normals()
-
-
-def sent(widget, trait):
-    return getattr(widget, trait)["json"]
 
 
 def first_preview(data, **options):

@@ -14,7 +14,6 @@ const ARRAYS = {
 
 export function unpack({ text, buffers }: Packet): unknown {
   const decode = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(decode);
     if (value === null || typeof value !== "object") return value;
     if ("$array" in value && "buffer" in value) {
       const { buffer, byteOffset, byteLength } = buffers[value.buffer as number] as ArrayBufferView;
@@ -22,7 +21,9 @@ export function unpack({ text, buffers }: Packet): unknown {
       const bytes = buffer.slice(byteOffset, byteOffset + byteLength) as ArrayBuffer;
       return new ARRAYS[value.$array as keyof typeof ARRAYS](bytes);
     }
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, decode(inner)]));
+    const entries = value as Record<string, unknown>;
+    for (const key in entries) entries[key] = decode(entries[key]);
+    return entries;
   };
   return decode(JSON.parse(text));
 }

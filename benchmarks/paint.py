@@ -32,12 +32,13 @@ TIMED = """async (control, [value, text]) => {
       control.dispatchEvent(new Event(type));
     }
   }
-  const done = () => !root.matches('[data-busy=true], :has(.ck-chart[data-drawn=false])')
-    && root.textContent.includes(text);
+  // With no text to await there is nothing to draw, and the reply ends the wait.
+  const pending = text ? ':has(.ck-chart[data-drawn=false])' : '[data-busy=true]';
+  const done = () => !root.matches(pending) && root.textContent.includes(text);
   // Polling would take a core from the kernel.
   await new Promise((resolve) => {
     const watcher = new MutationObserver(() => done() && resolve(watcher.disconnect()));
-    watcher.observe(root, { subtree: true, attributeFilter: ['data-busy', 'data-drawn'] });
+    watcher.observe(root, { subtree: true, attributeFilter: [text ? 'data-drawn' : 'data-busy'] });
   });
   // A task queued from an animation frame runs once that frame has been painted.
   await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from timeit import timeit
 
 import numpy as np
 from mmd_critic import MMDCritic
@@ -9,7 +10,7 @@ from mmd_critic.kernels import RBFKernel
 from threadpoolctl import threadpool_limits
 
 import critickit as ck
-from benchmarks.measure import measure
+from benchmarks.measure import clusters, measure
 from critickit.core.arrays import Floats
 from critickit.core.kernel_mean import Points, kernel_mean
 from critickit.core.parallel import slices, thread_count
@@ -61,6 +62,12 @@ def main() -> None:
         print(f"| {name} | {run.seconds:.2f} s | {run.megabytes:,.0f} MB |")
     print(f"| ratio | {peer.seconds / own.seconds:.1f}× | {peer.megabytes / own.megabytes:.0f}× |")
 
-    mean = measure(our_pass, ROWS, COLUMNS, repeats=5).seconds
-    bare = min(measure(partial(bare_pass, tile), ROWS, COLUMNS, 5).seconds for tile in (256, 512))
+    # In turns, so that a busy spell on the machine falls on all alike.
+    passes, data = (
+        [our_pass, partial(bare_pass, 256), partial(bare_pass, 512)],
+        clusters(ROWS, COLUMNS),
+    )
+    turns = [[timeit(partial(work, data), number=1) for work in passes] for _ in range(7)]
+    mean, *bares = np.min(turns, axis=0)
+    bare = min(bares)
     print(f"\nKernel mean: {mean:.2f} s, {mean / bare:.2f}× the bare {bare:.2f} s.")

@@ -35,10 +35,11 @@ def read_table_labels(
     labels: Any, data: Any, frame: pd.DataFrame, report: Report
 ) -> tuple[Column | None, list[Hashable]]:
     """The labels, and the frame's column that holds them, if one does."""
-    if is_column_name(labels) and not is_coordinate(labels, data):
-        return read_labels(take_columns(frame, labels, "labels"), data, len(frame), labels), [
-            labels
-        ]
+    # A tuple names a column where the columns have levels, and otherwise holds the values.
+    has_levels = isinstance(labels, tuple) and len(labels) == frame.columns.nlevels > 1
+    if has_levels or (is_column_name(labels) and not is_coordinate(labels, data)):
+        column = take_columns(frame, [labels], "labels")
+        return read_labels(column, data, len(frame), labels), [labels]
     if isinstance(labels, pd.Series):
         if labels.name in frame.columns and labels.equals(frame[labels.name]):
             return read_labels(labels, data, len(frame), labels.name), [labels.name]

@@ -98,6 +98,16 @@ def test_a_multiindex_and_repeated_index_values():
             ambiguous.pick("a")
 
 
+def test_labels_may_name_a_column_of_two_levels():
+    classes = ("u", "v") * 40
+    table = pd.concat({"size": FRAME, "kind": pd.DataFrame({"name": classes}, FRAME.index)}, axis=1)
+    named = summary(table, labels=("kind", "name"), class_local=True)
+    given = summary(FRAME, labels=classes, class_local=True)
+    xr.testing.assert_equal(named.prototypes, given.prototypes)
+    with pytest.raises(ValueError, match="no column"):
+        ck.Selection(table, labels=("kind", "nmae"))
+
+
 def with_gap(data, gap):
     data = data.copy()
     (data.iloc if isinstance(data, pd.DataFrame) else data)[[3, 9], 1] = gap

@@ -11,7 +11,10 @@ from critickit.samples.columns import Column, coded
 from critickit.samples.tables import is_coordinate, take_columns, to_frame
 
 
-def is_column_name(labels: object) -> bool:
+def is_column_name(labels: object, table: pd.DataFrame | None = None) -> bool:
+    """A tuple is a name where the table's columns have levels, and otherwise holds the values."""
+    if isinstance(labels, tuple) and table is not None:
+        return len(labels) == table.columns.nlevels > 1
     return isinstance(labels, str | int | np.integer)
 
 
@@ -35,9 +38,7 @@ def read_table_labels(
     labels: Any, data: Any, frame: pd.DataFrame, report: Report
 ) -> tuple[Column | None, list[Hashable]]:
     """The labels, and the frame's column that holds them, if one does."""
-    # A tuple names a column where the columns have levels, and otherwise holds the values.
-    has_levels = isinstance(labels, tuple) and len(labels) == frame.columns.nlevels > 1
-    if has_levels or (is_column_name(labels) and not is_coordinate(labels, data)):
+    if is_column_name(labels, frame) and not is_coordinate(labels, data):
         column = take_columns(frame, [labels], "labels")
         return read_labels(column, data, len(frame), labels), [labels]
     if isinstance(labels, pd.Series):

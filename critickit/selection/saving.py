@@ -50,6 +50,7 @@ def data_record(features: Features) -> dict[str, Any]:
 def _document(options: Options, features: Features, history: History) -> dict[str, Any]:
     layout, positions = features.layout, features.index.positions
     every_column = layout.columns is None and layout.places is None
+    named_labels = is_column_name(options.labels, features.table)
     states = [history.start, *(step.state for step in history.steps)]
     # What "auto" meant is written out, so that a later release need not guess the same.
     return {
@@ -59,7 +60,7 @@ def _document(options: Options, features: Features, history: History) -> dict[st
         "data": data_record(features) | asdict(features.report),
         "options": {
             "features": None if every_column else [str(name) for name in layout.names],
-            "label_column": str(options.labels) if is_column_name(options.labels) else None,
+            "label_column": str(options.labels) if named_labels else None,
             "class_local": bool(options.class_local),
             "scale": "std" if features.scaling else None,
             "missing": options.missing,

@@ -98,12 +98,15 @@ def test_a_multiindex_and_repeated_index_values():
             ambiguous.pick("a")
 
 
-def test_labels_may_name_a_column_of_two_levels():
+def test_labels_may_name_a_column_of_two_levels(tmp_path):
     classes = ("u", "v") * 40
     table = pd.concat({"size": FRAME, "kind": pd.DataFrame({"name": classes}, FRAME.index)}, axis=1)
     named = summary(table, labels=("kind", "name"), class_local=True)
     given = summary(FRAME, labels=classes, class_local=True)
     xr.testing.assert_equal(named.prototypes, given.prototypes)
+    named.save(tmp_path / "named.json")
+    loaded = ck.Selection.load(tmp_path / "named.json", table)
+    xr.testing.assert_equal(loaded.prototypes, named.prototypes)
     with pytest.raises(ValueError, match="no column"):
         ck.Selection(table, labels=("kind", "nmae"))
 

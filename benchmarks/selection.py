@@ -63,10 +63,8 @@ def main() -> None:
     print(f"| ratio | {peer.seconds / own.seconds:.1f}× | {peer.megabytes / own.megabytes:.0f}× |")
 
     # In turns, so that a busy spell on the machine falls on all alike.
-    passes, data = (
-        [our_pass, partial(bare_pass, 256), partial(bare_pass, 512)],
-        clusters(ROWS, COLUMNS),
-    )
+    passes = [our_pass, partial(bare_pass, 256), partial(bare_pass, 512)]
+    data = clusters(ROWS, COLUMNS)
     turns = [[timeit(partial(work, data), number=1) for work in passes] for _ in range(7)]
     mean, *bares = np.min(turns, axis=0)
     bare = min(bares)

@@ -29,6 +29,6 @@ def pack(value: object) -> Packet:
         return {"$array": dtype, "buffer": len(buffers) - 1}
 
     text = json.dumps(value, default=encode)
-    if "NaN" in text or "Infinity" in text:
+    if "NaN" in text or "Infinity" in text:  # most packets are spared the second pass
         text = json.dumps(json.loads(text, parse_constant=lambda _: None))
     return {"text": text, "buffers": buffers}

@@ -1,29 +1,43 @@
-"""What was done to the data (notes), and what makes a result doubtful (warnings)."""
+"""What was done to the data (notes), and what makes a result doubtful (doubts)."""
 
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 
 class DataWarning(UserWarning):
     """Something about the data makes a result doubtful. The message gives the remedy."""
 
 
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """A warning as a value: one sentence with a remedy, and what is at fault."""
+
+    kind: str
+    text: str
+    #: Rows, counted in the input as given. A widget offers to show them.
+    positions: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    columns: tuple[Hashable, ...] = ()
+
+
 #: A widget sets this while it answers a gesture, since no cell is there to show a warning.
-listener: ContextVar[Callable[[str], None] | None] = ContextVar("listener", default=None)
+listener: ContextVar[Callable[[Doubt], None] | None] = ContextVar("listener", default=None)
 
 
-def warn(message: str) -> None:
+def warn(doubt: Doubt) -> None:
     """Raise a DataWarning that points at the user's own line."""
     if listen := listener.get():
-        listen(message)
+        listen(doubt)
         return
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith("critickit."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, DataWarning, stacklevel=level)
+    warnings.warn(doubt.text, DataWarning, stacklevel=level)
 
 
 @dataclass
@@ -31,14 +45,21 @@ class Report:
     """The sentences that travel with a result."""
 
     notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [doubt.text for doubt in self.doubts]
 
     def note(self, message: str) -> None:
         self.notes.append(message)
 
-    def warn(self, message: str) -> None:
-        self.warnings.append(message)
-        warn(message)
+    def warn(
+        self, kind: str, text: str, positions: ArrayLike = (), columns: Iterable[Hashable] = ()
+    ) -> None:
+        """Keep a doubt, and raise it."""
+        self.doubts.append(Doubt(kind, text, np.asarray(positions, np.intp), tuple(columns)))
+        warn(self.doubts[-1])
 
     def attrs(self) -> dict[str, str]:
         """One sentence a line, since netCDF attributes hold only strings and numbers."""

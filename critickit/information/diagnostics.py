@@ -2,31 +2,24 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import psi
 
 from critickit.arguments import counted, listed
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Floats
 from critickit.core.ksg import Local
 from critickit.information.duplicates import copied_rows
 from critickit.information.options import Options
 from critickit.information.problem import Problem
 from critickit.information.variables import Variable, standard_deviation
+from critickit.report import Doubt
 
 #: In nats: a known bias below this is smaller than the noise of most estimates.
 NOTABLE_BIAS = 0.05
 NOTABLE_TIES = 0.01
 OUTLIER_RATIO = 10
 FEWEST_ROWS = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Doubt:
-    kind: str
-    text: str
-    rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
 
 
 def doubts_about_data(problem: Problem, options: Options) -> list[Doubt]:
@@ -77,7 +70,7 @@ def _duplicates(problem: Problem, _options: Options) -> Iterator[Doubt]:
             "duplicates",
             f"{copied.sum():,} of {len(copied):,} rows have an exact duplicate, far more than "
             "rounding explains, which inflates the estimate: drop the duplicate rows.",
-            np.flatnonzero(copied),
+            problem.index.positions[copied],
         )
 
 
@@ -95,7 +88,7 @@ def _ties_kept(problem: Problem, options: Options) -> Iterator[Doubt]:
             "ties",
             f"{tied.sum():,} rows have tied values in {listed(dict.fromkeys(names))}, which can "
             "put the estimate far off: use ties='jitter'.",
-            np.flatnonzero(tied),
+            problem.index.positions[tied],
         )
 
 
@@ -116,7 +109,8 @@ def _outliers(problem: Problem, options: Options) -> Iterator[Doubt]:
                     "outlier",
                     f"Column {column.name!r} has {counted(len(rows), 'outlier')} (as far as "
                     f"{farthest}), which squashes the scale of the other rows: use scale='rank'.",
-                    rows,
+                    problem.index.positions[rows],
+                    (column.name,),
                 )
 
 
@@ -162,7 +156,7 @@ def _serial_dependence(problem: Problem, options: Options, local: Local) -> Iter
             f"Both variables drift from row to row, so {close.mean():.0%} of neighbours are "
             f"merely close in time, and this serial dependence inflates the estimate: use "
             f"theiler={width} or more.",
-            np.flatnonzero(close.any(axis=1)),
+            problem.index.positions[close.any(axis=1)],
         )
 
 
@@ -201,7 +195,7 @@ def _saturation(problem: Problem, options: Options, local: Local) -> Iterator[Do
         "saturation",
         f"The estimate is saturated, since {cause}, and the true value may be far higher or "
         "infinite: read it as a lower bound.",
-        np.flatnonzero(room < 1),
+        problem.index.positions[room < 1],
     )
 
 

@@ -106,6 +106,7 @@ def _check_repeats(occurrences: Ints, k: int, report: Report) -> None:
         )
     if repeated := int(occurrences[occurrences > 1].sum()):
         report.warn(
+            "duplicates",
             f"x has {counted(repeated, 'repeated row')}, which lowers the estimate: drop "
-            f"duplicate rows, or {REMEDY}."
+            f"duplicate rows, or {REMEDY}.",
         )

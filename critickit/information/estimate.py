@@ -9,12 +9,12 @@ import xarray as xr
 
 from critickit.core.arrays import Floats
 from critickit.core.ksg import NO_ROW, Local
-from critickit.information.diagnostics import Doubt, doubts_about_data, doubts_about_estimate
+from critickit.information.diagnostics import doubts_about_data, doubts_about_estimate
 from critickit.information.inputs import Table, read_inputs
 from critickit.information.options import Options, check_k
 from critickit.information.points import Method
 from critickit.information.problem import Problem, prepare
-from critickit.report import Report, warn
+from critickit.report import Doubt, Report, warn
 
 #: Plain counts give equal estimates from sums in different orders.
 ROUNDING = 1e-12
@@ -64,7 +64,7 @@ class Estimate:
         problem = prepare(read_inputs(arguments, table, report), options, report)
         estimate = cls.of(problem, options)
         for doubt in estimate.doubts:
-            warn(doubt.text)
+            warn(doubt)
         return estimate
 
     @property
@@ -74,7 +74,7 @@ class Estimate:
     @property
     def report(self) -> Report:
         prepared = self.problem.report
-        return Report(prepared.notes, prepared.warnings + [doubt.text for doubt in self.doubts])
+        return Report(prepared.notes, prepared.doubts + self.doubts)
 
     def in_units(self) -> dict[str, Floats]:
         """The summary, in the units that were asked for."""

@@ -88,7 +88,9 @@ def _shared_index(indexes: Mapping[str, "pd.Index[Any]"], report: Report) -> "pd
             continue
         paired = f"The rows of {first} and {name} were paired by position"
         if other.isin(index).all():
-            report.warn(f"{paired}, but their indexes are in different orders: align them first.")
+            report.warn(
+                "order", f"{paired}, but their indexes are in different orders: align them first."
+            )
         else:
             report.note(f"{paired}; their indexes differ, and the result has that of {first}.")
     return index

@@ -12,13 +12,12 @@ import xarray as xr
 from critickit import report as reporting
 from critickit.arguments import counted, known_options, listed, one_of, whole_number
 from critickit.core.progress import track
-from critickit.information.diagnostics import Doubt
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import Inputs, Table, read_inputs
 from critickit.information.options import OPTION_NAMES, Options
 from critickit.information.problem import prepare
 from critickit.information.variables import names_rows, variable_name
-from critickit.report import Report
+from critickit.report import Doubt, Report
 from critickit.samples.columns import Column
 from critickit.samples.missing import complete_rows
 from critickit.samples.tables import take_columns
@@ -105,7 +104,11 @@ def _read(
 
     columns = inputs.columns["features"]
     if names := [column.name for column in columns if names_rows(column)]:
-        report.warn(f"Left out {listed(names)}, where most rows have a label of their own.")
+        report.warn(
+            "left out",
+            f"Left out {listed(names)}, where most rows have a label of their own.",
+            columns=names,
+        )
     columns = [column for column in columns if column.name not in names]
     if len(columns) + (target is not None) < 2:
         raise ValueError("data needs two usable columns, or one and a target.")
@@ -116,8 +119,9 @@ def _read(
     elif gaps := [column for column in used if column.missing.any()]:
         incomplete = int(np.any([column.missing for column in gaps], axis=0).sum())
         report.warn(
+            "dropped",
             f"Dropped {counted(incomplete, 'row')} with missing values in "
-            f"{listed(column.name for column in gaps)}, each only from the pairs that lack it."
+            f"{listed(column.name for column in gaps)}, each only from the pairs that lack it.",
         )
     return columns, inputs
 
@@ -138,13 +142,13 @@ def _summaries(pairs: list[Pair], inputs: Inputs, options: Options, report: Repo
     report.notes.extend(notes)
     for (title, doubt), *others in doubts.values():
         likewise = f" Likewise {listed(title for title, _ in others)}." if others else ""
-        report.warn(f"{title}: {doubt.text}{likewise}")
+        report.warn(doubt.kind, f"{title}: {doubt.text}{likewise}", doubt.positions)
     return pd.DataFrame(rows)
 
 
 def _quiet_estimate(x: list[Column], y: list[Column], inputs: Inputs, options: Options) -> Estimate:
     # Missing values were reported once, for the whole table.
-    reporting.listener.set(lambda _message: None)
+    reporting.listener.set(lambda _doubt: None)
     pair = Inputs({"x": x, "y": y}, inputs.index, inputs.table)
     try:
         return Estimate.of(prepare(pair, options, Report()), options)

@@ -47,8 +47,9 @@ def read_table_labels(
         own, theirs = labels.index, frame.index
         if len(own) == len(theirs) and not own.equals(theirs) and own.isin(theirs).all():
             report.warn(
+                "order",
                 "The rows of data and labels were paired by position, but their indexes are in "
-                "different orders: align them first."
+                "different orders: align them first.",
             )
     return read_labels(labels, data, len(frame)), []
 
@@ -58,6 +59,7 @@ def warn_of_tiny_classes(labels: Column, report: Report) -> None:
     classes, rows = len(labels.levels), len(labels.values)
     if classes > max(rows / 3, 10):
         report.warn(
+            "tiny classes",
             f"labels has {classes:,} classes in {rows:,} rows, so with class_local=True the picks "
-            "mean little. Bin the labels, or leave class_local off."
+            "mean little. Bin the labels, or leave class_local off.",
         )

@@ -77,7 +77,9 @@ def usable_columns(columns: list[Column], report: Report) -> list[Column]:
     usable = []
     for column in columns:
         if reason := _unusable(column):
-            report.warn(f"Left out column {column.name!r}: {reason}")
+            report.warn(
+                "left out", f"Left out column {column.name!r}: {reason}", columns=[column.name]
+            )
         else:
             usable.append(column)
     if not usable:
@@ -115,7 +117,8 @@ def match_columns(frame: pd.DataFrame, known: Sequence[Column], report: Report) 
             gaps = series.isna().to_numpy()
             if (unseen := (codes < 0) & ~gaps).any():
                 levels = listed(series[unseen].unique().tolist())
-                report.warn(f"Column {name!r} has categories that the data had not: {levels}.")
+                text = f"Column {name!r} has categories that the data had not: {levels}."
+                report.warn("new classes", text, np.flatnonzero(unseen), [name])
             matched.append(Column(name, old.kind, np.where(gaps, np.nan, codes), old.levels))
             continue
         matched.append(new := read_column(series, name))

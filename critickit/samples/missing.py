@@ -23,7 +23,8 @@ def leave_out_empty(names: Sequence[Hashable], total: int, argument: str, report
     if len(names) == total:
         raise ValueError(f"{argument} holds only missing values.")
     if names:
-        report.warn(f"Left out {counted(len(names), 'column')} with no values: {listed(names)}.")
+        text = f"Left out {counted(len(names), 'column')} with no values: {listed(names)}."
+        report.warn("left out", text, columns=names)
 
 
 def complete_rows(columns: Sequence[Column], policy: str, report: Report) -> Bools:
@@ -46,5 +47,5 @@ def drop_rows(incomplete: Bools, names: Sequence[Hashable], policy: str, report:
             raise ValueError(f"Found {fault}. Fill them, or pass missing='drop'.")
         if incomplete.all():
             raise ValueError(f"Found {fault}. Fill them, or leave out the emptiest columns.")
-        report.warn(f"Dropped {fault}.")
+        report.warn("dropped", f"Dropped {fault}.", columns=names)
     return ~incomplete

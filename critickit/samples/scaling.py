@@ -75,8 +75,9 @@ def warn_of_lopsided_columns(
     if outlying is not None:
         effect = "squashes its other values together" if scaled else "dwarfs the rest of the data"
         report.warn(
+            "outlier",
             f"Column {names[outlying]!r} has an outlier that {effect}. "
-            "Correct or drop that value, or take the column's logarithm or ranks."
+            "Correct or drop that value, or take the column's logarithm or ranks.",
         )
     elif not scaled and (varying := int(np.count_nonzero(deviation))) > 1:
         largest = np.argsort(-deviation)[: min(max(varying // 10, 1), MOST_DOMINANT)]
@@ -87,8 +88,9 @@ def warn_of_lopsided_columns(
             few = listed(names[column] for column in largest[: last + 1].tolist())
             subject = f"Columns {few} hold" if last else f"Column {few} holds"
             report.warn(
+                "lopsided",
                 f"{subject} {shares[last]:.1%} of the variance, so the picks all but ignore the "
-                "others. Pass scale='std' to weigh them equally."
+                "others. Pass scale='std' to weigh them equally.",
             )
 
 

@@ -11,7 +11,7 @@ from critickit.core.criticisms import Rule, Spread
 from critickit.core.gram import Baseline, Gram
 from critickit.core.kernel_mean import Points
 from critickit.core.prototypes import Coverage, best
-from critickit.report import Report
+from critickit.report import Doubt, Report
 from critickit.samples.features import Features
 from critickit.selection.checkpoints import Checkpoints
 from critickit.selection.history import State
@@ -70,7 +70,7 @@ class Engine:
         self._grams: dict[KernelChoice, Gram] = {}
         self._baselines: dict[KernelChoice, Baseline] = {}
         self._default_gammas: dict[type, float] = {}
-        self._doubts: dict[KernelChoice, str | None] = {}
+        self._doubts: dict[KernelChoice, Doubt | None] = {}
         self._coverages = Checkpoints(
             Coverage.empty, COVERAGE_BYTES // (Coverage.BYTES_PER_ROW * n)
         )
@@ -85,27 +85,29 @@ class Engine:
             self._default_gammas[kind] = kind().resolve(self.probe).gamma
         return self._default_gammas[kind]
 
-    def doubt(self, kernel: KernelChoice) -> str | None:
+    def doubt(self, kernel: KernelChoice) -> Doubt | None:
         """A warning about the kernel, if it needs one."""
         if kernel not in self._doubts:
-            self._doubts[kernel] = check_kernel(kernel, self.probe)
+            text = check_kernel(kernel, self.probe)
+            self._doubts[kernel] = Doubt("kernel", text) if text else None
         return self._doubts[kernel]
 
-    def noise_doubt(self, state: State) -> str | None:
+    def noise_doubt(self, state: State) -> Doubt | None:
         """A warning, if criticisms of these prototypes would mostly find sampling noise."""
         floor = self.baseline(state.kernel).noise_floor
         if self.coverage(state).mmd2 ** 0.5 >= NOISY_WITNESS * floor:
             return None
-        return (
+        return Doubt(
+            "noise",
             f"The MMD is within {NOISY_WITNESS} times its noise floor of {floor:.2g}, so the "
-            "witness behind the criticisms is mostly noise. Raise subsample=, or pass None."
+            "witness behind the criticisms is mostly noise. Raise subsample=, or pass None.",
         )
 
     def report(self, state: State) -> Report:
         """All that a reader of this state's results should know."""
         noise = self.noise_doubt(state) if state.criticisms else None
         doubts = filter(None, (self.doubt(state.kernel), noise))
-        return Report(self.features.report.notes, [*self.features.report.warnings, *doubts])
+        return Report(self.features.report.notes, [*self.features.report.doubts, *doubts])
 
     def gram(self, kernel: KernelChoice) -> Gram:
         gram = self._grams.pop(kernel, None) or Gram(kernel.function, self._points, self._reference)

@@ -11,7 +11,7 @@ from typing import Any
 from critickit.arguments import counted, flag, listed, one_of, whole_number
 from critickit.core.criticisms import Rule
 from critickit.core.kernels import Radial
-from critickit.report import Report
+from critickit.report import Doubt, Report
 from critickit.samples.features import Features
 from critickit.samples.tables import frame_of, is_coordinate, is_table, own_column_names
 from critickit.selection.engine import Engine
@@ -30,7 +30,9 @@ def load(path: Path, data: Any, labels: Any, kernel: Any) -> tuple[Options, Engi
         columns, label_column = saved.pop("features"), saved.pop("label_column")
         class_local = flag("class_local", saved.pop("class_local"))  # it needs the labels
         options = Options(**saved)
-        report = Report(list(record["notes"]), list(record["warnings"]))
+        report = Report(
+            list(record["notes"]), [Doubt("saved", text) for text in record["warnings"]]
+        )
         kernels = [document["kernel"], *(s["kernel"] for s in document["steps"] if "kernel" in s)]
         recipes = [(each["name"], each.get("parameters"), each.get("number")) for each in kernels]
         unnamed = {each["number"]: each["title"] for each in kernels if each["name"] is None}

@@ -8,7 +8,7 @@ from critickit.arguments import counted
 from critickit.core.criticisms import Rule
 from critickit.core.progress import track
 from critickit.core.prototypes import swaps
-from critickit.report import warn
+from critickit.report import Doubt, warn
 from critickit.selection.engine import Engine
 from critickit.selection.history import Action, History, Pick, State, Step
 
@@ -75,7 +75,7 @@ def new_kernel(engine: Engine, history: History, kernel: Any) -> Step:
     if doubt:
         warn(doubt)
     if lost := len(old.criticisms) - len(state.criticisms):
-        warn(f"The new kernel's rank leaves no room for {lost} of the criticisms.")
+        warn(Doubt("rank", f"The new kernel's rank leaves no room for {lost} of the criticisms."))
     return _step(engine, "kernel", state, math.nan, manual=True)
 
 

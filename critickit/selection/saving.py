@@ -57,7 +57,8 @@ def _document(options: Options, features: Features, history: History) -> dict[st
         "format": FORMAT,
         "version": VERSION,
         "written_by": f"critickit {version('critickit')}",
-        "data": data_record(features) | asdict(features.report),
+        "data": data_record(features)
+        | {"notes": features.report.notes, "warnings": features.report.warnings},
         "options": {
             "features": None if every_column else [str(name) for name in layout.names],
             "label_column": str(options.labels) if named_labels else None,

@@ -14,7 +14,7 @@ from critickit.arguments import counted, flag, known_options, one_of, whole_numb
 from critickit.core.criticisms import Regularizer, Rule, Side
 from critickit.core.kernels import Kernel
 from critickit.core.progress import track
-from critickit.report import warn
+from critickit.report import Doubt, warn
 from critickit.selection import assignment, loading, moves, results, saving
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
@@ -292,10 +292,11 @@ class Selection:
                 warn(doubt)
             for done in track(range(count), "Criticisms" if rule else "Prototypes", count):
                 if (step := moves.greedy(self._engine, self._history, rule)) is None:
-                    warn(
+                    text = (
                         f"Stopped after {done} of {counted(count, 'criticism')}: the kernel's rank "
                         "is reached, so every other row repeats them. regularizer=None goes on."
                     )
+                    warn(Doubt("rank", text))
                     return
                 self._take(step)
 

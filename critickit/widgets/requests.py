@@ -57,7 +57,7 @@ class Responder:
                 self._send({"id": request["id"], "kind": "progress", **state}, [])
 
         self._stop.clear()
-        report.listener.set(warnings.append)
+        report.listener.set(lambda doubt: warnings.append(doubt.text))
         progress.listener.set(show_progress)
         try:
             packet = pack(self._handle(request["type"], request["args"]))

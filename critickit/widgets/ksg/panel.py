@@ -174,7 +174,7 @@ class KSGPanel(Widget):
         self._show_brushed()
 
     def _on_show_doubt(self, doubt: int) -> None:
-        self.brushed = self._view.scene.index.positions[self._view.estimate.doubts[doubt].rows]
+        self.brushed = self._view.estimate.doubts[doubt].positions
 
     def _on_colour(self, by_local_mi: bool) -> None:
         self._coloured = by_local_mi

@@ -47,7 +47,9 @@ class View:
 
     def overview(self) -> dict[str, Any]:
         estimate, scene, report = self.estimate, self.scene, self.estimate.report
-        with_rows = {doubt.text: at for at, doubt in enumerate(estimate.doubts) if doubt.rows.size}
+        with_rows = {
+            doubt.text: at for at, doubt in enumerate(estimate.doubts) if doubt.positions.size
+        }
         return {
             "title": estimate.problem.title,
             "value": headline(scene),

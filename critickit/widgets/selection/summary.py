@@ -22,9 +22,11 @@ def overview(engine: Engine, history: History) -> dict[str, Any]:
     parts = [size, state.kernel.title]
     if floor := engine.baseline(state.kernel).noise_floor:
         parts.append(f"kernel mean estimated, noise floor {floor:.2g}")
+    report = engine.report(state)
     return {
         "heading": " · ".join(parts),
-        **asdict(engine.report(state)),
+        "notes": report.notes,
+        "warnings": report.warnings,
         "cursor": history.cursor,
         "steps": [
             {

@@ -1,14 +1,21 @@
-"""Every benchmark, or those named: ``python -m benchmarks [selection] [scale] [ksg] [paint]``."""
+"""Every benchmark, or those named: ``python -m benchmarks [selection] [ksg] ...``.
+
+A benchmark is a module of this package that has a ``main``.
+"""
 
 import os
 import platform
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
 from critickit.arguments import one_of
 
-NAMES = ("selection", "scale", "ksg", "paint")
+# Read and not imported, so that one benchmark does not load every other's peers.
+NAMES = sorted(
+    path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef main(" in path.read_text()
+)
 
 if __name__ == "__main__":
     chosen = [one_of("benchmark", name, NAMES) for name in sys.argv[1:] or NAMES]

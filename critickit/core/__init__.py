@@ -1,1 +1,1 @@
-"""The mathematics, on plain arrays. docs/methods.md uses the same symbols."""
+"""The mathematics, on plain arrays. The pages in docs/methods use the same symbols."""

@@ -6,10 +6,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
-
+from critickit.core.blas import single_threaded
 from critickit.core.progress import track
 
 Task = TypeVar("Task")
@@ -41,20 +40,14 @@ def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> It
         yield from map(work, tasks)
         return
     threads = thread_count() if len(tasks) > 1 else 1
-    # BLAS's own threads would fight ours, and would make the rounding depend on their number.
-    with _blas().limit(limits=1):
-        results = _in_threads(work, tasks, threads) if threads > 1 else map(work, tasks)
+    with single_threaded(work) as limited:
+        results = _in_threads(limited, tasks, threads) if threads > 1 else map(limited, tasks)
         yield from track(results, label, len(tasks))
 
 
 def finish(work: Callable[[Task], None], tasks: Sequence[Task], label: str) -> None:
     """Run tasks that store their own results."""
     deque(run(work, tasks, label), maxlen=0)
-
-
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
 
 
 @cache

@@ -53,6 +53,7 @@ _BUILT_IN = {
 _RESERVED = ("auto", "precomputed")
 _registered: dict[str, dict[str, Any]] = {kind: {} for kind in _BUILT_IN}
 _loaded: dict[str, dict[str, Any]] = {kind: {} for kind in _BUILT_IN}
+_observers: list[Callable[[_Kind, str], object]] = []
 
 
 def register(kind: _Kind, name: str) -> Callable[[_Plugin], _Plugin]:
@@ -76,6 +77,8 @@ def register(kind: _Kind, name: str) -> Callable[[_Plugin], _Plugin]:
         if not (callable(plugin) or (kind == "projection" and hasattr(plugin, "fit_transform"))):
             raise TypeError(f"A {kind} must be callable, and {plugin!r} is not.")
         _registered[kind][name] = plugin
+        for callback in list(_observers):
+            callback(kind, name)
         return plugin
 
     return add
@@ -115,6 +118,17 @@ def get(kind: _Kind, name: str) -> Any:
             f"{type(error).__name__}: {error}"
         ) from error
     return _loaded[kind][name]
+
+
+def _observe(callback: Callable[[_Kind, str], object]) -> Callable[[], None]:
+    """Call ``callback(kind, name)`` after each registration. Returns a way to stop."""
+    _observers.append(callback)
+
+    def stop() -> None:
+        if callback in _observers:
+            _observers.remove(callback)
+
+    return stop
 
 
 def _name_of(kind: _Kind, plugin: object) -> str | None:

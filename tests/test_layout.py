@@ -12,7 +12,7 @@ import critickit as ck
 PACKAGE = Path(ck.__file__).parent
 #: From the bottom up. A part may import those of the layers below its own.
 LAYERS = [
-    {"arguments", "files", "report"},
+    {"arguments", "files", "prose", "report"},
     {"core"},
     {"kernels", "plugins", "samples", "steps"},
     {"information", "selection"},

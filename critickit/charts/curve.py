@@ -3,14 +3,12 @@
 from typing import Any
 
 import altair as alt
-import numpy as np
 
 from critickit.charts.theme import PALETTES, Palette, chart_config
-from critickit.selection.engine import Engine
-from critickit.selection.history import History
-from critickit.selection.selection import Selection
+from critickit.selection.curve import MOST_POINTS
+from critickit.selection.selection import Selection, snapshot
+from critickit.selection.snapshot import Snapshot
 
-MOST_STEPS_DRAWN = 200
 CHOSEN, RANDOM, NOISE = "prototypes", "random subset", "noise floor f²"
 
 
@@ -22,40 +20,28 @@ def mmd_curve(selection: Selection) -> alt.LayerChart:
     >>> mmd_curve(sel).to_dict()["title"]
     'MMD² by step'
     """
-    with selection._lock:
-        rows = curve_rows(selection._engine, selection._history)
-    chart = curve_chart({"values": rows}, PALETTES["light"])
+    chart = curve_chart({"values": curve_rows(snapshot(selection))}, PALETTES["light"])
     return chart.properties(width=480, height=240, title="MMD² by step")
 
 
-def curve_rows(engine: Engine, history: History) -> list[dict[str, Any]]:
-    """One row for each line at each step, with the steps thinned when there are many."""
-    total, rows = len(history.steps), []
-    spaced = np.linspace(1, total, min(total, MOST_STEPS_DRAWN)).round().astype(int).tolist()
-    numbers = sorted({*spaced, history.cursor} - {0})
-    kernels: dict[object, int] = {}
-    for number in numbers:
-        step = history.steps[number - 1]
-        count, baseline = len(step.state.prototypes), engine.baseline(step.state.kernel)
-        if not count:
-            continue
-        values = {
-            CHOSEN: step.mmd2,
-            RANDOM: baseline.random_mmd2(count),
-            NOISE: baseline.noise_floor**2,
-        }
+def curve_rows(now: Any, history: Any = None) -> list[dict[str, Any]]:
+    """One row for each line at each point of the curve."""
+    now = now if history is None else Snapshot(now, history)
+    rows = []
+    for point in now.curve:
+        values = {CHOSEN: point.mmd2, RANDOM: point.random_mmd2, NOISE: point.noise_floor**2}
         shared = {
-            "step": number,
-            "prototypes": count,
-            "chosen": step.mmd2,
-            "random": values[RANDOM],
-            "done": number <= history.cursor,
-            "current": number == history.cursor,
-            "kernel": kernels.setdefault(step.state.kernel, len(kernels)),
-            "reach": total / len(spaced) / 2,
+            "step": point.step,
+            "prototypes": point.prototypes,
+            "chosen": point.mmd2,
+            "random": point.random_mmd2,
+            "done": point.step <= now.cursor,
+            "current": point.step == now.cursor,
+            "kernel": point.kernel,
+            "reach": max(len(now.steps) / MOST_POINTS, 1) / 2,
         }
         # A log scale has no place for zero, nor any use for rounding error.
-        drawn = {line: value for line, value in values.items() if value > 1e-12 * baseline.variance}
+        drawn = {line: value for line, value in values.items() if value > 1e-12 * point.variance}
         rows += [{**shared, "line": line, "value": value} for line, value in drawn.items()]
     return rows
 

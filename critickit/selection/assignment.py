@@ -1,7 +1,6 @@
 """Rows beside their nearest prototypes: which one, how far, and in which features."""
 
 import copy
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ import pandas as pd
 import xarray as xr
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.blocks import dense, take
 from critickit.core.evaluation import Precomputed
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Points, kernel_mean
@@ -21,45 +19,33 @@ from critickit.samples.index import SampleIndex, plain_values
 from critickit.samples.new_rows import prepare_like
 from critickit.samples.precomputed import read_kernel_matrix
 from critickit.selection import results
-from critickit.selection.engine import Engine
-from critickit.selection.history import State
+from critickit.selection.differences import differences as differences
+from critickit.selection.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
-class Difference:
-    feature: Any
-    #: In the units that the kernel sees. For a category, the distance between the two codes.
-    difference: float
-    value: float
-    prototype_value: float
-    text: str
-    prototype_text: str
-
-
-def assign(engine: Engine, state: State, new: Any, policy: str) -> xr.Dataset:
-    _need_prototypes(state, "assign")
-    features, report = engine.features, engine.report(state)
+def assign(snapshot: Snapshot, new: Any, policy: str) -> xr.Dataset:
+    _need_prototypes(snapshot, "assign")
+    features, report = snapshot.features, snapshot.report()
     if new is None:
-        coverage = engine.coverage(state)
-        index, nearest, witness = features.index, coverage.nearest, coverage.witness()
+        index, nearest, witness = features.index, snapshot.nearest, snapshot.witness.copy()
     else:
-        index, nearest, witness = _place_new(engine, state, new, policy, report)
-    rows = np.array(state.prototype_rows)[nearest.slot]
+        index, nearest, witness = _place_new(snapshot, new, policy, report)
+    rows = np.array(snapshot.state.prototype_rows)[nearest.slot]
     variables = {
         "prototype": features.index.positions[rows],
         "distance": nearest.distance.copy(),
         **results.label_variable(features, rows),
         "witness": witness,
     }
-    return index.dataset(variables, attrs=results.attrs(engine, state) | report.attrs())
+    return index.dataset(variables, attrs=results.attrs(snapshot) | report.attrs())
 
 
-def explain(engine: Engine, state: State, row: int) -> xr.Dataset:
-    _need_prototypes(state, "explain")
-    features, nearest = engine.features, engine.coverage(state).nearest
+def explain(snapshot: Snapshot, row: int) -> xr.Dataset:
+    _need_prototypes(snapshot, "explain")
+    features, nearest = snapshot.features, snapshot.nearest
     if features.gram is not None:
         raise ValueError("explain needs features, and kernel='precomputed' has none.")
-    prototype = state.prototype_rows[nearest.slot[row]]
+    prototype = snapshot.state.prototype_rows[nearest.slot[row]]
     table = pd.DataFrame(map(vars, differences(features, row, prototype)))
     names = plain_values(table.pop("feature").tolist())
     return xr.Dataset(
@@ -69,51 +55,31 @@ def explain(engine: Engine, state: State, row: int) -> xr.Dataset:
             "position": int(features.index.positions[row]),
             "prototype": int(features.index.positions[prototype]),
             "distance": float(nearest.distance[row]),
-            **results.attrs(engine, state),
+            **results.attrs(snapshot),
         },
     )
 
 
-def differences(
-    features: Features, row: int, other: int, most: int | None = None
-) -> list[Difference]:
-    """How one row differs from another, largest difference first."""
-    layout, owners = features.layout, features.layout.owners
-    own, theirs = dense(take(features.values, [row, other]))
-    sizes = np.sqrt(np.bincount(owners, (own - theirs) ** 2))
-    starts = np.searchsorted(owners, np.arange(len(sizes) + 1))
-    signs = np.where(layout.numeric & (own < theirs), -1, 1)[starts[:-1]]
-    unscaled = features.unscaled([row, other])
-
-    def difference(feature: int) -> Difference:
-        pair = unscaled[:, starts[feature] : starts[feature + 1]]
-        (value, text), (their_value, their_text) = (layout.describe(feature, each) for each in pair)
-        size = float(signs[feature] * sizes[feature])
-        return Difference(layout.names[feature], size, value, their_value, text, their_text)
-
-    return [difference(feature) for feature in np.argsort(-sizes, kind="stable")[:most]]
-
-
-def _need_prototypes(state: State, method: str) -> None:
-    if not state.prototypes:
+def _need_prototypes(snapshot: Snapshot, method: str) -> None:
+    if not snapshot.state.prototypes:
         raise ValueError(f"{method} needs at least one prototype. Call add_prototypes first.")
 
 
 def _place_new(
-    engine: Engine, state: State, new: Any, policy: str, report: Report
+    snapshot: Snapshot, new: Any, policy: str, report: Report
 ) -> tuple[SampleIndex, Nearest, Floats]:
-    gram, rows = engine.gram(state.kernel), state.prototype_rows
-    if engine.features.gram is None:
-        reading = prepare_like(engine.features, new, policy, report)
+    gram, rows = snapshot.coverage.gram, snapshot.state.prototype_rows
+    if snapshot.features.gram is None:
+        reading = prepare_like(snapshot.features, new, policy, report)
         diagonal = gram.diagonal_of(reading.matrix)
     else:
-        gram, reading, diagonal = _against_new_rows(gram, engine.features, new)
+        gram, reading, diagonal = _against_new_rows(gram, snapshot.features, new)
 
     nearest = Nearest.none(len(diagonal))
     for slot, row in enumerate(track(rows, "Assigning", len(rows))):
         nearest = nearest.add(slot, gram.compare(reading.matrix, diagonal, row)[1])
     points = Points(
-        reading.matrix, _classes(engine.features, gram, reading, np.array(rows)[nearest.slot])
+        reading.matrix, _classes(snapshot.features, gram, reading, np.array(rows)[nearest.slot])
     )
     to_data = kernel_mean(gram.kernel, points, gram.reference)
     return (

@@ -1,5 +1,6 @@
 """From a state to its numbers. All that is kept here is a cache, and can be computed again."""
 
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +29,7 @@ NOISY_WITNESS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Ballot:
+class Ranking:
     """Every row's claim to be the next pick: a criticism under ``rule``, or else a prototype."""
 
     state: State
@@ -36,11 +37,37 @@ class Ballot:
     coverage: Coverage
     spread: Spread | None
     scores: Floats
-    #: A criticism's score in its two parts: the witness, and diversity.
-    terms: tuple[Floats, Floats] | None = None
+
+    @property
+    def barred(self) -> tuple[int, ...]:
+        return self.state.taken
 
     def winner(self, also_barred: tuple[int, ...] = ()) -> int | None:
-        return best(self.scores, self.state.taken + also_barred, self.coverage.gram.tolerance)
+        return best(self.scores, self.barred + also_barred, self.coverage.gram.tolerance)
+
+    def leaders(self, count: int, also_barred: tuple[int, ...] = ()) -> list[int]:
+        rows: list[int] = []
+        while len(rows) < count and (row := self.winner((*also_barred, *rows))) is not None:
+            rows.append(row)
+        return rows
+
+    def rank(self, row: int) -> tuple[int, int]:
+        """The row's place among the candidates, and their number."""
+        scores, own, tolerance = self.scores.copy(), self.scores[row], self.coverage.gram.tolerance
+        scores[[taken for taken in self.barred if taken != row]] = -np.inf
+        ahead = (scores[:row] >= own - tolerance).sum() + (scores[row:] > own + tolerance).sum()
+        return int(ahead) + 1, int((scores > -np.inf).sum())
+
+    def witness(self) -> Floats:
+        if self.spread and self.rule:
+            return self.spread.witness(self.coverage, self.rule)
+        return self.coverage.witness()
+
+    def terms(self, row: int) -> tuple[float, ...]:
+        if self.rule is None:
+            return self.coverage.terms(row)
+        reward = float(self.rule.reward(self.witness()[row]))
+        return reward, float(self.scores[row] - reward)
 
     def gain(self, row: int) -> float:
         return float(self._gains(self.scores[row : row + 1])[0])
@@ -55,6 +82,11 @@ class Ballot:
         return (
             np.where(scores > -np.inf, scores, np.nan) if self.rule else self.coverage.gain(scores)
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Ballot(Ranking):
+    terms: Any = None
 
 
 class Engine:
@@ -75,6 +107,13 @@ class Engine:
             Coverage.empty, COVERAGE_BYTES // (Coverage.BYTES_PER_ROW * n)
         )
         self._spreads = Checkpoints(Spread.empty, SPREAD_BYTES // (Spread.BYTES_PER_ROW * n))
+        self._lock = threading.RLock()  # snapshots are read on any thread
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
 
     def choose(self, kernel: Any) -> KernelChoice:
         return choose_kernel(kernel, self.features, self.probe)
@@ -103,30 +142,45 @@ class Engine:
             "witness behind the criticisms is mostly noise. Raise subsample=, or pass None.",
         )
 
-    def report(self, state: State) -> Report:
-        """All that a reader of this state's results should know."""
+    def doubts(self, state: State) -> list[Doubt]:
+        """What a reader of this state's results should know, beyond the reading of the data."""
         noise = self.noise_doubt(state) if state.criticisms else None
-        doubts = filter(None, (self.doubt(state.kernel), noise))
-        return Report(self.features.report.notes, [*self.features.report.doubts, *doubts])
+        return [doubt for doubt in (self.doubt(state.kernel), noise) if doubt]
+
+    def report(self, state: State) -> Report:
+        report = self.features.report
+        return Report(report.notes, [*report.doubts, *self.doubts(state)])
+
+    def free(self, state: State) -> int:
+        return len(self.features.index) - len(state.taken)
 
     def gram(self, kernel: KernelChoice) -> Gram:
-        gram = self._grams.pop(kernel, None) or Gram(kernel.function, self._points, self._reference)
-        self._grams[kernel], self._baselines[kernel] = gram, gram.baseline
-        while len(self._grams) > MOST_GRAMS:
-            del self._grams[next(iter(self._grams))]
-        return gram
+        with self._lock:
+            gram = self._grams.pop(kernel, None) or Gram(
+                kernel.function, self._points, self._reference
+            )
+            self._grams[kernel], self._baselines[kernel] = gram, gram.baseline
+            while len(self._grams) > MOST_GRAMS:
+                del self._grams[next(iter(self._grams))]
+            return gram
 
     def baseline(self, kernel: KernelChoice) -> Baseline:
         """Outlives the kernel's Gram, since the curve needs it for every step."""
         return self._baselines.get(kernel) or self.gram(kernel).baseline
 
     def coverage(self, state: State) -> Coverage:
-        return self._coverages.get(self.gram(state.kernel), state.prototype_rows)
+        with self._lock:
+            return self._coverages.get(self.gram(state.kernel), state.prototype_rows)
+
+    def ranking(self, state: State, rule: Rule | None) -> Ranking:
+        old = self.ballot(state, rule)
+        return Ranking(state, rule, old.coverage, old.spread, old.scores)
 
     def ballot(self, state: State, rule: Rule | None) -> Ballot:
         coverage = self.coverage(state)
         if rule is None:
             return Ballot(state, None, coverage, None, coverage.scores())
-        spread = self._spreads.get(coverage.gram, state.criticism_rows)
+        with self._lock:
+            spread = self._spreads.get(coverage.gram, state.criticism_rows)
         witness, diversity = spread.terms(coverage, rule)
         return Ballot(state, rule, coverage, spread, witness + diversity, (witness, diversity))

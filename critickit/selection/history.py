@@ -1,13 +1,15 @@
-"""The history: a line of steps with a cursor. Every value here is immutable."""
+"""A selection's steps, and the state after each. Every value here is immutable."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from critickit.core.criticisms import Rule
 from critickit.selection.kernel_choice import KernelChoice
+from critickit.steps import Line
 
 Role = Literal["prototype", "criticism"]
 Action = Role | Literal["exclude", "kernel", "refine"]
+Place = Role | Literal["excluded"]
 ROLES: tuple[Role, ...] = ("prototype", "criticism")
 
 
@@ -40,6 +42,13 @@ class State:
         """The rows that a greedy step may not pick."""
         return self.prototype_rows + self.criticism_rows + self.excluded
 
+    def place_of(self, row: int) -> Place | None:
+        if row in self.prototype_rows:
+            return "prototype"
+        if row in self.criticism_rows:
+            return "criticism"
+        return "excluded" if row in self.excluded else None
+
     def with_pick(self, pick: Pick) -> "State":
         if pick.rule:
             return replace(self, criticisms=(*self.criticisms, pick))
@@ -66,31 +75,25 @@ class Step:
 
 
 @dataclass(frozen=True)
-class History:
+class History(Line[Step]):
     start: State
-    steps: tuple[Step, ...] = ()
-    cursor: int = 0
 
     @property
     def state(self) -> State:
         return self.after(self.cursor)
-
-    @property
-    def latest(self) -> Step | None:
-        return self.steps[self.cursor - 1] if self.cursor else None
 
     def after(self, number: int) -> State:
         return self.steps[number - 1].state if number else self.start
 
     def before(self, number: int) -> State:
         """The state that a step was decided in."""
+        return self.after(self.decided_after(number))
+
+    def decided_after(self, number: int) -> int:
+        """The step before, passing over picks that this one took the place of."""
         while self.steps[number - 1].instead:
             number -= 1
-        return self.after(number - 1)
-
-    def then(self, step: Step) -> "History":
-        """A new step drops the undone ones."""
-        return History(self.start, (*self.steps[: self.cursor], step), self.cursor + 1)
+        return number - 1
 
     def is_stale(self, criticism: Pick) -> bool:
         """Whether it was chosen under other prototypes, or another kernel."""

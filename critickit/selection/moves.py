@@ -18,7 +18,7 @@ MOST_CRITICISMS = 1_000
 
 def check_room(engine: Engine, state: State, count: int, rule: Rule | None) -> None:
     """Refuse picks that cannot all be made, before making any."""
-    free = len(engine.features.index) - len(state.taken)
+    free = engine.free(state)
     if count > free:
         raise ValueError(
             f"count={count:,} is more than the {counted(free, 'row')} not yet picked or excluded."
@@ -28,12 +28,12 @@ def check_room(engine: Engine, state: State, count: int, rule: Rule | None) -> N
 
 def greedy(engine: Engine, history: History, rule: Rule | None) -> Step | None:
     """The best next pick, or None if no row is eligible."""
-    ballot = engine.ballot(history.state, rule)
-    row = ballot.winner()
+    ranking = engine.ranking(history.state, rule)
+    row = ranking.winner()
     if row is None:
         return None
     return _picking(
-        engine, history.state, Pick(row, history.cursor + 1, ballot.gain(row), rule=rule)
+        engine, history.state, Pick(row, history.cursor + 1, ranking.gain(row), rule=rule)
     )
 
 
@@ -46,7 +46,7 @@ def manual(engine: Engine, history: History, row: int, rule: Rule | None, instea
         role = "prototype" if row in state.prototype_rows else "criticism"
         raise ValueError(f"{subject} is a {role} already.")
     _check_limits(state, 1, rule)
-    pick = Pick(row, history.cursor + 1, engine.ballot(state, rule).gain(row), True, rule)
+    pick = Pick(row, history.cursor + 1, engine.ranking(state, rule).gain(row), True, rule)
     return replace(_picking(engine, state, pick), instead=instead)
 
 
@@ -69,9 +69,11 @@ def new_kernel(engine: Engine, history: History, kernel: Any) -> Step:
         if pick.manual:
             state = state.with_pick(pick)
             continue
-        ballot = engine.ballot(state, pick.rule)
-        if (row := ballot.winner(reserved)) is not None:
-            state = state.with_pick(Pick(row, history.cursor + 1, ballot.gain(row), rule=pick.rule))
+        ranking = engine.ranking(state, pick.rule)
+        if (row := ranking.winner(reserved)) is not None:
+            state = state.with_pick(
+                Pick(row, history.cursor + 1, ranking.gain(row), rule=pick.rule)
+            )
     if doubt:
         warn(doubt)
     if lost := len(old.criticisms) - len(state.criticisms):

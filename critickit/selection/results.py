@@ -8,64 +8,69 @@ import pandas as pd
 import xarray as xr
 
 from critickit.core.arrays import Floats, Ints
+from critickit.core.criticisms import Rule
 from critickit.core.prototypes import Coverage
 from critickit.samples.features import Features
 from critickit.samples.index import plain_values
-from critickit.selection.engine import Ballot, Engine
-from critickit.selection.history import History, Pick, State
+from critickit.selection.history import ROLES, Pick
+from critickit.selection.snapshot import Snapshot
 
 
-def prototypes(engine: Engine, history: History) -> xr.Dataset:
-    state = history.state
-    return _picks(engine, state, state.prototypes, share=shares(engine.coverage(state)))
+def prototypes(snapshot: Snapshot) -> xr.Dataset:
+    return _picks(snapshot, snapshot.state.prototypes, share=snapshot.shares.copy())
 
 
-def criticisms(engine: Engine, history: History) -> xr.Dataset:
-    state = history.state
-    witness = engine.coverage(state).witness()[list(state.criticism_rows)]
-    stale = np.array([history.is_stale(pick) for pick in state.criticisms], bool)
-    return _picks(engine, state, state.criticisms, witness=witness, stale=stale)
+def criticisms(snapshot: Snapshot) -> xr.Dataset:
+    picks = snapshot.state.criticisms
+    witness = snapshot.witness[[pick.row for pick in picks]]
+    stale = np.array([snapshot.is_stale(pick) for pick in picks], bool)
+    return _picks(snapshot, picks, witness=witness, stale=stale)
 
 
-def witness(engine: Engine, state: State) -> xr.DataArray:
-    table = engine.features.index.dataset({"witness": engine.coverage(state).witness()})
-    return table["witness"].assign_attrs(attrs(engine, state))
+def witness(snapshot: Snapshot) -> xr.DataArray:
+    table = snapshot.features.index.dataset({"witness": snapshot.witness.copy()})
+    return table["witness"].assign_attrs(attrs(snapshot))
 
 
-def steps(engine: Engine, history: History) -> xr.Dataset:
+def steps(snapshot: Snapshot) -> xr.Dataset:
     def along(field: str, dtype: type) -> tuple[str, Any]:
-        return "step", np.array([getattr(step, field) for step in history.steps], dtype)
+        return "step", np.array([getattr(step, field) for step in snapshot.steps], dtype)
 
-    positions, numbers = engine.features.index.positions, np.arange(1, len(history.steps) + 1)
-    where = [-1 if step.row is None else positions[step.row] for step in history.steps]
+    positions, numbers = snapshot.features.index.positions, np.arange(1, len(snapshot.steps) + 1)
+    where = [-1 if step.row is None else positions[step.row] for step in snapshot.steps]
     variables = {
         "action": along("action", str),
         "position": ("step", np.array(where, np.intp)),
         **{field: along(field, float) for field in ("gain", "objective", "mmd2")},
         **{field: along(field, bool) for field in ("manual", "instead")},
-        "undone": ("step", numbers > history.cursor),
+        "undone": ("step", numbers > snapshot.cursor),
     }
-    return xr.Dataset(variables, {"step": numbers}, attrs(engine, history.state))
+    return xr.Dataset(variables, {"step": numbers}, attrs(snapshot))
 
 
-def candidates(engine: Engine, ballot: Ballot, picked: int | None = None) -> xr.Dataset:
-    coverage, gains = ballot.coverage, ballot.gains()
+def latest_candidates(snapshot: Snapshot) -> xr.Dataset:
+    """Every row's claim, just before the latest step."""
+    step, before = snapshot.steps[snapshot.cursor - 1], snapshot.before()
+    return candidates(before, step.rule, step.row if step.action in ROLES else None)
+
+
+def candidates(snapshot: Snapshot, rule: Rule | None, picked: int | None = None) -> xr.Dataset:
+    ranking = snapshot.ranking(rule)
+    coverage, gains = ranking.coverage, ranking.gains()
     if picked is not None:  # a promoted criticism is eligible by hand alone
-        gains[picked] = ballot.gain(picked)
+        gains[picked] = ranking.gain(picked)
     variables = {
         "gain": gains,
         "kernel_mean": coverage.gram.mean.copy(),
         "similarity": coverage.similarity.copy(),
-        "witness": coverage.witness(),
+        "witness": ranking.witness(),
     }
-    if ballot.spread and ballot.rule:
-        variables["witness"] = ballot.spread.witness(coverage, ballot.rule)
-        variables["schur"] = ballot.spread.schur.copy()
-    return engine.features.index.dataset(variables, attrs=attrs(engine, ballot.state))
+    if ranking.spread:
+        variables["schur"] = ranking.spread.schur.copy()
+    return snapshot.features.index.dataset(variables, attrs=attrs(snapshot))
 
 
 def shares(coverage: Coverage) -> Floats:
-    """The part of the data that is nearest to each prototype."""
     counts = np.bincount(coverage.nearest.slot, minlength=coverage.size)
     return counts[: coverage.size] / len(coverage.gram)
 
@@ -79,21 +84,21 @@ def label_variable(features: Features, rows: Ints) -> dict[str, Any]:
     return {"label": pd.api.extensions.take(levels, codes, allow_fill=True)}
 
 
-def attrs(engine: Engine, state: State) -> dict[str, Any]:
+def attrs(snapshot: Snapshot) -> dict[str, Any]:
     return {
-        "kernel": state.kernel.title,
-        "noise_floor": engine.baseline(state.kernel).noise_floor,
-        **engine.report(state).attrs(),
+        "kernel": snapshot.kernel.title,
+        "noise_floor": snapshot.noise_floor,
+        **snapshot.report().attrs(),
     }
 
 
-def _picks(engine: Engine, state: State, picks: Sequence[Pick], **more: Any) -> xr.Dataset:
+def _picks(snapshot: Snapshot, picks: Sequence[Pick], **more: Any) -> xr.Dataset:
     rows = np.array([pick.row for pick in picks], np.intp)
     variables = {
         "step": np.array([pick.step for pick in picks], np.intp),
         "gain": np.array([pick.gain for pick in picks], float),
         **more,
         "manual": np.array([pick.manual for pick in picks], bool),
-        **label_variable(engine.features, rows),
+        **label_variable(snapshot.features, rows),
     }
-    return engine.features.index.dataset(variables, rows, attrs(engine, state))
+    return snapshot.features.index.dataset(variables, rows, attrs(snapshot))

@@ -1,10 +1,7 @@
 """The public face of MMD-critic."""
 
 import os
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -17,13 +14,15 @@ from critickit.core.progress import track
 from critickit.report import Doubt, warn
 from critickit.selection import assignment, loading, moves, results, saving
 from critickit.selection.engine import Engine
-from critickit.selection.history import ROLES, History, Role, State, Step
+from critickit.selection.history import ROLES, History, Role, State
 from critickit.selection.kernel_choice import is_precomputed
 from critickit.selection.options import OPTION_NAMES, Options
 from critickit.selection.script import script
+from critickit.selection.snapshot import Snapshot
+from critickit.steps import Stepper, changes
 
 
-class Selection:
+class Selection(Stepper[History]):
     """Prototypes and criticisms of a data set, chosen one undoable step at a time.
 
     This is MMD-critic (Kim, Khanna and Koyejo, 2016). Prototypes are rows that sum the data up,
@@ -85,18 +84,9 @@ class Selection:
         self._begin(options, engine, History(State(choice)))
 
     def _begin(self, options: Options, engine: Engine, history: History) -> None:
+        super().__init__(history)
         self._options, self._engine = options, engine
-        # The only value that changes. Replacing it whole is what makes each step atomic.
-        self._history = history
-        self._observers: dict[object, Callable[[Any], object]] = {}
-        self._lock = threading.RLock()  # a widget's gestures may arrive on another thread
-
-    def __getstate__(self) -> tuple[Options, Engine, History]:
-        """A copy or a pickle leaves the lock and the observers behind."""
-        return self._options, self._engine, self._history
-
-    def __setstate__(self, state: tuple[Options, Engine, History]) -> None:
-        self._begin(*state)
+        self._latest_snapshot = Snapshot(engine, history)
 
     def __repr__(self) -> str:
         history, state = self._history, self._history.state
@@ -129,6 +119,7 @@ class Selection:
         known_options(unknown, asdict(Rule()))
         self._add(count, Rule(side, regularizer, diversity))
 
+    @changes
     def pick(
         self,
         sample: Any = None,
@@ -144,124 +135,77 @@ class Selection:
         ``instead=True`` the row takes the place and the role of the latest step's pick.
         ``options`` are those of ``add_criticisms``, and set how a criticism's gain is scored.
         """
-        with self._changing():
-            row, latest = self._engine.features.index.locate(sample, position), self._history.latest
-            if not flag("instead", instead):
-                rule = _rule_for("prototype" if role is None else role, options)
-            elif latest is None or latest.action not in ROLES:
-                raise ValueError("instead=True needs the latest step to be a pick.")
-            elif options or role not in (None, latest.action):
-                raise ValueError("instead=True keeps the latest pick's role and options.")
-            else:
-                rule = latest.rule
-            self._take(moves.manual(self._engine, self._history, row, rule, bool(instead)))
+        row, latest = self._engine.features.index.locate(sample, position), self._history.latest
+        if not flag("instead", instead):
+            rule = _rule_for("prototype" if role is None else role, options)
+        elif latest is None or latest.action not in ROLES:
+            raise ValueError("instead=True needs the latest step to be a pick.")
+        elif options or role not in (None, latest.action):
+            raise ValueError("instead=True keeps the latest pick's role and options.")
+        else:
+            rule = latest.rule
+        self._take(moves.manual(self._engine, self._history, row, rule, bool(instead)))
 
+    @changes
     def exclude(self, sample: Any = None, *, position: int | None = None) -> None:
         """Take a row out of either set and never pick it. It stays part of the data."""
-        with self._changing():
-            row = self._engine.features.index.locate(sample, position)
-            self._take(moves.exclusion(self._engine, self._history, row))
+        row = self._engine.features.index.locate(sample, position)
+        self._take(moves.exclusion(self._engine, self._history, row))
 
+    @changes
     def set_kernel(self, kernel: str | Kernel) -> None:
         """Change the kernel in one step. Greedy picks are made anew, and manual ones stay."""
-        with self._changing():
-            self._take(moves.new_kernel(self._engine, self._history, kernel))
+        self._take(moves.new_kernel(self._engine, self._history, kernel))
 
+    @changes
     def refine(self) -> None:
         """In one step, swap greedy prototypes for other rows until no swap lowers the MMD."""
-        with self._changing():
-            self._take(moves.refinement(self._engine, self._history))
-
-    @property
-    def step(self) -> int:
-        """The cursor: how many steps are in effect."""
-        return self._history.cursor
-
-    def goto(self, step: int) -> None:
-        """Move to the state after ``step``. Step 0 is empty."""
-        with self._changing():
-            cursor = whole_number("step", step, 0, len(self._history.steps))
-            if cursor != self.step:
-                self._history = replace(self._history, cursor=cursor)
-
-    def undo(self) -> None:
-        """Go back one step, if there is one."""
-        with self._lock:
-            self.goto(max(self.step - 1, 0))
-
-    def redo(self) -> None:
-        """Go forward one undone step, if there is one."""
-        with self._lock:
-            self.goto(min(self.step + 1, len(self._history.steps)))
-
-    def observe(self, callback: Callable[[Self], object]) -> Callable[[], None]:
-        """Call ``callback(selection)`` after each call that changes it. Returns a way to stop."""
-        if not callable(callback):
-            raise TypeError(f"callback must be a function, not {callback!r}.")
-        key = object()
-        self._observers[key] = callback
-
-        def stop() -> None:
-            self._observers.pop(key, None)
-
-        return stop
+        self._take(moves.refinement(self._engine, self._history))
 
     @property
     def prototypes(self) -> xr.Dataset:
         """In pick order: ``step``, ``gain``, ``share`` of the data, ``manual`` and ``label``."""
-        with self._lock:
-            return results.prototypes(self._engine, self._history)
+        return results.prototypes(snapshot(self))
 
     @property
     def criticisms(self) -> xr.Dataset:
         """In pick order: ``step``, ``gain``, ``witness``, ``stale``, ``manual`` and ``label``."""
-        with self._lock:
-            return results.criticisms(self._engine, self._history)
+        return results.criticisms(snapshot(self))
 
     @property
     def witness(self) -> xr.DataArray:
         """Positive where the prototypes under-represent the data, and negative where they over-."""
-        with self._lock:
-            return results.witness(self._engine, self._history.state)
+        return results.witness(snapshot(self))
 
     @property
     def history(self) -> xr.Dataset:
         """Every step, undone ones included."""
-        with self._lock:
-            return results.steps(self._engine, self._history)
+        return results.steps(snapshot(self))
 
     def inspect(self, step: int) -> xr.Dataset:
         """Every row's ``gain`` and its ingredients, as they stood just before ``step``."""
-        with self._lock:
-            history = self._history
-            if not history.steps:
-                raise ValueError(f"step={step!r} has not been taken. peek() shows the next one.")
-            number = whole_number("step", step, 1, len(history.steps))
-            taken = history.steps[number - 1]
-            ballot = self._engine.ballot(history.before(number), taken.rule)
-            picked = taken.row if taken.action in ROLES else None
-            return results.candidates(self._engine, ballot, picked)
+        now = snapshot(self)
+        if not now.steps:
+            raise ValueError(f"step={step!r} has not been taken. peek() shows the next one.")
+        return results.latest_candidates(now.at(whole_number("step", step, 1, len(now.steps))))
 
     def peek(self, role: Role = "prototype", **options: Any) -> xr.Dataset:
         """``inspect`` for the next step, without taking it. Options as for ``add_criticisms``."""
-        with self._lock:
-            rule, state = _rule_for(role, options), self._history.state
-            moves.check_room(self._engine, state, 0, rule)
-            return results.candidates(self._engine, self._engine.ballot(state, rule))
+        rule, now = _rule_for(role, options), snapshot(self)
+        moves.check_room(self._engine, now.state, 0, rule)
+        return results.candidates(now, rule)
 
     def assign(self, new: Any = None) -> xr.Dataset:
         """Each row's nearest ``prototype``, the ``distance`` to it, its ``label``, the ``witness``.
 
         ``new`` rows are prepared as the data was, with columns matched by name.
         """
-        with self._lock:
-            return assignment.assign(self._engine, self._history.state, new, self._options.missing)
+        return assignment.assign(snapshot(self), new, self._options.missing)
 
     def explain(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
         """How a row differs from its nearest prototype, largest ``difference`` first."""
-        with self._lock:
-            row = self._engine.features.index.locate(sample, position)
-            return assignment.explain(self._engine, self._history.state, row)
+        row = self._engine.features.index.locate(sample, position)
+        return assignment.explain(snapshot(self), row)
 
     def to_code(self) -> str:
         """The Python calls that reproduce the present state from a variable named ``data``."""
@@ -284,37 +228,29 @@ class Selection:
         selection._begin(*loading.load(Path(path).expanduser(), data, labels, kernel))
         return selection
 
+    @changes
     def _add(self, count: int, rule: Rule | None) -> None:
         count = whole_number("count", count)
-        with self._changing():
-            moves.check_room(self._engine, self._history.state, count, rule)
-            if rule and count and (doubt := self._engine.noise_doubt(self._history.state)):
-                warn(doubt)
-            for done in track(range(count), "Criticisms" if rule else "Prototypes", count):
-                if (step := moves.greedy(self._engine, self._history, rule)) is None:
-                    text = (
-                        f"Stopped after {done} of {counted(count, 'criticism')}: the kernel's rank "
-                        "is reached, so every other row repeats them. regularizer=None goes on."
-                    )
-                    warn(Doubt("rank", text))
-                    return
-                self._take(step)
+        moves.check_room(self._engine, self._history.state, count, rule)
+        if rule and count and (doubt := self._engine.noise_doubt(self._history.state)):
+            warn(doubt)
+        for done in track(range(count), "Criticisms" if rule else "Prototypes", count):
+            if (step := moves.greedy(self._engine, self._history, rule)) is None:
+                text = (
+                    f"Stopped after {done} of {counted(count, 'criticism')}: the kernel's rank "
+                    "is reached, so every other row repeats them. regularizer=None goes on."
+                )
+                warn(Doubt("rank", text))
+                return
+            self._take(step)
 
-    def _take(self, step: Step) -> None:
-        self._history = self._history.then(step)
 
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        """Tells observers of whatever changed, even if the rest of the call failed."""
-        with self._lock:
-            before = self._history
-            try:
-                yield
-            finally:
-                if self._history is not before:
-                    with ExitStack() as calls:  # one that raises keeps no other from hearing
-                        for callback in reversed(list(self._observers.values())):
-                            calls.callback(callback, self)
+def snapshot(selection: Selection) -> Snapshot:
+    """The selection as it is now. It is the same object until the selection changes."""
+    history, latest = selection._history, selection._latest_snapshot
+    if latest._history is not history:
+        latest = selection._latest_snapshot = Snapshot(selection._engine, history)
+    return latest
 
 
 def _rule_for(role: object, options: dict[str, Any]) -> Rule | None:

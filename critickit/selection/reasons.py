@@ -1,0 +1,191 @@
+"""Why a step took the row that it did, and why not some other."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from critickit.arguments import counted
+from critickit.core.prototypes import best
+from critickit.selection.engine import Engine, Ranking
+from critickit.selection.history import ROLES, Action, History, Place, Role, Step
+
+RUNNERS_UP = 3
+_PROTOTYPE_TERMS = ("resembles the data", "repeats earlier picks", "takes a share of the weight")
+_WITNESS_TERMS = {
+    "both": "badly explained",
+    "under": "under-represented",
+    "over": "over-represented",
+}
+_PLACES = {"prototype": "a prototype", "criticism": "a criticism", "excluded": "excluded"}
+_REDUNDANT = "it adds nothing to the earlier criticisms"
+
+
+class Term(NamedTuple):
+    name: str
+    value: float
+
+
+class Swap(NamedTuple):
+    #: The prototype's place in pick order, from 0.
+    slot: int
+    old: int
+    new: int
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a row would gain as the pick, and the terms that add up to it."""
+
+    row: int
+    gain: float
+    terms: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class PickReason:
+    role: Role
+    manual: bool
+    claim: Claim
+    #: The best of the other candidates, best first.
+    rivals: tuple[Claim, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class ChangeReason:
+    """For an exclusion, which has a row, or for a new kernel or a refinement, which have swaps."""
+
+    action: Action
+    row: int | None
+    swaps: tuple[Swap, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one row fared against the winner. All but ``place`` is from just before the pick."""
+
+    place: Place | None
+    text: str
+    #: Its own claim and then, if that is another row's, the winner's. Empty if it was no candidate.
+    claims: tuple[Claim, ...]
+    #: As ``inspect`` gives it. None if there was no prototype yet.
+    witness: float | None
+    #: The step that picked it, unless that is the latest.
+    step: int | None
+    #: Whether it could take the place of the latest pick.
+    replaceable: bool
+
+
+class Reasons:
+    """For the step at the cursor or, if that is no pick, for the next prototype."""
+
+    def __init__(self, engine: Engine, history: History) -> None:
+        self._engine, self._history = engine, history
+        latest = history.latest
+        self._pick = latest if latest and latest.action in ROLES else None
+
+    def of_step(self) -> PickReason | ChangeReason | None:
+        step = self._history.latest
+        if step is None:
+            return None
+        if self._pick is None or step.row is None:
+            swaps = self._swaps(step)
+            return ChangeReason(step.action, step.row, swaps, self._change(step, len(swaps)))
+        rivals = tuple(map(self._claim, self._ranking.leaders(RUNNERS_UP, (step.row,))))
+        role: Role = "criticism" if step.rule else "prototype"
+        text = self._own_pick(step.row) if step.manual else self._greedy_pick(step)
+        return PickReason(role, step.manual, self._claim(step.row), rivals, text)
+
+    def of_row(self, row: int) -> Standing:
+        ranking, state = self._ranking, self._history.state
+        winner = self._pick.row if self._pick else ranking.winner()
+        earlier = ranking.state.place_of(row)
+        eligible = row == winner or (earlier is None and bool(ranking.scores[row] > -np.inf))
+        when = f"At step {self._history.cursor}" if self._pick else "As the next prototype"
+        if row in state.prototype_rows:
+            slots = self._engine.coverage(state).nearest.slot
+            members = int((slots == state.prototype_rows.index(row)).sum())
+            text = f"It stands for {counted(members, 'row')}."
+        elif eligible:
+            rank, among = ranking.rank(row)
+            text = f"{when} it ranks {rank:,} of {among:,}."
+        else:
+            cause = f"it was already {_PLACES[earlier]}" if earlier else _REDUNDANT
+            text = f"{when} it was no candidate: {cause}."
+        compared = [row] if winner is None or winner == row else [row, winner]
+        steps = (pick.step for pick in state.prototypes + state.criticisms if pick.row == row)
+        return Standing(
+            state.place_of(row),
+            text,
+            tuple(map(self._claim, compared)) if eligible else (),
+            float(ranking.witness()[row]) if ranking.state.prototypes else None,
+            next((step for step in steps if step != self._history.cursor), None),
+            replaceable=bool(self._pick) and eligible and row != winner,
+        )
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        if self._pick is None:
+            return self._engine.ranking(self._history.state, None)
+        return self._engine.ranking(self._history.before(self._history.cursor), self._pick.rule)
+
+    def _claim(self, row: int) -> Claim:
+        ranking, rule = self._ranking, self._ranking.rule
+        names: tuple[str, ...] = _PROTOTYPE_TERMS
+        if rule and rule.regularizer == "iterative":
+            names = (f"{_WITNESS_TERMS[rule.side]} (witness, earlier criticisms counted)",)
+        elif rule:
+            diversity = "repeats others (diversity)" if rule.regularizer else "diversity (not used)"
+            names = (f"{_WITNESS_TERMS[rule.side]} (witness)", diversity)
+        return Claim(row, ranking.gain(row), tuple(map(Term, names, ranking.terms(row))))
+
+    def _own_pick(self, row: int) -> str:
+        ranking, greedy = self._ranking, self._ranking.winner()
+        if np.isnan(ranking.gain(row)):
+            return f"Your pick. It has no gain, since {_REDUNDANT}."
+        if greedy is None or (cost := ranking.gain(greedy) - ranking.gain(row)) <= 0:
+            return "Your pick. It cost nothing against the greedy one."
+        name = self._engine.features.index.name(greedy)
+        return f"Your pick. It cost {cost:.3g} against the greedy one, sample {name}."
+
+    def _greedy_pick(self, step: Step) -> str:
+        ranking, coverage = self._ranking, self._ranking.coverage
+        if not ranking.state.prototypes:
+            return "It resembles the data as a whole more than any other row."
+        if step.rule is None:
+            rose = " No row would have lowered it: that can happen." if step.gain < 0 else ""
+            return _mmd_change(coverage.mmd2, step.mmd2) + rose
+        alone = best(step.rule.reward(coverage.witness()), ranking.barred, coverage.gram.tolerance)
+        if alone is None or alone == step.row or step.rule.regularizer is None:
+            return "The witness decided: it would have picked this row on its own."
+        name = self._engine.features.index.name(alone)
+        return f"Diversity decided: the witness alone would have picked sample {name}."
+
+    def _swaps(self, step: Step) -> tuple[Swap, ...]:
+        if step.action == "exclude":
+            return ()
+        before = self._history.before(self._history.cursor)
+        pairs = enumerate(zip(before.prototype_rows, step.state.prototype_rows, strict=True))
+        return tuple(Swap(slot, old, new) for slot, (old, new) in pairs if old != new)
+
+    def _change(self, step: Step, swaps: int) -> str:
+        number, moved = self._history.cursor, counted(swaps, "prototype")
+        if step.action == "kernel":
+            return (
+                f"Now {step.state.kernel.title}. Greedy picks were made anew, which changed "
+                f"{moved}. MMD² does not compare across kernels."
+            )
+        old = self._history.steps[number - 2].mmd2 if number > 1 else step.mmd2
+        change = _mmd_change(old, step.mmd2)
+        if step.action == "refine":
+            unchanged = "No single swap lowers the MMD, so nothing changed."
+            return f"Swapped {moved}. {change}" if swaps else unchanged
+        effect = f" {change}" if step.row in self._history.before(number).prototype_rows else ""
+        return f"It stays part of the data, and is never picked.{effect}"
+
+
+def _mmd_change(old: float, new: float) -> str:
+    return f"MMD² {'fell' if new <= old else 'rose'} from {old:.3g} to {new:.3g}."

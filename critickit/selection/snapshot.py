@@ -1,0 +1,195 @@
+"""One step of a selection, as an immutable value that results, charts and widgets read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.criticisms import Rule
+from critickit.core.kernels import Radial
+from critickit.core.prototypes import Coverage, Nearest
+from critickit.report import Doubt, Report
+from critickit.samples.features import Features
+from critickit.selection.curve import CurvePoint, curve
+from critickit.selection.engine import Engine, Ranking
+from critickit.selection.history import History, Pick, Place, State, Step
+from critickit.selection.kernel_choice import KernelChoice
+from critickit.selection.reasons import ChangeReason, PickReason, Reasons, Standing
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A row's nearest prototype."""
+
+    prototype: int
+    #: That prototype's place in pick order, from 0.
+    slot: int
+    distance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Answers are worked out when first asked for, on any thread, and never change.
+
+    Samples go by row, not by position. The arrays are shared, so a reader must not write to them.
+    """
+
+    _engine: Engine
+    _history: History
+
+    def at(self, step: int) -> "Snapshot":
+        """Another step of the same history."""
+        return Snapshot(self._engine, self._history.at(step))
+
+    def before(self) -> "Snapshot":
+        """The step in whose state the latest one was decided."""
+        return self.at(self._history.decided_after(self.cursor))
+
+    # The data and the kernel.
+
+    @property
+    def features(self) -> Features:
+        return self._engine.features
+
+    @property
+    def probe(self) -> Matrix:
+        """A few seeded rows, as the kernel sees them."""
+        return self._engine.probe
+
+    @property
+    def kernel(self) -> KernelChoice:
+        return self.state.kernel
+
+    @property
+    def default_gamma(self) -> float | None:
+        """What this kind of kernel would choose for the data, if it has a bandwidth."""
+        function = self.kernel.function
+        return self._engine.default_gamma(type(function)) if isinstance(function, Radial) else None
+
+    @property
+    def noise_floor(self) -> float:
+        return self._engine.baseline(self.kernel).noise_floor
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(self.features.report.notes)
+
+    @cached_property
+    def doubts(self) -> tuple[Doubt, ...]:
+        return (*self.features.report.doubts, *self._engine.doubts(self.state))
+
+    def report(self) -> Report:
+        """The notes and doubts, as the caller's own copy."""
+        return Report(list(self.notes), list(self.doubts))
+
+    # The steps.
+
+    @property
+    def cursor(self) -> int:
+        return self._history.cursor
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """Undone ones included."""
+        return self._history.steps
+
+    @property
+    def latest(self) -> Step | None:
+        return self._history.latest
+
+    @property
+    def rule(self) -> Rule:
+        """That of the latest criticism step in effect, or else the default."""
+        return next((step.rule for step in reversed(self._history.done) if step.rule), Rule())
+
+    @cached_property
+    def curve(self) -> tuple[CurvePoint, ...]:
+        return curve(self._engine, self._history)
+
+    # The picks.
+
+    @property
+    def state(self) -> State:
+        return self._history.state
+
+    @property
+    def free(self) -> int:
+        """How many rows are left to pick."""
+        return self._engine.free(self.state)
+
+    def is_stale(self, criticism: Pick) -> bool:
+        return self._history.is_stale(criticism)
+
+    def place_of(self, row: int) -> Place | None:
+        return self.state.place_of(row)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return self._engine.coverage(self.state)
+
+    @cached_property
+    def witness(self) -> Floats:
+        return self.coverage.witness()
+
+    def ranking(self, rule: Rule | None = None) -> Ranking:
+        """The candidates for the next step: a criticism under ``rule``, or else a prototype."""
+        return self._engine.ranking(self.state, rule)
+
+    # The reasons.
+
+    @cached_property
+    def reason(self) -> PickReason | ChangeReason | None:
+        """Why the latest step did what it did. None at step 0."""
+        return self._reasons.of_step()
+
+    def standing(self, row: int) -> Standing:
+        """How a row fared in the latest pick or, if there is none, would as the next prototype."""
+        return self._reasons.of_row(row)
+
+    @cached_property
+    def _reasons(self) -> Reasons:
+        return Reasons(self._engine, self._history)
+
+    # The groups: each prototype with the rows that are nearest to it.
+
+    @property
+    def nearest(self) -> Nearest:
+        return self.coverage.nearest
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The part of the data in each prototype's group."""
+        size = self.coverage.size
+        return np.bincount(self.nearest.slot, minlength=size)[:size] / len(self.features.index)
+
+    def group(self, prototype: int) -> Ints:
+        return np.flatnonzero(self.nearest.slot == self.state.prototype_rows.index(prototype))
+
+    def neighbour(self, row: int) -> Neighbour | None:
+        """None while there is no prototype."""
+        if not self.state.prototypes:
+            return None
+        slot = int(self.nearest.slot[row])
+        return Neighbour(self.state.prototypes[slot].row, slot, float(self.nearest.distance[row]))
+
+    def farthest(self, count: int) -> list[int]:
+        """The rows farthest from any prototype, the farthest first."""
+        if not self.state.prototypes:
+            return []
+        distance = self.nearest.distance
+        count = min(count, len(distance))
+        rows = sorted(np.argpartition(distance, -count)[-count:].tolist())
+        return sorted((row for row in rows if distance[row] > 0), key=lambda row: -distance[row])
+
+    @cached_property
+    def uncovered_classes(self) -> tuple[str, ...]:
+        """The labels that no prototype has, once there is one."""
+        labels = self.features.labels
+        if labels is None or not self.state.prototypes:
+            return ()
+        codes = labels.codes
+        present = np.bincount(codes + 1, minlength=len(labels.levels) + 1)[1:] > 0
+        covered = codes[list(self.state.prototype_rows)]
+        present[covered[covered >= 0]] = False
+        return tuple(sorted(labels.text(code) for code in np.flatnonzero(present).tolist()))

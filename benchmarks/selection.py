@@ -12,8 +12,9 @@ from threadpoolctl import threadpool_limits
 import critickit as ck
 from benchmarks.measure import clusters, measure
 from critickit.core.arrays import Floats
-from critickit.core.kernel_mean import Points, kernel_mean
+from critickit.core.kernel_mean import kernel_mean
 from critickit.core.parallel import slices, thread_count
+from critickit.core.targets import Rows, Target
 
 ROWS, COLUMNS = 20_000, 64
 GAMMA = 1 / 256
@@ -33,7 +34,8 @@ def theirs(data: Floats) -> Floats:
 
 
 def our_pass(data: Floats) -> None:
-    kernel_mean(ck.kernels.RBF(gamma=GAMMA), Points(data))
+    rows = Rows(data)
+    kernel_mean(ck.kernels.RBF(gamma=GAMMA), rows, Target(rows))
 
 
 def bare_pass(tile: int, data: Floats) -> None:

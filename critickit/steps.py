@@ -8,6 +8,7 @@ from functools import wraps
 from typing import Any, Generic, Self, TypeVar, cast
 
 from critickit.arguments import whole_number
+from critickit.core.progress import job
 
 Step = TypeVar("Step")
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -56,7 +57,8 @@ def changes(method: Method) -> Method:
             try:
                 model._changing = True
                 try:
-                    return method(model, *args, **kwargs)
+                    with job():
+                        return method(model, *args, **kwargs)
                 finally:
                     model._tell_observers()
             except KeyboardInterrupt:  # it may have struck the telling itself

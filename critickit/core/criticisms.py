@@ -41,7 +41,7 @@ _SIGNS = {"under": 1, "over": -1}
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class CriticismSums:
     """The running sums of a set C of criticisms."""
 
     gram: Gram
@@ -54,10 +54,10 @@ class Spread:
     BYTES_PER_ROW = 16
 
     @classmethod
-    def empty(cls, gram: Gram) -> "Spread":
+    def empty(cls, gram: Gram) -> "CriticismSums":
         return cls(gram, 0, np.zeros(len(gram)), gram.diagonal, (), ())
 
-    def add(self, row: int) -> "Spread":
+    def add(self, row: int) -> "CriticismSums":
         column = self.gram.column(row)[0]
         schur, basis, factor = self.schur, self.basis, self.factor
         if schur[row] > SCHUR_FLOOR * self.gram.diagonal[row]:
@@ -65,7 +65,9 @@ class Spread:
             schur, basis = np.maximum(schur - v**2, 0), (*basis, row)
             fits = len(basis) * v.nbytes <= MOST_FACTOR_BYTES
             factor = (*factor, v) if factor is not None and fits else None
-        return Spread(self.gram, self.size + 1, self.similarity + column, schur, basis, factor)
+        return CriticismSums(
+            self.gram, self.size + 1, self.similarity + column, schur, basis, factor
+        )
 
     def witness(self, coverage: Coverage, rule: Rule) -> Floats:
         """The witness that the rule scores."""

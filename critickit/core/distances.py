@@ -10,6 +10,10 @@ from critickit.core.arrays import Floats, Matrix
 
 #: Beyond γ‖x‖² of this, ‖x‖² − 2x·y + ‖y‖² loses too many digits.
 FAR = 1e3
+#: The same for float32, which serves only while few rows are that far and none could overflow it.
+FAR_IN_FLOAT32 = 8
+FEW_FAR = 0.1
+MOST_IN_FLOAT32 = 1e30
 
 
 def squared_norms(a: Matrix) -> Floats:
@@ -42,7 +46,7 @@ class Exponents:
     The squared norms ride along as two more columns: (2x, −‖x‖², −1) · (y, 1, ‖y‖²).
     """
 
-    def __init__(self, a: Floats, b: Floats, gamma: float) -> None:
+    def __init__(self, a: Floats, b: Floats, gamma: float, float32: bool) -> None:
         self._a, self._b, self._gamma = a, b, gamma
         centre = np.median(b[:: max(1, len(b) // 32)], axis=0)
         self._left, a_norms = self._widened(a, centre)
@@ -50,7 +54,11 @@ class Exponents:
         self._left[:, :-2] *= 2
         self._left[:, -2], self._left[:, -1] = -a_norms, -1
         self._right[:, -2], self._right[:, -1] = 1, b_norms
-        self._a_far, self._b_far = a_norms > FAR, b_norms > FAR
+        far = FAR
+        if float32 and _fit_float32(a_norms) and _fit_float32(b_norms):
+            self._left, self._right = self._left.astype("f4"), self._right.astype("f4")
+            far = FAR_IN_FLOAT32
+        self._a_far, self._b_far = a_norms > far, b_norms > far
 
     def __call__(self, rows: slice, columns: slice) -> Floats:
         tile: Floats = self._left[rows] @ self._right[columns].T
@@ -68,6 +76,10 @@ class Exponents:
         centred = np.subtract(rows, centre, out=widened[:, :-2])
         centred *= np.sqrt(self._gamma)
         return widened, squared_norms(centred)
+
+
+def _fit_float32(norms: Floats) -> bool:
+    return bool((norms > FAR_IN_FLOAT32).mean() <= FEW_FAR and norms.max() < MOST_IN_FLOAT32)
 
 
 def _without_rounding(distances: Any, norms: Floats) -> Floats:

@@ -44,10 +44,10 @@ def evaluate(kernel: Kernel, a: Matrix, b: Matrix) -> Floats:
     return values
 
 
-def tiles(kernel: Kernel, a: Matrix, b: Matrix) -> Tiles:
+def tiles(kernel: Kernel, a: Matrix, b: Matrix, *, float32: bool = False) -> Tiles:
     """A function from a slice of a and a slice of b to their kernel values."""
     if isinstance(kernel, Radial):
-        return kernel.tiles(a, b)
+        return kernel.tiles(a, b, float32=float32)
     return lambda rows, columns: evaluate(kernel, a[rows], b[columns])
 
 

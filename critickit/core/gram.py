@@ -9,8 +9,9 @@ import numpy as np
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import map_rows, take
 from critickit.core.evaluation import diagonal, evaluate, induced_distances, tiles
-from critickit.core.kernel_mean import Points, kernel_mean
+from critickit.core.kernel_mean import kernel_mean
 from critickit.core.kernels import Kernel, Radial
+from critickit.core.targets import Rows, Target
 
 TIE = 1e-12
 
@@ -32,11 +33,11 @@ class Baseline:
 class Gram:
     """With ``reference``, the kernel mean is estimated against those rows alone."""
 
-    def __init__(self, kernel: Kernel, points: Points, reference: Ints | None = None) -> None:
+    def __init__(self, kernel: Kernel, points: Rows, reference: Ints | None = None) -> None:
         self.kernel, self.points = kernel, points
         self.reference = points if reference is None else points.take(reference)
         self.diagonal = self.diagonal_of(points.values)
-        self.mean = kernel_mean(kernel, points, None if reference is None else self.reference)
+        self.mean = kernel_mean(kernel, points, Target(self.reference))
         self.grand_mean = float((self.mean if reference is None else self.mean[reference]).mean())
         #: Scores this close are a tie.
         self.tolerance = TIE * float(self.diagonal.max())

@@ -1,17 +1,17 @@
-"""The kernel mean a_j = mean_i K_ij, from tiles: the Gram matrix is never held."""
+"""The kernel mean a_j = Σ_i p_i K_ij, from tiles: the Gram matrix is never held."""
 
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from critickit.core.arrays import Floats, Ints, Matrix
-from critickit.core.blocks import is_lazy, row_width, split, starmap, take
+from critickit.core.blocks import is_lazy, row_width, split, starmap
 from critickit.core.evaluation import tiles
 from critickit.core.kernels import Kernel
 from critickit.core.parallel import slices
+from critickit.core.targets import Rows, Target
 
 #: A tile stays in cache from the product to the sums. With smaller ones, threads queue for the GIL.
 TILE = 512
@@ -19,69 +19,78 @@ PANEL_ROWS = (256, 4096)  # a pair of panels is one task
 VALUES_PER_PANEL = 2**20
 
 
-@dataclass(frozen=True, eq=False)
-class Points:
-    """Rows and, for the class-local kernel, their classes."""
+def kernel_mean(kernel: Kernel, rows: Rows, target: Target, *, float32: bool = False) -> Floats:
+    """Each row's kernel values against the target, weighted and summed.
 
-    values: Matrix
-    classes: Ints | None = None
-
-    def __len__(self) -> int:
-        return int(self.values.shape[0])
-
-    def take(self, rows: ArrayLike) -> "Points":
-        return Points(take(self.values, rows), self.classes_of(np.asarray(rows, np.intp)))
-
-    def classes_of(self, rows: slice | Ints) -> Ints | None:
-        return None if self.classes is None else self.classes[rows]
-
-
-def kernel_mean(kernel: Kernel, points: Points, against: Points | None = None) -> Floats:
-    """Each point's mean kernel value against other points or, by default, its own set."""
-    symmetric = against is None
-    others = points if against is None else against
-    size = int(np.clip(VALUES_PER_PANEL // row_width(points.values), *PANEL_ROWS))
-    panels, other_panels = split(points.values, size), split(others.values, size)
-    # Symmetry halves the work: a pair above the diagonal gives its column sums too.
+    The result has a column for each column of the weights. Where the target's rows are ``rows``
+    itself, symmetry halves the work. ``float32`` allows tiles of that type where they are safe.
+    """
+    symmetric, weights = target.rows is rows, target.weights
+    size = int(np.clip(VALUES_PER_PANEL // row_width(rows.values), *PANEL_ROWS))
+    panels = split(rows.values, size)
+    others = panels if symmetric else split(target.rows.values, size)
+    # A pair of panels above the diagonal gives its column sums too.
     strips = [
-        [(panel, other) for other in other_panels[number if symmetric else 0 :]]
+        [(panel, other) for other in others[number if symmetric else 0 :]]
         for number, panel in enumerate(panels)
     ]
+
+    def marks(of: Rows, place: slice, weighted: bool) -> _Marks:
+        own = weights[place] if weighted and weights is not None else None
+        return _Marks(of.classes_of(place), own)
+
     batches = [
         [
-            (a, b, points.classes_of(i), others.classes_of(j), symmetric and i == j)
+            (a, b, marks(rows, i, symmetric), marks(target.rows, j, True), symmetric and i == j)
             for (i, a), (j, b) in strip
         ]
         for strip in strips
     ]
-    lazy = is_lazy(points.values) or is_lazy(others.values)
-    results = starmap(partial(_pair_sums, kernel, symmetric), batches, "Kernel mean", lazy=lazy)
+    work = partial(_pair_sums, kernel, float32, symmetric)
+    lazy = is_lazy(rows.values) or is_lazy(target.rows.values)
+    results = starmap(work, batches, "Kernel mean", lazy=lazy)
 
-    sums = np.zeros(len(points))
+    sums = np.zeros(len(rows) if weights is None else (len(rows), *weights.shape[1:]))
     for (row_sums, column_sums), ((i, _), (j, _)) in zip(results, chain(*strips), strict=True):
         sums[i] += row_sums
-        if symmetric:
+        if column_sums is not None:
             sums[j] += column_sums
-    return sums / len(others)
+    return sums / len(target.rows) if weights is None else sums
+
+
+@dataclass(frozen=True, eq=False)
+class _Marks:
+    """What goes with a panel's values, which may be a Dask chunk and so travel on their own."""
+
+    classes: Ints | None
+    weights: Floats | None
+
+    def weights_for(self, panel: Matrix) -> Floats:
+        return np.ones(panel.shape[0]) if self.weights is None else self.weights
 
 
 def _pair_sums(
     kernel: Kernel,
+    float32: bool,
     symmetric: bool,
     a: Matrix,
     b: Matrix,
-    a_classes: Ints | None,
-    b_classes: Ints | None,
+    of_a: _Marks,
+    of_b: _Marks,
     on_diagonal: bool,
-) -> tuple[Floats, Floats]:
-    tile_at, ones = tiles(kernel, a, b), np.ones(TILE)
-    row_sums, column_sums = np.zeros(a.shape[0]), np.zeros(b.shape[0])
+) -> tuple[Floats, Floats | None]:
+    tile_at = tiles(kernel, a, b, float32=float32)
+    a_weights, b_weights = of_a.weights_for(a), of_b.weights_for(b)
+    row_sums = np.zeros((a.shape[0], *b_weights.shape[1:]))
+    column_sums = np.zeros(b_weights.shape) if symmetric else None
+    # A few rows get wide tiles, or the calls would cost more than the arithmetic.
+    width = TILE if on_diagonal else TILE * max(TILE // a.shape[0], 1)
     for number, i in enumerate(slices(a.shape[0], TILE)):
-        for j in slices(b.shape[0], TILE)[number if on_diagonal else 0 :]:
+        for j in slices(b.shape[0], width)[number if on_diagonal else 0 :]:
             tile = tile_at(i, j)
-            if a_classes is not None and b_classes is not None:
-                tile = tile * (a_classes[i, None] == b_classes[j])
-            row_sums[i] += tile @ ones[: tile.shape[1]]
-            if symmetric and not (on_diagonal and i == j):
-                column_sums[j] += ones[: tile.shape[0]] @ tile
+            if of_a.classes is not None and of_b.classes is not None:
+                tile = tile * (of_a.classes[i, None] == of_b.classes[j])
+            row_sums[i] += tile @ b_weights[j].astype(tile.dtype, copy=False)
+            if column_sums is not None and not (on_diagonal and i == j):
+                column_sums[j] += tile.T @ a_weights[i].astype(tile.dtype, copy=False)
     return row_sums, column_sums

@@ -57,11 +57,11 @@ class Radial(ABC):
         separations = self._separations(a, b)
         return self._profile(-self._gamma * separations), self._distances(separations)
 
-    def tiles(self, a: Matrix, b: Matrix) -> Tiles:
+    def tiles(self, a: Matrix, b: Matrix, *, float32: bool = False) -> Tiles:
         """The fast way to many values."""
         if sparse.issparse(a):
             return self._direct_tiles(a, b)
-        exponents = Exponents(a, b, self._gamma)
+        exponents = Exponents(a, b, self._gamma, float32)
         return lambda rows, columns: self._profile(exponents(rows, columns))
 
     def _direct_tiles(self, a: Matrix, b: Matrix) -> Tiles:
@@ -110,7 +110,7 @@ class InverseMultiquadric(Radial):
 class Laplacian(Radial):
     """exp(−γ‖x − y‖₁). By default 1/γ is the median non-zero Manhattan distance."""
 
-    def tiles(self, a: Matrix, b: Matrix) -> Tiles:
+    def tiles(self, a: Matrix, b: Matrix, *, float32: bool = False) -> Tiles:
         return self._direct_tiles(a, b)
 
     def _separations(self, a: Matrix, b: Matrix) -> Floats:

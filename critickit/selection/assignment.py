@@ -10,9 +10,10 @@ import xarray as xr
 from critickit.core.arrays import Floats, Ints
 from critickit.core.evaluation import Precomputed
 from critickit.core.gram import Gram
-from critickit.core.kernel_mean import Points, kernel_mean
+from critickit.core.kernel_mean import kernel_mean
 from critickit.core.progress import track
 from critickit.core.prototypes import Nearest
+from critickit.core.targets import Rows, Target
 from critickit.report import Report
 from critickit.samples.features import Features, Reading
 from critickit.samples.index import SampleIndex, plain_values
@@ -78,14 +79,14 @@ def _place_new(
     nearest = Nearest.none(len(diagonal))
     for slot, row in enumerate(track(rows, "Assigning", len(rows))):
         nearest = nearest.add(slot, gram.compare(reading.matrix, diagonal, row)[1])
-    points = Points(
+    points = Rows(
         reading.matrix, _classes(snapshot.features, gram, reading, np.array(rows)[nearest.slot])
     )
-    to_data = kernel_mean(gram.kernel, points, gram.reference)
+    to_data = kernel_mean(gram.kernel, points, Target(gram.reference))
     return (
         reading.index,
         nearest,
-        to_data - kernel_mean(gram.kernel, points, gram.points.take(rows)),
+        to_data - kernel_mean(gram.kernel, points, Target(gram.points.take(rows))),
     )
 
 

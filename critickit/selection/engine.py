@@ -8,10 +8,10 @@ import numpy as np
 
 from critickit.core.arrays import Floats
 from critickit.core.blocks import row_width, seeded_rows, take
-from critickit.core.criticisms import Rule, Spread
+from critickit.core.criticisms import CriticismSums, Rule
 from critickit.core.gram import Baseline, Gram
-from critickit.core.kernel_mean import Points
 from critickit.core.prototypes import Coverage, best
+from critickit.core.targets import Rows
 from critickit.report import Doubt, Report
 from critickit.samples.features import Features
 from critickit.selection.checkpoints import Checkpoints
@@ -35,7 +35,7 @@ class Ranking:
     state: State
     rule: Rule | None
     coverage: Coverage
-    spread: Spread | None
+    spread: CriticismSums | None
     scores: Floats
 
     @property
@@ -91,10 +91,10 @@ class Ballot(Ranking):
 
 class Engine:
     def __init__(self, features: Features, class_local: bool, subsample: int | None, seed: int):
-        self.features = features
+        self.features, self.seed = features, seed
         values, n = features.values, len(features.index)
         labels = features.labels if class_local else None
-        self._points = Points(values, labels.codes if labels else None)
+        self._points = Rows(values, labels.codes if labels else None)
         self._reference = None if subsample is None else seeded_rows(n, subsample, seed)
         probe_rows = int(np.clip((PROBE_WORK / row_width(values)) ** 0.5, 50, MOST_PROBE_ROWS))
         #: A few rows, from which kernels take their defaults.
@@ -106,7 +106,9 @@ class Engine:
         self._coverages = Checkpoints(
             Coverage.empty, COVERAGE_BYTES // (Coverage.BYTES_PER_ROW * n)
         )
-        self._spreads = Checkpoints(Spread.empty, SPREAD_BYTES // (Spread.BYTES_PER_ROW * n))
+        self._spreads = Checkpoints(
+            CriticismSums.empty, SPREAD_BYTES // (CriticismSums.BYTES_PER_ROW * n)
+        )
         self._lock = threading.RLock()  # snapshots are read on any thread
 
     def __getstate__(self) -> dict[str, Any]:

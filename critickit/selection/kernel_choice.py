@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -36,6 +36,10 @@ class KernelChoice:
         ]
         median = self.automatic and isinstance(self.function, Radial)
         return ", ".join([name, *parts]) + (" (median)" if median else "")
+
+    def with_gamma(self, gamma: float | None) -> Any:
+        """What to pass as ``kernel=`` for another gamma, with the other parameters kept."""
+        return dataclasses.replace(cast(Any, self.function), gamma=gamma)
 
 
 def is_precomputed(kernel: object) -> bool:

@@ -58,6 +58,10 @@ class Snapshot:
         return self._engine.probe
 
     @property
+    def seed(self) -> int:
+        return self._engine.seed
+
+    @property
     def kernel(self) -> KernelChoice:
         return self.state.kernel
 

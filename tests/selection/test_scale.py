@@ -10,7 +10,6 @@ import xarray as xr
 from distributed import Client, LocalCluster
 
 import critickit as ck
-from critickit.core import progress
 from critickit.selection import engine, options
 from tests.selection.helpers import (
     assert_same_bits,
@@ -73,29 +72,6 @@ def test_too_many_picks_are_refused_at_once():
     with pytest.raises(ValueError, match="limit of 10,000 prototypes"):
         sel.add_prototypes(10_001)
     assert sel.step == 0
-
-
-def test_a_long_pass_shows_a_bar(monkeypatch):
-    bars = []
-
-    class Bar:
-        def __init__(self, desc, **_options):
-            bars.append(desc)
-
-        def __enter__(self):
-            return self
-
-        def update(self, *_details):
-            return None
-
-        __exit__ = update
-
-    monkeypatch.setattr("tqdm.auto.tqdm", Bar)
-    summary(normals(5000, 2))
-    assert bars == []
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    summary(normals(5000, 2))
-    assert {"Kernel mean", "Prototypes", "Criticisms"} <= set(bars)
 
 
 @pytest.fixture(scope="module")

@@ -10,21 +10,22 @@ import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.samples.texts import refuse_numbers_as_text
 
-Kind = Literal["number", "date", "duration", "boolean", "category", "text"]
+Kind = Literal["number", "date", "duration", "boolean", "category", "text", "ordinal", "embedding"]
 
 #: Squares of anything larger overflow.
 LARGEST = 1e150
-# Digits in thousands or in one run, and decimals. A leading zero marks a code, and no number.
-_DIGITS = r"(?!0\d)(\d{1,3}([\s.,']\d{2,3})*[\s.,']\d{3}|\d+|(?=[.,]\d))([.,]\d*)?"
-_NUMBER_TEXT = rf"[-+−]?[$€£]?\s*{_DIGITS}([eE][-+]?\d+)?\s*[%$€£]?"
-_GAP_WORDS = ("", "-", "?", "na", "n/a", "nan", "null", "none")
+MISSING = "missing"
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Dates and durations are in seconds; categories and text are codes into ``levels``."""
+    """Dates and durations are in seconds, and an embedding has a row of numbers for each value.
+
+    Categories and text are codes into ``levels``. So is an ordinal, whose codes count as numbers.
+    """
 
     name: Hashable
     kind: Kind
@@ -33,7 +34,7 @@ class Column:
 
     @property
     def missing(self) -> Bools:
-        return np.isnan(self.values)
+        return np.isnan(self.values[:, 0] if self.kind == "embedding" else self.values)
 
     @property
     def codes(self) -> Ints:
@@ -47,9 +48,19 @@ class Column:
     def take(self, rows: Ints | Bools) -> "Column":
         return replace(self, values=self.values[rows])
 
-    def text(self, value: float) -> str:
+    def coordinates(self) -> list["Column"]:
+        """An embedding as a column for each of its numbers, and any other column as it is."""
+        if self.kind != "embedding":
+            return [self]
+        return [Column(f"{self.name}[{i}]", "number", each) for i, each in enumerate(self.values.T)]
+
+    def text(self, value: Any) -> str:
         """A value as the user would write it."""
-        if self.has_levels:
+        if np.isnan(value).any():
+            return MISSING
+        if self.kind == "embedding":
+            return f"{len(value):,} numbers"
+        if self.levels:
             level = self.levels[int(value)]
             return f"{level:.6g}" if isinstance(level, float) else str(level)
         if self.kind == "boolean":
@@ -57,7 +68,9 @@ class Column:
         if self.kind == "date":
             return str(pd.Timestamp(round(value), unit="s")).removesuffix(" 00:00:00")
         if self.kind == "duration":
-            return str(pd.Timedelta(seconds=value))
+            # Nanoseconds reach only 292 years.
+            span = np.timedelta64(round(value), "s") if abs(value) > 1e9 else round(value * 1e9)
+            return str(pd.Timedelta(span))
         return number_text(value)
 
 
@@ -68,18 +81,37 @@ def number_text(value: float) -> str:
     return f"{value:.4g}"
 
 
-def read_columns(frame: pd.DataFrame) -> list[Column]:
-    return [read_column(series, name) for name, series in frame.items()]
+def read_columns(frame: pd.DataFrame, *, ordinal: bool = False) -> list[Column]:
+    """Columns of plain numbers are converted together, since a table may have thousands."""
+    plain = np.array([isinstance(each, np.dtype) and each.kind in "iuf" for each in frame.dtypes])
+    numbers = np.array(frame.iloc[:, np.flatnonzero(plain)].to_numpy(np.float64).T, order="C")
+    too_large = (numbers > LARGEST).any(axis=1) | (numbers < -LARGEST).any(axis=1)
+    if too_large.any():
+        raise infinity_error(f"Column {frame.columns[plain].tolist()[too_large.argmax()]!r}")
+    rows = iter(numbers)
+    return [
+        Column(name, "number", next(rows))
+        if plain[place]
+        else read_column(frame.iloc[:, place], name, ordinal=ordinal)
+        for place, name in enumerate(frame.columns)
+    ]
 
 
-def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
-    """Raises ValueError for infinity, complex numbers, lists, and numbers stored as text."""
+def read_column(series: "pd.Series[Any]", name: Hashable, *, ordinal: bool = False) -> Column:
+    """Raises ValueError for infinity, complex numbers, ragged lists, and numbers stored as text."""
+    if isinstance(series.dtype, pd.ArrowDtype):
+        series = _from_arrow(series, ordinal)
     if isinstance(series.dtype, pd.CategoricalDtype):
+        if ordinal and series.cat.ordered:
+            ranks = np.where(series.isna(), np.nan, series.cat.codes.to_numpy(np.float64))
+            return Column(name, "ordinal", ranks, tuple(series.cat.categories.tolist()))
         return coded(series, name, "category")
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     gaps = series.isna().to_numpy()
     present = series[~gaps] if gaps.any() else series
+    if len(present) and isinstance(present.iloc[0], list | np.ndarray):
+        return _embedding(series.to_numpy(), gaps, name)
     content = pd.api.types.infer_dtype(present) if len(present) else "empty"
 
     if content.startswith("mixed") and all(isinstance(each, Real | Decimal) for each in present):
@@ -97,24 +129,20 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
         kind, present = "duration", pd.to_timedelta(present).dt.total_seconds()
     else:
         column = coded(series, name, "text")
-        _refuse_numbers_as_text(column)
+        refuse_numbers_as_text(name, column.levels, column.codes)
         return column
 
     values = np.full(len(series), np.nan)
     values[~gaps] = present.to_numpy(np.float64)
-    if (np.abs(values) > LARGEST).any():
-        raise infinity_error(f"Column {name!r}")
-    return Column(name, kind, values)
+    return Column(name, kind, _finite(values, name))
 
 
 def coded(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category") -> Column:
     """Any values as classes, numbered in order of first appearance."""
     try:
         codes, levels = pd.factorize(series)
-    except TypeError as error:
-        raise ValueError(
-            f"Column {name!r} holds lists or other containers. Give each number its own column."
-        ) from error
+    except (TypeError, NotImplementedError) as error:  # the second is Arrow's
+        raise _container_error(name) from error
     return Column(name, kind, np.where(codes < 0, np.nan, codes), tuple(levels.tolist()))
 
 
@@ -131,13 +159,52 @@ def infinity_error(subject: str) -> ValueError:
     )
 
 
-def _refuse_numbers_as_text(column: Column) -> None:
-    texts = pd.Series([str(level).strip() for level in column.levels], dtype=object)
-    numeric = texts.str.fullmatch(_NUMBER_TEXT).to_numpy(bool)
-    # Words for a gap are what usually turns a numeric column into text, so they have no vote.
-    if numeric.sum() > (~numeric & ~texts.str.lower().isin(_GAP_WORDS)).sum():
+def _container_error(name: Hashable) -> ValueError:
+    return ValueError(
+        f"Column {name!r} holds lists or other containers that cannot be used. Only a feature may "
+        "hold lists, and only lists of numbers. Give each value its own column, or leave it out."
+    )
+
+
+def _finite(values: Floats, name: Hashable) -> Floats:
+    if (np.abs(values) > LARGEST).any():
+        raise infinity_error(f"Column {name!r}")
+    return values
+
+
+def _from_arrow(series: "pd.Series[Any]", ordinal: bool) -> "pd.Series[Any]":
+    """Arrow's arithmetic refuses nanoseconds, and pandas does not see the order of its classes."""
+    dtype: Any = series.dtype
+    ranked = ordinal and getattr(dtype.pyarrow_dtype, "ordered", False)
+    if dtype.kind not in "mM" and not ranked:
+        return series
+    values: Any = series.array
+    converted: pd.Series[Any] = values.__arrow_array__().to_pandas()
+    return converted
+
+
+def _embedding(cells: Any, gaps: Bools, name: Hashable) -> Column:
+    """An empty list is a gap, and so is a list that lacks any of its numbers."""
+    if not all(isinstance(cell, list | tuple | np.ndarray) for cell in cells[~gaps]):
+        raise _container_error(name)
+    lengths = np.array([0 if gap else len(cell) for cell, gap in zip(cells, gaps, strict=True)])
+    rows = np.flatnonzero(lengths)
+    if not rows.size:
+        return Column(name, "number", np.full(len(cells), np.nan))
+    if any(isinstance(each, str | bytes | dict | complex) for each in cells[rows[0]]):
+        raise _container_error(name)
+    others = rows[lengths[rows] != lengths[rows[0]]]
+    if others.size:
         raise ValueError(
-            f"Column {column.name!r} is text, but looks numeric ({texts[numeric].iloc[0]!r}). "
-            "Convert it to numbers (pandas.read_csv has decimal= and thousands=), "
-            "or to the category type if the values are codes."
+            f"Column {name!r} holds lists of different lengths: {lengths[rows[0]]:,} at position "
+            f"{rows[0]}, and {lengths[others[0]]:,} at position {others[0]}. An embedding needs "
+            "the same length in every row. Pad the lists, or leave the column out."
         )
+    try:
+        vectors = np.array(cells[rows].tolist(), np.float64).reshape(len(rows), -1)
+    except (TypeError, ValueError) as error:
+        raise _container_error(name) from error
+    values = np.full((len(cells), vectors.shape[1]), np.nan)
+    values[rows] = _finite(vectors, name)
+    values[np.isnan(values).any(axis=1)] = np.nan
+    return Column(name, "embedding", values)

@@ -19,8 +19,15 @@ def fingerprint(matrix: Matrix) -> str:
 
 def _checksums(block: Matrix) -> Any:
     if sparse.issparse(block):
-        entries = np.column_stack([block.indices, block.data]).astype("<f8")
+        entries = _canonical(np.column_stack([block.indices, block.data]))
         rows: Any = [entries[start:end].ravel() for start, end in pairwise(block.indptr)]
     else:
-        rows = np.ascontiguousarray(block + 0.0, "<f8")  # −0 becomes 0
+        rows = _canonical(block)
     return np.fromiter(map(zlib.crc32, rows), np.uint32, len(rows))
+
+
+def _canonical(values: Any) -> Any:
+    """−0 becomes 0, and every kind of NaN the same one."""
+    plain = np.ascontiguousarray(values + 0.0, "<f8")
+    plain[np.isnan(plain)] = np.nan
+    return plain

@@ -6,6 +6,7 @@ A *position* counts the input as given. A *row* counts only what was kept, and i
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -76,9 +77,8 @@ class SampleIndex:
             attrs=attrs,
         )
         taken = {"sample", "position", *labelled.variables, *labelled.dims}
-        return labelled.assign_coords(_coordinates(index, taken)).assign_coords(
-            position=("sample", positions)
-        )
+        labelled = labelled.assign_coords(_coordinates(index, taken))
+        return _writable(labelled.assign_coords(position=("sample", positions)))
 
     def _position_of(self, sample: Any) -> int:
         zoned = getattr(self.given, "tz", None) is not None
@@ -116,6 +116,21 @@ def plain_values(values: Sequence[Any]) -> NDArray[Any]:
     """Names or labels as an array that netCDF holds: numbers, dates, or else text."""
     array = storable(pd.Index(values, tupleize_cols=False)).to_numpy()
     return np.array([str(each) for each in values], object) if array.dtype == object else array
+
+
+def _writable(table: xr.Dataset) -> xr.Dataset:
+    """scipy writes netCDF 3, which has no 64-bit integers: tell it how to keep IDs and times."""
+    for variable in table.variables.values():
+        kind = variable.dtype.kind
+        whole = kind in "iu" and variable.size > 0
+        largest = max(int(variable.values.max()), -int(variable.values.min())) if whole else 0
+        if (largest >= 2**31 or kind in "mM") and not _has_netcdf_4():
+            variable.encoding["dtype"] = "float64" if largest <= 2**53 else "S20"
+    return table
+
+
+def _has_netcdf_4() -> bool:
+    return any(find_spec(writer) for writer in ("netCDF4", "h5netcdf"))
 
 
 def _matches(index: "pd.Index[Any]", sample: Any) -> Ints:

@@ -18,40 +18,52 @@ def is_column_name(labels: object, table: pd.DataFrame | None = None) -> bool:
     return isinstance(labels, str | int | np.integer)
 
 
-def read_labels(labels: Any, data: Any, count: int, name: Hashable = "labels") -> Column | None:
-    if labels is None:
-        return None
-    if is_coordinate(labels, data):
-        labels = data[labels]
-    if is_column_name(labels):
-        raise ValueError(f"labels={labels!r} names a column, but data is not a table.")
-    frame = to_frame(labels, "labels")
-    if frame.shape != (count, 1):
-        raise ValueError(
-            f"labels must hold one value for each of the {count:,} rows, "
-            f"but its shape is {frame.shape if frame.shape[1] > 1 else (len(frame),)}."
-        )
-    return coded(frame.iloc[:, 0], name)
+def read_labels(labels: Any, data: Any, count: int) -> Column | None:
+    return None if labels is None else coded(one_a_row("labels", labels, data, count), "labels")
 
 
 def read_table_labels(
     labels: Any, data: Any, frame: pd.DataFrame, report: Report
 ) -> tuple[Column | None, list[Hashable]]:
     """The labels, and the frame's column that holds them, if one does."""
-    if is_column_name(labels, frame) and not is_coordinate(labels, data):
-        column = take_columns(frame, [labels], "labels")
-        return read_labels(column, data, len(frame), labels), [labels]
-    if isinstance(labels, pd.Series):
-        if labels.name in frame.columns and labels.equals(frame[labels.name]):
-            return read_labels(labels, data, len(frame), labels.name), [labels.name]
-        own, theirs = labels.index, frame.index
+    if labels is None:
+        return None, []
+    series, column = beside_table("labels", labels, data, frame, report)
+    return coded(series, column[0] if column else "labels"), column
+
+
+def one_a_row(argument: str, given: Any, data: Any, count: int) -> "pd.Series[Any]":
+    """The values of ``labels=`` or ``weights=``, where they are no column of a table."""
+    if is_coordinate(given, data):
+        given = data[given]
+    if is_column_name(given):
+        raise ValueError(f"{argument}={given!r} names a column, but data is not a table.")
+    frame = to_frame(given, argument)
+    if frame.shape != (count, 1):
+        raise ValueError(
+            f"{argument} must hold one value for each of the {count:,} rows, "
+            f"but its shape is {frame.shape if frame.shape[1] > 1 else (len(frame),)}."
+        )
+    return frame.iloc[:, 0]
+
+
+def beside_table(
+    argument: str, given: Any, data: Any, frame: pd.DataFrame, report: Report
+) -> tuple["pd.Series[Any]", list[Hashable]]:
+    """The values of ``labels=`` or ``weights=``, and the column that holds them, if one does."""
+    if is_column_name(given, frame) and not is_coordinate(given, data):
+        return take_columns(frame, [given], argument).iloc[:, 0], [given]
+    if isinstance(given, pd.Series):
+        if given.name in frame.columns and given.equals(frame[given.name]):
+            return given, [given.name]
+        own, theirs = given.index, frame.index
         if len(own) == len(theirs) and not own.equals(theirs) and own.isin(theirs).all():
             report.warn(
                 "order",
-                "The rows of data and labels were paired by position, but their indexes are in "
-                "different orders: align them first.",
+                f"The rows of data and {argument} were paired by position, but their indexes are "
+                "in different orders: align them first.",
             )
-    return read_labels(labels, data, len(frame)), []
+    return one_a_row(argument, given, data, len(frame)), []
 
 
 def warn_of_tiny_classes(labels: Column, report: Report) -> None:
@@ -62,4 +74,5 @@ def warn_of_tiny_classes(labels: Column, report: Report) -> None:
             "tiny classes",
             f"labels has {classes:,} classes in {rows:,} rows, so with class_local=True the picks "
             "mean little. Bin the labels, or leave class_local off.",
+            columns=[labels.name],
         )

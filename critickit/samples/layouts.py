@@ -1,33 +1,28 @@
 """How the user's columns map to the columns of a float matrix, for these rows and new ones."""
 
-import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from critickit.arguments import counted, listed
-from critickit.core.arrays import Bools, Floats
+from critickit.arguments import listed
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.report import Report
-from critickit.samples.columns import (
-    Column,
-    coded,
-    number_text,
-    read_column,
-)
+from critickit.samples.columns import Column, number_text, read_column
+from critickit.samples.policy import check_one_hot
 
-MOST_LEVELS = 50
 MOST_NAMED_LEVELS = 1000
-_KEEP = "Name it in features= to keep it."
-_ISO_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d")
-_ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^unnamed: 0)$|[a-z]I[Dd]$")
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """Each feature is one column of the matrix or, if it is a category, one for each level."""
+    """A feature takes one column of the matrix, or one for each class or coordinate.
+
+    After them all comes a marker, 0 or 1, for each feature whose gaps were kept.
+    """
 
     names: Sequence[Hashable]
     #: For a table, its columns, emptied of values.
@@ -37,108 +32,113 @@ class Layout:
     dims: tuple[Hashable, ...] = ()
     named: bool = False
     places: Sequence[int] | None = None
+    #: The features that have a marker.
+    marked: tuple[int, ...] = ()
 
-    @property
-    def owners(self) -> Any:
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each feature begins in the matrix, and then where the markers do."""
+        widths = map(_width, self.columns) if self.columns else [1] * len(self.names)
+        return np.cumsum([0, *widths])
+
+    @cached_property
+    def owners(self) -> Ints:
         """For each column of the matrix, the number of its feature."""
-        widths = [_width(column) for column in self.columns] if self.columns else 1
-        return np.repeat(np.arange(len(self.names)), widths)
+        own = np.repeat(np.arange(len(self.names)), np.diff(self.starts))
+        return np.concatenate([own, np.array(self.marked, np.intp)])
 
-    @property
+    @cached_property
     def numeric(self) -> Bools:
-        """Which columns of the matrix hold quantities, and not the marks of a category."""
+        """Which columns of the matrix are a quantity each: no class, coordinate or marker."""
+        quantities = np.ones(len(self.names), bool)
+        if self.columns:
+            quantities[:] = [not c.has_levels and c.kind != "embedding" for c in self.columns]
+        numeric: Bools = quantities[self.owners]
+        numeric[self.starts[-1] :] = False
+        return numeric
+
+    @cached_property
+    def embeddings(self) -> list[int]:
+        """The features that are embeddings."""
+        return [i for i, column in enumerate(self.columns or ()) if column.kind == "embedding"]
+
+    def span(self, feature: int) -> slice:
+        """A feature's columns of the matrix, without its marker."""
+        return slice(int(self.starts[feature]), int(self.starts[feature + 1]))
+
+    def decode(self, feature: int, block: Floats) -> Column:
+        """A feature, from its own columns of the matrix as ``encode`` gave them."""
         if self.columns is None:
-            return np.ones(len(self.names), bool)
-        return np.asarray(np.array([not each.has_levels for each in self.columns])[self.owners])
+            return Column(self.names[feature], "number", block[:, 0])
+        column = self.columns[feature]
+        if column.has_levels:
+            values = np.where(np.isnan(block[:, 0]), np.nan, block.argmax(axis=1))
+        else:
+            values = block if column.kind == "embedding" else block[:, 0]
+        return replace(column, values=values)
 
     def describe(self, feature: int, values: Floats) -> tuple[float, str]:
         """A feature's number (NaN if it has none) and text, from its columns of one row."""
         if self.columns is None:
             return float(values[0]), number_text(values[0])
-        column = self.columns[feature]
-        value = float(values.argmax() if column.has_levels else values[0])
-        if column.kind == "boolean":
-            value = round(value)
+        column = self.decode(feature, values[None])
+        value = column.values[0]
         return (value if column.kind in ("number", "boolean") else np.nan), column.text(value)
 
 
-def read_features(frame: pd.DataFrame) -> list[Column]:
-    """As ``read_columns``, but digits in a column named like an ID are codes, not numbers."""
-    return [
-        coded(series, name, "text")
-        if _ID_NAME.search(str(name)) and pd.api.types.infer_dtype(series) == "string"
-        else read_column(series, name)
-        for name, series in frame.items()
-    ]
-
-
-def usable_columns(columns: list[Column], report: Report) -> list[Column]:
-    """Without those that name rows rather than describe them."""
-    usable = []
-    for column in columns:
-        if reason := _unusable(column):
-            report.warn(
-                "left out", f"Left out column {column.name!r}: {reason}", columns=[column.name]
-            )
-        else:
-            usable.append(column)
-    if not usable:
-        raise ValueError(
-            "data has no usable column. Turn texts into numbers first (TF-IDF or embeddings), "
-            "and show them in the widget with items=."
-        )
-    return usable
-
-
 def encode(columns: Sequence[Column], kept: Bools) -> Floats:
-    """The kept rows as a matrix, with categories one-hot."""
+    """The kept rows as a matrix, with categories one-hot. A gap is NaN across its feature."""
     for column in columns:
-        if len(column.levels) > MOST_NAMED_LEVELS:
-            raise ValueError(
-                f"Column {column.name!r} has {len(column.levels):,} different values, and the "
-                f"limit is {MOST_NAMED_LEVELS:,}. Group the rare ones, or leave it out."
-            )
+        if column.has_levels:
+            check_one_hot(column.name, len(column.levels), MOST_NAMED_LEVELS)
     matrix, start = np.empty((int(kept.sum()), sum(map(_width, columns)))), 0
     for column in columns:
-        values, width = column.values[kept, None], _width(column)
-        matrix[:, start : start + width] = (
-            values == np.arange(width) if column.has_levels else values
-        )
+        values, width = column.values[kept].reshape(len(matrix), -1), _width(column)
+        block = matrix[:, start : start + width]
+        if column.has_levels:
+            block[:] = values == np.arange(width)
+            block[np.isnan(values[:, 0])] = np.nan
+        else:
+            block[:] = values
         start += width
     return matrix
 
 
 def match_columns(frame: pd.DataFrame, known: Sequence[Column], report: Report) -> list[Column]:
     """New rows' columns, coded as the known ones are. An unseen category matches no level."""
-    matched = []
-    for (name, series), old in zip(frame.items(), known, strict=True):
-        if old.has_levels:
-            codes = pd.Index(old.levels, dtype=object).get_indexer(pd.Index(series, dtype=object))
-            gaps = series.isna().to_numpy()
-            if (unseen := (codes < 0) & ~gaps).any():
-                levels = listed(series[unseen].unique().tolist())
-                text = f"Column {name!r} has categories that the data had not: {levels}."
-                report.warn("new classes", text, np.flatnonzero(unseen), [name])
-            matched.append(Column(name, old.kind, np.where(gaps, np.nan, codes), old.levels))
-            continue
-        matched.append(new := read_column(series, name))
-        alike = new.kind == old.kind or {new.kind, old.kind} == {"number", "boolean"}
-        if not alike and not new.missing.all():
-            raise ValueError(f"Column {name!r} holds {new.kind} values, not {old.kind} ones.")
-    return matched
+    return [
+        _match_levels(series, old, report) if old.levels else _match_numbers(series, old)
+        for (_, series), old in zip(frame.items(), known, strict=True)
+    ]
+
+
+def _match_levels(series: "pd.Series[Any]", old: Column, report: Report) -> Column:
+    codes = pd.Index(old.levels, dtype=object).get_indexer(pd.Index(series, dtype=object))
+    gaps = series.isna().to_numpy()
+    if (unseen := (codes < 0) & ~gaps).any():
+        levels = listed(series[unseen].unique().tolist())
+        text = f"Column {old.name!r} has categories that the data had not: {levels}."
+        if old.kind == "ordinal":
+            raise ValueError(f"{text} They have no rank. Choose from {listed(old.levels)}.")
+        report.warn("new classes", text, np.flatnonzero(unseen), [old.name])
+    return replace(old, values=np.where(gaps, np.nan, codes))
+
+
+def _match_numbers(series: "pd.Series[Any]", old: Column) -> Column:
+    new = read_column(series, old.name)
+    if new.missing.all():
+        return replace(old, values=np.full((len(series), *old.values.shape[1:]), np.nan))
+    if new.kind != old.kind and {new.kind, old.kind} != {"number", "boolean"}:
+        raise ValueError(f"Column {old.name!r} holds {new.kind} values, not {old.kind} ones.")
+    if _width(new) != _width(old):
+        raise ValueError(
+            f"Column {old.name!r} holds lists of {_width(new):,} numbers, and the data's had "
+            f"{_width(old):,}."
+        )
+    return new
 
 
 def _width(column: Column) -> int:
+    if column.kind == "embedding":
+        return int(column.values.shape[1])
     return len(column.levels) if column.has_levels else 1
-
-
-def _unusable(column: Column) -> str | None:
-    present, levels = column.values[~column.missing], len(column.levels)
-    if levels > MOST_LEVELS or (column.kind == "text" and levels > max(len(present) / 2, 2)):
-        if _ISO_DATE.match(str(column.levels[0])):
-            return "it holds dates as text, which pandas.to_datetime would make usable."
-        return f"it has {counted(levels, 'different value')}, like an ID or free text. {_KEEP}"
-    named_id = column.kind == "number" and _ID_NAME.search(str(column.name))
-    if named_id and (present % 1 == 0).all() and len(np.unique(present)) == len(present):
-        return f"it looks like an ID. {_KEEP}"
-    return None

@@ -18,7 +18,8 @@ def numeric_array(data: Any, argument: str) -> Any:
     if is_table(data):
         return None
     inner = data.data if isinstance(data, xr.DataArray) else data
-    array = inner if sparse.issparse(inner) or is_lazy(inner) else to_array(inner, argument)
+    ready = sparse.issparse(inner) or (is_lazy(inner) and hasattr(inner, "chunks"))
+    array = inner if ready else to_array(inner, argument)
     if np.isnan(array.shape).any():
         raise ValueError(f"{argument} has chunks of unknown size. Call compute_chunk_sizes().")
     if array.dtype.kind == "c":

@@ -9,12 +9,14 @@ from critickit.core.blocks import dense
 from critickit.core.parallel import slices
 from critickit.report import Report
 from critickit.samples import matrices, missing
-from critickit.samples.features import Choices, Features
+from critickit.samples.features import Features
 from critickit.samples.fingerprints import fingerprint
 from critickit.samples.index import SampleIndex
 from critickit.samples.labels import read_labels
 from critickit.samples.layouts import Layout
+from critickit.samples.reading import Choices
 from critickit.samples.tables import to_frame
+from critickit.samples.weights import kept_weights, read_weights
 
 MOST_ROWS = 30_000
 
@@ -37,7 +39,8 @@ def prepare_precomputed(data: Any, choices: Choices, scale: str | None) -> Featu
     index = SampleIndex.keeping(given, kept)
     numbers = index.positions[:, None].astype(np.float64)
     labels, digest = labels and labels.take(kept), fingerprint(matrix)
-    return Features(numbers, index, Layout([]), None, labels, None, digest, report, gram=matrix)
+    weights = kept_weights(read_weights(choices.weights, data, len(matrix)), kept)
+    return Features(numbers, index, Layout([]), None, labels, None, digest, report, matrix, weights)
 
 
 def read_kernel_matrix(data: Any, argument: str) -> tuple[Floats, Any]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from critickit.arguments import advice, listed
+from critickit.samples.misread import likely_cause
 
 
 def is_table(data: object) -> bool:
@@ -22,7 +23,7 @@ def is_table(data: object) -> bool:
         return data.dtype.names is not None
     if isinstance(data, list):
         return bool(data) and isinstance(data[0], Mapping)
-    return isinstance(data, Mapping) or _wrapped(data) is not data
+    return isinstance(data, Mapping) or wrapped(data) is not data
 
 
 def to_frame(data: Any, argument: str) -> pd.DataFrame:
@@ -55,6 +56,8 @@ def to_array(data: Any, argument: str) -> NDArray[Any]:
         )
     if sparse.issparse(data):
         raise TypeError(f"{argument} is a sparse matrix. Pass {argument}.toarray().")
+    if hasattr(data, "to_dask_array"):
+        raise _lazy_error(argument)
     if isinstance(data, np.ma.MaskedArray):
         gap: Any = np.nan if data.dtype.kind in "iuf" else None
         return np.where(np.ma.getmaskarray(data), gap, data.data)
@@ -93,7 +96,12 @@ def own_column_names(data: object) -> list[Hashable] | None:
 
 def take_columns(frame: pd.DataFrame, names: Any, argument: str) -> pd.DataFrame:
     """The columns of one name, or of a list of names."""
-    return frame.iloc[:, find_columns(list(frame.columns), names, argument)]
+    try:
+        return frame.iloc[:, find_columns(list(frame.columns), names, argument)]
+    except ValueError as error:
+        if cause := likely_cause(frame):
+            raise ValueError(f"{error} {cause}") from None
+        raise
 
 
 def find_columns(columns: list[Hashable], names: Any, argument: str) -> list[int]:
@@ -115,7 +123,8 @@ def _is_among(name: object, places: Mapping[Hashable, int]) -> bool:
     return isinstance(name, Hashable) and name in places
 
 
-def _wrapped(data: Any) -> Any:
+def wrapped(data: Any) -> Any:
+    """Another library's table as narwhals sees it, None for pandas', and anything else as it is."""
     if isinstance(data, pd.DataFrame | pd.Series):  # narwhals would refuse repeated names first
         return None
     return nw.from_native(data, pass_through=True, allow_series=True)
@@ -134,7 +143,7 @@ def _named_frame(data: Any, argument: str) -> pd.DataFrame:
         except ValueError as error:
             raise ValueError(f"The columns of {argument} differ in length or shape.") from error
     else:
-        frame = _foreign_frame(_wrapped(data), argument)
+        frame = _foreign_frame(wrapped(data), argument)
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise ValueError(f"{argument} has several columns named {listed(repeated)}. Rename them.")
@@ -144,15 +153,34 @@ def _named_frame(data: Any, argument: str) -> pd.DataFrame:
 def _foreign_frame(table: Any, argument: str) -> pd.DataFrame:
     """Column by column, since polars' own conversion needs pyarrow."""
     if isinstance(table, nw.LazyFrame):
-        raise TypeError(f"{argument} is a lazy frame. Collect or compute it first.")
-    columns = {}
-    for column in [table] if isinstance(table, nw.Series) else table.iter_columns():
-        categorical = column.dtype in (nw.Categorical, nw.Enum)
-        values = list(column.to_numpy()) if column.dtype.is_nested() else column.to_numpy()
-        columns[column.name or argument] = pd.Series(
-            values, dtype="category" if categorical else None
-        )
-    return pd.DataFrame(columns)
+        raise _lazy_error(argument)
+    if isinstance(table, nw.Series):
+        return pd.DataFrame({table.name or argument: _foreign_series(table)})
+    return pd.DataFrame({column.name or argument: _foreign_series(column) for column in table.iter_columns()})
+
+
+def _foreign_series(column: Any) -> Any:
+    if column.dtype.is_nested():
+        return pd.Series(list(column.to_numpy()), dtype=object)
+    if column.dtype not in (nw.Categorical, nw.Enum):
+        return column.to_numpy()
+    if not nw.is_ordered_categorical(column):
+        return pd.Categorical(column.to_numpy())
+    # Arrow gives numpy one of the classes in place of a null.
+    gaps = column.is_null().to_numpy()
+    values = np.full(len(column), None)
+    values[~gaps] = column.drop_nulls().to_numpy()
+    if nw.is_ordered_categorical(column):
+        return pd.Categorical(values, column.cat.get_categories().to_list(), ordered=True)
+    return pd.Categorical(values)
+
+
+def _lazy_error(argument: str) -> TypeError:
+    return TypeError(
+        f"{argument} is a lazy frame or series. Collect or compute it first: {argument}.collect() "
+        f"in polars, {argument}.compute() in Dask. A Selection also takes Dask's numbers as they "
+        f"are, from {argument}.to_dask_array(lengths=True)."
+    )
 
 
 def _dataset_frame(data: xr.Dataset, argument: str) -> pd.DataFrame:

@@ -1,0 +1,60 @@
+"""Gaps that are kept: each counts as its column's mean, and a marker says that it was a gap."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.blocks import is_lazy, map_blocks
+from critickit.samples.layouts import Layout
+from critickit.samples.moments import column_means
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    #: For each column of the matrix. A missing category is in no class but its marker's.
+    values: Floats
+    #: For each marker, a column of the matrix that is NaN where its feature has a gap.
+    sources: Ints
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        """The matrix without gaps, and then the markers."""
+        if is_lazy(matrix):
+            chunks = (matrix.chunks[0], (len(self.values) + len(self.sources),))
+            return matrix.map_blocks(self.apply, chunks=chunks, meta=np.empty((0, 0)))
+        markers = matrix[:, self.sources]
+        if not sparse.issparse(matrix):
+            return np.hstack([np.where(np.isnan(matrix), self.values, matrix), np.isnan(markers)])
+        markers.data = np.isnan(markers.data) * 1.0
+        filled = sparse.hstack([matrix, markers], format="csr")
+        gaps = np.isnan(filled.data)
+        filled.data[gaps] = self.values[filled.indices[gaps]]
+        filled.eliminate_zeros()
+        return filled
+
+
+def plan_filling(matrix: Matrix, layout: Layout, weights: Floats | None) -> tuple[Filling, Layout]:
+    """How to fill this matrix and later ones, and the layout with its markers."""
+    lacking = column_means(np.isnan, matrix, None)
+    marked = np.flatnonzero(lacking[layout.starts[:-1]])
+    present = 1 - (lacking if weights is None else column_means(np.isnan, matrix, weights))
+    sums = column_means(np.nan_to_num, matrix, weights)
+    means = np.divide(sums, present, out=np.zeros_like(sums), where=present > 1e-12)
+    # Rounding must not make the gaps of a constant column differ from its values.
+    means = means.clip(*_extremes(matrix, means))
+    means[~layout.numeric & ~np.isin(layout.owners, layout.embeddings)] = 0
+    return Filling(means, layout.starts[marked]), replace(layout, marked=tuple(marked.tolist()))
+
+
+def _extremes(matrix: Matrix, fallback: Floats) -> tuple[Floats, Floats]:
+    if sparse.issparse(matrix):
+        low, high = (each(axis=0).toarray().ravel() for each in (matrix.nanmin, matrix.nanmax))
+    else:
+        blocks = map_blocks(_block_extremes, matrix, "Filling")
+        low, high = _block_extremes(np.vstack(blocks))
+    return np.where(np.isnan(low), fallback, low), np.where(np.isnan(high), fallback, high)
+
+
+def _block_extremes(block: Floats) -> Floats:
+    return np.array([np.fmin.reduce(block), np.fmax.reduce(block)])

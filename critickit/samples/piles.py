@@ -1,0 +1,90 @@
+"""Values piled up at the end of a column: a cap, or a code that stands for "missing"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from critickit.arguments import counted, listed
+from critickit.core.arrays import Floats, Ints
+from critickit.report import Doubt
+from critickit.samples.columns import Column
+
+FEWEST_ROWS = 20
+#: Surveys use a few codes side by side: 97, 98 and 99.
+MOST_CODES = 3
+NEIGHBOURS = 5
+#: Values that people and programs choose for a code.
+_USUAL_CODE = re.compile(r"-?(9+[6-9](\.9+)?|9{2,}0+|8{2,}|7{2,}|3276[78]|65535|214748364[78])|-9")
+
+
+@dataclass(frozen=True)
+class Pile:
+    kind: Literal["code", "cap"]
+    value: float
+
+
+def piles(column: Column) -> list[Pile]:
+    """The codes at either end of a column or, at an end that has none, its cap."""
+    if column.kind not in ("number", "date", "duration"):
+        return []
+    values, counts = np.unique(column.values[~column.missing], return_counts=True)
+    if counts.sum() < FEWEST_ROWS or len(values) < 4:
+        return []
+    return [*_at_end(values, counts), *_at_end(values[::-1], counts[::-1])]
+
+
+def doubts_about(column: Column) -> list[Doubt]:
+    """A warning for each code and each cap."""
+    return [doubt_about(pile, [column]) for pile in piles(column)]
+
+
+def doubt_about(pile: Pile, columns: list[Column]) -> Doubt:
+    """One warning for all the columns that have this pile."""
+    names = [column.name for column in columns]
+    rows = np.flatnonzero(np.any([column.values == pile.value for column in columns], axis=0))
+    subject = f"Columns {listed(names)} hold" if len(names) > 1 else f"Column {names[0]!r} holds"
+    found = f"{subject} {columns[0].text(pile.value)} in {counted(len(rows), 'row')}"
+    if pile.kind == "code":
+        text = (
+            f"{found}, far from the other values, like a code for a missing value: if it is one, "
+            "replace it with NaN."
+        )
+    else:
+        text = (
+            f"{found}, far more than any value near it, and nothing beyond, like a cap: if it is "
+            "one, the true values of those rows lie further out."
+        )
+    return Doubt(pile.kind, text, rows, tuple(names))
+
+
+def _at_end(values: Floats, counts: Ints) -> Iterator[Pile]:
+    """``values`` are distinct, and run from one end of the column inwards."""
+    for size in range(min(MOST_CODES, len(values) - 3), 0, -1):
+        if all(_is_code(values[i], counts[i], values[size:], counts[size:]) for i in range(size)):
+            yield from (Pile("code", float(value)) for value in values[:size])
+            return
+    if _is_cap(values, counts):
+        yield Pile("cap", float(values[0]))
+
+
+def _is_code(value: float, count: int, rest: Floats, counts: Ints) -> bool:
+    usual = bool(_USUAL_CODE.fullmatch(f"{value:.12g}"))
+    if not usual and count < 3:
+        return False
+    # The far end of the rest may hold outliers or codes of its own.
+    far_end = rest[max(np.searchsorted(counts.cumsum(), 0.85 * counts.sum()), 2)]
+    distance = abs(rest[0] - value) / abs(far_end - rest[0])
+    if usual:
+        alone_below_zero = value < 0 <= min(rest[0], rest[-1])
+        return alone_below_zero or distance > (1 if count > 1 else 3)
+    return distance > 3 and len(rest) >= 10 and count > counts[:NEIGHBOURS].mean()
+
+
+def _is_cap(values: Floats, counts: Ints) -> bool:
+    if values[0] == 0 or len(values) < 20:
+        return False
+    beside = counts[1 : 1 + 2 * NEIGHBOURS].max()
+    return bool(counts[0] >= max(10, 0.005 * counts.sum(), 5 * beside))

@@ -11,7 +11,7 @@ import pandas as pd
 from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.report import Report
-from critickit.samples.columns import Column, number_text, read_column
+from critickit.samples.columns import Column, read_column
 from critickit.samples.policy import check_one_hot
 
 MOST_NAMED_LEVELS = 1000
@@ -76,14 +76,6 @@ class Layout:
         else:
             values = block if column.kind == "embedding" else block[:, 0]
         return replace(column, values=values)
-
-    def describe(self, feature: int, values: Floats) -> tuple[float, str]:
-        """A feature's number (NaN if it has none) and text, from its columns of one row."""
-        if self.columns is None:
-            return float(values[0]), number_text(values[0])
-        column = self.decode(feature, values[None])
-        value = column.values[0]
-        return (value if column.kind in ("number", "boolean") else np.nan), column.text(value)
 
 
 def encode(columns: Sequence[Column], kept: Bools) -> Floats:

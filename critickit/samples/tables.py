@@ -156,7 +156,9 @@ def _foreign_frame(table: Any, argument: str) -> pd.DataFrame:
         raise _lazy_error(argument)
     if isinstance(table, nw.Series):
         return pd.DataFrame({table.name or argument: _foreign_series(table)})
-    return pd.DataFrame({column.name or argument: _foreign_series(column) for column in table.iter_columns()})
+    return pd.DataFrame(
+        {column.name or argument: _foreign_series(column) for column in table.iter_columns()}
+    )
 
 
 def _foreign_series(column: Any) -> Any:

@@ -15,12 +15,12 @@ from critickit.core.progress import track
 from critickit.core.prototypes import Nearest
 from critickit.core.targets import Rows, Target
 from critickit.report import Report
+from critickit.samples.differences import differences as differences
 from critickit.samples.features import Features, Reading
 from critickit.samples.index import SampleIndex, plain_values
 from critickit.samples.new_rows import prepare_like
 from critickit.samples.precomputed import read_kernel_matrix
 from critickit.selection import results
-from critickit.selection.differences import differences as differences
 from critickit.selection.snapshot import Snapshot
 
 

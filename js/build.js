@@ -1,9 +1,9 @@
 // Bundles each widget into the Python package, with the licences of what the bundles hold.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const outdir = "../critickit/widgets/static";
-const widgets = ["selection", "ksg"];
+const widgets = readdirSync("src").filter((name) => existsSync(`src/${name}/index.ts`));
 
 const { metafile } = await build({
   entryPoints: widgets.flatMap((name) => [

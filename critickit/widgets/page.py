@@ -3,6 +3,8 @@
 import base64
 import html
 import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from string import Template
 from typing import Any
 
@@ -38,11 +40,25 @@ showSaved(document.getElementById("widget"), document.getElementById("state").te
 """)
 
 
-def saved_page(title: str, contents: str, module: str, css: str, traits: dict[str, Any]) -> str:
+@dataclass(frozen=True)
+class Page:
+    """What a saved page says in words. All of it is plain text."""
+
+    title: str
+    #: A few sentences on what was found.
+    opening: Sequence[str] = ()
+    sections: Sequence[Any] = ()
+    #: Each term of art, with a sentence that defines it.
+    terms: Mapping[str, str] = field(default_factory=dict)
+    #: Every kind of data that the widget's packets hold, such as "all values of 12 rows".
+    contains: Sequence[str] = ()
+
+
+def saved_page(page: Page, module: str, css: str, traits: dict[str, Any]) -> str:
     state = json.dumps(traits, default=lambda buffer: {"$bytes": _base64(buffer)})
     return _PAGE.substitute(
-        title=html.escape(title),
-        contents=html.escape(contents),
+        title=html.escape(page.title),
+        contents=html.escape("; ".join(page.contains)),
         css=css,
         state=state.replace("<", "\\u003c"),  # so that no text can end the script element
         module=_base64(module.encode()),

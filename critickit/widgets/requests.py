@@ -1,20 +1,21 @@
 """Answering the browser. js/src/shared/channel.ts is the other end.
 
-Every request gets one reply, failures too, and progress reports until then.
+Every request gets one reply, failures too, and progress reports until then. A view that hears
+nothing sends a "recall", and gets the reply again.
 """
 
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Any
 
-from critickit import report
 from critickit.core import progress
-from critickit.widgets.packets import pack
+from critickit.widgets.activity import Activity, Pulse, Send
+from critickit.widgets.packets import Packet, pack
 
-SECONDS_BETWEEN_REPORTS = 0.1
+REPLIES_KEPT = 8
+LOST = "That did not reach Python, and nothing was changed. Please try again."
 
 
 class Responder:
@@ -23,49 +24,61 @@ class Responder:
     def __init__(
         self,
         handle: Callable[[str, dict[str, Any]], object],
-        send: Callable[[dict[str, Any], list[bytes]], None],
+        send: Send,
+        pulse: Pulse,
+        stopped: str,
     ) -> None:
-        self._handle, self._send = handle, send
+        self._handle, self._send, self._pulse, self._stopped = handle, send, pulse, stopped
         self._worker = ThreadPoolExecutor(1, "critickit-widget")
-        self._stop = threading.Event()
-        self._reported = 0.0
+        self._unanswered: dict[str, Activity] = {}
+        self._replies: dict[str, tuple[dict[str, Any], list[bytes]]] = {}
 
     def receive(self, request: dict[str, Any]) -> None:
-        if request["type"] == "stop":
-            self._stop.set()
-        elif threading.current_thread().name.startswith("subshell"):
-            # JupyterLab delivers on a subshell, which the kernel's interrupt never reaches.
-            # Working elsewhere keeps it free to hear the widget's own Stop button.
-            self._worker.submit(copy_context().run, self._answer, request, stoppable=True)
-        else:
-            copy_context().run(self._answer, request, stoppable=False)
+        name, activity = request["id"], self._unanswered.get(request["id"])
+        if activity and activity.running:
+            activity.stopping |= request["type"] == "stop"
+        elif request["type"] == "recall":
+            lost = {"id": name, "kind": "reply", "warnings": [], "error": LOST}
+            self._send(*self._replies.get(name, (lost, [])))
+        elif request["type"] != "stop":
+            self._begin(request)
 
     def close(self) -> None:
-        self._stop.set()
+        for activity in list(self._unanswered.values()):
+            activity.running, activity.stopping = False, True
         self._worker.shutdown(wait=False, cancel_futures=True)
 
-    def _answer(self, request: dict[str, Any], *, stoppable: bool) -> None:
-        warnings: list[str] = []
-        reply = {"id": request["id"], "kind": "reply", "warnings": warnings}
+    def _begin(self, request: dict[str, Any]) -> None:
+        # JupyterLab may deliver on a subshell, which the kernel's interrupt never reaches.
+        # Working elsewhere keeps it free to hear the widget's own Stop button.
+        subshell = threading.current_thread().name.startswith("subshell")
+        activity = Activity(request["id"], "Working", stoppable=subshell)
+        if subshell:
+            self._unanswered[activity.name] = activity
+            self._worker.submit(copy_context().run, self._answer, request, activity)
+        else:
+            copy_context().run(self._answer, request, activity)
 
-        def show_progress(label: str, fraction: float) -> None:
-            if self._stop.is_set():
-                raise KeyboardInterrupt
-            if time.monotonic() - self._reported > SECONDS_BETWEEN_REPORTS:
-                self._reported = time.monotonic()
-                state = {"label": label, "fraction": fraction, "stoppable": stoppable}
-                self._send({"id": request["id"], "kind": "progress", **state}, [])
-
-        self._stop.clear()
-        report.listener.set(lambda doubt: warnings.append(doubt.text))
-        progress.listener.set(show_progress)
+    def _answer(self, request: dict[str, Any], activity: Activity) -> None:
         try:
-            packet = pack(self._handle(request["type"], request["args"]))
-            self._send({**reply, "text": packet["text"]}, packet["buffers"])
+            self._pulse.watch(activity)
+            activity.listen()
+            try:
+                with progress.job():
+                    self._reply(activity, pack(self._handle(request["type"], request["args"])))
+            except Exception as error:
+                self._reply(activity, error=in_words(error))
         except KeyboardInterrupt:
-            self._send({**reply, "error": "Stopped. Every finished step is kept."}, [])
-        except Exception as error:
-            self._send({**reply, "error": in_words(error)}, [])
+            self._reply(activity, error=self._stopped, stopped=True)
+        finally:
+            activity.running = False
+            self._unanswered.pop(activity.name, None)
+
+    def _reply(self, activity: Activity, packet: Packet | None = None, **failure: object) -> None:
+        message = {"id": activity.name, "kind": "reply", "warnings": activity.warnings, **failure}
+        reply = (message | {"text": packet["text"]}, packet["buffers"]) if packet else (message, [])
+        self._replies = dict([*self._replies.items(), (activity.name, reply)][-REPLIES_KEPT:])
+        self._send(*reply)
 
 
 def in_words(error: Exception) -> str:

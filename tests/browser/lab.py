@@ -28,7 +28,10 @@ EMPTY_NOTEBOOK = {
 }
 PANEL = "window.jupyterapp.shell.currentWidget"
 
-expect.set_options(timeout=15_000)
+#: Only a test that fails waits this long, so it can be generous to a slow or busy machine.
+PATIENCE_SECONDS = 180
+
+expect.set_options(timeout=1000 * PATIENCE_SECONDS // 3)
 
 
 def find_chromium(playwright):
@@ -59,7 +62,7 @@ def serving(arguments, folder, **environment):
             stderr=output,
         )
     try:
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while f":{port}" not in log.read_text():
             assert server.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
@@ -97,6 +100,7 @@ class Tab:
 
     def __init__(self, browser, address, **context):
         self.page = browser.new_page(viewport={"width": 1300, "height": 1400}, **context)
+        self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
         self.problems = []
         origin = "/".join(address.split("/")[:3]) + "/"
         self.page.route(lambda url: not url.startswith(origin), self._block)
@@ -145,7 +149,6 @@ class Lab(Tab):
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
             "?.connectionStatus === 'connected'",
-            timeout=90_000,
         )
         self.python("import numpy as np, pandas as pd, critickit as ck")
 
@@ -171,7 +174,7 @@ class Lab(Tab):
         failure = cell.locator(".jp-RenderedText", has_text="Traceback")
         assert not failure.count(), failure.inner_text()
         widget = cell.locator(".ck-root")
-        expect(widget.first).to_be_visible(timeout=60_000)
+        expect(widget.first).to_be_visible(timeout=1000 * PATIENCE_SECONDS)
         self.settle()
         return widget
 

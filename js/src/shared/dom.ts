@@ -24,13 +24,34 @@ export function fill(parent: HTMLElement, ...children: Child[]): void {
   keepingFocus(parent, () => parent.replaceChildren(...present(children)));
 }
 
-/** If the change removes the focused control, the one with the same `data-key` takes over. */
+/**
+ * Gives the focus back after a change that moves or removes the focused control. Its heir is the
+ * control with the same `data-key`, or else the nearest one, so that Tab goes on from there.
+ */
 export function keepingFocus(parent: Element, change: () => void): void {
   const active = parent.querySelector<HTMLElement>(":focus");
+  const root = parent.closest(".ck-root");
+  if (!active || !root) return void change();
+  const before = controlsIn(root);
   change();
-  if (!active || active.isConnected) return;
-  const twin = parent.querySelector<HTMLElement>(`[data-key="${active.dataset.key}"]`);
-  (twin ?? parent.closest<HTMLElement>(".ck-root"))?.focus({ preventScroll: true });
+  if (active.matches(":focus")) return;
+  const now = controlsIn(root);
+  const key = active.dataset.key;
+  const earlier = before.slice(0, before.indexOf(active) + 1).reverse();
+  const heir = [
+    active,
+    key && now.find((each) => each.dataset.key === key),
+    // Never a button that has only just appeared, which a second Enter would press unseen.
+    parent.closest<HTMLElement>("[tabindex]:not(.ck-root)"),
+    ...earlier,
+    ...before,
+  ].find((each) => each && now.includes(each));
+  ((heir || root) as HTMLElement).focus({ preventScroll: true });
+}
+
+function controlsIn(root: Element): HTMLElement[] {
+  const all = root.querySelectorAll<HTMLElement>("button, input, select, summary, [tabindex]");
+  return [...all].filter((each) => !each.closest("[hidden], :disabled"));
 }
 
 export function button(label: Child, press: () => void, attributes: Attributes = {}) {

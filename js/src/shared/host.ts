@@ -1,11 +1,17 @@
 import { Channel, type Protocol } from "./channel";
 import { h } from "./dom";
-import { listen, type Model, savedModel } from "./model";
-import { type Packet, unpack } from "./packet";
+import { listen, type Model, type Replay, savedModel } from "./model";
+import { State } from "./state";
 import { Status } from "./status";
 import { type Palette, Theme, type ThemeName } from "./theme";
 
-/** One view's link to the page and to Python. `Packets` lists the traits that it reads. */
+/** What `Screen` in critickit/widgets/screen.py adds to every widget's packets. */
+interface Lasting {
+  doubts: { text: string; rows: number }[];
+  notes: string[];
+}
+
+/** One view's link to the page and to Python. `Packets` lists what it reads. */
 export class Host<Packets, Requests extends Protocol<Requests>> {
   readonly root: HTMLElement;
   readonly status: Status;
@@ -13,7 +19,9 @@ export class Host<Packets, Requests extends Protocol<Requests>> {
   readonly python: Channel<Requests>;
   /** False on a saved page, where controls that need Python are left out. */
   readonly live: boolean;
-  private readonly unpacked = new WeakMap<Packet, unknown>();
+  /** Present on a page that was saved with every step. */
+  readonly replay?: Replay;
+  private readonly state: State;
 
   constructor(
     private readonly model: Model,
@@ -26,55 +34,120 @@ export class Host<Packets, Requests extends Protocol<Requests>> {
       role: "group",
       "aria-label": name,
       tabindex: 0,
-      "data-lm-suppress-shortcuts": "true",
       "data-busy": "false",
     });
     this.live = model.send !== undefined;
+    this.replay = model.replay;
     this.status = new Status(this.root);
     this.theme = new Theme(this.root, model.get("_palettes") as Record<ThemeName, Palette>, signal);
-    this.python = new Channel(model, this.status, signal);
+    const python = new Channel<Requests>(model, this.status, this.root, signal);
+    this.python = python;
+    const common = python as unknown as Channel<object>;
+    this.state = new State(model, () => common.fetch("resend", {}), signal);
+    python.addEventListener("reply", (event) => this.state.expect((event as CustomEvent).detail));
+    this.follow(["_notices"], () => {
+      const { doubts, notes } = this.state.read("_notices") as Lasting;
+      const warnings = doubts.map(({ text, rows }) =>
+        this.live && rows > 0 ? { text, show: () => common.send("show_rows", { text }) } : { text },
+      );
+      this.status.showNotices(warnings, notes);
+    });
+    this.root.addEventListener("keydown", keepFromHost);
   }
 
   read<Name extends keyof Packets & string>(name: Name): Packets[Name] {
-    const packet = this.model.get(name) as Packet;
-    if (!this.unpacked.has(packet)) this.unpacked.set(packet, unpack(packet));
-    return this.unpacked.get(packet) as Packets[Name];
+    return this.state.read(name) as Packets[Name];
   }
 
-  /** Draws now, and once after each change to any of these traits or, if listed, the theme. */
+  /** Draws now, and once after each change to any of these packets or, if listed, the theme. */
   watch(names: ((keyof Packets & string) | "theme")[], draw: () => void): void {
+    this.follow(names, draw);
+  }
+
+  /**
+   * Ties a menu or a field to Python. `change` sends the user's choice, and `show` puts Python's
+   * value back: never while the user types or Python works, and always if it does not answer.
+   */
+  bind(
+    control: HTMLElement,
+    names: (keyof Packets & string)[],
+    show: () => void,
+    change: () => Promise<unknown> | undefined,
+  ): void {
+    let unanswered = 0;
+    let editing = false;
+    const showAtRest = () => {
+      if (!editing && (unanswered === 0 || this.python.silent)) show();
+    };
+    control.addEventListener("input", () => (editing = true));
+    control.addEventListener("blur", () => {
+      editing = false;
+      showAtRest();
+    });
+    control.addEventListener("change", async () => {
+      editing = false;
+      unanswered++;
+      const answer = change();
+      showAtRest();
+      await answer;
+      unanswered--;
+      showAtRest();
+    });
+    this.python.addEventListener("silence", showAtRest);
+    this.follow(names, showAtRest);
+  }
+
+  /** Shortcuts such as "ArrowLeft" or "Ctrl+Shift+z". Fields and menus keep their own keys. */
+  onKeys(actions: Record<string, () => void>): void {
+    this.root.addEventListener("keydown", (event) => {
+      const target = event.target as HTMLElement;
+      const name = shortcut(event);
+      const typing = target.matches("textarea, input:not([type=range])");
+      if (typing || (target.matches("input, select") && !name.startsWith("Ctrl+"))) return;
+      const action = actions[name];
+      if (!action) return;
+      event.preventDefault();
+      event.stopPropagation();
+      action();
+    });
+  }
+
+  private follow(names: string[], draw: () => void): void {
     let due = false;
     const schedule = () => {
       if (due) return;
       due = true;
       queueMicrotask(() => {
         due = false;
-        if (!this.signal.aborted) draw();
+        if (!this.signal.aborted && this.state.whole) draw();
       });
     };
     for (const name of names) {
       if (name === "theme") this.theme.addEventListener("change", schedule);
       else listen(this.model, `change:${name}`, schedule, this.signal);
     }
+    this.state.addEventListener("mended", schedule);
     draw();
   }
+}
 
-  /** Shortcuts such as "ArrowLeft" or "Ctrl+Shift+z". Fields and menus keep their own keys. */
-  onKeys(actions: Record<string, () => void>): void {
-    this.root.addEventListener("keydown", (event) => {
-      // JupyterLab would take an arrow or Enter as a move between cells.
-      event.stopPropagation();
-      const control = event.ctrlKey || event.metaKey;
-      const target = event.target as HTMLElement;
-      const typing = target.matches("textarea, input:not([type=range])");
-      if (typing || event.altKey || (target.matches("input, select") && !control)) return;
-      const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-      const action = actions[`${control ? "Ctrl+" : ""}${event.shiftKey ? "Shift+" : ""}${key}`];
-      if (!action) return;
-      event.preventDefault();
-      action();
-    });
-  }
+/** A symbol is named alone, whichever of Shift, AltGr and Option its keyboard needs for it. */
+function shortcut(event: KeyboardEvent): string {
+  const symbol = /^[^\p{L} ]$/u.test(event.key);
+  // Windows reports AltGr as Ctrl with Alt.
+  const control = event.metaKey || (event.ctrlKey && !(symbol && event.altKey));
+  const modifiers = {
+    Ctrl: control,
+    Alt: event.altKey && !symbol,
+    Shift: event.shiftKey && !symbol,
+  };
+  const held = Object.entries(modifiers).flatMap(([name, down]) => (down ? `${name}+` : []));
+  return held.join("") + (event.key.length === 1 ? event.key.toLowerCase() : event.key);
+}
+
+/** A notebook takes plain keys as commands on its cells. Only Save and Run are meant for it. */
+function keepFromHost(event: KeyboardEvent): void {
+  if (!/^(Ctrl\+.*s|.+\+Enter)$/.test(shortcut(event))) event.stopPropagation();
 }
 
 /** A bundle's two exports: anywidget's `render`, and the entry point of a saved page. */
@@ -87,7 +160,7 @@ export function defineWidget<Packets, Requests extends Protocol<Requests>>(
     const host = new Host<Packets, Requests>(model, name, view.signal);
     el.append(host.root);
     build(host);
-    host.root.append(host.status.toast);
+    if (host.live && !host.root.contains(host.status.line)) host.root.append(host.status.line);
     return () => {
       view.abort();
       host.root.remove();

@@ -5,6 +5,12 @@ export interface Model {
   off(event: string, callback: (...args: never[]) => void): void;
   /** Absent on a saved page, which has no Python behind it. */
   send?(content: unknown): void;
+  replay?: Replay;
+}
+
+export interface Replay {
+  /** Shows the packets of that step, or of the nearest that there is. */
+  goto(step: number): void;
 }
 
 export function listen(

@@ -12,9 +12,11 @@ const ARRAYS = {
   float64: Float64Array,
 };
 
-export function unpack({ text, buffers }: Packet): unknown {
+/** `once` gives a value that travelled on its own, such as a card, by its key. */
+export function unpack({ text, buffers }: Packet, once?: (key: string) => unknown): unknown {
   const decode = (value: unknown): unknown => {
     if (value === null || typeof value !== "object") return value;
+    if ("$once" in value) return once?.(value.$once as string);
     if ("$array" in value && "buffer" in value) {
       const { buffer, byteOffset, byteLength } = buffers[value.buffer as number] as ArrayBufferView;
       // A copy, since a typed array must start at a multiple of its element's size.

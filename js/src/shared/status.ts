@@ -1,79 +1,82 @@
 import { button, fill, h } from "./dom";
-import { counted } from "./format";
+import { Notices, type Warning } from "./notices";
 
 export interface Progress {
   label: string;
-  fraction: number;
+  /** Null while the work has not said how far it is. */
+  fraction: number | null;
   stoppable: boolean;
 }
 
-/** A lasting warning. With `show`, a click lights up the rows at fault. */
-export interface Warning {
-  text: string;
-  show?: () => void;
-}
-
 const SILENCE =
-  "Python has not answered yet: the kernel is busy, or gone. If it was restarted or shut down, " +
-  "these controls need the cell to be run again.";
+  "Python has not answered: the kernel is busy, or gone. After a restart, run the cell again.";
+const SMALL = { class: "ck-button ck-small" };
 
-/** What the widget has to say: progress and errors in a toast, lasting notices in a list. */
+/** What the widget has to say: progress and errors on one line, lasting notices in a list. */
 export class Status {
-  /** Floats over the widget, so that nothing jumps when it appears. */
-  readonly toast = h("div", { class: "ck-toasts", role: "status" });
-  readonly notices = h("div", { class: "ck-notices" });
+  /** Stands at the widget's foot, unless the widget has placed it with `over`. */
+  readonly line = h("div", { class: "ck-status", role: "status" });
+  readonly lasting = new Notices();
+  readonly notices = this.lasting.element;
   private readonly outcome = h("div");
   private readonly activity = h("div");
   private readonly bar = h("progress", { max: 1, "aria-label": "Progress" });
-  private readonly task = h("span");
-  private lasting: string[] = [];
-  private shown = "";
+  private readonly task = h("span", { class: "ck-clip" });
+  private stop?: () => void;
 
   constructor(private readonly root: HTMLElement) {
-    this.toast.append(this.activity, this.outcome);
+    this.line.append(this.activity, this.outcome);
+  }
+
+  /** The status line, showing `text` while it has nothing to say. Put no control in that. */
+  over(text: HTMLElement): HTMLElement {
+    text.classList.add("ck-at-rest");
+    text.setAttribute("aria-live", "off");
+    this.line.prepend(text);
+    return this.line;
   }
 
   setBusy(busy: boolean): void {
     this.root.dataset.busy = String(busy);
-    fill(this.activity);
   }
 
   showSilence(): void {
-    fill(this.activity, h("div", { class: "ck-toast ck-warning" }, SILENCE));
+    fill(this.activity, dismissible(SILENCE, "ck-warning", this.activity));
   }
 
   showProgress({ label, fraction, stoppable }: Progress, stop: () => void): void {
     this.task.textContent = label;
-    this.bar.value = fraction;
-    if (this.activity.contains(this.bar)) return;
-    const way = stoppable ? button("Stop", stop) : "Interrupt the kernel to stop.";
-    fill(this.activity, h("div", { class: "ck-toast" }, this.task, this.bar, way));
+    if (fraction === null) this.bar.removeAttribute("value");
+    else this.bar.value = fraction;
+    const drawn = this.activity.contains(this.bar) && stoppable === Boolean(this.stop);
+    this.stop = stoppable ? stop : undefined;
+    if (drawn) return;
+    const way = stoppable
+      ? button("Stop", () => this.stop?.(), SMALL)
+      : h("span", { class: "ck-muted ck-clip" }, "Interrupt the kernel to stop.");
+    fill(this.activity, h("div", { class: "ck-message" }, this.task, this.bar, way));
+  }
+
+  clearActivity(): void {
+    fill(this.activity);
   }
 
   showOutcome(error: string | undefined, warnings: string[] = []): void {
-    const text = error ?? warnings.filter((each) => !this.lasting.includes(each)).join(" ");
-    const dismiss = button("Dismiss", () => fill(this.outcome));
-    const attributes = { class: `ck-toast ${error ? "ck-error" : "ck-warning"}`, role: "alert" };
-    fill(this.outcome, text && h("div", attributes, h("span", {}, text), dismiss));
+    const text = error ?? warnings.filter((each) => !this.lasting.has(each)).join(" ");
+    fill(this.outcome);
+    if (!text) return;
+    const message = dismissible(text, error ? "ck-error" : "ck-warning", this.outcome);
+    message.role = "alert";
+    fill(this.outcome, message);
+    if (error && this.root.matches(":focus-within")) message.scrollIntoView({ block: "nearest" });
   }
 
   showNotices(warnings: Warning[], notes: string[]): void {
-    this.lasting = warnings.map(({ text }) => text);
-    const content = JSON.stringify([this.lasting, notes]);
-    if (content === this.shown) return; // an opened list of notes stays open
-    this.shown = content;
-    fill(
-      this.notices,
-      ...warnings.map(({ text, show }) =>
-        h("p", { class: "ck-warning" }, h("span", {}, text), show && button("Show rows", show)),
-      ),
-      notes.length > 0 &&
-        h(
-          "details",
-          { class: "ck-notes" },
-          h("summary", {}, `${counted(notes.length, "note")} on what was done to the data`),
-          h("ul", {}, ...notes.map((note) => h("li", {}, note))),
-        ),
-    );
+    this.lasting.show(warnings, notes);
   }
+}
+
+function dismissible(text: string, look: string, holder: HTMLElement): HTMLElement {
+  const dismiss = button("Dismiss", () => fill(holder), SMALL);
+  return h("div", { class: `ck-message ${look}` }, h("span", {}, text), dismiss);
 }

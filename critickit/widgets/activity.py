@@ -1,0 +1,66 @@
+"""Long work as the browser sees it: its progress, a pulse that shows it is alive, and Stop."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from critickit import report
+from critickit.core import progress
+
+Send = Callable[[dict[str, Any], list[bytes]], None]
+SECONDS_BETWEEN_REPORTS = 0.25
+
+
+class Activity:
+    """One request, or one job in the background. It is over once `running` is False."""
+
+    def __init__(self, name: str, label: str, *, stoppable: bool) -> None:
+        self.name, self.label, self.stoppable = name, label, stoppable
+        self.fraction: float | None = None
+        self.warnings: list[str] = []
+        self.running, self.stopping = True, False
+        self.started = time.monotonic()
+
+    def listen(self) -> None:
+        """Take over the progress and the warnings of the present context."""
+        report.listener.set(lambda doubt: self.warnings.append(doubt.text))
+        progress.listener.set(self._advance)
+
+    def _advance(self, label: str, fraction: float) -> None:
+        if self.stopping:
+            self.stopping = False  # the drawing that follows must be let finish
+            raise KeyboardInterrupt
+        self.label, self.fraction = label, fraction
+
+
+class Pulse:
+    """Reports on activities from a thread of its own, so that silence means trouble."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._activities: list[Activity] = []
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+
+    def watch(self, activity: Activity) -> None:
+        with self._lock:
+            self._activities.append(activity)
+            if self._thread is None or not self._thread.is_alive():
+                self._thread = threading.Thread(target=self._beat, name="critickit-pulse")
+                self._thread.daemon = True
+                self._thread.start()
+
+    def _beat(self) -> None:
+        while True:
+            time.sleep(SECONDS_BETWEEN_REPORTS)
+            with self._lock:
+                self._activities = running = [each for each in self._activities if each.running]
+                if not running:
+                    self._thread = None
+                    return
+            for each in running:
+                if time.monotonic() - each.started > 2 * SECONDS_BETWEEN_REPORTS:
+                    state = {"label": each.label, "fraction": each.fraction}
+                    stop = {"stoppable": each.stoppable}
+                    self._send({"id": each.name, "kind": "progress", **state, **stop}, [])

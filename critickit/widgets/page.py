@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from string import Template
 from typing import Any
 
+from critickit.prose import Section
+
 _PAGE = Template("""\
 <!doctype html>
 <html lang="en">
@@ -47,7 +49,7 @@ class Page:
     title: str
     #: A few sentences on what was found.
     opening: Sequence[str] = ()
-    sections: Sequence[Any] = ()
+    sections: Sequence[Section] = ()
     #: Each term of art, with a sentence that defines it.
     terms: Mapping[str, str] = field(default_factory=dict)
     #: Every kind of data that the widget's packets hold, such as "all values of 12 rows".

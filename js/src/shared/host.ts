@@ -98,8 +98,8 @@ export class Host<Packets, Requests extends Protocol<Requests>> {
   }
 
   /** Shortcuts such as "ArrowLeft" or "Ctrl+Shift+z". Fields and menus keep their own keys. */
-  onKeys(actions: Record<string, () => void>): void {
-    this.root.addEventListener("keydown", (event) => {
+  onKeys(actions: Record<string, () => void>, within: HTMLElement = this.root): void {
+    within.addEventListener("keydown", (event) => {
       const target = event.target as HTMLElement;
       const name = shortcut(event);
       const typing = target.matches("textarea, input:not([type=range])");

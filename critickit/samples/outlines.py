@@ -1,0 +1,185 @@
+"""A column in a few numbers, and in words how two sets of rows differ in it."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from critickit.core.arrays import Floats
+from critickit.samples.columns import MISSING, Column
+
+QUARTILES = np.array([0.25, 0.5, 0.75])
+#: A class counts as at least this common, or a handful of rare rows would outweigh all else.
+RAREST_SHARE = 0.02
+#: In standard deviations: anything less is "about the same".
+SLIGHT = 0.1
+_DIRECTIONS = {
+    "date": (("earlier", "early"), ("later", "late")),
+    "duration": (("shorter", "short"), ("longer", "long")),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """The quartiles, mean and deviation are of the values present, and NaN if there are none."""
+
+    column: Column  # emptied of values
+    missing: float  # a share of the rows
+    low: float = math.nan
+    median: float = math.nan
+    high: float = math.nan
+    mean: Any = math.nan  # a vector, for an embedding
+    deviation: float = math.nan
+    #: For classes, and for numbers that take at most two values: each value's share of the rows.
+    shares: dict[float, float] | None = None
+
+    @classmethod
+    def of(cls, column: Column, weights: Floats | None = None) -> "Outline":
+        emptied = replace(column, values=column.values[:0].copy())
+        counts = np.ones(len(column.values)) if weights is None else weights
+        gaps, total = column.missing, counts.sum()
+        missing = float(counts[gaps].sum() / total) if total else 0.0
+        present = ~gaps & (counts > 0)
+        values, counts = column.values[present], counts[present]
+        if not len(values):
+            return cls(emptied, missing, shares={})
+        if column.has_levels:
+            return cls(emptied, missing, shares=_shares(values, counts / total))
+
+        parts = counts / counts.sum()
+        mean = values[0] + parts @ (values - values[0])
+        deviation = math.sqrt(np.sum(parts @ (values - mean) ** 2))
+        if column.kind == "embedding":
+            return cls(emptied, missing, mean=mean, deviation=deviation)
+        low, median, high = quantiles(values, None if weights is None else counts, QUARTILES)
+        shares = None
+        if column.levels:
+            shares = _shares(values, counts / total)
+        elif ((top := values == values.max()) | (values == values.min())).all():
+            shares = {values.min(): counts[~top].sum() / total}
+            shares[values.max()] = counts[top].sum() / total
+        return cls(emptied, missing, low, median, high, mean, deviation, shares)
+
+
+@dataclass(frozen=True)
+class Contrast:
+    #: In the other rows' standard deviations: of the values, or of being in a class or missing.
+    difference: float
+    text: str
+    #: A few words, for where the text does not fit.
+    brief: str
+
+
+def contrast(own: Outline, other: Outline, link: str = "against") -> Contrast:
+    """What most sets these rows apart from the others: their values, or their gaps."""
+    of_gaps = _of_share(MISSING, own.missing, other.missing, link)
+    if own.shares == {} or other.shares == {}:
+        return of_gaps
+    of_values = _of_values(own, other, link)
+    # The values speak only for the rows that have one.
+    wins = abs(of_values.difference) * math.sqrt(1 - own.missing) >= abs(of_gaps.difference)
+    return of_values if wins or abs(of_gaps.difference) < SLIGHT else of_gaps
+
+
+def quantiles(values: Floats, weights: Floats | None, at: Floats) -> list[float]:
+    """Whole weights give what numpy gives for rows repeated so many times."""
+    if weights is None:
+        ordered, ends = np.sort(values), np.arange(1, len(values) + 1)
+    else:
+        order = np.argsort(values)
+        ordered, ends = values[order], weights[order].cumsum()
+    if weights is not None and (weights % 1).any():
+        below, above = (ends.searchsorted(at * ends[-1], side) for side in ("left", "right"))
+        return list((ordered[below] + ordered.take(above, mode="clip")) / 2)
+    fraction, place = np.modf(at * (ends[-1] - 1))
+    below, above = ordered.take(ends.searchsorted([place, place + 1], "right"), mode="clip")
+    return list(below + fraction * (above - below))
+
+
+def share_deviation(share: Any) -> Any:
+    """The standard deviation of being in a class with this share."""
+    return np.sqrt(np.maximum(share * (1 - share), RAREST_SHARE * (1 - RAREST_SHARE)))
+
+
+def percent(share: float) -> str:
+    """Says 0% and 100% only where that is exact."""
+    if 1e-12 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 1e-12 < 1 - share < 0.005 else f"{share:.0%}"
+
+
+def _shares(codes: Floats, weights: Floats) -> dict[float, float]:
+    sums = np.bincount(codes.astype(np.intp), weights)
+    return {float(code): float(sums[code]) for code in np.flatnonzero(sums).tolist()}
+
+
+def _of_values(own: Outline, other: Outline, link: str) -> Contrast:
+    column = own.column
+    if column.has_levels:
+        return _of_classes(own, other, link)
+    spread = other.deviation or own.deviation
+    if column.kind == "embedding":
+        distance = float(np.linalg.norm(own.mean - other.mean)) / (spread or 1)
+        return Contrast(distance, f"the mean vector lies {distance:.2f} deviations away", "apart")
+
+    difference = float((own.mean - other.mean) / spread if spread else np.sign(own.mean - other.mean))
+    two_valued = own.shares and other.shares and len(own.shares | other.shares) == 2
+    agrees = (own.median - other.median) * difference > 0
+    if two_valued or (column.levels and not agrees):
+        return replace(_of_classes(own, other, link), difference=difference)
+
+    measure, pair = "median", (own.median, other.median)
+    if abs(difference) < SLIGHT:
+        word = brief = "about the same"
+    else:
+        directions = _DIRECTIONS.get(column.kind, (("lower", "low"), ("higher", "high")))
+        word, brief = directions[difference > 0]
+        if not agrees:
+            measure, pair = "mean", (own.mean, other.mean)
+    ours, theirs = _texts(column, pair, spread)
+    return Contrast(difference, f"{word}: {measure} {ours}, {link} {theirs}", f"{brief} ({ours})")
+
+
+def _texts(column: Column, pair: tuple[float, float], spread: float) -> list[str]:
+    """As exact as it takes to tell the two apart, and no more."""
+    day = 86_400
+    if column.kind == "date" and abs(pair[0] - pair[1]) > 2 * day and spread > 2 * day:
+        return [column.text(value // day * day) for value in pair]
+    if column.kind == "duration" and spread > 100:
+        return [column.text(round(value)) for value in pair]
+    if column.kind != "number" or pair[0] == pair[1]:
+        return [column.text(value) for value in pair]
+    for digits in range(3, 13):
+        texts = [
+            f"{value:.0f}" if 10**digits <= abs(value) + 0.5 < 1e15 else f"{value + 0.0:.{digits}g}"
+            for value in pair
+        ]
+        if texts[0] != texts[1]:
+            break
+    return [text.replace("-", "−") for text in texts]
+
+
+def _of_classes(own: Outline, other: Outline, link: str) -> Contrast:
+    ours, theirs = own.shares or {}, other.shares or {}
+    codes = list(ours | theirs)
+    here, there = (np.array([each.get(code, 0) for code in codes]) for each in (ours, theirs))
+    scores = (here - there) / share_deviation(there)
+    # What the rows are says more than what they are not.
+    best = int(np.maximum(scores, -scores / 1.5).argmax())
+    if abs(scores[best]) < SLIGHT:
+        best = int(here.argmax())
+    return _of_share(own.column.text(codes[best]), here[best], there[best], link)
+
+
+def _of_share(name: str, own: float, other: float, link: str) -> Contrast:
+    difference = float((own - other) / share_deviation(other))
+    name = name.strip() or "blank"
+    if abs(difference) < SLIGHT:
+        often = "about as often"
+    elif difference > 0:
+        often = "always" if own > 1 - 1e-12 else "mostly" if own > 0.5 else "more often"
+    else:
+        often = "never" if own < 1e-12 else "less often"
+    brief = f"{often} {name}"
+    return Contrast(difference, f"{brief} ({percent(own)}, {link} {percent(other)})", brief)

@@ -1,0 +1,203 @@
+"""What a prototype stands for: the rows nearest to it, against all rows.
+
+``slots`` says for each row which prototype it is nearest to, by its place in pick order.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import xarray as xr
+from scipy import sparse
+
+from critickit.core.arrays import Floats, Ints
+from critickit.core.blocks import dense, is_lazy, seeded_rows
+from critickit.core.progress import track
+from critickit.samples.features import Features
+from critickit.samples.histograms import Histogram, histogram
+from critickit.samples.index import plain_values
+from critickit.samples.moments import moments
+from critickit.samples.outlines import Outline, contrast, share_deviation
+from critickit.samples.subsets import affordable_rows, in_memory, outlines, subset, weighted_columns
+from critickit.selection import results
+from critickit.selection.snapshot import Snapshot
+
+#: In standard deviations: a smaller difference does not set a group apart.
+NOTABLE = 0.3
+MOST_MARKED_ROWS = 200_000
+FEWEST_MARKED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Something that sets a group apart."""
+
+    feature: Hashable
+    text: str
+    difference: float
+    brief: str
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """A feature's values in a group and in all rows, as shares of the same bars."""
+
+    feature: Hashable
+    text: str
+    difference: float
+    kind: Literal["bins", "classes"]
+    labels: tuple[str, ...]
+    own: Floats
+    overall: Floats
+    missing: tuple[float, float]
+
+
+def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
+    features, prototypes = snapshot.features, snapshot.state.prototype_rows
+    if features.gram is not None:
+        raise ValueError("profile needs features, and kernel='precomputed' has none.")
+    if row not in prototypes:
+        raise ValueError(_no_prototype(snapshot, row))
+    members, every = snapshot.group(row), np.arange(len(features.layout.names))
+    share = float(snapshot.shares[prototypes.index(row)])
+    # A prototype that repeats an earlier one has no row nearest to it, and speaks for itself.
+    group = in_memory(features, members if share else np.array([row]))
+    own = [Outline.of(*each) for each in track(weighted_columns(group, every), "Profile", len(every))]
+    whole = _whole(features).outlines(features, every)
+    contrasts = list(map(contrast, own, whole))
+
+    numeric = np.array([each.column.kind in ("number", "boolean") for each in own])
+    variables = {
+        "typical": np.where(numeric, [each.median for each in own], np.nan),
+        "low": np.where(numeric, [each.low for each in own], np.nan),
+        "high": np.where(numeric, [each.high for each in own], np.nan),
+        "overall": np.where(numeric, [each.median for each in whole], np.nan),
+        "difference": np.array([each.difference for each in contrasts]),
+        "text": np.array([each.text for each in contrasts], object),
+    }
+    attrs = results.attrs(snapshot)
+    if is_lazy(features.values) and len(features.index) > (most := affordable_rows(features)):
+        note = f"Took the profile from at most {most:,} seeded rows of the group and of the data."
+        attrs["notes"] = "\n".join([*snapshot.notes, note])
+    return xr.Dataset(
+        {name: ("feature", values) for name, values in variables.items()},
+        {"feature": plain_values(features.layout.names)},
+        {"position": int(features.index.positions[row]), "share": share, **attrs},
+    ).isel(feature=np.argsort(-np.abs(variables["difference"]), kind="stable"))
+
+
+def marks(features: Features, slots: Ints, count: int, most: int = 3) -> list[list[Mark]]:
+    """For each of the first ``count`` groups, what most sets it apart. Large groups are sampled."""
+    if not count or not _has_words(features):
+        return [[] for _ in range(count)]
+    share = max(min(MOST_MARKED_ROWS, affordable_rows(features)) // count, FEWEST_MARKED_ROWS)
+    groups = _groups(features, slots, count)
+    if sum(map(len, groups)) > share * count:
+        groups = [rows[seeded_rows(len(rows), share, seed=0)] for rows in groups]
+    if is_lazy(features.values):  # read the chunks once, not once a group
+        held = np.sort(np.concatenate(groups))
+        source, groups = subset(features, held), [held.searchsorted(rows) for rows in groups]
+    else:
+        source = features
+    return [_marks(features, subset(source, rows), most) if len(rows) else [] for rows in groups]
+
+
+def spreads(features: Features, slots: Ints, slot: int, most: int = 12) -> list[Spread]:
+    """One group beside all rows, the most distinctive features first."""
+    if not _has_words(features) or not (rows := _groups(features, slots, slot + 1)[slot]).size:
+        return []
+    group, whole = in_memory(features, rows), _whole(features)
+    which = whole.standing_out(features, group)[:most]
+    found = []
+    for feature, (column, weights), overall in zip(
+        which.tolist(), weighted_columns(group, which), whole.outlines(features, which), strict=True
+    ):
+        own, bars = Outline.of(column, weights), whole.histogram(features, feature)
+        words = contrast(own, overall)
+        drawn = bars.beside(column, weights)
+        missing = (own.missing, overall.missing)
+        found.append(Spread(column.name, words.text, words.difference, bars.kind, *drawn, missing))
+    return sorted(found, key=lambda spread: -abs(spread.difference))
+
+
+@dataclass
+class _Whole:
+    """What is known of all rows. No step changes it, so each part is worked out once."""
+
+    sample: Features | None  # stands in for a Dask array
+    mean: Floats
+    deviation: Floats
+    _outlines: dict[int, Outline] = field(default_factory=dict)
+    _histograms: dict[int, Histogram] = field(default_factory=dict)
+
+    def outlines(self, features: Features, which: Ints) -> list[Outline]:
+        if new := [feature for feature in which.tolist() if feature not in self._outlines]:
+            found = outlines(self.sample or features, np.array(new))
+            self._outlines.update(zip(new, found, strict=True))
+        return [self._outlines[feature] for feature in which.tolist()]
+
+    def histogram(self, features: Features, feature: int) -> Histogram:
+        if feature not in self._histograms:
+            (each,) = weighted_columns(self.sample or features, np.array([feature]))
+            self._histograms[feature] = histogram(*each)
+        return self._histograms[feature]
+
+    def standing_out(self, features: Features, group: Features) -> Ints:
+        """The features but embeddings, by how far the group's mean lies from that of all rows."""
+        layout = features.layout
+        weights = np.ones(len(group.index)) if group.weights is None else group.weights
+        gaps = np.abs(weights / weights.sum() @ group.values - self.mean)
+        scores = np.zeros(len(layout.names))
+        np.maximum.at(scores, layout.owners, gaps / self.deviation)
+        order = np.argsort(-scores, kind="stable")
+        return order[~np.isin(order, layout.embeddings)] if layout.embeddings else order
+
+
+_WHOLES: WeakKeyDictionary[Features, _Whole] = WeakKeyDictionary()
+
+
+def _whole(features: Features) -> _Whole:
+    if features not in _WHOLES:
+        held, numeric = in_memory(features), features.layout.numeric
+        mean, deviation = moments(held.values, held.weights)
+        deviation = np.where(numeric, np.where(deviation, deviation, np.inf), share_deviation(mean))
+        _WHOLES[features] = _Whole(None if held is features else held, mean, deviation)
+    return _WHOLES[features]
+
+
+def _marks(features: Features, group: Features, most: int) -> list[Mark]:
+    whole = _whole(features)
+    which = whole.standing_out(features, group)[:most]
+    found = []
+    for own, overall in zip(outlines(group, which), whole.outlines(features, which), strict=True):
+        if abs((words := contrast(own, overall)).difference) >= NOTABLE:
+            found.append(Mark(own.column.name, words.text, words.difference, words.brief))
+    return sorted(found, key=lambda mark: -abs(mark.difference))
+
+
+def _groups(features: Features, slots: Ints, count: int) -> list[Ints]:
+    """The rows that count, in each of the first groups."""
+    counting = slots < count
+    if features.weights is not None:
+        counting &= features.weights > 0
+    rows = np.flatnonzero(counting)
+    narrow = slots[rows].astype(np.uint16)  # sorts in linear time
+    ends = np.bincount(narrow, minlength=count).cumsum()
+    return np.split(rows[np.argsort(narrow, kind="stable")], ends[:-1])
+
+
+def _has_words(features: Features) -> bool:
+    """A pixel's number tells a reader nothing."""
+    return features.gram is None and len(features.layout.shape) < 2
+
+
+def _no_prototype(snapshot: Snapshot, row: int) -> str:
+    positions = snapshot.features.index.positions
+    if (neighbour := snapshot.neighbour(row)) is None:
+        return "profile needs a prototype. Call add_prototypes first."
+    return (
+        f"The row at position {positions[row]} is not a prototype. For the group that it belongs "
+        f"to, pass position={positions[neighbour.prototype]}."
+    )

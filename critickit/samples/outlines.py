@@ -1,6 +1,7 @@
 """A column in a few numbers, and in words how two sets of rows differ in it."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -123,7 +124,9 @@ def _of_values(own: Outline, other: Outline, link: str) -> Contrast:
         distance = float(np.linalg.norm(own.mean - other.mean)) / (spread or 1)
         return Contrast(distance, f"the mean vector lies {distance:.2f} deviations away", "apart")
 
-    difference = float((own.mean - other.mean) / spread if spread else np.sign(own.mean - other.mean))
+    difference = float(
+        (own.mean - other.mean) / spread if spread else np.sign(own.mean - other.mean)
+    )
     two_valued = own.shares and other.shares and len(own.shares | other.shares) == 2
     agrees = (own.median - other.median) * difference > 0
     if two_valued or (column.levels and not agrees):
@@ -157,7 +160,7 @@ def _texts(column: Column, pair: tuple[float, float], spread: float) -> list[str
         ]
         if texts[0] != texts[1]:
             break
-    return [text.replace("-", "−") for text in texts]
+    return [re.sub("^-", "−", text) for text in texts]
 
 
 def _of_classes(own: Outline, other: Outline, link: str) -> Contrast:

@@ -4,23 +4,20 @@
 """
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import xarray as xr
-from scipy import sparse
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.blocks import dense, is_lazy, seeded_rows
+from critickit.core.blocks import is_lazy, seeded_rows
 from critickit.core.progress import track
 from critickit.samples.features import Features
-from critickit.samples.histograms import Histogram, histogram
 from critickit.samples.index import plain_values
-from critickit.samples.moments import moments
-from critickit.samples.outlines import Outline, contrast, share_deviation
+from critickit.samples.outlines import Outline, contrast
 from critickit.samples.subsets import affordable_rows, in_memory, outlines, subset, weighted_columns
+from critickit.samples.whole import Whole
 from critickit.selection import results
 from critickit.selection.snapshot import Snapshot
 
@@ -64,8 +61,10 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
     share = float(snapshot.shares[prototypes.index(row)])
     # A prototype that repeats an earlier one has no row nearest to it, and speaks for itself.
     group = in_memory(features, members if share else np.array([row]))
-    own = [Outline.of(*each) for each in track(weighted_columns(group, every), "Profile", len(every))]
-    whole = _whole(features).outlines(features, every)
+    own = [
+        Outline.of(*each) for each in track(weighted_columns(group, every), "Profile", len(every))
+    ]
+    whole = Whole.of(features).outlines(features, every)
     contrasts = list(map(contrast, own, whole))
 
     numeric = np.array([each.column.kind in ("number", "boolean") for each in own])
@@ -108,8 +107,8 @@ def spreads(features: Features, slots: Ints, slot: int, most: int = 12) -> list[
     """One group beside all rows, the most distinctive features first."""
     if not _has_words(features) or not (rows := _groups(features, slots, slot + 1)[slot]).size:
         return []
-    group, whole = in_memory(features, rows), _whole(features)
-    which = whole.standing_out(features, group)[:most]
+    group, whole = in_memory(features, rows), Whole.of(features)
+    which = features.layout.owners[whole.standing_out(features, group)[:most]]
     found = []
     for feature, (column, weights), overall in zip(
         which.tolist(), weighted_columns(group, which), whole.outlines(features, which), strict=True
@@ -122,54 +121,9 @@ def spreads(features: Features, slots: Ints, slot: int, most: int = 12) -> list[
     return sorted(found, key=lambda spread: -abs(spread.difference))
 
 
-@dataclass
-class _Whole:
-    """What is known of all rows. No step changes it, so each part is worked out once."""
-
-    sample: Features | None  # stands in for a Dask array
-    mean: Floats
-    deviation: Floats
-    _outlines: dict[int, Outline] = field(default_factory=dict)
-    _histograms: dict[int, Histogram] = field(default_factory=dict)
-
-    def outlines(self, features: Features, which: Ints) -> list[Outline]:
-        if new := [feature for feature in which.tolist() if feature not in self._outlines]:
-            found = outlines(self.sample or features, np.array(new))
-            self._outlines.update(zip(new, found, strict=True))
-        return [self._outlines[feature] for feature in which.tolist()]
-
-    def histogram(self, features: Features, feature: int) -> Histogram:
-        if feature not in self._histograms:
-            (each,) = weighted_columns(self.sample or features, np.array([feature]))
-            self._histograms[feature] = histogram(*each)
-        return self._histograms[feature]
-
-    def standing_out(self, features: Features, group: Features) -> Ints:
-        """The features but embeddings, by how far the group's mean lies from that of all rows."""
-        layout = features.layout
-        weights = np.ones(len(group.index)) if group.weights is None else group.weights
-        gaps = np.abs(weights / weights.sum() @ group.values - self.mean)
-        scores = np.zeros(len(layout.names))
-        np.maximum.at(scores, layout.owners, gaps / self.deviation)
-        order = np.argsort(-scores, kind="stable")
-        return order[~np.isin(order, layout.embeddings)] if layout.embeddings else order
-
-
-_WHOLES: WeakKeyDictionary[Features, _Whole] = WeakKeyDictionary()
-
-
-def _whole(features: Features) -> _Whole:
-    if features not in _WHOLES:
-        held, numeric = in_memory(features), features.layout.numeric
-        mean, deviation = moments(held.values, held.weights)
-        deviation = np.where(numeric, np.where(deviation, deviation, np.inf), share_deviation(mean))
-        _WHOLES[features] = _Whole(None if held is features else held, mean, deviation)
-    return _WHOLES[features]
-
-
 def _marks(features: Features, group: Features, most: int) -> list[Mark]:
-    whole = _whole(features)
-    which = whole.standing_out(features, group)[:most]
+    whole = Whole.of(features)
+    which = features.layout.owners[whole.unrelated(whole.standing_out(features, group), most)]
     found = []
     for own, overall in zip(outlines(group, which), whole.outlines(features, which), strict=True):
         if abs((words := contrast(own, overall)).difference) >= NOTABLE:

@@ -1,0 +1,79 @@
+"""What is known of all rows, against which any group of them is described."""
+
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.blocks import dense, seeded_rows, take
+from critickit.samples.features import Features
+from critickit.samples.histograms import Histogram, histogram
+from critickit.samples.moments import moments
+from critickit.samples.outlines import Outline, share_deviation
+from critickit.samples.subsets import in_memory, outlines, weighted_columns
+
+#: Columns that correlate more than this say one thing twice.
+RELATED = 0.9
+MOST_COMPARED = 16
+PROBE_ROWS = 300
+
+
+@dataclass
+class Whole:
+    """Each part is worked out once. It holds no reference to its features, and goes with them."""
+
+    _stand_in: Features | None  # a sample of a Dask array
+    _probe: Matrix
+    _mean: Floats
+    _deviation: Floats
+    _outlines: dict[int, Outline] = field(default_factory=dict)
+    _histograms: dict[int, Histogram] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, features: Features) -> "Whole":
+        if features not in _KNOWN:
+            held = in_memory(features)
+            mean, deviation = moments(held.values, held.weights)
+            deviation[deviation == 0] = np.inf
+            classes = ~features.layout.numeric
+            deviation[classes] = share_deviation(mean[classes])
+            probe = take(held.values, seeded_rows(len(held.index), PROBE_ROWS, seed=0))
+            _KNOWN[features] = cls(None if held is features else held, probe, mean, deviation)
+        return _KNOWN[features]
+
+    def outlines(self, features: Features, which: Ints) -> list[Outline]:
+        if new := [feature for feature in which.tolist() if feature not in self._outlines]:
+            found = outlines(self._stand_in or features, np.array(new))
+            self._outlines.update(zip(new, found, strict=True))
+        return [self._outlines[feature] for feature in which.tolist()]
+
+    def histogram(self, features: Features, feature: int) -> Histogram:
+        if feature not in self._histograms:
+            (each,) = weighted_columns(self._stand_in or features, np.array([feature]))
+            self._histograms[feature] = histogram(*each)
+        return self._histograms[feature]
+
+    def standing_out(self, features: Features, group: Features) -> Ints:
+        """Matrix columns by how far the group's mean lies out: one a feature, and no embedding."""
+        layout = features.layout
+        weights = np.ones(len(group.index)) if group.weights is None else group.weights
+        distances = np.abs(weights / weights.sum() @ group.values - self._mean) / self._deviation
+        order = np.argsort(-distances, kind="stable")
+        owners, firsts = np.unique(layout.owners[order], return_index=True)
+        return order[np.sort(np.delete(firsts, owners[layout.embeddings]))]
+
+    def unrelated(self, columns: Ints, most: int) -> Ints:
+        """The first few of these matrix columns, passing over any that repeats an earlier one."""
+        values = dense(self._probe[:, columns[:MOST_COMPARED]])
+        values = values - values.mean(axis=0)
+        values /= np.linalg.norm(values, axis=0).clip(1e-300)
+        related = np.abs(values.T @ values) > RELATED
+        chosen: list[int] = []
+        for place in range(len(related)):
+            if len(chosen) < most and not related[place, chosen].any():
+                chosen.append(place)
+        return columns[chosen]
+
+
+_KNOWN: WeakKeyDictionary[Features, Whole] = WeakKeyDictionary()

@@ -14,7 +14,7 @@ from critickit.core.blocks import dense, take
 from critickit.report import Report
 from critickit.samples import matrices
 from critickit.samples.columns import Column
-from critickit.samples.filling import Filling, plan_filling
+from critickit.samples.filling import Filling, observed_deviation, plan_filling
 from critickit.samples.fingerprints import fingerprint
 from critickit.samples.index import SampleIndex
 from critickit.samples.layouts import Layout
@@ -108,7 +108,8 @@ def _features(reading: Reading, choices: Choices, report: Report, *, scaled: boo
     mean, deviation = moments(matrix, weights)
     if choices.check_distances:
         positions = reading.index.positions
-        warn_of_lopsided_columns(matrix, deviation, layout, positions, report, scaled=scaled)
+        observed = observed_deviation(mean, deviation, layout)
+        warn_of_lopsided_columns(matrix, observed, layout, positions, report, scaled=scaled)
     scaling = None
     if scaled and (layout.numeric.any() or layout.embeddings):
         scaling = Scaling.standard(mean, deviation, layout)

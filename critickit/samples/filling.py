@@ -47,6 +47,16 @@ def plan_filling(matrix: Matrix, layout: Layout, weights: Floats | None) -> tupl
     return Filling(means, layout.starts[marked]), replace(layout, marked=tuple(marked.tolist()))
 
 
+def observed_deviation(mean: Floats, deviation: Floats, layout: Layout) -> Floats:
+    """From a filled matrix's moments, the deviation of the values that were there.
+
+    Filled values add no variance, so they make a column with many gaps look narrow.
+    """
+    present = np.ones(len(layout.names))
+    present[list(layout.marked)] = 1 - mean[layout.starts[-1] :]
+    return np.asarray(deviation / np.sqrt(present.clip(1e-12))[layout.owners])
+
+
 def _extremes(matrix: Matrix, fallback: Floats) -> tuple[Floats, Floats]:
     if sparse.issparse(matrix):
         low, high = (each(axis=0).toarray().ravel() for each in (matrix.nanmin, matrix.nanmax))

@@ -1,5 +1,7 @@
 """Warnings of a matrix whose distances come down to one value, or to a few columns."""
 
+from dataclasses import astuple
+
 import numpy as np
 from scipy import sparse
 
@@ -67,8 +69,17 @@ def _outlying_column(
     if (sample := dense_sample(matrix)) is None:
         return None
     bulk, width = Bulk.of(sample), matrix.shape[1]
+    judged = layout.numeric.copy()
+    for marker, feature in enumerate(layout.marked, layout.starts[-1]):
+        span, present = layout.span(feature), sample[:, marker] == 0
+        if present.sum() < FEWEST_ROWS:
+            judged[span] = False
+        else:
+            bulk.low[span], bulk.high[span], bulk.deviation[span] = astuple(
+                Bulk.of(sample[present, span])
+            )
     # Unscaled, a column matters only beside the others: a rarely lit pixel is no outlier.
-    yardstick = bulk.deviation * layout.numeric if scaled else np.full(width, bulk.deviation.max())
+    yardstick = bulk.deviation * judged if scaled else np.full(width, bulk.deviation.max())
     ratios = np.divide(deviation, yardstick, out=np.zeros(width), where=yardstick > 0)
     worst = int(ratios.argmax())
     if ratios[worst] <= OUTLIER_RATIO:

@@ -17,7 +17,7 @@ FEWEST_ROWS = 20
 MOST_CODES = 3
 NEIGHBOURS = 5
 #: Values that people and programs choose for a code.
-_USUAL_CODE = re.compile(r"-?(9+[6-9](\.9+)?|9{2,}0+|8{2,}|7{2,}|3276[78]|65535|214748364[78])|-9")
+_USUAL_CODE = re.compile(r"-?(9+[6-9]?|99+\.9+|9{2,}0+|8{2,}|7{2,}|3276[78]|65535|214748364[78])")
 
 
 @dataclass(frozen=True)
@@ -63,28 +63,35 @@ def doubt_about(pile: Pile, columns: list[Column]) -> Doubt:
 def _at_end(values: Floats, counts: Ints) -> Iterator[Pile]:
     """``values`` are distinct, and run from one end of the column inwards."""
     for size in range(min(MOST_CODES, len(values) - 3), 0, -1):
-        if all(_is_code(values[i], counts[i], values[size:], counts[size:]) for i in range(size)):
-            yield from (Pile("code", float(value)) for value in values[:size])
+        end, rest = values[:size].tolist(), (values[size:], counts[size:])
+        plausible = size == 1 or all(_is_usual(value) or -9 <= value < 0 for value in end)
+        if plausible and all(_is_code(end[i], counts[i], *rest) for i in range(size)):
+            yield from (Pile("code", value) for value in end)
             return
     if _is_cap(values, counts):
         yield Pile("cap", float(values[0]))
 
 
+def _is_usual(value: float) -> bool:
+    return bool(_USUAL_CODE.fullmatch(f"{value:.12g}"))
+
+
 def _is_code(value: float, count: int, rest: Floats, counts: Ints) -> bool:
-    usual = bool(_USUAL_CODE.fullmatch(f"{value:.12g}"))
-    if not usual and count < 3:
-        return False
     # The far end of the rest may hold outliers or codes of its own.
-    far_end = rest[max(np.searchsorted(counts.cumsum(), 0.85 * counts.sum()), 2)]
+    far_end = rest[max(int(counts.cumsum().searchsorted(0.85 * counts.sum())), 2)]
     distance = abs(rest[0] - value) / abs(far_end - rest[0])
-    if usual:
-        alone_below_zero = value < 0 <= min(rest[0], rest[-1])
-        return alone_below_zero or distance > (1 if count > 1 else 3)
-    return distance > 3 and len(rest) >= 10 and count > counts[:NEIGHBOURS].mean()
+    alone_below_zero = value < 0 <= min(rest[0], rest[-1]) and value % 1 == 0
+    if _is_usual(value):
+        return bool(alone_below_zero or distance > (1 if count > 1 else 3))
+    beside = counts[:NEIGHBOURS].mean()
+    if count < 3 or count <= beside or len(rest) < 10:
+        return False
+    return bool(distance > 3 or (alone_below_zero and (distance > 0.25 or count > 5 * beside)))
 
 
 def _is_cap(values: Floats, counts: Ints) -> bool:
-    if values[0] == 0 or len(values) < 20:
+    # Counts, shares and percentages end at these by their nature.
+    if abs(values[0]) in (0, 1, 100) or len(values) < 20:
         return False
     beside = counts[1 : 1 + 2 * NEIGHBOURS].max()
     return bool(counts[0] >= max(10, 0.005 * counts.sum(), 5 * beside))

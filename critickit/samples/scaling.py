@@ -7,6 +7,7 @@ from scipy import sparse
 
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import is_lazy
+from critickit.samples.filling import observed_deviation
 from critickit.samples.layouts import Layout
 from critickit.samples.moments import moments as moments
 
@@ -22,10 +23,7 @@ class Scaling:
 
         ``mean`` and ``deviation`` are those of the matrix with its gaps filled.
         """
-        # Filled values add no variance, so they would make a column with many gaps look narrow.
-        present = np.ones(len(layout.names))
-        present[list(layout.marked)] = 1 - mean[layout.starts[-1] :]
-        observed = deviation / np.sqrt(present.clip(1e-12))[layout.owners]
+        observed = observed_deviation(mean, deviation, layout)
         centre = np.where(layout.numeric, mean, 0)
         spread = np.where(layout.numeric & (deviation > 0), observed, 1)
 

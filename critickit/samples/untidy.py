@@ -99,5 +99,5 @@ def _may_hold_codes(block: Floats) -> Bools:
     ordered = np.sort(block, axis=0)
     steps = np.nan_to_num(np.diff(ordered, axis=0))
     wide_gap = steps.max(axis=0, initial=0) > 0.2 * steps.sum(axis=0)
-    crosses_zero = ((ordered[:-1] <= -9) & (ordered[1:] >= 0)).any(axis=0)
+    crosses_zero = ((ordered[:-1] < 0) & (ordered[1:] >= 0)).any(axis=0) & (ordered[0] % 1 == 0)
     return np.asarray((wide_gap | crosses_zero) & (np.count_nonzero(steps, axis=0) >= 3))

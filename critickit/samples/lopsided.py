@@ -100,7 +100,7 @@ def _warn_of_dominant_columns(deviation: Floats, layout: Layout, report: Report)
     subject = f"Columns {listed(names)} hold" if len(names) > 1 else f"Column {names[0]!r} holds"
     report.warn(
         "lopsided",
-        f"{subject} {shares[last]:.1%} of the variance, so the picks all but ignore the "
+        f"{subject} {shares[last]:.1%} of the variance, so distances all but ignore the "
         "others. Pass scale='std' to weigh them equally.",
         columns=names,
     )

@@ -15,6 +15,7 @@ QUARTILES = np.array([0.25, 0.5, 0.75])
 RAREST_SHARE = 0.02
 #: In standard deviations: anything less is "about the same".
 SLIGHT = 0.1
+WIDER = 1.2
 _DIRECTIONS = {
     "date": (("earlier", "early"), ("later", "late")),
     "duration": (("shorter", "short"), ("longer", "long")),
@@ -74,13 +75,47 @@ class Contrast:
 
 def contrast(own: Outline, other: Outline, link: str = "against") -> Contrast:
     """What most sets these rows apart from the others: their values, or their gaps."""
-    of_gaps = _of_share(MISSING, own.missing, other.missing, link)
+    of_gaps = contrast_gaps(own, other, link)
     if own.shares == {} or other.shares == {}:
         return of_gaps
-    of_values = _of_values(own, other, link)
+    of_values = contrast_values(own, other, link)
     # The values speak only for the rows that have one.
     wins = abs(of_values.difference) * math.sqrt(1 - own.missing) >= abs(of_gaps.difference)
     return of_values if wins or abs(of_gaps.difference) < SLIGHT else of_gaps
+
+
+def contrast_gaps(own: Outline, other: Outline, link: str, slight: float = SLIGHT) -> Contrast:
+    return _of_share(MISSING, own.missing, other.missing, link, slight)
+
+
+def contrast_values(own: Outline, other: Outline, link: str, slight: float = SLIGHT) -> Contrast:
+    """Both must have values. A difference below ``slight`` is called about the same."""
+    column, spread = own.column, other.deviation or own.deviation
+    if column.has_levels:
+        return _of_classes(own, other, link, slight)
+    if column.kind == "embedding":
+        distance = float(np.linalg.norm(own.mean - other.mean)) / (spread or 1)
+        return Contrast(distance, f"the mean vector lies {distance:.2f} deviations away", "apart")
+
+    shift = own.mean - other.mean
+    difference = float(shift / spread if spread else np.sign(shift))
+    two_valued = own.shares and other.shares and len(own.shares | other.shares) == 2
+    agrees = (own.median - other.median) * difference > 0
+    if two_valued or (column.levels and not agrees):
+        return replace(_of_classes(own, other, link, slight), difference=difference)
+    if abs(difference) < SLIGHT and (width := _of_widths(own, other, link)):
+        return replace(width, difference=difference)
+
+    measure, pair = "median", (own.median, other.median)
+    if abs(difference) <= slight:
+        word = brief = "about the same"
+    else:
+        directions = _DIRECTIONS.get(column.kind, (("lower", "low"), ("higher", "high")))
+        word, brief = directions[difference > 0]
+        if not agrees:
+            measure, pair = "mean", (own.mean, other.mean)
+    ours, theirs = _texts(column, pair, spread)
+    return Contrast(difference, f"{word}: {measure} {ours}, {link} {theirs}", f"{brief} ({ours})")
 
 
 def quantiles(values: Floats, weights: Floats | None, at: Floats) -> list[float]:
@@ -115,33 +150,18 @@ def _shares(codes: Floats, weights: Floats) -> dict[float, float]:
     return {float(code): float(sums[code]) for code in np.flatnonzero(sums).tolist()}
 
 
-def _of_values(own: Outline, other: Outline, link: str) -> Contrast:
-    column = own.column
-    if column.has_levels:
-        return _of_classes(own, other, link)
-    spread = other.deviation or own.deviation
-    if column.kind == "embedding":
-        distance = float(np.linalg.norm(own.mean - other.mean)) / (spread or 1)
-        return Contrast(distance, f"the mean vector lies {distance:.2f} deviations away", "apart")
-
-    difference = float(
-        (own.mean - other.mean) / spread if spread else np.sign(own.mean - other.mean)
+def _of_widths(own: Outline, other: Outline, link: str) -> Contrast | None:
+    """Where one's middle half is clearly the wider, and by more than a shift in the median."""
+    ours, theirs = own.high - own.low, other.high - other.low
+    shift = abs(own.median - other.median)
+    if max(ours, theirs) <= WIDER * min(ours, theirs) or abs(ours - theirs) < shift:
+        return None
+    brief = "more spread out" if ours > theirs else "less spread out"
+    first, second = (
+        " to ".join(_texts(own.column, (each.low, each.high), each.deviation))
+        for each in (own, other)
     )
-    two_valued = own.shares and other.shares and len(own.shares | other.shares) == 2
-    agrees = (own.median - other.median) * difference > 0
-    if two_valued or (column.levels and not agrees):
-        return replace(_of_classes(own, other, link), difference=difference)
-
-    measure, pair = "median", (own.median, other.median)
-    if abs(difference) < SLIGHT:
-        word = brief = "about the same"
-    else:
-        directions = _DIRECTIONS.get(column.kind, (("lower", "low"), ("higher", "high")))
-        word, brief = directions[difference > 0]
-        if not agrees:
-            measure, pair = "mean", (own.mean, other.mean)
-    ours, theirs = _texts(column, pair, spread)
-    return Contrast(difference, f"{word}: {measure} {ours}, {link} {theirs}", f"{brief} ({ours})")
+    return Contrast(0, f"{brief}: middle half {first}, {link} {second}", brief)
 
 
 def _texts(column: Column, pair: tuple[float, float], spread: float) -> list[str]:
@@ -163,22 +183,22 @@ def _texts(column: Column, pair: tuple[float, float], spread: float) -> list[str
     return [re.sub("^-", "−", text) for text in texts]
 
 
-def _of_classes(own: Outline, other: Outline, link: str) -> Contrast:
+def _of_classes(own: Outline, other: Outline, link: str, slight: float) -> Contrast:
     ours, theirs = own.shares or {}, other.shares or {}
     codes = list(ours | theirs)
     here, there = (np.array([each.get(code, 0) for code in codes]) for each in (ours, theirs))
     scores = (here - there) / share_deviation(there)
     # What the rows are says more than what they are not.
     best = int(np.maximum(scores, -scores / 1.5).argmax())
-    if abs(scores[best]) < SLIGHT:
+    if abs(scores[best]) <= slight:
         best = int(here.argmax())
-    return _of_share(own.column.text(codes[best]), here[best], there[best], link)
+    return _of_share(own.column.text(codes[best]), here[best], there[best], link, slight)
 
 
-def _of_share(name: str, own: float, other: float, link: str) -> Contrast:
+def _of_share(name: str, own: float, other: float, link: str, slight: float) -> Contrast:
     difference = float((own - other) / share_deviation(other))
     name = name.strip() or "blank"
-    if abs(difference) < SLIGHT:
+    if abs(difference) <= slight:
         often = "about as often"
     elif difference > 0:
         often = "always" if own > 1 - 1e-12 else "mostly" if own > 0.5 else "more often"

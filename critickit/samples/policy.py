@@ -59,11 +59,15 @@ def usable_columns(
     return [column for column in columns if column not in reasons]
 
 
+def is_row_number(column: Column) -> bool:
+    """Whether it holds distinct whole numbers, under the name of an ID or of row numbers."""
+    name = str(column.name)
+    return bool(_names_an_id(name) or _COUNTER_NAME.fullmatch(name)) and _numbers_rows(column)
+
+
 def without_counters(columns: list[Column], report: Report, *, leave_out: bool) -> list[Column]:
     """Row numbers under a name such as "rownames" are left out, or else only pointed out."""
-    counters = [
-        each for each in columns if _COUNTER_NAME.fullmatch(str(each.name)) and _numbers_rows(each)
-    ]
+    counters = [column for column in columns if is_row_number(column)]
     if len(counters) == len(columns):
         return columns
     for name in (column.name for column in counters):
@@ -146,9 +150,13 @@ def _unusable(column: Column, most_levels: int | None) -> str | None:
         if hidden := disguise(column.levels):
             return f"it holds {hidden}."
         return f"it has {counted(classes, 'different value')}, like an ID or free text. {_KEEP}"
-    if (column.name == "" or _ID_NAME.search(str(column.name))) and _numbers_rows(column):
+    if _names_an_id(str(column.name)) and _numbers_rows(column):
         return f"it looks like an ID. {_KEEP}"
     return None
+
+
+def _names_an_id(name: str) -> bool:
+    return not name or bool(_ID_NAME.search(name))
 
 
 def _numbers_rows(column: Column) -> bool:

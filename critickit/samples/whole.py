@@ -9,6 +9,7 @@ from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import dense, seeded_rows, take
 from critickit.samples.features import Features
 from critickit.samples.histograms import Histogram, histogram
+from critickit.samples.keywords import Keywords
 from critickit.samples.moments import moments
 from critickit.samples.outlines import Outline, share_deviation
 from critickit.samples.subsets import in_memory, outlines, weighted_columns
@@ -27,6 +28,7 @@ class Whole:
     _probe: Matrix
     _mean: Floats
     _deviation: Floats
+    keywords: Keywords | None
     _outlines: dict[int, Outline] = field(default_factory=dict)
     _histograms: dict[int, Histogram] = field(default_factory=dict)
 
@@ -39,7 +41,8 @@ class Whole:
             classes = ~features.layout.numeric
             deviation[classes] = share_deviation(mean[classes])
             probe = take(held.values, seeded_rows(len(held.index), PROBE_ROWS, seed=0))
-            _KNOWN[features] = cls(None if held is features else held, probe, mean, deviation)
+            stand_in = None if held is features else held
+            _KNOWN[features] = cls(stand_in, probe, mean, deviation, Keywords.of(features))
         return _KNOWN[features]
 
     def outlines(self, features: Features, which: Ints) -> list[Outline]:

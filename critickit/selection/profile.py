@@ -92,7 +92,7 @@ def marks(features: Features, slots: Ints, count: int, most: int = 3) -> list[li
     if not count or not _has_words(features):
         return [[] for _ in range(count)]
     share = max(min(MOST_MARKED_ROWS, affordable_rows(features)) // count, FEWEST_MARKED_ROWS)
-    groups = _groups(features, slots, count)
+    groups = members = _groups(features, slots, count)
     if sum(map(len, groups)) > share * count:
         groups = [rows[seeded_rows(len(rows), share, seed=0)] for rows in groups]
     if is_lazy(features.values):  # read the chunks once, not once a group
@@ -100,7 +100,10 @@ def marks(features: Features, slots: Ints, count: int, most: int = 3) -> list[li
         source, groups = subset(features, held), [held.searchsorted(rows) for rows in groups]
     else:
         source = features
-    return [_marks(features, subset(source, rows), most) if len(rows) else [] for rows in groups]
+    return [
+        _marks(features, subset(source, rows), every, most) if len(rows) else []
+        for rows, every in zip(groups, members, strict=True)
+    ]
 
 
 def spreads(features: Features, slots: Ints, slot: int, most: int = 12) -> list[Spread]:
@@ -121,14 +124,18 @@ def spreads(features: Features, slots: Ints, slot: int, most: int = 12) -> list[
     return sorted(found, key=lambda spread: -abs(spread.difference))
 
 
-def _marks(features: Features, group: Features, most: int) -> list[Mark]:
+def _marks(features: Features, group: Features, members: Ints, most: int) -> list[Mark]:
     whole = Whole.of(features)
     which = features.layout.owners[whole.unrelated(whole.standing_out(features, group), most)]
     found = []
     for own, overall in zip(outlines(group, which), whole.outlines(features, which), strict=True):
         if abs((words := contrast(own, overall)).difference) >= NOTABLE:
             found.append(Mark(own.column.name, words.text, words.difference, words.brief))
-    return sorted(found, key=lambda mark: -abs(mark.difference))
+    found.sort(key=lambda mark: -abs(mark.difference))
+    # The text speaks for its embedding, which holds half of the variance, so it comes first.
+    if whole.keywords and (said := whole.keywords.marking(members, most)):
+        found.insert(0, Mark(whole.keywords.column, said.text, said.difference, said.brief))
+    return found[:most]
 
 
 def _groups(features: Features, slots: Ints, count: int) -> list[Ints]:

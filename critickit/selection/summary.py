@@ -1,0 +1,166 @@
+"""A step of a selection in plain words: its groups, its criticisms and its warnings."""
+
+import textwrap
+
+import numpy as np
+
+from critickit.arguments import counted
+from critickit.prose import Section, markdown
+from critickit.samples.differences import differences
+from critickit.samples.features import Features
+from critickit.samples.keywords import prose_column
+from critickit.samples.outlines import Outline, percent
+from critickit.selection.history import Pick
+from critickit.selection.profile import Mark, marks
+from critickit.selection.snapshot import Snapshot
+
+MOST_ITEMS = 50
+MOST_DIFFERENCES = 2
+MOST_QUOTED_LETTERS = 140
+
+
+def summary(snapshot: Snapshot) -> str:
+    return markdown(sections(snapshot))
+
+
+def sections(snapshot: Snapshot) -> list[Section]:
+    """The first says in a few sentences what was found, and the others give the details."""
+    found = [Section("", _opening(snapshot))]
+    if snapshot.state.prototypes:
+        found.append(_groups(snapshot))
+    if snapshot.state.criticisms:
+        found.append(_criticisms(snapshot))
+    if snapshot.doubts:
+        found.append(Section("Warnings", "", tuple(doubt.text for doubt in snapshot.doubts)))
+    return found
+
+
+def _opening(snapshot: Snapshot) -> str:
+    features, state = snapshot.features, snapshot.state
+    size = counted(len(features.index), "row")
+    if len(features.index) < len(features.index.given):
+        size = f"{len(features.index):,} of the {counted(len(features.index.given), 'row')}"
+    sentences = [f"This is a summary of {size}"]
+    if features.layout.names:
+        sentences[0] += f", by {counted(len(features.layout.names), 'feature')}"
+    if count := len(state.prototypes):
+        sentences.append(
+            f"It has {counted(count, 'prototype')}: a prototype is a real row that stands for "
+            "its group, the rows that are nearest to it"
+        )
+    else:
+        sentences.append("It has no prototype yet, that is, no row that stands for others")
+    if count > 1:
+        largest, smallest = percent(snapshot.shares.max()), percent(snapshot.shares.min())
+        sentences.append(
+            f"The largest group holds {largest} of the data, and the smallest {smallest}"
+        )
+    if state.criticisms:
+        sentences.append(
+            f"It has {counted(len(state.criticisms), 'criticism')}: a criticism is a row of a "
+            "kind that the prototypes describe badly"
+        )
+    if state.excluded:
+        sentences.append(f"It excludes {counted(len(state.excluded), 'row')} from being picked")
+    if features.weights is not None:
+        sentences.append("All shares count each row by its weight")
+    return ". ".join(sentences) + "."
+
+
+def _groups(snapshot: Snapshot) -> Section:
+    features, picks, shares = snapshot.features, snapshot.state.prototypes, snapshot.shares
+    order = np.argsort(-shares, kind="stable")
+    listed, rest = order[:MOST_ITEMS], order[MOST_ITEMS:]
+    places = np.argsort(order)[snapshot.nearest.slot]  # of each row's group, by size
+    items = [
+        _group(snapshot, picks[slot], shares[slot], apart)
+        for slot, apart in zip(listed.tolist(), marks(features, places, len(listed)), strict=True)
+    ]
+    if rest.size:
+        items.append(
+            f"Left unlisted: {counted(len(rest), 'smaller group')}, with {percent(shares[rest].sum())} of the data."
+        )
+    text = "The largest comes first."
+    if features.gram is None and len(features.layout.shape) < 2:
+        text += " What sets a group apart is given against all rows."
+    if snapshot.uncovered_classes:
+        text += f" No prototype has the label {_few(snapshot.uncovered_classes)}."
+    return Section("Groups", text, tuple(items))
+
+
+def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Mark]) -> str:
+    features, members = snapshot.features, snapshot.group(pick.row)
+    sentences = [
+        f"{_subject(features, pick)} stands for {percent(share)} of the data "
+        f"({counted(len(members), 'row')})"
+    ]
+    sentences += [f"{_title(mark.feature)}: {mark.text}" for mark in apart]
+    if features.labels:
+        weights = None if features.weights is None else features.weights[members]
+        if classes := Outline.of(features.labels.take(members), weights).shares:
+            code = max(classes, key=lambda each: classes[each])
+            label = features.labels.text(code)
+            sentences.append(f"Its commonest label is {label} ({percent(classes[code])})")
+    return ". ".join(sentences) + "." + _quotation(features, pick.row)
+
+
+def _criticisms(snapshot: Snapshot) -> Section:
+    picks = snapshot.state.criticisms
+    items = [_criticism(snapshot, pick) for pick in picks[:MOST_ITEMS]]
+    if rest := len(picks[MOST_ITEMS:]):
+        items.append(f"Left unlisted: {counted(rest, 'later criticism')}.")
+    text = (
+        "A row is under-represented where the data has more rows like it than the prototypes "
+        "suggest, and over-represented where it has fewer."
+    )
+    return Section("Criticisms", text, tuple(items))
+
+
+def _criticism(snapshot: Snapshot, pick: Pick) -> str:
+    features = snapshot.features
+    side = "under" if snapshot.witness[pick.row] >= 0 else "over"
+    sentences = [f"{_subject(features, pick)} is {side}-represented"]
+    if neighbour := snapshot.neighbour(pick.row):
+        nearest = f"Its nearest prototype is row {features.index.name(neighbour.prototype)}"
+        if parts := _differences(features, pick.row, neighbour.prototype):
+            nearest += f", from which it differs most in {' and '.join(parts)}"
+        sentences.append(nearest)
+    if snapshot.is_stale(pick):
+        sentences.append("It was chosen under other prototypes or another kernel")
+    return ". ".join(sentences) + "." + _quotation(features, pick.row)
+
+
+def _differences(features: Features, row: int, other: int) -> list[str]:
+    layout = features.layout
+    if features.gram is not None or len(layout.shape) > 1:
+        return []
+    found = differences(features, row, other, MOST_DIFFERENCES + len(layout.embeddings))
+    return [
+        f"{_title(each.feature)} ({each.text}, against {each.prototype_text})"
+        for each in found
+        if each.text != each.prototype_text  # as two vectors' texts are
+    ][:MOST_DIFFERENCES]
+
+
+def _subject(features: Features, pick: Pick) -> str:
+    name = f"Row {features.index.name(pick.row)}"
+    return f"{name}, picked by hand," if pick.manual else name
+
+
+def _quotation(features: Features, row: int) -> str:
+    if features.table is None or (column := prose_column(features)) is None:
+        return ""
+    if not isinstance(text := features.table[column].iloc[features.index.positions[row]], str):
+        return ""
+    start = textwrap.wrap(text, MOST_QUOTED_LETTERS, max_lines=1, placeholder="…")
+    return f" It reads “{start[0]}”" if start else ""
+
+
+def _title(feature: object) -> str:
+    return f"column {feature}" if isinstance(feature, int) else str(feature)
+
+
+def _few(names: tuple[str, ...], most: int = 5) -> str:
+    others = [counted(len(names) - most, "other")] if len(names) > most else []
+    *first, last = *names[:most], *others
+    return f"{', '.join(first)} or {last}" if first else last

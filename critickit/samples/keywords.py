@@ -78,7 +78,7 @@ class Keywords:
             f"{text} ({percent(own[word])}, against {percent(self.shares[word])})"
             for text, word in zip(words, best, strict=True)
         ]
-        return Contrast(float(scores[best[0]]), f"mentions {', '.join(parts)}", ", ".join(words))
+        return Contrast(float(scores[best[0]]), f"rich in {', '.join(parts)}", ", ".join(words))
 
 
 def _words(text: object) -> dict[str, None]:

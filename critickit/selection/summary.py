@@ -77,8 +77,9 @@ def _groups(snapshot: Snapshot) -> Section:
         for slot, apart in zip(listed.tolist(), marks(features, places, len(listed)), strict=True)
     ]
     if rest.size:
+        share = percent(shares[rest].sum())
         items.append(
-            f"Left unlisted: {counted(len(rest), 'smaller group')}, with {percent(shares[rest].sum())} of the data."
+            f"Left unlisted: {counted(len(rest), 'more group')}, with {share} of the data."
         )
     text = "The largest comes first."
     if features.gram is None and len(features.layout.shape) < 2:
@@ -94,7 +95,7 @@ def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Mark]) -> s
         f"{_subject(features, pick)} stands for {percent(share)} of the data "
         f"({counted(len(members), 'row')})"
     ]
-    sentences += [f"{_title(mark.feature)}: {mark.text}" for mark in apart]
+    sentences += [f"{_title(mark.feature)} is {mark.text}" for mark in apart]
     if features.labels:
         weights = None if features.weights is None else features.weights[members]
         if classes := Outline.of(features.labels.take(members), weights).shares:

@@ -1,5 +1,6 @@
 """Checks on arguments. Each error names the argument, what came, and what would work."""
 
+import ast
 import math
 from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
@@ -75,3 +76,19 @@ def flag(argument: str, given: object) -> bool:
     if not isinstance(given, bool | np.bool_):
         raise TypeError(f"{argument} must be True or False, not {given!r}.")
     return bool(given)
+
+
+def literal(value: object) -> str | None:
+    """An argument as Python code, or None if it has no literal, as a date has none."""
+    code = repr(_plain(value))
+    try:
+        ast.literal_eval(code)
+    except (ValueError, SyntaxError):
+        return None
+    return code
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_plain, value))
+    return value.item() if isinstance(value, np.number | np.str_ | np.bool_) else value

@@ -1,22 +1,38 @@
-// Bundles each widget into the Python package, with the licences of what the bundles hold.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// Bundles each folder of src that has an index.ts into the Python package, with the licences of
+// what the bundles hold.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 const outdir = "../critickit/widgets/static";
-const widgets = readdirSync("src").filter((name) => existsSync(`src/${name}/index.ts`));
+const entries = readdirSync("src").flatMap((name) =>
+  ["index.ts", "style.css"].map((file) => ({ in: `src/${name}/${file}`, out: name })),
+);
+const bundled = entries.filter(
+  (entry) => existsSync(entry.in) && existsSync(`src/${entry.out}/index.ts`),
+);
 
-const { metafile } = await build({
-  entryPoints: widgets.flatMap((name) => [
-    { in: `src/${name}/index.ts`, out: name },
-    { in: `src/${name}/style.css`, out: name },
-  ]),
+const { metafile, outputFiles } = await build({
+  entryPoints: [
+    ...bundled,
+    { in: "src/shared/loader.ts", out: "loader" },
+    { in: "src/shared/page.css", out: "page" },
+  ],
   outdir,
   bundle: true,
   minify: true,
   format: "esm",
   target: "es2022",
   metafile: true,
+  write: false,
 });
+
+rmSync(outdir, { recursive: true, force: true });
+mkdirSync(outdir);
+for (const { path, contents } of outputFiles) {
+  const plain = path.endsWith(".css") || path.endsWith("loader.js");
+  writeFileSync(plain ? path : `${path}.gz`, plain ? contents : gzipSync(contents));
+}
 
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap(

@@ -5,11 +5,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
-from functools import cache, partial
-from importlib.resources import files
+from functools import partial
 from typing import Any, ClassVar, Protocol, TypeVar
 
-import anywidget
 import numpy as np
 import traitlets
 
@@ -20,13 +18,16 @@ from critickit.files import write_text
 from critickit.report import Doubt
 from critickit.widgets.activity import Pulse
 from critickit.widgets.background import Background
+from critickit.widgets.loading import Loaded
 from critickit.widgets.page import Page, saved_page
+from critickit.widgets.recording import Recording, Replay
 from critickit.widgets.requests import Responder
 from critickit.widgets.reuse import Reuse
 from critickit.widgets.screen import Publisher, Screen
 from critickit.widgets.traits import mirror
 
 Result = TypeVar("Result")
+_PALETTES = {name: asdict(each) for name, each in PALETTES.items()}
 BEHIND = "The screen was out of date, so nothing was changed. It is up to date again."
 
 
@@ -34,18 +35,12 @@ class Observable(Protocol):
     def observe(self, callback: Callable[[Any], object]) -> Callable[[], None]: ...
 
 
-@cache
-def asset(name: str) -> str:
-    """A built file as a string: given as a Path, anywidget would keep closed widgets alive."""
-    return (files("critickit.widgets") / "static" / name).read_text(encoding="utf-8")
-
-
 def packet_trait() -> Any:
     """A private trait that holds a Packet for the views."""
     return traitlets.Any(None).tag(sync=True)
 
 
-class Widget(anywidget.AnyWidget):
+class Widget(Loaded):
     """A request of type ``name`` calls the method ``_on_<name>``, and `_draw` shows the result."""
 
     focused = mirror(
@@ -60,15 +55,12 @@ class Widget(anywidget.AnyWidget):
         to_json=lambda _, self: self._reuse(_as_bytes, self.__dict__["_marked"]),
         from_json=lambda sent, _: sent if isinstance(sent, list) else np.frombuffer(sent, np.int32),
     )
-    _palettes = traitlets.Dict({name: asdict(each) for name, each in PALETTES.items()}).tag(
-        sync=True
-    )
+    _palettes = traitlets.Dict(_PALETTES).tag(sync=True)
 
     #: What the widget says when its work is stopped or interrupted.
     _stopped: ClassVar[str] = "Stopped."
 
     def __init__(self, bundle: str, input_length: int, *, focused: int | None = None) -> None:
-        self._esm, self._css = asset(f"{bundle}.js"), asset(f"{bundle}.css")
         self._input_length = input_length
         self._focused = focused
         self.__dict__["_marked"] = np.empty(0, np.intp)
@@ -82,31 +74,32 @@ class Widget(anywidget.AnyWidget):
         self._background = Background(self._refresh, self._tell, pulse, self._stopped)
         self._closers = [self._responder.close, self._background.cancel]
         self._refresh()
-        super().__init__()
-        self.on_msg(lambda _widget, request, _buffers: self._receive(request))
+        super().__init__(bundle)
+        self.on_msg(lambda _widget, message, _buffers: self._receive(message))
 
     def save_html(self, path: str | os.PathLike[str]) -> None:
         """Write the present state as one file that opens offline, without Python.
 
         The file contains the data that the widget shows, and says which.
         """
-        traits = self.get_state()
-        module, css = traits.pop("_esm"), traits.pop("_css")
-        write_text(
-            path,
-            saved_page(
-                Widget._page(self) if hasattr(self, "_page_title") else self._page(),
-                module,
-                css,
-                traits,
-            ),
-        )
+        self._save(path)
 
     def close(self) -> None:
         """Remove the widget's views and let go of its memory."""
         for close in getattr(self, "_closers", ()):  # ipywidgets also closes one that never opened
             close()
         super().close()
+
+    def _save(self, path: str | os.PathLike[str], replay: Replay | None = None) -> None:
+        old = hasattr(self, "_page_title")
+        recording = Recording(replay or Replay(lambda _: self._draw()))
+        constants: dict[str, object] = {"_palettes": _PALETTES}
+        if old:
+            for name, value in self.get_state().items():
+                if name != "_notices" and isinstance(value, dict) and "buffers" in value:
+                    recording._shelf[name] = value  # type: ignore[assignment]
+        page = Widget._page(self) if old else self._page()
+        write_text(path, saved_page(page, recording, self._bundle, constants))
 
     # What each widget supplies.
 
@@ -154,7 +147,7 @@ class Widget(anywidget.AnyWidget):
             self._announce(name)
 
     def _mirrors_as_sent(self) -> dict[str, Any]:
-        return dict(super().get_state(self.trait_names(mirror=True)))
+        return super().get_state(self.trait_names(mirror=True))
 
     def _announce(self, name: str) -> None:
         old, new = self._announced[name], getattr(self, name)
@@ -172,11 +165,13 @@ class Widget(anywidget.AnyWidget):
         self, key: str | Iterable[str] | None = None, drop_defaults: bool = False
     ) -> dict[str, Any]:
         published = self._publisher.state
-        names = {*self.keys, *published} if key is None else {key} if isinstance(key, str) else key
-        plain = [name for name in names if name not in published and self.has_trait(name)]
+        if key is None:
+            return super().get_state(None, drop_defaults) | published
+        if isinstance(key, str):
+            return {key: published[key]} if key in published else super().get_state(key)
         # A card that was let go is sent as None.
-        state = {name: published.get(name) for name in names if name not in plain}
-        return state | dict(super().get_state(plain, drop_defaults))
+        plain = [name for name in key if name not in published and self.has_trait(name)]
+        return {name: published.get(name) for name in key} | super().get_state(plain)
 
     def _tell(self, message: dict[str, Any], buffers: list[bytes]) -> None:
         """By the revision, a view notices that it has missed a change."""
@@ -188,11 +183,13 @@ class Widget(anywidget.AnyWidget):
         # read_only stops writes from Python alone.
         writable = {name for name, trait in self.traits().items() if not trait.read_only}
         accepted = {name: sync_data[name] for name in sync_data.keys() & writable}
-        self._publisher.assume(sync_data)
-        self._apply(partial(super().set_state, accepted))
+        if sync_data.keys() & self.keys:
+            self._publisher.assume(sync_data)
+            self._apply(partial(super().set_state, accepted))
 
-    def _receive(self, request: dict[str, Any]) -> None:
-        self._responder.receive(request)
+    def _receive(self, message: dict[str, Any]) -> None:
+        if "type" in message:
+            self._responder.receive(message)
 
     def _answer(self, request: str, args: dict[str, Any]) -> object:
         if self._behind and self._catch_up():

@@ -1,14 +1,16 @@
-"""A widget's present state as one HTML file, drawn by the widget's own views."""
+"""A saved page: what was found in words, the widget's own views, and what the file contains."""
 
-import base64
-import html
-import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from html import escape
 from string import Template
-from typing import Any
 
+from critickit.charts.bundles import built, fragment
+from critickit.charts.theme import PALETTES, Palette
 from critickit.prose import Section
+from critickit.widgets.recording import Recording
+from critickit.widgets.screen import Screen
 
 _PAGE = Template("""\
 <!doctype html>
@@ -19,27 +21,34 @@ _PAGE = Template("""\
 <link rel="icon" href="data:,">
 <title>$title</title>
 <style>
-body { max-width: 1200px; margin: 24px auto; padding: 0 16px; font: 14px system-ui, sans-serif; }
-body { background: #fff; color: #1d2329; }
-@media (prefers-color-scheme: dark) { body { background: #15181c; color: #e8ebef; } }
-h1 { font-size: 20px; }
+:root { $light }
+@media (prefers-color-scheme: dark) { :root { $dark } }
 $css
 </style>
 </head>
 <body>
 <main>
+<header class="prose">
 <h1>$title</h1>
-<p>Saved by critickit. This file contains data: $contents. Share it as you would the data.</p>
-<div id="widget"></div>
+$opening
+</header>
+$widget
+<div class="prose without-scripts">
+<p class="aside">The figures need scripts, which are blocked here. To see them, open this file in \
+a web browser, or press Trust HTML in JupyterLab.</p>
+$notices
+</div>
+<div class="prose">
+$sections
+</div>
 </main>
-<script id="state" type="application/json">$state</script>
-<script type="module">
-import { showSaved } from "data:text/javascript;base64,$module";
-showSaved(document.getElementById("widget"), document.getElementById("state").textContent);
-</script>
+<footer class="prose">
+$contents
+</footer>
 </body>
 </html>
 """)
+_SHARING = "Saved by critickit. This file contains data, so share it as you would the data."
 
 
 @dataclass(frozen=True)
@@ -52,20 +61,86 @@ class Page:
     sections: Sequence[Section] = ()
     #: Each term of art, with a sentence that defines it.
     terms: Mapping[str, str] = field(default_factory=dict)
-    #: Every kind of data that the widget's packets hold, such as "all values of 12 rows".
-    contains: Sequence[str] = ()
+    #: Every kind of data that the saved screens hold, such as "all values of 12 rows".
+    contains: Sequence[str] | Callable[[Sequence[Screen]], Sequence[str]] = ()
 
 
-def saved_page(page: Page, module: str, css: str, traits: dict[str, Any]) -> str:
-    state = json.dumps(traits, default=lambda buffer: {"$bytes": _base64(buffer)})
+def saved_page(
+    page: Page, recording: Recording, bundle: str, constants: Mapping[str, object]
+) -> str:
+    writer = _Writer(page.terms)
+    opening = writer.section(Section("", " ".join(page.opening)))
+    sections = [writer.section(each) for each in page.sections]
     return _PAGE.substitute(
-        title=html.escape(page.title),
-        contents=html.escape("; ".join(page.contains)),
-        css=css,
-        state=state.replace("<", "\\u003c"),  # so that no text can end the script element
-        module=_base64(module.encode()),
+        {theme: _variables(palette) for theme, palette in PALETTES.items()},
+        title=escape(page.title),
+        css=(built("page.css") + built(f"{bundle}.css")).decode(),
+        opening=opening,
+        widget=fragment(bundle, recording.to_bytes(constants), "widget"),
+        notices=_notices(page, recording.screens[recording.replay.shown]),
+        sections="\n".join([writer.remaining_terms(), *sections]),
+        contents=_contents(page, recording),
     )
 
 
-def _base64(content: bytes) -> str:
-    return base64.b64encode(content).decode("ascii")
+def _variables(palette: Palette) -> str:
+    names = ("paper", "ink", "muted", "line")
+    return " ".join(f"--{name}: {getattr(palette, name)};" for name in names)
+
+
+def _notices(page: Page, screen: Screen) -> str:
+    """For readers who cannot see them in the widget."""
+    said = {text for each in page.sections for text in (each.text, *each.items)}
+    lists = {
+        "Warnings": [doubt.text for doubt in screen.doubts],
+        "What was done to the data": screen.notes,
+    }
+    unsaid = {name: tuple(text for text in lists[name] if text not in said) for name in lists}
+    return "\n".join(
+        _Writer({}).section(Section(name, "", unsaid[name])) for name in lists if unsaid[name]
+    )
+
+
+def _contents(page: Page, recording: Recording) -> str:
+    screens = list(recording.screens.values())
+    items = list(page.contains(screens) if callable(page.contains) else page.contains)
+    if len(screens) > 1:
+        items.append(f"the screen at each of {len(screens):,} points in the history")
+    if any(screen.doubts or screen.notes for screen in screens):
+        items.append("the warnings and notes, with the names and values that they quote")
+    items.append("whatever the text of this page says")
+    text = " ".join(filter(None, [recording.thinned(), _SHARING, "It holds:"]))
+    return _Writer({}).section(Section("What this file contains", text, tuple(items)))
+
+
+class _Writer:
+    """Sets text as HTML, and defines each term under the passage in which it first appears."""
+
+    def __init__(self, terms: Mapping[str, str]) -> None:
+        self._undefined = dict(terms)
+
+    def section(self, section: Section) -> str:
+        items = "".join(f"<li>{escape(item)}</li>" for item in section.items)
+        passage = " ".join([section.heading, section.text, *section.items])
+        parts = [
+            section.heading and f"<h2>{escape(section.heading)}</h2>",
+            section.text and f"<p>{escape(section.text)}</p>",
+            self._define(term for term in self._undefined if _mentions(passage, term)),
+            items and f"<ul>{items}</ul>",
+        ]
+        return "\n".join(filter(None, parts))
+
+    def remaining_terms(self) -> str:
+        """Those that only the figures use."""
+        return self._define(self._undefined)
+
+    def _define(self, terms: Iterable[str]) -> str:
+        entries = "".join(
+            f"<div><dt>{escape(term)}</dt><dd>{escape(self._undefined.pop(term))}</dd></div>"
+            for term in list(terms)
+        )
+        return entries and f"<dl>{entries}</dl>"
+
+
+def _mentions(passage: str, term: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(term)}s?(?!\w)", passage, re.IGNORECASE))

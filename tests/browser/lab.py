@@ -103,7 +103,7 @@ class Tab:
         self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
         self.problems = []
         origin = "/".join(address.split("/")[:3]) + "/"
-        self.page.route(lambda url: not url.startswith(origin), self._block)
+        self.page.route(lambda url: not url.startswith((origin, "blob:")), self._block)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._log)
         self.page.goto(address)

@@ -167,6 +167,7 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
       const { text } = message;
       const reply = text === undefined ? undefined : unpack({ text, buffers });
       for (const settle of request.settle) settle(reply);
+      if (!request.quiet) this.acknowledge(message.revision);
       this.dispatch();
     }
     if (message.kind === "reply") {
@@ -184,6 +185,13 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
     this.expectNews(PATIENCE_MS);
     if (message.kind === "reply") this.status.clearActivity();
     else this.status.showProgress(message, () => this.enqueue("stop_background", {}, true));
+  }
+
+  /** marimo reruns the cells that read a widget only when the browser writes to its state. */
+  private acknowledge(revision: number): void {
+    if (this.model.get("_seen") === revision || this.queue.length > 0) return;
+    this.model.set?.("_seen", revision);
+    this.model.save_changes?.();
   }
 
   private dropWaiting(): void {

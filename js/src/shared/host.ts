@@ -1,6 +1,7 @@
 import { Channel, type Protocol } from "./channel";
 import { h } from "./dom";
-import { listen, type Model, type Replay, savedModel } from "./model";
+import { listen, type Model, type Replay } from "./model";
+import { savedModel } from "./saved";
 import { State } from "./state";
 import { Status } from "./status";
 import { type Palette, Theme, type ThemeName } from "./theme";
@@ -166,6 +167,7 @@ export function defineWidget<Packets, Requests extends Protocol<Requests>>(
       host.root.remove();
     };
   };
-  const showSaved = (el: HTMLElement, state: string) => render({ model: savedModel(state), el });
+  const showSaved = (el: HTMLElement, state: Uint8Array) =>
+    render({ model: savedModel(state), el });
   return { render, showSaved };
 }

@@ -5,6 +5,8 @@ export interface Model {
   off(event: string, callback: (...args: never[]) => void): void;
   /** Absent on a saved page, which has no Python behind it. */
   send?(content: unknown): void;
+  set?(name: string, value: unknown): void;
+  save_changes?(): void;
   replay?: Replay;
 }
 
@@ -21,14 +23,4 @@ export function listen(
 ): void {
   model.on(event, callback);
   signal.addEventListener("abort", () => model.off(event, callback));
-}
-
-/** The model of a page written by `save_html`: fixed traits, with buffers in base64. */
-export function savedModel(state: string): Model {
-  const traits = JSON.parse(state, (_key, value) =>
-    typeof value?.$bytes === "string"
-      ? Uint8Array.from(atob(value.$bytes), (letter) => letter.charCodeAt(0))
-      : value,
-  );
-  return { get: (name) => traits[name], on() {}, off() {} };
 }

@@ -1,0 +1,96 @@
+"""Altair charts that need no network. Altair's own pages fetch Vega, and do not escape text."""
+
+import json
+import os
+import sys
+import uuid
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import altair as alt
+
+from critickit.charts.bundles import fragment
+from critickit.files import write_text
+
+Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
+
+#: What JupyterLab, Jupyter Notebook and Voilà draw with a Vega of their own.
+MIME_TYPE = "application/vnd.vegalite.v5+json"
+_SCHEMA = "https://vega.github.io/schema/vega-lite/v5.json"
+_PAGE = """\
+<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>Chart</title>
+</head>
+<body>
+{}</body>
+</html>
+"""
+
+
+def offline(chart: Chart) -> Chart:
+    """The same chart, which shows and saves without a network, as do charts made from it."""
+    if isinstance(chart, _Offline):
+        return chart
+    copy = cast(Any, chart).copy(deep=False)
+    object.__setattr__(copy, "__class__", _OFFLINE.get(type(copy), type(copy)))
+    return cast(Chart, copy)
+
+
+class _Offline(alt.TopLevelMixin):
+    """Stands before one of Altair's classes of chart."""
+
+    def to_html(self, *_: Any, **options: Any) -> str:
+        """A page that holds all that it needs. Of Altair's options, those for a CDN are ignored."""
+        with alt.data_transformers.enable("default", max_rows=None):
+            state = {"spec": self.to_dict(), "options": options.get("embed_options") or {}}
+        markup = fragment("chart", json.dumps(state).encode(), options.get("output_div", "vis"))
+        return _PAGE.format(markup) if options.get("fullhtml", True) else markup
+
+    def save(self, fp: Any, format: Any = None, *args: Any, **options: Any) -> None:
+        named = isinstance(fp, str | os.PathLike)
+        if (format or (named and Path(fp).suffix.removeprefix("."))) != "html":
+            super().save(fp, format, *args, **options)
+        elif named:
+            write_text(fp, self.to_html(**options))
+        else:
+            fp.write(self.to_html(**options))
+
+    def _repr_mimebundle_(self, *args: Any, **options: Any) -> Any:
+        if alt.renderers.active != "default":  # the user has chosen how charts are shown
+            return super()._repr_mimebundle_(*args, **options)
+        if "google.colab" in sys.modules:  # which has no Vega of its own
+            return {"text/html": self.to_html(fullhtml=False, output_div=uuid.uuid4().hex)}
+        return {MIME_TYPE: self.to_dict() | {"$schema": _SCHEMA}, "text/plain": "<Altair chart>"}
+
+    def __add__(self, other: Any) -> Any:
+        return offline(super().__add__(other))
+
+    def __and__(self, other: Any) -> Any:
+        return offline(super().__and__(other))
+
+    def __or__(self, other: Any) -> Any:
+        return offline(super().__or__(other))
+
+
+class OfflineChart(_Offline, alt.Chart):
+    pass
+
+
+class OfflineLayerChart(_Offline, alt.LayerChart):
+    pass
+
+
+class OfflineHConcatChart(_Offline, alt.HConcatChart):
+    pass
+
+
+class OfflineVConcatChart(_Offline, alt.VConcatChart):
+    pass
+
+
+_OFFLINE = {each.__bases__[1]: each for each in _Offline.__subclasses__()}

@@ -1,0 +1,90 @@
+"""Each row's nearest rows by Euclidean distance, in any dimension and in about linear time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from critickit.core import parallel
+from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.blocks import VALUES_PER_BLOCK, dense, map_rows, seeded_rows
+from critickit.core.distances import squared_norms
+
+#: Up to this many rows, every pair is compared.
+MOST_EXACT = 8000
+ROWS_PER_CLUSTER = 600
+#: A row can be found from this many of its nearest clusters, so that borders hide little.
+MEMBERSHIPS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """(n, k) arrays, nearest first."""
+
+    rows: Ints
+    distances: Floats
+
+
+def nearest_rows(points: Matrix, k: int, seed: int) -> Nearest:
+    """The k nearest other rows, among those of the nearby clusters if there are many rows."""
+    count = points.shape[0]
+    found = Nearest(np.empty((count, k), np.intp), np.empty((count, k)))
+
+    def search(task: tuple[Ints, Ints]) -> None:
+        rows, members = task
+        pool = points[members]
+        for part in parallel.slices(len(rows), 1 + VALUES_PER_BLOCK // len(members)):
+            tile = squared_gaps(points[rows[part]], pool)
+            tile[np.arange(len(tile)), np.searchsorted(members, rows[part])] = np.inf
+            places = smallest(tile, k)
+            found.rows[rows[part]] = members[places]
+            found.distances[rows[part]] = np.sqrt(np.take_along_axis(tile, places, axis=1))
+
+    everyone = np.arange(count)
+    groups = [(everyone, everyone)] if count <= MOST_EXACT else _clusters(points, k, seed)
+    tasks = [
+        (rows[part], members)
+        for rows, members in groups
+        for part in parallel.slices(len(rows), ROWS_PER_CLUSTER)
+    ]
+    parallel.finish(search, tasks, "Finding neighbours")
+    return found
+
+
+def squared_gaps(a: Matrix, b: Matrix) -> Floats:
+    """Squared distances from one matrix product: fast in many dimensions, and good to rounding."""
+    if not sparse.issparse(a):
+        a, b = a - b[0], b - b[0]  # a large offset would cancel every digit
+    tile: Floats = dense((-2 * a) @ b.T)
+    tile += squared_norms(a)[:, None]
+    tile += squared_norms(b)
+    return np.maximum(tile, 0, out=tile)
+
+
+def smallest(tile: Floats, k: int) -> Ints:
+    """The places of each row's k smallest values, smallest first."""
+    places = np.argpartition(tile, k - 1, axis=1)[:, :k]
+    order = np.take_along_axis(tile, places, axis=1).argsort(axis=1, kind="stable")
+    return np.take_along_axis(places, order, axis=1)
+
+
+def _clusters(points: Matrix, k: int, seed: int) -> list[tuple[Ints, Ints]]:
+    """For each seeded centre: the rows that are nearest to it, and the rows that they search."""
+    count = points.shape[0]
+    centres = points[seeded_rows(count, count // ROWS_PER_CLUSTER, seed)]
+    width = centres.shape[0]
+    homes = map_rows(
+        lambda block: smallest(squared_gaps(block, centres), MEMBERSHIPS).T,
+        points,
+        "Finding neighbours",
+        output_width=width,
+    )
+    order = np.argsort(homes.ravel(), kind="stable")
+    ends = np.bincount(homes.ravel(), minlength=width).cumsum()
+    groups = []
+    for entries in np.split(order, ends[:-1]):
+        rows, members = entries[entries < count], entries % count
+        if len(members) <= k:
+            members = np.union1d(members, seeded_rows(count, ROWS_PER_CLUSTER, seed))
+        groups.append((rows, np.sort(members)))
+    return groups

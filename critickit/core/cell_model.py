@@ -31,6 +31,10 @@ class Cells:
     def take(self, rows: Ints | slice) -> "Cells":
         return Cells(self.numbers[rows], self.classes[rows], self.levels)
 
+    def without(self, numbers: Bools) -> "Cells":
+        """With gaps in place of these numbers."""
+        return Cells(np.where(numbers, np.nan, self.numbers), self.classes, self.levels)
+
     @property
     def spans(self) -> list[slice]:
         """Where each class column lies in ``matrix``."""
@@ -92,8 +96,8 @@ def fit_cells(cells: Cells) -> tuple[CellModel, Bools]:
 
 def _wild(numbers: Floats) -> Bools:
     """Rows with a value so far out that it alone would decide a fit, unless most rows have one."""
-    wild: Bools = (np.abs(numbers) > 3 * CLIP).any(axis=1)
-    return wild & (wild.mean() < 0.25)
+    wild = np.asarray((np.abs(numbers) > 3 * CLIP).any(axis=1))
+    return wild & bool(wild.mean() < 0.25)
 
 
 def _best_ridge(cells: Cells) -> float:

@@ -64,7 +64,7 @@ def refit(rows: Floats, precision: Floats | None, ridge: float) -> Floats:
     """P for these rows, after one EM step from ``precision``. With None, a gap counts as 0."""
     width = rows.shape[1]
     filled = np.nan_to_num(rows)
-    scatter = np.diag(np.append(np.full(width - 1, ridge * len(rows)), 0))
+    scatter = np.diag(np.append(np.full(width - 1, ridge * len(rows)), 0.0))
     if precision is None:
         scatter += np.diag(np.isnan(rows).sum(axis=0))
     else:

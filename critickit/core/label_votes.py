@@ -62,15 +62,15 @@ def label_votes(points: Matrix, labels: Ints, copies: Ints, neighbours: Ints, se
     sample = seeded_rows(count, MOST_FITTED, seed)
     fitted = np.isin(np.arange(count), sample)
     ridge = fit_ridge(points[sample], labels[sample], classes, seed)
-    tallies = sparse.csr_array((np.ones(count), (copies, labels)))
-    shares = sparse.csr_array(tallies / tallies.sum(axis=1)[:, None])
+    tallies = sparse.csr_array((np.ones(count), (copies, labels)), (len(neighbours), classes))
+    shares = sparse.csr_array(tallies / tallies.sum(axis=1).clip(min=1)[:, None])
 
     def both_votes(rows: Ints) -> Floats:
         # Each other copy of the row has a vote, and so has each different row nearby.
         near = tallies[copies[rows]].toarray() - _one_hot(labels[rows], classes)
         for others in neighbours[copies[rows]].T:
             near += shares[others].toarray()
-        near /= near.sum(axis=1, keepdims=True)
+        near /= near.sum(axis=1, keepdims=True).clip(min=1)
         smooth = ridge.vote(ridge.features(points[rows]), labels[rows], fitted[rows])
         return np.stack([smooth, np.log(near + SMOOTHING)], axis=-1)
 

@@ -23,12 +23,13 @@ class Nearest:
 
     rows: Ints
     distances: Floats
+    exact: bool  # whether every pair was compared
 
 
 def nearest_rows(points: Matrix, k: int, seed: int) -> Nearest:
     """The k nearest other rows, among those of the nearby clusters if there are many rows."""
     count = points.shape[0]
-    found = Nearest(np.empty((count, k), np.intp), np.empty((count, k)))
+    found = Nearest(np.empty((count, k), np.intp), np.empty((count, k)), count <= MOST_EXACT)
 
     def search(task: tuple[Ints, Ints]) -> None:
         rows, members = task
@@ -40,8 +41,10 @@ def nearest_rows(points: Matrix, k: int, seed: int) -> Nearest:
             found.rows[rows[part]] = members[places]
             found.distances[rows[part]] = np.sqrt(np.take_along_axis(tile, places, axis=1))
 
+    if not k:
+        return found
     everyone = np.arange(count)
-    groups = [(everyone, everyone)] if count <= MOST_EXACT else _clusters(points, k, seed)
+    groups = [(everyone, everyone)] if found.exact else _clusters(points, k, seed)
     tasks = [
         (rows[part], members)
         for rows, members in groups

@@ -19,6 +19,8 @@ SECOND_LOOKS, PEERS = 1000, 15
 LOCAL_SHARE = 0.3
 #: A zero is a likely placeholder where at most this share are zero, this far below the rest.
 RARE_ZEROS, ZERO_GAP = 0.05, 1.0
+#: A row has two slips where its worst cell misses by this much, and then the next by this much.
+FIRST_OF_TWO, SECOND_OF_TWO = 3.5, 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,19 +41,26 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     levels = tuple((classes.max(axis=0) + 1).tolist())
     cells = Cells(warp.apply(numbers), classes, levels)
     placeholders = _placeholders(numbers, cells.numbers)
-    trusted = Cells(np.where(placeholders, np.nan, cells.numbers), classes, levels)
+    trusted = cells.without(placeholders)
 
     model, kept = fit_cells(trusted.take(sample))
     fitted = np.isin(np.arange(count), sample[kept])
     known = model.misses(trusted.take(sample), kept)
-    yardsticks = Yardsticks.fit(trusted.take(sample), known, warp, count)
+    yardsticks = Yardsticks.fit(trusted.take(sample), known, warp)
+
+    tallies = placeholders.sum(axis=0)
 
     def judge(rows: slice) -> tuple[Floats, Ints, Floats]:
         part = cells.take(rows)
         misses = _misses(model, part, placeholders[rows], fitted[rows])
+        twice, pairs = _pairs(model, trusted.take(rows), misses.size, yardsticks.scale)
+        again = _misses(
+            model, part.take(twice), pairs | placeholders[rows][twice], fitted[rows][twice]
+        )
+        misses.size[twice], misses.expected[twice] = again.size, again.expected
         oddness = yardsticks.oddness(part, misses)
-        worst = np.arange(len(oddness)), oddness.argmax(axis=1)
-        return oddness[worst], worst[1], misses.expected[worst]
+        worst = _one_name(oddness.argmax(axis=1), placeholders[rows] * tallies)
+        return oddness.max(axis=1), worst, misses.expected[np.arange(len(worst)), worst]
 
     blocks = parallel.slices(count, 1 + VALUES_PER_BLOCK // len(model.precision))
     parts = parallel.run(judge, blocks, "Checking values")
@@ -71,8 +80,9 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
 
 
 def _sample(numbers: Floats, seed: int) -> Ints:
-    """Seeded rows, with a value of every column among them."""
-    return np.union1d(seeded_rows(len(numbers), MOST_FITTED, seed), np.isnan(numbers).argmin(0))
+    """Seeded rows, with a value other than 0 of every column among them."""
+    needed = (np.abs(numbers) > 0).argmax(axis=0)
+    return np.union1d(seeded_rows(len(numbers), MOST_FITTED, seed), needed)
 
 
 def _placeholders(numbers: Floats, warped: Floats) -> Bools:
@@ -83,18 +93,39 @@ def _placeholders(numbers: Floats, warped: Floats) -> Bools:
     return np.asarray(zero & rare & ~(numbers < 0).any(axis=0) & (least - warped > ZERO_GAP))
 
 
-def _misses(model: CellModel, cells: Cells, placeholders: Bools, fitted: Bools) -> Misses:
-    """A placeholder predicts nothing, and is judged by the cells that are none."""
-    trusted = np.where(placeholders, np.nan, cells.numbers)
-    misses = model.misses(Cells(trusted, cells.classes, cells.levels), fitted)
-    for place in np.flatnonzero(placeholders.any(axis=0)).tolist():
-        rows = np.flatnonzero(placeholders[:, place])
-        restored = Cells(trusted[rows], cells.classes[rows], cells.levels)
-        restored.numbers[:, place] = cells.numbers[rows, place]
-        alone = model.misses(restored, np.zeros(len(rows), bool))
+def _one_name(worst: Ints, tallies: Ints) -> Ints:
+    """A row with several placeholders is named for the commonest, so that all are told as one."""
+    tallies = np.pad(tallies, ((0, 0), (0, worst.max() + 1)))
+    return np.where(tallies[np.arange(len(worst)), worst] > 0, tallies.argmax(axis=1), worst)
+
+
+def _misses(model: CellModel, cells: Cells, suspects: Bools, fitted: Bools) -> Misses:
+    """A suspect number predicts nothing, and is judged by the cells that are not suspect."""
+    misses = model.misses(cells.without(suspects), fitted & ~suspects.any(axis=1))
+    for place in np.flatnonzero(suspects.any(axis=0)).tolist():
+        rows = np.flatnonzero(suspects[:, place])
+        others = suspects[rows] & (np.arange(suspects.shape[1]) != place)
+        alone = model.misses(cells.take(rows).without(others), np.zeros(len(rows), bool))
         misses.size[rows, place] = alone.size[:, place]
         misses.expected[rows, place] = alone.expected[:, place]
     return misses
+
+
+def _pairs(model: CellModel, cells: Cells, sizes: Floats, scale: Floats) -> tuple[Ints, Bools]:
+    """Rows with two slips, and those cells. Each would pass for the other's excuse."""
+    width = cells.numbers.shape[1]
+    sizes = np.nan_to_num(sizes[:, :width])
+    rows = np.flatnonzero(sizes.max(axis=1, initial=0) > FIRST_OF_TWO)
+    if not rows.size:
+        return rows, np.zeros((0, width), bool)
+    first = sizes[rows].argmax(axis=1)[:, None] == np.arange(width)
+    rest = cells.take(rows).without(first)
+    sizes = np.nan_to_num(model.misses(rest, np.zeros(len(rows), bool)).size[:, :width])
+    second = sizes.argmax(axis=1)[:, None] == np.arange(width)
+    # In a true extreme, the second value is odd by itself, and no odder beside the rest.
+    second &= (sizes > SECOND_OF_TWO * scale[:width]) & (sizes > 2 * np.abs(rest.numbers))
+    both = second.any(axis=1)
+    return rows[both], (first | second)[both]
 
 
 def _peers(cells: Cells, model: CellModel, place: int, rows: Ints, sample: Ints) -> Ints:

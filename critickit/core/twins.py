@@ -10,8 +10,6 @@ from critickit.core.nearest_rows import Nearest
 
 #: A row may have this many near repeats, and is measured against the neighbour after them.
 MOST_NEAR = 3
-#: A near repeat is at least this much closer than the rows that follow.
-LARGEST_RATIO = 0.2
 #: The number of near repeats that chance may give in a whole table.
 CHANCE_PAIRS = 0.01
 #: A table is coarse when this share of its different rows are one cell away from another.
@@ -30,20 +28,20 @@ def first_copies(points: Matrix) -> Ints:
     return np.array([seen.setdefault(digest, row) for row, digest in enumerate(digests)], np.intp)
 
 
-def near_repeats(nearest: Nearest) -> tuple[Ints, Floats]:
-    """For rows that all differ: an earlier near repeat or −1, and its distance over the usual.
+def near_repeats(nearest: Nearest, largest_ratio: float) -> Ints:
+    """For rows that all differ: an earlier near repeat or −1.
 
     In m dimensions, chance puts one neighbour within r times the distance of the next with
     probability r^m. The estimate of m is Levina and Bickel's, from the farther neighbours.
     """
     count, k = nearest.rows.shape
     if k <= MOST_NEAR + 1:
-        return np.full(count, -1), np.ones(count)
+        return np.full(count, -1)
     distances = np.maximum(nearest.distances, 1e-150)
     growth = np.log(distances[:, -1:] / distances[:, MOST_NEAR:-1])
     steps = (1 / np.arange(MOST_NEAR + 1, k))[::-1].cumsum()[::-1]
     dimension = steps.sum() / max(growth.sum(axis=1).mean(), 1e-9)
-    limit = min(LARGEST_RATIO, (CHANCE_PAIRS / count) ** (1 / dimension))
+    limit = min(largest_ratio, (CHANCE_PAIRS / count) ** (1 / dimension))
 
     # Two rows that are far from all others are close only by comparison.
     following = np.minimum(distances[:, 1 : MOST_NEAR + 1], np.median(distances[:, MOST_NEAR]))
@@ -51,8 +49,7 @@ def near_repeats(nearest: Nearest) -> tuple[Ints, Floats]:
     before_a_jump = np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1]
     usable = before_a_jump & (nearest.rows[:, :MOST_NEAR] < np.arange(count)[:, None])
     chosen = np.arange(count), usable.argmax(axis=1)
-    twin = np.where(usable.any(axis=1), nearest.rows[chosen], -1)
-    return twin, distances[chosen] / following[:, -1]
+    return np.where(usable.any(axis=1), nearest.rows[chosen], -1)
 
 
 def repeats_by_chance(cells: Floats) -> Bools:
@@ -67,4 +64,4 @@ def repeats_by_chance(cells: Floats) -> Bools:
     for key in keys:
         _, others, sizes = np.unique(whole - key, return_inverse=True, return_counts=True)
         close |= sizes[others] > 1
-    return close | (close.mean() > COARSE_SHARE)
+    return close | bool(close.mean() > COARSE_SHARE)

@@ -27,7 +27,7 @@ class Warp:
         """By the middle 96% of each column, so that the values sought have no say."""
         quantiles = column_quantiles(values, QUANTILES)
         sizes = np.where(quantiles == 0, np.nan, np.abs(quantiles))
-        largest = np.nanmax(np.abs(values), axis=0)
+        largest = np.fmax.reduce(np.abs(values))
         typical = column_quantiles(np.vstack([sizes, largest]), np.array([0.5]))[0]
         knees = KNEES[:, None] * np.where(typical > 0, typical, 1)
         bent = np.arcsinh(quantiles / knees[:, None])

@@ -1,6 +1,6 @@
 """Turning a model's misses into oddness, by what is usual in each column of real data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -15,51 +15,67 @@ NORMAL = ndtri((1 + SHARES) / 2)
 SMALLEST_SCALE = 0.3
 #: How much more a value counts when it is alone in its column, and when it looks like a slip.
 LONELY, SLIP = 0.3, 0.3
-LOWEST_BAR = 8.0
+#: A finding passes this oddness, which is doubled for a column with as few values as this.
+LOWEST_BAR, FEW_ROWS = 9.0, 20
+#: It is also this many times as odd as the start of the column's tail: its oddest 0.5%, or so many.
+BEYOND_TAIL, FEWEST_IN_TAIL = 3.0, 8
 
 
 @dataclass(frozen=True, eq=False)
 class Yardsticks:
     scale: Floats  # of each column's misses
-    bar: Floats
+    bar: Floats  # the oddness that a finding in each column must pass
     class_scales: list[Floats]  # of each class, since a rare one is often unexpected
     ordered: list[Floats]  # each number column's values
     warp: Warp
 
     @classmethod
-    def fit(cls, cells: Cells, misses: Misses, warp: Warp, count: int) -> "Yardsticks":
-        width = cells.numbers.shape[1]
-        ordered = [np.sort(column[~np.isnan(column)]) for column in cells.numbers.T]
+    def fit(cls, cells: Cells, misses: Misses, warp: Warp) -> "Yardsticks":
+        count, width = cells.numbers.shape
         scale = _scale(misses.size)
         # Where most rows hold one value, their small misses say nothing about the others.
         commonest = column_quantiles(cells.numbers, np.array([0.5]))
         others = np.where(cells.numbers == commonest, np.nan, misses.size[:, :width])
         scale[:width] = np.fmax(scale[:width], _scale(others))
-        class_scales = []
-        for codes, levels, size in zip(
-            cells.classes.T, cells.levels, misses.size.T[width:], strict=True
-        ):
-            own = np.where(codes[:, None] == np.arange(levels), size[:, None], np.nan)
-            class_scales.append(np.fmax(_scale(own), 1))
-        return cls(scale, np.full(len(scale), LOWEST_BAR), class_scales, ordered, warp)
+        class_scales = [
+            np.fmax(_scale(np.where(codes[:, None] == range(levels), size[:, None], np.nan)), 1)
+            for codes, levels, size in zip(
+                cells.classes.T, cells.levels, misses.size.T[width:], strict=True
+            )
+        ]
+        ordered = [np.sort(column[~np.isnan(column)]) for column in cells.numbers.T]
+        unbarred = cls(scale, np.zeros(len(scale)), class_scales, ordered, warp)
+        tail = np.sort(unbarred.oddness(cells, misses), axis=0)[-max(FEWEST_IN_TAIL, count // 200)]
+        present = np.isfinite(misses.size).sum(axis=0).clip(min=1)
+        bar = np.maximum(LOWEST_BAR * (1 + FEW_ROWS / present), BEYOND_TAIL * tail)
+        return replace(unbarred, bar=bar)
 
     def oddness(self, cells: Cells, misses: Misses) -> Floats:
+        """Of every cell, and 0 for one that is not judged."""
         width = cells.numbers.shape[1]
-        oddness = misses.size / self.scale
-        for place, scales in enumerate(self.class_scales):
-            oddness[:, width + place] = (
-                misses.size[:, width + place] / scales[cells.classes[:, place]]
-            )
+        oddness, expected = misses.size / self.scale, misses.expected[:, :width]
+        for place, (codes, scales) in enumerate(
+            zip(cells.classes.T, self.class_scales, strict=True), width
+        ):
+            oddness[:, place] = misses.size[:, place] / scales[codes]
         for place, ordered in enumerate(self.ordered):
-            oddness[:, place] *= 1 + LONELY * _loneliness(cells.numbers[:, place], ordered)
-        oddness[:, :width] *= 1 + SLIP * self._slips(cells.numbers, misses.expected[:, :width])
+            values = cells.numbers[:, place]
+            oddness[:, place] *= 1 + LONELY * _loneliness(values, ordered)
+            # A prediction beyond all that the column holds is a line drawn too far.
+            within = expected[:, place].clip(ordered[0], ordered[-1])
+            oddness[:, place] *= _share(values - within, values - expected[:, place])
+        oddness[:, :width] *= 1 + SLIP * self._slips(cells.numbers, expected)
         return np.nan_to_num(oddness)
 
     def _slips(self, warped: Floats, expected: Floats) -> Floats:
         """From 0 to 1: the share of the miss that moving the decimal point would mend."""
-        values, miss = self.warp.undo(warped), np.abs(warped - expected).clip(min=1e-12)
+        values = self.warp.undo(warped)
         left = np.minimum(*(np.abs(self.warp.apply(values * by) - expected) for by in (10, 0.1)))
-        return np.asarray((1 - left / miss).clip(0, 1))
+        return 1 - _share(left, warped - expected)
+
+
+def _share(part: Floats, whole: Floats) -> Floats:
+    return np.asarray((np.abs(part) / np.abs(whole).clip(min=1e-12)).clip(max=1))
 
 
 def _scale(sizes: Floats) -> Floats:
@@ -71,9 +87,7 @@ def _scale(sizes: Floats) -> Floats:
 
 def _loneliness(values: Floats, ordered: Floats) -> Floats:
     """From 0 to 1: how far it is, in deviations, to the nearest few values of the column."""
-    few = max(2, len(ordered) // 200)
-    if len(ordered) < few:
-        return np.zeros(len(values))
+    few = min(max(2, len(ordered) // 200), len(ordered))
     lows, highs = ordered[: len(ordered) - few + 1], ordered[few - 1 :]
     after = np.searchsorted((lows + highs) / 2, values)
     runs = np.clip([after - 1, after], 0, len(lows) - 1)

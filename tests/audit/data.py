@@ -1,0 +1,41 @@
+"""Made-up data whose faults are known."""
+
+import numpy as np
+import pandas as pd
+
+
+def parcels(rows=400, seed=0):
+    """Sizes that predict each other, a class that follows them, a date and a column of noise."""
+    random = np.random.default_rng(seed)
+    large = random.random(rows) < 0.4
+    size = np.exp(random.normal(0, 0.15, rows)) * np.where(large, 3, 1)
+    day = random.integers(0, 700, rows)
+
+    def measured(value):
+        return (value * random.normal(1, 0.01, rows)).round(2)
+
+    sent = pd.Timestamp("2023-01-01") + pd.to_timedelta(day, "D")
+    return pd.DataFrame(
+        {
+            "length": measured(30 * size),
+            "width": measured(20 * size),
+            "height": measured(10 * size),
+            "box": np.where(large, "crate", "carton"),
+            "carrier": np.where(large, "freight", "post"),
+            "sent": sent,
+            "arrived": sent + pd.to_timedelta(random.integers(1, 6, rows), "D"),
+            "noise": random.normal(size=rows),
+        }
+    )
+
+
+def blobs(rows=300, columns=5, classes=3, seed=0):
+    random = np.random.default_rng(seed)
+    labels = np.arange(rows) % classes
+    return random.normal(size=(rows, columns)) + 8 * np.eye(columns)[labels], labels
+
+
+def findings(found):
+    """The rows that have one, in order of priority."""
+    frame = found.to_dataframe()
+    return frame[frame.priority > 0].sort_values("priority")

@@ -1,0 +1,161 @@
+"""Odd values."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from critickit import DataWarning
+from critickit.audit.auditing import audit
+from tests.audit.data import findings, parcels
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_clean_table_has_no_findings(seed):
+    found = audit(parcels(seed=seed))
+    assert findings(found).empty
+    assert (found.oddness > 0).all()
+    assert found.warnings == ""
+
+
+@pytest.mark.parametrize("gaps", [0, 0.15])
+@pytest.mark.parametrize("factor", [10, 0.1, 0, 1.4])
+def test_a_slip_is_named_with_what_its_row_suggests(factor, gaps):
+    table = parcels()
+    true = table.width[7]
+    holes = np.random.default_rng(0).random(table.shape) < gaps
+    holes[7] = False
+    table = table.mask(holes)
+    table.loc[7, "width"] *= factor
+    found = findings(audit(table))
+    assert found.index.tolist() == [7]
+    row = found.iloc[0]
+    assert (row.kind, row.odd_feature) == ("value", "width")
+    assert row.expected == pytest.approx(true, rel=0.05)
+    assert row.finding == (
+        f"width is {true * factor:.4g}, where the other columns suggest {row.expected_text}."
+    )
+
+
+def test_a_slip_is_found_beside_a_gap_in_its_own_row():
+    table = parcels()
+    true = table.width[7]
+    table.loc[7, ["length", "width"]] = np.nan, true * 10
+    assert findings(audit(table)).expected.to_dict() == {7: pytest.approx(true, rel=0.05)}
+
+
+def test_dates_and_classes_can_be_odd():
+    table = parcels()
+    table.loc[3, "arrived"] -= pd.Timedelta(days=365)
+    crate = table.index[table.box == "crate"][9]
+    table.loc[crate, "carrier"] = "post"
+    found = findings(audit(table))
+    assert set(found.index) == {3, crate}
+    assert found.expected.isna().all()
+    assert found.finding[crate] == "carrier is post, where the other columns suggest freight."
+    assert found.odd_feature[3] in ("sent", "arrived")
+    assert pd.Timestamp(found.expected_text[3]) == pd.Timestamp(found.expected_text[3]).normalize()
+
+
+def test_a_true_extreme_is_told_from_a_contradiction():
+    table = parcels()
+    table.loc[0, ["length", "width", "height"]] = 300, 200, 100
+    table.loc[0, ["box", "carrier"]] = "crate", "freight"
+    table.loc[1, ["length", "width", "height"]] = 30, 20, 14
+    table.loc[1, ["box", "carrier"]] = "carton", "post"
+    found = audit(table)
+    assert findings(found).index[0] == 1
+    assert found.oddness[0] < found.oddness[1] / 2
+
+
+def test_two_slips_in_a_row_do_not_excuse_each_other():
+    table = parcels()
+    true = table.loc[5].copy()
+    table.loc[5, ["width", "height"]] = true.width * 10, true.height * 2
+    found = findings(audit(table))
+    assert found.odd_feature.to_dict() == {5: "width"}
+    assert found.expected[5] == pytest.approx(true.width, rel=0.05)
+
+
+def test_zeros_that_agree_are_found_and_told_once_before_they_are_repeated():
+    table = parcels()
+    table.loc[10:13, "height"] = 0
+    table.loc[10:11, ["length", "width"]] = 0
+    table.loc[50, "width"] *= 1.4
+    found = findings(audit(table))
+    assert found.index[1] == 50
+    zeros = found.drop(50)
+    assert sorted(zeros.index) == [10, 11, 12, 13]
+    assert zeros.finding.str.startswith("height is 0 here and in 3 other rows, where").all()
+
+
+def test_more_columns_than_rows():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(40, 3)) @ random.normal(size=(3, 450))
+    table = pd.DataFrame(values + random.normal(0, 0.05, values.shape)).add_prefix("gene ")
+    table.iloc[9, 333] += 4
+    found = findings(audit(table))
+    assert found.odd_feature.to_dict() == {9: "gene 333"}
+    assert found.expected[9] == pytest.approx(values[9, 333], abs=0.4)
+
+
+def test_columns_that_repeat_each_other_or_are_constant_do_no_harm():
+    table = parcels().assign(copy=lambda t: t.length, total=lambda t: t.length + t.width, one=1)
+    assert findings(audit(table)).empty
+    table.loc[4, "total"] += 15
+    assert findings(audit(table)).odd_feature.to_dict() == {4: "total"}
+
+
+def test_a_huge_value_hides_no_other():
+    table = parcels()
+    table.loc[1, "width"], table.loc[2, "width"] = 1e37, table.width[2] * 2
+    assert findings(audit(table)).index.tolist() == [1, 2]
+
+
+def test_rare_flags_and_long_tails_are_no_findings():
+    random = np.random.default_rng(0)
+    table = parcels(2000).assign(
+        flag=(random.random(2000) < 0.005) * 1,
+        rain=np.where(random.random(2000) < 0.03, random.exponential(size=2000), 0),
+        income=random.lognormal(10, 1.5, 2000),
+    )
+    assert findings(audit(table)).empty
+
+
+def test_caps_and_common_codes_are_warnings_and_no_findings():
+    table = parcels()
+    table["noise"] = table.noise.clip(upper=1)
+    table.loc[:29, "width"] = -9999
+    table.loc[40, "width"] *= 2
+    with pytest.warns(DataWarning):
+        found = audit(table)
+    code, cap = found.warnings.splitlines()
+    assert "'width' holds -9999 in 30 rows" in code
+    assert f"'noise' holds 1 in {(table.noise == 1).sum()} rows" in cap
+    assert findings(found).index.tolist() == [40]
+
+
+def test_one_column_has_no_others_to_speak_of():
+    values = np.append(np.random.default_rng(0).normal(50, 1, 200), 500)
+    assert findings(audit(values)).finding.to_dict() == {
+        200: "Column 0 is 500, where a usual value is 50.1."
+    }
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        np.asarray,
+        sparse.csr_array,
+        lambda rows: rows.reshape(-1, 8, 8),
+        lambda rows: pd.DataFrame({"vector": list(rows)}),
+    ],
+)
+def test_images_and_embeddings_are_judged_by_distance(form):
+    rows = np.random.default_rng(0).normal(size=(100, 64))
+    rows[17] *= 5
+    found = audit(form(rows))
+    distances = np.sort(np.linalg.norm(rows[:, None] - rows, axis=2))[:, 1:11]
+    np.testing.assert_allclose(found.oddness, distances.mean(axis=1))
+    assert (found.odd_feature == "").all()
+    assert findings(found).kind.to_dict() == {17: "value"}

@@ -14,10 +14,14 @@ SMALLEST_GUESSED_SIDE = 7
 SHORTEST_GUESSED_SERIES = 12
 
 
-def image(item: Any) -> Any:
-    """A path, a Pillow image, or an array: (h, w), (h, w, 3), (3, h, w), or a flat square."""
+def image(item: Any, side: int | None = None) -> Any:
+    """A path, a Pillow image, or an array: (h, w), (h, w, 3), (3, h, w), or a flat square.
+
+    A JPEG file is decoded no finer than a picture of ``side`` pixels needs.
+    """
     if isinstance(item, str | os.PathLike):
         with Image.open(item) as opened:
+            opened.draft(None, (side, side) if side else None)
             opened.load()
         return opened
     if isinstance(item, Image.Image):
@@ -80,5 +84,5 @@ def _is_file(name: str) -> bool:
 
 def _numbers(item: Any) -> Any:
     if isinstance(item, Mapping):
-        item = [value for value in item.values() if isinstance(value, int | float | np.number)]
+        item = [each for each in item.values() if isinstance(each, int | float | np.number | None)]
     return np.asarray(item) if getattr(item, "dtype", None) == np.uint8 else np.asarray(item, float)

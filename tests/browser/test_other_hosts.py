@@ -29,7 +29,7 @@ def use_both(page):
     for step in (1, 2):
         selection.get_by_role("button", name="Add prototype").click(timeout=60_000)
         expect(selection).to_contain_text(f"Step {step} of {step}")
-    expect(selection.locator(".ck-map .ck-prototype[data-row]")).to_have_count(2)
+    expect(selection.locator(".ck-map .ck-circle[data-row]")).to_have_count(2)
     expect(selection.locator(".ck-curve .mark-line path")).to_have_count(4)
     point = panel.get_by_role("spinbutton", name="Point")
     point.fill("17")

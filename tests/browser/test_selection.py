@@ -13,6 +13,7 @@ sel = w.selection
 sel.add_prototypes({prototypes})
 w
 """
+SHAPES = {"prototype": "circle", "criticism": "diamond"}
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def press(widget, name):
 
 
 def on_map(widget, role):
-    return widget.locator(f".ck-map .ck-{role}[data-row]")
+    return widget.locator(f".ck-map .ck-{SHAPES[role]}[data-row]")
 
 
 def drawn_rows(widget, role):
@@ -58,7 +59,8 @@ def test_adding_undoing_and_scrubbing(lab):
     assert drawn_rows(widget, "criticism") == lab.value("w.criticisms")
     expect(tiles(widget, "Prototypes").locator("img")).to_have_count(2)
     shares = [
-        float(text[:-1]) for text in tiles(widget, "Prototypes").locator("b").all_inner_texts()
+        float(text[:-1])
+        for text in tiles(widget, "Prototypes").locator(".ck-tile-head b").all_inner_texts()
     ]
     assert shares == pytest.approx(lab.value("100 * sel.prototypes.share.values"), abs=0.051)
     side = lab.value("'under' if sel.criticisms.witness[0] > 0 else 'over'")
@@ -66,9 +68,7 @@ def test_adding_undoing_and_scrubbing(lab):
     expect(widget).to_contain_text("The witness decided")
     expect(widget).to_contain_text("No prototype for: ")
     farthest = lab.value("sel.assign().distance.argmax('sample').item()")
-    expect(tiles(widget, "Farthest from every prototype").first).to_have_attribute(
-        "data-key", str(farthest)
-    )
+    expect(tiles(widget, "Farthest rows").first).to_have_attribute("data-key", str(farthest))
 
     press(widget, "Undo")
     expect(widget).to_contain_text("Step 2 of 3")
@@ -144,7 +144,7 @@ def test_overruling(lab, widget):
     expect(tiles(widget, "Criticisms")).to_contain_text("stale")
 
     for position, action in ((11, "Make prototype"), (12, "Make criticism"), (13, "Exclude")):
-        widget.get_by_label("Position").fill(str(position))
+        widget.get_by_label("Find a row").fill(str(position))
         lab.page.keyboard.press("Enter")
         expect(widget).to_contain_text(f"Why not sample {position}?")
         expect(widget).to_contain_text(re.compile(r"ranks \d+ of 39\d"))
@@ -158,12 +158,12 @@ def test_overruling(lab, widget):
         "refine",
     ]
     assert lab.value("sel.history.position.values[-4:]") == [11, 12, 13, -1]
-    assert drawn_rows(widget, "exclude") == [13]
+    expect(widget.locator(".ck-map .ck-cross path")).to_have_attribute("d", re.compile("^M[^M]+$"))
     swapped = lab.value("(sel.prototypes.step == sel.step).sum().item()")
     expect(widget.get_by_text("became")).to_have_count(swapped)
 
     press(widget, "Copy as code")
-    expect(widget).to_contain_text("Copied.")
+    expect(widget).to_contain_text("Copied. It needs your data in a variable named data.")
     lab.python(lab.page.evaluate("navigator.clipboard.readText()"))
     assert lab.value("sel is not w.selection and sel.history.equals(w.selection.history)")
 
@@ -171,20 +171,19 @@ def test_overruling(lab, widget):
 def test_settings(lab, widget):
     lab.python(
         "ck.plugins.register('projection', 'two')(lambda x: x[:, [20, 28]])\n"
-        "ck.plugins.register('preview', 'ink')(lambda row: f'{row.sum():.0f} of ink')\n"
-        "sel.add_prototypes()"
+        "ck.plugins.register('preview', 'ink')(lambda row: f'{row.sum():.0f} of ink')"
     )
     press(widget, "Settings")
-    gamma = "sel._history.state.kernel.function.gamma"
+    gamma = "w._now.kernel.function.gamma"
     default = lab.value(gamma)
     widget.get_by_label("Bandwidth").fill("0.5")
-    expect(widget).to_contain_text("Step 6 of 6")
+    expect(widget).to_contain_text("Step 5 of 5")
     assert lab.value(gamma) == pytest.approx(default / 10, rel=0.01)
     widget.get_by_label("gamma", exact=True).fill("0.002")
     lab.page.keyboard.press("Enter")
     expect(widget).to_contain_text("RBF, gamma 0.002")
     widget.get_by_label("Kernel", exact=True).select_option("laplacian")
-    assert lab.value("sel.history.action.values[5:]") == ["kernel"] * 3
+    assert lab.value("sel.history.action.values[4:]") == ["kernel"] * 3
 
     widget.get_by_label("Diversity weight").fill("0.5")
     widget.get_by_label("Diversity weight").press("Enter")
@@ -230,7 +229,7 @@ def test_hovering_and_clicking_on_the_map(lab, widget):
     lab.page.mouse.click(*centre(on_map(widget, "prototype").nth(1)))
     assert lab.value("w.focused") == row
     assert picture(lab, widget) != plain
-    lit = "np.flatnonzero(np.frombuffer(w._lit['buffers'][0], bool))"
+    lit = "np.flatnonzero(w._draw().packets['_lit']['rows'])"
     assert lab.value(lit) == lab.value(f"np.flatnonzero(sel.assign().prototype == {row})")
 
     members = lab.value("round(400 * sel.prototypes.share[1].item())")
@@ -291,7 +290,7 @@ def test_the_lasso_fills_brushed_and_a_paged_list(lab):
     for _ in range(2):
         press(widget, "Next")
         lab.settle()
-    expect(widget).to_contain_text("page 3 of 3")
+    expect(widget).to_contain_text("25–25 of 25")
     expect(tiles(widget, "Marked rows")).to_have_attribute("data-key", "49")
     press(widget, "Clear")
     assert lab.value("w.brushed") == []

@@ -41,6 +41,8 @@ def test_it_follows_the_theme_fits_the_column_and_passes_axe(lab, theme):
     lab.set_theme(theme)
     expect(widget).to_have_attribute("data-theme", theme)
     paper = widget.evaluate("(root) => getComputedStyle(root).backgroundColor")
+    assert lab.serious_violations() == []
+    press(widget, "This step")
     expect(widget.locator(".ck-curve svg")).to_have_css("background-color", paper)
     expect(widget).to_contain_text("Dropped 11 of 344 rows")
     press(widget, "Settings")
@@ -82,6 +84,7 @@ def test_the_saved_page_shows_the_state_offline_without_controls(lab, browser, t
         "Fit",
         "This step",
         "Chosen sample",
+        "",  # the latest pick's picture, which opens
     ]
     expect(page.locator("input, select")).to_have_count(0)
     assert saved.serious_violations() == []

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import xarray as xr
 
@@ -44,7 +42,3 @@ def numbers(sel):
 def assert_same_bits(found, expected):
     for one, other in zip(found, expected, strict=True):
         xr.testing.assert_equal(one, other)
-
-
-def sent(widget, trait):
-    return json.loads(getattr(widget, trait)["text"])

@@ -30,9 +30,10 @@ assert "cauchy, width 2" in ck.Selection.load("by-object.json", data).witness.at
 
 w = ck.SelectionWidget(data, kernel="cauchy", projection="mean_and_spread", preview="sorted_values")
 w.selection.add_prototypes(3)
-(card, *_) = json.loads(w._frame["text"])["prototypes"]
+packets = w._draw().packets
+card = packets["_prototypes"]["tiles"][0]["card"].value
 assert card["preview"]["values"] == sorted(data[w.prototypes[0]])
-assert "cauchy" in json.loads(w._settings["text"])["kernel"]["names"]
+assert "cauchy" in packets["_settings"]["kernel"]["names"]
 w.selection.save("by-name.json")
 assert ck.Selection.load("by-name.json", data).history.identical(w.selection.history)
 exec(w.selection.to_code())
@@ -77,7 +78,9 @@ def test_scikit_learn_works_as_it_is():
     assert picks(X, kernel=RBF(length_scale=1)) == picks(X, kernel=ck.kernels.RBF(gamma=0.5))
     assert picks(X, kernel=laplacian_kernel) == picks(X, kernel=ck.kernels.Laplacian(gamma=1 / 3))
     transformer, data = PCA(2), X * [3, 2, 1]
-    theirs, ours = (ck.SelectionWidget(data, projection=each)._map for each in (transformer, "pca"))
+    theirs, ours = (
+        ck.SelectionWidget(data, projection=each)._display.map for each in (transformer, "pca")
+    )
     np.testing.assert_allclose(theirs.points, ours.points, atol=1e-9)
     assert not hasattr(transformer, "components_")
 

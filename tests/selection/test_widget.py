@@ -14,15 +14,20 @@ from PIL import Image
 from sklearn.datasets import load_digits, load_wine
 
 import critickit as ck
-from tests.selection.helpers import normals, positions, rbf, sent, summary
+from tests.selection.helpers import normals, positions, rbf, summary
+from tests.widgets.browser import Browser
 
 X = normals()
+
+
+def sent(widget, packet):
+    return Browser(widget)[packet]
 
 
 def first_preview(data, **options):
     widget = ck.SelectionWidget(data, **options)
     widget.selection.pick(position=0)
-    return sent(widget, "_frame")["prototypes"][0]["preview"]
+    return sent(widget, "_prototypes")["tiles"][0]["card"]["preview"]
 
 
 def pixels(preview):
@@ -87,23 +92,23 @@ def test_terms_add_up_and_ranks_follow_the_gains():
     widget = ck.SelectionWidget(sel := summary(X))
     for step in range(1, 9):
         widget.step, gains = step, sel.inspect(step).gain.values
-        order, why = np.argsort(-gains), sent(widget, "_frame")["why"]
-        assert sum(value for _, value in why["terms"]) == pytest.approx(gains[order[0]])
-        assert [rival["row"] for rival in why["rivals"]] == order[1:4].tolist()
+        order, why = np.argsort(-gains), sent(widget, "_why")
+        assert sum(value for _, value in why["claim"]["terms"]) == pytest.approx(gains[order[0]])
+        assert [rival["card"]["row"] for rival in why["rivals"]] == order[1:4].tolist()
         widget.focused = order[20]
         details = sent(widget, "_sample")["details"]
-        assert f"ranks 21 of {61 - step}" in details["verdict"]
-        assert sum(value for _, value in details["columns"][0]["terms"]) == pytest.approx(
+        assert f"ranks 21 of {61 - step}" in details["text"]
+        assert sum(value for _, value in details["claims"][0]["terms"]) == pytest.approx(
             gains[order[20]]
         )
 
 
 def test_the_verdict_names_the_term_that_decided():
     widget = ck.SelectionWidget(sel := summary(X, criticisms=1))
-    assert sent(widget, "_frame")["why"]["verdict"].startswith("The witness decided")
+    assert sent(widget, "_why")["text"].startswith("The witness decided")
     by_witness = int(sel.peek("criticism", regularizer=None).gain.argmax("sample"))
     sel.add_criticisms()
-    assert sent(widget, "_frame")["why"]["verdict"] == (
+    assert sent(widget, "_why")["text"] == (
         f"Diversity decided: the witness alone would have picked sample {by_witness}."
     )
 
@@ -155,9 +160,9 @@ def test_positions_count_dropped_rows(penguins):
     widget.selection.pick(position=20)
     widget.brushed, widget.focused = [2, 3, 4], 3
     assert widget.prototypes == [20]
-    assert [card["position"] for card in sent(widget, "_marked")["cards"]] == [2, 4]
+    assert [card["position"] for card in sent(widget, "_marked_rows")["cards"]] == [2, 4]
     assert sent(widget, "_sample") == {"position": 3, "details": None}
-    assert sent(widget, "_frame")["uncovered"] == ["Chinstrap", "Gentoo"]
+    assert sent(widget, "_prototypes")["uncovered"] == ["Chinstrap", "Gentoo"]
 
 
 @pytest.mark.parametrize("data", [[[1.0, 2.0]], np.ones((4, 3)), [0, 0, 0, 5]])
@@ -165,9 +170,12 @@ def test_every_view_survives_degenerate_data(data):
     widget = ck.SelectionWidget(data, labels=["a"] * len(data))
     widget.focused = 0
     widget.selection.add_prototypes(len(data))
-    for name, _ in sent(widget, "_scene")["colourings"]:
-        widget._on_colour(name)
-        assert len(widget._colours["buffers"][0]) == len(data)
+    browser = Browser(widget)
+    for name, _ in browser["_colour_menu"]["own"]:
+        browser.ask("colour", name=name)
+        assert len(browser["_colours"]["codes"]) == len(data)
+    browser.ask("colour_by_column", name="column 0")
+    assert len(browser["_colours"]["codes"]) == len(data)
 
 
 def test_a_saved_page_holds_no_column_but_the_features(tmp_path):
@@ -190,7 +198,7 @@ def test_images_keep_their_colours_depth_and_mask():
 def test_play_goes_on_under_the_latest_rule():
     widget = ck.SelectionWidget(sel := summary(X, criticisms=0))
     sel.add_criticisms(side="under", regularizer="iterative")
-    widget._on_play()
+    Browser(widget).ask("play", step=sel.step)
     assert "add_criticisms(2, side='under', regularizer='iterative')" in sel.to_code()
 
 

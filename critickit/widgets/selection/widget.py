@@ -1,32 +1,25 @@
-"""Turns gestures into ``Selection`` calls, and the selection's state into traits."""
+"""Turns gestures into ``Selection`` calls, and a snapshot of the selection into a screen."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
-from functools import cache
-from typing import Any
+from typing import Any, Unpack
 
-import numpy as np
-import traitlets
-
-from critickit.arguments import known_options, listed, one_of, whole_number
-from critickit.charts.curve import curve_chart, curve_rows
-from critickit.charts.theme import PALETTES
+from critickit.arguments import known_options, listed, positive_number
 from critickit.core.criticisms import Rule
-from critickit.selection.history import Role
-from critickit.selection.kernel_choice import named_kernel
+from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
-from critickit.selection.selection import Selection
-from critickit.widgets.base import Widget, packet_trait
-from critickit.widgets.packets import pack
-from critickit.widgets.selection import colouring, summary
-from critickit.widgets.selection.cards import Cards
-from critickit.widgets.selection.previewer import Previewer
-from critickit.widgets.selection.projection import project
-from critickit.widgets.selection.reasons import Reasons
+from critickit.selection.selection import Selection, snapshot
+from critickit.selection.snapshot import Snapshot
+from critickit.widgets.page import Page
+from critickit.widgets.parts.map_widget import MapWidget, refuse_too_many_rows
+from critickit.widgets.parts.stepping_widget import SteppingWidget
+from critickit.widgets.screen import Screen
+from critickit.widgets.selection import galleries, inspector, layers, overview
+from critickit.widgets.selection.protocol import Packets, RuleChange
+from critickit.widgets.traits import mirror
 
-MOST_ROWS = 2_000_000
 
-
-class SelectionWidget(Widget):
+class SelectionWidget(SteppingWidget, MapWidget):
     """Step through MMD-critic: see why each row was picked, overrule it, and go back.
 
     Parameters
@@ -49,20 +42,10 @@ class SelectionWidget(Widget):
     [3]
     """
 
-    step: Any = traitlets.Any(0, help="The selection's cursor.").tag(sync=True)
-    prototypes = traitlets.List[int](read_only=True, help="Positions.").tag(sync=True)
-    criticisms = traitlets.List[int](read_only=True, help="Positions.").tag(sync=True)
-    _scene = packet_trait()
-    _curve_specs = packet_trait()
-    _frame = packet_trait()
-    _colours = packet_trait()
-    _settings = packet_trait()
-    _sample = packet_trait()
-    _marked = packet_trait()
-    _lit = packet_trait()
+    prototypes = mirror(lambda self: self._at(self._now.state.prototype_rows), help="Positions.")
+    criticisms = mirror(lambda self: self._at(self._now.state.criticism_rows), help="Positions.")
 
-    _page_title = "Prototypes and criticisms"
-    _page_contents = "every row's place and colour on the map, and the samples shown"
+    _model: Selection
 
     def __init__(
         self,
@@ -73,206 +56,146 @@ class SelectionWidget(Widget):
         items: Any = None,
         **selection_options: Any,
     ) -> None:
-        self._selection = selection = _selection_of(selection_or_data, selection_options)
-        self._engine = engine = selection._engine
-        self._index = engine.features.index
-        self._previewer = Previewer(engine.features, engine.probe, preview, items)
-        self._map = project(engine.features, projection)
-        self._maps = {self._map.name: self._map}
-        self._previewers = {self._previewer.name: self._previewer}
-        self._rule, self._colour, self._page = Rule(), "witness", 0
-        super().__init__("selection", len(self._index.given))
-        with selection._lock, self.hold_sync():
-            self._curve_specs = pack(_curve_specs())
-            self._show_map()
-            self._show_state()
-            self._stop_observing = selection.observe(lambda _: self._show_state())
+        self._model = _selection_of(selection_or_data, selection_options)
+        now = self._now
+        #: The rule in the controls, and the last criticism step at the time it was set.
+        self._set_rule = (now.rule, _last_criticism(now))
+        #: A sentence for each row that deserves one. Replaced whole, never changed.
+        self._remarks: Mapping[int, str] = {}
+        shown = {"projection": projection, "preview": preview, "items": items}
+        super().__init__("selection", now.features, layers.colourings(now.features), **shown)
+        self._follow(self._model)
 
     @property
     def selection(self) -> Selection:
         """The model. A change on either side shows on the other at once."""
-        return self._selection
+        return self._model
 
     def __repr__(self) -> str:
-        return repr(self._selection).replace("Selection", "SelectionWidget", 1)
-
-    def close(self) -> None:
-        if hasattr(self, "_stop_observing"):
-            self._stop_observing()
-        super().close()
+        return repr(self._model).replace("Selection", "SelectionWidget", 1)
 
     # State, from the selection to the views.
 
     @property
-    def _cards(self) -> Cards:
-        return Cards(self._engine, self._selection._history, self._previewer)
+    def _now(self) -> Snapshot:
+        return snapshot(self._model)
 
-    def _show_map(self) -> None:
-        x, y = self._map.points.T.astype(np.float32)
-        colourings = colouring.offered(self._engine)
-        self._scene = pack({"x": x, "y": y, "axes": self._map.axes, "colourings": colourings})
+    @property
+    def _rule(self) -> Rule:
+        """The rule of the next criticism: that of the last one, unless the user has set another."""
+        (rule, then), last = self._set_rule, _last_criticism(self._now)
+        return last.rule if last and last.rule and last is not then else rule
 
-    def _show_state(self) -> None:
-        cards, engine, history = self._cards, self._engine, self._selection._history
-        frame = summary.overview(engine, history)
-        more = {"why": Reasons(cards).of_step(), "curve": curve_rows(engine, history)}
-        with self.hold_sync():
-            self._frame = pack(frame | cards.galleries() | more)
-            self._on_colour(self._colour)
-            self._show_settings()
-            self._show_choice()
-            for role in ("prototypes", "criticisms"):
-                self.set_trait(role, self._index.positions[frame["rows"][role]].tolist())
-            self.step = history.cursor
+    def _at(self, rows: tuple[int, ...]) -> list[int]:
+        return list(self._features.index.positions[list(rows)].tolist())
 
-    def _show_settings(self) -> None:
-        chosen = self._rule, self._map.name, self._previewer.name
-        self._settings = pack(summary.settings(self._engine, self._selection._history, *chosen))
+    def _draw(self) -> Screen:
+        return self._screen(self._now)
 
-    @traitlets.observe("focused", "brushed")
-    def _show_choice(self, change: Any = None) -> None:
-        """The chosen sample, the marked rows, and what the two light up on the map."""
-        if change and change["name"] == "brushed":
-            self._page = 0
-        with self._selection._lock, self.hold_sync():
-            cards, marked = self._cards, self._index.rows_at(self.brushed)
-            chosen = self._index.rows_at([] if self.focused is None else [self.focused]).tolist()
-            sample = Reasons(cards).of_sample(chosen[0]) if chosen else None
-            self._sample = pack({"position": self.focused, "details": sample})
-            self._marked = pack(cards.page(marked, self._page))
-            self._lit = pack(cards.lit(chosen[0] if chosen else None, marked))
+    def _screen_at(self, step: int) -> Screen:
+        return self._screen(self._now.at(step))
 
-    @traitlets.validate("step")
-    def _check_step(self, proposal: Any) -> int:
-        return whole_number("step", proposal.value, 0, len(self._selection._history.steps))
+    def _screen(self, now: Snapshot) -> Screen:
+        reuse, cards, chosen, remarks = self._reuse, self._cards, self._chosen, self._remarks
+        pages = [self._pages.get(gallery, 0) for gallery in ("prototypes", "criticisms")]
+        details = reuse(inspector.about_row, now, cards, chosen, remarks)
+        packets: Packets = {
+            **self._map_packets(
+                lambda name: reuse(layers.colours, now, name),
+                layers.badges(now),
+                layers.latest_pick(now),
+                reuse(layers.group, now, chosen),
+            ),
+            "_line": {
+                "cursor": now.cursor,
+                "steps": reuse(overview.steps, now.features, now.steps),
+            },
+            "_heading": reuse(overview.heading, now),
+            "_curve": reuse(overview.curve, now),
+            "_settings": overview.settings(now, self._rule, self._display),
+            "_why": reuse(inspector.about_step, now, cards),
+            "_sample": {"position": self.focused, "details": details},
+            "_prototypes": reuse(galleries.prototypes, now, cards, pages[0], remarks),
+            "_criticisms": reuse(galleries.criticisms, now, cards, pages[1]),
+            "_farthest": reuse(galleries.farthest, now, cards),
+        }
+        return Screen(packets, now.doubts, now.notes)
 
-    @traitlets.observe("step")
-    def _follow_step(self, change: Any) -> None:
-        self._selection.goto(change["new"])
+    def _page(self) -> Page:
+        contains = ["every row's place and colour on the map", "the samples shown"]
+        return Page("Prototypes and criticisms", contains=contains)
 
     # Gestures, from the views to the selection.
 
-    def _answer(self, request: str, args: dict[str, Any]) -> object:
-        with self._selection._lock:
-            return super()._answer(request, args)
+    def _count_steps(self) -> int:
+        return len(self._now.steps)
+
+    def _code(self) -> str:
+        return self._model.to_code()
+
+    def _go_on(self) -> None:
+        latest = self._now.latest
+        if latest and latest.rule:
+            self._model.add_criticisms(1, **asdict(latest.rule))
+        else:
+            self._model.add_prototypes(1)
 
     def _on_add_prototypes(self, count: int) -> None:
-        self._selection.add_prototypes(self._possible(count))
+        self._model.add_prototypes(self._possible(count))
 
     def _on_add_criticisms(self, count: int) -> None:
-        self._selection.add_criticisms(self._possible(count), **asdict(self._rule))
+        self._model.add_criticisms(self._possible(count), **asdict(self._rule))
 
     def _possible(self, clicks: int) -> int:
         """Clicks that were merged into one request must not be refused as one."""
-        return max(1, min(clicks, len(self._index) - len(self._selection._history.state.taken)))
-
-    def _on_undo(self, count: int) -> None:
-        self._on_goto(self._selection.step - count)
-
-    def _on_redo(self, count: int) -> None:
-        self._on_goto(self._selection.step + count)
-
-    def _on_goto(self, step: int) -> None:
-        self._selection.goto(min(max(step, 0), len(self._selection._history.steps)))
-
-    def _on_play(self) -> bool:
-        """Redo, or else go on as the latest step did. Returns whether that was possible."""
-        history = self._selection._history
-        if history.cursor < len(history.steps):
-            self._selection.redo()
-        elif history.latest and history.latest.rule:
-            self._rule = history.latest.rule
-            self._on_add_criticisms(1)
-        else:
-            self._on_add_prototypes(1)
-        return self._selection.step > history.cursor
+        return max(1, min(clicks, self._now.free))
 
     def _on_pick(self, position: int, role: Role) -> None:
         options = asdict(self._rule) if role == "criticism" else {}
-        self._selection.pick(position=position, role=role, **options)
+        self._model.pick(position=position, role=role, **options)
 
     def _on_pick_instead(self, position: int) -> None:
-        self._selection.pick(position=position, instead=True)
+        self._model.pick(position=position, instead=True)
 
     def _on_exclude(self, position: int) -> None:
-        self._selection.exclude(position=position)
+        self._model.exclude(position=position)
 
     def _on_refine(self) -> None:
-        self._selection.refine()
+        self._model.refine()
 
     def _on_kernel(self, name: str) -> None:
-        self._selection.set_kernel(name)
+        self._model.set_kernel(name)
 
-    def _on_gamma(self, gamma: float) -> None:
-        kernel = self._selection._history.state.kernel
-        parameters = kernel.parameters | {"gamma": gamma}
-        self._selection.set_kernel(named_kernel(str(kernel.name), parameters))
-
-    def _on_code(self) -> str:
-        return self._selection.to_code()
+    def _on_gamma(self, gamma: float | str) -> None:
+        self._model.set_kernel(self._now.kernel.with_gamma(positive_number("gamma", gamma)))
 
     # Gestures that change only what is shown.
 
-    def _on_rule(self, **changes: Any) -> None:
-        self._rule = replace(self._rule, **changes)
-        self._show_settings()
-
-    def _on_colour(self, name: str) -> None:
-        self._colour = one_of("colour", name, dict(colouring.offered(self._engine)))
-        self._colours = pack(
-            colouring.colouring(name, self._engine, self._selection._history.state)
-        )
+    def _on_rule(self, **changes: Unpack[RuleChange]) -> None:
+        typed: Any = changes
+        self._set_rule = (replace(self._rule, **typed), _last_criticism(self._now))
 
     def _on_projection(self, name: str) -> None:
-        self._map = self._maps[name] = self._maps.get(name) or project(self._engine.features, name)
-        self._show_map()
-        self._show_settings()
+        self._display.use_projection(name)
 
     def _on_preview(self, name: str) -> None:
-        self._previewer = self._previewers[name] = self._previewers.get(name) or Previewer(
-            self._engine.features, self._engine.probe, name, self._previewer.items
-        )
-        self._show_state()
+        self._display.use_preview(name)
 
-    def _on_choose(self, row: int) -> None:
-        self.focused = self._index.positions[row]
 
-    def _on_lasso(self, polygon: list[list[float]]) -> None:
-        self.brushed = self._index.positions[self._map.inside(np.array(polygon))] if polygon else []
-
-    def _on_page(self, number: int) -> None:
-        self._page = number
-        self._show_choice()
-
-    def _on_card(self, row: int) -> object:
-        return self._cards.card(row)
+def _last_criticism(now: Snapshot) -> Step | None:
+    """Undone steps count, so that Undo leaves the controls alone."""
+    return next((step for step in reversed(now.steps) if step.rule), None)
 
 
 def _selection_of(given: Any, options: dict[str, Any]) -> Selection:
     made = isinstance(given, Selection)
     if made and options:
         raise TypeError(f"{listed(options)} cannot be passed beside a Selection that exists.")
-    rows = len(given._engine.features.index) if made else next(iter(getattr(given, "shape", ())), 0)
-    if rows > MOST_ROWS:
-        raise ValueError(
-            f"SelectionWidget draws at most {MOST_ROWS:,} rows, and the data has {rows:,}. "
-            "Use Selection on its own, or show a sample of the rows."
-        )
+    rows = (
+        len(snapshot(given).features.index) if made else next(iter(getattr(given, "shape", ())), 0)
+    )
+    if isinstance(rows, int):  # a Dask frame does not know its length
+        refuse_too_many_rows("SelectionWidget", rows, "Selection")
     known_options(options, [*OPTION_NAMES, "projection", "preview", "items"])
     selection: Selection = given if made else Selection(given, **options)
     return selection
-
-
-@cache
-def _curve_specs() -> dict[str, Any]:
-    # Fixed margins: fitting them would lay the chart out twice at every step.
-    size = {
-        "width": 400,
-        "height": 170,
-        "padding": {"left": 50, "top": 22, "right": 8, "bottom": 34},
-        "autosize": {"type": "none", "contains": "padding"},
-    }
-    return {
-        theme: curve_chart({"name": "curve"}, palette).properties(**size).to_dict()
-        for theme, palette in PALETTES.items()
-    }

@@ -9,15 +9,17 @@ export function curve(host: SelectionHost): HTMLElement {
     connect: (view) =>
       view.addEventListener("click", (_event, item) => {
         const step: number | undefined = item?.datum?.step;
-        if (step !== undefined) host.python.send("goto", { step }, latest);
+        if (step === undefined) return;
+        if (host.replay) host.replay.goto(step);
+        else host.python.send("goto", { step }, latest);
       }),
   });
   const empty = h("p", { class: "ck-empty" }, "The curve starts with the first prototype.");
-  host.watch(["_frame"], () => {
-    const rows = host.read("_frame").curve;
+  host.watch(["_curve"], () => {
+    const { specs, rows } = host.read("_curve");
     empty.hidden = rows.length > 0;
     chart.element.style.visibility = rows.length > 0 ? "" : "hidden";
-    chart.show(host.read("_curve_specs"), { data: { curve: rows } });
+    chart.show(specs, { data: { curve: rows } });
   });
   const title = h("h3", { class: "ck-heading" }, "Mismatch with the data ");
   title.append(h("span", { class: "ck-aside" }, "MMD², lower is better"));

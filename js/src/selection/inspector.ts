@@ -1,9 +1,15 @@
-import { latest } from "../shared/channel";
-import { button, field, fill, h } from "../shared/dom";
+import { answerChoices } from "../parts/choosing";
+import { finder } from "../parts/finder";
+import { Tabs } from "../parts/tabs";
+import { fill, h } from "../shared/dom";
+import { curve } from "./curve";
 import type { SelectionHost } from "./protocol";
-import { whyNot, whyThis } from "./reasons";
+import { aboutSample } from "./sample";
+import { aboutStep } from "./step";
 
-/** One panel of fixed height, showing either the step at the cursor or the chosen sample. */
+const [STEP, SAMPLE] = ["This step", "Chosen sample"];
+
+/** One panel of fixed height: the step at the cursor above the curve, or the chosen sample. */
 export function inspector(host: SelectionHost): HTMLElement {
   const body = h("div", {
     class: "ck-reasons",
@@ -11,40 +17,27 @@ export function inspector(host: SelectionHost): HTMLElement {
     "aria-label": "Reasons",
     tabindex: 0,
   });
-  const tabs = {
-    step: button("This step", () => show("step")),
-    sample: button("Chosen sample", () => show("sample")),
-  };
-  const position = h("input", { type: "number", class: "ck-input", min: 0, step: 1 });
-  position.addEventListener("change", () => {
-    const wanted = position.value === "" ? null : position.valueAsNumber;
-    host.python.send("focus", { position: wanted }, latest);
+  const chart = curve(host);
+  let shown = "";
+  const tabs = new Tabs([STEP, SAMPLE], STEP, (tab) => {
+    const subject = tab === STEP ? tab : String(host.read("_sample").position);
+    if (subject !== shown) body.scrollTop = 0;
+    shown = subject;
+    chart.hidden = tab === SAMPLE;
+    fill(body, ...(tab === STEP ? aboutStep(host) : aboutSample(host)));
   });
 
-  let tab: keyof typeof tabs = "step";
-  function show(wanted: typeof tab): void {
-    if (wanted !== tab) body.scrollTop = 0;
-    tab = wanted;
-    for (const [name, each] of Object.entries(tabs)) each.ariaPressed = String(name === tab);
-    fill(body, ...(tab === "step" ? whyThis(host) : whyNot(host)));
-  }
-
-  let seen = { position: null as number | null, steps: -1 };
-  host.watch(["_frame", "_sample"], () => {
-    const now = {
-      position: host.read("_sample").position,
-      steps: host.read("_frame").steps.length,
-    };
-    position.value = String(now.position ?? "");
+  let seen = { position: null as number | null, steps: undefined as unknown };
+  host.watch(["_line", "_why", "_sample"], () => {
+    const now = { position: host.read("_sample").position, steps: host.read("_line").steps };
     // Choosing a sample or taking a step turns to it. Scrubbing stays put, to follow one sample.
-    if (now.position !== seen.position) show(now.position === null ? "step" : "sample");
-    else show(now.steps === seen.steps ? tab : "step");
+    if (now.position !== seen.position) tabs.show(now.position === null ? STEP : SAMPLE);
+    else tabs.show(now.steps === seen.steps ? tabs.current : STEP);
     seen = now;
   });
-  host.root.addEventListener("ck-choose", () => show("sample"));
 
-  const chooser = host.live && field("Position", position);
-  if (chooser) chooser.classList.add("ck-push");
-  const bar = h("span", { class: "ck-joined" }, tabs.step, tabs.sample);
-  return h("div", { class: "ck-inspector" }, h("div", { class: "ck-row" }, bar, chooser), body);
+  const bar = h("div", { class: "ck-row" }, tabs.element, host.live && finder(host));
+  const element = h("div", { class: "ck-inspector" }, bar, body, chart);
+  answerChoices(host, element, () => tabs.show(SAMPLE));
+  return element;
 }

@@ -1,66 +1,85 @@
 import { latest } from "../shared/channel";
-import { field, h, menu, setChoices } from "../shared/dom";
-import type { Plugin, SelectionHost, Typed } from "./protocol";
+import { field, h, setChoices } from "../shared/dom";
+import type { Packets, Plugin, Rule, SelectionHost, Typed } from "./protocol";
 
+type Settings = Packets["_settings"];
 const REST_MS = 300;
+const REGULARISERS = { logdet: "log det", iterative: "iterative", "": "none" };
 
 export function settings(host: SelectionHost): HTMLElement {
-  // A refused change leaves the traits as they were, so the controls are put back by hand.
-  const change = (request: Promise<unknown>) =>
-    request.then((reply) => reply === undefined && draw());
-  const plugin = (kind: Plugin, label: string) =>
-    menu(label, [], (name) => change(host.python.send(kind, { name }, latest)));
-  const menus = {
-    kernel: plugin("kernel", "Kernel"),
-    projection: plugin("projection", "Map"),
-    preview: plugin("preview", "Preview"),
+  const bound = <Control extends HTMLElement>(
+    control: Control,
+    show: (control: Control, now: Settings) => void,
+    change: (control: Control) => Promise<unknown> | undefined,
+  ) => {
+    host.bind(
+      control,
+      ["_settings"],
+      () => show(control, host.read("_settings")),
+      () => change(control),
+    );
+    return control;
   };
+  const menu = (label: string) => h("select", { class: "ck-input", "aria-label": label });
+  // Text fields, since a number field's arrows would add 1 to a gamma of 0.0004.
+  const numberField = () => h("input", { class: "ck-input", inputmode: "decimal" });
 
-  const setGamma = (gamma: Typed) => change(host.python.send("gamma", { gamma }, latest));
-  const gamma = numberField(setGamma);
-  // Powers of ten of the default width. Each change is a step, so it is sent once at rest.
-  const bandwidth = h("input", { type: "range", min: -1, max: 1, step: 0.05 });
-  let resting = 0;
-  bandwidth.addEventListener("change", () => {
-    const wanted = (host.read("_settings").defaultGamma ?? 1) / 100 ** bandwidth.valueAsNumber;
-    clearTimeout(resting);
-    resting = window.setTimeout(() => setGamma(Number(wanted.toPrecision(3))), REST_MS);
-  });
-  const bandwidthField = field("Bandwidth", bandwidth);
-  const gammaField = field("gamma", gamma);
+  const plugin = (kind: Plugin, label: string) =>
+    field(
+      label,
+      bound(
+        menu(label),
+        (control, now) =>
+          setChoices(
+            control,
+            now[kind].names.map((name) => [name, name]),
+            now[kind].chosen,
+          ),
+        ({ value }) => host.python.send(kind, { name: value }, latest),
+      ),
+    );
 
-  const regularizer = menu(
-    "Regulariser",
-    [
-      ["logdet", "log det"],
-      ["iterative", "iterative"],
-      ["", "none"],
-    ],
-    (name) => change(host.python.send("rule", { regularizer: name || null })),
+  const setGamma = (gamma: Typed) => host.python.send("gamma", { gamma }, latest);
+  const gamma = bound(
+    numberField(),
+    (control, now) => (control.value = String(Number(now.gamma?.toPrecision(3) ?? 0))),
+    (control) => setGamma(typed(control)),
   );
-  const diversity = numberField((diversity) => change(host.python.send("rule", { diversity })));
+  // Powers of ten of the default width. Each change is a step, so it is sent once at rest.
+  const bandwidth = bound(
+    h("input", { type: "range", min: -1, max: 1, step: 0.05 }),
+    (control, now) => {
+      const width = Math.sqrt((now.defaultGamma ?? 1) / (now.gamma ?? 1));
+      control.valueAsNumber = Math.log10(width);
+      control.ariaValueText = control.title = `${width.toPrecision(2)} times the default width`;
+    },
+    async (control) => {
+      const power = control.valueAsNumber;
+      await new Promise((wake) => setTimeout(wake, REST_MS));
+      const wanted = (host.read("_settings").defaultGamma ?? 1) / 100 ** power;
+      return power === control.valueAsNumber && setGamma(Number(wanted.toPrecision(3)));
+    },
+  );
 
-  function draw(): void {
+  const regularizer = bound(
+    menu("Regulariser"),
+    (control, now) => setChoices(control, Object.entries(REGULARISERS), now.rule.regularizer ?? ""),
+    ({ value }) =>
+      host.python.send("rule", { regularizer: (value || null) as Rule["regularizer"] }),
+  );
+  const diversity = bound(
+    numberField(),
+    (control, now) => (control.value = String(now.rule.diversity)),
+    (control) => host.python.send("rule", { diversity: typed(control) }),
+  );
+
+  const [bandwidthField, gammaField] = [field("Bandwidth", bandwidth), field("gamma", gamma)];
+  host.watch(["_settings"], () => {
     const now = host.read("_settings");
-    for (const kind of ["kernel", "projection", "preview"] as const) {
-      const { names, chosen } = now[kind];
-      setChoices(
-        menus[kind],
-        names.map((name) => [name, name]),
-        chosen,
-      );
-    }
     gammaField.hidden = now.gamma === null;
     bandwidthField.hidden = now.defaultGamma === null;
-    gamma.value = String(Number(now.gamma?.toPrecision(3) ?? 0));
-    const width = Math.sqrt((now.defaultGamma ?? 1) / (now.gamma ?? 1));
-    bandwidth.valueAsNumber = Math.log10(width);
-    bandwidth.ariaValueText = bandwidth.title = `${width.toPrecision(2)} times the default width`;
-    regularizer.value = now.rule.regularizer ?? "";
-    diversity.value = String(now.rule.diversity);
     diversity.disabled = now.rule.regularizer !== "logdet";
-  }
-  host.watch(["_settings"], draw);
+  });
 
   const group = (title: string, ...fields: HTMLElement[]) => [
     h("span", { class: "ck-heading" }, title),
@@ -69,18 +88,13 @@ export function settings(host: SelectionHost): HTMLElement {
   return h(
     "div",
     { class: "ck-drawer ck-settings", hidden: true },
-    ...group("Similarity", field("Kernel", menus.kernel), bandwidthField, gammaField),
+    ...group("Similarity", plugin("kernel", "Kernel"), bandwidthField, gammaField),
     ...group("Criticisms", field("Regulariser", regularizer), field("Diversity weight", diversity)),
-    ...group("Display", field("Map", menus.projection), field("Preview", menus.preview)),
+    ...group("Display", plugin("projection", "Map"), plugin("preview", "Preview")),
   );
 }
 
-/** A text field, since a number field's arrows would add 1 to a gamma of 0.0004. */
-function numberField(change: (value: Typed) => void): HTMLInputElement {
-  const input = h("input", { class: "ck-input", inputmode: "decimal" });
-  input.addEventListener("change", () => {
-    const value = input.value.trim() === "" ? Number.NaN : Number(input.value);
-    change(Number.isFinite(value) ? value : input.value); // Python says what is wrong with text
-  });
-  return input;
+/** Python says what is wrong with text that is no number. */
+function typed({ value }: HTMLInputElement): Typed {
+  return value.trim() !== "" && Number.isFinite(Number(value)) ? Number(value) : value;
 }

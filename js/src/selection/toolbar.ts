@@ -1,92 +1,57 @@
-import { latest } from "../shared/channel";
-import { button, enable, h, menu } from "../shared/dom";
-import { glyph } from "./glyphs";
-import type { Counted, SelectionHost } from "./protocol";
+import { more, playButton } from "../parts/steps/controls";
+import { once } from "../shared/channel";
+import { button, enable, h } from "../shared/dom";
+import type { Rule, SelectionHost } from "./protocol";
+import { symbol } from "./symbols";
 
-const PLAY_PAUSE_MS = 550;
+const SIDES = { both: "either side", under: "under-represented", over: "over-represented" };
 
-/** The buttons that take and undo steps, and their keys. */
-export function toolbar(host: SelectionHost): Record<"forward" | "back", HTMLElement> {
-  const player = new Player(host);
-  const step = (type: Counted) => () => {
-    player.stop();
-    host.python.send(type, { count: 1 }, (waiting) => ({ count: waiting.count + 1 }));
-  };
-  const goto = (number: number) => host.python.send("goto", { step: number }, latest);
-
-  const prototype = button(glyph("prototype"), step("add_prototypes"), {
+/** The buttons that take steps, and their keys. */
+export function toolbar(host: SelectionHost): HTMLElement {
+  const add = (type: "add_prototypes" | "add_criticisms") => () =>
+    host.python.send(type, { count: 1 }, more);
+  const prototype = button(symbol("prototype"), add("add_prototypes"), {
     class: "ck-button ck-primary",
   });
-  const criticism = button(glyph("criticism"), step("add_criticisms"));
+  const criticism = button(symbol("criticism"), add("add_criticisms"));
   prototype.append("Add prototype");
   criticism.append("Add criticism");
-  const side = menu(
-    "Which rows to criticise",
-    [
-      ["both", "either side"],
-      ["under", "under-represented"],
-      ["over", "over-represented"],
-    ],
-    (side) => host.python.send("rule", { side }),
+
+  const side = h(
+    "select",
+    { class: "ck-input", "aria-label": "Which rows to criticise" },
+    ...Object.entries(SIDES).map(([value, label]) => h("option", { value }, label)),
   );
-  const refine = button("Refine", () => host.python.send("refine", {}, latest), {
+  host.bind(
+    side,
+    ["_settings"],
+    () => (side.value = host.read("_settings").rule.side),
+    () => host.python.send("rule", { side: side.value as Rule["side"] }),
+  );
+
+  const refine = button("Refine", () => host.python.send("refine", {}, once), {
     title: "Swap greedy prototypes until no swap lowers the MMD",
   });
-  const undo = button("Undo", step("undo"), { title: "Ctrl+Z, or ←" });
-  const redo = button("Redo", step("redo"), { title: "Ctrl+Shift+Z, or →" });
+  const hint = h("span", { class: "ck-hint" });
 
   host.onKeys({
-    ArrowLeft: step("undo"),
-    ArrowRight: step("redo"),
-    "Ctrl+z": step("undo"),
-    "Ctrl+Shift+z": step("redo"),
-    "Ctrl+y": step("redo"),
-    Home: () => goto(0),
-    End: () => goto(host.read("_frame").steps.length),
-    p: step("add_prototypes"),
-    c: step("add_criticisms"),
+    p: add("add_prototypes"),
+    c: add("add_criticisms"),
     Escape: () => host.python.send("focus", { position: null }),
   });
-  host.watch(["_frame"], () => {
-    const { cursor, steps, rows } = host.read("_frame");
-    for (const each of [criticism, refine]) enable(each, rows.prototypes.length > 0);
-    enable(undo, cursor > 0);
-    enable(redo, cursor < steps.length);
-  });
-  host.watch(["_settings"], () => {
-    side.value = host.read("_settings").rule.side;
+  host.watch(["_prototypes", "_heading"], () => {
+    const some = host.read("_prototypes").paging.count > 0;
+    for (const each of [criticism, refine]) enable(each, some);
+    hint.textContent = hint.title = host.read("_heading").hint;
   });
 
-  const adding = h("span", { class: "ck-joined" }, criticism, side);
-  return {
-    forward: h("div", { class: "ck-row" }, prototype, adding, player.button, refine),
-    back: h("span", { class: "ck-joined" }, undo, redo),
-  };
-}
-
-/** Asks for each step only once the last is drawn, so that pausing is immediate. */
-class Player {
-  readonly button = button("Play", () => (this.run ? this.stop() : this.play()), {
-    class: "ck-button ck-play",
-  });
-  private run?: symbol;
-
-  constructor(private readonly host: SelectionHost) {
-    host.signal.addEventListener("abort", () => this.stop());
-  }
-
-  stop(): void {
-    this.run = undefined;
-    this.button.textContent = "Play";
-  }
-
-  private async play(): Promise<void> {
-    const run = Symbol();
-    this.run = run;
-    this.button.textContent = "Pause";
-    while (this.run === run && (await this.host.python.send("play", {}))) {
-      await new Promise((wake) => setTimeout(wake, PLAY_PAUSE_MS));
-    }
-    if (this.run === run) this.stop();
-  }
+  return h(
+    "div",
+    { class: "ck-row" },
+    prototype,
+    h("span", { class: "ck-joined" }, criticism, side),
+    playButton(host),
+    refine,
+    hint,
+  );
 }

@@ -1,0 +1,1 @@
+"""What several widgets are built from. Nothing here knows which widget uses it."""

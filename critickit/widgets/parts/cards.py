@@ -1,0 +1,91 @@
+"""Rows as galleries and lists show them."""
+
+import copy
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from critickit.samples.differences import differences
+from critickit.samples.features import Features
+from critickit.widgets.packets import Once
+from critickit.widgets.parts.items import embeddings
+from critickit.widgets.parts.previewer import Previewer
+from critickit.widgets.parts.protocol import Card, Contrast, Paging, Preview
+from critickit.widgets.parts.records import column_title
+
+Kept = TypeVar("Kept")
+MOST_KEPT = 4096
+DIFFERENCES = 3
+NOT_DRAWN: Preview = {"kind": "absent", "text": "preview interrupted"}
+
+
+class Cards:
+    """Makes each row's card once."""
+
+    def __init__(self, features: Features, previewer: Previewer) -> None:
+        self.features, self.previewer = features, previewer
+        self._kept: dict[object, Any] = {}
+        self._hurried = False
+
+    def hurried(self) -> Self:
+        """The same cards, for after an interrupt: no preview is made that is not there yet."""
+        twin = copy.copy(self)
+        twin._hurried = True
+        return twin
+
+    def card(self, row: int) -> Once[Card]:
+        if self._hurried and row not in self._kept:
+            return self._card(row, NOT_DRAWN)
+        return self._keep(row, lambda: self._card(row, self.previewer.show(row)))
+
+    def contrast(self, row: int, other: int) -> Contrast:
+        if self._hurried and (row, other) not in self._kept:
+            return {"picture": None, "differences": []}
+        return self._keep((row, other), lambda: self._contrast(row, other))
+
+    def _keep(self, key: object, make: Callable[[], Kept]) -> Kept:
+        if key not in self._kept:
+            if len(self._kept) >= MOST_KEPT:
+                del self._kept[next(iter(self._kept))]
+            self._kept[key] = make()
+        kept: Kept = self._kept[key]
+        return kept
+
+    def _card(self, row: int, preview: Preview) -> Once[Card]:
+        index, labels, label = self.features.index, self.features.labels, None
+        if labels and not np.isnan(labels.values[row]):
+            label = labels.text(labels.values[row])
+        card: Card = {
+            "row": row,
+            "position": int(index.positions[row]),
+            "name": index.name(row),
+            "label": label,
+            "preview": preview,
+        }
+        return Once(card)
+
+    def _contrast(self, row: int, other: int) -> Contrast:
+        features, picture = self.features, self.previewer.difference(row, other)
+        vectors = embeddings(features)  # that two texts differ in theirs says nothing
+        most = DIFFERENCES + len(vectors)
+        found = differences(features, row, other, most) if self.previewer.features_speak else []
+        told = [each for each in found if each.difference and each.feature not in vectors]
+        return {
+            "picture": Once(picture) if picture else None,
+            "differences": [
+                {
+                    "name": column_title(each.feature),
+                    "own": each.text,
+                    "theirs": each.prototype_text,
+                }
+                for each in told[:DIFFERENCES]
+            ],
+        }
+
+
+def paged(gallery: str, count: int, page: int, size: int) -> tuple[Paging, range]:
+    """The page nearest to the one asked for, and the places of what is on it."""
+    page = max(min(page, (count - 1) // size), 0)
+    paging: Paging = {"gallery": gallery, "count": count, "page": page, "size": size}
+    return paging, range(count)[page * size : (page + 1) * size]

@@ -1,0 +1,117 @@
+"""The map's colours: one byte a row, and the legend that explains it.
+
+Ramps bend at quantiles, so that a long tail does not leave most rows in one colour. The legend
+marks each value where its colour falls, and so stays true.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from critickit.charts.theme import PALETTES
+from critickit.core.arrays import Floats
+from critickit.samples.columns import Column
+from critickit.widgets.parts.protocol import Colours
+
+GREY = 255
+CLASS_COLOURS = len(PALETTES["light"].classes)
+MOST_SORTED = 4000
+#: The quantiles at which a ramp bends, and how far along it each one falls.
+QUANTILES = (0.1, 0.5, 0.9)
+PLACES = (0.15, 0.5, 0.85)
+#: Away from zero, most rows stay pale and the tail stands out.
+STRENGTHS = (0.1, 0.4, 0.75)
+
+Knots = list[tuple[float, float]]
+
+
+def diverging(values: Floats, words: tuple[str, str]) -> Colours:
+    """Grey at zero. Each sign has its own scale, so that the rarer one shows too."""
+    some, reaches = _some(values), (-np.nanmin(values), np.nanmax(values))
+    sides = [
+        _knots(sign * some[sign * some > 0], 0, reach, STRENGTHS) if reach > 0 else [(0.0, 0.0)]
+        for sign, reach in zip((-1, 1), reaches, strict=True)
+    ]
+    below = [(0.5 - strength / 2, -size) for strength, size in sides[0][:0:-1]]
+    above = [(0.5 + strength / 2, size) for strength, size in sides[1][1:]]
+    knots = [*below, (0.5, 0.0), *above]
+    marked = (0, 0.5 - STRENGTHS[1] / 2, 0.5, 0.5 + STRENGTHS[1] / 2, 1)
+    return _ramp("diverging", values, knots, marked, words, float)
+
+
+def sequential(
+    values: Floats,
+    words: tuple[str, str] = ("", ""),
+    text: Callable[[float], float | str] = float,
+    gap: str = "",
+) -> Colours:
+    """``gap`` says what a row without a value is."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    knots = _knots(_some(values), low, high, PLACES) if high > low else [(0.5, low)]
+    colours = _ramp("sequential", values, knots, (0, *PLACES, 1), words, text)
+    colours["legend"]["note"] = f"grey: {gap}" if gap and np.isnan(values).any() else ""
+    return colours
+
+
+def classes(codes: NDArray[np.integer], names: Sequence[str], note: str = "") -> Colours:
+    """``codes`` count into ``names``, of which there are at most ten. -1 is grey."""
+    return {
+        "codes": codes.astype(np.uint8),
+        "legend": {"scheme": "classes", "names": list(names), "note": note},
+    }
+
+
+def plain(rows: int, note: str) -> Colours:
+    return classes(np.full(rows, -1), [], note)
+
+
+def by_column(column: Column) -> Colours:
+    if column.missing.all():
+        return plain(len(column.values), "grey: missing")
+    present = column.values[~column.missing]
+    if not column.has_levels and not np.isin(present, (present.min(), present.max())).all():
+        return sequential(column.values, text=column.text, gap="missing")
+    values, counts = np.unique(present, return_counts=True)
+    shown = values[np.argsort(-counts, kind="stable")[:CLASS_COLOURS]].tolist()
+    shown.sort(key=column.text if column.has_levels else None)
+    codes = np.full(len(column.values), -1)
+    for code, value in enumerate(shown):
+        codes[column.values == value] = code
+    greys = ["other"] * (len(values) > len(shown)) + ["missing"] * bool(column.missing.any())
+    note = f"grey: {' or '.join(greys)}" if greys else ""
+    return classes(codes, [column.text(value) for value in shown], note)
+
+
+def _some(values: Floats) -> Floats:
+    some = values[:: len(values) // MOST_SORTED + 1]
+    return np.compress(~np.isnan(some), some)
+
+
+def _knots(some: Floats, low: float, high: float, places: Sequence[float]) -> Knots:
+    """(place, value) pairs, rising in both."""
+    knots = [(0.0, float(low))]
+    bends = np.quantile(some, QUANTILES, method="lower").tolist() if len(some) else []
+    for place, value in zip(places, bends, strict=False):
+        if knots[-1][1] < value < high:
+            knots.append((place, value))
+    return [*knots, (1.0, float(high))]
+
+
+def _ramp(
+    scheme: Literal["diverging", "sequential"],
+    values: Floats,
+    knots: Knots,
+    marked: Sequence[float],
+    words: tuple[str, str],
+    text: Callable[[float], float | str],
+) -> Colours:
+    places, bends = np.array(knots).T
+    levels = np.interp(values, bends, places * (GREY - 1) + 0.5)
+    levels[np.isnan(values)] = GREY
+    ticks = [(place, text(value)) for place, value in knots if place in marked]
+    return {
+        "codes": levels.astype(np.uint8),
+        "legend": {"scheme": scheme, "ticks": ticks, "words": words, "note": ""},
+    }

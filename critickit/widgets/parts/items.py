@@ -1,0 +1,83 @@
+"""What stands for a row in a preview: its entry in ``items=``, or else the row itself."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from critickit.core.blocks import seeded_rows
+from critickit.samples import previews
+from critickit.samples.features import Features
+from critickit.samples.tables import is_table, to_frame
+
+SAMPLED_TEXTS = 50
+FEWEST_WORDS = 3
+
+
+def positional(items: Any, count: int) -> Any:
+    """``items=`` as something that a position indexes."""
+    if items is None:
+        return None
+    if isinstance(items, str) or not hasattr(items, "__len__"):
+        raise TypeError(f"items must be a list with one entry a row, not {type(items).__name__}.")
+    if is_table(items):
+        frame = to_frame(items, "items")
+        items = frame if frame.shape[1] > 1 else frame.iloc[:, 0].tolist()
+    if len(items) != count:
+        raise ValueError(f"items has {len(items):,} entries, and the data has {count:,} rows.")
+    return np.asarray(items) if hasattr(items, "dims") else items
+
+
+def is_absent(item: Any) -> bool:
+    return pd.api.types.is_scalar(item) and bool(pd.isna(item))
+
+
+def record(frame: pd.DataFrame, position: int) -> dict[Hashable, Any]:
+    # Slicing a frame keeps each column's type; taking a row would make integers floats.
+    values = frame.iloc[position : position + 1].to_numpy(object)[0].tolist()
+    pairs = zip(frame.columns.tolist(), values, strict=True)
+    return {name: None if value is pd.NA else value for name, value in pairs}
+
+
+def embeddings(features: Features) -> set[Hashable]:
+    return {features.layout.names[each] for each in features.layout.embeddings}
+
+
+def embedded_column(features: Features) -> list[Any] | None:
+    """Beside an embedding, the column that it was likely made from: image paths, or prose."""
+    if features.table is None or not embeddings(features):
+        return None
+    some = features.table.iloc[seeded_rows(len(features.table), SAMPLED_TEXTS, seed=0)]
+    claims = [_claim(column.dropna().tolist()) for _, column in some.items()]
+    best = int(np.argmax(claims))
+    return features.table.iloc[:, best].tolist() if claims[best] >= FEWEST_WORDS else None
+
+
+def _claim(values: list[Any]) -> float:
+    """The mean number of words, with pictures ahead of any text and classes nowhere."""
+    if not all(isinstance(each, str) for each in values) or len(set(values)) <= len(values) / 2:
+        return 0
+    if previews.guess_for_item(values[0]) == "image":
+        return np.inf
+    return float(np.mean([len(each.split()) for each in values]))
+
+
+def array_record(features: Features, row: int) -> dict[Hashable, Any]:
+    """An array's row by column name, less the zeros if it is sparse."""
+    values = features.unscaled([row])[0]
+    shown = np.flatnonzero((values != 0) | (not sparse.issparse(features.values))).tolist()
+    return {features.layout.names[column]: values[column] for column in shown}
+
+
+def array_row(features: Features, row: int) -> Any:
+    """An array's row in the shape that it was given in."""
+    layout, values = features.layout, features.unscaled([row])[0]
+    if layout.places is None:
+        return values.reshape(layout.shape or -1)
+    if len(layout.shape) < 2:
+        return values
+    image = np.full(layout.shape, np.nan)  # masked pixels were left out
+    image.flat[list(layout.places)] = values
+    return image

@@ -1,0 +1,104 @@
+"""Where each row sits on the map, and which rows a lasso holds."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from critickit import plugins
+from critickit.core.arrays import Floats, Ints
+from critickit.core.blocks import dense, seeded_rows
+from critickit.core.evaluation import name_of
+from critickit.samples.features import Features
+from critickit.samples.tables import find_columns, to_array
+from critickit.widgets.parts.columns import column_named, column_names
+from critickit.widgets.parts.protocol import Scene
+
+LANDMARKS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    name: str
+    #: (n, 2), within the unit square; NaN for a row that has no place.
+    points: Floats
+    #: For two of the user's columns: each one's name, and its lowest and highest value.
+    axes: list[tuple[str, str, str]] | None = None
+
+    def scene(self) -> Scene:
+        x, y = self.points.T.astype(np.float32)
+        return {"x": x, "y": y, "axes": self.axes}
+
+    def inside(self, polygon: Floats) -> Ints:
+        """The rows within a polygon, by the even-odd rule."""
+        boxed = (self.points >= polygon.min(axis=0)) & (self.points <= polygon.max(axis=0))
+        rows = np.flatnonzero(boxed.all(axis=1))
+        (x, y), odd = self.points[rows].T.copy(), np.zeros(len(rows), bool)
+        for (x0, y0), (x1, y1) in zip(polygon, np.roll(polygon, 1, axis=0), strict=True):
+            level = np.flatnonzero((y0 > y) != (y1 > y))
+            odd[level] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / ((y1 - y0) or 1)
+        return np.compress(odd, rows)
+
+
+def project(features: Features, projection: Any) -> Map:
+    """``projection`` is a plugin or its name, two columns' names, or an (n, 2) array."""
+    if isinstance(projection, list | tuple | pd.Index) and all(map(np.isscalar, projection)):
+        return _two_columns(features, list(projection))
+    if isinstance(projection, str):
+        name, points = (
+            projection,
+            _call(projection, plugins.get("projection", projection), features),
+        )
+    elif callable(projection) or hasattr(projection, "fit_transform"):
+        name, points = name_of(projection), _call(name_of(projection), projection, features)
+    else:
+        name, points = "given coordinates", to_array(projection, "projection")
+        if len(points) == len(features.index.given):
+            points = points[features.index.positions]
+    if points.shape != (len(features.index), 2) or points.dtype.kind not in "iuf":
+        raise ValueError(
+            f"projection ({name}) must give two numbers for each of the {len(features.index):,} "
+            f"rows, not {points.dtype} values shaped {points.shape}."
+        )
+    return Map(name, _in_unit_square(points.astype(np.float64), same_scale=True))
+
+
+def _call(name: str, projection: Any, features: Features) -> Any:
+    values = features.values
+    if features.gram is not None:  # similarities to a few rows stand in for features
+        rows = features.index.positions
+        values = features.gram[np.ix_(rows, rows[seeded_rows(len(rows), LANDMARKS, seed=0)])]
+    try:
+        projection = projection() if isinstance(projection, type) else projection
+        if hasattr(projection, "fit_transform"):
+            projection = copy.deepcopy(projection).fit_transform  # the user's own stays unfitted
+        return np.asarray(dense(projection(values)))
+    except Exception as error:
+        error.add_note(f"It was raised by the projection {name!r}.")
+        raise
+
+
+def _two_columns(features: Features, names: list[Any]) -> Map:
+    if len(names) != 2:
+        raise ValueError(f"projection must name two columns, not {len(names)}.")
+    find_columns(column_names(features), names, "projection")
+    columns = [column_named(features, name) for name in names]
+    placed = _in_unit_square(np.column_stack([each.values for each in columns]), same_scale=False)
+    axes = [
+        (str(each.name), each.text(np.nanmin(each.values)), each.text(np.nanmax(each.values)))
+        for each in columns
+    ]
+    return Map(f"{names[1]} against {names[0]}", placed, axes)
+
+
+def _in_unit_square(points: Floats, *, same_scale: bool) -> Floats:
+    """The browser draws in float32, which would lose values far from the origin."""
+    placed = np.isfinite(points).all(axis=1, keepdims=True)
+    if not placed.any():
+        raise ValueError("projection gives no row a finite place on the map.")
+    points = np.where(placed, points, np.nan)
+    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+    span = np.full(2, (high - low).max()) if same_scale else high - low
+    return np.asarray((points - (low + high) / 2) / np.where(span > 0, span, 1) + 0.5)

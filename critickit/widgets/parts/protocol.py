@@ -1,0 +1,176 @@
+"""What the parts send to the browser. js/src/parts/protocol.ts is the other end.
+
+A *row* indexes the map's arrays; a *position* counts the user's input, dropped rows included.
+"""
+
+from typing import Literal, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from critickit.widgets.packets import Once
+
+Shape = Literal["circle", "diamond", "cross", "square", "triangle", "up", "down"]
+Unusual = Literal["high", "low", "rare"]
+
+
+class ImagePreview(TypedDict):
+    kind: Literal["image"]
+    url: str
+    pixelated: bool
+
+
+class TextPreview(TypedDict):
+    kind: Literal["text", "error", "absent"]
+    text: str
+
+
+class SeriesPreview(TypedDict):
+    kind: Literal["series"]
+    values: list[float | None]
+    limits: tuple[float, float] | None
+
+
+class Entry(TypedDict):
+    name: str
+    text: str | None
+    unusual: Unusual | None
+
+
+class TablePreview(TypedDict):
+    kind: Literal["table"]
+    rows: list[Entry]
+    more: int
+
+
+Preview = ImagePreview | TextPreview | SeriesPreview | TablePreview
+
+
+class Card(TypedDict):
+    row: int
+    position: int
+    name: str
+    label: str | None
+    preview: Preview
+
+
+class Difference(TypedDict):
+    name: str
+    own: str
+    theirs: str
+
+
+class Contrast(TypedDict):
+    """How a row differs from another: as a picture, or in a few features."""
+
+    picture: Once[Preview] | None
+    differences: list[Difference]
+
+
+class Spread(TypedDict):
+    """One column among some rows and among others, as shares of the same bins or classes."""
+
+    name: str
+    text: str
+    kind: Literal["bins", "classes"]
+    #: Each class's name, or else the two ends of the bins.
+    labels: list[str]
+    own: list[float]
+    overall: list[float]
+
+
+class Paging(TypedDict):
+    gallery: str
+    count: int
+    page: int
+    size: int
+
+
+class Marked(TypedDict):
+    paging: Paging
+    cards: list[Once[Card]]
+
+
+class Scene(TypedDict):
+    x: NDArray[np.float32]
+    y: NDArray[np.float32]
+    #: For a map of two columns: each one's name, and its lowest and highest value.
+    axes: list[tuple[str, str, str]] | None
+
+
+class Ramp(TypedDict):
+    scheme: Literal["diverging", "sequential"]
+    #: Places on the scheme, from 0 to 1, each with the value that has its colour.
+    ticks: list[tuple[float, float | str]]
+    words: tuple[str, str]
+    note: str
+
+
+class Classes(TypedDict):
+    scheme: Literal["classes"]
+    names: list[str]
+    note: str
+
+
+class Colours(TypedDict):
+    #: One byte a row. 255 is grey.
+    codes: NDArray[np.uint8]
+    legend: Ramp | Classes
+
+
+class ColourMenu(TypedDict):
+    chosen: str
+    own: list[tuple[str, str]]
+    columns: list[str]
+    #: Whether there are more columns than a menu can hold.
+    more: bool
+
+
+class Badges(TypedDict):
+    shape: Shape
+    rows: NDArray[np.int32]
+
+
+class Marks(TypedDict):
+    badges: list[Badges]
+    halo: int | None
+    chosen: int | None
+
+
+class Lit(TypedDict):
+    rows: NDArray[np.bool_]
+    text: str
+
+
+class Hit(TypedDict):
+    position: int
+    name: str
+    text: str
+
+
+class Found(TypedDict):
+    count: int
+    hits: list[Hit]
+
+
+class MapPackets(TypedDict):
+    _scene: Scene
+    _colours: Colours
+    _colour_menu: ColourMenu
+    _marks: Marks
+    _lit: Lit | None
+    _marked_rows: Marked
+
+
+class Step(TypedDict):
+    shape: Shape
+    text: str
+
+
+class Line(TypedDict):
+    cursor: int
+    steps: Once[list[Step]]
+
+
+class StepPackets(TypedDict):
+    _line: Line

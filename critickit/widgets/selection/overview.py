@@ -1,0 +1,89 @@
+"""The widget's small print: its heading, its line of steps, its curve and its settings."""
+
+from functools import cache
+from typing import Any
+
+from critickit import plugins
+from critickit.arguments import counted
+from critickit.charts.curve import curve_chart, curve_rows
+from critickit.charts.theme import PALETTES
+from critickit.core.criticisms import Rule
+from critickit.samples.features import Features
+from critickit.selection.history import Action, Step
+from critickit.selection.kernel_choice import PRECOMPUTED
+from critickit.selection.snapshot import Snapshot
+from critickit.widgets.packets import Once
+from critickit.widgets.parts import protocol as parts
+from critickit.widgets.parts.display import Display
+from critickit.widgets.selection.protocol import Curve, Heading, Settings
+
+#: The same as SHAPES in js/src/selection/symbols.ts.
+SHAPES: dict[Action, parts.Shape] = {
+    "prototype": "circle",
+    "criticism": "diamond",
+    "exclude": "cross",
+    "kernel": "square",
+    "refine": "triangle",
+}
+
+
+def heading(now: Snapshot) -> Heading:
+    features = now.features
+    size = counted(len(features.index), "sample")
+    if features.layout.names:
+        size += f" × {counted(len(features.layout.names), 'feature')}"
+    facts = [size, now.kernel.title]
+    if now.noise_floor:
+        facts.append(f"kernel mean estimated, noise floor {now.noise_floor:.2g}")
+    return {"text": " · ".join(facts), "tunable": False, "hint": ""}
+
+
+def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]:
+    def words(step: Step) -> str:
+        if step.row is None:
+            return "new kernel" if step.action == "kernel" else "refined"
+        name = features.index.name(step.row)
+        if step.action == "exclude":
+            return f"excluded {name}"
+        return f"{step.action} {name}{', by hand' if step.manual else ''}"
+
+    return Once(
+        [
+            {"shape": SHAPES[step.action], "text": f"{words(step)} · MMD² {step.mmd2:.3g}"}
+            for step in taken
+        ]
+    )
+
+
+def curve(now: Snapshot) -> Curve:
+    return {"specs": _curve_specs(), "rows": curve_rows(now)}
+
+
+def settings(now: Snapshot, rule: Rule, display: Display) -> Settings:
+    kernel = now.kernel.name or now.kernel.title
+    others = [] if kernel == PRECOMPUTED else plugins.available()["kernel"]
+    return {
+        "kernel": {"chosen": kernel, "names": list(dict.fromkeys([*others, kernel]))},
+        "projection": {"chosen": display.map.name, "names": display.names("projection")},
+        "preview": {"chosen": display.cards.previewer.name, "names": display.names("preview")},
+        "rule": {"side": rule.side, "regularizer": rule.regularizer, "diversity": rule.diversity},
+        "gamma": now.kernel.parameters.get("gamma"),
+        "defaultGamma": now.default_gamma,
+    }
+
+
+@cache
+def _curve_specs() -> Once[Any]:
+    # Fixed margins: fitting them would lay the chart out twice at every step.
+    size = {
+        "width": 400,
+        "height": 170,
+        "padding": {"left": 50, "top": 22, "right": 8, "bottom": 34},
+        "autosize": {"type": "none", "contains": "padding"},
+    }
+    return Once(
+        {
+            theme: curve_chart({"name": "curve"}, palette).properties(**size).to_dict()
+            for theme, palette in PALETTES.items()
+        }
+    )

@@ -1,0 +1,158 @@
+"""What this widget sends beside its parts. js/src/selection/protocol.ts is the other end."""
+
+from typing import Any, Literal, TypedDict
+
+from critickit.core.criticisms import Regularizer, Side
+from critickit.selection.history import Place, Role
+from critickit.widgets.packets import Once
+from critickit.widgets.parts.protocol import (
+    Card,
+    Contrast,
+    MapPackets,
+    Paging,
+    Spread,
+    StepPackets,
+)
+
+
+class Beside(TypedDict):
+    """A sample's nearest prototype, and how the two differ."""
+
+    prototype: Once[Card]
+    number: int
+    distance: float
+    contrast: Contrast
+
+
+class Claim(TypedDict):
+    card: Once[Card]
+    terms: list[tuple[str, float | None]]
+    gain: float | None
+
+
+class Trial(TypedDict):
+    gamma: float
+    factor: float
+    score: float
+    chosen: bool
+
+
+class Change(TypedDict):
+    kind: Literal["exclude", "kernel", "refine"]
+    card: Once[Card] | None
+    text: str
+    swaps: list[tuple[int, Once[Card], Once[Card]]]
+    trials: list[Trial]
+
+
+class Rival(TypedDict):
+    card: Once[Card]
+    lead: float | None
+
+
+class Pick(TypedDict):
+    kind: Role
+    manual: bool
+    text: str
+    claim: Claim
+    rivals: list[Rival]
+
+
+class Details(TypedDict):
+    card: Once[Card]
+    place: Place | None
+    number: int | None
+    text: str
+    remark: str
+    claims: list[Claim]
+    witness: float | None
+    beside: Beside | None
+    spreads: list[Spread]
+    replaceable: bool
+    step: int | None
+
+
+class Sample(TypedDict):
+    position: int | None
+    details: Details | None
+
+
+class Prototype(TypedDict):
+    card: Once[Card]
+    manual: bool
+    share: float
+    marks: list[tuple[str, str]]
+    remark: str
+
+
+class Prototypes(TypedDict):
+    paging: Paging
+    tiles: list[Prototype]
+    uncovered: list[str]
+
+
+class Criticism(TypedDict):
+    card: Once[Card]
+    manual: bool
+    stale: bool
+    witness: float | None
+    beside: Beside | None
+
+
+class Criticisms(TypedDict):
+    paging: Paging
+    tiles: list[Criticism]
+
+
+class FarRow(TypedDict):
+    card: Once[Card]
+    distance: float
+
+
+class Heading(TypedDict):
+    text: str
+    tunable: bool
+    hint: str
+
+
+class Curve(TypedDict):
+    specs: Once[Any]
+    rows: Any
+
+
+class RuleChange(TypedDict, total=False):
+    side: Side
+    regularizer: Regularizer
+    #: Text is passed on, so that Python says what is wrong with it.
+    diversity: float | str
+
+
+class Rule(TypedDict):
+    side: Side
+    regularizer: Regularizer
+    diversity: float | str
+
+
+class Menu(TypedDict):
+    chosen: str
+    names: list[str]
+
+
+class Settings(TypedDict):
+    kernel: Menu
+    projection: Menu
+    preview: Menu
+    rule: Rule
+    gamma: float | None
+    defaultGamma: float | None
+
+
+class Packets(MapPackets, StepPackets):
+    _heading: Heading
+    _why: Pick | Change | None
+    _curve: Curve
+    _prototypes: Prototypes
+    _criticisms: Criticisms
+    _farthest: list[FarRow]
+    _sample: Sample
+    _settings: Settings

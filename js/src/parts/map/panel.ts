@@ -1,0 +1,166 @@
+import { latest } from "../../shared/channel";
+import { button, fill, h, svg } from "../../shared/dom";
+import { choose } from "../choosing";
+import type { Card, MapHost, Point } from "../protocol";
+import { Reuse } from "../reuse";
+import { axes } from "./axes";
+import { colourMenu } from "./colourMenu";
+import { colourTable } from "./colours";
+import { paintDots } from "./dots";
+import { listenForGestures, ZOOM_STEP } from "./gestures";
+import { legend } from "./legend";
+import { markers, type Pin, pinAt, pinsInView } from "./markers";
+import { Tooltip } from "./tooltip";
+import { Viewport } from "./viewport";
+
+const REACH_PX = 11;
+
+/** The map of all samples, with its controls above and its legend below. */
+export class MapPanel {
+  readonly element: HTMLElement;
+  private readonly view = new Viewport();
+  private readonly canvas = h("canvas");
+  private readonly marks = svg("g");
+  private readonly loop = svg("polygon", { class: "ck-lasso" });
+  private readonly reuse = new Reuse<SVGElement>();
+  private readonly lasso = button(
+    "Lasso",
+    () => {
+      this.lasso.ariaPressed = String(this.lasso.ariaPressed !== "true");
+    },
+    { "aria-pressed": "false", title: "Drag to mark rows. Shift-drag always does." },
+  ) as HTMLElement;
+  private pins: Pin[] = [];
+  private frame = 0;
+
+  /** `known` gives the cards on screen, which the tooltip can show without asking Python. */
+  constructor(
+    private readonly host: MapHost,
+    known: () => Card[],
+  ) {
+    const tooltip = new Tooltip(host, known);
+    const lit = h("span", { class: "ck-map-note" });
+    const surface = h(
+      "div",
+      {
+        class: "ck-map",
+        role: "application",
+        tabindex: 0,
+        "aria-label": "Map of all samples. Plus and minus zoom, and Shift with an arrow pans.",
+      },
+      this.canvas,
+      svg("svg", { "aria-hidden": "true" }, this.marks, this.loop),
+      lit,
+      tooltip.element,
+    );
+    const key = h("div", { class: "ck-legend" });
+    this.element = h("div", { class: "ck-map-panel" }, this.controls(), surface, key);
+    this.listen(surface, tooltip);
+
+    host.watch(["_scene"], () => this.view.setScene(host.read("_scene")));
+    host.watch(["_scene", "_marks", "_colours", "_lit", "theme"], () => this.redraw());
+    host.watch(["_colours", "theme"], () =>
+      fill(key, ...legend(host.theme.palette, host.read("_colours").legend)),
+    );
+    host.watch(["_lit"], () => fill(lit, host.read("_lit")?.text));
+    const resized = new ResizeObserver(() => {
+      [this.view.width, this.view.height] = [surface.clientWidth, surface.clientHeight];
+      this.draw();
+    });
+    resized.observe(surface);
+    host.signal.addEventListener("abort", () => {
+      resized.disconnect();
+      cancelAnimationFrame(this.frame);
+    });
+  }
+
+  markAllInView(): void {
+    const { width, height } = this.view;
+    this.mark([
+      [0, 0],
+      [width, 0],
+      [width, height],
+      [0, height],
+    ]);
+  }
+
+  private mark(path: Point[]): void {
+    const polygon = path.map((place) => this.view.toScene(place));
+    this.host.python.send("lasso", { polygon }, latest);
+  }
+
+  private controls(): HTMLElement {
+    const { host, view } = this;
+    const zoom = (label: string, name: string, change: () => void) => {
+      const press = () => {
+        change();
+        this.redraw();
+      };
+      return button(label, press, { "aria-label": name, title: name });
+    };
+    return h(
+      "div",
+      { class: "ck-row" },
+      colourMenu(host),
+      h("span", { class: "ck-push" }),
+      host.live && this.lasso,
+      h(
+        "span",
+        { class: "ck-joined" },
+        zoom("+", "Zoom in", () => view.zoomBy(ZOOM_STEP)),
+        zoom("−", "Zoom out", () => view.zoomBy(1 / ZOOM_STEP)),
+        zoom("Fit", "Fit the map", () => view.reset()),
+      ),
+    );
+  }
+
+  private listen(surface: HTMLElement, tooltip: Tooltip): void {
+    const { host, view } = this;
+    // A badge covers the dots under it.
+    const rowAt = (place: Point) =>
+      pinAt(this.pins, place, REACH_PX)?.row ?? view.nearest(place, REACH_PX);
+    listenForGestures(surface, view, {
+      moved: () => this.redraw(),
+      hover(place) {
+        const row = place && rowAt(place);
+        surface.style.cursor = row === undefined ? "" : "pointer";
+        tooltip.follow(row, view.placeOf(row ?? 0), [view.width, view.height]);
+      },
+      click(place) {
+        const row = rowAt(place);
+        if (row === undefined) host.python.send("focus", { position: null }, latest);
+        else choose(host, { row });
+      },
+      lassoes: (event) => host.live && (event.shiftKey || this.lasso.ariaPressed === "true"),
+      lasso: (path, finished) => {
+        this.loop.setAttribute("points", path.join(" "));
+        if (finished) this.mark(path);
+      },
+    });
+  }
+
+  private redraw(): void {
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      this.draw();
+    });
+  }
+
+  private draw(): void {
+    const { host, view } = this;
+    if (view.width === 0) return;
+    const [scene, colours, marks] = [
+      host.read("_scene"),
+      host.read("_colours"),
+      host.read("_marks"),
+    ];
+    const table = colourTable(host.theme.palette, colours.legend.scheme);
+    const lit = host.read("_lit")?.rows ?? null;
+    paintDots(this.canvas, view, { scene, codes: colours.codes, table, lit });
+    this.pins = pinsInView(view, marks);
+    this.reuse.place(this.marks, [
+      ...axes(view, scene),
+      ...markers(this.reuse, view, marks, this.pins),
+    ]);
+  }
+}

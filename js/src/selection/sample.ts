@@ -1,0 +1,74 @@
+import { differences, isSmall } from "../parts/previews";
+import { spread, spreadKey } from "../parts/spreads";
+import { openable } from "../parts/viewer";
+import { once } from "../shared/channel";
+import { button, h } from "../shared/dom";
+import { number } from "../shared/format";
+import type { Details, Role, SelectionHost } from "./protocol";
+import { lead, type Parts, pickInstead, termTable } from "./reasons";
+import { sideTag, symbol } from "./symbols";
+
+/** The chosen sample: what it is, what it stands for, and how it fared against the winner. */
+export function aboutSample(host: SelectionHost): Parts {
+  const { position, details } = host.read("_sample");
+  if (!details) {
+    const invitation = host.live ? "Click a sample, on the map or below it." : "None was chosen.";
+    const text = position === null ? invitation : `The row at position ${position} was dropped.`;
+    return [h("p", { class: "ck-empty" }, text)];
+  }
+  const { card, place, spreads, remark } = details;
+  const role = [place, details.number].filter(Boolean).join(" ");
+  const title = place
+    ? [symbol(place), `Sample ${card.name}: ${role}`]
+    : [`Why not sample ${card.name}?`];
+  const itself = !isSmall(card) && section(openable(host, card));
+  const group =
+    spreads.length > 0 &&
+    section(
+      spreadKey("its group", "all rows"),
+      h("ul", { class: "ck-spreads" }, ...spreads.map(spread)),
+    );
+  return [
+    lead(host, title, details.text, card),
+    remark && h("p", { class: "ck-remark" }, remark),
+    host.live && h("div", { class: "ck-row" }, ...actions(host, details)),
+    // A text says more than its group's columns do, and a row of a table says less.
+    ...(card.preview.kind === "table" ? [group, itself] : [itself, group]),
+    standing(details),
+    nearest(details),
+  ];
+}
+
+function standing({ claims, witness }: Details): Parts[number] {
+  const table = claims.length > 0 && termTable(claims, claims.length > 1 ? ["this", "winner"] : []);
+  return table && section(witness !== null && h("p", {}, sideTag(witness)), table);
+}
+
+function nearest({ place, beside }: Details): Parts[number] {
+  if (!beside || place === "prototype") return null;
+  const name = `prototype ${beside.number}`;
+  return section(
+    h("p", {}, `Its nearest is ${name}, at distance ${number(beside.distance)}.`),
+    differences(beside.contrast, name),
+  );
+}
+
+function section(...parts: Parts): HTMLElement {
+  return h("div", { class: "ck-section" }, ...parts);
+}
+
+function actions(host: SelectionHost, { card, place, beside, replaceable, step }: Details): Parts {
+  const { position } = card;
+  const action = (label: string, press: () => void) =>
+    button(label, press, { class: "ck-button ck-small", "data-key": label });
+  const make = (role: Role) => () => host.python.send("pick", { position, role }, once);
+  return [
+    step !== null && action(`Go to step ${step}`, () => host.python.send("goto", { step }, once)),
+    replaceable && pickInstead(host, card, "instead"),
+    place === null && action("Make prototype", make("prototype")),
+    place === "criticism" && action("Promote to prototype", make("prototype")),
+    place === null && beside && action("Make criticism", make("criticism")),
+    place !== "excluded" &&
+      action("Exclude", () => host.python.send("exclude", { position }, once)),
+  ];
+}

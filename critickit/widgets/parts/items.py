@@ -1,5 +1,6 @@
 """What stands for a row in a preview: its entry in ``items=``, or else the row itself."""
 
+import os
 from collections.abc import Hashable
 from typing import Any
 
@@ -10,10 +11,8 @@ from scipy import sparse
 from critickit.core.blocks import seeded_rows
 from critickit.samples import previews
 from critickit.samples.features import Features
+from critickit.samples.keywords import SAMPLED_TEXTS, prose_column
 from critickit.samples.tables import is_table, to_frame
-
-SAMPLED_TEXTS = 50
-FEWEST_WORDS = 3
 
 
 def positional(items: Any, count: int) -> Any:
@@ -50,18 +49,14 @@ def embedded_column(features: Features) -> list[Any] | None:
     if features.table is None or not embeddings(features):
         return None
     some = features.table.iloc[seeded_rows(len(features.table), SAMPLED_TEXTS, seed=0)]
-    claims = [_claim(column.dropna().tolist()) for _, column in some.items()]
-    best = int(np.argmax(claims))
-    return features.table.iloc[:, best].tolist() if claims[best] >= FEWEST_WORDS else None
+    paths = (name for name, column in some.items() if _holds_pictures(column))
+    name = next(paths, prose_column(features))
+    return None if name is None else features.table[name].tolist()
 
 
-def _claim(values: list[Any]) -> float:
-    """The mean number of words, with pictures ahead of any text and classes nowhere."""
-    if not all(isinstance(each, str) for each in values) or len(set(values)) <= len(values) / 2:
-        return 0
-    if previews.guess_for_item(values[0]) == "image":
-        return np.inf
-    return float(np.mean([len(each.split()) for each in values]))
+def _holds_pictures(column: "pd.Series[Any]") -> bool:
+    first = next(iter(column.dropna()), None)
+    return isinstance(first, str | os.PathLike) and previews.guess_for_item(first) == "image"
 
 
 def array_record(features: Features, row: int) -> dict[Hashable, Any]:

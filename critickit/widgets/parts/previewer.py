@@ -68,6 +68,10 @@ class Previewer:
         named = bool(layout.names) and isinstance(layout.names[0], str)
         return named or (bool(layout.names) and self.items is None and self.name != "image")
 
+    @property
+    def lists_features(self) -> bool:
+        return self.plugin is previews.table and self._items is None
+
     def difference(self, row: int, other: int) -> Preview | None:
         """Where the features are pixels, a picture of how two rows differ."""
         if self.plugin is not previews.image or self._items is not None:

@@ -3,7 +3,7 @@
 A *row* indexes the map's arrays; a *position* counts the user's input, dropped rows included.
 """
 
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -174,3 +174,12 @@ class Line(TypedDict):
 
 class StepPackets(TypedDict):
     _line: Line
+
+
+class Curve(TypedDict):
+    specs: Once[Any]
+    rows: Any
+
+
+class CurvePackets(StepPackets):
+    _curve: Curve

@@ -36,6 +36,7 @@ def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str
             for slot in slots
         ],
         "uncovered": list(now.uncovered_classes),
+        "brief": cards.previewer.lists_features,
     }
 
 

@@ -1,12 +1,8 @@
 """The widget's small print: its heading, its line of steps, its curve and its settings."""
 
-from functools import cache
-from typing import Any
-
 from critickit import plugins
 from critickit.arguments import counted
 from critickit.charts.curve import curve_chart, curve_rows
-from critickit.charts.theme import PALETTES
 from critickit.core.criticisms import Rule
 from critickit.samples.features import Features
 from critickit.selection.history import Action, Step
@@ -14,8 +10,9 @@ from critickit.selection.kernel_choice import PRECOMPUTED
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import protocol as parts
+from critickit.widgets.parts.curves import step_curve
 from critickit.widgets.parts.display import Display
-from critickit.widgets.selection.protocol import Curve, Heading, Settings
+from critickit.widgets.selection.protocol import Heading, Settings
 
 #: The same as SHAPES in js/src/selection/symbols.ts.
 SHAPES: dict[Action, parts.Shape] = {
@@ -55,8 +52,8 @@ def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]
     )
 
 
-def curve(now: Snapshot) -> Curve:
-    return {"specs": _curve_specs(), "rows": curve_rows(now)}
+def curve(now: Snapshot) -> parts.Curve:
+    return step_curve(curve_chart, curve_rows(now))
 
 
 def settings(now: Snapshot, rule: Rule, display: Display) -> Settings:
@@ -70,20 +67,3 @@ def settings(now: Snapshot, rule: Rule, display: Display) -> Settings:
         "gamma": now.kernel.parameters.get("gamma"),
         "defaultGamma": now.default_gamma,
     }
-
-
-@cache
-def _curve_specs() -> Once[Any]:
-    # Fixed margins: fitting them would lay the chart out twice at every step.
-    size = {
-        "width": 400,
-        "height": 170,
-        "padding": {"left": 50, "top": 22, "right": 8, "bottom": 34},
-        "autosize": {"type": "none", "contains": "padding"},
-    }
-    return Once(
-        {
-            theme: curve_chart({"name": "curve"}, palette).properties(**size).to_dict()
-            for theme, palette in PALETTES.items()
-        }
-    )

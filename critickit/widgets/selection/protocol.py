@@ -1,6 +1,6 @@
 """What this widget sends beside its parts. js/src/selection/protocol.ts is the other end."""
 
-from typing import Any, Literal, TypedDict
+from typing import Literal, TypedDict
 
 from critickit.core.criticisms import Regularizer, Side
 from critickit.selection.history import Place, Role
@@ -8,10 +8,10 @@ from critickit.widgets.packets import Once
 from critickit.widgets.parts.protocol import (
     Card,
     Contrast,
+    CurvePackets,
     MapPackets,
     Paging,
     Spread,
-    StepPackets,
 )
 
 
@@ -89,6 +89,8 @@ class Prototypes(TypedDict):
     paging: Paging
     tiles: list[Prototype]
     uncovered: list[str]
+    #: Whether a tile's marks can stand in for its preview, which would only list the features.
+    brief: bool
 
 
 class Criticism(TypedDict):
@@ -113,11 +115,6 @@ class Heading(TypedDict):
     text: str
     tunable: bool
     hint: str
-
-
-class Curve(TypedDict):
-    specs: Once[Any]
-    rows: Any
 
 
 class RuleChange(TypedDict, total=False):
@@ -147,10 +144,9 @@ class Settings(TypedDict):
     defaultGamma: float | None
 
 
-class Packets(MapPackets, StepPackets):
+class Packets(MapPackets, CurvePackets):
     _heading: Heading
     _why: Pick | Change | None
-    _curve: Curve
     _prototypes: Prototypes
     _criticisms: Criticisms
     _farthest: list[FarRow]

@@ -1,10 +1,11 @@
 """Turns gestures into ``Selection`` calls, and a snapshot of the selection into a screen."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any, Unpack
 
-from critickit.arguments import known_options, listed, positive_number
+from critickit.arguments import flag, known_options, listed, positive_number
 from critickit.core.criticisms import Rule
 from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
@@ -13,8 +14,10 @@ from critickit.selection.snapshot import Snapshot
 from critickit.widgets.page import Page
 from critickit.widgets.parts.map_widget import MapWidget, refuse_too_many_rows
 from critickit.widgets.parts.stepping_widget import SteppingWidget
+from critickit.widgets.recording import Replay
 from critickit.widgets.screen import Screen
 from critickit.widgets.selection import galleries, inspector, layers, overview
+from critickit.widgets.selection.page import page
 from critickit.widgets.selection.protocol import Packets, RuleChange
 from critickit.widgets.traits import mirror
 
@@ -71,6 +74,15 @@ class SelectionWidget(SteppingWidget, MapWidget):
         """The model. A change on either side shows on the other at once."""
         return self._model
 
+    def save_html(self, path: str | os.PathLike[str], *, replay: bool = False) -> None:
+        """Write one file that opens offline, without Python. It contains data, and says which.
+
+        It shows the present step or, with ``replay=True``, every step under a slider.
+        """
+        now = self._now
+        steps = Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
+        self._save(path, steps if flag("replay", replay) else None)
+
     def __repr__(self) -> str:
         return repr(self._model).replace("Selection", "SelectionWidget", 1)
 
@@ -91,9 +103,6 @@ class SelectionWidget(SteppingWidget, MapWidget):
 
     def _draw(self) -> Screen:
         return self._screen(self._now)
-
-    def _screen_at(self, step: int) -> Screen:
-        return self._screen(self._now.at(step))
 
     def _screen(self, now: Snapshot) -> Screen:
         reuse, cards, chosen, remarks = self._reuse, self._cards, self._chosen, self._remarks
@@ -122,8 +131,7 @@ class SelectionWidget(SteppingWidget, MapWidget):
         return Screen(packets, now.doubts, now.notes)
 
     def _page(self) -> Page:
-        contains = ["every row's place and colour on the map", "the samples shown"]
-        return Page("Prototypes and criticisms", contains=contains)
+        return page(self._now)
 
     # Gestures, from the views to the selection.
 

@@ -1,5 +1,6 @@
 // What critickit/widgets/parts sends and answers. Each widget's protocol extends what it uses.
 // A *row* indexes the map's arrays; a *position* counts the user's input, dropped rows included.
+import type { Specs } from "../shared/chart";
 import type { Choices } from "../shared/dom";
 import type { Host } from "../shared/host";
 
@@ -98,6 +99,10 @@ export type MapHost = Host<MapPackets, MapRequests>;
 
 export interface StepPackets {
   _line: { cursor: number; steps: { shape: Shape; text: string }[] };
+}
+
+export interface CurvePackets extends StepPackets {
+  _curve: { specs: Specs; rows: object[] };
 }
 
 export interface StepRequests {

@@ -57,7 +57,9 @@ function shelf(host: SelectionHost, all: Shelved[]): HTMLElement {
 function prototypes(host: SelectionHost): HTMLElement {
   const gallery = new Gallery(host, "Prototypes");
   host.watch(["_prototypes"], () => {
-    const { paging, tiles, uncovered } = host.read("_prototypes");
+    const { paging, tiles, uncovered, brief } = host.read("_prototypes");
+    // A saved page keeps the previews, since no click can bring them up there.
+    gallery.element.classList.toggle("ck-brief", brief && host.live);
     const shown = numbered(tiles, paging).map(([order, { share, marks, ...rest }]) => {
       const element = gallery.reuse.get([order, rest], () => prototypeTile(host, rest, order));
       return withMarks(withFigure(element, percent(share)), marks);
@@ -85,7 +87,9 @@ function prototypeTile(
 /** A group changes from step to step, while its prototype's tile is kept. */
 function withMarks(element: HTMLElement, marks: Prototype["marks"]): HTMLElement {
   const list = element.querySelector<HTMLElement>(".ck-marks");
-  const lines = marks.map(([name, text]) => h("span", {}, h("b", {}, name), ` ${text}`));
+  const lines = marks.map(([name, text]) =>
+    h("span", {}, h("span", { class: "ck-muted" }, name), ` ${text}`),
+  );
   if (list && list.textContent !== lines.map((line) => line.textContent).join(""))
     fill(list, ...lines);
   return element;

@@ -1,8 +1,8 @@
 import { answerChoices } from "../parts/choosing";
 import { finder } from "../parts/finder";
+import { stepCurve } from "../parts/steps/curve";
 import { Tabs } from "../parts/tabs";
 import { fill, h } from "../shared/dom";
-import { curve } from "./curve";
 import type { SelectionHost } from "./protocol";
 import { aboutSample } from "./sample";
 import { aboutStep } from "./step";
@@ -17,7 +17,12 @@ export function inspector(host: SelectionHost): HTMLElement {
     "aria-label": "Reasons",
     tabindex: 0,
   });
-  const chart = curve(host);
+  const chart = stepCurve(host, {
+    title: "Mismatch with the data",
+    aside: "MMD², lower is better",
+    label: "MMD² by step, against a random subset of as many rows",
+    empty: "The curve starts with the first prototype.",
+  });
   let shown = "";
   const tabs = new Tabs([STEP, SAMPLE], STEP, (tab) => {
     const subject = tab === STEP ? tab : String(host.read("_sample").position);

@@ -2,14 +2,13 @@
 import type {
   Card,
   Contrast,
+  CurvePackets,
   MapPackets,
   MapRequests,
   Paging,
   Spread,
-  StepPackets,
   StepRequests,
 } from "../parts/protocol";
-import type { Specs } from "../shared/chart";
 import type { Host } from "../shared/host";
 
 export type Role = "prototype" | "criticism";
@@ -98,11 +97,10 @@ export interface Rule {
 
 export type Plugin = "kernel" | "projection" | "preview";
 
-export interface Packets extends MapPackets, StepPackets {
+export interface Packets extends MapPackets, CurvePackets {
   _heading: { text: string; tunable: boolean; hint: string };
   _why: Pick | Change | null;
-  _curve: { specs: Specs; rows: object[] };
-  _prototypes: { paging: Paging; tiles: Prototype[]; uncovered: string[] };
+  _prototypes: { paging: Paging; tiles: Prototype[]; uncovered: string[]; brief: boolean };
   _criticisms: { paging: Paging; tiles: Criticism[] };
   _farthest: { card: Card; distance: number }[];
   _sample: { position: number | null; details: Details | null };

@@ -1,4 +1,5 @@
 import type { Scene } from "../protocol";
+import { OUTLINE, UNLIT } from "./colours";
 import type { Viewport } from "./viewport";
 
 export interface Dots {
@@ -7,6 +8,20 @@ export interface Dots {
   table: Uint8ClampedArray;
   /** If present, the rows with a 0 are faded and lie under the others. */
   lit: Uint8Array | null;
+}
+
+/** The lit or the unlit rows, in one colour or else each in its own. */
+interface Pass {
+  lit: 0 | 1;
+  radius: number;
+  colour?: number;
+}
+
+type Draw = (x: number, y: number, colour: number) => void;
+
+interface Brush {
+  sized(radius: number): Draw;
+  finish?(): void;
 }
 
 const MOST_CIRCLES = 5000;
@@ -19,71 +34,69 @@ export function paintDots(canvas: HTMLCanvasElement, view: Viewport, dots: Dots)
   if (!context || canvas.width === 0 || canvas.height === 0) return;
   const rows = dots.codes.length;
   const radius = ratio * Math.min(Math.max((19 * view.zoom ** 0.4) / rows ** 0.27, 0.5), 4);
-  if (rows <= MOST_CIRCLES) circles(context, view, ratio, radius, dots);
-  else pixels(context, view, ratio, radius, dots);
+  // Lit rows are outlined, since the palest of them are as grey as the unlit ones.
+  const passes: Pass[] = dots.lit
+    ? [
+        { lit: 0, radius, colour: UNLIT },
+        { lit: 1, radius: radius + ratio * (rows <= MOST_CIRCLES ? 0.75 : 1), colour: OUTLINE },
+        { lit: 1, radius },
+      ]
+    : [{ lit: 1, radius }];
+  const brush = rows <= MOST_CIRCLES ? circles(context, dots.table) : pixels(context, dots.table);
+  for (const pass of passes) eachDot(view, ratio, dots, pass, brush.sized(pass.radius));
+  brush.finish?.();
 }
 
-function circles(
-  context: CanvasRenderingContext2D,
-  view: Viewport,
-  ratio: number,
-  radius: number,
-  dots: Dots,
-) {
+function circles(context: CanvasRenderingContext2D, table: Uint8ClampedArray): Brush {
   const styles: string[] = [];
-  eachDot(view, ratio, dots, (x, y, colour) => {
-    styles[colour] ??= `rgb(${dots.table.subarray(4 * colour, 4 * colour + 3).join()})`;
-    context.fillStyle = styles[colour];
-    context.beginPath();
-    context.arc(x, y, radius, 0, 2 * Math.PI);
-    context.fill();
-  });
+  const sized =
+    (radius: number): Draw =>
+    (x, y, colour) => {
+      styles[colour] ??= `rgb(${table.subarray(4 * colour, 4 * colour + 3).join()})`;
+      context.fillStyle = styles[colour];
+      context.beginPath();
+      context.arc(x, y, radius, 0, 2 * Math.PI);
+      context.fill();
+    };
+  return { sized };
 }
 
 /** Writes straight into the image, which paints a million rows without a GPU. */
-function pixels(
-  context: CanvasRenderingContext2D,
-  view: Viewport,
-  ratio: number,
-  radius: number,
-  dots: Dots,
-) {
+function pixels(context: CanvasRenderingContext2D, table: Uint8ClampedArray): Brush {
   const { width, height } = context.canvas;
   const image = context.createImageData(width, height);
-  const [target, colours] = [
-    new Uint32Array(image.data.buffer),
-    new Uint32Array(dots.table.buffer),
-  ];
-  const reach = Math.floor(radius);
-  const stamp: number[] = [];
-  for (let dy = -reach; dy <= reach; dy++) {
-    for (let dx = -reach; dx <= reach; dx++) {
-      if (Math.hypot(dx, dy) <= radius) stamp.push(dy * width + dx);
+  const [target, colours] = [new Uint32Array(image.data.buffer), new Uint32Array(table.buffer)];
+  const sized = (radius: number): Draw => {
+    const reach = Math.floor(radius);
+    const stamp: number[] = [];
+    for (let dy = -reach; dy <= reach; dy++) {
+      for (let dx = -reach; dx <= reach; dx++) {
+        if (Math.hypot(dx, dy) <= radius) stamp.push(dy * width + dx);
+      }
     }
-  }
-  eachDot(view, ratio, dots, (x, y, colour) => {
-    if (!(x >= reach && x < width - reach && y >= reach && y < height - reach)) return;
-    const centre = (y | 0) * width + (x | 0);
-    const value = colours[colour] as number;
-    for (let at = 0; at < stamp.length; at++) target[centre + (stamp[at] as number)] = value;
-  });
-  context.putImageData(image, 0, 0);
+    return (x, y, colour) => {
+      if (!(x >= reach && x < width - reach && y >= reach && y < height - reach)) return;
+      const centre = (y | 0) * width + (x | 0);
+      const value = colours[colour] as number;
+      for (let at = 0; at < stamp.length; at++) target[centre + (stamp[at] as number)] = value;
+    };
+  };
+  return { sized, finish: () => context.putImageData(image, 0, 0) };
 }
 
 function eachDot(
   view: Viewport,
   ratio: number,
   { scene: { x: xs, y: ys }, codes, lit }: Dots,
-  draw: (x: number, y: number, colour: number) => void,
+  pass: Pass,
+  draw: Draw,
 ): void {
   const [scaleX, scaleY] = view.scale;
   const [left, top] = view.origin;
-  for (const bright of lit ? [0, 1] : [1]) {
-    for (let row = 0; row < codes.length; row++) {
-      if (lit && lit[row] !== bright) continue;
-      const x = ratio * (left + scaleX * (xs[row] as number));
-      const y = ratio * (top + scaleY * (ys[row] as number));
-      draw(x, y, (codes[row] as number) + (bright ? 0 : 256));
-    }
+  for (let row = 0; row < codes.length; row++) {
+    if (lit && lit[row] !== pass.lit) continue;
+    const x = ratio * (left + scaleX * (xs[row] as number));
+    const y = ratio * (top + scaleY * (ys[row] as number));
+    draw(x, y, pass.colour ?? (codes[row] as number));
   }
 }

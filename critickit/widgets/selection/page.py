@@ -1,0 +1,43 @@
+"""What a saved selection says in words, and its account of the data in the file."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from critickit.arguments import counted
+from critickit.samples.features import Features
+from critickit.selection.snapshot import Snapshot
+from critickit.selection.summary import sections
+from critickit.widgets.page import Page
+from critickit.widgets.parts.contents import map_contents
+from critickit.widgets.screen import Screen
+
+TERMS = {
+    "witness": (
+        "The witness is positive where the data has more rows than the prototypes suggest "
+        "(under-represented), and negative where it has fewer (over-represented)."
+    ),
+    "MMD²": "MMD² measures how unlike the data the prototypes are, taken together. 0 is a match.",
+    "gain": "A row's gain is how much picking it would help. Each step takes the highest.",
+}
+
+
+def page(now: Snapshot) -> Page:
+    opening, *others = sections(now)
+    contains = partial(_contents, now.features)
+    return Page("Prototypes and criticisms", [opening.text], others, TERMS, contains)
+
+
+def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
+    drawn: list[Any] = [screen.packets for screen in screens]
+    contents = map_contents(features, screens)
+    if any(each["_line"]["steps"].value for each in drawn):
+        contents.append("the index value of each step's row, undone steps included")
+    if any(each["_criticisms"]["tiles"] or each["_sample"]["details"] for each in drawn):
+        contents.append("how some of those rows differ from their prototypes")
+    if any(tile["marks"] for each in drawn for tile in each["_prototypes"]["tiles"]):
+        contents.append("what sets each group apart, as medians, classes or words")
+    details = [each["_sample"]["details"] for each in drawn]
+    if columns := {spread["name"] for each in details if each for spread in each["spreads"]}:
+        contents.append(f"histograms of {counted(len(columns), 'column')}")
+    return contents

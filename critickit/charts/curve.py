@@ -4,6 +4,7 @@ from typing import Any
 
 import altair as alt
 
+from critickit.charts.offline import offline
 from critickit.charts.theme import PALETTES, Palette, chart_config
 from critickit.selection.curve import MOST_POINTS
 from critickit.selection.selection import Selection, snapshot
@@ -21,12 +22,11 @@ def mmd_curve(selection: Selection) -> alt.LayerChart:
     'MMD² by step'
     """
     chart = curve_chart({"values": curve_rows(snapshot(selection))}, PALETTES["light"])
-    return chart.properties(width=480, height=240, title="MMD² by step")
+    return offline(chart.properties(width=480, height=240, title="MMD² by step"))
 
 
-def curve_rows(now: Any, history: Any = None) -> list[dict[str, Any]]:
+def curve_rows(now: Snapshot) -> list[dict[str, Any]]:
     """One row for each line at each point of the curve."""
-    now = now if history is None else Snapshot(now, history)
     rows = []
     for point in now.curve:
         values = {CHOSEN: point.mmd2, RANDOM: point.random_mmd2, NOISE: point.noise_floor**2}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -38,6 +38,20 @@ def row_width(values: Matrix) -> int:
     return max(
         1, int(values.nnz // values.shape[0] if sparse.issparse(values) else values.shape[1])
     )
+
+
+def block_rows(values: Matrix, output_width: int = 1) -> int:
+    """How many rows stay in cache."""
+    width = max(row_width(values), output_width)
+    return min(max(VALUES_PER_BLOCK // width, 1), MOST_ROWS_PER_BLOCK)
+
+
+def row_keys(values: Matrix) -> list[bytes]:
+    """Equal for equal rows."""
+    if not sparse.issparse(values):
+        return [row.tobytes() for row in values]
+    spans = (slice(*ends) for ends in pairwise(values.indptr))
+    return [values.indices[span].tobytes() + values.data[span].tobytes() for span in spans]
 
 
 def seeded_rows(count: int, most: int, seed: int) -> Any:
@@ -82,8 +96,7 @@ def map_blocks(
     work: Callable[[Matrix], Result], values: Matrix, label: str, *, output_width: int = 1
 ) -> list[Result]:
     """``work(block)`` for consecutive blocks, each small enough to stay in cache."""
-    width = max(row_width(values), output_width)
-    size = int(np.clip(VALUES_PER_BLOCK // width, 1, MOST_ROWS_PER_BLOCK))
+    size = block_rows(values, output_width)
     tasks = [(block,) for _, block in split(values, size)]
     batches = [tasks[batch] for batch in slices(len(tasks), CHUNKS_PER_BATCH)]
     return list(chain(*starmap(partial(_each, work, size), batches, label, lazy=is_lazy(values))))

@@ -1,13 +1,15 @@
 """Greedy criticisms: maximise Σ |w_l| + λ log det K_CC, by growing a Cholesky factor."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal, get_args
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from critickit.arguments import one_of, positive_number
-from critickit.core.arrays import Floats
+from critickit.core.arrays import Floats, Ints
+from critickit.core.contenders import Score
 from critickit.core.gram import Gram
 from critickit.core.prototypes import Coverage
 
@@ -69,21 +71,23 @@ class CriticismSums:
             self.gram, self.size + 1, self.similarity + column, schur, basis, factor
         )
 
-    def witness(self, coverage: Coverage, rule: Rule) -> Floats:
-        """The witness that the rule scores."""
-        if rule.regularizer != "iterative":
-            return coverage.witness()
-        picks = max(coverage.size + self.size, 1)
-        return self.gram.mean - (coverage.similarity + self.similarity) / picks
+    def extend(self, rows: Ints) -> "CriticismSums":
+        return reduce(CriticismSums.add, rows.tolist(), self)
 
-    def terms(self, coverage: Coverage, rule: Rule) -> tuple[Floats, Floats]:
-        """Each candidate's gain in two parts: the witness, and diversity (−∞ if it adds none)."""
-        plain = rule.reward(coverage.witness())
-        if rule.regularizer != "logdet" or rule.diversity == 0:
-            return plain, rule.reward(self.witness(coverage, rule)) - plain
-        novel = self.schur > SCHUR_FLOOR * self.gram.diagonal
-        logs = np.log(self.schur, out=np.full(len(plain), -np.inf), where=novel)
-        return plain, rule.diversity * logs
+    def density(self, coverage: Coverage, rule: Rule) -> Floats:
+        """What the rule takes from the kernel mean to get its witness."""
+        if rule.regularizer != "iterative":
+            return coverage.density
+        return (coverage.similarity + self.similarity) / max(coverage.size + self.size, 1)
+
+    def score(self, coverage: Coverage, rule: Rule) -> Score:
+        """A candidate's gain: its witness's reward, and diversity (−∞ if it adds none)."""
+        density, diversity = self.density(coverage, rule), np.zeros(len(self.gram))
+        if rule.regularizer == "logdet" and rule.diversity > 0:
+            novel = self.schur > SCHUR_FLOOR * self.gram.diagonal
+            logs = np.log(self.schur, out=np.full(len(novel), -np.inf), where=novel)
+            diversity = rule.diversity * logs
+        return lambda means, rows: rule.reward(means - density[rows]) + diversity[rows]
 
     def _projection(self, row: int) -> Floats:
         """K_·C K_CC⁻¹ K_C,row: the part of a column that the criticisms so far account for."""
@@ -93,7 +97,7 @@ class CriticismSums:
                 total += v[row] * v
             return total
         # Memory stays bounded, at the price of computing the basis's columns again.
-        block = self.gram.block((*self.basis, row))
+        block = self.gram.rows.take((*self.basis, row)).block(self.gram.kernel)
         lower = cholesky(block[:-1, :-1], lower=True)
         weights = solve_triangular(lower.T, solve_triangular(lower, block[:-1, -1], lower=True))
         return self.gram.product(self.basis, weights)

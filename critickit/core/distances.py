@@ -48,7 +48,8 @@ class Exponents:
 
     def __init__(self, a: Floats, b: Floats, gamma: float, float32: bool) -> None:
         self._a, self._b, self._gamma = a, b, gamma
-        centre = np.median(b[:: max(1, len(b) // 32)], axis=0)
+        few = b[:: max(1, len(b) // 32)]
+        centre = np.sort(few, axis=0)[len(few) // 2]
         self._left, a_norms = self._widened(a, centre)
         self._right, b_norms = self._widened(b, centre)
         self._left[:, :-2] *= 2
@@ -72,10 +73,14 @@ class Exponents:
         return tile
 
     def _widened(self, rows: Floats, centre: Floats) -> tuple[Floats, Floats]:
-        widened = np.empty((len(rows), rows.shape[1] + 2))
-        centred = np.subtract(rows, centre, out=widened[:, :-2])
-        centred *= np.sqrt(self._gamma)
-        return widened, squared_norms(centred)
+        # numpy is slow along a short axis, so a few columns are each stored in one piece.
+        widened = np.empty(
+            (len(rows), rows.shape[1] + 2), order="F" if rows.shape[1] <= 16 else "C"
+        )
+        centred, widened[:, -2:] = widened[:, :-2], 0
+        np.subtract(rows.T, centre[:, None], out=centred.T)
+        widened *= np.sqrt(self._gamma)
+        return widened, np.einsum("ij,ij->i", centred, centred)
 
 
 def _fit_float32(norms: Floats) -> bool:

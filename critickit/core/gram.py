@@ -1,99 +1,98 @@
 """The Gram matrix K of a data set, as the few things that the greedy steps ask of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from critickit.core.arrays import Floats, Ints, Matrix
-from critickit.core.blocks import map_rows, take
-from critickit.core.evaluation import diagonal, evaluate, induced_distances, tiles
+from critickit.core.blocks import map_blocks, map_rows, row_keys, take
+from critickit.core.evaluation import diagonal, evaluate, induced_distances
 from critickit.core.kernel_mean import kernel_mean
 from critickit.core.kernels import Kernel, Radial
+from critickit.core.means import Means, exact_means
 from critickit.core.targets import Rows, Target
 
 TIE = 1e-12
 
 
-@dataclass(frozen=True)
-class Baseline:
-    """What to judge an MMD against."""
-
-    rows: int
-    variance: float  # mean(diag K) − mean(K)
-    #: The MMD that estimating the kernel mean adds on its own; 0 where that is exact.
-    noise_floor: float
-
-    def random_mmd2(self, count: int) -> float:
-        """E[MMD²] of a random subset of that many rows."""
-        return self.variance * (self.rows - count) / (count * max(self.rows - 1, 1))
-
-
 class Gram:
-    """With ``reference``, the kernel mean is estimated against those rows alone."""
+    """``rows`` are the candidates. By default they are the target too, and the means are exact."""
 
-    def __init__(self, kernel: Kernel, points: Rows, reference: Ints | None = None) -> None:
-        self.kernel, self.points = kernel, points
-        self.reference = points if reference is None else points.take(reference)
-        self.diagonal = self.diagonal_of(points.values)
-        self.mean = kernel_mean(kernel, points, Target(self.reference))
-        self.grand_mean = float((self.mean if reference is None else self.mean[reference]).mean())
+    def __init__(self, kernel: Kernel, rows: Rows, means: Means | None = None) -> None:
+        self.kernel, self.rows = kernel, rows
+        self.diagonal = self.diagonal_of(rows.values)
+        self.means = means or exact_means(kernel, Target(rows))
         #: Scores this close are a tie.
         self.tolerance = TIE * float(self.diagonal.max())
-        variance = max(float(self.diagonal.mean()) - self.grand_mean, 0.0)
-        floor = 0.0 if reference is None else (variance / len(reference)) ** 0.5
-        self.baseline = Baseline(len(points), variance, floor)
+        self._own_means: dict[int, float] = {}
+        self._checked_means: dict[int, float] = {}
+        # The column that checks a winner is the one that adding it needs next.
+        self._spare: dict[int, tuple[Floats, Floats]] = {}
 
     def __len__(self) -> int:
-        return len(self.points)
+        return len(self.rows)
 
     def column(self, row: int) -> tuple[Floats, Floats]:
         """K_·row, and each row's distance to that one, in which classes play no part."""
-        values, distances = self.compare(self.points.values, self.diagonal, row)
-        if (classes := self.points.classes) is not None:
-            values = values * (classes == classes[row])
+        if spare := self._spare.pop(row, None):
+            return spare
+        values, distances = self.compare(self.rows.values, self.diagonal, row)
+        if (classes := self.rows.classes) is not None:
+            values *= classes == classes[row]
+        if self.means.margin:
+            self._own_means[row] = self.means.target.mean(values)
         return values, distances
+
+    def own_mean(self, row: int) -> float:
+        """a_row, from the row's own column if the means are estimates. Its bits never vary."""
+        if not self.means.margin:
+            return float(self.means.values[row])
+        if row not in self._own_means:
+            self._spare = {row: self.column(row)}
+        return self._own_means[row]
+
+    def knows(self, rows: Ints) -> bool:
+        """Whether ``own_mean`` needs no column for any of these."""
+        return not self.means.margin or self._own_means.keys() >= set(rows.tolist())
+
+    def checked_means(self, rows: Ints, most: int | None) -> tuple[Ints, Floats]:
+        """Exact means in one pass: of the first ``most`` different rows, and of their copies."""
+        few = self.rows.take(rows)
+        keys = zip(
+            row_keys(few.values), rows * 0 if few.classes is None else few.classes, strict=True
+        )
+        firsts: dict[object, int] = {}
+        originals = np.array([firsts.setdefault(key, place) for place, key in enumerate(keys)])
+        different = np.unique(originals)[:most]
+        if new := [place for place in different if rows[place] not in self._checked_means]:
+            found = kernel_mean(self.kernel, few.take(new), self.means.target)
+            self._checked_means.update(zip(rows[new].tolist(), found.tolist(), strict=True))
+        kept = originals <= different[-1]
+        return rows[kept], np.array([self._checked_means[row] for row in rows[originals[kept]]])
 
     def compare(self, others: Matrix, their_diagonal: Floats, row: int) -> tuple[Floats, Floats]:
         """Kernel values and distances between any rows and one of ours."""
-        point = take(self.points.values, [row])
-        result = map_rows(partial(_against, self.kernel, point), others, "Kernel column")
+        point = take(self.rows.values, [row])
+        parts = map_blocks(partial(against, self.kernel, point), others, "Kernel column")
+        values = np.concatenate([values for values, _ in parts])
         if isinstance(self.kernel, Radial):
-            return result[0], result[1]
-        return result, induced_distances(result, their_diagonal, self.diagonal[row])
+            return values, np.concatenate([distances for _, distances in parts])
+        return values, induced_distances(values, their_diagonal, self.diagonal[row])
 
     def diagonal_of(self, values: Matrix) -> Floats:
+        if isinstance(self.kernel, Radial):
+            return np.broadcast_to(1.0, values.shape[0])
         return np.asarray(map_rows(partial(diagonal, self.kernel), values, "Kernel diagonal"))
-
-    def block(self, rows: Sequence[int]) -> Floats:
-        """K among a few rows."""
-        few = self.points.take(rows)
-        values = evaluate(self.kernel, few.values, few.values)
-        return values if few.classes is None else values * (few.classes[:, None] == few.classes)
 
     def product(self, rows: Sequence[int], weights: Floats) -> Floats:
         """K_·rows @ weights, without holding those columns."""
-        few, classes = self.points.take(rows), self.points.classes
-        if few.classes is None or classes is None:
-            return self._product(few.values, weights)
-        total = np.zeros(len(self))
-        for label in np.unique(few.classes):
-            own = np.flatnonzero(few.classes == label)
-            total += self._product(few.values[own], weights[own]) * (classes == label)
-        return total
-
-    def _product(self, few: Matrix, weights: Floats) -> Floats:
-        work = partial(_weighted, self.kernel, few, weights)
-        values = self.points.values
-        return np.asarray(map_rows(work, values, "Kernel columns", output_width=len(weights)))
+        return kernel_mean(self.kernel, self.rows, Target(self.rows.take(rows), weights))
 
 
-def _against(kernel: Kernel, point: Matrix, block: Matrix) -> Floats:
+def against(kernel: Kernel, point: Matrix, block: Matrix) -> tuple[Floats, Floats]:
+    """A block's kernel values against one point and, for a radial kernel, its distances."""
     if isinstance(kernel, Radial):
-        return np.concatenate(kernel.compare(point, block))
-    return evaluate(kernel, block, point)[:, 0]
-
-
-def _weighted(kernel: Kernel, few: Matrix, weights: Floats, block: Matrix) -> Floats:
-    return tiles(kernel, block, few)(slice(None), slice(None)) @ weights
+        values, distances = kernel.compare(point, block)
+        return values[0], distances[0]
+    return evaluate(kernel, block, point)[:, 0].copy(), np.empty(0)

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from critickit.core.arrays import Floats, Ints, Matrix
-from critickit.core.blocks import is_lazy, row_width, split, starmap
+from critickit.core.blocks import block_rows, is_lazy, row_width, split, starmap
 from critickit.core.evaluation import tiles
 from critickit.core.kernels import Kernel
 from critickit.core.parallel import slices
@@ -17,6 +17,7 @@ from critickit.core.targets import Rows, Target
 TILE = 512
 PANEL_ROWS = (256, 4096)  # a pair of panels is one task
 VALUES_PER_PANEL = 2**20
+FEW_ROWS = 64
 
 
 def kernel_mean(kernel: Kernel, rows: Rows, target: Target, *, float32: bool = False) -> Floats:
@@ -28,6 +29,8 @@ def kernel_mean(kernel: Kernel, rows: Rows, target: Target, *, float32: bool = F
     symmetric, weights = target.rows is rows, target.weights
     size = int(np.clip(VALUES_PER_PANEL // row_width(rows.values), *PANEL_ROWS))
     panels = split(rows.values, size)
+    # A few rows get longer panels and tiles, or the calls would cost more than the arithmetic.
+    size = size if len(rows) > FEW_ROWS else block_rows(target.rows.values)
     others = panels if symmetric else split(target.rows.values, size)
     # A pair of panels above the diagonal gives its column sums too.
     strips = [
@@ -83,7 +86,6 @@ def _pair_sums(
     a_weights, b_weights = of_a.weights_for(a), of_b.weights_for(b)
     row_sums = np.zeros((a.shape[0], *b_weights.shape[1:]))
     column_sums = np.zeros(b_weights.shape) if symmetric else None
-    # A few rows get wide tiles, or the calls would cost more than the arithmetic.
     width = TILE if on_diagonal else TILE * max(TILE // a.shape[0], 1)
     for number, i in enumerate(slices(a.shape[0], TILE)):
         for j in slices(b.shape[0], width)[number if on_diagonal else 0 :]:

@@ -1,14 +1,19 @@
 """Greedy prototypes: maximise J(S) = 2A/m − Q/m², so that MMD² = mean(K) − J(S) falls."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
-from critickit.core.arrays import Floats
-from critickit.core.gram import Gram
+from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.blocks import block_rows, split, take
+from critickit.core.contenders import Score, best, settled
+from critickit.core.gram import Gram, against
+from critickit.core.kernels import Radial
+from critickit.core.parallel import finish
 from critickit.core.progress import track
 
 
@@ -23,11 +28,13 @@ class Nearest:
     def none(cls, rows: int) -> "Nearest":
         return cls(np.zeros(rows, np.uint16), np.full(rows, np.inf))
 
-    def add(self, slot: int, distance: Floats) -> "Nearest":
-        closer = distance < self.distance
-        return Nearest(
-            np.where(closer, np.uint16(slot), self.slot), np.minimum(distance, self.distance)
-        )
+    def copy(self) -> "Nearest":
+        return Nearest(self.slot.copy(), self.distance.copy())
+
+    def meet(self, slot: int, distance: Floats, rows: slice = slice(None)) -> None:
+        """Take in one more prototype, in place."""
+        np.copyto(self.slot[rows], np.uint16(slot), where=distance < self.distance[rows])
+        np.minimum(self.distance[rows], distance, out=self.distance[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +42,8 @@ class Coverage:
     """The running sums of a set S of prototypes."""
 
     gram: Gram
-    size: int  # m
+    rows: Ints  # S
     mean_sum: float  # A = Σ a_j
-    pair_sum: float  # Q = Σ K_ij within S
     similarity: Floats  # r_i = Σ K_ij over j in S
     nearest: Nearest
 
@@ -45,18 +51,48 @@ class Coverage:
 
     @classmethod
     def empty(cls, gram: Gram) -> "Coverage":
-        return cls(gram, 0, 0.0, 0.0, np.zeros(len(gram)), Nearest.none(len(gram)))
+        return cls(gram, np.empty(0, np.intp), 0.0, np.zeros(len(gram)), Nearest.none(len(gram)))
 
-    def add(self, row: int) -> "Coverage":
-        column, distance = self.gram.column(row)
-        return Coverage(
-            self.gram,
-            self.size + 1,
-            self.mean_sum + float(self.gram.mean[row]),
-            self.pair_sum + float(2 * self.similarity[row] + self.gram.diagonal[row]),
-            self.similarity + column,
-            self.nearest.add(self.size, distance),
-        )
+    def extend(self, rows: Ints) -> "Coverage":
+        """With more prototypes. The bits are the same however they are split among calls."""
+        gram, mean_sum = self.gram, self.mean_sum
+        similarity, nearest = self.similarity.copy(), self.nearest.copy()
+        in_memory = isinstance(gram.rows.values, np.ndarray)
+        if len(rows) > 1 and in_memory and isinstance(gram.kernel, Radial) and gram.knows(rows):
+            self._replay(rows, similarity, nearest)
+        else:
+            for slot, row in enumerate(rows.tolist(), self.size):
+                column, distance = gram.column(row)
+                similarity += column
+                nearest.meet(slot, distance)
+        for row in rows.tolist():
+            mean_sum += gram.own_mean(row)
+        return Coverage(gram, np.concatenate([self.rows, rows]), mean_sum, similarity, nearest)
+
+    def _replay(self, rows: Ints, similarity: Floats, nearest: Nearest) -> None:
+        """Each block meets all the prototypes while it is in cache."""
+        values, classes = self.gram.rows.values, self.gram.rows.classes
+        points = take(values, rows)
+
+        def meet_all(task: tuple[slice, Matrix]) -> None:
+            place, block = task
+            for number, row in enumerate(rows):
+                column, distance = against(self.gram.kernel, points[number, None], block)
+                if classes is not None:
+                    column *= classes[place] == classes[row]
+                similarity[place] += column
+                nearest.meet(self.size + number, distance, place)
+
+        finish(meet_all, split(values, block_rows(values)), "Replaying")
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    @property
+    def pair_sum(self) -> float:
+        """Q = Σ K_ij within S."""
+        return float(self.similarity[self.rows].sum())
 
     @property
     def objective(self) -> float:
@@ -65,54 +101,61 @@ class Coverage:
 
     @property
     def mmd2(self) -> float:
-        return max(self.gram.grand_mean - self.objective, 0.0)
+        return max(self.gram.means.grand - self.objective, 0.0)
+
+    @property
+    def density(self) -> Floats:
+        """The prototypes' own kernel mean, r/m. The witness is the data's less this."""
+        return self.similarity / max(self.size, 1)
 
     def witness(self) -> Floats:
         """Positive where the prototypes under-represent the data."""
-        return self.gram.mean - self.similarity / max(self.size, 1)
+        return self.gram.means.values - self.density
 
-    def scores(self) -> Floats:
+    @property
+    def score(self) -> Score:
         """Ranks candidates as their gains do, without shrinking to rounding as m grows."""
-        return _scores(self.gram, self.similarity, self.size + 1)
+        return partial(_scores, self.gram, self.similarity, self.size + 1)
 
     def gain(self, score: Floats | float) -> Floats:
         """J(S ∪ {c}) − J(S), from c's score."""
         m = self.size + 1
         return np.asarray(2 * (self.mean_sum + score) / m - self.pair_sum / m**2 - self.objective)
 
-    def terms(self, row: int) -> tuple[float, float, float]:
+    def terms(self, row: int, mean: float) -> tuple[float, float, float]:
         """A candidate's gain in parts: its likeness to the data, its overlap with S, the rest."""
-        m, gram = self.size + 1, self.gram
-        rest = 2 * self.mean_sum / m - (self.pair_sum + gram.diagonal[row]) / m**2 - self.objective
-        return float(2 * gram.mean[row] / m), float(-2 * self.similarity[row] / m**2), float(rest)
-
-
-def best(scores: Floats, barred: Collection[int], tolerance: float) -> int | None:
-    """The first row within ``tolerance`` of the top score; None if no row is eligible."""
-    scores = scores.copy()
-    scores[list(barred)] = -np.inf
-    top = scores.max()
-    return None if top == -np.inf else int(np.argmax(scores >= top - tolerance))
+        m, own = self.size + 1, float(self.gram.diagonal[row])
+        rest = 2 * self.mean_sum / m - (self.pair_sum + own) / m**2 - self.objective
+        return 2 * mean / m, float(-2 * self.similarity[row] / m**2), rest
 
 
 def swaps(
-    coverage: Coverage, rows: Sequence[int], free_slots: Sequence[int], barred: Collection[int]
+    coverage: Coverage, free_slots: Sequence[int], barred: Ints
 ) -> Iterator[tuple[int, int, float]]:
     """Yield (slot, new row, gain in J) for swaps that raise J, until no single one does."""
-    gram, similarity, rows, m = coverage.gram, coverage.similarity, list(rows), coverage.size
+    gram, similarity, rows, m = (
+        coverage.gram,
+        coverage.similarity,
+        coverage.rows.copy(),
+        coverage.size,
+    )
     for sweep in count(1):
         swapped = False
         for slot in track(free_slots, f"Refining, sweep {sweep}", len(free_slots)):
-            without = similarity - gram.column(rows[slot])[0]
-            scores = _scores(gram, without, m)
-            rival = best(scores, [*barred, *rows], gram.tolerance)
-            if rival is None or scores[rival] <= scores[rows[slot]] + gram.tolerance:
+            held, others = int(rows[slot]), np.concatenate([barred, np.delete(rows, slot)])
+            without = similarity - gram.column(held)[0]
+            scores = settled(gram, partial(_scores, gram, without, m), others, [held]).values
+            rival = best(scores, np.append(others, held), gram.tolerance)
+            if rival is None or scores[rival] <= scores[held] + gram.tolerance:
                 continue
-            yield slot, rival, float(2 * (scores[rival] - scores[rows[slot]]) / m)
+            yield slot, rival, float(2 * (scores[rival] - scores[held]) / m)
             rows[slot], similarity, swapped = rival, without + gram.column(rival)[0], True
         if not swapped:
             return
 
 
-def _scores(gram: Gram, similarity: Floats, size: int) -> Floats:
-    return gram.mean - (similarity + gram.diagonal / 2) / size
+def _scores(gram: Gram, similarity: Floats, size: int, means: Floats, rows: slice | Ints) -> Floats:
+    scores = gram.diagonal[rows] / 2
+    scores += similarity[rows]
+    scores /= size
+    return np.subtract(means, scores, out=scores)

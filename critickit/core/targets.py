@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import seeded_rows, take
+from critickit.core.evaluation import tiles
+from critickit.core.kernels import Kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,11 @@ class Rows:
 
     def take(self, rows: ArrayLike) -> "Rows":
         return Rows(take(self.values, rows), self.classes_of(np.asarray(rows, np.intp)))
+
+    def block(self, kernel: Kernel) -> Floats:
+        """K among these rows, which must be few."""
+        values = tiles(kernel, self.values, self.values)(slice(None), slice(None))
+        return values if self.classes is None else values * (self.classes[:, None] == self.classes)
 
     def classes_of(self, rows: slice | Ints) -> Ints | None:
         return None if self.classes is None else self.classes[rows]

@@ -78,21 +78,21 @@ def _place_new(
 
     nearest = Nearest.none(len(diagonal))
     for slot, row in enumerate(track(rows, "Assigning", len(rows))):
-        nearest = nearest.add(slot, gram.compare(reading.matrix, diagonal, row)[1])
+        nearest.meet(slot, gram.compare(reading.matrix, diagonal, row)[1])
     points = Rows(
         reading.matrix, _classes(snapshot.features, gram, reading, np.array(rows)[nearest.slot])
     )
-    to_data = kernel_mean(gram.kernel, points, Target(gram.reference))
+    to_data = kernel_mean(gram.kernel, points, gram.means.stand_in)
     return (
         reading.index,
         nearest,
-        to_data - kernel_mean(gram.kernel, points, Target(gram.points.take(rows))),
+        to_data - kernel_mean(gram.kernel, points, Target(gram.rows.take(rows))),
     )
 
 
 def _classes(features: Features, gram: Gram, new: Reading, nearest_rows: Ints) -> Ints | None:
     """For the class-local witness: new rows' own labels, or else their nearest prototypes'."""
-    predicted = gram.points.classes_of(nearest_rows)
+    predicted = gram.rows.classes_of(nearest_rows)
     if predicted is None or features.labels is None or new.labels is None or not new.labels.levels:
         return predicted
     codes = pd.Index(features.labels.levels).get_indexer(pd.Index(new.labels.levels))

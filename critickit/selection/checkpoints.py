@@ -3,16 +3,18 @@
 from collections.abc import Callable
 from typing import Generic, Protocol, Self, TypeVar
 
+from critickit.core.arrays import Ints
 from critickit.core.gram import Gram
 from critickit.core.progress import track
 
-Rows = tuple[int, ...]
 RECENT = 3
 MOST_KEPT = 64
+#: A replay stops this often at most, to leave a checkpoint and to show progress.
+MOST_STOPS = 32
 
 
 class Sums(Protocol):
-    def add(self, row: int) -> Self: ...
+    def extend(self, rows: Ints) -> Self: ...
 
 
 Kept = TypeVar("Kept", bound=Sums)
@@ -24,26 +26,32 @@ class Checkpoints(Generic[Kept]):
     def __init__(self, empty: Callable[[Gram], Kept], capacity: int) -> None:
         self._empty = empty
         self._capacity = min(max(capacity, RECENT + 1), MOST_KEPT)
-        self._kept: dict[tuple[Gram, Rows], Kept] = {}  # least recently used first
+        # By the bytes of their rows, which compare at once however many there are.
+        self._kept: dict[tuple[Gram, bytes], Kept] = {}  # least recently used first
 
-    def get(self, gram: Gram, rows: Rows) -> Kept:
-        starts = [start for own, start in self._kept if own is gram and rows[: len(start)] == start]
-        start = max(starts, key=len, default=())
+    def get(self, gram: Gram, rows: Ints) -> Kept:
+        line = rows.tobytes()
+        starts = [start for own, start in self._kept if own is gram and line.startswith(start)]
+        start = max(starts, key=len, default=b"")
         sums = self._kept[gram, start] if starts else self._empty(gram)
         self._keep(gram, start, sums)
-        for size in track(range(len(start), len(rows)), "Replaying", len(rows) - len(start)):
-            sums = sums.add(rows[size])
-            self._keep(gram, rows[: size + 1], sums)
+        size, end = len(start) // rows.itemsize, len(rows)
+        stride = 1 << (end // MOST_STOPS).bit_length()
+        # The last but one is what the latest pick's reasons need.
+        stops = [stop for stop in range(size + 1, end + 1) if stop % stride == 0 or stop >= end - 1]
+        for stop in track(stops, "Replaying", len(stops)):
+            sums, size = sums.extend(rows[size:stop]), stop
+            self._keep(gram, rows[:stop].tobytes(), sums)
         return sums
 
-    def _keep(self, gram: Gram, rows: Rows, sums: Kept) -> None:
-        def worth(key: tuple[Gram, Rows]) -> tuple[bool, int]:
+    def _keep(self, gram: Gram, line: bytes, sums: Kept) -> None:
+        def worth(key: tuple[Gram, bytes]) -> tuple[bool, int]:
             own, other = key
-            same_line = own is gram and other[: len(rows)] == rows[: len(other)]
+            same_line = own is gram and (line.startswith(other) or other.startswith(line))
             # Preferring sizes with many factors of two leaves checkpoints evenly spaced.
             return same_line, len(other) & -len(other)
 
-        self._kept.pop((gram, rows), None)
-        self._kept[gram, rows] = sums
+        self._kept.pop((gram, line), None)
+        self._kept[gram, line] = sums
         while len(self._kept) > self._capacity:
             del self._kept[min(list(self._kept)[:-RECENT], key=worth)]

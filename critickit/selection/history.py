@@ -1,10 +1,14 @@
 """A selection's steps, and the state after each. Every value here is immutable."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+import numpy as np
+
+from critickit.core.arrays import Ints
 from critickit.core.criticisms import Rule
 from critickit.selection.kernel_choice import KernelChoice
+from critickit.selection.picks import Pick, Picks
 from critickit.steps import Line
 
 Role = Literal["prototype", "criticism"]
@@ -14,50 +18,53 @@ ROLES: tuple[Role, ...] = ("prototype", "criticism")
 
 
 @dataclass(frozen=True)
-class Pick:
-    row: int
-    step: int
-    gain: float
-    manual: bool = False
-    rule: Rule | None = None  # None for a prototype
-
-
-@dataclass(frozen=True)
 class State:
     kernel: KernelChoice
-    prototypes: tuple[Pick, ...] = ()
-    criticisms: tuple[Pick, ...] = ()
+    prototypes: Picks = field(default_factory=Picks)
+    criticisms: Picks = field(default_factory=Picks)
     excluded: tuple[int, ...] = ()
 
     @property
     def prototype_rows(self) -> tuple[int, ...]:
-        return tuple([pick.row for pick in self.prototypes])
+        return tuple(self.prototypes.rows.tolist())
 
     @property
     def criticism_rows(self) -> tuple[int, ...]:
-        return tuple([pick.row for pick in self.criticisms])
+        return tuple(self.criticisms.rows.tolist())
 
     @property
-    def taken(self) -> tuple[int, ...]:
-        """The rows that a greedy step may not pick."""
-        return self.prototype_rows + self.criticism_rows + self.excluded
+    def taken(self) -> Ints:
+        """The rows that are picked or excluded."""
+        excluded = np.array(self.excluded, np.intp)
+        return np.concatenate([self.prototypes.rows, self.criticisms.rows, excluded])
 
     def place_of(self, row: int) -> Place | None:
-        if row in self.prototype_rows:
+        if row in self.prototypes.rows:
             return "prototype"
-        if row in self.criticism_rows:
+        if row in self.criticisms.rows:
             return "criticism"
         return "excluded" if row in self.excluded else None
 
     def with_pick(self, pick: Pick) -> "State":
         if pick.rule:
-            return replace(self, criticisms=(*self.criticisms, pick))
-        promoted = _without(self.criticisms, pick.row)
-        return replace(self, prototypes=(*self.prototypes, pick), criticisms=promoted)
+            return replace(self, criticisms=self.criticisms.plus(pick))
+        promoted = self.criticisms.without(pick.row)
+        return replace(self, prototypes=self.prototypes.plus(pick), criticisms=promoted)
 
     def excluding(self, row: int) -> "State":
-        prototypes, criticisms = _without(self.prototypes, row), _without(self.criticisms, row)
+        prototypes, criticisms = self.prototypes.without(row), self.criticisms.without(row)
         return State(self.kernel, prototypes, criticisms, (*self.excluded, row))
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A bandwidth that tuning tried: ``factor`` times the default."""
+
+    factor: int
+    gamma: float
+    #: The mean squared distance from a row to its nearest prototype. The lowest is chosen.
+    score: float
+    chosen: bool
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,8 @@ class Step:
     rule: Rule | None = None
     #: Whether this pick took the place of the one in the step before.
     instead: bool = False
+    #: For a change of kernel that came from tuning.
+    trials: tuple[Trial, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -98,8 +107,5 @@ class History(Line[Step]):
     def is_stale(self, criticism: Pick) -> bool:
         """Whether it was chosen under other prototypes, or another kernel."""
         then, now = self.after(criticism.step), self.state
-        return then.kernel is not now.kernel or set(then.prototype_rows) != set(now.prototype_rows)
-
-
-def _without(picks: tuple[Pick, ...], row: int) -> tuple[Pick, ...]:
-    return tuple(pick for pick in picks if pick.row != row)
+        same = np.array_equal(np.sort(then.prototypes.rows), np.sort(now.prototypes.rows))
+        return then.kernel != now.kernel or not same

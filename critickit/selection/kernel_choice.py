@@ -3,28 +3,67 @@
 import dataclasses
 import json
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, cast
 
 import numpy as np
 
 from critickit import plugins
 from critickit.core.arrays import Matrix
-from critickit.core.evaluation import Precomputed, name_of
-from critickit.core.kernels import Kernel, Radial
+from critickit.core.evaluation import Precomputed, evaluate, name_of
+from critickit.core.kernels import Cosine, Kernel, Linear, Radial
 from critickit.samples.features import Features
 
 PRECOMPUTED = "precomputed"
+COMPARED_ROWS = 200
 _TITLES = {"rbf": "RBF", "laplacian": "Laplacian", "inverse_multiquadric": "inverse multiquadric"}
 
 
 @dataclass(frozen=True, eq=False)
 class KernelChoice:
+    """Two are equal if they are of one registered class, with the same parameters.
+
+    A function, which may read anything, is equal only to this very choice of it.
+    """
+
     function: Kernel
     #: Its name in the registry; None if it has to be passed in again when a file is loaded.
     name: str | None
     parameters: dict[str, Any] = field(default_factory=dict)
     #: Whether the parameters came from the data.
     automatic: bool = False
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, KernelChoice) and self._value == other._value
+
+    def __hash__(self) -> int:
+        return hash(self._value)
+
+    @property
+    def _value(self) -> object:
+        by_value = self.name and (self.parameters or isinstance(self.function, Linear | Cosine))
+        return (type(self.function), repr(self.parameters)) if by_value else id(self)
+
+    @property
+    def gamma(self) -> float | None:
+        """Its bandwidth, if it has one that ``with_gamma`` can set."""
+        settable = dataclasses.is_dataclass(self.function)
+        gamma = getattr(self.function, "gamma", None) if settable else None
+        return float(gamma) if isinstance(gamma, Real) else None
+
+    def is_replaced(self, sample: Matrix) -> bool:
+        """Whether its name has since been registered for a kernel with other values."""
+        if self.name is None or self.name == PRECOMPUTED:
+            return False
+        plugin, few = plugins.get("kernel", self.name), sample[:COMPARED_ROWS]
+        if plugin is self.function or (plugin is type(self.function) and self.parameters):
+            return False
+        try:
+            function = _resolved(_function(named_kernel(self.name, self.parameters)), sample)
+            values = evaluate(function, few, few)
+        except Exception:  # whatever the new one does, it is not the old one
+            return True
+        return not np.allclose(values, evaluate(self.function, few, few), rtol=1e-9, atol=0)
 
     @property
     def title(self) -> str:
@@ -57,14 +96,8 @@ def choose_kernel(given: Any, features: Features, sample: Matrix) -> KernelChoic
         return KernelChoice(Precomputed(features.gram), PRECOMPUTED)
     if isinstance(given, str) and given.casefold() == PRECOMPUTED:
         raise ValueError(f"kernel={given!r} is not known. Did you mean {PRECOMPUTED!r}?")
-    function = plugins.get("kernel", given) if isinstance(given, str) else given
-    function = function() if isinstance(function, type) else function
-    if not callable(function):
-        raise TypeError(
-            f"kernel must be a name or a function k(a, b), not {type(given).__name__}. "
-            "Pass a Gram matrix as the data, with kernel='precomputed'."
-        )
-    resolved = function.resolve(sample) if hasattr(function, "resolve") else function
+    function = _function(given)
+    resolved = _resolved(function, sample)
     name, parameters = _recipe(resolved)
     name = name or (given if isinstance(given, str) and not parameters else None)
     return KernelChoice(resolved, name, parameters, automatic=parameters != _recipe(function)[1])
@@ -76,6 +109,21 @@ def named_kernel(name: str, parameters: dict[str, Any]) -> Any:
         return name
     plugin = plugins.get("kernel", name)
     return plugin(**parameters) if isinstance(plugin, type) and parameters else name
+
+
+def _function(given: Any) -> Any:
+    function = plugins.get("kernel", given) if isinstance(given, str) else given
+    function = function() if isinstance(function, type) else function
+    if not callable(function):
+        raise TypeError(
+            f"kernel must be a name or a function k(a, b), not {type(given).__name__}. "
+            "Pass a Gram matrix as the data, with kernel='precomputed'."
+        )
+    return function
+
+
+def _resolved(function: Any, sample: Matrix) -> Any:
+    return function.resolve(sample) if hasattr(function, "resolve") else function
 
 
 def _recipe(function: object) -> tuple[str | None, dict[str, Any]]:

@@ -1,67 +1,111 @@
-"""Reading a saved selection. Its picks are restored as recorded, and none is chosen again."""
+"""Reading a saved selection, in any format that a release has written."""
 
 import json
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from critickit.arguments import counted, flag, listed, one_of, whole_number
-from critickit.core.criticisms import Rule
-from critickit.core.kernels import Radial
+from critickit import plugins
+from critickit.arguments import counted, flag, listed, positive_number, whole_number
 from critickit.report import Doubt, Report
 from critickit.samples.features import Features
 from critickit.samples.tables import frame_of, is_coordinate, is_table, own_column_names
-from critickit.selection.engine import Engine
-from critickit.selection.history import ROLES, Action, History, Pick, State, Step
+from critickit.selection.engine import Baseline, Engine
+from critickit.selection.history import History
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_kernel
-from critickit.selection.options import Options
-from critickit.selection.saving import FORMAT, VERSION, data_record
+from critickit.selection.options import SelectionOptions
+from critickit.selection.restoring import Restorer, check_objectives
+from critickit.selection.saving import FORMAT, VERSION, Record, data_record
 
-ACTIONS: tuple[Action, ...] = (*ROLES, "exclude", "kernel", "refine")
 
-
-def load(path: Path, data: Any, labels: Any, kernel: Any) -> tuple[Options, Engine, History]:
+def load(
+    path: Path, data: Any, labels: Any, weights: Any, kernel: Any
+) -> tuple[SelectionOptions, Engine, History]:
     document = _read(path)
     with _damage(path):
-        saved, record = dict(document["options"]), dict(document["data"])
-        columns, label_column = saved.pop("features"), saved.pop("label_column")
-        class_local = flag("class_local", saved.pop("class_local"))  # it needs the labels
-        options = Options(**saved)
-        report = Report(
-            list(record["notes"]), [Doubt("saved", text) for text in record["warnings"]]
-        )
+        record = dict(document["data"])
+        notes = [str(note) for note in record["notes"]]
+        doubts = [Doubt(str(each["kind"]), str(each["text"])) for each in record["doubts"]]
         kernels = [document["kernel"], *(s["kernel"] for s in document["steps"] if "kernel" in s)]
-        recipes = [(each["name"], each.get("parameters"), each.get("number")) for each in kernels]
-        unnamed = {each["number"]: each["title"] for each in kernels if each["name"] is None}
+        precomputed = kernels[0]["name"] == PRECOMPUTED
 
-    if labels is None and label_column is not None:
-        labels = label_column
-        if not is_coordinate(labels, data):
-            (labels,) = _columns_named([labels], data, path)
-    if labels is None and record.get("labels"):
-        raise ValueError(f"{path.name} was saved with labels. Pass the same ones as labels=.")
-    columns = columns and _columns_named(columns, data, path)
-    options = replace(options, features=columns, labels=labels, class_local=class_local)
-    features = options.prepare(data, precomputed=recipes[0][0] == PRECOMPUTED)
+    options = _options(document, data, {"labels": labels, "weights": weights}, path)
+    features = options.prepare(data, precomputed=precomputed)
     _check_same_data(record, features, path)
     engine = options.engine(features)
+    # A doubt that reading the data raised again knows its rows, which a file does not hold.
+    raised = {doubt.text: doubt for doubt in features.report.doubts}
+    report = Report(notes, [raised.get(doubt.text, doubt) for doubt in doubts])
     engine.features = replace(features, report=report)
 
-    functions = _passed_kernels(kernel, list(unnamed.values()), path)
-    choices = [
-        replace(
-            engine.choose(functions[number] if name is None else named_kernel(name, parameters)),
-            automatic=bool(each.get("automatic")),
-        )
-        for each, (name, parameters, number) in zip(kernels, recipes, strict=True)
-    ]
+    choices = _kernels(kernels, kernel, engine, path)
     with _damage(path):
-        history = _Restorer(features, iter(choices)).history(document)
-    _check_same_kernels(engine, history, path)
+        history = Restorer(engine, iter(choices)).history(document)
+    check_objectives(engine, history, path.name)
     return options, engine, history
+
+
+def _from_format_1(document: Record) -> Record:
+    """Its kernels have no baselines, so those are computed when they are needed."""
+    doubts = [{"kind": "saved", "text": text} for text in document["data"]["warnings"]]
+    added = {"weight_column": None, "ordinal": False, "format_1_reading": True}
+    return document | {
+        "data": document["data"] | {"doubts": doubts, "weights": None},
+        "options": document["options"] | added,
+    }
+
+
+def _options(document: Record, data: Any, given: Record, path: Path) -> SelectionOptions:
+    with _damage(path):
+        saved = dict(document["options"])
+        columns = saved.pop("features")
+        named = {"labels": saved.pop("label_column"), "weights": saved.pop("weight_column")}
+        class_local = flag("class_local", saved.pop("class_local"))  # it needs the labels
+        if saved["subsample"] == "float32":  # which is what "auto" comes to for these rows
+            saved["subsample"] = "auto"
+        options = SelectionOptions(**saved)
+        had = {name: document["data"][name] is not None for name in given}
+
+    data = options.as_read(data)
+    for name, column in named.items():
+        if given[name] is None and column is not None:
+            found = (
+                [column] if is_coordinate(column, data) else _columns_named([column], data, path)
+            )
+            given = given | {name: found[0]}
+        if given[name] is None and had[name]:
+            raise ValueError(f"{path.name} was saved with {name}. Pass the same ones as {name}=.")
+    if given["weights"] is not None and not had["weights"]:
+        raise ValueError(f"{path.name} was saved without weights, so weights= must be left out.")
+    columns = columns and _columns_named(columns, data, path)
+    return replace(options, features=columns, class_local=class_local, **given)
+
+
+def _kernels(records: list[Record], passed: Any, engine: Engine, path: Path) -> list[KernelChoice]:
+    with _damage(path):
+        unnamed = {each["number"]: each["title"] for each in records if each["name"] is None}
+    functions = dict(
+        zip(unnamed, _passed_kernels(passed, list(unnamed.values()), path), strict=True)
+    )
+    choices = []
+    for record in records:
+        if (name := record["name"]) not in (None, PRECOMPUTED, *plugins.available()["kernel"]):
+            raise ValueError(
+                f"{path.name} uses a kernel whose name {name!r} is not known. Register it with "
+                "critickit.plugins.register, or install its package, and then load the file."
+            )
+        with _damage(path):
+            given = (
+                named_kernel(name, record["parameters"]) if name else functions[record["number"]]
+            )
+        choices.append(replace(engine.choose(given), automatic=bool(record.get("automatic"))))
+        with _damage(path):
+            if baseline := record.get("baseline"):
+                sizes = {key: positive_number(key, baseline[key], or_zero=True) for key in baseline}
+                engine.baselines[choices[-1]] = Baseline(**sizes)
+    return choices
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -78,7 +122,8 @@ def _read(path: Path) -> dict[str, Any]:
             f"{path.name} is in the newer format {found}, and this release reads up to format "
             f"{VERSION}. Upgrade critickit."
         )
-    return document
+    with _damage(path):
+        return _from_format_1(document) if found == 1 else document
 
 
 @contextmanager
@@ -110,6 +155,7 @@ def _check_same_data(saved: dict[str, Any], features: Features, path: Path) -> N
         "values": "the values differ, or their order does",
         "positions": "other rows were dropped",
         "labels": "the labels differ",
+        "weights": "the weights differ",
     }
     for key, fault in faults.items():
         if saved.get(key) not in (found[key], None):
@@ -129,72 +175,3 @@ def _passed_kernels(kernel: Any, titles: list[str], path: Path) -> list[Any]:
             f"Pass {how}."
         )
     return passed
-
-
-def _check_same_kernels(engine: Engine, history: History, path: Path) -> None:
-    """A name or a passed function may no longer be the kernel that made the picks."""
-    first_uses = {step.state.kernel: step for step in history.steps[::-1] if step.state.prototypes}
-    for kernel, step in first_uses.items():
-        if kernel is not history.state.kernel and isinstance(kernel.function, Radial):
-            continue  # ours do not change, and each check costs a pass over the data
-        coverage = engine.coverage(step.state)
-        scale = float(coverage.gram.diagonal.max())
-        noise = 10 * coverage.gram.baseline.noise_floor * scale**0.5
-        if abs(coverage.objective - step.objective) > 1e-6 * scale + noise:
-            raise ValueError(
-                f"{path.name} was saved with another kernel: {kernel.title!r} gives "
-                f"J = {coverage.objective:.6g} where the file has {step.objective:.6g}."
-            )
-
-
-@dataclass
-class _Restorer:
-    features: Features
-    kernels: Iterator[KernelChoice]
-
-    def history(self, document: dict[str, Any]) -> History:
-        history = History(State(next(self.kernels)))
-        for record in document["steps"]:
-            history = history.then(self._step(record, history))
-        return replace(
-            history, cursor=whole_number("cursor", document["cursor"], 0, history.cursor)
-        )
-
-    def _step(self, record: dict[str, Any], history: History) -> Step:
-        action = one_of("action", record["action"], ACTIONS)
-        instead, row = flag("instead", record.get("instead", False)), None
-        state = history.before(history.cursor) if instead else history.state
-        if action in ROLES:
-            pick = self._pick(record | {"step": history.cursor + 1}, history, action)
-            state, row = state.with_pick(pick), pick.row
-        elif action == "exclude":
-            row = self._row(record)
-            state = state.excluding(row)
-        else:
-            state = State(
-                next(self.kernels) if "kernel" in record else state.kernel,
-                tuple(self._pick(each, history, "prototype") for each in record["prototypes"]),
-                tuple(self._pick(each, history, "criticism") for each in record["criticisms"]),
-                state.excluded,
-            )
-        if len(set(state.taken)) < len(state.taken):
-            raise ValueError(f"step {history.cursor + 1} takes a row twice.")
-        objective, mmd2 = float(record["objective"]), float(record["mmd2"])
-        manual, rule = flag("manual", record["manual"]), _rule(record, action)
-        return Step(action, state, _gain(record), objective, mmd2, row, manual, rule, instead)
-
-    def _pick(self, record: dict[str, Any], history: History, role: Action) -> Pick:
-        step = whole_number("step", record["step"], 1, history.cursor + 1)
-        manual = flag("manual", record["manual"])
-        return Pick(self._row(record), step, _gain(record), manual, _rule(record, role))
-
-    def _row(self, record: dict[str, Any]) -> int:
-        return self.features.index.locate(None, whole_number("position", record["position"]))
-
-
-def _gain(record: dict[str, Any]) -> float:
-    return math.nan if record["gain"] is None else float(record["gain"])
-
-
-def _rule(record: dict[str, Any], action: Action) -> Rule | None:
-    return Rule(**record["rule"]) if action == "criticism" else None

@@ -4,13 +4,18 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from critickit.arguments import counted
 from critickit.core.criticisms import Rule
 from critickit.core.progress import track
 from critickit.core.prototypes import swaps
 from critickit.report import Doubt, warn
+from critickit.selection import tuning
+from critickit.selection.doubts import kernel_doubt
 from critickit.selection.engine import Engine
-from critickit.selection.history import Action, History, Pick, State, Step
+from critickit.selection.history import Action, History, State, Step
+from critickit.selection.picks import Pick, Picks
 
 MOST_PROTOTYPES = 10_000
 MOST_CRITICISMS = 1_000
@@ -21,7 +26,8 @@ def check_room(engine: Engine, state: State, count: int, rule: Rule | None) -> N
     free = engine.free(state)
     if count > free:
         raise ValueError(
-            f"count={count:,} is more than the {counted(free, 'row')} not yet picked or excluded."
+            f"count={count:,} is more than the {counted(free, 'row')} not yet picked or excluded"
+            + (", and not of weight 0." if engine.weightless.size else ".")
         )
     _check_limits(state, count, rule)
 
@@ -45,8 +51,12 @@ def manual(engine: Engine, history: History, row: int, rule: Rule | None, instea
     if row in state.prototype_rows or (rule and row in state.criticism_rows):
         role = "prototype" if row in state.prototype_rows else "criticism"
         raise ValueError(f"{subject} is a {role} already.")
+    if row in engine.weightless:
+        raise ValueError(f"{subject} has weight 0, so it is no part of the data to be picked.")
     _check_limits(state, 1, rule)
-    pick = Pick(row, history.cursor + 1, engine.ranking(state, rule).gain(row), True, rule)
+    pick = Pick(
+        row, history.cursor + 1, engine.ranking(state, rule, exact=[row]).gain(row), True, rule
+    )
     return replace(_picking(engine, state, pick), instead=instead)
 
 
@@ -61,24 +71,37 @@ def exclusion(engine: Engine, history: History, row: int) -> Step:
 def new_kernel(engine: Engine, history: History, kernel: Any) -> Step:
     """Greedy picks are made anew in their order, around the manual ones."""
     old, choice = history.state, engine.choose(kernel)
-    doubt = engine.doubt(choice)
-    picks = old.prototypes + old.criticisms
+    doubt = kernel_doubt(engine, choice)
+    picks = (*old.prototypes, *old.criticisms)
     reserved = tuple(pick.row for pick in picks if pick.manual)
     state = State(choice, excluded=old.excluded)
     for pick in track(picks, "Picking anew", len(picks)):
+        kept = [pick.row] if pick.manual else []
+        ranking = engine.ranking(state, pick.rule, exact=kept, reserved=reserved)
         if pick.manual:
-            state = state.with_pick(pick)
-            continue
-        ranking = engine.ranking(state, pick.rule)
-        if (row := ranking.winner(reserved)) is not None:
-            state = state.with_pick(
-                Pick(row, history.cursor + 1, ranking.gain(row), rule=pick.rule)
-            )
+            state = state.with_pick(replace(pick, gain=ranking.gain(pick.row)))
+        elif (row := ranking.winner()) is not None:
+            gain = ranking.gain(row)
+            state = state.with_pick(Pick(row, history.cursor + 1, gain, rule=pick.rule))
     if doubt:
         warn(doubt)
     if lost := len(old.criticisms) - len(state.criticisms):
         warn(Doubt("rank", f"The new kernel's rank leaves no room for {lost} of the criticisms."))
     return _step(engine, "kernel", state, math.nan, manual=True)
+
+
+def tuned_kernel(engine: Engine, history: History) -> Step:
+    state = history.state
+    if state.kernel.gamma is None:
+        raise ValueError(
+            f"tune needs a kernel with a gamma, and {state.kernel.title!r} has none. "
+            "Use kernel='rbf'."
+        )
+    if not state.prototypes:
+        raise ValueError("tune needs prototypes to judge by. Call add_prototypes first.")
+    trials = tuning.trials(engine, state)
+    (gamma,) = (trial.gamma for trial in trials if trial.chosen)
+    return replace(new_kernel(engine, history, state.kernel.with_gamma(gamma)), trials=trials)
 
 
 def refinement(engine: Engine, history: History) -> Step:
@@ -87,10 +110,10 @@ def refinement(engine: Engine, history: History) -> Step:
         raise ValueError("refine needs prototypes to swap. Call add_prototypes first.")
     picks = list(old.prototypes)
     free = [slot for slot, pick in enumerate(picks) if not pick.manual]
-    barred = old.criticism_rows + old.excluded
-    for slot, row, gain in swaps(engine.coverage(old), old.prototype_rows, free, barred):
+    barred = np.concatenate([old.taken[len(picks) :], engine.weightless])
+    for slot, row, gain in swaps(engine.coverage(old), free, barred):
         picks[slot] = Pick(row, history.cursor + 1, gain)
-    state = replace(old, prototypes=tuple(picks))
+    state = replace(old, prototypes=Picks(picks))
     return _step(engine, "refine", state, _change(engine, old, state))
 
 

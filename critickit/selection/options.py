@@ -3,38 +3,39 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-import numpy as np
-
 from critickit.arguments import flag, one_of, whole_number
+from critickit.samples import format_1
 from critickit.samples.features import Choices, Features, prepare
 from critickit.samples.labels import warn_of_tiny_classes
 from critickit.samples.missing import POLICIES
 from critickit.samples.precomputed import prepare_precomputed
 from critickit.selection.engine import Engine
+from critickit.selection.subsample import method_for
 
-MOST_AUTO_EXACT_ROWS = 100_000
 MOST_EXACT_ROWS = 2_000_000
-#: Kernel values that "auto" spends on the kernel mean: about a minute on two cores.
-AUTO_PAIRS = 1.5e10
-AUTO_ROWS = (10_000, 50_000)
 
 
 @dataclass(frozen=True, eq=False)
-class Options:
+class SelectionOptions:
     features: Any = None
     labels: Any = None
+    weights: Any = None
+    ordinal: bool = False
     class_local: bool = False
     scale: str | None = "auto"
     missing: str = "drop"
     subsample: int | str | None = "auto"
     seed: int = 0
+    #: Whether the data is read as it was for format 1. Only a saved file sets it.
+    format_1_reading: bool = False
 
     def __post_init__(self) -> None:
         one_of("scale", self.scale, ("auto", "std", None))
-        one_of("missing", self.missing, POLICIES)
+        one_of("missing", self.missing, (*POLICIES, "keep"))
+        flag("ordinal", self.ordinal)
         whole_number("seed", self.seed)
         if isinstance(self.subsample, str):
-            one_of("subsample", self.subsample, ("auto", None))
+            one_of("subsample", self.subsample, ("auto", "landmarks", None))
         elif self.subsample is not None:
             whole_number("subsample", self.subsample, 2)
         if flag("class_local", self.class_local) and self.labels is None:
@@ -42,30 +43,39 @@ class Options:
 
     def prepare(self, data: Any, *, precomputed: bool) -> Features:
         rows = next(iter(getattr(data, "shape", ())), 0)
-        if self.subsample is None and rows > MOST_EXACT_ROWS:
+        if self.subsample is None and isinstance(rows, int) and rows > MOST_EXACT_ROWS:
             raise ValueError(
                 f"subsample=None takes at most {MOST_EXACT_ROWS:,} rows, since its time grows with "
                 "their square. Pass subsample='auto', or a number of rows."
             )
-        choices = Choices(self.features, self.labels, self.missing, bool(self.class_local))
-        return (prepare_precomputed if precomputed else prepare)(data, choices, self.scale)
+        choices = Choices(
+            self.features,
+            self.as_read(self.labels),
+            self.missing,
+            labels_needed=bool(self.class_local),
+            weights=self.weights,
+            ordinal=bool(self.ordinal),
+        )
+        return (prepare_precomputed if precomputed else prepare)(
+            self.as_read(data), choices, self.scale
+        )
 
-    def reference_rows(self, n: int) -> int | None:
-        """How many of n rows estimate the kernel mean; None when it is exact."""
-        if self.subsample == "auto":
-            return int(np.clip(AUTO_PAIRS / n, *AUTO_ROWS)) if n > MOST_AUTO_EXACT_ROWS else None
-        return None if self.subsample is None or int(self.subsample) >= n else int(self.subsample)
+    def as_read(self, data: Any) -> Any:
+        return format_1.as_released(data) if self.format_1_reading else data
 
     def engine(self, features: Features) -> Engine:
-        n = len(features.index)
         if self.class_local and features.labels:
             warn_of_tiny_classes(features.labels, features.report)
-        if reference := self.reference_rows(n):
+        rows = len(features.index)
+        if isinstance(method := method_for(self.subsample, rows), int):
             features.report.note(
-                f"Estimated the kernel mean against {reference:,} of the {n:,} rows. "
+                f"Estimated the kernel mean against {method:,} of the {rows:,} rows. "
                 "Every row is still a candidate."
             )
-        return Engine(features, bool(self.class_local), reference, int(self.seed))
+        return Engine(features, bool(self.class_local), method, int(self.seed))
 
 
-OPTION_NAMES = ("kernel", *(field.name for field in fields(Options)))
+OPTION_NAMES = (
+    "kernel",
+    *(f.name for f in fields(SelectionOptions) if f.name != "format_1_reading"),
+)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.core.prototypes import best
-from critickit.selection.engine import Engine, Ranking
-from critickit.selection.history import ROLES, Action, History, Place, Role, Step
+from critickit.core.contenders import best
+from critickit.selection.engine import Engine
+from critickit.selection.history import ROLES, Action, History, Place, Role, Step, Trial
+from critickit.selection.ranking import Ranking
 
 RUNNERS_UP = 3
 _PROTOTYPE_TERMS = ("resembles the data", "repeats earlier picks", "takes a share of the weight")
@@ -94,7 +95,7 @@ class Reasons:
         if self._pick is None or step.row is None:
             swaps = self._swaps(step)
             return ChangeReason(step.action, step.row, swaps, self._change(step, len(swaps)))
-        rivals = tuple(map(self._claim, self._ranking.leaders(RUNNERS_UP, (step.row,))))
+        rivals = tuple(map(self._claim, self._ranking.rivals(step.row, RUNNERS_UP)))
         role: Role = "criticism" if step.rule else "prototype"
         text = self._own_pick(step.row) if step.manual else self._greedy_pick(step)
         return PickReason(role, step.manual, self._claim(step.row), rivals, text)
@@ -103,7 +104,7 @@ class Reasons:
         ranking, state = self._ranking, self._history.state
         winner = self._pick.row if self._pick else ranking.winner()
         earlier = ranking.state.place_of(row)
-        eligible = row == winner or (earlier is None and bool(ranking.scores[row] > -np.inf))
+        eligible = row == winner or ranking.is_candidate(row)
         when = f"At step {self._history.cursor}" if self._pick else "As the next prototype"
         if row in state.prototype_rows:
             slots = self._engine.coverage(state).nearest.slot
@@ -113,10 +114,11 @@ class Reasons:
             rank, among = ranking.rank(row)
             text = f"{when} it ranks {rank:,} of {among:,}."
         else:
-            cause = f"it was already {_PLACES[earlier]}" if earlier else _REDUNDANT
+            otherwise = "its weight is 0" if row in self._engine.weightless else _REDUNDANT
+            cause = f"it was already {_PLACES[earlier]}" if earlier else otherwise
             text = f"{when} it was no candidate: {cause}."
         compared = [row] if winner is None or winner == row else [row, winner]
-        steps = (pick.step for pick in state.prototypes + state.criticisms if pick.row == row)
+        steps = (pick.step for pick in (*state.prototypes, *state.criticisms) if pick.row == row)
         return Standing(
             state.place_of(row),
             text,
@@ -128,9 +130,10 @@ class Reasons:
 
     @cached_property
     def _ranking(self) -> Ranking:
-        if self._pick is None:
+        if self._pick is None or self._pick.row is None:
             return self._engine.ranking(self._history.state, None)
-        return self._engine.ranking(self._history.before(self._history.cursor), self._pick.rule)
+        before = self._history.before(self._history.cursor)
+        return self._engine.ranking(before, self._pick.rule, exact=[self._pick.row])
 
     def _claim(self, row: int) -> Claim:
         ranking, rule = self._ranking, self._ranking.rule
@@ -158,7 +161,8 @@ class Reasons:
         if step.rule is None:
             rose = " No row would have lowered it: that can happen." if step.gain < 0 else ""
             return _mmd_change(coverage.mmd2, step.mmd2) + rose
-        alone = best(step.rule.reward(coverage.witness()), ranking.barred, coverage.gram.tolerance)
+        rewards = step.rule.reward(ranking.means() - coverage.density)
+        alone = best(rewards, ranking.barred, coverage.gram.tolerance)
         if alone is None or alone == step.row or step.rule.regularizer is None:
             return "The witness decided: it would have picked this row on its own."
         name = self._engine.features.index.name(alone)
@@ -174,7 +178,7 @@ class Reasons:
     def _change(self, step: Step, swaps: int) -> str:
         number, moved = self._history.cursor, counted(swaps, "prototype")
         if step.action == "kernel":
-            return (
+            return _tuning(step.trials) + (
                 f"Now {step.state.kernel.title}. Greedy picks were made anew, which changed "
                 f"{moved}. MMD² does not compare across kernels."
             )
@@ -185,6 +189,16 @@ class Reasons:
             return f"Swapped {moved}. {change}" if swaps else unchanged
         effect = f" {change}" if step.row in self._history.before(number).prototype_rows else ""
         return f"It stays part of the data, and is never picked.{effect}"
+
+
+def _tuning(trials: tuple[Trial, ...]) -> str:
+    if not trials:
+        return ""
+    (chosen,) = (trial for trial in trials if trial.chosen)
+    which = (
+        "the default gamma" if chosen.factor == 1 else f"{chosen.factor} times the default gamma"
+    )
+    return f"Of {len(trials)} bandwidths, {which} put the rows closest to their prototypes. "
 
 
 def _mmd_change(old: float, new: float) -> str:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Ints
 from critickit.core.criticisms import Rule
-from critickit.core.prototypes import Coverage
 from critickit.samples.features import Features
 from critickit.samples.index import plain_values
-from critickit.selection.history import ROLES, Pick
+from critickit.selection.history import ROLES
+from critickit.selection.picks import Pick
 from critickit.selection.snapshot import Snapshot
 
 
@@ -55,24 +55,25 @@ def latest_candidates(snapshot: Snapshot) -> xr.Dataset:
 
 
 def candidates(snapshot: Snapshot, rule: Rule | None, picked: int | None = None) -> xr.Dataset:
-    ranking = snapshot.ranking(rule)
+    ranking = snapshot.ranking(rule, exact=[] if picked is None else [picked])
     coverage, gains = ranking.coverage, ranking.gains()
     if picked is not None:  # a promoted criticism is eligible by hand alone
         gains[picked] = ranking.gain(picked)
     variables = {
         "gain": gains,
-        "kernel_mean": coverage.gram.mean.copy(),
+        "kernel_mean": ranking.means(),
         "similarity": coverage.similarity.copy(),
         "witness": ranking.witness(),
     }
-    if ranking.spread:
-        variables["schur"] = ranking.spread.schur.copy()
+    if ranking.criticisms:
+        variables["schur"] = ranking.criticisms.schur.copy()
     return snapshot.features.index.dataset(variables, attrs=attrs(snapshot))
 
 
-def shares(coverage: Coverage) -> Floats:
-    counts = np.bincount(coverage.nearest.slot, minlength=coverage.size)
-    return counts[: coverage.size] / len(coverage.gram)
+def trials(snapshot: Snapshot) -> xr.Dataset:
+    """The bandwidths that the latest step tried."""
+    table = pd.DataFrame(snapshot.steps[snapshot.cursor - 1].trials).set_index("gamma")
+    return xr.Dataset.from_dataframe(table).assign_attrs(attrs(snapshot))
 
 
 def label_variable(features: Features, rows: Ints) -> dict[str, Any]:

@@ -2,104 +2,127 @@
 
 import json
 import math
-import os
-import secrets
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from critickit.core.arrays import Ints
+from critickit.files import write_text
+from critickit.report import Doubt, warn
 from critickit.samples.features import Features
 from critickit.samples.fingerprints import fingerprint
 from critickit.samples.labels import is_column_name
-from critickit.selection.history import History, Pick, State, Step
+from critickit.selection.engine import Engine
+from critickit.selection.history import History, Step
 from critickit.selection.kernel_choice import KernelChoice
-from critickit.selection.options import Options
+from critickit.selection.options import SelectionOptions
+from critickit.selection.picks import Pick
 
 FORMAT = "critickit.selection"
-VERSION = 1
+VERSION = 2
+Record = dict[str, Any]
 
 
-def save(path: Path, options: Options, features: Features, history: History) -> None:
-    """Write beside the target and then rename, so that a failure leaves any old file whole."""
-    text = json.dumps(_document(options, features, history), indent=1, allow_nan=False)
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"path: there is no folder {str(path.parent)!r}.")
-    try:
-        with draft.open("x", encoding="utf-8") as file:
-            file.write(text + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def save(path: Path, options: SelectionOptions, engine: Engine, history: History) -> None:
+    features, kernels = engine.features, iter(_kernels(engine, history))
+    doubts = [{"kind": doubt.kind, "text": doubt.text} for doubt in features.report.doubts]
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"critickit {version('critickit')}",
+        "data": data_record(features) | {"notes": features.report.notes, "doubts": doubts},
+        "options": _options(options, engine),
+        "kernel": next(kernels),
+        "cursor": history.cursor,
+        "steps": [
+            _step(step, features.index.positions)
+            | ({"kernel": next(kernels)} if step.action == "kernel" else {})
+            for step in history.steps
+        ],
+    }
+    write_text(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
 
 
-def data_record(features: Features) -> dict[str, Any]:
+def data_record(features: Features) -> Record:
     return {
         "rows": len(features.index.given),
         "values": features.fingerprint,
         "positions": fingerprint(features.index.positions[None]),
         "labels": features.labels and fingerprint(features.labels.codes[None]),
+        "weights": None if features.weights is None else fingerprint(features.weights[None]),
     }
 
 
-def _document(options: Options, features: Features, history: History) -> dict[str, Any]:
-    layout, positions = features.layout, features.index.positions
+def _options(options: SelectionOptions, engine: Engine) -> Record:
+    """What "auto" meant is written out, so that a later release need not guess the same."""
+    features, layout = engine.features, engine.features.layout
+
+    def column(given: Any) -> str | None:
+        return str(given) if is_column_name(given, features.table) else None
+
     every_column = layout.columns is None and layout.places is None
-    named_labels = is_column_name(options.labels, features.table)
-    states = [history.start, *(step.state for step in history.steps)]
-    # What "auto" meant is written out, so that a later release need not guess the same.
     return {
-        "format": FORMAT,
-        "version": VERSION,
-        "written_by": f"critickit {version('critickit')}",
-        "data": data_record(features)
-        | {"notes": features.report.notes, "warnings": features.report.warnings},
-        "options": {
-            "features": None if every_column else [str(name) for name in layout.names],
-            "label_column": str(options.labels) if named_labels else None,
-            "class_local": bool(options.class_local),
-            "scale": "std" if features.scaling else None,
-            "missing": options.missing,
-            "subsample": options.reference_rows(len(features.index)),
-            "seed": int(options.seed),
-        },
-        "kernel": _kernel(states[0].kernel, states),
-        "cursor": history.cursor,
-        "steps": [_step(step, positions, states) for step in history.steps],
+        "features": None if every_column else [str(name) for name in layout.names],
+        "label_column": column(options.labels),
+        "weight_column": column(options.weights),
+        "ordinal": bool(options.ordinal),
+        "class_local": bool(options.class_local),
+        "scale": "std" if features.scaling else None,
+        "missing": options.missing,
+        "subsample": engine.method,
+        "seed": int(options.seed),
+        "format_1_reading": options.format_1_reading,
     }
 
 
-def _kernel(choice: KernelChoice, states: list[State]) -> dict[str, Any]:
-    if choice.name is not None:
-        return {"name": choice.name, "parameters": choice.parameters, "automatic": choice.automatic}
-    unnamed = dict.fromkeys(id(each.kernel.function) for each in states if not each.kernel.name)
-    return {"name": None, "title": choice.title, "number": list(unnamed).index(id(choice.function))}
+def _kernels(engine: Engine, history: History) -> list[Record]:
+    """The kernel at the start, and that of each change."""
+    changes = (step.state for step in history.steps if step.action == "kernel")
+    unnamed: dict[int, int] = {}
+    records = []
+    for choice in (state.kernel for state in (history.start, *changes)):
+        baseline = asdict(engine.baseline(choice))
+        if choice.is_replaced(engine.probe):
+            _warn_of_replaced(choice)
+            choice = replace(choice, name=None)
+        if choice.name is None:
+            number = unnamed.setdefault(id(choice.function), len(unnamed))
+            record = {"title": choice.title, "number": number}
+        else:
+            record = {"parameters": choice.parameters, "automatic": choice.automatic}
+        records.append({"name": choice.name, **record, "baseline": baseline})
+    return records
 
 
-def _step(step: Step, positions: Ints, states: list[State]) -> dict[str, Any]:
-    record: dict[str, Any] = {"action": step.action}
+def _warn_of_replaced(choice: KernelChoice) -> None:
+    text = (
+        f"Some steps used an earlier version of the kernel {choice.name!r}, so this file will load "
+        "only with that version passed as kernel=. For a file that needs just the present "
+        "version, take the steps again in a new Selection."
+    )
+    warn(Doubt("replaced kernel", text))
+
+
+def _step(step: Step, positions: Ints) -> Record:
+    record: Record = {"action": step.action}
     if step.row is None:
         record["prototypes"] = [_pick(pick, positions) for pick in step.state.prototypes]
         record["criticisms"] = [_pick(pick, positions) for pick in step.state.criticisms]
     else:
         record["position"] = int(positions[step.row])
-    if step.action == "kernel":
-        record["kernel"] = _kernel(step.state.kernel, states)
     if step.instead:
         record["instead"] = True
+    if step.trials:
+        record["trials"] = [asdict(trial) for trial in step.trials]
     return record | _scoring(step) | {"objective": step.objective, "mmd2": step.mmd2}
 
 
-def _pick(pick: Pick, positions: Ints) -> dict[str, Any]:
+def _pick(pick: Pick, positions: Ints) -> Record:
     return {"position": int(positions[pick.row]), "step": pick.step, **_scoring(pick)}
 
 
-def _scoring(choice: Step | Pick) -> dict[str, Any]:
+def _scoring(choice: Step | Pick) -> Record:
     rule = {"rule": asdict(choice.rule)} if choice.rule else {}
     return {
         "manual": choice.manual,

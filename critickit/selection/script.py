@@ -3,37 +3,39 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import groupby
-from typing import Any
-
-import numpy as np
 
 from critickit import kernels
+from critickit.arguments import literal
 from critickit.core.criticisms import Rule
 from critickit.samples.features import Features
 from critickit.samples.labels import is_column_name
+from critickit.selection.engine import Engine
 from critickit.selection.history import History, Step
 from critickit.selection.kernel_choice import KernelChoice
-from critickit.selection.options import Options
+from critickit.selection.options import SelectionOptions
 
 
-def script(options: Options, features: Features, history: History) -> str:
-    unnamed: list[object] = []
+def script(options: SelectionOptions, engine: Engine, history: History) -> str:
+    features, unnamed = engine.features, list[object]()
+    #: The variables that the code takes for granted.
+    needed = ["data"]
 
     def kernel_code(choice: KernelChoice) -> str:
-        if choice.name is not None:
+        if choice.name is not None and not choice.is_replaced(engine.probe):
             return _named_kernel(choice)
         if not any(known is choice.function for known in unnamed):
             unnamed.append(choice.function)
         number = [known is choice.function for known in unnamed].index(True) + 1
-        return "kernel" if number == 1 else f"kernel_{number}"
+        needed.append("kernel" if number == 1 else f"kernel_{number}")
+        return needed[-1]
 
-    arguments = [
-        "data",
-        *_options(options, features),
-        f"kernel={kernel_code(history.start.kernel)}",
-    ]
-    lines = ["import critickit as ck", "", f"sel = ck.Selection({', '.join(arguments)})"]
-    for _, group in groupby(history.steps[: history.cursor], _run_of):
+    arguments = ["data"]
+    for name, value in _options(options, features):
+        needed += [name] if value is None else []
+        arguments.append(f"{name}={value or name}")
+    arguments.append(f"kernel={kernel_code(history.start.kernel)}")
+    lines = [f"sel = ck.Selection({', '.join(arguments)})"]
+    for _, group in groupby(history.done, _run_of):
         step, *more = group
         position = None if step.row is None else int(features.index.positions[step.row])
         rule = _changed(step.rule) if step.rule else []
@@ -47,7 +49,8 @@ def script(options: Options, features: Features, history: History) -> str:
         else:
             call, arguments = f"add_{step.action}s", [str(1 + len(more)), *rule]
         lines.append(f"sel.{call}({', '.join(arguments)})")
-    return "\n".join(lines) + "\n"
+    remark = f"# First define {', '.join(dict.fromkeys(needed))}, as given to the selection."
+    return "\n".join(["import critickit as ck", "", remark, *lines, ""])
 
 
 def _run_of(step: Step) -> object:
@@ -73,21 +76,13 @@ def _named_kernel(choice: KernelChoice) -> str:
     return f"{maker}({', '.join(f'{key}={value!r}' for key, value in parameters.items())})"
 
 
-def _options(options: Options, features: Features) -> Iterator[str]:
+def _options(options: SelectionOptions, features: Features) -> Iterator[tuple[str, str | None]]:
+    """Each option that is set, and its code. None is for a value that only a variable can hold."""
     if options.features is not None:
-        names = [_plain(name) for name in features.layout.names]
-        literal = all(isinstance(name, str | int | float) for name in names)
-        yield f"features={names!r}" if literal else "features=features"
-    if options.labels is not None:
-        yield (
-            f"labels={_plain(options.labels)!r}"
-            if is_column_name(options.labels)
-            else "labels=labels"
-        )
-    for name in ("class_local", "scale", "missing", "subsample", "seed"):
-        if (value := getattr(options, name)) != getattr(Options, name):
-            yield f"{name}={_plain(value)!r}"
-
-
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
+        yield "features", literal(list(features.layout.names))
+    for name in ("labels", "weights"):
+        if (value := getattr(options, name)) is not None:
+            yield name, literal(value) if is_column_name(value, features.table) else None
+    for name in ("ordinal", "class_local", "scale", "missing", "subsample", "seed"):
+        if (value := getattr(options, name)) != getattr(SelectionOptions, name):
+            yield name, literal(value)

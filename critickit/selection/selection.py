@@ -12,11 +12,12 @@ from critickit.core.criticisms import Regularizer, Rule, Side
 from critickit.core.kernels import Kernel
 from critickit.core.progress import track
 from critickit.report import Doubt, warn
-from critickit.selection import assignment, loading, moves, results, saving
+from critickit.selection import assignment, loading, moves, profile, results, saving, summary
+from critickit.selection.doubts import kernel_doubt, noise_doubt, share_doubts
 from critickit.selection.engine import Engine
-from critickit.selection.history import ROLES, History, Role, State
+from critickit.selection.history import ROLES, History, Role, State, Step
 from critickit.selection.kernel_choice import is_precomputed
-from critickit.selection.options import OPTION_NAMES, Options
+from critickit.selection.options import OPTION_NAMES, SelectionOptions
 from critickit.selection.script import script
 from critickit.selection.snapshot import Snapshot
 from critickit.steps import Stepper, changes
@@ -37,6 +38,10 @@ class Selection(Stepper[History]):
         The columns to use. By default, all that are usable.
     labels
         Classes: an array, or a column's name. Never a feature.
+    weights
+        How many times each row counts: an array, or a column's name. Never a feature.
+    ordinal
+        Count an ordered category as its rank, and scale it like a number.
     kernel
         A plugin's name, a kernel from ``critickit.kernels``, any ``k(a, b)`` that returns a
         matrix, or "precomputed" if ``data`` is a Gram matrix.
@@ -45,9 +50,10 @@ class Selection(Stepper[History]):
     scale
         "std" standardises the columns. "auto" does so for tables, and not for arrays.
     missing
-        "drop" incomplete rows with a warning, or "raise".
+        "drop" incomplete rows with a warning, "keep" them, or "raise".
     subsample
-        How many rows estimate the kernel mean. "auto" is exact up to 100,000 rows; None always.
+        None compares all pairs of rows, "landmarks" fits the kernel mean in linear time, and a
+        number samples that many rows. "auto" uses landmarks above 100,000 rows.
     seed
         For the rows sampled by ``subsample`` and by the default bandwidth.
 
@@ -66,24 +72,28 @@ class Selection(Stepper[History]):
         *,
         features: Any = None,
         labels: Any = None,
+        weights: Any = None,
+        ordinal: bool = False,
         kernel: str | Kernel = "rbf",
         class_local: bool = False,
         scale: Literal["auto", "std"] | None = "auto",
-        missing: Literal["drop", "raise"] = "drop",
-        subsample: int | Literal["auto"] | None = "auto",
+        missing: Literal["drop", "raise", "keep"] = "drop",
+        subsample: int | Literal["auto", "landmarks"] | None = "auto",
         seed: int = 0,
         **unknown: Any,
     ) -> None:
         known_options(unknown, OPTION_NAMES)
-        options = Options(features, labels, class_local, scale, missing, subsample, seed)
+        options = SelectionOptions(
+            features, labels, weights, ordinal, class_local, scale, missing, subsample, seed
+        )
         engine = options.engine(options.prepare(data, precomputed=is_precomputed(kernel)))
         choice = engine.choose(kernel)
-        if doubt := engine.doubt(choice):
+        if doubt := kernel_doubt(engine, choice):
             warn(doubt)
         engine.gram(choice)
         self._begin(options, engine, History(State(choice)))
 
-    def _begin(self, options: Options, engine: Engine, history: History) -> None:
+    def _begin(self, options: SelectionOptions, engine: Engine, history: History) -> None:
         super().__init__(history)
         self._options, self._engine = options, engine
         self._latest_snapshot = Snapshot(engine, history)
@@ -144,23 +154,38 @@ class Selection(Stepper[History]):
             raise ValueError("instead=True keeps the latest pick's role and options.")
         else:
             rule = latest.rule
-        self._take(moves.manual(self._engine, self._history, row, rule, bool(instead)))
+        self._move(moves.manual(self._engine, self._history, row, rule, bool(instead)))
 
     @changes
     def exclude(self, sample: Any = None, *, position: int | None = None) -> None:
         """Take a row out of either set and never pick it. It stays part of the data."""
         row = self._engine.features.index.locate(sample, position)
-        self._take(moves.exclusion(self._engine, self._history, row))
+        self._move(moves.exclusion(self._engine, self._history, row))
 
     @changes
     def set_kernel(self, kernel: str | Kernel) -> None:
         """Change the kernel in one step. Greedy picks are made anew, and manual ones stay."""
-        self._take(moves.new_kernel(self._engine, self._history, kernel))
+        self._move(moves.new_kernel(self._engine, self._history, kernel))
+
+    @changes
+    def tune(self) -> xr.Dataset:
+        """In one step, change to the bandwidth whose prototypes lie nearest to the rows.
+
+        Returns the bandwidths tried, along ``gamma``: the ``factor`` over the default, the
+        ``score`` (the mean squared distance to the nearest prototype), and which was ``chosen``.
+
+        >>> sel = Selection([0.0, 0.1, 0.2, 5.0, 5.1, 5.2, 9.0])
+        >>> sel.add_prototypes(3)
+        >>> sel.tune().factor.values.tolist()
+        [1, 2, 4, 8, 16, 32]
+        """
+        self._move(moves.tuned_kernel(self._engine, self._history))
+        return results.trials(snapshot(self))
 
     @changes
     def refine(self) -> None:
         """In one step, swap greedy prototypes for other rows until no swap lowers the MMD."""
-        self._take(moves.refinement(self._engine, self._history))
+        self._move(moves.refinement(self._engine, self._history))
 
     @property
     def prototypes(self) -> xr.Dataset:
@@ -200,6 +225,7 @@ class Selection(Stepper[History]):
 
         ``new`` rows are prepared as the data was, with columns matched by name.
         """
+        new = self._options.as_read(new)
         return assignment.assign(snapshot(self), new, self._options.missing)
 
     def explain(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
@@ -207,32 +233,51 @@ class Selection(Stepper[History]):
         row = self._engine.features.index.locate(sample, position)
         return assignment.explain(snapshot(self), row)
 
+    def profile(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
+        """The rows nearest to a prototype against all rows, most distinctive feature first.
+
+        It holds the group's median (``typical``) and quartiles (``low``, ``high``), the data's
+        median (``overall``), the ``difference`` in standard deviations, and ``text``.
+        """
+        row = self._engine.features.index.locate(sample, position)
+        return profile.profile(snapshot(self), row)
+
+    def summary(self) -> str:
+        """The present state in plain words, as Markdown."""
+        return summary.summary(snapshot(self))
+
     def to_code(self) -> str:
         """The Python calls that reproduce the present state from a variable named ``data``."""
-        return script(self._options, self._engine.features, self._history)
+        return script(self._options, self._engine, self._history)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the options and the whole history, but not the data, as JSON."""
-        saving.save(Path(path).expanduser(), self._options, self._engine.features, self._history)
+        saving.save(Path(path).expanduser(), self._options, self._engine, self._history)
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str], data: Any, *, labels: Any = None, kernel: Any = None
+        cls,
+        path: str | os.PathLike[str],
+        data: Any,
+        *,
+        labels: Any = None,
+        weights: Any = None,
+        kernel: Any = None,
     ) -> Self:
         """Restore a saved selection on the same data.
 
-        Pass ``labels`` again if they were an array, and ``kernel`` if it was an unregistered
-        function (a list of them, in order of first use, if there were several).
+        Pass ``labels`` and ``weights`` again if they were arrays, and ``kernel`` if it was an
+        unregistered function (a list of them, in order of first use, if there were several).
         """
         selection = cls.__new__(cls)
-        selection._begin(*loading.load(Path(path).expanduser(), data, labels, kernel))
+        selection._begin(*loading.load(Path(path).expanduser(), data, labels, weights, kernel))
         return selection
 
     @changes
     def _add(self, count: int, rule: Rule | None) -> None:
-        count = whole_number("count", count)
+        count, before = whole_number("count", count), self._history.state
         moves.check_room(self._engine, self._history.state, count, rule)
-        if rule and count and (doubt := self._engine.noise_doubt(self._history.state)):
+        if rule and count and (doubt := noise_doubt(self._engine, self._history.state)):
             warn(doubt)
         for done in track(range(count), "Criticisms" if rule else "Prototypes", count):
             if (step := moves.greedy(self._engine, self._history, rule)) is None:
@@ -243,6 +288,20 @@ class Selection(Stepper[History]):
                 warn(Doubt("rank", text))
                 return
             self._take(step)
+        self._warn_of_shares(before)
+
+    def _move(self, step: Step) -> None:
+        before = self._history.state
+        self._take(step)
+        self._warn_of_shares(before)
+
+    def _warn_of_shares(self, before: State) -> None:
+        """Each doubt is raised as it arises, and not again while it lasts."""
+        if found := share_doubts(self._engine, self._history.state):
+            known = {doubt.kind for doubt in share_doubts(self._engine, before)}
+            for doubt in found:
+                if doubt.kind not in known:
+                    warn(doubt)
 
 
 def snapshot(selection: Selection) -> Snapshot:

@@ -1,5 +1,6 @@
 """One step of a selection, as an immutable value that results, charts and widgets read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,11 +12,17 @@ from critickit.core.kernels import Radial
 from critickit.core.prototypes import Coverage, Nearest
 from critickit.report import Doubt, Report
 from critickit.samples.features import Features
+from critickit.selection import tuning
 from critickit.selection.curve import CurvePoint, curve
-from critickit.selection.engine import Engine, Ranking
-from critickit.selection.history import History, Pick, Place, State, Step
+from critickit.selection.doubts import doubts
+from critickit.selection.engine import Engine
+from critickit.selection.history import History, Place, State, Step
 from critickit.selection.kernel_choice import KernelChoice
+from critickit.selection.picks import Pick
+from critickit.selection.ranking import Ranking
 from critickit.selection.reasons import ChangeReason, PickReason, Reasons, Standing
+
+_FITTED = "Estimated the kernel mean from landmarks, and checked each pick's contenders exactly."
 
 
 @dataclass(frozen=True)
@@ -68,8 +75,17 @@ class Snapshot:
     @property
     def default_gamma(self) -> float | None:
         """What this kind of kernel would choose for the data, if it has a bandwidth."""
-        function = self.kernel.function
-        return self._engine.default_gamma(type(function)) if isinstance(function, Radial) else None
+        radial = isinstance(self.kernel.function, Radial)
+        return self._engine.once(tuning.default_gamma, self.kernel) if radial else None
+
+    @property
+    def tunable(self) -> bool:
+        return self.kernel.gamma is not None and bool(self.state.prototypes)
+
+    @property
+    def tuning_hint(self) -> str | None:
+        """A sentence, where tuning would clearly help."""
+        return tuning.hint(self._engine, self.state)
 
     @property
     def noise_floor(self) -> float:
@@ -77,11 +93,12 @@ class Snapshot:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return tuple(self.features.report.notes)
+        fitted = self._engine.method == "landmarks" and self.noise_floor > 0
+        return (*self.features.report.notes, *([_FITTED] if fitted else []))
 
     @cached_property
     def doubts(self) -> tuple[Doubt, ...]:
-        return (*self.features.report.doubts, *self._engine.doubts(self.state))
+        return (*self.features.report.doubts, *doubts(self._engine, self.state))
 
     def report(self) -> Report:
         """The notes and doubts, as the caller's own copy."""
@@ -136,9 +153,9 @@ class Snapshot:
     def witness(self) -> Floats:
         return self.coverage.witness()
 
-    def ranking(self, rule: Rule | None = None) -> Ranking:
+    def ranking(self, rule: Rule | None = None, exact: Iterable[int] = ()) -> Ranking:
         """The candidates for the next step: a criticism under ``rule``, or else a prototype."""
-        return self._engine.ranking(self.state, rule)
+        return self._engine.ranking(self.state, rule, exact=exact)
 
     # The reasons.
 
@@ -164,8 +181,9 @@ class Snapshot:
     @cached_property
     def shares(self) -> Floats:
         """The part of the data in each prototype's group."""
-        size = self.coverage.size
-        return np.bincount(self.nearest.slot, minlength=size)[:size] / len(self.features.index)
+        size, weights = self.coverage.size, self._engine.data.weights
+        sums = np.bincount(self.nearest.slot, weights, minlength=size)[:size]
+        return sums / (len(self.features.index) if weights is None else 1.0)
 
     def group(self, prototype: int) -> Ints:
         return np.flatnonzero(self.nearest.slot == self.state.prototype_rows.index(prototype))
@@ -181,7 +199,8 @@ class Snapshot:
         """The rows farthest from any prototype, the farthest first."""
         if not self.state.prototypes:
             return []
-        distance = self.nearest.distance
+        distance = self.nearest.distance.copy()
+        distance[self._engine.weightless] = 0
         count = min(count, len(distance))
         rows = sorted(np.argpartition(distance, -count)[-count:].tolist())
         return sorted((row for row in rows if distance[row] > 0), key=lambda row: -distance[row])

@@ -10,7 +10,7 @@ from critickit.samples.differences import differences
 from critickit.samples.features import Features
 from critickit.samples.keywords import prose_column
 from critickit.samples.outlines import Outline, percent
-from critickit.selection.history import Pick
+from critickit.selection.picks import Pick
 from critickit.selection.profile import Mark, marks
 from critickit.selection.snapshot import Snapshot
 

@@ -8,6 +8,7 @@ from sklearn.metrics import pairwise
 
 import critickit as ck
 from critickit.core import criticisms
+from critickit.selection.selection import snapshot
 from tests.selection.helpers import normals, picks_of, positions, rbf, summary
 
 X = normals(45)
@@ -78,7 +79,7 @@ def test_criticisms_are_the_same_once_the_factor_is_too_large_to_keep(local, mon
     kept = summary(X, criticisms=9, labels=LABELS, class_local=local)
     monkeypatch.setattr(criticisms, "MOST_FACTOR_BYTES", 2 * 8 * len(X))
     dropped = summary(X, criticisms=9, labels=LABELS, class_local=local)
-    assert dropped._engine.ballot(dropped._history.state, criticisms.Rule()).spread.factor is None
+    assert snapshot(dropped).ranking(criticisms.Rule()).criticisms.factor is None
     assert picks_of(dropped) == picks_of(kept)
     np.testing.assert_allclose(
         dropped.peek("criticism").schur, kept.peek("criticism").schur, atol=1e-12
@@ -107,6 +108,7 @@ KERNELS = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:The kernel finds 1 prototype like nothing")
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize(("kernel", "oracle"), KERNELS)
 def test_built_in_kernels(kernel, oracle, form):

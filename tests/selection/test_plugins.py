@@ -58,7 +58,7 @@ def test_an_installed_package_beside_a_broken_one(tmp_path):
     run = subprocess.run(
         [sys.executable, "-c", USE_THE_EXAMPLE],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(site)},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [site, EXAMPLE.parents[1]]))},
         capture_output=True,
         text=True,
     )

@@ -10,7 +10,9 @@ import xarray as xr
 from distributed import Client, LocalCluster
 
 import critickit as ck
-from critickit.selection import engine, options
+from critickit.selection import engine
+from critickit.selection.selection import snapshot
+from critickit.selection.subsample import method_for
 from tests.selection.helpers import (
     assert_same_bits,
     normals,
@@ -33,7 +35,7 @@ def test_no_bit_depends_on_the_number_of_threads(monkeypatch):
 def test_an_estimated_kernel_mean_says_so_and_reports_its_noise_floor():
     data = normals(600, 2)
     sel = ck.Selection(data, kernel=ck.kernels.RBF(gamma=0.3), subsample=100)
-    sample = data[sel._engine._reference]
+    sample = snapshot(sel).coverage.gram.means.target.rows.values
     assert len(np.unique(sample, axis=0)) == 100
     np.testing.assert_allclose(sel.peek().kernel_mean, rbf(data, sample).mean(axis=1))
     assert sel.peek().gain.notnull().all()
@@ -51,9 +53,11 @@ def test_an_estimated_kernel_mean_says_so_and_reports_its_noise_floor():
     assert "mostly noise" in sel.criticisms.attrs["warnings"]
 
 
-@pytest.mark.parametrize(("rows", "sampled"), [(100_000, None), (100_001, 50_000), (10**6, 15_000)])
-def test_auto_is_exact_up_to_100_000_rows(rows, sampled):
-    assert options.Options().reference_rows(rows) == sampled
+@pytest.mark.parametrize(
+    ("rows", "method"), [(9_999, None), (100_000, "float32"), (100_001, "landmarks")]
+)
+def test_auto_compares_all_pairs_up_to_100_000_rows(rows, method):
+    assert method_for("auto", rows) == method
 
 
 def test_a_long_history_keeps_few_columns(monkeypatch):

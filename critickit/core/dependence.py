@@ -9,8 +9,12 @@ from scipy.stats import rankdata
 from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.blocks import map_rows
 
-#: So many standard errors are beyond chance.
-CLEAR = 3.3
+#: So many standard errors are beyond chance: once, and where both sets must show them.
+CLEAR, CLEAR_TWICE = 3.3, 2.5
+#: A steady trend moves half as far within each of two equal sets as it does between them.
+TREND_SHARE = 0.4
+#: A set of so many rows would show its drift.
+LONG = 100
 
 
 def shared_rows(values: Matrix, after: Bools) -> Bools:
@@ -25,16 +29,27 @@ def shared_rows(values: Matrix, after: Bools) -> Bools:
 
 
 def drift_explains(series: Floats, after: Bools) -> bool:
-    """Whether the series drifts within the sets, by enough to pass for a change between them."""
+    """Whether the series drifts within the sets, by enough to pass for a change between them.
+
+    One steady set speaks against that: what moves in the other is then the change itself.
+    """
     ranks = rankdata(series)
     sides = ranks[~after], ranks[after]
-    inflations = [inflation(side) for side in sides]
-    variance = sum(
-        ranks.var() * tau / len(side) for side, tau in zip(sides, inflations, strict=True)
-    )
-    return bool(
-        max(inflations) > 1 and (sides[1].mean() - sides[0].mean()) ** 2 < CLEAR**2 * variance
-    )
+    taus, trends = [inflation(each) for each in sides], [_trend(each) for each in sides]
+    drifts = [tau > 1 or trend > 0 for tau, trend in zip(taus, trends, strict=True)]
+    steady = [len(each) >= LONG and not moves for each, moves in zip(sides, drifts, strict=True)]
+    if any(steady) or not any(drifts):
+        return False
+    step = abs(sides[1].mean() - sides[0].mean())
+    error = ranks.std() * np.sqrt(taus[0] / len(sides[0]) + taus[1] / len(sides[1]))
+    return bool(step < CLEAR * error or max(trends) > TREND_SHARE * step)
+
+
+def _trend(series: Floats) -> float:
+    """How far the mean moves from the first half to the second; 0 unless that is beyond chance."""
+    first, second = np.array_split(series, 2)
+    step = abs(float(second.mean() - first.mean()))
+    return step if step > CLEAR_TWICE * series.std() * np.sqrt(4 / len(series)) else 0
 
 
 def inflation(series: Floats) -> float:

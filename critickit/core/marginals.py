@@ -4,15 +4,14 @@ Each test gives a score that is roughly −log p, so that columns of all kinds c
 distance: the least share of rows that would have to change for the two sets to agree.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.special import log_ndtr
 
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Bools, Floats, Ints
 
 #: A column with more distinct numbers is cut at so many quantiles.
 MOST_CELLS = 2048
@@ -36,50 +35,59 @@ class Marginal:
 class Tally:
     """Counts a column's values in the second set of every deal, by one sparse product."""
 
-    def __init__(self, deals: Any) -> None:
+    def __init__(self, deals: Bools) -> None:
         self._deals = deals.astype(np.float32)  # whole numbers up to 2²⁴ are exact
-        self._rows, self._second = len(deals), int(deals[:, 0].sum())
+        self._m = int(deals[:, 0].sum())
+        self._n = len(deals) - self._m
 
     def numbers(self, values: Floats) -> Marginal:
-        """Anderson and Darling's test with the KS distance, and a test of the gaps."""
-        present = np.flatnonzero(~np.isnan(values))
-        totals, second = self._counts(present, _cells(values[present]))
-        order = _ordered(totals, second, self._rows - self._second, self._second)
-        if len(present) == len(values):
-            return order
-        gaps = self.classes(np.isnan(values).astype(np.intp))
-        return Marginal(
-            np.maximum(order.scores, gaps.scores), np.maximum(order.distances, gaps.distances)
-        )
+        """Anderson and Darling's test of the values that are present, with the KS distance."""
+        return self._test(values, _ordered_cells, _ordered)
 
-    def classes(self, codes: Ints) -> Marginal:
-        """A χ² test of all classes and of the most changed one, with the total variation."""
-        cells = np.unique(codes, return_inverse=True)[1]
-        totals, second = self._counts(np.arange(self._rows), cells)
-        n, m = self._rows - self._second, self._second
-        shares = totals[:, None] / self._rows
-        excess = second - m * shares
-        squares = excess**2 / (_variance(n, m) * shares * (1 - shares) + DAMPING)
-        scores = _log_tail(squares.max(axis=0)) - np.log(max(len(totals) - 1, 1))
-        if len(totals) > 2:
-            scores = np.maximum(scores, _summed_score((squares * (1 - shares)).sum(axis=0)))
-        return Marginal(scores, np.abs(excess).sum(axis=0) * (1 / n + 1 / m) / 2)
+    def classes(self, codes: Floats) -> Marginal:
+        """χ² tests of all classes and of the most changed one, with the total variation."""
+        return self._test(codes, lambda some: np.unique(some, return_inverse=True)[1], _unordered)
 
-    def _counts(self, rows: Ints, cells: Ints) -> tuple[Ints, Floats]:
+    def _test(
+        self,
+        values: Floats,
+        cells_of: Callable[[Floats], Ints],
+        test: Callable[[Floats, Floats, Floats], tuple[Floats, Floats]],
+    ) -> Marginal:
+        present = ~np.isnan(values)
+        cells = np.zeros(len(values), np.intp)  # the gaps have cell 0
+        cells[present] = 1 + cells_of(values[present])
+        totals, second = (counts[1:] for counts in self._counts(cells))
+        if len(totals) < 2:
+            return Marginal(*np.zeros((2, self._deals.shape[1])))
+        # Gaps make the number of values in each set differ from deal to deal.
+        m = second.sum(axis=0)
+        n = totals.sum() - m
+        shares = totals / totals.sum()
+        scores, rows = test(shares, second - np.outer(shares, m), n * m / (n + m - 1))
+        # The distance is a share of all rows, so it shrinks with the share that has a value.
+        having = np.minimum(n / self._n, m / self._m)
+        return Marginal(scores, rows * (n + m) / np.maximum(n * m, 1) * having)
+
+    def _counts(self, cells: Ints) -> tuple[Floats, Floats]:
         """The rows in each cell, and how many of them each deal puts in the second set."""
         totals = np.bincount(cells)
+        # The fullest cell is what the others leave, so a sparse column costs next to nothing.
+        rows = np.flatnonzero(cells != totals.argmax())
         marks = np.ones(len(rows), np.float32)
-        members = sparse.csr_array((marks, (cells, rows)), (len(totals), self._rows))
-        return totals, (members @ self._deals).astype(np.float64)
+        members = sparse.csr_array((marks, (cells[rows], rows)), (len(totals), len(cells)))
+        second = (members @ self._deals).astype(np.float64)
+        second[totals.argmax()] = self._m - second.sum(axis=0)
+        return totals.astype(np.float64), second
 
 
 def strongest(parts: Sequence[Marginal]) -> Marginal:
-    """Several columns as one, corrected for their number."""
+    """Several tests as one, corrected for their number."""
     scores = np.max([part.scores for part in parts], axis=0) - np.log(len(parts))
     return Marginal(scores, np.max([part.distances for part in parts], axis=0))
 
 
-def _cells(values: Floats) -> Ints:
+def _ordered_cells(values: Floats) -> Ints:
     """Each value's place among the distinct ones, or among the quantiles if they are many."""
     _, cells, counts = np.unique(values, return_inverse=True, return_counts=True)
     if len(counts) <= MOST_CELLS:
@@ -89,31 +97,32 @@ def _cells(values: Floats) -> Ints:
     return merged[cells]
 
 
-def _ordered(totals: Ints, second: Floats, n: int, m: int) -> Marginal:
-    if len(totals) < 2:
-        return Marginal(np.zeros(second.shape[1]), np.zeros(second.shape[1]))
-    # Gaps make the number of values in each set differ from deal to deal.
-    m_present = second.sum(axis=0)
-    n_present = totals.sum() - m_present
-    below = totals.cumsum()[:-1] / totals.sum()
-    excess = second[:-1].cumsum(axis=0) - np.outer(below, m_present)
-    variances = np.outer(below * (1 - below), _variance(n_present, m_present))
-    weights = (totals[:-1] + totals[1:]) / (totals[:-1] + totals[1:]).sum()
-    statistic = weights @ (excess**2 / (variances + DAMPING))
+# Both tests take each cell's share p, the second set's excess of rows in each cell and deal, and
+# the factor by which p (1 − p) becomes that count's variance. They give the distance in rows.
 
+
+def _ordered(shares: Floats, excess: Floats, factor: Floats) -> tuple[Floats, Floats]:
+    below, excess = shares.cumsum()[:-1], excess[:-1].cumsum(axis=0)
+    weights = (shares[:-1] + shares[1:]) / (shares[:-1] + shares[1:]).sum()
+    statistic = weights @ _squares(below, excess, factor)
     # The squares at two cuts correlate as the ratio of their odds. That gives the statistic's
     # variance, by which it is stretched to that of a χ² with one degree of freedom.
     odds = below / (1 - below)
     half_variance = 2 * (weights / odds) @ (weights * odds).cumsum() - weights @ weights
     scores = _log_tail(np.maximum(1 + (statistic - 1) / np.sqrt(half_variance), 0))
-
-    ks = np.abs(excess).max(axis=0) * totals.sum() / np.maximum(n_present * m_present, 1)
-    return Marginal(scores, ks * np.minimum(n_present / n, m_present / m))
+    return scores, np.abs(excess).max(axis=0)
 
 
-def _variance(n: Any, m: Any) -> Any:
-    """Times p(1 − p), this is the variance of a count in one set, for values with share p."""
-    return n * m / (n + m - 1)
+def _unordered(shares: Floats, excess: Floats, factor: Floats) -> tuple[Floats, Floats]:
+    squares = _squares(shares, excess, factor)
+    scores = _log_tail(squares.max(axis=0)) - np.log(len(shares) - 1)
+    if len(shares) > 2:
+        scores = np.maximum(scores, _summed_score((1 - shares) @ squares))
+    return scores, np.abs(excess).sum(axis=0) / 2
+
+
+def _squares(shares: Floats, excess: Floats, factor: Floats) -> Floats:
+    return excess**2 / (np.outer(shares * (1 - shares), factor) + DAMPING)
 
 
 def _log_tail(squares: Floats) -> Floats:

@@ -13,6 +13,8 @@ from critickit.core.targets import Rows, Target
 
 #: Σ (K_ij − K̄_i)² counts as at least this: below it lies the rounding of K_ii, which is taken off.
 LEAST_SQUARES = 1e-10
+#: Among more rows, deals hardly ever tie, so single precision ranks them as well and is faster.
+MOST_PRECISE = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,8 @@ def balanced_sample(after: Bools, most: int, seed: int) -> Ints:
 def mmd_scores(gamma: float, values: Matrix, deals: Bools) -> Floats:
     """sᵀK s for each deal. The diagonal adds the same to all, so it can stay."""
     rows, s = Rows(values), signs(deals)
-    scores = (s * kernel_mean(RBF(gamma=gamma), rows, Target(rows, s))).sum(axis=0)
+    means = kernel_mean(RBF(gamma=gamma), rows, Target(rows, s), float32=len(rows) > MOST_PRECISE)
+    scores = (s * means).sum(axis=0)
     return np.asarray(
         scores.round(12)
     )  # where all rows are equal, rounding must not rank the deals
@@ -52,17 +55,23 @@ def mmd_scores(gamma: float, values: Matrix, deals: Bools) -> Floats:
 
 def witness(gamma: float, values: Matrix, after: Bools, reference: Ints) -> Witness:
     """Every row against the reference rows, of which each set needs two."""
-    rows = Rows(values)
-    others = rows if len(reference) == len(rows) else Rows(take(values, reference))
-    sides = np.column_stack([~after, after]).astype(float)
-    own = np.zeros_like(sides)  # K_ii, in the column of the row's own set
-    own[reference] = sides[reference]
+    sample = Rows(take(values, reference))
+    sides = np.column_stack([~after[reference], after[reference]]).astype(float)
+    counts = np.tile(sides.sum(axis=0), (len(after), 1))
+    counts[reference] -= sides
 
-    sums = kernel_mean(RBF(gamma=gamma), rows, Target(others, sides[reference])) - own
-    counts = sides[reference].sum(axis=0) - own
+    def sums(times: int, weights: Floats) -> Floats:
+        kernel, target = RBF(gamma=times * gamma), Target(sample, weights)
+        # Taking a row's own K_ii = 1 off again needs every digit. The other rows have none to lose.
+        own = kernel_mean(kernel, sample, target) - weights
+        if len(reference) == len(after):
+            return own
+        every = kernel_mean(kernel, Rows(values), target, float32=True)
+        every[reference] = own
+        return every
+
+    near = sums(1, sides).clip(0)
     # The square of an RBF kernel is the RBF kernel at twice the γ.
-    squares = kernel_mean(RBF(gamma=2 * gamma), rows, Target(others)) * len(others)
-    squares -= own.sum(axis=1) + sums.sum(axis=1) ** 2 / counts.sum(axis=1)
+    squares = sums(2, np.ones(len(reference))) - near.sum(axis=1) ** 2 / counts.sum(axis=1)
     error = np.sqrt(np.maximum(squares, LEAST_SQUARES) / counts.prod(axis=1))
-    means = np.maximum(sums, 0) / counts
-    return Witness(means[:, 0], means[:, 1], error)
+    return Witness(near[:, 0] / counts[:, 0], near[:, 1] / counts[:, 1], error)

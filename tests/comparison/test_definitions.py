@@ -33,9 +33,9 @@ def test_mmd_scores_are_each_deals_three_block_means():
     np.testing.assert_allclose(mmd_scores(0.3, x, deals), expected)
 
 
-@pytest.mark.parametrize("most", [60, 20])
+@pytest.mark.parametrize(("most", "rounding"), [(60, 1e-10), (20, 1e-5)])
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_the_change_is_the_witness_over_its_standard_error(most, form):
+def test_the_change_is_the_witness_over_its_standard_error(most, rounding, form):
     x, reference = normals(), balanced_sample(AFTER, most, seed=0)
     found = witness(0.3, form(x), AFTER, reference)
     for row in range(60):
@@ -43,7 +43,9 @@ def test_the_change_is_the_witness_over_its_standard_error(most, form):
         k, after = rbf(x[[row]], x[others])[0], AFTER[others]
         value = k[after].mean() - k[~after].mean()
         error = np.sqrt(((k - k.mean()) ** 2).sum() / (after.sum() * (~after).sum()))
-        assert (found.values[row], found.change[row]) == pytest.approx((value, value / error))
+        assert (found.values[row], found.change[row]) == pytest.approx(
+            (value, value / error), abs=rounding
+        )
 
 
 def test_a_row_that_resembles_nothing_shows_no_change():
@@ -76,20 +78,18 @@ def test_quantiles_stand_in_for_many_distinct_numbers():
 
 
 def test_a_categorys_distance_is_the_total_variation():
-    codes, deals = np.random.default_rng(0).integers(-1, 4, 60), deal(AFTER, 9, seed=0)
+    codes, deals = np.random.default_rng(0).integers(5, size=60), deal(AFTER, 9, seed=0)
     expected = [
-        sum(abs((codes[a] == c).mean() - (codes[~a] == c).mean()) for c in range(-1, 4)) / 2
+        sum(abs((codes[a] == c).mean() - (codes[~a] == c).mean()) for c in range(5)) / 2
         for a in deals.T
     ]
     np.testing.assert_allclose(Tally(deals).classes(codes).distances, expected)
 
 
-def test_gaps_count_by_their_share_and_shrink_the_rest():
-    tally, values = Tally(deal(AFTER, 1, seed=0)), np.ones(60)
+def test_gaps_shrink_the_distance_between_the_values():
+    values = AFTER * 1.0
     values[-7:] = np.nan
-    assert tally.numbers(values).distances[0] == pytest.approx(7 / 35)
-    values[:25] = 0
-    assert tally.numbers(values).distances[0] == pytest.approx(28 / 35)
+    assert Tally(deal(AFTER, 1, seed=0)).numbers(values).distances[0] == pytest.approx(28 / 35)
 
 
 @pytest.mark.parametrize("kind", ["normal", "two values", "3 classes", "30 classes", "300 classes"])

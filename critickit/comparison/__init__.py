@@ -1,0 +1,1 @@
+"""Has anything changed between two data sets, and which rows show it?"""

@@ -1,0 +1,103 @@
+"""One comparison: its tests and its witness, which the result and the widget both read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from critickit.arguments import one_of, whole_number
+from critickit.comparison.columns import LEVEL, ColumnChange, ColumnTests
+from critickit.comparison.overall import JointTests
+from critickit.comparison.pairs import read_pair
+from critickit.core.arrays import Bools, Ints
+from critickit.core.blocks import row_width, take
+from critickit.core.deals import deal
+from critickit.core.examples import nearest_across, varied_examples
+from critickit.core.kernels import RBF
+from critickit.core.marginals import Tally
+from critickit.core.two_sets import balanced_sample, witness
+from critickit.samples.features import Features
+
+#: Times the default γ.
+WITNESS_BANDWIDTH = 4
+#: A row whose change is at least this far from zero stands out from chance.
+STANDS_OUT = 3
+PROBE_ROWS = 300
+
+#: The tests use samples of at most so many rows, and fewer where that would cost too much.
+MOST_KERNEL_ROWS, MOST_COLUMN_ROWS, FEWEST_ROWS = 10_000, 100_000, 2000
+VALUES_PER_SAMPLE = 2**22
+MOST_DEALT = 2**25
+MOST_KERNEL_VALUES = 6 * 10**9
+
+
+@dataclass(frozen=True)
+class Options:
+    features: Any = None
+    scale: str | None = "auto"
+    permutations: int = 199
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        one_of("scale", self.scale, ("auto", "std", None))
+        whole_number("permutations", self.permutations, 19, 9999)  # 19 can just reach p = 0.05
+        whole_number("seed", self.seed)
+
+
+class Comparison:
+    """Rows count those of ``before`` and then those of ``after``. None is ever dropped."""
+
+    def __init__(self, before: Any, after: Any, options: Options) -> None:
+        self.options, pair = options, read_pair(before, after, options.features, options.scale)
+        self.after: Bools = pair.after
+        rows = self._sample(pair.width, MOST_COLUMN_ROWS)
+        self.columns = ColumnTests(pair, rows, options.permutations, options.seed)
+
+        separating = [each for each in self.columns.changes if each.separates]
+        without = {each.name for each in separating if options.features is None}
+        self.features: Features = pair.features(without)
+        values, layout = self.features.values, self.features.layout
+        #: The columns that tell the sets apart by themselves, and that the kernel does not see.
+        self.set_aside = [each for each in separating if each.name not in layout.names]
+        rest = [each for each in self.columns.changes if each not in self.set_aside]
+        self.changed: list[ColumnChange] = [each for each in rest if each.changed]
+
+        #: The rows of the kernel's tests, against which every row's witness is taken.
+        most = min(MOST_KERNEL_ROWS, MOST_KERNEL_VALUES // len(self.after))
+        self.reference = self._sample(row_width(values), most)
+        probe = take(values, balanced_sample(self.after, PROBE_ROWS, options.seed))
+        gamma = RBF().resolve(probe).gamma or 1.0
+        sample = take(values, self.reference)
+        self.joint = JointTests.run(gamma, sample, layout, self._deals(self.reference))
+        self.p_value = self.joint.p_value(self.columns.changes)
+        #: The same without the columns that are set aside.
+        self.rest_p_value = self.joint.p_value(rest)
+
+        self.gamma = WITNESS_BANDWIDTH * gamma
+        self.witness = witness(self.gamma, values, self.after, self.reference)
+        self.change = self.witness.change
+        #: The least share of rows that would have to change. The change counts as one more column.
+        self.size = max(
+            Tally(self._deals(rows)).numbers(self.change[rows]).effect,
+            max((each.effect for each in self.changed), default=0),
+        )
+
+    @property
+    def differs(self) -> bool:
+        """Whether the sets differ in more than the columns that are set aside."""
+        return self.rest_p_value <= LEVEL
+
+    def examples(self, count: int, *, after: bool) -> Ints:
+        """Varied rows of one set, of kinds that are clearly rarer in the other."""
+        leaning = self.change if after else -self.change
+        eligible = (self.after == after) & (leaning >= STANDS_OUT) & self.differs
+        return varied_examples(self.gamma, self.features.values, leaning * eligible, count)
+
+    def nearest(self, row: int) -> int:
+        """The nearest row of the other set."""
+        return nearest_across(self.features.values, self.after, row)
+
+    def _sample(self, width: int, most: int) -> Ints:
+        affordable = min(VALUES_PER_SAMPLE // width, MOST_DEALT // self.options.permutations, most)
+        return balanced_sample(self.after, max(affordable, FEWEST_ROWS), self.options.seed)
+
+    def _deals(self, rows: Ints) -> Bools:
+        return deal(self.after[rows], self.options.permutations, self.options.seed)

@@ -1,0 +1,80 @@
+"""A comparison in plain sentences."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from critickit.comparison.columns import ColumnChange
+from critickit.comparison.comparison import Comparison
+from critickit.samples.layouts import Layout
+from critickit.samples.outlines import percent
+
+#: By the share of rows that would have to change.
+SLIGHT, LARGE = 0.05, 0.2
+MOST_NAMED = 3
+MOST_UNNAMED = 40
+
+
+def verdict(found: Comparison) -> str:
+    """One sentence. With many rows everything is significant, so it leads with the size."""
+    aside = f"Apart from {_names(found.set_aside)}, the" if found.set_aside else "The"
+    if not found.differs:
+        return f"{aside} two sets do not differ by more than chance would make them."
+    degree = " slightly" if found.size < SLIGHT else " a lot" if found.size >= LARGE else ""
+    share = f" (in at least {percent(found.size)} of their rows)" if found.size >= 0.005 else ""
+    return f"{aside} two sets differ{degree}{share}{_where(found)}."
+
+
+def columns_speak(found: Comparison) -> bool:
+    """Which of many pixels or coordinates changed most tells the reader nothing."""
+    layout = found.features.layout
+    return layout.columns is not None or len(layout.names) <= MOST_UNNAMED
+
+
+def p_text(found: Comparison) -> str:
+    least = found.rest_p_value * (found.options.permutations + 1) < 1.5
+    return f"p {'≤' if least else '='} {found.rest_p_value:.2g}"
+
+
+def link_text(found: Comparison) -> str | None:
+    if not (link := found.differs and columns_speak(found) and found.joint.changed_link):
+        return None
+    one, other = (_part(found.features.layout, place) for place in link.pair)
+    new, old = (f"{round(r, 2) + 0.0:.2f}".replace("-", "−") for r in (link.after, link.before))
+    return f"The link between {one} and {other} changed: correlation {new}, was {old}."
+
+
+def _where(found: Comparison) -> str:
+    changed, layout = found.changed, found.features.layout
+    if not columns_speak(found):
+        return ""
+    if len(changed) > MOST_NAMED:
+        return f", most of all in {_names(changed[:MOST_NAMED])}"
+    if changed:
+        return f", in {_names(changed)}"
+    if link := found.joint.changed_link:
+        one, other = (_part(layout, place) for place in link.pair)
+        return f", in how {one} and {other} go together"
+    return ", though no single column does" if len(layout.names) > 1 else ""
+
+
+def _names(changes: Sequence[ColumnChange]) -> str:
+    names = [_name(each.name) for each in changes[:MOST_NAMED]]
+    if rest := len(changes) - len(names):
+        names.append(f"{rest:,} more")
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _name(name: object) -> str:
+    return f"column {name}" if isinstance(name, int | np.integer) else repr(name)
+
+
+def _part(layout: Layout, place: int) -> str:
+    """A column of the kernel's matrix: a feature, one of its classes, or its gaps."""
+    feature = int(layout.owners[place])
+    name = _name(layout.names[feature])
+    if place >= layout.starts[-1]:
+        return f"the gaps in {name}"
+    if layout.columns and (column := layout.columns[feature]).has_levels:
+        return f"{name} = {column.text(place - layout.starts[feature])}"
+    return name

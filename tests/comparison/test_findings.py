@@ -1,0 +1,174 @@
+"""What a comparison finds, what it says, and when it warns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from scipy.signal import lfilter
+from sklearn.datasets import load_digits
+from sklearn.metrics import roc_auc_score
+
+from critickit import DataWarning
+from critickit.comparison import comparison
+from critickit.comparison.compare import compare
+from tests.comparison.helpers import changed, table, text, two_tables
+from tests.selection.helpers import normals, rbf
+
+
+def test_like_sets_do_not_differ():
+    result = compare(*two_tables())
+    assert result.p_value > 0.05
+    assert set(result.text.values) == {"no clear change"}
+    assert result.verdict == "The two sets do not differ by more than chance would make them."
+
+
+def test_p_values_are_uniform_when_nothing_changed():
+    found = [
+        compare(x[:15], x[15:], permutations=19, seed=seed).p_value.item()
+        for seed in range(120)
+        for x in [normals(45, 3, seed).round(1)]
+    ]
+    assert 0 < np.mean(np.less_equal(found, 0.05)) <= 0.1
+    assert 0.4 < np.mean(np.less_equal(found, 0.5)) < 0.6
+
+
+def test_mmd2_is_the_unbiased_estimate():
+    x, y = normals(30), normals(40, seed=1) + 0.5
+    result = compare(x, y)
+    within = [(rbf(a, a, result.gamma).sum() - len(a)) / (len(a) * (len(a) - 1)) for a in (x, y)]
+    assert result.mmd2 == pytest.approx(sum(within) - 2 * rbf(x, y, result.gamma).mean())
+
+
+def test_a_shift_is_named_and_the_rows_show_its_direction():
+    before, after = two_tables()
+    result = compare(before, after.assign(tip=after.tip + 1))
+    assert result.p_value == 0.005
+    assert changed(result) == ["tip"] == result.feature.values[:1].tolist()
+    assert text(result, "tip").startswith("higher: median 1.")
+    assert result.verdict.startswith("The two sets differ a lot (in at least 5")
+    assert result.verdict.endswith("% of their rows), in 'tip'.")
+    assert result.change[:200][before.tip.to_numpy() < 0.5].mean() < -2
+    assert result.change[200:][after.tip.to_numpy() > 0.5].mean() > 1
+    assert (np.sign(result.change) == np.sign(result.witness)).all()
+
+
+def test_a_wider_spread_is_not_called_a_shift():
+    x = normals(300, 1)[:, 0]
+    assert text(compare({"a": x}, {"a": 3 * x}), "a").startswith("more spread out")
+
+
+def test_a_broken_link_is_found_and_named_though_no_column_changed():
+    before, after = two_tables()
+    result = compare(before, after.assign(price=after.price.to_numpy()[::-1]))
+    assert (result.p_value, changed(result)) == (0.005, [])
+    assert result.verdict.endswith("in how 'size' and 'price' go together.")
+    assert "The link between 'size' and 'price' changed: correlation" in result.notes
+
+
+def test_change_ranks_a_withheld_digit():
+    images, digits = load_digits(return_X_y=True)
+    order = np.random.default_rng(0).permutation(len(digits))
+    first, second = order[:600], order[600:1200]
+    result = compare(images[first[digits[first] != 4]], images[second])
+    assert roc_auc_score(digits[second] == 4, result.change[result.source == "after"]) > 0.9
+
+
+def test_more_gaps_are_a_change():
+    before, after = two_tables()
+    after.loc[::3, ["price", "paid"]] = None
+    result = compare(before, after)
+    assert set(changed(result)) == {"price", "paid"}
+    assert text(result, "price") == "more often missing (34%, was 0%)"
+    assert text(result, "paid") == "more often missing (34%, was 0%)"
+    assert result.sizes["sample"] == 400
+    assert result.change.notnull().all()
+
+
+def test_a_class_on_one_side_is_reported_however_rare():
+    before, after = two_tables()
+    before.loc[0, "paid"], after.loc[:39, "paid"] = "cheque", "voucher"
+    result = compare(before, after)
+    assert changed(result) == ["paid"]
+    assert text(result, "paid") == (
+        "more often voucher (20%, was 0%); only in after: voucher; only in before: cheque"
+    )
+
+
+@pytest.mark.parametrize(
+    "month",
+    [(9, 12), ("Sep", "Dec"), (pd.Timestamp("2013-09-01"), pd.Timestamp("2013-12-01"))],
+)
+def test_a_separating_column_is_reported_and_then_left_out(month):
+    before, after = two_tables()
+    plain, sets = compare(before, after), (before.assign(m=month[0]), after.assign(m=month[1]))
+    with pytest.warns(DataWarning, match="Column 'm' alone would tell the sets apart"):
+        result = compare(*sets)
+    assert (result.p_value, changed(result)) == (0.005, ["m"])
+    assert text(result, "m").startswith("separates the sets")
+    assert result.verdict.startswith("Apart from 'm', the two sets do not differ")
+    xr.testing.assert_allclose(result.change, plain.change)
+
+    named = compare(*sets, features=["m", "size"])
+    assert (named.change[:200] < 0).all()
+    assert (named.change[200:] > 0).all()
+
+
+def test_a_separating_column_of_an_array_is_left_out_with_its_warnings():
+    x, y = normals(100), normals(100, seed=1)
+    stamps = np.arange(200.0)[:, None] * 1e6
+    with pytest.warns(DataWarning) as caught:
+        result = compare(np.hstack([x, stamps[:100]]), np.hstack([y, stamps[100:]]))
+    assert [str(each.message)[:14] for each in caught] == ["Column 3 alone"]
+    xr.testing.assert_allclose(result.change, compare(x, y).change)
+
+
+def test_the_only_column_stays_though_it_separates():
+    result = compare(normals(50, 1), normals(50, 1, seed=1) + 100)
+    assert result.verdict.startswith("The two sets differ a lot")
+    assert (result.change[50:] > 0).all()
+
+
+def test_a_column_on_one_side_is_a_change():
+    before, after = two_tables()
+    with pytest.warns(DataWarning, match="'tip', 'new'|'new', 'tip'"):
+        result = compare(before, after.drop(columns="tip").assign(new="yes"))
+    assert set(changed(result)) == {"tip", "new"}
+    assert text(result, "tip") == "has values only in before"
+    assert text(result, "new") == "has values only in after"
+
+
+def test_a_column_with_many_classes_gets_its_own_test():
+    random, (before, after) = np.random.default_rng(0), two_tables(400)
+    shops = [[f"shop {n}" for n in random.integers(most, size=400)] for most in (120, 70)]
+    result = compare(before.assign(shop=shops[0]), after.assign(shop=shops[1]))
+    assert (result.p_value, changed(result)) == (0.005, ["shop"])
+    assert "'shop' one column at a time only" in result.notes
+    xr.testing.assert_allclose(result.change, compare(before, after).change)
+
+
+def test_shared_rows_are_warned_of():
+    rows = table(300)
+    with pytest.warns(DataWarning, match=r"100 rows of after \(50%\) also occur in before"):
+        compare(rows[:200], rows[100:])
+
+
+@pytest.mark.parametrize("kind", ["wandering", "trend"])
+def test_drift_is_warned_of_unless_the_change_outgrows_it(kind):
+    noise = normals(1000, 1, seed=3)
+    x = lfilter([1], [1, -0.95], noise, axis=0)
+    x = x if kind == "wandering" else noise + np.linspace(0, 3, 1000)[:, None]
+    with pytest.warns(DataWarning, match="the p-value is too small"):
+        compare(x[:500], x[500:])
+    assert compare(x[:500], x[500:] + 3 * x.std()).warnings == ""
+
+
+def test_a_sample_is_declared_and_every_row_still_gets_its_change(monkeypatch):
+    for name, rows in [("FEWEST_ROWS", 2), ("MOST_KERNEL_ROWS", 300), ("MOST_COLUMN_ROWS", 500)]:
+        monkeypatch.setattr(comparison, name, rows)
+    before, after = two_tables(1000)
+    after.loc[0, "paid"], after["tip"] = "voucher", after.tip + 1
+    result = compare(before, after)
+    assert "Tested each column on a sample of 500 of the 2,000 rows." in result.notes
+    assert "on a sample of 300 of the 2,000 rows." in result.notes
+    assert text(result, "paid") == "no clear change; only in after: voucher"
+    assert roc_auc_score(result.source == "after", result.change) > 0.7

@@ -16,6 +16,6 @@ def as_released(data: Any) -> Any:
     frame = to_frame(data, "data")
     columns = [table] if isinstance(table, nw.Series) else table.iter_columns()
     for name, column in zip(frame.columns, columns, strict=True):
-        if column.dtype == nw.Categorical:
+        if column.dtype == nw.Categorical and column.count():
             frame[name] = pd.Categorical(column.to_numpy())
     return frame.rename(columns={"": "data"})

@@ -127,6 +127,8 @@ def wrapped(data: Any) -> Any:
     """Another library's table as narwhals sees it, None for pandas', and anything else as it is."""
     if isinstance(data, pd.DataFrame | pd.Series):  # narwhals would refuse repeated names first
         return None
+    if hasattr(data, "to_dask_array"):  # narwhals is giving up Dask's frames; to_array refuses them
+        return data
     return nw.from_native(data, pass_through=True, allow_series=True)
 
 
@@ -156,9 +158,7 @@ def _foreign_frame(table: Any, argument: str) -> pd.DataFrame:
         raise _lazy_error(argument)
     if isinstance(table, nw.Series):
         return pd.DataFrame({table.name or argument: _foreign_series(table)})
-    return pd.DataFrame(
-        {column.name or argument: _foreign_series(column) for column in table.iter_columns()}
-    )
+    return pd.DataFrame({column.name: _foreign_series(column) for column in table.iter_columns()})
 
 
 def _foreign_series(column: Any) -> Any:
@@ -166,8 +166,6 @@ def _foreign_series(column: Any) -> Any:
         return pd.Series(list(column.to_numpy()), dtype=object)
     if column.dtype not in (nw.Categorical, nw.Enum):
         return column.to_numpy()
-    if not nw.is_ordered_categorical(column):
-        return pd.Categorical(column.to_numpy())
     # Arrow gives numpy one of the classes in place of a null.
     gaps = column.is_null().to_numpy()
     values = np.full(len(column), None)

@@ -1,0 +1,170 @@
+"""What a prototype stands for, against the same figures from pandas."""
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+import critickit as ck
+from critickit.samples import subsets
+from critickit.samples.columns import Column, read_column
+from critickit.samples.outlines import QUARTILES, Outline, contrast, quantiles
+from critickit.selection.profile import marks, spreads
+from critickit.selection.selection import snapshot
+from tests.selection.helpers import normals, positions, rbf, summary
+
+N = np.arange(120)
+
+
+def groups(sel):
+    now = snapshot(sel)
+    return now.features, now.nearest.slot
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_figures_are_those_of_the_nearest_rows(penguins, weighted, tmp_path):
+    counts = np.arange(len(penguins)) % 4 if weighted else np.ones(len(penguins), int)
+    sel = summary(penguins, missing="keep", weights=counts if weighted else None)
+    rows = penguins.assign(group=sel.assign().prototype.values).loc[penguins.index.repeat(counts)]
+    numbers = ["bill_length_mm", "flipper_length_mm", "body_mass_g"]
+    for prototype in positions(sel.prototypes):
+        profile, group = sel.profile(prototype), rows[rows.group == prototype]
+        found = profile.to_dataframe()
+        expected = group[numbers].quantile([0.25, 0.5, 0.75]).T
+        assert_allclose(found.loc[numbers, ["low", "typical", "high"]], expected)
+        assert_allclose(found.overall[numbers], rows[numbers].median())
+        shift = (group[numbers].mean() - rows[numbers].mean()) / rows[numbers].std(ddof=0)
+        assert_allclose(found.difference[numbers], shift)
+        assert found.difference.abs().is_monotonic_decreasing
+        assert found.loc["species", ["typical", "low", "high", "overall"]].isna().all()
+        assert profile.attrs["share"] == pytest.approx(len(group) / len(rows))
+    profile.to_netcdf(tmp_path / "profile.nc")
+    xr.testing.assert_equal(xr.load_dataset(tmp_path / "profile.nc"), profile)
+
+
+@given(st.lists(st.tuples(st.integers(-9, 9), st.integers(1, 4)), min_size=1))
+def test_weighted_quantiles_are_those_of_repeated_rows(pairs):
+    values, counts = np.transpose(pairs)
+    repeated = values.repeat(counts)
+    assert_allclose(quantiles(values, counts * 1.0, QUARTILES), np.quantile(repeated, QUARTILES))
+    assert quantiles(values, counts / 8, QUARTILES)[1] == np.median(repeated)
+
+
+DAYS = pd.date_range("2024-01-01", periods=8, freq="200h")
+SIZES = pd.Categorical(list("LLLMSSSS"), list("SML"), ordered=True)
+
+
+@pytest.mark.parametrize(
+    ("values", "text"),
+    [
+        ([4, 4, 5, 3, -3, -3, -3, -9], "higher: median 4, against 0"),
+        ([0, 0, 0, 9, 0, 0, 0, -8], "higher: mean 2.25, against 0.125"),
+        (
+            [-9, 9, -8, 8, 0, 0, 1, -1],
+            "more spread out: middle half −8.25 to 8.25, against −2.75 to 2.75",
+        ),
+        ([1, 2, 3, 4, 1, 2, 3, 4], "about the same: median 2.5, against 2.5"),
+        ([1000.1, 1000.2, 1000.2, 1000.3, *[1000.4] * 4], "lower: median 1000.2, against 1000.3"),
+        (list("xxxyyyzz"), "mostly x (75%, against 38%)"),
+        ([True] * 5 + [False] * 3, "always True (100%, against 62%)"),
+        ([0, 0, 0, 1, 1, 1, 1, 1], "mostly 0 (75%, against 38%)"),
+        ([None, None, None, 5, 4, 5, 6, 5], "mostly missing (75%, against 38%)"),
+        ([None] * 4 + [1, 2, 3, 4], "always missing (100%, against 50%)"),
+        ([1, 2, 3, 4] + [None] * 4, "never missing (0%, against 50%)"),
+        (DAYS, "earlier: median 2024-01-13, against 2024-01-30"),
+        (
+            pd.to_timedelta([5, 5, 7, 7, 1, 1, 1, 1], "h"),
+            "longer: median 0 days 06:00:00, against 0 days 03:00:00",
+        ),
+        (SIZES, "higher: median L, against S"),
+        ([[1, 0]] * 4 + [[0, 1]] * 4, "the mean vector lies 1.00 deviations away"),
+    ],
+)
+def test_the_first_half_of_a_column_in_words(values, text):
+    column = read_column(pd.Series(values), "x", ordinal=True)
+    assert contrast(Outline.of(column.take(N[:4])), Outline.of(column)).text == text
+
+
+def test_rows_of_no_weight_take_no_part():
+    outline = Outline.of(Column("x", "number", np.array([1, 2, 3, 99, np.nan])), N[:5] < 3)
+    assert (outline.median, outline.mean, outline.missing) == pytest.approx((2, 2, 0))
+
+
+@pytest.mark.parametrize("form", [sparse.csr_array, lambda x: da.from_array(x, chunks=50)])
+@pytest.mark.parametrize("weights", [None, N % 3])
+def test_sparse_and_dask_arrays_give_the_same_profile(form, weights):
+    values = normals(120, 4).clip(0)
+    values[::7, 1] = np.nan
+    options = {"missing": "keep", "scale": "std", "weights": weights}
+    plain, other = summary(values, **options), summary(form(values), **options)
+    for prototype in positions(plain.prototypes):
+        pd.testing.assert_frame_equal(
+            other.profile(prototype).to_dataframe(), plain.profile(prototype).to_dataframe()
+        )
+    for ours, theirs in zip(marks(*groups(other), 5), marks(*groups(plain), 5), strict=True):
+        assert [mark.text for mark in ours] == [mark.text for mark in theirs] != []
+
+
+def test_a_large_dask_array_is_sampled_and_says_so(monkeypatch):
+    monkeypatch.setattr(subsets, "MOST_HELD_VALUES", 1)
+    sel = summary(da.from_array(normals(1500), chunks=500), 2, 0)
+    assert "at most 1,000 seeded rows" in sel.profile(sel.prototypes["sample"][0]).attrs["notes"]
+
+
+def test_only_a_prototype_has_a_profile():
+    sel = ck.Selection([0.0, 0.0, 0.0, 5.0])
+    with pytest.raises(ValueError, match="add_prototypes first"):
+        sel.profile(0)
+    sel.pick(0)
+    with pytest.raises(ValueError, match=r"position 3 is not a prototype.*position=0"):
+        sel.profile(3)
+    sel.pick(1)  # a twin, which no row is nearest to
+    assert (sel.profile(1).typical.item(), sel.profile(1).attrs["share"]) == (0, 0)
+    assert marks(*groups(sel), 2)[1] == spreads(*groups(sel), 1) == []
+    given = summary(rbf(normals(), normals()), kernel="precomputed")
+    with pytest.raises(ValueError, match="needs features"):
+        given.profile(positions(given.prototypes)[0])
+
+
+def test_marks_lead_the_profile_and_say_nothing_twice(penguins):
+    sel = summary(penguins.assign(kg=penguins.body_mass_g / 1000), missing="keep")
+    for prototype, found in zip(positions(sel.prototypes), marks(*groups(sel), 5), strict=True):
+        texts = sel.profile(prototype).text.to_series()
+        assert 1 < len(found) <= 3
+        assert found[0].text == texts.iloc[0]
+        assert all(mark.text == texts[mark.feature] for mark in found)
+        assert not {"kg", "body_mass_g"} <= {mark.feature for mark in found}
+
+
+def test_spreads_account_for_every_row(penguins):
+    table = penguins.assign(tag=list("abcdefghijk") * 31 + list("abc"))
+    sel = summary(table, missing="keep")
+    found = {spread.feature: spread for spread in spreads(*groups(sel), 0)}
+    assert set(found) == set(table)
+    for spread in found.values():
+        assert_allclose(np.add([spread.own.sum(), spread.overall.sum()], spread.missing), 1)
+    group = table[sel.assign().prototype.values == positions(sel.prototypes)[0]]
+    island = found["island"]
+    assert_allclose(island.own, [(group.island == name).mean() for name in island.labels])
+    assert_allclose(found["year"].overall, table.year.value_counts(normalize=True).sort_index())
+    assert found["tag"].labels[7:] == ("4 others",)
+
+
+def test_the_words_of_a_text_speak_for_its_embedding():
+    topics = np.array(["refund", "delivery", "password"])[N % 3]
+    table = pd.DataFrame(
+        {
+            "text": [f"About the {topic}, case {n}" for n, topic in enumerate(topics)],
+            "vector": list(np.eye(3)[N % 3] + normals(120) / 20),
+        }
+    )
+    with pytest.warns(ck.DataWarning, match="Left out column 'text'"):
+        sel = summary(table, 3, 0)
+    for prototype, (mark,) in zip(positions(sel.prototypes), marks(*groups(sel), 3), strict=True):
+        assert mark.text == f"rich in “{topics[prototype]}” (100%, against 33%)"
+        assert table.text[prototype] in sel.summary()

@@ -155,7 +155,7 @@ def complex_error(subject: str) -> ValueError:
 def infinity_error(subject: str) -> ValueError:
     return ValueError(
         f"{subject} holds infinity, or a value beyond ±{LARGEST:g}. "
-        "Replace it with NaN to have the row dropped."
+        "Replace it with NaN to have it count as missing."
     )
 
 

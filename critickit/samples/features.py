@@ -14,7 +14,7 @@ from critickit.core.blocks import dense, take
 from critickit.report import Report
 from critickit.samples import matrices
 from critickit.samples.columns import Column
-from critickit.samples.filling import Filling, observed_deviation, plan_filling
+from critickit.samples.filling import Filling, observed_deviation, plan_filling, warn_of_empty_rows
 from critickit.samples.fingerprints import fingerprint
 from critickit.samples.index import SampleIndex
 from critickit.samples.layouts import Layout
@@ -100,6 +100,7 @@ def _features(reading: Reading, choices: Choices, report: Report, *, scaled: boo
         filling, layout = plan_filling(matrix, layout, weights)
     if filling and layout.marked:
         matrix = filling.apply(matrix)
+        warn_of_empty_rows(matrix, layout, reading.index.positions, report)
         report.note(
             f"Kept the gaps in {listed(layout.names[each] for each in layout.marked)}: a missing "
             "number counts as the column's mean, and being missing counts as a class."

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from critickit.arguments import counted
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import is_lazy, map_blocks
+from critickit.report import Report
 from critickit.samples.layouts import Layout
 from critickit.samples.moments import column_means
 
@@ -45,6 +47,20 @@ def plan_filling(matrix: Matrix, layout: Layout, weights: Floats | None) -> tupl
     means = means.clip(*_extremes(matrix, means))
     means[~layout.numeric & ~np.isin(layout.owners, layout.embeddings)] = 0
     return Filling(means, layout.starts[marked]), replace(layout, marked=tuple(marked.tolist()))
+
+
+def warn_of_empty_rows(filled: Matrix, layout: Layout, positions: Ints, report: Report) -> None:
+    """Such rows are more often blank lines of a spreadsheet than samples."""
+    if not 1 < len(layout.names) == len(layout.marked):
+        return
+    lacking = np.asarray(filled[:, layout.starts[-1] :].sum(axis=1)).ravel()
+    if (rows := np.flatnonzero(lacking == len(layout.names))).size:
+        report.warn(
+            "empty rows",
+            f"Kept {counted(len(rows), 'row')} in which every feature is missing: if they are "
+            "blank lines, drop them (DataFrame.dropna(how='all')).",
+            positions[rows],
+        )
 
 
 def observed_deviation(mean: Floats, deviation: Floats, layout: Layout) -> Floats:

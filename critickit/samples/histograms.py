@@ -25,18 +25,26 @@ class Histogram:
     labels: tuple[str, ...]
     shares: Floats
 
+    def of(self, part: Column, weights: Floats | None = None) -> Floats:
+        """The share of the part's rows in each bar."""
+        return _shares(self.kind, self.stops, part, weights)
+
+    def between(self, one: Floats, other: Floats) -> tuple[tuple[str, ...], Floats, Floats]:
+        """The labels and two sets of shares, with the minor classes joined in one bar."""
+        if self.kind == "bins" or len(one) <= MOST_CLASSES:
+            return self.labels, one, other
+        claims = np.maximum(one, other) + np.abs(one - other)
+        shown = np.zeros(len(one), bool)
+        shown[np.argsort(-claims, kind="stable")[: MOST_CLASSES - 1]] = True
+        labels = (*(self.labels[i] for i in np.flatnonzero(shown)), f"{(~shown).sum():,} others")
+        first, second = (np.append(each[shown], each[~shown].sum()) for each in (one, other))
+        return labels, first, second
+
     def beside(
         self, part: Column, weights: Floats | None
     ) -> tuple[tuple[str, ...], Floats, Floats]:
-        """The labels, the part's shares and the whole's. Minor classes are joined in one bar."""
-        own = _shares(self.kind, self.stops, part, weights)
-        if self.kind == "bins" or len(own) <= MOST_CLASSES:
-            return self.labels, own, self.shares
-        shown = np.zeros(len(own), bool)
-        shown[np.argsort(-np.maximum(own, self.shares), kind="stable")[: MOST_CLASSES - 1]] = True
-        labels = (*(self.labels[i] for i in np.flatnonzero(shown)), f"{(~shown).sum():,} others")
-        ours, theirs = (np.append(each[shown], each[~shown].sum()) for each in (own, self.shares))
-        return labels, ours, theirs
+        """The labels, the part's shares and the whole's."""
+        return self.between(self.of(part, weights), self.shares)
 
 
 def histogram(column: Column, weights: Floats | None) -> Histogram:

@@ -205,4 +205,8 @@ def _of_share(name: str, own: float, other: float, link: str, slight: float) -> 
     else:
         often = "never" if own < 1e-12 else "less often"
     brief = f"{often} {name}"
-    return Contrast(difference, f"{brief} ({percent(own)}, {link} {percent(other)})", brief)
+    ours, theirs = percent(own), percent(other)
+    for decimals in (1, 2, 3):
+        if ours == theirs and abs(difference) > slight:
+            ours, theirs = f"{own:.{decimals}%}", f"{other:.{decimals}%}"
+    return Contrast(difference, f"{brief} ({ours}, {link} {theirs})", brief)

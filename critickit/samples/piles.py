@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from critickit.arguments import counted, listed
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.report import Doubt
 from critickit.samples.columns import Column
 
@@ -16,6 +16,9 @@ FEWEST_ROWS = 20
 #: Surveys use a few codes side by side: 97, 98 and 99.
 MOST_CODES = 3
 NEIGHBOURS = 5
+#: Among fewer values, such as doses that double, the last one often lies far out.
+FEWEST_OTHERS = 10
+MOST_SCREENED_ROWS = 10_000
 #: Values that people and programs choose for a code.
 _USUAL_CODE = re.compile(r"-?(9+[6-9]?|99+\.9+|9{2,}0+|8{2,}|7{2,}|3276[78]|65535|214748364[78])")
 
@@ -34,6 +37,20 @@ def piles(column: Column) -> list[Pile]:
     if counts.sum() < FEWEST_ROWS or len(values) < 4:
         return []
     return [*_at_end(values, counts), *_at_end(values[::-1], counts[::-1])]
+
+
+def may_hold_codes(block: Floats) -> Bools:
+    """Rules out most columns at once: a code lies beyond a wide gap, or alone below 0."""
+    low, high = np.fmin.reduce(block), np.fmax.reduce(block)
+    some = block[:: max(len(block) // MOST_SCREENED_ROWS, 1)]
+    ordered = np.sort(np.vstack([low, high, some]), axis=0)
+    steps = np.nan_to_num(np.diff(ordered, axis=0), copy=False)
+    distinct = np.count_nonzero(steps, axis=0) + 1
+    wide_gap = steps.max(axis=0) > 0.2 * (high - low)
+    small_counts = (distinct <= FEWEST_OTHERS) & (low >= 0) & (high < 9)
+    below_zero = (low < 0) & (low % 1 == 0)
+    below_zero &= np.count_nonzero(steps * (ordered[:-1] < 0), axis=0) <= MOST_CODES
+    return np.asarray((wide_gap & ~small_counts) | below_zero)
 
 
 def doubts_about(column: Column) -> list[Doubt]:
@@ -84,7 +101,7 @@ def _is_code(value: float, count: int, rest: Floats, counts: Ints) -> bool:
     if _is_usual(value):
         return bool(alone_below_zero or distance > (1 if count > 1 else 3))
     beside = counts[:NEIGHBOURS].mean()
-    if count < 3 or count <= beside or len(rest) < 10:
+    if count < 3 or count <= beside or len(rest) < FEWEST_OTHERS:
         return False
     return bool(distance > 3 or (alone_below_zero and (distance > 0.25 or count > 5 * beside)))
 

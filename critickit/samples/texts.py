@@ -49,8 +49,8 @@ def refuse_numbers_as_text(name: Hashable, levels: Sequence[Any], codes: Ints) -
         stray = f"The row at position {first} holds {levels[codes[first]]!r}"
         if strays[-1] < EDGE_ROWS:
             remedy = (
-                f"{stray}, like a row of units, or a header that lies below a title. Skip the "
-                "stray row when you read the file (pandas.read_csv has skiprows=)."
+                f"{stray}. If that is a row of units, or the header below a title, skip the stray "
+                "row when you read the file (pandas.read_csv has skiprows=). If not, correct it."
             )
         elif first >= len(codes) - EDGE_ROWS:
             remedy = f"{stray}, like a footer. Drop that row, and convert the column to numbers."

@@ -7,13 +7,13 @@ from itertools import compress
 
 import numpy as np
 
-from critickit.core.arrays import Bools, Floats, Matrix
+from critickit.core.arrays import Matrix
 from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.parallel import slices
 from critickit.report import Report
 from critickit.samples.columns import Column
 from critickit.samples.lopsided import dense_sample, whole_column
-from critickit.samples.piles import Pile, doubt_about, piles
+from critickit.samples.piles import Pile, doubt_about, may_hold_codes, piles
 from critickit.samples.texts import disguise
 
 MOST_SHOWN_SPELLINGS = 3
@@ -40,7 +40,7 @@ def warn_of_codes_in_matrix(matrix: Matrix, names: Sequence[Hashable], report: R
         return
     suspects = [
         Column(names[place], "number", whole_column(matrix, place))
-        for place in np.flatnonzero(_may_hold_codes(sample)).tolist()
+        for place in np.flatnonzero(may_hold_codes(sample)).tolist()
         if _codes(Column(names[place], "number", sample[:, place]))
     ]
     _warn_of_codes(suspects, report)
@@ -51,9 +51,7 @@ def warn_of_spellings(column: Column | None, report: Report) -> None:
         return
     spellings = defaultdict(list)
     for code, level in enumerate(column.levels):
-        spellings[" ".join(unicodedata.normalize("NFKC", str(level)).casefold().split())].append(
-            code
-        )
+        spellings[_plainly(str(level))].append(code)
     if not (groups := [codes for codes in spellings.values() if len(codes) > 1]):
         return
     counts = np.bincount(column.codes[~column.missing], minlength=len(column.levels))
@@ -62,12 +60,19 @@ def warn_of_spellings(column: Column | None, report: Report) -> None:
     rest = len(shown) - MOST_SHOWN_SPELLINGS
     report.warn(
         "spellings",
-        f"Column {column.name!r} has classes that differ only in capitals, spaces or encoding "
+        f"Column {column.name!r} has classes that differ only in capitals, spaces or small marks "
         f"({'; '.join(shown[:MOST_SHOWN_SPELLINGS])}{f'; and {rest:,} more' * (rest > 0)}): if "
-        "they mean the same, join them with .str.normalize('NFKC').str.strip().str.lower().",
+        "they mean the same, give them one spelling (Series.replace).",
         np.flatnonzero(np.isin(column.codes, [code for codes in groups for code in codes[1:]])),
         [column.name],
     )
+
+
+def _plainly(text: str) -> str:
+    """Without capitals, invisible characters, extra spaces or a closing full stop."""
+    spaced = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    visible = spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced))
+    return visible.removesuffix(".") or visible
 
 
 def _spelt_out(levels: list[object]) -> str:
@@ -82,7 +87,7 @@ def _warn_of_codes(columns: Sequence[Column], report: Report) -> None:
     rows = len(numbers[0].values) if numbers else 1
     for part in slices(len(numbers), max(VALUES_PER_BLOCK // rows, 1)):
         block = np.array([column.values for column in numbers[part]]).T
-        for column in compress(numbers[part], _may_hold_codes(block)):
+        for column in compress(numbers[part], may_hold_codes(block)):
             for pile in _codes(column):
                 holders[pile].append(column)
     for pile, having in holders.items():
@@ -92,12 +97,3 @@ def _warn_of_codes(columns: Sequence[Column], report: Report) -> None:
 
 def _codes(column: Column) -> list[Pile]:
     return [pile for pile in piles(column) if pile.kind == "code"]
-
-
-def _may_hold_codes(block: Floats) -> Bools:
-    """Rules out most columns of a wide table at once: a code leaves a wide gap, or is below 0."""
-    ordered = np.sort(block, axis=0)
-    steps = np.nan_to_num(np.diff(ordered, axis=0))
-    wide_gap = steps.max(axis=0, initial=0) > 0.2 * steps.sum(axis=0)
-    crosses_zero = ((ordered[:-1] < 0) & (ordered[1:] >= 0)).any(axis=0) & (ordered[0] % 1 == 0)
-    return np.asarray((wide_gap | crosses_zero) & (np.count_nonzero(steps, axis=0) >= 3))

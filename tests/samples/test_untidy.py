@@ -70,6 +70,8 @@ def test_codes_and_caps_are_told_from_ordinary_values(values, extra, expected):
     [
         ("cash", "Cash", "'cash' and 'Cash'"),
         ("cash", "cash ", "'cash' and 'cash '"),
+        ("cash", "cash.", "'cash' and 'cash.'"),
+        ("cash", "cash\u200b", r"'cash' and 'cash\u200b'"),
         ("by card", "by\xa0card", r"'by card' and 'by\xa0card'"),
         ("caf\xe9", "cafe\u0301", r"'caf\xe9' and 'cafe\u0301'"),
     ],
@@ -206,6 +208,12 @@ def test_an_outlier_is_marked_by_its_position():
     dropped, outlier = doubts(table)
     assert (dropped.positions.tolist(), outlier.positions.tolist()) == ([3], [50])
     assert "'b' has an outlier (1000000)" in outlier.text
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, sparse.csr_array, da.from_array])
+def test_blank_rows_that_are_kept_are_pointed_out(form):
+    values = np.where(N[:, None] % [50, 100] == 0, np.nan, PLAIN)
+    assert only_doubt(form(values), "empty rows", missing="keep").positions.tolist() == [0, 100]
 
 
 def test_filled_gaps_make_no_outliers_of_the_values():

@@ -61,8 +61,23 @@ def usable_columns(
 
 def is_row_number(column: Column) -> bool:
     """Whether it holds distinct whole numbers, under the name of an ID or of row numbers."""
+    return column.kind == "number" and is_row_id(column)
+
+
+def is_row_id(column: Column) -> bool:
+    """As ``is_row_number``, but distinct codes in text count too."""
     name = str(column.name)
-    return bool(_names_an_id(name) or _COUNTER_NAME.fullmatch(name)) and _numbers_rows(column)
+    if not (_names_an_id(name) or _COUNTER_NAME.fullmatch(name)):
+        return False
+    present = column.values[~column.missing]
+    whole = column.has_levels or (column.kind == "number" and bool((present % 1 == 0).all()))
+    return whole and len(np.unique(present)) == len(present)
+
+
+def has_own_labels(column: Column) -> bool:
+    """Whether most rows have a class to themselves, as with names or free text."""
+    most = max(np.count_nonzero(~column.missing) / 2, 2)
+    return column.has_levels and len(column.levels) > most
 
 
 def without_counters(columns: list[Column], report: Report, *, leave_out: bool) -> list[Column]:
@@ -144,23 +159,16 @@ def _unusable(column: Column, most_levels: int | None) -> str | None:
         classes = len(column.levels)
         # Within the limit, a column of the category type holds classes because the user says so.
         declared = column.kind == "category" and most_levels is not None
-        own_labels = classes > max(np.count_nonzero(~column.missing) / 2, 2) and not declared
+        own_labels = has_own_labels(column) and not declared
         if not own_labels and classes <= (most_levels or classes):
             return None
         if hidden := disguise(column.levels):
             return f"it holds {hidden}."
         return f"it has {counted(classes, 'different value')}, like an ID or free text. {_KEEP}"
-    if _names_an_id(str(column.name)) and _numbers_rows(column):
+    if _names_an_id(str(column.name)) and is_row_number(column):
         return f"it looks like an ID. {_KEEP}"
     return None
 
 
 def _names_an_id(name: str) -> bool:
     return not name or bool(_ID_NAME.search(name))
-
-
-def _numbers_rows(column: Column) -> bool:
-    if column.kind != "number":
-        return False
-    present = column.values[~column.missing]
-    return bool((present % 1 == 0).all()) and len(np.unique(present)) == len(present)

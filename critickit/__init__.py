@@ -5,6 +5,8 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from critickit import kernels, plugins
+from critickit.audit.auditing import audit
+from critickit.comparison.compare import compare
 from critickit.information.entropy import entropy
 from critickit.information.mutual import mutual_information
 from critickit.information.pairwise import pairwise_mi
@@ -22,7 +24,9 @@ __all__ = [
     "KSGPanel",
     "Selection",
     "SelectionWidget",
+    "audit",
     "charts",
+    "compare",
     "entropy",
     "kernels",
     "mutual_information",

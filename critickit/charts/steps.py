@@ -21,9 +21,10 @@ def step_chart(
     A row has its ``step``, whether that is ``done`` and ``current``, and the ``reach`` of a click.
     """
     targets = (
-        own.transform_calculate(start="datum.step - datum.reach", end="datum.step + datum.reach")
+        alt.Chart(transform=own.transform)  # with no y, so that each is as tall as the chart
+        .transform_calculate(start="datum.step - datum.reach", end="datum.step + datum.reach")
         .mark_rect(opacity=0, cursor="pointer")
-        .encode(alt.X("start:Q"), alt.X2("end:Q"), y=alt.Undefined, tooltip=list(tooltip))
+        .encode(alt.X("start:Q"), alt.X2("end:Q"), tooltip=list(tooltip))
     )
     chart = alt.layer(
         lines.mark_line(strokeWidth=1.5, opacity=0.3),

@@ -4,16 +4,13 @@ Every count equals the one from comparing ``abs(x_j - x_i)`` with the radius. No
 a tolerance, since the k-th neighbour lies exactly on the edge.
 """
 
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import cdist
 
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
-from critickit.core.neighbours import Window, max_distance
+from critickit.core.neighbours import Window, leaves_of, max_distance
 from critickit.core.progress import track
 
 LABEL = "Counting neighbours"
@@ -86,7 +83,7 @@ def _count_in_space(points: Floats, radii: Floats) -> Ints:
     In few dimensions a leaf reaches few others. In many it reaches all, where a tree would lose.
     """
     tree = cKDTree(points, LEAF_SIZE)
-    order, leaves = tree.indices, list(_leaves(tree.tree))
+    order, leaves = tree.indices, list(leaves_of(tree.tree, LEAF_SIZE))
     points = points[order]
     starts = np.array([leaf.start for leaf in leaves])
     sizes = np.diff(starts, append=len(points))
@@ -108,15 +105,6 @@ def _count_in_space(points: Floats, radii: Floats) -> Ints:
 
     parallel.finish(count, leaves, LABEL)
     return counts
-
-
-def _leaves(node: Any) -> Iterator[slice]:
-    if node.lesser is not None:
-        yield from _leaves(node.lesser)
-        yield from _leaves(node.greater)
-    else:  # equal rows cannot be split, and may make one large leaf
-        for start in range(node.start_idx, node.end_idx, LEAF_SIZE):
-            yield slice(start, min(start + LEAF_SIZE, node.end_idx))
 
 
 def _runs(starts: Ints, sizes: Ints) -> Ints:

@@ -1,32 +1,72 @@
 """Entropy and mutual information, row by row, in nats. An estimate is the mean over the rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammaln, psi
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.counts import count_within, just_under
+from critickit.core.counts import just_under
 from critickit.core.neighbours import Window, max_distance, nearest
-from critickit.core.progress import track
+from critickit.core.spaces import FAR, Space
 
 NO_ROW = -1
 
 
 @dataclass(frozen=True, eq=False)
+class Boxes:
+    """Each row's neighbours, and the distance to the k-th, shaped (number of ks, rows)."""
+
+    k: Ints  # lower than was asked where a cell has too few rows
+    radius: Floats
+    neighbours: Ints  # (rows, the largest k), nearest first
+
+    @classmethod
+    def around(cls, space: Space, ks: Sequence[int], window: Window | None = None) -> "Boxes":
+        """Within each row's own cell of classes. A row alone there has k = 0 and radius 0."""
+        asked = np.array(ks)[:, None]
+        if not space.dimensions:
+            none = np.zeros((len(ks), len(space)), np.intp)
+            return cls(none, np.zeros(none.shape), np.full((len(space), max(ks)), NO_ROW))
+        distances, neighbours = nearest(space.points, max(ks), window)
+        if space.classes is None:
+            return cls(asked.repeat(len(space), axis=1), distances.T[asked[:, 0] - 1], neighbours)
+        return cls(*kth_in_cell(distances, ks), np.where(distances < FAR, neighbours, NO_ROW))
+
+    def reach(self, side: Space) -> Floats:
+        """How far along one variable the farthest of the k neighbours lies."""
+        apart = max_distance(side.numbers, side.numbers[self.neighbours.T])
+        farthest = np.take_along_axis(np.maximum.accumulate(apart), self.k - 1, axis=0)
+        return np.where(self.k > 0, farthest, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
 class Local:
-    """What each row adds, and why. All but ``neighbours`` are shaped (number of ks, rows)."""
+    """What each row adds, and why. Arrays are shaped (number of ks, rows) unless they say."""
 
     mi: Floats
     counts: dict[str, Ints]
-    radius_x: Floats
+    boxes: Boxes
+    radius_x: Floats  # 0 along classes
     radius_y: Floats
-    neighbours: Ints  # (rows, the largest k), nearest first
+    total: Ints  # (rows,): the N of the formula
+
+    @property
+    def k(self) -> Ints:
+        return self.boxes.k
+
+    @property
+    def radius(self) -> Floats:
+        return self.boxes.radius
+
+    @property
+    def neighbours(self) -> Ints:
+        return self.boxes.neighbours
 
     def swapped(self) -> "Local":
         counts = {"n_x": self.counts["n_y"], "n_y": self.counts["n_x"]}
-        return Local(self.mi, counts, self.radius_y, self.radius_x, self.neighbours)
+        return replace(self, counts=counts, radius_x=self.radius_y, radius_y=self.radius_x)
 
 
 def kozachenko_leonenko(radius: Floats, k: int, dimensions: int, p: float) -> Floats:
@@ -37,78 +77,74 @@ def kozachenko_leonenko(radius: Floats, k: int, dimensions: int, p: float) -> Fl
     return local
 
 
-def ksg1(x: Floats, y: Floats, ks: Sequence[int], window: Window | None = None) -> Local:
+def ksg1(x: Space, y: Space, ks: Sequence[int], window: Window | None = None) -> Local:
     """A square that reaches the k-th neighbour; rows on its edge are not counted."""
-    k, radius, neighbours = _boxes([x, y], ks, window)
-    inner = just_under(radius)
-    n_x, n_y = count_within(x, inner, window), count_within(y, inner, window)
-    mi = psi(k) + psi(len(x)) - (_psi(n_x + 1) + _psi(n_y + 1))
-    return Local(mi, {"n_x": n_x, "n_y": n_y}, radius, radius, neighbours)
+    boxes, total = Boxes.around(x & y, ks, window), _all_rows(x)
+    inner = just_under(boxes.radius)
+    n_x, n_y = x.count_within(inner, window), y.count_within(inner, window)
+    mi = local_mi(boxes.k, n_x, n_y, total - 1)
+    return Local(mi, {"n_x": n_x, "n_y": n_y}, boxes, boxes.radius, boxes.radius, total)
 
 
-def ksg2(x: Floats, y: Floats, ks: Sequence[int], window: Window | None = None) -> Local:
+def ksg2(x: Space, y: Space, ks: Sequence[int], window: Window | None = None) -> Local:
     """The smallest rectangle around all k neighbours; rows on its edge are counted."""
-    k, _, neighbours = _boxes([x, y], ks, window)
-    radius_x, radius_y = (
-        np.maximum.accumulate(max_distance(side, side[neighbours.T]))[k[:, 0] - 1]
-        for side in (x, y)
-    )
-    n_x, n_y = count_within(x, radius_x, window), count_within(y, radius_y, window)
-    mi = psi(k) - 1 / k + psi(len(x)) - (_psi(n_x) + _psi(n_y))
-    return Local(mi, {"n_x": n_x, "n_y": n_y}, radius_x, radius_y, neighbours)
+    boxes, total = Boxes.around(x & y, ks, window), _all_rows(x)
+    radius_x, radius_y = boxes.reach(x), boxes.reach(y)
+    n_x, n_y = x.count_within(radius_x, window), y.count_within(radius_y, window)
+    corner = np.where(boxes.k > 0, 1 / boxes.k.clip(min=1), 0)
+    mi = local_mi(boxes.k, n_x - 1, n_y - 1, total - 1) - corner
+    return Local(mi, {"n_x": n_x, "n_y": n_y}, boxes, radius_x, radius_y, total)
 
 
-def conditional(
-    x: Floats, y: Floats, z: Floats, ks: Sequence[int], window: Window | None = None
+def ross(x: Space, y: Space, ks: Sequence[int]) -> Local:
+    """Numbers x against classes y. Neighbours are classmates; rows on the edge are counted."""
+    boxes, total = Boxes.around(x & y, ks), _all_rows(x)
+    n_x, n_y = x.count_within(boxes.radius), y.count_within(boxes.radius)
+    mi = local_mi(boxes.k, n_x - 1, n_y, total - 1)
+    return Local(mi, {"n_x": n_x, "n_y": n_y}, boxes, boxes.radius, np.zeros(mi.shape), total)
+
+
+def in_cells(
+    x: Space, y: Space, z: Space | None, ks: Sequence[int], window: Window | None = None
 ) -> Local:
-    """KSG1 given z (Frenzel and Pompe): the rows near in z take the place of all N."""
-    k, radius, neighbours = _boxes([x, y, z], ks, window)
-    n_xz, n_yz, n_z = (
-        count_within(np.hstack(space), just_under(radius), window)
-        for space in ([x, z], [y, z], [z])
-    )
-    mi = psi(k) + _psi(n_z + 1) - (_psi(n_xz + 1) + _psi(n_yz + 1))
-    return Local(mi, {"n_xz": n_xz, "n_yz": n_yz, "n_z": n_z}, radius, radius, neighbours)
+    """KSG1 given z (Frenzel and Pompe), on any mix of numbers and classes.
+
+    The rows near in z take the place of all N. Where all are classes no neighbour is needed, and
+    the counts alone give the exact value.
+    """
+    given = Space.empty(len(x)) if z is None else z
+    whole = x & y & given
+    boxes = Boxes.around(whole, ks, window)
+    inner = just_under(boxes.radius)
+    n_xz, n_yz, n_z = (space.count_within(inner, window) for space in (x & given, y & given, given))
+    counts = {"n_x": n_xz, "n_y": n_yz} if z is None else {"n_xz": n_xz, "n_yz": n_yz, "n_z": n_z}
+    if whole.dimensions:
+        mi = local_mi(boxes.k, n_xz, n_yz, n_z)
+    else:
+        n_xyz = counts["n_xy" if z is None else "n_xyz"] = whole.count_within(inner, window)
+        mi = np.log((n_xyz + 1) * (n_z + 1) / ((n_xz + 1) * (n_yz + 1)))
+    radius_x, radius_y = (boxes.radius * bool(side.dimensions) for side in (x, y))
+    total = Space.empty(len(x)).classmates(window) + 1
+    return Local(mi, counts, boxes, radius_x, radius_y, total)
 
 
-def ross(x: Floats, classes: Ints, ks: Sequence[int]) -> Local:
-    """Numbers against classes, each of at least two rows. Neighbours are classmates."""
-    sizes = np.bincount(classes)
-    k = np.minimum(np.array(ks)[:, None], sizes[classes] - 1)
-    radius, neighbours = np.empty(k.shape), np.full((len(x), max(ks)), NO_ROW)
-    groups = np.split(np.argsort(classes, kind="stable"), sizes[sizes > 0].cumsum()[:-1])
-    for rows in track(groups, "Searching each class", len(groups)):
-        class_k = k[:, rows[0]]
-        distances, found = nearest(x[rows], class_k.max())
-        radius[:, rows] = distances.T[class_k - 1]
-        neighbours[rows, : class_k.max()] = rows[found]
-    n_x, n_y = count_within(x, radius), np.tile(sizes[classes] - 1, (len(ks), 1))
-    mi = _psi(k) + psi(len(x)) - (_psi(n_x) + _psi(n_y + 1))
-    return Local(mi, {"n_x": n_x, "n_y": n_y}, radius, np.zeros(k.shape), neighbours)
+def local_mi(k: Ints, n_xz: Ints, n_yz: Ints, n_z: Ints) -> Floats:
+    """The value that every estimator takes from its counts. A row with no neighbour adds 0."""
+    return np.where(k > 0, _psi(k) + _psi(n_z + 1) - (_psi(n_xz + 1) + _psi(n_yz + 1)), 0.0)
 
 
-def plain_counts(x: Ints, y: Ints, ks: Sequence[int]) -> Local:
-    """Classes against classes: the log of each pair's frequency over its frequency by chance."""
-    pairs = np.unique(x * (y.max() + 1) + y, return_inverse=True)[1]
-    n_x, n_y, n_xy = (
-        np.tile(np.bincount(codes)[codes] - 1, (len(ks), 1)) for codes in (x, y, pairs)
-    )
-    mi = np.log((n_xy + 1) * len(x) / ((n_x + 1) * (n_y + 1)))
-    counts = {"n_x": n_x, "n_y": n_y, "n_xy": n_xy}
-    no_neighbours = np.full((len(x), max(ks)), NO_ROW)
-    return Local(mi, counts, np.zeros(mi.shape), np.zeros(mi.shape), no_neighbours)
+def kth_in_cell(distances: Floats, ks: Sequence[int]) -> tuple[Ints, Floats]:
+    """Each row's own k and radius, from its ascending distances to other rows."""
+    k = np.minimum(np.array(ks)[:, None], (distances < FAR).sum(axis=1))
+    return k, np.where(k > 0, distances[np.arange(len(distances)), k - 1], 0.0)
 
 
-def _boxes(
-    variables: list[Floats], ks: Sequence[int], window: Window | None
-) -> tuple[Ints, Floats, Ints]:
-    """The ks as a column, the joint distance to each k-th neighbour, and the neighbours."""
-    k = np.array(ks)
-    distances, neighbours = nearest(np.hstack(variables), k.max(), window)
-    return k[:, None], distances.T[k - 1], neighbours
+def _all_rows(space: Space) -> Ints:
+    return np.broadcast_to(np.intp(len(space)), len(space))
 
 
 def _psi(counts: Ints) -> Floats:
     """Digamma from a table: a million rows share a few thousand counts."""
-    values: Floats = psi(np.arange(counts.max() + 1))[counts]
+    least = counts.min()
+    values: Floats = psi(np.arange(least, counts.max() + 1).clip(min=1))[counts - least]
     return values

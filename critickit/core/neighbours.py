@@ -1,6 +1,8 @@
 """The k nearest neighbours of every row: the one search behind each estimator."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -36,23 +38,25 @@ def nearest(
     tree = cKDTree(points, balanced_tree=False, compact_nodes=dimensions > 2)
     distances, neighbours = np.empty((count, k)), np.empty((count, k), np.intp)
 
-    def search(task: slice) -> None:
-        # In the tree's own order, each query finds the last one's leaves still in the cache.
-        rows, asked = tree.indices[task], k + 1
-        while rows.size:
-            how_far, found = tree.query(points[rows], asked, p=p)
-            if asked == k + 1 and not window.width and (found[:, 0] == rows).all():
-                distances[rows], neighbours[rows] = how_far[:, 1:], found[:, 1:]
-                return
-            usable = ~window.covers(rows[:, None], found)
-            done = usable.sum(axis=1) >= k
-            first_k = usable & (usable.cumsum(axis=1) <= k) & done[:, None]
-            distances[rows[done]] = how_far[first_k].reshape(-1, k)
-            neighbours[rows[done]] = found[first_k].reshape(-1, k)
-            rows, asked = rows[~done], min(4 * asked, k + 1 + 2 * window.width)
+    def search(rows: Ints, asked: int = k + 1) -> None:
+        how_far, found = tree.query(points[rows], asked, p=p)
+        if asked == k + 1 and not window.width and (found[:, 0] == rows).all():
+            distances[rows], neighbours[rows] = how_far[:, 1:], found[:, 1:]
+            return
+        usable = ~window.covers(rows[:, None], found)
+        done = usable.sum(axis=1) >= k
+        first_k = usable & (usable.cumsum(axis=1) <= k) & done[:, None]
+        distances[rows[done]] = how_far[first_k].reshape(-1, k)
+        neighbours[rows[done]] = found[first_k].reshape(-1, k)
+        # The window hid too many. Asking for more of fewer rows keeps the memory the same.
+        rest, more = rows[~done], min(4 * asked, k + 1 + 2 * window.width)
+        for part in parallel.slices(len(rest), max(1, TASK_SIZE // more)):
+            search(rest[part], more)
 
     rows_per_task = max(16, TASK_SIZE // ((k + 1) * max(1, dimensions // 2) ** 2))
-    parallel.finish(search, parallel.slices(count, rows_per_task), "Finding neighbours")
+    # In the tree's own order, each query finds the last one's leaves still in the cache.
+    tasks = [tree.indices[task] for task in parallel.slices(count, rows_per_task)]
+    parallel.finish(search, tasks, "Finding neighbours")
     return distances, neighbours
 
 
@@ -63,3 +67,13 @@ def max_distance(points: Floats, others: Floats) -> Floats:
     for column in range(1, points.shape[-1]):
         np.maximum(distance, np.abs(points[..., column] - others[..., column]), out=distance)
     return distance
+
+
+def leaves_of(node: Any, most: int) -> Iterator[slice]:
+    """The leaves under a k-d tree's node, as slices of its ``indices`` no longer than ``most``."""
+    if node.lesser is not None:
+        yield from leaves_of(node.lesser, most)
+        yield from leaves_of(node.greater, most)
+    else:  # equal rows cannot be split, and may make one large leaf
+        for start in range(node.start_idx, node.end_idx, most):
+            yield slice(start, min(start + most, node.end_idx))

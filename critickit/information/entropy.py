@@ -10,7 +10,7 @@ from critickit.core.arrays import Ints
 from critickit.core.ksg import kozachenko_leonenko
 from critickit.core.neighbours import nearest
 from critickit.information.inputs import Table, read_inputs
-from critickit.information.options import Missing, Options, Units, check_k
+from critickit.information.options import EstimateOptions, Missing, Units, check_k
 from critickit.information.variables import class_codes, is_constant, variable_name
 from critickit.report import Report
 from critickit.samples.columns import Column
@@ -67,7 +67,7 @@ def entropy(
     """
     known_options(unknown, ["data", "k", "norm", "missing", "units"])
     k, p = whole_number("k", k, 1), NORMS[one_of("norm", norm, NORMS)]
-    options, report = Options(missing=missing, units=units), Report()
+    options, report = EstimateOptions(missing=missing, units=units), Report()
     inputs = read_inputs({"x": x}, None if data is None else Table(data), report)
     kept = complete_rows(inputs.columns["x"], missing, report)
     columns = [column.take(kept) for column in inputs.columns["x"]]

@@ -2,74 +2,104 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
+from critickit.arguments import whole_number
 from critickit.core.arrays import Floats
 from critickit.core.ksg import NO_ROW, Local
-from critickit.information.diagnostics import doubts_about_data, doubts_about_estimate
+from critickit.core.progress import job
+from critickit.information.doubts import doubts_about
 from critickit.information.inputs import Table, read_inputs
-from critickit.information.options import Options, check_k
-from critickit.information.points import Method
+from critickit.information.joint import Method
+from critickit.information.lags import lagged_problems, read_lags
+from critickit.information.options import EstimateOptions, check_k
 from critickit.information.problem import Problem, prepare
 from critickit.report import Doubt, Report, warn
 
 #: Plain counts give equal estimates from sums in different orders.
 ROUNDING = 1e-12
 
+#: The variables of a result: each one's dimensions and values.
+Arrays = dict[str, tuple[tuple[str, ...], NDArray[np.generic]]]
+
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
     problem: Problem
-    options: Options
+    options: EstimateOptions
     local: Local
     #: In nats, each along k: ``mi``, and those that were asked for, such as ``std_error``.
     summary: dict[str, Floats]
-    doubts: list[Doubt]
 
     @classmethod
-    def of(cls, problem: Problem, options: Options) -> "Estimate":
-        """Doubts are kept, and left for the caller to raise."""
-        points, ks, estimator = problem.points, options.ks, options.estimator
-        _refuse_without_formula(problem, options)
-        if problem.numeric:
-            check_k(max(ks), len(points), options.theiler)
+    def of(cls, problem: Problem, options: EstimateOptions) -> "Estimate":
+        """Doubts are left for the caller to raise."""
+        joint, ks, estimator = problem.joint, options.ks, options.estimator
+        if problem.given and estimator == "ksg2":
+            raise ValueError("given= has no formula with estimator='ksg2'. Use estimator='ksg1'.")
+        if problem.numeric or joint.window:
+            check_k(max(ks), len(joint), options.theiler)
         elif max(ks) > 3:  # counts need no neighbours, so the default k suits any number of rows
-            check_k(max(ks), len(points))
-        local = points.local(ks, estimator)
+            check_k(max(ks), len(joint))
+        local = joint.local(ks, estimator)
         summary = {"mi": local.mi.mean(axis=1)}
         if options.std_error:
-            summary["std_error"] = points.std_error(ks, estimator, options.seed)
+            summary["std_error"] = joint.std_error(ks, estimator, options.seed)
         if options.permutations:
-            null = points.null(ks, estimator, options.permutations, options.seed)
-            as_high = (null >= summary["mi"][:, None] - ROUNDING).sum(axis=1)
-            # The data's own order is one of the permutations, so the p-value is never 0.
-            summary["p_value"] = (as_high + 1) / (options.permutations + 1)
-            summary["null_low"], summary["null_high"] = np.quantile(null, [0.025, 0.975], axis=1)
-            summary["null_mi"] = null
-        doubts = doubts_about_data(problem, options)
-        doubts += doubts_about_estimate(problem, options, local)
-        return cls(problem, options, local, summary, doubts)
+            null = joint.null(ks, estimator, options.permutations, options.seed)
+            summary |= against_null(summary["mi"], null) | {"null_mi": null}
+        return cls(problem, options, local, summary)
 
     @classmethod
     def read(
-        cls, arguments: Mapping[str, object], table: Table | None, options: Options
+        cls,
+        arguments: Mapping[str, object],
+        table: Table | None,
+        options: EstimateOptions,
+        lag: int = 0,
+        past: int = 0,
     ) -> "Estimate":
         """From the user's x, y and given, raising each doubt as a warning."""
-        report = Report()
-        if arguments.get("given") is None:
-            arguments = {name: arguments[name] for name in ("x", "y")}
-        problem = prepare(read_inputs(arguments, table, report), options, report)
-        estimate = cls.of(problem, options)
-        for doubt in estimate.doubts:
-            warn(doubt)
+        report, (lag,), past = Report(), read_lags(lag), whole_number("past", past)
+        inputs = read_inputs(arguments, table, report)
+        if lag or past:
+            (problem,) = lagged_problems(inputs, [lag], past, options, report)
+        else:
+            problem = prepare(inputs, options, report)
+        with job():
+            estimate = cls.of(problem, options)
+            estimate.warn()
         return estimate
+
+    @cached_property
+    def doubts(self) -> list[Doubt]:
+        return doubts_about(self.problem, self.options, self.local)
+
+    def warn(self) -> None:
+        for doubt in self.doubts:
+            warn(doubt)
 
     @property
     def method(self) -> Method:
-        return self.problem.points.method(self.options.estimator)
+        return self.problem.joint.method(self.options.estimator)
+
+    @property
+    def null_method(self) -> str:
+        """How the null distribution cuts x loose from y, in words."""
+        joint = self.problem.joint
+        if joint.z is None:
+            return "shifting y in time" if joint.least_shift else "shuffling y"
+        moved: str = joint.redrawn
+        has_trend = getattr(joint, moved).dimensions and (joint.z.dimensions or joint.least_shift)
+        if has_trend:
+            moved = f"what z does not explain of {moved}"
+        if joint.least_shift:
+            return f"shifting {moved} in time"
+        return f"shuffling {moved} among rows that are alike in z"
 
     @property
     def report(self) -> Report:
@@ -83,33 +113,43 @@ class Estimate:
             for name, values in self.summary.items()
         }
 
-    def dataset(self) -> xr.Dataset:
-        problem, options, local = self.problem, self.options, self.local
+    def arrays(self) -> Arrays:
+        local = self.local
         by_row = {
-            "local_mi": options.in_units(local.mi),
+            "local_mi": self.options.in_units(local.mi),
             **local.counts,
-            "radius": np.maximum(local.radius_x, local.radius_y),
+            "radius": local.radius,
             "radius_x": local.radius_x,
             "radius_y": local.radius_y,
         }
-        variables: dict[str, Any] = {
+        arrays: Arrays = {
             name: (("k", "permutation")[: values.ndim], values)
             for name, values in self.in_units().items()
         }
-        variables |= {name: (("k", "sample"), values.copy()) for name, values in by_row.items()}
+        arrays |= {name: (("k", "sample"), values.copy()) for name, values in by_row.items()}
         # NO_ROW picks the last entry, so it stays as it is.
-        positions = np.append(problem.index.positions, NO_ROW)
-        variables["neighbours"] = (("sample", "neighbour"), positions[local.neighbours])
+        positions = np.append(self.problem.index.positions, NO_ROW)
+        return arrays | {"neighbours": (("sample", "neighbour"), positions[local.neighbours])}
 
-        result = problem.index.dataset(variables, attrs=self._attrs())
-        return result.assign_coords(k=options.ks) if options.several_k else result.squeeze("k")
+    def dataset(self, arrays: Arrays | None = None) -> xr.Dataset:
+        """The estimate's own arrays, or those of a scan that it stands for."""
+        options, attrs = self.options, self._attrs()
+        if arrays is None:
+            arrays = self.arrays()
+            if self.problem.lag or self.problem.past:
+                attrs["lag"] = self.problem.lag
+        if options.several_k:
+            return self.problem.index.dataset(arrays, attrs=attrs).assign_coords(k=options.ks)
+        single = {name: _without_k(*array) for name, array in arrays.items()}
+        return self.problem.index.dataset(single, attrs=attrs)
 
     def _attrs(self) -> dict[str, str | int]:
-        options = self.options
+        problem, options = self.problem, self.options
         return {
-            **{each.argument: each.name for each in self.problem.variables},
+            **(problem.names or {each.argument: each.name for each in problem.variables}),
+            **({"past": problem.past} if problem.past else {}),
             **({} if options.several_k else {"k": options.ks[0]}),
-            "estimator": "ksg1" if self.method == "conditional" else self.method,
+            "estimator": "ksg1" if self.method in ("conditional", "mixed") else self.method,
             "scale": options.scale or "none",
             "ties": options.ties,
             "theiler": options.theiler,
@@ -118,11 +158,15 @@ class Estimate:
         }
 
 
-def _refuse_without_formula(problem: Problem, options: Options) -> None:
-    if problem.given and options.estimator == "ksg2":
-        raise ValueError("given= has no formula with estimator='ksg2'. Use estimator='ksg1'.")
-    if problem.given and options.permutations:
-        raise ValueError(
-            "given= cannot be used with permutations=: shuffling also cuts the link to the given "
-            "variable, so the p-value would be wrong. Use std_error=True instead."
-        )
+def against_null(mi: Floats, null: Floats) -> dict[str, Floats]:
+    """The p-value and the 95% band, from null estimates along the last axis."""
+    as_high = (null >= mi[..., None] - ROUNDING).sum(axis=-1)
+    low, high = np.quantile(null, [0.025, 0.975], axis=-1)
+    # The data's own order is one of the permutations, so the p-value is never 0.
+    return {"p_value": (as_high + 1) / (null.shape[-1] + 1), "null_low": low, "null_high": high}
+
+
+def _without_k(dims: tuple[str, ...], values: NDArray[np.generic]) -> object:
+    if "k" not in dims:
+        return dims, values
+    return tuple(dim for dim in dims if dim != "k"), values.squeeze(dims.index("k"))

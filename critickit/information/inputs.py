@@ -1,6 +1,6 @@
 """Arrays, tables and column names, read as columns whose rows line up."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from critickit.report import Report
 from critickit.samples.columns import Column, read_columns
 from critickit.samples.missing import without_empty
 from critickit.samples.tables import frame_of, take_columns, to_frame
+from critickit.samples.untidy import warn_of_untidy
 
 LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
@@ -35,11 +36,15 @@ class Table:
             )
         return np.isscalar(value) or (isinstance(value, Hashable) and value in self.frame.columns)
 
-    def records(self, without: Sequence[Hashable]) -> Ints:
-        """A number for each row, the same where rows are equal in all the other columns."""
+    @cached_property
+    def records(self) -> Ints:
+        """A number for each row, the same where rows are equal in all columns."""
+        return self.records_without(())
+
+    def records_without(self, names: Sequence[Hashable]) -> Ints:
         total = np.zeros(len(self.frame), np.uint64)
         for name, hashes in self._hashes.items():
-            if name not in without:
+            if name not in names:
                 total = total * np.uint64(1_000_003) + hashes
         return pd.factorize(total)[0]
 
@@ -60,13 +65,23 @@ class Inputs:
     table: Table | None
 
 
-def read_inputs(arguments: Mapping[str, object], table: Table | None, report: Report) -> Inputs:
+def read_numbers_and_classes(frame: pd.DataFrame) -> list[Column]:
+    return [part for column in read_columns(frame) for part in column.coordinates()]
+
+
+def read_inputs(
+    arguments: Mapping[str, object],
+    table: Table | None,
+    report: Report,
+    read: Callable[[pd.DataFrame], list[Column]] = read_numbers_and_classes,
+) -> Inputs:
     """Each argument is values, or names in the table. Rows are paired by position."""
     frames = {
         name: take_columns(table.frame, value, name)
         if table and table.is_named_by(value)
         else to_frame(value, name)
         for name, value in arguments.items()
+        if not (name == "given" and value is None)
     }
     whole = {"data": table.frame} if table else {}
     if len({len(frame) for frame in (whole | frames).values()}) > 1:
@@ -75,9 +90,8 @@ def read_inputs(arguments: Mapping[str, object], table: Table | None, report: Re
     labelled = [name for name in frames if isinstance(arguments[name], LABELLED)]
     sources = (whole | {name: frames[name] for name in labelled}) or frames
     index = _shared_index({name: frame.index for name, frame in sources.items()}, report)
-    columns = {
-        name: without_empty(read_columns(frame), name, report) for name, frame in frames.items()
-    }
+    columns = {name: without_empty(read(frame), name, report) for name, frame in frames.items()}
+    warn_of_untidy([column for each in columns.values() for column in each], report)
     return Inputs(columns, index, table)
 
 

@@ -1,23 +1,23 @@
-"""``mutual_information``."""
+"""``mutual_information`` and ``transfer_entropy``."""
 
 from collections.abc import Sequence
-from typing import Never
+from typing import Any, Never
 
 import xarray as xr
 
-from critickit.arguments import known_options
-from critickit.information.estimate import Estimate
+from critickit.arguments import known_options, whole_number
 from critickit.information.inputs import Table
 from critickit.information.options import (
     OPTION_NAMES,
     Discrete,
+    EstimateOptions,
     Estimator,
     Missing,
-    Options,
     Scale,
     Ties,
     Units,
 )
+from critickit.information.scan import estimate_or_scan
 
 
 def mutual_information(
@@ -26,6 +26,7 @@ def mutual_information(
     *,
     data: object = None,
     given: object = None,
+    lag: int | Sequence[int] = 0,
     k: int | Sequence[int] = 3,
     estimator: Estimator = "ksg1",
     scale: Scale = "std",
@@ -42,8 +43,9 @@ def mutual_information(
     """Estimate I(x; y), or I(x; y | given), from each row's nearest neighbours.
 
     The estimator is that of Kraskov, Stögbauer and Grassberger (2004), or of Ross (2014) when
-    one variable is discrete. Two discrete variables use plain counts. The estimate is never
-    clipped, so independent data can give a little less than 0.
+    one variable is discrete. In any other mix of numbers and classes, a row's neighbours share
+    its classes. Classes alone are counted exactly. The estimate is never clipped, so independent
+    data can give a little less than 0.
 
     Parameters
     ----------
@@ -53,6 +55,9 @@ def mutual_information(
         A pandas or polars frame, an xarray Dataset, or a dict of columns.
     given
         The variable to condition on, in the same forms as x.
+    lag
+        Pairs y with the x of that many rows earlier. A list adds a dimension ``lag``, and uses the
+        rows that all its lags have.
     k
         Neighbours for each row: more lowers the noise and raises the bias. A list adds a
         dimension ``k``.
@@ -63,14 +68,17 @@ def mutual_information(
     ties
         "jitter" parts equal values by seeded noise of 1e-10. "keep" leaves them.
     discrete
-        Which of x and y hold classes. "auto": bool, text, category and two-valued columns.
+        Which columns hold classes. "auto": bool, text, category and two-valued ones. A list of
+        "x", "y" and "given" adds all the columns of those. "x", "y" or "both" says exactly which
+        of x and y do, and None takes every column as numbers.
     theiler
         For time series: rows this close in position are never neighbours, nor counted.
     missing
         "drop" incomplete rows with a warning, or "raise".
     permutations
         Adds ``p_value``, the null distribution ``null_mi``, and its 95% band from ``null_low``
-        to ``null_high``.
+        to ``null_high``. With ``given``, the null keeps the links to the given variable. With a
+        list of lags, the p-values and the band are those of the highest estimate of all lags.
     std_error
         Adds ``std_error``, at about the cost of nine more estimates.
     units
@@ -89,8 +97,8 @@ def mutual_information(
     Warns
     -----
     DataWarning
-        For dropped or duplicate rows, ties left in, serial dependence, a constant, an outlier,
-        saturation, and too few rows.
+        For whatever makes the estimate doubtful, such as duplicate rows, serial dependence, an
+        outlier or too few rows. Each warning names a remedy.
 
     Examples
     --------
@@ -100,8 +108,8 @@ def mutual_information(
     >>> round(float(result["mi"]), 2)  # the true value is ln(2) / 2 = 0.35
     0.35
     """
-    known_options(unknown, ["data", "given", *OPTION_NAMES])
-    options = Options(
+    known_options(unknown, ["data", "given", "lag", *OPTION_NAMES])
+    options = EstimateOptions(
         k=k,
         estimator=estimator,
         scale=scale,
@@ -115,4 +123,52 @@ def mutual_information(
         seed=seed,
     )
     table = None if data is None else Table(data)
-    return Estimate.read({"x": x, "y": y, "given": given}, table, options).dataset()
+    return estimate_or_scan({"x": x, "y": y, "given": given}, table, options, lag)
+
+
+def transfer_entropy(
+    source: object,
+    target: object,
+    *,
+    data: object = None,
+    lag: int | Sequence[int] = 1,
+    past: int = 1,
+    given: object = None,
+    **options: Any,
+) -> xr.Dataset:
+    """Estimate what the source tells of the target's next value, beyond the target's own past.
+
+    That is I(source at t − lag; target at t | the target's ``past`` values before t), the
+    transfer entropy of Schreiber (2000). The rows must be evenly spaced and in order of time.
+
+    Parameters
+    ----------
+    source, target, data
+        As x, y and ``data`` in `mutual_information`.
+    lag
+        How many rows earlier the source is taken. A list adds a dimension ``lag``.
+    past
+        How many of the target's own earlier values are given. Too few can invent a cause.
+    given
+        A further variable to condition on, taken at t. Shift it yourself for an earlier time.
+    **options
+        Those of `mutual_information`. ``permutations`` shifts a series in time, and so keeps its
+        memory. For ``discrete``, x is the source.
+
+    Returns
+    -------
+    xarray.Dataset
+        As from `mutual_information`, with the estimate in ``mi``. Rows are labelled by t.
+
+    Examples
+    --------
+    >>> import numpy as np, critickit as ck
+    >>> source, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    >>> target = np.roll(source, 2) + noise
+    >>> transfer_entropy(source, target, lag=[1, 2, 3])["mi"].idxmax().item()
+    2
+    """
+    known_options(options, ["data", "lag", "past", "given", *OPTION_NAMES])
+    settings, past = EstimateOptions(**options), whole_number("past", past)
+    table = None if data is None else Table(data)
+    return estimate_or_scan({"x": source, "y": target, "given": given}, table, settings, lag, past)

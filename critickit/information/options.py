@@ -1,5 +1,6 @@
 """The options of ``mutual_information``, checked once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -11,11 +12,13 @@ from critickit.samples.missing import POLICIES
 Estimator = Literal["ksg1", "ksg2"]
 Scale = Literal["std", "rank"] | None
 Ties = Literal["jitter", "keep"]
-Discrete = Literal["auto", "x", "y", "both"] | None
+Argument = Literal["x", "y", "given"]
+Discrete = Literal["auto", "x", "y", "given", "both"] | Sequence[Argument] | None
 Missing = Literal["drop", "raise"]
 Units = Literal["nats", "bits"]
 
 ESTIMATORS: tuple[Estimator, ...] = ("ksg1", "ksg2")
+ARGUMENTS: tuple[Argument, ...] = ("x", "y", "given")
 NATS_PER_UNIT = {"nats": 1.0, "bits": float(np.log(2))}
 #: Rows times k. Each neighbour takes 16 bytes during the search.
 MOST_NEIGHBOURS = 200_000_000
@@ -24,14 +27,13 @@ _CHOICES: dict[str, tuple[str | None, ...]] = {
     "estimator": ESTIMATORS,
     "scale": ("std", "rank", None),
     "ties": ("jitter", "keep"),
-    "discrete": ("auto", "x", "y", "both", None),
     "missing": POLICIES,
     "units": tuple(NATS_PER_UNIT),
 }
 
 
 @dataclass(frozen=True)
-class Options:
+class EstimateOptions:
     k: Any = 3
     estimator: Estimator = "ksg1"
     scale: Scale = "std"
@@ -47,6 +49,11 @@ class Options:
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             one_of(name, getattr(self, name), choices)
+        if isinstance(self.discrete, list | tuple | set):
+            named = {one_of("discrete", name, ARGUMENTS) for name in self.discrete}
+            object.__setattr__(self, "discrete", tuple(sorted(named)))  # compares by value
+        else:
+            one_of("discrete", self.discrete, ("auto", *ARGUMENTS, "both", None))
         for name in ("theiler", "permutations", "seed"):
             whole_number(name, getattr(self, name))
         flag("std_error", self.std_error)
@@ -61,11 +68,19 @@ class Options:
     def ks(self) -> list[int]:
         return [whole_number("k", k, 1) for k in (self.k if self.several_k else [self.k])]
 
+    def holds_classes(self, argument: str) -> bool | None:
+        """What ``discrete`` says of an argument's columns, or None where their types decide."""
+        named = ("x", "y") if self.discrete == "both" else self.discrete
+        if named is None or (named in ("x", "y") and argument != "given"):
+            return named == argument
+        return argument in ((named,) if isinstance(named, str) else named) or None
+
     def in_units(self, nats: Any) -> Any:
         return nats / NATS_PER_UNIT[self.units]
 
 
-OPTION_NAMES = [option.name for option in fields(Options)]
+Options = EstimateOptions  # SHIM
+OPTION_NAMES = [option.name for option in fields(EstimateOptions)]
 
 
 def check_k(k: int, rows: int, theiler: int = 0) -> None:

@@ -1,7 +1,10 @@
 """``pairwise_mi``."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextvars import copy_context
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -10,19 +13,19 @@ import pandas as pd
 import xarray as xr
 
 from critickit import report as reporting
-from critickit.arguments import counted, known_options, listed, one_of, whole_number
-from critickit.core.progress import track
+from critickit.arguments import known_options, listed, one_of, whole_number
+from critickit.core.progress import job
 from critickit.information.estimate import Estimate
-from critickit.information.inputs import Inputs, Table, read_inputs
-from critickit.information.options import OPTION_NAMES, Options
-from critickit.information.problem import prepare
-from critickit.information.variables import names_rows, variable_name
+from critickit.information.inputs import Inputs
+from critickit.information.joint import each
+from critickit.information.options import OPTION_NAMES, EstimateOptions
+from critickit.information.paired import PairedColumns, read_paired_columns
+from critickit.information.problem import Reader, prepare
+from critickit.information.variables import Variable, variable_name
 from critickit.report import Doubt, Report
 from critickit.samples.columns import Column
-from critickit.samples.missing import complete_rows
-from critickit.samples.tables import take_columns
 
-Pair = tuple[list[Column], list[Column]]
+MOST_NOTES = 200
 
 
 def pairwise_mi(
@@ -31,17 +34,19 @@ def pairwise_mi(
     """Mutual information between every two columns, or between each column and a target.
 
     Each value is what `mutual_information` gives for that pair, from the rows that have both.
+    It is NaN where too few rows have both.
 
     Parameters
     ----------
     data
-        A table, or an (n, d) array.
+        A table, or an (n, d) array. A sparse matrix is read one column at a time.
     target
-        A column's name, a list of names, or values.
+        A column's name, a list of names, or values. Over 2,000 columns need one.
     features
-        The names of the columns to use. By default, all but the target.
+        The names of the columns to use. By default, all but the target and IDs.
     **options
-        Those of `mutual_information`, with a single k. For ``discrete``, x is the feature.
+        Those of `mutual_information`, with a single k and no ``given`` or ``lag``. For
+        ``discrete``, x is the feature.
 
     Returns
     -------
@@ -59,30 +64,33 @@ def pairwise_mi(
     'a'
     """
     known_options(options, ["target", "features", *OPTION_NAMES])
-    settings, table, report = Options(**options), Table(data), Report()
+    settings, report = EstimateOptions(**options), Report()
     whole_number("k", settings.k, 1)
-    if target is None:
+    if target is None and settings.holds_classes("x") != settings.holds_classes("y"):
         one_of("discrete", settings.discrete, ("auto", "both", None))
-    columns, inputs = _read(table, target, features, settings, report)
+    columns = read_paired_columns(data, target, features, settings.missing, report)
 
-    places: list[tuple[int, ...]]
+    count = len(columns.names)
+    places: list[tuple[int, ...]] = [(place,) for place in range(count)]
     if target is None:
-        places = list(combinations(range(len(columns)), 2))
-        pairs = [([columns[first]], [columns[second]]) for first, second in places]
-    else:
-        places = [(place,) for place in range(len(columns))]
-        pairs = [([column], inputs.columns["target"]) for column in columns]
-    summaries = _summaries(pairs, inputs, settings, report)
+        places = list(combinations(range(count), 2))
+    # Each variable is prepared once for each side that it takes. A feature meets a target once.
+    read = lru_cache(2 * count if target is None else 8)(Variable.read)
+    pairs = _Pairs(columns, settings, read, report)
+    with job():
+        outcomes = each(pairs.outcome, places, len(columns.inputs.index), "Pairs of columns")
+    _report_once(outcomes, report)
 
     dims = ("feature", "other")[: len(places[0])]
-    arrays = {name: np.full([len(columns)] * len(dims), np.nan) for name in summaries.columns}
+    summaries = pd.DataFrame([outcome.summary for outcome in outcomes])
+    arrays = {name: np.full([count] * len(dims), np.nan) for name in summaries.columns}
     where = tuple(np.transpose(places))
     for name, array in arrays.items():
         array[where] = array[where[::-1]] = summaries[name]
-    names = pd.Index([column.name for column in columns], tupleize_cols=False).to_numpy()
+    names = pd.Index(columns.names, tupleize_cols=False).to_numpy()
     attrs = {"k": settings.ks[0], "units": settings.units, **report.attrs()}
     if target is not None:
-        attrs["target"] = variable_name("target", inputs.columns["target"])
+        attrs["target"] = variable_name("target", columns.target)
     return xr.DataArray(
         arrays.pop("mi"),
         dict.fromkeys(dims, names) | {name: (dims, array) for name, array in arrays.items()},
@@ -92,65 +100,62 @@ def pairwise_mi(
     )
 
 
-def _read(
-    table: Table, target: object, features: object, options: Options, report: Report
-) -> tuple[list[Column], Inputs]:
-    """The usable features, and the inputs that they came from."""
-    frame = table.frame if features is None else take_columns(table.frame, features, "features")
-    if features is None and target is not None and table.is_named_by(target):
-        frame = frame.drop(columns=take_columns(frame, target, "target").columns)
-    arguments = {"features": frame} | ({} if target is None else {"target": target})
-    inputs = read_inputs(arguments, table, report)
+@dataclass(frozen=True, eq=False)
+class _Outcome:
+    """What is kept of an estimate, whose arrays would not all fit in memory."""
 
-    columns = inputs.columns["features"]
-    if names := [column.name for column in columns if names_rows(column)]:
-        report.warn(
-            "left out",
-            f"Left out {listed(names)}, where most rows have a label of their own.",
-            columns=names,
-        )
-    columns = [column for column in columns if column.name not in names]
-    if len(columns) + (target is not None) < 2:
-        raise ValueError("data needs two usable columns, or one and a target.")
-
-    used = columns + inputs.columns.get("target", [])
-    if options.missing == "raise":
-        complete_rows(used, "raise", report)
-    elif gaps := [column for column in used if column.missing.any()]:
-        incomplete = int(np.any([column.missing for column in gaps], axis=0).sum())
-        report.warn(
-            "dropped",
-            f"Dropped {counted(incomplete, 'row')} with missing values in "
-            f"{listed(column.name for column in gaps)}, each only from the pairs that lack it.",
-        )
-    return columns, inputs
+    title: str
+    summary: dict[str, float]
+    doubts: list[Doubt]
+    notes: list[str] = field(default_factory=list)
 
 
-def _summaries(pairs: list[Pair], inputs: Inputs, options: Options, report: Report) -> pd.DataFrame:
-    """A row for each pair. The report gets one warning for each kind of doubt."""
-    rows = []
-    notes: dict[str, None] = {}
-    doubts: dict[str, list[tuple[str, Doubt]]] = defaultdict(list)
-    for x, y in track(pairs, "Pairs of columns", len(pairs)):
-        estimate = copy_context().run(_quiet_estimate, x, y, inputs, options)
+@dataclass(frozen=True, eq=False)
+class _Pairs:
+    columns: PairedColumns
+    options: EstimateOptions
+    read: Reader
+    report: Report
+
+    def outcome(self, places: tuple[int, ...]) -> _Outcome:
+        x, y = [*map(self.columns.feature, places), self.columns.target][:2]
+        names = [self.columns.names[place] for place in places] + [y[0].name]
+        try:
+            estimate = copy_context().run(self._quiet_estimate, x, y)
+        except ValueError as error:
+            complete = ~np.any([column.missing for column in (*x, *y)], axis=0)
+            if complete.all():
+                raise ValueError(f"{names[0]!r} against {names[1]!r}: {error}") from None
+            text = (
+                f"Only {complete.sum():,} rows have both values, too few for an estimate, so it is "
+                "NaN: fill the gaps, or leave one column out."
+            )
+            summary = {"mi": np.nan, "rows": complete.sum()}
+            return _Outcome(f"I({names[0]}; {names[1]})", summary, [Doubt("no rows", text)])
         summary = {name: each[0] for name, each in estimate.in_units().items() if each.ndim == 1}
-        rows.append(summary | {"rows": len(estimate.problem.index)})
-        notes |= dict.fromkeys(estimate.report.notes)
-        for doubt in estimate.doubts:
-            doubts[doubt.kind].append((estimate.problem.title, doubt))
+        problem = estimate.problem
+        summary["rows"] = len(problem.index)
+        return _Outcome(problem.title, summary, estimate.doubts, problem.report.notes)
 
-    report.notes.extend(notes)
+    def _quiet_estimate(self, x: list[Column], y: list[Column]) -> Estimate:
+        # Missing values were reported once, for the whole table.
+        reporting.listener.set(lambda _doubt: None)
+        whole = self.columns.inputs
+        report = Report(doubts=[doubt for doubt in self.report.doubts if doubt.kind == "code"])
+        pair = Inputs({"x": x, "y": y}, whole.index, whole.table)
+        return Estimate.of(prepare(pair, self.options, report, self.read), self.options)
+
+
+def _report_once(outcomes: Sequence[_Outcome], report: Report) -> None:
+    """Each note once, and one warning for each kind of doubt."""
+    notes = list(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))
+    report.notes.extend(notes[:MOST_NOTES])
+    if len(notes) > MOST_NOTES:
+        report.note(f"Did the like for other columns, in {len(notes) - MOST_NOTES:,} more notes.")
+    doubts: dict[str, list[tuple[str, Doubt]]] = defaultdict(list)
+    for outcome in outcomes:
+        for doubt in outcome.doubts:
+            doubts[doubt.kind].append((outcome.title, doubt))
     for (title, doubt), *others in doubts.values():
         likewise = f" Likewise {listed(title for title, _ in others)}." if others else ""
-        report.warn(doubt.kind, f"{title}: {doubt.text}{likewise}", doubt.positions)
-    return pd.DataFrame(rows)
-
-
-def _quiet_estimate(x: list[Column], y: list[Column], inputs: Inputs, options: Options) -> Estimate:
-    # Missing values were reported once, for the whole table.
-    reporting.listener.set(lambda _doubt: None)
-    pair = Inputs({"x": x, "y": y}, inputs.index, inputs.table)
-    try:
-        return Estimate.of(prepare(pair, options, Report()), options)
-    except ValueError as error:
-        raise ValueError(f"{x[0].name!r} against {y[0].name!r}: {error}") from None
+        report.warn(doubt.kind, f"{title}: {doubt.text}{likewise}", doubt.positions, doubt.columns)

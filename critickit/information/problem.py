@@ -1,28 +1,28 @@
-"""From the user's columns to points that an estimator can take."""
+"""From the user's columns to spaces that an estimator can take."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from critickit.core.arrays import Ints
+from critickit.arguments import listed
+from critickit.core.arrays import Floats, Ints
 from critickit.core.neighbours import Window
+from critickit.core.spaces import Space
 from critickit.information.inputs import Inputs, Table
-from critickit.information.options import Options
-from critickit.information.points import Points, has_classmate
-from critickit.information.variables import (
-    Variable,
-    class_codes,
-    is_constant,
-    is_discrete,
-    make_variable,
-    scaled_points,
-    variable_name,
-)
+from critickit.information.joint import JointSpace
+from critickit.information.options import EstimateOptions
+from critickit.information.variables import JITTER, Variable, is_label, spaces_of
 from critickit.report import Report
 from critickit.samples.columns import Column
 from critickit.samples.index import SampleIndex
 from critickit.samples.missing import complete_rows
+
+#: A smaller class of the given variable is scaled by the spread within all classes.
+FEWEST_TO_SCALE = 20
+
+Reader = Callable[[str, tuple[Column, ...], tuple[Column, ...], EstimateOptions], Variable]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +32,15 @@ class Problem:
     x: Variable
     y: Variable
     given: Variable | None
-    points: Points
+    joint: JointSpace
     index: SampleIndex
-    lone_rows: int  # dropped for having no classmate
-    table: Table | None
     report: Report
+    table: Table | None = None
+    lone: Sequence[int] = ()  # the positions that were dropped for having no classmate
+    lag: int = 0
+    past: int = 0
+    #: With a lag, what the user calls each argument, since the variables' names say the lag.
+    names: Mapping[str, str] | None = None
 
     @property
     def variables(self) -> list[Variable]:
@@ -45,74 +49,149 @@ class Problem:
     @property
     def numeric(self) -> list[Variable]:
         """The variables in which distances are measured."""
-        if len(self.points.classes) == 2:
+        if self.x.constant or self.y.constant:
             return []
-        return [each for each in self.variables if not (each.discrete or each.constant)]
+        return [each for each in self.variables if each.numbers]
 
     @property
     def title(self) -> str:
         condition = f" | {self.given.name}" if self.given else ""
         return f"I({self.x.name}; {self.y.name}{condition})"
 
+    def stretch(self, variable: Variable) -> Floats:
+        """By how much each row's numbers were multiplied, to scale each given class by itself."""
+        space, z = spaces_of([variable])[0], self.joint.z
+        if z is None or not scales_each_class(z, variable.options):
+            return np.ones(space.numbers.shape)
+        return _stretch(space.numbers, z.cells)
 
-def prepare(inputs: Inputs, options: Options, report: Report) -> Problem:
+    @property
+    def points(self) -> Any:  # SHIM
+        from critickit.information.points import Legacy
+
+        return Legacy(self.joint)
+
+
+def prepare(
+    inputs: Inputs, options: EstimateOptions, report: Report, read: Reader = Variable.read
+) -> Problem:
+    """On the complete rows. A caller with many pairs passes a ``read`` that remembers."""
     every_column = [column for columns in inputs.columns.values() for column in columns]
     index = SampleIndex.keeping(inputs.index, complete_rows(every_column, options.missing, report))
-    sides = _keep(inputs.columns, index.positions)
-
-    varying = [name for name, columns in sides.items() if not all(map(is_constant, columns))]
-    discrete = [name for name in sides if is_discrete(name, sides[name], options)]
-    complete = len(index)
-    if {"x", "y"} <= set(varying):
-        labels = {name: sides[name] for name in discrete if name in varying}
-        _refuse_unusable_classes(labels, "given" in sides, options)
-        if len(labels) == 1:
-            kept = np.flatnonzero(has_classmate(class_codes(*labels.values())))
-            sides, index = _keep(sides, kept), SampleIndex(index.given, index.positions[kept])
-
-    x, y, *given = (make_variable(name, sides[name], name in discrete, report) for name in sides)
-    if x.constant or y.constant:
-        points = Points(x.classes, y.classes)  # plain counts give exactly 0
-    else:
-        points = _points([x, y, *given], index, options, report)
-    lone = complete - len(index)
-    return Problem(x, y, given[0] if given else None, points, index, lone, inputs.table, report)
+    return prepare_rows(inputs, index, options, report, read)
 
 
-def _keep(sides: dict[str, list[Column]], rows: Ints) -> dict[str, list[Column]]:
-    return {name: [column.take(rows) for column in columns] for name, columns in sides.items()}
+def prepare_rows(
+    inputs: Inputs,
+    index: SampleIndex,
+    options: EstimateOptions,
+    report: Report,
+    read: Reader = Variable.read,
+    *,
+    keep_lone: bool = False,
+) -> Problem:
+    variables, lone = _variables(inputs, index.positions, options, read), []
+    x, y, *given = variables
+    if not (x.constant or y.constant):
+        _refuse_unusable_classes(variables)
+        if x.discrete != y.discrete and not (given or options.theiler or keep_lone):
+            classes = x.classes if x.discrete else y.classes
+            lone = index.positions[np.bincount(classes)[classes] == 1].tolist()
+    if lone:
+        index = replace(index, positions=np.setdiff1d(index.positions, lone))
+        x, y, *given = variables = _variables(inputs, index.positions, options, read)
+
+    joint = join(variables, spaces_of(variables))
+    if options.theiler and not (x.constant or y.constant):
+        # Positions, so that a dropped row still takes up its place in time.
+        joint = replace(joint, window=Window(index.positions, options.theiler), least_shift=1)
+    report.notes.extend(notes_on(variables))
+    return Problem(x, y, given[0] if given else None, joint, index, report, inputs.table, lone)
 
 
-def _points(
-    variables: list[Variable], index: SampleIndex, options: Options, report: Report
-) -> Points:
-    numeric = [each for each in variables if not (each.discrete or each.constant)]
-    matrices = scaled_points(numeric, options, report)
-    arrays: dict[Variable, Any] = dict(zip(numeric, matrices, strict=True))
+def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
+    """x, y and perhaps the given variable, from their spaces."""
+    x, y = variables[:2]
+    if x.constant or y.constant:  # plain counts give exactly 0
+        return JointSpace(Space.of_classes(x.classes), Space.of_classes(y.classes))
+    if len(spaces) == 2:
+        return JointSpace(spaces[0], spaces[1])
+    across, up, z = spaces
+    if scales_each_class(z, x.options):
+        across, up = (
+            replace(side, numbers=side.numbers * _stretch(side.numbers, z.cells))
+            for side in (across, up)
+        )
+    # The null is the same whichever is drawn anew, and a smooth trend is fitted better than steps.
+    return JointSpace(across, up, z, redrawn="y" if x.coarse and not y.coarse else "x")
+
+
+def scales_each_class(z: Space, options: EstimateOptions) -> bool:
+    """Given classes alone, the estimate is the mean of those that each class would get."""
+    return options.scale is not None and z.classes is not None and not z.dimensions
+
+
+def notes_on(variables: Sequence[Variable]) -> list[str]:
+    notes = [note for each in variables for note in each.notes]
+    if variables[0].constant or variables[1].constant:
+        return notes
+    if any(each.numbers for each in variables) and (scale := variables[0].options.scale):
+        notes.append(
+            "Scaled each column of numbers to a standard deviation of 1."
+            if scale == "std"
+            else "Replaced each column of numbers by its ranks, with ties in random order."
+        )
+        if variables[2:] and variables[2].discrete and not variables[2].constant:
+            notes.append(f"Scaled the numbers again within each class of {variables[2].name!r}.")
+    if jittered := [column.name for each in variables for column in each.jittered]:
+        notes.append(
+            f"Broke the ties in {listed(dict.fromkeys(jittered))} with seeded jitter of "
+            f"{JITTER:g} standard deviations."
+        )
+    for each in (each for each in variables if each.labels and not each.constant):
+        notes.append(
+            f"Took {each.name!r} as discrete, with {each.classes.max() + 1:,} classes."
+            if each.discrete
+            else f"Encoded {listed(column.name for column in each.labels)} as classes, so that "
+            "neighbours are sought within each."
+        )
+    return notes
+
+
+def _variables(
+    inputs: Inputs, rows: Ints, options: EstimateOptions, read: Reader
+) -> list[Variable]:
+    columns: dict[str, list[Column]] = {}
+    labels: dict[str, list[Column]] = {}
+    for name, whole in inputs.columns.items():
+        # The past of y is given, and holds classes if y does.
+        argument, like = ("given", "y") if name == "past" else (name, name)
+        kept = whole if len(rows) == len(inputs.index) else [each.take(rows) for each in whole]
+        columns.setdefault(argument, []).extend(kept)
+        labels.setdefault(argument, []).extend(c for c in kept if is_label(c, like, options))
+    return [read(name, tuple(columns[name]), tuple(labels[name]), options) for name in columns]
+
+
+def _stretch(numbers: Floats, classes: Ints) -> Floats:
+    sizes = np.bincount(classes)
+    stretch = np.ones(numbers.shape)
+    for place, values in enumerate(numbers.T):
+        means = np.bincount(classes, values) / sizes.clip(min=1)
+        squares = np.bincount(classes, (values - means[classes]) ** 2)
+        pooled = squares.sum() / len(values)
+        variance = np.where(sizes >= FEWEST_TO_SCALE, squares / sizes.clip(min=1), pooled)
+        relative = np.sqrt(variance / values.var())
+        # Within a class the column may be constant, but for its jitter.
+        stretch[:, place] = 1 / np.where(relative > 100 * JITTER, relative, 1)[classes]
+    return stretch
+
+
+def _refuse_unusable_classes(variables: Sequence[Variable]) -> None:
     for each in variables:
-        if each.constant:
-            arrays[each] = np.zeros((len(index), 1))
-        elif each.discrete:
-            arrays[each] = each.classes
-            report.note(f"Took {each.name!r} as discrete, with {each.classes.max() + 1:,} classes.")
-    x, y, *given = (arrays[each] for each in variables)
-    # Positions, so that a dropped row still takes up its place in time.
-    window = Window(index.positions, options.theiler) if options.theiler else None
-    return Points(x, y, given[0] if given else None, window)
-
-
-def _refuse_unusable_classes(
-    labels: dict[str, list[Column]], conditional: bool, options: Options
-) -> None:
-    for argument, columns in labels.items():
-        subject = f"{argument} ({variable_name(argument, columns)!r})"
-        if conditional or options.theiler:
+        if each.labels and np.bincount(spaces_of([each])[0].cells).max() == 1:
+            names = ", ".join(str(column.name) for column in each.labels)
             raise ValueError(
-                f"{'given' if conditional else 'theiler'}= has no formula for a discrete "
-                f"variable, which {subject} is. Pass discrete=None to take its classes as numbers."
-            )
-        if not has_classmate(class_codes(columns)).any():
-            raise ValueError(
-                f"The labels in {subject} are all different, so they tell nothing. Use labels "
-                "that repeat, or numbers with discrete=None."
+                f"The labels in {each.argument} ({each.name if each.discrete else names!r}) are "
+                "all different, so they tell nothing. Use labels that repeat, or numbers with "
+                "discrete=None."
             )

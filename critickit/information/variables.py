@@ -1,31 +1,78 @@
-"""One side of an estimate: the user's columns, and the points or classes made from them."""
+"""One side of an estimate: the user's columns, each taken as numbers or as classes."""
 
 import zlib
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
 
 from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
-from critickit.information.options import Options
-from critickit.report import Report
+from critickit.core.spaces import Space, cells_of
+from critickit.information.options import EstimateOptions
+from critickit.report import Doubt
 from critickit.samples.columns import Column
+from critickit.samples.policy import one_hot, outlier_doubt
 
 JITTER = 1e-10
-MOST_ONE_HOT = 50
+#: A column with no more values than this is made of steps, and follows no smooth trend.
+COARSE = 30
+FEW_VALUES = 10
+#: A normal column has 0.74.
+LONG_TAIL = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """``columns`` holds complete rows only, and constant columns only if there is no other."""
+    """``columns`` holds complete rows only, and constant columns only if there is no other.
+
+    Whatever is worked out is kept, so a variable that takes part in many estimates is cheap.
+    """
 
     argument: str
     name: str
     columns: list[Column]
-    discrete: bool
+    labels: list[Column]  # those of the columns that hold classes
+    options: EstimateOptions
+    notes: tuple[str, ...] = ()
+    _spaces: dict[tuple[int, ...], Space] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def read(
+        cls,
+        argument: str,
+        columns: Sequence[Column],
+        labels: Collection[Column],
+        options: EstimateOptions,
+    ) -> "Variable":
+        name, notes, kept = variable_name(argument, columns), [], []
+        varying = [column for column in columns if not is_constant(column)]
+        if varying and (constant := [each.name for each in columns if each not in varying]):
+            notes.append(f"Left out what is constant in {argument}: {listed(constant)}.")
+        for column in varying:
+            encode = column.has_levels and column not in labels
+            kept += one_hot(column) if encode else [column]
+            if encode:
+                notes.append(f"Encoded {column.name!r} as a column of 0 and 1 for each class.")
+        kept = kept or [columns[0]]
+        labels = [column for column in kept if column in labels]
+        return cls(argument, name, kept, labels, options, tuple(notes))
+
+    @cached_property
+    def constant(self) -> bool:
+        return is_constant(self.columns[0])
+
+    @property
+    def discrete(self) -> bool:
+        return len(self.labels) == len(self.columns)
+
+    @cached_property
+    def numbers(self) -> list[Column]:
+        """The columns along which distances are measured."""
+        return [] if self.constant else [each for each in self.columns if each not in self.labels]
 
     @cached_property
     def classes(self) -> Ints:
@@ -34,102 +81,120 @@ class Variable:
 
     @cached_property
     def ordered(self) -> list[Floats]:
-        """Each column's values, sorted."""
-        return [np.sort(column.values) for column in self.columns]
+        """The values of each column of numbers, sorted."""
+        return [np.sort(column.values) for column in self.numbers]
 
     @cached_property
     def repeats(self) -> list[int]:
-        """For each column, the values that repeat an earlier one."""
+        """For each column of numbers, the values that repeat an earlier one."""
         return [int(np.count_nonzero(values[1:] == values[:-1])) for values in self.ordered]
 
     @property
-    def constant(self) -> bool:
-        return is_constant(self.columns[0])
+    def coarse(self) -> bool:
+        rows = len(self.columns[0].values)
+        return bool(self.labels) or any(rows - each <= min(COARSE, each) for each in self.repeats)
+
+    @cached_property
+    def stepped(self) -> list[Column]:
+        """The columns of numbers that hold only a few whole ones, and so may be classes."""
+        return [
+            column
+            for column, repeats in zip(self.numbers, self.repeats, strict=True)
+            if len(column.values) - repeats <= min(FEW_VALUES, repeats / 4)
+            and column.kind == "number"
+            and not (column.values % 1).any()
+        ]
+
+    @cached_property
+    def outliers(self) -> list[Doubt]:
+        """Their positions count this variable's rows."""
+        doubts = (outlier_doubt(column, "use scale='rank'") for column in self.numbers)
+        return [doubt for doubt in doubts if doubt]
+
+    @cached_property
+    def long_tailed(self) -> list[Column]:
+        """The columns whose deviation far exceeds the spread of their middle half."""
+        pairs = zip(self.numbers, self.ordered, strict=True)
+        return [column for column, ordered in pairs if _has_long_tail(ordered)]
+
+    @property
+    def jittered(self) -> list[Column]:
+        if self.options.ties == "keep" or self.options.scale == "rank":
+            return []
+        return [each for each, repeats in zip(self.numbers, self.repeats, strict=True) if repeats]
+
+    def space(self, seen: Counter[int]) -> Space:
+        """On the scale at which distances are measured. ``seen`` counts the columns so far.
+
+        Seeded by a column's ups and downs, its noise is the same in either order of x and y,
+        against any partner and in any unit. A second copy of the column gets noise of its own.
+        """
+        copies = []
+        for pattern in self._patterns.values():
+            seen[pattern] += 1
+            copies.append(seen[pattern])
+        if (key := tuple(copies)) not in self._spaces:
+            self._spaces[key] = self._scaled(dict(zip(self._patterns, copies, strict=True)))
+        return self._spaces[key]
+
+    @cached_property
+    def _patterns(self) -> dict[Column, int]:
+        """For each column that needs noise, a checksum of its ups and downs."""
+        return {
+            each: zlib.crc32(np.packbits(each.values[1:] > each.values[:-1]).tobytes())
+            for each in (self.numbers if self.options.scale == "rank" else self.jittered)
+        }
+
+    def _scaled(self, copies: dict[Column, int]) -> Space:
+        scale = self.options.scale
+        numbers = np.empty((len(self.columns[0].values), len(self.numbers)))
+        for place, column in enumerate(self.numbers):
+            noise = None
+            if column in copies:
+                seed = [self.options.seed, self._patterns[column], copies[column]]
+                noise = np.random.default_rng(seed)
+            if noise and scale == "rank":
+                numbers[:, place] = _ranks(column.values, noise)
+            else:
+                numbers[:, place] = _jittered(column.values, noise, standardise=scale == "std")
+        has_classes = self.labels and not self.constant
+        return Space(numbers, class_codes(self.labels) if has_classes else None)
 
 
-def class_codes(columns: list[Column]) -> Ints:
-    codes: Ints = pd.factorize(columns[0].values)[0]
-    for column in columns[1:]:
-        codes = pd.factorize(codes * len(codes) + pd.factorize(column.values)[0])[0]
-    return codes
+def spaces_of(variables: Iterable[Variable]) -> list[Space]:
+    seen: Counter[int] = Counter()
+    return [variable.space(seen) for variable in variables]
+
+
+def is_label(column: Column, argument: str, options: EstimateOptions) -> bool:
+    """Whether the column holds classes, as ``discrete`` says or else as it looks."""
+    declared = options.holds_classes(argument)
+    return column.has_levels or two_valued(column.values) if declared is None else declared
+
+
+def class_codes(columns: Sequence[Column]) -> Ints:
+    """A number for each distinct row of the columns."""
+    codes: list[Ints] = [pd.factorize(column.values)[0] for column in columns]
+    return reduce(cells_of, codes)
+
+
+def identical(x: Variable, y: Variable) -> bool:
+    return any(np.array_equal(a.values, b.values) for a in x.numbers for b in y.numbers)
 
 
 def is_constant(column: Column) -> bool:
     return bool(column.values.min() == column.values.max())
 
 
-def names_rows(column: Column) -> bool:
-    """Whether the column is an ID or free text, and no set of classes."""
-    present = column.values[~column.missing]
-    return column.has_levels and len(np.unique(present)) > max(2, len(present) / 2)
+def two_valued(values: Floats) -> bool:
+    return bool(((values == values.min()) | (values == values.max())).all())
 
 
-def is_discrete(argument: str, columns: list[Column], options: Options) -> bool:
-    if options.discrete == "auto":
-        return all(column.has_levels or _two_valued(column.values) for column in columns)
-    return argument != "given" and options.discrete in (argument, "both")
-
-
-def variable_name(argument: str, columns: list[Column]) -> str:
+def variable_name(argument: str, columns: Sequence[Column]) -> str:
     names = [str(column.name) for column in columns]
     if len(names) > 1 and names[0] == f"{argument}[0]":
         return argument
     return ", ".join(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"])
-
-
-def make_variable(argument: str, columns: list[Column], discrete: bool, report: Report) -> Variable:
-    name = variable_name(argument, columns)
-    varying = [column for column in columns if not is_constant(column)]
-    if not varying:
-        return Variable(argument, name, columns[:1], discrete)
-    if constant := [column.name for column in columns if column not in varying]:
-        report.note(f"Left out what is constant in {argument}: {listed(constant)}.")
-    if not discrete:
-        varying = [part for column in varying for part in _as_numbers(column, report)]
-    return Variable(argument, name, varying, discrete)
-
-
-def scaled_points(variables: list[Variable], options: Options, report: Report) -> list[Floats]:
-    """Each variable as a matrix, on the scale at which distances are measured."""
-    seen: Counter[int] = Counter()
-    jittered = []
-
-    def noise_for(values: Floats) -> np.random.Generator:
-        # Seeded by the column's ups and downs, its noise is the same in either order of x and y,
-        # against any partner and in any unit. A second copy of the column gets noise of its own.
-        pattern = zlib.crc32(np.packbits(values[1:] > values[:-1]).tobytes())
-        seen[pattern] += 1
-        return np.random.default_rng([options.seed, pattern, seen[pattern]])
-
-    def scaled(column: Column, repeats: int) -> Floats:
-        values = column.values
-        if options.scale == "rank":
-            return _ranks(values, noise_for(values))
-        jitter = repeats > 0 and options.ties == "jitter"
-        if options.scale is None and not jitter:
-            return values
-        centred = values - values.mean()
-        spread = standard_deviation(centred)
-        points: Floats = centred / spread
-        if jitter:
-            jittered.append(column.name)
-            points += JITTER * noise_for(values).standard_normal(len(values))
-        return points if options.scale else points * spread
-
-    matrices = [
-        np.column_stack([scaled(*pair) for pair in zip(each.columns, each.repeats, strict=True)])
-        for each in variables
-    ]
-    if variables and options.scale == "std":
-        report.note("Scaled each column of numbers to a standard deviation of 1.")
-    if variables and options.scale == "rank":
-        report.note("Replaced each column of numbers by its ranks, with ties in random order.")
-    if jittered:
-        report.note(
-            f"Broke the ties in {listed(dict.fromkeys(jittered))} with seeded jitter of "
-            f"{JITTER:g} standard deviations."
-        )
-    return matrices
 
 
 def standard_deviation(values: Floats) -> float:
@@ -138,29 +203,26 @@ def standard_deviation(values: Floats) -> float:
     return size and size * float((values / size).std())
 
 
+def _has_long_tail(ordered: Floats) -> bool:
+    spread = ordered[ordered != ordered[len(ordered) // 2]]  # a spike, as of zeros, makes no tail
+    quarter = len(spread) // 4
+    return bool(standard_deviation(ordered) > LONG_TAIL * (spread[-1 - quarter] - spread[quarter]))
+
+
+def _jittered(values: Floats, noise: np.random.Generator | None, *, standardise: bool) -> Floats:
+    if not (noise or standardise):
+        return values
+    centred = values - values.mean()
+    spread = standard_deviation(centred)
+    points: Floats = centred / spread
+    if noise:
+        points += JITTER * noise.standard_normal(len(values))
+    return points if standardise else points * spread
+
+
 def _ranks(values: Floats, noise: np.random.Generator) -> Floats:
     """From 0 to 1. Whole ranks would tie in distance, so each moves by up to half a place."""
     shuffled = noise.permutation(len(values))
     ranks = np.empty(len(values))
     ranks[shuffled[np.argsort(values[shuffled], kind="stable")]] = np.arange(len(values))
     return (ranks + noise.random(len(values))) / len(values)
-
-
-def _two_valued(values: Floats) -> bool:
-    return bool(((values == values.min()) | (values == values.max())).all())
-
-
-def _as_numbers(column: Column, report: Report) -> list[Column]:
-    if not column.has_levels:
-        return [column]
-    codes = np.unique(column.values)
-    if len(codes) > MOST_ONE_HOT:
-        raise ValueError(
-            f"Column {column.name!r} has {len(codes):,} classes, and at most {MOST_ONE_HOT} can "
-            "be taken as numbers. Leave it out, or give it alone as a discrete x or y."
-        )
-    report.note(f"Encoded {column.name!r} as a column of 0 and 1 for each class.")
-    return [
-        Column(f"{column.name} = {column.text(code)}", "number", (column.values == code) * 1.0)
-        for code in codes
-    ]

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.special import psi
 
 from critickit.core import ksg
 from critickit.core.counts import count_within, just_under
 from critickit.core.neighbours import Window, nearest
+from critickit.core.spaces import Space
+from critickit.core.surroundings import Surroundings
 
 KS = [1, 4]
 
@@ -49,7 +51,11 @@ def test_the_search_finds_the_nearest_rows_outside_the_window(sample):
 @given(samples())
 def test_ksg1(sample):
     x, y, _, window = sample
-    local, dx, dy = ksg.ksg1(x, y, KS, window), distances(x, window), distances(y, window)
+    local, dx, dy = (
+        ksg.ksg1(Space(x), Space(y), KS, window),
+        distances(x, window),
+        distances(y, window),
+    )
     for place, k in enumerate(KS):
         radius = np.sort(np.maximum(dx, dy))[:, [k - 1]]
         n_x, n_y = (dx < radius).sum(axis=1), (dy < radius).sum(axis=1)
@@ -62,7 +68,11 @@ def test_ksg1(sample):
 @given(samples())
 def test_ksg2(sample):
     x, y, _, window = sample
-    local, dx, dy = ksg.ksg2(x, y, KS, window), distances(x, window), distances(y, window)
+    local, dx, dy = (
+        ksg.ksg2(Space(x), Space(y), KS, window),
+        distances(x, window),
+        distances(y, window),
+    )
     for place, k in enumerate(KS):
         n_x, n_y = (
             (side <= np.take_along_axis(side, local.neighbours[:, :k], 1).max(1)[:, None]).sum(1)
@@ -76,7 +86,7 @@ def test_ksg2(sample):
 @given(samples())
 def test_conditional(sample):
     x, y, z, window = sample
-    local = ksg.conditional(x, y, z, KS, window)
+    local = ksg.in_cells(Space(x), Space(y), Space(z), KS, window)
     dx, dy, dz = (distances(side, window) for side in (x, y, z))
     for place, k in enumerate(KS):
         radius = np.sort(np.max([dx, dy, dz], axis=0))[:, [k - 1]]
@@ -91,7 +101,7 @@ def test_conditional(sample):
 def test_ross_with_a_class_smaller_than_k(sample):
     x = sample[0]
     classes = np.r_[[3, 3], np.arange(len(x) - 2) % 2]
-    local, dx = ksg.ross(x, classes, KS), distances(x)
+    local, dx = ksg.ross(Space(x), Space.of_classes(classes), KS), distances(x)
     for place, k in enumerate(KS):
         for row, label in enumerate(classes):
             size = (classes == label).sum()
@@ -103,8 +113,85 @@ def test_ross_with_a_class_smaller_than_k(sample):
 
 
 def test_plain_counts():
-    local = ksg.plain_counts(np.array([0, 0, 0, 1]), np.array([0, 0, 1, 1]), [3])
+    x, y = map(Space.of_classes, np.array([[0, 0, 0, 1], [0, 0, 1, 1]]))
+    local = ksg.in_cells(x, y, None, [3])
     assert local.mi[0] == pytest.approx(np.log([4 / 3, 4 / 3, 2 / 3, 2]))
+
+
+@st.composite
+def mixes(draw):
+    """x, y and z, each of numbers, classes or both, and a window. Some classes are tiny."""
+    *numbers, window = draw(samples())
+    random = np.random.default_rng(draw(st.integers(0, 1000)))
+    spaces = []
+    for values in numbers:
+        classes = random.geometric(draw(st.sampled_from([0.3, 0.8])), len(values))
+        kinds = [Space(values), Space.of_classes(classes), Space(values, classes)]
+        spaces.append(draw(st.sampled_from(kinds)))
+    return *spaces, window
+
+
+def apart_in(spaces, window):
+    """Infinite between classes too."""
+    apart = distances(
+        np.hstack([np.zeros((len(spaces[0]), 1)), *(s.numbers for s in spaces)]), window
+    )
+    for space in spaces:
+        if space.classes is not None:
+            apart[space.classes[:, None] != space.classes] = np.inf
+    return apart
+
+
+@settings(max_examples=120)
+@given(mixes(), st.booleans())
+def test_any_mix_of_numbers_and_classes(mix, conditional):
+    x, y, z, window = mix
+    known = [z] if conditional else [Space.empty(len(x))]
+    local = ksg.in_cells(x, y, z if conditional else None, KS, window)
+    whole = apart_in([x, y, *known], window)
+    cellmates = np.isfinite(whole).sum(axis=1)
+    for place, asked in enumerate(KS):
+        k = np.minimum(asked, cellmates)
+        radius = np.where(k > 0, np.sort(whole)[np.arange(len(x)), k - 1], 0)[:, None]
+        n_xz, n_yz, n_z = (
+            (
+                apart_in(spaces, window) < (radius if any(s.dimensions for s in spaces) else np.inf)
+            ).sum(1)
+            for spaces in ([x, *known], [y, *known], known)
+        )
+        for found, expected in zip(
+            local.counts.values(), (n_xz, n_yz, n_z)[: 2 + conditional], strict=False
+        ):
+            assert (found[place] == expected).all()
+        if any(space.dimensions for space in (x, y, *known)):
+            expected = np.where(k > 0, psi(k) + psi(n_z + 1) - psi(n_xz + 1) - psi(n_yz + 1), 0)
+            assert (local.k[place] == k).all()
+            assert ((local.neighbours != ksg.NO_ROW).sum(axis=1) == np.minimum(4, cellmates)).all()
+        else:
+            expected = np.log((cellmates + 1) * (n_z + 1) / (n_xz + 1) / (n_yz + 1))
+        assert local.mi[place] == pytest.approx(expected)
+
+
+@given(samples())
+def test_ksg2_with_a_class_beside_numbers(sample):
+    numbers, y, _, window = sample
+    x = Space(numbers, np.r_[5, 4, 4, np.arange(len(y) - 3) % 2])
+    local = ksg.ksg2(x, Space(y), [4], window)
+    for row, neighbours in enumerate(local.neighbours[:20]):
+        expected, near = 0, neighbours[neighbours != ksg.NO_ROW]
+        if k := len(near):
+            sides = (apart_in([side], window)[row] for side in (x, Space(y)))
+            n_x, n_y = ((apart <= apart[near].max()).sum() for apart in sides)
+            expected = psi(k) - 1 / k + psi(len(y)) - psi(n_x) - psi(n_y)
+        assert local.mi[0, row] == pytest.approx(expected)
+
+
+@given(mixes())
+def test_shared_surroundings_give_the_same_bits_as_a_search(mix):
+    x, y, z, window = mix
+    assume(z.dimensions)
+    searched = ksg.in_cells(x, y, z, KS, window).mi.mean(axis=1)
+    assert (Surroundings(y, z, window).mi(x, KS) == searched).all()
 
 
 @pytest.mark.parametrize("columns", [1, 2])

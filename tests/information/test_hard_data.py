@@ -30,7 +30,8 @@ def test_a_constant_against_anything_is_exactly_zero(options, random):
 def test_independent_rounded_values_give_about_zero(scale, random):
     rounded = (random.normal(size=(2, 3000)) * 5).round() / 5
     assert mi(*rounded, scale=scale) == pytest.approx(0, abs=0.04)
-    assert mi(*random.integers(0, 6, (2, 3000)), scale=scale) == pytest.approx(0, abs=0.04)
+    with pytest.warns(ck.DataWarning, match="few whole numbers .* discrete='both'"):
+        assert mi(*random.integers(0, 6, (2, 3000)), scale=scale) == pytest.approx(0, abs=0.04)
 
 
 def test_sorted_columns_get_jitter_of_their_own():
@@ -149,7 +150,7 @@ def test_the_same_call_gives_the_same_bits_and_leaves_global_state_alone():
 
 def test_ordinary_tables_raise_no_doubt(penguins):
     tables = [
-        penguins.dropna(),
+        penguins.dropna().astype({"year": "category"}),
         datasets.load_iris(as_frame=True).frame,
         datasets.load_wine(as_frame=True).frame,
         datasets.load_diabetes(as_frame=True, scaled=False).frame,

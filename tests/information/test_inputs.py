@@ -201,10 +201,11 @@ def test_a_bad_option_gets_advice(function, options, error, message):
         ("b", {"theiler": 60}, "theiler=60"),
         ("b", {"k": 70, "std_error": True}, "std_error=True .* at least 142"),
         ("b", {"given": X + Y, "estimator": "ksg2"}, "given= .* estimator='ksg2'"),
-        ("b", {"given": X + Y, "permutations": 9}, "given= .* permutations="),
-        ("b", {"given": Y > 0}, "given= has no formula for a discrete"),
-        (Y > 0, {"given": X + Y}, "given= has no formula for a discrete"),
-        (Y > 0, {"theiler": 2}, "theiler= has no formula for a discrete"),
+        ("b", {"given": [f"id-{number}" for number in range(120)]}, "labels in given"),
+        ("b", {"discrete": ["z"]}, "discrete='z' is not known"),
+        ("b", {"lag": -1}, "swap the two series"),
+        ("b", {"lag": [1, 1]}, "lag must list different"),
+        ("b", {"lag": [0, 500]}, "lag=500 leaves too few of the 120 rows"),
     ],
 )
 def test_what_cannot_be_estimated_is_refused_by_name(y, options, message):
@@ -227,11 +228,11 @@ def test_pairwise_values_are_those_of_each_pair(penguins):
 
 
 def test_pairwise_against_a_target_with_error_bars(penguins):
-    table = penguins.dropna()[["species", "bill_length_mm", "year"]]
+    table = penguins.dropna()[["species", "bill_length_mm", "body_mass_g"]]
     scores = ck.pairwise_mi(table, "species", std_error=True)
-    alone = ck.mutual_information("year", "species", data=table, std_error=True)
-    assert scores["feature"].values.tolist() == ["bill_length_mm", "year"]
-    assert scores["std_error"].sel(feature="year") == alone["std_error"]
+    alone = ck.mutual_information("body_mass_g", "species", data=table, std_error=True)
+    assert scores["feature"].values.tolist() == ["bill_length_mm", "body_mass_g"]
+    assert scores["std_error"].sel(feature="body_mass_g") == alone["std_error"]
     by_value = ck.pairwise_mi(table.drop(columns="species"), list(table["species"]))
     assert (by_value.values == scores.values).all()
 

@@ -4,42 +4,59 @@ Chance puts two rows on the same values less often than it puts them one step ap
 Copying does only the first.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Bools, Ints
+from critickit.core.spaces import cells_of
+from critickit.information.options import EstimateOptions
 from critickit.information.problem import Problem
-from critickit.information.variables import class_codes
+from critickit.information.variables import class_codes, identical
+from critickit.report import Doubt
 from critickit.samples.columns import Column
 
 SMALLEST_SHARE = 0.01
 OFF_GRID = -1  # steps count from 1, so this is next to none
 
 
-def copied_rows(problem: Problem) -> Bools | None:
+def copies(problem: Problem, _options: EstimateOptions) -> Iterator[Doubt]:
+    if (copied := _copied_rows(problem)) is None:
+        return
+    remedy = "drop the duplicate rows"
+    if problem.table is None:
+        remedy = f"if they are copies, {remedy} (with data=, whole records are compared)"
+    yield Doubt(
+        "duplicates",
+        f"{copied.sum():,} of {len(copied):,} rows have an exact duplicate, far more than "
+        f"rounding explains, which inflates the estimate: {remedy}.",
+        problem.index.positions[copied],
+    )
+
+
+def _copied_rows(problem: Problem) -> Bools | None:
     """The rows that have an exact twin, if there are far more of them than chance explains."""
     least = SMALLEST_SHARE * len(problem.index)
     if not problem.numeric or any(min(each.repeats) <= least for each in problem.numeric):
         return None
     columns = [column for each in problem.variables for column in each.columns]
     cells = class_codes(columns)
-    if _repeated(cells) <= least:
+    # Rows that differ in the table's other columns are no copies.
+    table, positions = problem.table, problem.index.positions
+    records = cells_of(cells, table.records[positions]) if table else cells
+    if _repeated(records) <= least or identical(problem.x, problem.y):
         return None
 
-    numbers = [column for each in problem.numeric for column in each.columns]
-    grids = [_grid(column, columns) for column in numbers]
-    if _beyond_chance(cells, grids):
-        return np.bincount(cells)[cells] > 1
-    if problem.table is None:
-        return None
-    # Heavy rounding hides copies among chance repeats, but the table's other columns show them.
-    rest = problem.table.records(without=[column.name for column in columns])
-    rest = rest[problem.index.positions]
-    records = _joined(cells, rest)
-    grids = [(steps, _joined(lines, rest)) for steps, lines in grids]
-    if _repeated(records) > least and _beyond_chance(records, grids):
-        return np.bincount(records)[records] > 1
-    return None
+    grids = [_grid(column, columns) for each in problem.numeric for column in each.numbers]
+    if not _beyond_chance(cells, grids):
+        if table is None:
+            return None
+        # Heavy rounding hides copies among chance repeats, but the other columns show them.
+        rest = table.records_without([column.name for column in columns])[positions]
+        if not _beyond_chance(records, [(steps, cells_of(lines, rest)) for steps, lines in grids]):
+            return None
+    return np.bincount(records)[records] > 1
 
 
 def _grid(column: Column, columns: list[Column]) -> tuple[Ints, Ints]:
@@ -62,8 +79,3 @@ def _beyond_chance(cells: Ints, grids: list[tuple[Ints, Ints]]) -> bool:
 def _repeated(cells: Ints) -> int:
     """Cells, not rows: one crowded cell, such as (0, 0), is a true feature of the data."""
     return int(np.count_nonzero(np.bincount(cells) > 1))
-
-
-def _joined(codes: Ints, others: Ints) -> Ints:
-    joined: Ints = pd.factorize(codes * (others.max() + 1) + others)[0]
-    return joined

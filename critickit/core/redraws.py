@@ -1,0 +1,94 @@
+"""Copies of x that depend on z as x does, and on nothing else: the conditional null.
+
+Shuffling x among rows that are near in z blurs the link wherever z fixes x closely. So x's trend
+on z stays in place, and only what the trend leaves unexplained moves between rows.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from critickit.core import parallel
+from critickit.core.arrays import Floats, Ints
+from critickit.core.neighbours import leaves_of
+from critickit.core.spaces import Space, cells_of, rows_by_class
+from critickit.core.trend import trend
+
+#: Rows trade places in groups of at most this many. Classes have no trend to hold them in
+#: place, so their groups are smaller.
+NUMBERS_GROUP, CLASSES_GROUP = 10, 4
+#: Odds are fitted for the commonest classes alone.
+MOST_ODDS = 50
+
+
+class Redraws:
+    """Each copy holds x's own values in another order, so its ties and tails are those of x."""
+
+    def __init__(self, x: Space, z: Space) -> None:
+        self.x, self.z = x, z
+        self._cells = rows_by_class(z.cells)
+        self._class = np.unique(x.cells, return_inverse=True)[1]
+        self._ordered = [np.sort(x.numbers[rows], axis=0) for rows in rows_by_class(self._class)]
+        # For each class of x, what its numbers would be at every row.
+        self._trends = np.zeros((len(self._ordered), *x.numbers.shape))
+        if x.dimensions:
+            parallel.finish(self._fit_trends, self._cells, "Fitting the trend")
+        self.residuals: Floats = x.numbers - self._trends[self._class, np.arange(len(x))]
+
+    def shuffled(self, random: np.random.Generator) -> Space:
+        """Each row takes the class and the residual of a row in its group."""
+        donors = np.empty(len(self.x), np.intp)
+        donors[self._by_group] = np.argsort(self.groups + random.random(len(donors)))
+        return self._from(donors)
+
+    def shifted(self, by: int) -> Space:
+        """Each row takes those of the row that many before it, which keeps their memory."""
+        return self._from(np.roll(np.arange(len(self.x)), by))
+
+    @cached_property
+    def groups(self) -> Ints:
+        """A number for each set of rows that are alike in z, and so may trade places."""
+        groups = np.zeros(len(self.x), np.intp)
+        size = NUMBERS_GROUP if self.x.classes is None else CLASSES_GROUP
+
+        def divide(rows: Ints) -> None:
+            tree = cKDTree(self._likeness(rows), size)
+            for number, leaf in enumerate(leaves_of(tree.tree, len(rows))):
+                groups[rows[tree.indices[leaf]]] = number
+
+        if self.z.dimensions:
+            parallel.finish(divide, self._cells, "Grouping rows")
+        return cells_of(self.z.cells, groups)
+
+    @cached_property
+    def _by_group(self) -> Ints:
+        return np.argsort(self.groups, kind="stable")
+
+    def _fit_trends(self, rows: Ints) -> None:
+        z, classes = self.z.numbers[rows], self._class[rows]
+        for known in rows_by_class(classes):
+            for column, values in enumerate(self.x.numbers[rows].T):
+                fitted = trend(z, values[:, None], known)
+                self._trends[classes[known[0]], rows, column] = fitted[:, 0]
+
+    def _likeness(self, rows: Ints) -> Floats:
+        """z itself; or, where x has classes, the two that z makes likeliest and their odds."""
+        z, classes = self.z.numbers[rows], self._class[rows]
+        sizes = np.bincount(classes)
+        common = np.argsort(-sizes, kind="stable")[: min(MOST_ODDS, np.count_nonzero(sizes))]
+        if len(common) == 1:
+            return z
+        odds = trend(z, (classes[:, None] == common) * 1.0, np.arange(len(rows)))
+        likeliest = np.sort(odds.argsort(axis=1)[:, -2:])
+        margin = np.diff(np.take_along_axis(odds, likeliest, axis=1))
+        return Space(margin, cells_of(*likeliest.T)).points
+
+    def _from(self, donors: Ints) -> Space:
+        classes = self._class[donors]
+        drawn = self._trends[classes, np.arange(len(donors))] + self.residuals[donors]
+        numbers, columns = np.empty(drawn.shape), np.arange(self.x.dimensions)
+        if columns.size:
+            for rows, ordered in zip(rows_by_class(classes), self._ordered, strict=True):
+                numbers[rows[drawn[rows].argsort(axis=0)], columns] = ordered
+        return Space(numbers, None if self.x.classes is None else classes)

@@ -1,0 +1,116 @@
+"""Doubts about rows that follow each other in time."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from critickit.core.arrays import Floats
+from critickit.core.ksg import NO_ROW, Local
+from critickit.core.spaces import Space
+from critickit.core.spread import degrees_of_freedom
+from critickit.information.doubts.data import NOTABLE_BIAS
+from critickit.information.joint import JointSpace
+from critickit.information.options import EstimateOptions
+from critickit.information.problem import Problem
+from critickit.information.variables import Variable, class_codes
+from critickit.report import Doubt
+
+FEWEST_ROWS = 40
+#: Enough neighbours to tell a small gain from none.
+STEADY_K = 20
+
+
+def wide_window(problem: Problem, options: EstimateOptions) -> Iterator[Doubt]:
+    rows, hidden = len(problem.index), 2 * options.theiler
+    # In the other estimators the window thins N or n_z as much as the rest, and the effects cancel.
+    if not hidden or hidden >= rows or problem.joint.method("ksg1") != "ksg1":
+        return
+    if (bias := math.log(rows / (rows - hidden))) > NOTABLE_BIAS:
+        yield Doubt(
+            "window",
+            f"theiler={options.theiler} hides {hidden / rows:.0%} of the rows from each point, "
+            f"which adds about {options.in_units(bias):.2f} {options.units}: narrow the window, "
+            "or compare with the band from permutations=.",
+        )
+
+
+def serial_dependence(problem: Problem, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+    rows = len(problem.index)
+    if options.theiler or rows < FEWEST_ROWS:
+        return
+    if not (memory := _memory(problem.x, problem.joint.x)):
+        return
+    if not (memory := min(memory, _memory(problem.y, problem.joint.y))):
+        return
+    width = min(memory, max(1, rows // 50))  # any wider, and the window's own bias would matter
+    drift = "Both variables drift from row to row"
+    remedy = f"this serial dependence inflates the estimate: use theiler={width} or more."
+    if not problem.numeric:
+        if not problem.past:  # given its own past, a label's runs are accounted for
+            yield Doubt("serial", f"{drift}, and {remedy}")
+        return
+    neighbours = local.neighbours[:, : options.ks[0]]
+    close = (np.abs(neighbours - np.arange(rows)[:, None]) <= width) & (neighbours != NO_ROW)
+    if close.mean() > 2 * width / rows + (0.01 if problem.joint.whole.dimensions == 1 else 0.03):
+        yield Doubt(
+            "serial",
+            f"{drift}, so {close.mean():.0%} of neighbours are merely close in time, and {remedy}",
+            problem.index.positions[close.any(axis=1)],
+        )
+
+
+def short_past(problem: Problem, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+    """Whether the value before the given past still predicts y, so that x may stand in for it."""
+    joint, past, times = problem.joint, problem.past, problem.index.positions
+    if not past or joint.z is None:
+        return
+    rows = np.flatnonzero(np.isin(times - past - 1, times))
+    if len(rows) < FEWEST_ROWS + 2 * options.theiler:
+        return
+    older = joint.y.take(np.searchsorted(times, times[rows] - past - 1))
+    x, y, z = (space.take(rows) for space in (joint.x, joint.y, joint.z))
+    window = joint.window and joint.window.take(rows)
+    k = min(STEADY_K, (len(rows) - 2 * options.theiler) // 10)
+    noise = max(0.015, 0.7 / math.sqrt(len(rows)))
+
+    def gain(given: Space) -> float:
+        mi = float(JointSpace(older, y, given, window).mi([k], "ksg1")[0])
+        by_chance = degrees_of_freedom(older, y, given) / (2 * len(rows))
+        return mi if y.dimensions + given.dimensions else mi - by_chance
+
+    # A true source with a memory makes y's older values look useful too, but far less than itself.
+    if (alone := gain(z)) > noise and (alone > local.mi[0].mean() / 2 or gain(z & x) > noise):
+        yield Doubt(
+            "short past",
+            f"One more past value of {problem.y.name!r} still predicts it, by "
+            f"{options.in_units(alone):.2f} {options.units}, so the source may seem a cause only "
+            f"because it echoes that value: use past={past + 1} or more.",
+        )
+
+
+def _memory(variable: Variable, space: Space) -> int:
+    """The lag at which a drifting variable has mostly forgotten itself, or 0 for no drift."""
+    series = list(space.numbers.T)
+    if variable.labels:
+        classes = class_codes(variable.labels)
+        # Classes that come in a few runs each were sorted.
+        if np.count_nonzero(np.diff(classes)) >= 3 * (classes.max() + 1):
+            series.append((classes == np.bincount(classes).argmax()) * 1.0)
+    return max(map(_series_memory, series), default=0)
+
+
+def _series_memory(series: Floats) -> int:
+    """Its steps grow with the lag. Those of a table that is only sorted by class do not."""
+
+    def step(lag: int) -> float:
+        return float(np.abs(series[lag:] - series[:-lag]).mean())
+
+    if step(1) >= 0.6 * max(step(4), step(8)):
+        return 0
+    lag, spread = 2, np.abs(series - series.mean()).mean()
+    # Independent rows give 1.41 times the spread if they are normal, and 1 if they are 0 or 1.
+    settled = 0.9 if np.isin(series, (0, 1)).all() else 1.25
+    while lag < len(series) // 4 and step(lag) < settled * spread:
+        lag *= 2
+    return lag

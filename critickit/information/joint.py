@@ -1,0 +1,140 @@
+"""x, y and z as prepared spaces, the estimator that suits them, and their resampled copies."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from critickit.core import ksg, parallel, spread, surroundings
+from critickit.core.arrays import Floats, Ints
+from critickit.core.neighbours import Window
+from critickit.core.progress import track
+from critickit.core.redraws import Redraws
+from critickit.core.spaces import Space
+from critickit.information.options import Estimator
+
+Method = Literal["ksg1", "ksg2", "conditional", "ross", "mixed", "counts"]
+
+#: Up to this many rows one estimate is too short to share out, so each gets a thread.
+FEW_ROWS = 4096
+#: Sorting every row's surroundings costs about as much as this many estimates.
+WORTH_SORTING = 15
+
+
+@dataclass(frozen=True, eq=False)
+class JointSpace:
+    x: Space
+    y: Space
+    z: Space | None = None
+    window: Window | None = None
+    #: For rows in order of time, the shortest shift that cuts x loose from y. Else 0.
+    least_shift: int = 0
+    #: Which of the two the conditional null draws anew.
+    redrawn: Literal["x", "y"] = "x"
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @cached_property
+    def whole(self) -> Space:
+        """All variables together. Its classes are the cells in which neighbours are sought."""
+        return self.x & self.y if self.z is None else self.x & self.y & self.z
+
+    def method(self, estimator: Estimator) -> Method:
+        spaces = [self.x, self.y] if self.z is None else [self.x, self.y, self.z]
+        with_numbers = sum(space.dimensions > 0 for space in spaces)
+        if not with_numbers:
+            return "counts"
+        if self.z is not None:
+            return "conditional" if all(space.classes is None for space in spaces) else "mixed"
+        if with_numbers == 2:
+            return estimator
+        return "mixed" if self.window else "ross"
+
+    def local(self, ks: Sequence[int], estimator: Estimator) -> ksg.Local:
+        x, y = self.x, self.y
+        match self.method(estimator):
+            case "ksg1":
+                return ksg.ksg1(x, y, ks, self.window)
+            case "ksg2":
+                return ksg.ksg2(x, y, ks, self.window)
+            case "ross":
+                return ksg.ross(x, y, ks) if x.dimensions else ksg.ross(y, x, ks).swapped()
+        return ksg.in_cells(x, y, self.z, ks, self.window)
+
+    def mi(self, ks: Sequence[int], estimator: Estimator) -> Floats:
+        means: Floats = self.local(ks, estimator).mi.mean(axis=1)
+        return means
+
+    def null(self, ks: Sequence[int], estimator: Estimator, count: int, seed: int) -> Floats:
+        """Estimates with x and y cut loose from each other, shaped (number of ks, count)."""
+        if self.z is None:
+            return self.draws(lambda y: replace(self, y=y).mi(ks, estimator), count, seed)
+        other = self.y if self.redrawn == "x" else self.x
+        if count >= WORTH_SORTING and surroundings.suit(self.z):
+            shared = surroundings.Surroundings(other, self.z, self.window)
+            return self.draws(lambda drawn: shared.mi(drawn, ks), count, seed)
+        return self.draws(lambda x: replace(self, x=x, y=other).mi(ks, estimator), count, seed)
+
+    def draws(self, estimate: Callable[[Space], Floats], count: int, seed: int) -> Floats:
+        """``estimate`` of each copy that the null makes: of y, or given z of ``redrawn``."""
+        rows, least = len(self), self.least_shift
+        redraws = None if self.z is None else self.redraws
+
+        def draw(number: int) -> Space:
+            random = np.random.default_rng([seed, number])
+            if not least:
+                return (
+                    redraws.shuffled(random) if redraws else self.y.take(random.permutation(rows))
+                )
+            # A circular shift keeps each series' own memory, which a shuffle would destroy.
+            by = int(random.integers(least, rows - least + 1))
+            return redraws.shifted(by) if redraws else self.y.take(np.roll(np.arange(rows), by))
+
+        if redraws and not least:
+            _ = redraws.groups  # found once, before the threads ask for them
+        null: Floats = each(lambda n: estimate(draw(n)), range(count), rows, "Permutations")
+        return null.T
+
+    @cached_property
+    def redraws(self) -> Redraws:
+        assert self.z is not None, "only the conditional null has a trend to keep"
+        return Redraws(self.x if self.redrawn == "x" else self.y, self.z)
+
+    def std_error(self, ks: Sequence[int], estimator: Estimator, seed: int) -> Floats:
+        """A bootstrap would repeat rows, and repeated rows inflate the estimate."""
+        if self.method(estimator) == "counts" and not self.least_shift:
+            local = self.local(ks, estimator)
+            return np.full(len(ks), spread.of_counts(local.mi[0], self.x, self.y, self.z))
+        smallest = self.smallest_part(max(ks))
+        splits = np.arange(2, min(spread.MOST_PARTS, len(self) // smallest) + 1)
+        if not splits.size:
+            raise ValueError(
+                f"std_error=True splits the rows, and needs at least {2 * smallest:,} of them, "
+                f"not {len(self):,}. Give more rows, or lower k."
+            )
+        order = np.arange if self.least_shift else np.random.default_rng(seed).permutation
+        parts = [part for m in splits for part in np.array_split(order(len(self)), m)]
+        estimates = each(
+            lambda rows: self._take(rows).mi(ks, estimator), parts, len(self), "Error bars"
+        )
+        return spread.between_parts(estimates, splits)
+
+    def smallest_part(self, k: int) -> int:
+        """The rows that a part needs for each to have k neighbours, and some row a cellmate."""
+        cells = int(self.whole.cells.max()) + 1 if self.whole.dimensions else 1
+        return max(k, cells) + 1 + (2 * self.window.width if self.window else 0)
+
+    def _take(self, rows: Ints) -> "JointSpace":
+        z = None if self.z is None else self.z.take(rows)
+        window = self.window and self.window.take(rows)
+        return JointSpace(self.x.take(rows), self.y.take(rows), z, window)
+
+
+def each(estimate: Callable[[Any], Any], tasks: Sequence[Any], rows: int, label: str) -> Any:
+    """An array of many estimates on this many rows, with the cores kept busy."""
+    if rows <= FEW_ROWS:
+        return np.array(list(parallel.run(estimate, tasks, label)))
+    return np.array(list(track(map(estimate, tasks), label, len(tasks))))

@@ -1,0 +1,129 @@
+"""Many estimates I(column; target | chosen columns), on columns that are prepared once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import and_
+
+import numpy as np
+
+from critickit.core import surroundings
+from critickit.core.arrays import Floats
+from critickit.information.estimate import Estimate
+from critickit.information.joint import JointSpace, each
+from critickit.information.options import EstimateOptions, check_k
+from critickit.information.problem import Problem, join, notes_on
+from critickit.information.variables import Variable, is_label, spaces_of, variable_name
+from critickit.report import Report
+from critickit.samples.columns import MISSING, Column
+from critickit.samples.index import SampleIndex
+
+
+class Screening:
+    """The columns and the target hold the rows of ``index``. Only the columns may have gaps."""
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        target: Column,
+        index: SampleIndex,
+        options: EstimateOptions,
+    ) -> None:
+        check_k(options.ks[0], len(index))
+        self.index, self.options, self._columns = index, options, list(columns)
+        self.target = _variable("y", target, options)
+        self.variables = [_variable("x", column, options) for column in columns]
+        self.target_space, *self.spaces = spaces_of([self.target, *self.variables])
+
+    def given(self, chosen: Sequence[int]) -> "Candidates":
+        return Candidates(self, chosen)
+
+    def estimate(self, candidate: int, chosen: Sequence[int]) -> Estimate:
+        """What ``given(chosen).mi([candidate])`` gives, point by point. No doubt is raised."""
+        x, given = self.variables[candidate], self._merged(chosen)
+        report = Report(notes_on([x, self.target, given] if given else [x, self.target]))
+        joint = self.joint(candidate, chosen)
+        return Estimate.of(Problem(x, self.target, given, joint, self.index, report), self.options)
+
+    def joint(self, candidate: int, chosen: Sequence[int]) -> JointSpace:
+        spaces = [self.spaces[candidate], self.target_space]
+        if chosen:
+            spaces.append(reduce(and_, (self.spaces[place] for place in chosen)))
+        # Drawing the candidate anew leaves y and z to be shared.
+        return replace(join([self.variables[candidate], self.target], spaces), redrawn="x")
+
+    def _merged(self, chosen: Sequence[int]) -> Variable | None:
+        if not chosen:
+            return None
+        name = variable_name("given", [self._columns[place] for place in chosen])
+        parts = [self.variables[place] for place in chosen]
+        parts = [part for part in parts if not part.constant] or parts[:1]
+        columns = [column for part in parts for column in part.columns]
+        labels = [column for part in parts for column in part.labels]
+        return Variable("given", name, columns, labels, self.options)
+
+
+class Candidates:
+    """What each column would add to the chosen ones. It may hold 20 bytes for each pair of rows."""
+
+    def __init__(self, screening: Screening, chosen: Sequence[int]) -> None:
+        self._screening, self._chosen = screening, list(chosen)
+        self._shared = None
+        y = known = screening.target_space
+        if self._chosen:
+            z = reduce(and_, (screening.spaces[place] for place in self._chosen))
+            known = y & z
+            if surroundings.suit(z):
+                self._shared = surroundings.Surroundings(y, z)
+        #: The share of rows that are alone in their cell already, so that no column can use them.
+        self.lone_share = float(np.mean(known.classmates() == 0))
+
+    def mi(self, candidates: Sequence[int]) -> Floats:
+        """In nats, one for each candidate."""
+        rows = len(self._screening.index)
+        gains: Floats = each(self._mi, list(candidates), rows, "Weighing columns")
+        return gains
+
+    def null(self, candidate: int, count: int) -> Floats:
+        """What a column would get that follows the chosen ones as this does, and adds nothing."""
+        options, shared = self._screening.options, self._shared
+        joint = self._screening.joint(candidate, self._chosen)
+        if shared is None or joint.z is None:
+            draws = joint.null(options.ks, options.estimator, count, options.seed)
+        else:
+            draws = joint.draws(lambda x: shared.mi(x, options.ks), count, options.seed)
+        first: Floats = draws[0]
+        return first
+
+    def _mi(self, candidate: int) -> float:
+        screening, options = self._screening, self._screening.options
+        if screening.variables[candidate].constant or screening.target.constant:
+            return 0.0
+        if self._shared:
+            return float(self._shared.mi(screening.spaces[candidate], options.ks)[0])
+        return float(screening.joint(candidate, self._chosen).mi(options.ks, options.estimator)[0])
+
+
+def _variable(argument: str, column: Column, options: EstimateOptions) -> Variable:
+    """A gap is a class of its own, and so costs no rows."""
+    gaps, parts = column.missing, column.coordinates()
+    if gaps.all() or (len(parts) == 1 and is_label(parts[0].take(~gaps), argument, options)):
+        columns = labels = [_with_gaps_as_class(parts[0])]
+    else:
+        # Rows with a gap meet only each other, so any one value can stand in for it.
+        columns = [
+            replace(part, values=np.where(gaps, np.nanmean(part.values), part.values))
+            for part in parts
+        ]
+        labels = [Column(f"{column.name} is {MISSING}", "boolean", gaps.astype(float))] * bool(
+            gaps.any()
+        )
+        columns += labels
+    return replace(Variable.read(argument, columns, labels, options), name=str(column.name))
+
+
+def _with_gaps_as_class(column: Column) -> Column:
+    if not column.missing.any():
+        return column
+    values, codes = np.unique(column.values, return_inverse=True)
+    return Column(column.name, "category", codes.astype(float), tuple(map(column.text, values)))

@@ -1,0 +1,67 @@
+"""Many conditional estimates at once, against each one made alone."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from critickit.information.options import EstimateOptions
+from critickit.information.screening import Screening
+from critickit.samples.columns import read_columns
+from critickit.samples.index import SampleIndex
+from tests.information.data import mi
+
+ROWS = 300
+RANDOM = np.random.default_rng(0)
+A, B, NOISE = RANDOM.normal(size=(3, ROWS))
+GAPS = RANDOM.random(ROWS) < 0.3
+TABLE = pd.DataFrame(
+    {
+        "a": A,
+        "b": B,
+        "near_a": A + RANDOM.normal(size=ROWS) / 20,
+        "label": np.where(B > 0.5, "high", np.where(B < -0.5, "low", "mid")),
+        "gappy": np.where(GAPS, np.nan, B),
+        "gappy_label": np.where(GAPS, None, np.where(A > 0, "up", "down")),
+        "constant": 1.0,
+        "vector": list(np.c_[B, RANDOM.normal(size=ROWS)]),
+    }
+)
+TARGET = A + B + NOISE / 3
+
+
+def screening(target=TARGET):
+    (column,) = read_columns(pd.DataFrame({"target": target}))
+    index = SampleIndex(TABLE.index, np.arange(ROWS))
+    return Screening(read_columns(TABLE), column, index, EstimateOptions(k=5))
+
+
+@pytest.mark.parametrize("target", [TARGET, TARGET > 0], ids=["number", "class"])
+@pytest.mark.parametrize("chosen", [[], [0], [3], [4, 5], [6], [6, 7]], ids=str)
+def test_each_gain_is_the_estimate_that_opens(chosen, target):
+    prepared = pickle.loads(pickle.dumps(screening(target)))
+    others = [place for place in range(TABLE.shape[1]) if place not in chosen]
+    for candidate, gain in zip(others, prepared.given(chosen).mi(others), strict=True):
+        estimate = prepared.estimate(candidate, chosen)
+        assert estimate.summary["mi"][0] == gain
+        assert estimate.dataset().sizes["sample"] == ROWS
+
+
+@pytest.mark.parametrize(("x", "given"), [("b", ["a"]), ("a", ["label"]), ("label", ["a", "b"])])
+def test_complete_columns_get_the_public_estimate(x, given):
+    place, *chosen = TABLE.columns.get_indexer([x, *given])
+    expected = mi(x, TARGET, given=given, data=TABLE, k=5)
+    assert screening().given(chosen).mi([place])[0] == expected
+
+
+def test_a_gap_is_a_class_of_its_own():
+    assert screening(GAPS).given([]).mi([4, 5]) == pytest.approx([0.61, 0.61], abs=0.04)
+
+
+def test_the_null_tells_a_cause_from_a_near_copy():
+    candidates = screening().given([0])
+    for cause in (1, 3, 4):
+        assert candidates.mi([cause])[0] > candidates.null(cause, 19).max() + 0.1
+    assert candidates.mi([2])[0] == pytest.approx(candidates.null(2, 19).mean(), abs=0.03)
+    assert (candidates.null(6, 3) == 0).all()

@@ -64,7 +64,7 @@ def _from_table(
     _check_width(frame.shape[1], target)
     with blaming_the_file(table.frame, report):
         columns = without_empty(policy.read_features(frame), "features", report)
-        if names := [column.name for column in columns if _has_own_labels(column)]:
+        if names := [column.name for column in columns if policy.has_own_labels(column)]:
             text = f"Left out {listed(names)}, where most rows have a label of their own."
             report.warn("left out", text, columns=names)
             columns = [column for column in columns if column.name not in names]
@@ -123,7 +123,3 @@ def _check_width(columns: int, target: object) -> None:
 def _check_enough(columns: int, target: object) -> None:
     if columns + (target is not None) < 2:
         raise ValueError("data needs two usable columns, or one and a target.")
-
-
-def _has_own_labels(column: Column) -> bool:
-    return column.has_levels and len(column.levels) > max(2, (~column.missing).sum() / 2)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from critickit import kernels, plugins
 from critickit.audit.auditing import audit
 from critickit.comparison.compare import compare
+from critickit.features.selection import FeatureSelection
 from critickit.information.entropy import entropy
-from critickit.information.mutual import mutual_information
+from critickit.information.mutual import mutual_information, transfer_entropy
 from critickit.information.pairwise import pairwise_mi
 from critickit.report import DataWarning
 from critickit.selection.selection import Selection
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __version__ = version("critickit")
 __all__ = [
     "DataWarning",
+    "FeatureSelection",
     "KSGPanel",
     "Selection",
     "SelectionWidget",
@@ -32,6 +34,7 @@ __all__ = [
     "mutual_information",
     "pairwise_mi",
     "plugins",
+    "transfer_entropy",
 ]
 
 _WIDGET_MODULES = {"KSGPanel": "ksg", "SelectionWidget": "selection"}

@@ -1,0 +1,1 @@
+"""Which columns matter? Greedy steps on conditional mutual information."""

@@ -1,0 +1,147 @@
+"""One step of a feature selection, as an immutable value that results and the widget read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from critickit.core.arrays import Floats
+from critickit.features import doubts
+from critickit.features.candidates import Candidates
+from critickit.features.gains import Chosen, Gains
+from critickit.features.history import History, State, Step
+from critickit.information.estimate import Estimate
+from critickit.information.options import EstimateOptions
+from critickit.report import Doubt, Report
+
+LEADERS = 3
+#: Why no further column is worth adding.
+Halt = Literal["none left", "few rows", "chance"]
+
+
+@dataclass(frozen=True)
+class Influence:
+    """The chosen column that most changed what another one adds."""
+
+    column: int
+    #: Whether it revealed the other column's worth. If not, it made the other redundant.
+    raised: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Answers are worked out when first asked for, and never change. Columns go by place."""
+
+    _gains: Gains
+    _report: Report
+    _history: History
+
+    def at(self, step: int) -> "Snapshot":
+        return Snapshot(self._gains, self._report, self._history.at(step))
+
+    @property
+    def candidates(self) -> Candidates:
+        return self._gains.candidates
+
+    @property
+    def options(self) -> EstimateOptions:
+        return self._gains.options
+
+    @cached_property
+    def report(self) -> Report:
+        own = [*doubts.leaks(self._gains, self.state), *self.doubts_about_picks]
+        return Report(self._report.notes, [*self._report.doubts, *own])
+
+    @cached_property
+    def doubts_about_picks(self) -> list[Doubt]:
+        return list(doubts.about_picks(self._gains, self.state))
+
+    # The steps.
+
+    @property
+    def cursor(self) -> int:
+        return self._history.cursor
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """Undone ones included."""
+        return self._history.steps
+
+    @property
+    def state(self) -> State:
+        return self._history.state
+
+    # The next step.
+
+    @cached_property
+    def eligible(self) -> list[int]:
+        taken = {*self.state.chosen, *self.state.excluded}
+        return [each for each in range(len(self.candidates.columns)) if each not in taken]
+
+    @property
+    def estimated(self) -> bool:
+        """Whether ``gains`` is there without a wait."""
+        return self._gains.knows(self.eligible, self.state.chosen)
+
+    @cached_property
+    def alone(self) -> Floats:
+        return self._gains.of(range(len(self.candidates.columns)), ())
+
+    @cached_property
+    def gains(self) -> Floats:
+        """What each column would add. NaN where it is not eligible."""
+        gains = np.full(len(self.candidates.columns), np.nan)
+        gains[self.eligible] = self._gains.of(self.eligible, self.state.chosen)
+        return gains
+
+    @cached_property
+    def ranked(self) -> list[int]:
+        """The eligible columns, best first. Of equal ones, the first in the table wins."""
+        return sorted(self.eligible, key=lambda column: -self.gains[column])
+
+    @property
+    def leaders(self) -> list[int]:
+        return self.ranked[:LEADERS]
+
+    @cached_property
+    def halt(self) -> Halt | None:
+        if not self.eligible:
+            return "none left"
+        if self._gains.too_few_rows(self.state.chosen):
+            return "few rows"
+        worthwhile = any(self.gains[each] > self.chance(each) for each in self.leaders)
+        return None if worthwhile else "chance"
+
+    # One column.
+
+    def given(self, column: int) -> Chosen:
+        """What its gain is conditional on: all the chosen columns, or those chosen before it."""
+        chosen = self.state.chosen
+        return chosen[: chosen.index(column)] if column in chosen else chosen
+
+    def chance(self, column: int) -> float:
+        return self._gains.chance(column, self.given(column))
+
+    def estimate(self, column: int) -> Estimate:
+        """Its gain, with every row's part in it."""
+        return self._gains.estimate(column, self.given(column))
+
+    def influence(self, column: int) -> Influence | None:
+        """The pick at which its gain changed most, if that alone halves or doubles it."""
+        if not (given := self.given(column)):
+            return None
+        path = [self._gains.one(column, given[:count]) for count in range(len(given) + 1)]
+        raised = path[-1] > path[0]
+        other = given[int(np.argmax(np.diff(path) * (1 if raised else -1)))]
+        # Any gain sinks as columns are added, so the change must show beside that one alone too.
+        if self._far_from(path[0], path[-1], raised) and self._far_from(
+            path[0], self._gains.one(column, (other,)), raised
+        ):
+            return Influence(other, raised)
+        return None
+
+    def _far_from(self, alone: float, gain: float, raised: bool) -> bool:
+        low, high = (alone, gain) if raised else (gain, alone)
+        noise = 4 / np.sqrt(self.options.k * len(self.candidates.index))  # about four deviations
+        return bool(high > 2 * low and high - max(low, 0) > noise)

@@ -38,7 +38,8 @@ class Candidates:
     def locate(self, feature: Any) -> int:
         """A column's place, from its name or from an entry of a result's ``feature``."""
         name = feature.item() if getattr(feature, "ndim", None) == 0 else feature
-        for names in (self.names, [str(each) for each in self.names]):
+        as_text: list[Hashable] = [str(each) for each in self.names]
+        for names in (self.names, as_text):
             if isinstance(name, Hashable) and name in names:
                 return names.index(name)
         if isinstance(name, Hashable) and name == self.target.name:

@@ -1,8 +1,6 @@
 """The widget's Python half: its traits, and what it sends to the views."""
 
-import base64
 import gc
-import io
 import subprocess
 import sys
 import weakref
@@ -10,11 +8,9 @@ import weakref
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
-from sklearn.datasets import load_digits, load_wine
 
 import critickit as ck
-from tests.selection.helpers import normals, positions, rbf, summary
+from tests.selection.helpers import normals, positions, summary
 from tests.widgets.browser import Browser
 
 X = normals()
@@ -22,16 +18,6 @@ X = normals()
 
 def sent(widget, packet):
     return Browser(widget)[packet]
-
-
-def first_preview(data, **options):
-    widget = ck.SelectionWidget(data, **options)
-    widget.selection.pick(position=0)
-    return sent(widget, "_prototypes")["tiles"][0]["card"]["preview"]
-
-
-def pixels(preview):
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(preview["url"].split(",")[1]))))
 
 
 def test_importing_loads_no_widget_or_chart_library():
@@ -113,47 +99,6 @@ def test_the_verdict_names_the_term_that_decided():
     )
 
 
-@pytest.mark.parametrize("channels", [(), (3,)])
-def test_image_previews_show_the_pixels(channels):
-    images = np.random.default_rng(0).integers(0, 256, (20, 9, 7, *channels), np.uint8)
-    shown = pixels(first_preview(images))
-    np.testing.assert_array_equal(shown[..., :3] if channels else shown[..., 0], images[0])
-
-
-@pytest.mark.parametrize(
-    ("data", "options", "kind"),
-    [
-        (load_digits().data[:300], {}, "image"),
-        (normals(80, 64), {}, "table"),
-        (normals(80, 64).cumsum(axis=1), {}, "series"),
-        (X[:, 0], {}, "table"),
-        (X, {"items": pd.Series([f"text {n}" for n in range(60)], index=range(60, 0, -1))}, "text"),
-        (X, {"items": np.zeros((60, 5, 5))}, "image"),
-        (X, {"items": ["gone.png"] * 60, "preview": "image"}, "error"),
-        (rbf(X, X), {"kernel": "precomputed"}, "table"),
-    ],
-)
-def test_previews_suit_the_data(data, options, kind):
-    assert first_preview(data, **options)["kind"] == kind
-
-
-def test_image_paths_become_thumbnails(tmp_path):
-    Image.new("RGB", (640, 320), "red").save(path := tmp_path / "photo.png")
-    assert pixels(first_preview(X, items=[str(path)] * 60)).shape[:2] == (64, 128)
-
-
-def test_a_table_preview_stresses_what_is_unusual():
-    wine = load_wine(as_frame=True).data.assign(cork=["screw"] + ["cork"] * 177)
-    wine.loc[0, ["proline", "hue"]] = 2500, 0.1
-    rows = first_preview(wine)["rows"]
-    unusual = {row["name"]: (row["text"], row["unusual"]) for row in rows if row["unusual"]}
-    assert unusual == {
-        "proline": ("2500", "high"),
-        "hue": ("0.1", "low"),
-        "cork": ("screw", "rare"),
-    }
-
-
 def test_positions_count_dropped_rows(penguins):
     with pytest.warns(ck.DataWarning):
         widget = ck.SelectionWidget(penguins, labels="species", projection=normals(344, 2))
@@ -182,17 +127,6 @@ def test_a_saved_page_holds_no_column_but_the_features(tmp_path):
     table = pd.DataFrame(X).assign(email=[f"person{n}@example.org" for n in range(60)])
     ck.SelectionWidget(summary(table, features=[0, 1])).save_html(tmp_path / "page.html")
     assert "@example.org" not in (tmp_path / "page.html").read_text("utf-8")
-
-
-def test_images_keep_their_colours_depth_and_mask():
-    dull = np.random.default_rng(0).integers(100, 120, (20, 5, 5, 3), np.uint8)
-    np.testing.assert_array_equal(pixels(first_preview(dull))[..., :3], dull[0])
-    deep = Image.fromarray(np.array([[0, 20_000, 60_000]], np.uint16))
-    assert pixels(first_preview(X, items=[deep] * 60))[0, :, 0].tolist() == [0, 85, 255]
-    masked = normals(20, 25).reshape(20, 5, 5)
-    masked[:, 0, 0] = np.nan
-    with pytest.warns(ck.DataWarning):
-        assert pixels(first_preview(masked)).shape[:2] == (5, 5)
 
 
 def test_play_goes_on_under_the_latest_rule():

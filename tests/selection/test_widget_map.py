@@ -1,0 +1,144 @@
+"""Finding one's way: the map's colours and legend, lit rows, the finder, and paging."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import ImageColor
+
+import critickit as ck
+from critickit.charts.theme import PALETTES
+from critickit.widgets.parts import colouring
+from tests.selection.helpers import normals, positions, summary
+from tests.widgets.browser import Browser, Refused
+
+X = normals()
+PEOPLE = pd.DataFrame(
+    {
+        "age": [22.0, 38, 26, np.nan, 54, 2],
+        "deck": ["C", "B", None, "C", "C", "B"],
+        "name": ["Owen Braund", "Florence Cumings", "Laina", "Lily Futrelle", "Allen", "Straße"],
+        "code": ["1", "2", "1", "2", "1", "2"],
+        "boarded": pd.date_range("1912-04-10", periods=6),
+    },
+    index=[105, 3, 17, 1, 44, 170],
+)
+
+
+def people():
+    return Browser(ck.SelectionWidget(PEOPLE, features=["age"], missing="keep"))
+
+
+def assert_true_legend(colours, values):
+    """Each tick's value has the colour above it, and colour rises with the value."""
+    levels = colours["codes"] / 254
+    for place, value in colours["legend"]["ticks"]:
+        assert (levels[values <= value] <= place + 1 / 254).all()
+        assert (levels[values >= value] >= place - 1 / 254).all()
+    assert (np.diff(levels[np.argsort(values)]) >= 0).all()
+
+
+@pytest.mark.parametrize("theme", PALETTES)
+def test_rows_that_lack_a_prototype_are_orange_and_called_under_represented(theme):
+    two_clusters = np.concatenate([X[:30], X[30:] + 20])
+    widget = ck.SelectionWidget(two_clusters)
+    widget.selection.pick(position=0)
+    colours, stops = Browser(widget)["_colours"], PALETTES[theme].diverging
+    assert (colours["codes"][:30] < 127).all()
+    assert (colours["codes"][30:] > 127).all()
+    assert colours["legend"]["words"] == ["over-represented", "under-represented"]
+    (red, _, blue), (last_red, _, last_blue) = map(ImageColor.getrgb, (stops[0], stops[-1]))
+    assert (blue > red, last_red > last_blue) == (True, True)
+    assert_true_legend(colours, widget.selection.witness.values)
+
+
+@pytest.mark.parametrize("positive", [0, 3, 60])
+def test_a_witness_of_nearly_one_sign_still_shows_structure(positive):
+    values = -0.02 + 0.001 * normals(1000, 1).ravel()
+    values[:positive], values[-1] = 1e-4 * np.arange(1, positive + 1), -0.5
+    colours = colouring.diverging(values, ("", ""))
+    assert np.subtract(*np.percentile(colours["codes"][values < 0], [90, 10])) > 70
+    assert colours["codes"].max() == 254 or not positive
+    assert ((colours["codes"] >= 127) >= (values > 0)).all()
+    assert_true_legend(colours, values)
+
+
+@pytest.mark.parametrize("values", [np.exp(3 * X[:, 0]), np.repeat([0.0, 1, 9], [55, 3, 2])])
+def test_a_skewed_column_has_a_true_legend(values):
+    assert_true_legend(colouring.sequential(values), values)
+
+
+def test_any_column_colours_the_map():
+    browser = people()
+    assert browser["_colour_menu"]["columns"] == list(PEOPLE)
+
+    def colours(name):
+        browser.ask("colour_by_column", name=name)
+        assert browser["_colour_menu"]["chosen"] == f"column:{name}"
+        return browser["_colours"]["codes"].tolist(), browser["_colours"]["legend"]
+
+    codes, legend = colours("deck")
+    assert codes == [1, 0, 255, 1, 1, 0]
+    assert (legend["names"], legend["note"]) == (["B", "C"], "grey: missing")
+    codes, legend = colours("age")
+    assert (codes[5], codes[4], codes[3]) == (0, 254, 255)
+    assert (legend["ticks"][0], legend["ticks"][-1]) == ([0, "2"], [1, "54"])
+    assert colours("code")[1]["names"] == ["1", "2"]
+    assert colours("boarded")[1]["ticks"][0] == [0, "1912-04-10"]
+    with pytest.raises(Refused, match="mean 'deck'"):
+        colours("dekc")
+
+
+def test_the_later_of_a_chosen_group_and_marked_rows_is_lit():
+    widget = ck.SelectionWidget(sel := summary(X))
+    browser, prototype = Browser(widget), widget.prototypes[1]
+    group = np.flatnonzero(sel.assign().prototype == prototype).tolist()
+
+    def lit():
+        return np.flatnonzero(browser["_lit"]["rows"]).tolist(), browser["_lit"]["text"]
+
+    widget.focused = prototype
+    widget.brushed = [4, 5]
+    assert lit() == ([4, 5], "2 marked rows")
+    browser.ask("choose", row=prototype)
+    assert lit() == (group, f"{len(group)} rows nearest to prototype 2")
+    widget.focused = None
+    assert lit()[0] == [4, 5]
+
+
+@pytest.mark.parametrize(
+    ("text", "hits"),
+    [
+        ("17", [(2, "17", "")]),
+        ("3", [(1, "3", ""), (3, "1", "position 3")]),
+        (" FLOR", [(1, "3", "Florence Cumings")]),
+        ("strasse", [(5, "170", "Straße")]),
+        ("l.*", []),
+        ("9" * 30, []),
+        ("²", []),
+        ("", []),
+    ],
+)
+def test_rows_are_found_by_index_value_position_or_text(text, hits):
+    found = people().ask("find", text=text)
+    assert [(hit["position"], hit["name"], hit["text"]) for hit in found["hits"]] == hits
+
+
+def test_an_exact_name_comes_first_and_all_that_are_found_can_be_marked():
+    table = pd.DataFrame(X, index=[f"bird-{n}" for n in range(60, 0, -1)])
+    items = [None, *(f"{'long ' * 30}song {n}" for n in range(59))]
+    browser = Browser(ck.SelectionWidget(table, items=items))
+    found = browser.ask("find", text="bird-1")
+    assert (found["count"], found["hits"][0]["name"], len(found["hits"])) == (11, "bird-1", 8)
+    assert browser.ask("find", text="song 58")["hits"][0]["text"] == "…long long long long song 58"
+    browser.ask("mark_found", text="song 5")
+    assert browser.widget.brushed == [6, *range(51, 60)]
+
+
+def test_galleries_page_beyond_120():
+    sel = summary(normals(300), prototypes=130, criticisms=0)
+    browser = Browser(ck.SelectionWidget(sel))
+    browser.ask("page", gallery="prototypes", page=1)
+    shown = [tile["card"]["position"] for tile in browser["_prototypes"]["tiles"]]
+    assert shown == positions(sel.prototypes)[120:]
+    sel.goto(100)
+    assert len(browser["_prototypes"]["tiles"]) == 100

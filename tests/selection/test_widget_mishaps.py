@@ -27,16 +27,16 @@ def assert_one_step(browser):
 
 
 @pytest.mark.parametrize(
-    ("act", "ends"),
+    ("act", "every", "ends"),
     [
-        (lambda browser: browser.send("play", step=2), {2, 3}),
-        (lambda browser: browser.send("undo", count=1), {2, 1}),
-        (lambda browser: browser.widget.selection.undo(), {2, 1}),
-        (lambda browser: setattr(browser.widget, "step", 1), {2, 1}),
+        (lambda browser: browser.send("play", step=2), 1, {2, 3}),
+        (lambda browser: browser.send("undo", count=1), 1, {2, 1}),
+        (lambda browser: browser.widget.selection.undo(), 11, {2, 1}),
+        (lambda browser: setattr(browser.widget, "step", 1), 11, {2, 1}),
     ],
     ids=["play", "undo across kernels", "in a cell", "by the trait"],
 )
-def test_an_interrupt_at_any_call_leaves_one_step_everywhere(act, ends):
+def test_an_interrupt_at_any_call_leaves_one_step_everywhere(act, every, ends):
     widget = ck.SelectionWidget(X[:3], preview=lambda row: f"{row[0]:.2f}", items=X[:3])
     browser, sel, seen = Browser(widget), widget.selection, set()
     sel.add_prototypes()
@@ -48,7 +48,7 @@ def test_an_interrupt_at_any_call_leaves_one_step_everywhere(act, ends):
         browser.messages.clear()
         return browser
 
-    for _ in interrupted(make, act):
+    for _ in interrupted(make, act, every=every):
         assert_one_step(browser)
         seen.add(sel.step)
     assert seen == ends

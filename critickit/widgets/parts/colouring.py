@@ -38,7 +38,7 @@ def diverging(values: Floats, words: tuple[str, str]) -> Colours:
     above = [(0.5 + strength / 2, size) for strength, size in sides[1][1:]]
     knots = [*below, (0.5, 0.0), *above]
     marked = (0, 0.5 - STRENGTHS[1] / 2, 0.5, 0.5 + STRENGTHS[1] / 2, 1)
-    return _ramp("diverging", values, knots, marked, words, float)
+    return ramp("diverging", values, knots, marked, words, float)
 
 
 def sequential(
@@ -50,7 +50,7 @@ def sequential(
     """``gap`` says what a row without a value is."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     knots = _knots(_some(values), low, high, PLACES) if high > low else [(0.5, low)]
-    colours = _ramp("sequential", values, knots, (0, *PLACES, 1), words, text)
+    colours = ramp("sequential", values, knots, (0, *PLACES, 1), words, text)
     colours["legend"]["note"] = f"grey: {gap}" if gap and np.isnan(values).any() else ""
     return colours
 
@@ -99,7 +99,7 @@ def _knots(some: Floats, low: float, high: float, places: Sequence[float]) -> Kn
     return [*knots, (1.0, float(high))]
 
 
-def _ramp(
+def ramp(
     scheme: Literal["diverging", "sequential"],
     values: Floats,
     knots: Knots,
@@ -107,6 +107,7 @@ def _ramp(
     words: tuple[str, str],
     text: Callable[[float], float | str],
 ) -> Colours:
+    """``knots`` are (place, value) pairs. The legend shows those whose place is ``marked``."""
     places, bends = np.array(knots).T
     levels = np.interp(values, bends, places * (GREY - 1) + 0.5)
     levels[np.isnan(values)] = GREY

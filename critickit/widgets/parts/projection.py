@@ -1,7 +1,7 @@
 """Where each row sits on the map, and which rows a lasso holds."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from critickit.core.blocks import dense, seeded_rows
 from critickit.core.evaluation import name_of
 from critickit.samples.features import Features
 from critickit.samples.tables import find_columns, to_array
+from critickit.widgets.parts.bearings import bearings
 from critickit.widgets.parts.columns import column_named, column_names
 from critickit.widgets.parts.protocol import Scene
 
@@ -26,10 +27,11 @@ class Map:
     points: Floats
     #: For two of the user's columns: each one's name, and its lowest and highest value.
     axes: list[tuple[str, str, str]] | None = None
+    bearings: list[tuple[str, str]] = field(default_factory=list)
 
     def scene(self) -> Scene:
         x, y = self.points.T.astype(np.float32)
-        return {"x": x, "y": y, "axes": self.axes}
+        return {"x": x, "y": y, "axes": self.axes, "bearings": self.bearings}
 
     def inside(self, polygon: Floats) -> Ints:
         """The rows within a polygon, by the even-odd rule."""
@@ -62,7 +64,8 @@ def project(features: Features, projection: Any) -> Map:
             f"projection ({name}) must give two numbers for each of the {len(features.index):,} "
             f"rows, not {points.dtype} values shaped {points.shape}."
         )
-    return Map(name, _in_unit_square(points.astype(np.float64), same_scale=True))
+    placed = _in_unit_square(points.astype(np.float64), same_scale=True)
+    return Map(name, placed, bearings=bearings(features, placed))
 
 
 def _call(name: str, projection: Any, features: Features) -> Any:

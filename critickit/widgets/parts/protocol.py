@@ -96,6 +96,8 @@ class Scene(TypedDict):
     y: NDArray[np.float32]
     #: For a map of two columns: each one's name, and its lowest and highest value.
     axes: list[tuple[str, str, str]] | None
+    #: For any other map: what rises towards the low and the high end, across and then up.
+    bearings: list[tuple[str, str]]
 
 
 class Ramp(TypedDict):

@@ -38,7 +38,10 @@ def about_step(now: Snapshot, cards: Cards) -> Pick | Change | None:
         "card": None if reason.row is None else card(reason.row),
         "text": reason.text,
         "swaps": [(slot + 1, card(old), card(new)) for slot, old, new in reason.swaps[:MOST_SWAPS]],
-        "trials": [],
+        "trials": [
+            {"gamma": each.gamma, "factor": each.factor, "score": each.score, "chosen": each.chosen}
+            for each in now.steps[now.cursor - 1].trials
+        ],
     }
 
 

@@ -32,11 +32,13 @@ def heading(now: Snapshot) -> Heading:
     facts = [size, now.kernel.title]
     if now.noise_floor:
         facts.append(f"kernel mean estimated, noise floor {now.noise_floor:.2g}")
-    return {"text": " · ".join(facts), "tunable": False, "hint": ""}
+    return {"text": " · ".join(facts), "tunable": now.tunable, "hint": now.tuning_hint or ""}
 
 
 def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]:
     def words(step: Step) -> str:
+        if step.trials:
+            return "tuned"
         if step.row is None:
             return "new kernel" if step.action == "kernel" else "refined"
         name = features.index.name(step.row)

@@ -171,6 +171,9 @@ class SelectionWidget(SteppingWidget, MapWidget):
     def _on_refine(self) -> None:
         self._model.refine()
 
+    def _on_tune(self) -> None:
+        self._model.tune()
+
     def _on_kernel(self, name: str) -> None:
         self._model.set_kernel(name)
 

@@ -17,7 +17,16 @@ export interface Dressing {
 
 /** A sample, which a click chooses. */
 export function tile(host: MapHost, card: Card, { kind, head, body, foot }: Dressing) {
-  return frame(host, card, kind, headOf(head), body, cardPreview(card), footer(card, foot));
+  const name = footer(card, foot);
+  return frame(
+    host,
+    card,
+    kind,
+    headOf(card, name, head),
+    body,
+    cardPreview(card),
+    isSmall(card) && name,
+  );
 }
 
 /** A sample beside another: as pictures or texts, or by the features in which they differ. */
@@ -29,16 +38,17 @@ export function pairTile(
 ): HTMLElement {
   const figure = (shown: HTMLElement, ...words: Part[]) =>
     h("span", { class: "ck-figure" }, shown, h("span", { class: "ck-clip" }, ...words));
+  const name = footer(card, foot);
   const { picture } = other.contrast;
   const table = differences(other.contrast, other.name);
   const parts =
     table && card.preview.kind === "table"
-      ? [table, footer(card, foot)]
+      ? [table]
       : [
           h(
             "span",
             { class: isSmall(card) ? "ck-pair" : "ck-stack" },
-            figure(cardPreview(card), footer(card, foot)),
+            isSmall(card) ? figure(cardPreview(card), name) : cardPreview(card),
             figure(cardPreview(other.card), ...other.caption),
             picture &&
               figure(
@@ -48,7 +58,7 @@ export function pairTile(
           ),
           table,
         ];
-  const element = frame(host, card, kind, headOf(head), body, ...parts);
+  const element = frame(host, card, kind, headOf(card, name, head), body, ...parts);
   element.classList.add("ck-wide");
   return element;
 }
@@ -60,12 +70,17 @@ export function withFigure(element: HTMLElement, text: string): HTMLElement {
   return element;
 }
 
-function headOf(parts: Part[] | undefined): Part {
-  return parts && h("span", { class: "ck-tile-head" }, ...parts);
+/** A picture's name stands under it. Other tiles are wide enough to hold it in their heads. */
+function headOf(card: Card, name: HTMLElement, parts: Part[] = []): Part {
+  const all = isSmall(card) ? parts : [...parts, name];
+  return all.length > 0 && h("span", { class: "ck-tile-head" }, ...all);
 }
 
 function footer(card: Card, extra: Part): HTMLElement {
-  return h("span", { class: "ck-footer" }, caption(card), extra);
+  const name = caption(card);
+  // Among a table's values, a bare number would read as one more.
+  if (!isSmall(card) && card.label === null && /^\d+$/.test(card.name)) name.prepend("sample ");
+  return h("span", { class: "ck-footer" }, name, extra);
 }
 
 function frame(host: MapHost, card: Card, kind: string, ...parts: Part[]): HTMLElement {

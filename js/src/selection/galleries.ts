@@ -1,4 +1,5 @@
 import { Gallery, markedGallery } from "../parts/gallery";
+import { isSmall } from "../parts/previews";
 import type { Card, Paging } from "../parts/protocol";
 import { Tabs } from "../parts/tabs";
 import { type Part, pairTile, tile, withFigure } from "../parts/tiles";
@@ -124,7 +125,7 @@ function criticismTile(host: SelectionHost, each: Criticism, order: number): HTM
   return pairTile(host, card, dressing, {
     card: prototype,
     name: `prototype ${number}`,
-    caption: [symbol("prototype"), `${number}`, label],
+    caption: [symbol("prototype"), `${isSmall(card) ? "" : "prototype "}${number}`, label],
     contrast,
   });
 }

@@ -120,6 +120,7 @@ export interface Requests
   pick_instead(args: { position: number }): null;
   exclude(args: { position: number }): null;
   refine(args: object): null;
+  tune(args: object): null;
   gamma(args: { gamma: Typed }): null;
   rule(args: Partial<Rule>): null;
 }

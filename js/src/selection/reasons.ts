@@ -1,28 +1,9 @@
 // What the two views of the inspector share.
-import { isSmall } from "../parts/previews";
 import type { Card } from "../parts/protocol";
-import { openable } from "../parts/viewer";
 import { once } from "../shared/channel";
 import { button, h } from "../shared/dom";
 import { signed } from "../shared/format";
 import type { Claim, SelectionHost } from "./protocol";
-
-export type Parts = (HTMLElement | null | false | "")[];
-
-export function lead(
-  host: SelectionHost,
-  title: (SVGElement | string | null)[],
-  text: string,
-  card: Card | null,
-): HTMLElement {
-  const label = card?.label && h("span", { class: "ck-aside" }, ` label ${card.label}`);
-  return h(
-    "div",
-    { class: "ck-lead" },
-    card && isSmall(card) && openable(host, card),
-    h("div", {}, h("h3", { class: "ck-heading" }, ...title, label), h("p", {}, text)),
-  );
-}
 
 export function pickInstead(
   host: SelectionHost,

@@ -1,3 +1,4 @@
+import { lead, type Parts, section } from "../parts/inspector";
 import { differences, isSmall } from "../parts/previews";
 import { spread, spreadKey } from "../parts/spreads";
 import { openable } from "../parts/viewer";
@@ -5,7 +6,7 @@ import { once } from "../shared/channel";
 import { button, h } from "../shared/dom";
 import { number } from "../shared/format";
 import type { Details, Role, SelectionHost } from "./protocol";
-import { lead, type Parts, pickInstead, termTable } from "./reasons";
+import { pickInstead, termTable } from "./reasons";
 import { sideTag, symbol } from "./symbols";
 
 /** The chosen sample: what it is, what it stands for, and how it fared against the winner. */
@@ -51,10 +52,6 @@ function nearest({ place, beside }: Details): Parts[number] {
     h("p", {}, `Its nearest is ${name}, at distance ${number(beside.distance)}.`),
     differences(beside.contrast, name),
   );
-}
-
-function section(...parts: Parts): HTMLElement {
-  return h("div", { class: "ck-section" }, ...parts);
 }
 
 function actions(host: SelectionHost, { card, place, beside, replaceable, step }: Details): Parts {

@@ -1,10 +1,11 @@
+import { lead, type Parts } from "../parts/inspector";
 import { caption, cardPreview, isSmall } from "../parts/previews";
 import type { Card } from "../parts/protocol";
 import { openable } from "../parts/viewer";
 import { h } from "../shared/dom";
 import { number } from "../shared/format";
 import type { Change, Pick, SelectionHost, Swap, Trial } from "./protocol";
-import { lead, type Parts, pickInstead, termTable } from "./reasons";
+import { pickInstead, termTable } from "./reasons";
 import { symbol } from "./symbols";
 
 /** The step at the cursor: what it did, and why. */
@@ -46,7 +47,7 @@ function pick(host: SelectionHost, step: string, why: Pick): Parts {
   );
   return [
     lead(host, [symbol(why.kind), `${step}: why sample ${card.name}?`], why.text, card),
-    card.preview.kind === "text" && h("div", { class: "ck-quote" }, openable(host, card)),
+    !isSmall(card) && h("div", { class: "ck-quote" }, openable(host, card)),
     termTable([why.claim]),
     rivals.length > 0 &&
       h("p", { class: "ck-muted" }, why.manual ? "Greedy choices" : "Runners-up"),

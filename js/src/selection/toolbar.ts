@@ -32,7 +32,10 @@ export function toolbar(host: SelectionHost): HTMLElement {
   const refine = button("Refine", () => host.python.send("refine", {}, once), {
     title: "Swap greedy prototypes until no swap lowers the MMD",
   });
-  const hint = h("span", { class: "ck-hint" });
+  const tune = button("Tune", () => host.python.send("tune", {}, once), {
+    title: "Choose the bandwidth that leaves rows nearest to their prototypes",
+  });
+  const hint = h("span", { class: "ck-hint ck-clip" });
 
   host.onKeys({
     p: add("add_prototypes"),
@@ -42,7 +45,10 @@ export function toolbar(host: SelectionHost): HTMLElement {
   host.watch(["_prototypes", "_heading"], () => {
     const some = host.read("_prototypes").paging.count > 0;
     for (const each of [criticism, refine]) enable(each, some);
-    hint.textContent = hint.title = host.read("_heading").hint;
+    enable(tune, host.read("_heading").tunable);
+    hint.title = host.read("_heading").hint;
+    hint.textContent = hint.title && "Tuning would clearly help here.";
+    tune.classList.toggle("ck-advised", Boolean(hint.title));
   });
 
   return h(
@@ -51,7 +57,7 @@ export function toolbar(host: SelectionHost): HTMLElement {
     prototype,
     h("span", { class: "ck-joined" }, criticism, side),
     playButton(host),
-    refine,
+    h("span", { class: "ck-joined" }, refine, tune),
     hint,
   );
 }

@@ -27,7 +27,9 @@ export interface Pin {
 }
 
 /**
- * The marks in view. The first few of each shape are numbered, as are the latest and the chosen
+ * The marks in view. Until the view is moved, those beyond it stand at its edge.
+ *
+ * The first few of each shape are numbered, as are the latest and the chosen
  * one, so zooming in numbers others. Earlier ones keep their places, and later ones step aside.
  */
 export function pinsInView(view: Viewport, { badges, halo, chosen }: Marks): Pin[] {
@@ -36,7 +38,7 @@ export function pinsInView(view: Viewport, { badges, halo, chosen }: Marks): Pin
       row,
       shape,
       number: index + 1,
-      place: view.placeOf(row),
+      place: view.atHome || row === chosen ? view.clamp(view.placeOf(row)) : view.placeOf(row),
     })).filter(({ place }) => view.holds(place)),
   );
   const room = (view.width * view.height) / ROOM_PX2;
@@ -71,7 +73,7 @@ export function markers(
   const numbered = pins.filter((pin) => pin.number);
   const at = (row: number | null, element: SVGElement) => {
     if (row === null) return [];
-    const place = numbered.find((pin) => pin.row === row)?.place ?? view.placeOf(row);
+    const place = numbered.find((pin) => pin.row === row)?.place ?? view.clamp(view.placeOf(row));
     if (!view.holds(place)) return [];
     element.setAttribute("transform", `translate(${place})`);
     element.setAttribute("data-row", String(row));
@@ -79,12 +81,17 @@ export function markers(
   };
   const small = badges.map(({ shape }) => {
     const own = pins.filter((pin) => pin.shape === shape && !pin.number);
-    const d = own.map(({ place }) => `M${place}${outline(shape, 3.5)}`).join("");
+    const d = own
+      .map(({ place }) => `M${place}${outline(shape, shape === "cross" ? 4 : 3)}`)
+      .join("");
     return svg("g", { class: `ck-shape ck-${shape}` }, svg("path", { d }));
   });
   const leaders = numbered.map(({ row, place }) => `M${view.placeOf(row)}L${place}`);
   return [
-    ...at(halo, svg("circle", { class: "ck-halo", r: 17 })),
+    ...at(
+      numbered.some((pin) => pin.row === halo) ? halo : null,
+      svg("circle", { class: "ck-halo", r: 17 }),
+    ),
     ...small,
     svg("path", { class: "ck-leader", d: leaders.join("") }),
     ...numbered.flatMap(({ row, shape, number }) =>

@@ -1,5 +1,6 @@
 import { latest } from "../../shared/channel";
 import { button, fill, h, svg } from "../../shared/dom";
+import { counted } from "../../shared/format";
 import { choose } from "../choosing";
 import type { Card, MapHost, Point } from "../protocol";
 import { Reuse } from "../reuse";
@@ -30,6 +31,18 @@ export class MapPanel {
     },
     { "aria-pressed": "false", title: "Drag to mark rows. Shift-drag always does." },
   ) as HTMLElement;
+  private readonly outside = button(
+    null,
+    () => {
+      this.view.showAll();
+      this.redraw();
+    },
+    {
+      class: "ck-button ck-small ck-quiet ck-outside",
+      title: "Zoom out to every row",
+      hidden: true,
+    },
+  );
   private pins: Pin[] = [];
   private frame = 0;
 
@@ -53,8 +66,9 @@ export class MapPanel {
       lit,
       tooltip.element,
     );
+    const framed = h("div", { class: "ck-map-frame" }, surface, this.outside);
     const key = h("div", { class: "ck-legend" });
-    this.element = h("div", { class: "ck-map-panel" }, this.controls(), surface, key);
+    this.element = h("div", { class: "ck-map-panel" }, this.controls(), framed, key);
     this.listen(surface, tooltip);
 
     host.watch(["_scene"], () => this.view.setScene(host.read("_scene")));
@@ -157,6 +171,9 @@ export class MapPanel {
     const table = colourTable(host.theme.palette, colours.legend.scheme);
     const lit = host.read("_lit")?.rows ?? null;
     paintDots(this.canvas, view, { scene, codes: colours.codes, table, lit });
+    const beyond = view.atHome ? view.countOutside() : 0;
+    this.outside.hidden = beyond === 0;
+    this.outside.textContent = `Show ${counted(beyond, "far row")}`;
     this.pins = pinsInView(view, marks);
     this.reuse.place(this.marks, [
       ...axes(view, scene),

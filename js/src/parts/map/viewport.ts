@@ -2,27 +2,72 @@ import type { Point, Scene } from "../protocol";
 
 const MARGIN_PX = 24;
 const MOST_ZOOM = 1e5;
+const MOST_SORTED = 20_000;
+/** The share of rows at each end that may be left out of the first view. */
+const TAIL = 0.005;
+
+type Range = [low: number, high: number];
 
 /** The mapping between the scene's unit square and CSS pixels, and each row's place on screen. */
 export class Viewport {
   width = 0;
   height = 0;
   zoom = 1;
+  /** Whether the view is as `reset` left it. */
+  atHome = true;
+  private home: [Range, Range] = [
+    [0, 1],
+    [0, 1],
+  ];
   private centre: Point = [0.5, 0.5];
   private span: Point = [1, 1];
   private scene?: Scene;
 
   setScene(scene: Scene): void {
     this.scene = scene;
-    const extent = (values: Float32Array) =>
-      2 * values.reduce((most, value) => Math.max(most, value - 0.5 || 0), 1e-3);
-    this.span = [extent(scene.x), extent(scene.y)];
+    // The axes of two columns are labelled at their extremes, which must then be in view.
+    const range = scene.axes ? whole : bulk;
+    this.home = [range(scene.x), range(scene.y)];
     this.reset();
   }
 
+  /** Frames all but the far outliers, which would leave the rest in a corner. */
   reset(): void {
+    this.frame(this.home);
+    this.atHome = true;
+  }
+
+  showAll(): void {
+    if (this.scene) this.frame([whole(this.scene.x), whole(this.scene.y)]);
+    this.atHome = false;
+  }
+
+  private frame([[left, right], [bottom, top]]: [Range, Range]): void {
     this.zoom = 1;
-    this.centre = [0.5, 0.5];
+    this.centre = [(left + right) / 2, (bottom + top) / 2];
+    this.span = [right - left, top - bottom];
+  }
+
+  /** The place itself if it is in view, or else the nearest that is well inside. */
+  clamp([x, y]: Point): Point {
+    const within = (value: number, size: number) =>
+      Math.min(Math.max(value, MARGIN_PX), size - MARGIN_PX);
+    return this.holds([x, y]) ? [x, y] : [within(x, this.width), within(y, this.height)];
+  }
+
+  countOutside(): number {
+    const [[left, top], [right, bottom]] = [
+      this.toScene([0, 0]),
+      this.toScene([this.width, this.height]),
+    ];
+    const { x: xs = [], y: ys = [] } = this.scene ?? {};
+    let count = 0;
+    for (let row = 0; row < xs.length; row++) {
+      const x = xs[row] as number;
+      const y = ys[row] as number;
+      if (x < left || x > right || y < bottom || y > top) count++;
+    }
+    return count;
   }
 
   /** Pixels per unit. Two of the user's columns fill the frame; a projection keeps its shape. */
@@ -58,6 +103,7 @@ export class Viewport {
   }
 
   pan(dx: number, dy: number): void {
+    this.atHome = false;
     this.centre = this.toScene([this.width / 2 - dx, this.height / 2 - dy]);
   }
 
@@ -87,4 +133,23 @@ export class Viewport {
     }
     return found;
   }
+}
+
+function whole(values: Float32Array): Range {
+  const reach = values.reduce((most, value) => Math.max(most, value - 0.5 || 0), 1e-3);
+  return [0.5 - reach, 0.5 + reach];
+}
+
+/** The whole range, less an end that only a few rows stretch far beyond the others. */
+function bulk(values: Float32Array): Range {
+  const stride = Math.ceil(values.length / MOST_SORTED);
+  const some = values.filter((value, row) => row % stride === 0 && !Number.isNaN(value)).sort();
+  const tail = Math.floor(TAIL * some.length);
+  const [[least, most], low = 0, high = 0] = [whole(values), some[tail], some.at(-1 - tail)];
+  const span = high - low;
+  if (span === 0 || tail === 0) return [least, most];
+  return [
+    low - least > span / 3 ? low - span / 12 : least,
+    most - high > span / 3 ? high + span / 12 : most,
+  ];
 }

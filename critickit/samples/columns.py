@@ -74,6 +74,11 @@ class Column:
         return number_text(value)
 
 
+def column_title(name: Hashable) -> str:
+    """An array's columns have only numbers for names."""
+    return f"column {name}" if isinstance(name, int) else str(name)
+
+
 def number_text(value: float) -> str:
     """Whole numbers in full, so that years and counts stay as they are; others in short."""
     if abs(value) < 1e15 and (value == int(value) or abs(value) >= 1e4):
@@ -99,8 +104,8 @@ def read_columns(frame: pd.DataFrame, *, ordinal: bool = False) -> list[Column]:
 
 def read_column(series: "pd.Series[Any]", name: Hashable, *, ordinal: bool = False) -> Column:
     """Raises ValueError for infinity, complex numbers, ragged lists, and numbers stored as text."""
-    if isinstance(series.dtype, pd.ArrowDtype):
-        series = _from_arrow(series, ordinal)
+    if ordinal and isinstance(series.dtype, pd.ArrowDtype) and _is_ordered(series.dtype):
+        series = _from_arrow(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
         if ordinal and series.cat.ordered:
             ranks = np.where(series.isna(), np.nan, series.cat.codes.to_numpy(np.float64))
@@ -122,11 +127,9 @@ def read_column(series: "pd.Series[Any]", name: Hashable, *, ordinal: bool = Fal
         raise complex_error(f"Column {name!r}")
     if content in _NUMERIC or content == "boolean":
         kind = "boolean" if content == "boolean" else "number"
-    elif content.startswith("date"):
-        since_1970 = pd.to_datetime(present, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-        kind, present = "date", since_1970.dt.total_seconds()
-    elif content.startswith("timedelta"):
-        kind, present = "duration", pd.to_timedelta(present).dt.total_seconds()
+    elif content.startswith(("date", "timedelta")):
+        kind = "date" if content.startswith("date") else "duration"
+        present = _seconds(present, kind)
     else:
         column = coded(series, name, "text")
         refuse_numbers_as_text(name, column.levels, column.codes)
@@ -172,12 +175,28 @@ def _finite(values: Floats, name: Hashable) -> Floats:
     return values
 
 
-def _from_arrow(series: "pd.Series[Any]", ordinal: bool) -> "pd.Series[Any]":
-    """Arrow's arithmetic refuses nanoseconds, and pandas does not see the order of its classes."""
-    dtype: Any = series.dtype
-    ranked = ordinal and getattr(dtype.pyarrow_dtype, "ordered", False)
-    if dtype.kind not in "mM" and not ranked:
-        return series
+def _seconds(times: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
+    try:
+        if kind == "duration":
+            return pd.to_timedelta(times).dt.total_seconds()
+        since_1970 = pd.to_datetime(times, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+        return since_1970.dt.total_seconds()
+    except ValueError:
+        # Arrow refuses to round a count of nanoseconds to a float. Where it does answer, its last
+        # bit may differ from pandas', and saved files hold a fingerprint of that answer.
+        if isinstance(times.dtype, pd.ArrowDtype):
+            return _seconds(_from_arrow(times), kind)
+    # No one unit holds both a nanosecond and the year 9999.
+    if kind == "duration":
+        return times.map(lambda each: pd.Timedelta(each).total_seconds())
+    return times.map(lambda each: pd.Timestamp(each).timestamp())
+
+
+def _is_ordered(dtype: pd.ArrowDtype) -> bool:
+    return getattr(dtype.pyarrow_dtype, "ordered", False)
+
+
+def _from_arrow(series: "pd.Series[Any]") -> "pd.Series[Any]":
     values: Any = series.array
     converted: pd.Series[Any] = values.__arrow_array__().to_pandas()
     return converted

@@ -40,12 +40,6 @@ class Histogram:
         first, second = (np.append(each[shown], each[~shown].sum()) for each in (one, other))
         return labels, first, second
 
-    def beside(
-        self, part: Column, weights: Floats | None
-    ) -> tuple[tuple[str, ...], Floats, Floats]:
-        """The labels, the part's shares and the whole's."""
-        return self.between(self.of(part, weights), self.shares)
-
 
 def histogram(column: Column, weights: Floats | None) -> Histogram:
     """Shares are of all rows, so with the gaps' share they sum to 1."""

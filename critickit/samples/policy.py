@@ -87,9 +87,7 @@ def without_counters(columns: list[Column], report: Report, *, leave_out: bool) 
         return columns
     for name in (column.name for column in counters):
         if leave_out:
-            report.warn(
-                "left out", f"Left out column {name!r}: it numbers the rows. {_KEEP}", (), [name]
-            )
+            report.note(f"Left out column {name!r}: it numbers the rows. {_KEEP}")
         else:
             text = f"Column {name!r} only numbers the rows, yet counts as a feature: drop it."
             report.warn("counter", text, columns=[name])

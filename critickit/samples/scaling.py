@@ -9,7 +9,6 @@ from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import is_lazy
 from critickit.samples.filling import observed_deviation
 from critickit.samples.layouts import Layout
-from critickit.samples.moments import moments as moments
 
 
 @dataclass(frozen=True, eq=False)

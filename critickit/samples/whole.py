@@ -16,6 +16,8 @@ from critickit.samples.subsets import in_memory, outlines, weighted_columns
 
 #: Columns that correlate more than this say one thing twice.
 RELATED = 0.9
+#: That a group has values where others lack them says less about it than the values do.
+PRESENCE = 0.3
 MOST_COMPARED = 16
 PROBE_ROWS = 300
 
@@ -61,7 +63,10 @@ class Whole:
         """Matrix columns by how far the group's mean lies out: one a feature, and no embedding."""
         layout = features.layout
         weights = np.ones(len(group.index)) if group.weights is None else group.weights
-        distances = np.abs(weights / weights.sum() @ group.values - self._mean) / self._deviation
+        shifts = (weights / weights.sum() @ group.values - self._mean) / self._deviation
+        distances, markers = np.abs(shifts), slice(layout.starts[-1], None)
+        distances[markers] *= np.where(shifts[markers] < 0, PRESENCE, 1)
+        distances[layout.numeric] *= 1 - 1e-6  # in a tie, "female" says more than a code of 1
         order = np.argsort(-distances, kind="stable")
         owners, firsts = np.unique(layout.owners[order], return_index=True)
         return order[np.sort(np.delete(firsts, owners[layout.embeddings]))]

@@ -5,10 +5,11 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import is_lazy, seeded_rows
@@ -25,6 +26,8 @@ from critickit.selection.snapshot import Snapshot
 NOTABLE = 0.3
 MOST_MARKED_ROWS = 200_000
 FEWEST_MARKED_ROWS = 200
+
+Slots = NDArray[np.integer[Any]]
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
     ).isel(feature=np.argsort(-np.abs(variables["difference"]), kind="stable"))
 
 
-def marks(features: Features, slots: Ints, count: int, most: int = 3) -> list[list[Mark]]:
+def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[list[Mark]]:
     """For each of the first ``count`` groups, what most sets it apart. Large groups are sampled."""
     if not count or not _has_words(features):
         return [[] for _ in range(count)]
@@ -106,7 +109,7 @@ def marks(features: Features, slots: Ints, count: int, most: int = 3) -> list[li
     ]
 
 
-def spreads(features: Features, slots: Ints, slot: int, most: int = 12) -> list[Spread]:
+def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list[Spread]:
     """One group beside all rows, the most distinctive features first."""
     if not _has_words(features) or not (rows := _groups(features, slots, slot + 1)[slot]).size:
         return []
@@ -118,7 +121,7 @@ def spreads(features: Features, slots: Ints, slot: int, most: int = 12) -> list[
     ):
         own, bars = Outline.of(column, weights), whole.histogram(features, feature)
         words = contrast(own, overall)
-        drawn = bars.beside(column, weights)
+        drawn = bars.between(bars.of(column, weights), bars.shares)
         missing = (own.missing, overall.missing)
         found.append(Spread(column.name, words.text, words.difference, bars.kind, *drawn, missing))
     return sorted(found, key=lambda spread: -abs(spread.difference))
@@ -131,14 +134,13 @@ def _marks(features: Features, group: Features, members: Ints, most: int) -> lis
     for own, overall in zip(outlines(group, which), whole.outlines(features, which), strict=True):
         if abs((words := contrast(own, overall)).difference) >= NOTABLE:
             found.append(Mark(own.column.name, words.text, words.difference, words.brief))
-    found.sort(key=lambda mark: -abs(mark.difference))
     # The text speaks for its embedding, which holds half of the variance, so it comes first.
     if whole.keywords and (said := whole.keywords.marking(members, most)):
         found.insert(0, Mark(whole.keywords.column, said.text, said.difference, said.brief))
     return found[:most]
 
 
-def _groups(features: Features, slots: Ints, count: int) -> list[Ints]:
+def _groups(features: Features, slots: Slots, count: int) -> list[Ints]:
     """The rows that count, in each of the first groups."""
     counting = slots < count
     if features.weights is not None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.prose import Section, markdown
+from critickit.samples.columns import column_title
 from critickit.samples.differences import differences
 from critickit.samples.features import Features
 from critickit.samples.keywords import prose_column
@@ -95,7 +96,7 @@ def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Mark]) -> s
         f"{_subject(features, pick)} stands for {percent(share)} of the data "
         f"({counted(len(members), 'row')})"
     ]
-    sentences += [f"{_title(mark.feature)} is {mark.text}" for mark in apart]
+    sentences += [f"{column_title(mark.feature)} is {mark.text}" for mark in apart]
     if features.labels:
         weights = None if features.weights is None else features.weights[members]
         if classes := Outline.of(features.labels.take(members), weights).shares:
@@ -137,7 +138,7 @@ def _differences(features: Features, row: int, other: int) -> list[str]:
         return []
     found = differences(features, row, other, MOST_DIFFERENCES + len(layout.embeddings))
     return [
-        f"{_title(each.feature)} ({each.text}, against {each.prototype_text})"
+        f"{column_title(each.feature)} ({each.text}, against {each.prototype_text})"
         for each in found
         if each.text != each.prototype_text  # as two vectors' texts are
     ][:MOST_DIFFERENCES]
@@ -155,10 +156,6 @@ def _quotation(features: Features, row: int) -> str:
         return ""
     start = textwrap.wrap(text, MOST_QUOTED_LETTERS, max_lines=1, placeholder="…")
     return f" It reads “{start[0]}”" if start else ""
-
-
-def _title(feature: object) -> str:
-    return f"column {feature}" if isinstance(feature, int) else str(feature)
 
 
 def _few(names: tuple[str, ...], most: int = 5) -> str:

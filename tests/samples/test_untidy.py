@@ -190,6 +190,12 @@ def test_extreme_times_are_read(values, form):
     assert column.text(column.values[-1])[:4] in ("1976", "2303", "9999", "1990")
 
 
+def test_a_nanosecond_and_the_year_9999_in_one_column():
+    times = pd.Series([pd.Timestamp(1, unit="ns"), dt.datetime(9999, 12, 31)], dtype=object)
+    (column,) = read(times).columns()
+    assert list(map(column.text, column.values)) == ["1970-01-01", "9999-12-31"]
+
+
 def test_a_date_in_the_year_9999_is_a_code():
     days = [dt.date(2020, 1, 1) + dt.timedelta(int(n)) if n % 10 else dt.date.max for n in N]
     assert "holds 9999-12-31 in 20 rows" in only_doubt(PLAIN.assign(end=days), "code").text

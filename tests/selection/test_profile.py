@@ -141,6 +141,21 @@ def test_marks_lead_the_profile_and_say_nothing_twice(penguins):
         assert not {"kg", "body_mass_g"} <= {mark.feature for mark in found}
 
 
+def test_a_mark_prefers_a_name_to_its_code_and_a_value_to_its_presence():
+    first = N < 30
+    table = {
+        "age": np.where(N < 40, N % 5, np.nan),
+        "code": first * 1,
+        "sex": np.where(first, "f", "m"),
+    }
+    sel = ck.Selection(table, missing="keep")
+    found = marks(groups(sel)[0], 1 - first, 1)[0]
+    assert [(mark.feature, mark.brief) for mark in found] == [
+        ("sex", "always f"),
+        ("age", "never missing"),
+    ]
+
+
 def test_spreads_account_for_every_row(penguins):
     table = penguins.assign(tag=list("abcdefghijk") * 31 + list("abc"))
     sel = summary(table, missing="keep")

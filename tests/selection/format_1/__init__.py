@@ -83,6 +83,12 @@ CASES = {
         arrow(kind=CLASSES, day=FAR_DATES).to_pandas(types_mapper=pd.ArrowDtype),
         {},
     ),
+    "arrow-backed-durations": (
+        arrow(wait=pa.array(N * N * 7_654_321, pa.duration("ns"))).to_pandas(
+            types_mapper=pd.ArrowDtype
+        ),
+        {},
+    ),
     "nanoseconds": (PLAIN.assign(time=NANOSECONDS), {}),
     "nanoseconds-in-arrow": (arrow(time=NANOSECONDS.tz_localize("Asia/Tokyo")), {}),
     "year-9999": (PLAIN.assign(day=np.array(FAR_DATES, "datetime64[us]")), {}),

@@ -188,8 +188,8 @@ def _seconds(times: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
             return _seconds(_from_arrow(times), kind)
     # No one unit holds both a nanosecond and the year 9999.
     if kind == "duration":
-        return times.map(lambda each: pd.Timedelta(each).total_seconds())
-    return times.map(lambda each: pd.Timestamp(each).timestamp())
+        return pd.Series([pd.Timedelta(each).total_seconds() for each in times])
+    return pd.Series([pd.Timestamp(each).timestamp() for each in times])
 
 
 def _is_ordered(dtype: pd.ArrowDtype) -> bool:

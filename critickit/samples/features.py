@@ -44,6 +44,11 @@ class Features:
     weights: Floats | None = None  # of the kept rows, as given
     filling: Filling | None = None
 
+    @property
+    def describable(self) -> bool:
+        """Whether to name a feature tells a reader anything. A pixel's number does not."""
+        return self.gram is None and len(self.layout.shape) < 2
+
     def unscaled(self, rows: Rows) -> Floats:
         """Encoded rows in the user's units, with NaN at their gaps and without the markers."""
         return self._restored(rows, np.arange(len(self.layout.names)))

@@ -92,7 +92,7 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
 
 def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[list[Mark]]:
     """For each of the first ``count`` groups, what most sets it apart. Large groups are sampled."""
-    if not count or not _has_words(features):
+    if not count or not features.describable:
         return [[] for _ in range(count)]
     share = max(min(MOST_MARKED_ROWS, affordable_rows(features)) // count, FEWEST_MARKED_ROWS)
     groups = members = _groups(features, slots, count)
@@ -111,7 +111,7 @@ def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[l
 
 def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list[Spread]:
     """One group beside all rows, the most distinctive features first."""
-    if not _has_words(features) or not (rows := _groups(features, slots, slot + 1)[slot]).size:
+    if not features.describable or not (rows := _groups(features, slots, slot + 1)[slot]).size:
         return []
     group, whole = in_memory(features, rows), Whole.of(features)
     which = features.layout.owners[whole.standing_out(features, group)[:most]]
@@ -149,11 +149,6 @@ def _groups(features: Features, slots: Slots, count: int) -> list[Ints]:
     narrow = slots[rows].astype(np.uint16)  # sorts in linear time
     ends = np.bincount(narrow, minlength=count).cumsum()
     return np.split(rows[np.argsort(narrow, kind="stable")], ends[:-1])
-
-
-def _has_words(features: Features) -> bool:
-    """A pixel's number tells a reader nothing."""
-    return features.gram is None and len(features.layout.shape) < 2
 
 
 def _no_prototype(snapshot: Snapshot, row: int) -> str:

@@ -83,7 +83,7 @@ def _groups(snapshot: Snapshot) -> Section:
             f"Left unlisted: {counted(len(rest), 'more group')}, with {share} of the data."
         )
     text = "The largest comes first."
-    if features.gram is None and len(features.layout.shape) < 2:
+    if features.describable:
         text += " What sets a group apart is given against all rows."
     if snapshot.uncovered_classes:
         text += f" No prototype has the label {_few(snapshot.uncovered_classes)}."
@@ -97,6 +97,8 @@ def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Mark]) -> s
         f"({counted(len(members), 'row')})"
     ]
     sentences += [f"{column_title(mark.feature)} is {mark.text}" for mark in apart]
+    if features.describable and share and not apart:
+        sentences.append("On average its rows are much like the rest")
     if features.labels:
         weights = None if features.weights is None else features.weights[members]
         if classes := Outline.of(features.labels.take(members), weights).shares:
@@ -133,10 +135,9 @@ def _criticism(snapshot: Snapshot, pick: Pick) -> str:
 
 
 def _differences(features: Features, row: int, other: int) -> list[str]:
-    layout = features.layout
-    if features.gram is not None or len(layout.shape) > 1:
+    if not features.describable:
         return []
-    found = differences(features, row, other, MOST_DIFFERENCES + len(layout.embeddings))
+    found = differences(features, row, other, MOST_DIFFERENCES + len(features.layout.embeddings))
     return [
         f"{column_title(each.feature)} ({each.text}, against {each.prototype_text})"
         for each in found

@@ -61,7 +61,7 @@ def judge_labels(
             row,
             f"It is labelled {labels.text(labels.values[row])}, but looks like "
             f"{labels.text(result.suggested[row])}.",
-            3 * (flipped - SURE_OF_FLIP) / (1 - SURE_OF_FLIP),
+            2 * (flipped - SURE_OF_FLIP) / (1 - SURE_OF_FLIP),
             ("label", row),
         )
         for row, flipped in zip(rows[doubted].tolist(), votes.flipped[doubted], strict=True)

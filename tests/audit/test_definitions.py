@@ -6,8 +6,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from critickit.core import nearest_rows as search
+from critickit.core.classifiers import Discriminant, fit_ridge
 from critickit.core.conditionals import conditionals, refit
-from critickit.core.label_votes import fit_ridge
 from critickit.core.twins import first_copies, repeats_by_chance
 from critickit.core.warps import Warp
 
@@ -88,6 +88,28 @@ def test_the_ridges_vote_is_that_of_a_fit_without_the_row():
         rest = np.arange(40) != row
         weights = np.linalg.solve(gram[rest][:, rest] + ridge * np.eye(39), targets[rest])
         np.testing.assert_allclose(votes[row], gram[row, rest] @ weights + model.shares, atol=1e-6)
+
+
+def test_the_discriminants_distances_are_those_of_a_fit_without_the_row():
+    points, labels = np.random.default_rng(0).normal(size=(30, 4)), np.arange(30) % 3
+
+    def means_and_scatter(rows):
+        means = np.array([points[rows & (labels == each)].mean(axis=0) for each in range(3)])
+        offsets = (points - means[labels])[rows]
+        return means, offsets.T @ offsets
+
+    model = Discriminant.fit(points, labels, 3)
+    shrinkage = (
+        np.linalg.inv(model.whitening @ model.whitening.T) - means_and_scatter(labels >= 0)[1]
+    )
+    np.testing.assert_allclose(shrinkage, shrinkage[0, 0] * np.eye(4), atol=1e-9)
+    fitted = np.arange(30) < 20
+    for row, found in enumerate(model.distances(points, labels, fitted)):
+        means, scatter = means_and_scatter((np.arange(30) != row) | ~fitted)
+        inverse = np.linalg.inv(scatter + shrinkage)
+        np.testing.assert_allclose(
+            found, cdist(points[[row]], means, "mahalanobis", VI=inverse)[0] ** 2
+        )
 
 
 def true_neighbours(points, k):

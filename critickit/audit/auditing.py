@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,18 @@ class Audit:
     twins: Twins
     findings: list[Finding]  # one a row at most, in order of priority
     report: Report
+
+    @cached_property
+    def topics(self) -> dict[object, list[Finding]]:
+        """The findings that tell the same story, the most serious story first."""
+        topics: dict[object, list[Finding]] = {}
+        for finding in self.findings:
+            topics.setdefault(finding.topic, []).append(finding)
+        return topics
+
+    def topic_of(self, row: int) -> list[Finding]:
+        """The row's finding among those of its topic, or nothing if it has none."""
+        return next((self.topics[each.topic] for each in self.findings if each.row == row), [])
 
 
 def audit(data: Any, *, labels: Any = None, features: Any = None, seed: int = 0) -> xr.Dataset:

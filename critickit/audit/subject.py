@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from critickit.core.arrays import Matrix
+from critickit.core.arrays import Ints, Matrix
 from critickit.core.blocks import is_lazy
 from critickit.core.warps import Warp
 from critickit.report import Report
@@ -31,6 +31,8 @@ class Subject:
     labels: Column | None
     #: Whether the points hold more than those columns.
     has_vectors: bool = True
+    #: For each column of the points, its feature. The judged columns come first.
+    owners: Ints | None = None
     #: The table's columns that are neither features nor labels, such as IDs, with every row.
     unread: pd.DataFrame | None = None
 
@@ -71,12 +73,15 @@ def _of_columns(
     columns: list[Column], index: SampleIndex, labels: Column | None, frame: pd.DataFrame | None
 ) -> Subject:
     judged = [column for column in columns if column.kind != "embedding"]
-    table = Table(pd.DataFrame(index=range(len(index))), _tamed(columns), None, None)
+    vectors = [column for column in columns if column.kind == "embedding"]
+    table = Table(pd.DataFrame(index=range(len(index))), _tamed(judged) + vectors, None, None)
     choices = Choices(missing="keep", check_distances=False)
-    points = prepare_table(table, choices, "std" if judged else None, Report()).values
+    encoded = prepare_table(table, choices, "std" if judged else None, Report())
     used = [column.name for column in (*columns, labels) if column]
     unread = None if frame is None else frame.drop(columns=used, errors="ignore")
-    return Subject(index, judged, points, labels, len(judged) < len(columns), unread)
+    return Subject(
+        index, judged, encoded.values, labels, bool(vectors), encoded.layout.owners, unread
+    )
 
 
 def _tamed(columns: list[Column]) -> list[Column]:

@@ -124,14 +124,14 @@ def test_rare_flags_and_long_tails_are_no_findings():
 
 def test_caps_and_common_codes_are_warnings_and_no_findings():
     table = parcels()
-    table["noise"] = table.noise.clip(upper=1)
+    table["noise"] = table.noise.clip(upper=1.25)
     table.loc[:29, "width"] = -9999
     table.loc[40, "width"] *= 2
     with pytest.warns(DataWarning):
         found = audit(table)
     code, cap = found.warnings.splitlines()
     assert "'width' holds -9999 in 30 rows" in code
-    assert f"'noise' holds 1 in {(table.noise == 1).sum()} rows" in cap
+    assert f"'noise' holds 1.25 in {(table.noise == 1.25).sum()} rows" in cap
     assert findings(found).index.tolist() == [40]
 
 

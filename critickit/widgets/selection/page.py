@@ -11,6 +11,7 @@ from critickit.selection.summary import sections
 from critickit.widgets.page import Page
 from critickit.widgets.parts.contents import map_contents
 from critickit.widgets.screen import Screen
+from critickit.widgets.selection import findings
 
 TERMS = {
     "witness": (
@@ -40,4 +41,4 @@ def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
     details = [each["_sample"]["details"] for each in drawn]
     if columns := {spread["name"] for each in details if each for spread in each["spreads"]}:
         contents.append(f"histograms of {counted(len(columns), 'column')}")
-    return contents
+    return contents + findings.contents(drawn)

@@ -13,6 +13,7 @@ from critickit.widgets.parts.protocol import (
     Paging,
     Spread,
 )
+from critickit.widgets.selection.findings_protocol import Findings
 
 
 class Beside(TypedDict):
@@ -150,5 +151,6 @@ class Packets(MapPackets, CurvePackets):
     _prototypes: Prototypes
     _criticisms: Criticisms
     _farthest: list[FarRow]
+    _findings: Findings
     _sample: Sample
     _settings: Settings

@@ -1,7 +1,6 @@
 """Turns gestures into ``Selection`` calls, and a snapshot of the selection into a screen."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any, Unpack
 
@@ -12,17 +11,18 @@ from critickit.selection.options import OPTION_NAMES
 from critickit.selection.selection import Selection, snapshot
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.page import Page
-from critickit.widgets.parts.map_widget import MapWidget, refuse_too_many_rows
+from critickit.widgets.parts.map_widget import refuse_too_many_rows
 from critickit.widgets.parts.stepping_widget import SteppingWidget
 from critickit.widgets.recording import Replay
 from critickit.widgets.screen import Screen
 from critickit.widgets.selection import galleries, inspector, layers, overview
+from critickit.widgets.selection.findings import FindingsGallery
 from critickit.widgets.selection.page import page
 from critickit.widgets.selection.protocol import Packets, RuleChange
 from critickit.widgets.traits import mirror
 
 
-class SelectionWidget(SteppingWidget, MapWidget):
+class SelectionWidget(SteppingWidget, FindingsGallery):
     """Step through MMD-critic: see why each row was picked, overrule it, and go back.
 
     Parameters
@@ -63,8 +63,6 @@ class SelectionWidget(SteppingWidget, MapWidget):
         now = self._now
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
-        #: A sentence for each row that deserves one. Replaced whole, never changed.
-        self._remarks: Mapping[int, str] = {}
         shown = {"projection": projection, "preview": preview, "items": items}
         super().__init__("selection", now.features, layers.colourings(now.features), **shown)
         self._follow(self._model)
@@ -127,6 +125,7 @@ class SelectionWidget(SteppingWidget, MapWidget):
             "_prototypes": reuse(galleries.prototypes, now, cards, pages[0], remarks),
             "_criticisms": reuse(galleries.criticisms, now, cards, pages[1]),
             "_farthest": reuse(galleries.farthest, now, cards),
+            "_findings": self._findings(now),
         }
         return Screen(packets, now.doubts, now.notes)
 

@@ -29,7 +29,12 @@ export class Gallery {
       this.bar,
       h("h3", { class: "ck-heading" }, this.title),
       h("span", { class: "ck-aside" }, aside),
-      h("span", { class: "ck-row ck-push" }, ...extras, ...(paging ? this.pager(paging) : [])),
+      h(
+        "span",
+        { class: "ck-row ck-push" },
+        ...extras,
+        ...(paging ? pager(this.host, paging) : []),
+      ),
     );
     this.reuse.place(this.tiles, tiles);
     if (paging && paging.page !== this.page) [this.page, this.tiles.scrollTop] = [paging.page, 0];
@@ -43,24 +48,25 @@ export class Gallery {
       if (each.ariaCurrent !== current) each.ariaCurrent = current;
     }
   }
+}
 
-  private pager({ gallery, count: total, page, size }: Paging): Part[] {
-    if (total <= size) return [];
-    const last = Math.min((page + 1) * size, total);
-    const span = `${count(page * size + 1)}–${count(last)} of ${count(total)}`;
-    const turn = (label: string, to: number) =>
-      this.host.live &&
-      smallButton(
-        label,
-        () => this.host.python.send("page", { gallery, page: to }, latest),
-        to >= 0 && to * size < total,
-      );
-    return [
-      h("span", { class: "ck-muted" }, span),
-      turn("Previous", page - 1),
-      turn("Next", page + 1),
-    ];
-  }
+/** Which of the entries are shown, and buttons that turn the page, if there are several. */
+export function pager(host: MapHost, { gallery, count: total, page, size }: Paging): Part[] {
+  if (total <= size) return [];
+  const last = Math.min((page + 1) * size, total);
+  const span = `${count(page * size + 1)}–${count(last)} of ${count(total)}`;
+  const turn = (label: string, to: number) =>
+    host.live &&
+    smallButton(
+      label,
+      () => host.python.send("page", { gallery, page: to }, latest),
+      to >= 0 && to * size < total,
+    );
+  return [
+    h("span", { class: "ck-muted" }, span),
+    turn("Previous", page - 1),
+    turn("Next", page + 1),
+  ];
 }
 
 /** The rows in `brushed`. */

@@ -5,6 +5,7 @@ import { Tabs } from "../parts/tabs";
 import { type Part, pairTile, tile, withFigure } from "../parts/tiles";
 import { fill, h } from "../shared/dom";
 import { count, number, percent } from "../shared/format";
+import { findings } from "./findings/gallery";
 import type { Criticism, Prototype, SelectionHost } from "./protocol";
 import { sideTag, symbol } from "./symbols";
 
@@ -12,7 +13,7 @@ const MOST_CLASSES_NAMED = 12;
 
 /** The picks, and below them the galleries that share one place. */
 export function galleries(host: SelectionHost, markAllInView: () => void): HTMLElement {
-  const others = [farthest(host), markedGallery(host, markAllInView)];
+  const others = [farthest(host), findings(host), markedGallery(host, markAllInView)];
   return h(
     "div",
     { class: "ck-galleries" },

@@ -10,6 +10,7 @@ import type {
   StepRequests,
 } from "../parts/protocol";
 import type { Host } from "../shared/host";
+import type { Findings, FindingsRequests } from "./findings/protocol";
 
 export type Role = "prototype" | "criticism";
 
@@ -103,6 +104,7 @@ export interface Packets extends MapPackets, CurvePackets {
   _prototypes: { paging: Paging; tiles: Prototype[]; uncovered: string[]; brief: boolean };
   _criticisms: { paging: Paging; tiles: Criticism[] };
   _farthest: { card: Card; distance: number }[];
+  _findings: Findings;
   _sample: { position: number | null; details: Details | null };
   _settings: Record<Plugin, { chosen: string; names: string[] }> & {
     rule: Rule;
@@ -113,6 +115,7 @@ export interface Packets extends MapPackets, CurvePackets {
 
 export interface Requests
   extends MapRequests,
+    FindingsRequests,
     StepRequests,
     Record<"add_prototypes" | "add_criticisms", (args: { count: number }) => null>,
     Record<Plugin, (args: { name: string }) => null> {

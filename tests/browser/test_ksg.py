@@ -81,7 +81,7 @@ def test_a_sampled_background_says_so_and_keeps_exact_counts(lab):
     panel = lab.show(
         "x, y = np.random.default_rng(0).normal(size=(2, 100_000))\nw = ck.KSGPanel(x, x + y)\nw"
     )
-    expect(panel).to_contain_text("a sample of 1,000 in 100,000; counts are exact")
+    expect(panel).to_contain_text("a sample of 1,000 in 100,000")
     for position in (17, 99_999):
         enter(lab, panel, "Point", position)
         assert_counts_are_drawn(lab, panel)
@@ -132,7 +132,8 @@ def test_dragging_the_histogram_fills_brushed(lab):
     lab.python("w.brushed = np.array([0, 1, 3])")
     expect(marks(panel, "brushed")).to_have_count(2)
     expect(marks(panel, "brush")).to_have_count(0)
-    press(lab, panel, "Unmark 2 rows")
+    expect(panel).to_contain_text("3 rows marked: 1 not in this estimate")
+    press(lab, panel, "Unmark 3 rows")
     assert lab.value("w.brushed") == []
 
 
@@ -162,7 +163,8 @@ def test_the_keyboard_steps_and_marks_and_loses_no_key(lab):
 def test_menus_the_curve_and_colour(lab):
     panel = lab.show(FLIPPER)
     press(lab, panel, "Error bars")
-    assert panel.locator("g.curve_errors_marks > *").count() == 12
+    expect(panel).to_contain_text("band: chance")
+    expect(panel.locator("g.curve_errors_marks > *")).to_have_count(12)
     click_on(lab, panel.locator("g.curve_errors_marks > *").last)
     assert lab.value("w.k") == 20
 
@@ -174,6 +176,31 @@ def test_menus_the_curve_and_colour(lab):
     assert lab.value("w.result.attrs['estimator']") == "ross"
     expect(panel.locator(".ck-ksg-joint")).to_contain_text("Gentoo")
     assert_counts_are_drawn(lab, panel)
+
+
+def test_a_given_class_and_the_p_value(lab):
+    panel = lab.show(FLIPPER)
+    panel.get_by_label("given", exact=True).select_option(label="species")
+    enter(lab, panel, "Point", 0)
+    assert_counts_are_drawn(lab, panel, in_x="n_xz", in_y="n_yz", in_z="n_z")
+    expect(panel).to_contain_text("Its class, species = Adelie, holds 151 rows")
+    expect(panel.locator(".ck-ksg-values")).to_contain_text("flipper_length_mm 181")
+    press(lab, panel, "p-value")
+    expect(panel).to_contain_text("nats, p = 0.005")
+    expect(panel).to_contain_text("none of 199 tries")
+    panel.get_by_label("given", exact=True).select_option(label="nothing")
+    assert lab.value("w.result.attrs.get('given')") is None
+
+
+def test_lag_and_past_have_fields(lab):
+    panel = lab.show(
+        "x, noise = np.random.default_rng(0).normal(size=(2, 300))\n"
+        "w = ck.KSGPanel(x, np.roll(x, 2) + noise / 2, lag=1, past=1)\nw"
+    )
+    assert lab.value("w.mi") < 0.1
+    enter(lab, panel, "lag", 2)
+    assert lab.value("w.mi") > 0.5
+    expect(panel).to_contain_text("I(x[t−2]; y | y[t−1])")
 
 
 def test_errors_and_doubts_show_in_words(lab):
@@ -223,6 +250,50 @@ def test_text_stays_text_here_and_on_a_saved_page(lab, browser, tmp_path):
         expect(marks(each, "marks_in_y")).to_have_count(29)
     expect(page.locator("button, input, select")).to_have_count(0)
     assert saved.problems == []
+    saved.page.close()
+
+
+CLIPPED = """(root) => {
+  const outside = (inner, outer) => inner.left < outer.left - 1 || inner.right > outer.right + 1
+    || inner.top < outer.top - 1 || inner.bottom > outer.bottom + 1;
+  const holder = (each) => each.closest('.ck-chart, .ck-ksg-caption') ?? root;
+  return [...root.querySelectorAll('svg text:not([opacity="0"]), span, b, button')]
+    .filter((each) => each.textContent && each.checkVisibility())
+    .filter((each) => each.textContent.includes('…')
+      || outside(each.getBoundingClientRect(), holder(each).getBoundingClientRect()))
+    .map((each) => each.textContent);
+}"""
+AWKWARD = """
+random = np.random.default_rng(0)
+table = pd.DataFrame({
+    "when": pd.date_range("2019-05-17 09:30", periods=300, freq="53h", tz="UTC"),
+    "industry": random.choice(["Manufacture of motor vehicles", "Retail trade", "Farming"], 300),
+    "revenue": random.normal(3e7, 1e7, 300),
+    "wait": pd.to_timedelta(random.exponential(9000, 300), "s"),
+})
+w = ck.KSGPanel("when", "industry", data=table)
+w.brushed = range(100)
+w
+"""
+
+
+def test_no_text_is_clipped_in_a_narrow_panel_or_page(lab, browser, tmp_path):
+    panel = lab.show(AWKWARD)
+    lab.set_width(panel, 600)
+    assert panel.evaluate(CLIPPED) == []
+    for argument, column in (("x", "wait"), ("y", "when"), ("x", "industry"), ("y", "revenue")):
+        panel.get_by_label(argument, exact=True).select_option(label=column)
+        lab.settle()
+        assert panel.evaluate(CLIPPED) == []
+
+    lab.python(f"w.save_html({str(tmp_path / 'panel.html')!r})")
+    saved = Tab(browser, (tmp_path / "panel.html").as_uri())
+    saved.page.set_viewport_size({"width": 390, "height": 800})
+    expect(marks(saved.page, "rows")).to_have_count(300)
+    saved.settle()
+    assert saved.page.locator(".ck-root").evaluate(CLIPPED) == []
+    assert saved.page.evaluate("document.documentElement.scrollWidth") <= 390
+    expect(saved.page.locator("header")).to_contain_text("between industry and revenue is")
     saved.page.close()
 
 

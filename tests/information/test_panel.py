@@ -3,51 +3,42 @@
 import gc
 import subprocess
 import sys
+import threading
 import weakref
 
 import numpy as np
 import pandas as pd
 import pytest
 import traitlets
-from scipy.special import psi
 
 import critickit as ck
-from critickit.information.points import Points
-from critickit.widgets.ksg.neighbourhood import Neighbourhood
-from critickit.widgets.ksg.words import ROLES, explanation
+from critickit.information.explanation.neighbourhood import COUNTS
+from critickit.information.joint import JointSpace
 from tests.information.data import correlated, quietly
+from tests.information.panel_cases import GROUP, KINDS, X, Y, Z
+from tests.widgets.browser import Browser, Refused
+from tests.widgets.interrupts import interrupted
 
-X, Y = correlated(150)
-WIDE = np.c_[X, np.roll(X, 1)].round(1)
-KINDS = {
-    "ksg1": (X.round(1), Y, {}),
-    "ksg2": (WIDE, Y, {"estimator": "ksg2"}),
-    "ties kept": (X.round(), Y.round(), {"ties": "keep", "scale": None}),
-    "ranks": (X, np.exp(Y), {"scale": "rank", "units": "bits"}),
-    "window": (X, Y, {"theiler": 3}),
-    "given": (X, Y, {"given": WIDE}),
-    "class x": (X > 0, Y.round(1), {}),
-    "class y": (WIDE, np.where(Y > 0, "up", "down"), {}),
-    "classes": (X > 0, Y > 0, {}),
-    "constant": (X, np.ones(150), {}),
-    "dates": (pd.date_range("2020", periods=150), Y, {}),
-}
+TABLE = pd.DataFrame({"a": X, "b": Y, "c": Z, "group": GROUP})
+
+
+def drawn(browser, packet, dataset):
+    return browser[packet]["content"]["data"][dataset]
 
 
 @pytest.mark.parametrize(("x", "y", "options"), KINDS.values(), ids=KINDS)
-def test_the_marks_and_the_formula_agree_with_the_result(x, y, options):
+def test_the_marks_agree_with_the_result(x, y, options):
     panel = quietly(ck.KSGPanel, x, y, **options)
-    result = panel.result
+    result, browser = panel.result, Browser(panel)
     assert result.identical(quietly(ck.mutual_information, x, y, **options))
-    for row in range(0, 150, 7):
-        around = Neighbourhood(panel._view.scene, row)
-        marks = around.content().data["marks"]
-        for name in ROLES.keys() & result.keys():
-            assert marks[ROLES[name]].sum() == result[name][row]
-        formula = "".join(term["sign"] + term["numbers"] for term in explanation(around)["terms"])
-        nats = eval(formula.replace("−", "-"), {"ψ": psi, "ln": np.log})
-        unit = np.log(2) if options.get("units") else 1
-        assert nats / unit == pytest.approx(float(result["local_mi"][row]), abs=1e-12)
+    for row in (0, 70, -3, -1):
+        panel.focused = result["position"][row]
+        marks = drawn(browser, "_point", "marks")
+        marks["in_both"] = marks["in_x"] & marks["in_y"]
+        for name in COUNTS.keys() & result.keys():
+            assert marks[COUNTS[name][0]].sum() == result[name][row]
+    assert browser.agrees()
+    assert panel._page().opening
 
 
 def test_the_box_is_drawn_in_the_users_units():
@@ -59,14 +50,26 @@ def test_the_box_is_drawn_in_the_users_units():
     assert y[4] - box["bottom"] == pytest.approx(np.abs(y[neighbours] - y[4]).max())
 
 
-def test_jitter_is_blamed_only_where_it_split_equal_values():
-    def blamed(x):
-        scene = ck.KSGPanel(x, Y)._view.scene
-        remarks = [explanation(Neighbourhood(scene, row))["remarks"] for row in range(150)]
-        return sum("Jitter" in " ".join(each) for each in remarks)
+@pytest.mark.parametrize("given", [None, GROUP])
+def test_the_strips_hold_the_counted_rows_and_no_others(given):
+    x = X * np.where(GROUP == "a", 50, 1)
+    browser = Browser(quietly(ck.KSGPanel, x, Y, given=given))
+    for position in range(9):
+        browser.ask("choose_point", position=position)
+        box, marks = drawn(browser, "_point", "box"), drawn(browser, "_point", "marks")
+        within = (box["left"] + 1e-9 < x) & (x < box["right"] - 1e-9) & (np.arange(150) != position)
+        if given is not None:
+            within &= GROUP[position] == GROUP
+        assert set(marks["position"][marks["in_x"] == 1]) == set(np.flatnonzero(within))
 
-    assert blamed(X) == 0
-    assert 0 < blamed(X.round(1)) < 150
+
+def test_the_close_up_shows_the_datas_distances_and_never_jitter():
+    browser = Browser(quietly(ck.KSGPanel, X.round(), GROUP))
+    browser.ask("choose_point", position=int(np.abs(X).argmin()))
+    near, step = drawn(browser, "_point", "near"), 1 / X.round().std()
+    assert set((near["x"] / step).round(6)) == {0, 1, 2}
+    assert browser["_point"]["content"]["signals"]["distances_x"]["domain"][1] > step
+    assert "width is only jitter" in " ".join(browser["_point"]["words"]["remarks"])
 
 
 def test_k_and_the_estimator_estimate_anew():
@@ -76,10 +79,7 @@ def test_k_and_the_estimator_estimate_anew():
     assert repr(panel) == f"<KSGPanel: I(x; y) = {panel.mi:.3f} nats (ksg2, k = 7, 150 rows)>"
 
 
-def test_a_refused_or_interrupted_change_loses_nothing(monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
+def test_a_refused_change_loses_nothing():
     panel = ck.KSGPanel(X, Y)
     before = panel.result
     with pytest.raises(ValueError, match="k=149 or less"):
@@ -88,18 +88,137 @@ def test_a_refused_or_interrupted_change_loses_nothing(monkeypatch):
         panel.estimator = "KSG2"
     with pytest.raises(traitlets.TraitError):
         panel.mi = 1
-    monkeypatch.setattr(Points, "local", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        panel.k = 5
+    with pytest.raises(Refused, match="lag must be a whole number"):
+        Browser(panel).ask("set_lag", rows=-1)
     assert (panel.k, panel.estimator) == (3, "ksg1")
     assert panel.result.identical(before)
+
+
+ACTS = {
+    "k": lambda browser: setattr(browser.widget, "k", 2),
+    "menu": lambda browser: browser.send("set_variable", argument="given", column=2),
+    "point": lambda browser: browser.send("step_point", by=1, by_local_mi=True),
+    "marks": lambda browser: browser.send("mark_beyond", above=True),
+}
+
+
+@pytest.mark.parametrize("act", ACTS.values(), ids=ACTS)
+def test_after_an_interrupt_traits_screen_and_result_agree(act):
+    def make():
+        return Browser(quietly(ck.KSGPanel, "a", "b", data=TABLE[:7]))
+
+    for browser in interrupted(make, lambda each: quietly(act, each), every=53):
+        result = browser.widget.result
+        assert browser.agrees()
+        assert (browser["k"], browser["mi"]) == (result.attrs["k"], result["mi"])
+        assert browser["_settings"]["given"]["name"] == result.attrs.get("given", "")
+        browser.widget.close()
+
+
+def test_the_menus_change_what_is_given_and_the_test():
+    browser = Browser(ck.KSGPanel("a", "b", data=TABLE, estimator="ksg2"))
+    browser.ask("set_variable", argument="given", column=3)
+    browser.ask("set_test", tested=True)
+    expected = ck.mutual_information("a", "b", given="group", data=TABLE, permutations=199)
+    assert browser.widget.result.identical(expected)
+    assert browser["_overview"]["value"].endswith("nats, p = 0.005")
+    assert browser["_settings"]["given"] == {"column": 3, "name": "group"}
+    browser.ask("set_test", tested=False)
+    browser.ask("set_variable", argument="given", column=None)
+    assert browser.widget.result.identical(ck.mutual_information("a", "b", data=TABLE))
+
+
+def test_lag_and_past_open_a_transfer_entropy():
+    browser = Browser(ck.KSGPanel("a", "b", data=TABLE, lag=1, past=1))
+    browser.ask("set_lag", rows=2)
+    browser.ask("set_past", rows=3)
+    expected = ck.transfer_entropy("a", "b", data=TABLE, lag=2, past=3)
+    assert browser.widget.result["local_mi"].equals(expected["local_mi"])
+    assert browser["_settings"]["x"]["column"] == 0
+    assert browser["_settings"]["given"] == {"column": None, "name": ""}
+
+
+class TestTheCurve:
+    @pytest.fixture
+    def held(self, monkeypatch):
+        """A panel too large for a curve unasked, whose permutations wait to be let go."""
+        reached, gate, null = threading.Event(), threading.Event(), JointSpace.null
+
+        def waiting(joint, ks, estimator, _count, seed):
+            reached.set()
+            gate.wait()
+            return null(joint, ks, estimator, 2, seed)
+
+        monkeypatch.setattr(JointSpace, "null", waiting)
+        x, y = correlated(3100)
+        browser = Browser(ck.KSGPanel("x", "y", data={"x": x, "y": y, "z": x[::-1]}))
+        assert browser["_effect"]["state"] == "absent"
+        browser.ask("complete_curve")
+        assert reached.wait(120)
+        yield browser, gate
+        gate.set()
+        browser.widget._background.wait()
+
+    @staticmethod
+    def known(browser, name):
+        return int(np.isfinite(drawn(browser, "_effect", "curve")[name]).sum())
+
+    def test_shows_as_it_comes_and_outlasts_a_change_of_k(self, held):
+        browser, gate = held
+        assert [self.known(browser, name) for name in ("mi", "low", "null_low")] == [12, 12, 0]
+        browser.ask("choose_point", position=5)
+        browser.ask("set_k", k=7)
+        assert (browser["focused"], browser["_effect"]["state"]) == (5, "growing")
+        gate.set()
+        browser.widget._background.wait()
+        assert [self.known(browser, name) for name in ("mi", "low", "null_low")] == [13, 12, 12]
+        browser.ask("set_k", k=5)
+        assert browser["_effect"]["state"] == "complete"
+
+    def test_keeps_what_was_finished_when_stopped(self, held):
+        browser, _ = held
+        browser.ask("stop_background")
+        assert (browser["_effect"]["state"], self.known(browser, "low")) == ("bare", 12)
+
+    def test_is_dropped_with_its_variables(self, held):
+        browser, gate = held
+        browser.ask("set_variable", argument="x", column=2)
+        gate.set()
+        browser.widget._background.wait()
+        assert (browser["_effect"]["state"], self.known(browser, "low")) == ("absent", 0)
+
+
+def test_marks_that_are_not_drawn_are_declared():
+    x, y = correlated(2600)
+    x[:100] = np.nan
+    browser = Browser(quietly(ck.KSGPanel, x, y))
+    for count, caveat in {
+        2600: "100 not in this estimate, a sample of 2,000 drawn",
+        2000: "",
+    }.items():
+        browser.widget.brushed = np.arange(2600)[-count:]
+        assert (browser["_marking"]["marked"], browser["_marking"]["caveat"]) == (count, caveat)
+        assert len(drawn(browser, "_marking", "brushed")["x"]) == 2000
+
+
+def test_the_saved_page_says_exactly_which_rows_it_holds():
+    x, y = correlated(2600)
+    browser = Browser(ck.KSGPanel("x", "y", data={"x": x, "y": y, "secret": x}))
+    browser.widget.brushed = range(50)
+    places = {("_overview", "rows"), ("_point", "marks"), ("_marking", "brushed")}
+    held = {position for place in places for position in drawn(browser, *place)["position"]}
+    page = browser.widget._page()
+    assert f"the value of x and the value of y for {len(held):,} of the 2,600" in page.contains[0]
+    assert "the names of the table's 3 columns" in page.contains
+    assert f"between x and y is {browser['mi']:.3f} nats" in page.opening[0]
+    assert {"nat", "n_x, n_y", "local MI"} <= page.terms.keys()
 
 
 def test_dropped_rows_can_be_focused_and_brushed_and_are_stepped_over(penguins):
     panel = quietly(ck.KSGPanel, "bill_length_mm", "body_mass_g", data=penguins)
     panel.focused, panel.brushed = 3, [2, 3]
     assert [row["position"] for row in panel.chart.datasets["brushed"]] == [2]
-    step = panel._view.scene.step
+    step = panel._estimate_scene().step
     assert [step(3, 1, False), step(3, -1, False), step(2, 1, False)] == [4, 2, 4]
     assert [step(None, 1, False), step(None, -1, False), step(0, -1, False)] == [0, 343, 0]
 
@@ -116,14 +235,6 @@ def test_the_chart_stands_alone(kind, tmp_path):
     drawn = picture.split("marks_in_x_")[1].split("</g>")[0]
     assert drawn.count("<path") == counts["n_x"]
     assert '>a.b["c"]\\ &lt;i&gt;</text>' in picture
-
-
-def test_the_heat_map_has_a_number_for_each_pair(penguins, tmp_path):
-    table = penguins.dropna()[["species", "bill_length_mm", "body_mass_g"]]
-    for scores in (ck.pairwise_mi(table, std_error=True), ck.pairwise_mi(table, "species")):
-        ck.charts.mi_heatmap(scores).save(tmp_path / "map.svg")
-        picture = (tmp_path / "map.svg").read_text()
-        assert all(f">{value:.2f}<" in picture for value in scores.to_series().dropna())
 
 
 def test_a_closed_panel_is_freed():

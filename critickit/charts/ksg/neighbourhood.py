@@ -11,48 +11,75 @@ from critickit.charts.ksg.parts import (
     along,
     at,
     by_local_mi,
+    dates,
+    frame,
     layer,
     pixels,
-    ruler,
     signal,
+    slanting,
     titles,
 )
 from critickit.charts.theme import Palette
+from critickit.samples.columns import MISSING
 
 MARGINAL_GAP, MARGINAL_DEPTH = 6, 34
 
 
 def joint(palette: Palette) -> alt.LayerChart:
     rows = layer("rows").mark_circle(size=signal("dot_size"), opacity=1, fillOpacity=0.8)
-    brushed = layer("brushed").mark_circle(size=signal("dot_size"), color=palette.purple, opacity=1)
-    return alt.LayerChart(
+    plot = alt.LayerChart(
         layer=[
+            *_lanes_of_gaps(palette),
             *_strips("box", palette),
             rows.encode(
-                x=along("joint_x", "x"),
+                x=along("joint_x", "x", **slanting("joint_x")),
                 y=along("joint_y", "y"),
                 color=by_local_mi(palette, palette.dot),
             ),
-            brushed.encode(x=at("x"), y=at("y")),
             *_marginals(palette),
             *_marks("marks", "box", "mark_size", palette),
-            *titles("joint_x", "joint_y", "joint_size", 65, palette),
+            _marked(layer("brushed"), "1.3 * dot_size", palette),
+            *titles("joint", palette),
         ]
     )
+    apart = alt.Resolve(scale={"x": "independent", "y": "independent"})
+    return alt.LayerChart(layer=[dates("joint_x", "joint_y"), plot], resolve=apart)
 
 
 def distances(palette: Palette) -> alt.LayerChart:
-    others = layer("near", where="!(datum.in_x || datum.in_y || datum.chosen)")
+    others = layer("near", where="!(datum.in_x || datum.in_y || datum.in_z || datum.chosen)")
     return alt.LayerChart(
         layer=[
             *_strips("near_box", palette),
             others.mark_circle(size=26, color=palette.dot, opacity=1).encode(
-                x=along("near_x", "x"), y=along("near_y", "y")
+                x=along("distances_x", "x", ticks=3), y=along("distances_y", "y", ticks=3)
             ),
             *_marks("near", "near_box", "130", palette),
-            *titles("near_x", "near_y", "distances_size", 44, palette),
+            _marked(layer("near", "near_brushed", "datum.brushed"), "34", palette),
+            *titles("distances", palette),
         ]
     )
+
+
+def _lanes_of_gaps(palette: Palette) -> list[alt.Chart]:
+    """Where an axis has rows without a value, they stand apart at its low end."""
+    x_lane, y_lane = (layer(f"{side}_gaps").mark_rect(color=palette.panel) for side in "xy")
+    text: dict[str, Any] = {"text": MISSING, "color": palette.muted, "fontSize": 11}
+    x_name = layer("x_gaps", "x_gaps_name").mark_text(baseline="top", dy=5, **text)
+    y_name = layer("y_gaps", "y_gaps_name").mark_text(align="right", dx=-5, **text)
+    return [
+        x_lane.encode(x=at("low"), x2="high"),
+        y_lane.encode(y=at("low"), y2="high"),
+        x_name.encode(x=at("middle"), y=pixels("joint_size[1]")),
+        y_name.encode(y=at("middle"), x=pixels("0")),
+    ]
+
+
+def _marked(rows: alt.Chart, size: str, palette: Palette) -> alt.Chart:
+    """Drawn last, and small enough that the marks beneath show around them."""
+    style: dict[str, Any] = {"stroke": palette.paper, "strokeWidth": 0.5, "opacity": 1}
+    dots: alt.Chart = rows.mark_circle(size=signal(size), fill=palette.purple, **style)
+    return dots.encode(x=at("x"), y=at("y"))
 
 
 def _strips(box: str, palette: Palette) -> list[alt.Chart]:
@@ -115,11 +142,9 @@ def _reach(depth: str) -> str:
 
 JOINT = Part(
     joint,
-    ("rows", "brushed", "x_marginal", "y_marginal", "box", "marks"),
+    ("rows", "brushed", "x_marginal", "y_marginal", "x_gaps", "y_gaps", "box", "marks"),
     {
-        **ruler("joint_x"),
-        **ruler("joint_y"),
-        "joint_size": [380, 380],
+        **frame("joint", [380, 380]),
         "dot_size": 20,
         "mark_size": 80,
         "edge_dashes": [],
@@ -130,5 +155,5 @@ JOINT = Part(
 DISTANCES = Part(
     distances,
     ("near", "near_box"),
-    {**ruler("near_x"), **ruler("near_y"), "distances_size": [240, 240], "edge_dashes": []},
+    {**frame("distances", [240, 240]), "edge_dashes": []},
 )

@@ -10,9 +10,9 @@ from critickit.charts.ksg.parts import (
     at,
     by_local_mi,
     caption,
+    frame,
     layer,
     pixels,
-    ruler,
     titles,
 )
 from critickit.charts.theme import Palette
@@ -39,7 +39,7 @@ def counts(palette: Palette) -> alt.LayerChart:
             chosen.mark_circle(size=64, color=palette.ink, stroke=palette.paper, opacity=1).encode(
                 **place
             ),
-            *titles("counts_x", "counts_y", "counts_size", 38, palette),
+            *titles("counts", palette),
         ]
     )
 
@@ -55,8 +55,8 @@ def histogram(palette: Palette) -> alt.LayerChart:
             layer("bins")
             .mark_rect(**bars)
             .encode(
-                x=along("local_x", "low"),
-                y=along("local_y", "rows"),
+                x=along("histogram_x", "low", ticks=4),
+                y=along("histogram_y", "rows", ticks=2, tickMinStep=1),
                 color=by_local_mi(palette, palette.dot),
                 **span,
             ),
@@ -66,7 +66,7 @@ def histogram(palette: Palette) -> alt.LayerChart:
             layer("chosen", "histogram_chosen")
             .mark_rule(color=palette.ink, strokeWidth=1.5)
             .encode(x=at("local")),
-            *titles("local_x", "local_y", "histogram_size", 38, palette),
+            *titles("histogram", palette),
         ]
     )
 
@@ -94,14 +94,14 @@ def curve(palette: Palette) -> alt.LayerChart:
             layer("curve", "curve_errors", "isValid(datum.low)")
             .mark_rule(opacity=0.6)
             .encode(y=at("low"), y2="high", **place),
-            layer("curve")
+            layer("curve", where="isValid(datum.mi)")
             .mark_line(strokeWidth=1.5)
-            .encode(x=along("curve_x", "place"), y=along("curve_y", "mi"), stroke=colour),
+            .encode(x=along("curve_x", "place"), y=along("curve_y", "mi", ticks=2), stroke=colour),
             current.mark_point(size=40, opacity=1).encode(
                 y=at("mi"), fill=pixels(f"'{palette.paper}'"), **place
             ),
             *keys,
-            *titles("curve_x", "curve_y", "curve_size", 38, palette),
+            *titles("curve", palette),
         ]
     )
 
@@ -110,20 +110,18 @@ _SHADING = {"coloured": False, "shades": [0, 1]}
 COUNTS = Part(
     counts,
     ("counts", "brushed", "chosen"),
-    {**ruler("counts_x"), **ruler("counts_y"), "counts_size": SIZE, **_SHADING},
+    {**frame("counts", SIZE), **_SHADING},
 )
 HISTOGRAM = Part(
     histogram,
     ("bins", "brushed_bins", "brush", "chosen"),
-    {**ruler("local_x"), **ruler("local_y"), "histogram_size": SIZE, **_SHADING},
+    {**frame("histogram", SIZE), **_SHADING},
 )
 CURVE = Part(
     curve,
     ("curve",),
     {
-        **ruler("curve_x"),
-        **ruler("curve_y"),
-        "curve_size": SIZE,
+        **frame("curve", SIZE),
         "curve_keys": [],
         "k": 3,
         "estimator": "ksg1",

@@ -1,15 +1,31 @@
 """What the panel's charts are made from. The user's text reaches them only as signal values."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import altair as alt
 
+from critickit.charts.ksg.rulers import Ruler, blank_ruler
 from critickit.charts.theme import Palette
+
+PartName = Literal["joint", "distances", "counts", "histogram", "curve"]
 
 #: Lozenges that lie along their strips, and cross into a star on a row that both strips count.
 UPRIGHT, LYING = "M0,-1L.5,0L0,1L-.5,0Z", "M-1,0L0,.5L1,0L0,-.5Z"
+SLANT = 40  # degrees
+DATE_FORMATS = {
+    "year": "%Y",
+    "quarter": "%b %Y",
+    "month": "%b %Y",
+    "week": "%-d %b",
+    "date": "%-d %b",
+    "hours": "%H:%M",
+    "minutes": "%H:%M",
+    "seconds": "%H:%M:%S",
+    "milliseconds": ":%S.%L",
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +35,17 @@ class Part:
     draw: Callable[[Palette], alt.LayerChart]
     datasets: tuple[str, ...]
     signals: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Content:
+    """Datasets, each as columns of numbers, and the values of signals."""
+
+    data: dict[str, dict[str, Any]] = field(default_factory=dict)
+    signals: dict[str, Any] = field(default_factory=dict)
+
+    def __or__(self, other: "Content") -> "Content":
+        return Content(self.data | other.data, self.signals | other.signals)
 
 
 def layer(dataset: str, name: str | None = None, where: str | None = None) -> alt.Chart:
@@ -35,24 +62,73 @@ def pixels(expression: str) -> dict[str, Any]:
     return {"value": signal(expression)}
 
 
-def ruler(name: str) -> dict[str, Any]:
-    """The first value of a signal that describes an axis."""
-    return {name: {"domain": [0, 1], "ticks": [], "labels": [], "title": ""}}
+def frame(part: str, size: list[int]) -> dict[str, Any]:
+    """The first values of the signals that every part has."""
+    x, y = blank_ruler(), blank_ruler()
+    return framed(part, x, y).signals | {f"{part}_size": size}
 
 
-def along(name: str, field: str) -> dict[str, Any]:
-    """A position channel whose domain, ticks and labels come from the ruler of that name."""
+def framed(part: str, x: Ruler, y: Ruler, **sides: float) -> Content:
+    """A part's two rulers, and the room around its plot for their labels and titles."""
+    lines = max(map(len, x["labels"] or []), default=1)
+    left, bottom = y["room"] + 22, 24.0 + 12 * lines
+    if x["slanted"]:
+        left = max(left, x["room"] * math.cos(math.radians(SLANT)))
+        bottom += x["room"] * math.sin(math.radians(SLANT))
+    margins = {"left": round(left), "top": 12, "right": 14, "bottom": round(bottom)} | sides
+    return Content(signals={f"{part}_x": x, f"{part}_y": y, f"{part}_margins": margins})
+
+
+def along(name: str, field: str, ticks: int = 5, **style: Any) -> dict[str, Any]:
+    """A position channel that follows the ruler of that name. ``dates`` labels its dates."""
+    named = f"{name}.labels[indexof({name}.ticks, datum.value)]"
     axis = {
-        "title": None,
-        "values": signal(f"{name}.ticks"),
-        "labelExpr": f"{name}.labels[indexof({name}.ticks, datum.value)]",
-        "labelOverlap": "greedy",
-        "labelSeparation": 6,
-        "labelFlush": False,
-        "labelLimit": 56,
+        "values": signal(f"{name}.format == 'date' ? [] : {name}.ticks"),
+        "tickCount": ticks,
     }
-    scale = {"domain": signal(f"{name}.domain"), "nice": False, "zero": False}
-    return {"field": field, "type": "quantitative", "scale": scale, "axis": axis}
+    label = f"{name}.labels ? {named} : format(datum.value, {name}.format)"
+    return _channel(name, field, "quantitative", label, axis | style)
+
+
+def slanting(name: str) -> dict[str, Any]:
+    """The style of an x axis whose labels may be too long to stand side by side."""
+    slanted = f"{name}.slanted"
+    return {
+        "labelAngle": signal(f"{slanted} ? {360 - SLANT} : 0"),
+        "labelAlign": signal(f"{slanted} ? 'right' : 'center'"),
+        "labelBaseline": "top",
+        "labelOverlap": signal(f"{slanted} ? false : 'greedy'"),
+    }
+
+
+def dates(x: str, y: str) -> alt.Chart:
+    """The axes of those rulers that hold dates, since a scale's type cannot follow a signal."""
+
+    def channel(name: str, orient: str) -> dict[str, Any]:
+        axis = {
+            "values": signal(f"{name}.format == 'date' ? null : []"),
+            "format": DATE_FORMATS,
+            "tickCount": 4,
+            "orient": orient,
+            "domain": False,
+        }
+        return _channel(name, "data", "temporal", "datum.label", axis, type="utc")
+
+    chart: alt.Chart = alt.Chart(alt.sequence(0, 0)).mark_point()
+    return chart.encode(x=channel(x, "bottom"), y=channel(y, "left"))
+
+
+def _channel(
+    name: str, field: str, kind: str, label: str, axis: dict[str, Any], **scale: str
+) -> dict[str, Any]:
+    labels = {"labelOverlap": "greedy", "labelSeparation": 6, "labelFlush": False, "labelLimit": 0}
+    labels["labelExpr"] = f"datum.value < {name}.least ? '' : {label}"
+    return {
+        "field": field,
+        "type": kind,
+        "scale": {"domain": signal(f"{name}.domain"), "nice": False, "zero": False, **scale},
+        "axis": {"title": None, **labels, **axis},
+    }
 
 
 def at(field: str) -> dict[str, str]:
@@ -66,19 +142,15 @@ def caption(text: str, x: str, y: str, colour: str, **style: Any) -> alt.Chart:
     return chart.encode(text=pixels(text), x=pixels(x), y=pixels(y))
 
 
-def titles(x: str, y: str, size: str, left: int, palette: Palette) -> list[alt.Chart]:
-    """The titles of two rulers, for a plot whose width and height are the signal ``size``."""
-    width, height = f"{size}[0]", f"{size}[1]"
+def titles(part: str, palette: Palette) -> list[alt.Chart]:
+    """The titles of a part's rulers, at the outer edge of its margins."""
+    width, height, margins = f"{part}_size[0]", f"{part}_size[1]", f"{part}_margins"
+    below, beside = f"{height} + {margins}.bottom - 8", f"8 - {margins}.left"
+    across = signal(f"{width} + 2 * min({margins}.left, {margins}.right)")
+    up = signal(f"{height} + 2 * min({margins}.top, {margins}.bottom)")
     return [
-        caption(f"{x}.title", f"{width} / 2", f"{height} + 28", palette.muted, limit=signal(width)),
-        caption(
-            f"{y}.title",
-            f"-{left}",
-            f"{height} / 2",
-            palette.muted,
-            angle=270,
-            limit=signal(height),
-        ),
+        caption(f"{part}_x.title", f"{width} / 2", below, palette.muted, limit=across),
+        caption(f"{part}_y.title", beside, f"{height} / 2", palette.muted, angle=270, limit=up),
     ]
 
 

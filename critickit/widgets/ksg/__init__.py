@@ -1,4 +1,4 @@
-"""The KSG panel. js/src/ksg draws what these modules work out."""
+"""The KSG panel. js/src/ksg draws what these modules send."""
 
 from critickit.widgets.ksg.panel import KSGPanel
 

@@ -1,28 +1,43 @@
-"""``KSGPanel``: gestures become changes to a view, and the view becomes traits."""
+"""``KSGPanel``: the view of an estimate, with the controls that change the estimate."""
 
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import altair as alt
-import traitlets
 import xarray as xr
 
 from critickit.arguments import known_options, whole_number
-from critickit.charts.ksg.assembly import empty_specs
+from critickit.charts.ksg.scene import typical_position
+from critickit.charts.ksg.standalone import standalone
 from critickit.information.estimate import Estimate
+from critickit.information.explanation.curve import Curve
+from critickit.information.explanation.question import Question
+from critickit.information.explanation.summary import headline
 from critickit.information.inputs import Table
-from critickit.information.options import OPTION_NAMES, Options
-from critickit.widgets.base import Widget, packet_trait
-from critickit.widgets.ksg.view import View
-from critickit.widgets.packets import pack
+from critickit.information.options import OPTION_NAMES, EstimateOptions, Estimator
+from critickit.widgets.ksg import packets
+from critickit.widgets.ksg.page import panel_page
+from critickit.widgets.ksg.protocol import Packets
+from critickit.widgets.ksg.view import EstimateView
+from critickit.widgets.page import Page
+from critickit.widgets.screen import Screen
+from critickit.widgets.traits import mirror
+
+PERMUTATIONS = 199
 
 
-class KSGPanel(Widget):
+class KSGPanel(EstimateView):
     """An estimate of mutual information, point by point.
 
     Parameters
     ----------
     x, y, data, given, **options
-        As for `critickit.mutual_information`, with a single k. With ``data``, menus change x and y.
+        As for `critickit.mutual_information`, with a single k. With ``data``, menus change x, y
+        and ``given``.
+    lag
+        Take x this many rows earlier than y.
+    past
+        Condition on this many earlier values of y, as `critickit.transfer_entropy` does.
 
     Attributes
     ----------
@@ -46,140 +61,108 @@ class KSGPanel(Widget):
     10
     """
 
-    k: Any = traitlets.Any(help="Neighbours for each row.").tag(sync=True)
-    estimator: Any = traitlets.Any(help="'ksg1' or 'ksg2'.").tag(sync=True)
-    mi = traitlets.Float(read_only=True, help="The estimate.").tag(sync=True)
-    _charts = packet_trait()
-    _menus = packet_trait()
-    _overview = packet_trait()
-    _point = packet_trait()
-    _marking = packet_trait()
+    k = mirror(
+        lambda self: self._shown_estimate().options.k,
+        lambda self, k: self._on_set_k(k),
+        help="Neighbours for each row.",
+    )
+    estimator = mirror(
+        lambda self: self._shown_estimate().options.estimator,
+        lambda self, estimator: self._on_set_estimator(estimator),
+        help="'ksg1' or 'ksg2'.",
+    )
+    mi = mirror(
+        lambda self: float(self._shown_estimate().in_units()["mi"][0]), help="The estimate."
+    )
 
-    _page_title = "Mutual information, point by point"
-    _page_contents = "the values of the rows that are drawn, and the names of the table's columns"
+    _stopped = "Stopped. The panel shows the last estimate that was finished."
 
     def __init__(
-        self, x: object, y: object, *, data: object = None, given: object = None, **options: Any
+        self,
+        x: object,
+        y: object,
+        *,
+        data: object = None,
+        given: object = None,
+        lag: int = 0,
+        past: int = 0,
+        **options: Any,
     ) -> None:
-        known_options(options, ["data", "given", *OPTION_NAMES])
-        options["k"] = whole_number("k", options.get("k", Options.k), 1)
-        self._table = None if data is None else Table(data)
-        self._arguments = {"x": x, "y": y, "given": given}
-        self._view = View.of(Estimate.read(self._arguments, self._table, Options(**options)))
-        self._brush: tuple[float, float] | None = None
-        self._coloured = False
-        super().__init__("ksg", len(self._view.scene.index.given))
-
-        self._charts = pack(empty_specs())
-        self.focused = self._view.scene.typical_position()
-        self._show_estimate()
-        self.observe(self._show_estimate, ["k", "estimator"])
-        self.observe(self._show_point, "focused")
-        self.observe(self._show_brushed, "brushed")
+        known_options(options, ["data", "given", "lag", "past", *OPTION_NAMES])
+        options["k"] = whole_number("k", options.get("k", EstimateOptions.k), 1)
+        table = None if data is None else Table(data)
+        arguments = {"x": x, "y": y, "given": given}
+        self._question = Question.of(arguments, table, EstimateOptions(**options), lag, past)
+        estimate = self._question.estimate
+        self._curve = Curve(estimate.problem)
+        self._in_time = bool(lag or past)
+        self._permutations = estimate.options.permutations or PERMUTATIONS
+        rows = len(estimate.problem.index.given)
+        super().__init__("ksg", rows, focused=typical_position(estimate))
 
     @property
     def result(self) -> xr.Dataset:
         """What `critickit.mutual_information` gives for the variables and options on screen."""
-        return self._view.estimate.dataset()
+        return self._shown_estimate().dataset()
 
     @property
     def chart(self) -> alt.HConcatChart:
         """What is on screen, as an Altair chart that stands alone."""
-        return self._view.chart(self.focused, self._current_marking())
+        scene = self._estimate_scene()
+        marking = scene.marking(self._marked, self._span(scene.estimate), self._coloured)
+        curve = self._shown_curve(scene.estimate)
+        return standalone(scene, self.focused, self._marked, marking, curve)
 
     def __repr__(self) -> str:
-        rows, method = len(self._view.scene.index), self._view.estimate.method
-        return f"<KSGPanel: {self._view.title} ({method}, k = {self.k}, {rows:,} rows)>"
+        estimate = self._shown_estimate()
+        how = f"{estimate.method}, k = {self.k}, {len(estimate.problem.index):,} rows"
+        return f"<KSGPanel: {estimate.problem.title} = {headline(estimate)} ({how})>"
 
-    @traitlets.default("k")
-    def _first_k(self) -> int:
-        return self._view.estimate.options.ks[0]
+    def _shown_estimate(self) -> Estimate:
+        return self._question.estimate
 
-    @traitlets.default("estimator")
-    def _first_estimator(self) -> str:
-        return self._view.estimate.options.estimator
+    def _shown_curve(self, estimate: Estimate) -> Curve:
+        return self._reuse(Curve.through, self._curve, estimate)
 
-    @traitlets.validate("k", "estimator")
-    def _estimate_anew(self, proposal: Any) -> Any:
-        # Here, so that an error or an interrupt leaves the trait as it was.
-        name = proposal.trait.name
-        value = whole_number("k", proposal.value, 1) if name == "k" else proposal.value
-        self._view = self._view.with_options(**{name: value})
-        return value
+    def _draw(self) -> Screen:
+        question, growing = self._question, self._background.running
+        estimate, report = question.estimate, question.estimate.report
+        shown: Packets = {
+            **self._estimate_packets(estimate),
+            "_settings": self._reuse(packets.settings, question, self._in_time),
+            "_effect": self._reuse(packets.effect, self._shown_curve(estimate), estimate, growing),
+        }
+        return Screen(shown, report.doubts, report.notes)
 
-    def _show_estimate(self, _change: object = None) -> None:
-        with self.hold_sync():
-            self._overview = pack(self._view.overview())
-            self._menus = pack(self._current_menus())
-            self._show_point()
-            self._show_brushed()
-            self.set_trait("mi", float(self._view.estimate.in_units()["mi"][0]))
+    def _page(self) -> Page:
+        scene = self._estimate_scene()
+        return panel_page(scene, self._estimate_packets(scene.estimate), self._question.columns)
 
-    def _show_point(self, _change: object = None) -> None:
-        self._point = pack(self._view.point(self.focused))
+    def _ask(self, question: Question) -> None:
+        """The curve belongs to the variables, so k and the estimator leave it as it is."""
+        if question.estimate.problem is not self._shown_estimate().problem:
+            self._background.cancel()
+        self._question = question
 
-    def _show_brushed(self, _change: object = None) -> None:
-        self._brush = None  # the range that was dragged no longer says which rows are marked
-        self._show_marking()
+    def _on_set_k(self, k: int) -> None:
+        self._ask(self._question.with_options(k=whole_number("k", k, 1)))
 
-    def _show_marking(self) -> None:
-        self._marking = pack(self._current_marking())
+    def _on_set_estimator(self, estimator: Estimator) -> None:
+        self._ask(self._question.with_options(estimator=estimator))
 
-    def _current_marking(self) -> dict[str, Any]:
-        return self._view.marking(self.brushed, self._brush, self._coloured)
+    def _on_set_test(self, tested: bool) -> None:
+        self._ask(self._question.with_options(permutations=self._permutations if tested else 0))
 
-    def _current_menus(self) -> dict[str, Any] | None:
-        if self._table is None:
-            return None
-        problem = self._view.estimate.problem
-        columns = [str(name) for name in self._table.frame.columns]
-        return {"columns": columns, "x": problem.x.name, "y": problem.y.name}
+    def _on_set_variable(self, argument: Literal["x", "y", "given"], column: int | None) -> None:
+        self._ask(self._question.with_column(argument, column))
 
-    def _on_choose(self, position: object) -> None:
-        self.focused = whole_number("Point", position, 0, self._input_length - 1)
+    def _on_set_lag(self, rows: int) -> None:
+        self._ask(self._question.with_time(rows, self._shown_estimate().problem.past))
 
-    def _on_choose_by_value(self, local_mi: float) -> None:
-        self.focused = self._view.scene.position_nearest(local_mi)
-
-    def _on_step(self, by: int, by_local_mi: bool) -> None:
-        if by:
-            self.focused = self._view.scene.step(self.focused, by, by_local_mi)
-
-    def _on_set_k(self, k: object) -> None:
-        self.k = k
-
-    def _on_set_estimator(self, estimator: str) -> None:
-        self.estimator = estimator
-
-    def _on_set_variable(self, side: str, column: int) -> None:
-        assert self._table, "only a panel with data= has menus"
-        arguments = self._arguments | {side: [self._table.frame.columns[column]]}
-        self._view = View.of(Estimate.read(arguments, self._table, self._view.estimate.options))
-        self._arguments = arguments
-        self._show_estimate()
-
-    def _on_brush(self, low: float, high: float) -> None:
-        self.brushed = self._view.scene.positions_between(low, high)
-        self._brush = (low, high)
-        self._show_marking()
-
-    def _on_brush_beyond(self, above: bool) -> None:
-        scene = self._view.scene
-        if (row := scene.row_at(self.focused)) is not None:
-            end = scene.local.max() if above else scene.local.min()
-            self._on_brush(*sorted((float(scene.local[row]), float(end))))
-
-    def _on_clear_brush(self) -> None:
-        self.brushed = []
-        self._show_brushed()
-
-    def _on_show_doubt(self, doubt: int) -> None:
-        self.brushed = self._view.estimate.doubts[doubt].positions
-
-    def _on_colour(self, by_local_mi: bool) -> None:
-        self._coloured = by_local_mi
-        self._show_marking()
+    def _on_set_past(self, rows: int) -> None:
+        self._ask(self._question.with_time(self._shown_estimate().problem.lag, rows))
 
     def _on_complete_curve(self) -> None:
-        self._view = self._view.with_complete_curve()
-        self._overview = pack(self._view.overview())
+        estimate = self._shown_estimate()
+        curves = self._shown_curve(estimate).growing(estimate)
+        self._background.start(curves, partial(setattr, self, "_curve"), label="Effect of k")

@@ -1,98 +1,83 @@
-"""The panel's state as packets for the browser (see js/src/ksg/protocol.ts), or as one chart."""
+"""``EstimateView``: the part of a widget that opens an estimate up, point by point."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
-import altair as alt
-
-from critickit.charts.ksg.assembly import Content, standalone
+from critickit.arguments import whole_number
+from critickit.charts.ksg.assembly import empty_specs
+from critickit.charts.ksg.scene import Scene
+from critickit.core.arrays import Ints
 from critickit.information.estimate import Estimate
-from critickit.widgets.ksg.curve import Curve
-from critickit.widgets.ksg.neighbourhood import NOTHING, Neighbourhood
-from critickit.widgets.ksg.scene import Scene
-from critickit.widgets.ksg.words import explanation, headline, plain_lines
+from critickit.widgets.base import Widget
+from critickit.widgets.ksg import packets
+from critickit.widgets.ksg.protocol import EstimatePackets
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """All that follows from one estimate. A change makes a new view, so a failure loses nothing."""
+class Drag(NamedTuple):
+    """A range of local MI. It is drawn while it still says which rows are marked."""
 
-    scene: Scene
-    curve: Curve
+    span: tuple[float, float]
+    estimate: Estimate
+    marked: Ints
 
-    @classmethod
-    def of(cls, estimate: Estimate) -> "View":
-        return cls(Scene(estimate), Curve.if_quick(estimate))
 
-    @property
-    def estimate(self) -> Estimate:
-        return self.scene.estimate
+class EstimateView(Widget):
+    """A widget says which estimate it shows, and adds `_estimate_packets` to its screen.
 
-    @property
-    def title(self) -> str:
-        return f"{self.estimate.problem.title} = {headline(self.scene)}"
+    js/src/ksg/view.ts draws those. The chosen point is ``focused``, and marks are ``brushed``.
+    """
 
-    def with_options(self, **changes: Any) -> "View":
-        options = replace(self.estimate.options, **changes)
-        if options == self.estimate.options:
-            return self
-        estimate = Estimate.of(self.estimate.problem, options)
-        if options.k in self.curve.ks and options.estimator in self.curve.columns["estimator"]:
-            return View(Scene(estimate), self.curve)
-        return View.of(estimate)
+    _drag: Drag | None = None
+    _coloured = False
 
-    def with_complete_curve(self) -> "View":
-        return View(self.scene, Curve.of(self.estimate, complete=True))
+    def _shown_estimate(self) -> Estimate | None:
+        """The same object, for as long as the same estimate is shown."""
+        raise NotImplementedError
 
-    def overview(self) -> dict[str, Any]:
-        estimate, scene, report = self.estimate, self.scene, self.estimate.report
-        with_rows = {
-            doubt.text: at for at, doubt in enumerate(estimate.doubts) if doubt.positions.size
-        }
+    def _estimate_packets(self, estimate: Estimate | None) -> EstimatePackets:
+        if estimate is None:
+            return {"_parts": empty_specs(), "_overview": None, "_point": None, "_marking": None}
+        scene, marked = self._reuse(Scene, estimate), self._marked
+        span = self._span(estimate)
         return {
-            "title": estimate.problem.title,
-            "value": headline(scene),
-            "method": estimate.method,
-            "k": estimate.options.k,
-            "parts": scene.parts,
-            "rows": len(scene.index),
-            "drawn": len(scene.background),
-            "lastPosition": len(scene.index.given) - 1,
-            "curve": "complete" if self.curve.complete else "bare" if self.curve.ks else "absent",
-            "warnings": [{"text": text, "doubt": with_rows.get(text)} for text in report.warnings],
-            "notes": report.notes,
-            "content": vars(self._content),
+            "_parts": empty_specs(),
+            "_overview": self._reuse(packets.overview, scene),
+            "_point": self._reuse(packets.point, scene, self.focused, marked),
+            "_marking": self._reuse(packets.marking, scene, marked, span, self._coloured),
         }
 
-    def point(self, position: int | None) -> dict[str, Any]:
-        content, words = self._point(position)
-        return {"position": position, "words": words, "content": vars(content)}
+    def _span(self, estimate: Estimate) -> tuple[float, float] | None:
+        drag = self._drag
+        current = drag and drag.estimate is estimate and drag.marked is self._marked
+        return drag.span if drag and current else None
 
-    def marking(self, brushed: list[int], span: Any, coloured: bool) -> dict[str, Any]:
-        rows = self.scene.index.rows_at(brushed)
-        content = self.scene.brushed(rows, span) | Content(signals={"coloured": coloured})
-        return {"brushed": len(rows), "coloured": coloured, "content": vars(content)}
+    def _estimate_scene(self) -> Scene:
+        if (estimate := self._shown_estimate()) is None:
+            raise ValueError("No estimate is open.")
+        return self._reuse(Scene, estimate)
 
-    def chart(self, position: int | None, marking: dict[str, Any]) -> alt.HConcatChart:
-        scene = self.scene
-        around, words = self._point(position)
-        lines = [*(plain_lines(words) if words else []), *self.estimate.report.warnings]
-        if len(scene.background) < len(scene.index):
-            lines.append(
-                f"The grey dots are {len(scene.background):,} of {len(scene.index):,} rows."
-            )
-        parts = [part for part in scene.parts if part != "curve" or self.curve.ks]
-        content = self._content | around | Content(**marking["content"])
-        return standalone(content, parts, self.title, lines)
+    def _on_choose_point(self, position: int) -> None:
+        self.focused = whole_number("Point", position, 0, self._input_length - 1)
 
-    @cached_property
-    def _content(self) -> Content:
-        return self.scene.content() | self.curve.content(self.estimate)
+    def _on_choose_by_value(self, local_mi: float) -> None:
+        self.focused = self._estimate_scene().position_nearest(local_mi)
 
-    def _point(self, position: int | None) -> tuple[Content, dict[str, Any] | None]:
-        row = self.scene.row_at(position)
-        if row is None:
-            return NOTHING, None
-        around = Neighbourhood(self.scene, row)
-        return around.content(), explanation(around)
+    def _on_step_point(self, by: int, by_local_mi: bool) -> None:
+        if by:
+            self.focused = self._estimate_scene().step(self.focused, by, by_local_mi)
+
+    def _on_mark_between(self, low: float, high: float) -> None:
+        scene = self._estimate_scene()
+        self.brushed = scene.positions_between(low, high)
+        self._drag = Drag((low, high), scene.estimate, self._marked)
+
+    def _on_mark_beyond(self, above: bool) -> None:
+        scene = self._estimate_scene()
+        if (row := scene.row_at(self.focused)) is not None:
+            end = scene.local.max() if above else scene.local.min()
+            self._on_mark_between(*sorted((float(scene.local[row]), float(end))))
+
+    def _on_unmark(self) -> None:
+        self.brushed = []
+
+    def _on_colour_points(self, by_local_mi: bool) -> None:
+        self._coloured = by_local_mi

@@ -1,6 +1,6 @@
 import { latest } from "../shared/channel";
 import type { View } from "../shared/chart";
-import type { Panel } from "./protocol";
+import type { EstimateHost, Panel } from "./protocol";
 
 /** In pixels: how far a click may miss a point, and how far a press must move to be a drag. */
 const REACH = 30;
@@ -12,16 +12,16 @@ interface Mark {
 }
 
 /** A click chooses the nearest point that is drawn, or a row from a marginal's bar. */
-export function chooseOnClick(host: Panel, view: View): void {
+export function chooseOnClick(host: EstimateHost, view: View): void {
   view.addEventListener("click", (event, item) => {
     const onBar = item?.mark.marktype === "rect" ? item.datum.position : undefined;
     const position = onBar ?? nearestPosition(view, pointer(view, event as MouseEvent));
-    if (position !== undefined) host.python.send("choose", { position }, latest);
+    if (position !== undefined) host.python.send("choose_point", { position }, latest);
   });
 }
 
 /** A drag marks the rows in a range of local MI; a click chooses the row nearest in value. */
-export function brushOnDrag(host: Panel, view: View): void {
+export function brushOnDrag(host: EstimateHost, view: View): void {
   const valueAt = (event: MouseEvent): number => {
     const scale = view.scale("x");
     const [left, right] = scale.range();
@@ -40,7 +40,7 @@ export function brushOnDrag(host: Panel, view: View): void {
     const finish = (release: PointerEvent) => {
       drag.abort();
       if (Math.abs(release.clientX - press.clientX) >= DRAG) {
-        host.python.send("brush", range(release), latest);
+        host.python.send("mark_between", range(release), latest);
       } else {
         view.data("brush", []).runAsync();
         host.python.send("choose_by_value", { local_mi: start }, latest);

@@ -1,32 +1,39 @@
 import { fill, h } from "../shared/dom";
-import type { Panel, Words } from "./protocol";
+import { counted } from "../shared/format";
+import type { EstimateHost, Words } from "./protocol";
+import { whenShown } from "./watch";
 
-/** What the marks mean, with this point's counts, and what happened at the box's edge. */
-export function legend(host: Panel): HTMLElement {
-  const element = h("div", { class: "ck-ksg-legend" });
-  host.watch(["_point"], () => {
-    const { words } = host.read("_point");
-    const keys = words?.legend.map(({ role, count, text }) =>
-      h(
-        "li",
-        { "data-role": role },
-        h("span", { class: "ck-ksg-key" }),
-        h("b", {}, count),
-        h("span", { class: "ck-muted" }, ` ${text}`),
-      ),
+/** What the marks mean, with this point's counts. */
+export function legend(host: EstimateHost): HTMLElement {
+  const element = h("ul", { class: "ck-ksg-legend" });
+  const key = (role: string, count: string, text: string) =>
+    h(
+      "li",
+      { "data-role": role },
+      h("span", { class: "ck-ksg-key" }),
+      h("span", {}, h("b", {}, count), h("span", { class: "ck-muted" }, ` ${text}`)),
     );
-    fill(element, h("ul", {}, ...(keys ?? [])));
+  host.watch(["_point", "_marking"], () => {
+    const keys = host.read("_point")?.words?.legend ?? [];
+    const { marked = 0, caveat = "" } = host.read("_marking") ?? {};
+    fill(
+      element,
+      ...keys.map(({ role, count, text }) => key(role, count, text)),
+      marked > 0 && key("marked", counted(marked, "row"), `marked${caveat && `: ${caveat}`}`),
+    );
   });
   return element;
 }
 
-/** The chosen point's formula, in symbols over numbers. */
-export function formula(host: Panel): HTMLElement {
+/** The chosen point's values, its formula in symbols over numbers, and remarks on both. */
+export function story(host: EstimateHost): HTMLElement {
   const element = h("div", { class: "ck-ksg-story", "aria-live": "polite" });
-  host.watch(["_point"], () => {
-    const { position, words } = host.read("_point");
+  whenShown(host, "_point", ({ position, words }) => {
     element.dataset.position = String(position);
-    if (words) return fill(element, sum(words), remarks(words));
+    if (words) {
+      const remarks = h("p", { class: "ck-muted ck-ksg-remarks" }, words.remarks.join(" "));
+      return fill(element, values(words), sum(words), remarks);
+    }
     const dropped = position === null ? "" : `Row ${position} was dropped from this estimate. `;
     const way = host.live ? "Click a point, or press an arrow key." : "No point is shown.";
     fill(element, h("p", { class: "ck-muted" }, dropped + way));
@@ -34,7 +41,23 @@ export function formula(host: Panel): HTMLElement {
   return element;
 }
 
-function sum({ heading, terms, value }: Words): HTMLElement {
+function values({ heading, values }: Words): HTMLElement {
+  return h(
+    "p",
+    { class: "ck-ksg-values" },
+    h("span", { class: "ck-heading" }, heading),
+    ...values.map(({ letter, name, text }) =>
+      h(
+        "span",
+        { "data-role": `in_${letter}` },
+        h("span", { class: "ck-muted" }, `${name} `),
+        text,
+      ),
+    ),
+  );
+}
+
+function sum({ terms, value }: Words): HTMLElement {
   const column = (symbols: string, numbers: string, role?: string | null) =>
     h(
       "span",
@@ -46,20 +69,6 @@ function sum({ heading, terms, value }: Words): HTMLElement {
     sign && column("", sign),
     column(symbols, numbers, role),
   ]);
-  return h(
-    "div",
-    {},
-    h("p", { class: "ck-heading ck-clip" }, heading),
-    h(
-      "p",
-      { class: "ck-ksg-formula" },
-      ...parts,
-      column("", "="),
-      column("local MI", value, "value"),
-    ),
-  );
-}
-
-function remarks({ share, remarks }: Words): HTMLElement {
-  return h("p", { class: "ck-muted ck-ksg-remarks" }, [...remarks, share].join(" "));
+  const equals = terms.length > 0 && column("", "=");
+  return h("p", { class: "ck-ksg-formula" }, ...parts, equals, column("local MI", value, "value"));
 }

@@ -1,0 +1,95 @@
+"""The estimate against k, for each estimator that applies. It is worked out a piece at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from critickit.core.arrays import Floats
+from critickit.information.estimate import Estimate
+from critickit.information.options import ESTIMATORS, MOST_NEIGHBOURS, Estimator
+from critickit.information.problem import Problem
+
+#: The estimate itself, its standard error, and the top of the band of chance, in their order.
+Quantity = Literal["mi", "std_error", "null_high"]
+QUANTITIES: tuple[Quantity, ...] = ("mi", "std_error", "null_high")
+
+KS = (1, 2, 3, 5, 10, 20)
+PERMUTATIONS = 39
+#: Up to this many values, rows times columns, the bare curve is quick enough to come unasked.
+QUICK = 6000
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    problem: Problem
+    #: In nats, for each estimator and k: what has been worked out so far.
+    points: dict[tuple[Estimator, int], dict[str, float]] = field(default_factory=dict)
+
+    @property
+    def has_line(self) -> bool:
+        return len({k for _, k in self.points}) > 1
+
+    def through(self, estimate: Estimate) -> "Curve":
+        """With the estimate's own point, and the bare line if that is quick."""
+        problem = estimate.problem
+        curve = self if self.problem is problem else Curve(problem)
+        own = {"mi": estimate.summary["mi"]}
+        curve = curve._with(estimate.options.estimator, estimate.options.ks, own)
+        columns = sum(len(each.columns) for each in problem.variables)
+        if estimate.method != "counts" and columns * len(problem.index) <= QUICK:
+            *_, curve = curve, *curve.growing(estimate, ("mi",))
+        return curve
+
+    def growing(
+        self, estimate: Estimate, quantities: tuple[Quantity, ...] = QUANTITIES
+    ) -> Iterator["Curve"]:
+        """Ever fuller curves, the cheapest pieces first. Nothing is worked out twice."""
+        curve = self
+        for quantity, estimator, ks in self.lacking(estimate, quantities):
+            curve = curve._with(estimator, ks, _measure(estimate, quantity, estimator, ks))
+            yield curve
+
+    def lacking(
+        self, estimate: Estimate, quantities: tuple[Quantity, ...] = QUANTITIES
+    ) -> list[tuple[Quantity, Estimator, list[int]]]:
+        joint, options = self.problem.joint, estimate.options
+        fitting = {
+            k
+            for k in (*KS, *options.ks)
+            if 4 * joint.smallest_part(k) <= len(joint) and k * len(joint) <= MOST_NEIGHBOURS
+        }
+        pieces = []
+        for quantity in quantities:
+            # Error bars split the rows, so a k that is large for the data goes without.
+            wanted = sorted(fitting if quantity == "std_error" else {*fitting, *options.ks})
+            for estimator in estimators(estimate):
+                if ks := [k for k in wanted if quantity not in self.points.get((estimator, k), ())]:
+                    pieces.append((quantity, estimator, ks))
+        return pieces
+
+    def _with(self, estimator: Estimator, ks: list[int], values: dict[str, Floats]) -> "Curve":
+        points = dict(self.points)
+        for place, k in enumerate(ks):
+            found = {name: float(each[place]) for name, each in values.items()}
+            points[estimator, k] = points.get((estimator, k), {}) | found
+        return Curve(self.problem, points)
+
+
+def estimators(estimate: Estimate) -> list[Estimator]:
+    """Those that apply, the estimate's own first."""
+    own = estimate.options.estimator
+    return [own, *(each for each in ESTIMATORS if each != own and estimate.method in ESTIMATORS)]
+
+
+def _measure(
+    estimate: Estimate, quantity: Quantity, estimator: Estimator, ks: list[int]
+) -> dict[str, Floats]:
+    joint, seed = estimate.problem.joint, estimate.options.seed
+    if quantity == "mi":
+        return {"mi": joint.mi(ks, estimator)}
+    if quantity == "std_error":
+        return {"std_error": joint.std_error(ks, estimator, seed)}
+    low, high = np.quantile(joint.null(ks, estimator, PERMUTATIONS, seed), [0.025, 0.975], axis=1)
+    return {"null_low": low, "null_high": high}

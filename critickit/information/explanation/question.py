@@ -1,0 +1,60 @@
+"""An estimate with the arguments that it came from, so that one of them can be changed."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from critickit.arguments import whole_number
+from critickit.information.estimate import Estimate
+from critickit.information.inputs import Table
+from critickit.information.options import EstimateOptions
+from critickit.samples.tables import take_columns
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A change makes a new one, so a refusal or an interrupt loses nothing."""
+
+    arguments: dict[str, object]  # x, y and given
+    table: Table | None
+    estimate: Estimate
+
+    @classmethod
+    def of(
+        cls,
+        arguments: dict[str, object],
+        table: Table | None,
+        options: EstimateOptions,
+        lag: int,
+        past: int,
+    ) -> "Question":
+        single = whole_number("lag", lag)
+        return cls(arguments, table, Estimate.read(arguments, table, options, single, past))
+
+    @property
+    def columns(self) -> list[Hashable]:
+        return list(self.table.frame.columns) if self.table else []
+
+    def names_of(self, argument: str) -> list[Hashable]:
+        """The table's columns that an argument names: none, if it holds values of its own."""
+        value = self.arguments[argument]
+        if value is None or not (self.table and self.table.is_named_by(value)):
+            return []
+        return list(take_columns(self.table.frame, value, argument).columns)
+
+    def with_options(self, **changes: Any) -> "Question":
+        options = replace(self.estimate.options, **changes)
+        if options == self.estimate.options:
+            return self
+        return replace(self, estimate=Estimate.of(self.estimate.problem, options))
+
+    def with_column(self, argument: str, column: int | None) -> "Question":
+        problem, options = self.estimate.problem, self.estimate.options
+        value = None if column is None else [self.columns[column]]
+        if argument == "given" and value:
+            options = replace(options, estimator="ksg1")  # KSG2 has no conditional form
+        arguments = self.arguments | {argument: value}
+        return self.of(arguments, self.table, options, problem.lag, problem.past)
+
+    def with_time(self, lag: int, past: int) -> "Question":
+        return self.of(self.arguments, self.table, self.estimate.options, lag, past)

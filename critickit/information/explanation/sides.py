@@ -1,0 +1,80 @@
+"""A variable twice over: as the estimator saw it, and in the data's own values."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.spaces import Space
+from critickit.information.estimate import Estimate
+from critickit.information.variables import JITTER, Variable
+from critickit.samples.columns import Column
+
+Letter = Literal["x", "y", "z"]
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    variable: Variable
+    space: Space
+    #: Each column of numbers without jitter: in the user's units, or as ranks from 0 to 1.
+    plain: Floats
+    #: For each row and column, the estimator's distance for one unit of ``plain``.
+    gain: Floats
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.space.dimensions > 0
+
+    def apart(self, row: int, rows: Ints) -> Floats:
+        """The distances to a row, free of jitter and whatever the classes."""
+        differences = np.abs(self.plain[rows] - self.plain[row]) * self.gain[row]
+        distances: Floats = differences.max(axis=1, initial=0)
+        return distances
+
+    @cached_property
+    def blur(self) -> float:
+        """More than jitter and rounding together can move a distance."""
+        spread = np.ptp(self.space.numbers, axis=0).max(initial=0)
+        return float(100 * JITTER * spread + self.rounding)
+
+    @cached_property
+    def rounding(self) -> float:
+        """More than rounding alone can."""
+        return float(8 * np.spacing(np.abs(self.plain * self.gain).max(initial=0)))
+
+
+def gaps_in(variable: Variable, column: Column) -> Bools:
+    """The rows whose value in this column is only a stand-in."""
+    markers = [each.values for each in variable.labels if each.name == f"{column.name} is missing"]
+    return markers[0] > 0 if markers else np.zeros(len(column.values), bool)
+
+
+def own_columns(variable: Variable) -> list[Column]:
+    """Without those that only mark another's gaps."""
+    markers = {f"{column.name} is missing" for column in variable.numbers}
+    return [column for column in variable.columns if column.name not in markers]
+
+
+def sides_of(estimate: Estimate) -> dict[Letter, Side]:
+    problem = estimate.problem
+    spaces = {"x": problem.joint.x, "y": problem.joint.y, "z": problem.joint.z}
+    letters: tuple[Letter, ...] = ("x", "y", "z")
+    return {
+        letter: _side(estimate, variable, space)
+        for letter, variable in zip(letters, problem.variables, strict=False)
+        if (space := spaces[letter]) is not None
+    }
+
+
+def _side(estimate: Estimate, variable: Variable, space: Space) -> Side:
+    if not space.dimensions:
+        return Side(variable, space, space.numbers, space.numbers)
+    stretch = estimate.problem.stretch(variable)
+    scaled = space.numbers / stretch
+    if estimate.options.scale == "rank":
+        return Side(variable, space, scaled, stretch)
+    plain = np.column_stack([column.values for column in variable.numbers])
+    return Side(variable, space, plain, stretch * np.ptp(scaled, axis=0) / np.ptp(plain, axis=0))

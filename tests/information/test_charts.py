@@ -1,0 +1,110 @@
+"""The charts of information, read from the pictures that Vega draws of them."""
+
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import critickit as ck
+from tests.information.data import quietly
+from tests.information.panel_cases import X, Y
+
+
+@pytest.fixture
+def picture(tmp_path):
+    def draw(chart):
+        chart.save(tmp_path / "chart.svg")
+        return (tmp_path / "chart.svg").read_text()
+
+    return draw
+
+
+def texts(svg):
+    shown = re.findall(r'<text (?![^>]*opacity="0")[^>]*>(.*?)</text>', svg)
+    return [
+        html.unescape(re.sub("<.*?>", "", each.replace("><tspan", "> <tspan"))).strip()
+        for each in shown
+    ]
+
+
+DAYS = pd.date_range("2019-05-17", periods=150, freq="9D")
+LONG = ["Manufacture of textiles and apparel", "Manufacture of motor vehicles"]
+AXES = {
+    "dates": (DAYS, {"v", "2020", "2021", "2022"}),
+    "times": (
+        pd.date_range("2024-03-01 09:07", periods=150, freq="2min", tz="Asia/Kolkata"),
+        {"v (2024-03-01, UTC)", "04:00", "06:00"},
+    ),
+    "durations": (pd.to_timedelta(np.arange(150) * 977, "s"), {"v (hours)", "10", "30"}),
+    "classes": (np.resize(LONG, 150), set(LONG)),
+    "far from zero": (1_700_000_000 + np.arange(150) / 3, {"1,700,000,020"}),
+    "years": (np.arange(1871, 2021), {"1900", "2000"}),
+}
+
+
+@pytest.mark.parametrize(("values", "expected"), AXES.values(), ids=AXES)
+def test_axes_have_whole_labels_at_round_values(picture, values, expected):
+    column = pd.Series(values, name="v")
+    for x, y in ((column, Y), (Y, column)):
+        shown = texts(picture(quietly(ck.KSGPanel, x, y).chart))
+        assert expected <= set(shown)
+        assert not [text for text in shown if "…" in text]
+
+
+def test_ranks_are_labelled_by_round_values_at_their_own_ranks():
+    x = np.exp(3 * X)
+    ruler = ck.KSGPanel(x, Y, scale="rank")._estimate_scene().x.ruler
+    for tick, [label] in zip(ruler["ticks"], ruler["labels"], strict=True):
+        assert len(label.replace(".", "").strip("0")) <= 2
+        assert tick == pytest.approx((x < float(label)).mean())
+
+
+def test_marked_rows_are_drawn_over_the_strips(picture):
+    panel = ck.KSGPanel(X, Y)
+    panel.brushed = range(150)
+    layers = re.findall(r"role-mark (\w+)_\d_marks", picture(panel.chart))
+    for marked, under in {"brushed": "marks", "near_brushed": "near"}.items():
+        assert all(layers.index(marked) > layers.index(f"{under}_in_{side}") for side in "xyz")
+
+
+def test_the_heat_map_has_a_number_for_each_pair(penguins, picture):
+    table = penguins.dropna()[["species", "bill_length_mm", "body_mass_g"]]
+    for scores in (ck.pairwise_mi(table, std_error=True), ck.pairwise_mi(table, "species")):
+        shown = texts(picture(ck.charts.mi_heatmap(scores)))
+        assert all(f"{value:.2f}" in shown for value in scores.to_series().dropna())
+
+
+def test_a_large_heat_map_names_every_column_and_keeps_families_together(picture):
+    random = np.random.default_rng(0)
+    family = random.integers(0, 7, 100)
+    mi = random.normal(0, 0.02, (100, 100)) + 0.2 * (family[:, None] == family)
+    mi[3, 4] = mi[4, 3] = np.nan
+    names = [f"f{each}-{place}" for place, each in enumerate(family)]
+    scores = xr.DataArray(mi + mi.T, {"feature": names, "other": names}, name="mi")
+    shown = [text for text in texts(picture(ck.charts.mi_heatmap(scores))) if text in names]
+    assert sorted(shown[:100]) == sorted(names)
+    assert shown[:100] == shown[100:]
+    assert np.count_nonzero(np.diff([int(name[1]) for name in shown[:100]])) == 6
+
+
+def test_a_lag_scan_draws_its_band_and_fills_the_lags_above_chance(picture):
+    scan = ck.mutual_information(X, np.roll(Y, 2), lag=range(5), permutations=19, std_error=True)
+    svg = picture(ck.charts.lag_scan(scan))
+    dots, band = (svg.split(f"{name}_marks")[1].split("</g>")[0] for name in ("lags", "chance"))
+    assert [fill != "#ffffff" for fill in re.findall(r'fill="(#\w+)"', dots)] == [0, 0, 1, 0, 0]
+    assert band.count("<path") == 1
+    assert f"null_high: {float(scan['null_high']):.4f}"[:-1] in band
+
+
+def test_a_lag_scan_says_what_it_lacks(picture):
+    scan = quietly(ck.transfer_entropy, X, Y, lag=[1, 2], k=[3, 5])
+    with pytest.raises(ValueError, match=r"result.sel\(k=3\)"):
+        ck.charts.lag_scan(scan)
+    with pytest.raises(TypeError, match="a list of lags"):
+        ck.charts.lag_scan(ck.mutual_information(X, Y))
+    shown = texts(picture(ck.charts.lag_scan(scan.sel(k=3))))
+    assert "transfer entropy (nats)" in shown
+    assert any("Not tested against chance" in text for text in shown)

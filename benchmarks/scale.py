@@ -1,47 +1,44 @@
-"""How selection grows with the data, and what an estimated kernel mean costs in quality."""
+"""How selection grows with the data and with the history."""
 
+import time
 from functools import partial
 
+import numpy as np
+
 import critickit as ck
-from benchmarks.measure import clusters, measure
+from benchmarks.measure import measure
 from critickit.core.arrays import Floats
+from critickit.selection.selection import snapshot
 
-#: What "auto" samples at a million rows, tried at a size where the exact answer is affordable.
-ROWS, SAMPLED = 100_000, 15_000
-
-
-def select(steps: int, data: Floats) -> None:
-    ck.Selection(data).add_prototypes(steps)
+JUMPS = 21
 
 
-def quality(columns: int) -> str:
-    data = clusters(ROWS, columns)
-    exact, estimated = (ck.Selection(data, subsample=rows) for rows in (None, SAMPLED))
-    for sel in (exact, estimated):
-        sel.add_prototypes(50)
-    best, floor = exact.history.mmd2[-1].item() ** 0.5, estimated.history.attrs["noise_floor"]
-    exact.goto(0)
-    for position in estimated.prototypes.position.values:
-        exact.pick(position=position)
-    true, bound = exact.history.mmd2[-1].item() ** 0.5, 1.1 * best + 2 * floor
-    if true > bound:
-        raise SystemExit(f"In {columns} dimensions the true MMD {true:.4f} is above {bound:.4f}.")
-    return f"| {columns} | {best:.4f} | {true:.4f} | {floor:.4f} | {bound:.4f} |"
+def select(steps: int, data: Floats) -> tuple[float, list[float]]:
+    """The time to pick, and then that of each jump to a random step, with its reasons."""
+    started, sel = time.perf_counter(), ck.Selection(data)
+    sel.add_prototypes(steps)
+    times = [time.perf_counter()]
+    for step in np.random.default_rng(0).integers(1, steps, JUMPS):
+        sel.goto(step)
+        now = snapshot(sel)
+        if now.reason is None or now.coverage.mmd2 != now.steps[step - 1].mmd2:
+            raise SystemExit(f"Step {step} did not come back as it was.")
+        times.append(time.perf_counter())
+    return times[0] - started, np.diff(times).tolist()
 
 
 def main() -> None:
-    print("| Data | Prototypes | Time | Peak memory | The data alone |\n|---|--:|--:|--:|--:|")
+    print("| Data | Prototypes | Time | Peak memory | A jump: median | Slowest |")
+    print("|---|--:|--:|--:|--:|--:|")
     for rows, columns, steps in [
         (10**4, 64, 50),
         (10**5, 64, 50),
-        (10**6, 64, 50),
+        (10**4, 8, 1000),
+        (10**4, 8, 3000),
         (10**6, 2, 1000),
     ]:
         run = measure(partial(select, steps), rows, columns)
-        cost = f"{run.seconds:.3g} s | {run.megabytes:,.0f} MB | {rows * columns * 8 / 1e6:,.0f} MB"
-        print(f"| {rows:,} × {columns} | {steps:,} | {cost} |", flush=True)
-
-    print("\n| Dimensions | Exact picks | Estimated picks | Noise floor f | 1.1 × exact + 2f |")
-    print("|--:|--:|--:|--:|--:|")
-    for columns in (2, 64):
-        print(quality(columns), flush=True)
+        seconds, jumps = run.answer
+        cost = f"{seconds:.3g} s | {run.megabytes:,.0f} MB"
+        jump = f"{np.median(jumps) * 1000:,.0f} ms | {max(jumps) * 1000:,.0f} ms"
+        print(f"| {rows:,} × {columns} | {steps:,} | {cost} | {jump} |", flush=True)

@@ -1,8 +1,10 @@
 """MMD-critic against the mmd-critic package, and the kernel mean against bare arithmetic."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from timeit import timeit
+from unittest.mock import patch
 
 import numpy as np
 from mmd_critic import MMDCritic
@@ -35,12 +37,12 @@ def theirs(data: Floats) -> Floats:
 
 def our_pass(data: Floats) -> None:
     rows = Rows(data)
-    kernel_mean(ck.kernels.RBF(gamma=GAMMA), rows, Target(rows))
+    kernel_mean(ck.kernels.RBF(gamma=GAMMA), rows, Target(rows), float32=True)
 
 
 def bare_pass(tile: int, data: Floats) -> None:
-    """Products and exp over half the matrix, on every core, with no norms and no sums."""
-    scaled, tiles = data * GAMMA**0.5, slices(len(data), tile)
+    """float32 products and exp over half the matrix, on every core, with no norms and no sums."""
+    scaled, tiles = (data * GAMMA**0.5).astype(np.float32), slices(len(data), tile)
 
     def strip(number: int) -> None:
         for columns in tiles[number:]:
@@ -51,18 +53,25 @@ def bare_pass(tile: int, data: Floats) -> None:
         list(pool.map(strip, range(len(tiles))))
 
 
-def main() -> None:
-    peer = measure(theirs, ROWS, COLUMNS, repeats=2)
+def race(processor: str, peer_repeats: int) -> None:
+    peer = measure(theirs, ROWS, COLUMNS, repeats=peer_repeats)
     # With an RBF kernel, mmd-critic's log det has no effect: its picks are the unregularised ones.
-    if not np.array_equal(
-        peer.answer, measure(partial(ours, regularizer=None), ROWS, COLUMNS).answer
-    ):
+    unregularised = measure(partial(ours, regularizer=None), ROWS, COLUMNS)
+    if not np.array_equal(peer.answer, unregularised.answer):
         raise SystemExit("The picks differ from mmd-critic's.")
     own = measure(ours, ROWS, COLUMNS, repeats=5)
-    print("| 50 prototypes and 10 criticisms, 20,000 × 64 | Time | Peak memory |\n|---|--:|--:|")
-    for name, run in (("critickit", own), ("mmd-critic", peer)):
-        print(f"| {name} | {run.seconds:.2f} s | {run.megabytes:,.0f} MB |")
-    print(f"| ratio | {peer.seconds / own.seconds:.1f}× | {peer.megabytes / own.megabytes:.0f}× |")
+    costs = [f"{run.seconds:.2f} s, {run.megabytes:,.0f} MB" for run in (own, peer)]
+    print(f"| {processor} | {' | '.join(costs)} | {peer.seconds / own.seconds:.1f}× |", flush=True)
+
+
+def main() -> None:
+    print("| 50 + 10 picks, 20,000 × 64 | critickit | mmd-critic | Ratio |\n|---|--:|--:|--:|")
+    race("This processor", 2)
+    found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
+    if wide := [name for name in found if name == "X86_V4" or name.startswith("AVX512")]:
+        settings = {"NPY_DISABLE_CPU_FEATURES": " ".join(wide), "OPENBLAS_CORETYPE": "Haswell"}
+        with patch.dict(os.environ, settings):  # each measurement starts a process of its own
+            race("Without AVX-512", 1)
 
     # In turns, so that a busy spell on the machine falls on all alike.
     passes = [our_pass, partial(bare_pass, 256), partial(bare_pass, 512)]

@@ -5,7 +5,8 @@ from typing import Any
 import altair as alt
 
 from critickit.charts.offline import offline
-from critickit.charts.theme import PALETTES, Palette, chart_config
+from critickit.charts.steps import step_axis, step_chart
+from critickit.charts.theme import PALETTES, Palette
 from critickit.selection.curve import MOST_POINTS
 from critickit.selection.selection import Selection, snapshot
 from critickit.selection.snapshot import Snapshot
@@ -47,11 +48,9 @@ def curve_rows(now: Snapshot) -> list[dict[str, Any]]:
 
 
 def curve_chart(data: Any, palette: Palette) -> alt.LayerChart:
-    step_axis = alt.Axis(title="step", tickMinStep=1, tickCount=6, format="d", grid=False)
     value_axis = alt.Axis(title=None, tickCount=6, format="~g", minExtent=44, grid=False)
-    x = alt.X("step:Q", axis=step_axis, scale=alt.Scale(zero=False, nice=False))
     y = alt.Y("value:Q", axis=value_axis, scale=alt.Scale(type="log", nice=False, padding=8))
-    base = alt.Chart().encode(x, y)
+    base = alt.Chart().encode(step_axis(), y)
     legend = alt.Legend(title=None, orient="top", offset=4, symbolType="stroke", symbolOpacity=1)
     order = [NOISE, CHOSEN, RANDOM]
     colours = {CHOSEN: palette.ink, RANDOM: palette.dot, NOISE: palette.warning}
@@ -61,30 +60,10 @@ def curve_chart(data: Any, palette: Palette) -> alt.LayerChart:
         colour=f"{[colours[line] for line in order]}[indexof({order}, datum.line)]"
     ).encode(colour, detail="kernel:N")  # MMD² does not compare across kernels
     chosen = base.transform_filter(alt.datum.line == CHOSEN)
-    targets = (
-        alt.Chart()
-        .transform_filter(alt.datum.line == CHOSEN)
-        .transform_calculate(start="datum.step - datum.reach", end="datum.step + datum.reach")
-        .mark_rect(opacity=0, cursor="pointer")
-        .encode(
-            alt.X("start:Q"),
-            alt.X2("end:Q"),
-            tooltip=[
-                alt.Tooltip("step:Q"),
-                alt.Tooltip("prototypes:Q"),
-                alt.Tooltip("chosen:Q", title="MMD²", format=".3g"),
-                alt.Tooltip("random:Q", title=RANDOM, format=".3g"),
-            ],
-        )
-    )
-    chart = alt.layer(
-        lines.mark_line(strokeWidth=1.5, opacity=0.3),
-        lines.transform_filter(alt.datum.done).mark_line(strokeWidth=2),
-        chosen.transform_filter(alt.datum.current).mark_circle(
-            size=70, opacity=1, color=palette.accent
-        ),
-        targets,
-        data=data,
-    )
-    configured: alt.LayerChart = chart.configure(**chart_config(palette), aria=False)
-    return configured
+    tooltip = [
+        alt.Tooltip("step:Q"),
+        alt.Tooltip("prototypes:Q"),
+        alt.Tooltip("chosen:Q", title="MMD²", format=".3g"),
+        alt.Tooltip("random:Q", title=RANDOM, format=".3g"),
+    ]
+    return step_chart(data, palette, lines, chosen, tooltip)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from critickit.core.arrays import Floats, Ints, Matrix
-from critickit.core.blocks import map_blocks, map_rows, row_keys, take
+from critickit.core.blocks import block_rows, is_lazy, map_blocks, map_rows, row_keys, take
 from critickit.core.evaluation import diagonal, evaluate, induced_distances
 from critickit.core.kernel_mean import kernel_mean
 from critickit.core.kernels import Kernel, Radial
@@ -74,9 +74,12 @@ class Gram:
     def compare(self, others: Matrix, their_diagonal: Floats, row: int) -> tuple[Floats, Floats]:
         """Kernel values and distances between any rows and one of ours."""
         point = take(self.rows.values, [row])
+        radial = isinstance(self.kernel, Radial)
+        if radial and not is_lazy(others) and others.shape[0] <= block_rows(others):
+            return against(self.kernel, point, others)  # setting up a pass would take longer
         parts = map_blocks(partial(against, self.kernel, point), others, "Kernel column")
         values = np.concatenate([values for values, _ in parts])
-        if isinstance(self.kernel, Radial):
+        if radial:
             return values, np.concatenate([distances for _, distances in parts])
         return values, induced_distances(values, their_diagonal, self.diagonal[row])
 

@@ -13,7 +13,7 @@ from critickit.core.targets import Target
 #: An estimate's error is measured on this many rows, whose exact means are computed.
 CHECKED_ROWS = 256
 #: No row is taken to be off by more than this many times the worst of those.
-SAFETY = 3
+SAFETY = 2
 #: Less than this, float32 may move any row by chance; more than that, and it is not used.
 FLOAT32_ERRORS = (1e-7, 1e-6)
 

@@ -11,6 +11,8 @@ RECENT = 3
 MOST_KEPT = 64
 #: A replay stops this often at most, to leave a checkpoint and to show progress.
 MOST_STOPS = 32
+#: Checkpoints whose last common picks agree in this much are taken to lie on one line of steps.
+COMPARED_BYTES = 256
 
 
 class Sums(Protocol):
@@ -31,9 +33,9 @@ class Checkpoints(Generic[Kept]):
 
     def get(self, gram: Gram, rows: Ints) -> Kept:
         line = rows.tobytes()
-        starts = [start for own, start in self._kept if own is gram and line.startswith(start)]
-        start = max(starts, key=len, default=b"")
-        sums = self._kept[gram, start] if starts else self._empty(gram)
+        known = sorted((start for own, start in self._kept if own is gram), key=len, reverse=True)
+        start = next(filter(line.startswith, known), b"")
+        sums = self._kept.get((gram, start)) or self._empty(gram)
         self._keep(gram, start, sums)
         size, end = len(start) // rows.itemsize, len(rows)
         stride = 1 << (end // MOST_STOPS).bit_length()
@@ -47,7 +49,8 @@ class Checkpoints(Generic[Kept]):
     def _keep(self, gram: Gram, line: bytes, sums: Kept) -> None:
         def worth(key: tuple[Gram, bytes]) -> tuple[bool, int]:
             own, other = key
-            same_line = own is gram and (line.startswith(other) or other.startswith(line))
+            last = slice(max((end := min(len(line), len(other))) - COMPARED_BYTES, 0), end)
+            same_line = own is gram and line[last] == other[last]
             # Preferring sizes with many factors of two leaves checkpoints evenly spaced.
             return same_line, len(other) & -len(other)
 

@@ -21,10 +21,10 @@ from critickit.selection.kernel_choice import KernelChoice
 FACTORS = (1, 2, 4, 8, 16, 32)
 #: Larger data is tried on a seeded sample: of this many rows, or of so many for each prototype.
 TRIAL_ROWS, ROWS_PER_PROTOTYPE = 8000, 10
-#: The hint tries up to this many prototypes, on a sample that costs so many values at most.
-HINT_PROTOTYPES, HINT_ROWS, HINT_WORK = (5, 30), 500, 3e7
+#: The hint is for so many prototypes, on a sample that costs so many values at most.
+HINT_PROTOTYPES, HINT_ROWS, HINT_WORK = (5, 50), 500, 3e7
 #: It speaks where another bandwidth scores under this share of the default's score.
-CLEAR_HELP = 0.8
+CLEAR_HELP = 0.88
 
 
 def default_gamma(engine: Engine, kernel: KernelChoice) -> float:
@@ -55,10 +55,10 @@ def trials(engine: Engine, state: State) -> tuple[Trial, ...]:
 def hint(engine: Engine, state: State) -> str | None:
     """A sentence, if a trial on a few rows finds the default bandwidth clearly beaten."""
     kernel, (least, most) = state.kernel, HINT_PROTOTYPES
-    if not (kernel.automatic and kernel.gamma and least <= len(state.prototypes)):
+    if not (kernel.automatic and kernel.gamma and least <= len(state.prototypes) <= most):
         return None
     ratios = engine.once(_ratios, kernel)
-    if ratios[min(len(state.prototypes), most) - 1] >= CLEAR_HELP:
+    if ratios[len(state.prototypes) - 1] >= CLEAR_HELP:
         return None
     return (
         "Many rows lie far from their prototype, and tuning the bandwidth would bring them closer."
@@ -70,7 +70,7 @@ def _ratios(engine: Engine, kernel: KernelChoice) -> Floats:
     count = int(np.clip((HINT_WORK / row_width(engine.features.values)) ** 0.5, 150, HINT_ROWS))
     rows, data = _sample(engine, count, [])
     plan, barred = [None] * HINT_PROTOTYPES[1], np.flatnonzero(np.isin(rows, engine.weightless))
-    gammas = [engine.once(default_gamma, kernel) * factor for factor in (1, 4, 16)]
+    gammas = [engine.once(default_gamma, kernel) * factor for factor in (1, 4, 8, 16)]
     scores = np.array([_scores(kernel, gamma, data, plan, barred) for gamma in gammas])
     ratios = np.ones(len(plan))
     np.divide(scores.min(axis=0), scores[0], out=ratios, where=scores[0] > 0)

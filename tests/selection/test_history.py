@@ -156,6 +156,15 @@ def test_a_new_kernel_picks_anew_around_the_manual_picks():
     changed.set_kernel(kernel)
     assert picks_of(changed) == picks_of(direct)
     assert changed.step == 8
+    np.testing.assert_array_equal(changed.prototypes.gain, direct.prototypes.gain)
+
+
+def test_a_function_is_called_anew_when_it_is_chosen_again():
+    gamma = 0.1
+    sel = summary(X, kernel=(kernel := lambda a, b: rbf(a, b, gamma)))
+    gamma = 1.5
+    sel.set_kernel(kernel)
+    assert picks_of(sel) == picks_of(summary(X, kernel=ck.kernels.RBF(gamma=1.5)))
 
 
 def test_observers_hear_of_each_change_until_stopped():

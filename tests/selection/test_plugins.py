@@ -74,6 +74,26 @@ def test_a_registered_function_works_by_name_and_is_saved_by_name(tmp_path):
     assert picks_of(ck.Selection.load(tmp_path / "work.json", X)) == picks_of(sel)
 
 
+def test_a_kernel_that_was_registered_again(tmp_path):
+    def register(gamma):
+        return ck.plugins.register("kernel", "mine")(lambda a, b: rbf(a, b, gamma))
+
+    path, first = tmp_path / "work.json", register(0.3)
+    sel = summary(X, kernel="mine")
+    register(0.3)  # the same cell, run again
+    sel.save(path)
+    assert picks_of(ck.Selection.load(path, X)) == picks_of(sel)
+
+    register(1.0)
+    sel.set_kernel("mine")
+    with pytest.warns(ck.DataWarning, match="earlier version of the kernel 'mine'.*kernel="):
+        sel.save(path)
+    assert ck.Selection.load(path, X, kernel=first).history.equals(sel.history)
+    namespace = {"data": X, "kernel": first}
+    exec(sel.to_code(), namespace)
+    assert namespace["sel"].history.equals(sel.history)
+
+
 def test_scikit_learn_works_as_it_is():
     assert picks(X, kernel=RBF(length_scale=1)) == picks(X, kernel=ck.kernels.RBF(gamma=0.5))
     assert picks(X, kernel=laplacian_kernel) == picks(X, kernel=ck.kernels.Laplacian(gamma=1 / 3))

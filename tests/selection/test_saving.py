@@ -8,6 +8,8 @@ import pytest
 from scipy import sparse
 
 import critickit as ck
+from critickit.selection import engine
+from critickit.selection.selection import snapshot
 from tests.selection.helpers import (
     assert_same_bits,
     normals,
@@ -19,11 +21,13 @@ from tests.selection.helpers import (
 )
 
 X = normals()
+LEVELS = pd.MultiIndex.from_product([["a", "b"], ["x", "y"]])
+FORMAT_2 = Path(__file__).with_name("format-2.json")
 FORMAT_1 = Path(__file__).with_name("format-1.json")
 
 
-def format_1_table():
-    """The data of format-1.json. Neither this nor the file may ever change."""
+def example_table():
+    """The data of format-1.json and format-2.json. Neither this nor they may ever change."""
     n = np.arange(30)
     return pd.DataFrame(
         {
@@ -38,7 +42,7 @@ def format_1_table():
 
 def test_the_format_1_file_opens_whole():
     with pytest.warns(ck.DataWarning, match="Dropped 1"):
-        sel = ck.Selection.load(FORMAT_1, format_1_table())
+        sel = ck.Selection.load(FORMAT_1, example_table())
     assert sel.step == 10
     assert sel.history.action.values.tolist() == [
         *["prototype"] * 5,
@@ -53,6 +57,16 @@ def test_the_format_1_file_opens_whole():
     assert sel.history.position.values.tolist() == recorded
 
 
+def test_the_format_2_file_opens_whole():
+    sel = ck.Selection.load(FORMAT_2, example_table(), weights=np.arange(30) % 4)
+    actions = [*["prototype"] * 4, "criticism", "kernel", "refine", "exclude"]
+    assert sel.history.action.values.tolist() == actions
+    assert picks_of(sel) == [2, 19, 27, 7, 26]
+    assert sel.history.mmd2[6] == pytest.approx(0.103084610)
+    assert [trial.factor for trial in snapshot(sel).steps[5].trials if trial.chosen] == [4]
+    assert sel.step == 7
+
+
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "work.json"
@@ -65,6 +79,13 @@ def path(tmp_path):
         (X, {"features": [2, 0], "scale": "std", "kernel": "polynomial"}),
         (X, {"subsample": 59, "seed": 3, "kernel": ck.kernels.RBF(gamma=2)}),
         (pd.DataFrame(X).assign(kind=["a", "b"] * 30), {"labels": "kind"}),
+        (pd.DataFrame(X).assign(times=np.arange(60) % 4), {"weights": "times", "subsample": 50}),
+        (np.where(X > 2, np.nan, X), {"missing": "keep", "weights": np.arange(60) / 7}),
+        (
+            pd.DataFrame(X).assign(size=pd.Categorical(list("sml") * 20, list("sml"), True)),
+            {"ordinal": True},
+        ),
+        (pd.DataFrame(np.c_[X, X[:, 0] > 0], columns=LEVELS), {"labels": ("b", "y")}),
         (sparse.csr_array(X), {"kernel": "cosine"}),
         (rbf(X, X), {"kernel": "precomputed"}),
     ],
@@ -74,12 +95,12 @@ def test_options_come_back_from_the_file_and_from_the_code(data, options, path):
     sel = summary(data, criticisms=2, **options)
     sel.undo()
     sel.save(path)
-    labels = options["labels"] if options.get("class_local") else None
-    loaded = ck.Selection.load(path, data, labels=labels)
+    arrays = {name: value for name, value in options.items() if isinstance(value, np.ndarray)}
+    loaded = ck.Selection.load(path, data, **arrays)
     assert loaded.history.identical(sel.history)
     assert_same_bits(numbers(loaded), numbers(sel))
     for each in (sel, loaded):
-        namespace = {"data": data, "labels": labels}
+        namespace = {"data": data, **arrays}
         exec(each.to_code(), namespace)
         assert_same_bits(numbers(namespace["sel"]), numbers(sel))
 
@@ -107,7 +128,9 @@ def test_picks_are_restored_and_not_chosen_again(path):
         (lambda document: document.update(cursor=99), "damaged: cursor"),
         (lambda document: document["steps"][0].update(position=60), "damaged: position"),
         (lambda document: document["steps"].append(document["steps"][0]), "damaged: .*twice"),
-        (lambda document: document["kernel"].update(name="os:system"), "'os:system' is not known"),
+        (lambda document: document["kernel"].update(name="os:system"), "not known. Register it"),
+        (lambda document: document["steps"][2].update(position=0), "damaged: at step 3"),
+        (lambda document: document["kernel"]["baseline"].update(variance="a"), "damaged: variance"),
         (lambda document: document["kernel"]["parameters"].update(gamma=1), "another kernel"),
     ],
 )
@@ -136,6 +159,32 @@ def test_other_data_or_labels(path):
     ]:
         with pytest.raises(ValueError, match=words):
             ck.Selection.load(path, data, labels=given)
+
+
+def test_other_weights(path):
+    weights = np.arange(60)
+    summary(X, weights=weights).save(path)
+    for given, words in [(None, "saved with weights"), (weights[::-1], "the weights differ")]:
+        with pytest.raises(ValueError, match=words):
+            ck.Selection.load(path, X, weights=given)
+    summary(X).save(path)
+    with pytest.raises(ValueError, match="saved without weights"):
+        ck.Selection.load(path, X, weights=weights)
+
+
+def test_a_kernel_costs_one_pass_and_only_once_it_is_needed(path, monkeypatch):
+    passes, means_by = [], engine.means_by
+    monkeypatch.setattr(engine, "means_by", lambda *given: passes.append(1) or means_by(*given))
+    sel = summary(X)
+    for gamma in (1, 2, 1.0, 2):
+        sel.set_kernel(ck.kernels.RBF(gamma=gamma))
+    sel.save(path)
+    assert len(passes) == 3
+    loaded = ck.Selection.load(path, X)
+    assert snapshot(loaded).curve == snapshot(sel).curve
+    assert len(passes) == 3
+    assert_same_bits(numbers(loaded), numbers(sel))
+    assert len(passes) == 4
 
 
 def test_unregistered_kernels_are_passed_in_again(path):

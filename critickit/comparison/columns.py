@@ -66,6 +66,9 @@ class ColumnTests:
         """The same with all rows, where they are at hand."""
         return self._widened(self.tested(change)[0])
 
+    def of_row(self, change: ColumnChange, row: int) -> Column:
+        return self._pair.reader(np.array([row]))([change.place])[0]
+
     def _widened(self, column: Column) -> tuple[Column, Bools]:
         whole = self._pair.whole.get(column.name)
         return (whole, self._pair.after) if whole else (column, self._after)

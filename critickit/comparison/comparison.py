@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from critickit.arguments import one_of, whole_number
 from critickit.comparison.columns import LEVEL, ColumnChange, ColumnTests
 from critickit.comparison.overall import JointTests
@@ -19,7 +21,8 @@ from critickit.samples.features import Features
 #: Times the default γ.
 WITNESS_BANDWIDTH = 4
 #: A row whose change is at least this far from zero stands out from chance.
-STANDS_OUT = 3
+STANDS_OUT, BEYOND_DOUBT = 3, 5
+BESIDE_THE_LARGEST = 0.6
 PROBE_ROWS = 300
 
 #: The tests use samples of at most so many rows, and fewer where that would cost too much.
@@ -88,7 +91,9 @@ class Comparison:
     def examples(self, count: int, *, after: bool) -> Ints:
         """Varied rows of one set, of kinds that are clearly rarer in the other."""
         leaning = self.change if after else -self.change
-        eligible = (self.after == after) & (leaning >= STANDS_OUT) & self.differs
+        # Beside a clear finding, rows that only just stand out are noise, or merely made room.
+        least = np.clip(BESIDE_THE_LARGEST * np.abs(self.change).max(), STANDS_OUT, BEYOND_DOUBT)
+        eligible = (self.after == after) & (leaning >= least) & self.differs
         return varied_examples(self.gamma, self.features.values, leaning * eligible, count)
 
     def nearest(self, row: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from critickit.comparison.columns import ColumnChange
-from critickit.comparison.comparison import Comparison
+from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.samples.layouts import Layout
 from critickit.samples.outlines import percent
 
@@ -13,6 +13,8 @@ from critickit.samples.outlines import percent
 SLIGHT, LARGE = 0.05, 0.2
 MOST_NAMED = 3
 MOST_UNNAMED = 40
+MOST_TIMES = 20
+_DIRECTIONS = {"higher", "lower", "later", "earlier", "longer", "shorter", "more spread out"}
 
 
 def verdict(found: Comparison) -> str:
@@ -32,8 +34,26 @@ def columns_speak(found: Comparison) -> bool:
 
 
 def p_text(found: Comparison) -> str:
-    least = found.rest_p_value * (found.options.permutations + 1) < 1.5
-    return f"p {'≤' if least else '='} {found.rest_p_value:.2g}"
+    """The verdict's p-value. More permutations might lower the least that these can give."""
+    least = round(found.rest_p_value * (found.options.permutations + 1)) == 1
+    return f"{found.rest_p_value:.2g}{' or less' * least}"
+
+
+def row_text(found: Comparison, row: int) -> str:
+    """How the rows that resemble this one have fared."""
+    change = float(found.change[row])
+    figure = f"Its change is {change:+.1f} standard errors".replace("-", "−")
+    if abs(change) < STANDS_OUT:
+        return f"Rows like this one are not clearly more or less common now. {figure}."
+    if not found.differs:
+        return f"{figure}, but the sets do not differ as a whole, so that is probably chance."
+    rarer, commoner = sorted([found.witness.before[row], found.witness.after[row]])
+    if commoner > MOST_TIMES * rarer:
+        fate = "hardly occurred before" if change > 0 else "hardly occur now"
+    else:
+        times = f"{commoner / rarer:.{1 if commoner > 1.1 * rarer else 2}f} times as common"
+        fate = f"are {times} now as before" if change > 0 else f"were {times} before as now"
+    return f"Rows like this one {fate}. {figure}."
 
 
 def link_text(found: Comparison) -> str | None:
@@ -48,10 +68,11 @@ def _where(found: Comparison) -> str:
     changed, layout = found.changed, found.features.layout
     if not columns_speak(found):
         return ""
-    if len(changed) > MOST_NAMED:
-        return f", most of all in {_names(changed[:MOST_NAMED])}"
-    if changed:
-        return f", in {_names(changed)}"
+    if named := changed[:MOST_NAMED]:
+        ways = {each.text.partition(":")[0] for each in named}
+        verb = "are" if len(named) > 1 else "is"
+        way = f", which {verb} {min(ways)} now" if len(ways) == 1 and ways <= _DIRECTIONS else ""
+        return f", {'most of all ' * (named != changed)}in {_names(named)}{way}"
     if link := found.joint.changed_link:
         one, other = (_part(layout, place) for place in link.pair)
         return f", in how {one} and {other} go together"

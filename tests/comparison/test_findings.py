@@ -46,7 +46,7 @@ def test_a_shift_is_named_and_the_rows_show_its_direction():
     assert changed(result) == ["tip"] == result.feature.values[:1].tolist()
     assert text(result, "tip").startswith("higher: median 1.")
     assert result.verdict.startswith("The two sets differ a lot (in at least 5")
-    assert result.verdict.endswith("% of their rows), in 'tip'.")
+    assert result.verdict.endswith("% of their rows), in 'tip', which is higher now.")
     assert result.change[:200][before.tip.to_numpy() < 0.5].mean() < -2
     assert result.change[200:][after.tip.to_numpy() > 0.5].mean() > 1
     assert (np.sign(result.change) == np.sign(result.witness)).all()

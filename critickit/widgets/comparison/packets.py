@@ -1,0 +1,99 @@
+"""A comparison as the widget shows it."""
+
+import numpy as np
+
+from critickit.arguments import counted
+from critickit.comparison import words
+from critickit.comparison.columns import ColumnChange
+from critickit.comparison.comparison import STANDS_OUT, Comparison
+from critickit.comparison.joining import SIDES
+from critickit.comparison.reasons import reasons
+from critickit.core.arrays import Ints
+from critickit.samples.histograms import histogram
+from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
+from critickit.widgets.parts import colouring
+from critickit.widgets.parts.cards import Cards, paged
+from critickit.widgets.parts.protocol import Colours, Spread
+from critickit.widgets.parts.records import column_title
+
+COLUMNS_PER_PAGE = 30
+MOST_REASONS = 3
+PLACES = (0, 0.28, 0.45, 0.5, 0.55, 0.72, 1)
+MARKED_PLACES = (0, 0.28, 0.5, 0.72, 1)
+
+
+def verdict(found: Comparison) -> Verdict:
+    n, m = np.bincount(found.after).tolist()
+    basis = f"{counted(n, 'row')} before, {m:,} after · the p-value is {words.p_text(found)}"
+    return {"sentence": words.verdict(found), "basis": basis, "differs": found.differs}
+
+
+def colours(found: Comparison, name: str) -> Colours:
+    if name == "source":
+        return colouring.classes(found.after.astype(np.intp), SIDES)
+    # The ramp bends at fixed values, so that what chance gives stays pale in every comparison.
+    top = max(float(np.abs(found.change).max()), 2.0 * STANDS_OUT)
+    sizes = [STANDS_OUT / 2, STANDS_OUT, top]
+    values = [*(-size for size in reversed(sizes)), 0, *sizes]
+    knots = list(zip(PLACES, values, strict=True))
+    ends = ("less common now", "more common now")
+    return colouring.ramp("diverging", found.change, knots, MARKED_PLACES, ends, float)
+
+
+def columns(found: Comparison, page: int) -> Columns:
+    """In order of effect, but those that are set aside come last."""
+    ordered = sorted(found.columns.changes, key=lambda each: each in found.set_aside)
+    paging, shown = paged("columns", len(ordered), page, COLUMNS_PER_PAGE)
+    rows = [_column_row(found, ordered[place]) for place in shown]
+    return {"paging": paging, "rows": rows, "link": words.link_text(found)}
+
+
+def galleries(found: Comparison, cards: Cards, *sides: Ints) -> list[list[Example]]:
+    return [[example(found, cards, row) for row in rows.tolist()] for rows in sides]
+
+
+def example(found: Comparison, cards: Cards, row: int) -> Example:
+    nearest = found.nearest(row)
+    told = abs(found.change[row]) >= STANDS_OUT and cards.previewer.features_speak
+    return {
+        "card": cards.card(row),
+        "change": float(found.change[row]),
+        "text": words.row_text(found, row),
+        "reasons": [
+            {
+                "name": column_title(each.feature),
+                "value": each.value,
+                "like": each.like,
+                "before": each.before,
+                "after": each.after,
+            }
+            for each in (reasons(found, row, MOST_REASONS) if told else [])
+        ],
+        "nearest": cards.card(nearest),
+        "contrast": cards.contrast(row, nearest),
+    }
+
+
+def _column_row(found: Comparison, change: ColumnChange) -> ColumnRow:
+    spread: Spread = {
+        "name": column_title(change.name),
+        "text": change.text,
+        "kind": "bins",
+        "labels": [],
+        "own": [],
+        "overall": [],
+    }
+    column, after = found.columns.whole(change)
+    if column.kind != "embedding":
+        bars = histogram(column, None)
+        labels, old, new = bars.between(*(bars.of(column.take(rows)) for rows in (~after, after)))
+        spread.update(
+            {
+                "kind": bars.kind,
+                "labels": list(labels),
+                "own": new.tolist(),
+                "overall": old.tolist(),
+            }
+        )
+    effect = None if change in found.set_aside else change.effect
+    return {"spread": spread, "effect": effect, "changed": change.changed}

@@ -1,0 +1,54 @@
+"""What the comparison widget sends. js/src/comparison/protocol.ts is the other end."""
+
+from typing import TypedDict
+
+from critickit.widgets.packets import Once
+from critickit.widgets.parts.protocol import Card, Contrast, MapPackets, Paging, Spread
+
+
+class Verdict(TypedDict):
+    sentence: str
+    #: The sizes of the sets, and the p-value.
+    basis: str
+    differs: bool
+
+
+class ColumnRow(TypedDict):
+    #: ``own`` is after, and ``overall`` is before.
+    spread: Spread
+    #: None for a column that is set aside.
+    effect: float | None
+    changed: bool
+
+
+class Columns(TypedDict):
+    paging: Paging
+    rows: list[ColumnRow]
+    link: str | None
+
+
+class Reason(TypedDict):
+    name: str
+    value: str
+    like: str
+    before: float
+    after: float
+
+
+class Example(TypedDict):
+    """A row beside the nearest one of the other set."""
+
+    card: Once[Card]
+    change: float
+    text: str
+    reasons: list[Reason]
+    nearest: Once[Card]
+    contrast: Contrast
+
+
+class Packets(MapPackets):
+    _verdict: Verdict
+    _changes: Columns
+    _more: list[Example]
+    _less: list[Example]
+    _sample: Example | None

@@ -1,0 +1,101 @@
+"""Shows one comparison. Nothing here changes it: every gesture only changes what is shown."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from critickit.arguments import known_options
+from critickit.comparison.compare import result_of, run_comparison
+from critickit.comparison.comparison import Options
+from critickit.comparison.joining import SIDES
+from critickit.comparison.words import verdict
+from critickit.samples.columns import Column
+from critickit.widgets.comparison import packets
+from critickit.widgets.comparison.page import page
+from critickit.widgets.comparison.protocol import Packets
+from critickit.widgets.page import Page
+from critickit.widgets.parts.map_widget import MapWidget, refuse_too_many_rows
+from critickit.widgets.parts.protocol import Badges
+from critickit.widgets.screen import Screen
+
+EXAMPLES = 6
+COLOURINGS = {"change": "change", "source": "source"}
+
+
+class ComparisonWidget(MapWidget):
+    """See whether two data sets differ, in which columns, and which rows show it.
+
+    ``focused``, ``brushed``, ``items`` and an array as ``projection`` all count the rows of
+    ``before`` and then those of ``after``, as ``pandas.concat([before, after])`` does.
+
+    Parameters
+    ----------
+    before, after
+        The two sets, as for ``compare``, which also takes the ``options``.
+    projection
+        The map: "pca" or another plugin, two column names, or an (n, 2) array.
+    preview
+        How a sample is shown: "auto", "image", "table", "text", "series", or another plugin.
+    items
+        One text, image or image path for each row, to show in place of its features.
+
+    Examples
+    --------
+    >>> widget = ComparisonWidget([1.0, 2.0, 3.0] * 20, [2.0, 3.0, 7.0] * 20)
+    >>> widget.focused = int(widget.result.change.argmax("sample"))
+    >>> widget.result.source_position[widget.focused].item()
+    2
+    """
+
+    def __init__(
+        self,
+        before: Any,
+        after: Any,
+        *,
+        projection: Any = "pca",
+        preview: Any = "auto",
+        items: Any = None,
+        **options: Any,
+    ) -> None:
+        shown = {"projection": projection, "preview": preview, "items": items}
+        known_options(options, [*(each.name for each in fields(Options)), *shown])
+        sizes = [next(iter(getattr(data, "shape", ())), 0) for data in (before, after)]
+        if all(isinstance(size, int) for size in sizes):  # a Dask frame does not know its length
+            refuse_too_many_rows("ComparisonWidget", sum(sizes), "compare")
+        self._found = found = run_comparison(before, after, Options(**options))
+        self._more_rows = found.examples(EXAMPLES, after=True)
+        self._less_rows = found.examples(EXAMPLES, after=False)
+        # As a label, the source stands beside each row's name, which both sets may use.
+        source = Column("source", "category", found.after.astype(float), SIDES)
+        super().__init__("comparison", replace(found.features, labels=source), COLOURINGS, **shown)
+
+    @property
+    def result(self) -> xr.Dataset:
+        """What ``compare`` gives for these sets."""
+        return result_of(self._found)
+
+    def __repr__(self) -> str:
+        return f"<ComparisonWidget: {verdict(self._found)}>"
+
+    def _draw(self) -> Screen:
+        found, reuse, cards = self._found, self._reuse, self._cards
+        badges: list[Badges] = [
+            {"shape": "up", "rows": self._more_rows.astype(np.int32)},
+            {"shape": "down", "rows": self._less_rows.astype(np.int32)},
+        ]
+        more, less = reuse(packets.galleries, found, cards, self._more_rows, self._less_rows)
+        chosen = self._chosen
+        drawn: Packets = {
+            **self._map_packets(lambda name: reuse(packets.colours, found, name), badges),
+            "_verdict": reuse(packets.verdict, found),
+            "_changes": reuse(packets.columns, found, self._pages.get("columns", 0)),
+            "_more": more,
+            "_less": less,
+            "_sample": None if chosen is None else reuse(packets.example, found, cards, chosen),
+        }
+        return Screen(drawn, found.features.report.doubts, found.features.report.notes)
+
+    def _page(self) -> Page:
+        return page(self._found)

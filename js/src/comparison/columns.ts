@@ -1,0 +1,29 @@
+import { pager } from "../parts/gallery";
+import type { Parts } from "../parts/inspector";
+import { spread, spreadKey } from "../parts/spreads";
+import { h } from "../shared/dom";
+import { percent } from "../shared/format";
+import type { ColumnRow, ComparisonHost } from "./protocol";
+
+const EFFECT = "The least share of rows that would have to change for the sets to match";
+
+/** Each column's effect, what changed in it, and its distribution in either set. */
+export function aboutColumns(host: ComparisonHost): Parts {
+  const { paging, rows, link } = host.read("_changes");
+  const title = h("span", { class: "ck-muted", title: EFFECT }, "effect");
+  return [
+    link && h("p", {}, link),
+    h("div", { class: "ck-changes-key" }, title, spreadKey("after", "before")),
+    h("ul", { class: "ck-spreads ck-changes" }, ...rows.map(columnRow)),
+    h("div", { class: "ck-row" }, ...pager(host, paging)),
+  ];
+}
+
+function columnRow({ spread: shown, effect, changed }: ColumnRow): HTMLElement {
+  const element = spread(shown);
+  const figure = effect === null ? "aside" : percent(effect);
+  element.prepend(
+    h("span", { class: changed && effect !== null ? "ck-strong" : "ck-muted" }, figure),
+  );
+  return element;
+}

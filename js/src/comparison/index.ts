@@ -1,0 +1,35 @@
+import { markedGallery } from "../parts/gallery";
+import { MapPanel } from "../parts/map/panel";
+import { h } from "../shared/dom";
+import { defineWidget } from "../shared/host";
+import { cardsOnScreen, examples } from "./examples";
+import { inspector } from "./inspector";
+import type { ComparisonHost, Packets, Requests } from "./protocol";
+
+const widget = defineWidget<Packets, Requests>("What changed?", (host) => {
+  const map = new MapPanel(host, () => cardsOnScreen(host));
+  host.root.append(
+    verdict(host),
+    h("div", { class: "ck-main" }, map.element, inspector(host)),
+    host.status.notices,
+    h(
+      "div",
+      { class: "ck-galleries" },
+      h("div", { class: "ck-examples" }, examples(host, "_more"), examples(host, "_less")),
+      markedGallery(host, () => map.markAllInView()).element,
+    ),
+  );
+});
+
+function verdict(host: ComparisonHost): HTMLElement {
+  const { sentence, basis } = host.read("_verdict");
+  return h(
+    "div",
+    {},
+    h("h2", { class: "ck-verdict" }, sentence),
+    h("div", { class: "ck-header" }, host.status.over(h("span", { class: "ck-muted" }, basis))),
+  );
+}
+
+export const { showSaved } = widget;
+export default { render: widget.render };

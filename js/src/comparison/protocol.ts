@@ -1,0 +1,40 @@
+// All that passes between this widget and critickit/widgets/comparison.
+import type { Card, Contrast, MapPackets, MapRequests, Paging, Spread } from "../parts/protocol";
+import type { Host } from "../shared/host";
+
+export interface ColumnRow {
+  /** `own` is after, and `overall` is before. */
+  spread: Spread;
+  /** Null for a column that is set aside. */
+  effect: number | null;
+  changed: boolean;
+}
+
+export interface Reason {
+  name: string;
+  value: string;
+  like: string;
+  before: number;
+  after: number;
+}
+
+/** A row beside the nearest one of the other set. A card's label is its source. */
+export interface Example {
+  card: Card;
+  change: number;
+  text: string;
+  reasons: Reason[];
+  nearest: Card;
+  contrast: Contrast;
+}
+
+export interface Packets extends MapPackets {
+  _verdict: { sentence: string; basis: string; differs: boolean };
+  _changes: { paging: Paging; rows: ColumnRow[]; link: string | null };
+  _more: Example[];
+  _less: Example[];
+  _sample: Example | null;
+}
+
+export type Requests = MapRequests;
+export type ComparisonHost = Host<Packets, Requests>;

@@ -1,0 +1,58 @@
+import { choose } from "../parts/choosing";
+import { smallButton } from "../parts/gallery";
+import { lead, type Parts, section } from "../parts/inspector";
+import { differences, isSmall, preview } from "../parts/previews";
+import { openable } from "../parts/viewer";
+import { h } from "../shared/dom";
+import { percent } from "../shared/format";
+import type { ComparisonHost, Example, Reason } from "./protocol";
+
+/** The chosen sample: how rows like it have fared, why, and its nearest row of the other set. */
+export function aboutSample(host: ComparisonHost): Parts {
+  const chosen = host.read("_sample");
+  if (!chosen) {
+    const text = host.live ? "Click a sample, on the map or below it." : "None was chosen.";
+    return [h("p", { class: "ck-empty" }, text)];
+  }
+  const { card, text, reasons } = chosen;
+  return [
+    lead(host, [`Sample ${card.name}, from ${card.label}`], text, { ...card, label: null }),
+    reasons.length > 0 && section(reasonTable(reasons)),
+    card.preview.kind === "table" && neighbour(host, chosen),
+    !isSmall(card) && section(openable(host, card)),
+    card.preview.kind !== "table" && neighbour(host, chosen),
+  ];
+}
+
+function reasonTable(reasons: Reason[]): HTMLElement {
+  const titles = ["share of rows with", "before", "after"];
+  return h(
+    "table",
+    { class: "ck-shares" },
+    h("tr", {}, ...titles.map((title) => h("th", { scope: "col" }, title))),
+    ...reasons.map(({ name, like, before, after }) =>
+      h(
+        "tr",
+        {},
+        h("th", { scope: "row" }, h("b", {}, name), ` ${like}`),
+        ...[before, after].map((share) => h("td", {}, percent(share))),
+      ),
+    ),
+  );
+}
+
+function neighbour(host: ComparisonHost, { nearest, contrast }: Example): HTMLElement {
+  const { name, label, row } = nearest;
+  const picture = contrast.picture && preview(contrast.picture, "Their difference");
+  return section(
+    h(
+      "div",
+      { class: "ck-row" },
+      h("p", { class: "ck-grow" }, `Its nearest from ${label} is sample ${name}.`),
+      host.live && smallButton("Choose it", () => choose(host, { row })),
+    ),
+    nearest.preview.kind !== "table" &&
+      h("div", { class: "ck-lead" }, openable(host, nearest), picture),
+    differences(contrast, label ?? ""),
+  );
+}

@@ -21,7 +21,7 @@ class Browser:
         #: Each change of state, and each other message, since this was made.
         self.updates, self.messages = [], []
         self._names = (f"request-{number}" for number in itertools.count())
-        widget.comm.send = self._receive
+        widget._send = self._receive
 
     def __getitem__(self, name):
         if name == "brushed":

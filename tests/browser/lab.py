@@ -27,6 +27,8 @@ EMPTY_NOTEBOOK = {
     "nbformat_minor": 5,
 }
 PANEL = "window.jupyterapp.shell.currentWidget"
+KERNEL = f"{PANEL}.sessionContext.session.kernel"
+CONNECTED = f"{KERNEL.replace('.', '?.')}?.connectionStatus === 'connected'"
 
 #: Only a test that fails waits this long, so it can be generous to a slow or busy machine.
 PATIENCE_SECONDS = 180
@@ -75,7 +77,7 @@ def serving(arguments, folder, **environment):
 
 
 @contextmanager
-def jupyter(folder, app="jupyterlab", settings=None):
+def jupyter(folder, app="jupyterlab", settings=None, **environment):
     """Yields the address of an empty notebook, in a server that ignores the user's settings."""
     for name, values in (LAB_SETTINGS | (settings or {})).items():
         file = folder / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
@@ -90,7 +92,7 @@ def jupyter(folder, app="jupyterlab", settings=None):
         "--LabApp.extension_manager=readonly",
     ]
     places = {f"JUPYTER_{kind}_DIR": str(folder / kind.lower()) for kind in ("CONFIG", "RUNTIME")}
-    with serving(arguments, folder, JUPYTER_TOKEN=token, **places) as address:
+    with serving(arguments, folder, JUPYTER_TOKEN=token, **places, **environment) as address:
         route = "doc/tree" if app == "jupyterlab" else "notebooks"
         yield f"{address}/{route}/test.ipynb?token={token}"
 
@@ -146,11 +148,19 @@ class Lab(Tab):
 
     def __init__(self, browser, address, **context):
         super().__init__(browser, address, **context)
-        self.page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-            "?.connectionStatus === 'connected'",
-        )
+        self._prepare()
+
+    def _prepare(self):
+        self.page.wait_for_function(CONNECTED)
         self.python("import numpy as np, pandas as pd, critickit as ck")
+
+    def restart(self):
+        self.page.evaluate(f"async () => {{ await {KERNEL}.restart() }}")
+        self._prepare()
+
+    def reload(self):
+        self.page.reload()
+        self.page.wait_for_function(CONNECTED)
 
     def command(self, name, **args):
         self.page.evaluate(
@@ -160,6 +170,13 @@ class Lab(Tab):
 
     def show(self, code):
         """Runs the code in a new cell, and returns the widget that it displays."""
+        widget = self.run(code).locator(".ck-root")
+        expect(widget.first).to_be_visible(timeout=1000 * PATIENCE_SECONDS)
+        self.settle()
+        return widget
+
+    def run(self, code):
+        """Runs the code in a new cell, and returns the cell."""
         self.page.evaluate(
             f"""(source) => {{
               const notebook = {PANEL}.content;
@@ -173,16 +190,13 @@ class Lab(Tab):
         cell = self.page.locator(".jp-CodeCell").nth(self.page.locator(".jp-CodeCell").count() - 1)
         failure = cell.locator(".jp-RenderedText", has_text="Traceback")
         assert not failure.count(), failure.inner_text()
-        widget = cell.locator(".ck-root")
-        expect(widget.first).to_be_visible(timeout=1000 * PATIENCE_SECONDS)
-        self.settle()
-        return widget
+        return cell
 
     def python(self, code):
         """Runs the code in the kernel, as another cell would, and returns what it prints."""
         printed, error = self.page.evaluate(
             f"""async (code) => {{
-              const future = {PANEL}.sessionContext.session.kernel.requestExecute({{ code }});
+              const future = {KERNEL}.requestExecute({{ code }});
               let printed = '';
               future.onIOPub = ({{ content }}) => {{
                 if (content.name === 'stdout') printed += content.text;
@@ -202,6 +216,23 @@ class Lab(Tab):
         return json.loads(
             self.python(f"print({dumps}({expression}, default=lambda v: v.tolist()))")
         )
+
+    @contextmanager
+    def deaf(self):
+        """Loses every message from the kernel. Yields a way to wait for one that has a text."""
+        self.page.evaluate(
+            f"""() => {{
+              const socket = {KERNEL}._ws;
+              Object.assign(window, {{ hear: socket.onmessage, lost: [] }});
+              socket.onmessage = ({{ data }}) => lost.push(new TextDecoder().decode(data));
+            }}"""
+        )
+        try:
+            yield lambda text: self.page.wait_for_function(
+                "(text) => lost.some((message) => message.includes(text))", arg=text
+            )
+        finally:
+            self.page.evaluate(f"() => {{ {KERNEL}._ws.onmessage = window.hear }}")
 
     def set_theme(self, name):
         self.command("apputils:change-theme", theme=f"JupyterLab {name.title()}")

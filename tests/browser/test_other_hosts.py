@@ -1,13 +1,27 @@
-"""Smoke tests outside JupyterLab."""
+"""Smoke tests outside today's JupyterLab in Chromium."""
 
+import json
+import os
+import sys
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lab import Lab, Tab, jupyter, serving
+import critickit as ck
+from tests.browser.firefox import find_firefox, firefox
+from tests.browser.lab import CONNECTED, Lab, Tab, jupyter, serving
 
+ROOT = Path(__file__).parents[2]
+COLAB = ROOT / ".venv/colab"
+IMPORTS = "import numpy as np, critickit as ck"
 BOTH = (
     "data = np.random.default_rng(0).normal(size=(200, 2)); "
     "both = ck.SelectionWidget(data), ck.KSGPanel(data[:, 0], data[:, 1])"
 )
+CHART = "ck.charts.mi_heatmap(ck.pairwise_mi(data))"
 MARIMO_NOTEBOOK = f"""\
 import marimo
 
@@ -15,20 +29,40 @@ app = marimo.App()
 
 @app.cell
 def _():
-    import marimo as mo, numpy as np, critickit as ck
+    import marimo as mo
+    {IMPORTS}
     {BOTH}
-    mo.vstack([mo.ui.anywidget(each) for each in both])
+    rows, panel = map(mo.ui.anywidget, both)
+    mo.vstack([rows, panel])
+    return mo, rows, panel
+
+@app.cell
+def _(mo, rows, panel):
+    mo.md(f"Python has step {{rows.step}} and point {{panel.focused}}.")
 
 if __name__ == "__main__":
     app.run()
 """
 
 
+def require(present, remedy):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(remedy)
+
+
+def write_notebook(path, *sources):
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
+
+
 def use_both(page):
-    selection, panel = page.locator(".ck-root").first, page.locator(".ck-root").last
+    selection, panel = page.locator(".ck-root").first, page.locator(".ck-root").nth(1)
+    add = selection.get_by_role("button", name="Add prototype")
     for step in (1, 2):
-        selection.get_by_role("button", name="Add prototype").click(timeout=60_000)
+        add.click()
         expect(selection).to_contain_text(f"Step {step} of {step}")
+    assert add.evaluate("(button) => button.scrollHeight <= button.clientHeight")  # on one line
     expect(selection.locator(".ck-map .ck-circle[data-row]")).to_have_count(2)
     expect(selection.locator(".ck-curve .mark-line path")).to_have_count(4)
     point = panel.get_by_role("spinbutton", name="Point")
@@ -46,10 +80,70 @@ def test_notebook_7(browser, tmp_path):
         notebook.page.close()
 
 
-def test_marimo(browser, tmp_path):
+def test_marimo_reruns_the_cells_that_read_a_widget(browser, tmp_path):
     (tmp_path / "notebook.py").write_text(MARIMO_NOTEBOOK)
     command = ["marimo", "run", "notebook.py", "--headless", "--no-token", "--host=127.0.0.1"]
     with serving(command, tmp_path, MARIMO_SKIP_UPDATE_CHECK="1", PYTHONUNBUFFERED="1") as address:
         tab = Tab(browser, address)
         use_both(tab.page)
+        expect(tab.page.get_by_text("Python has step 2 and point 17.")).to_be_visible()
         tab.page.close()
+
+
+def test_voila(browser, tmp_path):
+    write_notebook(tmp_path / "app.ipynb", f"{IMPORTS}; {BOTH}; display(*both)", CHART)
+    command = ["voila", "app.ipynb", "--no-browser", "--Voila.ip=127.0.0.1"]
+    with serving(command, tmp_path, JUPYTER_CONFIG_DIR=str(tmp_path)) as address:
+        tab = Tab(browser, address)
+        use_both(tab.page)
+        expect(tab.page.locator(".vega-embed canvas").last).to_be_visible()
+        tab.page.close()
+
+
+def test_the_versions_that_colab_ships(browser, tmp_path):
+    require(COLAB.exists(), "Run `make test` to install the versions in tests/browser/colab.txt.")
+    kernel = {
+        "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+        "display_name": "Python 3",
+        "language": "python",
+        "env": {"PYTHONPATH": os.pathsep.join(map(str, (COLAB, ROOT)))},
+    }
+    (tmp_path / "kernels/python3").mkdir(parents=True)
+    (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(kernel))
+    paths = os.pathsep.join(map(str, (tmp_path, COLAB / "share/jupyter")))
+    with jupyter(tmp_path, JUPYTER_PATH=paths) as address:
+        lab = Lab(browser, address)
+        lab.python("import altair, anywidget, ipywidgets, traitlets")
+        found = lab.value(
+            "[each.__version__ for each in (altair, anywidget, ipywidgets, traitlets)]"
+        )
+        assert found == ["5.5.0", "0.9.21", "7.7.1", "5.7.1"]
+        lab.show(f"{BOTH}; display(*both)")
+        lab.python("ipywidgets.link(*((each, 'brushed') for each in both)); both[0].brushed = [3]")
+        use_both(lab.page)
+        assert lab.value("[both[0].step, both[1].focused, both[1].brushed]") == [2, 17, [3]]
+        expect(lab.run(CHART).locator(".vega-embed canvas")).to_be_visible()
+        lab.page.close()
+
+
+def test_firefox(tmp_path):
+    require(find_firefox(), "Install firefox-esr or firefox.")
+    saved = ck.SelectionWidget(np.random.default_rng(0).normal(size=(200, 2)))
+    saved.selection.add_prototypes(3)
+    saved.save_html(tmp_path / "saved.html")
+    (tmp_path / "profile").mkdir()
+    drawn = "document.querySelectorAll('.ck-chart[data-drawn=true]').length"
+    with jupyter(tmp_path) as address, firefox(tmp_path / "profile") as tab:
+        tab.goto((tmp_path / "saved.html").as_uri())
+        tab.wait_for_text("Step 3 of 3")
+        tab.wait_for(drawn)
+        assert tab.problems == []
+
+        write_notebook(tmp_path / "test.ipynb", f"{IMPORTS}; {BOTH}; display(*both)")
+        tab.goto(address)
+        tab.wait_for(CONNECTED)
+        tab.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
+        tab.press("Add prototype")
+        tab.wait_for_text("Step 1 of 1")
+        tab.wait_for(f"{drawn} > 2")
+        assert tab.problems == []

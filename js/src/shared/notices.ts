@@ -23,16 +23,13 @@ export class Notices {
     if (content === this.shown) return; // an opened list of notes stays open
     this.shown = content;
     const small = { class: "ck-button ck-small" };
+    const lines = warnings.map(({ text, show }) => {
+      const showRows = show && button("Show rows", show, { ...small, "data-key": text });
+      return h("p", { class: "ck-warning" }, h("span", {}, text), showRows);
+    });
     fill(
       this.element,
-      ...warnings.map(({ text, show }) =>
-        h(
-          "p",
-          { class: "ck-warning" },
-          h("span", {}, text),
-          show && button("Show rows", show, { ...small, "data-key": text }),
-        ),
-      ),
+      lines.length > 0 && h("div", { class: "ck-doubts" }, ...lines),
       notes.length > 0 &&
         h(
           "details",

@@ -173,6 +173,12 @@ class Widget(Loaded):
         plain = [name for name in key if name not in published and self.has_trait(name)]
         return {name: published.get(name) for name in key} | super().get_state(plain)
 
+    def __getattr__(self, name: str) -> Any:
+        # ipywidgets.embed takes every entry of a widget's state for an attribute.
+        if "_publisher" in vars(self) and name in self._publisher.state:
+            return self._publisher.state[name]
+        return object.__getattribute__(self, name)
+
     def _tell(self, message: dict[str, Any], buffers: list[bytes]) -> None:
         """By the revision, a view notices that it has missed a change."""
         self.send(message | {"revision": self._publisher.state["_revision"]}, buffers)

@@ -33,8 +33,11 @@ class Loaded(anywidget.AnyWidget):
         if key == "_code":
             return {"_code": built(f"{self._bundle}.js.gz"), "_bundle": _digest(self._bundle)}
         state: dict[str, Any] = super().get_state(key, drop_defaults)
-        opening = key is None and self.comm is None
-        return state | self.get_state("_code") if opening else state
+        if key is not None:
+            return state
+        if self.comm is None:  # the widget is new
+            return state | self.get_state("_code")
+        return state | {"_model_id": self.model_id}  # for js/src/shared/rescue.ts
 
     def _get_embed_state(self, drop_defaults: bool = False) -> dict[str, Any]:
         """For ``ipywidgets.embed``, whose pages have no kernel to ask."""

@@ -151,4 +151,4 @@ def test_an_offline_chart_saves_in_every_way_that_altairs_does(chart, tmp_path):
     assert (tmp_path / "chart.html").read_text() == chart.to_html()
     assert json.loads((tmp_path / "chart.json").read_text()) == chart.to_dict()
     with alt.renderers.enable("json"):
-        assert "application/json" in chart._repr_mimebundle_()
+        assert "application/json" in chart._repr_mimebundle_()[0]

@@ -1,5 +1,6 @@
 // What anywidget loads in place of a widget's bundle. critickit/widgets/loading.py says why.
 import type { Model } from "./model";
+import { type Manager, rescue } from "./rescue";
 
 interface View {
   model: Model;
@@ -7,6 +8,7 @@ interface View {
 }
 type Bundle = { default: { render(view: View): () => void } };
 
+const RESCUES_MS = [500, 5000];
 const FIRST_WAIT_MS = 3000;
 const LONGEST_WAIT_MS = 30_000;
 const WAITING = "Loading the widget. It needs its kernel: after a restart, run the cell again.";
@@ -23,7 +25,16 @@ async function load(code: DataView<ArrayBuffer>): Promise<Bundle> {
   return import(url).finally(() => URL.revokeObjectURL(url));
 }
 
+let rendered = false;
+
+function initialize({ model }: { model: Model & { widget_manager?: Manager } }): void {
+  for (const wait of RESCUES_MS) {
+    setTimeout(() => rendered || rescue(model.widget_manager, model.get("_model_id")), wait);
+  }
+}
+
 function render({ model, el }: View): () => void {
+  rendered = true;
   let timer = 0;
   let removed = false;
   let remove: (() => void) | undefined;
@@ -60,4 +71,4 @@ function render({ model, el }: View): () => void {
   };
 }
 
-export default { render };
+export default { initialize, render };

@@ -1,0 +1,102 @@
+"""Saved pages and charts, opened with no network."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from sklearn.datasets import load_wine
+
+import critickit as ck
+from critickit.widgets import recording
+from tests.browser.lab import Tab
+
+MARKUP = "</script><i>x</i>"
+WINE = load_wine(as_frame=True).data
+OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+
+
+def selection():
+    widget = ck.SelectionWidget(WINE)
+    widget.selection.add_prototypes(4)
+    widget.selection.add_criticisms(2)
+    widget.focused = widget.prototypes[0]
+    return widget
+
+
+WIDGETS = {
+    "selection": selection,
+    "panel": lambda: ck.KSGPanel("alcohol", "proline", data=WINE),
+}
+
+
+@pytest.fixture
+def opened(browser, tmp_path):
+    """Opens what ``save(path)`` writes. A console error or a request fails the test."""
+    tabs = []
+
+    def open_(save, **context):
+        save(tmp_path / "page.html")
+        tabs.append(Tab(browser, (tmp_path / "page.html").as_uri(), offline=True, **context))
+        return tabs[-1]
+
+    yield open_
+    for tab in tabs:
+        tab.page.close()
+    assert [problem for tab in tabs for problem in tab.problems] == []
+
+
+@pytest.mark.parametrize("name", WIDGETS)
+def test_a_page_fits_a_phone_and_reads_without_scripts(opened, name):
+    widget = WIDGETS[name]()
+    tab = opened(widget.save_html)
+    tab.page.set_viewport_size({"width": 390, "height": 800})
+    expect(tab.page.locator(".ck-root")).to_be_visible()
+    tab.settle()
+    assert tab.page.evaluate(OVERFLOW) == 0
+    assert tab.page.evaluate(OVERFLOW.replace("documentElement", "querySelector('.ck-root')")) == 0
+    expect(tab.page.get_by_text("The figures need scripts")).to_be_hidden()
+
+    page = opened(widget.save_html, java_script_enabled=False).page
+    expect(page.get_by_text("The figures need scripts")).to_be_visible()
+    expect(page.get_by_text(widget._page().opening[0])).to_be_visible()
+    expect(page.get_by_role("term")).to_have_count(len(widget._page().terms))
+    expect(page.get_by_role("contentinfo")).to_contain_text("This file contains data")
+
+
+def test_a_replay_shows_each_step_and_passes_over_those_left_out(opened, monkeypatch):
+    widget = selection()
+    monkeypatch.setattr(recording, "MOST_STEPS", 5)  # 0, 1, 3, 4 and 6
+    tab = opened(lambda path: widget.save_html(path, replay=True))
+    page, pictures = tab.page, []
+    expect(page.locator("body")).to_contain_text("replays 4 of the 6 steps")
+    for name, step in [("Undo", 4), ("Undo", 3), ("Undo", 1), ("Redo", 3)]:
+        page.get_by_role("button", name=name).click()
+        expect(page.locator(".ck-root")).to_contain_text(f"Step {step} of 6")
+        widget.step = step
+        rows = page.locator(".ck-map .ck-circle[data-row]")
+        assert rows.evaluate_all("(all) => all.map((each) => +each.dataset.row)") == widget.prototypes
+        tab.settle()
+        pictures.append(page.locator(".ck-map canvas").evaluate("(canvas) => canvas.toDataURL()"))
+    assert pictures[1] == pictures[3] != pictures[2]
+    page.get_by_role("slider", name="Step").fill("0")
+    expect(page.locator(".ck-root")).to_contain_text("Step 0 of 6")
+
+
+def test_a_saved_chart_draws_names_as_text(opened):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=[MARKUP, "b"])
+    for chart in (
+        ck.charts.mi_heatmap(ck.pairwise_mi(table)),
+        ck.KSGPanel(MARKUP, "b", data=table).chart,
+    ):
+        options = {"embed_options": {"renderer": "svg"}}
+        page = opened(lambda path, chart=chart, options=options: chart.save(path, **options)).page
+        expect(page.locator("svg.marks")).to_contain_text(MARKUP)
+        expect(page.locator("i")).to_have_count(0)
+
+
+def test_jupyterlab_draws_charts_with_no_network(lab):
+    lab.python("data = np.random.default_rng(0).normal(size=(200, 2))")
+    lab.python("sel = ck.Selection(data); sel.add_prototypes(3)")
+    charts = ["ck.charts.mmd_curve(sel)", "ck.charts.mi_heatmap(ck.pairwise_mi(data))"]
+    for chart in [*charts, "ck.KSGPanel(*data.T).chart"]:
+        expect(lab.run(chart).locator(".vega-embed canvas")).to_be_visible()

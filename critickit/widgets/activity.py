@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Any
 
 from critickit import report
@@ -21,11 +22,17 @@ class Activity:
         self.warnings: list[str] = []
         self.running, self.stopping = True, False
         self.started = time.monotonic()
+        #: Reports are sent in it, since ipykernel routes an answer to them, Stop, by its sender.
+        self.context = copy_context()
 
     def listen(self) -> None:
         """Take over the progress and the warnings of the present context."""
         report.listener.set(lambda doubt: self.warnings.append(doubt.text))
         progress.listener.set(self._advance)
+
+    def report(self) -> dict[str, Any]:
+        state = {"label": self.label, "fraction": self.fraction, "stoppable": self.stoppable}
+        return {"id": self.name, "kind": "progress", **state}
 
     def _advance(self, label: str, fraction: float) -> None:
         if self.stopping:
@@ -61,6 +68,4 @@ class Pulse:
                     return
             for each in running:
                 if time.monotonic() - each.started > 2 * SECONDS_BETWEEN_REPORTS:
-                    state = {"label": each.label, "fraction": each.fraction}
-                    stop = {"stoppable": each.stoppable}
-                    self._send({"id": each.name, "kind": "progress", **state, **stop}, [])
+                    each.context.run(self._send, each.report(), [])

@@ -54,13 +54,14 @@ class Responder:
         subshell = threading.current_thread().name.startswith("subshell")
         activity = Activity(request["id"], "Working", stoppable=subshell)
         if subshell:
-            self._unanswered[activity.name] = activity
+            self._unanswered[activity.name] = activity  # while it waits for the worker, too
             self._worker.submit(copy_context().run, self._answer, request, activity)
         else:
             copy_context().run(self._answer, request, activity)
 
     def _answer(self, request: dict[str, Any], activity: Activity) -> None:
         try:
+            self._unanswered[activity.name] = activity
             self._pulse.watch(activity)
             activity.listen()
             try:

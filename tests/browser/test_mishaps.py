@@ -113,6 +113,8 @@ def test_short_passes_show_progress_and_stop_drops_what_waits(on_subshells):
     lab = on_subshells
     widget = lab.show(WIDGET)
     lab.python(ENDLESS_REFINE)
+    button(widget, "Undo").click()  # ipykernel gives the first message to the shell of the cell
+    lab.settle()
     button(widget, "Refine").dblclick()
     button(widget, "Add prototype").click()
     side = widget.get_by_label("Which rows to criticise")
@@ -122,12 +124,11 @@ def test_short_passes_show_progress_and_stop_drops_what_waits(on_subshells):
     assert widget.evaluate(COVERED) == 0
     button(widget, "Stop").click()
     expect(widget.get_by_role("alert")).to_contain_text("Stopped")
-    assert lab.value("[len(refines), w.step]") == [1, 3]
+    assert lab.value("[len(refines), w.step]") == [1, 2]
     expect(side).to_have_value("both")
 
 
-def test_a_restart_during_a_progress_bar(on_subshells):
-    lab = on_subshells
+def test_a_restart_during_a_progress_bar(lab):
     widget = lab.show(WIDGET)
     lab.python(ENDLESS_REFINE)
     button(widget, "Refine").click()

@@ -74,7 +74,9 @@ def test_a_replay_shows_each_step_and_passes_over_those_left_out(opened, monkeyp
         expect(page.locator(".ck-root")).to_contain_text(f"Step {step} of 6")
         widget.step = step
         rows = page.locator(".ck-map .ck-circle[data-row]")
-        assert rows.evaluate_all("(all) => all.map((each) => +each.dataset.row)") == widget.prototypes
+        assert (
+            rows.evaluate_all("(all) => all.map((each) => +each.dataset.row)") == widget.prototypes
+        )
         tab.settle()
         pictures.append(page.locator(".ck-map canvas").evaluate("(canvas) => canvas.toDataURL()"))
     assert pictures[1] == pictures[3] != pictures[2]

@@ -70,7 +70,9 @@ def test_a_page_holds_the_screen_and_nothing_that_has_left_it(tmp_path):
     widget = Counter()
     widget.count = 5
     widget.count = 2
-    packets = [json.loads(each["text"]) for each in state(saved(widget, tmp_path))["shelf"].values()]
+    packets = [
+        json.loads(each["text"]) for each in state(saved(widget, tmp_path))["shelf"].values()
+    ]
     cards = [each["number"] for each in packets if isinstance(each, dict) and "number" in each]
     assert cards == [0, 1]
 

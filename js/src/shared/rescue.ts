@@ -9,7 +9,9 @@ interface Output {
 
 /** As much of JupyterLab's widget manager as this needs. Other hosts have no `context`. */
 export interface Manager {
-  context?: { model: { cells: Iterable<{ outputs?: { length: number; get(i: number): Output } }> } };
+  context?: {
+    model: { cells: Iterable<{ outputs?: { length: number; get(i: number): Output } }> };
+  };
 }
 
 const VIEW = "application/vnd.jupyter.widget-view+json";

@@ -14,7 +14,7 @@ from critickit.files import write_text
 
 Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
 
-#: What JupyterLab, Jupyter Notebook and Voilà draw with a Vega of their own.
+#: What JupyterLab and Jupyter Notebook draw with a Vega of their own.
 MIME_TYPE = "application/vnd.vegalite.v5+json"
 _SCHEMA = "https://vega.github.io/schema/vega-lite/v5.json"
 _PAGE = """\
@@ -63,7 +63,7 @@ class _Offline(alt.TopLevelMixin):
     def _repr_mimebundle_(self, *args: Any, **options: Any) -> Any:
         if alt.renderers.active != "default":  # the user has chosen how charts are shown
             return super()._repr_mimebundle_(*args, **options)
-        if "google.colab" in sys.modules:  # which has no Vega of its own
+        if "google.colab" in sys.modules or "VOILA_KERNEL_ID" in os.environ:  # they have no Vega
             return {"text/html": self.to_html(fullhtml=False, output_div=uuid.uuid4().hex)}
         return {MIME_TYPE: self.to_dict() | {"$schema": _SCHEMA}, "text/plain": "<Altair chart>"}
 

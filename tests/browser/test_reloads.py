@@ -13,7 +13,8 @@ CELLS = [
 LATE_POLLS = """
 const setTimeout = window.setTimeout;
 window.setTimeout = (callback, ms, ...rest) => {
-  if (ms !== 100 || !new Error().stack.includes("get_model")) return setTimeout(callback, ms, ...rest);
+  const polling = ms === 100 && new Error().stack.includes("get_model");
+  if (!polling) return setTimeout(callback, ms, ...rest);
   window.latePolls = true;
   const restored = () => document.querySelector("style[id^=critickit]");
   const late = () => (restored() ? callback() : setTimeout(late, 20));

@@ -34,7 +34,6 @@ WIDGETS = sorted(
     file.parent.name
     for file in SOURCES.glob("*/protocol.ts")
     if file.with_name("index.ts").exists()
-    and (ROOT / "critickit/widgets" / file.parent.name / "protocol.py").exists()
 )
 PLAIN = {Any: "any", object: "any", NoneType: "null", None: "null", bool: "boolean", str: "string"}
 PLAIN |= {int: "number", float: "number"}

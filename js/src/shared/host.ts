@@ -51,7 +51,7 @@ export class Host<Packets, Requests extends Protocol<Requests>> {
       const warnings = doubts.map(({ text, rows }) =>
         this.live && rows > 0 ? { text, show: () => common.send("show_rows", { text }) } : { text },
       );
-      this.status.showNotices(warnings, notes);
+      this.status.lasting.show(warnings, notes);
     });
     this.root.addEventListener("keydown", keepFromHost);
   }

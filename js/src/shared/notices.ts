@@ -2,7 +2,7 @@ import { button, fill, h } from "./dom";
 import { counted } from "./format";
 
 /** A doubt. With `show`, a click marks the rows at fault. */
-export interface Warning {
+interface Warning {
   text: string;
   show?: () => void;
 }

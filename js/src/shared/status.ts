@@ -1,5 +1,5 @@
 import { button, fill, h } from "./dom";
-import { Notices, type Warning } from "./notices";
+import { Notices } from "./notices";
 
 export interface Progress {
   label: string;
@@ -69,10 +69,6 @@ export class Status {
     message.role = "alert";
     fill(this.outcome, message);
     if (error && this.root.matches(":focus-within")) message.scrollIntoView({ block: "nearest" });
-  }
-
-  showNotices(warnings: Warning[], notes: string[]): void {
-    this.lasting.show(warnings, notes);
   }
 }
 

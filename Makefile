@@ -11,7 +11,7 @@ demo: .venv/.lab
 	$(BIN)/critickit demo $(ARGS)
 
 # Progress bars would put timing into the notebooks' outputs.
-test: lint
+test: lint .venv/.colab
 	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope
 
 lint: .venv/.test
@@ -25,6 +25,12 @@ bench: .venv/.bench
 
 screenshots: .venv/.test
 	$(BIN)/python -m tests.browser.screenshots
+
+# The old widget libraries that Colab ships, laid over the environment for one browser test.
+.venv/.colab: tests/browser/colab.txt | $(BIN)/python
+	rm -rf .venv/colab
+	$(BIN)/python -m pip install --quiet --no-deps --target .venv/colab -r $<
+	touch $@
 
 .venv/.%: $(BUILT_FROM) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'

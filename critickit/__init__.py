@@ -16,13 +16,17 @@ from critickit.selection.selection import Selection
 
 if TYPE_CHECKING:
     from critickit import charts
+    from critickit.widgets.comparison import ComparisonWidget
+    from critickit.widgets.features import FeatureWidget
     from critickit.widgets.ksg import KSGPanel
     from critickit.widgets.selection import SelectionWidget
 
 __version__ = version("critickit")
 __all__ = [
+    "ComparisonWidget",
     "DataWarning",
     "FeatureSelection",
+    "FeatureWidget",
     "KSGPanel",
     "Selection",
     "SelectionWidget",
@@ -37,7 +41,12 @@ __all__ = [
     "transfer_entropy",
 ]
 
-_WIDGET_MODULES = {"KSGPanel": "ksg", "SelectionWidget": "selection"}
+_WIDGET_MODULES = {
+    "ComparisonWidget": "comparison",
+    "FeatureWidget": "features",
+    "KSGPanel": "ksg",
+    "SelectionWidget": "selection",
+}
 
 
 def __getattr__(name: str) -> object:

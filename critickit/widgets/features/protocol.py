@@ -1,0 +1,38 @@
+"""What the feature widget sends. js/src/features/protocol.ts is the other side."""
+
+from typing import TypedDict
+
+from critickit.widgets.ksg.protocol import EstimatePackets
+from critickit.widgets.parts.protocol import CurvePackets
+
+
+class Column(TypedDict):
+    #: Its place among the candidates, by which requests name it.
+    place: int
+    name: str
+    alone: float
+    #: What it would add now or, if it is chosen, what it added.
+    gain: float | None
+    chance: float | None
+    remark: str
+
+
+class Columns(TypedDict):
+    chosen: list[Column]
+    #: The best first.
+    eligible: list[Column]
+    excluded: list[Column]
+    #: The place of the column whose estimate is shown.
+    open: int | None
+
+
+class Heading(TypedDict):
+    text: str
+    outlook: str
+    #: False where Stop came before the next step's gains.
+    estimated: bool
+
+
+class Packets(CurvePackets, EstimatePackets):
+    _heading: Heading
+    _columns: Columns

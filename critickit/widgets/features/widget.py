@@ -1,0 +1,126 @@
+"""Turns gestures into ``FeatureSelection`` calls, and draws its snapshots."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from critickit.arguments import listed
+from critickit.charts.ksg.scene import typical_position
+from critickit.features.selection import FeatureSelection, snapshot
+from critickit.information.estimate import Estimate
+from critickit.information.explanation.summary import glossary
+from critickit.widgets.features import packets
+from critickit.widgets.features.page import features_page
+from critickit.widgets.features.protocol import Packets
+from critickit.widgets.ksg.page import estimate_contents
+from critickit.widgets.ksg.view import EstimateView
+from critickit.widgets.page import Page
+from critickit.widgets.parts.stepping_widget import SteppingWidget
+from critickit.widgets.screen import Screen
+from critickit.widgets.traits import mirror
+
+
+class FeatureWidget(SteppingWidget, EstimateView):
+    """Step through a choice of columns: see what each would add, and open any estimate up.
+
+    Parameters
+    ----------
+    selection_or_data
+        A ``FeatureSelection``, or data from which to make one with ``target`` and ``options``.
+
+    Attributes
+    ----------
+    step : int
+        The selection's cursor.
+    chosen : list
+        The chosen columns' names, in pick order. Read-only.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 300))
+    >>> widget = FeatureWidget({"a": a, "b": b, "y": b + noise / 2}, target="y")
+    >>> widget.selection.add_features(1)
+    >>> widget.chosen
+    ['b']
+    """
+
+    chosen = mirror(
+        lambda self: [self._name(column) for column in snapshot(self._model).state.chosen],
+        help="The chosen columns' names.",
+        to_json=lambda names, _widget: [str(name) for name in names],
+    )
+
+    _model: FeatureSelection
+
+    def __init__(self, selection_or_data: Any, target: Any = None, **options: Any) -> None:
+        if target is not None:
+            options["target"] = target
+        if not isinstance(selection_or_data, FeatureSelection):
+            self._model = FeatureSelection(selection_or_data, **options)
+        elif options:
+            raise TypeError(f"{listed(options)} cannot be passed beside a FeatureSelection.")
+        else:
+            self._model = selection_or_data
+        self._open: int | None = None
+        super().__init__("features", len(snapshot(self._model).candidates.index.given))
+        self._follow(self._model)
+
+    @property
+    def selection(self) -> FeatureSelection:
+        """The model. A change on either side shows on the other at once."""
+        return self._model
+
+    def __repr__(self) -> str:
+        return repr(self._model).replace("FeatureSelection", "FeatureWidget", 1)
+
+    def _draw(self) -> Screen:
+        now, reuse = snapshot(self._model), self._reuse
+        estimated = now.estimated or not self._hurried
+        shown: Packets = {
+            "_heading": reuse(packets.heading, now, estimated),
+            "_columns": reuse(packets.columns, now, self._open, estimated),
+            "_line": reuse(packets.line, now),
+            "_curve": reuse(packets.curve, now),
+            **self._estimate_packets(self._shown_estimate()),
+        }
+        return Screen(shown, now.report.doubts, now.report.notes)
+
+    def _shown_estimate(self) -> Estimate | None:
+        return None if self._open is None else snapshot(self._model).estimate(self._open)
+
+    def _page(self) -> Page:
+        if (estimate := self._shown_estimate()) is None:
+            return features_page(snapshot(self._model), {}, [])
+        rows = estimate_contents(self._estimate_scene(), self._estimate_packets(estimate))
+        return features_page(snapshot(self._model), glossary(estimate), rows)
+
+    def _name(self, column: int) -> Hashable:
+        return snapshot(self._model).candidates.columns[column].name
+
+    def _count_steps(self) -> int:
+        return len(snapshot(self._model).steps)
+
+    def _go_on(self) -> None:
+        if snapshot(self._model).halt is None:
+            self._model.add_features(1)
+
+    def _code(self) -> str:
+        return self._model.to_code()
+
+    def _on_add_features(self, count: int) -> None:
+        # Clicks that were merged into one request must not be refused as one.
+        self._model.add_features(max(1, min(count, len(snapshot(self._model).eligible))))
+
+    def _on_pick(self, place: int) -> None:
+        self._model.pick(self._name(place))
+
+    def _on_exclude(self, place: int) -> None:
+        self._model.exclude(self._name(place))
+
+    def _on_open(self, place: int | None) -> None:
+        if place is not None and self.focused is None:
+            self.focused = typical_position(snapshot(self._model).estimate(place))
+        self._open = place
+
+    def _on_estimate(self) -> None:
+        """Every request ends in a drawing, which is all that this one needs."""

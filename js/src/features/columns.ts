@@ -1,0 +1,108 @@
+import { glyph } from "../parts/glyphs";
+import { latest } from "../shared/channel";
+import { button, fill, h } from "../shared/dom";
+import type { Column, FeatureHost } from "./protocol";
+
+/** Gains are alike to a few thousandths of a nat, and line up best with fixed decimals. */
+export function nats(value: number | null): string {
+  return value === null
+    ? "–"
+    : value
+        .toFixed(3)
+        .replace(/^-(?=0\.000)/, "")
+        .replace("-", "−");
+}
+
+/** The columns not chosen, best first: what each tells alone, and what it would add now. */
+export function otherColumns(host: FeatureHost): HTMLElement {
+  const body = h("tbody");
+  const key = h("span", { class: "ck-aside" }, h("i", { class: "ck-chance" }), "chance");
+  const element = table("Columns to choose from", body, "Column", "Tells alone", [
+    "Would add",
+    key,
+  ]);
+  host.watch(["_columns"], () => {
+    const { chosen, eligible, excluded } = host.read("_columns");
+    const all = [...chosen, ...eligible, ...excluded];
+    const mostAlone = Math.max(...all.map(({ alone }) => alone));
+    const mostNow = Math.max(...eligible.flatMap(({ gain, chance }) => [gain ?? 0, chance ?? 0]));
+    const other = (column: Column, remark: string, gain?: HTMLElement) =>
+      row(host, column, remark, bar(column.alone, mostAlone), gain);
+    element.style.setProperty("--ck-rows", String(all.length));
+    fill(
+      body,
+      ...eligible.map((each) => other(each, each.remark, bar(each.gain, mostNow, each.chance))),
+      ...excluded.map((each) => other(each, "excluded")),
+    );
+  });
+  return element;
+}
+
+export function chosenColumns(host: FeatureHost): HTMLElement {
+  const body = h("tbody");
+  const element = table("Chosen columns", body, "Chosen", "Alone", ["Added"]);
+  const empty = h("tr", {}, h("td", { colspan: 3, class: "ck-muted" }, "None yet."));
+  host.watch(["_columns"], () => {
+    const rows = host.read("_columns").chosen.map((column, index) => {
+      const line = row(host, column, column.remark, nats(column.alone), nats(column.gain));
+      line.firstElementChild?.firstElementChild?.prepend(glyph("circle", index + 1));
+      return line;
+    });
+    fill(body, ...(rows.length > 0 ? rows : [empty]));
+  });
+  return element;
+}
+
+function table(label: string, body: Node, name: string, alone: string, gain: (Node | string)[]) {
+  const titles = [[name], [alone], gain].map((parts) => h("th", { scope: "col" }, ...parts));
+  const content = h("table", {}, h("thead", {}, h("tr", {}, ...titles)), body);
+  return h(
+    "div",
+    { class: "ck-columns", role: "group", "aria-label": label, tabindex: 0 },
+    content,
+  );
+}
+
+/** A click anywhere in a row opens its estimate. The name is a button, for the keyboard's sake. */
+function row(
+  host: FeatureHost,
+  { place, name }: Column,
+  remark: string,
+  ...cells: [alone: Node | string, gain?: Node | string]
+): HTMLElement {
+  const open = host.read("_columns").open === place;
+  const attributes = { class: "ck-clip", title: name, "data-key": `column-${place}` };
+  const title = host.live
+    ? button(name, () => {}, { ...attributes, "aria-expanded": String(open) })
+    : h("span", attributes, name);
+  const aside = h("span", { class: "ck-aside ck-clip", title: remark }, remark);
+  const element = h(
+    "tr",
+    { class: open && "ck-open" },
+    h("th", { scope: "row" }, h("div", {}, title, aside)),
+    h("td", {}, cells[0]),
+    h("td", {}, cells[1]),
+  );
+  element.addEventListener("click", () => host.python.send("open", { place }, latest));
+  return element;
+}
+
+function bar(value: number | null, most: number, chance: number | null = null): HTMLElement {
+  const share = (part: number) => `${most > 0 ? (100 * Math.max(part, 0)) / most : 0}%`;
+  const weak = value !== null && chance !== null && value <= chance;
+  const track = h(
+    "span",
+    { class: "ck-gain-track", "aria-hidden": "true" },
+    h("i", {
+      class: weak ? "ck-gain-fill ck-weak" : "ck-gain-fill",
+      style: `width: ${share(value ?? 0)}`,
+    }),
+    chance !== null &&
+      h("i", {
+        class: "ck-chance",
+        style: `left: ${share(chance)}`,
+        title: `Chance: ${nats(chance)}`,
+      }),
+  );
+  return h("span", { class: "ck-gain" }, h("span", {}, nats(value)), track);
+}

@@ -1,0 +1,45 @@
+import { estimateView } from "../ksg/view";
+import { once } from "../shared/channel";
+import { button, fill, h } from "../shared/dom";
+import { nats } from "./columns";
+import type { FeatureHost, Standing } from "./protocol";
+
+const STANDINGS: Standing[] = ["chosen", "eligible", "excluded"];
+
+/** The column that was clicked: what can be done with it, and its estimate point by point. */
+export function openedColumn(host: FeatureHost): HTMLElement {
+  const bar = h("div", { class: "ck-row ck-opened-bar" });
+  let shown: number | null = host.read("_columns").open;
+  host.watch(["_columns"], () => {
+    const columns = host.read("_columns");
+    const place = columns.open;
+    const standing = STANDINGS.find((each) => columns[each].some((one) => one.place === place));
+    const column = standing && columns[standing].find((one) => one.place === place);
+    if (place === null || !column) {
+      const hint =
+        "Click a column to choose or exclude it, and to see its estimate point by point.";
+      fill(bar, host.live && h("span", { class: "ck-muted" }, hint));
+    } else {
+      const act = (label: string, type: "pick" | "exclude") =>
+        host.live &&
+        button(label, () => host.python.send(type, { place }, once), { "data-key": type });
+      const close = () => host.python.send("open", { place: null });
+      fill(
+        bar,
+        h("h3", { class: "ck-heading ck-clip" }, column.name),
+        h(
+          "span",
+          { class: "ck-aside ck-grow" },
+          standing === "eligible" ? "" : `${standing}; `,
+          column.chance !== null && `chance gives up to ${nats(column.chance)} nats`,
+        ),
+        standing === "eligible" && act("Choose", "pick"),
+        standing !== "excluded" && act("Exclude", "exclude"),
+        host.live && button("Close", close, { class: "ck-button ck-quiet", title: "Esc" }),
+      );
+      if (shown !== place) bar.scrollIntoView({ block: "nearest" });
+    }
+    shown = place;
+  });
+  return h("div", { class: "ck-opened" }, bar, estimateView(host));
+}

@@ -1,0 +1,32 @@
+// All that passes between this widget and critickit/widgets/features.
+import type { EstimatePackets, EstimateRequests } from "../ksg/protocol";
+import type { CurvePackets, StepRequests } from "../parts/protocol";
+import type { Host } from "../shared/host";
+
+export interface Column {
+  /** Its place among the candidates, by which requests name it. */
+  place: number;
+  name: string;
+  alone: number;
+  /** What it would add now or, if it is chosen, what it added. */
+  gain: number | null;
+  chance: number | null;
+  remark: string;
+}
+
+export type Standing = "chosen" | "eligible" | "excluded";
+
+export interface Packets extends CurvePackets, EstimatePackets {
+  _heading: { text: string; outlook: string; estimated: boolean };
+  _columns: { chosen: Column[]; eligible: Column[]; excluded: Column[]; open: number | null };
+}
+
+export interface Requests extends StepRequests, EstimateRequests {
+  add_features(args: { count: number }): null;
+  pick(args: { place: number }): null;
+  exclude(args: { place: number }): null;
+  open(args: { place: number | null }): null;
+  estimate(args: object): null;
+}
+
+export type FeatureHost = Host<Packets, Requests>;

@@ -1,0 +1,55 @@
+"""The feature widget, checked in Python's state and on screen."""
+
+from playwright.sync_api import expect
+
+from tests.browser.lab import Tab
+
+WIDGET = """
+from tests.features.test_selection import table
+data = table().rename(columns={"noise": "</script><i>noise</i>"})
+w = ck.FeatureWidget(data, target="y")
+w
+"""
+
+
+def press(widget, name):
+    widget.get_by_role("button", name=name, exact=True).click()
+
+
+def test_from_a_bar_down_to_one_points_neighbours(lab):
+    widget = lab.show(WIDGET)
+    press(widget, "Add column")
+    expect(widget.get_by_role("row", name="a again")).to_contain_text("repeats a")
+    gain = lab.value("w.selection.peek().gain.sel(feature='b').values")
+    expect(widget.get_by_role("row", name="b matters")).to_contain_text(f"{gain:.3f}")
+
+    press(widget, "b")
+    expect(widget).to_contain_text(f"I(b; y | a) = {gain:.3g}")
+    first = lab.value("w.focused")
+    widget.locator(".ck-ksg").press("ArrowRight")
+    assert lab.value("[w.focused, w.step]") == [first + 1, 1]
+
+    widget.get_by_role("button", name="Choose", exact=True).dblclick()
+    assert lab.value("[w.chosen, w.step]") == [["a", "b"], 2]
+    assert lab.serious_violations() == []
+    widget.press("Escape")
+    expect(widget.locator(".ck-ksg")).to_be_hidden()
+
+
+def test_play_stops_at_chance_and_the_page_says_what_was_found(lab, browser, tmp_path):
+    widget = lab.show(WIDGET)
+    press(widget, "Play")
+    expect(widget).to_contain_text("No column adds more than chance to a, b and kind")
+    expect(widget.get_by_role("button", name="Play")).to_be_visible()
+    assert lab.value("w.step") == 3
+
+    press(widget, "kind")
+    lab.settle()
+    lab.python(f"w.save_html({str(path := tmp_path / 'columns.html')!r})")
+    saved = Tab(browser, path.as_uri())
+    saved.page.set_viewport_size({"width": 390, "height": 900})
+    expect(saved.page.get_by_role("row", name="</script><i>noise</i>")).to_be_visible()
+    expect(saved.page.locator("main")).to_contain_text("adds about y: a, b and kind.")
+    saved.settle()
+    assert saved.page.evaluate("document.documentElement.scrollWidth") == 390
+    assert saved.problems == []

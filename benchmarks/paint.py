@@ -10,7 +10,7 @@ from playwright.sync_api import Locator, sync_playwright
 from tests.browser.lab import Lab, jupyter, launch
 
 REPEATS = 21
-PAUSE_MS = 250
+PAUSE_MS = 150
 # The sample's size sets how long the widget takes to open, and has no bearing on a click.
 SELECTION = """
 data = np.random.default_rng(0).normal(size=({rows}, 64))
@@ -32,55 +32,67 @@ TIMED = """async (control, [value, text]) => {
       control.dispatchEvent(new Event(type));
     }
   }
-  // With no text to await there is nothing to draw, and the reply ends the wait.
-  const pending = text ? ':has(.ck-chart[data-drawn=false])' : '[data-busy=true]';
-  const done = () => !root.matches(pending) && root.textContent.includes(text);
+  const done = () =>
+    !root.querySelector('.ck-chart[data-drawn=false]') && root.textContent.includes(text);
   // Polling would take a core from the kernel.
   await new Promise((resolve) => {
     const watcher = new MutationObserver(() => done() && resolve(watcher.disconnect()));
-    watcher.observe(root, { subtree: true, attributeFilter: [text ? 'data-drawn' : 'data-busy'] });
+    watcher.observe(root, { subtree: true, attributeFilter: ['data-drawn'] });
   });
   // A task queued from an animation frame runs once that frame has been painted.
   await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
   return performance.now() - started;
 }"""
+# What JupyterLab and the machine cost on their own.
+BARE = """async () => {
+  const { kernel } = window.jupyterapp.shell.currentWidget.sessionContext.session;
+  const started = performance.now();
+  await kernel.requestExecute({ code: '', silent: true }).done;
+  for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+  return performance.now() - started;
+}"""
+
+Gesture = tuple[int | None, str]
 
 
-def typical(lab: Lab, control: Locator, gestures: list[tuple[int | str | None, str]]) -> float:
-    """Median milliseconds. Each gesture is a value to enter (None clicks) and the text to await."""
-    times, element = [], control.element_handle()  # found once: searching keeps the page busy
+def typical(lab: Lab, control: Locator, gestures: list[Gesture]) -> tuple[float, float]:
+    """Median milliseconds of the gestures, and of a bare request timed in turns with them.
+
+    Each gesture is a value to enter (None clicks) and the text to await.
+    """
+    times, bare = [], []
+    element = control.element_handle()  # found once: searching keeps the page busy
     for gesture in gestures:
         lab.page.wait_for_timeout(PAUSE_MS)
+        bare.append(lab.page.evaluate(BARE))
+        lab.page.wait_for_timeout(PAUSE_MS)
         times.append(element.evaluate(TIMED, list(gesture)))
-    return median(times)
+    return median(times), median(bare)
 
 
 def row(lab: Lab, rows: int) -> str:
     random, last = np.random.default_rng(0), 35 + REPEATS
     widget = lab.show(SELECTION.format(rows=rows))
     add, undo = (widget.get_by_role("button", name=name) for name in ("Add prototype", "Undo"))
-    jumps = random.permutation(35)[:REPEATS].tolist()
-    side = widget.get_by_role("combobox", name="Which rows to criticise")
-    times = [
-        # A request that changes nothing: what JupyterLab and the machine cost on their own.
-        typical(lab, side, [("both", "")] * REPEATS),
+    slider, jumps = widget.get_by_role("slider", name="Step"), random.permutation(35)[:REPEATS]
+    timings = [
         typical(lab, add, [(None, f"Step {step + 1} of") for step in range(35, last)]),
         typical(lab, undo, [(None, f"Step {step - 1} of") for step in range(last, 35, -1)]),
-        typical(
-            lab, widget.get_by_role("slider", name="Step"), [(n, f"Step {n} of") for n in jumps]
-        ),
+        typical(lab, slider, [(step, f"Step {step} of") for step in jumps.tolist()]),
     ]
+    assert lab.value("w.selection.step") == jumps[-1]
     lab.clear()
     point = lab.show(PANEL.format(rows=rows)).get_by_role("spinbutton", name="Point")
-    times.append(
-        typical(lab, point, [(n, f"Point {n}") for n in random.choice(1000, REPEATS).tolist()])
-    )
+    points = random.choice(1000, REPEATS, replace=False).tolist()
+    timings.append(typical(lab, point, [(n, f"Point {n}") for n in points]))
     lab.clear()
-    return f"| {rows:,} | " + " | ".join(f"{time:.0f} ms" for time in times) + " |"
+    cells = [f"{time:.0f} ms ({time / bare:.1f}×)" for time, bare in timings]
+    return f"| {rows:,} | {timings[0][1]:.0f} ms | " + " | ".join(cells) + " |"
 
 
 def main() -> None:
-    print("| Rows | No change | Add | Undo | Scrub | Choose a KSG point |\n" + "|--:" * 6 + "|")
+    print("| Rows | Empty request and two frames | Add | Undo | Scrub | Choose a KSG point |")
+    print("|--:" * 6 + "|")
     with (
         sync_playwright() as playwright,
         tempfile.TemporaryDirectory() as folder,

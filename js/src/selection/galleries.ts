@@ -66,7 +66,11 @@ function prototypes(host: SelectionHost): HTMLElement {
       const element = gallery.reuse.get([order, rest], () => prototypeTile(host, rest, order));
       return withMarks(withFigure(element, percent(share)), marks);
     });
-    const aside = paging.count > 0 ? "each with the share of the data nearest to it" : "none yet";
+    const marked = tiles.some(({ marks }) => marks.length > 0)
+      ? ", and what sets those rows apart"
+      : "";
+    const aside =
+      paging.count > 0 ? `each with the share of the data nearest to it${marked}` : "none yet";
     gallery.show(aside, shown, paging, uncoveredNote(uncovered));
   });
   return gallery.element;

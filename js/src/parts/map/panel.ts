@@ -31,18 +31,11 @@ export class MapPanel {
     },
     { "aria-pressed": "false", title: "Drag to mark rows. Shift-drag always does." },
   ) as HTMLElement;
-  private readonly outside = button(
-    null,
-    () => {
-      this.view.showAll();
-      this.redraw();
-    },
-    {
-      class: "ck-button ck-small ck-quiet ck-outside",
-      title: "Zoom out to every row",
-      hidden: true,
-    },
-  );
+  private readonly outside = button(null, () => this.showAll(), {
+    class: "ck-button ck-small ck-quiet ck-outside",
+    title: "Zoom out to every row",
+    hidden: true,
+  });
   private pins: Pin[] = [];
   private frame = 0;
 
@@ -71,14 +64,25 @@ export class MapPanel {
     this.element = h("div", { class: "ck-map-panel" }, this.controls(), framed, key);
     this.listen(surface, tooltip);
 
-    host.watch(["_scene"], () => this.view.setScene(host.read("_scene")));
-    host.watch(["_scene", "_marks", "_colours", "_lit", "theme"], () => this.redraw());
+    host.watch(["_scene"], () => {
+      this.view.setScene(host.read("_scene"));
+      this.moved();
+    });
+    host.watch(["_marks", "_colours", "_lit", "theme"], () => this.redraw());
     host.watch(["_colours", "theme"], () =>
       fill(key, ...legend(host.theme.palette, host.read("_colours").legend)),
     );
-    host.watch(["_lit"], () => fill(lit, host.read("_lit")?.text));
+    host.watch(["_lit"], () => {
+      const { rows, text } = host.read("_lit") ?? {};
+      fill(lit, text);
+      // Rows that a warning points at are often the far ones.
+      const hidden =
+        rows && this.view.atHome && this.view.width > 0 && this.view.countOutside(rows);
+      if (hidden && hidden > rows.reduce((sum, each) => sum + each, 0) / 4) this.showAll();
+    });
     const resized = new ResizeObserver(() => {
       [this.view.width, this.view.height] = [surface.clientWidth, surface.clientHeight];
+      this.countFarRows();
       this.draw();
     });
     resized.observe(surface);
@@ -108,7 +112,7 @@ export class MapPanel {
     const zoom = (label: string, name: string, change: () => void) => {
       const press = () => {
         change();
-        this.redraw();
+        this.moved();
       };
       return button(label, press, { "aria-label": name, title: name });
     };
@@ -134,7 +138,7 @@ export class MapPanel {
     const rowAt = (place: Point) =>
       pinAt(this.pins, place, REACH_PX)?.row ?? view.nearest(place, REACH_PX);
     listenForGestures(surface, view, {
-      moved: () => this.redraw(),
+      moved: () => this.moved(),
       hover(place) {
         const row = place && rowAt(place);
         surface.style.cursor = row === undefined ? "" : "pointer";
@@ -151,6 +155,22 @@ export class MapPanel {
         if (finished) this.mark(path);
       },
     });
+  }
+
+  private showAll(): void {
+    this.view.showAll();
+    this.moved();
+  }
+
+  private moved(): void {
+    this.countFarRows();
+    this.redraw();
+  }
+
+  private countFarRows(): void {
+    const far = this.view.atHome && this.view.width > 0 ? this.view.countOutside() : 0;
+    this.outside.hidden = far === 0;
+    this.outside.textContent = `Show ${counted(far, "far row")}`;
   }
 
   private redraw(): void {
@@ -171,9 +191,6 @@ export class MapPanel {
     const table = colourTable(host.theme.palette, colours.legend.scheme);
     const lit = host.read("_lit")?.rows ?? null;
     paintDots(this.canvas, view, { scene, codes: colours.codes, table, lit });
-    const beyond = view.atHome ? view.countOutside() : 0;
-    this.outside.hidden = beyond === 0;
-    this.outside.textContent = `Show ${counted(beyond, "far row")}`;
     this.pins = pinsInView(view, marks);
     this.reuse.place(this.marks, [
       ...axes(view, scene),

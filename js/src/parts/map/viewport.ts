@@ -55,7 +55,8 @@ export class Viewport {
     return this.holds([x, y]) ? [x, y] : [within(x, this.width), within(y, this.height)];
   }
 
-  countOutside(): number {
+  /** Among all rows, or those with a 1. */
+  countOutside(among?: Uint8Array): number {
     const [[left, top], [right, bottom]] = [
       this.toScene([0, 0]),
       this.toScene([this.width, this.height]),
@@ -65,7 +66,7 @@ export class Viewport {
     for (let row = 0; row < xs.length; row++) {
       const x = xs[row] as number;
       const y = ys[row] as number;
-      if (x < left || x > right || y < bottom || y > top) count++;
+      if (x < left || x > right || y < bottom || y > top) count += among?.[row] ?? 1;
     }
     return count;
   }

@@ -4,8 +4,9 @@ import numpy as np
 
 from critickit.core.arrays import Floats
 from critickit.core.blocks import seeded_rows, take
+from critickit.samples.columns import column_title
 from critickit.samples.features import Features
-from critickit.widgets.parts.records import column_title, shortened
+from critickit.widgets.parts.records import shortened
 
 MOST_ROWS = 2000
 MOST_NAMED = 2

@@ -6,13 +6,13 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from critickit.samples.columns import column_title
 from critickit.samples.differences import differences
 from critickit.samples.features import Features
 from critickit.widgets.packets import Once
 from critickit.widgets.parts.items import embeddings
 from critickit.widgets.parts.previewer import Previewer
 from critickit.widgets.parts.protocol import Card, Contrast, Paging, Preview
-from critickit.widgets.parts.records import column_title
 
 Kept = TypeVar("Kept")
 MOST_KEPT = 4096

@@ -8,6 +8,7 @@ import numpy as np
 from critickit import plugins
 from critickit.arguments import counted, one_of
 from critickit.core.arrays import Ints
+from critickit.samples.columns import column_title
 from critickit.samples.features import Features
 from critickit.widgets.base import Widget
 from critickit.widgets.packets import Once
@@ -28,7 +29,6 @@ from critickit.widgets.parts.protocol import (
     Marked,
     Preview,
 )
-from critickit.widgets.parts.records import column_title
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS_IN_MENU = 200

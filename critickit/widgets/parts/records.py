@@ -11,6 +11,7 @@ from scipy import sparse
 
 from critickit.core.arrays import Ints
 from critickit.core.blocks import take
+from critickit.samples.columns import column_title as column_title
 from critickit.samples.columns import number_text
 from critickit.samples.features import Features
 from critickit.samples.moments import moments
@@ -74,10 +75,6 @@ class Usual:
             "text": None if is_absent(value) else shortened(value_text(value), letters),
             "unusual": way if abs(surprise) > UNUSUAL_DEVIATIONS else None,
         }
-
-
-def column_title(name: Hashable) -> str:
-    return f"column {name}" if isinstance(name, int) else str(name)
 
 
 def value_text(value: Any) -> str:

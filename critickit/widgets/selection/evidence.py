@@ -5,8 +5,9 @@ import numpy as np
 from critickit.audit.auditing import Audit
 from critickit.audit.evidence import witnesses
 from critickit.audit.finding import Finding
+from critickit.samples.columns import column_title
 from critickit.widgets.parts.cards import Cards
-from critickit.widgets.parts.records import column_title, shortened
+from critickit.widgets.parts.records import shortened
 from critickit.widgets.selection.findings_protocol import Evidence, Feature
 
 MOST_FEATURES = 40

@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
+from critickit.samples.columns import column_title
 from critickit.selection.profile import marks
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.parts.cards import Cards, paged
-from critickit.widgets.parts.records import column_title
 from critickit.widgets.selection.protocol import Beside, Criticisms, FarRow, Prototypes
 
 PAGE = 120
@@ -18,11 +16,7 @@ def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str
     picks = now.state.prototypes
     paging, slots = paged("prototypes", len(picks), page, PAGE)
     speak = cards.previewer.features_speak
-    apart = (
-        marks(now.features, now.nearest.slot.astype(np.intp), slots.stop)
-        if speak
-        else [[]] * slots.stop
-    )
+    apart = marks(now.features, now.nearest.slot, slots.stop) if speak else [[]] * slots.stop
     return {
         "paging": paging,
         "tiles": [

@@ -3,14 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
+from critickit.samples.columns import column_title
 from critickit.selection import reasons
 from critickit.selection.profile import spreads
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.parts.cards import Cards
 from critickit.widgets.parts.protocol import Spread
-from critickit.widgets.parts.records import column_title
 from critickit.widgets.selection.galleries import beside
 from critickit.widgets.selection.protocol import Change, Claim, Details, Pick
 
@@ -78,7 +76,7 @@ def _spreads(now: Snapshot, slot: int) -> list[Spread]:
             "own": each.own.tolist(),
             "overall": each.overall.tolist(),
         }
-        for each in spreads(now.features, now.nearest.slot.astype(np.intp), slot)
+        for each in spreads(now.features, now.nearest.slot, slot)
     ]
 
 

@@ -3,7 +3,7 @@ import { isSmall } from "../parts/previews";
 import type { Card, Paging } from "../parts/protocol";
 import { Tabs } from "../parts/tabs";
 import { type Part, pairTile, tile, withFigure } from "../parts/tiles";
-import { fill, h } from "../shared/dom";
+import { h } from "../shared/dom";
 import { count, number, percent } from "../shared/format";
 import { findings } from "./findings/gallery";
 import type { Criticism, Prototype, SelectionHost } from "./protocol";
@@ -92,12 +92,15 @@ function prototypeTile(
 
 /** A group changes from step to step, while its prototype's tile is kept. */
 function withMarks(element: HTMLElement, marks: Prototype["marks"]): HTMLElement {
-  const list = element.querySelector<HTMLElement>(".ck-marks");
-  const lines = marks.map(([name, text]) =>
-    h("span", {}, h("span", { class: "ck-muted" }, name), ` ${text}`),
-  );
-  if (list && list.textContent !== lines.map((line) => line.textContent).join(""))
-    fill(list, ...lines);
+  const list = element.querySelector(".ck-marks");
+  marks.forEach(([name, text], index) => {
+    const old = list?.children[index];
+    if (old?.textContent === `${name} ${text}`) return;
+    const line = h("span", {}, h("span", { class: "ck-muted" }, name), ` ${text}`);
+    if (old) old.replaceWith(line);
+    else list?.append(line);
+  });
+  while (list && list.children.length > marks.length) list.lastChild?.remove();
   return element;
 }
 

@@ -25,13 +25,16 @@ interface Brush {
 }
 
 const MOST_CIRCLES = 5000;
+const SWEEPS = 61;
+/** Rows drawn in a run, which share a line of the processor's cache. */
+const RUN = 8;
 
 export function paintDots(canvas: HTMLCanvasElement, view: Viewport, dots: Dots): void {
   const ratio = Math.min(devicePixelRatio, 2);
-  canvas.width = Math.round(view.width * ratio);
-  canvas.height = Math.round(view.height * ratio);
+  const [width, height] = [Math.round(view.width * ratio), Math.round(view.height * ratio)];
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
-  if (!context || canvas.width === 0 || canvas.height === 0) return;
+  if (!context || width === 0 || height === 0) return;
   const rows = dots.codes.length;
   const radius = ratio * Math.min(Math.max((19 * view.zoom ** 0.4) / rows ** 0.27, 0.5), 4);
   // Lit rows are outlined, since the palest of them are as grey as the unlit ones.
@@ -48,6 +51,7 @@ export function paintDots(canvas: HTMLCanvasElement, view: Viewport, dots: Dots)
 }
 
 function circles(context: CanvasRenderingContext2D, table: Uint8ClampedArray): Brush {
+  context.clearRect(0, 0, context.canvas.width, context.canvas.height);
   const styles: string[] = [];
   const sized =
     (radius: number): Draw =>
@@ -93,10 +97,16 @@ function eachDot(
 ): void {
   const [scaleX, scaleY] = view.scale;
   const [left, top] = view.origin;
-  for (let row = 0; row < codes.length; row++) {
-    if (lit && lit[row] !== pass.lit) continue;
-    const x = ratio * (left + scaleX * (xs[row] as number));
-    const y = ratio * (top + scaleY * (ys[row] as number));
-    draw(x, y, pass.colour ?? (codes[row] as number));
+  // In several sweeps, or the last rows of sorted data would cover all others.
+  for (let sweep = 0; sweep < SWEEPS; sweep++) {
+    for (let start = sweep * RUN; start < codes.length; start += SWEEPS * RUN) {
+      const end = Math.min(start + RUN, codes.length);
+      for (let row = start; row < end; row++) {
+        if (lit && lit[row] !== pass.lit) continue;
+        const x = ratio * (left + scaleX * (xs[row] as number));
+        const y = ratio * (top + scaleY * (ys[row] as number));
+        draw(x, y, pass.colour ?? (codes[row] as number));
+      }
+    }
   }
 }

@@ -87,6 +87,9 @@ export function markers(
     return svg("g", { class: `ck-shape ck-${shape}` }, svg("path", { d }));
   });
   const leaders = numbered.map(({ row, place }) => `M${view.placeOf(row)}L${place}`);
+  if (chosen !== null && view.holds(view.clamp(view.placeOf(chosen)))) {
+    leaders.push(`M${view.placeOf(chosen)}L${view.clamp(view.placeOf(chosen))}`);
+  }
   return [
     ...at(
       numbered.some((pin) => pin.row === halo) ? halo : null,

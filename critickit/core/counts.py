@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
-from critickit.core.neighbours import Window, leaves_of, max_distance
+from critickit.core.neighbours import Window, leaves_of, max_distance, share_out
 from critickit.core.progress import track
 
 LABEL = "Counting neighbours"
@@ -41,32 +41,32 @@ def count_within(points: Floats, radii: Floats, window: Window | None = None) ->
 
 
 def _count_on_line(points: Floats, radii: Floats) -> Ints:
-    order = np.argsort(points[:, 0])
-    line = points[order, 0]
-    mirrored = -line[::-1]
+    order = points[:, 0].argsort()
+    line = points[:, 0][order]
+    padded = np.concatenate([[-np.inf], line, [np.inf]])
+    mirrored = -padded[::-1]
     counts = np.empty(radii.shape, np.intp)
 
     def count(task: slice) -> None:
         rows, centres = order[task], line[task]
-        for result, radius in zip(counts, radii[:, rows], strict=True):
-            not_above = _upper_edge(line, centres, radius)
+        for result, radius in zip(counts, radii.take(rows, axis=1), strict=True):
+            not_above = _upper_edge(padded, centres, radius)
             not_below = _upper_edge(mirrored, -centres[::-1], radius[::-1])[::-1]
             result[rows] = not_above + not_below - len(line)
 
-    parallel.finish(count, parallel.slices(len(line), SORTED_TASK), LABEL)
+    share_out(count, parallel.slices(len(line), SORTED_TASK), LABEL)
     return counts
 
 
-def _upper_edge(line: Floats, centres: Floats, radius: Floats) -> Ints:
-    """How many of the sorted values have ``value - centre <= radius``."""
-    last = len(line) - 1
+def _upper_edge(padded: Floats, centres: Floats, radius: Floats) -> Ints:
+    """How many of the sorted values, between two infinities, have ``value - centre <= radius``."""
+    line, last = padded[1:-1], len(padded) - 3
     # centre + radius rounds differently from value - centre, so this is only a guess.
-    edge: Ints = np.searchsorted(line, centres + radius, "right")
-    edge -= line[edge - 1] - centres > radius
-    too_high = line[edge - 1] - centres > radius
-    too_low = (edge <= last) & (line[np.minimum(edge, last)] - centres <= radius)
+    edge: Ints = line.searchsorted(centres + radius, "right")
+    edge -= padded[edge] - centres > radius
+    too_high, too_low = padded[edge] - centres > radius, padded[1:][edge] - centres <= radius
 
-    wrong = np.flatnonzero(too_high | too_low)
+    (wrong,) = (too_high | too_low).nonzero()
     if wrong.size:
         centres, radius = centres[wrong], radius[wrong]
         inside = np.zeros(len(wrong), np.intp)
@@ -103,7 +103,7 @@ def _count_in_space(points: Floats, radii: Floats) -> Ints:
             total += inside.sum(axis=2, dtype=np.uint16)
         counts[:, order[leaf]] = total
 
-    parallel.finish(count, leaves, LABEL)
+    share_out(count, leaves, LABEL)
     return counts
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import gammaln, psi
@@ -130,7 +131,8 @@ def in_cells(
 
 def local_mi(k: Ints, n_xz: Ints, n_yz: Ints, n_z: Ints) -> Floats:
     """The value that every estimator takes from its counts. A row with no neighbour adds 0."""
-    return np.where(k > 0, _psi(k) + _psi(n_z + 1) - (_psi(n_xz + 1) + _psi(n_yz + 1)), 0.0)
+    after = _psi_after(k.shape[-1].bit_length())
+    return np.where(k > 0, after[k - 1] + after[n_z] - (after[n_xz] + after[n_yz]), 0.0)
 
 
 def kth_in_cell(distances: Floats, ks: Sequence[int]) -> tuple[Ints, Floats]:
@@ -140,11 +142,11 @@ def kth_in_cell(distances: Floats, ks: Sequence[int]) -> tuple[Ints, Floats]:
 
 
 def _all_rows(space: Space) -> Ints:
-    return np.broadcast_to(np.intp(len(space)), len(space))
+    return np.full(len(space), len(space))
 
 
-def _psi(counts: Ints) -> Floats:
-    """Digamma from a table: a million rows share a few thousand counts."""
-    least = counts.min()
-    values: Floats = psi(np.arange(least, counts.max() + 1).clip(min=1))[counts - least]
+@lru_cache(maxsize=4)
+def _psi_after(bits: int) -> Floats:
+    """ψ(n + 1) for every count n below 2**bits, as a table that many estimates share."""
+    values: Floats = psi(np.arange(1, 2**bits + 1))
     return values

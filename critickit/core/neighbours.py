@@ -1,6 +1,6 @@
 """The k nearest neighbours of every row: the one search behind each estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,7 +39,7 @@ def nearest(
     distances, neighbours = np.empty((count, k)), np.empty((count, k), np.intp)
 
     def search(rows: Ints, asked: int = k + 1) -> None:
-        how_far, found = tree.query(points[rows], asked, p=p)
+        how_far, found = tree.query(points.take(rows, axis=0), asked, p=p)
         if asked == k + 1 and not window.width and (found[:, 0] == rows).all():
             distances[rows], neighbours[rows] = how_far[:, 1:], found[:, 1:]
             return
@@ -56,8 +56,16 @@ def nearest(
     rows_per_task = max(16, TASK_SIZE // ((k + 1) * max(1, dimensions // 2) ** 2))
     # In the tree's own order, each query finds the last one's leaves still in the cache.
     tasks = [tree.indices[task] for task in parallel.slices(count, rows_per_task)]
-    parallel.finish(search, tasks, "Finding neighbours")
+    share_out(search, tasks, "Finding neighbours")
     return distances, neighbours
+
+
+def share_out(work: Callable[[Any], None], tasks: Sequence[Any], label: str) -> None:
+    """Over the cores. Setting up a pass would outlast a single task, which needs no BLAS."""
+    if len(tasks) == 1:
+        work(tasks[0])
+    else:
+        parallel.finish(work, tasks, label)
 
 
 def max_distance(points: Floats, others: Floats) -> Floats:

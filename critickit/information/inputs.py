@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from critickit.core.arrays import Ints
 from critickit.report import Report
-from critickit.samples.columns import Column, read_columns
+from critickit.samples.columns import Column, coded, read_columns
 from critickit.samples.missing import without_empty
+from critickit.samples.policy import is_row_id
 from critickit.samples.tables import frame_of, take_columns, to_frame
 from critickit.samples.untidy import warn_of_untidy
 
@@ -38,7 +39,7 @@ class Table:
 
     @cached_property
     def records(self) -> Ints:
-        """A number for each row, the same where rows are equal in all columns."""
+        """A number for each row, the same where rows are equal in all columns but IDs."""
         return self.records_without(())
 
     def records_without(self, names: Sequence[Hashable]) -> Ints:
@@ -55,6 +56,7 @@ class Table:
                 series.map(repr) if series.dtype == object else series, index=False
             ).to_numpy(np.uint64)
             for name, series in self.frame.items()
+            if not _is_row_id(series, name)
         }
 
 
@@ -93,6 +95,13 @@ def read_inputs(
     columns = {name: without_empty(read(frame), name, report) for name, frame in frames.items()}
     warn_of_untidy([column for each in columns.values() for column in each], report)
     return Inputs(columns, index, table)
+
+
+def _is_row_id(series: "pd.Series[Any]", name: Hashable) -> bool:
+    try:
+        return is_row_id(coded(series, name))
+    except ValueError:  # the estimate does not use the column, so it may hold anything
+        return False
 
 
 def _shared_index(indexes: Mapping[str, "pd.Index[Any]"], report: Report) -> "pd.Index[Any]":

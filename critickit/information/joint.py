@@ -120,7 +120,10 @@ class JointSpace:
         estimates = each(
             lambda rows: self._take(rows).mi(ks, estimator), parts, len(self), "Error bars"
         )
-        return spread.between_parts(estimates, splits)
+        # Each given class is an estimate of its own.
+        classes = 1 if self.z is None else len(np.unique(self.z.cells))
+        k_share = np.array(ks) * classes / len(self)
+        return spread.between_parts(estimates, splits, k_share, self.whole.dimensions)
 
     def smallest_part(self, k: int) -> int:
         """The rows that a part needs for each to have k neighbours, and some row a cellmate."""

@@ -165,7 +165,7 @@ def transfer_entropy(
     >>> import numpy as np, critickit as ck
     >>> source, noise = np.random.default_rng(0).normal(size=(2, 2000))
     >>> target = np.roll(source, 2) + noise
-    >>> transfer_entropy(source, target, lag=[1, 2, 3])["mi"].idxmax().item()
+    >>> int(ck.transfer_entropy(source, target, lag=[1, 2, 3])["mi"].idxmax())
     2
     """
     known_options(options, ["data", "lag", "past", "given", *OPTION_NAMES])

@@ -79,7 +79,6 @@ class EstimateOptions:
         return nats / NATS_PER_UNIT[self.units]
 
 
-Options = EstimateOptions  # SHIM
 OPTION_NAMES = [option.name for option in fields(EstimateOptions)]
 
 

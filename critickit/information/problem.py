@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -64,12 +63,6 @@ class Problem:
         if z is None or not scales_each_class(z, variable.options):
             return np.ones(space.numbers.shape)
         return _stretch(space.numbers, z.cells)
-
-    @property
-    def points(self) -> Any:  # SHIM
-        from critickit.information.points import Legacy
-
-        return Legacy(self.joint)
 
 
 def prepare(

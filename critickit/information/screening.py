@@ -9,6 +9,7 @@ import numpy as np
 
 from critickit.core import surroundings
 from critickit.core.arrays import Floats
+from critickit.core.spaces import Space
 from critickit.information.estimate import Estimate
 from critickit.information.joint import JointSpace, each
 from critickit.information.options import EstimateOptions, check_k
@@ -48,9 +49,12 @@ class Screening:
     def joint(self, candidate: int, chosen: Sequence[int]) -> JointSpace:
         spaces = [self.spaces[candidate], self.target_space]
         if chosen:
-            spaces.append(reduce(and_, (self.spaces[place] for place in chosen)))
+            spaces.append(self.space_of(chosen))
         # Drawing the candidate anew leaves y and z to be shared.
         return replace(join([self.variables[candidate], self.target], spaces), redrawn="x")
+
+    def space_of(self, places: Sequence[int]) -> Space:
+        return reduce(and_, (self.spaces[place] for place in places))
 
     def _merged(self, chosen: Sequence[int]) -> Variable | None:
         if not chosen:
@@ -60,7 +64,8 @@ class Screening:
         parts = [part for part in parts if not part.constant] or parts[:1]
         columns = [column for part in parts for column in part.columns]
         labels = [column for part in parts for column in part.labels]
-        return Variable("given", name, columns, labels, self.options)
+        markers = {column: marker for part in parts for column, marker in part.markers.items()}
+        return Variable("given", name, columns, labels, self.options, markers=markers)
 
 
 class Candidates:
@@ -69,14 +74,8 @@ class Candidates:
     def __init__(self, screening: Screening, chosen: Sequence[int]) -> None:
         self._screening, self._chosen = screening, list(chosen)
         self._shared = None
-        y = known = screening.target_space
-        if self._chosen:
-            z = reduce(and_, (screening.spaces[place] for place in self._chosen))
-            known = y & z
-            if surroundings.suit(z):
-                self._shared = surroundings.Surroundings(y, z)
-        #: The share of rows that are alone in their cell already, so that no column can use them.
-        self.lone_share = float(np.mean(known.classmates() == 0))
+        if self._chosen and surroundings.suit(z := screening.space_of(self._chosen)):
+            self._shared = surroundings.Surroundings(screening.target_space, z)
 
     def mi(self, candidates: Sequence[int]) -> Floats:
         """In nats, one for each candidate."""
@@ -107,19 +106,19 @@ class Candidates:
 def _variable(argument: str, column: Column, options: EstimateOptions) -> Variable:
     """A gap is a class of its own, and so costs no rows."""
     gaps, parts = column.missing, column.coordinates()
+    labels, markers = [], {}
     if gaps.all() or (len(parts) == 1 and is_label(parts[0].take(~gaps), argument, options)):
-        columns = labels = [_with_gaps_as_class(parts[0])]
-    else:
+        parts = labels = [_with_gaps_as_class(parts[0])]
+    elif gaps.any():
         # Rows with a gap meet only each other, so any one value can stand in for it.
-        columns = [
+        filled = [
             replace(part, values=np.where(gaps, np.nanmean(part.values), part.values))
             for part in parts
         ]
-        labels = [Column(f"{column.name} is {MISSING}", "boolean", gaps.astype(float))] * bool(
-            gaps.any()
-        )
-        columns += labels
-    return replace(Variable.read(argument, columns, labels, options), name=str(column.name))
+        labels = [Column(f"{column.name} is {MISSING}", "boolean", gaps.astype(float))]
+        parts, markers = filled + labels, dict.fromkeys(filled, labels[0])
+    variable = Variable.read(argument, parts, labels, options)
+    return replace(variable, name=str(column.name), markers=markers)
 
 
 def _with_gaps_as_class(column: Column) -> Column:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
@@ -38,6 +38,8 @@ class Variable:
     labels: list[Column]  # those of the columns that hold classes
     options: EstimateOptions
     notes: tuple[str, ...] = ()
+    #: For a column of numbers whose gaps were filled, the label that says where they were.
+    markers: Mapping[Column, Column] = field(default_factory=dict)
     _spaces: dict[tuple[int, ...], Space] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -108,14 +110,23 @@ class Variable:
     @cached_property
     def outliers(self) -> list[Doubt]:
         """Their positions count this variable's rows."""
-        doubts = (outlier_doubt(column, "use scale='rank'") for column in self.numbers)
+        doubts = (outlier_doubt(column, "use scale='rank'") for column in self._spread_out)
         return [doubt for doubt in doubts if doubt]
 
     @cached_property
     def long_tailed(self) -> list[Column]:
-        """The columns whose deviation far exceeds the spread of their middle half."""
+        """As ``_spread_out``, but a spike, as of zeros, makes no tail."""
+        return [
+            column
+            for column, ordered in self._spread_out.items()
+            if _exceeds_middle(ordered[ordered != ordered[len(ordered) // 2]])
+        ]
+
+    @cached_property
+    def _spread_out(self) -> dict[Column, Floats]:
+        """The columns whose deviation far exceeds the width of their middle half, sorted."""
         pairs = zip(self.numbers, self.ordered, strict=True)
-        return [column for column, ordered in pairs if _has_long_tail(ordered)]
+        return {column: ordered for column, ordered in pairs if _exceeds_middle(ordered)}
 
     @property
     def jittered(self) -> list[Column]:
@@ -183,11 +194,14 @@ def identical(x: Variable, y: Variable) -> bool:
 
 
 def is_constant(column: Column) -> bool:
-    return bool(column.values.min() == column.values.max())
+    values = column.values
+    return bool(values[0] == values[-1] and values.min() == values.max())
 
 
 def two_valued(values: Floats) -> bool:
-    return bool(((values == values.min()) | (values == values.max())).all())
+    return len(set(values[:8].tolist())) <= 2 and bool(
+        ((values == values.min()) | (values == values.max())).all()
+    )
 
 
 def variable_name(argument: str, columns: Sequence[Column]) -> str:
@@ -203,10 +217,11 @@ def standard_deviation(values: Floats) -> float:
     return size and size * float((values / size).std())
 
 
-def _has_long_tail(ordered: Floats) -> bool:
-    spread = ordered[ordered != ordered[len(ordered) // 2]]  # a spike, as of zeros, makes no tail
-    quarter = len(spread) // 4
-    return bool(standard_deviation(ordered) > LONG_TAIL * (spread[-1 - quarter] - spread[quarter]))
+def _exceeds_middle(ordered: Floats) -> bool:
+    quarter = len(ordered) // 4
+    limit = LONG_TAIL * (ordered[-1 - quarter] - ordered[quarter])
+    # A deviation is at most half the range, which settles most columns at once.
+    return bool(ordered[-1] - ordered[0] > 2 * limit and standard_deviation(ordered) > limit)
 
 
 def _jittered(values: Floats, noise: np.random.Generator | None, *, standardise: bool) -> Floats:

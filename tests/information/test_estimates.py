@@ -8,6 +8,8 @@ from sklearn.metrics import mutual_info_score
 
 import critickit as ck
 from critickit.core import progress
+from critickit.core.spaces import Space
+from critickit.information.joint import JointSpace
 from tests.information.data import correlated, drifting, gaussian_mi, mi, quietly
 
 
@@ -98,7 +100,21 @@ def test_std_error_is_near_the_true_spread(labels):
 
     spread = np.std([estimate(seed)["mi"] for seed in range(150)], ddof=1)
     errors = [estimate(seed, std_error=True)["std_error"] for seed in range(12)]
-    assert np.mean(errors) == pytest.approx(spread, rel=0.3)
+    assert np.mean(errors) == pytest.approx(spread, rel=0.15)
+
+
+@pytest.mark.parametrize(("classes", "copied"), [(2, 0.3), (4, 0), (4, 0.1), (10, 0.5)])
+def test_std_error_of_counts_is_near_the_true_spread(classes, copied):
+    def joint(seed):
+        random = np.random.default_rng(seed)
+        x, other = random.integers(0, classes, (2, 1000))
+        y = np.where(random.random(1000) < copied, x, other)
+        return JointSpace(Space.of_classes(x), Space.of_classes(y))
+
+    samples = [joint(seed) for seed in range(200)]
+    errors = [each.std_error([3], "ksg1", 0) for each in samples]
+    spread = np.std([each.mi([3], "ksg1") for each in samples])
+    assert np.mean(errors) == pytest.approx(spread, rel=0.25)
 
 
 def test_std_error_copes_with_rare_classes_and_with_a_window():

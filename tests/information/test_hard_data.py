@@ -162,3 +162,46 @@ def test_ordinary_tables_raise_no_doubt(penguins):
         if (warnings := quietly(ck.mutual_information, *pair, data=table).attrs["warnings"])
     ]
     assert doubts == []
+
+
+def test_copies_are_whole_records(penguins):
+    table = pd.concat([penguins.dropna(), penguins.dropna()[:100]], ignore_index=True)
+    for data in (table, table.assign(row_id=table.index)):
+        with pytest.warns(ck.DataWarning, match="200 of 433 rows have an exact duplicate"):
+            mi("flipper_length_mm", "body_mass_g", data=data)
+
+
+def test_records_that_differ_elsewhere_are_no_copies(random):
+    x, y = np.tile(correlated(500), 2)
+    table = pd.DataFrame({"x": x, "y": y, "other": random.normal(size=1000)})
+    assert ck.mutual_information("x", "y", data=table).attrs["warnings"] == ""
+
+
+def test_long_tails_warn_and_name_the_estimate_on_ranks():
+    x, y = np.exp(3 * np.array(correlated(1000, 0.8, seed=4)))
+    on_ranks = mi(x, y, scale="rank")
+    with pytest.warns(ck.DataWarning, match=f"scale='rank', which gives {on_ranks:.2f}"):
+        assert mi(x, y) < on_ranks - 0.1
+    assert ck.mutual_information(*np.exp(correlated(1000))).attrs["warnings"] == ""
+
+
+def test_a_balanced_panel_is_a_grid():
+    year, country = np.tile(np.arange(1950, 2010, 5), 140), np.repeat(np.arange(140), 12)
+    with pytest.warns(ck.DataWarning, match="grid .* discrete='both'"):
+        assert mi(year, pd.Categorical(country)) < -0.2
+    assert mi(year, country, discrete="both") == pytest.approx(0)
+
+
+def test_a_code_for_missing_gets_one_warning():
+    x, y = correlated(1000)
+    x[:10] = -9999
+    with pytest.warns(ck.DataWarning, match="'x' holds -9999 in 10 rows") as caught:
+        mi(x, y)
+    assert len(caught) == 1
+
+
+def test_entropy_in_unlike_units(random):
+    x = random.normal(size=(1000, 3)) * [1, 1000, 0.001]
+    with pytest.warns(ck.DataWarning, match="scale='std'"):
+        assert ck.entropy(x)["entropy"] > 10
+    assert ck.entropy(x, scale="std")["entropy"] == pytest.approx(4.26, abs=0.15)

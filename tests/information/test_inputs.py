@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import xarray as xr
+from scipy import sparse
 
 import critickit as ck
 from tests.information.data import correlated, mi, quietly
@@ -245,3 +246,40 @@ def test_pairwise_leaves_out_ids_and_gives_each_kind_of_doubt_once():
     assert "'name'" in left_out
     assert constant.startswith("I(a; one): 'one' is constant")
     assert "I(b; one)" in constant
+
+
+def test_pairwise_leaves_out_a_numbered_id_unless_it_is_asked_for():
+    table = TABLE.assign(customer_id=range(120))
+    with pytest.warns(ck.DataWarning, match="'customer_id': it looks like an ID"):
+        assert ck.pairwise_mi(table).shape == (2, 2)
+    assert ck.pairwise_mi(table, features=["a", "customer_id"]).shape == (2, 2)
+
+
+def test_columns_that_are_never_both_present_give_nan():
+    early = np.arange(120) < 60
+    table = TABLE.assign(c=np.where(early, X + Y, np.nan), d=np.where(early, np.nan, X - Y))
+    matrix = quietly(ck.pairwise_mi, table)
+    assert matrix.isnull().sum() == 4 + 2
+    assert matrix["rows"].loc["c", "d"] == 0
+    assert matrix.attrs["warnings"].count("I(c; d): Only 0 rows have both") == 1
+
+
+def test_sparse_counts_give_what_dense_ones_do():
+    counts = np.random.default_rng(0).poisson(0.3 + (Y[:, None] > 0) * [0, 1, 0], (120, 3))
+    scores = ck.pairwise_mi(sparse.csr_matrix(counts), Y > 0, discrete="both")
+    assert scores.identical(ck.pairwise_mi(counts, Y > 0, discrete="both"))
+    assert scores.idxmax() == 1
+    with pytest.raises(ValueError, match="data has 120, target has 119"):
+        ck.pairwise_mi(sparse.csr_matrix(counts), Y[1:])
+
+
+@pytest.mark.parametrize("form", [np.zeros, sparse.csr_array])
+def test_too_many_pairs_are_refused(form):
+    with pytest.raises(ValueError, match="Pass target="):
+        ck.pairwise_mi(form((10, 20_000)))
+
+
+def test_an_embedding_is_one_variable():
+    table = TABLE.assign(both=list(np.c_[X, np.roll(X, 1)]))
+    expected = mi(np.c_[X, np.roll(X, 1)], Y)
+    assert mi("both", "b", data=table) == ck.pairwise_mi(table, "b").loc["both"] == expected

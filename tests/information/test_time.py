@@ -1,0 +1,120 @@
+"""Lags, transfer entropy and serial dependence. An unexpected warning fails."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from scipy.signal import lfilter
+
+import critickit as ck
+from tests.information.data import drifting, mi, quietly
+
+
+def coupled(rows=1000, delay=2, strength=1.0, seed=0):
+    """A source with no memory, and a target that follows it and its own last value."""
+    source, noise = np.random.default_rng(seed).normal(size=(2, rows))
+    return source, lfilter([1], [1, -0.5], strength * np.roll(source, delay) + noise)
+
+
+def test_a_lag_pairs_rows_by_position_and_is_labelled_by_y():
+    x, y = coupled()
+    table = pd.DataFrame({"x": x, "y": y}, pd.date_range("2020-01-01", periods=1000))
+    result = ck.mutual_information("x", "y", data=table, lag=2)
+    assert result["mi"] == mi(x[:-2], y[2:])
+    assert result.get_index("sample").equals(table.index[2:])
+    assert (result.attrs["x"], result.attrs["lag"]) == ("x", 2)
+
+
+def test_transfer_entropy_is_the_estimate_given_the_past():
+    x, y = coupled()
+    z = np.random.default_rng(1).normal(size=1000)
+    result = ck.transfer_entropy(x, y, lag=2, past=3, given=z)
+    assert result["mi"] == mi(x[1:-2], y[3:], given=np.c_[y[2:-1], y[1:-2], y[:-3], z[3:]])
+
+
+def test_one_way_coupling_is_found_in_its_direction_alone():
+    x, y = coupled()
+    forward, back = (
+        ck.transfer_entropy(*pair, lag=2, permutations=19) for pair in ((x, y), (y, x))
+    )
+    assert ck.transfer_entropy(*coupled(5000), lag=2)["mi"] == pytest.approx(0.347, abs=0.03)
+    assert back["mi"] == pytest.approx(0, abs=0.04)
+    assert forward["p_value"] == 0.05 < back["p_value"]
+
+
+@pytest.mark.parametrize("labelled", ["source", "target", "both"])
+def test_transfer_entropy_with_labels(labelled):
+    x, noise = np.random.default_rng(0).normal(size=(2, 1000))
+    y = np.roll(x, 1) + noise
+    x, y = x if labelled == "target" else x > 0, y if labelled == "source" else y > 0
+    result = ck.transfer_entropy(x, y, lag=[1, 2], permutations=19, theiler=2, std_error=True)
+    assert result["p_value"][0] == 0.05 < result["p_value"][1]
+
+
+def test_the_past_of_a_discrete_target_is_discrete():
+    x, y = np.random.default_rng(0).integers(0, 3, (2, 500))
+    assert ck.transfer_entropy(x, y, discrete="both").attrs["estimator"] == "counts"
+
+
+def test_a_gap_breaks_its_pairs_and_shifts_nothing():
+    x, y = coupled(100)
+    x[10], y[50] = np.nan, np.nan
+    with pytest.warns(ck.DataWarning, match="Dropped 4 of 100 rows"):
+        result = ck.transfer_entropy(x, y, lag=[1, 3])
+    assert set(range(100)) - set(result["position"].values) == {0, 1, 2, 11, 13, 50, 51}
+    rows = result["position"].values
+    assert result["mi"].sel(lag=3) == mi(x[rows - 3], y[rows], given=y[rows - 1])
+    with pytest.raises(ValueError, match="missing='drop'"):
+        ck.transfer_entropy(x, y, missing="raise")
+
+
+def test_a_scan_is_judged_against_its_highest_null(tmp_path):
+    scan = ck.mutual_information(*coupled(400), lag=range(6), k=[3, 5], permutations=19)
+    assert scan["mi"].dims == scan["p_value"].dims == ("lag", "k")
+    assert (scan["mi"].idxmax("lag") == 2).all()
+    highest = scan["null_mi"].max("lag")
+    np.testing.assert_allclose(scan["null_high"], highest.quantile(0.975, "permutation"))
+    assert (scan["p_value"] == ((scan["mi"] <= highest).sum("permutation") + 1) / 20).all()
+    assert (scan["mi"].sel(lag=2) > 2 * scan["null_high"]).all()
+    scan.to_netcdf(tmp_path / "scan.nc")
+    xr.testing.assert_identical(xr.load_dataset(tmp_path / "scan.nc"), scan)
+
+
+def test_too_short_a_past_invents_a_cause_and_warns():
+    noise, other = np.random.default_rng(0).normal(size=(2, 1000))
+    target = lfilter([1], [1, -0.2, 0.6], noise)
+    echo = np.roll(target, 1) + other / 2
+    with pytest.warns(ck.DataWarning, match="use past=2"):
+        assert ck.transfer_entropy(echo, target)["mi"] > 0.1
+    assert ck.transfer_entropy(echo, target, past=2)["mi"] == pytest.approx(0, abs=0.04)
+
+
+@pytest.mark.parametrize("both", [False, True])
+def test_a_drifting_label_warns_and_a_window_restores_the_test(both):
+    rejections = 0
+    for seed in range(8):
+        x, y = drifting(1000, seed=seed)
+        pair = x > np.median(x) if both else x, y > np.median(y)
+        with pytest.warns(ck.DataWarning, match="serial dependence.*theiler=20"):
+            mi(*pair)
+        rejections += ck.mutual_information(*pair, theiler=20, permutations=19)["p_value"] <= 0.05
+    assert rejections <= 2
+
+
+def test_shuffling_series_with_a_memory_warns():
+    x, y = drifting(300, 0.8)
+    z = np.random.default_rng(1).normal(size=300)
+    result = quietly(ck.mutual_information, x, y, given=z, permutations=1)
+    assert "shuffling destroys" in result.attrs["warnings"]
+    assert ck.mutual_information(x, y, given=z, permutations=1, theiler=5).attrs["warnings"] == ""
+
+
+def test_a_wide_window_takes_little_memory():
+    time = np.linspace(0, 1, 3000)
+    tracemalloc.start()
+    quietly(mi, time, time**2, theiler=500)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3000 * 1000 * 8  # one distance for each row and each place in its window

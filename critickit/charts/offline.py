@@ -46,8 +46,7 @@ class _Offline(alt.TopLevelMixin):
 
     def to_html(self, *_: Any, **options: Any) -> str:
         """A page that holds all that it needs. Of Altair's options, those for a CDN are ignored."""
-        with alt.data_transformers.enable("default", max_rows=None):
-            state = {"spec": self.to_dict(), "options": options.get("embed_options") or {}}
+        state = {"spec": self._strict_spec(), "options": options.get("embed_options") or {}}
         markup = fragment("chart", json.dumps(state).encode(), options.get("output_div", "vis"))
         return _PAGE.format(markup) if options.get("fullhtml", True) else markup
 
@@ -65,7 +64,13 @@ class _Offline(alt.TopLevelMixin):
             return super()._repr_mimebundle_(*args, **options)
         if "google.colab" in sys.modules or "VOILA_KERNEL_ID" in os.environ:  # they have no Vega
             return {"text/html": self.to_html(fullhtml=False, output_div=uuid.uuid4().hex)}
-        return {MIME_TYPE: self.to_dict() | {"$schema": _SCHEMA}, "text/plain": "<Altair chart>"}
+        spec = self._strict_spec() | {"$schema": _SCHEMA}
+        return {MIME_TYPE: spec, "text/plain": "<Altair chart>"}
+
+    def _strict_spec(self) -> dict[str, Any]:
+        """With its data inline, and with null for NaN and infinity, which JSON lacks."""
+        with alt.data_transformers.enable("default", max_rows=None):
+            return dict(json.loads(json.dumps(self.to_dict()), parse_constant=lambda _: None))
 
     def __add__(self, other: Any) -> Any:
         return offline(super().__add__(other))

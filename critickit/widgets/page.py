@@ -30,7 +30,8 @@ $css
 <main>
 <header class="prose">
 <h1>$title</h1>
-$opening
+<div>$opening</div>
+$terms
 </header>
 $widget
 <div class="prose without-scripts">
@@ -68,17 +69,18 @@ class Page:
 def saved_page(
     page: Page, recording: Recording, bundle: str, constants: Mapping[str, object]
 ) -> str:
-    writer = _Writer(page.terms)
-    opening = writer.section(Section("", " ".join(page.opening)))
-    sections = [writer.section(each) for each in page.sections]
+    opening = " ".join(page.opening)
+    used = {term: page.terms[term] for term in page.terms if _mentions(opening, term)}
+    others = {term: page.terms[term] for term in page.terms if term not in used}
     return _PAGE.substitute(
         {theme: _variables(palette) for theme, palette in PALETTES.items()},
         title=escape(page.title),
         css=(built("page.css") + built(f"{bundle}.css")).decode(),
-        opening=opening,
+        opening=_section(Section("", opening)) + _definitions(used),
+        terms=_definitions(others),
         widget=fragment(bundle, recording.to_bytes(constants), "widget"),
         notices=_notices(page, recording.screens[recording.replay.shown]),
-        sections="\n".join([writer.remaining_terms(), *sections]),
+        sections="\n".join(map(_section, page.sections)),
         contents=_contents(page, recording),
     )
 
@@ -97,7 +99,7 @@ def _notices(page: Page, screen: Screen) -> str:
     }
     unsaid = {name: tuple(text for text in lists[name] if text not in said) for name in lists}
     return "\n".join(
-        _Writer({}).section(Section(name, "", unsaid[name])) for name in lists if unsaid[name]
+        _section(Section(name, "", unsaid[name])) for name in lists if unsaid[name]
     )
 
 
@@ -110,36 +112,25 @@ def _contents(page: Page, recording: Recording) -> str:
         items.append("the warnings and notes, with the names and values that they quote")
     items.append("whatever the text of this page says")
     text = " ".join(filter(None, [recording.thinned(), _SHARING, "It holds:"]))
-    return _Writer({}).section(Section("What this file contains", text, tuple(items)))
+    return _section(Section("What this file contains", text, tuple(items)))
 
 
-class _Writer:
-    """Sets text as HTML, and defines each term under the passage in which it first appears."""
+def _section(section: Section) -> str:
+    items = "".join(f"<li>{escape(item)}</li>" for item in section.items)
+    parts = [
+        section.heading and f"<h2>{escape(section.heading)}</h2>",
+        section.text and f"<p>{escape(section.text)}</p>",
+        items and f"<ul>{items}</ul>",
+    ]
+    return "\n".join(filter(None, parts))
 
-    def __init__(self, terms: Mapping[str, str]) -> None:
-        self._undefined = dict(terms)
 
-    def section(self, section: Section) -> str:
-        items = "".join(f"<li>{escape(item)}</li>" for item in section.items)
-        passage = " ".join([section.heading, section.text, *section.items])
-        parts = [
-            section.heading and f"<h2>{escape(section.heading)}</h2>",
-            section.text and f"<p>{escape(section.text)}</p>",
-            self._define(term for term in self._undefined if _mentions(passage, term)),
-            items and f"<ul>{items}</ul>",
-        ]
-        return "\n".join(filter(None, parts))
-
-    def remaining_terms(self) -> str:
-        """Those that only the figures use."""
-        return self._define(self._undefined)
-
-    def _define(self, terms: Iterable[str]) -> str:
-        entries = "".join(
-            f"<div><dt>{escape(term)}</dt><dd>{escape(self._undefined.pop(term))}</dd></div>"
-            for term in list(terms)
-        )
-        return entries and f"<dl>{entries}</dl>"
+def _definitions(terms: Mapping[str, str]) -> str:
+    entries = "".join(
+        f"<div><dt>{escape(term)}</dt><dd>{escape(meaning)}</dd></div>"
+        for term, meaning in terms.items()
+    )
+    return entries and f"<dl>{entries}</dl>"
 
 
 def _mentions(passage: str, term: str) -> bool:

@@ -96,7 +96,7 @@ def test_voila(browser, tmp_path):
     with serving(command, tmp_path, JUPYTER_CONFIG_DIR=str(tmp_path)) as address:
         tab = Tab(browser, address)
         use_both(tab.page)
-        expect(tab.page.locator(".vega-embed canvas").last).to_be_visible()
+        expect(tab.page.locator(".vega-embed .marks").last).to_be_visible()
         tab.page.close()
 
 
@@ -122,7 +122,7 @@ def test_the_versions_that_colab_ships(browser, tmp_path):
         lab.python("ipywidgets.link(*((each, 'brushed') for each in both)); both[0].brushed = [3]")
         use_both(lab.page)
         assert lab.value("[both[0].step, both[1].focused, both[1].brushed]") == [2, 17, [3]]
-        expect(lab.run(CHART).locator(".vega-embed canvas")).to_be_visible()
+        expect(lab.run(CHART).locator(".vega-embed .marks")).to_be_visible()
         lab.page.close()
 
 

@@ -23,9 +23,17 @@ def selection():
     return widget
 
 
+def features():
+    widget = ck.FeatureWidget(WINE.iloc[:, :5], target="alcohol")
+    widget.selection.add_features(2)
+    return widget
+
+
 WIDGETS = {
     "selection": selection,
     "panel": lambda: ck.KSGPanel("alcohol", "proline", data=WINE),
+    "comparison": lambda: ck.ComparisonWidget(WINE[:90], WINE[90:], permutations=39),
+    "features": features,
 }
 
 
@@ -69,7 +77,7 @@ def test_a_replay_shows_each_step_and_passes_over_those_left_out(opened, monkeyp
     tab = opened(lambda path: widget.save_html(path, replay=True))
     page, pictures = tab.page, []
     expect(page.locator("body")).to_contain_text("replays 4 of the 6 steps")
-    for name, step in [("Undo", 4), ("Undo", 3), ("Undo", 1), ("Redo", 3)]:
+    for name, step in [("Back", 4), ("Back", 3), ("Back", 1), ("Next", 3)]:
         page.get_by_role("button", name=name).click()
         expect(page.locator(".ck-root")).to_contain_text(f"Step {step} of 6")
         widget.step = step
@@ -101,4 +109,6 @@ def test_jupyterlab_draws_charts_with_no_network(lab):
     lab.python("sel = ck.Selection(data); sel.add_prototypes(3)")
     charts = ["ck.charts.mmd_curve(sel)", "ck.charts.mi_heatmap(ck.pairwise_mi(data))"]
     for chart in [*charts, "ck.KSGPanel(*data.T).chart"]:
-        expect(lab.run(chart).locator(".vega-embed canvas")).to_be_visible()
+        cell = lab.run(chart)
+        expect(cell.locator(".vega-embed .marks")).to_be_visible()
+        expect(cell).not_to_contain_text("Warning")

@@ -41,18 +41,17 @@ def words(page):
     return " ".join(unescape(re.sub(r"<.*?>", " ", body)).split())
 
 
-def test_a_page_defines_each_term_once_where_it_first_appears(tmp_path):
+def test_a_page_opens_with_its_finding_and_defines_its_terms_before_the_figures(tmp_path):
     widget = Counter()
     widget._page = lambda: Page(
         "Counting",
         opening=["Two Cards were dealt."],
         sections=[Section("Hands", "A hand of cards.", ("One.",))],
-        terms={"hand": "Those held.", "card": "Paper.", "and": "Only the figures say it."},
+        terms={"hand": "Those held.", "card": "Paper."},
     )
     text = words(saved(widget, tmp_path))
-    assert text.startswith("Counting Two Cards were dealt. card Paper. The figures need scripts")
-    assert "and Only the figures say it. Hands A hand of cards. hand Those held. One." in text
-    assert text.count("Paper.") == 1
+    assert text.startswith("Counting Two Cards were dealt. card Paper. hand Those held. The figures")
+    assert "Hands A hand of cards. One. What this file contains" in text
     assert f"Warnings {ODD.text} What was done to the data A note." in text
 
 
@@ -142,6 +141,12 @@ def test_an_offline_chart_stays_altairs_and_stays_offline(chart):
         assert set(each._repr_mimebundle_()) == {MIME_TYPE, "text/plain"}
         assert not re.search(r"https?:|<i>", each.to_html())
     assert type(alt.Chart.from_dict(chart.to_dict())) is alt.Chart
+
+
+def test_a_gap_in_a_chart_is_sent_as_null(chart):
+    gappy = chart.properties(data=alt.InlineData([{"a": float("nan")}]))
+    for spec in (gappy._repr_mimebundle_()[MIME_TYPE], state(gappy.to_html())["spec"]):
+        assert list(spec["datasets"].values()) == [[{"a": None}]]
 
 
 def test_an_offline_chart_saves_in_every_way_that_altairs_does(chart, tmp_path):

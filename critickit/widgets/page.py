@@ -1,7 +1,7 @@
 """A saved page: what was found in words, the widget's own views, and what the file contains."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from string import Template
@@ -98,9 +98,7 @@ def _notices(page: Page, screen: Screen) -> str:
         "What was done to the data": screen.notes,
     }
     unsaid = {name: tuple(text for text in lists[name] if text not in said) for name in lists}
-    return "\n".join(
-        _section(Section(name, "", unsaid[name])) for name in lists if unsaid[name]
-    )
+    return "\n".join(_section(Section(name, "", unsaid[name])) for name in lists if unsaid[name])
 
 
 def _contents(page: Page, recording: Recording) -> str:

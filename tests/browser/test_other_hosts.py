@@ -12,14 +12,15 @@ from playwright.sync_api import expect
 
 import critickit as ck
 from tests.browser.firefox import find_firefox, firefox
-from tests.browser.lab import CONNECTED, Lab, Tab, jupyter, serving
+from tests.browser.lab import CONNECTED, PATIENCE_SECONDS, Lab, Tab, jupyter, serving
 
 ROOT = Path(__file__).parents[2]
 COLAB = ROOT / ".venv/colab"
-IMPORTS = "import numpy as np, critickit as ck"
-BOTH = (
+IMPORTS = "import numpy as np, pandas as pd, critickit as ck"
+WIDGETS = (
     "data = np.random.default_rng(0).normal(size=(200, 2)); "
-    "both = ck.SelectionWidget(data), ck.KSGPanel(data[:, 0], data[:, 1])"
+    "widgets = ck.SelectionWidget(data), ck.KSGPanel(data[:, 0], data[:, 1]), "
+    "ck.ComparisonWidget(data[:99], data[99:]), ck.FeatureWidget(pd.DataFrame(data), target=0)"
 )
 CHART = "ck.charts.mi_heatmap(ck.pairwise_mi(data))"
 MARIMO_NOTEBOOK = f"""\
@@ -31,9 +32,9 @@ app = marimo.App()
 def _():
     import marimo as mo
     {IMPORTS}
-    {BOTH}
-    rows, panel = map(mo.ui.anywidget, both)
-    mo.vstack([rows, panel])
+    {WIDGETS}
+    rows, panel, *others = map(mo.ui.anywidget, widgets)
+    mo.vstack([rows, panel, *others])
     return mo, rows, panel
 
 @app.cell
@@ -56,7 +57,8 @@ def write_notebook(path, *sources):
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
 
 
-def use_both(page):
+def use_widgets(page):
+    expect(page.locator(".ck-root")).to_have_count(4, timeout=1000 * PATIENCE_SECONDS)
     selection, panel = page.locator(".ck-root").first, page.locator(".ck-root").nth(1)
     add = selection.get_by_role("button", name="Add prototype")
     for step in (1, 2):
@@ -74,9 +76,9 @@ def use_both(page):
 def test_notebook_7(browser, tmp_path):
     with jupyter(tmp_path, app="notebook") as address:
         notebook = Lab(browser, address)
-        notebook.show(f"{BOTH}; display(*both)")
-        use_both(notebook.page)
-        assert notebook.value("[both[0].step, both[1].focused]") == [2, 17]
+        notebook.show(f"{WIDGETS}; display(*widgets)")
+        use_widgets(notebook.page)
+        assert notebook.value("[widgets[0].step, widgets[1].focused]") == [2, 17]
         notebook.page.close()
 
 
@@ -85,17 +87,17 @@ def test_marimo_reruns_the_cells_that_read_a_widget(browser, tmp_path):
     command = ["marimo", "run", "notebook.py", "--headless", "--no-token", "--host=127.0.0.1"]
     with serving(command, tmp_path, MARIMO_SKIP_UPDATE_CHECK="1", PYTHONUNBUFFERED="1") as address:
         tab = Tab(browser, address)
-        use_both(tab.page)
+        use_widgets(tab.page)
         expect(tab.page.get_by_text("Python has step 2 and point 17.")).to_be_visible()
         tab.page.close()
 
 
 def test_voila(browser, tmp_path):
-    write_notebook(tmp_path / "app.ipynb", f"{IMPORTS}; {BOTH}; display(*both)", CHART)
+    write_notebook(tmp_path / "app.ipynb", f"{IMPORTS}; {WIDGETS}; display(*widgets)", CHART)
     command = ["voila", "app.ipynb", "--no-browser", "--Voila.ip=127.0.0.1"]
     with serving(command, tmp_path, JUPYTER_CONFIG_DIR=str(tmp_path)) as address:
         tab = Tab(browser, address)
-        use_both(tab.page)
+        use_widgets(tab.page)
         expect(tab.page.locator(".vega-embed .marks").last).to_be_visible()
         tab.page.close()
 
@@ -118,10 +120,15 @@ def test_the_versions_that_colab_ships(browser, tmp_path):
             "[each.__version__ for each in (altair, anywidget, ipywidgets, traitlets)]"
         )
         assert found == ["5.5.0", "0.9.21", "7.7.1", "5.7.1"]
-        lab.show(f"{BOTH}; display(*both)")
-        lab.python("ipywidgets.link(*((each, 'brushed') for each in both)); both[0].brushed = [3]")
-        use_both(lab.page)
-        assert lab.value("[both[0].step, both[1].focused, both[1].brushed]") == [2, 17, [3]]
+        lab.show(f"{WIDGETS}; display(*widgets)")
+        lab.python("ipywidgets.link(*((each, 'brushed') for each in widgets[:2]))")
+        lab.python("widgets[0].brushed = [3]")
+        use_widgets(lab.page)
+        assert lab.value("[widgets[0].step, widgets[1].focused, widgets[1].brushed]") == [
+            2,
+            17,
+            [3],
+        ]
         expect(lab.run(CHART).locator(".vega-embed .marks")).to_be_visible()
         lab.page.close()
 
@@ -139,11 +146,11 @@ def test_firefox(tmp_path):
         tab.wait_for(drawn)
         assert tab.problems == []
 
-        write_notebook(tmp_path / "test.ipynb", f"{IMPORTS}; {BOTH}; display(*both)")
+        write_notebook(tmp_path / "test.ipynb", f"{IMPORTS}; {WIDGETS}; display(*widgets)")
         tab.goto(address)
         tab.wait_for(CONNECTED)
         tab.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
         tab.press("Add prototype")
         tab.wait_for_text("Step 1 of 1")
-        tab.wait_for(f"{drawn} > 2")
+        tab.wait_for(f"{drawn} > 2 && document.querySelectorAll('.ck-root').length === 4")
         assert tab.problems == []

@@ -50,7 +50,9 @@ def test_a_page_opens_with_its_finding_and_defines_its_terms_before_the_figures(
         terms={"hand": "Those held.", "card": "Paper."},
     )
     text = words(saved(widget, tmp_path))
-    assert text.startswith("Counting Two Cards were dealt. card Paper. hand Those held. The figures")
+    assert text.startswith(
+        "Counting Two Cards were dealt. card Paper. hand Those held. The figures"
+    )
     assert "Hands A hand of cards. One. What this file contains" in text
     assert f"Warnings {ODD.text} What was done to the data A note." in text
 

@@ -60,15 +60,19 @@ class Exponents:
             self._left, self._right = self._left.astype("f4"), self._right.astype("f4")
             far = FAR_IN_FLOAT32
         self._a_far, self._b_far = a_norms > far, b_norms > far
+        self._any_far = self._a_far.any() and self._b_far.any()
 
     def __call__(self, rows: slice, columns: slice) -> Floats:
         tile: Floats = self._left[rows] @ self._right[columns].T
         # One far row is harmless: next to a near one it keeps enough digits, or is far from it.
-        i, j = np.flatnonzero(self._a_far[rows]), np.flatnonzero(self._b_far[columns])
-        if i.size and j.size:
-            direct = squared_distances(self._a[rows][i], self._b[columns][j])
-            tile[np.ix_(i, j)] = -self._gamma * direct
-        if tile.max() > 0:  # rounding between near-equal rows; looking is cheaper than clipping
+        if self._any_far:
+            i, j = np.flatnonzero(self._a_far[rows]), np.flatnonzero(self._b_far[columns])
+            if i.size and j.size:
+                direct = squared_distances(self._a[rows][i], self._b[columns][j])
+                tile[np.ix_(i, j)] = -self._gamma * direct
+        # Rounding may lift near-equal rows above 0. Looking is cheaper than clipping, and in
+        # float32 it is no more than any other value's error.
+        if tile.dtype == np.float64 and tile.max() > 0:
             np.minimum(tile, 0, out=tile)
         return tile
 

@@ -9,11 +9,15 @@ from scipy.linalg.lapack import dpstrf
 from critickit.core.arrays import Floats, Ints
 from critickit.core.kernel_mean import kernel_mean
 from critickit.core.kernels import Kernel
-from critickit.core.means import CHECKED_ROWS, SAFETY, Means, exact_means, float32_means
+from critickit.core.means import Means, exact_means, float32_means
 from critickit.core.parallel import run
 from critickit.core.targets import Target
 
 LANDMARKS = 2000
+#: The fit's error is measured on this many other rows, whose exact means are computed too.
+CHECKED_ROWS = 256
+#: No contender is taken to be off by more than this many times the worst of those.
+SAFETY = 2
 #: A landmark is left out once the others account for all but this share of k(x, x).
 LEAST_PIVOT = 1e-10
 #: Where this many landmarks have pivots above that, the rest add nothing to the fit. Without them
@@ -70,14 +74,14 @@ def landmark_means(kernel: Kernel, data: Target, sample_rows: int, seed: int) ->
     fit = Target(landmarks, basis.weights(at_landmarks))
     sampled = data.draw(min(sample_rows, rows // 2), seed)
     sample = Target(data.rows.take(sampled))
-    if error(fit) > GOOD_FIT * (sample_error := error(sample)):
+    if error(fit) > GOOD_FIT * error(sample):
         if sample_rows > SAMPLE_SHARE * rows:
             return float32_means(kernel, data, seed)
         # The landmarks fit what the sample misses, which takes that part out of its error.
         missed = basis.weights(at_landmarks - kernel_mean(kernel, landmarks, sample))
         weights = np.concatenate([missed, np.full(len(sampled), 1 / len(sampled))])
         both = Target(data.rows.take(np.concatenate([basis.rows, sampled])), weights)
-        fit = both if error(both) < sample_error else sample
+        fit = min(fit, both, sample, key=error)
 
     values = kernel_mean(kernel, data.rows, fit, float32=basis.float32)
     errors = exact - values[checked]

@@ -10,10 +10,10 @@ from critickit.core.kernel_mean import kernel_mean
 from critickit.core.kernels import RBF, InverseMultiquadric, Kernel
 from critickit.core.targets import Target
 
-#: An estimate's error is measured on this many rows, whose exact means are computed.
-CHECKED_ROWS = 256
+#: The error of float32 is measured on this many rows, whose exact means are computed.
+CHECKED_ROWS = 64
 #: No row is taken to be off by more than this many times the worst of those.
-SAFETY = 2
+SAFETY = 4
 #: Less than this, float32 may move any row by chance; more than that, and it is not used.
 FLOAT32_ERRORS = (1e-7, 1e-6)
 
@@ -53,10 +53,8 @@ def float32_means(kernel: Kernel, data: Target, seed: int) -> Means:
     """Against all rows, from float32 tiles where the kernel has them and they prove accurate."""
     if not isinstance(kernel, RBF | InverseMultiquadric) or sparse.issparse(data.rows.values):
         return exact_means(kernel, data)
-    values, checked = (
-        kernel_mean(kernel, data.rows, data, float32=True),
-        data.draw(CHECKED_ROWS, seed),
-    )
+    values = kernel_mean(kernel, data.rows, data, float32=True)
+    checked = data.draw(CHECKED_ROWS, seed)
     errors = kernel_mean(kernel, data.rows.take(checked), data) - values[checked]
     worst, (least, most) = float(np.abs(errors).max()), FLOAT32_ERRORS
     if worst > most:

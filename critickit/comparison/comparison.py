@@ -69,10 +69,11 @@ class Comparison:
         probe = take(values, balanced_sample(self.after, PROBE_ROWS, options.seed))
         gamma = RBF().resolve(probe).gamma or 1.0
         sample = take(values, self.reference)
-        self.joint = JointTests.run(gamma, sample, layout, self._deals(self.reference))
-        self.p_value = self.joint.p_value(self.columns.changes)
+        joint = JointTests.run(gamma, sample, layout, self._deals(self.reference))
+        self.p_value = joint.p_value(self.columns.changes)
         #: The same without the columns that are set aside.
-        self.rest_p_value = self.joint.p_value(rest)
+        self.rest_p_value = joint.p_value(rest)
+        self.link = joint.changed_link(layout, self.changed) if self.differs else None
 
         self.gamma = WITNESS_BANDWIDTH * gamma
         self.witness = witness(self.gamma, values, self.after, self.reference)
@@ -94,7 +95,9 @@ class Comparison:
         # Beside a clear finding, rows that only just stand out are noise, or merely made room.
         least = np.clip(BESIDE_THE_LARGEST * np.abs(self.change).max(), STANDS_OUT, BEYOND_DOUBT)
         eligible = (self.after == after) & (leaning >= least) & self.differs
-        return varied_examples(self.gamma, self.features.values, leaning * eligible, count)
+        # At the witness's own bandwidth, rows of one kind would already count as varied.
+        wide = self.gamma / WITNESS_BANDWIDTH
+        return varied_examples(wide, self.features.values, leaning * eligible, count)
 
     def nearest(self, row: int) -> int:
         """The nearest row of the other set."""

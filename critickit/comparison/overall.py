@@ -38,10 +38,14 @@ class JointTests:
         links = link_test(sample[:, linked], layout.owners[linked], deals)
         return cls(kernels, links and replace(links, pair=tuple(linked.take(links.pair).tolist())))
 
-    @property
-    def changed_link(self) -> Links | None:
+    def changed_link(self, layout: Layout, changed: Sequence[ColumnChange]) -> Links | None:
         """The most changed link, if that is both beyond chance and large enough to notice."""
         if (links := self.links) is None:
+            return None
+        places = list(links.pair)
+        names = {layout.names[owner] for owner in layout.owners[places].tolist()}
+        # The correlation of a class moves with the columns' own shares, and then says nothing new.
+        if not layout.numeric[places].all() and any(each.name in names for each in changed):
             return None
         old, new = np.arctanh(np.clip([links.before, links.after], -0.999, 0.999))
         clear = share_as_high(links.scores, links.scores[:1])[0] <= LEVEL

@@ -57,7 +57,7 @@ def row_text(found: Comparison, row: int) -> str:
 
 
 def link_text(found: Comparison) -> str | None:
-    if not (link := found.differs and columns_speak(found) and found.joint.changed_link):
+    if not (link := columns_speak(found) and found.link):
         return None
     one, other = (_part(found.features.layout, place) for place in link.pair)
     new, old = (f"{round(r, 2) + 0.0:.2f}".replace("-", "−") for r in (link.after, link.before))
@@ -73,7 +73,7 @@ def _where(found: Comparison) -> str:
         verb = "are" if len(named) > 1 else "is"
         way = f", which {verb} {min(ways)} now" if len(ways) == 1 and ways <= _DIRECTIONS else ""
         return f", {'most of all ' * (named != changed)}in {_names(named)}{way}"
-    if link := found.joint.changed_link:
+    if link := found.link:
         one, other = (_part(layout, place) for place in link.pair)
         return f", in how {one} and {other} go together"
     return ", though no single column does" if len(layout.names) > 1 else ""

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import map_rows, seeded_rows, take
@@ -14,7 +15,7 @@ from critickit.core.targets import Rows
 
 MOST_CANDIDATES = 2000
 #: The weight of the log det, beside rewards of which the largest is 1.
-DIVERSITY = 0.25
+DIVERSITY = 0.5
 
 
 def varied_examples(gamma: float, values: Matrix, rewards: Floats, count: int) -> Ints:
@@ -36,4 +37,7 @@ def varied_examples(gamma: float, values: Matrix, rewards: Floats, count: int) -
 def nearest_across(values: Matrix, after: Bools, row: int) -> int:
     """The nearest row of the other set."""
     distances = map_rows(partial(squared_distances, take(values, [row])), values, "Nearest row")[0]
+    if sparse.issparse(values) and values[[row]].nnz:
+        # An empty text is nearer to every text than most others are, and resembles none.
+        distances += distances.max() * (np.diff(values.indptr) == 0)
     return int(np.where(after != after[row], distances, np.inf).argmin())

@@ -3,8 +3,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from critickit import DataWarning
-from critickit.comparison.compare import compare
+from critickit import DataWarning, compare
 
 
 def table(rows=200, seed=0):

@@ -154,6 +154,12 @@ def test_the_nearest_row_is_sought_in_the_other_set():
     assert nearest_across(x, AFTER, 40) == rbf(x[[40]], x[:25]).argmax()
 
 
+def test_an_empty_text_is_nearest_only_to_another():
+    texts = sparse.csr_array([[1.0, 0], [0, 0], [0, 0], [0.4, 0.9]])
+    after = np.arange(4) >= 2
+    assert [nearest_across(texts, after, row) for row in (0, 1)] == [3, 2]
+
+
 def test_copies_are_told_from_chance_repeats():
     x, after = normals(600), np.arange(600) >= 300
     assert not shared_rows(x.round(), after).any()

@@ -8,9 +8,8 @@ from scipy.signal import lfilter
 from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 
-from critickit import DataWarning
+from critickit import DataWarning, compare
 from critickit.comparison import comparison
-from critickit.comparison.compare import compare
 from tests.comparison.helpers import changed, table, text, two_tables
 from tests.selection.helpers import normals, rbf
 
@@ -63,6 +62,13 @@ def test_a_broken_link_is_found_and_named_though_no_column_changed():
     assert (result.p_value, changed(result)) == (0.005, [])
     assert result.verdict.endswith("in how 'size' and 'price' go together.")
     assert "The link between 'size' and 'price' changed: correlation" in result.notes
+
+
+def test_a_shift_does_not_pass_for_a_changed_link_with_its_own_classes():
+    years = [(12 + shift + 2 * normals(500, 1, seed=shift)[:, 0]).round() for shift in (0, 2)]
+    result = compare(*({"years": y, "school": np.where(y == 12, "high", "other")} for y in years))
+    assert "years" in changed(result)
+    assert "link" not in result.notes
 
 
 def test_change_ranks_a_withheld_digit():

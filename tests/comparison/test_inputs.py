@@ -9,8 +9,7 @@ import pytest
 import xarray as xr
 from scipy import sparse
 
-from critickit import DataWarning
-from critickit.comparison.compare import compare
+from critickit import DataWarning, compare
 from tests.comparison.helpers import changed, quietly, text, two_tables
 from tests.selection.helpers import normals
 

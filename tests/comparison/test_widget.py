@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.datasets import load_digits
 
 import critickit as ck
-from critickit.widgets.comparison import ComparisonWidget
+from critickit import ComparisonWidget
 from tests.comparison.helpers import two_tables
 from tests.selection.helpers import normals
 from tests.widgets.browser import Browser
@@ -59,6 +59,13 @@ def test_the_galleries_hold_a_withheld_digit():
         examples = Browser(ComparisonWidget(images[one], images[other]))[gallery]
         assert [shown[each["card"]["position"]] for each in examples] == [6] * 6
         assert 6 not in [shown[each["nearest"]["position"]] for each in examples]
+
+
+def test_examples_show_each_of_two_new_kinds():
+    x, y = normals(400), normals(400, seed=1)
+    y[:90, 0], y[90:130, 1] = y[:90, 0] + 8, y[90:130, 1] + 8
+    examples = Browser(ComparisonWidget(x, np.random.default_rng(0).permutation(y)))["_more"]
+    assert {each["reasons"][0]["name"] for each in examples} == {"column 0", "column 1"}
 
 
 def test_like_sets_get_no_examples_and_a_pale_map():

@@ -9,12 +9,13 @@ from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.joining import SIDES
 from critickit.comparison.reasons import reasons
 from critickit.core.arrays import Ints
+from critickit.samples.columns import column_title
+from critickit.samples.differences import differences
 from critickit.samples.histograms import histogram
 from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.parts.protocol import Colours, Spread
-from critickit.widgets.parts.records import column_title
 
 COLUMNS_PER_PAGE = 30
 MOST_REASONS = 3
@@ -71,6 +72,7 @@ def example(found: Comparison, cards: Cards, row: int) -> Example:
         ],
         "nearest": cards.card(nearest),
         "contrast": cards.contrast(row, nearest),
+        "same": not differences(found.features, row, nearest, 1)[0].difference,
     }
 
 

@@ -10,11 +10,11 @@ from critickit.arguments import counted
 from critickit.comparison import words
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.prose import Section
+from critickit.samples.columns import column_title
 from critickit.samples.features import Features
 from critickit.samples.outlines import percent
 from critickit.widgets.page import Page
 from critickit.widgets.parts.contents import map_contents
-from critickit.widgets.parts.records import column_title
 from critickit.widgets.screen import Screen
 
 MOST_LISTED = 12
@@ -41,7 +41,7 @@ TERMS = {
 def page(found: Comparison) -> Page:
     n, m = np.bincount(found.after).tolist()
     opening = [
-        f"This page compares {counted(n, 'row')} from before with {m:,} from after, or now.",
+        f"This page compares two sets of rows: {n:,} from before, and {m:,} from after (now).",
         words.verdict(found),
         words.link_text(found) or "",
         f"The p-value is {words.p_text(found)}.",
@@ -66,7 +66,7 @@ def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
     contents = map_contents(features, screens)
     if drawn["_more"] or drawn["_less"] or drawn["_sample"]:
         contents.append(
-            "for the examples and the chosen row: the change, how they differ from the nearest "
-            "row of the other set, and how common their values are in each set"
+            "which set those rows are from, their change, how they differ from the nearest row of "
+            "the other set, and how common their values are in each set"
         )
     return [*contents, f"each set's histogram of {columns}, with medians and names of classes"]

@@ -44,6 +44,8 @@ class Example(TypedDict):
     reasons: list[Reason]
     nearest: Once[Card]
     contrast: Contrast
+    #: Whether the two have the same values.
+    same: bool
 
 
 class Packets(MapPackets):

@@ -21,6 +21,7 @@ export function aboutColumns(host: ComparisonHost): Parts {
 
 function columnRow({ spread: shown, effect, changed }: ColumnRow): HTMLElement {
   const element = spread(shown);
+  element.title = shown.text; // a long text is cut short
   const figure = effect === null ? "aside" : percent(effect);
   element.prepend(
     h("span", { class: changed && effect !== null ? "ck-strong" : "ck-muted" }, figure),

@@ -1,7 +1,7 @@
 import { Gallery } from "../parts/gallery";
 import { glyph } from "../parts/glyphs";
 import type { Card } from "../parts/protocol";
-import { pairTile } from "../parts/tiles";
+import { pairTile, tile } from "../parts/tiles";
 import { h } from "../shared/dom";
 import { percent, signed } from "../shared/format";
 import type { ComparisonHost, Example, Reason } from "./protocol";
@@ -15,42 +15,49 @@ const GALLERIES = {
 export function examples(host: ComparisonHost, packet: keyof typeof GALLERIES): HTMLElement {
   const { title, shape, other } = GALLERIES[packet];
   const gallery = new Gallery(host, title);
-  const tile = ({ card, change, reasons, nearest, contrast }: Example, order: number) => {
-    const figure = h("b", { title: "Its change, in standard errors" }, signed(change));
-    const body = reasons.length > 0 && h("span", { class: "ck-fates" }, ...reasons.flatMap(fate));
-    // The gallery says which set each is from, and two large pictures say more than three small.
-    return pairTile(
-      host,
-      { ...card, label: null },
-      { kind: title, head: [glyph(shape, order), figure], body },
-      {
-        card: nearest,
-        name: "nearest",
-        caption: [h("span", { class: "ck-muted" }, "nearest")],
-        contrast: { ...contrast, picture: null },
-      },
-    );
-  };
   host.watch([packet], () => {
     const rows = host.read(packet);
     const none = host.read("_verdict").differs ? "no kind of row stands out" : "none";
     gallery.show(
       rows.length > 0 ? `each beside its nearest row from ${other}` : none,
-      rows.map((each, index) => gallery.reuse.get(each, () => tile(each, index + 1))),
+      rows.map((each, index) =>
+        gallery.reuse.get(each, () => exampleTile(host, each, title, glyph(shape, index + 1))),
+      ),
     );
   });
   return gallery.element;
 }
 
-/** One of the row's values, and the share of rows with a like value before and after. */
-function fate({ name, value, like, before, after }: Reason): HTMLElement[] {
-  const title = `${name} ${like}: ${percent(before)} of rows before, ${percent(after)} after`;
+function exampleTile(host: ComparisonHost, example: Example, kind: string, badge: SVGElement) {
+  const { change, reasons, nearest, contrast, same } = example;
+  const card = { ...example.card, label: null }; // the gallery says which set it is from
+  const figure = h("b", { title: "Its change, in standard errors" }, signed(change));
+  const dressing = { kind, head: [badge, figure], body: reasons.length > 0 && fates(reasons) };
+  if (same && reasons.length > 0) {
+    const text = "Its nearest row has the same values.";
+    return tile(host, { ...card, preview: { kind: "absent", text } }, dressing);
+  }
+  return pairTile(host, card, dressing, {
+    card: nearest,
+    name: "nearest",
+    caption: [h("span", { class: "ck-muted" }, "nearest")],
+    contrast: { ...contrast, picture: null }, // two large pictures say more than three small
+  });
+}
+
+/** The row's telling values, each with the share of rows that have a like one, before and after. */
+function fates(reasons: Reason[]): HTMLElement {
   const short = (share: number) => (share < 0.01 ? percent(share) : `${Math.round(100 * share)}%`);
-  return [
-    h("span", { class: "ck-clip", title }, name),
-    h("b", { class: "ck-clip", title }, value),
-    h("span", { class: "ck-muted", title }, `${short(before)} → ${short(after)}`),
-  ];
+  const cells = reasons.flatMap(({ name, value, like, before, after }) => {
+    const title = `${name} ${like}: ${percent(before)} of rows before, ${percent(after)} after`;
+    return [
+      h("span", { class: "ck-clip", title }, name),
+      h("b", { class: "ck-clip", title }, value),
+      h("span", { title }, `${short(before)} → ${short(after)}`),
+    ];
+  });
+  const titles = ["", "this", "how common"].map((text) => h("span", { class: "ck-muted" }, text));
+  return h("span", { class: "ck-fates" }, ...titles, ...cells);
 }
 
 export function cardsOnScreen(host: ComparisonHost): Card[] {

@@ -9,7 +9,7 @@ import type { ComparisonHost, Packets, Requests } from "./protocol";
 const widget = defineWidget<Packets, Requests>("What changed?", (host) => {
   const map = new MapPanel(host, () => cardsOnScreen(host));
   host.root.append(
-    verdict(host),
+    host.live ? verdict(host) : "", // a saved page opens with it in its own words
     h("div", { class: "ck-main" }, map.element, inspector(host)),
     host.status.notices,
     h(

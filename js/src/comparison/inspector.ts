@@ -11,7 +11,7 @@ const [COLUMNS, SAMPLE] = ["Columns", "Chosen sample"];
 /** One panel of fixed height: the columns in order of effect, or the chosen sample. */
 export function inspector(host: ComparisonHost): HTMLElement {
   const body = h("div", {
-    class: "ck-reasons",
+    class: "ck-reasons ck-chosen-pictures",
     role: "region",
     "aria-label": "Reasons",
     tabindex: 0,
@@ -22,6 +22,7 @@ export function inspector(host: ComparisonHost): HTMLElement {
   });
   host.watch(["_changes"], () => tabs.show(COLUMNS));
   host.watch(["_sample"], () => tabs.show(host.read("_sample") ? SAMPLE : COLUMNS));
+  host.onKeys({ Escape: () => host.python.send("focus", { position: null }) });
 
   const bar = h("div", { class: "ck-row" }, tabs.element, host.live && finder(host));
   const element = h("div", { class: "ck-inspector" }, bar, body);

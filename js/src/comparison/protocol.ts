@@ -26,6 +26,8 @@ export interface Example {
   reasons: Reason[];
   nearest: Card;
   contrast: Contrast;
+  /** Whether the two have the same values. */
+  same: boolean;
 }
 
 export interface Packets extends MapPackets {

@@ -41,14 +41,25 @@ function reasonTable(reasons: Reason[]): HTMLElement {
   );
 }
 
-function neighbour(host: ComparisonHost, { nearest, contrast }: Example): HTMLElement {
+function neighbour(host: ComparisonHost, { nearest, contrast, same }: Example): HTMLElement {
   const { name, label, row } = nearest;
-  const picture = contrast.picture && preview(contrast.picture, "Their difference");
+  const picture =
+    contrast.picture &&
+    h(
+      "span",
+      { class: "ck-figure ck-muted" },
+      preview(contrast.picture, "Their difference"),
+      "difference",
+    );
   return section(
     h(
       "div",
       { class: "ck-row" },
-      h("p", { class: "ck-grow" }, `Its nearest from ${label} is sample ${name}.`),
+      h(
+        "p",
+        { class: "ck-grow" },
+        `Its nearest from ${label} is sample ${name}${same ? ", which is the same" : ""}.`,
+      ),
       host.live && smallButton("Choose it", () => choose(host, { row })),
     ),
     nearest.preview.kind !== "table" &&

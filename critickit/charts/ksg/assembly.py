@@ -5,6 +5,7 @@ from typing import Any
 
 import altair as alt
 import numpy as np
+from altair.utils.schemapi import debug_mode
 
 from critickit.charts.ksg.neighbourhood import DISTANCES, JOINT
 from critickit.charts.ksg.overview import COUNTS, CURVE, HISTOGRAM
@@ -66,8 +67,9 @@ def _empty_spec(name: PartName, theme: str) -> dict[str, Any]:
 
 
 def _sized(name: PartName, theme: str) -> alt.LayerChart:
-    chart = PARTS[name].draw(PALETTES[theme])
-    chart.width, chart.height = PARTS[name].signals[f"{name}_size"]
+    with debug_mode(False):  # Altair would check each layer as it is made, for seconds in all
+        chart = PARTS[name].draw(PALETTES[theme])
+        chart.width, chart.height = PARTS[name].signals[f"{name}_size"]
     return chart
 
 

@@ -14,6 +14,7 @@ PartName = Literal["joint", "distances", "counts", "histogram", "curve"]
 
 #: Lozenges that lie along their strips, and cross into a star on a row that both strips count.
 UPRIGHT, LYING = "M0,-1L.5,0L0,1L-.5,0Z", "M-1,0L0,.5L1,0L0,-.5Z"
+SIDES = {"x": "bottom", "y": "left"}
 SLANT = 40  # degrees
 DATE_FORMATS = {
     "year": "%Y",
@@ -104,18 +105,17 @@ def slanting(name: str) -> dict[str, Any]:
 def dates(x: str, y: str) -> alt.Chart:
     """The axes of those rulers that hold dates, since a scale's type cannot follow a signal."""
 
-    def channel(name: str, orient: str) -> dict[str, Any]:
+    def channel(name: str) -> dict[str, Any]:
         axis = {
             "values": signal(f"{name}.format == 'date' ? null : []"),
             "format": DATE_FORMATS,
             "tickCount": 4,
-            "orient": orient,
             "domain": False,
         }
         return _channel(name, "data", "temporal", "datum.label", axis, type="utc")
 
     chart: alt.Chart = alt.Chart(alt.sequence(0, 0)).mark_point()
-    return chart.encode(x=channel(x, "bottom"), y=channel(y, "left"))
+    return chart.encode(x=channel(x), y=channel(y))
 
 
 def _channel(
@@ -127,7 +127,8 @@ def _channel(
         "field": field,
         "type": kind,
         "scale": {"domain": signal(f"{name}.domain"), "nice": False, "zero": False, **scale},
-        "axis": {"title": None, **labels, **axis},
+        # Said outright, or a second axis would move to the far side and lose its grid.
+        "axis": {"title": None, "orient": SIDES[name[-1]], "grid": True, **labels, **axis},
     }
 
 

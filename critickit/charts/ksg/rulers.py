@@ -12,9 +12,11 @@ from numpy.typing import ArrayLike
 from critickit.core.arrays import Ints
 
 #: In pixels, at the labels' font size: a wide Latin letter, and the shortest x axis.
-LETTER, SHORTEST_AXIS = 6.7, 230
-LONGEST_LABEL = 22
-MOST_WRAPPED = 8
+LETTER, SHORTEST_AXIS = 6.7, 250
+#: In letters: a line of a wrapped label, and of one that is cut.
+WRAPPED, CUT = 13, 20
+#: An axis has room for this many lines of labels in all.
+LINES = 18
 
 
 class Ruler(TypedDict):
@@ -58,7 +60,7 @@ def date_ruler(low: float, high: float, title: str) -> Ruler:
 def named_ruler(
     domain: tuple[float, float], ticks: ArrayLike, labels: Sequence[str], title: str
 ) -> Ruler:
-    lines = [_lines(label, 2 if len(labels) <= MOST_WRAPPED else 1) for label in labels]
+    lines = [_lines(label, min(3, LINES // len(labels))) for label in labels]
     room = max((_width(line) for each in lines for line in each), default=0.0)
     return {
         **_ruler(title, domain, "", room),
@@ -104,14 +106,11 @@ def _padded(low: float, high: float) -> tuple[float, float]:
 
 def _lines(label: str, most: int) -> list[str]:
     """Wrapped, and where that is not enough cut in the middle, since names often share a start."""
-    lines = textwrap.wrap(label, LONGEST_LABEL) or [label]
-    if len(lines) <= most:
-        return lines
-    rest, half = (
-        " ".join(label.split()).removeprefix(" ".join(lines[: most - 1])),
-        LONGEST_LABEL // 2,
-    )
-    return [*lines[: most - 1], f"{rest.strip()[:half]}…{rest[1 - half :]}"]
+    lines = textwrap.wrap(label, WRAPPED, break_long_words=False) or [label]
+    kept = max(0, most - 1)
+    lines = [*lines[:kept], " ".join(lines[kept:])] if len(lines) > kept else lines
+    half = CUT // 2
+    return [line if len(line) <= CUT else f"{line[:half]}…{line[1 - half :]}" for line in lines]
 
 
 def _width(text: str) -> float:

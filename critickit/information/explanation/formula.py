@@ -65,17 +65,14 @@ def legend(around: Neighbourhood) -> list[Key]:
 def _who(around: Neighbourhood, count: str) -> str:
     letters = COUNTS[count][1]
     near = [letter for letter in letters if around.strips[letter].side.has_numbers]
-    same = [
-        letter
-        for letter in letters
-        if letter not in near or around.strips[letter].side.variable.labels
-    ]
-    if count in ("n_x", "n_y") and near:
-        return f"in the {near[0]} strip{' and class' if same else ''}"
-    phrases = [f"near in {_joined(near)}"] * bool(near)
-    phrases += [f"{'' if near else 'more '}in its class of {_joined(same)}"] * bool(same)
-    return ", ".join(phrases)
+    same = [letter for letter in letters if letter not in near]
+    if not near:
+        return f"others with the same {_joined(same)}"
+    where = f"in the {near[0]} strip" if count in ("n_x", "n_y") else f"near in {_joined(near)}"
+    if any(around.strips[letter].side.variable.labels for letter in near):
+        return f"{where}, same classes"
+    return f"{where}, same {_joined(same)}" if same else where
 
 
 def _joined(letters: list[Letter]) -> str:
-    return " and ".join(filter(None, [", ".join(letters[:-1]), *letters[-1:]]))
+    return " and\N{NO-BREAK SPACE}".join(filter(None, [", ".join(letters[:-1]), *letters[-1:]]))

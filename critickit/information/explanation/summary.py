@@ -91,6 +91,7 @@ def glossary(estimate: Estimate) -> dict[str, str]:
         terms["k"] = "How many nearest rows, the neighbours, set the size of the box around a row."
         terms["strip"] = "The band of rows that lie within the box's reach in x alone, or y alone."
         terms["ψ"] = "The digamma function, which for a count is close to its logarithm."
+    if any(each.jittered for each in problem.numeric):
         terms["jitter"] = "Noise far too small to see, which parts rows that have equal values."
     near = "in its classes" if estimate.method == "counts" else "as near as its neighbours"
     terms[", ".join(counts)] = f"How many other rows are {near}, in the variables that are named."

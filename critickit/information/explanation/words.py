@@ -66,7 +66,10 @@ def _values(around: Neighbourhood) -> list[Value]:
 
 
 def _text(column: Column, row: int) -> str:
-    text = column.text(column.values[row])
+    value = column.values[row]
+    if column.kind == "duration":
+        return column.text(round(value) if abs(value) > 60 else value).removeprefix("0 days ")
+    text = column.text(value)
     if column.kind == "number":
         return text.replace("-", "−")
     return f"{text} UTC" if column.kind == "date" and ":" in text else text

@@ -16,6 +16,8 @@ def panel_page(scene: Scene, packets: EstimatePackets, columns: list[Hashable]) 
     opening = findings(estimate)
     if point and point["words"]:
         opening.append(f"The charts show what one row, point {point['position']}, adds to it.")
+    if doubts := estimate.report.doubts:
+        opening.append(f"Before relying on it, read the {counted(len(doubts), 'warning')} below.")
     names = [f"the names of the table's {counted(len(columns), 'column')}"] * bool(columns)
     return Page(
         title="Mutual information, point by point",

@@ -23,7 +23,8 @@ export function figures(host: EstimateHost, extra?: HTMLElement): HTMLElement {
     return element;
   };
   const square = (width: number) => width;
-  const joint = { label: "y against x, with the point's strips", height: square };
+  const tall = (width: number) => Math.max(width, 260); // room for lanes beside long labels
+  const joint = { label: "y against x, with the point's strips", height: tall };
   const distances = { label: "Distances from the chosen point", height: square };
   const counts = { label: "The two counts of each row", height: low };
   const histogram = { label: "Histogram of local mutual information", height: low };

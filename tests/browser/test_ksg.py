@@ -184,7 +184,7 @@ def test_a_given_class_and_the_p_value(lab):
     enter(lab, panel, "Point", 0)
     assert_counts_are_drawn(lab, panel, in_x="n_xz", in_y="n_yz", in_z="n_z")
     expect(panel).to_contain_text("Its class, species = Adelie, holds 151 rows")
-    expect(panel.locator(".ck-ksg-values")).to_contain_text("flipper_length_mm 181")
+    expect(panel.locator(".ck-ksg-values")).to_contain_text("x: flipper_length_mm 181")
     press(lab, panel, "p-value")
     expect(panel).to_contain_text("nats, p = 0.005")
     expect(panel).to_contain_text("none of 199 tries")

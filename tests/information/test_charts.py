@@ -65,7 +65,7 @@ def test_ranks_are_labelled_by_round_values_at_their_own_ranks():
 def test_marked_rows_are_drawn_over_the_strips(picture):
     panel = ck.KSGPanel(X, Y)
     panel.brushed = range(150)
-    layers = re.findall(r"role-mark (\w+)_\d_marks", picture(panel.chart))
+    layers = re.findall(r"role-mark (\w+?)(?:_\d)?_marks", picture(panel.chart))
     for marked, under in {"brushed": "marks", "near_brushed": "near"}.items():
         assert all(layers.index(marked) > layers.index(f"{under}_in_{side}") for side in "xyz")
 

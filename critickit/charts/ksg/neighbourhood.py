@@ -43,7 +43,9 @@ def joint(palette: Palette) -> alt.LayerChart:
         ]
     )
     apart = alt.Resolve(scale={"x": "independent", "y": "independent"})
-    return alt.LayerChart(layer=[dates("joint_x", "joint_y"), plot], resolve=apart)
+    both = alt.LayerChart(layer=[dates("joint_x", "joint_y")], resolve=apart)
+    both.layer.append(plot)  # given at the start, its layers would be renamed
+    return both
 
 
 def distances(palette: Palette) -> alt.LayerChart:

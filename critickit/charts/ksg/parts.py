@@ -85,7 +85,8 @@ def along(name: str, field: str, ticks: int = 5, **style: Any) -> dict[str, Any]
     named = f"{name}.labels[indexof({name}.ticks, datum.value)]"
     axis = {
         "values": signal(f"{name}.format == 'date' ? [] : {name}.ticks"),
-        "tickCount": ticks,
+        # Vega would thin named ticks to this count too.
+        "tickCount": signal(f"{name}.ticks ? 100 : {ticks}"),
     }
     label = f"{name}.labels ? {named} : format(datum.value, {name}.format)"
     return _channel(name, field, "quantitative", label, axis | style)

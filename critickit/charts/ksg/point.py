@@ -15,6 +15,8 @@ from critickit.information.explanation.words import Words, explanation
 #: The close-up reaches this many times as far as the box.
 ZOOM = 2.4
 MOST_NEAR = 400
+#: A longer name gives way to the variable's letter in the close-up's titles.
+LONGEST_NAME = 12
 #: In pixels. Fixed, so that the close-up keeps its size from one point to the next.
 NEAR_LEFT = 58
 #: Where the close-up puts the row's own class, the strip's edge, and the other classes.
@@ -77,17 +79,17 @@ def _close_up(scene: Scene, around: Neighbourhood, marked: Ints) -> tuple[Conten
     marks |= {role: counted[rows] for role, counted in around.counted.items()}
     rulers: list[Ruler] = []
     for letter, axis, strip in zip("xy", (scene.x, scene.y), strips, strict=True):
+        name = strip.side.variable.name
+        name = name if len(name) <= LONGEST_NAME else letter
         if strip.side.has_numbers:
             marks[letter] = strip.side.apart(row, rows)
             unit = UNITS[scene.estimate.options.scale]
-            rulers.append(number_ruler(0, reach, f"|Δ{letter}|{unit}", brief=True))
+            rulers.append(number_ruler(0, reach, f"|Δ {name}|{unit}", brief=True))
         else:
             # Spread as in the lanes, so that they can be counted.
             spread = 0.4 * (axis.places[rows] - np.rint(axis.places[rows]))
             marks[letter] = np.where(strip.inside[rows], SAME, OTHER) + spread
-            rulers.append(
-                named_ruler((0, 1), [SAME, OTHER], ["same", "other"], f"class of {letter}")
-            )
+            rulers.append(named_ruler((0, 1), [SAME, OTHER], ["same", "other"], f"class of {name}"))
     box = _box(*((0, strip.reach if strip.side.has_numbers else EDGE) for strip in strips))
     content = framed("distances", *rulers, left=NEAR_LEFT)
     return content | Content({"near": marks, "near_box": box}), len(near) <= MOST_NEAR

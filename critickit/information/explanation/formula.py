@@ -1,9 +1,11 @@
 """A row's local value as a sum of terms, and what each count in it counts."""
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 from critickit.information.explanation.neighbourhood import COUNTS, Neighbourhood, Role
-from critickit.information.explanation.sides import Letter
+
+MOST_LETTERS = 45
 
 
 class Term(TypedDict):
@@ -63,16 +65,21 @@ def legend(around: Neighbourhood) -> list[Key]:
 
 
 def _who(around: Neighbourhood, count: str) -> str:
-    letters = COUNTS[count][1]
-    near = [letter for letter in letters if around.strips[letter].side.has_numbers]
-    same = [letter for letter in letters if letter not in near]
+    """By the columns' names where those are short enough, and else by their variables' letters."""
+    sides = {letter: around.strips[letter].side for letter in COUNTS[count][1]}
+    near = {letter: side.number_names for letter, side in sides.items() if side.has_numbers}
+    same = {letter: side.class_names for letter, side in sides.items() if side.class_names}
+    names = [name for each in (*near.values(), *same.values()) for name in each]
+    short = len(", ".join(names)) <= MOST_LETTERS
+    close, equal = (
+        _joined([name for each in group.values() for name in each] if short else list(group))
+        for group in (near, same)
+    )
     if not near:
-        return f"others with the same {_joined(same)}"
-    where = f"in the {near[0]} strip" if count in ("n_x", "n_y") else f"near in {_joined(near)}"
-    if any(around.strips[letter].side.variable.labels for letter in near):
-        return f"{where}, same classes"
-    return f"{where}, same {_joined(same)}" if same else where
+        return f"others with the same {equal}"
+    where = f"in the {count[-1]} strip" if count in ("n_x", "n_y") else f"near in {close}"
+    return f"{where}; same {equal if short else 'classes'}" if same else where
 
 
-def _joined(letters: list[Letter]) -> str:
-    return " and\N{NO-BREAK SPACE}".join(filter(None, [", ".join(letters[:-1]), *letters[-1:]]))
+def _joined(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -4,6 +4,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.information.explanation.neighbourhood import Neighbourhood
+from critickit.information.explanation.sides import classes_of
 
 
 def remarks(around: Neighbourhood) -> list[str]:
@@ -12,13 +13,13 @@ def remarks(around: Neighbourhood) -> list[str]:
 
 
 def _cell(around: Neighbourhood) -> str:
-    labels = [label for strip in around.strips.values() for label in strip.side.variable.labels]
+    variables = [strip.side.variable for strip in around.strips.values()]
+    labels = [text for variable in variables for text in classes_of(variable, around.row)]
     if not labels:
         return ""
     estimate, found = around.estimate, len(around.neighbours)
-    classes = ", ".join(f"{each.name} = {each.text(each.values[around.row])}" for each in labels)
     noun = "class" if len(labels) == 1 else "cell of classes"
-    cell = f"Its {noun}, {classes}, holds {counted(around.cell_size, 'row')}"
+    cell = f"Its {noun}, {', '.join(labels)}, holds {counted(around.cell_size, 'row')}"
     if estimate.method == "counts":
         return f"{cell}. Classes are counted exactly, so no neighbours are needed."
     if not found:
@@ -46,16 +47,18 @@ def _edge(around: Neighbourhood) -> str:
         if wide == tall:
             return f"One neighbour, {wide}, fixes the rectangle from its corner. KSG2 counts it."
         return f"Two neighbours fix the rectangle: {wide} its width, {tall} its height. Both count."
-    letter = max(strips, key=lambda letter: strips[letter].distances[neighbours[-1]])
-    shape = ("strip’s width", "square", "cube")[len(strips) - 1]
-    return f"Neighbour {points[-1]} sets the {shape} in {letter}, where the edge is not counted."
+    last = neighbours[-1]
+    column = max(strips.values(), key=lambda strip: strip.distances[last]).side.widest(
+        around.row, last
+    )
+    return f"Neighbour {points[-1]} sets the box’s size, in {column}. The edge is not counted."
 
 
 def _ties(around: Neighbourhood) -> str:
     options = around.estimate.options
     if options.scale == "rank":
         split = " and ".join(
-            f"{left_out:,} fell outside in {letter}"
+            f"{left_out:,} fell outside the {letter} strip"
             for letter in around.strips
             if around.neighbours.size and (left_out := around.split_by_rank(letter))
         )
@@ -76,8 +79,7 @@ def _columns(around: Neighbourhood) -> str:
     if not around.neighbours.size:
         return ""
     if "z" in sides:
-        near = "are near in z" if sides["z"].has_numbers else "share its class of z"
-        return f"The close-up holds only rows that {near}."
+        return "The close-up holds only the rows that n_z counts, and the neighbours."
     if any(side.has_numbers and len(side.variable.columns) > 1 for side in sides.values()):
         return "A row is counted only if it is near in every column, as the close-up shows."
     return ""

@@ -28,11 +28,29 @@ class Side:
     def has_numbers(self) -> bool:
         return self.space.dimensions > 0
 
+    @property
+    def number_names(self) -> list[str]:
+        return [str(column.name) for column in self.variable.numbers]
+
+    @property
+    def class_names(self) -> list[str]:
+        """Against a constant, even a column of numbers is counted as classes."""
+        variable = self.variable
+        columns = variable.labels if self.has_numbers else variable.columns
+        return [str(column.name) for column in columns if column in own_columns(variable)]
+
     def apart(self, row: int, rows: Ints) -> Floats:
         """The distances to a row, free of jitter and whatever the classes."""
-        differences = np.abs(self.plain[rows] - self.plain[row]) * self.gain[row]
-        distances: Floats = differences.max(axis=1, initial=0)
+        distances: Floats = self._differences(row, rows).max(axis=1, initial=0)
         return distances
+
+    def widest(self, row: int, other: int) -> str:
+        """The name of the column in which two rows differ most."""
+        return self.number_names[self._differences(row, other).argmax()]
+
+    def _differences(self, row: int, rows: Ints | int) -> Floats:
+        differences: Floats = np.abs(self.plain[rows] - self.plain[row]) * self.gain[row]
+        return differences
 
     @cached_property
     def blur(self) -> float:
@@ -56,6 +74,18 @@ def own_columns(variable: Variable) -> list[Column]:
     """Without those that only mark another's gaps."""
     markers = {f"{column.name} is missing" for column in variable.numbers}
     return [column for column in variable.columns if column.name not in markers]
+
+
+def classes_of(variable: Variable, row: int) -> list[str]:
+    """The row's class in each column that has classes, such as "sex = female"."""
+    own = own_columns(variable)
+    named = [f"{c.name} = {c.text(c.values[row])}" for c in variable.labels if c in own]
+    gaps = {column.name: gaps_in(variable, column) for column in variable.numbers}
+    return named + [
+        f"{name} {'missing' if rows[row] else 'present'}"
+        for name, rows in gaps.items()
+        if rows.any()
+    ]
 
 
 def sides_of(estimate: Estimate) -> dict[Letter, Side]:

@@ -5,6 +5,7 @@ import math
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import three_digits
 
+NAT = "A unit of information, equal to 1.44 bits. The toss of a fair coin holds 0.69 nats."
 #: In nats. Below, a correlation would only dress up noise; above, it rounds to 1.
 LEAST_COMPARED, MOST_COMPARED = 0.05, 2.0
 
@@ -76,7 +77,7 @@ def glossary(estimate: Estimate) -> dict[str, str]:
     """The terms that the panel uses for this estimate."""
     problem, counts = estimate.problem, estimate.local.counts
     terms = {
-        "nat": "A unit of information, equal to 1.44 bits. A fair coin's toss holds 0.69 nats.",
+        "nat": NAT,
         "local MI": "One row's own value; the estimate is the mean of them all. It is high where "
         "the row's x and y occur together more often than they would by chance.",
         "x, y" + ", z" * bool(problem.given): "; ".join(

@@ -38,10 +38,6 @@ def explanation(around: Neighbourhood) -> Words:
     position, name = int(index.positions[row]), index.name(row)
     nats = estimate.local.mi[0, row]
     local = estimate.options.in_units(nats)
-    share = (
-        f"As one of {len(index):,} in the mean, this point "
-        f"{'adds' if local > 0 else 'takes away'} {three_digits(abs(local) / len(index))} {units}."
-    )
     return {
         "heading": f"Point {position}" + (f" · index {name}" if name != str(position) else ""),
         "values": _values(around),
@@ -49,7 +45,7 @@ def explanation(around: Neighbourhood) -> Words:
         "terms": terms(around),
         "value": f"{three_digits(nats)} nats"
         + f" = {three_digits(local)} bits" * (units == "bits"),
-        "remarks": remarks(around) + [share] * bool(local),
+        "remarks": [*remarks(around), f"The estimate is the mean of {len(index):,} such values."],
     }
 
 
@@ -71,5 +67,5 @@ def _text(column: Column, row: int) -> str:
         return column.text(round(value) if abs(value) > 60 else value).removeprefix("0 days ")
     text = column.text(value)
     if column.kind == "number":
-        return text.replace("-", "−")
+        return (f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else text).replace("-", "−")
     return f"{text} UTC" if column.kind == "date" and ":" in text else text

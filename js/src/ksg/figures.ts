@@ -26,8 +26,9 @@ export function figures(host: EstimateHost, extra?: HTMLElement): HTMLElement {
   const tall = (width: number) => Math.max(width, 260); // room for lanes beside long labels
   const joint = { label: "y against x, with the point's strips", height: tall };
   const distances = { label: "Distances from the chosen point", height: square };
-  const counts = { label: "The two counts of each row", height: low };
-  const histogram = { label: "Histogram of local mutual information", height: low };
+  const small = extra ? low : (width: number) => Math.min(width, 150);
+  const counts = { label: "The two counts of each row", height: small };
+  const histogram = { label: "Histogram of local mutual information", height: small };
   return h(
     "div",
     { class: "ck-ksg-figures" },

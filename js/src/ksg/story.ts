@@ -42,19 +42,18 @@ export function story(host: EstimateHost): HTMLElement {
 }
 
 function values({ heading, values }: Words): HTMLElement {
-  return h(
-    "p",
-    { class: "ck-ksg-values" },
-    h("span", { class: "ck-heading" }, heading),
-    ...values.map(({ letter, name, text }) =>
-      h(
-        "span",
-        { "data-role": `in_${letter}` },
-        h("span", { class: "ck-muted" }, `${name} `),
-        text,
-      ),
-    ),
-  );
+  const cells = values.map(({ letter, name, text }, place) => {
+    const opens = letter !== values[place - 1]?.letter && letter !== name;
+    const label = h("span", { class: "ck-muted" }, `${name} `);
+    return h(
+      "span",
+      { "data-role": `in_${letter}` },
+      opens && h("b", {}, `${letter}: `),
+      label,
+      text,
+    );
+  });
+  return h("p", { class: "ck-ksg-values" }, h("span", { class: "ck-heading" }, heading), ...cells);
 }
 
 function sum({ terms, value }: Words): HTMLElement {

@@ -15,15 +15,16 @@ FLIPPER = PENGUINS.format('"flipper_length_mm"')
 
 
 def marks(panel, name):
-    return panel.locator(f"g.{name}_marks > path")
+    """Altair adds a number to the names of nested layers."""
+    return panel.locator(f"g:is(.{name}_marks, .{name}_1_marks) > path")
 
 
 def drawn(panel, name):
     """How many marks the joint scatter holds, whether as SVG or on a canvas."""
     return panel.locator(".ck-ksg-joint").evaluate(
         """({ view }, name) => view.scenegraph().root.items[0].items
-          .find((mark) => mark.name === name).items.length""",
-        f"{name}_marks",
+          .find((mark) => mark.name?.startsWith(name)).items.length""",
+        name,
     )
 
 

@@ -2,13 +2,16 @@
 
 import html
 import re
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
+import vl_convert
 import xarray as xr
 
 import critickit as ck
+from critickit.charts.ksg.assembly import empty_specs
 from tests.information.data import quietly
 from tests.information.panel_cases import X, Y
 
@@ -45,13 +48,15 @@ AXES = {
 }
 
 
-@pytest.mark.parametrize(("values", "expected"), AXES.values(), ids=AXES)
-def test_axes_have_whole_labels_at_round_values(picture, values, expected):
-    column = pd.Series(values, name="v")
-    for x, y in ((column, Y), (Y, column)):
-        shown = texts(picture(quietly(ck.KSGPanel, x, y).chart))
-        assert expected <= set(shown)
-        assert not [text for text in shown if "…" in text]
+@pytest.mark.parametrize(("across", "up"), list(pairwise([*AXES, "dates"])))
+def test_axes_have_whole_labels_at_round_values(across, up):
+    x, y = (pd.Series(AXES[kind][0], name="v") for kind in (across, up))
+    signals = quietly(ck.KSGPanel, x, y)._estimate_scene().content().signals
+    spec = empty_specs()["joint"]["specs"]["light"]
+    params = [each | {"value": signals.get(each["name"], each["value"])} for each in spec["params"]]
+    shown = texts(vl_convert.vegalite_to_svg(spec | {"params": params}))
+    assert AXES[across][1] | AXES[up][1] <= set(shown)
+    assert not [text for text in shown if "…" in text]
 
 
 def test_ranks_are_labelled_by_round_values_at_their_own_ranks():

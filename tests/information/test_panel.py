@@ -138,6 +138,23 @@ def test_lag_and_past_open_a_transfer_entropy():
     assert browser["_settings"]["given"] == {"column": None, "name": ""}
 
 
+def test_another_widget_shows_a_gap_as_missing_and_never_as_its_stand_in():
+    table = pd.DataFrame({"a": np.where(np.arange(150) < 30, np.nan, X), "b": Y})
+    browser = Browser(quietly(ck.FeatureWidget, table, target="b"))
+    assert browser["_overview"] is None
+    browser.ask("open", place=0)
+    browser.ask("choose_point", position=4)
+    words, box = browser["_point"]["words"], drawn(browser, "_point", "box")
+    assert [each["text"] for each in words["values"]] == [
+        "missing",
+        f"{Y[4]:.4g}".replace("-", "−"),
+    ]
+    assert words["remarks"][0].startswith("Its class, a missing, holds 30 rows.")
+    places = drawn(browser, "_overview", "rows")["x"]
+    assert np.array_equal(places[30:], X[30:])
+    assert box["left"] < places[:30].min() < places[:30].max() < box["right"] < X[30:].min()
+
+
 class TestTheCurve:
     @pytest.fixture
     def held(self, monkeypatch):

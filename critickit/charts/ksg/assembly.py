@@ -1,4 +1,7 @@
-"""The parts as empty specs for the widget, or filled and side by side as one Altair chart."""
+"""The parts as empty specs for the widget, or filled and side by side as one Altair chart.
+
+Both are made outside Altair's debug mode, which would check every layer, for seconds in all.
+"""
 
 from functools import cache
 from typing import Any
@@ -35,6 +38,7 @@ def empty_specs() -> dict[PartName, Any]:
     }
 
 
+@debug_mode(False)
 def side_by_side(
     content: Content, parts: list[PartName], title: str, lines: list[str]
 ) -> alt.HConcatChart:
@@ -56,6 +60,7 @@ def side_by_side(
     return offline(configured)
 
 
+@debug_mode(False)
 def _empty_spec(name: PartName, theme: str) -> dict[str, Any]:
     part = PARTS[name]
     return _sized(name, theme).to_dict(validate=False) | {
@@ -67,9 +72,8 @@ def _empty_spec(name: PartName, theme: str) -> dict[str, Any]:
 
 
 def _sized(name: PartName, theme: str) -> alt.LayerChart:
-    with debug_mode(False):  # Altair would check each layer as it is made, for seconds in all
-        chart = PARTS[name].draw(PALETTES[theme])
-        chart.width, chart.height = PARTS[name].signals[f"{name}_size"]
+    chart = PARTS[name].draw(PALETTES[theme])
+    chart.width, chart.height = PARTS[name].signals[f"{name}_size"]
     return chart
 
 

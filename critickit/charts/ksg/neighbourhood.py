@@ -43,9 +43,7 @@ def joint(palette: Palette) -> alt.LayerChart:
         ]
     )
     apart = alt.Resolve(scale={"x": "independent", "y": "independent"})
-    both = alt.LayerChart(layer=[dates("joint_x", "joint_y")], resolve=apart)
-    both.layer.append(plot)  # given at the start, its layers would be renamed
-    return both
+    return alt.LayerChart(layer=[dates("joint_x", "joint_y"), plot], resolve=apart)
 
 
 def distances(palette: Palette) -> alt.LayerChart:

@@ -99,7 +99,7 @@ def slanting(name: str) -> dict[str, Any]:
         "labelAngle": signal(f"{slanted} ? {360 - SLANT} : 0"),
         "labelAlign": signal(f"{slanted} ? 'right' : 'center'"),
         "labelBaseline": "top",
-        "labelOverlap": signal(f"{slanted} ? false : 'greedy'"),
+        "labelOverlap": signal(f"{slanted} ? false : {_overlap(name)}"),
     }
 
 
@@ -119,10 +119,20 @@ def dates(x: str, y: str) -> alt.Chart:
     return chart.encode(x=channel(x), y=channel(y))
 
 
+def _overlap(name: str) -> str:
+    """How labels that would collide are thinned. Evenly spaced ones stay evenly spaced."""
+    return f"({name}.ticks ? 'greedy' : 'parity')"
+
+
 def _channel(
     name: str, field: str, kind: str, label: str, axis: dict[str, Any], **scale: str
 ) -> dict[str, Any]:
-    labels = {"labelOverlap": "greedy", "labelSeparation": 6, "labelFlush": False, "labelLimit": 0}
+    labels: dict[str, Any] = {
+        "labelOverlap": signal(_overlap(name)),
+        "labelSeparation": 6,
+        "labelFlush": False,
+        "labelLimit": 0,
+    }
     labels["labelExpr"] = f"datum.value < {name}.least ? '' : {label}"
     return {
         "field": field,

@@ -4,7 +4,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.information.explanation.neighbourhood import Neighbourhood
-from critickit.information.explanation.sides import classes_of
+from critickit.information.explanation.sides import classes_of, own_columns
 
 
 def remarks(around: Neighbourhood) -> list[str]:
@@ -80,7 +80,7 @@ def _columns(around: Neighbourhood) -> str:
         return ""
     if "z" in sides:
         return "The close-up holds only the rows that n_z counts, and the neighbours."
-    if any(side.has_numbers and len(side.variable.columns) > 1 for side in sides.values()):
+    if any(side.has_numbers and len(own_columns(side.variable)) > 1 for side in sides.values()):
         return "A row is counted only if it is near in every column, as the close-up shows."
     return ""
 

@@ -10,7 +10,7 @@ from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.spaces import Space
 from critickit.information.estimate import Estimate
 from critickit.information.variables import JITTER, Variable
-from critickit.samples.columns import Column
+from critickit.samples.columns import MISSING, Column
 
 Letter = Literal["x", "y", "z"]
 
@@ -66,25 +66,24 @@ class Side:
 
 def gaps_in(variable: Variable, column: Column) -> Bools:
     """The rows whose value in this column is only a stand-in."""
-    markers = [each.values for each in variable.labels if each.name == f"{column.name} is missing"]
-    return markers[0] > 0 if markers else np.zeros(len(column.values), bool)
+    marker = variable.markers.get(column)
+    return marker.values > 0 if marker else np.zeros(len(column.values), bool)
 
 
 def own_columns(variable: Variable) -> list[Column]:
     """Without those that only mark another's gaps."""
-    markers = {f"{column.name} is missing" for column in variable.numbers}
-    return [column for column in variable.columns if column.name not in markers]
+    return [column for column in variable.columns if column not in variable.markers.values()]
 
 
 def classes_of(variable: Variable, row: int) -> list[str]:
     """The row's class in each column that has classes, such as "sex = female"."""
     own = own_columns(variable)
     named = [f"{c.name} = {c.text(c.values[row])}" for c in variable.labels if c in own]
-    gaps = {column.name: gaps_in(variable, column) for column in variable.numbers}
+    # The coordinates of an embedding share one marker.
+    filled = {marker: column for column, marker in reversed(list(variable.markers.items()))}
     return named + [
-        f"{name} {'missing' if rows[row] else 'present'}"
-        for name, rows in gaps.items()
-        if rows.any()
+        f"{column.name} {MISSING if marker.values[row] else 'present'}"
+        for marker, column in filled.items()
     ]
 
 

@@ -109,6 +109,15 @@ def test_save_and_run_reach_jupyterlab_and_no_other_key_does(lab):
     expect(lab.page.locator(".ck-root").first).to_contain_text("Step 3 of 3")
 
 
+def test_the_focus_stays_near_a_control_that_goes(lab):
+    widget = lab.show(WIDGET)
+    lab.python("w.selection.refine = lambda: 1 / 0")
+    for name in ("Pick instead", "Refine", "Dismiss"):
+        button(widget, name).press("Enter")
+        lab.settle()
+        assert widget.evaluate("(root) => root.matches(':focus-within:not(:focus)')"), name
+
+
 def test_short_passes_show_progress_and_stop_drops_what_waits(on_subshells):
     lab = on_subshells
     widget = lab.show(WIDGET)

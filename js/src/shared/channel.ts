@@ -80,6 +80,7 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
     args: Args<(Requests & CommonRequests)[Type]>,
     merge?: Merge<Args<(Requests & CommonRequests)[Type]>> | typeof once,
   ): Promise<Reply<(Requests & CommonRequests)[Type]> | undefined> {
+    if (this.silent) this.status.showSilence(); // it may have been dismissed
     if (merge === once && (this.doubleClick || this.queue.some((each) => each.type === type))) {
       return Promise.resolve(undefined);
     }
@@ -98,7 +99,6 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
   private enqueue<Given, Result>(type: string, args: Given, quiet: boolean, merge?: Merge<Given>) {
     return new Promise<Result | undefined>((resolve) => {
       if (!this.model.send) return resolve(undefined);
-      if (this.silent) this.status.showSilence(); // it may have been dismissed
       const settle = resolve as (reply: unknown) => void;
       const waiting = this.queue.length > 1 ? this.queue.at(-1) : undefined;
       if (merge && waiting?.type === type) {
@@ -189,7 +189,7 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
 
   /** marimo reruns the cells that read a widget only when the browser writes to its state. */
   private acknowledge(revision: number): void {
-    if (this.model.get("_seen") === revision || this.queue.length > 0) return;
+    if (this.model.get("_seen") === revision) return;
     this.model.set?.("_seen", revision);
     this.model.save_changes?.();
   }

@@ -1,5 +1,6 @@
 import { Channel, type Protocol } from "./channel";
 import { h } from "./dom";
+import { keepFromHost, shortcut } from "./keys";
 import { listen, type Model, type Replay } from "./model";
 import { savedModel } from "./saved";
 import { State } from "./state";
@@ -130,25 +131,6 @@ export class Host<Packets, Requests extends Protocol<Requests>> {
     this.state.addEventListener("mended", schedule);
     draw();
   }
-}
-
-/** A symbol is named alone, whichever of Shift, AltGr and Option its keyboard needs for it. */
-function shortcut(event: KeyboardEvent): string {
-  const symbol = /^[^\p{L} ]$/u.test(event.key);
-  // Windows reports AltGr as Ctrl with Alt.
-  const control = event.metaKey || (event.ctrlKey && !(symbol && event.altKey));
-  const modifiers = {
-    Ctrl: control,
-    Alt: event.altKey && !symbol,
-    Shift: event.shiftKey && !symbol,
-  };
-  const held = Object.entries(modifiers).flatMap(([name, down]) => (down ? `${name}+` : []));
-  return held.join("") + (event.key.length === 1 ? event.key.toLowerCase() : event.key);
-}
-
-/** A notebook takes plain keys as commands on its cells. Only Save and Run are meant for it. */
-function keepFromHost(event: KeyboardEvent): void {
-  if (!/^(Ctrl\+.*s|.+\+Enter)$/.test(shortcut(event))) event.stopPropagation();
 }
 
 /** A bundle's two exports: anywidget's `render`, and the entry point of a saved page. */

@@ -15,7 +15,7 @@ from critickit.core.progress import track
 from critickit.core.prototypes import Nearest
 from critickit.core.targets import Rows, Target
 from critickit.report import Report
-from critickit.samples.differences import differences as differences
+from critickit.samples.differences import differences
 from critickit.samples.features import Features, Reading
 from critickit.samples.index import SampleIndex, plain_values
 from critickit.samples.new_rows import prepare_like

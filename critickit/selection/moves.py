@@ -95,7 +95,7 @@ def tuned_kernel(engine: Engine, history: History) -> Step:
     if state.kernel.gamma is None:
         raise ValueError(
             f"tune needs a kernel with a gamma, and {state.kernel.title!r} has none. "
-            "Use kernel='rbf'."
+            "Select from the rows with kernel='rbf'."
         )
     if not state.prototypes:
         raise ValueError("tune needs prototypes to judge by. Call add_prototypes first.")

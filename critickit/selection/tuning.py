@@ -14,6 +14,7 @@ from critickit.core.means import exact_means
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
 from critickit.core.targets import Target
+from critickit.selection.doubts import kernel_doubt
 from critickit.selection.engine import Engine
 from critickit.selection.history import State, Trial
 from critickit.selection.kernel_choice import KernelChoice
@@ -42,14 +43,18 @@ def trials(engine: Engine, state: State) -> tuple[Trial, ...]:
     rows, data = _sample(engine, count, manual)
     plan = [int(rows.searchsorted(pick.row)) if pick.manual else None for pick in state.prototypes]
     gamma = engine.once(default_gamma, state.kernel)
-    scores = [
-        _scores(state.kernel, gamma * factor, data, plan, np.flatnonzero(np.isin(rows, barred)))[-1]
+    shut = np.flatnonzero(np.isin(rows, barred))
+    scores = {
+        factor: float(_scores(state.kernel, gamma * factor, data, plan, shut)[-1])
         for factor in track(FACTORS, "Trying bandwidths", len(FACTORS))
-    ]
-    return tuple(
-        Trial(factor, gamma * factor, float(score), chosen=bool(place == np.argmin(scores)))
-        for place, (factor, score) in enumerate(zip(FACTORS, scores, strict=True))
-    )
+    }
+    for chosen in sorted(scores, key=scores.__getitem__):
+        # One so narrow that it would be warned of does not win, however it scores.
+        kernel = engine.choose(state.kernel.with_gamma(gamma * chosen))
+        if chosen == 1 or not kernel_doubt(engine, kernel):
+            break
+        del scores[chosen]
+    return tuple(Trial(each, gamma * each, score, each == chosen) for each, score in scores.items())
 
 
 def hint(engine: Engine, state: State) -> str | None:

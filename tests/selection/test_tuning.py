@@ -50,6 +50,16 @@ def test_large_data_is_tried_on_a_sample_that_holds_the_manual_picks(monkeypatch
     assert 3 in picks_of(sel)
 
 
+def test_a_bandwidth_that_is_too_narrow_does_not_win(monkeypatch):
+    monkeypatch.setattr(tuning, "_scores", lambda _kernel, gamma, *_: [1 / gamma])
+    sel = summary(normals(150, 20))
+    tried = sel.tune()
+    assert tried.factor.values.tolist() == [1, 2, 4, 8]
+    assert tried.chosen[-1]
+    with pytest.warns(ck.DataWarning, match="too narrow"):
+        sel.set_kernel(ck.kernels.RBF(gamma=2 * tried.gamma[-1].item()))
+
+
 def test_other_parameters_stay():
     sel = summary(X, kernel=ck.kernels.Polynomial(degree=2))
     sel.tune()

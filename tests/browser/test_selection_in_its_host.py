@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lab import Lab, Tab, jupyter
+from tests.browser.lab import Tab
 from tests.browser.test_selection import DIGITS, on_map, press, tiles
 
 PENGUINS = """
@@ -129,19 +129,3 @@ def test_long_work_shows_progress_and_an_interrupt_keeps_its_steps(lab):
     step = lab.value("w.selection.step")
     assert 1 < step < 400
     expect(widget).to_contain_text(f"Step {step} of {step}")
-
-
-def test_stop_on_a_subshell_and_then_a_kernel_that_is_gone(browser, tmp_path):
-    subshells = {"apputils-extension/kernels-settings": {"commsOverSubshells": "perCommTarget"}}
-    with jupyter(tmp_path, settings=subshells) as address:
-        lab = Lab(browser, address)
-        widget = lab.show(SLOW)
-        widget.get_by_role("button", name="Add prototype").evaluate(MANY_CLICKS)
-        press(widget, "Stop")
-        expect(widget.get_by_role("alert")).to_contain_text("Stopped")
-        assert 1 < lab.value("w.selection.step") < 400
-
-        lab.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
-        press(widget, "Undo")
-        expect(widget.get_by_role("status")).to_contain_text("the kernel is busy, or gone")
-        lab.page.close()

@@ -125,8 +125,12 @@ def test_every_view_survives_degenerate_data(data):
 
 def test_a_saved_page_holds_no_column_but_the_features(tmp_path):
     table = pd.DataFrame(X).assign(email=[f"person{n}@example.org" for n in range(60)])
-    ck.SelectionWidget(summary(table, features=[0, 1])).save_html(tmp_path / "page.html")
-    assert "@example.org" not in (tmp_path / "page.html").read_text("utf-8")
+    widget = ck.SelectionWidget(summary(table, features=[0, 1]))
+    widget.focused = widget.prototypes[0]
+    widget.save_html(tmp_path / "page.html")
+    screen = str(widget._draw().packed())  # which the file holds compressed
+    assert f"{X[widget.focused, 0]:.4g}" in screen
+    assert "@example.org" not in screen + (tmp_path / "page.html").read_text("utf-8")
 
 
 def test_play_goes_on_under_the_latest_rule():
@@ -143,3 +147,28 @@ def test_an_observer_that_raises_does_not_leave_the_widget_behind():
     with pytest.raises(ZeroDivisionError):
         sel.undo()
     assert widget.step == sel.step == 7
+
+
+@pytest.mark.parametrize("regularizer", ["logdet", "iterative"])
+def test_a_chosen_sample_has_the_witness_from_before_the_step(regularizer):
+    widget = ck.SelectionWidget(sel := summary(X, criticisms=0))
+    browser = Browser(widget)
+    for step in (lambda: None, lambda: sel.add_criticisms(3, regularizer=regularizer)):
+        step()
+        before = sel.inspect(sel.step).witness.values
+        for widget.focused in range(0, 60, 7):
+            assert browser["_sample"]["details"]["witness"] == pytest.approx(before[widget.focused])
+    (_, figure), *_ = browser["_why"]["claim"]["terms"]
+    assert figure == pytest.approx(abs(before[widget.criticisms[-1]]))
+
+
+def test_a_saved_page_counts_the_rows_that_it_shows(tmp_path):
+    table = pd.DataFrame({"size": X[:, 0], "mood": ["glad", "sad"] * 30})
+    widget = ck.SelectionWidget(summary(table, features="size"))
+    Browser(widget).ask("colour_by_column", name="mood")
+    widget.brushed = range(60)[:12]
+    widget.save_html(tmp_path / "page.html")
+    cards = [each for each in widget._draw().packed().values() if '"preview"' in each["text"][:99]]
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert f"the index value and preview of {len(cards)} rows" in page
+    assert "each of 60 rows, and its colour by mood" in page

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import critickit as ck
-from tests.selection.helpers import normals, positions, summary
+from critickit.kernels import RBF
+from tests.selection.helpers import normals, positions, rbf, summary
 from tests.widgets.browser import Browser, Refused
 from tests.widgets.interrupts import interrupted
 
@@ -14,6 +15,7 @@ X = normals()
 @pytest.fixture(autouse=True)
 def own_registry(monkeypatch):
     monkeypatch.setattr(ck.plugins, "_registered", {kind: {} for kind in ck.plugins._registered})
+    monkeypatch.setattr(ck.plugins, "_observers", [])
 
 
 def assert_one_step(browser):
@@ -125,6 +127,17 @@ def test_a_corrected_plugin_replaces_the_one_on_screen():
     with pytest.warns(ck.DataWarning, match="keeps its earlier map.*projection 'mine'"):
         ck.plugins.register("projection", "mine")(lambda values: values[:, 7])
     browser.widget.close()
+
+
+def test_a_corrected_kernel_can_be_chosen_in_place_of_the_earlier_one():
+    ck.plugins.register("kernel", "mine")(lambda a, b: rbf(a, b, 0.1))
+    browser = Browser(ck.SelectionWidget(sel := summary(X, kernel="mine")))
+    ck.plugins.register("kernel", "mine")(lambda a, b: rbf(a, b, 2))
+    menu = browser["_settings"]["kernel"]
+    assert (menu["chosen"], "mine" in menu["names"]) == ("mine (earlier version)", True)
+    browser.ask("kernel", name="mine")
+    assert browser["_settings"]["kernel"]["chosen"] == "mine"
+    assert positions(sel.prototypes) == positions(summary(X, kernel=RBF(gamma=2)).prototypes)
 
 
 def test_what_the_user_passed_in_stays_in_the_menus():

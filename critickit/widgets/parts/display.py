@@ -20,6 +20,8 @@ class Display:
         self.map = project(features, projection)
         self._maps = {self.map.name: self.map}
         self._cards = {self.cards.previewer.name: self.cards}
+        #: How many plugins have been registered since.
+        self.renewals = 0
 
     def names(self, kind: str) -> list[str]:
         """The plugins, and then what the user passed in."""
@@ -36,6 +38,7 @@ class Display:
 
     def renew(self, kind: str, name: str) -> None:
         """A plugin was registered, perhaps in place of one that has been shown."""
+        self.renewals += 1
         if kind == "preview":
             self._cards.pop(name, None)
             if name == self.cards.previewer.name:

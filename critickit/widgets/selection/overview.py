@@ -3,10 +3,11 @@
 from critickit import plugins
 from critickit.arguments import counted
 from critickit.charts.curve import curve_chart, curve_rows
+from critickit.core.arrays import Matrix
 from critickit.core.criticisms import Rule
 from critickit.samples.features import Features
 from critickit.selection.history import Action, Step
-from critickit.selection.kernel_choice import PRECOMPUTED
+from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import protocol as parts
@@ -58,14 +59,20 @@ def curve(now: Snapshot) -> parts.Curve:
     return step_curve(curve_chart, curve_rows(now))
 
 
-def settings(now: Snapshot, rule: Rule, display: Display) -> Settings:
-    kernel = now.kernel.name or now.kernel.title
+def settings(now: Snapshot, rule: Rule, display: Display, replaced: bool) -> Settings:
+    """A kernel whose name was ``replaced`` is listed apart, so that the new one can be chosen."""
+    kernel = (now.kernel.name or now.kernel.title) + " (earlier version)" * replaced
     others = [] if kernel == PRECOMPUTED else plugins.available()["kernel"]
     return {
         "kernel": {"chosen": kernel, "names": list(dict.fromkeys([*others, kernel]))},
         "projection": {"chosen": display.map.name, "names": display.names("projection")},
         "preview": {"chosen": display.cards.previewer.name, "names": display.names("preview")},
         "rule": {"side": rule.side, "regularizer": rule.regularizer, "diversity": rule.diversity},
-        "gamma": now.kernel.parameters.get("gamma"),
+        "gamma": now.kernel.gamma,
         "defaultGamma": now.default_gamma,
     }
+
+
+def is_replaced(kernel: KernelChoice, probe: Matrix, _registrations: int) -> bool:
+    """It may run the user's kernel, so it is reused until a plugin is next registered."""
+    return kernel.is_replaced(probe)

@@ -106,6 +106,7 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
         reuse, cards, chosen, remarks = self._reuse, self._cards, self._chosen, self._remarks
         pages = [self._pages.get(gallery, 0) for gallery in ("prototypes", "criticisms")]
         details = reuse(inspector.about_row, now, cards, chosen, remarks)
+        replaced = reuse(overview.is_replaced, now.kernel, now.probe, self._display.renewals)
         packets: Packets = {
             **self._map_packets(
                 lambda name: reuse(layers.colours, now, name),
@@ -119,7 +120,7 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
             },
             "_heading": reuse(overview.heading, now),
             "_curve": reuse(overview.curve, now),
-            "_settings": overview.settings(now, self._rule, self._display),
+            "_settings": overview.settings(now, self._rule, self._display, replaced),
             "_why": reuse(inspector.about_step, now, cards),
             "_sample": {"position": self.focused, "details": details},
             "_prototypes": reuse(galleries.prototypes, now, cards, pages[0], remarks),

@@ -32,13 +32,13 @@ function ramp(colours: string[], { scheme, ticks, words, note }: Ramp): HTMLElem
     return h("span", { style: `left: ${along(place)}%; translate: ${shift}%` }, texts[index]);
   });
   return [
-    h("span", {}, from < 0.5 && words[0]),
     h(
       "span",
       { class: "ck-ramp" },
       h("i", { style: `background: linear-gradient(to right, ${stops.join()})` }),
       ...labels,
     ),
-    h("span", {}, to > 0.5 && words[1], note && ` ${note}`),
+    h("span", {}, from < 0.5 && words[0], note),
+    h("span", { class: "ck-push" }, to > 0.5 && words[1]),
   ];
 }

@@ -21,12 +21,13 @@ from critickit.audit.values import (
     expected_text,
     judge_cells,
     judge_distances,
+    repeated_piles,
 )
 from critickit.core.arrays import Ints
 from critickit.core.progress import job
 from critickit.report import Report
 from critickit.samples.index import plain_values
-from critickit.samples.piles import doubts_about
+from critickit.samples.piles import doubt_about
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +110,9 @@ def examine(subject: Subject, seed: int, report: Report) -> Audit:
             f"has {count}."
         )
     for column in subject.columns:
-        for doubt in doubts_about(column):
-            if doubt.kind == "cap":  # reading the data has warned of the codes
+        for pile in repeated_piles(column):
+            if pile.kind == "cap":  # reading the data has warned of the codes
+                doubt = doubt_about(pile, [column])
                 positions = subject.index.positions[doubt.positions]
                 report.warn(doubt.kind, doubt.text, positions, doubt.columns)
 

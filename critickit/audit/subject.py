@@ -1,6 +1,8 @@
 """The rows under audit: as cells that are judged one by one, and as points with neighbours."""
 
+import math
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,8 @@ from critickit.samples.reading import Choices, Table, read_table
 WIDEST_TABLE = 50
 #: In distances, a number counts in full up to about this many deviations, and then ever less.
 FULL_WEIGHT = 4
+#: The most 0s and 1s that classes may take before they are written more briefly.
+MOST_MARKS = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +78,15 @@ def _of_columns(
 ) -> Subject:
     judged = [column for column in columns if column.kind != "embedding"]
     vectors = [column for column in columns if column.kind == "embedding"]
-    table = Table(pd.DataFrame(index=range(len(index))), _tamed(judged) + vectors, None, None)
+    crowded = len(index) * sum(len(column.levels) for column in judged) > MOST_MARKS
+    parts = [_in_two_digits(each) if crowded else [each] for each in _tamed(judged) + vectors]
+    table = Table(pd.DataFrame(index=range(len(index))), list(chain(*parts)), None, None)
     choices = Choices(missing="keep", check_distances=False)
     encoded = prepare_table(table, choices, "std" if judged else None, Report())
+    owners = np.repeat(range(len(parts)), list(map(len, parts)))[encoded.layout.owners]
     used = [column.name for column in (*columns, labels) if column]
     unread = None if frame is None else frame.drop(columns=used, errors="ignore")
-    return Subject(
-        index, judged, encoded.values, labels, bool(vectors), encoded.layout.owners, unread
-    )
+    return Subject(index, judged, encoded.values, labels, bool(vectors), owners, unread)
 
 
 def _tamed(columns: list[Column]) -> list[Column]:
@@ -93,3 +98,12 @@ def _tamed(columns: list[Column]) -> list[Column]:
     tamed = np.arcsinh(Warp.fit(values).apply(values) / FULL_WEIGHT)
     new = {each: replace(each, values=own) for each, own in zip(numbers, tamed.T, strict=True)}
     return [new.get(column, column) for column in columns]
+
+
+def _in_two_digits(column: Column) -> list[Column]:
+    """Fifty classes as two columns of eight, which take a third of the room and still differ."""
+    if len(column.levels) <= 8:
+        return [column]
+    base = math.isqrt(len(column.levels) - 1) + 1
+    digits = np.divmod(column.values, base)
+    return [Column(column.name, "category", digit, tuple(range(base))) for digit in digits]

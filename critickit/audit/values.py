@@ -1,5 +1,6 @@
 """Odd values: each row's oddest cell, or for images and embeddings its distance from the rest."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
 from critickit.core.odd_cells import RARE_ZEROS, OddCells, odd_cells
 from critickit.samples.columns import Column
-from critickit.samples.piles import piles
+from critickit.samples.piles import Pile, piles
 
 #: Columns are judged in groups that take about this many columns of a matrix.
 WIDEST_GROUP = 200
@@ -103,16 +104,23 @@ def _finding(column: Column, row: int, expected: float, excess: float, others: b
 
 def _digits(value: float, expected: float) -> int:
     """Three significant digits, or as many as show a tenth of the miss."""
-    miss = max(abs(value - expected), 1e-300)
-    return int(np.clip(np.log10(abs(expected) / miss + 1e-300) + 2, 3, 9))
+    miss = max(abs(value - expected), 1e-150)
+    return int(min(math.log10(max(abs(expected) / miss, 10)) + 2, 9))
 
 
 def _short(value: float, digits: int) -> str:
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
+def repeated_piles(column: Column) -> list[Pile]:
+    """Passing over the columns that repeat no value saves a wide table most of its time."""
+    return piles(column) if len(np.unique(column.values)) < len(column.values) else []
+
+
 def _without_codes(column: Column) -> Column:
-    codes = [pile.value for pile in piles(column) if pile.kind == "code"]
+    codes = [pile.value for pile in repeated_piles(column) if pile.kind == "code"]
+    if not codes:
+        return column
     coded = np.isin(column.values, codes)
     if coded.sum() <= max(RARE_CODE * len(coded), 2):
         return column

@@ -12,7 +12,8 @@ from critickit.core.distances import squared_norms
 
 #: Up to this many rows, every pair is compared.
 MOST_EXACT = 8000
-ROWS_PER_CLUSTER = 600
+ROWS_PER_CLUSTER = 250
+ROWS_PER_TASK = 512
 #: A row can be found from this many of its nearest clusters, so that borders hide little.
 MEMBERSHIPS = 4
 
@@ -48,7 +49,7 @@ def nearest_rows(points: Matrix, k: int, seed: int) -> Nearest:
     tasks = [
         (rows[part], members)
         for rows, members in groups
-        for part in parallel.slices(len(rows), ROWS_PER_CLUSTER)
+        for part in parallel.slices(len(rows), ROWS_PER_TASK)
     ]
     parallel.finish(search, tasks, "Finding neighbours")
     return found
@@ -74,16 +75,11 @@ def smallest(tile: Floats, k: int) -> Ints:
 def _clusters(points: Matrix, k: int, seed: int) -> list[tuple[Ints, Ints]]:
     """For each seeded centre: the rows that are nearest to it, and the rows that they search."""
     count = points.shape[0]
-    centres = points[seeded_rows(count, count // ROWS_PER_CLUSTER, seed)]
-    width = centres.shape[0]
-    homes = map_rows(
-        lambda block: smallest(squared_gaps(block, centres), MEMBERSHIPS).T,
-        points,
-        "Finding neighbours",
-        output_width=width,
-    )
+    # Finding a row's clusters must not come to cost more than searching them.
+    centres = _centres(points, min(count // ROWS_PER_CLUSTER, int(2 * count**0.5)), seed)
+    homes = _nearest_centres(points, centres, MEMBERSHIPS)
     order = np.argsort(homes.ravel(), kind="stable")
-    ends = np.bincount(homes.ravel(), minlength=width).cumsum()
+    ends = np.bincount(homes.ravel(), minlength=centres.shape[0]).cumsum()
     groups = []
     for entries in np.split(order, ends[:-1]):
         rows, members = entries[entries < count], entries % count
@@ -91,3 +87,27 @@ def _clusters(points: Matrix, k: int, seed: int) -> list[tuple[Ints, Ints]]:
             members = np.union1d(members, seeded_rows(count, ROWS_PER_CLUSTER, seed))
         groups.append((rows, np.sort(members)))
     return groups
+
+
+def _centres(points: Matrix, count: int, seed: int) -> Matrix:
+    """A few steps of k-means on a sample even out the clusters. Sparse centres stay as drawn."""
+    centres = points[seeded_rows(points.shape[0], count, seed)]
+    if sparse.issparse(points):
+        return centres
+    sample = points[seeded_rows(len(points), 30 * count, seed + 1)]
+    for _ in range(3):
+        homes = _nearest_centres(sample, centres, 1)[0]
+        np.add.at(centres, homes, sample)
+        centres /= 1 + np.bincount(homes, minlength=count)[:, None]
+    return centres
+
+
+def _nearest_centres(points: Matrix, centres: Matrix, count: int) -> Ints:
+    """(count, n), the nearest first."""
+    homes: Ints = map_rows(
+        lambda block: smallest(squared_gaps(block, centres), count).T,
+        points,
+        "Finding neighbours",
+        output_width=centres.shape[0],
+    )
+    return homes

@@ -7,16 +7,14 @@ import numpy as np
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK, seeded_rows
-from critickit.core.cell_model import CLIP, CellModel, Cells, Misses, fit_cells
-from critickit.core.nearest_rows import smallest, squared_gaps
-from critickit.core.warps import Warp, column_quantiles
+from critickit.core.cell_model import CellModel, Cells, Misses, fit_cells
+from critickit.core.peers import Errors, local_factors
+from critickit.core.warps import Warp
 from critickit.core.yardsticks import Yardsticks
 
 MOST_FITTED = 20_000
-#: So many of the oddest rows are compared with so many rows that are like them.
-SECOND_LOOKS, PEERS = 1000, 15
-#: The share of the yardstick that comes from the errors of those rows.
-LOCAL_SHARE = 0.3
+#: So many of the oddest rows, if they are this odd, are compared with the rows that are like them.
+SECOND_LOOKS, WORTH_A_SECOND_LOOK = 1000, 2.5
 #: A zero is a likely placeholder where at most this share are zero, this far below the rest.
 RARE_ZEROS, ZERO_GAP = 0.05, 1.0
 #: A row has two slips where its worst cell misses by this much, and then the next by this much.
@@ -43,10 +41,11 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     placeholders = _placeholders(numbers, cells.numbers)
     trusted = cells.without(placeholders)
 
-    model, kept = fit_cells(trusted.take(sample))
+    basis = trusted.take(sample)
+    model, kept = fit_cells(basis)
     fitted = np.isin(np.arange(count), sample[kept])
-    known = model.misses(trusted.take(sample), kept)
-    yardsticks = Yardsticks.fit(trusted.take(sample), known, warp)
+    known = model.misses(basis, kept)
+    yardsticks = Yardsticks.fit(basis, known, warp)
 
     tallies = placeholders.sum(axis=0)
 
@@ -67,15 +66,16 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     oddness, column, expected = map(np.concatenate, zip(*parts, strict=True))
 
     leaders = np.argsort(-oddness, kind="stable")[:SECOND_LOOKS]
-    for place in np.unique(column[column < numbers.shape[1]]).tolist():
-        rows = leaders[(column[leaders] == place) & (oddness[leaders] > 0)]
-        errors = trusted.numbers[sample, place] - known.expected[:, place]
-        if rows.size and np.isfinite(errors).sum() > 2 * PEERS:
-            peers = _peers(trusted, model, place, rows, sample)
-            own = cells.numbers[rows, place] - expected[rows]
-            oddness[rows] *= _local_factor(own, errors[peers], errors)
-        rows = np.flatnonzero(column == place)
-        expected[rows] = warp.of(place).undo(expected[rows])
+    leaders = leaders[(oddness[leaders] > WORTH_A_SECOND_LOOK) & (column[leaders] < len(tallies))]
+    places = column[leaders]
+    oddness[leaders] *= local_factors(
+        Errors(leaders, trusted.take(leaders), cells.numbers[leaders, places] - expected[leaders]),
+        places,
+        Errors(sample, basis, basis.numbers - known.expected[:, : len(tallies)]),
+        model.precision,
+    )
+    rows = np.flatnonzero(column < len(tallies))
+    expected[rows] = warp.of(column[rows]).undo(expected[rows])
     return OddCells(oddness, column, expected, yardsticks.bar[column])
 
 
@@ -126,29 +126,3 @@ def _pairs(model: CellModel, cells: Cells, sizes: Floats, scale: Floats) -> tupl
     second &= (sizes > SECOND_OF_TWO * scale[:width]) & (sizes > 2 * np.abs(rest.numbers))
     both = second.any(axis=1)
     return rows[both], (first | second)[both]
-
-
-def _peers(cells: Cells, model: CellModel, place: int, rows: Ints, sample: Ints) -> Ints:
-    """The places in the sample of the rows nearest to these, in the columns that predict one."""
-    weights = np.sqrt(np.abs(model.precision[place]))
-    weights[place] = 0
-    usable = np.flatnonzero(~np.isnan(cells.numbers[sample, place]))
-    own, pool = (
-        np.nan_to_num(cells.take(each).matrix).clip(-CLIP, CLIP) * weights
-        for each in (rows, sample[usable])
-    )
-    found = []
-    for part in parallel.slices(len(rows), 1 + VALUES_PER_BLOCK // len(pool)):
-        tile = squared_gaps(own[part], pool)
-        tile[rows[part, None] == sample[usable]] = np.inf
-        found.append(usable[smallest(tile, PEERS)])
-    return np.concatenate(found)
-
-
-def _local_factor(own: Floats, peers: Floats, errors: Floats) -> Floats:
-    """Below 1 where similar rows miss in the same direction, or by more than most rows do."""
-    usual = max(column_quantiles(np.abs(errors)[:, None], np.array([0.8])).item(), 1e-9)
-    shared = np.median(peers, axis=1)
-    spread = np.quantile(np.abs(peers - shared[:, None]), 0.8, axis=1)
-    yardstick = np.sqrt((1 - LOCAL_SHARE) * usual**2 + LOCAL_SHARE * spread**2)
-    return np.asarray(np.abs(1 - shared / own / 2).clip(max=1.5) * usual / yardstick)

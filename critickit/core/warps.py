@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from critickit.core.arrays import Floats
+from critickit.core.arrays import Floats, Ints
 
 #: Where arcsinh turns from a line into a logarithm, in typical sizes. The first is a plain line.
 KNEES = np.array([1e4, 1, 0.3, 0.1, 0.03])
@@ -43,8 +43,8 @@ class Warp:
         spread = np.where(varies, middle.std(axis=0), np.nanstd(np.arcsinh(values / knee), axis=0))
         return cls(knee, middle.mean(axis=0), np.where(spread > 0, spread, 1))
 
-    def of(self, column: int) -> "Warp":
-        return Warp(self.knee[[column]], self.centre[[column]], self.spread[[column]])
+    def of(self, columns: Ints) -> "Warp":
+        return Warp(self.knee[columns], self.centre[columns], self.spread[columns])
 
     def apply(self, values: Floats) -> Floats:
         return np.asarray((np.arcsinh(values / self.knee) - self.centre) / self.spread)

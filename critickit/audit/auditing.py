@@ -13,12 +13,12 @@ from critickit.arguments import counted, whole_number
 from critickit.audit.finding import Finding, in_order
 from critickit.audit.labels import Labels, judge_labels
 from critickit.audit.neighbourhood import Neighbourhood
+from critickit.audit.sentences import expected_text
 from critickit.audit.subject import WIDEST_TABLE, Subject, read_subject
 from critickit.audit.twins import Twins, find_twins
 from critickit.audit.values import (
     FEWEST_VALUES,
     Values,
-    expected_text,
     judge_cells,
     judge_distances,
     repeated_piles,
@@ -26,7 +26,7 @@ from critickit.audit.values import (
 from critickit.core.arrays import Ints
 from critickit.core.progress import job
 from critickit.report import Report
-from critickit.samples.index import plain_values
+from critickit.samples.index import plain_values, storable
 from critickit.samples.piles import doubt_about
 
 
@@ -155,7 +155,12 @@ def _dataset(found: Audit) -> xr.Dataset:
         variables["label_doubt"] = found.labels.doubt
         variables["suggested_label"] = _named(subject.labels.levels, found.labels.suggested)
     variables["twin"] = np.where(earlier < 0, -1, subject.index.positions[earlier])
-    return subject.index.dataset(variables, attrs=found.report.attrs())
+    result, given = (
+        subject.index.dataset(variables, attrs=found.report.attrs()),
+        subject.index.given,
+    )
+    # Other results hold plain UTC dates, for netCDF. This one must line up with the table.
+    return result if storable(given) is given else result.assign_coords(sample=given.rename(None))
 
 
 def _named(names: Sequence[Any], codes: Ints) -> Any:

@@ -19,6 +19,8 @@ FEWEST_IN_CLASS = 5
 FEWEST_ROWS = 10
 #: A finding needs these probabilities that the label is a stray, and that the other class is right.
 SURE_OF_FLIP, SURE_OF_CLASS = 0.8, 0.7
+#: Unless this share of a class looks like it, that one of its rows does not is no news.
+RECOGNISED = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,8 @@ def judge_labels(
     result.doubt[rows], result.suggested[rows] = votes.doubt, classes[votes.suggested]
     doubted = (votes.flipped > SURE_OF_FLIP) & (votes.confidence > SURE_OF_CLASS)
     doubted &= (votes.suggested != codes) & (sizes[codes] >= FEWEST_IN_CLASS)
+    recognised = np.bincount(codes, votes.suggested == codes) / sizes
+    doubted &= recognised[codes] > RECOGNISED
     findings = [
         Finding(
             "label",

@@ -54,9 +54,11 @@ def find_twins(subject: Subject, near: Neighbourhood, report: Report) -> Twins:
             subject.index.positions[telling],
         )
         telling &= conflicting
+    rows = np.flatnonzero(telling)
+    unread = _unread_differences(subject, rows, earlier[rows])
     findings = [
-        _finding(subject, row, int(earlier[row]), exact[row], conflicting[row])
-        for row in np.flatnonzero(telling).tolist()
+        _finding(subject, row, int(earlier[row]), exact[row], conflicting[row], names)
+        for row, names in zip(rows.tolist(), unread, strict=True)
     ]
     return Twins(earlier, findings)
 
@@ -75,22 +77,24 @@ def _by_chance(subject: Subject, near: Neighbourhood, close: Ints) -> Bools:
     return np.where(close < 0, chance, chance[close])
 
 
-def _finding(subject: Subject, row: int, other: int, exact: bool, conflicting: bool) -> Finding:
+def _finding(
+    subject: Subject, row: int, other: int, exact: bool, conflicting: bool, unread: list[object]
+) -> Finding:
     text = f"It {'repeats' if exact else 'nearly repeats'} {row_name(subject.index, other)}"
     seriousness = EXACT if exact else NEAR
     if conflicting and (labels := subject.labels):
         own, theirs = map(labels.text, labels.values[[row, other]])
         text += f", but is labelled {own} where that row is {theirs}"
         seriousness += CONFLICTING
-    elif exact and (names := _unread_differences(subject, row, other)):
-        text += f" in all but {listed(names)}"
+    elif exact and unread:
+        text += f" in all but {listed(unread)}"
     return Finding("twin", row, f"{text}.", seriousness, ("twin", other, conflicting))
 
 
-def _unread_differences(subject: Subject, row: int, other: int) -> list[object]:
-    """Names and free text in which the two differ. That their row numbers do is no news."""
+def _unread_differences(subject: Subject, rows: Ints, others: Ints) -> list[list[object]]:
+    """For each pair, the names and free texts in which it differs. Row numbers are no news."""
     if subject.unread is None:
-        return []
-    pair = subject.index.positions[[row, other]]
-    texts = subject.unread.iloc[pair].select_dtypes(exclude="number").astype(str)
-    return [name for name, cells in texts.items() if cells.nunique(dropna=False) > 1]
+        return [[] for _ in rows]
+    texts, positions = subject.unread.select_dtypes(exclude="number"), subject.index.positions
+    own, theirs = (texts.iloc[positions[each]].map(str).to_numpy() for each in (rows, others))
+    return [texts.columns[differing].tolist() for differing in own != theirs]

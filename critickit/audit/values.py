@@ -1,16 +1,15 @@
 """Odd values: each row's oddest cell, or for images and embeddings its distance from the rest."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from critickit.arguments import counted
 from critickit.audit.finding import Finding
 from critickit.audit.neighbourhood import Neighbourhood
+from critickit.audit.sentences import value_findings
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
-from critickit.core.odd_cells import RARE_ZEROS, OddCells, odd_cells
+from critickit.core.odd_cells import OddCells, odd_cells
 from critickit.samples.columns import Column
 from critickit.samples.piles import Pile, piles
 
@@ -52,11 +51,12 @@ def judge_cells(columns: list[Column], seed: int) -> Values:
         odder = part.oddness > oddness
         oddness[odder], place[odder] = part.oddness[odder], np.array(group)[part.column[odder]]
         expected[odder], bar[odder] = part.expected[odder], part.bar[odder]
-    findings = [
-        _finding(columns[place[row]], row, expected[row], oddness[row] / bar[row], len(usable) > 1)
-        for row in np.flatnonzero(oddness > bar).tolist()
-        if columns[place[row]].values[row] != expected[row]
-    ]
+    findings: list[Finding] = []
+    for each in np.unique(place[oddness > bar]).tolist():
+        column = columns[each]
+        rows = np.flatnonzero((oddness > bar) & (place == each) & (column.values != expected))
+        excess = oddness[rows] / bar[rows]
+        findings += value_findings(column, rows, expected[rows], excess, alone=len(usable) == 1)
     return Values(oddness, place, expected, findings)
 
 
@@ -75,41 +75,6 @@ def judge_distances(near: Neighbourhood) -> Values:
         for row in np.flatnonzero(oddness > bar).tolist()
     ]
     return Values(oddness, np.full(count, -1), np.full(count, np.nan), findings)
-
-
-def expected_text(column: Column, value: float, expected: float) -> str:
-    """With no more digits than a prediction deserves, and enough to tell it from the value."""
-    if column.kind == "number":
-        return _short(expected, _digits(value, expected))
-    if column.kind in ("date", "duration"):
-        miss = abs(value - expected)
-        unit = 86400 if miss > 3 * 86400 else 60 if miss > 600 else 1 if miss > 10 else 1e-3
-        expected = round(expected / unit) * unit
-    return column.text(expected)
-
-
-def _finding(column: Column, row: int, expected: float, excess: float, others: bool) -> Finding:
-    value = float(column.values[row])
-    shown = column.text(value)
-    if column.kind == "number":
-        shown = _short(value, _digits(value, expected) + 1)
-    zeros = int((column.values == 0).sum()) if value == 0 and not _is_class(column) else 0
-    rare = 1 < zeros <= RARE_ZEROS * len(column.values)
-    also = f" here and in {counted(zeros - 1, 'other row')}" if rare else ""
-    name = column.name if isinstance(column.name, str) else f"Column {column.name}"
-    source = "the other columns suggest" if others else "a usual value is"
-    text = f"{name} is {shown}{also}, where {source} {expected_text(column, value, expected)}."
-    return Finding("value", row, text, float(np.log2(excess)), ("value", column.name, value))
-
-
-def _digits(value: float, expected: float) -> int:
-    """Three significant digits, or as many as show a tenth of the miss."""
-    miss = max(abs(value - expected), 1e-150)
-    return int(min(math.log10(max(abs(expected) / miss, 10)) + 2, 9))
-
-
-def _short(value: float, digits: int) -> str:
-    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"
 
 
 def repeated_piles(column: Column) -> list[Pile]:

@@ -32,6 +32,15 @@ def test_labels_that_the_rows_predict_poorly_give_no_findings(overlap):
     assert findings(audit(rows, labels=labels)).empty
 
 
+def test_a_class_that_is_mostly_unforeseen_gives_no_findings():
+    rows, labels = blobs(900, classes=1)
+    labels[:45] = 1
+    rows[:20, 1] += 8
+    found = audit(rows, labels=labels)
+    assert (found.label_doubt[20:45] > 0.9).all()
+    assert findings(found).empty
+
+
 def test_unlabelled_rows_stay_and_are_checked_for_all_else():
     table = parcels()
     table.loc[[2, 3], "box"] = None

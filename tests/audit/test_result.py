@@ -24,7 +24,11 @@ def slipped():
     "index",
     [
         pd.Index(np.arange(400)[::-1] // 2),
-        pd.date_range("2020", periods=400),
+        pd.date_range("2020", periods=400, name="day"),
+        pd.date_range("2020", periods=400, tz="Europe/Oslo"),
+        pd.period_range("2020", periods=400, freq="D"),
+        pd.Index(pd.date_range("2020", periods=400).date),
+        pd.CategoricalIndex(["a", "b"] * 200),
         pd.MultiIndex.from_product([["a", "b"], range(200)], names=["kind", "number"]),
     ],
 )

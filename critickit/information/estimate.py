@@ -77,7 +77,11 @@ class Estimate:
 
     @cached_property
     def doubts(self) -> list[Doubt]:
-        return doubts_about(self.problem, self.options, self.local)
+        return self.find_doubts()
+
+    def find_doubts(self) -> list[Doubt]:
+        """For a pool's threads: in Python 3.11 all estimates share the lock of ``doubts``."""
+        return doubts_about(self.problem, self.options, self.local, self.summary.get("null_mi"))
 
     def warn(self) -> None:
         for doubt in self.doubts:

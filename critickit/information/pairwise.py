@@ -124,7 +124,7 @@ class _Pairs:
             estimate = copy_context().run(self._quiet_estimate, x, y)
         except ValueError as error:
             complete = ~np.any([column.missing for column in (*x, *y)], axis=0)
-            if complete.all():
+            if complete.mean() > 0.5:  # then the gaps are not the cause
                 raise ValueError(f"{names[0]!r} against {names[1]!r}: {error}") from None
             text = (
                 f"Only {complete.sum():,} rows have both values, too few for an estimate, so it is "
@@ -135,7 +135,7 @@ class _Pairs:
         summary = {name: each[0] for name, each in estimate.in_units().items() if each.ndim == 1}
         problem = estimate.problem
         summary["rows"] = len(problem.index)
-        return _Outcome(problem.title, summary, estimate.doubts, problem.report.notes)
+        return _Outcome(problem.title, summary, estimate.find_doubts(), problem.report.notes)
 
     def _quiet_estimate(self, x: list[Column], y: list[Column]) -> Estimate:
         # Missing values were reported once, for the whole table.

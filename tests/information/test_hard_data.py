@@ -205,3 +205,8 @@ def test_entropy_in_unlike_units(random):
     with pytest.warns(ck.DataWarning, match="scale='std'"):
         assert ck.entropy(x)["entropy"] > 10
     assert ck.entropy(x, scale="std")["entropy"] == pytest.approx(4.26, abs=0.15)
+
+
+def test_differences_of_rounded_values_are_no_copies(random):
+    levels = (40 + 1.8 * random.normal(size=(2, 2000)).round(1)).round(2)
+    assert ck.mutual_information(*np.diff(levels)).attrs["warnings"] == ""

@@ -93,19 +93,23 @@ def test_too_short_a_past_invents_a_cause_and_warns():
 
 @pytest.mark.parametrize("both", [False, True])
 def test_a_drifting_label_warns_and_a_window_restores_the_test(both):
-    rejections = 0
+    rejections = shuffled_rejections = 0
     for seed in range(8):
         x, y = drifting(1000, seed=seed)
         pair = x > np.median(x) if both else x, y > np.median(y)
-        with pytest.warns(ck.DataWarning, match="serial dependence.*theiler=20"):
-            mi(*pair)
+        shuffled = quietly(ck.mutual_information, *pair, permutations=19)
+        if shuffled["p_value"] <= 0.05:
+            shuffled_rejections += 1
+            assert "theiler=20" in shuffled.attrs["warnings"]
         rejections += ck.mutual_information(*pair, theiler=20, permutations=19)["p_value"] <= 0.05
+    assert shuffled_rejections >= 5
     assert rejections <= 2
 
 
 def test_shuffling_series_with_a_memory_warns():
-    x, y = drifting(300, 0.8)
-    z = np.random.default_rng(1).normal(size=300)
+    x, other = drifting(1000, 0.58)
+    y = x + other
+    z = np.random.default_rng(1).normal(size=1000)
     result = quietly(ck.mutual_information, x, y, given=z, permutations=1)
     assert "shuffling destroys" in result.attrs["warnings"]
     assert ck.mutual_information(x, y, given=z, permutations=1, theiler=5).attrs["warnings"] == ""

@@ -5,9 +5,11 @@ Copying does only the first.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import maximum_filter1d
 
 from critickit.core.arrays import Bools, Ints
 from critickit.core.spaces import cells_of
@@ -18,6 +20,7 @@ from critickit.report import Doubt
 from critickit.samples.columns import Column
 
 SMALLEST_SHARE = 0.01
+CROWD = 20
 OFF_GRID = -1  # steps count from 1, so this is next to none
 
 
@@ -38,17 +41,22 @@ def copies(problem: Problem, _options: EstimateOptions) -> Iterator[Doubt]:
 def _copied_rows(problem: Problem) -> Bools | None:
     """The rows that have an exact twin, if there are far more of them than chance explains."""
     least = SMALLEST_SHARE * len(problem.index)
+    if problem.lag or problem.past:  # dropping a row would shift the pairs after it
+        return None
     if not problem.numeric or any(min(each.repeats) <= least for each in problem.numeric):
         return None
-    columns = [column for each in problem.variables for column in each.columns]
+    numbers = [_snapped(column) for each in problem.numeric for column in each.numbers]
+    columns = numbers + [column for each in problem.variables for column in each.labels]
     cells = class_codes(columns)
     # Rows that differ in the table's other columns are no copies.
     table, positions = problem.table, problem.index.positions
     records = cells_of(cells, table.records[positions]) if table else cells
-    if _repeated(records) <= least or identical(problem.x, problem.y):
+    # In a crowded cell jitter parts a row from its copy, which then does no harm.
+    harmful = records[np.bincount(cells)[cells] <= CROWD]
+    if _repeated(harmful) <= least or identical(problem.x, problem.y):
         return None
 
-    grids = [_grid(column, columns) for each in problem.numeric for column in each.numbers]
+    grids = [_grid(column, columns) for column in numbers]
     if not _beyond_chance(cells, grids):
         if table is None:
             return None
@@ -59,11 +67,20 @@ def _copied_rows(problem: Problem) -> Bools | None:
     return np.bincount(records)[records] > 1
 
 
+def _snapped(column: Column) -> Column:
+    """Values as steps. Differences of rounded numbers are equal only up to rounding error."""
+    values, places = np.unique(column.values, return_inverse=True)
+    apart = np.diff(values, prepend=values[0]) > 1e-10 * (values[-1] - values[0])
+    return replace(column, values=apart.cumsum()[places].astype(float))
+
+
 def _grid(column: Column, columns: list[Column]) -> tuple[Ints, Ints]:
     """Each row's step along this column, and the line that the other columns put it on."""
     values = pd.factorize(column.values, sort=True)[0]
     # A value seen once lies between the steps, as an unrounded reading among rounded ones does.
-    repeats = np.bincount(values) > 1
+    # So does one far rarer than those beside it, as a change of unit leaves.
+    counts = np.bincount(values)
+    repeats = counts > np.maximum(maximum_filter1d(counts, 5) / 4, 1)
     steps = np.where(repeats[values], repeats.cumsum()[values], OFF_GRID)
     return steps, class_codes([other for other in columns if other is not column])
 

@@ -6,17 +6,16 @@ import numpy as np
 
 from critickit.core.arrays import Floats
 from critickit.core.ksg import Boxes
-from critickit.information.options import EstimateOptions
 from critickit.information.problem import Problem
 from critickit.report import Doubt
 
 NOTABLE_CORRELATION = 0.1
 
 
-def missed_trend(problem: Problem, options: EstimateOptions) -> Iterator[Doubt]:
+def missed_trend(problem: Problem) -> Iterator[Doubt]:
     """A trend that is right leaves residuals that differ between rows that are near in z."""
     joint, given = problem.joint, problem.given
-    if not (options.permutations and given and given.numbers):
+    if not (given and given.numbers):
         return
     redraws, drawn = joint.redraws, getattr(problem, joint.redrawn)
     boxes = Boxes.around(redraws.z, [1], joint.window)
@@ -29,9 +28,9 @@ def missed_trend(problem: Problem, options: EstimateOptions) -> Iterator[Doubt]:
         )
 
 
-def drifting_residuals(problem: Problem, options: EstimateOptions) -> Iterator[Doubt]:
+def drifting_residuals(problem: Problem) -> Iterator[Doubt]:
     joint = problem.joint
-    if not (options.permutations and problem.given) or joint.least_shift:
+    if joint.least_shift:
         return
     other = joint.y if joint.redrawn == "x" else joint.x
     series = (joint.redraws.residuals, other.points)

@@ -11,8 +11,7 @@ from scipy import sparse
 
 from critickit.core.arrays import Ints
 from critickit.core.blocks import take
-from critickit.samples.columns import column_title as column_title
-from critickit.samples.columns import number_text
+from critickit.samples.columns import column_title, number_text
 from critickit.samples.features import Features
 from critickit.samples.moments import moments
 from critickit.widgets.parts.items import is_absent

@@ -15,11 +15,11 @@ from critickit.widgets.selection import findings
 
 TERMS = {
     "witness": (
-        "The witness is positive where the data has more rows than the prototypes suggest "
-        "(under-represented), and negative where it has fewer (over-represented)."
+        "Positive where the data has more rows than the prototypes suggest (under-represented), "
+        "and negative where it has fewer (over-represented)."
     ),
-    "MMD²": "MMD² measures how unlike the data the prototypes are, taken together. 0 is a match.",
-    "gain": "A row's gain is how much picking it would help. Each step takes the highest.",
+    "MMD²": "How unlike the data the prototypes are, taken together. 0 is a perfect match.",
+    "gain": "How much picking a row would help. Each step takes the row with the highest.",
 }
 
 

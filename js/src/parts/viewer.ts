@@ -8,7 +8,7 @@ export function openable(host: MapHost, card: Card): HTMLElement {
     class: "ck-openable",
     title: "Open at full size",
     "aria-label": `Open sample ${card.name}`,
-    "data-key": "open",
+    "data-key": `open ${card.row}`,
   });
 }
 

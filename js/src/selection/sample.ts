@@ -36,21 +36,25 @@ export function aboutSample(host: SelectionHost): Parts {
     // A text says more than its group's columns do, and a row of a table says less.
     ...(card.preview.kind === "table" ? [group, itself] : [itself, group]),
     standing(details),
-    nearest(details),
+    nearest(host, details),
   ];
 }
 
 function standing({ claims, witness }: Details): Parts[number] {
   const table = claims.length > 0 && termTable(claims, claims.length > 1 ? ["this", "winner"] : []);
-  return table && section(witness !== null && h("p", {}, sideTag(witness)), table);
+  const tag = witness !== null && h("p", {}, sideTag(witness));
+  return (tag || table) && section(tag, table);
 }
 
-function nearest({ place, beside }: Details): Parts[number] {
+function nearest(host: SelectionHost, { place, beside }: Details): Parts[number] {
   if (!beside || place === "prototype") return null;
+  const { prototype, contrast, distance } = beside;
   const name = `prototype ${beside.number}`;
   return section(
-    h("p", {}, `Its nearest is ${name}, at distance ${number(beside.distance)}.`),
-    differences(beside.contrast, name),
+    h("p", {}, `Its nearest is ${name}, at distance ${number(distance)}.`),
+    differences(contrast, name),
+    prototype.preview.kind !== "table" &&
+      h("div", { class: "ck-nearest" }, openable(host, prototype)),
   );
 }
 

@@ -37,6 +37,8 @@ class ColumnChange:
     text: str
     #: Whether this column alone tells which set a row is from.
     separates: bool
+    #: Whether it does so by having no values in one set.
+    one_sided: bool
     #: One for each deal.
     scores: Floats
 
@@ -87,7 +89,7 @@ class ColumnTests:
         whole, after = self._widened(column)
         old, new = whole.take(~after), whole.take(after)
         values, gaps = (each and self._p_value(each) <= LEVEL for each in (test.values, test.gaps))
-        if old.missing.all() or new.missing.all():
+        if one_sided := bool(old.missing.all() or new.missing.all()):
             separates, text = True, f"has values only in {SIDES[bool(old.missing.all())]}"
         elif separates := bool(values) and _separates(column, self._after, test.values):
             text = f"separates the sets; {_of_values(old, new)}"
@@ -95,9 +97,8 @@ class ColumnTests:
             parts = [_of_values(old, new)] if values else []
             parts += [_of_gaps(old, new)] if gaps else []
             text = "; ".join([*(parts or [UNCHANGED]), *_one_sided_classes(old, new)])
-        return ColumnChange(
-            place, column.name, either.effect, self._p_value(either), text, separates, either.scores
-        )
+        figures = either.effect, self._p_value(either)
+        return ColumnChange(place, column.name, *figures, text, separates, one_sided, either.scores)
 
 
 @dataclass(frozen=True, eq=False)

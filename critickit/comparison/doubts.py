@@ -5,29 +5,54 @@ import numpy as np
 from critickit.arguments import counted, listed
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import Comparison
+from critickit.comparison.joining import SIDES
 from critickit.comparison.words import link_text
 from critickit.core.arrays import Floats
 from critickit.core.dependence import drift_explains, shared_rows
+from critickit.report import Report
+
+FEW_ROWS = 10
 
 
 def add_to_report(found: Comparison) -> None:
-    report, total = found.features.report, len(found.after)
+    _note(found, found.features.report)
+    _warn_of_columns(found, found.features.report)
+    _warn_of_rows(found, found.features.report)
+
+
+def _note(found: Comparison, report: Report) -> None:
     if link := link_text(found):
         report.note(link)
     for sample, what in (
         (found.columns.rows, "each column"),
         (found.reference, "the columns together, and measured every row's change,"),
     ):
-        if len(sample) < total:
+        if len(sample) < (total := len(found.after)):
             report.note(f"Tested {what} on a sample of {len(sample):,} of the {total:,} rows.")
 
-    if names := [each.name for each in found.set_aside]:
-        which, it = ("Columns", "them") if len(names) > 1 else ("Column", "it")
+
+def _warn_of_columns(found: Comparison, report: Report) -> None:
+    for kind, one_sided, cause in (
+        ("one side", True, "Only one set has values in {} {}"),
+        ("separates", False, "The sets are told apart by {} {} alone"),
+    ):
+        if names := [each.name for each in found.set_aside if each.one_sided == one_sided]:
+            noun, it = ("columns", "them") if len(names) > 1 else ("column", "it")
+            fault = cause.format(noun, listed(names))
+            text = (
+                f"{fault}, so the witness leaves {it} out to show what else changed: name {it} "
+                f"in features= to keep {it}."
+            )
+            report.warn(kind, text, columns=names)
+
+
+def _warn_of_rows(found: Comparison, report: Report) -> None:
+    sizes = np.bincount(found.after)
+    if sizes.min() < FEW_ROWS and not found.differs:
         report.warn(
-            "separates",
-            f"{which} {listed(names)} alone would tell the sets apart, so the witness leaves {it} "
-            f"out to show what else changed: name {it} in features= to keep {it}.",
-            columns=names,
+            "few rows",
+            f"The set {SIDES[sizes.argmin()]} has only {sizes.min()} rows, so even a large change "
+            "could go unnoticed: compare more rows.",
         )
     if (shared := shared_rows(found.features.values, found.after)).any():
         copies = int((shared & found.after).sum())
@@ -39,11 +64,11 @@ def add_to_report(found: Comparison) -> None:
         )
     if found.differs and _only_drift(found):
         names = [each.name for each in found.changed]
+        named = f" in {listed(names)}" if names and found.features.layout.columns else ""
         report.warn(
             "drift",
-            f"Neighbouring rows are alike within a set{f' (in {listed(names)})' * bool(names)}, "
-            "and such drift could explain the whole difference, so the p-value is too small: "
-            "compare longer periods or thin the rows, unless they are merely sorted.",
+            f"Rows drift{named} within the sets, so the p-value is too small: compare longer "
+            "periods, or shuffle the rows if they are merely sorted.",
             columns=names,
         )
 

@@ -76,16 +76,15 @@ class _Tables(Pair):
     def features(self, without: Collection[Hashable]) -> Features:
         most = policy.MOST_LEVELS if self._choices.features is None else MOST_NAMED_LEVELS
         every = list(self.whole.values())
-        narrow = [column for column in every if len(column.levels) <= most] or every
-        if wide := [c.name for c in every if c not in narrow and c.name not in without]:
-            self._report.note(
-                f"Tested {listed(wide)} one column at a time only: there are too many classes for "
-                "the witness."
-            )
+        wanted = [column for column in every if column.name not in without] or every
+        columns = [column for column in wanted if len(column.levels) <= most]
+        if wide := listed(column.name for column in wanted if column not in columns):
+            fate = "leaves such columns out" if columns else "counts the rare classes as one"
+            self._report.note(f"Tested the many classes of {wide} in full. The witness {fate}.")
+        columns = columns or [_commonest(column, policy.MOST_LEVELS) for column in wanted]
         first, second = self._frames
         frame = pd.concat([first.reset_index(drop=True), second.reset_index(drop=True)])
         frame.index = joining.joined_index(first.index, second.index)
-        columns = [column for column in narrow if column.name not in without] or narrow
         table = Table(frame, columns, None, None)
         return prepare_table(table, self._choices, self._scale, self._report)
 
@@ -134,6 +133,15 @@ class _Arrays(Pair):
 
     def _prepared(self, choices: Choices) -> Features:
         return replace(prepare(self._array, choices, self._scale), index=self._index)
+
+
+def _commonest(column: Column, classes: int) -> Column:
+    """The column with so many classes, of which the last takes in the rare ones."""
+    kept = np.argsort(-np.bincount(column.codes[~column.missing]), kind="stable")[: classes - 1]
+    codes = np.append(np.full(len(column.levels), len(kept)), np.nan)
+    codes[kept] = np.arange(len(kept))
+    levels = (*(column.levels[code] for code in kept), "(a rare class)")
+    return replace(column, values=codes[column.codes], levels=levels)
 
 
 def _sources(n: int, m: int) -> Bools:

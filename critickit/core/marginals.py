@@ -89,7 +89,8 @@ def strongest(parts: Sequence[Marginal]) -> Marginal:
 
 def _ordered_cells(values: Floats) -> Ints:
     """Each value's place among the distinct ones, or among the quantiles if they are many."""
-    _, cells, counts = np.unique(values, return_inverse=True, return_counts=True)
+    distinct, counts = np.unique(values, return_counts=True)
+    cells = distinct.searchsorted(values)
     if len(counts) <= MOST_CELLS:
         return cells
     middles = counts.cumsum() - counts / 2

@@ -107,7 +107,7 @@ def test_a_class_on_one_side_is_reported_however_rare():
 def test_a_separating_column_is_reported_and_then_left_out(month):
     before, after = two_tables()
     plain, sets = compare(before, after), (before.assign(m=month[0]), after.assign(m=month[1]))
-    with pytest.warns(DataWarning, match="Column 'm' alone would tell the sets apart"):
+    with pytest.warns(DataWarning, match="told apart by column 'm' alone"):
         result = compare(*sets)
     assert (result.p_value, changed(result)) == (0.005, ["m"])
     assert text(result, "m").startswith("separates the sets")
@@ -124,7 +124,7 @@ def test_a_separating_column_of_an_array_is_left_out_with_its_warnings():
     stamps = np.arange(200.0)[:, None] * 1e6
     with pytest.warns(DataWarning) as caught:
         result = compare(np.hstack([x, stamps[:100]]), np.hstack([y, stamps[100:]]))
-    assert [str(each.message)[:14] for each in caught] == ["Column 3 alone"]
+    assert ["by column 3 alone" in str(each.message) for each in caught] == [True]
     xr.testing.assert_allclose(result.change, compare(x, y).change)
 
 
@@ -136,7 +136,7 @@ def test_the_only_column_stays_though_it_separates():
 
 def test_a_column_on_one_side_is_a_change():
     before, after = two_tables()
-    with pytest.warns(DataWarning, match="'tip', 'new'|'new', 'tip'"):
+    with pytest.warns(DataWarning, match="Only one set has values in columns"):
         result = compare(before, after.drop(columns="tip").assign(new="yes"))
     assert set(changed(result)) == {"tip", "new"}
     assert text(result, "tip") == "has values only in before"
@@ -148,8 +148,22 @@ def test_a_column_with_many_classes_gets_its_own_test():
     shops = [[f"shop {n}" for n in random.integers(most, size=400)] for most in (120, 70)]
     result = compare(before.assign(shop=shops[0]), after.assign(shop=shops[1]))
     assert (result.p_value, changed(result)) == (0.005, ["shop"])
-    assert "'shop' one column at a time only" in result.notes
+    assert "many classes of 'shop' in full. The witness leaves" in result.notes
     xr.testing.assert_allclose(result.change, compare(before, after).change)
+
+
+def test_many_classes_may_be_all_there_is():
+    random = np.random.default_rng(0)
+    before, after = (random.zipf(1.1, 4000) % 1500 for _ in range(2))
+    after[random.random(4000) < 0.1] = 999
+    result = compare(*({"zip": [f"z{n}" for n in codes]} for codes in (before, after)))
+    assert text(result, "zip").startswith("more often z999")
+    assert after[result.change[4000:].argmax("sample")] == 999
+
+
+def test_a_few_rows_prove_no_likeness():
+    with pytest.warns(DataWarning, match="after has only 3 rows, so even a large change"):
+        compare(normals(50), normals(3, seed=1))
 
 
 def test_shared_rows_are_warned_of():

@@ -137,7 +137,7 @@ def test_the_inputs_are_untouched_and_the_seed_fixes_the_result():
 
 
 def test_equal_rows_do_not_differ():
-    result = compare(np.ones((30, 2)), np.ones((7, 2)))
+    result = compare(np.ones((30, 2)), np.ones((11, 2)))
     assert result.p_value == 1
     np.testing.assert_allclose(result.change, 0, atol=1e-6)
 

@@ -12,8 +12,8 @@ from critickit.core.spaces import Space
 from critickit.core.spread import degrees_of_freedom
 from critickit.information.doubts.data import (
     NOTABLE_BIAS,
-    all_discrete,
     coded_columns,
+    count_exactly,
     scale_matters,
 )
 from critickit.information.options import EstimateOptions
@@ -91,8 +91,8 @@ def grid(problem: Problem, _options: EstimateOptions, local: Local) -> Iterator[
         yield Doubt(
             "grid",
             f"The rows form a grid of {problem.x.name!r} against {problem.y.name!r}, more even "
-            "than chance would make it, which pushes the estimate below 0: count them exactly "
-            f"with {all_discrete(problem)}.",
+            "than chance would make it, which pushes the estimate below 0: "
+            f"{count_exactly(problem)}.",
         )
 
 

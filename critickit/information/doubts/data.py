@@ -64,7 +64,7 @@ def few_whole_numbers(problem: Problem, options: EstimateOptions) -> Iterator[Do
         yield Doubt(
             "whole numbers",
             f"Only a few whole numbers occur in {listed(names)}, so jitter sets the neighbours and "
-            f"the estimate moves with the seed: count them exactly with {all_discrete(problem)}.",
+            f"the estimate moves with the seed: {count_exactly(problem)}.",
             columns=names,
         )
 
@@ -89,5 +89,6 @@ def coded_columns(problem: Problem) -> set[object]:
     return {name for each in problem.report.doubts if each.kind == "code" for name in each.columns}
 
 
-def all_discrete(problem: Problem) -> str:
-    return "discrete=['x', 'y', 'given']" if problem.given else "discrete='both'"
+def count_exactly(problem: Problem) -> str:
+    every = "['x', 'y', 'given']" if problem.given else "'both'"
+    return f"to count them exactly, use the category type or discrete={every}"

@@ -37,9 +37,10 @@ class Responder:
         name, activity = request["id"], self._unanswered.get(request["id"])
         if activity and activity.running:
             activity.stopping |= request["type"] == "stop"
+        elif name in self._replies:  # also a request that comes after it was given up for lost
+            self._send(*self._replies[name])
         elif request["type"] == "recall":
-            lost = {"id": name, "kind": "reply", "warnings": [], "error": LOST}
-            self._send(*self._replies.get(name, (lost, [])))
+            self._reply(Activity(name, "", stoppable=False), error=LOST)
         elif request["type"] != "stop":
             self._begin(request)
 

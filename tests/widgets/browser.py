@@ -1,7 +1,7 @@
 """A stand-in for the front end, which knows of a widget only what it is sent."""
 
-import itertools
 import json
+import uuid
 
 import numpy as np
 
@@ -20,7 +20,6 @@ class Browser:
         self.state = widget.get_state()
         #: Each change of state, and each other message, since this was made.
         self.updates, self.messages = [], []
-        self._names = (f"request-{number}" for number in itertools.count())
         widget._send = self._receive
 
     def __getitem__(self, name):
@@ -36,7 +35,7 @@ class Browser:
 
     def send(self, request, /, **args):
         """Makes a request, and returns its whole reply, an error too."""
-        name = next(self._names)
+        name = uuid.uuid4().hex
         for message in (
             {"id": name, "type": request, "args": args},
             {"id": name, "type": "recall"},

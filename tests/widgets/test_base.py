@@ -145,6 +145,7 @@ def test_a_recall_gets_the_lost_reply_and_repeats_no_work(browser):
         browser.widget._receive({"id": name, "type": "recall"})
     assert browser.messages[-2] == reply
     assert "did not reach Python" in browser.messages[-1]["error"]
+    browser.widget._receive({"id": "never sent", "type": "add", "args": {"count": 1}})
     assert browser.widget.count == 1
 
 

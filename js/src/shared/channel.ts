@@ -154,6 +154,7 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
     else if (message.kind === "progress") {
       this.silent = false;
       this.expectNews(PATIENCE_MS);
+      if (!request.quiet) this.status.showOutcome(undefined);
       this.status.showProgress(message, () => {
         this.dropWaiting();
         this.post({ id: request.id, type: "stop" });

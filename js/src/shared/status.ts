@@ -41,6 +41,7 @@ export class Status {
   }
 
   showSilence(): void {
+    fill(this.outcome);
     fill(this.activity, dismissible(SILENCE, "ck-warning", this.activity));
   }
 

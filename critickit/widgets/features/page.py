@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from critickit.arguments import counted
 from critickit.features import words
 from critickit.features.snapshot import Snapshot
+from critickit.information.explanation.summary import NAT
 from critickit.prose import Section
 from critickit.widgets.page import Page
 
 TERMS = {
-    "nat": "A unit of information, equal to 1.44 bits. A fair coin's toss holds 0.69 nats.",
+    "nat": NAT,
     "gain": "What a column tells about the target beyond what the columns before it tell.",
     "chance": "The gain that the best of so many useless columns beats one time in twenty.",
 }

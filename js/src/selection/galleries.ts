@@ -10,6 +10,7 @@ import type { Criticism, Prototype, SelectionHost } from "./protocol";
 import { sideTag, symbol } from "./symbols";
 
 const MOST_CLASSES_NAMED = 12;
+const REST_MS = 150;
 
 /** The picks, and below them the galleries that share one place. */
 export function galleries(host: SelectionHost, markAllInView: () => void): HTMLElement {
@@ -58,15 +59,21 @@ function shelf(host: SelectionHost, all: Shelved[]): HTMLElement {
 
 function prototypes(host: SelectionHost): HTMLElement {
   const gallery = new Gallery(host, "Prototypes");
+  let resting = 0;
+  host.signal.addEventListener("abort", () => clearTimeout(resting));
   host.watch(["_prototypes"], () => {
-    const { paging, tiles, uncovered, brief } = host.read("_prototypes");
+    const { paging, tiles, uncovered, brief, pending } = host.read("_prototypes");
+    clearTimeout(resting);
+    if (pending) resting = window.setTimeout(() => host.python.fetch("rest", {}), REST_MS);
+    gallery.element.ariaBusy = String(pending);
     // A saved page keeps the previews, since no click can bring them up there.
     gallery.element.classList.toggle("ck-brief", brief && host.live);
     const shown = numbered(tiles, paging).map(([order, { share, marks, ...rest }]) => {
       const element = gallery.reuse.get([order, rest], () => prototypeTile(host, rest, order));
-      return withMarks(withFigure(element, percent(share)), marks);
+      if (!pending) setMarks(element, marks);
+      return withFigure(element, percent(share));
     });
-    const marked = tiles.some(({ marks }) => marks.length > 0)
+    const marked = shown.some((each) => each.querySelector(".ck-marks > *"))
       ? ", and what sets those rows apart"
       : "";
     const aside =
@@ -91,7 +98,7 @@ function prototypeTile(
 }
 
 /** A group changes from step to step, while its prototype's tile is kept. */
-function withMarks(element: HTMLElement, marks: Prototype["marks"]): HTMLElement {
+function setMarks(element: HTMLElement, marks: Prototype["marks"]): void {
   const list = element.querySelector(".ck-marks");
   marks.forEach(([name, text], index) => {
     const old = list?.children[index];
@@ -101,7 +108,6 @@ function withMarks(element: HTMLElement, marks: Prototype["marks"]): HTMLElement
     else list?.append(line);
   });
   while (list && list.children.length > marks.length) list.lastChild?.remove();
-  return element;
 }
 
 function criticisms(host: SelectionHost): HTMLElement {

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from typing import Generic, Protocol, Self, TypeVar
 
+import numpy as np
+
 from critickit.core.arrays import Ints
 from critickit.core.gram import Gram
 from critickit.core.progress import track
 
 RECENT = 3
 MOST_KEPT = 64
+#: Sums so large that few fit are kept only this many picks apart, but for the recent ones.
+FEW, LEAST_APART = 16, 16
 #: A replay stops this often at most, to leave a checkpoint and to show progress.
 MOST_STOPS = 32
 #: Checkpoints whose last common picks agree in this much are taken to lie on one line of steps.
@@ -28,6 +32,7 @@ class Checkpoints(Generic[Kept]):
     def __init__(self, empty: Callable[[Gram], Kept], capacity: int) -> None:
         self._empty = empty
         self._capacity = min(max(capacity, RECENT + 1), MOST_KEPT)
+        self._spacing = np.dtype(np.intp).itemsize * (1 if capacity >= FEW else LEAST_APART)
         # By the bytes of their rows, which compare at once however many there are.
         self._kept: dict[tuple[Gram, bytes], Kept] = {}  # least recently used first
 
@@ -56,5 +61,8 @@ class Checkpoints(Generic[Kept]):
 
         self._kept.pop((gram, line), None)
         self._kept[gram, line] = sums
+        for key in list(self._kept)[:-RECENT]:
+            if len(key[1]) % self._spacing:
+                del self._kept[key]
         while len(self._kept) > self._capacity:
             del self._kept[min(list(self._kept)[:-RECENT], key=worth)]

@@ -13,6 +13,7 @@ from benchmarks.measure import clusters, measure
 from critickit.core.arrays import Floats, Ints
 from critickit.core.kernel_mean import kernel_mean
 from critickit.core.targets import Rows, Target
+from critickit.selection.subsample import target_by
 
 FLIGHT_COLUMNS = "month day dep_time dep_delay arr_time arr_delay air_time distance carrier origin"
 
@@ -49,9 +50,10 @@ def million() -> None:
 def errors(data: Floats, factor: int) -> str:
     """On a thousand rows whose exact means are computed here."""
     kernel = ck.kernels.RBF(gamma=factor * (ck.kernels.RBF().resolve(data[:1000]).gamma or 1))
-    exact = kernel_mean(kernel, Rows(data[:1000]), Target(Rows(data)))
+    few, whole = Rows(data[:1000]), Target(Rows(data))
+    exact = kernel_mean(kernel, few, whole)
     own = ck.Selection(data, kernel=kernel).witness
-    sampled = kernel_mean(kernel, Rows(data[:1000]), Target(Rows(data[-50_000:])))
+    sampled = kernel_mean(kernel, few, target_by(50_000, whole, seed=0))  # as subsample=50_000
     fit, sample = (np.sqrt(np.mean((each - exact) ** 2)) for each in (own.values[:1000], sampled))
     if fit > sample:
         raise SystemExit(f"With {factor} times the default gamma, the sample is the better.")

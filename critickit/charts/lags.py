@@ -42,7 +42,9 @@ def lag_scan(result: xr.Dataset, *, theme: Literal["light", "dark"] = "light") -
     chart = alt.LayerChart(
         data=alt.InlineData(json.loads(lags.to_json(orient="records"))),
         layer=[*_background(lags, palette), *_line(lags, result.attrs, palette)],
-        title=alt.Title(_title(result.attrs), subtitle=_key(lags), subtitleColor=palette.muted),
+        title=alt.Title(
+            _title(result.attrs), subtitle=_key(lags), subtitleColor=palette.muted, offset=12
+        ),
         width=480,
         height=240,
         config=alt.Config(**chart_config(palette)),
@@ -81,7 +83,7 @@ def _line(lags: pd.DataFrame, attrs: dict[Any, Any], palette: Palette) -> list[a
 
 def _title(attrs: dict[Any, Any]) -> str:
     x, y = attrs.get("x", "x"), attrs.get("y", "y")
-    known = ["its own past"] * bool(attrs.get("past")) + [str(attrs.get("given"))] * (
+    known = [f"the past of {y}"] * bool(attrs.get("past")) + [str(attrs.get("given"))] * (
         "given" in attrs
     )
     return f"What earlier {x} tells about {y}" + f", beyond {' and '.join(known)}" * bool(known)
@@ -91,5 +93,9 @@ def _key(lags: pd.DataFrame) -> list[str]:
     if "p_value" not in lags:
         lines = ["Not tested against chance: permutations= adds the band."]
     else:
-        lines = [f"Grey: the best of these lags by chance alone (95%). Filled: p ≤ {LEVEL}."]
-    return lines + ["Bars: one standard error."] * ("std_error" in lags)
+        lines = [
+            "Grey: where the highest of these lags falls by chance alone, 95 times in 100.",
+            f"Filled dots: p ≤ {LEVEL}.",
+        ]
+    lines[-1] += " Bars: one standard error." * ("std_error" in lags)
+    return lines

@@ -54,7 +54,9 @@ def side_by_side(
             for name in parts
             for dataset in PARTS[name].datasets
         },
-        title=alt.Title(title, subtitle=lines, fontSize=15, offset=14),
+        title=alt.Title(
+            title, subtitle=lines, subtitleColor=PALETTES["light"].muted, fontSize=15, offset=14
+        ),
     )
     configured: alt.HConcatChart = chart.configure(**_config("light"))
     return offline(configured)

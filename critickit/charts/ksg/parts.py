@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import altair as alt
+import numpy as np
 
 from critickit.charts.ksg.rulers import Ruler, blank_ruler
 from critickit.charts.theme import Palette
+from critickit.core.arrays import Floats
 
 PartName = Literal["joint", "distances", "counts", "histogram", "curve"]
 
@@ -47,6 +49,12 @@ class Content:
 
     def __or__(self, other: "Content") -> "Content":
         return Content(self.data | other.data, self.signals | other.signals)
+
+
+def box(across: tuple[float, float], up: tuple[float, float]) -> dict[str, Floats]:
+    """The dataset of a box, and of the two strips that cross in it."""
+    sides = zip(("left", "right", "bottom", "top"), (*across, *up), strict=True)
+    return {name: np.array([value], float) for name, value in sides}
 
 
 def layer(dataset: str, name: str | None = None, where: str | None = None) -> alt.Chart:

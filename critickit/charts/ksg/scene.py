@@ -10,6 +10,7 @@ from critickit.charts.ksg.parts import Content, PartName, framed
 from critickit.charts.ksg.rulers import count_ruler, number_ruler
 from critickit.core.arrays import Floats, Ints
 from critickit.information.estimate import Estimate
+from critickit.information.explanation.neighbourhood import Neighbourhood
 from critickit.information.explanation.sides import sides_of
 
 #: Beyond this only a sample is drawn, since every click repaints every mark.
@@ -122,6 +123,13 @@ class Scene:
             "local": self.local[rows],
             "count_x": np.log1p(count_x[rows]),
             "count_y": np.log1p(count_y[rows]),
+        }
+
+    def roles(self, around: Neighbourhood, rows: Ints) -> dict[str, Any]:
+        return {
+            "position": self.index.positions[rows],
+            "neighbour": np.isin(rows, around.neighbours),
+            "chosen": rows == around.row,
         }
 
     def positions_between(self, low: float, high: float) -> Ints:

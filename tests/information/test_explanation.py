@@ -10,7 +10,7 @@ from scipy.special import psi
 from critickit.information.explanation.neighbourhood import COUNTS, Neighbourhood
 from critickit.information.explanation.question import Question
 from critickit.information.explanation.sides import sides_of
-from critickit.information.explanation.summary import chance, findings
+from critickit.information.explanation.summary import chance, findings, footnotes
 from critickit.information.explanation.words import explanation
 from critickit.information.options import EstimateOptions
 from tests.information.data import quietly
@@ -110,6 +110,11 @@ def test_the_p_value_is_put_in_words():
     assert "rarely gives" in findings(related)[-1]
     assert "could give" in findings(unrelated)[-1]
     assert findings(estimated(X, Y))[-1] == "It was not tested against chance."
+
+
+def test_an_error_bar_says_what_it_leaves_out():
+    assert footnotes(estimated(X, Y)) == []
+    assert "nothing of bias" in footnotes(estimated(X, Y, std_error=True))[0]
 
 
 def test_every_count_has_marks():

@@ -6,6 +6,10 @@ from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import three_digits
 
 NAT = "A unit of information, equal to 1.44 bits. The toss of a fair coin holds 0.69 nats."
+STANDARD_ERROR = (
+    "± is one standard error: how much the estimate would vary with other rows from the same "
+    "source. It says nothing of bias."
+)
 #: In nats. Below, a correlation would only dress up noise; above, it rounds to 1.
 LEAST_COMPARED, MOST_COMPARED = 0.05, 2.0
 
@@ -49,7 +53,8 @@ def chance(estimate: Estimate) -> str:
 
 def footnotes(estimate: Estimate) -> list[str]:
     """What the figures of the headline rest on."""
-    return [note for note in [chance(estimate)] if note]
+    error = STANDARD_ERROR * ("std_error" in estimate.summary)
+    return [note for note in (error, chance(estimate)) if note]
 
 
 def findings(estimate: Estimate) -> list[str]:

@@ -13,7 +13,8 @@ export function effectOfK(host: Panel): HTMLElement {
     connect: host.live ? (view) => setKOnClick(host, view) : undefined,
   });
   const note = h("span", { class: "ck-muted" });
-  note.title = "Bars are one standard error. The band holds 95% of what chance alone gives.";
+  note.title =
+    "Bars are one standard error, which leaves out bias. The band holds 95% of what chance alone gives.";
   const element = figure("curve", "Effect of k", chart.element, note);
   const complete = () => host.python.send("complete_curve", {}, once);
   const offer = (label: string) =>

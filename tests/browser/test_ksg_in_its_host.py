@@ -58,7 +58,7 @@ def test_the_panel_is_usable_while_error_bars_come_and_stop_keeps_them(lab):
 
 def test_charts_show_on_their_own_in_the_notebook_and_saved(lab, browser, tmp_path):
     lab.show(CHARTS)
-    shown = lab.page.locator(".jp-OutputArea-output[data-mime-type*=vegalite]")
+    shown = lab.page.locator(".jp-OutputArea .vega-embed:not(.ck-root *)")
     expect(shown.locator("canvas, svg.marks")).to_have_count(3)
     for number in range(3):
         path = tmp_path / f"{number}.html"

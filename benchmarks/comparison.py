@@ -54,7 +54,8 @@ def alarms(table: pd.DataFrame, change: Change, trials: int) -> Floats:
         rows = table.sample(2 * ROWS, random_state=trial)
         before, after = rows[:ROWS], rows[ROWS:].copy()
         change(after, numbers, trial)
-        ks = min(ks_2samp(before[c].dropna(), after[c].dropna()).pvalue for c in numbers.columns)
+        pairs = [(before[name].dropna(), after[name].dropna()) for name in numbers.columns]
+        ks = min(ks_2samp(*pair).pvalue for pair in pairs)
         found.append([ck.compare(before, after, seed=trial).p_value, ks * numbers.shape[1]])
     return np.asarray(np.mean(np.array(found) <= 0.05, axis=0))
 
@@ -81,6 +82,7 @@ def large(data: Floats) -> str:
 
 def main() -> None:
     warnings.simplefilter("ignore", ck.DataWarning)
+    warnings.filterwarnings("ignore", "ks_2samp: Exact calculation unsuccessful")
     print(f"| {ROWS} rows a side; compare (KS) | No change | A shift | A broken link |")
     print("|---|--:|--:|--:|")
     rates = {}

@@ -78,7 +78,7 @@ def test_it_is_legible_in_the_dark_and_in_a_narrow_column(lab, widget):
     for part in (widget, widget.get_by_role("region", name="Reasons")):
         assert part.evaluate("(part) => part.scrollWidth <= part.clientWidth")
     lab.python("w.focused = 0")
-    expect(widget).to_contain_text("Sample 0, from before")
+    expect(widget).to_contain_text("Row 0, from before")
     assert lab.serious_violations() == []
 
 

@@ -133,6 +133,12 @@ def test_sparse_and_lazy_sets_show_the_same_examples(form):
     ]
 
 
+def test_very_many_classes_get_words_and_no_bars():
+    before, after = (f.assign(shop=[f"s{n % 70}" for n in range(200)]) for f in two_tables())
+    rows = Browser(ComparisonWidget(before, after))["_changes"]["rows"]
+    assert [row["spread"]["name"] for row in rows if not row["spread"]["own"]] == ["shop"]
+
+
 def test_many_columns_are_paged():
     browser = Browser(ComparisonWidget(normals(20, 35), normals(20, 35, seed=1)))
     browser.ask("page", gallery="columns", page=1)

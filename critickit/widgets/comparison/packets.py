@@ -8,8 +8,8 @@ from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.joining import SIDES
 from critickit.comparison.reasons import reasons
-from critickit.core.arrays import Ints
-from critickit.samples.columns import column_title
+from critickit.core.arrays import Bools, Ints
+from critickit.samples.columns import Column, column_title
 from critickit.samples.differences import differences
 from critickit.samples.histograms import histogram
 from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
@@ -19,6 +19,7 @@ from critickit.widgets.parts.protocol import Colours, Spread
 
 COLUMNS_PER_PAGE = 30
 MOST_REASONS = 3
+MOST_IN_OTHERS = 0.6
 PLACES = (0, 0.28, 0.45, 0.5, 0.55, 0.72, 1)
 MARKED_PLACES = (0, 0.28, 0.5, 0.72, 1)
 
@@ -77,25 +78,24 @@ def example(found: Comparison, cards: Cards, row: int) -> Example:
 
 
 def _column_row(found: Comparison, change: ColumnChange) -> ColumnRow:
-    spread: Spread = {
-        "name": column_title(change.name),
-        "text": change.text,
-        "kind": "bins",
-        "labels": [],
-        "own": [],
-        "overall": [],
-    }
-    column, after = found.columns.whole(change)
+    spread = _spread(change, *found.columns.whole(change))
+    effect = None if change in found.set_aside else change.effect
+    return {"spread": spread, "effect": effect, "changed": change.changed}
+
+
+def _spread(change: ColumnChange, column: Column, after: Bools) -> Spread:
+    name, text = column_title(change.name), change.text
     if column.kind != "embedding":
         bars = histogram(column, None)
         labels, old, new = bars.between(*(bars.of(column.take(rows)) for rows in (~after, after)))
-        spread.update(
-            {
-                "kind": bars.kind,
-                "labels": list(labels),
-                "own": new.tolist(),
-                "overall": old.tolist(),
-            }
-        )
-    effect = None if change in found.set_aside else change.effect
-    return {"spread": spread, "effect": effect, "changed": change.changed}
+        # Of very many classes, the bar for "the others" would be all there is to see.
+        if len(labels) >= len(bars.labels) or min(old[-1], new[-1]) < MOST_IN_OTHERS:
+            return Spread(
+                name=name,
+                text=text,
+                kind=bars.kind,
+                labels=list(labels),
+                own=new.tolist(),
+                overall=old.tolist(),
+            )
+    return Spread(name=name, text=text, kind="bins", labels=[], own=[], overall=[])

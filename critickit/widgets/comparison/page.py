@@ -62,11 +62,16 @@ def _columns(found: Comparison) -> Section:
 
 def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
     drawn: Any = screens[0].packets
-    columns = counted(len(drawn["_changes"]["rows"]), "column")
+    columns = drawn["_changes"]["rows"]
+    with_bars = counted(sum(bool(each["spread"]["own"]) for each in columns), "column")
     contents = map_contents(features, screens)
     if drawn["_more"] or drawn["_less"] or drawn["_sample"]:
         contents.append(
             "which set those rows are from, their change, how they differ from the nearest row of "
             "the other set, and how common their values are in each set"
         )
-    return [*contents, f"each set's histogram of {columns}, with medians and names of classes"]
+    return [
+        *contents,
+        f"what changed in {counted(len(columns), 'column')}, as medians, shares and classes",
+        f"each set's histogram of {with_bars}",
+    ]

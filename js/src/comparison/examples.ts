@@ -33,8 +33,11 @@ function exampleTile(host: ComparisonHost, example: Example, kind: string, badge
   const card = { ...example.card, label: null }; // the gallery says which set it is from
   const figure = h("b", { title: "Its change, in standard errors" }, signed(change));
   const dressing = { kind, head: [badge, figure], body: reasons.length > 0 && fates(reasons) };
-  if (same && reasons.length > 0) {
-    const text = "Its nearest row has the same values.";
+  if (reasons.length > 0 && card.preview.kind === "table") {
+    // The telling values stand for the row. Choosing it gives the rest.
+    const [most] = contrast.differences;
+    const how = same ? ", the same" : most ? `, ${most.name} ${most.theirs}` : "";
+    const text = `nearest: row ${nearest.name}${how}`;
     return tile(host, { ...card, preview: { kind: "absent", text } }, dressing);
   }
   return pairTile(host, card, dressing, {
@@ -56,7 +59,9 @@ function fates(reasons: Reason[]): HTMLElement {
       h("span", { title }, `${short(before)} → ${short(after)}`),
     ];
   });
-  const titles = ["", "this", "how common"].map((text) => h("span", { class: "ck-muted" }, text));
+  const titles = ["", "this", "share of rows"].map((text) =>
+    h("span", { class: "ck-muted" }, text),
+  );
   return h("span", { class: "ck-fates" }, ...titles, ...cells);
 }
 

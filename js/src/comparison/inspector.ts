@@ -6,9 +6,9 @@ import { aboutColumns } from "./columns";
 import type { ComparisonHost } from "./protocol";
 import { aboutSample } from "./sample";
 
-const [COLUMNS, SAMPLE] = ["Columns", "Chosen sample"];
+const [COLUMNS, SAMPLE] = ["Columns", "Chosen row"];
 
-/** One panel of fixed height: the columns in order of effect, or the chosen sample. */
+/** One panel of fixed height: the columns in order of effect, or the chosen row. */
 export function inspector(host: ComparisonHost): HTMLElement {
   const body = h("div", {
     class: "ck-reasons ck-chosen-pictures",

@@ -7,16 +7,16 @@ import { h } from "../shared/dom";
 import { percent } from "../shared/format";
 import type { ComparisonHost, Example, Reason } from "./protocol";
 
-/** The chosen sample: how rows like it have fared, why, and its nearest row of the other set. */
+/** The chosen row: how rows like it have fared, why, and its nearest row of the other set. */
 export function aboutSample(host: ComparisonHost): Parts {
   const chosen = host.read("_sample");
   if (!chosen) {
-    const text = host.live ? "Click a sample, on the map or below it." : "None was chosen.";
+    const text = host.live ? "Click a row, on the map or below it." : "None was chosen.";
     return [h("p", { class: "ck-empty" }, text)];
   }
   const { card, text, reasons } = chosen;
   return [
-    lead(host, [`Sample ${card.name}, from ${card.label}`], text, { ...card, label: null }),
+    lead(host, [`Row ${card.name}, from ${card.label}`], text, { ...card, label: null }),
     reasons.length > 0 && section(reasonTable(reasons)),
     card.preview.kind === "table" && neighbour(host, chosen),
     !isSmall(card) && section(openable(host, card)),
@@ -58,7 +58,7 @@ function neighbour(host: ComparisonHost, { nearest, contrast, same }: Example): 
       h(
         "p",
         { class: "ck-grow" },
-        `Its nearest from ${label} is sample ${name}${same ? ", which is the same" : ""}.`,
+        `Its nearest from ${label} is row ${name}${same ? ", which is the same" : ""}.`,
       ),
       host.live && smallButton("Choose it", () => choose(host, { row })),
     ),

@@ -35,7 +35,8 @@ def drift_explains(series: Floats, after: Bools) -> bool:
     """
     ranks = rankdata(series)
     sides = ranks[~after], ranks[after]
-    taus, trends = [inflation(each) for each in sides], [_trend(each) for each in sides]
+    clear = CLEAR_TWICE if min(map(len, sides)) >= LONG else CLEAR
+    taus, trends = [inflation(each) for each in sides], [_trend(each, clear) for each in sides]
     drifts = [tau > 1 or trend > 0 for tau, trend in zip(taus, trends, strict=True)]
     steady = [len(each) >= LONG and not moves for each, moves in zip(sides, drifts, strict=True)]
     if any(steady) or not any(drifts):
@@ -45,11 +46,11 @@ def drift_explains(series: Floats, after: Bools) -> bool:
     return bool(step < CLEAR * error or max(trends) > TREND_SHARE * step)
 
 
-def _trend(series: Floats) -> float:
+def _trend(series: Floats, clear: float) -> float:
     """How far the mean moves from the first half to the second; 0 unless that is beyond chance."""
     first, second = np.array_split(series, 2)
     step = abs(float(second.mean() - first.mean()))
-    return step if step > CLEAR_TWICE * series.std() * np.sqrt(4 / len(series)) else 0
+    return step if step > clear * series.std() * np.sqrt(4 / len(series)) else 0
 
 
 def inflation(series: Floats) -> float:

@@ -15,10 +15,14 @@ NORMAL = ndtri((1 + SHARES) / 2)
 SMALLEST_SCALE = 0.3
 #: How much more a value counts when it is alone in its column, and when it looks like a slip.
 LONELY, SLIP = 0.3, 0.3
+#: A zero looks like a slip in a column where a smaller share of the values are zero.
+RARE = 0.02
 #: A finding passes this oddness, which is doubled for a column with as few values as this.
 LOWEST_BAR, FEW_ROWS = 9.0, 20
 #: It is also this many times as odd as the start of the column's tail: its oddest 0.5%, or so many.
 BEYOND_TAIL, FEWEST_IN_TAIL = 3.0, 8
+#: The most oddness at which the tail of a column of classes may begin.
+CLASS_TAIL = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +50,13 @@ class Yardsticks:
         ordered = [np.sort(column[~np.isnan(column)]) for column in cells.numbers.T]
         unbarred = cls(scale, np.zeros(len(scale)), class_scales, ordered, warp)
         tail = np.sort(unbarred.oddness(cells, misses), axis=0)[-max(FEWEST_IN_TAIL, count // 200)]
+        # A rule among classes that has many exceptions makes each of them look impossible.
+        excess = np.maximum(tail[width:] / CLASS_TAIL, 1)
+        tail[width:] /= excess
+        class_scales = [scales * by for scales, by in zip(class_scales, excess, strict=True)]
         present = np.isfinite(misses.size).sum(axis=0).clip(min=1)
         bar = np.maximum(LOWEST_BAR * (1 + FEW_ROWS / present), BEYOND_TAIL * tail)
-        return replace(unbarred, bar=bar)
+        return replace(unbarred, bar=bar, class_scales=class_scales)
 
     def oddness(self, cells: Cells, misses: Misses) -> Floats:
         """Of every cell, and 0 for one that is not judged."""
@@ -68,10 +76,14 @@ class Yardsticks:
         return np.nan_to_num(oddness)
 
     def _slips(self, warped: Floats, expected: Floats) -> Floats:
-        """From 0 to 1: the share of the miss that moving the decimal point would mend."""
+        """The share of the miss that moving the decimal point would mend, or 1 for a rare zero."""
         values = self.warp.undo(warped)
         left = np.minimum(*(np.abs(self.warp.apply(values * by) - expected) for by in (10, 0.1)))
-        return 1 - _share(left, warped - expected)
+        zeros = self.warp.apply(np.zeros(len(self.ordered)))
+        rare = [(own == zero).mean() < RARE for own, zero in zip(self.ordered, zeros, strict=True)]
+        return np.where(
+            (warped == zeros) & np.array(rare, bool), 1, 1 - _share(left, warped - expected)
+        )
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

@@ -57,6 +57,13 @@ def test_dates_and_classes_can_be_odd():
     assert pd.Timestamp(found.expected_text[3]) == pd.Timestamp(found.expected_text[3]).normalize()
 
 
+def test_a_rule_with_many_exceptions_does_not_outrank_a_slip():
+    table = parcels(2000)
+    table.loc[table.index[table.box == "crate"][:12], "carrier"] = "post"
+    table.loc[1000, "width"] *= 1.1
+    assert audit(table).oddness.argmax("sample") == 1000
+
+
 def test_a_true_extreme_is_told_from_a_contradiction():
     table = parcels()
     table.loc[0, ["length", "width", "height"]] = 300, 200, 100

@@ -17,7 +17,7 @@ export function evidence(host: SelectionHost, shown: Evidence): Part[] {
     h(
       "div",
       { class: "ck-row" },
-      h("h4", { class: "ck-heading ck-clip" }, `Sample ${card.name} is worth a look`),
+      h("h4", { class: "ck-heading ck-clip" }, `Row ${card.name} is worth a look`),
       host.live && h("span", { class: "ck-row ck-push" }, ...actions(host, shown, card)),
     ),
     h("p", {}, shown.text),

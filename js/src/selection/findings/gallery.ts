@@ -71,7 +71,7 @@ function rowLine(host: SelectionHost, { position, name, text, rows, excluded, ch
     host,
     { "data-key": `finding ${position}`, "aria-current": String(chosen) },
     () => host.python.send("focus", { position }, latest),
-    h("span", { class: "ck-finding-name ck-clip", title: `Sample ${name}` }, name),
+    h("span", { class: "ck-finding-name ck-clip", title: `Row ${name}` }, name),
     h("span", { class: "ck-grow" }, text),
     rows > 1 && h("span", { class: "ck-tag" }, counted(rows, "row")),
     excluded && h("span", { class: "ck-tag" }, "excluded"),

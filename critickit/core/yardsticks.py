@@ -81,9 +81,9 @@ class Yardsticks:
         left = np.minimum(*(np.abs(self.warp.apply(values * by) - expected) for by in (10, 0.1)))
         zeros = self.warp.apply(np.zeros(len(self.ordered)))
         rare = [(own == zero).mean() < RARE for own, zero in zip(self.ordered, zeros, strict=True)]
-        return np.where(
-            (warped == zeros) & np.array(rare, bool), 1, 1 - _share(left, warped - expected)
-        )
+        # Where zero is what is expected, a tenth of any value would pass for a mend.
+        miss = np.minimum(np.abs(warped - expected), np.abs(zeros - expected))
+        return np.where((warped == zeros) & np.array(rare, bool), 1, 1 - _share(left, miss))
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

@@ -99,7 +99,8 @@ def read_inputs(
 
 def _is_row_id(series: "pd.Series[Any]", name: Hashable) -> bool:
     try:
-        return is_row_id(coded(series, name))
+        # The first rows settle most columns, and coding a whole one is slow.
+        return all(is_row_id(coded(part, name)) for part in (series.iloc[:2], series))
     except ValueError:  # the estimate does not use the column, so it may hold anything
         return False
 

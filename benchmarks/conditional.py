@@ -16,7 +16,7 @@ from critickit.core.arrays import Floats
 K, ROWS, LEVEL = 10, 300, 0.05
 #: The fewest with which a p-value can reach the level. The test is as valid as with more.
 PERMUTATIONS = 19
-TRIALS = 40
+TRIALS = 30
 #: tigramite adds noise of 1e-6, which moves a few counts by one.
 AGREEMENT = 1e-3
 

@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 import critickit as ck
 from critickit.core.arrays import Floats
 
-ROWS, K, PERMUTATIONS, TRIALS, LEVEL = 500, 10, 19, 60, 0.05
+ROWS, K, PERMUTATIONS, TRIALS, LEVEL = 500, 10, 19, 40, 0.05
 MEMORY = 0.5
 
 

@@ -36,7 +36,7 @@ def drifting_residuals(problem: Problem) -> Iterator[Doubt]:
     series = (joint.redraws.residuals, other.points)
     if all(_alike(each[1:], each[:-1], least=0.5) for each in series):
         yield Doubt(
-            "order",
+            "memory",
             "Both variables resemble themselves from row to row, which shuffling destroys, so the "
             "p-value may be too low: if the rows are in order of time, use theiler=.",
         )

@@ -94,8 +94,9 @@ def trend(z: Floats, values: Floats, known: Ints) -> Floats:
     seen, values = z[fitted], values[fitted]
 
     def best_along(axes: Floats, importance: Floats) -> Fit:
-        bases = (Basis.along(axes, importance, seen, width) for width in WIDTHS)
-        return min((Fit.of(basis, seen, values) for basis in bases), key=attrgetter("error"))
+        bases = [Basis.along(axes, importance, seen, width) for width in WIDTHS]
+        fits = parallel.run(lambda basis: Fit.of(basis, seen, values), bases, "Fitting the trend")
+        return min(fits, key=attrgetter("error"))
 
     fits = [best_along(np.eye(dimensions), np.ones(dimensions))]
     for _ in range(min(dimensions - 1, 2)):

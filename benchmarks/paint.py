@@ -51,7 +51,6 @@ BARE = """async () => {
   for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
   return performance.now() - started;
 }"""
-AT_REST = "!document.querySelector('.ck-root [aria-busy=true]')"
 
 Gesture = tuple[int | None, str]
 
@@ -64,7 +63,6 @@ def typical(lab: Lab, control: Locator, gestures: list[Gesture]) -> tuple[float,
     times, bare = [], []
     element = control.element_handle()  # found once: searching keeps the page busy
     for gesture in gestures:
-        lab.page.wait_for_function(AT_REST)
         lab.page.wait_for_timeout(PAUSE_MS)
         bare.append(lab.page.evaluate(BARE))
         lab.page.wait_for_timeout(PAUSE_MS)

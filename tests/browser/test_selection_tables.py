@@ -82,14 +82,6 @@ def test_a_prototype_tells_what_it_stands_for_and_a_lasso_then_shows(lab, widget
     expect(tiles(widget, "Marked rows").first).to_be_visible()
 
 
-def test_the_marks_of_many_groups_catch_up_with_a_step(lab, widget):
-    lab.python("sel.add_prototypes(8)")
-    press(widget, "Add prototype")
-    expect(tiles(widget, "Prototypes").nth(14).locator(".ck-marks > *").first).to_be_attached()
-    marks = lab.value("[tile['marks'] for tile in w._draw().packets['_prototypes']['tiles']]")
-    expect(widget.locator(".ck-marks")).to_have_text(["".join(map(" ".join, m)) for m in marks])
-
-
 def test_finding_rows_and_colouring_by_a_column(lab, widget):
     find = widget.get_by_label("Find a row")
     find.fill("bird-21")

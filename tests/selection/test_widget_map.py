@@ -142,14 +142,3 @@ def test_galleries_page_beyond_120():
     assert shown == positions(sel.prototypes)[120:]
     sel.goto(100)
     assert len(browser["_prototypes"]["tiles"]) == 100
-
-
-@pytest.mark.parametrize("count", [12, 13])
-def test_many_groups_are_described_once_the_user_rests(count):
-    sel = summary(X, prototypes=count - 1, criticisms=0)
-    browser = Browser(ck.SelectionWidget(sel))
-    browser.ask("add_prototypes", count=1)
-    assert browser["_prototypes"]["pending"] == (count > 12)
-    browser.ask("rest")
-    assert browser["_prototypes"] == Browser(ck.SelectionWidget(sel))["_prototypes"]
-    assert browser["_prototypes"]["tiles"][-1]["marks"]

@@ -3,28 +3,20 @@
 from collections.abc import Mapping
 
 from critickit.samples.columns import column_title
-from critickit.selection.profile import Mark, marks
+from critickit.selection.profile import marks
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.selection.protocol import Beside, Criticisms, FarRow, Prototypes
 
 PAGE = 120
 FARTHEST = 10
-#: Describing more groups than this would take longer than the step itself.
-MOST_MARKED_AT_ONCE = 12
 
 
-def prototypes(
-    now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str], later: bool
-) -> Prototypes:
-    """With ``later``, the groups' marks are left for the view to ask for."""
+def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str]) -> Prototypes:
     picks = now.state.prototypes
     paging, slots = paged("prototypes", len(picks), page, PAGE)
     speak = cards.previewer.features_speak
-    pending = speak and later
-    apart: list[list[Mark]] = [[]] * slots.stop
-    if speak and not pending:
-        apart = marks(now.features, now.nearest.slot, slots.stop)
+    apart = marks(now.features, now.nearest.slot, slots.stop) if speak else [[]] * slots.stop
     return {
         "paging": paging,
         "tiles": [
@@ -38,7 +30,6 @@ def prototypes(
             for slot in slots
         ],
         "uncovered": list(now.uncovered_classes),
-        "pending": pending,
         "brief": cards.previewer.lists_features,
     }
 

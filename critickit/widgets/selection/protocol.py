@@ -92,8 +92,6 @@ class Prototypes(TypedDict):
     uncovered: list[str]
     #: Whether a tile's marks can stand in for its preview, which would only list the features.
     brief: bool
-    #: Whether the marks are still to be asked for.
-    pending: bool
 
 
 class Criticism(TypedDict):

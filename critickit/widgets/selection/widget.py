@@ -21,8 +21,6 @@ from critickit.widgets.selection.page import page
 from critickit.widgets.selection.protocol import Packets, RuleChange
 from critickit.widgets.traits import mirror
 
-QUICK_STEPS = ("add_prototypes", "add_criticisms", "undo", "redo", "goto", "play")
-
 
 class SelectionWidget(SteppingWidget, FindingsGallery):
     """Step through MMD-critic: see why each row was picked, overrule it, and go back.
@@ -65,8 +63,6 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
         now = self._now
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
-        #: Whether the last request took a step, so that the next may be on its way.
-        self._stepping = False
         shown = {"projection": projection, "preview": preview, "items": items}
         super().__init__("selection", now.features, layers.colourings(now.features), **shown)
         self._follow(self._model)
@@ -81,7 +77,7 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
 
         It shows the present step or, with ``replay=True``, every step under a slider.
         """
-        now, self._stepping = self._now, False
+        now = self._now
         steps = Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
         self._save(path, steps if flag("replay", replay) else None)
 
@@ -109,7 +105,6 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
     def _screen(self, now: Snapshot) -> Screen:
         reuse, cards, chosen, remarks = self._reuse, self._cards, self._chosen, self._remarks
         pages = [self._pages.get(gallery, 0) for gallery in ("prototypes", "criticisms")]
-        later = self._stepping and len(now.state.prototypes) > galleries.MOST_MARKED_AT_ONCE
         details = reuse(inspector.about_row, now, cards, chosen, remarks)
         replaced = reuse(overview.is_replaced, now.kernel, now.probe, self._display.renewals)
         packets: Packets = {
@@ -128,7 +123,7 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
             "_settings": overview.settings(now, self._rule, self._display, replaced),
             "_why": reuse(inspector.about_step, now, cards),
             "_sample": {"position": self.focused, "details": details},
-            "_prototypes": reuse(galleries.prototypes, now, cards, pages[0], remarks, later),
+            "_prototypes": reuse(galleries.prototypes, now, cards, pages[0], remarks),
             "_criticisms": reuse(galleries.criticisms, now, cards, pages[1]),
             "_farthest": reuse(galleries.farthest, now, cards),
             "_findings": self._findings(now),
@@ -139,10 +134,6 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
         return page(self._now)
 
     # Gestures, from the views to the selection.
-
-    def _answer(self, request: str, args: dict[str, Any]) -> object:
-        self._stepping = request in QUICK_STEPS
-        return super()._answer(request, args)
 
     def _count_steps(self) -> int:
         return len(self._now.steps)
@@ -190,9 +181,6 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
         self._model.set_kernel(self._now.kernel.with_gamma(positive_number("gamma", gamma)))
 
     # Gestures that change only what is shown.
-
-    def _on_rest(self) -> None:
-        """The user has stopped stepping, and so the drawing that follows is complete."""
 
     def _on_rule(self, **changes: Unpack[RuleChange]) -> None:
         typed: Any = changes

@@ -10,7 +10,6 @@ import type { Criticism, Prototype, SelectionHost } from "./protocol";
 import { sideTag, symbol } from "./symbols";
 
 const MOST_CLASSES_NAMED = 12;
-const REST_MS = 150;
 
 /** The picks, and below them the galleries that share one place. */
 export function galleries(host: SelectionHost, markAllInView: () => void): HTMLElement {
@@ -59,21 +58,15 @@ function shelf(host: SelectionHost, all: Shelved[]): HTMLElement {
 
 function prototypes(host: SelectionHost): HTMLElement {
   const gallery = new Gallery(host, "Prototypes");
-  let resting = 0;
-  host.signal.addEventListener("abort", () => clearTimeout(resting));
   host.watch(["_prototypes"], () => {
-    const { paging, tiles, uncovered, brief, pending } = host.read("_prototypes");
-    clearTimeout(resting);
-    if (pending) resting = window.setTimeout(() => host.python.fetch("rest", {}), REST_MS);
-    gallery.element.ariaBusy = String(pending);
+    const { paging, tiles, uncovered, brief } = host.read("_prototypes");
     // A saved page keeps the previews, since no click can bring them up there.
     gallery.element.classList.toggle("ck-brief", brief && host.live);
     const shown = numbered(tiles, paging).map(([order, { share, marks, ...rest }]) => {
       const element = gallery.reuse.get([order, rest], () => prototypeTile(host, rest, order));
-      if (!pending) setMarks(element, marks);
-      return withFigure(element, percent(share));
+      return withMarks(withFigure(element, percent(share)), marks);
     });
-    const marked = shown.some((each) => each.querySelector(".ck-marks > *"))
+    const marked = tiles.some(({ marks }) => marks.length > 0)
       ? ", and what sets those rows apart"
       : "";
     const aside =
@@ -98,7 +91,7 @@ function prototypeTile(
 }
 
 /** A group changes from step to step, while its prototype's tile is kept. */
-function setMarks(element: HTMLElement, marks: Prototype["marks"]): void {
+function withMarks(element: HTMLElement, marks: Prototype["marks"]): HTMLElement {
   const list = element.querySelector(".ck-marks");
   marks.forEach(([name, text], index) => {
     const old = list?.children[index];
@@ -108,6 +101,7 @@ function setMarks(element: HTMLElement, marks: Prototype["marks"]): void {
     else list?.append(line);
   });
   while (list && list.children.length > marks.length) list.lastChild?.remove();
+  return element;
 }
 
 function criticisms(host: SelectionHost): HTMLElement {

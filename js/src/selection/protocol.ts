@@ -101,13 +101,7 @@ export type Plugin = "kernel" | "projection" | "preview";
 export interface Packets extends MapPackets, CurvePackets {
   _heading: { text: string; tunable: boolean; hint: string };
   _why: Pick | Change | null;
-  _prototypes: {
-    paging: Paging;
-    tiles: Prototype[];
-    uncovered: string[];
-    brief: boolean;
-    pending: boolean;
-  };
+  _prototypes: { paging: Paging; tiles: Prototype[]; uncovered: string[]; brief: boolean };
   _criticisms: { paging: Paging; tiles: Criticism[] };
   _farthest: { card: Card; distance: number }[];
   _findings: Findings;
@@ -129,7 +123,6 @@ export interface Requests
   pick_instead(args: { position: number }): null;
   exclude(args: { position: number }): null;
   refine(args: object): null;
-  rest(args: object): null;
   tune(args: object): null;
   gamma(args: { gamma: Typed }): null;
   rule(args: Partial<Rule>): null;

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -62,6 +63,24 @@ class Outline:
             shares = {values.min(): counts[~top].sum() / total}
             shares[values.max()] = counts[top].sum() / total
         return cls(emptied, missing, low, median, high, mean, deviation, shares)
+
+    @classmethod
+    def of_each(cls, columns: Sequence[Column]) -> list["Outline"]:
+        """As ``of`` without weights, for columns of one length. Plain numbers go in one pass."""
+        if not columns or any(each.kind != "number" for each in columns):
+            return [cls.of(each) for each in columns]
+        ordered = np.sort([each.values for each in columns])
+        fraction, place = np.modf(QUARTILES * (ordered.shape[1] - 1))
+        below, above = (ordered.take(place.astype(int) + up, 1, mode="clip") for up in (0, 1))
+        offsets = ordered - ordered[:, :1]
+        means, deviations = ordered[:, 0] + offsets.mean(axis=1), offsets.std(axis=1)
+        figures = np.column_stack([below + fraction * (above - below), means, deviations]).tolist()
+        # False also where there are gaps, since NaN sorts last.
+        varied = np.count_nonzero((offsets > 0) & (ordered < ordered[:, -1:]), axis=1).tolist()
+        return [
+            cls(Column(each.name, "number", np.empty(0)), 0.0, *own) if plain else cls.of(each)
+            for each, own, plain in zip(columns, figures, varied, strict=True)
+        ]
 
 
 @dataclass(frozen=True)

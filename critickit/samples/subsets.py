@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.blocks import is_lazy, row_width, seeded_rows, take
+from critickit.core.blocks import dense, is_lazy, row_width, seeded_rows, take
 from critickit.core.parallel import slices
 from critickit.samples.columns import Column
 from critickit.samples.features import Features
@@ -48,6 +48,34 @@ def in_memory(features: Features, rows: Ints | None = None) -> Features:
 
 def outlines(features: Features, which: Ints) -> list[Outline]:
     return [Outline.of(*each) for each in weighted_columns(features, which)]
+
+
+def group_means(features: Features, groups: list[Ints]) -> Iterator[Floats]:
+    """Each group's mean row of the matrix, which is in memory. One product serves many groups."""
+    rows, sizes = np.concatenate(groups), [len(each) for each in groups]
+    weights = np.ones(len(rows)) if features.weights is None else features.weights[rows]
+    shape = (len(groups), len(features.index))
+    members = sparse.csr_array((weights, rows, np.cumsum([0, *sizes])), shape)
+    totals = np.maximum(members.sum(axis=1), np.finfo(float).tiny)[:, None]
+    for part in slices(len(groups), max(MOST_HELD_VALUES // features.values.shape[1], 1)):
+        # By columns, so that the matrix is read once and in order.
+        yield from np.asarray(dense(members[part].tocsc() @ features.values)) / totals[part]
+
+
+def outlines_among(features: Features, rows: Ints, which: Ints) -> list[Outline]:
+    """As ``outlines`` of a subset, but of a dense matrix only these features are read."""
+    layout = features.layout
+    if sparse.issparse(features.values) or layout.marked:
+        return outlines(subset(features, rows), which)
+    columns = []
+    for feature in which.tolist():
+        span = layout.span(feature)
+        block = features.values[rows, span]
+        block = features.scaling.undo(block, span) if features.scaling else block
+        columns.append(layout.decode(feature, block))
+    if features.weights is None:
+        return Outline.of_each(columns)
+    return [Outline.of(column, features.weights[rows]) for column in columns]
 
 
 def weighted_columns(features: Features, which: Ints) -> Iterator[tuple[Column, Floats | None]]:

@@ -59,15 +59,16 @@ class Whole:
             self._histograms[feature] = histogram(*each)
         return self._histograms[feature]
 
-    def standing_out(self, features: Features, group: Features) -> Ints:
-        """Matrix columns by how far the group's mean lies out: one a feature, and no embedding."""
+    def standing_out(self, features: Features, mean: Floats) -> Ints:
+        """Matrix columns by how far a group's mean lies out: one a feature, and no embedding."""
         layout = features.layout
-        weights = np.ones(len(group.index)) if group.weights is None else group.weights
-        shifts = (weights / weights.sum() @ group.values - self._mean) / self._deviation
+        shifts = (mean - self._mean) / self._deviation
         distances, markers = np.abs(shifts), slice(layout.starts[-1], None)
         distances[markers] *= np.where(shifts[markers] < 0, PRESENCE, 1)
         distances[layout.numeric] *= 1 - 1e-6  # in a tie, "female" says more than a code of 1
         order = np.argsort(-distances, kind="stable")
+        if len(order) == len(layout.names) and not layout.embeddings:  # one column each
+            return order
         owners, firsts = np.unique(layout.owners[order], return_index=True)
         return order[np.sort(np.delete(firsts, owners[layout.embeddings]))]
 
@@ -78,8 +79,8 @@ class Whole:
         values /= np.linalg.norm(values, axis=0).clip(1e-300)
         related = np.abs(values.T @ values) > RELATED
         chosen: list[int] = []
-        for place in range(len(related)):
-            if len(chosen) < most and not related[place, chosen].any():
+        for place, row in enumerate(related.tolist()):
+            if len(chosen) < most and not any(row[earlier] for earlier in chosen):
                 chosen.append(place)
         return columns[chosen]
 

@@ -3,7 +3,7 @@
 ``slots`` says for each row which prototype it is nearest to, by its place in pick order.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,7 +17,14 @@ from critickit.core.progress import track
 from critickit.samples.features import Features
 from critickit.samples.index import plain_values
 from critickit.samples.outlines import Outline, contrast
-from critickit.samples.subsets import affordable_rows, in_memory, outlines, subset, weighted_columns
+from critickit.samples.subsets import (
+    affordable_rows,
+    group_means,
+    in_memory,
+    outlines_among,
+    subset,
+    weighted_columns,
+)
 from critickit.samples.whole import Whole
 from critickit.selection import results
 from critickit.selection.snapshot import Snapshot
@@ -98,15 +105,22 @@ def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[l
     groups = members = _groups(features, slots, count)
     if sum(map(len, groups)) > share * count:
         groups = [rows[seeded_rows(len(rows), share, seed=0)] for rows in groups]
+    source = features
     if is_lazy(features.values):  # read the chunks once, not once a group
         held = np.sort(np.concatenate(groups))
         source, groups = subset(features, held), [held.searchsorted(rows) for rows in groups]
-    else:
-        source = features
-    return [
-        _marks(features, subset(source, rows), every, most) if len(rows) else []
-        for rows, every in zip(groups, members, strict=True)
-    ]
+    whole = Whole.of(features)
+    found: list[list[Mark]] = []
+    for rows, every, mean in zip(groups, members, group_means(source, groups), strict=True):
+        if not len(rows):
+            found.append([])
+            continue
+        which = features.layout.owners[whole.unrelated(whole.standing_out(features, mean), most)]
+        pairs = zip(
+            outlines_among(source, rows, which), whole.outlines(features, which), strict=True
+        )
+        found.append([*_keywords(whole, every, most), *_notable(pairs)][:most])
+    return found
 
 
 def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list[Spread]:
@@ -114,7 +128,8 @@ def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list
     if not features.describable or not (rows := _groups(features, slots, slot + 1)[slot]).size:
         return []
     group, whole = in_memory(features, rows), Whole.of(features)
-    which = features.layout.owners[whole.standing_out(features, group)[:most]]
+    (mean,) = group_means(group, [np.arange(len(group.index))])
+    which = features.layout.owners[whole.standing_out(features, mean)[:most]]
     found = []
     for feature, (column, weights), overall in zip(
         which.tolist(), weighted_columns(group, which), whole.outlines(features, which), strict=True
@@ -127,17 +142,16 @@ def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list
     return sorted(found, key=lambda spread: -abs(spread.difference))
 
 
-def _marks(features: Features, group: Features, members: Ints, most: int) -> list[Mark]:
-    whole = Whole.of(features)
-    which = features.layout.owners[whole.unrelated(whole.standing_out(features, group), most)]
-    found = []
-    for own, overall in zip(outlines(group, which), whole.outlines(features, which), strict=True):
+def _notable(pairs: Iterable[tuple[Outline, Outline]]) -> Iterator[Mark]:
+    for own, overall in pairs:
         if abs((words := contrast(own, overall)).difference) >= NOTABLE:
-            found.append(Mark(own.column.name, words.text, words.difference, words.brief))
-    # The text speaks for its embedding, which holds half of the variance, so it comes first.
+            yield Mark(own.column.name, words.text, words.difference, words.brief)
+
+
+def _keywords(whole: Whole, members: Ints, most: int) -> Iterator[Mark]:
+    """The text speaks for its embedding, which holds half of the variance, so it comes first."""
     if whole.keywords and (said := whole.keywords.marking(members, most)):
-        found.insert(0, Mark(whole.keywords.column, said.text, said.difference, said.brief))
-    return found[:most]
+        yield Mark(whole.keywords.column, said.text, said.difference, said.brief)
 
 
 def _groups(features: Features, slots: Slots, count: int) -> list[Ints]:

@@ -152,7 +152,7 @@ class Reasons:
         if greedy is None or (cost := ranking.gain(greedy) - ranking.gain(row)) <= 0:
             return "Your pick. It cost nothing against the greedy one."
         name = self._engine.features.index.name(greedy)
-        return f"Your pick. It cost {cost:.3g} against the greedy one, sample {name}."
+        return f"Your pick. It cost {cost:.3g} against the greedy one, row {name}."
 
     def _greedy_pick(self, step: Step) -> str:
         ranking, coverage = self._ranking, self._ranking.coverage
@@ -166,7 +166,7 @@ class Reasons:
         if alone is None or alone == step.row or step.rule.regularizer is None:
             return "The witness decided: it would have picked this row on its own."
         name = self._engine.features.index.name(alone)
-        return f"Diversity decided: the witness alone would have picked sample {name}."
+        return f"Diversity decided: the witness alone would have picked row {name}."
 
     def _swaps(self, step: Step) -> tuple[Swap, ...]:
         if step.action == "exclude":

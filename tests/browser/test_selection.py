@@ -131,7 +131,7 @@ def test_overruling(lab, widget):
     greedy, runner_up = lab.value("np.argsort(-sel.inspect(4).gain.values)[:2]")
     press(widget, "Pick instead")
     assert lab.value("w.prototypes")[3:] == [runner_up]
-    expect(widget).to_contain_text(f"against the greedy one, sample {greedy}")
+    expect(widget).to_contain_text(f"against the greedy one, row {greedy}")
 
     widget.get_by_label("Which rows to criticise").select_option("under")
     press(widget, "Add criticism")
@@ -146,7 +146,7 @@ def test_overruling(lab, widget):
     for position, action in ((11, "Make prototype"), (12, "Make criticism"), (13, "Exclude")):
         widget.get_by_label("Find a row").fill(str(position))
         lab.page.keyboard.press("Enter")
-        expect(widget).to_contain_text(f"Why not sample {position}?")
+        expect(widget).to_contain_text(f"Why not row {position}?")
         expect(widget).to_contain_text(re.compile(r"ranks \d+ of 39\d"))
         press(widget, action)
         lab.settle()
@@ -225,7 +225,7 @@ def test_each_colouring_has_its_own_picture_and_legend(lab, widget):
 def test_hovering_and_clicking_on_the_map(lab, widget):
     plain, row = picture(lab, widget), lab.value("w.prototypes[1]")
     lab.page.mouse.move(*centre(on_map(widget, "prototype").nth(1)))
-    expect(widget.get_by_role("tooltip").get_by_alt_text(f"Sample {row}")).to_be_visible()
+    expect(widget.get_by_role("tooltip").get_by_alt_text(f"Row {row}")).to_be_visible()
     lab.page.mouse.click(*centre(on_map(widget, "prototype").nth(1)))
     assert lab.value("w.focused") == row
     assert picture(lab, widget) != plain
@@ -238,14 +238,14 @@ def test_hovering_and_clicking_on_the_map(lab, widget):
     assert lab.value("sel.step") == 2
 
     lab.python("w.step, w.focused = 4, 77")
-    expect(widget).to_contain_text("Why not sample 77?")
+    expect(widget).to_contain_text("Why not row 77?")
     lab.settle()
     place = centre(widget.locator(".ck-ring"))
     lab.page.keyboard.press("Escape")
     assert lab.value("w.focused") is None
     assert picture(lab, widget) == plain
     lab.page.mouse.move(*place)
-    expect(widget.get_by_role("tooltip").get_by_alt_text("Sample 77")).to_be_visible()
+    expect(widget.get_by_role("tooltip").get_by_alt_text("Row 77")).to_be_visible()
     lab.page.mouse.click(*place)
     assert lab.value("w.focused") == 77
 

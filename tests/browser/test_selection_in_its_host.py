@@ -83,7 +83,7 @@ def test_the_saved_page_shows_the_state_offline_without_controls(lab, browser, t
         "−",
         "Fit",
         "This step",
-        "Chosen sample",
+        "Chosen row",
         "",  # the latest pick's picture, which opens
     ]
     expect(page.locator("input, select")).to_have_count(0)

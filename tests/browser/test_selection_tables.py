@@ -86,7 +86,7 @@ def test_finding_rows_and_colouring_by_a_column(lab, widget):
     find = widget.get_by_label("Find a row")
     find.fill("bird-21")
     find.press("Enter")
-    expect(widget).to_contain_text("Why not sample bird-21?")
+    expect(widget).to_contain_text("Why not row bird-21?")
     assert lab.value("w.focused") == 20
     find.fill("chinst")
     press(widget, "Mark all 68 rows")
@@ -113,21 +113,21 @@ def test_the_answer_to_a_tile_low_on_the_page_comes_into_sight(lab, widget):
     far.scroll_into_view_if_needed()
     expect(answer).not_to_be_in_viewport()
     far.click()
-    expect(answer).to_contain_text("Why not sample")
+    expect(answer).to_contain_text("Why not row")
     expect(answer).to_be_in_viewport(ratio=1)
 
 
 def test_a_long_text_and_a_photograph_open_at_a_readable_size(lab):
     rows = "w = ck.SelectionWidget(np.arange(5.0), items=[{}] * 5); w.focused = 0; w"
     widget = lab.show(rows.format("'word ' * 400 + 'end'"))
-    press(widget, "Open sample 0")
+    press(widget, "Open row 0")
     expect(widget.get_by_role("dialog")).to_contain_text("word end")
     lab.page.keyboard.press("Escape")
     expect(widget.get_by_role("dialog")).to_have_count(0)
     assert lab.value("w.focused") == 0
 
     widget = lab.show(rows.format("np.ones((600, 900))"))
-    press(widget, "Open sample 0")
+    press(widget, "Open row 0")
     expect(widget.get_by_role("dialog").get_by_role("img")).to_have_js_property("naturalWidth", 900)
     assert widget.get_by_role("dialog").get_by_role("img").bounding_box()["width"] > 600
     press(widget, "Close")

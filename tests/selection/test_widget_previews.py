@@ -139,3 +139,11 @@ def test_a_table_with_gaps_previews_as_a_series():
     table = pd.DataFrame(X).astype("Float64")
     table.iloc[0, 1] = pd.NA
     assert first_preview(table, missing="keep", preview="series")["values"][1] is None
+
+
+def test_no_warning_is_shown_about_the_text_on_the_cards():
+    texts = [f"It was good, number {n}" for n in range(60)]
+    table = pd.DataFrame({"vector": list(X), "review": texts, "user": [f"u{n}" for n in range(60)]})
+    with pytest.warns(ck.DataWarning):
+        (doubt,) = Browser(ck.SelectionWidget(table))["_notices"]["doubts"]
+    assert "'user'" in doubt["text"]

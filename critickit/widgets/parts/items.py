@@ -44,14 +44,13 @@ def embeddings(features: Features) -> set[Hashable]:
     return {features.layout.names[each] for each in features.layout.embeddings}
 
 
-def embedded_column(features: Features) -> list[Any] | None:
+def embedded_column(features: Features) -> Hashable | None:
     """Beside an embedding, the column that it was likely made from: image paths, or prose."""
     if features.table is None or not embeddings(features):
         return None
     some = features.table.iloc[seeded_rows(len(features.table), SAMPLED_TEXTS, seed=0)]
     paths = (name for name, column in some.items() if _holds_pictures(column))
-    name = next(paths, prose_column(features))
-    return None if name is None else features.table[name].tolist()
+    return next(paths, prose_column(features))
 
 
 def _holds_pictures(column: "pd.Series[Any]") -> bool:

@@ -48,8 +48,11 @@ class Previewer:
         self._features = features
         #: As the user gave them.
         self.items = self._items = item_of.positional(items, len(features.index.given))
-        if items is None and isinstance(preview, str) and preview in ("auto", "text", "image"):
-            self._items = item_of.embedded_column(features)
+        plain = items is None and isinstance(preview, str) and preview in ("auto", "text", "image")
+        #: The column that is shown in place of an embedding, if one is.
+        self.column = item_of.embedded_column(features) if plain else None
+        if features.table is not None and self.column is not None:
+            self._items = features.table[self.column].tolist()
         most = np.clip(MOST_SAMPLED_VALUES // row_width(features.values), 50, MOST_SAMPLED_ROWS)
         self._some_rows = seeded_rows(len(features.index), int(most), seed=0)
 

@@ -1,10 +1,13 @@
 """The widget's small print: its heading, its line of steps, its curve and its settings."""
 
+from collections.abc import Hashable
+
 from critickit import plugins
 from critickit.arguments import counted
 from critickit.charts.curve import curve_chart, curve_rows
 from critickit.core.arrays import Matrix
 from critickit.core.criticisms import Rule
+from critickit.report import Doubt
 from critickit.samples.features import Features
 from critickit.selection.history import Action, Step
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
@@ -27,13 +30,18 @@ SHAPES: dict[Action, parts.Shape] = {
 
 def heading(now: Snapshot) -> Heading:
     features = now.features
-    size = counted(len(features.index), "sample")
+    size = counted(len(features.index), "row")
     if features.layout.names:
         size += f" × {counted(len(features.layout.names), 'feature')}"
     facts = [size, now.kernel.title]
     if now.noise_floor:
         facts.append(f"kernel mean estimated, noise floor {now.noise_floor:.2g}")
     return {"text": " · ".join(facts), "tunable": now.tunable, "hint": now.tuning_hint or ""}
+
+
+def doubts(now: Snapshot, shown: Hashable) -> list[Doubt]:
+    """That a column was left out is no news where it is what every card shows."""
+    return [each for each in now.doubts if (each.kind, each.columns) != ("left out", (shown,))]
 
 
 def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]:

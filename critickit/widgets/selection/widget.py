@@ -128,7 +128,7 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
             "_farthest": reuse(galleries.farthest, now, cards),
             "_findings": self._findings(now),
         }
-        return Screen(packets, now.doubts, now.notes)
+        return Screen(packets, overview.doubts(now, cards.previewer.column), now.notes)
 
     def _page(self) -> Page:
         return page(self._now)

@@ -42,7 +42,7 @@ function cell(text: string, classes: string): HTMLElement {
 }
 
 export function cardPreview(card: Card): HTMLElement {
-  return preview(card.preview, `Sample ${card.name}`);
+  return preview(card.preview, `Row ${card.name}`);
 }
 
 /** Images and sparklines fit beside a line of text; tables and texts do not. */
@@ -52,7 +52,7 @@ export function isSmall({ preview }: Card): boolean {
 
 export function caption(card: Card): HTMLElement {
   const label = card.label === null ? "" : ` · ${card.label}`;
-  const title = `Sample ${card.name}${card.label === null ? "" : `, label ${card.label}`}`;
+  const title = `Row ${card.name}${card.label === null ? "" : `, label ${card.label}`}`;
   return h("span", { class: "ck-clip", title }, card.name, h("span", { class: "ck-muted" }, label));
 }
 

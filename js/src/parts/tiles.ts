@@ -79,7 +79,7 @@ function headOf(card: Card, name: HTMLElement, parts: Part[] = []): Part {
 function footer(card: Card, extra: Part): HTMLElement {
   const name = caption(card);
   // Among a table's values, a bare number would read as one more.
-  if (!isSmall(card) && card.label === null && /^\d+$/.test(card.name)) name.prepend("sample ");
+  if (!isSmall(card) && card.label === null && /^\d+$/.test(card.name)) name.prepend("row ");
   return h("span", { class: "ck-footer" }, name, extra);
 }
 

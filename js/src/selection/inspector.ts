@@ -7,7 +7,7 @@ import type { SelectionHost } from "./protocol";
 import { aboutSample } from "./sample";
 import { aboutStep } from "./step";
 
-const [STEP, SAMPLE] = ["This step", "Chosen sample"];
+const [STEP, SAMPLE] = ["This step", "Chosen row"];
 
 /** One panel of fixed height: the step at the cursor above the curve, or the chosen sample. */
 export function inspector(host: SelectionHost): HTMLElement {

@@ -13,15 +13,15 @@ import { sideTag, symbol } from "./symbols";
 export function aboutSample(host: SelectionHost): Parts {
   const { position, details } = host.read("_sample");
   if (!details) {
-    const invitation = host.live ? "Click a sample, on the map or below it." : "None was chosen.";
+    const invitation = host.live ? "Click a row, on the map or below it." : "None was chosen.";
     const text = position === null ? invitation : `The row at position ${position} was dropped.`;
     return [h("p", { class: "ck-empty" }, text)];
   }
   const { card, place, spreads, remark } = details;
   const role = [place, details.number].filter(Boolean).join(" ");
   const title = place
-    ? [symbol(place), `Sample ${card.name}: ${role}`]
-    : [`Why not sample ${card.name}?`];
+    ? [symbol(place), `Row ${card.name}: ${role}`]
+    : [`Why not row ${card.name}?`];
   const itself = !isSmall(card) && section(openable(host, card));
   const group =
     spreads.length > 0 &&
@@ -35,13 +35,16 @@ export function aboutSample(host: SelectionHost): Parts {
     host.live && h("div", { class: "ck-row" }, ...actions(host, details)),
     // A text says more than its group's columns do, and a row of a table says less.
     ...(card.preview.kind === "table" ? [group, itself] : [itself, group]),
-    standing(details),
+    standing(host, details),
     nearest(host, details),
   ];
 }
 
-function standing({ claims, witness }: Details): Parts[number] {
-  const table = claims.length > 0 && termTable(claims, claims.length > 1 ? ["this", "winner"] : []);
+function standing(host: SelectionHost, { claims, witness }: Details): Parts[number] {
+  const picked = "claim" in (host.read("_why") ?? {});
+  const table =
+    claims.length > 0 &&
+    termTable(claims, claims.length > 1 ? ["this", picked ? "the pick" : "the best"] : []);
   const tag = witness !== null && h("p", {}, sideTag(witness));
   return (tag || table) && section(tag, table);
 }

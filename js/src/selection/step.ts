@@ -46,7 +46,7 @@ function pick(host: SelectionHost, step: string, why: Pick): Parts {
     ),
   );
   return [
-    lead(host, [symbol(why.kind), `${step}: why sample ${card.name}?`], why.text, card),
+    lead(host, [symbol(why.kind), `${step}: why row ${card.name}?`], why.text, card),
     !isSmall(card) && h("div", { class: "ck-quote" }, openable(host, card)),
     termTable([why.claim]),
     rivals.length > 0 &&
@@ -57,7 +57,7 @@ function pick(host: SelectionHost, step: string, why: Pick): Parts {
 
 function change(host: SelectionHost, step: string, why: Change): Parts {
   const titles = {
-    exclude: `excluded sample ${why.card?.name}`,
+    exclude: `excluded row ${why.card?.name}`,
     kernel: why.trials.length > 0 ? "tuned the bandwidth" : "a new kernel",
     refine: "refined",
   };

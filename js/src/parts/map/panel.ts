@@ -52,7 +52,7 @@ export class MapPanel {
         class: "ck-map",
         role: "application",
         tabindex: 0,
-        "aria-label": "Map of all samples. Plus and minus zoom, and Shift with an arrow pans.",
+        "aria-label": "Map of all rows. Plus and minus zoom, and Shift with an arrow pans.",
       },
       this.canvas,
       svg("svg", { "aria-hidden": "true" }, this.marks, this.loop),

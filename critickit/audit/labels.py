@@ -9,7 +9,7 @@ from critickit.audit.finding import Finding
 from critickit.audit.neighbourhood import Neighbourhood
 from critickit.audit.subject import Subject
 from critickit.core.arrays import Floats, Ints
-from critickit.core.label_votes import label_votes
+from critickit.core.audit.label_votes import label_votes
 from critickit.report import Report
 from critickit.samples.columns import Column
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from critickit.core.arrays import Ints, Matrix
-from critickit.core.nearest_rows import Nearest, nearest_rows
-from critickit.core.twins import first_copies
+from critickit.core.audit.nearest_rows import Nearest, nearest_rows
+from critickit.core.audit.twins import first_copies
 from critickit.report import Report
 
 NEIGHBOURS = 10

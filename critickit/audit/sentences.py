@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from critickit.arguments import counted
 from critickit.audit.finding import Finding
 from critickit.core.arrays import Floats, Ints
-from critickit.core.odd_cells import RARE_ZEROS
+from critickit.core.audit.odd_cells import RARE_ZEROS
 from critickit.samples.columns import Column
 
 

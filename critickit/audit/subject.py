@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from critickit.core.arrays import Ints, Matrix
+from critickit.core.audit.warps import Warp
 from critickit.core.blocks import is_lazy
-from critickit.core.warps import Warp
 from critickit.report import Report
 from critickit.samples import matrices, policy
 from critickit.samples.columns import Column

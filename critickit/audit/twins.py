@@ -9,7 +9,7 @@ from critickit.audit.finding import Finding, row_name
 from critickit.audit.neighbourhood import Neighbourhood
 from critickit.audit.subject import Subject
 from critickit.core.arrays import Bools, Ints
-from critickit.core.twins import near_repeats, repeats_by_chance
+from critickit.core.audit.twins import near_repeats, repeats_by_chance
 from critickit.report import Report
 
 #: A near repeat lies within this share of the distance to the rows that follow. Rows of a table

@@ -9,7 +9,7 @@ from critickit.audit.neighbourhood import Neighbourhood
 from critickit.audit.sentences import value_findings
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
-from critickit.core.odd_cells import OddCells, odd_cells
+from critickit.core.audit.odd_cells import OddCells, odd_cells
 from critickit.samples.columns import Column
 from critickit.samples.piles import Pile, piles
 

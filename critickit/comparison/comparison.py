@@ -11,11 +11,11 @@ from critickit.comparison.overall import JointTests
 from critickit.comparison.pairs import read_pair
 from critickit.core.arrays import Bools, Ints
 from critickit.core.blocks import row_width, take
-from critickit.core.deals import deal
-from critickit.core.examples import nearest_across, varied_examples
+from critickit.core.comparison.deals import deal
+from critickit.core.comparison.examples import nearest_across, varied_examples
+from critickit.core.comparison.marginals import Tally
+from critickit.core.comparison.two_sets import balanced_sample, witness
 from critickit.core.kernels import RBF
-from critickit.core.marginals import Tally
-from critickit.core.two_sets import balanced_sample, witness
 from critickit.samples.features import Features
 
 #: Times the default γ.

@@ -8,7 +8,7 @@ from critickit.comparison.comparison import Comparison
 from critickit.comparison.joining import SIDES
 from critickit.comparison.words import link_text
 from critickit.core.arrays import Floats
-from critickit.core.dependence import drift_explains, shared_rows
+from critickit.core.comparison.dependence import drift_explains, shared_rows
 from critickit.report import Report
 
 FEW_ROWS = 10

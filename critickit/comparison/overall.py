@@ -8,9 +8,9 @@ from scipy import sparse
 
 from critickit.comparison.columns import LEVEL, ColumnChange
 from critickit.core.arrays import Bools, Floats, Matrix
-from critickit.core.deals import combined_p_value, share_as_high
-from critickit.core.links import Links, link_test
-from critickit.core.two_sets import mmd_scores
+from critickit.core.comparison.deals import combined_p_value, share_as_high
+from critickit.core.comparison.links import Links, link_test
+from critickit.core.comparison.two_sets import mmd_scores
 from critickit.samples.layouts import Layout
 
 #: Times the default γ.

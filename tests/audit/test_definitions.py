@@ -5,11 +5,11 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from critickit.core import nearest_rows as search
-from critickit.core.classifiers import Discriminant, fit_ridge
-from critickit.core.conditionals import conditionals, refit
-from critickit.core.twins import first_copies, repeats_by_chance
-from critickit.core.warps import Warp
+from critickit.core.audit import nearest_rows as search
+from critickit.core.audit.classifiers import Discriminant, fit_ridge
+from critickit.core.audit.conditionals import conditionals, refit
+from critickit.core.audit.twins import first_copies, repeats_by_chance
+from critickit.core.audit.warps import Warp
 
 RIDGE = 0.05
 

@@ -7,7 +7,7 @@ import pytest
 from critickit import DataWarning
 from critickit.audit import subject
 from critickit.audit.auditing import audit
-from critickit.core import label_votes, nearest_rows, odd_cells
+from critickit.core.audit import label_votes, nearest_rows, odd_cells
 from tests.audit.data import blobs, findings, parcels
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from critickit.core.arrays import Floats
-from critickit.core.cell_model import Cells, Misses
-from critickit.core.warps import Warp, column_quantiles
+from critickit.core.audit.cell_model import Cells, Misses
+from critickit.core.audit.warps import Warp, column_quantiles
 
 SHARES = np.array([0.95, 0.99])
 NORMAL = ndtri((1 + SHARES) / 2)

@@ -9,8 +9,8 @@ from scipy.special import expit, softmax
 
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.audit.classifiers import Discriminant, fit_ridge, one_hot
 from critickit.core.blocks import seeded_rows
-from critickit.core.classifiers import Discriminant, fit_ridge, one_hot
 
 MOST_FITTED = 10_000
 MOST_CALIBRATED_VALUES = 100_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import seeded_rows, take
-from critickit.core.deals import signs
+from critickit.core.comparison.deals import signs
 from critickit.core.kernel_mean import kernel_mean
 from critickit.core.kernels import RBF
 from critickit.core.targets import Rows, Target

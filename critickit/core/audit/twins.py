@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
-from critickit.core.nearest_rows import Nearest
+from critickit.core.audit.nearest_rows import Nearest
 
 #: A row may have this many near repeats, and is measured against the neighbour after them.
 MOST_NEAR = 3

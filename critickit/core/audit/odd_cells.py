@@ -6,11 +6,11 @@ import numpy as np
 
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.audit.cell_model import CellModel, Cells, Misses, fit_cells
+from critickit.core.audit.peers import Errors, local_factors
+from critickit.core.audit.warps import Warp
+from critickit.core.audit.yardsticks import Yardsticks
 from critickit.core.blocks import VALUES_PER_BLOCK, seeded_rows
-from critickit.core.cell_model import CellModel, Cells, Misses, fit_cells
-from critickit.core.peers import Errors, local_factors
-from critickit.core.warps import Warp
-from critickit.core.yardsticks import Yardsticks
 
 MOST_FITTED = 20_000
 #: So many of the oddest rows, if they are this odd, are compared with the rows that are like them.

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.marginals import DAMPING
+from critickit.core.comparison.marginals import DAMPING
 from critickit.core.parallel import run, slices
 
 #: Every pair of up to 91 columns. Among more, those that correlate most are tested.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from critickit.core.arrays import Floats, Ints
+from critickit.core.audit.cell_model import CLIP, Cells
+from critickit.core.audit.nearest_rows import smallest, squared_gaps
 from critickit.core.blocks import VALUES_PER_BLOCK
-from critickit.core.cell_model import CLIP, Cells
-from critickit.core.nearest_rows import smallest, squared_gaps
 from critickit.core.parallel import slices
 
 PEERS = 15

@@ -7,8 +7,8 @@ from itertools import accumulate
 import numpy as np
 
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.conditionals import Conditionals, conditionals, refit
-from critickit.core.warps import column_quantiles
+from critickit.core.audit.conditionals import Conditionals, conditionals, refit
+from critickit.core.audit.warps import column_quantiles
 
 RIDGES = (3e-4, 1e-2, 1e-1, 1.0)
 #: With this many rows for each column, the smallest ridge is used without trying the others.

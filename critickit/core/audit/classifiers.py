@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
+from critickit.core.audit.nearest_rows import squared_gaps
 from critickit.core.blocks import seeded_rows
-from critickit.core.nearest_rows import squared_gaps
 
 LANDMARKS = 500
 #: Multiples of the median heuristic's γ, and ridges. The pair that predicts best is used.

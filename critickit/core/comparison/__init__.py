@@ -1,0 +1,1 @@
+"""Tests and the witness between two sets, as in docs/methods/comparison.md."""

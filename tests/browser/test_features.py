@@ -1,5 +1,6 @@
 """The feature widget, checked in Python's state and on screen."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Tab
@@ -34,6 +35,21 @@ def test_from_a_bar_down_to_one_points_neighbours(lab):
     assert lab.serious_violations() == []
     widget.press("Escape")
     expect(widget.locator(".ck-ksg")).to_be_hidden()
+
+
+def test_a_rows_bars_share_a_scale_and_an_excluded_column_says_so(lab):
+    widget = lab.show(WIDGET)
+    press(widget, "Add column")
+    alone, gain = lab.value(
+        "w.selection.peek().sel(feature='b')[['alone', 'gain']].to_array().data"
+    )
+    bars = widget.get_by_role("row", name="b matters").locator(".ck-gain-fill")
+    first, second = bars.evaluate_all("(bars) => bars.map((bar) => parseFloat(bar.style.width))")
+    assert first / second == pytest.approx(alone / gain, rel=0.02)
+
+    press(widget, "b")
+    press(widget, "Exclude")
+    expect(widget.locator(".ck-opened-bar .ck-aside")).to_have_text("excluded")
 
 
 def test_play_stops_at_chance_and_the_page_says_what_was_found(lab, browser, tmp_path):

@@ -24,14 +24,14 @@ export function otherColumns(host: FeatureHost): HTMLElement {
   host.watch(["_columns"], () => {
     const { chosen, eligible, excluded } = host.read("_columns");
     const all = [...chosen, ...eligible, ...excluded];
-    const mostAlone = Math.max(...all.map(({ alone }) => alone));
-    const mostNow = Math.max(...eligible.flatMap(({ gain, chance }) => [gain ?? 0, chance ?? 0]));
+    // A row's two bars are read against each other, so they share one scale.
+    const most = Math.max(...all.flatMap((each) => [each.alone, each.gain ?? 0, each.chance ?? 0]));
     const other = (column: Column, remark: string, gain?: HTMLElement) =>
-      row(host, column, remark, bar(column.alone, mostAlone), gain);
+      row(host, column, remark, bar(column.alone, most), gain);
     element.style.setProperty("--ck-rows", String(all.length));
     fill(
       body,
-      ...eligible.map((each) => other(each, each.remark, bar(each.gain, mostNow, each.chance))),
+      ...eligible.map((each) => other(each, each.remark, bar(each.gain, most, each.chance))),
       ...excluded.map((each) => other(each, "excluded")),
     );
   });

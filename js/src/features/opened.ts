@@ -24,15 +24,14 @@ export function openedColumn(host: FeatureHost): HTMLElement {
         host.live &&
         button(label, () => host.python.send(type, { place }, once), { "data-key": type });
       const close = () => host.python.send("open", { place: null });
+      const facts = [
+        standing !== "eligible" && standing,
+        column.chance !== null && `chance gives up to ${nats(column.chance)} nats`,
+      ];
       fill(
         bar,
         h("h3", { class: "ck-heading ck-clip" }, column.name),
-        h(
-          "span",
-          { class: "ck-aside ck-grow" },
-          standing === "eligible" ? "" : `${standing}; `,
-          column.chance !== null && `chance gives up to ${nats(column.chance)} nats`,
-        ),
+        h("span", { class: "ck-aside ck-grow" }, facts.filter(Boolean).join("; ")),
         standing === "eligible" && act("Choose", "pick"),
         standing !== "excluded" && act("Exclude", "exclude"),
         host.live && button("Close", close, { class: "ck-button ck-quiet", title: "Esc" }),

@@ -120,3 +120,9 @@ def test_an_error_bar_says_what_it_leaves_out():
 def test_every_count_has_marks():
     names = {name for x, y, each in KINDS.values() for name in estimated(x, y, **each).local.counts}
     assert names == COUNTS.keys()
+
+
+def test_ksg2_names_the_rows_that_fix_its_rectangle():
+    x, y = np.array([0.0, 3, 1, 20, 30]), np.array([0.0, 1, 2, 25, 40])
+    first = neighbourhoods(estimated(x, y, k=2, estimator="ksg2"))[0]
+    assert "Neighbour 1 fixes the rectangle’s width, and neighbour 2 its height." in said(first)

@@ -46,7 +46,10 @@ def _edge(around: Neighbourhood) -> str:
         wide, tall = (points[strip.distances[neighbours].argmax()] for strip in strips.values())
         if wide == tall:
             return f"One neighbour, {wide}, fixes the rectangle from its corner. KSG2 counts it."
-        return f"Two neighbours fix the rectangle: {wide} its width, {tall} its height. Both count."
+        return (
+            f"Neighbour {wide} fixes the rectangle’s width, and neighbour {tall} its height. "
+            "KSG2 counts both."
+        )
     last = neighbours[-1]
     column = max(strips.values(), key=lambda strip: strip.distances[last]).side.widest(
         around.row, last

@@ -20,6 +20,14 @@ def listed(names: Iterable[object]) -> str:
     return ", ".join(shown[:MOST_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
+def joined(names: Iterable[str], most: int | None = None, word: str = "and") -> str:
+    """Such as "x, y and z" or, past ``most`` names, "a, b and 4 more"."""
+    parts = list(names)
+    if most is not None and len(parts) > most:
+        parts[most:] = [f"{len(parts) - most:,} more"]
+    return f" {word} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
 def counted(count: int, noun: str) -> str:
     """``counted(1200, "row")`` is "1,200 rows"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -2,7 +2,8 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -40,6 +41,16 @@ def warn(doubt: Doubt) -> None:
     warnings.warn(doubt.text, DataWarning, stacklevel=level)
 
 
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Doubts are kept in their reports, and not raised."""
+    token = listener.set(lambda _doubt: None)
+    try:
+        yield
+    finally:
+        listener.reset(token)
+
+
 @dataclass
 class Report:
     """The sentences that travel with a result."""
@@ -58,8 +69,11 @@ class Report:
         self, kind: str, text: str, positions: ArrayLike = (), columns: Iterable[Hashable] = ()
     ) -> None:
         """Keep a doubt, and raise it."""
-        self.doubts.append(Doubt(kind, text, np.asarray(positions, np.intp), tuple(columns)))
-        warn(self.doubts[-1])
+        self.add(Doubt(kind, text, np.asarray(positions, np.intp), tuple(columns)))
+
+    def add(self, doubt: Doubt) -> None:
+        self.doubts.append(doubt)
+        warn(doubt)
 
     def attrs(self) -> dict[str, str]:
         """One sentence a line, since netCDF attributes hold only strings and numbers."""

@@ -1,18 +1,18 @@
 """``audit``: every check, run on one data set, and the labelled result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Never
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from critickit.arguments import counted, whole_number
+from critickit.arguments import counted, known_options, whole_number
 from critickit.audit.finding import Finding, in_order
 from critickit.audit.labels import Labels, judge_labels
-from critickit.audit.neighbourhood import Neighbourhood
+from critickit.audit.neighbourhood import NearRows
 from critickit.audit.sentences import expected_text
 from critickit.audit.subject import WIDEST_TABLE, Subject, read_subject
 from critickit.audit.twins import Twins, find_twins
@@ -52,7 +52,9 @@ class Audit:
         return next((self.topics[each.topic] for each in self.findings if each.row == row), [])
 
 
-def audit(data: Any, *, labels: Any = None, features: Any = None, seed: int = 0) -> xr.Dataset:
+def audit(
+    data: Any, *, labels: Any = None, features: Any = None, seed: int = 0, **unknown: Never
+) -> xr.Dataset:
     """Find the rows of a data set that are worth a look, and say why.
 
     It looks for values that the rest of their row contradicts, labels that belie their row, and
@@ -97,6 +99,7 @@ def audit(data: Any, *, labels: Any = None, features: Any = None, seed: int = 0)
     >>> found.finding[found.priority > 0].to_dict()
     {7: 'inches is 620, where the other columns suggest 62.'}
     """
+    known_options(unknown, ("labels", "features", "seed"))
     seed, report = whole_number("seed", seed), Report()
     with job():
         return _dataset(examine(read_subject(data, features, labels, report), seed, report))
@@ -113,15 +116,14 @@ def examine(subject: Subject, seed: int, report: Report) -> Audit:
         for pile in repeated_piles(column):
             if pile.kind == "cap":  # reading the data has warned of the codes
                 doubt = doubt_about(pile, [column])
-                positions = subject.index.positions[doubt.positions]
-                report.warn(doubt.kind, doubt.text, positions, doubt.columns)
+                report.add(replace(doubt, positions=subject.index.positions[doubt.positions]))
 
-    near = Neighbourhood.of(subject.points, seed, report)
+    near = NearRows.of(subject.points, seed, report)
     values = judge_cells(subject.columns, seed) if subject.columns else judge_distances(near)
     if not subject.columns:
         report.note(
-            "Judged each row as a whole, by its distance to the nearest rows. To have the cells of "
-            f"more than {WIDEST_TABLE} columns judged one by one, pass them as a table."
+            "Judged each row as a whole, by its distance to the nearest rows. Cells are judged one "
+            f"by one in a table's own columns, and in a dense array of up to {WIDEST_TABLE}."
         )
     labels = judge_labels(subject, subject.labels, near, seed, report) if subject.labels else None
     twins = find_twins(subject, near, report)

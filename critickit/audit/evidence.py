@@ -12,13 +12,13 @@ SIMILAR_ROWS = 3
 ROWS_OF_A_CLASS = 2
 
 
-def witnesses(found: Audit, finding: Finding) -> list[tuple[str, list[int]]]:
+def rows_beside(found: Audit, finding: Finding) -> list[tuple[str, list[int]]]:
     """Groups of rows, each under its title."""
     subject, row = found.subject, finding.row
     if finding.kind == "twin":
         return [("its twin", [int(found.twins.earlier[row])])]
 
-    # A row that is itself worth a look would be a poor witness.
+    # A row that is itself worth a look would be poor evidence.
     sound = np.ones(len(subject.index), bool)
     sound[[each.row for each in found.findings]] = False
     if finding.kind == "label" and subject.labels and found.labels:

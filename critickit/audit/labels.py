@@ -6,7 +6,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.audit.finding import Finding
-from critickit.audit.neighbourhood import Neighbourhood
+from critickit.audit.neighbourhood import NearRows
 from critickit.audit.subject import Subject
 from critickit.core.arrays import Floats, Ints
 from critickit.core.audit.label_votes import label_votes
@@ -33,7 +33,7 @@ class Labels:
 
 
 def judge_labels(
-    subject: Subject, labels: Column, near: Neighbourhood, seed: int, report: Report
+    subject: Subject, labels: Column, near: NearRows, seed: int, report: Report
 ) -> Labels:
     count = len(subject.index)
     result = Labels(np.full(count, np.nan), np.full(count, -1), [])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from critickit.core.arrays import Ints, Matrix
-from critickit.core.audit.nearest_rows import Nearest, nearest_rows
+from critickit.core.audit.nearest_rows import NearestRows, nearest_rows
 from critickit.core.audit.twins import first_copies
 from critickit.report import Report
 
@@ -13,15 +13,15 @@ NEIGHBOURS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbourhood:
+class NearRows:
     """Exact copies count as one point, so that they cannot crowd out all other neighbours."""
 
     firsts: Ints  # for each point, its first row
     copies: Ints  # for each row, its point
-    nearest: Nearest  # among the points
+    nearest: NearestRows  # among the points
 
     @classmethod
-    def of(cls, rows: Matrix, seed: int, report: Report) -> "Neighbourhood":
+    def of(cls, rows: Matrix, seed: int, report: Report) -> "NearRows":
         firsts, copies = np.unique(first_copies(rows), return_inverse=True)
         points = rows if len(firsts) == len(copies) else rows[firsts]
         nearest = nearest_rows(points, min(NEIGHBOURS, len(firsts) - 1), seed)

@@ -61,9 +61,8 @@ def subject_of(features: Features) -> Subject:
     if features.table is not None:
         # From the table itself, since scaling loses the digits of a column with a huge outlier.
         columns = policy.read_features(features.table[list(layout.names)])
-        doubts = features.report.doubts
-        counters = {doubt.columns[0] for doubt in doubts if doubt.kind == "counter"}
-        kept = [each.take(index.positions) for each in columns if each.name not in counters]
+        columns = policy.without_counters(columns, Report(), leave_out=True)
+        kept = [each.take(index.positions) for each in columns]
         return _of_columns(kept, index, features.labels, features.table)
     if is_lazy(values):
         features = replace(features, values=values.compute())

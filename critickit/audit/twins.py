@@ -6,7 +6,7 @@ import numpy as np
 
 from critickit.arguments import counted, listed
 from critickit.audit.finding import Finding, row_name
-from critickit.audit.neighbourhood import Neighbourhood
+from critickit.audit.neighbourhood import NearRows
 from critickit.audit.subject import Subject
 from critickit.core.arrays import Bools, Ints
 from critickit.core.audit.twins import near_repeats, repeats_by_chance
@@ -27,7 +27,7 @@ class Twins:
     findings: list[Finding]
 
 
-def find_twins(subject: Subject, near: Neighbourhood, report: Report) -> Twins:
+def find_twins(subject: Subject, near: NearRows, report: Report) -> Twins:
     count = len(near.copies)
     exact = near.firsts[near.copies] != np.arange(count)
     close = near_repeats(near.nearest, VECTOR_RATIO if subject.has_vectors else TABLE_RATIO)
@@ -63,7 +63,7 @@ def find_twins(subject: Subject, near: Neighbourhood, report: Report) -> Twins:
     return Twins(earlier, findings)
 
 
-def _by_chance(subject: Subject, near: Neighbourhood, close: Ints) -> Bools:
+def _by_chance(subject: Subject, near: NearRows, close: Ints) -> Bools:
     """For each different row. ``close`` holds the near repeats among them."""
     if len(near.firsts) < 2:
         return np.ones(1, bool)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from critickit.audit.finding import Finding
-from critickit.audit.neighbourhood import Neighbourhood
+from critickit.audit.neighbourhood import NearRows
 from critickit.audit.sentences import value_findings
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
@@ -60,7 +60,7 @@ def judge_cells(columns: list[Column], seed: int) -> Values:
     return Values(oddness, place, expected, findings)
 
 
-def judge_distances(near: Neighbourhood) -> Values:
+def judge_distances(near: NearRows) -> Values:
     count, distances = len(near.copies), near.nearest.distances
     oddness = distances.mean(axis=1)[near.copies] if distances.size else np.zeros(count)
     usual, bar = np.quantile(oddness, [0.5, 0.95]) * [1, FAR]

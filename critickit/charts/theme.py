@@ -1,4 +1,4 @@
-"""The colours of both widgets and of every chart: quiet greys, with colour kept for meaning."""
+"""The colours of every widget and chart: quiet greys, with colour kept for meaning."""
 
 from dataclasses import dataclass
 from typing import Any

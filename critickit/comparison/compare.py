@@ -1,16 +1,18 @@
 """The public function, and its labelled result."""
 
-from typing import Any
+from dataclasses import fields
+from typing import Any, Never
 
 import numpy as np
 import xarray as xr
 
-from critickit.comparison.comparison import Comparison, Options
+from critickit.arguments import known_options
+from critickit.comparison.comparison import Comparison, ComparisonOptions
 from critickit.comparison.doubts import add_to_report
 from critickit.comparison.joining import SIDES
 from critickit.comparison.words import verdict
 from critickit.core.progress import job
-from critickit.report import listener, warn
+from critickit.report import silenced, warn
 from critickit.samples.index import plain_values
 
 
@@ -22,6 +24,7 @@ def compare(
     scale: str | None = "auto",
     permutations: int = 199,
     seed: int = 0,
+    **unknown: Never,
 ) -> xr.Dataset:
     """Test whether two data sets differ, and find the columns and the rows that show it.
 
@@ -62,18 +65,17 @@ def compare(
     >>> result.text.values.tolist()
     ['higher: median 4, was −2', 'no clear change']
     """
-    return result_of(run_comparison(before, after, Options(features, scale, permutations, seed)))
+    known_options(unknown, [option.name for option in fields(ComparisonOptions)])
+    return result_of(
+        run_comparison(before, after, ComparisonOptions(features, scale, permutations, seed))
+    )
 
 
-def run_comparison(before: Any, after: Any, options: Options) -> Comparison:
+def run_comparison(before: Any, after: Any, options: ComparisonOptions) -> Comparison:
     # An array may be prepared twice, so warnings wait until it is known which ones hold.
-    token = listener.set(lambda _: None)
-    try:
-        with job():
-            found = Comparison(before, after, options)
-            add_to_report(found)
-    finally:
-        listener.reset(token)
+    with silenced(), job():
+        found = Comparison(before, after, options)
+        add_to_report(found)
     for doubt in found.features.report.doubts:
         warn(doubt)
     return found

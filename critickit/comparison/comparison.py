@@ -33,7 +33,7 @@ MOST_KERNEL_VALUES = 6 * 10**9
 
 
 @dataclass(frozen=True)
-class Options:
+class ComparisonOptions:
     features: Any = None
     scale: str | None = "auto"
     permutations: int = 199
@@ -48,7 +48,7 @@ class Options:
 class Comparison:
     """Rows count those of ``before`` and then those of ``after``. None is ever dropped."""
 
-    def __init__(self, before: Any, after: Any, options: Options) -> None:
+    def __init__(self, before: Any, after: Any, options: ComparisonOptions) -> None:
         self.options, pair = options, read_pair(before, after, options.features, options.scale)
         self.after: Bools = pair.after
         rows = self._sample(pair.width, MOST_COLUMN_ROWS)

@@ -1,6 +1,5 @@
 """Two sets as one: the rows of ``before``, and then those of ``after``."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +12,7 @@ from critickit.arguments import counted, listed
 from critickit.core.blocks import is_lazy
 from critickit.report import Report
 from critickit.samples.columns import Column
+from critickit.samples.matrices import shapes_fit
 from critickit.samples.misread import blaming_the_file
 from critickit.samples.policy import read_features
 from critickit.samples.tables import find_columns, frame_of, is_table, own_column_names
@@ -50,9 +50,7 @@ def in_order_of(before: Any, after: Any) -> Any:
 def joined_arrays(before: Any, after: Any) -> Any:
     """Dask if either is, else sparse if either is."""
     shapes = before.shape[1:], after.shape[1:]
-    # Flattening is harmless, but (3, h, w) is not (h, w, 3).
-    either_flat = min(map(len, shapes)) <= 1 and math.prod(shapes[0]) == math.prod(shapes[1])
-    if shapes[0] != shapes[1] and not either_flat:
+    if not shapes_fit(*shapes):
         raise ValueError(
             f"The rows of before are shaped {shapes[0]}, and those of after {shapes[1]}, so they "
             "have nothing in common. Prepare both in the same way, with one vectoriser or model."

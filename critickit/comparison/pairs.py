@@ -93,14 +93,12 @@ class _Tables(Pair):
         ids = [
             column.name
             for column in columns
-            if all(policy.is_row_number(column.take(rows)) for rows in (~self.after, self.after))
+            if all(policy.is_row_id(column.take(rows)) for rows in (~self.after, self.after))
         ]
         if not 0 < len(ids) < len(columns):
             return columns
         for name in ids:
-            text = (
-                f"Left out column {name!r}: it numbers the rows. Name it in features= to keep it."
-            )
+            text = f"Left out column {name!r}: it names the rows. Name it in features= to keep it."
             self._report.warn("left out", text, columns=[name])
         return [column for column in columns if column.name not in ids]
 

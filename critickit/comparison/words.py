@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from critickit.arguments import joined
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.samples.layouts import Layout
@@ -80,10 +81,7 @@ def _where(found: Comparison) -> str:
 
 
 def _names(changes: Sequence[ColumnChange]) -> str:
-    names = [_name(each.name) for each in changes[:MOST_NAMED]]
-    if rest := len(changes) - len(names):
-        names.append(f"{rest:,} more")
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return joined((_name(each.name) for each in changes), MOST_NAMED)
 
 
 def _name(name: object) -> str:

@@ -1,5 +1,6 @@
 """The columns to choose from and the target, on the rows that every estimate uses."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 from critickit.arguments import advice, counted, listed
 from critickit.core.arrays import Ints
 from critickit.core.blocks import seeded_rows
-from critickit.information.inputs import Table, read_inputs
+from critickit.information.inputs import DataArgument, read_inputs
 from critickit.report import Report
 from critickit.samples.columns import Column
 from critickit.samples.index import SampleIndex
@@ -48,12 +49,12 @@ class Candidates:
 
 
 def read_candidates(data: Any, target: Any, features: Any, seed: int, report: Report) -> Candidates:
-    if (width := getattr(data, "shape", (0, 0))[-1]) > MOST_COLUMNS and features is None:
+    if (width := math.prod(getattr(data, "shape", ())[1:])) > MOST_COLUMNS and features is None:
         raise ValueError(
             f"FeatureSelection takes at most {MOST_COLUMNS:,} columns, and data has {width:,}. "
             "Rank them with pairwise_mi(data, target=...), and pass the best as features=."
         )
-    table = Table(data)
+    table = DataArgument(data)
     own = _target_columns(table, target)
     if (
         features is not None
@@ -64,14 +65,16 @@ def read_candidates(data: Any, target: Any, features: Any, seed: int, report: Re
         raise ValueError("data has no column but its target.")
     goal = _read_target(table, target, report)
     others = table.frame.drop(columns=own)
-    columns = read_table(others, Choices(features, missing="keep"), report).columns
+    columns = read_table(
+        others, Choices(features, missing="keep", most_levels=None), report
+    ).columns
     rows = _rows_to_use(goal, seed, report)
     _refuse_empty_target(goal := goal.take(rows))
     columns, index = [column.take(rows) for column in columns], SampleIndex(table.frame.index, rows)
     return Candidates(columns, goal, index, bool(own), features is not None)
 
 
-def _target_columns(table: Table, target: Any) -> list[Hashable]:
+def _target_columns(table: DataArgument, target: Any) -> list[Hashable]:
     """The table's own column that the target is, whether it came by name or as ``data[name]``."""
     if table.is_named_by(target):
         return list(take_columns(table.frame, target, "target").columns)
@@ -79,7 +82,7 @@ def _target_columns(table: Table, target: Any) -> list[Hashable]:
     return [target.name] if taken and target.equals(table.frame[target.name]) else []
 
 
-def _read_target(table: Table, target: Any, report: Report) -> Column:
+def _read_target(table: DataArgument, target: Any, report: Report) -> Column:
     columns = read_inputs({"target": target}, table, report).columns["target"]
     if len(columns) > 1 or columns[0].kind == "embedding":
         raise ValueError("target must be one column, with one number or class in each row.")
@@ -92,7 +95,8 @@ def _rows_to_use(target: Column, seed: int, report: Report) -> Ints:
         report.warn(
             "dropped",
             f"Dropped {lacking:,} of {counted(len(target.values), 'row')} with no {target.name!r}.",
-            columns=[target.name],
+            np.flatnonzero(target.missing),
+            [target.name],
         )
     if len(rows) > MOST_ROWS:
         report.note(f"Estimated on a random sample of {MOST_ROWS:,} of the {len(rows):,} rows.")

@@ -13,7 +13,7 @@ from critickit.core.arrays import Floats
 from critickit.features.candidates import Candidates
 from critickit.information.estimate import Estimate
 from critickit.information.options import EstimateOptions
-from critickit.information.screening import Screening
+from critickit.information.screening import GivenChosen, Screening
 
 Chosen = tuple[int, ...]
 NULL_DRAWS = 24
@@ -30,7 +30,7 @@ class Gains:
         self._gains: dict[tuple[Chosen, int], float] = {}
         self._asides: dict[tuple[Chosen, int], float] = {}
         self._nulls: dict[tuple[Chosen, int], Floats] = {}
-        self._latest: tuple[Chosen, Any] | None = None
+        self._latest: tuple[Chosen, GivenChosen] | None = None
         self._opened: tuple[tuple[Chosen, int], Estimate] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -60,11 +60,13 @@ class Gains:
         Counting so rare an event would take thousands of draws. The null is a mean over many
         rows, and so nearly normal: a few draws give Student's bound on the next one.
         """
-        if (chosen, column) not in self._nulls:
-            self._nulls[chosen, column] = self._given(chosen).null(column, NULL_DRAWS)
-        null, among = self._nulls[chosen, column], len(self.candidates.columns) - len(chosen)
+        null, among = self._null(column, chosen), len(self.candidates.columns) - len(chosen)
         bound = stdtrit(NULL_DRAWS - 1, 1 - FALSE_ALARMS / among) * np.sqrt(1 + 1 / NULL_DRAWS)
         return max(float(null.mean() + bound * null.std(ddof=1)), 0.0)
+
+    def bias(self, column: int, chosen: Chosen) -> float:
+        """What a useless column like this one gets on average. Many classes get a lot."""
+        return float(self._null(column, chosen).mean())
 
     def estimate(self, column: int, chosen: Chosen) -> Estimate:
         """A gain with every row's part in it: the same object until another is asked for."""
@@ -79,7 +81,12 @@ class Gains:
         known = reduce(and_, spaces, self._screening.target_space)
         return bool(np.median(known.classmates()) < self.options.k * 2 ** (known.dimensions + 1))
 
-    def _given(self, chosen: Chosen) -> Any:
+    def _null(self, column: int, chosen: Chosen) -> Floats:
+        if (chosen, column) not in self._nulls:
+            self._nulls[chosen, column] = self._given(chosen).null(column, NULL_DRAWS)
+        return self._nulls[chosen, column]
+
+    def _given(self, chosen: Chosen) -> GivenChosen:
         """Only the latest is kept, since each holds tables of distances."""
         latest = self._latest
         if latest is None or latest[0] != chosen:

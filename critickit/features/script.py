@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from critickit.arguments import literal
+from critickit.arguments import joined, literal
 from critickit.features.snapshot import Snapshot
 
 
@@ -14,7 +14,13 @@ def script(snapshot: Snapshot) -> str:
         options["features"] = literal(candidates.names)
     options |= {"k": literal(snapshot.options.k), "seed": literal(snapshot.options.seed)}
     arguments = ", ".join(f"{name}={code or name}" for name, code in options.items())
-    lines = ["import critickit as ck", "", f"fs = ck.FeatureSelection(data, {arguments})"]
+    needed = joined(["data", *(name for name, code in options.items() if code is None)])
+    lines = [
+        "import critickit as ck",
+        "",
+        f"# First define {needed}, as given to the selection.",
+        f"fs = ck.FeatureSelection(data, {arguments})",
+    ]
     for manual, steps in groupby(snapshot.steps[: snapshot.cursor], lambda step: step.manual):
         if not manual:
             lines.append(f"fs.add_features({len(list(steps))})")

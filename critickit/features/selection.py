@@ -91,7 +91,7 @@ class FeatureSelection(Stepper[History]):
                 "not yet chosen or excluded."
             )
         for _ in track(range(count), "Features", count):
-            self._add(snapshot(self).ranked[0], manual=False)
+            self._add(snapshot(self).winner, manual=False)
         known = {doubt.text for doubt in before.doubts_about_picks}
         for doubt in snapshot(self).doubts_about_picks:
             if doubt.text not in known:
@@ -133,7 +133,7 @@ class FeatureSelection(Stepper[History]):
     def peek(self) -> xr.Dataset:
         """Each column's ``gain`` if it came next, what it tells ``alone``, and ``chance``.
 
-        ``chance``, given for the three leaders, is the gain that the best of so many useless
+        ``chance``, given for the leaders, is the gain that the best of so many useless
         columns beats only one time in twenty.
         """
         return results.next_step(snapshot(self))

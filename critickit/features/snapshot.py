@@ -1,5 +1,6 @@
 """One step of a feature selection, as an immutable value that results and the widget read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -16,6 +17,7 @@ from critickit.information.options import EstimateOptions
 from critickit.report import Doubt, Report
 
 LEADERS = 3
+MOST_LEADERS = 20
 #: Why no further column is worth adding.
 Halt = Literal["none left", "few rows", "chance"]
 
@@ -100,9 +102,27 @@ class Snapshot:
         """The eligible columns, best first. Of equal ones, the first in the table wins."""
         return sorted(self.eligible, key=lambda column: -self.gains[column])
 
-    @property
+    @cached_property
     def leaders(self) -> list[int]:
-        return self.ranked[:LEADERS]
+        return list(self._leaders())
+
+    @cached_property
+    def winner(self) -> int:
+        """The first leader that beats its own chance level or, if none does, the very first."""
+        return next(filter(self._beats_chance, self._leaders()), self.ranked[0])
+
+    def _leaders(self) -> Iterator[int]:
+        """The best few, not counting any that owes its place to having many classes."""
+        fair = 0
+        for column in self.ranked[:MOST_LEADERS]:
+            yield column
+            inflated = self._gains.bias(column, self.state.chosen) > self._noise
+            fair += self._beats_chance(column) or not inflated
+            if fair == LEADERS:
+                return
+
+    def _beats_chance(self, column: int) -> bool:
+        return bool(self.gains[column] > self.chance(column))
 
     @cached_property
     def halt(self) -> Halt | None:
@@ -110,8 +130,7 @@ class Snapshot:
             return "none left"
         if self._gains.too_few_rows(self.state.chosen):
             return "few rows"
-        worthwhile = any(self.gains[each] > self.chance(each) for each in self.leaders)
-        return None if worthwhile else "chance"
+        return None if self._beats_chance(self.winner) else "chance"
 
     # One column.
 
@@ -143,5 +162,9 @@ class Snapshot:
 
     def _far_from(self, alone: float, gain: float, raised: bool) -> bool:
         low, high = (alone, gain) if raised else (gain, alone)
-        noise = 4 / np.sqrt(self.options.k * len(self.candidates.index))  # about four deviations
-        return bool(high > 2 * low and high - max(low, 0) > noise)
+        return bool(high > 2 * low and high - max(low, 0) > 4 * self._noise)
+
+    @property
+    def _noise(self) -> float:
+        """Roughly the deviation of a useless column's gain, in nats."""
+        return float(1 / np.sqrt(self.options.k * len(self.candidates.index)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from critickit.arguments import counted
+from critickit.arguments import counted, joined
 from critickit.features.snapshot import Snapshot
 
 MOST_NAMED = 3
@@ -19,7 +19,7 @@ def outlook(now: Snapshot) -> str:
     if now.halt == "chance":
         told = f"adds more than chance to {names(now, chosen)}" if chosen else "beats chance"
         return f"No column {told}, so this is the place to stop."
-    best = now.ranked[0]
+    best = now.winner
     name, gain = names(now, [best]), f"{now.gains[best]:.3g} nats"
     if not chosen:
         return f"On its own, {name} tells most about {now.candidates.target.name}: {gain}."
@@ -47,17 +47,14 @@ def findings(now: Snapshot) -> list[str]:
 
 
 def names(now: Snapshot, columns: Sequence[int], most: int = MOST_NAMED) -> str:
-    """Such as "x, y and z", or "a, b and 4 more"."""
-    every = [str(now.candidates.columns[column].name) for column in columns]
-    *first, last = every if len(every) <= most else [*every[:2], f"{len(every) - 2:,} more"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return joined((str(now.candidates.columns[column].name) for column in columns), most)
 
 
 def _passed_over(now: Snapshot) -> str:
     """The columns that a ranking by what each tells alone would have taken first."""
-    best, *others = now.ranked
+    best = now.winner
     repeating: dict[int, list[int]] = {}
-    for column in sorted(others):
+    for column in now.eligible:
         influence = now.influence(column) if now.alone[column] > now.alone[best] else None
         if influence and not influence.raised:
             repeating.setdefault(influence.column, []).append(column)

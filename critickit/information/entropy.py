@@ -9,7 +9,7 @@ from critickit.arguments import counted, known_options, one_of, whole_number
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ksg import kozachenko_leonenko
 from critickit.core.neighbours import nearest
-from critickit.information.inputs import Table, read_inputs
+from critickit.information.inputs import DataArgument, read_inputs
 from critickit.information.options import EstimateOptions, Missing, Units, check_k
 from critickit.information.variables import (
     class_codes,
@@ -81,7 +81,7 @@ def entropy(
     k, p = whole_number("k", k, 1), NORMS[one_of("norm", norm, NORMS)]
     one_of("scale", scale, (None, "std"))
     options, report = EstimateOptions(missing=missing, units=units), Report()
-    inputs = read_inputs({"x": x}, None if data is None else Table(data), report)
+    inputs = read_inputs({"x": x}, None if data is None else DataArgument(data), report)
     kept = complete_rows(inputs.columns["x"], missing, report)
     columns = [column.take(kept) for column in inputs.columns["x"]]
     check_k(k, int(kept.sum()))

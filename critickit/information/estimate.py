@@ -13,7 +13,7 @@ from critickit.core.arrays import Floats
 from critickit.core.ksg import NO_ROW, Local
 from critickit.core.progress import job
 from critickit.information.doubts import doubts_about
-from critickit.information.inputs import Table, read_inputs
+from critickit.information.inputs import DataArgument, read_inputs
 from critickit.information.joint import Method
 from critickit.information.lags import lagged_problems, read_lags
 from critickit.information.options import EstimateOptions, check_k
@@ -58,7 +58,7 @@ class Estimate:
     def read(
         cls,
         arguments: Mapping[str, object],
-        table: Table | None,
+        table: DataArgument | None,
         options: EstimateOptions,
         lag: int = 0,
         past: int = 0,

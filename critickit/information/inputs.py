@@ -21,7 +21,7 @@ from critickit.samples.untidy import warn_of_untidy
 LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
 
-class Table:
+class DataArgument:
     """The ``data=`` argument. The columns of a bare array go by number."""
 
     def __init__(self, data: object) -> None:
@@ -64,7 +64,7 @@ class Table:
 class Inputs:
     columns: dict[str, list[Column]]  # for each argument
     index: "pd.Index[Any]"
-    table: Table | None
+    table: DataArgument | None
 
 
 def read_numbers_and_classes(frame: pd.DataFrame) -> list[Column]:
@@ -73,7 +73,7 @@ def read_numbers_and_classes(frame: pd.DataFrame) -> list[Column]:
 
 def read_inputs(
     arguments: Mapping[str, object],
-    table: Table | None,
+    table: DataArgument | None,
     report: Report,
     read: Callable[[pd.DataFrame], list[Column]] = read_numbers_and_classes,
 ) -> Inputs:

@@ -6,7 +6,7 @@ from typing import Any, Never
 import xarray as xr
 
 from critickit.arguments import known_options, whole_number
-from critickit.information.inputs import Table
+from critickit.information.inputs import DataArgument
 from critickit.information.options import (
     OPTION_NAMES,
     Discrete,
@@ -122,7 +122,7 @@ def mutual_information(
         units=units,
         seed=seed,
     )
-    table = None if data is None else Table(data)
+    table = None if data is None else DataArgument(data)
     return estimate_or_scan({"x": x, "y": y, "given": given}, table, options, lag)
 
 
@@ -170,5 +170,5 @@ def transfer_entropy(
     """
     known_options(options, ["data", "lag", "past", "given", *OPTION_NAMES])
     settings, past = EstimateOptions(**options), whole_number("past", past)
-    table = None if data is None else Table(data)
+    table = None if data is None else DataArgument(data)
     return estimate_or_scan({"x": source, "y": target, "given": given}, table, settings, lag, past)

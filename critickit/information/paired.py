@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from critickit.arguments import counted, listed
-from critickit.information.inputs import Inputs, Table, read_inputs
+from critickit.information.inputs import DataArgument, Inputs, read_inputs
 from critickit.report import Report
 from critickit.samples import matrices, policy
 from critickit.samples.columns import Column
@@ -57,7 +57,7 @@ def _from_table(
     data: object, target: object, features: object, report: Report
 ) -> tuple[PairedColumns, list[Column]]:
     """The columns, and those features that have gaps."""
-    table = Table(data)
+    table = DataArgument(data)
     frame = table.frame if features is None else take_columns(table.frame, features, "features")
     if features is None and target is not None and table.is_named_by(target):
         frame = frame.drop(columns=take_columns(frame, target, "target").columns)

@@ -9,7 +9,7 @@ from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
 from critickit.core.neighbours import Window
 from critickit.core.spaces import Space
-from critickit.information.inputs import Inputs, Table
+from critickit.information.inputs import DataArgument, Inputs
 from critickit.information.joint import JointSpace
 from critickit.information.options import EstimateOptions
 from critickit.information.variables import JITTER, Variable, is_label, spaces_of
@@ -34,7 +34,7 @@ class Problem:
     joint: JointSpace
     index: SampleIndex
     report: Report
-    table: Table | None = None
+    table: DataArgument | None = None
     lone: Sequence[int] = ()  # the positions that were dropped for having no classmate
     lag: int = 0
     past: int = 0

@@ -8,7 +8,7 @@ import xarray as xr
 
 from critickit.core.progress import job, track
 from critickit.information.estimate import Arrays, Estimate, against_null
-from critickit.information.inputs import Table, read_inputs
+from critickit.information.inputs import DataArgument, read_inputs
 from critickit.information.lags import lagged_problems, read_lags
 from critickit.information.options import EstimateOptions
 from critickit.report import Report
@@ -16,7 +16,7 @@ from critickit.report import Report
 
 def estimate_or_scan(
     arguments: Mapping[str, object],
-    table: Table | None,
+    table: DataArgument | None,
     options: EstimateOptions,
     lag: Any,
     past: int = 0,

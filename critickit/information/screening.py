@@ -36,8 +36,8 @@ class Screening:
         self.variables = [_variable("x", column, options) for column in columns]
         self.target_space, *self.spaces = spaces_of([self.target, *self.variables])
 
-    def given(self, chosen: Sequence[int]) -> "Candidates":
-        return Candidates(self, chosen)
+    def given(self, chosen: Sequence[int]) -> "GivenChosen":
+        return GivenChosen(self, chosen)
 
     def estimate(self, candidate: int, chosen: Sequence[int]) -> Estimate:
         """What ``given(chosen).mi([candidate])`` gives, point by point. No doubt is raised."""
@@ -68,7 +68,7 @@ class Screening:
         return Variable("given", name, columns, labels, self.options, markers=markers)
 
 
-class Candidates:
+class GivenChosen:
     """What each column would add to the chosen ones. It may hold 20 bytes for each pair of rows."""
 
     def __init__(self, screening: Screening, chosen: Sequence[int]) -> None:

@@ -86,6 +86,18 @@ def number_text(value: float) -> str:
     return f"{value:.4g}"
 
 
+def texts_apart(pair: tuple[float, float], fewest_digits: int) -> list[str]:
+    """Two different numbers, with as many digits as it takes to tell them apart."""
+    for digits in range(fewest_digits, 13):
+        texts = [
+            f"{value:.0f}" if 10**digits <= abs(value) + 0.5 < 1e15 else f"{value + 0.0:.{digits}g}"
+            for value in pair
+        ]
+        if texts[0] != texts[1]:
+            break
+    return texts
+
+
 def read_columns(frame: pd.DataFrame, *, ordinal: bool = False) -> list[Column]:
     """Columns of plain numbers are converted together, since a table may have thousands."""
     plain = np.array([isinstance(each, np.dtype) and each.kind in "iuf" for each in frame.dtypes])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from critickit.core.blocks import dense, take
-from critickit.samples.columns import Column
+from critickit.samples.columns import Column, texts_apart
 from critickit.samples.features import Features
 
 
@@ -19,6 +19,13 @@ class Difference:
     prototype_value: float
     text: str
     prototype_text: str
+
+    @property
+    def texts(self) -> list[str]:
+        """Both texts, with more digits where two different numbers would read the same."""
+        if self.text == self.prototype_text and abs(self.value - self.prototype_value) > 0:
+            return texts_apart((self.value, self.prototype_value), 5)
+        return [self.text, self.prototype_text]
 
 
 def differences(

@@ -1,5 +1,6 @@
 """Arrays of numbers, dense, sparse or Dask, as checked float64 matrices."""
 
+import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -27,6 +28,12 @@ def numeric_array(data: Any, argument: str) -> Any:
     if 0 in array.shape:
         raise ValueError(f"{argument} has no {'rows' if array.shape[0] == 0 else 'columns'}.")
     return array if array.dtype.kind in "biuf" else None
+
+
+def shapes_fit(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+    """Of two rows. Flattening is harmless, but (3, h, w) is not (h, w, 3)."""
+    either_flat = min(len(one), len(other)) <= 1
+    return one == other or (either_flat and math.prod(one) == math.prod(other))
 
 
 def float_matrix(array: Any, places: Sequence[int] | None) -> Matrix:

@@ -1,6 +1,5 @@
 """Rows that come later, prepared exactly as the selection's own were."""
 
-import math
 from dataclasses import replace
 from numbers import Real
 from typing import Any
@@ -99,7 +98,7 @@ def _read_array(known: Features, new: Any, policy: str, report: Report) -> Readi
     places = layout.places
     if names and layout.named:
         places = find_columns(names, layout.names, "new")
-    elif not _fits(array.shape[1:], layout.shape):
+    elif not matrices.shapes_fit(array.shape[1:], layout.shape):
         raise _shape_error(layout.shape, array.shape[1:])
     matrix = matrices.float_matrix(array, places)
     gaps = matrices.missing_counts(matrix, layout.names, "new")
@@ -118,12 +117,6 @@ def _warn_of_new_gaps(layout: Layout, has_gaps: ArrayLike, report: Report) -> No
             "missing number counts as the mean and adds nothing to the distance: check those rows.",
             columns=names,
         )
-
-
-def _fits(found: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
-    """Flattening is harmless, but (3, h, w) is not (h, w, 3)."""
-    either_flat = min(len(found), len(wanted)) <= 1
-    return found == wanted or (either_flat and math.prod(found) == math.prod(wanted))
 
 
 def _shape_error(wanted: tuple[int, ...], found: tuple[int, ...]) -> ValueError:

@@ -53,11 +53,6 @@ def may_hold_codes(block: Floats) -> Bools:
     return np.asarray((wide_gap & ~small_counts) | below_zero)
 
 
-def doubts_about(column: Column) -> list[Doubt]:
-    """A warning for each code and each cap."""
-    return [doubt_about(pile, [column]) for pile in piles(column)]
-
-
 def doubt_about(pile: Pile, columns: list[Column]) -> Doubt:
     """One warning for all the columns that have this pile."""
     names = [column.name for column in columns]

@@ -37,6 +37,8 @@ class Choices:
     labels_needed: bool = False
     weights: Any = None
     ordinal: bool = False
+    #: Columns with more classes are left out. None suits a method that needs no one-hot columns.
+    most_levels: int | None = policy.MOST_LEVELS
     #: Whether to warn of outliers and columns that would dominate the distances.
     check_distances: bool = True
 
@@ -74,8 +76,8 @@ def read_table(data: Any, choices: Choices, report: Report) -> Table:
         columns = policy.read_features(chosen, ordinal=choices.ordinal)
         columns = missing.without_empty(columns, "data", report)
         if choices.features is None:
-            columns = policy.usable_columns(columns, report)
-            # A call that the first release accepted must keep its features.
+            columns = policy.usable_columns(columns, report, choices.most_levels)
+            # Under the other policies, row numbers stay a feature.
             columns = policy.without_counters(columns, report, leave_out=choices.missing == "keep")
     untidy.warn_of_untidy(columns, report)
     untidy.warn_of_spellings(labels, report)

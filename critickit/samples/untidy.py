@@ -91,8 +91,7 @@ def _warn_of_codes(columns: Sequence[Column], report: Report) -> None:
             for pile in _codes(column):
                 holders[pile].append(column)
     for pile, having in holders.items():
-        doubt = doubt_about(pile, having)
-        report.warn(doubt.kind, doubt.text, doubt.positions, doubt.columns)
+        report.add(doubt_about(pile, having))
 
 
 def _codes(column: Column) -> list[Pile]:

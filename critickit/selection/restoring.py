@@ -94,10 +94,10 @@ def check_objectives(engine: Engine, history: History, name: str) -> None:
         uses.setdefault(step.state.kernel, []).append((number, step))
     for kernel, numbered in uses.items():
         if steps := [(number, step) for number, step in numbered if step.state.prototypes]:
-            _check_kernel(engine, kernel, steps, name)
+            _check_steps(engine, kernel, steps, name)
 
 
-def _check_kernel(
+def _check_steps(
     engine: Engine, kernel: KernelChoice, steps: list[tuple[int, Step]], name: str
 ) -> None:
     picked = np.zeros(len(engine.features.index), bool)

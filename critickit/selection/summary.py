@@ -4,7 +4,7 @@ import textwrap
 
 import numpy as np
 
-from critickit.arguments import counted
+from critickit.arguments import counted, joined
 from critickit.prose import Section, markdown
 from critickit.samples.columns import column_title
 from critickit.samples.differences import differences
@@ -86,7 +86,7 @@ def _groups(snapshot: Snapshot) -> Section:
     if features.describable:
         text += " What sets a group apart is given against all rows."
     if snapshot.uncovered_classes:
-        text += f" No prototype has the label {_few(snapshot.uncovered_classes)}."
+        text += f" No prototype has the label {joined(snapshot.uncovered_classes, 5, 'or')}."
     return Section("Groups", text, tuple(items))
 
 
@@ -139,9 +139,9 @@ def _differences(features: Features, row: int, other: int) -> list[str]:
         return []
     found = differences(features, row, other, MOST_DIFFERENCES + len(features.layout.embeddings))
     return [
-        f"{column_title(each.feature)} ({each.text}, against {each.prototype_text})"
+        f"{column_title(each.feature)} ({', against '.join(each.texts)})"
         for each in found
-        if each.text != each.prototype_text  # as two vectors' texts are
+        if len(set(each.texts)) > 1  # as two vectors' texts are
     ][:MOST_DIFFERENCES]
 
 
@@ -157,9 +157,3 @@ def _quotation(features: Features, row: int) -> str:
         return ""
     start = textwrap.wrap(text, MOST_QUOTED_LETTERS, max_lines=1, placeholder="…")
     return f" It reads “{start[0]}”" if start else ""
-
-
-def _few(names: tuple[str, ...], most: int = 5) -> str:
-    others = [counted(len(names) - most, "other")] if len(names) > most else []
-    *first, last = *names[:most], *others
-    return f"{', '.join(first)} or {last}" if first else last

@@ -155,3 +155,11 @@ def test_a_saved_page_owns_up_to_the_findings_in_it(tmp_path):
     page = (tmp_path / "page.html").read_text()
     assert "findings, with index values and the values at issue" in page
     assert "and of the rows beside it" in page
+
+
+def test_a_loaded_selection_with_row_numbers_is_audited_without_them(tmp_path):
+    table = untidy().assign(rownames=lambda each: range(1, len(each) + 1))
+    with pytest.warns(ck.DataWarning):
+        ck.Selection(table).save(tmp_path / "work.json")
+    loaded = ck.Selection.load(tmp_path / "work.json", table)
+    assert 7 in lines(opened(loaded))["Odd values"]

@@ -184,3 +184,16 @@ def test_features_spares_the_other_columns_from_every_check():
     before, after = two_tables(30)
     result = compare(before, after.assign(tip="none"), features="size")
     assert result.feature.values.tolist() == ["size"]
+
+
+def test_text_ids_that_both_sets_share_are_left_out():
+    before, after = (each[:40] for each in two_tables())
+    ids = [f"c{number}" for number in range(40)]
+    with pytest.warns(DataWarning, match="Left out column 'customer_id'"):
+        result = compare(before.assign(customer_id=ids), after.assign(customer_id=ids))
+    assert_same(result, compare(before, after))
+
+
+def test_a_misspelt_option_gets_advice():
+    with pytest.raises(TypeError, match="Did you mean 'permutations'"):
+        compare(*two_tables(), permutation=99)

@@ -240,3 +240,27 @@ def test_a_refused_call_changes_nothing(call, words):
     with warnings.catch_warnings(action="error"), pytest.raises(ValueError, match=words):
         call(fs)
     assert (fs.step, names(fs)) == (2, ["a"])
+
+
+def test_a_column_of_many_classes_is_a_candidate():
+    random = np.random.default_rng(0)
+    state = random.integers(60, size=900)
+    data = pd.DataFrame({"noise": random.normal(size=900), "state": [f"s{each}" for each in state]})
+    assert names(chosen(data, 1, target=state + random.normal(0, 5, 900))) == ["state"]
+
+
+def test_many_useless_classes_do_not_outrank_a_true_cause():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({name: random.integers(150, size=600) for name in "abcd"}).astype(
+        "category"
+    )
+    data["cause"] = random.random(600) < 0.5
+    fs = ck.FeatureSelection(data, target=data.cause.to_numpy() ^ (random.random(600) < 0.3))
+    assert fs.peek().gain.idxmin() == "cause"
+    fs.add_features()
+    assert names(fs) == ["cause"]
+
+
+def test_one_long_column_is_not_taken_for_many(monkeypatch):
+    monkeypatch.setattr(candidates, "MOST_COLUMNS", 100)
+    assert names(chosen(table().a, 1, target=table().y)) == ["a"]

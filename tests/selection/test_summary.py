@@ -89,3 +89,9 @@ def test_any_text_is_shown_as_it_is(text):
     assert re.findall(r"<(\w+)", page) == ["h2", "p", "ul", "li"]
     shown = re.findall(r"<(?:h2|p|li)>(.*?)</", page)
     assert [html.unescape(each) for each in shown] == [" ".join(text.split())] * 3
+
+
+def test_numbers_that_differ_in_a_late_digit_do_not_read_the_same():
+    sel = summary(pd.DataFrame({"latitude": 40.71 + normals(columns=1)[:, 0] / 1000}), 2, 2)
+    pairs = re.findall(r"latitude \(([\d.]+), against ([\d.]+)\)", sel.summary())
+    assert [own != theirs for own, theirs in pairs] == [True, True]

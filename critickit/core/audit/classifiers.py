@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
-from critickit.core.audit.nearest_rows import squared_gaps
+from critickit.core.audit.nearest_rows import rough_squared_distances
 from critickit.core.blocks import seeded_rows
 
 LANDMARKS = 500
@@ -30,7 +30,9 @@ class KernelRidge:
     shares: Floats  # of the classes: what is predicted far from all rows
 
     def features(self, points: Matrix) -> Floats:
-        return np.asarray(np.exp(-self.gamma * squared_gaps(points, self.landmarks)) @ self.basis)
+        return np.asarray(
+            np.exp(-self.gamma * rough_squared_distances(points, self.landmarks)) @ self.basis
+        )
 
     def vote(self, features: Floats, labels: Ints, fitted: Bools) -> Floats:
         """Leave-one-out for a fitted row: (ŷ − h y) / (1 − h), where h is its leverage."""
@@ -44,7 +46,10 @@ class KernelRidge:
 def fit_ridge(points: Matrix, labels: Ints, classes: int, seed: int) -> KernelRidge:
     """With the bandwidth and the ridge of the smallest leave-one-out error."""
     landmarks = points[seeded_rows(len(labels), LANDMARKS, seed)]
-    among, across = squared_gaps(landmarks, landmarks), squared_gaps(points, landmarks)
+    among, across = (
+        rough_squared_distances(landmarks, landmarks),
+        rough_squared_distances(points, landmarks),
+    )
     apart = among[among > 1e-12 * among.max()]
     targets, everyone = one_hot(labels, classes), np.ones(len(labels), bool)
     shares = targets.mean(axis=0)
@@ -86,7 +91,7 @@ class Discriminant:
         """(x − m)ᵀ S⁻¹ (x − m) for each class's mean m, with a fitted row taken out of both."""
         own = np.arange(len(labels)), labels
         white, means = points @ self.whitening, self.means @ self.whitening
-        offsets, distances = white - means[labels], squared_gaps(white, means)
+        offsets, distances = white - means[labels], rough_squared_distances(white, means)
         products = np.vecdot(white, offsets)[:, None] - offsets @ means.T
         # Without the row, its offset e grows to a e, and the scatter loses a e eᵀ.
         growth = np.where(fitted, self.sizes[labels] / (self.sizes[labels] - 1).clip(min=1), 1)

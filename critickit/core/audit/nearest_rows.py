@@ -19,7 +19,7 @@ MEMBERSHIPS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Nearest:
+class NearestRows:
     """(n, k) arrays, nearest first."""
 
     rows: Ints
@@ -27,16 +27,16 @@ class Nearest:
     exact: bool  # whether every pair was compared
 
 
-def nearest_rows(points: Matrix, k: int, seed: int) -> Nearest:
+def nearest_rows(points: Matrix, k: int, seed: int) -> NearestRows:
     """The k nearest other rows, among those of the nearby clusters if there are many rows."""
     count = points.shape[0]
-    found = Nearest(np.empty((count, k), np.intp), np.empty((count, k)), count <= MOST_EXACT)
+    found = NearestRows(np.empty((count, k), np.intp), np.empty((count, k)), count <= MOST_EXACT)
 
     def search(task: tuple[Ints, Ints]) -> None:
         rows, members = task
         pool = points[members]
         for part in parallel.slices(len(rows), 1 + VALUES_PER_BLOCK // len(members)):
-            tile = squared_gaps(points[rows[part]], pool)
+            tile = rough_squared_distances(points[rows[part]], pool)
             tile[np.arange(len(tile)), np.searchsorted(members, rows[part])] = np.inf
             places = smallest(tile, k)
             found.rows[rows[part]] = members[places]
@@ -55,7 +55,7 @@ def nearest_rows(points: Matrix, k: int, seed: int) -> Nearest:
     return found
 
 
-def squared_gaps(a: Matrix, b: Matrix) -> Floats:
+def rough_squared_distances(a: Matrix, b: Matrix) -> Floats:
     """Squared distances from one matrix product: fast in many dimensions, and good to rounding."""
     if not sparse.issparse(a):
         a, b = a - b[0], b - b[0]  # a large offset would cancel every digit
@@ -105,7 +105,7 @@ def _centres(points: Matrix, count: int, seed: int) -> Matrix:
 def _nearest_centres(points: Matrix, centres: Matrix, count: int) -> Ints:
     """(count, n), the nearest first."""
     homes: Ints = map_rows(
-        lambda block: smallest(squared_gaps(block, centres), count).T,
+        lambda block: smallest(rough_squared_distances(block, centres), count).T,
         points,
         "Finding neighbours",
         output_width=centres.shape[0],

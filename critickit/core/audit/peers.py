@@ -6,7 +6,7 @@ import numpy as np
 
 from critickit.core.arrays import Floats, Ints
 from critickit.core.audit.cell_model import CLIP, Cells
-from critickit.core.audit.nearest_rows import smallest, squared_gaps
+from critickit.core.audit.nearest_rows import rough_squared_distances, smallest
 from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.parallel import slices
 
@@ -40,7 +40,7 @@ def local_factors(odd: Errors, columns: Ints, usual: Errors, precision: Floats) 
         asking = np.flatnonzero(columns == column)
         for part in slices(len(asking), 1 + VALUES_PER_BLOCK // len(known)):
             places = asking[part]
-            tile = squared_gaps(own[places] * weights, weighted)
+            tile = rough_squared_distances(own[places] * weights, weighted)
             tile[odd.rows[places, None] == usual.rows[known]] = np.inf
             factors[places] = _factor(odd.errors[places], errors[smallest(tile, PEERS)], errors)
     return factors

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
-from critickit.core.audit.nearest_rows import Nearest
+from critickit.core.audit.nearest_rows import NearestRows
 
 #: A row may have this many near repeats, and is measured against the neighbour after them.
 MOST_NEAR = 3
@@ -28,7 +28,7 @@ def first_copies(points: Matrix) -> Ints:
     return np.array([seen.setdefault(digest, row) for row, digest in enumerate(digests)], np.intp)
 
 
-def near_repeats(nearest: Nearest, largest_ratio: float) -> Ints:
+def near_repeats(nearest: NearestRows, largest_ratio: float) -> Ints:
     """For rows that all differ: an earlier near repeat or −1.
 
     In m dimensions, chance puts one neighbour within r times the distance of the next with

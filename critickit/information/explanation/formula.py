@@ -1,8 +1,8 @@
 """A row's local value as a sum of terms, and what each count in it counts."""
 
-from collections.abc import Sequence
 from typing import TypedDict
 
+from critickit.arguments import joined
 from critickit.information.explanation.neighbourhood import COUNTS, Neighbourhood, Role
 
 MOST_LETTERS = 45
@@ -72,14 +72,10 @@ def _who(around: Neighbourhood, count: str) -> str:
     names = [name for each in (*near.values(), *same.values()) for name in each]
     short = len(", ".join(names)) <= MOST_LETTERS
     close, equal = (
-        _joined([name for each in group.values() for name in each] if short else list(group))
+        joined([name for each in group.values() for name in each] if short else list(group))
         for group in (near, same)
     )
     if not near:
         return f"others with the same {equal}"
     where = f"in the {count[-1]} strip" if count in ("n_x", "n_y") else f"near in {close}"
     return f"{where}; same {equal if short else 'classes'}" if same else where
-
-
-def _joined(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

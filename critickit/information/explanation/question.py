@@ -6,7 +6,7 @@ from typing import Any
 
 from critickit.arguments import whole_number
 from critickit.information.estimate import Estimate
-from critickit.information.inputs import Table
+from critickit.information.inputs import DataArgument
 from critickit.information.options import EstimateOptions
 from critickit.samples.tables import take_columns
 
@@ -16,14 +16,14 @@ class Question:
     """A change makes a new one, so a refusal or an interrupt loses nothing."""
 
     arguments: dict[str, object]  # x, y and given
-    table: Table | None
+    table: DataArgument | None
     estimate: Estimate
 
     @classmethod
     def of(
         cls,
         arguments: dict[str, object],
-        table: Table | None,
+        table: DataArgument | None,
         options: EstimateOptions,
         lag: int,
         past: int,

@@ -8,7 +8,7 @@ import xarray as xr
 
 from critickit.arguments import known_options
 from critickit.comparison.compare import result_of, run_comparison
-from critickit.comparison.comparison import Options
+from critickit.comparison.comparison import ComparisonOptions
 from critickit.comparison.joining import SIDES
 from critickit.comparison.words import verdict
 from critickit.samples.columns import Column
@@ -60,11 +60,11 @@ class ComparisonWidget(MapWidget):
         **options: Any,
     ) -> None:
         shown = {"projection": projection, "preview": preview, "items": items}
-        known_options(options, [*(each.name for each in fields(Options)), *shown])
+        known_options(options, [*(each.name for each in fields(ComparisonOptions)), *shown])
         sizes = [next(iter(getattr(data, "shape", ())), 0) for data in (before, after)]
         if all(isinstance(size, int) for size in sizes):  # a Dask frame does not know its length
             refuse_too_many_rows("ComparisonWidget", sum(sizes), "compare")
-        self._found = found = run_comparison(before, after, Options(**options))
+        self._found = found = run_comparison(before, after, ComparisonOptions(**options))
         self._more_rows = found.examples(EXAMPLES, after=True)
         self._less_rows = found.examples(EXAMPLES, after=False)
         # As a label, the source stands beside each row's name, which both sets may use.

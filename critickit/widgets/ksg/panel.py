@@ -13,7 +13,7 @@ from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import Curve
 from critickit.information.explanation.question import Question
 from critickit.information.explanation.summary import headline
-from critickit.information.inputs import Table
+from critickit.information.inputs import DataArgument
 from critickit.information.options import OPTION_NAMES, EstimateOptions, Estimator
 from critickit.widgets.ksg import packets
 from critickit.widgets.ksg.page import panel_page
@@ -90,7 +90,7 @@ class KSGPanel(EstimateView):
     ) -> None:
         known_options(options, ["data", "given", "lag", "past", *OPTION_NAMES])
         options["k"] = whole_number("k", options.get("k", EstimateOptions.k), 1)
-        table = None if data is None else Table(data)
+        table = None if data is None else DataArgument(data)
         arguments = {"x": x, "y": y, "given": given}
         self._question = Question.of(arguments, table, EstimateOptions(**options), lag, past)
         estimate = self._question.estimate

@@ -3,7 +3,7 @@
 import numpy as np
 
 from critickit.audit.auditing import Audit
-from critickit.audit.evidence import witnesses
+from critickit.audit.evidence import rows_beside
 from critickit.audit.finding import Finding
 from critickit.samples.columns import column_title
 from critickit.widgets.parts.cards import Cards
@@ -21,7 +21,7 @@ def evidence(
     if row is None or not (topic := found.topic_of(row)):
         return None
     finding, index = next(each for each in topic if each.row == row), found.subject.index
-    groups = [("this row", [row]), *(each for each in witnesses(found, finding) if each[1])]
+    groups = [("this row", [row]), *(each for each in rows_beside(found, finding) if each[1])]
     rows = [each for _, members in groups for each in members]
     features = _features(found, finding, rows) if cards.previewer.features_speak else []
     return {

@@ -58,6 +58,10 @@ class Pulse:
                 self._thread.daemon = True
                 self._thread.start()
 
+    def close(self) -> None:
+        """Let go of the widget at once, though the thread may sleep for one more beat."""
+        self._send = lambda _message, _buffers: None
+
     def _beat(self) -> None:
         while True:
             time.sleep(SECONDS_BETWEEN_REPORTS)

@@ -59,7 +59,7 @@ class Widget(Drawn):
         pulse = Pulse(self._tell)
         self._responder = Responder(self._answer, self._tell, pulse, self._stopped)
         self._background = Background(self._refresh, self._tell, pulse, self._stopped)
-        self._closers = [self._responder.close, self._background.cancel]
+        self._closers = [self._responder.close, self._background.cancel, pulse.close]
         super().__init__(bundle)
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
 

@@ -1,8 +1,6 @@
 """A column in a few numbers, and in words how two sets of rows differ in it."""
 
 import math
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -64,23 +62,22 @@ class Outline:
             shares[values.max()] = counts[top].sum() / total
         return cls(emptied, missing, low, median, high, mean, deviation, shares)
 
-    @classmethod
-    def of_each(cls, columns: Sequence[Column]) -> list["Outline"]:
-        """As ``of`` without weights, for columns of one length. Plain numbers go in one pass."""
-        if not columns or any(each.kind != "number" for each in columns):
-            return [cls.of(each) for each in columns]
-        ordered = np.sort([each.values for each in columns])
-        fraction, place = np.modf(QUARTILES * (ordered.shape[1] - 1))
-        below, above = (ordered.take(place.astype(int) + up, 1, mode="clip") for up in (0, 1))
-        offsets = ordered - ordered[:, :1]
-        means, deviations = ordered[:, 0] + offsets.mean(axis=1), offsets.std(axis=1)
-        figures = np.column_stack([below + fraction * (above - below), means, deviations]).tolist()
-        # False also where there are gaps, since NaN sorts last.
-        varied = np.count_nonzero((offsets > 0) & (ordered < ordered[:, -1:]), axis=1).tolist()
-        return [
-            cls(Column(each.name, "number", np.empty(0)), 0.0, *own) if plain else cls.of(each)
-            for each, own, plain in zip(columns, figures, varied, strict=True)
-        ]
+    @property
+    def plain(self) -> bool:
+        """Whether these are numbers of many values, with no gap."""
+        return self.column.kind == "number" and self.shares is None and not self.missing
+
+    def centre_of(self, values: Floats) -> "Outline":
+        """Of some of a plain column's values, only the median and the mean.
+
+        That is all it takes to word a clear shift, and is far quicker than ``of``.
+        """
+        middle = len(values) // 2
+        halves = np.partition(values, middle)
+        above = halves.item(middle)
+        below = above if len(values) % 2 else float(halves[:middle].max())
+        mean = float(values.sum()) / len(values)
+        return Outline(self.column, 0.0, median=below + (above - below) / 2, mean=mean)
 
 
 @dataclass(frozen=True)
@@ -94,10 +91,12 @@ class Contrast:
 
 def contrast(own: Outline, other: Outline, link: str = "against") -> Contrast:
     """What most sets these rows apart from the others: their values, or their gaps."""
-    of_gaps = contrast_gaps(own, other, link)
     if own.shares == {} or other.shares == {}:
-        return of_gaps
+        return contrast_gaps(own, other, link)
     of_values = contrast_values(own, other, link)
+    if own.missing == other.missing:
+        return of_values
+    of_gaps = contrast_gaps(own, other, link)
     # The values speak only for the rows that have one.
     wins = abs(of_values.difference) * math.sqrt(1 - own.missing) >= abs(of_gaps.difference)
     return of_values if wins or abs(of_gaps.difference) < SLIGHT else of_gaps
@@ -199,7 +198,7 @@ def _texts(column: Column, pair: tuple[float, float], spread: float) -> list[str
         ]
         if texts[0] != texts[1]:
             break
-    return [re.sub("^-", "−", text) for text in texts]
+    return [f"−{text[1:]}" if text[0] == "-" else text for text in texts]
 
 
 def _of_classes(own: Outline, other: Outline, link: str, slight: float) -> Contrast:

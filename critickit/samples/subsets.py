@@ -62,20 +62,12 @@ def group_means(features: Features, groups: list[Ints]) -> Iterator[Floats]:
         yield from np.asarray(dense(members[part].tocsc() @ features.values)) / totals[part]
 
 
-def outlines_among(features: Features, rows: Ints, which: Ints) -> list[Outline]:
-    """As ``outlines`` of a subset, but of a dense matrix only these features are read."""
-    layout = features.layout
-    if sparse.issparse(features.values) or layout.marked:
-        return outlines(subset(features, rows), which)
-    columns = []
-    for feature in which.tolist():
-        span = layout.span(feature)
-        block = features.values[rows, span]
-        block = features.scaling.undo(block, span) if features.scaling else block
-        columns.append(layout.decode(feature, block))
-    if features.weights is None:
-        return Outline.of_each(columns)
-    return [Outline.of(column, features.weights[rows]) for column in columns]
+def column_among(features: Features, rows: Ints, feature: int) -> Column:
+    """One feature of these rows, read alone from a dense matrix that marks no gaps."""
+    span = features.layout.span(feature)
+    block = features.values[rows, span]
+    block = features.scaling.undo(block, span) if features.scaling else block
+    return features.layout.decode(feature, block)
 
 
 def weighted_columns(features: Features, which: Ints) -> Iterator[tuple[Column, Floats | None]]:

@@ -33,6 +33,7 @@ class Whole:
     keywords: Keywords | None
     _outlines: dict[int, Outline] = field(default_factory=dict)
     _histograms: dict[int, Histogram] = field(default_factory=dict)
+    _directions: dict[int, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(cls, features: Features) -> "Whole":
@@ -59,10 +60,13 @@ class Whole:
             self._histograms[feature] = histogram(*each)
         return self._histograms[feature]
 
-    def standing_out(self, features: Features, mean: Floats) -> Ints:
-        """Matrix columns by how far a group's mean lies out: one a feature, and no embedding."""
+    def shifts(self, mean: Floats) -> Floats:
+        """How far a group's mean row lies out in each matrix column, in standard deviations."""
+        return (mean - self._mean) / self._deviation
+
+    def standing_out(self, features: Features, shifts: Floats) -> Ints:
+        """Matrix columns by the size of their shifts: one a feature, and no embedding."""
         layout = features.layout
-        shifts = (mean - self._mean) / self._deviation
         distances, markers = np.abs(shifts), slice(layout.starts[-1], None)
         distances[markers] *= np.where(shifts[markers] < 0, PRESENCE, 1)
         distances[layout.numeric] *= 1 - 1e-6  # in a tie, "female" says more than a code of 1
@@ -72,17 +76,24 @@ class Whole:
         owners, firsts = np.unique(layout.owners[order], return_index=True)
         return order[np.sort(np.delete(firsts, owners[layout.embeddings]))]
 
-    def unrelated(self, columns: Ints, most: int) -> Ints:
+    def unrelated(self, columns: Ints, most: int) -> list[int]:
         """The first few of these matrix columns, passing over any that repeats an earlier one."""
-        values = dense(self._probe[:, columns[:MOST_COMPARED]])
-        values = values - values.mean(axis=0)
-        values /= np.linalg.norm(values, axis=0).clip(1e-300)
-        related = np.abs(values.T @ values) > RELATED
         chosen: list[int] = []
-        for place, row in enumerate(related.tolist()):
-            if len(chosen) < most and not any(row[earlier] for earlier in chosen):
-                chosen.append(place)
-        return columns[chosen]
+        for column in columns[:MOST_COMPARED].tolist():
+            if len(chosen) == most:
+                break
+            own = self._direction(column)
+            if all(abs(own.dot(self._direction(earlier))) <= RELATED for earlier in chosen):
+                chosen.append(column)
+        return chosen
+
+    def _direction(self, column: int) -> Floats:
+        """A matrix column of the probe, such that the product of two is their correlation."""
+        if column not in self._directions:
+            values = dense(self._probe[:, [column]]).ravel()
+            values = values - values.mean()
+            self._directions[column] = values / (np.linalg.norm(values) or 1)
+        return self._directions[column]
 
 
 _KNOWN: WeakKeyDictionary[Features, Whole] = WeakKeyDictionary()

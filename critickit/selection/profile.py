@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
+from scipy import sparse
 
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import is_lazy, seeded_rows
@@ -19,9 +20,10 @@ from critickit.samples.index import plain_values
 from critickit.samples.outlines import Outline, contrast
 from critickit.samples.subsets import (
     affordable_rows,
+    column_among,
     group_means,
     in_memory,
-    outlines_among,
+    outlines,
     subset,
     weighted_columns,
 )
@@ -115,10 +117,10 @@ def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[l
         if not len(rows):
             found.append([])
             continue
-        which = features.layout.owners[whole.unrelated(whole.standing_out(features, mean), most)]
-        pairs = zip(
-            outlines_among(source, rows, which), whole.outlines(features, which), strict=True
-        )
+        shifts = whole.shifts(mean)
+        columns = whole.unrelated(whole.standing_out(features, shifts), most)
+        which = features.layout.owners[columns]
+        pairs = _beside(source, rows, which, whole.outlines(features, which), shifts[columns])
         found.append([*_keywords(whole, every, most), *_notable(pairs)][:most])
     return found
 
@@ -129,7 +131,7 @@ def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list
         return []
     group, whole = in_memory(features, rows), Whole.of(features)
     (mean,) = group_means(group, [np.arange(len(group.index))])
-    which = features.layout.owners[whole.standing_out(features, mean)[:most]]
+    which = features.layout.owners[whole.standing_out(features, whole.shifts(mean))[:most]]
     found = []
     for feature, (column, weights), overall in zip(
         which.tolist(), weighted_columns(group, which), whole.outlines(features, which), strict=True
@@ -140,6 +142,21 @@ def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list
         missing = (own.missing, overall.missing)
         found.append(Spread(column.name, words.text, words.difference, bars.kind, *drawn, missing))
     return sorted(found, key=lambda spread: -abs(spread.difference))
+
+
+def _beside(
+    features: Features, rows: Ints, which: Ints, wholes: list[Outline], shifts: Floats
+) -> Iterator[tuple[Outline, Outline]]:
+    """A group's outlines beside those of all rows. It reads no more than a mark needs."""
+    if sparse.issparse(features.values) or features.layout.marked:
+        yield from zip(outlines(subset(features, rows), which), wholes, strict=True)
+        return
+    weights = None if features.weights is None else features.weights[rows]
+    for feature, overall, shift in zip(which.tolist(), wholes, shifts.tolist(), strict=True):
+        if weights is not None or not overall.plain:
+            yield Outline.of(column_among(features, rows, feature), weights), overall
+        elif abs(shift) >= NOTABLE:
+            yield overall.centre_of(column_among(features, rows, feature).values), overall
 
 
 def _notable(pairs: Iterable[tuple[Outline, Outline]]) -> Iterator[Mark]:

@@ -186,12 +186,10 @@ def test_the_words_of_a_text_speak_for_its_embedding():
 
 
 @pytest.mark.parametrize("rows", [1, 2, 7, 40])
-def test_outlines_taken_together_are_those_taken_one_by_one(rows):
-    random = np.random.default_rng(0)
-    kinds = [random.normal(size=40), random.integers(0, 2, 40), np.full(40, 0.1)]
-    kinds.append(np.where(np.arange(40) % 3, kinds[0], np.nan))
-    columns = [Column("x", "number", values[:rows].astype(float)) for values in kinds]
-    for together, alone in zip(Outline.of_each(columns), map(Outline.of, columns), strict=True):
-        assert together.shares == alone.shares
-        for name in ("missing", "low", "median", "high", "mean", "deviation"):
-            assert getattr(together, name) == pytest.approx(getattr(alone, name), nan_ok=True)
+def test_a_centre_words_a_shift_as_a_whole_outline_does(rows):
+    values = np.random.default_rng(0).normal(size=200)
+    group = values[values > 0.4][:rows]
+    overall, own = (Outline.of(Column("x", "number", each)) for each in (values, group))
+    centre = overall.centre_of(group)
+    assert (centre.median, centre.mean) == pytest.approx((np.median(group), group.mean()))
+    assert contrast(centre, overall).text == contrast(own, overall).text

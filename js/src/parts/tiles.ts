@@ -1,4 +1,4 @@
-import { button, h } from "../shared/dom";
+import { button, h, setText } from "../shared/dom";
 import { choose } from "./choosing";
 import { caption, cardPreview, differences, isSmall, preview } from "./previews";
 import type { Card, Contrast, MapHost } from "./protocol";
@@ -65,8 +65,7 @@ export function pairTile(
 
 /** Sets the `b` in a tile's head: a figure changes from step to step, while the rest is kept. */
 export function withFigure(element: HTMLElement, text: string): HTMLElement {
-  const figure = element.querySelector(".ck-tile-head b");
-  if (figure && figure.textContent !== text) figure.textContent = text;
+  setText(element.querySelector(".ck-tile-head b"), text);
   return element;
 }
 

@@ -3,7 +3,7 @@ import { isSmall } from "../parts/previews";
 import type { Card, Paging } from "../parts/protocol";
 import { Tabs } from "../parts/tabs";
 import { type Part, pairTile, tile, withFigure } from "../parts/tiles";
-import { h } from "../shared/dom";
+import { h, setText } from "../shared/dom";
 import { count, number, percent } from "../shared/format";
 import { findings } from "./findings/gallery";
 import type { Criticism, Prototype, SelectionHost } from "./protocol";
@@ -94,14 +94,16 @@ function prototypeTile(
 function withMarks(element: HTMLElement, marks: Prototype["marks"]): HTMLElement {
   const list = element.querySelector(".ck-marks");
   marks.forEach(([name, text], index) => {
-    const old = list?.children[index];
-    if (old?.textContent === `${name} ${text}`) return;
-    const line = h("span", {}, h("span", { class: "ck-muted" }, name), ` ${text}`);
-    if (old) old.replaceWith(line);
-    else list?.append(line);
+    const line = list?.children[index] ?? list?.appendChild(markLine());
+    setText(line?.firstElementChild, name);
+    setText(line, ` ${text}`);
   });
   while (list && list.children.length > marks.length) list.lastChild?.remove();
   return element;
+}
+
+function markLine(): HTMLElement {
+  return h("span", {}, h("span", { class: "ck-muted" }));
 }
 
 function criticisms(host: SelectionHost): HTMLElement {

@@ -24,6 +24,13 @@ export function fill(parent: HTMLElement, ...children: Child[]): void {
   keepingFocus(parent, () => parent.replaceChildren(...present(children)));
 }
 
+/** Rewrites the text with which an element ends. A new node would have its styles looked up again. */
+export function setText(element: Element | null | undefined, text: string): void {
+  const last = element?.lastChild;
+  if (!(last instanceof Text)) element?.append(text);
+  else if (last.data !== text) last.data = text;
+}
+
 /**
  * Gives the focus back after a change that moves or removes the focused control. Its heir is the
  * control with the same `data-key`, or else the nearest one, so that Tab goes on from there.

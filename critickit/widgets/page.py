@@ -70,6 +70,11 @@ def saved_page(
     page: Page, recording: Recording, bundle: str, constants: Mapping[str, object]
 ) -> str:
     opening = " ".join(page.opening)
+    if len(recording.screens) > 1:
+        opening += (
+            f" The text on this page describes step {recording.replay.shown}; "
+            "the slider changes only the figures."
+        )
     used = {term: page.terms[term] for term in page.terms if _mentions(opening, term)}
     others = {term: page.terms[term] for term in page.terms if term not in used}
     return _PAGE.substitute(

@@ -111,6 +111,14 @@ def test_a_replay_of_50_steps_on_100_000_rows_is_under_10_mb(tmp_path):
     assert len(state(page)["screens"]) == 51
 
 
+def test_a_replay_says_which_step_its_text_describes(tmp_path):
+    widget = ck.SelectionWidget(np.random.default_rng(0).normal(size=(40, 2)))
+    widget.selection.add_prototypes(3)
+    widget.step = 2
+    assert "text on this page describes step 2;" in words(saved(widget, tmp_path, replay=True))
+    assert "text on this page" not in words(saved(widget, tmp_path))
+
+
 def test_a_page_says_what_was_thinned(tmp_path, monkeypatch):
     monkeypatch.setattr(recording, "MOST_STEPS", 3)
     widget = ck.SelectionWidget(np.random.default_rng(0).normal(size=(40, 2)))

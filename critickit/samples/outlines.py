@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from critickit.core.arrays import Floats
-from critickit.samples.columns import MISSING, Column
+from critickit.samples.columns import MISSING, Column, texts_apart
 
 QUARTILES = np.array([0.25, 0.5, 0.75])
 #: A class counts as at least this common, or a handful of rare rows would outweigh all else.
@@ -191,14 +191,7 @@ def _texts(column: Column, pair: tuple[float, float], spread: float) -> list[str
         return [column.text(round(value)) for value in pair]
     if column.kind != "number" or pair[0] == pair[1]:
         return [column.text(value) for value in pair]
-    for digits in range(3, 13):
-        texts = [
-            f"{value:.0f}" if 10**digits <= abs(value) + 0.5 < 1e15 else f"{value + 0.0:.{digits}g}"
-            for value in pair
-        ]
-        if texts[0] != texts[1]:
-            break
-    return [f"−{text[1:]}" if text[0] == "-" else text for text in texts]
+    return [f"−{text[1:]}" if text[0] == "-" else text for text in texts_apart(pair, 3)]
 
 
 def _of_classes(own: Outline, other: Outline, link: str, slight: float) -> Contrast:

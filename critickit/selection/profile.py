@@ -45,12 +45,11 @@ class Mark:
 
     feature: Hashable
     text: str
-    difference: float
     brief: str
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class GroupHistogram:
     """A feature's values in a group and in all rows, as shares of the same bars."""
 
     feature: Hashable
@@ -60,7 +59,6 @@ class Spread:
     labels: tuple[str, ...]
     own: Floats
     overall: Floats
-    missing: tuple[float, float]
 
 
 def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
@@ -125,7 +123,7 @@ def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[l
     return found
 
 
-def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list[Spread]:
+def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list[GroupHistogram]:
     """One group beside all rows, the most distinctive features first."""
     if not features.describable or not (rows := _groups(features, slots, slot + 1)[slot]).size:
         return []
@@ -139,8 +137,7 @@ def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list
         own, bars = Outline.of(column, weights), whole.histogram(features, feature)
         words = contrast(own, overall)
         drawn = bars.between(bars.of(column, weights), bars.shares)
-        missing = (own.missing, overall.missing)
-        found.append(Spread(column.name, words.text, words.difference, bars.kind, *drawn, missing))
+        found.append(GroupHistogram(column.name, words.text, words.difference, bars.kind, *drawn))
     return sorted(found, key=lambda spread: -abs(spread.difference))
 
 
@@ -162,13 +159,13 @@ def _beside(
 def _notable(pairs: Iterable[tuple[Outline, Outline]]) -> Iterator[Mark]:
     for own, overall in pairs:
         if abs((words := contrast(own, overall)).difference) >= NOTABLE:
-            yield Mark(own.column.name, words.text, words.difference, words.brief)
+            yield Mark(own.column.name, words.text, words.brief)
 
 
 def _keywords(whole: Whole, members: Ints, most: int) -> Iterator[Mark]:
     """The text speaks for its embedding, which holds half of the variance, so it comes first."""
     if whole.keywords and (said := whole.keywords.marking(members, most)):
-        yield Mark(whole.keywords.column, said.text, said.difference, said.brief)
+        yield Mark(whole.keywords.column, said.text, said.brief)
 
 
 def _groups(features: Features, slots: Slots, count: int) -> list[Ints]:

@@ -161,9 +161,10 @@ def test_spreads_account_for_every_row(penguins):
     sel = summary(table, missing="keep")
     found = {spread.feature: spread for spread in spreads(*groups(sel), 0)}
     assert set(found) == set(table)
-    for spread in found.values():
-        assert_allclose(np.add([spread.own.sum(), spread.overall.sum()], spread.missing), 1)
     group = table[sel.assign().prototype.values == positions(sel.prototypes)[0]]
+    for name, spread in found.items():
+        present = [rows[name].notna().mean() for rows in (group, table)]
+        assert_allclose([spread.own.sum(), spread.overall.sum()], present)
     island = found["island"]
     assert_allclose(island.own, [(group.island == name).mean() for name in island.labels])
     assert_allclose(found["year"].overall, table.year.value_counts(normalize=True).sort_index())

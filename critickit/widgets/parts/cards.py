@@ -76,8 +76,8 @@ class Cards:
             "differences": [
                 {
                     "name": column_title(each.feature),
-                    "own": each.text,
-                    "theirs": each.prototype_text,
+                    "own": each.texts[0],
+                    "theirs": each.texts[1],
                 }
                 for each in told[:DIFFERENCES]
             ],

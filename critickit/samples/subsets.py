@@ -51,21 +51,32 @@ def outlines(features: Features, which: Ints) -> list[Outline]:
 
 
 def group_means(features: Features, groups: list[Ints]) -> Iterator[Floats]:
-    """Each group's mean row of the matrix, which is in memory. One product serves many groups."""
-    rows, sizes = np.concatenate(groups), [len(each) for each in groups]
-    weights = np.ones(len(rows)) if features.weights is None else features.weights[rows]
-    shape = (len(groups), len(features.index))
-    members = sparse.csr_array((weights, rows, np.cumsum([0, *sizes])), shape)
-    totals = np.maximum(members.sum(axis=1), np.finfo(float).tiny)[:, None]
+    """The mean row of each of these disjoint groups. The matrix is in memory."""
     for part in slices(len(groups), max(MOST_HELD_VALUES // features.values.shape[1], 1)):
-        # By columns, so that the matrix is read once and in order.
-        yield from np.asarray(dense(members[part].tocsc() @ features.values)) / totals[part]
+        members, totals = _membership(features, groups[part])
+        sums = np.asarray(dense(members @ features.values))
+        yield from sums / np.maximum(totals, np.finfo(float).tiny)[:, None]
+
+
+def _membership(features: Features, groups: list[Ints]) -> tuple[sparse.csc_array, list[float]]:
+    """The rows' weights by group, stored so that a product reads the rows in order, and totals."""
+    count, weights = len(features.index), features.weights
+    places = np.full(count, -1, np.int32)
+    for place, rows in enumerate(groups):
+        places[rows] = place
+    held, starts = places >= 0, np.zeros(count + 1, np.int32)
+    np.cumsum(held, out=starts[1:])
+    entries = np.ones(starts[-1]) if weights is None else weights[held]
+    totals = [len(rows) if weights is None else weights[rows].sum() for rows in groups]
+    return sparse.csc_array((entries, places[held], starts), (len(groups), count)), totals
 
 
 def column_among(features: Features, rows: Ints, feature: int) -> Column:
     """One feature of these rows, read alone from a dense matrix that marks no gaps."""
     span = features.layout.span(feature)
-    block = features.values[rows, span]
+    values, single = features.values, span.stop - span.start == 1
+    # Indexing along one axis is the quicker.
+    block = values[:, span.start][rows][:, None] if single else values[rows, span]
     block = features.scaling.undo(block, span) if features.scaling else block
     return features.layout.decode(feature, block)
 

@@ -101,7 +101,8 @@ def texts_apart(pair: tuple[float, float], fewest_digits: int) -> list[str]:
 def read_columns(frame: pd.DataFrame, *, ordinal: bool = False) -> list[Column]:
     """Columns of plain numbers are converted together, since a table may have thousands."""
     plain = np.array([isinstance(each, np.dtype) and each.kind in "iuf" for each in frame.dtypes])
-    numbers = np.array(frame.iloc[:, np.flatnonzero(plain)].to_numpy(np.float64).T, order="C")
+    together = frame if plain.all() else frame.iloc[:, np.flatnonzero(plain)]
+    numbers = np.array(together.to_numpy(np.float64).T, order="C")
     too_large = (numbers > LARGEST).any(axis=1) | (numbers < -LARGEST).any(axis=1)
     if too_large.any():
         raise infinity_error(f"Column {frame.columns[plain].tolist()[too_large.argmax()]!r}")

@@ -69,16 +69,17 @@ class SampleIndex:
         index = (
             self.given if rows is None and len(self) == len(self.given) else self.given[positions]
         )
-        labelled = xr.Dataset(
-            {
-                name: ("sample", values) if isinstance(values, np.ndarray) else values
-                for name, values in variables.items()
-            },
-            attrs=attrs,
-        )
+        along = {
+            name: ("sample", values) if isinstance(values, np.ndarray) else values
+            for name, values in variables.items()
+        }
+        place = {"position": ("sample", positions)}
+        if not isinstance(index, pd.MultiIndex):
+            coordinates = {"sample": ("sample", storable(index).to_numpy()), **place}
+            return _writable(xr.Dataset(along, coordinates, attrs))
+        labelled = xr.Dataset(along, attrs=attrs)
         taken = {"sample", "position", *labelled.variables, *labelled.dims}
-        labelled = labelled.assign_coords(_coordinates(index, taken))
-        return _writable(labelled.assign_coords(position=("sample", positions)))
+        return _writable(labelled.assign_coords(_levels(index, taken)).assign_coords(place))
 
     def _position_of(self, sample: Any) -> int:
         zoned = getattr(self.given, "tz", None) is not None
@@ -145,9 +146,7 @@ def _scalar(value: Any) -> Any:
     return value.values[()] if isinstance(value, xr.DataArray) and value.ndim == 0 else value
 
 
-def _coordinates(index: "pd.Index[Any]", taken: set[Any]) -> Any:
-    if isinstance(index, pd.MultiIndex):
-        # Each level becomes a coordinate, so it cannot share a name with a variable.
-        names = [f"sample_{name}" if name in taken else name for name in index.names]
-        return xr.Coordinates.from_pandas_multiindex(index.set_names(names), "sample")
-    return {"sample": ("sample", storable(index).to_numpy())}
+def _levels(index: pd.MultiIndex, taken: set[Any]) -> xr.Coordinates:
+    """Each level becomes a coordinate, so it cannot share a name with a variable."""
+    names = [f"sample_{name}" if name in taken else name for name in index.names]
+    return xr.Coordinates.from_pandas_multiindex(index.set_names(names), "sample")

@@ -92,7 +92,6 @@ def at_scale(data: Floats) -> int:
 
 def main() -> None:
     warnings.simplefilter("ignore", DataWarning)
-    # First, since a new process starts with its parent's peak of memory.
     for rows in (50_000, 100_000, 200_000):
         run = measure(at_scale, rows, 30)
         assert run.answer == 77

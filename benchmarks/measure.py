@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,5 +44,11 @@ def _measure(work: Callable[[Floats], Any], rows: int, columns: int, repeats: in
         started = time.perf_counter()
         answer = work(data)
         times.append(time.perf_counter() - started)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Run(answer, min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)
+    return Run(answer, min(times), _peak_bytes() / 1e6)
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # On Linux, getrusage would give the parent's peak where that is higher.
+    return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])

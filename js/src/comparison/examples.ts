@@ -59,9 +59,7 @@ function fates(reasons: Reason[]): HTMLElement {
       h("span", { title }, `${short(before)} → ${short(after)}`),
     ];
   });
-  const titles = ["", "this", "rows like it"].map((text) =>
-    h("span", { class: "ck-muted" }, text),
-  );
+  const titles = ["", "this", "rows like it"].map((text) => h("span", { class: "ck-muted" }, text));
   return h("span", { class: "ck-fates" }, ...titles, ...cells);
 }
 

@@ -1,10 +1,12 @@
 """Imports point down, and widgets keep out of the models' private parts."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import critickit as ck
@@ -47,6 +49,20 @@ def test_imports_point_down(part):
         if HEIGHTS[other] >= HEIGHTS[own]
     ]
     assert upward == []
+
+
+def test_widgets_and_charts_read_no_private_member_of_a_model():
+    models = [ck.Selection([0.0, 1.0]), ck.FeatureSelection({"a": range(9)}, target=np.r_[:9] % 2)]
+    private = {name for model in models for name in dir(model) if re.match("_[^_]", name)}
+    reads = [
+        (path.name, node.attr)
+        for part in ("widgets", "charts")
+        for path in (PACKAGE / part).rglob("*.py")
+        for node in nodes(path, ast.Attribute)
+        if node.attr in private and ast.unparse(node.value) != "self"
+    ]
+    assert {"_engine", "_history", "_lock"} <= private
+    assert reads == []
 
 
 def test_importing_the_package_loads_no_charts_and_no_widgets():

@@ -33,7 +33,7 @@ def test_links_lead_somewhere(page):
 def test_the_api_page_names_everything_public():
     text = (ROOT / "docs/api.md").read_text("utf-8")
     names = [*ck.__all__, *ck.kernels.__all__, *ck.plugins.__all__, *ck.charts.__all__]
-    names += [name for name in vars(ck.Selection) if not name.startswith("_")]
+    names += [name for name in [*dir(ck.Selection), *dir(ck.FeatureSelection)] if name[0] != "_"]
     assert [name for name in names if not re.search(rf"[`.]{name}\b", text)] == []
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import combinations
@@ -12,7 +11,6 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from critickit import report as reporting
 from critickit.arguments import known_options, listed, one_of, whole_number
 from critickit.core.progress import job
 from critickit.information.estimate import Estimate
@@ -22,7 +20,7 @@ from critickit.information.options import OPTION_NAMES, EstimateOptions
 from critickit.information.paired import PairedColumns, read_paired_columns
 from critickit.information.problem import Reader, prepare
 from critickit.information.variables import Variable, variable_name
-from critickit.report import Doubt, Report
+from critickit.report import Doubt, Report, silenced
 from critickit.samples.columns import Column
 
 MOST_NOTES = 200
@@ -121,7 +119,8 @@ class _Pairs:
         x, y = [*map(self.columns.feature, places), self.columns.target][:2]
         names = [self.columns.names[place] for place in places] + [y[0].name]
         try:
-            estimate = copy_context().run(self._quiet_estimate, x, y)
+            with silenced():  # missing values were reported once, for the whole table
+                estimate = self._estimate(x, y)
         except ValueError as error:
             complete = ~np.any([column.missing for column in (*x, *y)], axis=0)
             if complete.mean() > 0.5:  # then the gaps are not the cause
@@ -137,9 +136,7 @@ class _Pairs:
         summary["rows"] = len(problem.index)
         return _Outcome(problem.title, summary, estimate.find_doubts(), problem.report.notes)
 
-    def _quiet_estimate(self, x: list[Column], y: list[Column]) -> Estimate:
-        # Missing values were reported once, for the whole table.
-        reporting.listener.set(lambda _doubt: None)
+    def _estimate(self, x: list[Column], y: list[Column]) -> Estimate:
         whole = self.columns.inputs
         report = Report(doubts=[doubt for doubt in self.report.doubts if doubt.kind == "code"])
         pair = Inputs({"x": x, "y": y}, whole.index, whole.table)

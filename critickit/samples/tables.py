@@ -26,6 +26,11 @@ def is_table(data: object) -> bool:
     return isinstance(data, Mapping) or wrapped(data) is not data
 
 
+def stated_rows(data: object) -> int:
+    """The rows that the data says it has, or 0. Enough to refuse it without reading it."""
+    return next(iter(getattr(data, "shape", ())), 0)
+
+
 def to_frame(data: Any, argument: str) -> pd.DataFrame:
     """The data as a frame that carries the user's index. Treat it as read-only.
 

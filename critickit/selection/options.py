@@ -9,6 +9,7 @@ from critickit.samples.features import Choices, Features, prepare
 from critickit.samples.labels import warn_of_tiny_classes
 from critickit.samples.missing import POLICIES
 from critickit.samples.precomputed import prepare_precomputed
+from critickit.samples.tables import stated_rows
 from critickit.selection.engine import Engine
 from critickit.selection.subsample import method_for
 
@@ -42,7 +43,7 @@ class SelectionOptions:
             raise ValueError("class_local=True needs labels=.")
 
     def prepare(self, data: Any, *, precomputed: bool) -> Features:
-        rows = next(iter(getattr(data, "shape", ())), 0)
+        rows = stated_rows(data)
         if self.subsample is None and isinstance(rows, int) and rows > MOST_EXACT_ROWS:
             raise ValueError(
                 f"subsample=None takes at most {MOST_EXACT_ROWS:,} rows, since its time grows with "

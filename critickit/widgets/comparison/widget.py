@@ -12,6 +12,7 @@ from critickit.comparison.comparison import ComparisonOptions
 from critickit.comparison.joining import SIDES
 from critickit.comparison.words import verdict
 from critickit.samples.columns import Column
+from critickit.samples.tables import stated_rows
 from critickit.widgets.comparison import packets
 from critickit.widgets.comparison.page import page
 from critickit.widgets.comparison.protocol import Packets
@@ -61,7 +62,7 @@ class ComparisonWidget(MapWidget):
     ) -> None:
         shown = {"projection": projection, "preview": preview, "items": items}
         known_options(options, [*(each.name for each in fields(ComparisonOptions)), *shown])
-        sizes = [next(iter(getattr(data, "shape", ())), 0) for data in (before, after)]
+        sizes = [stated_rows(data) for data in (before, after)]
         if all(isinstance(size, int) for size in sizes):  # a Dask frame does not know its length
             refuse_too_many_rows("ComparisonWidget", sum(sizes), "compare")
         self._found = found = run_comparison(before, after, ComparisonOptions(**options))

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from critickit import report
 from critickit.arguments import counted
 from critickit.audit.auditing import Audit, examine
 from critickit.audit.finding import Finding
 from critickit.audit.subject import subject_of
-from critickit.report import Doubt, Report
+from critickit.report import Doubt, Report, silenced
 from critickit.samples.features import Features
 from critickit.selection.selection import Selection, snapshot
 from critickit.selection.snapshot import Snapshot
@@ -116,11 +115,13 @@ def contents(drawn: list[Any]) -> list[str]:
 
 def _audit(features: Features, seed: int) -> Iterator[Audit | str]:
     # The gallery lists the audit's warnings, so the status line need not.
-    report.listener.set(lambda _: None)
     try:
-        yield examine(subject_of(features), seed, Report())
+        with silenced():
+            found = examine(subject_of(features), seed, Report())
     except ValueError as refusal:
         yield str(refusal)
+    else:
+        yield found
 
 
 def _sentences(found: Audit | str | None) -> dict[int, str]:

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from critickit.arguments import flag, known_options, listed, positive_number
 from critickit.core.criticisms import Rule
+from critickit.samples.tables import stated_rows
 from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
 from critickit.selection.selection import Selection, snapshot
@@ -202,9 +203,7 @@ def _selection_of(given: Any, options: dict[str, Any]) -> Selection:
     made = isinstance(given, Selection)
     if made and options:
         raise TypeError(f"{listed(options)} cannot be passed beside a Selection that exists.")
-    rows = (
-        len(snapshot(given).features.index) if made else next(iter(getattr(given, "shape", ())), 0)
-    )
+    rows = len(snapshot(given).features.index) if made else stated_rows(given)
     if isinstance(rows, int):  # a Dask frame does not know its length
         refuse_too_many_rows("SelectionWidget", rows, "Selection")
     known_options(options, [*OPTION_NAMES, "projection", "preview", "items"])

@@ -59,7 +59,7 @@ function previews(host: SelectionHost, { groups }: Evidence): HTMLElement {
     h("div", { class: "ck-figure" }, openable(host, card), caption(card));
   return h(
     "div",
-    { class: small ? "ck-witnesses ck-side-by-side" : "ck-witnesses" },
+    { class: small ? "ck-beside-finding ck-side-by-side" : "ck-beside-finding" },
     ...groups.map(({ title, cards }) =>
       h(
         "div",

@@ -4,10 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Tab
-
-WIDGET = """
 from tests.features.test_selection import table
-data = table().rename(columns={"noise": "</script><i>noise</i>"})
+
+WIDGET = f"""
+data = pd.DataFrame({table().to_dict("list")})
+data = data.rename(columns={{"noise": "</script><i>noise</i>"}})
 w = ck.FeatureWidget(data, target="y")
 w
 """

@@ -9,7 +9,7 @@ from sklearn.neighbors import LocalOutlierFactor
 
 from benchmarks.measure import measure
 from critickit import DataWarning
-from critickit.audit.auditing import audit
+from critickit.auditing.auditing import audit
 from critickit.core.arrays import Floats
 
 TUNED_ON = """ggplot2/diamonds palmerpenguins/penguins ISLR/Auto MASS/Boston ISLR/College

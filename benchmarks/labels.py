@@ -18,7 +18,7 @@ from sklearn.model_selection import cross_val_predict
 from tokenizers import Tokenizer, Truncation
 
 from benchmarks.audit import real_table, standardised
-from critickit.audit.auditing import audit
+from critickit.auditing.auditing import audit
 from critickit.core.arrays import Floats, Ints
 
 MODEL = "Xenova/all-MiniLM-L6-v2"

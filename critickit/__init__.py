@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from critickit import kernels, plugins
-from critickit.audit.auditing import audit
+from critickit.auditing.auditing import audit
 from critickit.comparison.compare import compare
 from critickit.features.selection import FeatureSelection
 from critickit.information.entropy import entropy

@@ -47,7 +47,7 @@ _BUILT_IN = {
     },
     "projection": {"pca": "critickit.core.projections:pca"},
     "preview": {
-        name: f"critickit.samples.previews:{name}" for name in ("image", "table", "text", "series")
+        name: f"critickit.data.previews:{name}" for name in ("image", "table", "text", "series")
     },
 }
 _RESERVED = ("auto", "precomputed")

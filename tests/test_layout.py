@@ -16,9 +16,9 @@ PACKAGE = Path(ck.__file__).parent
 LAYERS = [
     {"arguments", "files", "prose", "report"},
     {"core"},
-    {"kernels", "plugins", "samples", "steps"},
+    {"kernels", "plugins", "data", "steps"},
     {"information", "selection"},
-    {"audit", "comparison", "features"},
+    {"auditing", "comparison", "features"},
     {"charts"},
     {"widgets"},
     {"__init__", "cli"},

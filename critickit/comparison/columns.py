@@ -15,8 +15,8 @@ from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.comparison.deals import deal, share_as_high
 from critickit.core.comparison.marginals import Marginal, Tally, strongest
 from critickit.core.parallel import run, slices
-from critickit.samples.columns import Column
-from critickit.samples.outlines import Outline, contrast_gaps, contrast_values
+from critickit.data.column_stats import ColumnStats, contrast_gaps, contrast_values
+from critickit.data.columns import Column
 
 Result = TypeVar("Result")
 #: A p-value at or below this counts as a difference.
@@ -131,11 +131,11 @@ def _separates(column: Column, after: Bools, values: Marginal) -> bool:
 
 def _of_values(old: Column, new: Column) -> str:
     old, new = (column.take(~column.missing) for column in (old, new))
-    return contrast_values(Outline.of(new), Outline.of(old), "was", slight=0).text
+    return contrast_values(ColumnStats.of(new), ColumnStats.of(old), "was", slight=0).text
 
 
 def _of_gaps(old: Column, new: Column) -> str:
-    return contrast_gaps(Outline.of(new), Outline.of(old), "was", slight=0).text
+    return contrast_gaps(ColumnStats.of(new), ColumnStats.of(old), "was", slight=0).text
 
 
 def _one_sided_classes(old: Column, new: Column) -> Iterator[str]:

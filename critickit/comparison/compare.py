@@ -12,8 +12,8 @@ from critickit.comparison.doubts import add_to_report
 from critickit.comparison.joining import SIDES
 from critickit.comparison.words import verdict
 from critickit.core.progress import job
+from critickit.data.index import plain_values
 from critickit.report import silenced, warn
-from critickit.samples.index import plain_values
 
 
 def compare(

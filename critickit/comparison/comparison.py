@@ -16,7 +16,7 @@ from critickit.core.comparison.examples import nearest_across, varied_examples
 from critickit.core.comparison.marginals import Tally
 from critickit.core.comparison.two_sets import balanced_sample, witness
 from critickit.core.kernels import RBF
-from critickit.samples.features import Features
+from critickit.data.features import Features
 
 #: Times the default γ.
 WITNESS_BANDWIDTH = 4

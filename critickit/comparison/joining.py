@@ -10,12 +10,17 @@ from scipy import sparse
 
 from critickit.arguments import counted, listed
 from critickit.core.blocks import is_lazy
+from critickit.data.columns import Column
+from critickit.data.frames import (
+    blaming_the_file,
+    find_columns,
+    frame_of,
+    is_table,
+    own_column_names,
+)
+from critickit.data.matrices import shapes_fit
+from critickit.data.policy import read_features
 from critickit.report import Report
-from critickit.samples.columns import Column
-from critickit.samples.matrices import shapes_fit
-from critickit.samples.misread import blaming_the_file
-from critickit.samples.policy import read_features
-from critickit.samples.tables import find_columns, frame_of, is_table, own_column_names
 
 SIDES = ("before", "after")
 _HOLDS = {

@@ -11,7 +11,7 @@ from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.comparison.deals import combined_p_value, share_as_high
 from critickit.core.comparison.links import Links, link_test
 from critickit.core.comparison.two_sets import mmd_scores
-from critickit.samples.layouts import Layout
+from critickit.data.layouts import Layout
 
 #: Times the default γ.
 BANDWIDTHS = (1, 4, 16)

@@ -15,14 +15,14 @@ from critickit.comparison import joining
 from critickit.comparison.joining import SIDES
 from critickit.core.arrays import Bools, Ints
 from critickit.core.blocks import take
+from critickit.data import matrices, missing, policy, untidy
+from critickit.data.columns import Column
+from critickit.data.features import Choices, Features, prepare, prepare_table
+from critickit.data.frames import is_table, own_column_names, own_index
+from critickit.data.index import SampleIndex
+from critickit.data.layouts import MOST_NAMED_LEVELS
+from critickit.data.reading import Table
 from critickit.report import Report
-from critickit.samples import matrices, missing, policy, untidy
-from critickit.samples.columns import Column
-from critickit.samples.features import Choices, Features, prepare, prepare_table
-from critickit.samples.index import SampleIndex
-from critickit.samples.layouts import MOST_NAMED_LEVELS
-from critickit.samples.reading import Table
-from critickit.samples.tables import is_table, own_column_names, own_index
 
 #: From the places of some columns to those columns.
 Reader = Callable[[Sequence[int]], list[Column]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.core.arrays import Bools
-from critickit.samples.columns import Column
+from critickit.data.columns import Column
 
 MOST_SEARCHED = 12
 #: The numbers like a row's own reach this share of all rows to either side.

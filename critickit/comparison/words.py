@@ -7,8 +7,8 @@ import numpy as np
 from critickit.arguments import joined
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
-from critickit.samples.layouts import Layout
-from critickit.samples.outlines import percent
+from critickit.data.formatting import percent
+from critickit.data.layouts import Layout
 
 #: By the share of rows that would have to change.
 SLIGHT, LARGE = 0.05, 0.2

@@ -11,12 +11,12 @@ import pandas as pd
 from critickit.arguments import advice, counted, listed
 from critickit.core.arrays import Ints
 from critickit.core.blocks import seeded_rows
+from critickit.data.columns import Column
+from critickit.data.frames import take_columns
+from critickit.data.index import SampleIndex
+from critickit.data.reading import Choices, read_table
 from critickit.information.inputs import DataArgument, read_inputs
 from critickit.report import Report
-from critickit.samples.columns import Column
-from critickit.samples.index import SampleIndex
-from critickit.samples.reading import Choices, read_table
-from critickit.samples.tables import take_columns
 
 #: An estimate's time grows faster than its rows, and a step makes hundreds.
 MOST_ROWS = 2000

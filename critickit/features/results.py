@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from critickit.data.index import plain_values
 from critickit.features.snapshot import Snapshot
-from critickit.samples.index import plain_values
 
 
 def chosen(snapshot: Snapshot) -> xr.Dataset:

@@ -9,6 +9,9 @@ from critickit.arguments import counted, known_options, one_of, whole_number
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ksg import kozachenko_leonenko
 from critickit.core.neighbours import nearest
+from critickit.data.columns import Column
+from critickit.data.index import SampleIndex
+from critickit.data.missing import complete_rows
 from critickit.information.inputs import DataArgument, read_inputs
 from critickit.information.options import EstimateOptions, Missing, Units, check_k
 from critickit.information.variables import (
@@ -18,9 +21,6 @@ from critickit.information.variables import (
     variable_name,
 )
 from critickit.report import Report
-from critickit.samples.columns import Column
-from critickit.samples.index import SampleIndex
-from critickit.samples.missing import complete_rows
 
 NORMS = {"max": np.inf, "euclidean": 2.0}
 #: Beyond this ratio of deviations the estimate is tried on standardised columns too.

@@ -11,12 +11,12 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from critickit.core.arrays import Ints
+from critickit.data.columns import Column, coded, read_columns
+from critickit.data.frames import frame_of, take_columns, to_frame
+from critickit.data.missing import without_empty
+from critickit.data.policy import is_row_id
+from critickit.data.untidy import warn_of_untidy
 from critickit.report import Report
-from critickit.samples.columns import Column, coded, read_columns
-from critickit.samples.missing import without_empty
-from critickit.samples.policy import is_row_id
-from critickit.samples.tables import frame_of, take_columns, to_frame
-from critickit.samples.untidy import warn_of_untidy
 
 LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from critickit.arguments import listed, whole_number
+from critickit.data.columns import Column
+from critickit.data.index import SampleIndex
+from critickit.data.missing import complete_rows
 from critickit.information.inputs import Inputs
 from critickit.information.options import EstimateOptions
 from critickit.information.problem import Problem, prepare_rows
 from critickit.information.variables import variable_name
 from critickit.report import Report
-from critickit.samples.columns import Column
-from critickit.samples.index import SampleIndex
-from critickit.samples.missing import complete_rows
 
 
 def read_lags(lag: Any) -> list[int]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from critickit.arguments import flag, listed, one_of, whole_number
-from critickit.samples.missing import POLICIES
+from critickit.data.missing import POLICIES
 
 Estimator = Literal["ksg1", "ksg2"]
 Scale = Literal["std", "rank"] | None

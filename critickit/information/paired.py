@@ -9,14 +9,13 @@ import pandas as pd
 from scipy import sparse
 
 from critickit.arguments import counted, listed
+from critickit.data import matrices, policy
+from critickit.data.columns import Column
+from critickit.data.frames import blaming_the_file, find_columns, take_columns
+from critickit.data.missing import complete_rows, without_empty
+from critickit.data.untidy import warn_of_untidy
 from critickit.information.inputs import DataArgument, Inputs, read_inputs
 from critickit.report import Report
-from critickit.samples import matrices, policy
-from critickit.samples.columns import Column
-from critickit.samples.misread import blaming_the_file
-from critickit.samples.missing import complete_rows, without_empty
-from critickit.samples.tables import find_columns, take_columns
-from critickit.samples.untidy import warn_of_untidy
 
 #: Without a target, the work grows with the square of the columns.
 MOST_COLUMNS = 2000

@@ -13,6 +13,7 @@ import xarray as xr
 
 from critickit.arguments import known_options, listed, one_of, whole_number
 from critickit.core.progress import job
+from critickit.data.columns import Column
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import Inputs
 from critickit.information.joint import each
@@ -21,7 +22,6 @@ from critickit.information.paired import PairedColumns, read_paired_columns
 from critickit.information.problem import Reader, prepare
 from critickit.information.variables import Variable, variable_name
 from critickit.report import Doubt, Report, silenced
-from critickit.samples.columns import Column
 
 MOST_NOTES = 200
 

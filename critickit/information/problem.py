@@ -9,14 +9,14 @@ from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
 from critickit.core.neighbours import Window
 from critickit.core.spaces import Space
+from critickit.data.columns import Column
+from critickit.data.index import SampleIndex
+from critickit.data.missing import complete_rows
 from critickit.information.inputs import DataArgument, Inputs
 from critickit.information.joint import JointSpace
 from critickit.information.options import EstimateOptions
 from critickit.information.variables import JITTER, Variable, is_label, spaces_of
 from critickit.report import Report
-from critickit.samples.columns import Column
-from critickit.samples.index import SampleIndex
-from critickit.samples.missing import complete_rows
 
 #: A smaller class of the given variable is scaled by the spread within all classes.
 FEWEST_TO_SCALE = 20

@@ -10,14 +10,14 @@ import numpy as np
 from critickit.core import surroundings
 from critickit.core.arrays import Floats
 from critickit.core.spaces import Space
+from critickit.data.columns import MISSING, Column
+from critickit.data.index import SampleIndex
 from critickit.information.estimate import Estimate
 from critickit.information.joint import JointSpace, each
 from critickit.information.options import EstimateOptions, check_k
 from critickit.information.problem import Problem, join, notes_on
 from critickit.information.variables import Variable, is_label, spaces_of, variable_name
 from critickit.report import Report
-from critickit.samples.columns import MISSING, Column
-from critickit.samples.index import SampleIndex
 
 
 class Screening:

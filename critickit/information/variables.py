@@ -12,10 +12,10 @@ import pandas as pd
 from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
 from critickit.core.spaces import Space, cells_of
+from critickit.data.columns import Column
+from critickit.data.policy import one_hot, outlier_doubt
 from critickit.information.options import EstimateOptions
 from critickit.report import Doubt
-from critickit.samples.columns import Column
-from critickit.samples.policy import one_hot, outlier_doubt
 
 JITTER = 1e-10
 #: A column with no more values than this is made of steps, and follows no smooth trend.

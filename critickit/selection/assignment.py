@@ -14,12 +14,12 @@ from critickit.core.kernel_mean import kernel_mean
 from critickit.core.progress import track
 from critickit.core.prototypes import Nearest
 from critickit.core.targets import Rows, Target
+from critickit.data.features import Features, Reading
+from critickit.data.group_stats import differences
+from critickit.data.index import SampleIndex, plain_values
+from critickit.data.new_rows import prepare_like
+from critickit.data.precomputed import read_kernel_matrix
 from critickit.report import Report
-from critickit.samples.differences import differences
-from critickit.samples.features import Features, Reading
-from critickit.samples.index import SampleIndex, plain_values
-from critickit.samples.new_rows import prepare_like
-from critickit.samples.precomputed import read_kernel_matrix
 from critickit.selection import results
 from critickit.selection.snapshot import Snapshot
 

@@ -14,7 +14,7 @@ from critickit.core.criticisms import CriticismSums, Rule
 from critickit.core.gram import Gram
 from critickit.core.prototypes import Coverage
 from critickit.core.targets import Rows, Target
-from critickit.samples.features import Features
+from critickit.data.features import Features
 from critickit.selection.checkpoints import Checkpoints
 from critickit.selection.history import State
 from critickit.selection.kernel_choice import KernelChoice, choose_kernel

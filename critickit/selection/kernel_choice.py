@@ -12,7 +12,7 @@ from critickit import plugins
 from critickit.core.arrays import Matrix
 from critickit.core.evaluation import Precomputed, evaluate, name_of
 from critickit.core.kernels import Cosine, Kernel, Linear, Radial
-from critickit.samples.features import Features
+from critickit.data.features import Features
 
 PRECOMPUTED = "precomputed"
 COMPARED_ROWS = 200

@@ -9,9 +9,9 @@ from typing import Any
 
 from critickit import plugins
 from critickit.arguments import counted, flag, listed, positive_number, whole_number
+from critickit.data.features import Features
+from critickit.data.frames import frame_of, is_coordinate, is_table, own_column_names
 from critickit.report import Doubt, Report
-from critickit.samples.features import Features
-from critickit.samples.tables import frame_of, is_coordinate, is_table, own_column_names
 from critickit.selection.engine import Baseline, Engine
 from critickit.selection.history import History
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_kernel

@@ -4,12 +4,12 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from critickit.arguments import flag, one_of, whole_number
-from critickit.samples import format_1
-from critickit.samples.features import Choices, Features, prepare
-from critickit.samples.labels import warn_of_tiny_classes
-from critickit.samples.missing import POLICIES
-from critickit.samples.precomputed import prepare_precomputed
-from critickit.samples.tables import stated_rows
+from critickit.data import format_1
+from critickit.data.features import Choices, Features, prepare
+from critickit.data.frames import stated_rows
+from critickit.data.missing import POLICIES
+from critickit.data.precomputed import prepare_precomputed
+from critickit.data.roles import warn_of_tiny_classes
 from critickit.selection.engine import Engine
 from critickit.selection.subsample import method_for
 

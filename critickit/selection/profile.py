@@ -15,10 +15,10 @@ from scipy import sparse
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import is_lazy, seeded_rows
 from critickit.core.progress import track
-from critickit.samples.features import Features
-from critickit.samples.index import plain_values
-from critickit.samples.outlines import Outline, contrast
-from critickit.samples.subsets import (
+from critickit.data.column_stats import ColumnStats, contrast
+from critickit.data.features import Features
+from critickit.data.group_stats import (
+    Population,
     affordable_rows,
     column_among,
     group_means,
@@ -27,7 +27,7 @@ from critickit.samples.subsets import (
     subset,
     weighted_columns,
 )
-from critickit.samples.whole import Whole
+from critickit.data.index import plain_values
 from critickit.selection import results
 from critickit.selection.snapshot import Snapshot
 
@@ -72,9 +72,10 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
     # A prototype that repeats an earlier one has no row nearest to it, and speaks for itself.
     group = in_memory(features, members if share else np.array([row]))
     own = [
-        Outline.of(*each) for each in track(weighted_columns(group, every), "Profile", len(every))
+        ColumnStats.of(*each)
+        for each in track(weighted_columns(group, every), "Profile", len(every))
     ]
-    whole = Whole.of(features).outlines(features, every)
+    whole = Population.of(features).outlines(features, every)
     contrasts = list(map(contrast, own, whole))
 
     numeric = np.array([each.column.kind in ("number", "boolean") for each in own])
@@ -109,7 +110,7 @@ def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[l
     if is_lazy(features.values):  # read the chunks once, not once a group
         held = np.sort(np.concatenate(groups))
         source, groups = subset(features, held), [held.searchsorted(rows) for rows in groups]
-    whole = Whole.of(features)
+    whole = Population.of(features)
     found: list[list[Mark]] = []
     for rows, every, mean in zip(groups, members, group_means(source, groups), strict=True):
         if not len(rows):
@@ -127,14 +128,14 @@ def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list
     """One group beside all rows, the most distinctive features first."""
     if not features.describable or not (rows := _groups(features, slots, slot + 1)[slot]).size:
         return []
-    group, whole = in_memory(features, rows), Whole.of(features)
+    group, whole = in_memory(features, rows), Population.of(features)
     (mean,) = group_means(group, [np.arange(len(group.index))])
     which = features.layout.owners[whole.standing_out(features, whole.shifts(mean))[:most]]
     found = []
     for feature, (column, weights), overall in zip(
         which.tolist(), weighted_columns(group, which), whole.outlines(features, which), strict=True
     ):
-        own, bars = Outline.of(column, weights), whole.histogram(features, feature)
+        own, bars = ColumnStats.of(column, weights), whole.histogram(features, feature)
         words = contrast(own, overall)
         drawn = bars.between(bars.of(column, weights), bars.shares)
         found.append(GroupHistogram(column.name, words.text, words.difference, bars.kind, *drawn))
@@ -142,8 +143,8 @@ def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list
 
 
 def _beside(
-    features: Features, rows: Ints, which: Ints, wholes: list[Outline], shifts: Floats
-) -> Iterator[tuple[Outline, Outline]]:
+    features: Features, rows: Ints, which: Ints, wholes: list[ColumnStats], shifts: Floats
+) -> Iterator[tuple[ColumnStats, ColumnStats]]:
     """A group's outlines beside those of all rows. It reads no more than a mark needs."""
     if sparse.issparse(features.values) or features.layout.marked:
         yield from zip(outlines(subset(features, rows), which), wholes, strict=True)
@@ -151,18 +152,18 @@ def _beside(
     weights = None if features.weights is None else features.weights[rows]
     for feature, overall, shift in zip(which.tolist(), wholes, shifts.tolist(), strict=True):
         if weights is not None or not overall.plain:
-            yield Outline.of(column_among(features, rows, feature), weights), overall
+            yield ColumnStats.of(column_among(features, rows, feature), weights), overall
         elif abs(shift) >= NOTABLE:
             yield overall.centre_of(column_among(features, rows, feature).values), overall
 
 
-def _notable(pairs: Iterable[tuple[Outline, Outline]]) -> Iterator[Mark]:
+def _notable(pairs: Iterable[tuple[ColumnStats, ColumnStats]]) -> Iterator[Mark]:
     for own, overall in pairs:
         if abs((words := contrast(own, overall)).difference) >= NOTABLE:
             yield Mark(own.column.name, words.text, words.brief)
 
 
-def _keywords(whole: Whole, members: Ints, most: int) -> Iterator[Mark]:
+def _keywords(whole: Population, members: Ints, most: int) -> Iterator[Mark]:
     """The text speaks for its embedding, which holds half of the variance, so it comes first."""
     if whole.keywords and (said := whole.keywords.marking(members, most)):
         yield Mark(whole.keywords.column, said.text, said.brief)

@@ -9,8 +9,8 @@ import xarray as xr
 
 from critickit.core.arrays import Ints
 from critickit.core.criticisms import Rule
-from critickit.samples.features import Features
-from critickit.samples.index import plain_values
+from critickit.data.features import Features
+from critickit.data.index import plain_values
 from critickit.selection.history import ROLES
 from critickit.selection.picks import Pick
 from critickit.selection.snapshot import Snapshot

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from critickit.core.arrays import Ints
+from critickit.data.features import Features
+from critickit.data.fingerprints import fingerprint
+from critickit.data.roles import is_column_name
 from critickit.files import write_text
 from critickit.report import Doubt, warn
-from critickit.samples.features import Features
-from critickit.samples.fingerprints import fingerprint
-from critickit.samples.labels import is_column_name
 from critickit.selection.engine import Engine
 from critickit.selection.history import History, Step
 from critickit.selection.kernel_choice import KernelChoice

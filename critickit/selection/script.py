@@ -7,8 +7,8 @@ from itertools import groupby
 from critickit import kernels
 from critickit.arguments import literal
 from critickit.core.criticisms import Rule
-from critickit.samples.features import Features
-from critickit.samples.labels import is_column_name
+from critickit.data.features import Features
+from critickit.data.roles import is_column_name
 from critickit.selection.engine import Engine
 from critickit.selection.history import History, Step
 from critickit.selection.kernel_choice import KernelChoice

@@ -10,8 +10,8 @@ from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.criticisms import Rule
 from critickit.core.kernels import Radial
 from critickit.core.prototypes import Coverage, Nearest
+from critickit.data.features import Features
 from critickit.report import Doubt, Report
-from critickit.samples.features import Features
 from critickit.selection import tuning
 from critickit.selection.curve import CurvePoint, curve
 from critickit.selection.doubts import doubts

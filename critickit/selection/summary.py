@@ -5,12 +5,12 @@ import textwrap
 import numpy as np
 
 from critickit.arguments import counted, joined
+from critickit.data.column_stats import ColumnStats
+from critickit.data.features import Features
+from critickit.data.formatting import column_title, percent
+from critickit.data.group_stats import differences
+from critickit.data.keywords import prose_column
 from critickit.prose import Section, markdown
-from critickit.samples.columns import column_title
-from critickit.samples.differences import differences
-from critickit.samples.features import Features
-from critickit.samples.keywords import prose_column
-from critickit.samples.outlines import Outline, percent
 from critickit.selection.picks import Pick
 from critickit.selection.profile import Mark, marks
 from critickit.selection.snapshot import Snapshot
@@ -101,7 +101,7 @@ def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Mark]) -> s
         sentences.append("On average its rows are much like the rest")
     if features.labels:
         weights = None if features.weights is None else features.weights[members]
-        if classes := Outline.of(features.labels.take(members), weights).shares:
+        if classes := ColumnStats.of(features.labels.take(members), weights).shares:
             code = max(classes, key=lambda each: classes[each])
             label = features.labels.text(code)
             sentences.append(f"Its commonest label is {label} ({percent(classes[code])})")

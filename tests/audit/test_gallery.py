@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import critickit as ck
-from critickit.audit.auditing import audit, examine
+from critickit.auditing.auditing import audit, examine
 from critickit.widgets.selection import findings as gallery
 from tests.audit.data import blobs, findings, parcels
 from tests.widgets.browser import Browser

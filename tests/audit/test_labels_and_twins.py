@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from critickit import DataWarning
-from critickit.audit import subject
-from critickit.audit.auditing import audit
+from critickit.auditing import subject
+from critickit.auditing.auditing import audit
 from critickit.core.audit import label_votes, nearest_rows, odd_cells
 from tests.audit.data import blobs, findings, parcels
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from critickit import DataWarning
-from critickit.audit.auditing import audit
+from critickit.auditing.auditing import audit
 from tests.audit.data import findings, parcels
 
 

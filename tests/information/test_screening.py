@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from critickit.data.columns import read_columns
+from critickit.data.index import SampleIndex
 from critickit.information.options import EstimateOptions
 from critickit.information.screening import Screening
-from critickit.samples.columns import read_columns
-from critickit.samples.index import SampleIndex
 from tests.information.data import mi
 
 ROWS = 300

@@ -11,9 +11,9 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import critickit as ck
-from critickit.samples import subsets
-from critickit.samples.columns import Column, read_column
-from critickit.samples.outlines import QUARTILES, Outline, contrast, quantiles
+from critickit.data import subsets
+from critickit.data.column_stats import QUARTILES, ColumnStats, contrast, quantiles
+from critickit.data.columns import Column, read_column
 from critickit.selection.profile import marks, spreads
 from critickit.selection.selection import snapshot
 from tests.selection.helpers import normals, positions, rbf, summary
@@ -87,11 +87,11 @@ SIZES = pd.Categorical(list("LLLMSSSS"), list("SML"), ordered=True)
 )
 def test_the_first_half_of_a_column_in_words(values, text):
     column = read_column(pd.Series(values), "x", ordinal=True)
-    assert contrast(Outline.of(column.take(N[:4])), Outline.of(column)).text == text
+    assert contrast(ColumnStats.of(column.take(N[:4])), ColumnStats.of(column)).text == text
 
 
 def test_rows_of_no_weight_take_no_part():
-    outline = Outline.of(Column("x", "number", np.array([1, 2, 3, 99, np.nan])), N[:5] < 3)
+    outline = ColumnStats.of(Column("x", "number", np.array([1, 2, 3, 99, np.nan])), N[:5] < 3)
     assert (outline.median, outline.mean, outline.missing) == pytest.approx((2, 2, 0))
 
 
@@ -190,7 +190,7 @@ def test_the_words_of_a_text_speak_for_its_embedding():
 def test_a_centre_words_a_shift_as_a_whole_outline_does(rows):
     values = np.random.default_rng(0).normal(size=200)
     group = values[values > 0.4][:rows]
-    overall, own = (Outline.of(Column("x", "number", each)) for each in (values, group))
+    overall, own = (ColumnStats.of(Column("x", "number", each)) for each in (values, group))
     centre = overall.centre_of(group)
     assert (centre.median, centre.mean) == pytest.approx((np.median(group), group.mean()))
     assert contrast(centre, overall).text == contrast(own, overall).text

@@ -10,9 +10,9 @@ import pandas as pd
 from critickit.charts.ksg.rulers import Ruler, named_ruler
 from critickit.charts.ksg.units import rank_ruler, value_ruler
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.data.columns import Column
 from critickit.information.explanation.sides import Side, gaps_in, own_columns
 from critickit.information.variables import Variable
-from critickit.samples.columns import Column
 
 BINS = 24
 LANE = 0.42  # half the width of a class's lane; lanes are 1 apart

@@ -20,7 +20,7 @@ from critickit.charts.ksg.parts import (
     titles,
 )
 from critickit.charts.theme import Palette
-from critickit.samples.columns import MISSING
+from critickit.data.columns import MISSING
 
 MARGINAL_GAP, MARGINAL_DEPTH = 6, 34
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from critickit.charts.ksg.rulers import Ruler, date_ruler, named_ruler, number_ruler
-from critickit.samples.columns import Column
+from critickit.data.columns import Column
 
 DAY = 86_400
 SECONDS_IN = {"days": DAY, "hours": 3600, "minutes": 60, "seconds": 1}

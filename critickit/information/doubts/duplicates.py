@@ -13,11 +13,11 @@ from scipy.ndimage import maximum_filter1d
 
 from critickit.core.arrays import Bools, Ints
 from critickit.core.spaces import cells_of
+from critickit.data.columns import Column
 from critickit.information.options import EstimateOptions
 from critickit.information.problem import Problem
 from critickit.information.variables import class_codes, identical
 from critickit.report import Doubt
-from critickit.samples.columns import Column
 
 SMALLEST_SHARE = 0.01
 CROWD = 20

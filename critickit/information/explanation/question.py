@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from critickit.arguments import whole_number
+from critickit.data.frames import take_columns
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import DataArgument
 from critickit.information.options import EstimateOptions
-from critickit.samples.tables import take_columns
 
 
 @dataclass(frozen=True, eq=False)

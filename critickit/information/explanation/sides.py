@@ -8,9 +8,9 @@ import numpy as np
 
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.spaces import Space
+from critickit.data.columns import MISSING, Column
 from critickit.information.estimate import Estimate
 from critickit.information.variables import JITTER, Variable
-from critickit.samples.columns import MISSING, Column
 
 Letter = Literal["x", "y", "z"]
 

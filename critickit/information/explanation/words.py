@@ -2,11 +2,11 @@
 
 from typing import TypedDict
 
+from critickit.data.columns import MISSING, Column
 from critickit.information.explanation.formula import Key, Term, legend, terms
 from critickit.information.explanation.neighbourhood import Neighbourhood
 from critickit.information.explanation.remarks import remarks
 from critickit.information.explanation.sides import gaps_in, own_columns
-from critickit.samples.columns import MISSING, Column
 
 MOST_VALUES = 6
 

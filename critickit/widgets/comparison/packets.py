@@ -9,9 +9,10 @@ from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.joining import SIDES
 from critickit.comparison.reasons import reasons
 from critickit.core.arrays import Bools, Ints
-from critickit.samples.columns import Column, column_title
-from critickit.samples.differences import differences
-from critickit.samples.histograms import histogram
+from critickit.data.column_stats import histogram
+from critickit.data.columns import Column
+from critickit.data.formatting import column_title
+from critickit.data.group_stats import differences
 from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.cards import Cards, paged

@@ -9,10 +9,9 @@ import numpy as np
 from critickit.arguments import counted
 from critickit.comparison import words
 from critickit.comparison.comparison import STANDS_OUT, Comparison
+from critickit.data.features import Features
+from critickit.data.formatting import column_title, percent
 from critickit.prose import Section
-from critickit.samples.columns import column_title
-from critickit.samples.features import Features
-from critickit.samples.outlines import percent
 from critickit.widgets.page import Page
 from critickit.widgets.parts.contents import map_contents
 from critickit.widgets.screen import Screen

@@ -11,8 +11,8 @@ from critickit.comparison.compare import result_of, run_comparison
 from critickit.comparison.comparison import ComparisonOptions
 from critickit.comparison.joining import SIDES
 from critickit.comparison.words import verdict
-from critickit.samples.columns import Column
-from critickit.samples.tables import stated_rows
+from critickit.data.columns import Column
+from critickit.data.frames import stated_rows
 from critickit.widgets.comparison import packets
 from critickit.widgets.comparison.page import page
 from critickit.widgets.comparison.protocol import Packets

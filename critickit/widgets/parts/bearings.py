@@ -4,8 +4,8 @@ import numpy as np
 
 from critickit.core.arrays import Floats
 from critickit.core.blocks import seeded_rows, take
-from critickit.samples.columns import column_title
-from critickit.samples.features import Features
+from critickit.data.features import Features
+from critickit.data.formatting import column_title
 from critickit.widgets.parts.records import shortened
 
 MOST_ROWS = 2000

@@ -6,9 +6,9 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from critickit.samples.columns import column_title
-from critickit.samples.differences import differences
-from critickit.samples.features import Features
+from critickit.data.features import Features
+from critickit.data.formatting import column_title
+from critickit.data.group_stats import differences
 from critickit.widgets.packets import Once
 from critickit.widgets.parts.items import embeddings
 from critickit.widgets.parts.previewer import Previewer

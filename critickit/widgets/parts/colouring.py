@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from critickit.charts.theme import PALETTES
 from critickit.core.arrays import Floats
-from critickit.samples.columns import Column
+from critickit.data.columns import Column
 from critickit.widgets.parts.protocol import Colours
 
 GREY = 255

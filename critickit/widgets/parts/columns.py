@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
-from critickit.samples.columns import Column, coded, read_column
-from critickit.samples.features import Features
+from critickit.data.columns import Column, coded, read_column
+from critickit.data.features import Features
 from critickit.widgets.parts.items import embeddings
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from critickit.arguments import counted
-from critickit.samples.features import Features
+from critickit.data.features import Features
 from critickit.widgets.packets import Once
 from critickit.widgets.screen import Screen
 

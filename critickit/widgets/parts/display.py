@@ -3,8 +3,8 @@
 from typing import Any
 
 from critickit import plugins
+from critickit.data.features import Features
 from critickit.report import Doubt, warn
-from critickit.samples.features import Features
 from critickit.widgets.parts.cards import Cards
 from critickit.widgets.parts.previewer import Previewer
 from critickit.widgets.parts.projection import project

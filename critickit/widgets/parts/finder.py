@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Bools, Ints
-from critickit.samples.features import Features
-from critickit.samples.index import SampleIndex
+from critickit.data.features import Features
+from critickit.data.index import SampleIndex
 from critickit.widgets.parts.protocol import Found, Hit
 
 MOST_HITS = 8

@@ -9,10 +9,10 @@ import pandas as pd
 from scipy import sparse
 
 from critickit.core.blocks import seeded_rows
-from critickit.samples import previews
-from critickit.samples.features import Features
-from critickit.samples.keywords import SAMPLED_TEXTS, prose_column
-from critickit.samples.tables import is_table, to_frame
+from critickit.data import previews
+from critickit.data.features import Features
+from critickit.data.frames import is_table, to_frame
+from critickit.data.keywords import SAMPLED_TEXTS, prose_column
 
 
 def positional(items: Any, count: int) -> Any:

@@ -8,8 +8,8 @@ import numpy as np
 from critickit import plugins
 from critickit.arguments import counted, one_of
 from critickit.core.arrays import Ints
-from critickit.samples.columns import column_title
-from critickit.samples.features import Features
+from critickit.data.features import Features
+from critickit.data.formatting import column_title
 from critickit.widgets.base import Widget
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import colouring

@@ -14,8 +14,8 @@ from critickit import plugins
 from critickit.core.arrays import Floats
 from critickit.core.blocks import row_width, seeded_rows
 from critickit.core.evaluation import name_of
-from critickit.samples import previews
-from critickit.samples.features import Features
+from critickit.data import previews
+from critickit.data.features import Features
 from critickit.widgets.parts import items as item_of
 from critickit.widgets.parts import pictures
 from critickit.widgets.parts.protocol import Preview

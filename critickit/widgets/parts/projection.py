@@ -11,8 +11,8 @@ from critickit import plugins
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import dense, seeded_rows
 from critickit.core.evaluation import name_of
-from critickit.samples.features import Features
-from critickit.samples.tables import find_columns, to_array
+from critickit.data.features import Features
+from critickit.data.frames import find_columns, to_array
 from critickit.widgets.parts.bearings import bearings
 from critickit.widgets.parts.columns import column_named, column_names
 from critickit.widgets.parts.protocol import Scene

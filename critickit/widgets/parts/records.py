@@ -11,9 +11,9 @@ from scipy import sparse
 
 from critickit.core.arrays import Ints
 from critickit.core.blocks import take
-from critickit.samples.columns import column_title, number_text
-from critickit.samples.features import Features
-from critickit.samples.moments import moments
+from critickit.data.features import Features
+from critickit.data.formatting import column_title, number_text
+from critickit.data.matrices import moments
 from critickit.widgets.parts.items import is_absent
 from critickit.widgets.parts.protocol import Entry, TablePreview, Unusual
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from critickit.audit.auditing import Audit
-from critickit.audit.evidence import rows_beside
-from critickit.audit.finding import Finding
-from critickit.samples.columns import column_title
+from critickit.auditing.auditing import Audit
+from critickit.auditing.evidence import rows_beside
+from critickit.auditing.finding import Finding
+from critickit.data.formatting import column_title
 from critickit.widgets.parts.cards import Cards
 from critickit.widgets.parts.records import shortened
 from critickit.widgets.selection.findings_protocol import Evidence, Feature

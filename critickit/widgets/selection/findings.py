@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.audit.auditing import Audit, examine
-from critickit.audit.finding import Finding
-from critickit.audit.subject import subject_of
+from critickit.auditing.auditing import Audit, examine
+from critickit.auditing.finding import Finding
+from critickit.auditing.subject import subject_of
+from critickit.data.features import Features
 from critickit.report import Doubt, Report, silenced
-from critickit.samples.features import Features
 from critickit.selection.selection import Selection, snapshot
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.parts.cards import paged

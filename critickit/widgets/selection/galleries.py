@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from critickit.samples.columns import column_title
+from critickit.data.formatting import column_title
 from critickit.selection.profile import marks
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.parts.cards import Cards, paged

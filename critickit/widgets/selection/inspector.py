@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from critickit.samples.columns import column_title
+from critickit.data.formatting import column_title
 from critickit.selection import reasons
 from critickit.selection.profile import spreads
 from critickit.selection.snapshot import Snapshot

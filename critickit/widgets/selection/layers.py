@@ -3,7 +3,7 @@
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.samples.features import Features
+from critickit.data.features import Features
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.map_widget import light

@@ -7,8 +7,8 @@ from critickit.arguments import counted
 from critickit.charts.curve import curve_chart, curve_rows
 from critickit.core.arrays import Matrix
 from critickit.core.criticisms import Rule
+from critickit.data.features import Features
 from critickit.report import Doubt
-from critickit.samples.features import Features
 from critickit.selection.history import Action, Step
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
 from critickit.selection.snapshot import Snapshot

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from critickit.arguments import counted
-from critickit.samples.features import Features
+from critickit.data.features import Features
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import sections
 from critickit.widgets.page import Page

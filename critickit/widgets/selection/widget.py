@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from critickit.arguments import flag, known_options, listed, positive_number
 from critickit.core.criticisms import Rule
-from critickit.samples.tables import stated_rows
+from critickit.data.frames import stated_rows
 from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
 from critickit.selection.selection import Selection, snapshot

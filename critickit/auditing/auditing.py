@@ -1,0 +1,174 @@
+"""``audit``: every check, run on one data set, and the labelled result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Never
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from critickit.arguments import counted, known_options, whole_number
+from critickit.auditing.finding import Finding, in_order
+from critickit.auditing.labels import Labels, judge_labels
+from critickit.auditing.neighbourhood import NearRows
+from critickit.auditing.sentences import expected_text
+from critickit.auditing.subject import WIDEST_TABLE, Subject, read_subject
+from critickit.auditing.twins import Twins, find_twins
+from critickit.auditing.values import (
+    FEWEST_VALUES,
+    Values,
+    judge_cells,
+    judge_distances,
+    repeated_piles,
+)
+from critickit.core.arrays import Ints
+from critickit.core.progress import job
+from critickit.data.index import plain_values, storable
+from critickit.data.sentinels import doubt_about
+from critickit.report import Report
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    subject: Subject
+    values: Values
+    labels: Labels | None
+    twins: Twins
+    findings: list[Finding]  # one a row at most, in order of priority
+    report: Report
+
+    @cached_property
+    def topics(self) -> dict[object, list[Finding]]:
+        """The findings that tell the same story, the most serious story first."""
+        topics: dict[object, list[Finding]] = {}
+        for finding in self.findings:
+            topics.setdefault(finding.topic, []).append(finding)
+        return topics
+
+    def topic_of(self, row: int) -> list[Finding]:
+        """The row's finding among those of its topic, or nothing if it has none."""
+        return next((self.topics[each.topic] for each in self.findings if each.row == row), [])
+
+
+def audit(
+    data: Any, *, labels: Any = None, features: Any = None, seed: int = 0, **unknown: Never
+) -> xr.Dataset:
+    """Find the rows of a data set that are worth a look, and say why.
+
+    It looks for values that the rest of their row contradicts, labels that belie their row, and
+    rows that repeat an earlier one. Caps and codes for missing concern whole columns, and are
+    warnings. A finding is a reason to look, and no proof of a mistake.
+
+    Parameters
+    ----------
+    data
+        Anything that ``Selection`` takes. Rows with gaps are kept. Images, sparse matrices, and
+        bare arrays of more than 50 columns are judged as whole rows, and not cell by cell.
+    labels
+        The class of each row, or the name of the column that holds it.
+    features
+        The columns to use. By default, all but the labels, IDs and free text.
+    seed
+        Draws the landmarks, and the samples and clusters that large data needs.
+
+    Returns
+    -------
+    xarray.Dataset
+        Along ``sample``, with every row of the data in its order:
+
+        - ``finding``, ``kind``, ``priority``: a sentence; "value", "label" or "twin"; and 1 for
+          the most serious. They are "", "" and 0 for most rows.
+        - ``oddness``, ``odd_feature``: how far the row's oddest value lies from what its other
+          values predict, in that column's usual errors, and the column. For images and
+          embeddings: the mean distance to the ten nearest rows, and "".
+        - ``expected``, ``expected_text``: the prediction as a number (NaN for classes and dates)
+          and as text.
+        - ``label_doubt``, ``suggested_label``: with ``labels``, one minus the probability of the
+          row's label, and the class that the row looks like.
+        - ``twin``: the position of an earlier row that this one repeats or nearly repeats, or −1.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd
+    >>> cm = np.arange(150, 200)
+    >>> people = pd.DataFrame({"cm": cm, "inches": (cm / 2.54).round()})
+    >>> people.loc[7, "inches"] = 620
+    >>> found = audit(people).to_dataframe()
+    >>> found.finding[found.priority > 0].to_dict()
+    {7: 'inches is 620, where the other columns suggest 62.'}
+    """
+    known_options(unknown, ("labels", "features", "seed"))
+    seed, report = whole_number("seed", seed), Report()
+    with job():
+        return _dataset(examine(read_subject(data, features, labels, report), seed, report))
+
+
+def examine(subject: Subject, seed: int, report: Report) -> Audit:
+    count = len(subject.index)
+    if count < FEWEST_VALUES:
+        raise ValueError(
+            f"An audit needs at least {FEWEST_VALUES} rows to learn what is usual, and the data "
+            f"has {count}."
+        )
+    for column in subject.columns:
+        for pile in repeated_piles(column):
+            if pile.kind == "cap":  # reading the data has warned of the codes
+                doubt = doubt_about(pile, [column])
+                report.add(replace(doubt, positions=subject.index.positions[doubt.positions]))
+
+    near = NearRows.of(subject.points, seed, report)
+    values = judge_cells(subject.columns, seed) if subject.columns else judge_distances(near)
+    if not subject.columns:
+        report.note(
+            "Judged each row as a whole, by its distance to the nearest rows. Cells are judged one "
+            f"by one in a table's own columns, and in a dense array of up to {WIDEST_TABLE}."
+        )
+    labels = judge_labels(subject, subject.labels, near, seed, report) if subject.labels else None
+    twins = find_twins(subject, near, report)
+    findings = in_order([*values.findings, *(labels.findings if labels else ()), *twins.findings])
+    report.note(f"Found {counted(len(findings), 'row')} worth a look, among {count:,}.")
+    return Audit(subject, values, labels, twins, findings, report)
+
+
+def _dataset(found: Audit) -> xr.Dataset:
+    subject, values, earlier = found.subject, found.values, found.twins.earlier
+    count, columns = len(subject.index), subject.columns
+    text, kind, prediction = (np.full(count, "", object) for _ in range(3))
+    priority = np.zeros(count, np.intp)
+    for place, finding in enumerate(found.findings, 1):
+        text[finding.row], kind[finding.row] = finding.text, finding.kind
+        priority[finding.row] = place
+    for row in np.flatnonzero(values.column >= 0).tolist():
+        column = columns[values.column[row]]
+        prediction[row] = expected_text(column, column.values[row], values.expected[row])
+    numbers = [place for place, column in enumerate(columns) if column.kind == "number"]
+    variables = {
+        "finding": text,
+        "kind": kind,
+        "priority": priority,
+        "oddness": values.oddness,
+        "odd_feature": _named([column.name for column in columns] or [""], values.column),
+        "expected": np.where(np.isin(values.column, numbers), values.expected, np.nan),
+        "expected_text": prediction,
+    }
+    if found.labels and subject.labels:
+        variables["label_doubt"] = found.labels.doubt
+        variables["suggested_label"] = _named(subject.labels.levels, found.labels.suggested)
+    variables["twin"] = np.where(earlier < 0, -1, subject.index.positions[earlier])
+    result, given = (
+        subject.index.dataset(variables, attrs=found.report.attrs()),
+        subject.index.given,
+    )
+    # Other results hold plain UTC dates, for netCDF. This one must line up with the table.
+    return result if storable(given) is given else result.assign_coords(sample=given.rename(None))
+
+
+def _named(names: Sequence[Any], codes: Ints) -> Any:
+    """The names in their own type. For code −1: "" among texts, and otherwise NaN or NaT."""
+    classes = plain_values(names)
+    if classes.dtype == object:
+        return np.append(classes, "")[codes]
+    classes = classes * 1.0 if classes.dtype == bool and codes.min() < 0 else classes
+    return pd.api.extensions.take(classes, codes, allow_fill=True)

@@ -1,0 +1,86 @@
+"""Doubtful labels: rows that look like another class."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from critickit.arguments import counted
+from critickit.auditing.finding import Finding
+from critickit.auditing.neighbourhood import NearRows
+from critickit.auditing.subject import Subject
+from critickit.core.arrays import Floats, Ints
+from critickit.core.audit.label_votes import label_votes
+from critickit.data.columns import Column
+from critickit.report import Report
+
+MOST_CLASSES = 1000
+#: A class with fewer rows cannot vouch for its own members.
+FEWEST_IN_CLASS = 5
+FEWEST_ROWS = 10
+#: A finding needs these probabilities that the label is a stray, and that the other class is right.
+SURE_OF_FLIP, SURE_OF_CLASS = 0.8, 0.7
+#: Unless this share of a class looks like it, that one of its rows does not is no news.
+RECOGNISED = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """One entry a row."""
+
+    doubt: Floats  # NaN where the label was not judged
+    suggested: Ints  # a class's code, or −1
+    findings: list[Finding]
+
+
+def judge_labels(
+    subject: Subject, labels: Column, near: NearRows, seed: int, report: Report
+) -> Labels:
+    count = len(subject.index)
+    result = Labels(np.full(count, np.nan), np.full(count, -1), [])
+    rows = np.flatnonzero(~labels.missing)
+    classes, codes, sizes = np.unique(labels.codes[rows], return_inverse=True, return_counts=True)
+    if len(rows) < count:
+        report.warn(
+            "unlabelled",
+            f"{labels.name!r} is missing in {counted(count - len(rows), 'row')}, so only the other "
+            "rows' labels were checked.",
+            subject.index.positions[labels.missing],
+            [labels.name],
+        )
+    if obstacle := _obstacle(sizes, len(near.firsts)):
+        text = f"The labels were not checked, since {obstacle}."
+        report.warn("labels", text, columns=[labels.name])
+        return result
+
+    points = subject.points if len(rows) == count else subject.points[rows]
+    votes = label_votes(points, codes, near.copies[rows], near.nearest.rows, seed)
+    result.doubt[rows], result.suggested[rows] = votes.doubt, classes[votes.suggested]
+    doubted = (votes.flipped > SURE_OF_FLIP) & (votes.confidence > SURE_OF_CLASS)
+    doubted &= (votes.suggested != codes) & (sizes[codes] >= FEWEST_IN_CLASS)
+    recognised = np.bincount(codes, votes.suggested == codes) / sizes
+    doubted &= recognised[codes] > RECOGNISED
+    findings = [
+        Finding(
+            "label",
+            row,
+            f"It is labelled {labels.text(labels.values[row])}, but looks like "
+            f"{labels.text(result.suggested[row])}.",
+            2 * (flipped - SURE_OF_FLIP) / (1 - SURE_OF_FLIP),
+            ("label", row),
+        )
+        for row, flipped in zip(rows[doubted].tolist(), votes.flipped[doubted], strict=True)
+    ]
+    return replace(result, findings=findings)
+
+
+def _obstacle(sizes: Ints, different_rows: int) -> str | None:
+    if len(sizes) < 2:
+        return "they hold fewer than two classes"
+    if sizes.sum() < FEWEST_ROWS:
+        return f"fewer than {FEWEST_ROWS} rows have one"
+    if len(sizes) > min(sizes.sum() / 3, MOST_CLASSES):
+        return (
+            f"{sizes.sum():,} rows hold {len(sizes):,} classes: bin them, or leave labels= out to "
+            "have a quantity checked as a value"
+        )
+    return "all rows are the same" if different_rows < 2 else None

@@ -1,0 +1,288 @@
+"""A column in a few numbers and bars, and in words how two sets of rows differ in it."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from critickit.core.arrays import Floats
+from critickit.data.columns import MISSING, Column
+from critickit.data.formatting import percent, texts_apart
+
+QUARTILES = np.array([0.25, 0.5, 0.75])
+#: A class counts as at least this common, or a handful of rare rows would outweigh all else.
+RAREST_SHARE = 0.02
+#: In standard deviations: anything less is "about the same".
+SLIGHT = 0.1
+WIDER = 1.2
+_DIRECTIONS = {
+    "date": (("earlier", "early"), ("later", "late")),
+    "duration": (("shorter", "short"), ("longer", "long")),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnStats:
+    """The quartiles, mean and deviation are of the values present, and NaN if there are none."""
+
+    column: Column  # emptied of values
+    missing: float  # a share of the rows
+    low: float = math.nan
+    median: float = math.nan
+    high: float = math.nan
+    mean: Any = math.nan  # a vector, for an embedding
+    deviation: float = math.nan
+    #: For classes, and for numbers that take at most two values: each value's share of the rows.
+    shares: dict[float, float] | None = None
+
+    @classmethod
+    def of(cls, column: Column, weights: Floats | None = None) -> "ColumnStats":
+        emptied = replace(column, values=column.values[:0].copy())
+        counts = np.ones(len(column.values)) if weights is None else weights
+        gaps, total = column.missing, counts.sum()
+        missing = float(counts[gaps].sum() / total) if total else 0.0
+        present = ~gaps & (counts > 0)
+        values, counts = column.values[present], counts[present]
+        if not len(values):
+            return cls(emptied, missing, shares={})
+        if column.has_levels:
+            return cls(emptied, missing, shares=_shares(values, counts / total))
+
+        parts = counts / counts.sum()
+        mean = values[0] + parts @ (values - values[0])
+        deviation = math.sqrt(np.sum(parts @ (values - mean) ** 2))
+        if column.kind == "embedding":
+            return cls(emptied, missing, mean=mean, deviation=deviation)
+        low, median, high = quantiles(values, None if weights is None else counts, QUARTILES)
+        shares = None
+        if column.levels:
+            shares = _shares(values, counts / total)
+        elif ((top := values == values.max()) | (values == values.min())).all():
+            shares = {values.min(): counts[~top].sum() / total}
+            shares[values.max()] = counts[top].sum() / total
+        return cls(emptied, missing, low, median, high, mean, deviation, shares)
+
+    @property
+    def plain(self) -> bool:
+        """Whether these are numbers of many values, with no gap."""
+        return self.column.kind == "number" and self.shares is None and not self.missing
+
+    def centre_of(self, values: Floats) -> "ColumnStats":
+        """Of some of a plain column's values, only the median and the mean.
+
+        That is all it takes to word a clear shift, and is far quicker than ``of``.
+        """
+        middle = len(values) // 2
+        halves = np.partition(values, middle)
+        above = halves.item(middle)
+        below = above if len(values) % 2 else float(halves[:middle].max())
+        mean = float(values.sum()) / len(values)
+        return ColumnStats(self.column, 0.0, median=below + (above - below) / 2, mean=mean)
+
+
+@dataclass(frozen=True)
+class Contrast:
+    #: In the other rows' standard deviations: of the values, or of being in a class or missing.
+    difference: float
+    text: str
+    #: A few words, for where the text does not fit.
+    brief: str
+
+
+def contrast(own: ColumnStats, other: ColumnStats, link: str = "against") -> Contrast:
+    """What most sets these rows apart from the others: their values, or their gaps."""
+    if own.shares == {} or other.shares == {}:
+        return contrast_gaps(own, other, link)
+    of_values = contrast_values(own, other, link)
+    if own.missing == other.missing:
+        return of_values
+    of_gaps = contrast_gaps(own, other, link)
+    # The values speak only for the rows that have one.
+    wins = abs(of_values.difference) * math.sqrt(1 - own.missing) >= abs(of_gaps.difference)
+    return of_values if wins or abs(of_gaps.difference) < SLIGHT else of_gaps
+
+
+def contrast_gaps(
+    own: ColumnStats, other: ColumnStats, link: str, slight: float = SLIGHT
+) -> Contrast:
+    return _of_share(MISSING, own.missing, other.missing, link, slight)
+
+
+def contrast_values(
+    own: ColumnStats, other: ColumnStats, link: str, slight: float = SLIGHT
+) -> Contrast:
+    """Both must have values. A difference below ``slight`` is called about the same."""
+    column, spread = own.column, other.deviation or own.deviation
+    if column.has_levels:
+        return _of_classes(own, other, link, slight)
+    if column.kind == "embedding":
+        distance = float(np.linalg.norm(own.mean - other.mean)) / (spread or 1)
+        return Contrast(distance, f"the mean vector lies {distance:.2f} deviations away", "apart")
+
+    shift = own.mean - other.mean
+    difference = float(shift / spread if spread else np.sign(shift))
+    two_valued = own.shares and other.shares and len(own.shares | other.shares) == 2
+    agrees = (own.median - other.median) * difference > 0
+    if two_valued or (column.levels and not agrees):
+        return replace(_of_classes(own, other, link, slight), difference=difference)
+    if abs(difference) < SLIGHT and (width := _of_widths(own, other, link)):
+        return replace(width, difference=difference)
+
+    measure, pair = "median", (own.median, other.median)
+    if abs(difference) <= slight:
+        word = brief = "about the same"
+    else:
+        directions = _DIRECTIONS.get(column.kind, (("lower", "low"), ("higher", "high")))
+        word, brief = directions[difference > 0]
+        if not agrees:
+            measure, pair = "mean", (own.mean, other.mean)
+    ours, theirs = _texts(column, pair, spread)
+    return Contrast(difference, f"{word}: {measure} {ours}, {link} {theirs}", f"{brief} ({ours})")
+
+
+def quantiles(values: Floats, weights: Floats | None, at: Floats) -> list[float]:
+    """Whole weights give what numpy gives for rows repeated so many times."""
+    if weights is None:
+        ordered, ends = np.sort(values), np.arange(1, len(values) + 1)
+    else:
+        order = np.argsort(values)
+        ordered, ends = values[order], weights[order].cumsum()
+    if weights is not None and (weights % 1).any():
+        below, above = (ends.searchsorted(at * ends[-1], side) for side in ("left", "right"))
+        return list((ordered[below] + ordered.take(above, mode="clip")) / 2)
+    fraction, place = np.modf(at * (ends[-1] - 1))
+    below, above = ordered.take(ends.searchsorted([place, place + 1], "right"), mode="clip")
+    return list(below + fraction * (above - below))
+
+
+def share_deviation(share: Any) -> Any:
+    """The standard deviation of being in a class with this share."""
+    return np.sqrt(np.maximum(share * (1 - share), RAREST_SHARE * (1 - RAREST_SHARE)))
+
+
+def _shares(codes: Floats, weights: Floats) -> dict[float, float]:
+    sums = np.bincount(codes.astype(np.intp), weights)
+    return {float(code): float(sums[code]) for code in np.flatnonzero(sums).tolist()}
+
+
+def _of_widths(own: ColumnStats, other: ColumnStats, link: str) -> Contrast | None:
+    """Where one's middle half is clearly the wider, and by more than a shift in the median."""
+    ours, theirs = own.high - own.low, other.high - other.low
+    shift = abs(own.median - other.median)
+    if max(ours, theirs) <= WIDER * min(ours, theirs) or abs(ours - theirs) < shift:
+        return None
+    brief = "more spread out" if ours > theirs else "less spread out"
+    first, second = (
+        " to ".join(_texts(own.column, (each.low, each.high), each.deviation))
+        for each in (own, other)
+    )
+    return Contrast(0, f"{brief}: middle half {first}, {link} {second}", brief)
+
+
+def _texts(column: Column, pair: tuple[float, float], spread: float) -> list[str]:
+    """As exact as it takes to tell the two apart, and no more."""
+    day = 86_400
+    if column.kind == "date" and abs(pair[0] - pair[1]) > 2 * day and spread > 2 * day:
+        return [column.text(value // day * day) for value in pair]
+    if column.kind == "duration" and spread > 100:
+        return [column.text(round(value)) for value in pair]
+    if column.kind != "number" or pair[0] == pair[1]:
+        return [column.text(value) for value in pair]
+    return [f"−{text[1:]}" if text[0] == "-" else text for text in texts_apart(pair, 3)]
+
+
+def _of_classes(own: ColumnStats, other: ColumnStats, link: str, slight: float) -> Contrast:
+    ours, theirs = own.shares or {}, other.shares or {}
+    codes = list(ours | theirs)
+    here, there = (np.array([each.get(code, 0) for code in codes]) for each in (ours, theirs))
+    scores = (here - there) / share_deviation(there)
+    # What the rows are says more than what they are not.
+    best = int(np.maximum(scores, -scores / 1.5).argmax())
+    if abs(scores[best]) <= slight:
+        best = int(here.argmax())
+    return _of_share(own.column.text(codes[best]), here[best], there[best], link, slight)
+
+
+def _of_share(name: str, own: float, other: float, link: str, slight: float) -> Contrast:
+    difference = float((own - other) / share_deviation(other))
+    name = name.strip() or "blank"
+    if abs(difference) <= slight:
+        often = "about as often"
+    elif difference > 0:
+        often = "always" if own > 1 - 1e-12 else "mostly" if own > 0.5 else "more often"
+    else:
+        often = "never" if own < 1e-12 else "less often"
+    brief = f"{often} {name}"
+    ours, theirs = percent(own), percent(other)
+    for decimals in (1, 2, 3):
+        if ours == theirs and abs(difference) > slight:
+            ours, theirs = f"{own:.{decimals}%}", f"{other:.{decimals}%}"
+    return Contrast(difference, f"{brief} ({ours}, {link} {theirs})", brief)
+
+
+BINS = 20
+MOST_CLASSES = 8
+#: The outermost bins take in the tails, so that one outlier does not squash the rest.
+SPAN = np.array([0.005, 0.995])
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    kind: Literal["bins", "classes"]
+    #: The bins' edges, or the values that are a class each.
+    stops: Floats
+    #: The text of the lowest and the highest bin, or of each class.
+    labels: tuple[str, ...]
+    shares: Floats
+
+    def of(self, part: Column, weights: Floats | None = None) -> Floats:
+        """The share of the part's rows in each bar."""
+        return _bar_shares(self.kind, self.stops, part, weights)
+
+    def between(self, one: Floats, other: Floats) -> tuple[tuple[str, ...], Floats, Floats]:
+        """The labels and two sets of shares, with the minor classes joined in one bar."""
+        if self.kind == "bins" or len(one) <= MOST_CLASSES:
+            return self.labels, one, other
+        claims = np.maximum(one, other) + np.abs(one - other)
+        shown = np.zeros(len(one), bool)
+        shown[np.argsort(-claims, kind="stable")[: MOST_CLASSES - 1]] = True
+        labels = (*(self.labels[i] for i in np.flatnonzero(shown)), f"{(~shown).sum():,} others")
+        first, second = (np.append(each[shown], each[~shown].sum()) for each in (one, other))
+        return labels, first, second
+
+
+def histogram(column: Column, weights: Floats | None) -> Histogram:
+    """Shares are of all rows, so with the gaps' share they sum to 1."""
+    counting = ~column.missing if weights is None else ~column.missing & (weights > 0)
+    values = column.values[counting]
+    distinct = np.unique(values)
+    if column.levels or len(distinct) <= 2:
+        shares = _bar_shares("classes", distinct, column, weights)
+        order = np.argsort(-shares if column.has_levels else distinct, kind="stable")
+        labels = tuple(map(column.text, distinct[order]))
+        return Histogram("classes", distinct[order], labels, shares[order])
+
+    low, high = quantiles(values, None if weights is None else weights[counting], SPAN)
+    inside = distinct[(distinct >= low) & (distinct <= high)]
+    inside = inside if len(inside) > 1 else distinct
+    low, high = inside[0], inside[-1]
+    # Bins a whole number of steps wide, or rounded values would make a comb of them.
+    step = max(float(np.diff(inside).min()), (high - low) * 1e-6)
+    steps = round((high - low) / step) + 1
+    width = -(-steps // BINS)
+    edges = low - step / 2 + step * width * np.arange(-(-steps // width) + 1)
+    ends = (column.text(low), column.text(high))
+    return Histogram("bins", edges, ends, _bar_shares("bins", edges, column, weights))
+
+
+def _bar_shares(kind: str, stops: Floats, column: Column, weights: Floats | None) -> Floats:
+    counts = np.ones(len(column.values)) if weights is None else weights
+    if kind == "bins":
+        bars, places = len(stops) - 1, stops[1:-1].searchsorted(column.values)
+        drawn = ~column.missing
+    else:
+        bars, places = len(stops), pd.Index(stops).get_indexer(pd.Index(column.values))
+        drawn = places >= 0
+    return np.asarray(np.bincount(places[drawn], counts[drawn], bars) / counts.sum())

@@ -1,0 +1,279 @@
+"""Frames, series, xarray objects, arrays and lists, as one kind of table."""
+
+import os
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import NDArray
+from scipy import sparse
+
+from critickit.arguments import advice, listed
+from critickit.data.texts import EDGE_ROWS, are_numbers
+from critickit.report import Report
+
+
+def is_table(data: object) -> bool:
+    """Whether the data comes as named columns, each of its own type."""
+    if sparse.issparse(data):  # one sparse format is a dict
+        return False
+    if isinstance(data, np.ndarray):
+        return data.dtype.names is not None
+    if isinstance(data, list):
+        return bool(data) and isinstance(data[0], Mapping)
+    return isinstance(data, Mapping) or wrapped(data) is not data
+
+
+def stated_rows(data: object) -> int:
+    """The rows that the data says it has, or 0. Enough to refuse it without reading it."""
+    return next(iter(getattr(data, "shape", ())), 0)
+
+
+def to_frame(data: Any, argument: str) -> pd.DataFrame:
+    """The data as a frame that carries the user's index. Treat it as read-only.
+
+    Columns without a name are called after the argument: ``x``, or ``x[0]``, ``x[1]``...
+    """
+    frame = _named_frame(data, argument) if is_table(data) else _array_frame(data, argument)
+    if len(frame) == 0:
+        raise ValueError(f"{argument} has no rows.")
+    if frame.shape[1] == 0:
+        raise ValueError(f"{argument} has no columns.")
+    return frame
+
+
+def frame_of(data: Any, argument: str) -> pd.DataFrame:
+    """As ``to_frame``, but a bare array's columns go by their numbers."""
+    frame = to_frame(data, argument)
+    if is_table(data) or own_column_names(data):
+        return frame.copy(deep=False)
+    return frame.set_axis(range(frame.shape[1]), axis=1)
+
+
+def to_array(data: Any, argument: str) -> NDArray[Any]:
+    """Anything array-like as a numpy array, with NaN or None in place of masked values."""
+    if isinstance(data, str | os.PathLike):
+        raise TypeError(
+            f"{argument} must be an array or a table, not {data!r}. critickit reads no files "
+            "(use pandas, polars or xarray), and a column's name needs the table that has it."
+        )
+    if sparse.issparse(data):
+        raise TypeError(f"{argument} is a sparse matrix. Pass {argument}.toarray().")
+    if hasattr(data, "to_dask_array"):
+        raise _lazy_error(argument)
+    if isinstance(data, np.ma.MaskedArray):
+        gap: Any = np.nan if data.dtype.kind in "iuf" else None
+        return np.where(np.ma.getmaskarray(data), gap, data.data)
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise ValueError(f"The rows of {argument} differ in length.") from error
+    if array.ndim == 0:
+        raise TypeError(f"{argument} must be an array or a table, not {type(data).__name__}.")
+    # numpy turns a list of numbers and text into text; keep each value's own type.
+    mixed = array.dtype.kind == "U" and not isinstance(data, np.ndarray)
+    return np.asarray(data, dtype=object) if mixed else array
+
+
+def own_index(data: object, count: int) -> "pd.Index[Any]":
+    """A DataArray's first coordinate, or else 0..count-1."""
+    if isinstance(data, xr.DataArray):
+        return data.get_index(data.dims[0])
+    return pd.RangeIndex(count)
+
+
+def is_coordinate(name: object, data: object) -> bool:
+    return (
+        isinstance(data, xr.DataArray | xr.Dataset)
+        and isinstance(name, str)
+        and name in data.coords
+    )
+
+
+def own_column_names(data: object) -> list[Hashable] | None:
+    """The second coordinate of a two-dimensional DataArray."""
+    if isinstance(data, xr.DataArray) and data.ndim == 2 and data.dims[1] in data.coords:
+        return list(data.get_index(data.dims[1]))
+    return None
+
+
+def take_columns(frame: pd.DataFrame, names: Any, argument: str) -> pd.DataFrame:
+    """The columns of one name, or of a list of names."""
+    try:
+        return frame.iloc[:, find_columns(list(frame.columns), names, argument)]
+    except ValueError as error:
+        if cause := likely_cause(frame):
+            raise ValueError(f"{error} {cause}") from None
+        raise
+
+
+def find_columns(columns: list[Hashable], names: Any, argument: str) -> list[int]:
+    """Where one name, or each of a list of names, stands among the columns."""
+    places = {name: place for place, name in enumerate(columns)}
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    wanted = list(names) if several and not _is_among(names, places) else [names]
+    if not wanted:
+        raise ValueError(f"{argument} names no column.")
+    for name in wanted:
+        if not _is_among(name, places):
+            raise ValueError(f"{argument}: there is no column {name!r}. {advice(name, columns)}")
+    if len(set(wanted)) < len(wanted):
+        raise ValueError(f"{argument} names a column twice: {listed(wanted)}.")
+    return [places[name] for name in wanted]
+
+
+def _is_among(name: object, places: Mapping[Hashable, int]) -> bool:
+    return isinstance(name, Hashable) and name in places
+
+
+def wrapped(data: Any) -> Any:
+    """Another library's table as narwhals sees it, None for pandas', and anything else as it is."""
+    if isinstance(data, pd.DataFrame | pd.Series):  # narwhals would refuse repeated names first
+        return None
+    if hasattr(data, "to_dask_array"):  # narwhals is giving up Dask's frames; to_array refuses them
+        return data
+    return nw.from_native(data, pass_through=True, allow_series=True)
+
+
+def _named_frame(data: Any, argument: str) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        frame = data
+    elif isinstance(data, pd.Series):
+        frame = data.to_frame(argument if data.name is None else data.name)
+    elif isinstance(data, xr.Dataset):
+        frame = _dataset_frame(data, argument)
+    elif isinstance(data, Mapping | list | np.ndarray):
+        try:
+            frame = pd.DataFrame(data)
+        except ValueError as error:
+            raise ValueError(f"The columns of {argument} differ in length or shape.") from error
+    else:
+        frame = _foreign_frame(wrapped(data), argument)
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()].unique()
+        raise ValueError(f"{argument} has several columns named {listed(repeated)}. Rename them.")
+    return frame
+
+
+def _foreign_frame(table: Any, argument: str) -> pd.DataFrame:
+    """Column by column, since polars' own conversion needs pyarrow."""
+    if isinstance(table, nw.LazyFrame):
+        raise _lazy_error(argument)
+    if isinstance(table, nw.Series):
+        return pd.DataFrame({table.name or argument: _foreign_series(table)})
+    return pd.DataFrame({column.name: _foreign_series(column) for column in table.iter_columns()})
+
+
+def _foreign_series(column: Any) -> Any:
+    if column.dtype.is_nested():
+        return pd.Series(list(column.to_numpy()), dtype=object)
+    if column.dtype not in (nw.Categorical, nw.Enum):
+        return column.to_numpy()
+    # Arrow gives numpy one of the classes in place of a null.
+    gaps = column.is_null().to_numpy()
+    values = np.full(len(column), None)
+    values[~gaps] = column.drop_nulls().to_numpy()
+    if nw.is_ordered_categorical(column):
+        return pd.Categorical(values, column.cat.get_categories().to_list(), ordered=True)
+    return pd.Categorical(values)
+
+
+def _lazy_error(argument: str) -> TypeError:
+    return TypeError(
+        f"{argument} is a lazy frame or series. Collect or compute it first: {argument}.collect() "
+        f"in polars, {argument}.compute() in Dask. A Selection also takes Dask's numbers as they "
+        f"are, from {argument}.to_dask_array(lengths=True)."
+    )
+
+
+def _dataset_frame(data: xr.Dataset, argument: str) -> pd.DataFrame:
+    """A row for each value of the first dimension that the variables share."""
+    variables = {name: values for name, values in data.data_vars.items() if values.ndim}
+    dims = [dim for values in variables.values() for dim in values.dims]
+    shared = [dim for dim in dims if dims.count(dim) == len(variables)]
+    if not shared:
+        raise ValueError(f"The variables of {argument} share no dimension to take rows along.")
+    columns: dict[Hashable, Any] = {}
+    for name, values in variables.items():
+        flat = values.transpose(shared[0], ...).values.reshape(data.sizes[shared[0]], -1)
+        for number, column in enumerate(flat.T):
+            columns[name if values.ndim == 1 else f"{name}[{number}]"] = column
+    return pd.DataFrame(columns, index=data.get_index(shared[0]))
+
+
+def _array_frame(data: Any, argument: str) -> pd.DataFrame:
+    if isinstance(data, pd.Index | pd.api.extensions.ExtensionArray):
+        return pd.DataFrame({argument: data})
+    array = to_array(data, argument)
+    flat = array.reshape(len(array), int(np.prod(array.shape[1:])))
+    name = data.name if isinstance(data, xr.DataArray) and data.name is not None else argument
+    names = own_column_names(data) or (
+        [name] if flat.shape[1] == 1 else [f"{name}[{number}]" for number in range(flat.shape[1])]
+    )
+    return pd.DataFrame(flat, index=own_index(data, len(flat)), columns=names, copy=False)
+
+
+SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
+READ_ROWS = 50
+READ_COLUMNS = 10
+
+
+@contextmanager
+def blaming_the_file(frame: pd.DataFrame, report: Report) -> Iterator[None]:
+    """Where the table looks misread, say so: in place of an error, or else as a warning."""
+    cause = likely_cause(frame)
+    try:
+        yield
+    except ValueError as error:
+        if cause and cause not in str(error) and "skiprows" not in str(error):
+            raise ValueError(cause) from error
+        raise
+    if cause:
+        report.warn("misread", cause, columns=frame.columns[:1])
+
+
+def likely_cause(frame: pd.DataFrame) -> str | None:
+    """A sentence with a remedy, if the table looks misread."""
+    top = frame.iloc[:READ_ROWS, :READ_COLUMNS]
+    return _wrong_separator(top) or _title_row(top)
+
+
+def _wrong_separator(top: pd.DataFrame) -> str | None:
+    for separator, word in SEPARATORS.items():
+        names = [name for name in top.columns if isinstance(name, str) and separator in name]
+        if not names:
+            continue
+        # Decimal commas split each line, and pandas takes all but the last part for the index.
+        lines = [
+            [str(cell) for cell in (*(key if isinstance(key, tuple) else [key]), *cells)]
+            for key, *cells in top.itertuples()
+        ]
+        if all(separator in "".join(line) for line in lines):
+            commas = top.shape[1] == 1 and not isinstance(top.index, pd.RangeIndex)
+            options = f"sep={separator!r}" + (", and perhaps decimal=','" if commas else "")
+            return (
+                f"Column {names[0][:60]!r} and its rows hold {word}, so the file was probably "
+                f"read with the wrong separator: read it again with {options}."
+            )
+    return None
+
+
+def _title_row(top: pd.DataFrame) -> str | None:
+    """Below a title, the real header turns columns of numbers into text."""
+    unnamed = sum(str(name).startswith(("Unnamed: ", "_duplicated_")) for name in top.columns[1:])
+    if unnamed < top.shape[1] - 2 or (top.shape[1] > 1 and not unnamed):
+        return None
+    for cells in (*map(top.index.get_level_values, range(top.index.nlevels)), *top.to_numpy().T):
+        numeric, words = are_numbers(list(cells))
+        if words.any() and not words[EDGE_ROWS:].any() and numeric.sum() > EDGE_ROWS:
+            header = int(words.nonzero()[0][-1])
+            return (
+                f"The row at position {header} holds {cells[header]!r} above numbers, so it is "
+                f"probably the header, and {top.columns[0]!r} a title: skip the stray row when "
+                "you read the file (pandas.read_csv has skiprows=)."
+            )
+    return None

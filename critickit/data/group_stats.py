@@ -1,0 +1,241 @@
+"""What sets a row, or a group of rows, apart from the others, however the matrix is stored."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy import sparse
+
+from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.blocks import dense, is_lazy, row_width, seeded_rows, take
+from critickit.core.parallel import slices
+from critickit.data.column_stats import ColumnStats, Histogram, histogram, share_deviation
+from critickit.data.columns import Column
+from critickit.data.features import Features
+from critickit.data.formatting import texts_apart
+from critickit.data.index import SampleIndex
+from critickit.data.keywords import Keywords
+from critickit.data.matrices import moments
+
+MOST_HELD_VALUES = 2**23
+FEWEST_HELD_ROWS = 1000
+
+
+def affordable_rows(features: Features) -> int:
+    """How many rows may be copied at once."""
+    return max(MOST_HELD_VALUES // row_width(features.values), FEWEST_HELD_ROWS)
+
+
+def subset(features: Features, rows: Ints) -> Features:
+    """These rows alone, in memory."""
+    return replace(
+        features,
+        values=take(features.values, rows),
+        index=SampleIndex(features.index.given, features.index.positions[rows]),
+        labels=features.labels and features.labels.take(rows),
+        weights=None if features.weights is None else features.weights[rows],
+    )
+
+
+def in_memory(features: Features, rows: Ints | None = None) -> Features:
+    """These rows, or all. Of a Dask array, a seeded sample of them if they are too many."""
+    lazy = is_lazy(features.values)
+    if rows is None and not lazy:
+        return features
+    rows = np.arange(len(features.index)) if rows is None else rows
+    if features.weights is not None:
+        rows = rows[features.weights[rows] > 0]
+    most = affordable_rows(features) if lazy else len(rows)
+    return subset(features, rows[seeded_rows(len(rows), most, seed=0)])
+
+
+def outlines(features: Features, which: Ints) -> list[ColumnStats]:
+    return [ColumnStats.of(*each) for each in weighted_columns(features, which)]
+
+
+def group_means(features: Features, groups: list[Ints]) -> Iterator[Floats]:
+    """The mean row of each of these disjoint groups. The matrix is in memory."""
+    for part in slices(len(groups), max(MOST_HELD_VALUES // features.values.shape[1], 1)):
+        members, totals = _membership(features, groups[part])
+        sums = np.asarray(dense(members @ features.values))
+        yield from sums / np.maximum(totals, np.finfo(float).tiny)[:, None]
+
+
+def _membership(features: Features, groups: list[Ints]) -> tuple[sparse.csc_array, list[float]]:
+    """The rows' weights by group, stored so that a product reads the rows in order, and totals."""
+    count, weights = len(features.index), features.weights
+    places = np.full(count, -1, np.int32)
+    for place, rows in enumerate(groups):
+        places[rows] = place
+    held, starts = places >= 0, np.zeros(count + 1, np.int32)
+    np.cumsum(held, out=starts[1:])
+    entries = np.ones(starts[-1]) if weights is None else weights[held]
+    totals = [len(rows) if weights is None else weights[rows].sum() for rows in groups]
+    return sparse.csc_array((entries, places[held], starts), (len(groups), count)), totals
+
+
+def column_among(features: Features, rows: Ints, feature: int) -> Column:
+    """One feature of these rows, read alone from a dense matrix that marks no gaps."""
+    span = features.layout.span(feature)
+    values, single = features.values, span.stop - span.start == 1
+    # Indexing along one axis is the quicker.
+    block = values[:, span.start][rows][:, None] if single else values[rows, span]
+    block = features.scaling.undo(block, span) if features.scaling else block
+    return features.layout.decode(feature, block)
+
+
+def weighted_columns(features: Features, which: Ints) -> Iterator[tuple[Column, Floats | None]]:
+    """Each of these features with its values' weights, without holding them all at once."""
+    if sparse.issparse(features.values):
+        yield from _sparse_columns(features, which)
+        return
+    for part in slices(len(which), max(MOST_HELD_VALUES // (len(features.index) or 1), 1)):
+        for column in features.columns(which=which[part]):
+            yield column, features.weights
+
+
+def _sparse_columns(features: Features, which: Ints) -> Iterator[tuple[Column, Floats]]:
+    """All of a column's zeros become one value of their total weight, and its gaps likewise."""
+    layout, rows = features.layout, len(features.index)
+    weights = np.ones(rows) if features.weights is None else features.weights
+    total, markers = weights.sum(), features.values[:, len(layout.names) :].tocsc()
+    marker_of = {feature: place for place, feature in enumerate(layout.marked)}
+    matrix = features.values[:, which].tocsc()
+    for place, feature in enumerate(which.tolist()):
+        stored = slice(*matrix.indptr[place : place + 2])
+        values, held, lacking = matrix.data[stored], matrix.indices[stored], 0.0
+        if feature in marker_of:
+            gaps = markers[:, [marker_of[feature]]].indices
+            present = ~np.isin(held, gaps)
+            values, held, lacking = values[present], held[present], weights[gaps].sum()
+        if features.scaling:
+            values = features.scaling.undo(values, slice(feature, feature + 1))
+        zeros = total - lacking - weights[held].sum()
+        column = Column(layout.names[feature], "number", np.append(values, [0, np.nan]))
+        yield column, np.append(weights[held], [zeros if zeros > 1e-12 * total else 0, lacking])
+
+
+#: Columns that correlate more than this say one thing twice.
+RELATED = 0.9
+#: That a group has values where others lack them says less about it than the values do.
+PRESENCE = 0.3
+MOST_COMPARED = 16
+PROBE_ROWS = 300
+
+
+@dataclass
+class Population:
+    """Each part is worked out once. It holds no reference to its features, and goes with them."""
+
+    _stand_in: Features | None  # a sample of a Dask array
+    _probe: Matrix
+    _mean: Floats
+    _deviation: Floats
+    keywords: Keywords | None
+    _outlines: dict[int, ColumnStats] = field(default_factory=dict)
+    _histograms: dict[int, Histogram] = field(default_factory=dict)
+    _directions: dict[int, Floats] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, features: Features) -> "Population":
+        if features not in _KNOWN:
+            held = in_memory(features)
+            mean, deviation = moments(held.values, held.weights)
+            deviation[deviation == 0] = np.inf
+            classes = ~features.layout.numeric
+            deviation[classes] = share_deviation(mean[classes])
+            probe = take(held.values, seeded_rows(len(held.index), PROBE_ROWS, seed=0))
+            stand_in = None if held is features else held
+            _KNOWN[features] = cls(stand_in, probe, mean, deviation, Keywords.of(features))
+        return _KNOWN[features]
+
+    def outlines(self, features: Features, which: Ints) -> list[ColumnStats]:
+        if new := [feature for feature in which.tolist() if feature not in self._outlines]:
+            found = outlines(self._stand_in or features, np.array(new))
+            self._outlines.update(zip(new, found, strict=True))
+        return [self._outlines[feature] for feature in which.tolist()]
+
+    def histogram(self, features: Features, feature: int) -> Histogram:
+        if feature not in self._histograms:
+            (each,) = weighted_columns(self._stand_in or features, np.array([feature]))
+            self._histograms[feature] = histogram(*each)
+        return self._histograms[feature]
+
+    def shifts(self, mean: Floats) -> Floats:
+        """How far a group's mean row lies out in each matrix column, in standard deviations."""
+        return (mean - self._mean) / self._deviation
+
+    def standing_out(self, features: Features, shifts: Floats) -> Ints:
+        """Matrix columns by the size of their shifts: one a feature, and no embedding."""
+        layout = features.layout
+        distances, markers = np.abs(shifts), slice(layout.starts[-1], None)
+        distances[markers] *= np.where(shifts[markers] < 0, PRESENCE, 1)
+        distances[layout.numeric] *= 1 - 1e-6  # in a tie, "female" says more than a code of 1
+        order = np.argsort(-distances, kind="stable")
+        if len(order) == len(layout.names) and not layout.embeddings:  # one column each
+            return order
+        owners, firsts = np.unique(layout.owners[order], return_index=True)
+        return order[np.sort(np.delete(firsts, owners[layout.embeddings]))]
+
+    def unrelated(self, columns: Ints, most: int) -> list[int]:
+        """The first few of these matrix columns, passing over any that repeats an earlier one."""
+        chosen: list[int] = []
+        for column in columns[:MOST_COMPARED].tolist():
+            if len(chosen) == most:
+                break
+            own = self._direction(column)
+            if all(abs(own.dot(self._direction(earlier))) <= RELATED for earlier in chosen):
+                chosen.append(column)
+        return chosen
+
+    def _direction(self, column: int) -> Floats:
+        """A matrix column of the probe, such that the product of two is their correlation."""
+        if column not in self._directions:
+            values = dense(self._probe[:, [column]]).ravel()
+            values = values - values.mean()
+            self._directions[column] = values / (np.linalg.norm(values) or 1)
+        return self._directions[column]
+
+
+_KNOWN: WeakKeyDictionary[Features, Population] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Difference:
+    feature: Any
+    #: In the units that the kernel sees. For a class, a vector or a gap, a distance with no sign.
+    difference: float
+    value: float
+    prototype_value: float
+    text: str
+    prototype_text: str
+
+    @property
+    def texts(self) -> list[str]:
+        """Both texts, with more digits where two different numbers would read the same."""
+        if self.text == self.prototype_text and abs(self.value - self.prototype_value) > 0:
+            return texts_apart((self.value, self.prototype_value), 5)
+        return [self.text, self.prototype_text]
+
+
+def differences(
+    features: Features, row: int, other: int, most: int | None = None
+) -> list[Difference]:
+    """Largest first."""
+    layout = features.layout
+    own, theirs = dense(take(features.values, [row, other]))
+    sizes = np.sqrt(np.bincount(layout.owners, (own - theirs) ** 2))
+    largest = np.argsort(-sizes, kind="stable")[:most]
+    quantities = layout.numeric[layout.starts[largest]]
+    columns = features.columns([row, other], largest)
+    return [
+        _difference(column, -size if quantity and column.values[0] < column.values[1] else size)
+        for column, size, quantity in zip(columns, sizes[largest].tolist(), quantities, strict=True)
+    ]
+
+
+def _difference(pair: Column, size: float) -> Difference:
+    own, theirs = pair.values.tolist() if pair.kind in ("number", "boolean") else (np.nan, np.nan)
+    return Difference(pair.name, size, own, theirs, *map(pair.text, pair.values))

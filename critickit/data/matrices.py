@@ -1,0 +1,127 @@
+"""Arrays of numbers, dense, sparse or Dask: as checked float64 matrices, and their moments."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from scipy import sparse
+
+from critickit.core.arrays import Bools, Floats, Matrix
+from critickit.core.blocks import VALUES_PER_BLOCK, is_lazy, map_blocks, map_rows, split, take
+from critickit.data.columns import LARGEST, complex_error, infinity_error
+from critickit.data.frames import is_table, to_array
+
+
+def numeric_array(data: Any, argument: str) -> Any:
+    """The data as an array of numbers (dense, sparse or Dask), or None if it needs a table."""
+    if is_table(data):
+        return None
+    inner = data.data if isinstance(data, xr.DataArray) else data
+    ready = sparse.issparse(inner) or (is_lazy(inner) and hasattr(inner, "chunks"))
+    array = inner if ready else to_array(inner, argument)
+    if np.isnan(array.shape).any():
+        raise ValueError(f"{argument} has chunks of unknown size. Call compute_chunk_sizes().")
+    if array.dtype.kind == "c":
+        raise complex_error(argument)
+    if 0 in array.shape:
+        raise ValueError(f"{argument} has no {'rows' if array.shape[0] == 0 else 'columns'}.")
+    return array if array.dtype.kind in "biuf" else None
+
+
+def shapes_fit(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
+    """Of two rows. Flattening is harmless, but (3, h, w) is not (h, w, 3)."""
+    either_flat = min(len(one), len(other)) <= 1
+    return one == other or (either_flat and math.prod(one) == math.prod(other))
+
+
+def float_matrix(array: Any, places: Sequence[int] | None) -> Matrix:
+    """Our own float64 copy, with one row a sample."""
+    flat = array.reshape((array.shape[0], -1))
+    if sparse.issparse(flat):
+        flat = sparse.csr_array(flat, dtype=np.float64, copy=True)
+        flat.sum_duplicates()
+        flat.eliminate_zeros()
+        return flat if places is None else flat[:, places].sorted_indices()
+    flat = flat if places is None else flat[:, places]
+    if is_lazy(flat):
+        return flat.rechunk({1: -1}).astype(np.float64)
+    return np.array(flat, np.float64, order="C")
+
+
+def missing_counts(matrix: Matrix, names: Sequence[Hashable], argument: str) -> Any:
+    """How many values each column lacks. Refuses infinity."""
+    missing, infinite = np.sum(map_blocks(_faults, matrix, "Checking"), axis=0)
+    if infinite.any():
+        raise infinity_error(f"Column {names[int(infinite.argmax())]!r} of {argument}")
+    return missing
+
+
+def incomplete_rows(matrix: Matrix) -> Bools:
+    return np.asarray(np.isnan(map_rows(_row_sums, matrix, "Checking")))
+
+
+def _row_sums(block: Matrix) -> Floats:
+    return np.asarray(block.sum(axis=1)).ravel()
+
+
+def _faults(block: Matrix) -> Any:
+    values = block.data if sparse.issparse(block) else block.ravel()
+    odd = np.flatnonzero(~(np.abs(values) <= LARGEST))
+    columns = block.indices[odd] if sparse.issparse(block) else odd % block.shape[1]
+    nan = np.isnan(values[odd])
+    return np.array([np.bincount(columns[each], minlength=block.shape[1]) for each in (nan, ~nan)])
+
+
+def moments(matrix: Matrix, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """Each column's mean and standard deviation, which is 0 if it varies by rounding alone."""
+    measure = _sparse_moments if sparse.issparse(matrix) else _dense_moments
+    mean, variance = measure(matrix, weights)
+    deviation = np.sqrt(variance)
+    return mean, np.where(deviation > 2 * np.spacing(np.abs(mean)), deviation, 0)
+
+
+def column_means(of: Callable[[Matrix], Matrix], matrix: Matrix, weights: Floats | None) -> Floats:
+    """The mean of ``of(values)`` down each column. For a sparse matrix, it must leave 0 as 0."""
+    if sparse.issparse(matrix):
+        stored = of(matrix.data) * _entry_weights(matrix, weights)
+        total = matrix.shape[0] if weights is None else weights.sum()
+        return np.asarray(np.bincount(matrix.indices, stored, matrix.shape[1]) / total)
+    if weights is None:
+        sums = map_blocks(partial(_sums, of), matrix, "Scaling")
+        return np.asarray(sum(sums) / matrix.shape[0])
+    shares = weights / weights.sum()
+    if is_lazy(matrix):
+        return np.asarray((matrix.map_blocks(of) * shares[:, None]).sum(axis=0))
+    blocks = split(matrix, max(VALUES_PER_BLOCK // matrix.shape[1], 1))
+    return np.asarray(sum(shares[rows] @ of(block) for rows, block in blocks))
+
+
+def _dense_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Floats]:
+    # Measuring from a row that counts leaves a constant column exactly 0.
+    first = take(matrix, [0 if weights is None else int(weights.argmax())])[0]
+    mean = first + column_means(partial(_powers, first, 1), matrix, weights)
+    return mean, column_means(partial(_powers, mean, 2), matrix, weights)
+
+
+def _sparse_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Floats]:
+    total = matrix.shape[0] if weights is None else weights.sum()
+    mean = np.asarray(matrix.mean(axis=0) if weights is None else weights @ matrix / total).ravel()
+    columns, counts = matrix.indices, _entry_weights(matrix, weights)
+    squares = np.bincount(columns, counts * (matrix.data - mean[columns]) ** 2, len(mean))
+    zeros = (total - np.bincount(columns, counts, len(mean))).clip(0)
+    return mean, (squares + zeros * mean**2) / total
+
+
+def _entry_weights(matrix: Matrix, weights: Floats | None) -> Floats:
+    return np.ones(matrix.nnz) if weights is None else np.repeat(weights, np.diff(matrix.indptr))
+
+
+def _powers(origin: Floats, power: int, block: Floats) -> Floats:
+    return (block - origin) ** power
+
+
+def _sums(of: Callable[[Floats], Floats], block: Floats) -> Floats:
+    return np.asarray(of(block).sum(axis=0))

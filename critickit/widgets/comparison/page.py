@@ -13,7 +13,7 @@ from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
 from critickit.prose import Section
 from critickit.widgets.page import Page
-from critickit.widgets.parts.contents import map_contents
+from critickit.widgets.parts.cards import map_contents
 from critickit.widgets.screen import Screen
 
 MOST_LISTED = 12

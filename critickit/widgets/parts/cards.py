@@ -1,18 +1,19 @@
-"""Rows as galleries and lists show them."""
+"""Rows as galleries, lists and saved pages show them."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from critickit.arguments import counted
 from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
 from critickit.widgets.packets import Once
-from critickit.widgets.parts.items import embeddings
-from critickit.widgets.parts.previewer import Previewer
+from critickit.widgets.parts.previewer import Previewer, embeddings
 from critickit.widgets.parts.protocol import Card, Contrast, Paging, Preview
+from critickit.widgets.screen import Screen
 
 Kept = TypeVar("Kept")
 MOST_KEPT = 4096
@@ -89,3 +90,28 @@ def paged(gallery: str, count: int, page: int, size: int) -> tuple[Paging, range
     page = max(min(page, (count - 1) // size), 0)
     paging: Paging = {"gallery": gallery, "count": count, "page": page, "size": size}
     return paging, range(count)[page * size : (page + 1) * size]
+
+
+def map_contents(features: Features, screens: Sequence[Screen]) -> list[str]:
+    drawn: list[Any] = [screen.packets for screen in screens]
+    menu, rows = drawn[0]["_colour_menu"], counted(len(features.index), "row")
+    colour = dict(menu["own"]).get(menu["chosen"]) or menu["chosen"].removeprefix("column:")
+    contents = [f"the place on the map of each of {rows}, and its colour by {colour}"]
+    if any(each["_lit"] for each in drawn):
+        contents.append("which rows are lit on the map")
+    if menu["columns"]:
+        contents.append(f"the names of {counted(len(menu['columns']), 'column')}")
+    if shown := set(_carded_rows(drawn)):
+        labelled = ", label" if features.labels else ""
+        contents.append(f"the index value{labelled} and preview of {counted(len(shown), 'row')}")
+    return contents
+
+
+def _carded_rows(value: object) -> Iterator[int]:
+    if isinstance(value, Once):
+        value = value.value
+    if isinstance(value, dict) and "preview" in value and "row" in value:
+        yield value["row"]
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _carded_rows(each)

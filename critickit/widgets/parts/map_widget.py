@@ -14,11 +14,10 @@ from critickit.widgets.base import Widget
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.cards import Cards, paged
-from critickit.widgets.parts.columns import column_named, column_names
 from critickit.widgets.parts.display import Display
 from critickit.widgets.parts.finder import Finder
 from critickit.widgets.parts.previewer import LARGE
-from critickit.widgets.parts.projection import Map
+from critickit.widgets.parts.projection import Map, column_named, column_names
 from critickit.widgets.parts.protocol import (
     Badges,
     Card,

@@ -1,30 +1,40 @@
 """From a row to what the browser shows of it: an image, a table, text or a sparkline."""
 
-from collections.abc import Mapping
+import base64
+import io
+import math
+import os
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from PIL import Image
+from PIL import Image, ImageColor, ImageOps
 from scipy import sparse
 
 from critickit import plugins
-from critickit.core.arrays import Floats
-from critickit.core.blocks import row_width, seeded_rows
+from critickit.charts.theme import PALETTES
+from critickit.core.arrays import Floats, Ints
+from critickit.core.blocks import row_width, seeded_rows, take
 from critickit.core.evaluation import name_of
 from critickit.data import previews
 from critickit.data.features import Features
-from critickit.widgets.parts import items as item_of
-from critickit.widgets.parts import pictures
-from critickit.widgets.parts.protocol import Preview
-from critickit.widgets.parts.records import Usual, shortened
+from critickit.data.formatting import column_title, number_text
+from critickit.data.frames import is_table, to_frame
+from critickit.data.keywords import SAMPLED_TEXTS, prose_column
+from critickit.data.matrices import moments
+from critickit.widgets.parts.protocol import Entry, ImagePreview, Preview, TablePreview, Unusual
 from critickit.widgets.requests import in_words
 
 MOST_SAMPLED_ROWS = 1000
 MOST_SAMPLED_VALUES = 2**21
 MOST_WHOLE_ENTRIES = 8
+LARGEST_PIXELATED = 48
+UNUSUAL_DEVIATIONS = 2
+RARE_SHARE = 0.05
+RAREST_SHARE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -47,10 +57,10 @@ class Previewer:
     def __init__(self, features: Features, preview: Any, items: Any) -> None:
         self._features = features
         #: As the user gave them.
-        self.items = self._items = item_of.positional(items, len(features.index.given))
+        self.items = self._items = positional(items, len(features.index.given))
         plain = items is None and isinstance(preview, str) and preview in ("auto", "text", "image")
         #: The column that is shown in place of an embedding, if one is.
-        self.column = item_of.embedded_column(features) if plain else None
+        self.column = embedded_column(features) if plain else None
         if features.table is not None and self.column is not None:
             self._items = features.table[self.column].tolist()
         most = np.clip(MOST_SAMPLED_VALUES // row_width(features.values), 50, MOST_SAMPLED_ROWS)
@@ -82,11 +92,11 @@ class Previewer:
         if self.show(row)["kind"] != "image":
             return None
         own, theirs = (previews.image(self._item(each)) for each in (row, other))
-        return pictures.picture(pictures.from_difference(own - theirs), SMALL.pixels)
+        return picture(from_difference(own - theirs), SMALL.pixels)
 
     def show(self, row: int, size: Size = SMALL) -> Preview:
         try:
-            if item_of.is_absent(item := self._item(row)):
+            if is_absent(item := self._item(row)):
                 return {"kind": "absent", "text": "no item"}
             if self.plugin is previews.image:
                 return self._drawable(previews.image(item, size.pixels), size)
@@ -95,7 +105,7 @@ class Previewer:
             return {"kind": "error", "text": f"Preview {self.name!r} failed: {in_words(error)}"}
 
     @cached_property
-    def _usual(self) -> Usual:
+    def _usual(self) -> "Usual":
         rows, weights = self._some_rows, self._features.weights
         if weights is not None:
             chances = weights / weights.sum()
@@ -120,7 +130,7 @@ class Previewer:
     def _guess(self) -> str:
         if self._items is not None:
             items = map(self._item, range(len(self._features.index)))
-            present = (item for item in items if not item_of.is_absent(item))
+            present = (item for item in items if not is_absent(item))
             return previews.guess_for_item(next(present, ""))
         if self._sample is None:
             return "table"
@@ -129,11 +139,11 @@ class Previewer:
     def _item(self, row: int) -> Any:
         features, position = self._features, int(self._features.index.positions[row])
         if isinstance(self._items, pd.DataFrame):
-            return item_of.record(self._items, position)
+            return frame_record(self._items, position)
         if self._items is not None:
             return self._items[position]
         if features.table is not None:
-            record = item_of.record(features.table, position)
+            record = frame_record(features.table, position)
             # Other columns may be private, and a label is no pixel.
             features_only = self.plugin in (previews.table, previews.image, previews.series)
             return (
@@ -142,8 +152,8 @@ class Previewer:
         if features.gram is not None:
             return {}
         if self.plugin is previews.table:
-            return item_of.array_record(features, row)
-        return item_of.array_row(features, row)
+            return array_record(features, row)
+        return array_row(features, row)
 
     def _drawable(self, shown: Any, size: Size) -> Preview:
         if isinstance(shown, str):
@@ -152,12 +162,12 @@ class Previewer:
             most = len(shown) if len(shown) <= MOST_WHOLE_ENTRIES else size.entries
             return self._usual.table(shown, most, size.letters)
         if isinstance(shown, Image.Image):
-            return pictures.picture(shown, size.pixels)
+            return picture(shown, size.pixels)
         values = np.asarray(shown)
         if values.ndim == 0 or values.dtype.kind not in "biuf":
             raise TypeError("A preview returns text, a mapping, an array of numbers or an image.")
         if values.ndim > 1:
-            return pictures.picture(pictures.from_pixels(values, self._limits), size.pixels)
+            return picture(from_pixels(values, self._limits), size.pixels)
         if len(values) > size.points:  # each stretch's extremes, so that no spike is lost
             parts = np.array_split(values, size.points // 2)
             values = np.concatenate(
@@ -165,3 +175,165 @@ class Previewer:
             )
         limits = self._limits if self.plugin is previews.series else None
         return {"kind": "series", "values": values.astype(float).tolist(), "limits": limits}
+
+
+def positional(items: Any, count: int) -> Any:
+    """``items=`` as something that a position indexes."""
+    if items is None:
+        return None
+    if isinstance(items, str) or not hasattr(items, "__len__"):
+        raise TypeError(f"items must be a list with one entry a row, not {type(items).__name__}.")
+    if is_table(items):
+        frame = to_frame(items, "items")
+        items = frame if frame.shape[1] > 1 else frame.iloc[:, 0].tolist()
+    if len(items) != count:
+        raise ValueError(f"items has {len(items):,} entries, and the data has {count:,} rows.")
+    return np.asarray(items) if hasattr(items, "dims") else items
+
+
+def is_absent(item: Any) -> bool:
+    return pd.api.types.is_scalar(item) and bool(pd.isna(item))
+
+
+def frame_record(frame: pd.DataFrame, position: int) -> dict[Hashable, Any]:
+    # Slicing a frame keeps each column's type; taking a row would make integers floats.
+    values = frame.iloc[position : position + 1].to_numpy(object)[0].tolist()
+    pairs = zip(frame.columns.tolist(), values, strict=True)
+    return {name: None if value is pd.NA else value for name, value in pairs}
+
+
+def embeddings(features: Features) -> set[Hashable]:
+    return {features.layout.names[each] for each in features.layout.embeddings}
+
+
+def embedded_column(features: Features) -> Hashable | None:
+    """Beside an embedding, the column that it was likely made from: image paths, or prose."""
+    if features.table is None or not embeddings(features):
+        return None
+    some = features.table.iloc[seeded_rows(len(features.table), SAMPLED_TEXTS, seed=0)]
+    paths = (name for name, column in some.items() if _holds_pictures(column))
+    return next(paths, prose_column(features))
+
+
+def _holds_pictures(column: "pd.Series[Any]") -> bool:
+    first = next(iter(column.dropna()), None)
+    return isinstance(first, str | os.PathLike) and previews.guess_for_item(first) == "image"
+
+
+def array_record(features: Features, row: int) -> dict[Hashable, Any]:
+    """An array's row by column name, less the zeros if it is sparse."""
+    values = features.unscaled([row])[0]
+    shown = np.flatnonzero((values != 0) | (not sparse.issparse(features.values))).tolist()
+    return {features.layout.names[column]: values[column] for column in shown}
+
+
+def array_row(features: Features, row: int) -> Any:
+    """An array's row in the shape that it was given in."""
+    layout, values = features.layout, features.unscaled([row])[0]
+    if layout.places is None:
+        return values.reshape(layout.shape or -1)
+    if len(layout.shape) < 2:
+        return values
+    image = np.full(layout.shape, np.nan)  # masked pixels were left out
+    image.flat[list(layout.places)] = values
+    return image
+
+
+@dataclass(frozen=True)
+class Usual:
+    """Each number's mean and deviation, and the share of each class of the other columns."""
+
+    moments: dict[Hashable, tuple[float, float]]
+    shares: dict[Hashable, dict[str, float]]
+
+    @classmethod
+    def among(cls, features: Features, rows: Ints) -> Self:
+        layout, usual = features.layout, cls({}, {})
+        if features.gram is not None:
+            return usual
+        if sparse.issparse(features.values):
+            spread = features.scaling.spread if features.scaling else 1
+            means, deviations = (each * spread for each in moments(take(features.values, rows)))
+        else:
+            some = pd.DataFrame(features.unscaled(rows))  # which passes over gaps
+            means, deviations = some.mean().to_numpy(), some.std(ddof=0).to_numpy()
+        for feature, (name, start) in enumerate(zip(layout.names, layout.starts, strict=False)):
+            column = layout.columns[feature] if layout.columns else None
+            if column and column.has_levels:  # the mean of a class's mark is its share
+                shares = means[layout.span(feature)].tolist()
+                usual.shares[name] = dict(zip(map(str, column.levels), shares, strict=True))
+            elif column is None or column.kind in ("number", "boolean"):
+                usual.moments[name] = (float(means[start]), float(deviations[start]))
+        return usual
+
+    def surprise(self, name: Hashable, value: Any) -> float:
+        """Standard deviations from the mean; for a class, its rarity on the same scale."""
+        if name in self.shares and (share := self.shares[name].get(str(value))) is not None:
+            return UNUSUAL_DEVIATIONS * math.sqrt(RARE_SHARE / max(share, RAREST_SHARE))
+        if name in self.moments and isinstance(value, int | float | np.number):
+            mean, deviation = self.moments[name]
+            return (float(value) - mean) / deviation if deviation > 0 and value == value else 0
+        return 0
+
+    def table(self, record: Mapping[Hashable, Any], most: int, letters: int) -> TablePreview:
+        """The most unusual entries, in their own order."""
+        entries = list(record.items())
+        surprises = np.array([self.surprise(name, value) for name, value in entries])
+        shown = np.sort(np.argsort(-np.abs(surprises), kind="stable")[:most]).tolist()
+        rows = [self._entry(entries[each], surprises[each], letters) for each in shown]
+        return {"kind": "table", "rows": rows, "more": len(entries) - len(rows)}
+
+    def _entry(self, entry: tuple[Hashable, Any], surprise: float, letters: int) -> Entry:
+        name, value = entry
+        way: Unusual = "rare" if name in self.shares else "high" if surprise > 0 else "low"
+        return {
+            "name": column_title(name),
+            "text": None if is_absent(value) else shortened(value_text(value), letters),
+            "unusual": way if abs(surprise) > UNUSUAL_DEVIATIONS else None,
+        }
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, float | np.floating) and np.isfinite(value):
+        return number_text(float(value))
+    if isinstance(value, list | np.ndarray):
+        return f"{len(value):,} values"
+    return str(value).removesuffix(" 00:00:00")
+
+
+def shortened(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[:letters]}…"
+
+
+def picture(image: Image.Image, side: int) -> ImagePreview:
+    if image.mode[0] in "IF":  # deeper than 8 bits, which converting would clip to white
+        image = from_pixels(np.asarray(image), None)
+    pixelated = max(image.size) <= LARGEST_PIXELATED
+    if max(image.size) > side:
+        image = ImageOps.contain(image, (side, side))
+    file = io.BytesIO()
+    ImageOps.exif_transpose(image).convert("RGBA").save(file, "webp", lossless=pixelated, method=0)
+    url = f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return {"kind": "image", "url": url, "pixelated": pixelated}
+
+
+def from_pixels(pixels: Any, limits: tuple[float, float] | None) -> Image.Image:
+    """Grey or colour values, where ``limits`` (by default, their own) are black and white."""
+    if pixels.ndim not in (2, 3) or (pixels.ndim == 3 and pixels.shape[2] not in (3, 4)):
+        raise ValueError(f"An image is (h, w), (h, w, 3) or (h, w, 4), not {pixels.shape}.")
+    if pixels.dtype != np.uint8:
+        pixels = np.nan_to_num(pixels.astype(float))
+        low, high = limits or (pixels.min(), pixels.max())
+        if pixels.ndim == 3 and 0 <= low <= high <= 255:  # stretching would falsify colours
+            low, high = 0, 255 if high > 1 else 1
+        pixels = np.round(255 * ((pixels - low) / ((high - low) or 1)).clip(0, 1)).astype(np.uint8)
+    return Image.fromarray(pixels)
+
+
+def from_difference(difference: Floats) -> Image.Image:
+    """Orange where a row is brighter than its prototype and blue where darker, on any theme."""
+    grey = np.nan_to_num(np.atleast_3d(difference).mean(axis=2))
+    darker, brighter = (ImageColor.getrgb(each) for each in PALETTES["light"].classes[:2])
+    colours = np.where(grey[..., None] > 0, brighter, darker)
+    opacity = 255 * np.abs(grey) / (np.abs(grey).max() or 1)
+    return Image.fromarray(np.dstack([colours, opacity]).astype(np.uint8))

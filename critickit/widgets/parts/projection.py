@@ -1,6 +1,7 @@
-"""Where each row sits on the map, and which rows a lasso holds."""
+"""Where each row sits on the map, what its directions mean, and which rows a lasso holds."""
 
 import copy
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,15 +10,20 @@ import pandas as pd
 
 from critickit import plugins
 from critickit.core.arrays import Floats, Ints
-from critickit.core.blocks import dense, seeded_rows
+from critickit.core.blocks import dense, seeded_rows, take
 from critickit.core.evaluation import name_of
+from critickit.data.columns import Column, coded, read_column
 from critickit.data.features import Features
+from critickit.data.formatting import column_title
 from critickit.data.frames import find_columns, to_array
-from critickit.widgets.parts.bearings import bearings
-from critickit.widgets.parts.columns import column_named, column_names
+from critickit.widgets.parts.previewer import embeddings, shortened
 from critickit.widgets.parts.protocol import Scene
 
 LANDMARKS = 256
+MOST_CORRELATED_ROWS = 2000
+MOST_NAMED = 2
+MOST_LETTERS = 24
+LEAST_CORRELATION = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +33,12 @@ class Map:
     points: Floats
     #: For two of the user's columns: each one's name, and its lowest and highest value.
     axes: list[tuple[str, str, str]] | None = None
-    bearings: list[tuple[str, str]] = field(default_factory=list)
+    #: For any other map: the columns that rise towards each edge.
+    directions: list[tuple[str, str]] = field(default_factory=list)
 
     def scene(self) -> Scene:
         x, y = self.points.T.astype(np.float32)
-        return {"x": x, "y": y, "axes": self.axes, "bearings": self.bearings}
+        return {"x": x, "y": y, "axes": self.axes, "directions": self.directions}
 
     def inside(self, polygon: Floats) -> Ints:
         """The rows within a polygon, by the even-odd rule."""
@@ -65,7 +72,7 @@ def project(features: Features, projection: Any) -> Map:
             f"rows, not {points.dtype} values shaped {points.shape}."
         )
     placed = _in_unit_square(points.astype(np.float64), same_scale=True)
-    return Map(name, placed, bearings=bearings(features, placed))
+    return Map(name, placed, directions=correlated_columns(features, placed))
 
 
 def _call(name: str, projection: Any, features: Features) -> Any:
@@ -105,3 +112,62 @@ def _in_unit_square(points: Floats, *, same_scale: bool) -> Floats:
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     span = np.full(2, (high - low).max()) if same_scale else high - low
     return np.asarray((points - (low + high) / 2) / np.where(span > 0, span, 1) + 0.5)
+
+
+def correlated_columns(features: Features, points: Floats) -> list[tuple[str, str]]:
+    """Across and then up: a few words for the low end, and for the high one."""
+    if features.layout.columns is None:
+        return []
+    placed = np.flatnonzero(~np.isnan(points[:, 0]))
+    rows = placed[seeded_rows(len(placed), MOST_CORRELATED_ROWS, seed=0)]
+    correlations = _unit_columns(points[rows]).T @ _unit_columns(take(features.values, rows))
+    return [
+        (_rising_columns(features, -each), _rising_columns(features, each)) for each in correlations
+    ]
+
+
+def _unit_columns(values: Floats) -> Floats:
+    """Each column centred, at length 1. One wild value is cut back, so as not to decide."""
+    values = values.clip(*np.quantile(values, [0.005, 0.995], axis=0))
+    centred = values - values.mean(axis=0)
+    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9))
+
+
+def _rising_columns(features: Features, correlations: Floats) -> str:
+    order = np.argsort(-correlations, kind="stable")
+    names = [
+        _encoded_name(features, each) for each in order[correlations[order] >= LEAST_CORRELATION]
+    ]
+    return ", ".join([name for name in names if name][:MOST_NAMED])
+
+
+def _encoded_name(features: Features, place: int) -> str:
+    """For a column of the matrix. An embedding's coordinate has none."""
+    layout = features.layout
+    feature = int(layout.owners[place])
+    title = shortened(column_title(layout.names[feature]), MOST_LETTERS)
+    if place >= layout.starts[-1]:
+        return f"{title} missing"
+    if layout.columns and (column := layout.columns[feature]).has_levels:
+        return f"{title} {shortened(column.text(place - layout.starts[feature]), MOST_LETTERS)}"
+    return "" if feature in layout.embeddings else f"higher {title}"
+
+
+def column_names(features: Features) -> list[Hashable]:
+    if features.table is None:
+        return list(features.layout.names)
+    vectors = embeddings(features)
+    return [name for name in features.table.columns.tolist() if name not in vectors]
+
+
+def column_named(features: Features, name: Hashable) -> Column:
+    if features.table is None:
+        return features.columns(which=[list(features.layout.names).index(name)])[0]
+    series = features.table[name].iloc[features.index.positions]
+    try:
+        column = read_column(series, name)
+    except ValueError:  # what would not do as a feature, such as digits in text, is still classes
+        return coded(series, name)
+    if column.kind == "embedding":
+        raise ValueError(f"Column {name!r} holds many numbers a row, where one is needed.")
+    return column

@@ -97,7 +97,7 @@ class Scene(TypedDict):
     #: For a map of two columns: each one's name, and its lowest and highest value.
     axes: list[tuple[str, str, str]] | None
     #: For any other map: what rises towards the low and the high end, across and then up.
-    bearings: list[tuple[str, str]]
+    directions: list[tuple[str, str]]
 
 
 class Ramp(TypedDict):

@@ -7,7 +7,7 @@ from critickit.auditing.evidence import rows_beside
 from critickit.auditing.finding import Finding
 from critickit.data.formatting import column_title
 from critickit.widgets.parts.cards import Cards
-from critickit.widgets.parts.records import shortened
+from critickit.widgets.parts.previewer import shortened
 from critickit.widgets.selection.findings_protocol import Evidence, Feature
 
 MOST_FEATURES = 40

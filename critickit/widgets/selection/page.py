@@ -9,7 +9,7 @@ from critickit.data.features import Features
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import sections
 from critickit.widgets.page import Page
-from critickit.widgets.parts.contents import map_contents
+from critickit.widgets.parts.cards import map_contents
 from critickit.widgets.screen import Screen
 from critickit.widgets.selection import findings
 

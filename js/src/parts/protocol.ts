@@ -52,7 +52,7 @@ export interface Scene {
   x: Float32Array;
   y: Float32Array;
   axes: [name: string, low: string, high: string][] | null;
-  bearings: [low: string, high: string][];
+  directions: [low: string, high: string][];
 }
 
 export interface Ramp {

@@ -6,7 +6,7 @@ const INSET_PX = 8;
 const LETTER_PX = 6.5;
 
 /** The words along the map's foot and its left edge. */
-export function axes(view: Viewport, { axes, bearings }: Scene): SVGElement[] {
+export function axes(view: Viewport, { axes, directions }: Scene): SVGElement[] {
   const text = (words: string, anchor: string, transform: string) =>
     words ? [svg("text", { class: "ck-axis", "text-anchor": anchor, transform }, words)] : [];
   const across = (words: string, anchor: string, x: number) =>
@@ -26,8 +26,8 @@ export function axes(view: Viewport, { axes, bearings }: Scene): SVGElement[] {
       up(axes[1][2], "end", top),
     ].flat();
   }
-  const [west, east] = fitted(view.width, bearings[0]);
-  const [south, north] = fitted(view.height, bearings[1]);
+  const [west, east] = fitted(view.width, directions[0]);
+  const [south, north] = fitted(view.height, directions[1]);
   return [
     across(west, "start", 3 * INSET_PX),
     across(east, "end", view.width - INSET_PX),

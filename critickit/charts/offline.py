@@ -1,16 +1,51 @@
-"""Altair charts that need no network. Altair's own pages fetch Vega, and do not escape text."""
+"""Pages and Altair charts that need no network. Altair's own fetch Vega, and do not escape text."""
 
+import base64
+import gzip
+import html
 import json
 import os
 import sys
 import uuid
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
+from string import Template
 from typing import Any, TypeVar, cast
 
 import altair as alt
 
-from critickit.charts.bundles import fragment
 from critickit.files import write_text
+
+# Users' data is compressed and in base64, so no text of theirs is ever read as markup.
+_FRAGMENT = Template("""\
+<div id="$element"></div>
+<script type="module">
+const unzip = async (text) => {
+  const { body } = await fetch("data:;base64," + text);
+  return new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+};
+const code = new Blob([await unzip("$code")], { type: "text/javascript" });
+const { showSaved } = await import(URL.createObjectURL(code));
+showSaved(document.getElementById("$element"), new Uint8Array(await unzip("$state")));
+</script>
+""")
+
+
+@cache
+def built(name: str) -> bytes:
+    """A file that js/build.js wrote."""
+    return (files("critickit") / "widgets" / "static" / name).read_bytes()
+
+
+def fragment(bundle: str, state: bytes, element: str) -> str:
+    """An element with that id, and a script that hands it and the state to ``showSaved``."""
+    return _FRAGMENT.substitute(
+        element=html.escape(element),
+        code=base64.b64encode(built(f"{bundle}.js.gz")).decode(),
+        state=base64.b64encode(gzip.compress(state, compresslevel=6, mtime=0)).decode(),
+    )
+
 
 Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import anywidget
 
-from critickit.charts.bundles import built
+from critickit.charts.offline import built
 
 
 class Loaded(anywidget.AnyWidget):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from html import escape
 from string import Template
 
-from critickit.charts.bundles import built, fragment
+from critickit.charts.offline import built, fragment
 from critickit.charts.theme import PALETTES, Palette
 from critickit.prose import Section
 from critickit.widgets.recording import Recording

@@ -11,7 +11,7 @@ import vl_convert
 import xarray as xr
 
 import critickit as ck
-from critickit.charts.ksg.assembly import empty_specs
+from critickit.charts.ksg.specs import empty_specs
 from tests.information.data import quietly
 from tests.information.panel_cases import X, Y
 

@@ -7,11 +7,9 @@ import pandas as pd
 import pytest
 from scipy.special import psi
 
-from critickit.information.explanation.neighbourhood import COUNTS, Neighbourhood
+from critickit.information.explanation.neighbourhood import COUNTS, Neighbourhood, sides_of
 from critickit.information.explanation.question import Question
-from critickit.information.explanation.sides import sides_of
-from critickit.information.explanation.summary import chance, findings, footnotes
-from critickit.information.explanation.words import explanation
+from critickit.information.explanation.words import chance, explanation, findings, footnotes
 from critickit.information.options import EstimateOptions
 from tests.information.data import quietly
 from tests.information.panel_cases import GROUP, KINDS, RARE, X, Y

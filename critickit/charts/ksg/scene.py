@@ -1,17 +1,25 @@
-"""What the panel shows of a whole estimate, whichever point is chosen."""
+"""The datasets that fill the panel's charts: all the rows, the chosen one, and the effect of k."""
 
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from critickit.charts.ksg.axes import Axis
-from critickit.charts.ksg.parts import Content, PartName, framed
-from critickit.charts.ksg.rulers import count_ruler, number_ruler
+from critickit.charts.ksg.axes import (
+    Axis,
+    Ruler,
+    blank_ruler,
+    count_ruler,
+    named_ruler,
+    number_ruler,
+)
+from critickit.charts.ksg.layers import Content, PartName, box, framed
 from critickit.core.arrays import Floats, Ints
+from critickit.core.blocks import seeded_rows
 from critickit.information.estimate import Estimate
-from critickit.information.explanation.neighbourhood import Neighbourhood
-from critickit.information.explanation.sides import sides_of
+from critickit.information.explanation.curve import KS, Curve, estimators
+from critickit.information.explanation.neighbourhood import Neighbourhood, Strip, sides_of
+from critickit.information.explanation.words import Words, explanation
 
 #: Beyond this only a sample is drawn, since every click repaints every mark.
 MOST_DRAWN = 2000
@@ -24,9 +32,8 @@ SMALL_LEFT = 50
 
 def thinned(rows: Ints, most: int = MOST_DRAWN) -> Ints:
     """All the rows, or a seeded sample of them."""
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    sample: Ints = rows[seeded_rows(len(rows), most, seed=0)]
+    return sample
 
 
 def background(estimate: Estimate) -> Ints:
@@ -164,3 +171,135 @@ class Scene:
         sizes = np.histogram(local, LOCAL_BINS, (low[0], high[-1]))[0]
         bins = {"low": low, "high": high, "local": (low + high) / 2, "rows": sizes}
         return {name: values[sizes > 0] for name, values in bins.items()}
+
+
+#: The close-up reaches this many times as far as the box.
+ZOOM = 2.4
+MOST_NEAR = 400
+#: A longer name gives way to the variable's letter in the titles.
+LONGEST_NAME = 14
+#: In pixels. Fixed, so that the plot keeps its size from one point to the next.
+LEFT = 58
+#: The places of the row's own class, the strip's edge, and the other classes.
+SAME, EDGE, OTHER = 0.2, 0.4, 0.75
+UNITS = {"std": " (s.d.)", "rank": " (share of rows)", None: ""}
+
+NO_CLOSE_UP = framed("distances", blank_ruler(), blank_ruler(), left=LEFT) | Content(
+    {"near": {}, "near_box": {}}
+)
+
+
+def close_up(scene: Scene, around: Neighbourhood, marked: Ints) -> tuple[Content, bool]:
+    """With whether every row in its reach is drawn."""
+    if "distances" not in scene.parts:
+        return NO_CLOSE_UP, True
+    strips = [around.strips["x"], around.strips["y"]]
+    # A box without size would show nothing but jitter.
+    reach = ZOOM * (max(strip.reach for strip in strips) or max(map(_to_next_value, strips)) or 1)
+    within = [strip.distances <= reach for strip in strips if strip.side.has_numbers]
+    near = np.flatnonzero(
+        np.logical_and.reduce([around.counted.get("in_z", around.others), *within])
+    )
+    rows = np.union1d(thinned(near, MOST_NEAR), np.append(around.neighbours, around.row))
+
+    marks: dict[str, Any] = {role: counted[rows] for role, counted in around.counted.items()}
+    marks |= scene.roles(around, rows) | {"brushed": np.isin(scene.index.positions[rows], marked)}
+    rulers: list[Ruler] = []
+    for letter, axis, strip in zip("xy", (scene.x, scene.y), strips, strict=True):
+        variable = strip.side.variable
+        name = variable.name if len(variable.name) <= LONGEST_NAME else letter
+        if strip.side.has_numbers:
+            marks[letter] = strip.side.apart(around.row, rows)
+            title = f"|Δ {name}|{UNITS[scene.estimate.options.scale]}"
+            rulers.append(number_ruler(0, reach, title, brief=True))
+        else:
+            marks[letter] = _by_class(axis, strip, rows)
+            rulers.append(named_ruler((0, 1), [SAME, OTHER], ["same", "other"], f"class of {name}"))
+    edges = box(*((0, strip.reach if strip.side.has_numbers else EDGE) for strip in strips))
+    content = framed("distances", *rulers, left=LEFT) | Content({"near": marks, "near_box": edges})
+    return content, len(near) <= MOST_NEAR
+
+
+def _by_class(axis: Axis, strip: Strip, rows: Ints) -> Floats:
+    """Spread as in their lanes, so that they can be counted."""
+    spread = axis.places[rows] - np.rint(axis.places[rows])
+    places: Floats = np.where(strip.inside[rows], SAME, OTHER) + EDGE * spread
+    return places
+
+
+def _to_next_value(strip: Strip) -> float:
+    """The distance to the nearest value that truly differs, or 0 if there is none."""
+    differing = strip.distances[np.isfinite(strip.distances) & (strip.distances > strip.side.blur)]
+    return float(differing.min()) if differing.size else 0.0
+
+
+NO_POINT = NO_CLOSE_UP | Content({name: {} for name in ("box", "marks", "chosen")})
+
+
+def shown_point(scene: Scene, position: int | None, marked: Ints) -> tuple[Content, Words | None]:
+    """The row at this position, drawn and in words. ``marked`` holds positions too."""
+    if (row := scene.row_at(position)) is None:
+        return NO_POINT, None
+    around = Neighbourhood(scene.estimate, scene.sides, row)
+    strips, all_counted = _among_all_rows(scene, around)
+    near, all_near = close_up(scene, around, marked)
+    words = explanation(around)
+    if not (all_counted and all_near):
+        where = "the close-up’s" if all_counted else "the counted"
+        words["remarks"].append(f"Only a sample of {where} rows is drawn; the counts are exact.")
+    return strips | near, words
+
+
+def _among_all_rows(scene: Scene, around: Neighbourhood) -> tuple[Content, bool]:
+    """With whether every counted row is drawn."""
+    row = around.row
+    counted = {role: np.flatnonzero(rows) for role, rows in around.counted.items()}
+    counted.pop("in_both", None)  # the two lozenges cross on these
+    drawn = {role: thinned(rows) for role, rows in counted.items()}
+    rows = np.unique(np.concatenate([*drawn.values(), around.neighbours, [row]]))
+    marks = {
+        "x": scene.x.places[rows],
+        "y": scene.y.places[rows],
+        **{role: np.isin(rows, each) for role, each in drawn.items()},
+        **scene.roles(around, rows),
+    }
+    edges = box(_span(scene.x, around.strips["x"], row), _span(scene.y, around.strips["y"], row))
+    content = Content(
+        {"box": edges, "marks": marks, "chosen": scene.rows(np.array([row]))},
+        {"edge_dashes": [] if around.edge_counts else [4, 3]},
+    )
+    return content, all(len(drawn[role]) == len(counted[role]) for role in counted)
+
+
+def _span(axis: Axis, strip: Strip, row: int) -> tuple[float, float]:
+    return axis.strip(row, strip.reach / strip.side.gain[row, 0] if strip.side.has_numbers else 0)
+
+
+def curve_content(curve: Curve, estimate: Estimate) -> Content:
+    """Without a line, the chart keeps its frame and the usual ks, for a click to choose from."""
+    options, points = estimate.options, sorted(curve.points.items())
+
+    def column(name: str) -> np.ndarray:
+        return np.array([options.in_units(found.get(name, np.nan)) for _, found in points])
+
+    mi, error = column("mi"), column("std_error")
+    heights = {"mi": mi, "low": mi - error, "high": mi + error}
+    heights |= {name: column(name) for name in ("null_low", "null_high")}
+    ks = [k for (_, k), _ in points]
+    line = {"k": ks, "place": np.log(ks), "estimator": [name for (name, _), _ in points]}
+
+    offered = sorted({*ks, *(() if curve.has_line else KS)})
+    domain = (np.log(offered[0]) - 0.15, np.log(offered[-1]) + 0.15)
+    across = named_ruler(domain, np.log(offered), [str(k) for k in offered], "k")
+    everything = np.concatenate(list(heights.values()))
+    low, high = np.nanmin(everything, initial=0), np.nanmax(everything, initial=0.05)
+    up = number_ruler(low, 1.1 * high, f"MI ({options.units})")
+    compared = estimators(estimate) if curve.has_line else []
+    return framed("curve", across | {"slanted": False}, up, left=SMALL_LEFT, top=16) | Content(
+        {"curve": line | heights},
+        {
+            "curve_keys": compared if len(compared) > 1 else [],
+            "k": options.ks[0],
+            "estimator": options.estimator,
+        },
+    )

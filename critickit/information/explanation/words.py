@@ -1,14 +1,144 @@
-"""The chosen row in words and symbols."""
+"""An estimate in words and symbols: the whole of it, and then one row's part in it."""
 
+import math
 from typing import TypedDict
 
+import numpy as np
+
+from critickit.arguments import counted, joined
 from critickit.data.columns import MISSING, Column
-from critickit.information.explanation.formula import Key, Term, legend, terms
-from critickit.information.explanation.neighbourhood import Neighbourhood
-from critickit.information.explanation.remarks import remarks
-from critickit.information.explanation.sides import gaps_in, own_columns
+from critickit.information.estimate import Estimate
+from critickit.information.explanation.neighbourhood import (
+    COUNTS,
+    Neighbourhood,
+    Role,
+    classes_of,
+    gaps_in,
+    own_columns,
+)
+
+NAT = "A unit of information, equal to 1.44 bits. The toss of a fair coin holds 0.69 nats."
+STANDARD_ERROR = (
+    "± is one standard error: how much the estimate would vary with other rows from the same "
+    "source. It says nothing of bias."
+)
+#: In nats. Below, a correlation would only dress up noise; above, it rounds to 1.
+LEAST_COMPARED, MOST_COMPARED = 0.05, 2.0
+
+
+def amount(estimate: Estimate) -> str:
+    """Such as "0.696 ± 0.031 nats"."""
+    summary = estimate.in_units()
+    error = f" ± {summary['std_error'][0]:.2g}" if "std_error" in summary else ""
+    return f"{three_digits(summary['mi'][0])}{error} {estimate.options.units}"
+
+
+def headline(estimate: Estimate) -> str:
+    p_value = estimate.summary.get("p_value")
+    return amount(estimate) + ("" if p_value is None else f", p = {p_value[0]:.3g}")
+
+
+def method_name(estimate: Estimate) -> str:
+    if estimate.method == "counts":
+        return "plain counts"
+    names = {
+        "conditional": "conditional KSG1",
+        "ross": "Ross’s estimator",
+        "mixed": "KSG1 within classes",
+    }
+    return f"{names.get(estimate.method, estimate.method.upper())}, k = {estimate.options.ks[0]}"
+
+
+def chance(estimate: Estimate) -> str:
+    """What the p-value rests on, or nothing if there is none."""
+    if not (tries := estimate.options.permutations):
+        return ""
+    summary = {name: values[0] for name, values in estimate.in_units().items()}
+    as_high = round(summary["p_value"] * (tries + 1)) - 1
+    low, high = three_digits(summary["null_low"]), three_digits(summary["null_high"])
+    return (
+        f"Chance alone, imitated by {estimate.null_method}, gave as much in "
+        f"{f'{as_high:,}' if as_high else 'none'} of {tries:,} tries, "
+        f"and from {low} to {high} in 95% of them."
+    )
+
+
+def footnotes(estimate: Estimate) -> list[str]:
+    """What the figures of the headline rest on."""
+    error = STANDARD_ERROR * ("std_error" in estimate.summary)
+    return [note for note in (error, chance(estimate)) if note]
+
+
+def findings(estimate: Estimate) -> list[str]:
+    """What was found, for a reader who did not make the estimate."""
+    problem, nats = estimate.problem, float(estimate.summary["mi"][0])
+    known = f"Once {problem.given.name} is known, the" if problem.given else "The"
+    sentences = [
+        f"{known} mutual information between {problem.x.name} and {problem.y.name} is "
+        f"{amount(estimate)}, from {len(problem.index):,} rows ({method_name(estimate)}).",
+        f"It would be 0 if neither told anything{' more' * bool(problem.given)} about the other.",
+    ]
+    if nats < 0:
+        sentences.append("The true value is never below 0, but an estimate can be.")
+    elif LEAST_COMPARED < nats < MOST_COMPARED and not (problem.x.labels or problem.y.labels):
+        correlation = math.sqrt(1 - math.exp(-2 * nats))
+        sentences.append(f"Two normal variables with correlation {correlation:.2f} share as much.")
+    if "p_value" not in estimate.summary:
+        return [*sentences, "It was not tested against chance."]
+    p_value = estimate.summary["p_value"][0]
+    verdict = "Chance alone rarely gives" if p_value <= 0.05 else "Chance alone could give"
+    return [*sentences, f"{verdict} so high a value (p = {p_value:.3g})."]
+
+
+def glossary(estimate: Estimate) -> dict[str, str]:
+    """The terms that the panel uses for this estimate."""
+    problem, counts = estimate.problem, estimate.local.counts
+    terms = {
+        "nat": NAT,
+        "local MI": "One row's own value; the estimate is the mean of them all. It is high where "
+        "the row's x and y occur together more often than they would by chance.",
+        "x, y" + ", z" * bool(problem.given): "; ".join(
+            f"{letter} is {each.name}"
+            for letter, each in zip("xyz", problem.variables, strict=False)
+        )
+        + ".",
+    }
+    if any(each.labels for each in problem.variables):
+        terms["cell"] = "The rows that are in the same class in every column of classes."
+    if estimate.method != "counts":
+        terms["k"] = "How many nearest rows, the neighbours, set the size of the box around a row."
+        terms["strip"] = "The band of rows that lie within the box's reach in x alone, or y alone."
+        terms["ψ"] = "The digamma function, which for a count is close to its logarithm."
+    if any(each.jittered for each in problem.numeric):
+        terms["jitter"] = "Noise far too small to see, which parts rows that have equal values."
+    near = "in its classes" if estimate.method == "counts" else "as near as its neighbours"
+    terms[", ".join(counts)] = f"How many other rows are {near}, in the variables that are named."
+    if "n_z" not in counts:
+        terms["N"] = "The number of rows."
+    if "p_value" in estimate.summary:
+        terms["p"] = "How often chance alone gives an estimate at least this high."
+    return terms
+
+
+# One row.
 
 MOST_VALUES = 6
+MOST_LETTERS = 45
+
+
+class Term(TypedDict):
+    sign: str
+    symbols: str
+    numbers: str
+    role: Role | None
+
+
+class Key(TypedDict):
+    """A line of the legend."""
+
+    role: Role
+    count: str
+    text: str
 
 
 class Value(TypedDict):
@@ -69,3 +199,149 @@ def _text(column: Column, row: int) -> str:
     if column.kind == "number":
         return (f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else text).replace("-", "−")
     return f"{text} UTC" if column.kind == "date" and ":" in text else text
+
+
+def terms(around: Neighbourhood) -> list[Term]:
+    """None, for a row that is alone in its cell."""
+    method, k = around.estimate.method, len(around.neighbours)
+    function = "ln" if method == "counts" else "ψ"
+
+    def plain(sign: str, symbol: str, value: int, role: Role | None = None) -> Term:
+        symbols, numbers = f"{function}({symbol})", f"{function}({value})"
+        return {"sign": sign, "symbols": symbols, "numbers": numbers, "role": role}
+
+    def count(sign: str, name: str) -> Term:
+        # An edge that counts holds the k-th neighbour, which takes the place of the row itself.
+        role, letters = COUNTS[name]
+        if around.edge_counts and around.strips[letters[0]].side.has_numbers:
+            return plain(sign, name, around.counts[name], role)
+        return plain(sign, f"{name} + 1", around.counts[name] + 1, role)
+
+    if "n_z" in around.counts:
+        rest = [count("+", "n_z"), count("−", "n_xz"), count("−", "n_yz")]
+    else:
+        everyone = plain("+", "N", int(around.estimate.local.total[around.row]))
+        rest = [everyone, count("−", "n_x"), count("−", "n_y")]
+    if method == "counts":
+        return [count("", "n_xyz" if "n_z" in around.counts else "n_xy"), *rest]
+    if method == "ksg2":
+        rest.insert(0, {"sign": "−", "symbols": "1/k", "numbers": f"1/{k}", "role": None})
+    return [plain("", "k", k), *rest] if k else []
+
+
+def legend(around: Neighbourhood) -> list[Key]:
+    keys: list[Key] = [
+        {"role": COUNTS[name][0], "count": f"{name} = {count:,}", "text": _who(around, name)}
+        for name, count in around.counts.items()
+    ]
+    if around.estimate.method == "counts":
+        return keys
+    in_cell = any(strip.side.variable.labels for strip in around.strips.values())
+    kind = "classmates" if around.estimate.method == "ross" else "in its cell"
+    text = f"nearest {kind if in_cell else 'neighbours'}"
+    return [{"role": "neighbour", "count": f"k = {len(around.neighbours)}", "text": text}, *keys]
+
+
+def _who(around: Neighbourhood, count: str) -> str:
+    """By the columns' names where those are short enough, and else by their variables' letters."""
+    sides = {letter: around.strips[letter].side for letter in COUNTS[count][1]}
+    near = {letter: side.number_names for letter, side in sides.items() if side.has_numbers}
+    same = {letter: side.class_names for letter, side in sides.items() if side.class_names}
+    names = [name for each in (*near.values(), *same.values()) for name in each]
+    short = len(", ".join(names)) <= MOST_LETTERS
+    close, equal = (
+        joined([name for each in group.values() for name in each] if short else list(group))
+        for group in (near, same)
+    )
+    if not near:
+        return f"others with the same {equal}"
+    where = f"in the {count[-1]} strip" if count in ("n_x", "n_y") else f"near in {close}"
+    return f"{where}; same {equal if short else 'classes'}" if same else where
+
+
+def remarks(around: Neighbourhood) -> list[str]:
+    said = (_cell(around), _edge(around), _ties(around), _columns(around), _window(around))
+    return [remark for remark in said if remark]
+
+
+def _cell(around: Neighbourhood) -> str:
+    variables = [strip.side.variable for strip in around.strips.values()]
+    labels = [text for variable in variables for text in classes_of(variable, around.row)]
+    if not labels:
+        return ""
+    estimate, found = around.estimate, len(around.neighbours)
+    noun = "class" if len(labels) == 1 else "cell of classes"
+    cell = f"Its {noun}, {', '.join(labels)}, holds {counted(around.cell_size, 'row')}"
+    if estimate.method == "counts":
+        return f"{cell}. Classes are counted exactly, so no neighbours are needed."
+    if not found:
+        return f"{cell}. With no neighbour there to measure by, this row adds exactly 0."
+    if found < estimate.options.ks[0]:
+        return f"{cell}, so k is only {found} here."
+    return f"{cell}. Neighbours come from these alone."
+
+
+def _edge(around: Neighbourhood) -> str:
+    method, neighbours = around.estimate.method, around.neighbours
+    if not neighbours.size:
+        return ""
+    strips = {letter: each for letter, each in around.strips.items() if each.side.has_numbers}
+    if not any(strip.reach for strip in strips.values()):
+        left = "only jitter" if any(strip.radius for strip in strips.values()) else "0"
+        return f"Its neighbours have exactly its values, so the strips’ width is {left}."
+    points = around.estimate.problem.index.positions[neighbours]
+    if method == "ross":
+        return (
+            f"Classmate {points[-1]} sets the strip’s width. Rows of any class in it are counted."
+        )
+    if method == "ksg2":
+        wide, tall = (points[strip.distances[neighbours].argmax()] for strip in strips.values())
+        if wide == tall:
+            return f"One neighbour, {wide}, fixes the rectangle from its corner. KSG2 counts it."
+        return (
+            f"Neighbour {wide} fixes the rectangle’s width, and neighbour {tall} its height. "
+            "KSG2 counts both."
+        )
+    last = neighbours[-1]
+    column = max(strips.values(), key=lambda strip: strip.distances[last]).side.widest(
+        around.row, last
+    )
+    return f"Neighbour {points[-1]} sets the box’s size, in {column}. The edge is not counted."
+
+
+def _ties(around: Neighbourhood) -> str:
+    options = around.estimate.options
+    if options.scale == "rank":
+        split = " and ".join(
+            f"{left_out:,} fell outside the {letter} strip"
+            for letter in around.strips
+            if around.neighbours.size and (left_out := around.split_by_rank(letter))
+        )
+        return (
+            split and f"Equal values are ranked in random order, and an edge parts some: {split}."
+        )
+    sums = "; ".join(
+        f"{tie.count} = {tie.inside:,} inside + {tie.taken:,} of {tie.on_edge:,} on the edge"
+        for tie in around.ties()
+    )
+    repeats = any(np.any(strip.side.variable.repeats) for strip in around.strips.values())
+    cause = "Jitter" if options.ties == "jitter" and repeats else "Rounding"
+    return sums and f"{cause} put rows that tie with an edge in or out: {sums}."
+
+
+def _columns(around: Neighbourhood) -> str:
+    sides = {letter: strip.side for letter, strip in around.strips.items()}
+    if not around.neighbours.size:
+        return ""
+    if "z" in sides:
+        return "The close-up holds only the rows that n_z counts, and the neighbours."
+    if any(side.has_numbers and len(own_columns(side.variable)) > 1 for side in sides.values()):
+        return "A row is counted only if it is near in every column, as the close-up shows."
+    return ""
+
+
+def _window(around: Neighbourhood) -> str:
+    estimate = around.estimate
+    if not estimate.problem.joint.window:
+        return ""
+    return f"Rows within {counted(estimate.options.theiler, 'place')} of this one are left out."

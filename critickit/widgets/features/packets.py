@@ -1,7 +1,7 @@
 """A snapshot, as the feature widget's views draw it."""
 
 from critickit.arguments import counted
-from critickit.charts.totals import total_rows, totals_chart
+from critickit.charts.steps import totals_chart
 from critickit.features import words
 from critickit.features.history import Step
 from critickit.features.snapshot import Snapshot
@@ -53,7 +53,18 @@ def line(now: Snapshot) -> protocol.Line:
 
 
 def curve(now: Snapshot) -> protocol.Curve:
-    return step_curve(totals_chart, total_rows(now))
+    totals = [0.0, *(step.state.total for step in now.steps)] if now.steps else []
+    rows = [
+        {
+            "step": number,
+            "total": total,
+            "done": number <= now.cursor,
+            "current": number == now.cursor,
+            "reach": 0.5,
+        }
+        for number, total in enumerate(totals)
+    ]
+    return step_curve(totals_chart, rows)
 
 
 def _step(now: Snapshot, step: Step) -> protocol.Step:

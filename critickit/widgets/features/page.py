@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from critickit.arguments import counted
 from critickit.features import words
 from critickit.features.snapshot import Snapshot
-from critickit.information.explanation.summary import NAT
+from critickit.information.explanation.words import NAT
 from critickit.prose import Section
 from critickit.widgets.page import Page
 

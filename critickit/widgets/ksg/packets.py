@@ -1,14 +1,12 @@
 """Each packet of the panel, from the values that it depends on."""
 
-from critickit.charts.ksg import parts
-from critickit.charts.ksg.effect import curve_content
-from critickit.charts.ksg.point import shown_point
-from critickit.charts.ksg.scene import Scene
+from critickit.charts.ksg import layers
+from critickit.charts.ksg.scene import Scene, curve_content, shown_point
 from critickit.core.arrays import Ints
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import Curve
 from critickit.information.explanation.question import Question
-from critickit.information.explanation.summary import footnotes, headline, method_name
+from critickit.information.explanation.words import footnotes, headline, method_name
 from critickit.information.options import ESTIMATORS
 from critickit.widgets.ksg.protocol import Content, Effect, Marking, Menu, Overview, Point, Settings
 
@@ -78,5 +76,5 @@ def settings(question: Question, in_time: bool) -> Settings:
     }
 
 
-def _content(content: parts.Content) -> Content:
+def _content(content: layers.Content) -> Content:
     return {"data": content.data, "signals": content.signals}

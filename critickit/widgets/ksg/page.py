@@ -6,7 +6,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.charts.ksg.scene import Scene
-from critickit.information.explanation.summary import findings, glossary
+from critickit.information.explanation.words import findings, glossary
 from critickit.widgets.ksg.protocol import EstimatePackets
 from critickit.widgets.page import Page
 

@@ -8,11 +8,11 @@ import xarray as xr
 
 from critickit.arguments import known_options, whole_number
 from critickit.charts.ksg.scene import typical_position
-from critickit.charts.ksg.standalone import standalone
+from critickit.charts.ksg.specs import standalone
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import Curve
 from critickit.information.explanation.question import Question
-from critickit.information.explanation.summary import headline
+from critickit.information.explanation.words import headline
 from critickit.information.inputs import DataArgument
 from critickit.information.options import OPTION_NAMES, EstimateOptions, Estimator
 from critickit.widgets.ksg import packets

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypedDict
 
-from critickit.charts.ksg.parts import PartName
+from critickit.charts.ksg.layers import PartName
 from critickit.information.explanation.words import Words
 from critickit.information.options import Estimator
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from critickit.arguments import whole_number
-from critickit.charts.ksg.assembly import empty_specs
 from critickit.charts.ksg.scene import Scene
+from critickit.charts.ksg.specs import empty_specs
 from critickit.core.arrays import Ints
 from critickit.information.estimate import Estimate
 from critickit.widgets.base import Widget

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from critickit import plugins
 from critickit.arguments import counted
-from critickit.charts.curve import curve_chart, curve_rows
+from critickit.charts.steps import curve_chart, curve_rows
 from critickit.core.arrays import Matrix
 from critickit.core.criticisms import Rule
 from critickit.data.features import Features

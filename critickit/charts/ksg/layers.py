@@ -8,7 +8,7 @@ from typing import Any, Literal
 import altair as alt
 import numpy as np
 
-from critickit.charts.ksg.rulers import Ruler, blank_ruler
+from critickit.charts.ksg.axes import Ruler, blank_ruler
 from critickit.charts.theme import Palette
 from critickit.core.arrays import Floats
 

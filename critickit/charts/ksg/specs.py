@@ -1,0 +1,398 @@
+"""The panel's five charts: empty for the widget, or filled and side by side as one Altair chart."""
+
+import textwrap
+from functools import cache
+from typing import Any
+
+import altair as alt
+import numpy as np
+from altair.utils.schemapi import debug_mode
+
+from critickit.charts.ksg.layers import (
+    LYING,
+    UPRIGHT,
+    Content,
+    Part,
+    PartName,
+    along,
+    at,
+    by_local_mi,
+    caption,
+    dates,
+    frame,
+    layer,
+    pixels,
+    signal,
+    slanting,
+    titles,
+)
+from critickit.charts.ksg.scene import Scene, curve_content, shown_point
+from critickit.charts.offline import offline
+from critickit.charts.theme import PALETTES, Palette, chart_config
+from critickit.core.arrays import Ints
+from critickit.data.columns import MISSING
+from critickit.information.explanation.curve import Curve
+from critickit.information.explanation.words import Words, footnotes, headline
+
+MARGINAL_GAP, MARGINAL_DEPTH = 6, 34
+
+
+def joint(palette: Palette) -> alt.LayerChart:
+    rows = layer("rows").mark_circle(size=signal("dot_size"), opacity=1, fillOpacity=0.8)
+    plot = alt.LayerChart(
+        layer=[
+            *_lanes_of_gaps(palette),
+            *_strips("box", palette),
+            rows.encode(
+                x=along("joint_x", "x", **slanting("joint_x")),
+                y=along("joint_y", "y"),
+                color=by_local_mi(palette, palette.dot),
+            ),
+            *_marginals(palette),
+            *_marks("marks", "box", "mark_size", palette),
+            _marked(layer("brushed"), "1.3 * dot_size", palette),
+            *titles("joint", palette),
+        ]
+    )
+    apart = alt.Resolve(scale={"x": "independent", "y": "independent"})
+    return alt.LayerChart(layer=[dates("joint_x", "joint_y"), plot], resolve=apart)
+
+
+def distances(palette: Palette) -> alt.LayerChart:
+    others = layer("near", where="!(datum.in_x || datum.in_y || datum.in_z || datum.chosen)")
+    return alt.LayerChart(
+        layer=[
+            *_strips("near_box", palette),
+            others.mark_circle(size=26, color=palette.dot, opacity=1).encode(
+                x=along("distances_x", "x", ticks=3), y=along("distances_y", "y", ticks=3)
+            ),
+            *_marks("near", "near_box", "130", palette),
+            _marked(layer("near", "near_brushed", "datum.brushed"), "34", palette),
+            *titles("distances", palette),
+        ]
+    )
+
+
+def _lanes_of_gaps(palette: Palette) -> list[alt.Chart]:
+    """Where an axis has rows without a value, they stand apart at its low end."""
+    x_lane, y_lane = (layer(f"{side}_gaps").mark_rect(color=palette.panel) for side in "xy")
+    text: dict[str, Any] = {"text": MISSING, "color": palette.muted, "fontSize": 11}
+    x_name = layer("x_gaps", "x_gaps_name").mark_text(baseline="top", dy=5, **text)
+    y_name = layer("y_gaps", "y_gaps_name").mark_text(align="right", dx=-5, **text)
+    return [
+        x_lane.encode(x=at("low"), x2="high"),
+        y_lane.encode(y=at("low"), y2="high"),
+        x_name.encode(x=at("middle"), y=pixels("joint_size[1]")),
+        y_name.encode(y=at("middle"), x=pixels("0")),
+    ]
+
+
+def _marked(rows: alt.Chart, size: str, palette: Palette) -> alt.Chart:
+    """Drawn last, and small enough that the marks beneath show around them."""
+    style: dict[str, Any] = {"stroke": palette.paper, "strokeWidth": 0.5, "opacity": 1}
+    dots: alt.Chart = rows.mark_circle(size=signal(size), fill=palette.purple, **style)
+    return dots.encode(x=at("x"), y=at("y"))
+
+
+def _strips(box: str, palette: Palette) -> list[alt.Chart]:
+    x_strip = layer(box, f"{box}_x").mark_rect(color=palette.blue, opacity=0.12)
+    y_strip = layer(box, f"{box}_y").mark_rect(color=palette.orange, opacity=0.12)
+    return [x_strip.encode(x=at("left"), x2="right"), y_strip.encode(y=at("bottom"), y2="top")]
+
+
+def _marks(rows: str, box: str, size: str, palette: Palette) -> list[alt.Chart]:
+    def marks(role: str, shape: str, scale: float, **style: Any) -> alt.Chart:
+        chosen = layer(rows, f"{rows}_{role}", f"datum.{role}")
+        area = signal(f"{scale} * {size}")
+        drawn: alt.Chart = chosen.mark_point(shape=shape, size=area, opacity=1, **style)
+        return drawn.encode(x=at("x"), y=at("y"))
+
+    # Dashed where rows on the edge are left out.
+    outline = layer(box).mark_rect(
+        filled=False, color=palette.ink, strokeWidth=1.25, strokeDash=signal("edge_dashes")
+    )
+    return [
+        marks("in_z", "square", 0.25, filled=True, color=palette.green),
+        marks("in_x", UPRIGHT, 1, filled=True, color=palette.blue),
+        marks("in_y", LYING, 1, filled=True, color=palette.orange),
+        outline.encode(x=at("left"), x2="right", y=at("bottom"), y2="top"),
+        marks("neighbour", "circle", 1.35, color=palette.ink, strokeWidth=1.25),
+        marks("chosen", "circle", 0.8, fill=palette.ink, stroke=palette.paper, strokeWidth=1),
+    ]
+
+
+def _marginals(palette: Palette) -> list[alt.Chart]:
+    """Histograms outside the plot, with each strip carried across its own."""
+
+    def above(depth: str) -> dict[str, Any]:
+        return {"y": pixels(f"-{MARGINAL_GAP}"), "y2": pixels(f"-({_reach(depth)})")}
+
+    def beside(depth: str) -> dict[str, Any]:
+        edge = "joint_size[0]"
+        return {"x": pixels(f"{edge} + {MARGINAL_GAP}"), "x2": pixels(f"{edge} + {_reach(depth)}")}
+
+    bars: dict[str, Any] = {
+        "color": palette.dot,
+        "opacity": 0.6,
+        "stroke": palette.paper,
+        "strokeWidth": 0.5,
+    }
+    x_strip = layer("box", "x_marginal_strip").mark_rect(color=palette.blue, opacity=0.33)
+    y_strip = layer("box", "y_marginal_strip").mark_rect(color=palette.orange, opacity=0.33)
+    x_bars, y_bars = (layer(name).mark_rect(**bars) for name in ("x_marginal", "y_marginal"))
+    return [
+        x_bars.encode(x=at("low"), x2="high", **above("datum.height")),
+        y_bars.encode(y=at("low"), y2="high", **beside("datum.height")),
+        x_strip.encode(x=at("left"), x2="right", **above("1")),
+        y_strip.encode(y=at("bottom"), y2="top", **beside("1")),
+    ]
+
+
+def _reach(depth: str) -> str:
+    return f"{MARGINAL_GAP} + {MARGINAL_DEPTH} * {depth}"
+
+
+JOINT = Part(
+    joint,
+    ("rows", "brushed", "x_marginal", "y_marginal", "x_gaps", "y_gaps", "box", "marks"),
+    {
+        **frame("joint", [380, 380]),
+        "dot_size": 20,
+        "mark_size": 80,
+        "edge_dashes": [],
+        "coloured": False,
+        "shades": [0, 1],
+    },
+)
+DISTANCES = Part(
+    distances,
+    ("near", "near_box"),
+    {**frame("distances", [240, 240]), "edge_dashes": []},
+)
+
+
+SIZE = [200, 90]
+
+
+def counts(palette: Palette) -> alt.LayerChart:
+    dots: dict[str, Any] = {"size": 10, "opacity": 1, "fillOpacity": 0.8}
+    place = {"x": at("count_x"), "y": at("count_y")}
+    chosen = layer("chosen", "counts_chosen")
+    return alt.LayerChart(
+        layer=[
+            layer("counts")
+            .mark_circle(**dots)
+            .encode(
+                x=along("counts_x", "count_x"),
+                y=along("counts_y", "count_y"),
+                color=by_local_mi(palette, palette.dot),
+            ),
+            layer("brushed", "counts_brushed")
+            .mark_circle(color=palette.purple, **dots)
+            .encode(**place),
+            chosen.mark_circle(size=64, color=palette.ink, stroke=palette.paper, opacity=1).encode(
+                **place
+            ),
+            *titles("counts", palette),
+        ]
+    )
+
+
+def histogram(palette: Palette) -> alt.LayerChart:
+    bars: dict[str, Any] = {"stroke": palette.paper, "strokeWidth": 0.5}
+    span = {"x2": "high", "y2": alt.datum(0)}
+    return alt.LayerChart(
+        layer=[
+            layer("brush")
+            .mark_rect(color=palette.purple, opacity=0.14)
+            .encode(x=at("low"), x2="high"),
+            layer("bins")
+            .mark_rect(**bars)
+            .encode(
+                x=along("histogram_x", "low", ticks=4),
+                y=along("histogram_y", "rows", ticks=2, tickMinStep=1),
+                color=by_local_mi(palette, palette.dot),
+                **span,
+            ),
+            layer("brushed_bins")
+            .mark_rect(color=palette.purple, **bars)
+            .encode(x=at("low"), y=at("rows"), **span),
+            layer("chosen", "histogram_chosen")
+            .mark_rule(color=palette.ink, strokeWidth=1.5)
+            .encode(x=at("local")),
+            *titles("histogram", palette),
+        ]
+    )
+
+
+def curve(palette: Palette) -> alt.LayerChart:
+    colours = {"domain": ["ksg1", "ksg2"], "range": [palette.ink, palette.green]}
+    colour = {"field": "estimator", "type": "nominal", "scale": colours, "legend": None}
+    place = {"x": at("place"), "stroke": colour}
+    current = layer("curve", "curve_current", "datum.k == k && datum.estimator == estimator")
+    keys = [
+        caption(
+            f"indexof(curve_keys, '{name}') < 0 ? '' : '{name.upper()}'",
+            f"curve_size[0] - {offset}",
+            "-5",
+            shade,
+            align="right",
+        )
+        for name, shade, offset in zip(colours["domain"], colours["range"], (38, 0), strict=True)
+    ]
+    return alt.LayerChart(
+        layer=[
+            layer("curve", "curve_null", "isValid(datum.null_low)")
+            .mark_area(color=palette.dot, opacity=0.3)
+            .encode(x=at("place"), y=at("null_low"), y2="null_high", detail="estimator:N"),
+            layer("curve", "curve_errors", "isValid(datum.low)")
+            .mark_rule(opacity=0.6)
+            .encode(y=at("low"), y2="high", **place),
+            layer("curve", where="isValid(datum.mi)")
+            .mark_line(strokeWidth=1.5)
+            .encode(x=along("curve_x", "place"), y=along("curve_y", "mi", ticks=2), stroke=colour),
+            current.mark_point(size=40, opacity=1).encode(
+                y=at("mi"), fill=pixels(f"'{palette.paper}'"), **place
+            ),
+            *keys,
+            *titles("curve", palette),
+        ]
+    )
+
+
+_SHADING = {"coloured": False, "shades": [0, 1]}
+COUNTS = Part(
+    counts,
+    ("counts", "brushed", "chosen"),
+    {**frame("counts", SIZE), **_SHADING},
+)
+HISTOGRAM = Part(
+    histogram,
+    ("bins", "brushed_bins", "brush", "chosen"),
+    {**frame("histogram", SIZE), **_SHADING},
+)
+CURVE = Part(
+    curve,
+    ("curve",),
+    {
+        **frame("curve", SIZE),
+        "curve_keys": [],
+        "k": 3,
+        "estimator": "ksg1",
+    },
+)
+
+
+PARTS: dict[PartName, Part] = {
+    "joint": JOINT,
+    "distances": DISTANCES,
+    "counts": COUNTS,
+    "histogram": HISTOGRAM,
+    "curve": CURVE,
+}
+
+
+@cache
+def empty_specs() -> dict[PartName, Any]:
+    """For each part: its spec in each theme, and what it reads."""
+    return {
+        name: {
+            "specs": {theme: _empty_spec(name, theme) for theme in PALETTES},
+            "datasets": part.datasets,
+            "signals": list(part.signals),
+        }
+        for name, part in PARTS.items()
+    }
+
+
+@debug_mode(False)  # which would check every layer, for seconds in all
+def side_by_side(
+    content: Content, parts: list[PartName], title: str, lines: list[str]
+) -> alt.HConcatChart:
+    """The first part fills the left; the distances, and the rest in a column, stand beside it."""
+    large = [_sized(name, "light") for name in parts if name in ("joint", "distances")]
+    small = [_sized(name, "light") for name in parts if name not in ("joint", "distances")]
+    defaults = {key: value for name in parts for key, value in PARTS[name].signals.items()}
+    chart = alt.HConcatChart(
+        hconcat=[*large, alt.VConcatChart(vconcat=small)],
+        params=_params({key: content.signals.get(key, value) for key, value in defaults.items()}),
+        datasets={
+            dataset: _records(content.data[dataset])
+            for name in parts
+            for dataset in PARTS[name].datasets
+        },
+        title=alt.Title(
+            title, subtitle=lines, subtitleColor=PALETTES["light"].muted, fontSize=15, offset=14
+        ),
+    )
+    configured: alt.HConcatChart = chart.configure(**_config("light"))
+    return offline(configured)
+
+
+@debug_mode(False)
+def _empty_spec(name: PartName, theme: str) -> dict[str, Any]:
+    part = PARTS[name]
+    return _sized(name, theme).to_dict(validate=False) | {
+        "params": [param.to_dict() for param in _params(part.signals)],
+        "datasets": dict.fromkeys(part.datasets, ()),
+        "autosize": "none",
+        "config": _config(theme),
+    }
+
+
+def _sized(name: PartName, theme: str) -> alt.LayerChart:
+    chart = PARTS[name].draw(PALETTES[theme])
+    chart.width, chart.height = PARTS[name].signals[f"{name}_size"]
+    return chart
+
+
+def _config(theme: str) -> dict[str, Any]:
+    # The widget describes each chart in words; a label on each of thousands of marks is slow.
+    return chart_config(PALETTES[theme]) | {"aria": False, "mark": {"aria": False}}
+
+
+def _params(signals: dict[str, Any]) -> list[Any]:
+    return [alt.VariableParameter(name=name, value=value) for name, value in signals.items()]
+
+
+def _records(columns: dict[str, Any]) -> list[dict[str, Any]]:
+    lists = [np.asarray(values).tolist() for values in columns.values()]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+
+
+LINE = 170  # letters that fit above the charts
+MARKS = {
+    "neighbour": "Rings",
+    "in_x": "Blue",
+    "in_y": "Orange",
+    "in_z": "Green",
+    "in_both": "Stars",
+}
+
+
+def standalone(
+    scene: Scene, position: int | None, marked: Ints, marking: Content, curve: Curve
+) -> alt.HConcatChart:
+    estimate = scene.estimate
+    point, words = shown_point(scene, position, marked)
+    lines = [*footnotes(estimate), *(_lines(words) if words else []), *estimate.report.warnings]
+    if len(scene.background) < len(scene.index):
+        lines.append(f"The grey dots are {len(scene.background):,} of {len(scene.index):,} rows.")
+    if marked.size:
+        caveat = scene.marking_caveat(marked)
+        lines.append(f"Purple: {len(marked):,} marked{caveat and f', {caveat}'}.")
+    content, parts = scene.content() | point | marking, scene.parts
+    if curve.has_line:
+        content, parts = content | curve_content(curve, estimate), [*parts, "curve"]
+    wrapped = [part for line in lines for part in textwrap.wrap(line, LINE)]
+    return side_by_side(content, parts, f"{estimate.problem.title} = {headline(estimate)}", wrapped)
+
+
+def _lines(words: Words) -> list[str]:
+    values = ", ".join(f"{each['name']} {each['text']}".strip() for each in words["values"])
+    formula = " ".join(f"{term['sign']} {term['numbers']}" for term in words["terms"]).strip()
+    return [
+        f"{words['heading']} ({values}): {formula or 'local MI'} = {words['value']}",
+        " ".join(f"{MARKS[key['role']]}: {key['count']} {key['text']}." for key in words["legend"]),
+        " ".join(words["remarks"]),
+    ]

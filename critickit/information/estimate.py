@@ -1,8 +1,9 @@
-"""One estimate of mutual information, with its doubts, and the Dataset that reports it."""
+"""One estimate of mutual information, or a scan over lags, and the Dataset that reports it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -11,17 +12,14 @@ from numpy.typing import NDArray
 from critickit.arguments import whole_number
 from critickit.core.arrays import Floats
 from critickit.core.ksg import NO_ROW, Local
-from critickit.core.progress import job
+from critickit.core.progress import job, track
+from critickit.core.ranks import p_values
 from critickit.information.doubts import doubts_about
 from critickit.information.inputs import DataArgument, read_inputs
 from critickit.information.joint import Method
-from critickit.information.lags import lagged_problems, read_lags
 from critickit.information.options import EstimateOptions, check_k
-from critickit.information.problem import Problem, prepare
+from critickit.information.sample import Sample, lagged_samples, prepare, read_lags
 from critickit.report import Doubt, Report, warn
-
-#: Plain counts give equal estimates from sums in different orders.
-ROUNDING = 1e-12
 
 #: The variables of a result: each one's dimensions and values.
 Arrays = dict[str, tuple[tuple[str, ...], NDArray[np.generic]]]
@@ -29,19 +27,19 @@ Arrays = dict[str, tuple[tuple[str, ...], NDArray[np.generic]]]
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    problem: Problem
+    sample: Sample
     options: EstimateOptions
     local: Local
     #: In nats, each along k: ``mi``, and those that were asked for, such as ``std_error``.
     summary: dict[str, Floats]
 
     @classmethod
-    def of(cls, problem: Problem, options: EstimateOptions) -> "Estimate":
+    def of(cls, sample: Sample, options: EstimateOptions) -> "Estimate":
         """Doubts are left for the caller to raise."""
-        joint, ks, estimator = problem.joint, options.ks, options.estimator
-        if problem.given and estimator == "ksg2":
+        joint, ks, estimator = sample.joint, options.ks, options.estimator
+        if sample.given and estimator == "ksg2":
             raise ValueError("given= has no formula with estimator='ksg2'. Use estimator='ksg1'.")
-        if problem.numeric or joint.window:
+        if sample.numeric or joint.window:
             check_k(max(ks), len(joint), options.theiler)
         elif max(ks) > 3:  # counts need no neighbours, so the default k suits any number of rows
             check_k(max(ks), len(joint))
@@ -52,7 +50,7 @@ class Estimate:
         if options.permutations:
             null = joint.null(ks, estimator, options.permutations, options.seed)
             summary |= against_null(summary["mi"], null) | {"null_mi": null}
-        return cls(problem, options, local, summary)
+        return cls(sample, options, local, summary)
 
     @classmethod
     def read(
@@ -67,13 +65,17 @@ class Estimate:
         report, (lag,), past = Report(), read_lags(lag), whole_number("past", past)
         inputs = read_inputs(arguments, table, report)
         if lag or past:
-            (problem,) = lagged_problems(inputs, [lag], past, options, report)
+            (sample,) = lagged_samples(inputs, [lag], past, options, report)
         else:
-            problem = prepare(inputs, options, report)
+            sample = prepare(inputs, options, report)
         with job():
-            estimate = cls.of(problem, options)
+            estimate = cls.of(sample, options)
             estimate.warn()
         return estimate
+
+    @property
+    def problem(self) -> Sample:
+        return self.sample
 
     @cached_property
     def doubts(self) -> list[Doubt]:
@@ -81,7 +83,7 @@ class Estimate:
 
     def find_doubts(self) -> list[Doubt]:
         """For a pool's threads: in Python 3.11 all estimates share the lock of ``doubts``."""
-        return doubts_about(self.problem, self.options, self.local, self.summary.get("null_mi"))
+        return doubts_about(self.sample, self.options, self.local, self.summary.get("null_mi"))
 
     def warn(self) -> None:
         for doubt in self.doubts:
@@ -89,15 +91,15 @@ class Estimate:
 
     @property
     def method(self) -> Method:
-        return self.problem.joint.method(self.options.estimator)
+        return self.sample.joint.method(self.options.estimator)
 
     @property
     def null_method(self) -> str:
         """How the null distribution cuts x loose from y, in words."""
-        joint = self.problem.joint
+        joint = self.sample.joint
         if joint.z is None:
             return "shifting y in time" if joint.least_shift else "shuffling y"
-        moved: str = joint.redrawn
+        moved: str = joint.permuted
         has_trend = getattr(joint, moved).dimensions and (joint.z.dimensions or joint.least_shift)
         if has_trend:
             moved = f"what z does not explain of {moved}"
@@ -107,7 +109,7 @@ class Estimate:
 
     @property
     def report(self) -> Report:
-        prepared = self.problem.report
+        prepared = self.sample.report
         return Report(prepared.notes, prepared.doubts + self.doubts)
 
     def in_units(self) -> dict[str, Floats]:
@@ -132,7 +134,7 @@ class Estimate:
         }
         arrays |= {name: (("k", "sample"), values.copy()) for name, values in by_row.items()}
         # NO_ROW picks the last entry, so it stays as it is.
-        positions = np.append(self.problem.index.positions, NO_ROW)
+        positions = np.append(self.sample.index.positions, NO_ROW)
         return arrays | {"neighbours": (("sample", "neighbour"), positions[local.neighbours])}
 
     def dataset(self, arrays: Arrays | None = None) -> xr.Dataset:
@@ -140,18 +142,18 @@ class Estimate:
         options, attrs = self.options, self._attrs()
         if arrays is None:
             arrays = self.arrays()
-            if self.problem.lag or self.problem.past:
-                attrs["lag"] = self.problem.lag
+            if self.sample.lag or self.sample.past:
+                attrs["lag"] = self.sample.lag
         if options.several_k:
-            return self.problem.index.dataset(arrays, attrs=attrs).assign_coords(k=options.ks)
+            return self.sample.index.dataset(arrays, attrs=attrs).assign_coords(k=options.ks)
         single = {name: _without_k(*array) for name, array in arrays.items()}
-        return self.problem.index.dataset(single, attrs=attrs)
+        return self.sample.index.dataset(single, attrs=attrs)
 
     def _attrs(self) -> dict[str, str | int]:
-        problem, options = self.problem, self.options
+        sample, options = self.sample, self.options
         return {
-            **(problem.names or {each.argument: each.name for each in problem.variables}),
-            **({"past": problem.past} if problem.past else {}),
+            **(sample.names or {each.argument: each.name for each in sample.variables}),
+            **({"past": sample.past} if sample.past else {}),
             **({} if options.several_k else {"k": options.ks[0]}),
             "estimator": "ksg1" if self.method in ("conditional", "mixed") else self.method,
             "scale": options.scale or "none",
@@ -164,13 +166,47 @@ class Estimate:
 
 def against_null(mi: Floats, null: Floats) -> dict[str, Floats]:
     """The p-value and the 95% band, from null estimates along the last axis."""
-    as_high = (null >= mi[..., None] - ROUNDING).sum(axis=-1)
+    # The data's own order is one of the permutations, and reaches any observed value.
+    by_k = [p_values(mi[..., k], np.append(scores, np.inf)) for k, scores in enumerate(null)]
     low, high = np.quantile(null, [0.025, 0.975], axis=-1)
-    # The data's own order is one of the permutations, so the p-value is never 0.
-    return {"p_value": (as_high + 1) / (null.shape[-1] + 1), "null_low": low, "null_high": high}
+    return {"p_value": np.stack(by_k, axis=-1), "null_low": low, "null_high": high}
 
 
 def _without_k(dims: tuple[str, ...], values: NDArray[np.generic]) -> object:
     if "k" not in dims:
         return dims, values
     return tuple(dim for dim in dims if dim != "k"), values.squeeze(dims.index("k"))
+
+
+def estimate_or_scan(
+    arguments: Mapping[str, object],
+    table: DataArgument | None,
+    options: EstimateOptions,
+    lag: Any,
+    past: int = 0,
+) -> xr.Dataset:
+    if not np.ndim(lag):
+        return Estimate.read(arguments, table, options, lag, past).dataset()
+    lags, report = read_lags(lag), Report()
+    samples = lagged_samples(read_inputs(arguments, table, report), lags, past, options, report)
+    with job():
+        estimates = [Estimate.of(each, options) for each in track(samples, "Lags", len(lags))]
+        # The lags share their rows, and so their faults. The highest is the one that is read.
+        highest = max(estimates, key=lambda estimate: estimate.summary["mi"][0])
+        highest.warn()
+    return highest.dataset(_stacked(estimates)).assign_coords(lag=lags)
+
+
+def _stacked(estimates: list[Estimate]) -> Arrays:
+    by_lag = [estimate.arrays() for estimate in estimates]
+    arrays: Arrays = {
+        name: (("lag", *dims), np.array([each[name][1] for each in by_lag]))
+        for name, (dims, _) in by_lag[0].items()
+        if all(name in each for each in by_lag)  # a lag at which x is constant has other counts
+    }
+    if "null_mi" in arrays:
+        # Every lag saw the same shifts, so this is what the best lag would get by chance.
+        mi, null = (np.asarray(arrays[name][1], float) for name in ("mi", "null_mi"))
+        for name, values in against_null(mi, null.max(axis=0)).items():
+            arrays[name] = (("lag", "k")[-values.ndim :], values)
+    return arrays

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from critickit.core import ksg, parallel, spread, surroundings
+from critickit.core import ksg, neighbour_cache, parallel, standard_error
 from critickit.core.arrays import Floats, Ints
+from critickit.core.conditional_permutation import ConditionalPermutation
 from critickit.core.neighbours import Window
 from critickit.core.progress import track
-from critickit.core.redraws import Redraws
 from critickit.core.spaces import Space
 from critickit.information.options import Estimator
 
@@ -19,7 +19,7 @@ Method = Literal["ksg1", "ksg2", "conditional", "ross", "mixed", "counts"]
 
 #: Up to this many rows one estimate is too short to share out, so each gets a thread.
 FEW_ROWS = 4096
-#: Sorting every row's surroundings costs about as much as this many estimates.
+#: Sorting every row's neighbours costs about as much as this many estimates.
 WORTH_SORTING = 15
 
 
@@ -32,7 +32,7 @@ class JointSpace:
     #: For rows in order of time, the shortest shift that cuts x loose from y. Else 0.
     least_shift: int = 0
     #: Which of the two the conditional null draws anew.
-    redrawn: Literal["x", "y"] = "x"
+    permuted: Literal["x", "y"] = "x"
 
     def __len__(self) -> int:
         return len(self.x)
@@ -72,44 +72,44 @@ class JointSpace:
         """Estimates with x and y cut loose from each other, shaped (number of ks, count)."""
         if self.z is None:
             return self.draws(lambda y: replace(self, y=y).mi(ks, estimator), count, seed)
-        other = self.y if self.redrawn == "x" else self.x
-        if count >= WORTH_SORTING and surroundings.suit(self.z):
-            shared = surroundings.Surroundings(other, self.z, self.window)
+        other = self.y if self.permuted == "x" else self.x
+        if count >= WORTH_SORTING and neighbour_cache.suits(self.z):
+            shared = neighbour_cache.NeighbourCache(other, self.z, self.window)
             return self.draws(lambda drawn: shared.mi(drawn, ks), count, seed)
         return self.draws(lambda x: replace(self, x=x, y=other).mi(ks, estimator), count, seed)
 
     def draws(self, estimate: Callable[[Space], Floats], count: int, seed: int) -> Floats:
-        """``estimate`` of each copy that the null makes: of y, or given z of ``redrawn``."""
+        """``estimate`` of each copy that the null makes: of y, or given z of ``permuted``."""
         rows, least = len(self), self.least_shift
-        redraws = None if self.z is None else self.redraws
+        given_z = None if self.z is None else self.permutation
 
         def draw(number: int) -> Space:
             random = np.random.default_rng([seed, number])
             if not least:
                 return (
-                    redraws.shuffled(random) if redraws else self.y.take(random.permutation(rows))
+                    given_z.shuffled(random) if given_z else self.y.take(random.permutation(rows))
                 )
             # A circular shift keeps each series' own memory, which a shuffle would destroy.
             by = int(random.integers(least, rows - least + 1))
-            return redraws.shifted(by) if redraws else self.y.take(np.roll(np.arange(rows), by))
+            return given_z.shifted(by) if given_z else self.y.take(np.roll(np.arange(rows), by))
 
-        if redraws and not least:
-            _ = redraws.groups  # found once, before the threads ask for them
+        if given_z and not least:
+            _ = given_z.groups  # found once, before the threads ask for them
         null: Floats = each(lambda n: estimate(draw(n)), range(count), rows, "Permutations")
         return null.T
 
     @cached_property
-    def redraws(self) -> Redraws:
+    def permutation(self) -> ConditionalPermutation:
         assert self.z is not None, "only the conditional null has a trend to keep"
-        return Redraws(self.x if self.redrawn == "x" else self.y, self.z)
+        return ConditionalPermutation(self.x if self.permuted == "x" else self.y, self.z)
 
     def std_error(self, ks: Sequence[int], estimator: Estimator, seed: int) -> Floats:
         """A bootstrap would repeat rows, and repeated rows inflate the estimate."""
         if self.method(estimator) == "counts" and not self.least_shift:
             local = self.local(ks, estimator)
-            return np.full(len(ks), spread.of_counts(local.mi[0], self.x, self.y, self.z))
+            return np.full(len(ks), standard_error.of_counts(local.mi[0], self.x, self.y, self.z))
         smallest = self.smallest_part(max(ks))
-        splits = np.arange(2, min(spread.MOST_PARTS, len(self) // smallest) + 1)
+        splits = np.arange(2, min(standard_error.MOST_PARTS, len(self) // smallest) + 1)
         if not splits.size:
             raise ValueError(
                 f"std_error=True splits the rows, and needs at least {2 * smallest:,} of them, "
@@ -123,7 +123,7 @@ class JointSpace:
         # Each given class is an estimate of its own.
         classes = 1 if self.z is None else len(np.unique(self.z.cells))
         k_share = np.array(ks) * classes / len(self)
-        return spread.between_parts(estimates, splits, k_share, self.whole.dimensions)
+        return standard_error.between_parts(estimates, splits, k_share, self.whole.dimensions)
 
     def smallest_part(self, k: int) -> int:
         """The rows that a part needs for each to have k neighbours, and some row a cellmate."""

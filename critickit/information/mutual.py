@@ -6,6 +6,7 @@ from typing import Any, Never
 import xarray as xr
 
 from critickit.arguments import known_options, whole_number
+from critickit.information.estimate import estimate_or_scan
 from critickit.information.inputs import DataArgument
 from critickit.information.options import (
     OPTION_NAMES,
@@ -17,7 +18,6 @@ from critickit.information.options import (
     Ties,
     Units,
 )
-from critickit.information.scan import estimate_or_scan
 
 
 def mutual_information(

@@ -20,6 +20,8 @@ Units = Literal["nats", "bits"]
 ESTIMATORS: tuple[Estimator, ...] = ("ksg1", "ksg2")
 ARGUMENTS: tuple[Argument, ...] = ("x", "y", "given")
 NATS_PER_UNIT = {"nats": 1.0, "bits": float(np.log(2))}
+#: In nats: a known bias below this is smaller than the noise of most estimates.
+NOTABLE_BIAS = 0.05
 #: Rows times k. Each neighbour takes 16 bytes during the search.
 MOST_NEIGHBOURS = 200_000_000
 

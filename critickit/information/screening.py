@@ -7,7 +7,7 @@ from operator import and_
 
 import numpy as np
 
-from critickit.core import surroundings
+from critickit.core import neighbour_cache
 from critickit.core.arrays import Floats
 from critickit.core.spaces import Space
 from critickit.data.columns import MISSING, Column
@@ -15,7 +15,7 @@ from critickit.data.index import SampleIndex
 from critickit.information.estimate import Estimate
 from critickit.information.joint import JointSpace, each
 from critickit.information.options import EstimateOptions, check_k
-from critickit.information.problem import Problem, join, notes_on
+from critickit.information.sample import Sample, join, notes_on
 from critickit.information.variables import Variable, is_label, spaces_of, variable_name
 from critickit.report import Report
 
@@ -44,14 +44,14 @@ class Screening:
         x, given = self.variables[candidate], self._merged(chosen)
         report = Report(notes_on([x, self.target, given] if given else [x, self.target]))
         joint = self.joint(candidate, chosen)
-        return Estimate.of(Problem(x, self.target, given, joint, self.index, report), self.options)
+        return Estimate.of(Sample(x, self.target, given, joint, self.index, report), self.options)
 
     def joint(self, candidate: int, chosen: Sequence[int]) -> JointSpace:
         spaces = [self.spaces[candidate], self.target_space]
         if chosen:
             spaces.append(self.space_of(chosen))
         # Drawing the candidate anew leaves y and z to be shared.
-        return replace(join([self.variables[candidate], self.target], spaces), redrawn="x")
+        return replace(join([self.variables[candidate], self.target], spaces), permuted="x")
 
     def space_of(self, places: Sequence[int]) -> Space:
         return reduce(and_, (self.spaces[place] for place in places))
@@ -74,8 +74,8 @@ class GivenChosen:
     def __init__(self, screening: Screening, chosen: Sequence[int]) -> None:
         self._screening, self._chosen = screening, list(chosen)
         self._shared = None
-        if self._chosen and surroundings.suit(z := screening.space_of(self._chosen)):
-            self._shared = surroundings.Surroundings(screening.target_space, z)
+        if self._chosen and neighbour_cache.suits(z := screening.space_of(self._chosen)):
+            self._shared = neighbour_cache.NeighbourCache(screening.target_space, z)
 
     def mi(self, candidates: Sequence[int]) -> Floats:
         """In nats, one for each candidate."""

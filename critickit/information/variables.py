@@ -11,6 +11,7 @@ import pandas as pd
 
 from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
+from critickit.core.ranks import ranks
 from critickit.core.spaces import Space, cells_of
 from critickit.data.columns import Column
 from critickit.data.policy import one_hot, outlier_doubt
@@ -165,7 +166,7 @@ class Variable:
                 seed = [self.options.seed, self._patterns[column], copies[column]]
                 noise = np.random.default_rng(seed)
             if noise and scale == "rank":
-                numbers[:, place] = _ranks(column.values, noise)
+                numbers[:, place] = _dithered_ranks(column.values, noise)
             else:
                 numbers[:, place] = _jittered(column.values, noise, standardise=scale == "std")
         has_classes = self.labels and not self.constant
@@ -235,9 +236,6 @@ def _jittered(values: Floats, noise: np.random.Generator | None, *, standardise:
     return points if standardise else points * spread
 
 
-def _ranks(values: Floats, noise: np.random.Generator) -> Floats:
+def _dithered_ranks(values: Floats, noise: np.random.Generator) -> Floats:
     """From 0 to 1. Whole ranks would tie in distance, so each moves by up to half a place."""
-    shuffled = noise.permutation(len(values))
-    ranks = np.empty(len(values))
-    ranks[shuffled[np.argsort(values[shuffled], kind="stable")]] = np.arange(len(values))
-    return (ranks + noise.random(len(values))) / len(values)
+    return (ranks(values, noise) - 1 + noise.random(len(values))) / len(values)

@@ -8,9 +8,9 @@ from scipy.special import psi
 
 from critickit.core import ksg
 from critickit.core.counts import count_within, just_under
+from critickit.core.neighbour_cache import NeighbourCache
 from critickit.core.neighbours import Window, nearest
 from critickit.core.spaces import Space
-from critickit.core.surroundings import Surroundings
 
 KS = [1, 4]
 
@@ -187,11 +187,11 @@ def test_ksg2_with_a_class_beside_numbers(sample):
 
 
 @given(mixes())
-def test_shared_surroundings_give_the_same_bits_as_a_search(mix):
+def test_the_neighbour_cache_gives_the_same_bits_as_a_search(mix):
     x, y, z, window = mix
     assume(z.dimensions)
     searched = ksg.in_cells(x, y, z, KS, window).mi.mean(axis=1)
-    assert (Surroundings(y, z, window).mi(x, KS) == searched).all()
+    assert (NeighbourCache(y, z, window).mi(x, KS) == searched).all()
 
 
 @pytest.mark.parametrize("columns", [1, 2])

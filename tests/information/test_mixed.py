@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 import critickit as ck
-from critickit.core.redraws import Redraws
+from critickit.core.conditional_permutation import ConditionalPermutation
 from critickit.core.spaces import Space
 from tests.information.data import correlated, gaussian_mi, mi, quietly
 
@@ -123,8 +123,8 @@ def test_few_permutations_are_the_first_of_many():
 def test_a_redrawn_copy_holds_the_same_values_and_keeps_their_link_to_z(classes):
     z = Space(B[:300, None], CODES[:300])
     x = Space(np.c_[B[:300] ** 2 + A[:300] / 20, CODES[:300] + A[300:600] / 20], classes)
-    redraws = Redraws(x, z)
-    for copy in (redraws.shuffled(np.random.default_rng(0)), redraws.shifted(50)):
+    permutation = ConditionalPermutation(x, z)
+    for copy in (permutation.shuffled(np.random.default_rng(0)), permutation.shifted(50)):
         assert (np.sort(copy.points, axis=0) == np.sort(x.points, axis=0)).all()
         assert 0.01 < np.median(np.abs(copy.numbers - x.numbers)) < 0.1
 

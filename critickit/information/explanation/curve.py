@@ -9,7 +9,7 @@ import numpy as np
 from critickit.core.arrays import Floats
 from critickit.information.estimate import Estimate
 from critickit.information.options import ESTIMATORS, MOST_NEIGHBOURS, Estimator
-from critickit.information.problem import Problem
+from critickit.information.sample import Sample
 
 #: The estimate itself, its standard error, and the top of the band of chance, in their order.
 Quantity = Literal["mi", "std_error", "null_high"]
@@ -23,7 +23,7 @@ QUICK = 6000
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    problem: Problem
+    sample: Sample
     #: In nats, for each estimator and k: what has been worked out so far.
     points: dict[tuple[Estimator, int], dict[str, float]] = field(default_factory=dict)
 
@@ -33,12 +33,12 @@ class Curve:
 
     def through(self, estimate: Estimate) -> "Curve":
         """With the estimate's own point, and the bare line if that is quick."""
-        problem = estimate.problem
-        curve = self if self.problem is problem else Curve(problem)
+        sample = estimate.sample
+        curve = self if self.sample is sample else Curve(sample)
         own = {"mi": estimate.summary["mi"]}
         curve = curve._with(estimate.options.estimator, estimate.options.ks, own)
-        columns = sum(len(each.columns) for each in problem.variables)
-        if estimate.method != "counts" and columns * len(problem.index) <= QUICK:
+        columns = sum(len(each.columns) for each in sample.variables)
+        if estimate.method != "counts" and columns * len(sample.index) <= QUICK:
             *_, curve = curve, *curve.growing(estimate, ("mi",))
         return curve
 
@@ -54,7 +54,7 @@ class Curve:
     def lacking(
         self, estimate: Estimate, quantities: tuple[Quantity, ...] = QUANTITIES
     ) -> list[tuple[Quantity, Estimator, list[int]]]:
-        joint, options = self.problem.joint, estimate.options
+        joint, options = self.sample.joint, estimate.options
         fitting = {
             k
             for k in (*KS, *options.ks)
@@ -74,7 +74,7 @@ class Curve:
         for place, k in enumerate(ks):
             found = {name: float(each[place]) for name, each in values.items()}
             points[estimator, k] = points.get((estimator, k), {}) | found
-        return Curve(self.problem, points)
+        return Curve(self.sample, points)
 
 
 def estimators(estimate: Estimate) -> list[Estimator]:
@@ -86,7 +86,7 @@ def estimators(estimate: Estimate) -> list[Estimator]:
 def _measure(
     estimate: Estimate, quantity: Quantity, estimator: Estimator, ks: list[int]
 ) -> dict[str, Floats]:
-    joint, seed = estimate.problem.joint, estimate.options.seed
+    joint, seed = estimate.sample.joint, estimate.options.seed
     if quantity == "mi":
         return {"mi": joint.mi(ks, estimator)}
     if quantity == "std_error":

@@ -21,7 +21,7 @@ MOST_ROWS = 3000
 BLOCK = 256
 
 
-def suit(z: Space) -> bool:
+def suits(z: Space) -> bool:
     """Whether the lists fit in memory and are short. Given classes alone, a whole class is near."""
     return z.dimensions > 0 and len(z) <= MOST_ROWS
 
@@ -62,7 +62,7 @@ class NearestFirst:
         return first
 
 
-class Surroundings:
+class NeighbourCache:
     """``mi(x)`` is the mean of ``ksg.in_cells(x, y, z, ks, window).mi``, to the bit."""
 
     def __init__(self, y: Space, z: Space, window: Window | None = None) -> None:

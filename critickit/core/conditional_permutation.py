@@ -22,7 +22,7 @@ NUMBERS_GROUP, CLASSES_GROUP = 10, 4
 MOST_ODDS = 50
 
 
-class Redraws:
+class ConditionalPermutation:
     """Each copy holds x's own values in another order, so its ties and tails are those of x."""
 
     def __init__(self, x: Space, z: Space) -> None:

@@ -7,12 +7,12 @@ import numpy as np
 
 from critickit.core.arrays import Floats
 from critickit.core.ksg import NO_ROW, Local
+from critickit.core.ranks import correlated
 from critickit.core.spaces import Space
-from critickit.core.spread import degrees_of_freedom
-from critickit.information.doubts.data import NOTABLE_BIAS
+from critickit.core.standard_error import degrees_of_freedom
 from critickit.information.joint import JointSpace
-from critickit.information.options import EstimateOptions
-from critickit.information.problem import Problem
+from critickit.information.options import NOTABLE_BIAS, EstimateOptions
+from critickit.information.sample import Sample
 from critickit.information.variables import Variable, class_codes
 from critickit.report import Doubt
 
@@ -21,10 +21,10 @@ FEWEST_ROWS = 40
 STEADY_K = 20
 
 
-def wide_window(problem: Problem, options: EstimateOptions) -> Iterator[Doubt]:
-    rows, hidden = len(problem.index), 2 * options.theiler
+def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
+    rows, hidden = len(sample.index), 2 * options.theiler
     # In the other estimators the window thins N or n_z as much as the rest, and the effects cancel.
-    if not hidden or hidden >= rows or problem.joint.method("ksg1") != "ksg1":
+    if not hidden or hidden >= rows or sample.joint.method("ksg1") != "ksg1":
         return
     if (bias := math.log(rows / (rows - hidden))) > NOTABLE_BIAS:
         yield Doubt(
@@ -35,34 +35,48 @@ def wide_window(problem: Problem, options: EstimateOptions) -> Iterator[Doubt]:
         )
 
 
-def serial_dependence(problem: Problem, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
-    rows = len(problem.index)
+def serial_dependence(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+    rows = len(sample.index)
     if options.theiler or rows < FEWEST_ROWS:
         return
-    if not (memory := _memory(problem.x, problem.joint.x)):
+    if not (memory := _memory(sample.x, sample.joint.x)):
         return
-    if not (memory := min(memory, _memory(problem.y, problem.joint.y))):
+    if not (memory := min(memory, _memory(sample.y, sample.joint.y))):
         return
     width = min(memory, max(1, rows // 50))  # any wider, and the window's own bias would matter
     drift = "Both variables drift from row to row"
     remedy = f"this serial dependence inflates the estimate: use theiler={width} or more."
-    if not problem.numeric:
-        if not problem.past:  # given its own past, a label's runs are accounted for
+    if not sample.numeric:
+        if not sample.past:  # given its own past, a label's runs are accounted for
             yield Doubt("serial", f"{drift}, and {remedy}")
         return
     neighbours = local.neighbours[:, : options.ks[0]]
     close = (np.abs(neighbours - np.arange(rows)[:, None]) <= width) & (neighbours != NO_ROW)
-    if close.mean() > 2 * width / rows + (0.01 if problem.joint.whole.dimensions == 1 else 0.03):
+    if close.mean() > 2 * width / rows + (0.01 if sample.joint.whole.dimensions == 1 else 0.03):
         yield Doubt(
             "serial",
             f"{drift}, so {close.mean():.0%} of neighbours are merely close in time, and {remedy}",
-            problem.index.positions[close.any(axis=1)],
+            sample.index.positions[close.any(axis=1)],
         )
 
 
-def short_past(problem: Problem, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+def drifting_residuals(sample: Sample) -> Iterator[Doubt]:
+    joint = sample.joint
+    if joint.least_shift:
+        return
+    other = joint.y if joint.permuted == "x" else joint.x
+    series = (joint.permutation.residuals, other.points)
+    if all(correlated(each[1:], each[:-1], least=0.5) for each in series):
+        yield Doubt(
+            "memory",
+            "Both variables resemble themselves from row to row, which shuffling destroys, so the "
+            "p-value may be too low: if the rows are in order of time, use theiler=.",
+        )
+
+
+def short_past(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
     """Whether the value before the given past still predicts y, so that x may stand in for it."""
-    joint, past, times = problem.joint, problem.past, problem.index.positions
+    joint, past, times = sample.joint, sample.past, sample.index.positions
     if not past or joint.z is None:
         return
     rows = np.flatnonzero(np.isin(times - past - 1, times))
@@ -83,7 +97,7 @@ def short_past(problem: Problem, options: EstimateOptions, local: Local) -> Iter
     if (alone := gain(z)) > noise and (alone > local.mi[0].mean() / 2 or gain(z & x) > noise):
         yield Doubt(
             "short past",
-            f"One more past value of {problem.y.name!r} still predicts it, by "
+            f"One more past value of {sample.y.name!r} still predicts it, by "
             f"{options.in_units(alone):.2f} {options.units}, so the source may seem a cause only "
             f"because it echoes that value: use past={past + 1} or more.",
         )

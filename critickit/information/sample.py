@@ -1,11 +1,12 @@
-"""From the user's columns to spaces that an estimator can take."""
+"""From the user's columns, lagged or not, to the rows and spaces that an estimator takes."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from critickit.arguments import listed
+from critickit.arguments import listed, whole_number
 from critickit.core.arrays import Floats, Ints
 from critickit.core.neighbours import Window
 from critickit.core.spaces import Space
@@ -15,7 +16,7 @@ from critickit.data.missing import complete_rows
 from critickit.information.inputs import DataArgument, Inputs
 from critickit.information.joint import JointSpace
 from critickit.information.options import EstimateOptions
-from critickit.information.variables import JITTER, Variable, is_label, spaces_of
+from critickit.information.variables import JITTER, Variable, is_label, spaces_of, variable_name
 from critickit.report import Report
 
 #: A smaller class of the given variable is scaled by the spread within all classes.
@@ -25,7 +26,7 @@ Reader = Callable[[str, tuple[Column, ...], tuple[Column, ...], EstimateOptions]
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Sample:
     """All that does not depend on k or the estimator."""
 
     x: Variable
@@ -67,7 +68,7 @@ class Problem:
 
 def prepare(
     inputs: Inputs, options: EstimateOptions, report: Report, read: Reader = Variable.read
-) -> Problem:
+) -> Sample:
     """On the complete rows. A caller with many pairs passes a ``read`` that remembers."""
     every_column = [column for columns in inputs.columns.values() for column in columns]
     index = SampleIndex.keeping(inputs.index, complete_rows(every_column, options.missing, report))
@@ -82,7 +83,7 @@ def prepare_rows(
     read: Reader = Variable.read,
     *,
     keep_lone: bool = False,
-) -> Problem:
+) -> Sample:
     variables, lone = _variables(inputs, index.positions, options, read), []
     x, y, *given = variables
     if not (x.constant or y.constant):
@@ -99,7 +100,7 @@ def prepare_rows(
         # Positions, so that a dropped row still takes up its place in time.
         joint = replace(joint, window=Window(index.positions, options.theiler), least_shift=1)
     report.notes.extend(notes_on(variables))
-    return Problem(x, y, given[0] if given else None, joint, index, report, inputs.table, lone)
+    return Sample(x, y, given[0] if given else None, joint, index, report, inputs.table, lone)
 
 
 def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
@@ -116,7 +117,7 @@ def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
             for side in (across, up)
         )
     # The null is the same whichever is drawn anew, and a smooth trend is fitted better than steps.
-    return JointSpace(across, up, z, redrawn="y" if x.coarse and not y.coarse else "x")
+    return JointSpace(across, up, z, permuted="y" if x.coarse and not y.coarse else "x")
 
 
 def scales_each_class(z: Space, options: EstimateOptions) -> bool:
@@ -188,3 +189,74 @@ def _refuse_unusable_classes(variables: Sequence[Variable]) -> None:
                 "all different, so they tell nothing. Use labels that repeat, or numbers with "
                 "discrete=None."
             )
+
+
+def read_lags(lag: Any) -> list[int]:
+    """One lag, or a list of them."""
+    lags = list(lag) if np.ndim(lag) else [lag]
+    for each in lags:
+        if isinstance(each, int | np.integer) and each < 0:
+            raise ValueError(
+                f"lag must be at least 0, not {each}. For the other direction, swap the two series."
+            )
+    lags = [whole_number("lag", each) for each in lags]
+    if not lags or len(set(lags)) < len(lags):
+        raise ValueError(f"lag must list different whole numbers, not [{listed(lags)}].")
+    return lags
+
+
+def lagged_samples(
+    inputs: Inputs, lags: Sequence[int], past: int, options: EstimateOptions, report: Report
+) -> list[Sample]:
+    """One for each lag, all on the same rows. A row is labelled by its time in y."""
+    x, y, given = (inputs.columns.get(name, []) for name in ("x", "y", "given"))
+    total, start = len(inputs.index), max(*lags, past)
+    if start >= total - 1:
+        name = "past" if start == past else "lag"
+        raise ValueError(f"{name}={start:,} leaves too few of the {total:,} rows. Use a lower one.")
+
+    # A gap costs every pair that needs it, and shifts nothing.
+    needs = [(x, lags), (y, range(past + 1)), (given, [0])]
+    gaps = [_gaps(column, steps, start) for columns, steps in needs for column in columns]
+    complete = complete_rows(gaps, options.missing, report)
+    index = SampleIndex(inputs.index, start + np.flatnonzero(complete[start:]))
+    if not len(index):
+        raise ValueError("No row has all the earlier values that it needs. Fill the gaps.")
+    if start:
+        report.note(f"Began at position {start:,}, the first with enough rows before it.")
+
+    before = [earlier(column, steps) for steps in range(1, past + 1) for column in y]
+    # A shorter shift could pair the rows as another of the lags does, or nearly so.
+    reach = max(lags) - min(lags) + past + options.theiler
+    least_shift = max(1, min(reach + len(index) // 20, len(index) // 4))
+    names = {name: variable_name(name, columns) for name, columns in inputs.columns.items()}
+    samples = []
+    for lag in lags:
+        sides = {
+            "x": [earlier(column, lag) for column in x],
+            "y": y,
+            "past": before,
+            "given": given,
+        }
+        shifted = replace(inputs, columns={name: side for name, side in sides.items() if side})
+        own = Report(report.notes.copy(), report.doubts)
+        sample = prepare_rows(shifted, index, options, own, keep_lone=len(lags) > 1)
+        joint = replace(sample.joint, least_shift=least_shift)
+        samples.append(replace(sample, joint=joint, lag=lag, past=past, names=names))
+    return samples
+
+
+def earlier(column: Column, steps: int) -> Column:
+    """At each position, the value from that many before. The first ones are missing."""
+    if not steps:
+        return column
+    values = np.r_[np.full(steps, np.nan), column.values[:-steps]]
+    return replace(column, name=f"{column.name}[t−{steps}]", values=values)
+
+
+def _gaps(column: Column, steps: Sequence[int], start: int) -> Column:
+    """A gap wherever, from ``start`` on, the column has one at any of these steps before."""
+    values = np.zeros(len(column.values))
+    for step in steps:
+        values[start:][column.missing[start - step : len(values) - step]] = np.nan
+    return replace(column, values=values)

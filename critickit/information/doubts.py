@@ -1,0 +1,364 @@
+"""Reasons to doubt an estimate. Each is one sentence with a remedy, and the rows at fault."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import maximum_filter1d
+from scipy.special import psi
+
+from critickit.arguments import counted, listed
+from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.ksg import NO_ROW, Boxes, Local
+from critickit.core.ranks import correlated
+from critickit.core.spaces import Space, cells_of
+from critickit.core.standard_error import degrees_of_freedom
+from critickit.data.columns import Column
+from critickit.information import serial
+from critickit.information.options import NOTABLE_BIAS, EstimateOptions
+from critickit.information.sample import Sample, join
+from critickit.information.variables import class_codes, identical, spaces_of, two_valued
+from critickit.report import Doubt
+
+#: In nats: an estimate that nobody would take for a dependence.
+SLIGHT = 0.02
+NOTABLE_TIES = 0.01
+SMALLEST_SHARE = 0.01
+CROWD = 20
+OFF_GRID = -1  # steps count from 1, so this is next to none
+FEWEST_ROWS = 20
+NOTABLE_SHARE = 0.1
+NOTABLE_CORRELATION = 0.1
+
+
+def doubts_about(
+    sample: Sample, options: EstimateOptions, local: Local, null_mi: Floats | None
+) -> list[Doubt]:
+    """Those that need the neighbourhoods are judged at the first k."""
+    if sample.x.constant or sample.y.constant:
+        return list(constants(sample))
+    doubts = [
+        *constants(sample),
+        *lone_classes(sample),
+        *copies(sample),
+        *ties_kept(sample, options),
+        *few_whole_numbers(sample, options),
+        *outliers(sample, options),
+        *serial.wide_window(sample, options),
+        *sparse_classes(sample, local),
+        *tiny_cells(sample, options, local),
+        *blurred_classes(sample, options, local),
+        *grid(sample, local),
+        *heavy_tails(sample, options, local),
+        *serial.short_past(sample, options, local),
+        *saturation(sample, options, local),
+        *too_few_rows(sample, options),
+    ]
+
+    # The rest can only invent a dependence, so they matter only where one seems to be found.
+    mi, in_time = local.mi[0].mean(), []
+    beats_null = null_mi is not None and np.mean(null_mi[0] < mi) >= 0.8
+    if beats_null or mi > SLIGHT:
+        in_time = list(serial.serial_dependence(sample, options, local))
+    if beats_null and sample.given:
+        doubts += missed_trend(sample)
+        in_time = in_time or list(serial.drifting_residuals(sample))
+    return doubts + in_time
+
+
+def constants(sample: Sample) -> Iterator[Doubt]:
+    for each in sample.variables:
+        if each.constant:
+            effect = "changes nothing" if each is sample.given else "makes the estimate exactly 0"
+            yield Doubt(
+                "constant",
+                f"{each.name!r} is constant, which {effect}: check that it is the column you mean.",
+            )
+
+
+def lone_classes(sample: Sample) -> Iterator[Doubt]:
+    if len(sample.lone):
+        labels = sample.x if sample.x.discrete else sample.y
+        yield Doubt(
+            "lone classes",
+            f"Dropped {counted(len(sample.lone), 'row')} alone in a class of {labels.name!r}: "
+            "merge rare classes to keep them.",
+            np.asarray(sample.lone),
+        )
+
+
+def ties_kept(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
+    if options.ties != "keep" or options.scale == "rank":
+        return
+    names, tied = [], np.zeros(len(sample.index), bool)
+    for each in sample.numeric:
+        for column, ordered, repeats in zip(each.numbers, each.ordered, each.repeats, strict=True):
+            if repeats > NOTABLE_TIES * len(tied):
+                names.append(column.name)
+                tied |= np.isin(column.values, ordered[1:][ordered[1:] == ordered[:-1]])
+    if names:
+        yield Doubt(
+            "ties",
+            f"{tied.sum():,} rows have tied values in {listed(dict.fromkeys(names))}, which can "
+            "put the estimate far off: use ties='jitter'.",
+            sample.index.positions[tied],
+        )
+
+
+def few_whole_numbers(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
+    """Where every column could be counted exactly, and only jitter sets the distances."""
+    numeric = sample.numeric
+    if options.discrete is None or not numeric:
+        return
+    if all(len(each.stepped) == len(each.numbers) for each in numeric):
+        names = tuple(dict.fromkeys(column.name for each in numeric for column in each.numbers))
+        yield Doubt(
+            "whole numbers",
+            f"Only a few whole numbers occur in {listed(names)}, so jitter sets the neighbours and "
+            f"the estimate moves with the seed: {count_exactly(sample)}.",
+            columns=names,
+        )
+
+
+def outliers(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
+    if options.scale != "std" or not scale_matters(sample):
+        return
+    explained = coded_columns(sample)
+    for each in sample.numeric:
+        for doubt in each.outliers:
+            if doubt.columns[0] not in explained:
+                yield replace(doubt, positions=sample.index.positions[doubt.positions])
+
+
+def scale_matters(sample: Sample) -> bool:
+    """A single column's scale changes no neighbour."""
+    return sum(len(each.numbers) for each in sample.numeric) > 1
+
+
+def coded_columns(sample: Sample) -> set[object]:
+    """Those that were found, when they were read, to hold a code for missing."""
+    return {name for each in sample.report.doubts if each.kind == "code" for name in each.columns}
+
+
+def count_exactly(sample: Sample) -> str:
+    every = "['x', 'y', 'given']" if sample.given else "'both'"
+    return f"to count them exactly, use the category type or discrete={every}"
+
+
+def copies(sample: Sample) -> Iterator[Doubt]:
+    if (copied := _copied_rows(sample)) is None:
+        return
+    remedy = "drop the duplicate rows"
+    if sample.table is None:
+        remedy = f"if they are copies, {remedy} (with data=, whole records are compared)"
+    yield Doubt(
+        "duplicates",
+        f"{copied.sum():,} of {len(copied):,} rows have an exact duplicate, far more than "
+        f"rounding explains, which inflates the estimate: {remedy}.",
+        sample.index.positions[copied],
+    )
+
+
+def _copied_rows(sample: Sample) -> Bools | None:
+    """The rows that have an exact twin, if there are far more of them than chance explains."""
+    least = SMALLEST_SHARE * len(sample.index)
+    if sample.lag or sample.past:  # dropping a row would shift the pairs after it
+        return None
+    if not sample.numeric or any(min(each.repeats) <= least for each in sample.numeric):
+        return None
+    numbers = [_snapped(column) for each in sample.numeric for column in each.numbers]
+    columns = numbers + [column for each in sample.variables for column in each.labels]
+    cells = class_codes(columns)
+    # Rows that differ in the table's other columns are no copies.
+    table, positions = sample.table, sample.index.positions
+    records = cells_of(cells, table.records[positions]) if table else cells
+    # In a crowded cell jitter parts a row from its copy, which then does no harm.
+    harmful = records[np.bincount(cells)[cells] <= CROWD]
+    if _repeated(harmful) <= least or identical(sample.x, sample.y):
+        return None
+
+    grids = [_grid(column, columns) for column in numbers]
+    if not _beyond_chance(cells, grids):
+        if table is None:
+            return None
+        # Heavy rounding hides copies among chance repeats, but the other columns show them.
+        rest = table.records_without([column.name for column in columns])[positions]
+        if not _beyond_chance(records, [(steps, cells_of(lines, rest)) for steps, lines in grids]):
+            return None
+    return np.bincount(records)[records] > 1
+
+
+def _snapped(column: Column) -> Column:
+    """Values as steps. Differences of rounded numbers are equal only up to rounding error."""
+    values, places = np.unique(column.values, return_inverse=True)
+    apart = np.diff(values, prepend=values[0]) > 1e-10 * (values[-1] - values[0])
+    return replace(column, values=apart.cumsum()[places].astype(float))
+
+
+def _grid(column: Column, columns: list[Column]) -> tuple[Ints, Ints]:
+    """Each row's step along this column, and the line that the other columns put it on."""
+    values = pd.factorize(column.values, sort=True)[0]
+    # A value seen once lies between the steps, as an unrounded reading among rounded ones does.
+    # So does one far rarer than those beside it, as a change of unit leaves.
+    counts = np.bincount(values)
+    repeats = counts > np.maximum(maximum_filter1d(counts, 5) / 4, 1)
+    steps = np.where(repeats[values], repeats.cumsum()[values], OFF_GRID)
+    return steps, class_codes([other for other in columns if other is not column])
+
+
+def _beyond_chance(cells: Ints, grids: list[tuple[Ints, Ints]]) -> bool:
+    adjacent = max(
+        np.count_nonzero(np.diff(np.sort(lines * (len(steps) + 3) + steps)) == 1)
+        for steps, lines in grids
+    )
+    return bool(_repeated(cells) > 1.5 * adjacent + 10)
+
+
+def _repeated(cells: Ints) -> int:
+    """Cells, not rows: one crowded cell, such as (0, 0), is a true feature of the data."""
+    return int(np.count_nonzero(np.bincount(cells) > 1))
+
+
+def sparse_classes(sample: Sample, local: Local) -> Iterator[Doubt]:
+    joint, rows = sample.joint, len(sample.index)
+    if sample.numeric or local.mi.mean() < NOTABLE_BIAS / 10:
+        return
+    # Miller and Madow's bias.
+    if degrees_of_freedom(joint.x, joint.y, joint.z) / (2 * rows) > NOTABLE_BIAS:
+        classes = " × ".join(f"{each.classes.max() + 1:,}" for each in sample.variables)
+        yield Doubt(
+            "few rows",
+            f"{rows:,} rows are too few for {classes} classes, which inflates the estimate: "
+            "merge classes, or compare with the band from permutations=.",
+        )
+
+
+def tiny_cells(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+    # Against one set of classes alone, a small class is still compared with all the rows.
+    plain = sample.joint.method(options.estimator) == "ross"
+    short = local.k[0] < (1 if plain else min(options.ks[0], 3))
+    if sample.numeric and short.mean() > NOTABLE_SHARE:
+        names = tuple(column.name for each in sample.variables for column in each.labels)
+        yield Doubt(
+            "tiny cells",
+            f"{short.sum():,} of {len(short):,} rows share their classes of {listed(names)} with "
+            "too few others to find neighbours, which pulls the estimate towards 0: merge classes, "
+            "leave a column out, or pass discrete=None.",
+            sample.index.positions[short],
+            names,
+        )
+
+
+def blurred_classes(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+    """Classes that were taken as numbers, and that neighbours reach across."""
+    neighbours = local.neighbours[:, : options.ks[0]]
+    for each in sample.numeric:
+        if each is not sample.given and len(each.columns) == 1:
+            continue
+        # Under the default scale, a few whole numbers are as likely a rating as a set of codes.
+        codes = each.stepped if options.scale != "std" else []
+        for column in (c for c in each.numbers if c in codes or two_valued(c.values)):
+            other = (column.values[neighbours] != column.values[:, None]) & (neighbours != NO_ROW)
+            if (blurred := other.any(axis=1)).mean() > NOTABLE_SHARE / 2:
+                yield Doubt(
+                    "close classes",
+                    f"The classes of {each.name!r} were taken as numbers, and lie too close to "
+                    f"stay apart ({blurred.mean():.0%} of rows have a neighbour in another), which "
+                    "can put the estimate far off: give them the category type, and leave "
+                    "discrete= at 'auto'.",
+                    sample.index.positions[blurred],
+                    (column.name,),
+                )
+                break
+
+
+def grid(sample: Sample, local: Local) -> Iterator[Doubt]:
+    """A design that crosses x with y spreads the rows more evenly than chance would."""
+    if not sample.numeric or local.mi[0].mean() > -NOTABLE_BIAS:
+        return
+    x, y = Space.of_classes(sample.x.classes), Space.of_classes(sample.y.classes)
+    z = Space.of_classes(sample.given.classes) if sample.given else Space.empty(len(x))
+    n_xz, n_yz, n_xyz, n_z = (space.classmates() for space in (x & z, y & z, x & y & z, z))
+    # Pairs of rows that agree in everything: a Poisson number, if x and y are independent.
+    expected = np.sum(n_xz * n_yz / n_z.clip(min=1)) / 2
+    if n_xyz.sum() / 2 < expected - 3 * np.sqrt(expected):
+        yield Doubt(
+            "grid",
+            f"The rows form a grid of {sample.x.name!r} against {sample.y.name!r}, more even "
+            "than chance would make it, which pushes the estimate below 0: "
+            f"{count_exactly(sample)}.",
+        )
+
+
+def heavy_tails(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+    """A long tail often does no harm, so the estimate is tried on ranks before anything is said."""
+    names = tuple(column.name for each in sample.numeric for column in each.long_tailed)
+    if not names or options.scale == "rank" or not scale_matters(sample):
+        return
+    explained = options.scale == "std" and any(each.outliers for each in sample.numeric)
+    if explained or coded_columns(sample):
+        return
+    ranked = [replace(each, options=replace(options, scale="rank")) for each in sample.variables]
+    joint = replace(join(ranked, spaces_of(ranked)), window=sample.joint.window)
+    mi, on_ranks = local.mi[0].mean(), joint.mi(options.ks[:1], options.estimator)[0]
+    if on_ranks - max(mi, 0) > max(1.5 * NOTABLE_BIAS, 0.15 * mi, 2 / np.sqrt(len(joint))):
+        yield Doubt(
+            "tails",
+            f"The long tail of {listed(dict.fromkeys(names))} crowds most rows together, which "
+            f"lowers the estimate: use scale='rank', which gives {options.in_units(on_ranks):.2f} "
+            f"{options.units}.",
+            columns=names,
+        )
+
+
+def saturation(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+    # Classes hold no more than their own entropy, which an estimate can reach.
+    if not (sample.x.numbers and sample.y.numbers):
+        return
+    k, mi = options.ks[0], local.mi[0]
+    crowd = local.counts["n_z"][0] + 1 if sample.given else len(mi)
+    ceiling = psi(crowd) - psi(k) - (1 / k if options.estimator == "ksg2" else 0)
+    room = ceiling - mi
+    if identical(sample.x, sample.y):
+        cause = f"{sample.x.name!r} and {sample.y.name!r} hold the same values"
+    elif room.mean() < 1 and mi.mean() > max(2 * room.mean(), 1):
+        most = f"{options.in_units(np.mean(ceiling)):.2f} {options.units}"
+        cause = f"k={k} on {len(mi):,} rows cannot give more than {most}"
+    else:
+        return
+    yield Doubt(
+        "saturation",
+        f"The estimate is saturated, since {cause}, and the true value may be far higher or "
+        "infinite: read it as a lower bound.",
+        sample.index.positions[room < 1],
+    )
+
+
+def too_few_rows(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
+    rows, k = len(sample.index), options.ks[0]
+    dimensions = sum(len(each.numbers) for each in sample.numeric)
+    # With fewer than k·2^d rows, a box of k neighbours spans over half of every axis.
+    if dimensions and rows < max(FEWEST_ROWS, k * 2**dimensions):
+        yield Doubt(
+            "few rows",
+            f"{rows:,} rows are too few for {counted(dimensions, 'dimension')} at k={k}, so "
+            "neighbours are far apart and dependence is missed: use more rows, fewer columns or "
+            "a lower k.",
+        )
+
+
+def missed_trend(sample: Sample) -> Iterator[Doubt]:
+    """A trend that is right leaves residuals that differ between rows that are near in z."""
+    joint, given = sample.joint, sample.given
+    if not (given and given.numbers):
+        return
+    residuals, permuted = joint.permutation.residuals, getattr(sample, joint.permuted)
+    boxes = Boxes.around(joint.permutation.z, [1], joint.window)
+    rows = np.flatnonzero(boxes.k[0])
+    if correlated(residuals[rows], residuals[boxes.neighbours[rows, 0]], NOTABLE_CORRELATION):
+        yield Doubt(
+            "trend",
+            f"{permuted.name!r} follows {given.name!r} in more detail than a smooth trend can, so "
+            "the p-value may be too low: use fewer given columns or scale='rank', or swap x and y.",
+        )

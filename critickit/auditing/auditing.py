@@ -12,13 +12,12 @@ import xarray as xr
 from critickit.arguments import counted, known_options, whole_number
 from critickit.auditing.finding import Finding, in_order
 from critickit.auditing.labels import Labels, judge_labels
-from critickit.auditing.neighbourhood import NearRows
-from critickit.auditing.sentences import expected_text
-from critickit.auditing.subject import WIDEST_TABLE, Subject, read_subject
+from critickit.auditing.rows import WIDEST_TABLE, AuditedRows, NearRows, read_rows
 from critickit.auditing.twins import Twins, find_twins
 from critickit.auditing.values import (
     FEWEST_VALUES,
     Values,
+    expected_text,
     judge_cells,
     judge_distances,
     repeated_piles,
@@ -32,7 +31,7 @@ from critickit.report import Report
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    subject: Subject
+    audited: AuditedRows
     values: Values
     labels: Labels | None
     twins: Twins
@@ -102,39 +101,39 @@ def audit(
     known_options(unknown, ("labels", "features", "seed"))
     seed, report = whole_number("seed", seed), Report()
     with job():
-        return _dataset(examine(read_subject(data, features, labels, report), seed, report))
+        return _dataset(examine(read_rows(data, features, labels, report), seed, report))
 
 
-def examine(subject: Subject, seed: int, report: Report) -> Audit:
-    count = len(subject.index)
+def examine(audited: AuditedRows, seed: int, report: Report) -> Audit:
+    count = len(audited.index)
     if count < FEWEST_VALUES:
         raise ValueError(
             f"An audit needs at least {FEWEST_VALUES} rows to learn what is usual, and the data "
             f"has {count}."
         )
-    for column in subject.columns:
+    for column in audited.columns:
         for pile in repeated_piles(column):
             if pile.kind == "cap":  # reading the data has warned of the codes
                 doubt = doubt_about(pile, [column])
-                report.add(replace(doubt, positions=subject.index.positions[doubt.positions]))
+                report.add(replace(doubt, positions=audited.index.positions[doubt.positions]))
 
-    near = NearRows.of(subject.points, seed, report)
-    values = judge_cells(subject.columns, seed) if subject.columns else judge_distances(near)
-    if not subject.columns:
+    near = NearRows.of(audited.points, seed, report)
+    values = judge_cells(audited.columns, seed) if audited.columns else judge_distances(near)
+    if not audited.columns:
         report.note(
             "Judged each row as a whole, by its distance to the nearest rows. Cells are judged one "
             f"by one in a table's own columns, and in a dense array of up to {WIDEST_TABLE}."
         )
-    labels = judge_labels(subject, subject.labels, near, seed, report) if subject.labels else None
-    twins = find_twins(subject, near, report)
+    labels = judge_labels(audited, audited.labels, near, seed, report) if audited.labels else None
+    twins = find_twins(audited, near, report)
     findings = in_order([*values.findings, *(labels.findings if labels else ()), *twins.findings])
     report.note(f"Found {counted(len(findings), 'row')} worth a look, among {count:,}.")
-    return Audit(subject, values, labels, twins, findings, report)
+    return Audit(audited, values, labels, twins, findings, report)
 
 
 def _dataset(found: Audit) -> xr.Dataset:
-    subject, values, earlier = found.subject, found.values, found.twins.earlier
-    count, columns = len(subject.index), subject.columns
+    audited, values, earlier = found.audited, found.values, found.twins.earlier
+    count, columns = len(audited.index), audited.columns
     text, kind, prediction = (np.full(count, "", object) for _ in range(3))
     priority = np.zeros(count, np.intp)
     for place, finding in enumerate(found.findings, 1):
@@ -153,13 +152,13 @@ def _dataset(found: Audit) -> xr.Dataset:
         "expected": np.where(np.isin(values.column, numbers), values.expected, np.nan),
         "expected_text": prediction,
     }
-    if found.labels and subject.labels:
+    if found.labels and audited.labels:
         variables["label_doubt"] = found.labels.doubt
-        variables["suggested_label"] = _named(subject.labels.levels, found.labels.suggested)
-    variables["twin"] = np.where(earlier < 0, -1, subject.index.positions[earlier])
+        variables["suggested_label"] = _named(audited.labels.levels, found.labels.suggested)
+    variables["twin"] = np.where(earlier < 0, -1, audited.index.positions[earlier])
     result, given = (
-        subject.index.dataset(variables, attrs=found.report.attrs()),
-        subject.index.given,
+        audited.index.dataset(variables, attrs=found.report.attrs()),
+        audited.index.given,
     )
     # Other results hold plain UTC dates, for netCDF. This one must line up with the table.
     return result if storable(given) is given else result.assign_coords(sample=given.rename(None))

@@ -14,15 +14,15 @@ ROWS_OF_A_CLASS = 2
 
 def rows_beside(found: Audit, finding: Finding) -> list[tuple[str, list[int]]]:
     """Groups of rows, each under its title."""
-    subject, row = found.subject, finding.row
+    audited, row = found.audited, finding.row
     if finding.kind == "twin":
         return [("its twin", [int(found.twins.earlier[row])])]
 
     # A row that is itself worth a look would be poor evidence.
-    sound = np.ones(len(subject.index), bool)
+    sound = np.ones(len(audited.index), bool)
     sound[[each.row for each in found.findings]] = False
-    if finding.kind == "label" and subject.labels and found.labels:
-        labels, distances = subject.labels, _distances(found, row)
+    if finding.kind == "label" and audited.labels and found.labels:
+        labels, distances = audited.labels, _distances(found, row)
         return [
             (
                 f"nearest labelled {labels.text(code)}",
@@ -32,13 +32,13 @@ def rows_beside(found: Audit, finding: Finding) -> list[tuple[str, list[int]]]:
         ]
     if (place := int(found.values.column[row])) < 0:
         return [("nearest rows", _nearest(_distances(found, row), sound, SIMILAR_ROWS))]
-    column = subject.columns[place]
-    distances = _distances(found, row, np.asarray(subject.owners == place))
+    column = audited.columns[place]
+    distances = _distances(found, row, np.asarray(audited.owners == place))
     return [("otherwise most alike", _nearest(distances, sound & ~column.missing, SIMILAR_ROWS))]
 
 
 def _distances(found: Audit, row: int, ignored: Bools | None = None) -> Floats:
-    points = found.subject.points
+    points = found.audited.points
     used = slice(None) if ignored is None else ~ignored
     own = points[[row]][:, used]
     distances: Floats = map_rows(

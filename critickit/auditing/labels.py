@@ -6,8 +6,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.auditing.finding import Finding
-from critickit.auditing.neighbourhood import NearRows
-from critickit.auditing.subject import Subject
+from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.core.arrays import Floats, Ints
 from critickit.core.audit.label_votes import label_votes
 from critickit.data.columns import Column
@@ -33,9 +32,9 @@ class Labels:
 
 
 def judge_labels(
-    subject: Subject, labels: Column, near: NearRows, seed: int, report: Report
+    audited: AuditedRows, labels: Column, near: NearRows, seed: int, report: Report
 ) -> Labels:
-    count = len(subject.index)
+    count = len(audited.index)
     result = Labels(np.full(count, np.nan), np.full(count, -1), [])
     rows = np.flatnonzero(~labels.missing)
     classes, codes, sizes = np.unique(labels.codes[rows], return_inverse=True, return_counts=True)
@@ -44,7 +43,7 @@ def judge_labels(
             "unlabelled",
             f"{labels.name!r} is missing in {counted(count - len(rows), 'row')}, so only the other "
             "rows' labels were checked.",
-            subject.index.positions[labels.missing],
+            audited.index.positions[labels.missing],
             [labels.name],
         )
     if obstacle := _obstacle(sizes, len(near.firsts)):
@@ -52,7 +51,7 @@ def judge_labels(
         report.warn("labels", text, columns=[labels.name])
         return result
 
-    points = subject.points if len(rows) == count else subject.points[rows]
+    points = audited.points if len(rows) == count else audited.points[rows]
     votes = label_votes(points, codes, near.copies[rows], near.nearest.rows, seed)
     result.doubt[rows], result.suggested[rows] = votes.doubt, classes[votes.suggested]
     doubted = (votes.flipped > SURE_OF_FLIP) & (votes.confidence > SURE_OF_CLASS)

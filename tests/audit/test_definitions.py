@@ -6,10 +6,9 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from critickit.core.audit import nearest_rows as search
-from critickit.core.audit.classifiers import Discriminant, fit_ridge
-from critickit.core.audit.conditionals import conditionals, refit
-from critickit.core.audit.twins import first_copies, repeats_by_chance
-from critickit.core.audit.warps import Warp
+from critickit.core.audit.cell_model import ArcsinhScaler, conditionals, refit
+from critickit.core.audit.label_votes import Discriminant, fit_ridge
+from critickit.core.audit.nearest_rows import first_copies, repeats_by_chance
 
 RIDGE = 0.05
 
@@ -152,6 +151,6 @@ def test_a_repeat_is_chance_where_another_row_is_one_cell_away():
 def test_a_warp_bends_only_skewed_columns_and_can_be_undone():
     normal = np.random.default_rng(0).normal(size=2000)
     values = np.column_stack([normal, np.exp(normal)])
-    warp = Warp.fit(values)
-    assert np.corrcoef(warp.apply(values).T, normal)[2].min() > 0.998
-    np.testing.assert_allclose(warp.undo(warp.apply(values)), values)
+    scaler = ArcsinhScaler.fit(values)
+    assert np.corrcoef(scaler.apply(values).T, normal)[2].min() > 0.998
+    np.testing.assert_allclose(scaler.undo(scaler.apply(values)), values)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from critickit import DataWarning
-from critickit.auditing import subject
+from critickit.auditing import rows as audited
 from critickit.auditing.auditing import audit
 from critickit.core.audit import label_votes, nearest_rows, odd_cells
 from tests.audit.data import blobs, findings, parcels
@@ -125,7 +125,7 @@ def test_the_path_for_large_data_finds_the_same(monkeypatch):
     monkeypatch.setattr(nearest_rows, "ROWS_PER_CLUSTER", 100)
     monkeypatch.setattr(odd_cells, "MOST_FITTED", 600)
     monkeypatch.setattr(label_votes, "MOST_FITTED", 600)
-    monkeypatch.setattr(subject, "MOST_MARKS", 0)
+    monkeypatch.setattr(audited, "MOST_MARKS", 0)
     table = parcels(3000).assign(depot=[f"d{row % 20}" for row in range(3000)])
     table.loc[5, "depot"] = None
     table.loc[2000, "height"] *= 10

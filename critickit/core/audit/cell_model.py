@@ -1,14 +1,28 @@
-"""A robust Gaussian over numbers and classes, which says how far off each cell of a row is."""
+"""A robust Gaussian over numbers and classes, which says how far off each cell of a row is.
 
+With S the scatter matrix of the fitted rows and P its inverse, (P x)_j / P_jj is the residual of
+cell j in a ridge regression on the other columns. The last column is all ones, and carries the
+mean. A gap is integrated out, and a fitted row is taken out of P by the Sherman–Morrison formula.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
+from scipy.special import ndtri
 
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.audit.conditionals import Conditionals, conditionals, refit
-from critickit.core.audit.warps import column_quantiles
+from critickit.core.blocks import VALUES_PER_BLOCK
+from critickit.core.parallel import slices
+
+#: Where arcsinh turns from a line into a logarithm, in typical sizes. The first is a plain line.
+KNEES = np.array([1e4, 1, 0.3, 0.1, 0.03])
+#: Each further bend must straighten the quantile plot by this much.
+BEND_COST = 0.0005
+QUANTILES = np.linspace(0.02, 0.98, 49)
+
 
 RIDGES = (3e-4, 1e-2, 1e-1, 1.0)
 #: With this many rows for each column, the smallest ridge is used without trying the others.
@@ -21,8 +35,139 @@ FREEDOM = 10
 
 
 @dataclass(frozen=True, eq=False)
+class ArcsinhScaler:
+    """(arcsinh(x / knee) − centre) / spread, for each column."""
+
+    knee: Floats
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def fit(cls, values: Floats) -> "ArcsinhScaler":
+        """By the middle 96% of each column, so that the values sought have no say."""
+        quantiles = column_quantiles(values, QUANTILES)
+        sizes = np.where(quantiles == 0, np.nan, np.abs(quantiles))
+        largest = np.fmax.reduce(np.abs(values))
+        typical = column_quantiles(np.vstack([sizes, largest]), np.array([0.5]))[0]
+        knees = KNEES[:, None] * np.where(typical > 0, typical, 1)
+        bent = np.arcsinh(quantiles / knees[:, None])
+        bent -= bent.mean(axis=1, keepdims=True)
+        normal = ndtri(QUANTILES)
+        lengths = np.linalg.norm(bent, axis=1) * np.linalg.norm(normal)
+        straightness = normal @ bent / np.maximum(lengths, 1e-300)
+        best = (straightness - BEND_COST * np.arange(len(KNEES))[:, None]).argmax(axis=0)
+        knee = knees[best, np.arange(values.shape[1])]
+
+        middle = np.arcsinh(quantiles / knee)
+        varies = quantiles[0] < quantiles[-1]
+        spread = np.where(varies, middle.std(axis=0), np.nanstd(np.arcsinh(values / knee), axis=0))
+        return cls(knee, middle.mean(axis=0), np.where(spread > 0, spread, 1))
+
+    def of(self, columns: Ints) -> "ArcsinhScaler":
+        return ArcsinhScaler(self.knee[columns], self.centre[columns], self.spread[columns])
+
+    def apply(self, values: Floats) -> Floats:
+        return np.asarray((np.arcsinh(values / self.knee) - self.centre) / self.spread)
+
+    def undo(self, scaled: Floats) -> Floats:
+        return np.asarray(np.sinh((scaled * self.spread + self.centre).clip(-300, 300)) * self.knee)
+
+
+def column_quantiles(values: Floats, shares: Floats) -> Floats:
+    """The lower quantiles of each column's present values. numpy's own loops over the columns."""
+    last = np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0)
+    # Rounding towards the median keeps a small column's extremes out of its outer quantiles.
+    places = last / 2 + np.outer(shares - 0.5, last)
+    inward = np.where(shares[:, None] < 0.5, np.ceil(places), np.floor(places))
+    return np.take_along_axis(np.sort(values, axis=0), inward.astype(np.intp), axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Conditionals:
+    """Some rows, each with a precision of its own: P_i = P + Σ_k sign_k v_ik v_ikᵀ."""
+
+    precision: Floats
+    updates: Floats  # v: (rows, k, d)
+    signs: Floats  # (k,)
+    filled: Floats  # the rows, with each gap at its conditional mean
+    pull: Floats  # P_i x
+
+    @property
+    def distance(self) -> Floats:
+        """xᵀ P_i x: the row's leverage, which is its Mahalanobis distance² over the row count."""
+        return np.asarray(np.vecdot(self.pull, self.filled))
+
+    def diagonal(self, columns: slice) -> Floats:
+        """Of each P_i. It is zero at the row's gaps."""
+        own = self.signs @ self.updates[:, :, columns] ** 2
+        return np.asarray(self.precision.diagonal()[columns] + own)
+
+    def savings(self, columns: slice) -> Floats:
+        """For the one-hot columns of a class: how far the distance falls with each other class."""
+        rows, own = np.arange(len(self.filled)), self.filled[:, columns].argmax(axis=1)
+        updates, pull = self.updates[:, :, columns], self.pull[:, columns]
+        cross = self.precision[columns, columns][own]
+        cross += np.einsum("ik,ikj->ij", self.signs * updates[rows, :, own], updates)
+        diagonal = self.diagonal(columns)
+        curvature = diagonal + diagonal[rows, own, None] - 2 * cross
+        return np.asarray(2 * (pull[rows, own, None] - pull) - curvature)
+
+
+def conditionals(
+    rows: Floats, precision: Floats, fitted: Bools
+) -> Iterator[tuple[Ints, Conditionals]]:
+    """The rows in batches. Those that are ``fitted`` went into P, with their gaps filled."""
+    for batch, gaps in _batches(rows):
+        filled, root = _fill(rows[batch], gaps, precision)
+        pull = filled @ precision
+        rest = np.where(fitted[batch], 1 - np.vecdot(pull, filled), 1).clip(min=1e-9)[:, None]
+        removal = pull * fitted[batch, None] / np.sqrt(rest)
+        updates = np.concatenate([root @ precision[gaps], removal[:, None]], axis=1)
+        signs = np.append(np.full(gaps.shape[1], -1.0), 1)
+        yield batch, Conditionals(precision, updates, signs, filled, pull / rest)
+
+
+def refit(rows: Floats, precision: Floats | None, ridge: float) -> Floats:
+    """P for these rows, after one EM step from ``precision``. With None, a gap counts as 0."""
+    width = rows.shape[1]
+    filled = np.nan_to_num(rows)
+    scatter = np.diag(np.append(np.full(width - 1, ridge * len(rows)), 0.0))
+    if precision is None:
+        scatter += np.diag(np.isnan(rows).sum(axis=0))
+    else:
+        for batch, gaps in _batches(rows):
+            filled[batch], root = _fill(rows[batch], gaps, precision)
+            # What is unknown about a gap is variance too, or filled columns would look exact.
+            places = (gaps[:, :, None] * width + gaps[:, None]).ravel()
+            unknown = np.bincount(places, (root.mT @ root).ravel(), width**2) / len(rows)
+            scatter += unknown.reshape(width, width)
+    return np.asarray(np.linalg.inv(scatter + filled.T @ filled))
+
+
+def _batches(rows: Floats) -> Iterator[tuple[Ints, Ints]]:
+    """Rows with equally many gaps, and the columns of those gaps, so that numpy can stack them."""
+    missing = np.isnan(rows)
+    counts = missing.sum(axis=1)
+    for count in np.unique(counts).tolist():
+        alike = np.flatnonzero(counts == count)
+        for part in slices(len(alike), 1 + VALUES_PER_BLOCK // ((count + 1) * rows.shape[1])):
+            batch = alike[part]
+            yield batch, np.nonzero(missing[batch])[1].reshape(len(batch), count)
+
+
+def _fill(rows: Floats, gaps: Ints, precision: Floats) -> tuple[Floats, Floats]:
+    """The rows with their gaps M at the conditional mean, and R with RᵀR = (P_MM)⁻¹."""
+    root = np.linalg.inv(np.linalg.cholesky(precision[gaps[:, :, None], gaps[:, None]]))
+    filled = np.nan_to_num(rows)
+    if gaps.size:
+        pull = np.take_along_axis(filled @ precision, gaps, axis=1)
+        np.put_along_axis(filled, gaps, -(root.mT @ (root @ pull[..., None]))[..., 0], axis=1)
+    return filled, root
+
+
+@dataclass(frozen=True, eq=False)
 class Cells:
-    """Warped numbers with NaN at gaps, and classes, where 0 is one that is never judged."""
+    """Scaled numbers with NaN at gaps, and classes, where 0 is one that is never judged."""
 
     numbers: Floats
     classes: Ints
@@ -51,11 +196,11 @@ class Cells:
 
 
 @dataclass(frozen=True, eq=False)
-class Misses:
+class Residuals:
     """For each row, its numbers and then its classes."""
 
     size: Floats  # in the model's standard errors; NaN where the cell is not judged
-    expected: Floats  # a warped number, or a class
+    expected: Floats  # a scaled number, or a class
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +208,7 @@ class CellModel:
     precision: Floats
     count: int  # of the rows behind it
 
-    def misses(self, cells: Cells, fitted: Bools) -> Misses:
+    def residuals(self, cells: Cells, fitted: Bools) -> Residuals:
         shape = len(fitted), cells.numbers.shape[1] + len(cells.levels)
         size, expected = np.empty(shape), np.empty(shape)
         for rows, given in conditionals(cells.matrix, self.precision, fitted):
@@ -71,7 +216,7 @@ class CellModel:
             leverage = np.maximum(given.distance[:, None] - saving, 0)
             unusual = (FREEDOM + self.count * leverage / (1 + leverage)) / (FREEDOM + shape[1])
             size[rows] = np.sqrt(self.count * saving / (1 + leverage) / unusual)
-        return Misses(size, expected)
+        return Residuals(size, expected)
 
 
 def fit_cells(cells: Cells) -> tuple[CellModel, Bools]:
@@ -83,7 +228,7 @@ def fit_cells(cells: Cells) -> tuple[CellModel, Bools]:
         precision = refit(clipped.matrix, precision, ridge)
     model, fitted, judged = CellModel(precision, count), np.ones(count, bool), clipped
     for _ in range(2):
-        size = model.misses(judged, fitted).size
+        size = model.residuals(judged, fitted).size
         size /= np.fmax(column_quantiles(size, np.array([0.95])), 1)
         worst = np.nan_to_num(size).max(axis=1)
         # A value that was clipped stays out of the fits, however many of them there are.
@@ -108,7 +253,9 @@ def _best_ridge(cells: Cells) -> float:
     errors = []
     for ridge in RIDGES:
         model = CellModel(refit(cells.matrix, None, ridge), count)
-        expected = model.misses(cells, np.ones(count, bool)).expected[:, : cells.numbers.shape[1]]
+        expected = model.residuals(cells, np.ones(count, bool)).expected[
+            :, : cells.numbers.shape[1]
+        ]
         errors.append(np.log(np.nanmean(np.abs(expected - cells.numbers), axis=0) + 1e-3).sum())
     return RIDGES[int(np.argmin(errors))]
 

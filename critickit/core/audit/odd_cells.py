@@ -1,16 +1,24 @@
 """Each row's oddest cell: the one that its other cells explain worst."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.audit.cell_model import CellModel, Cells, Misses, fit_cells
-from critickit.core.audit.peers import Errors, local_factors
-from critickit.core.audit.warps import Warp
-from critickit.core.audit.yardsticks import Yardsticks
+from critickit.core.audit.cell_model import (
+    CLIP,
+    ArcsinhScaler,
+    CellModel,
+    Cells,
+    Residuals,
+    column_quantiles,
+    fit_cells,
+)
+from critickit.core.audit.nearest_rows import rough_squared_distances, smallest
 from critickit.core.blocks import VALUES_PER_BLOCK, seeded_rows
+from critickit.core.parallel import slices
 
 MOST_FITTED = 20_000
 #: So many of the oddest rows, if they are this odd, are compared with the rows that are like them.
@@ -19,6 +27,26 @@ SECOND_LOOKS, WORTH_A_SECOND_LOOK = 1000, 2.5
 RARE_ZEROS, ZERO_GAP = 0.05, 1.0
 #: A row has two slips where its worst cell misses by this much, and then the next by this much.
 FIRST_OF_TWO, SECOND_OF_TWO = 3.5, 8.0
+
+
+SHARES = np.array([0.95, 0.99])
+NORMAL = ndtri((1 + SHARES) / 2)
+#: No column's errors count as smaller than this, in the model's own standard errors.
+SMALLEST_SCALE = 0.3
+#: How much more a value counts when it is alone in its column, and when it looks like a slip.
+LONELY, SLIP = 0.3, 0.3
+#: A zero looks like a slip in a column where a smaller share of the values are zero.
+RARE = 0.02
+#: A finding passes this oddness, which is doubled for a column with as few values as this.
+LOWEST_BAR, FEW_ROWS = 9.0, 20
+#: It is also this many times as odd as the start of the column's tail: its oddest 0.5%, or so many.
+BEYOND_TAIL, FEWEST_IN_TAIL = 3.0, 8
+#: The most oddness at which the tail of a column of classes may begin.
+CLASS_TAIL = 3.0
+
+PEERS = 15
+#: The share of the scale that comes from the peers' errors.
+LOCAL_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,31 +63,31 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     """Numbers have NaN at gaps. Classes count from 1, and 0 is never judged."""
     count = len(numbers)
     sample = _sample(numbers, seed)
-    warp = Warp.fit(numbers[sample])
+    scaler = ArcsinhScaler.fit(numbers[sample])
     levels = tuple((classes.max(axis=0) + 1).tolist())
-    cells = Cells(warp.apply(numbers), classes, levels)
+    cells = Cells(scaler.apply(numbers), classes, levels)
     placeholders = _placeholders(numbers, cells.numbers)
     trusted = cells.without(placeholders)
 
     basis = trusted.take(sample)
     model, kept = fit_cells(basis)
     fitted = np.isin(np.arange(count), sample[kept])
-    known = model.misses(basis, kept)
-    yardsticks = Yardsticks.fit(basis, known, warp)
+    known = model.residuals(basis, kept)
+    scales = ErrorScales.fit(basis, known, scaler)
 
     tallies = placeholders.sum(axis=0)
 
     def judge(rows: slice) -> tuple[Floats, Ints, Floats]:
         part = cells.take(rows)
-        misses = _misses(model, part, placeholders[rows], fitted[rows])
-        twice, pairs = _pairs(model, trusted.take(rows), misses.size, yardsticks.scale)
-        again = _misses(
+        residuals = _residuals(model, part, placeholders[rows], fitted[rows])
+        twice, pairs = _pairs(model, trusted.take(rows), residuals.size, scales.scale)
+        again = _residuals(
             model, part.take(twice), pairs | placeholders[rows][twice], fitted[rows][twice]
         )
-        misses.size[twice], misses.expected[twice] = again.size, again.expected
-        oddness = yardsticks.oddness(part, misses)
+        residuals.size[twice], residuals.expected[twice] = again.size, again.expected
+        oddness = scales.oddness(part, residuals)
         worst = _one_name(oddness.argmax(axis=1), placeholders[rows] * tallies)
-        return oddness.max(axis=1), worst, misses.expected[np.arange(len(worst)), worst]
+        return oddness.max(axis=1), worst, residuals.expected[np.arange(len(worst)), worst]
 
     blocks = parallel.slices(count, 1 + VALUES_PER_BLOCK // len(model.precision))
     parts = parallel.run(judge, blocks, "Checking values")
@@ -75,8 +103,8 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
         model.precision,
     )
     rows = np.flatnonzero(column < len(tallies))
-    expected[rows] = warp.of(column[rows]).undo(expected[rows])
-    return OddCells(oddness, column, expected, yardsticks.bar[column])
+    expected[rows] = scaler.of(column[rows]).undo(expected[rows])
+    return OddCells(oddness, column, expected, scales.bar[column])
 
 
 def _sample(numbers: Floats, seed: int) -> Ints:
@@ -85,12 +113,12 @@ def _sample(numbers: Floats, seed: int) -> Ints:
     return np.union1d(seeded_rows(len(numbers), MOST_FITTED, seed), needed)
 
 
-def _placeholders(numbers: Floats, warped: Floats) -> Bools:
+def _placeholders(numbers: Floats, scaled: Floats) -> Bools:
     """Rare zeros far below a positive column. They often come several to a row, and agree."""
     zero = numbers == 0
-    least = np.where(numbers > 0, warped, np.inf).min(axis=0)
+    least = np.where(numbers > 0, scaled, np.inf).min(axis=0)
     rare = zero.sum(axis=0) <= RARE_ZEROS * (numbers > 0).sum(axis=0)
-    return np.asarray(zero & rare & ~(numbers < 0).any(axis=0) & (least - warped > ZERO_GAP))
+    return np.asarray(zero & rare & ~(numbers < 0).any(axis=0) & (least - scaled > ZERO_GAP))
 
 
 def _one_name(worst: Ints, tallies: Ints) -> Ints:
@@ -99,16 +127,16 @@ def _one_name(worst: Ints, tallies: Ints) -> Ints:
     return np.where(tallies[np.arange(len(worst)), worst] > 0, tallies.argmax(axis=1), worst)
 
 
-def _misses(model: CellModel, cells: Cells, suspects: Bools, fitted: Bools) -> Misses:
+def _residuals(model: CellModel, cells: Cells, suspects: Bools, fitted: Bools) -> Residuals:
     """A suspect number predicts nothing, and is judged by the cells that are not suspect."""
-    misses = model.misses(cells.without(suspects), fitted & ~suspects.any(axis=1))
+    residuals = model.residuals(cells.without(suspects), fitted & ~suspects.any(axis=1))
     for place in np.flatnonzero(suspects.any(axis=0)).tolist():
         rows = np.flatnonzero(suspects[:, place])
         others = suspects[rows] & (np.arange(suspects.shape[1]) != place)
-        alone = model.misses(cells.take(rows).without(others), np.zeros(len(rows), bool))
-        misses.size[rows, place] = alone.size[:, place]
-        misses.expected[rows, place] = alone.expected[:, place]
-    return misses
+        alone = model.residuals(cells.take(rows).without(others), np.zeros(len(rows), bool))
+        residuals.size[rows, place] = alone.size[:, place]
+        residuals.expected[rows, place] = alone.expected[:, place]
+    return residuals
 
 
 def _pairs(model: CellModel, cells: Cells, sizes: Floats, scale: Floats) -> tuple[Ints, Bools]:
@@ -120,9 +148,137 @@ def _pairs(model: CellModel, cells: Cells, sizes: Floats, scale: Floats) -> tupl
         return rows, np.zeros((0, width), bool)
     first = sizes[rows].argmax(axis=1)[:, None] == np.arange(width)
     rest = cells.take(rows).without(first)
-    sizes = np.nan_to_num(model.misses(rest, np.zeros(len(rows), bool)).size[:, :width])
+    sizes = np.nan_to_num(model.residuals(rest, np.zeros(len(rows), bool)).size[:, :width])
     second = sizes.argmax(axis=1)[:, None] == np.arange(width)
     # In a true extreme, the second value is odd by itself, and no odder beside the rest.
     second &= (sizes > SECOND_OF_TWO * scale[:width]) & (sizes > 2 * np.abs(rest.numbers))
     both = second.any(axis=1)
     return rows[both], (first | second)[both]
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorScales:
+    scale: Floats  # of each column's misses
+    bar: Floats  # the oddness that a finding in each column must pass
+    class_scales: list[Floats]  # of each class, since a rare one is often unexpected
+    ordered: list[Floats]  # each number column's values
+    scaler: ArcsinhScaler
+
+    @classmethod
+    def fit(cls, cells: Cells, residuals: Residuals, scaler: ArcsinhScaler) -> "ErrorScales":
+        count, width = cells.numbers.shape
+        scale = _scale(residuals.size)
+        # Where most rows hold one value, their small misses say nothing about the others.
+        commonest = column_quantiles(cells.numbers, np.array([0.5]))
+        others = np.where(cells.numbers == commonest, np.nan, residuals.size[:, :width])
+        scale[:width] = np.fmax(scale[:width], _scale(others))
+        class_scales = [
+            np.fmax(_scale(np.where(codes[:, None] == range(levels), size[:, None], np.nan)), 1)
+            for codes, levels, size in zip(
+                cells.classes.T, cells.levels, residuals.size.T[width:], strict=True
+            )
+        ]
+        ordered = [np.sort(column[~np.isnan(column)]) for column in cells.numbers.T]
+        unbarred = cls(scale, np.zeros(len(scale)), class_scales, ordered, scaler)
+        tail = np.sort(unbarred.oddness(cells, residuals), axis=0)[
+            -max(FEWEST_IN_TAIL, count // 200)
+        ]
+        # A rule among classes that has many exceptions makes each of them look impossible.
+        excess = np.maximum(tail[width:] / CLASS_TAIL, 1)
+        tail[width:] /= excess
+        class_scales = [scales * by for scales, by in zip(class_scales, excess, strict=True)]
+        present = np.isfinite(residuals.size).sum(axis=0).clip(min=1)
+        bar = np.maximum(LOWEST_BAR * (1 + FEW_ROWS / present), BEYOND_TAIL * tail)
+        return replace(unbarred, bar=bar, class_scales=class_scales)
+
+    def oddness(self, cells: Cells, residuals: Residuals) -> Floats:
+        """Of every cell, and 0 for one that is not judged."""
+        width = cells.numbers.shape[1]
+        oddness, expected = residuals.size / self.scale, residuals.expected[:, :width]
+        for place, (codes, scales) in enumerate(
+            zip(cells.classes.T, self.class_scales, strict=True), width
+        ):
+            oddness[:, place] = residuals.size[:, place] / scales[codes]
+        for place, ordered in enumerate(self.ordered):
+            values = cells.numbers[:, place]
+            oddness[:, place] *= 1 + LONELY * _loneliness(values, ordered)
+            # A prediction beyond all that the column holds is a line drawn too far.
+            within = expected[:, place].clip(ordered[0], ordered[-1])
+            oddness[:, place] *= _share(values - within, values - expected[:, place])
+        oddness[:, :width] *= 1 + SLIP * self._slips(cells.numbers, expected)
+        return np.nan_to_num(oddness)
+
+    def _slips(self, scaled: Floats, expected: Floats) -> Floats:
+        """The share of the miss that moving the decimal point would mend, or 1 for a rare zero."""
+        values = self.scaler.undo(scaled)
+        left = np.minimum(*(np.abs(self.scaler.apply(values * by) - expected) for by in (10, 0.1)))
+        zeros = self.scaler.apply(np.zeros(len(self.ordered)))
+        rare = [(own == zero).mean() < RARE for own, zero in zip(self.ordered, zeros, strict=True)]
+        # Where zero is what is expected, a tenth of any value would pass for a mend.
+        miss = np.minimum(np.abs(scaled - expected), np.abs(zeros - expected))
+        return np.where((scaled == zeros) & np.array(rare, bool), 1, 1 - _share(left, miss))
+
+
+def _share(part: Floats, whole: Floats) -> Floats:
+    return np.asarray((np.abs(part) / np.abs(whole).clip(min=1e-12)).clip(max=1))
+
+
+def _scale(sizes: Floats) -> Floats:
+    """By the 95% quantile, and halfway to the 99% one where the tail is heavier than a normal's."""
+    body, tail = column_quantiles(sizes, SHARES) / NORMAL[:, None]
+    body = np.fmax(body, SMALLEST_SCALE)
+    return np.asarray(np.sqrt(body * np.fmax(body, tail)))
+
+
+def _loneliness(values: Floats, ordered: Floats) -> Floats:
+    """From 0 to 1: how far it is, in deviations, to the nearest few values of the column."""
+    few = min(max(2, len(ordered) // 200), len(ordered))
+    lows, highs = ordered[: len(ordered) - few + 1], ordered[few - 1 :]
+    after = np.searchsorted((lows + highs) / 2, values)
+    runs = np.clip([after - 1, after], 0, len(lows) - 1)
+    return np.asarray(np.maximum(values - lows[runs], highs[runs] - values).min(axis=0).clip(max=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    """Some rows, and how far their numbers lie from the model's predictions."""
+
+    rows: Ints
+    cells: Cells
+    errors: Floats
+
+    def points(self) -> Floats:
+        return np.asarray(np.nan_to_num(self.cells.matrix).clip(-CLIP, CLIP))
+
+
+def local_factors(odd: Errors, columns: Ints, usual: Errors, precision: Floats) -> Floats:
+    """What to multiply each oddness by. ``odd`` has one error a row, in the column given for it."""
+    factors, own, pool = np.ones(len(columns)), odd.points(), usual.points()
+    for column in np.unique(columns).tolist():
+        known = np.flatnonzero(np.isfinite(usual.errors[:, column]))
+        if len(known) <= 2 * PEERS:
+            continue
+        # Rows are alike in so far as they agree in the columns that predict this one.
+        weights = np.sqrt(np.abs(precision[column])) * (np.arange(len(precision)) != column)
+        weighted, errors = pool[known] * weights, usual.errors[known, column]
+        asking = np.flatnonzero(columns == column)
+        for part in slices(len(asking), 1 + VALUES_PER_BLOCK // len(known)):
+            places = asking[part]
+            tile = rough_squared_distances(own[places] * weights, weighted)
+            tile[odd.rows[places, None] == usual.rows[known]] = np.inf
+            factors[places] = _factor(odd.errors[places], errors[smallest(tile, PEERS)], errors)
+    return factors
+
+
+def _factor(own: Floats, peers: Floats, errors: Floats) -> Floats:
+    """Below 1 where the peers miss in the same direction, or by more than most rows do."""
+    shared = np.sort(peers)[:, PEERS // 2]
+    spread = _four_fifths(peers - shared[:, None])
+    usual = _four_fifths(errors).clip(min=1e-9)
+    scale = np.sqrt((1 - LOCAL_SHARE) * usual**2 + LOCAL_SHARE * spread**2)
+    return np.asarray(np.abs(1 - shared / own / 2).clip(max=1.5) * usual / scale)
+
+
+def _four_fifths(errors: Floats) -> Floats:
+    """The size that 80% of the errors stay within."""
+    return np.asarray(np.sort(np.abs(errors))[..., (errors.shape[-1] - 1) * 4 // 5])

@@ -20,7 +20,7 @@ def evidence(
 ) -> Evidence | None:
     if row is None or not (topic := found.topic_of(row)):
         return None
-    finding, index = next(each for each in topic if each.row == row), found.subject.index
+    finding, index = next(each for each in topic if each.row == row), found.audited.index
     groups = [("this row", [row]), *(each for each in rows_beside(found, finding) if each[1])]
     rows = [each for _, members in groups for each in members]
     features = _features(found, finding, rows) if cards.previewer.features_speak else []
@@ -40,15 +40,15 @@ def evidence(
 
 def _features(found: Audit, finding: Finding, rows: list[int]) -> list[Feature]:
     """The telling ones first: the odd value, the label, or those in which twins differ."""
-    subject = found.subject
-    columns = [*filter(None, [subject.labels]), *subject.columns] if subject.columns else []
+    audited = found.audited
+    columns = [*filter(None, [audited.labels]), *audited.columns] if audited.columns else []
     if finding.kind == "twin":
         pairs = ((each, each.values[rows]) for each in columns)
         telling = [each for each, pair in pairs if len(np.unique(pair)) > 1]
     elif finding.kind == "label":
         telling = columns[:1]
     else:
-        telling = subject.columns[found.values.column[finding.row] :][:1]
+        telling = audited.columns[found.values.column[finding.row] :][:1]
     features: list[Feature] = [
         {
             "name": column_title(column.name),

@@ -8,7 +8,7 @@ import numpy as np
 from critickit.arguments import counted
 from critickit.auditing.auditing import Audit, examine
 from critickit.auditing.finding import Finding
-from critickit.auditing.subject import subject_of
+from critickit.auditing.rows import selected_rows
 from critickit.data.features import Features
 from critickit.report import Doubt, Report, silenced
 from critickit.selection.selection import Selection, snapshot
@@ -117,7 +117,7 @@ def _audit(features: Features, seed: int) -> Iterator[Audit | str]:
     # The gallery lists the audit's warnings, so the status line need not.
     try:
         with silenced():
-            found = examine(subject_of(features), seed, Report())
+            found = examine(selected_rows(features), seed, Report())
     except ValueError as refusal:
         yield str(refusal)
     else:
@@ -142,7 +142,7 @@ def _doubts(found: Audit, features: Features) -> list[Doubt]:
 
 
 def _summary(found: Audit) -> str:
-    count, rows = len(found.findings), counted(len(found.subject.index), "row")
+    count, rows = len(found.findings), counted(len(found.audited.index), "row")
     if count == 0:
         return f"None of the {rows} stands out."
     return f"{count:,} of {rows} {'is' if count == 1 else 'are'} worth a look."

@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from critickit.core.arrays import Ints, Matrix
-from critickit.core.audit.warps import Warp
+from critickit.core.audit.cell_model import ArcsinhScaler
+from critickit.core.audit.nearest_rows import NearestRows, first_copies, nearest_rows
 from critickit.core.blocks import is_lazy
 from critickit.data import matrices, policy
 from critickit.data.columns import Column
@@ -27,8 +28,11 @@ FULL_WEIGHT = 4
 MOST_MARKS = 2**23
 
 
+NEIGHBOURS = 10
+
+
 @dataclass(frozen=True, eq=False)
-class Subject:
+class AuditedRows:
     index: SampleIndex
     columns: list[Column]  # those that are judged: none for images and embeddings
     points: Matrix
@@ -41,7 +45,7 @@ class Subject:
     unread: pd.DataFrame | None = None
 
 
-def read_subject(data: Any, features: Any, labels: Any, report: Report) -> Subject:
+def read_rows(data: Any, features: Any, labels: Any, report: Report) -> AuditedRows:
     choices = Choices(features, labels, missing="keep", check_distances=False)
     array = matrices.numeric_array(data, "data")
     if array is None:
@@ -50,10 +54,10 @@ def read_subject(data: Any, features: Any, labels: Any, report: Report) -> Subje
         return _of_columns(table.columns, index, table.labels, table.frame)
     prepared = prepare(data, choices, None)
     report.doubts += prepared.report.doubts
-    return subject_of(prepared)
+    return selected_rows(prepared)
 
 
-def subject_of(features: Features) -> Subject:
+def selected_rows(features: Features) -> AuditedRows:
     """The rows that a selection kept, in the columns that it uses."""
     if features.gram is not None:
         raise ValueError("An audit needs the rows' values, and a precomputed kernel has none.")
@@ -69,12 +73,12 @@ def subject_of(features: Features) -> Subject:
     narrow = len(layout.shape) < 2 and len(layout.names) <= WIDEST_TABLE
     if (narrow or layout.named) and not sparse.issparse(values):
         return _of_columns(features.columns(), index, features.labels, None)
-    return Subject(index, [], features.values, features.labels)
+    return AuditedRows(index, [], features.values, features.labels)
 
 
 def _of_columns(
     columns: list[Column], index: SampleIndex, labels: Column | None, frame: pd.DataFrame | None
-) -> Subject:
+) -> AuditedRows:
     judged = [column for column in columns if column.kind != "embedding"]
     vectors = [column for column in columns if column.kind == "embedding"]
     crowded = len(index) * sum(len(column.levels) for column in judged) > MOST_MARKS
@@ -85,7 +89,7 @@ def _of_columns(
     owners = np.repeat(range(len(parts)), list(map(len, parts)))[encoded.layout.owners]
     used = [column.name for column in (*columns, labels) if column]
     unread = None if frame is None else frame.drop(columns=used, errors="ignore")
-    return Subject(index, judged, encoded.values, labels, bool(vectors), owners, unread)
+    return AuditedRows(index, judged, encoded.values, labels, bool(vectors), owners, unread)
 
 
 def _tamed(columns: list[Column]) -> list[Column]:
@@ -94,7 +98,7 @@ def _tamed(columns: list[Column]) -> list[Column]:
     if not numbers:
         return columns
     values = np.column_stack([column.values for column in numbers])
-    tamed = np.arcsinh(Warp.fit(values).apply(values) / FULL_WEIGHT)
+    tamed = np.arcsinh(ArcsinhScaler.fit(values).apply(values) / FULL_WEIGHT)
     new = {each: replace(each, values=own) for each, own in zip(numbers, tamed.T, strict=True)}
     return [new.get(column, column) for column in columns]
 
@@ -106,3 +110,24 @@ def _in_two_digits(column: Column) -> list[Column]:
     base = math.isqrt(len(column.levels) - 1) + 1
     digits = np.divmod(column.values, base)
     return [Column(column.name, "category", digit, tuple(range(base))) for digit in digits]
+
+
+@dataclass(frozen=True, eq=False)
+class NearRows:
+    """Exact copies count as one point, so that they cannot crowd out all other neighbours."""
+
+    firsts: Ints  # for each point, its first row
+    copies: Ints  # for each row, its point
+    nearest: NearestRows  # among the points
+
+    @classmethod
+    def of(cls, rows: Matrix, seed: int, report: Report) -> "NearRows":
+        firsts, copies = np.unique(first_copies(rows), return_inverse=True)
+        points = rows if len(firsts) == len(copies) else rows[firsts]
+        nearest = nearest_rows(points, min(NEIGHBOURS, len(firsts) - 1), seed)
+        if not nearest.exact:
+            report.note(
+                "Searched for neighbours within seeded clusters, so a few may be missed. Exact "
+                "repeats are all found."
+            )
+        return cls(firsts, copies, nearest)

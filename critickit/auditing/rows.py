@@ -11,8 +11,8 @@ from scipy import sparse
 
 from critickit.core.arrays import Ints, Matrix
 from critickit.core.audit.cell_model import ArcsinhScaler
-from critickit.core.audit.nearest_rows import NearestRows, first_copies, nearest_rows
-from critickit.core.blocks import is_lazy
+from critickit.core.audit.nearest_rows import NearestRows, nearest_rows
+from critickit.core.blocks import is_lazy, row_keys
 from critickit.data import matrices, policy
 from critickit.data.columns import Column
 from critickit.data.features import Features, prepare, prepare_table
@@ -122,7 +122,8 @@ class NearRows:
 
     @classmethod
     def of(cls, rows: Matrix, seed: int, report: Report) -> "NearRows":
-        firsts, copies = np.unique(first_copies(rows), return_inverse=True)
+        copies = row_keys(rows)
+        firsts = np.unique(copies, return_index=True)[1]
         points = rows if len(firsts) == len(copies) else rows[firsts]
         nearest = nearest_rows(points, min(NEIGHBOURS, len(firsts) - 1), seed)
         if not nearest.exact:

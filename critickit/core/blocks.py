@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from critickit.core.arrays import Matrix
+from critickit.core.arrays import Ints, Matrix
 from critickit.core.parallel import run, slices
 from critickit.core.progress import track
 
@@ -46,12 +47,27 @@ def block_rows(values: Matrix, output_width: int = 1) -> int:
     return min(max(VALUES_PER_BLOCK // width, 1), MOST_ROWS_PER_BLOCK)
 
 
-def row_keys(values: Matrix) -> list[bytes]:
-    """Equal for equal rows."""
-    if not sparse.issparse(values):
-        return [row.tobytes() for row in values]
-    spans = (slice(*ends) for ends in pairwise(values.indptr))
-    return [values.indices[span].tobytes() + values.data[span].tobytes() for span in spans]
+def row_keys(values: Matrix) -> Ints:
+    """The same number for equal rows, counted from 0 in order of first appearance.
+
+    Rows are told apart by a hash of 64 bits. A gap equals a gap.
+    """
+    weights = np.random.default_rng(0).integers(2**64, size=values.shape[1], dtype=np.uint64) | 1
+
+    def hashed(cells: Any) -> Any:
+        plain = np.where(np.isnan(cells), np.nan, cells + 0.0)  # −0 and −NaN have other bits
+        return pd.util.hash_array(plain.ravel()).reshape(plain.shape)
+
+    def row_hashes(block: Matrix) -> Any:
+        if not sparse.issparse(block):
+            return hashed(block) @ weights
+        return (
+            sparse.csr_array((hashed(block.data), block.indices, block.indptr), block.shape)
+            @ weights
+        )
+
+    keys: Ints = pd.factorize(map_rows(row_hashes, values, "Looking for copies"))[0]
+    return keys
 
 
 def seeded_rows(count: int, most: int, seed: int) -> Any:

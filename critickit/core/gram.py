@@ -60,7 +60,9 @@ class Gram:
         """Exact means in one pass: of the first ``most`` different rows, and of their copies."""
         few = self.rows.take(rows)
         keys = zip(
-            row_keys(few.values), rows * 0 if few.classes is None else few.classes, strict=True
+            row_keys(few.values).tolist(),
+            rows * 0 if few.classes is None else few.classes,
+            strict=True,
         )
         firsts: dict[object, int] = {}
         originals = np.array([firsts.setdefault(key, place) for place, key in enumerate(keys)])

@@ -8,7 +8,8 @@ from scipy.spatial.distance import cdist
 from critickit.core.audit import nearest_rows as search
 from critickit.core.audit.cell_model import ArcsinhScaler, conditionals, refit
 from critickit.core.audit.label_votes import Discriminant, fit_ridge
-from critickit.core.audit.nearest_rows import first_copies, repeats_by_chance
+from critickit.core.audit.nearest_rows import repeats_by_chance
+from critickit.core.blocks import row_keys
 
 RIDGE = 0.05
 
@@ -135,10 +136,12 @@ def test_clusters_keep_most_neighbours_and_every_close_pair(monkeypatch):
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_first_copies_are_the_first_equal_rows(form):
+def test_equal_rows_and_no_others_share_a_key(form):
     points = np.random.default_rng(0).integers(-1, 2, (200, 4)) * np.tile([[1.0], [-1]], (100, 1))
     expected = (points[:, None] == points).all(axis=2).argmax(axis=1)
-    np.testing.assert_array_equal(first_copies(form(points)), expected)
+    np.testing.assert_array_equal(
+        row_keys(form(points)), np.unique(expected, return_inverse=True)[1]
+    )
 
 
 def test_a_repeat_is_chance_where_another_row_is_one_cell_away():

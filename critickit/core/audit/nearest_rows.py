@@ -1,6 +1,5 @@
 """Each row's nearest rows, in any dimension and about linear time, and which of them repeat it."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -120,18 +119,6 @@ def _nearest_centres(points: Matrix, centres: Matrix, count: int) -> Ints:
         output_width=centres.shape[0],
     )
     return homes
-
-
-def first_copies(points: Matrix) -> Ints:
-    """For each row, the first row that equals it, which may be itself."""
-    if sparse.issparse(points):
-        spans = map(slice, points.indptr, points.indptr[1:])
-        rows = (points.indices[span].tobytes() + points.data[span].tobytes() for span in spans)
-    else:
-        rows = ((row + 0.0).tobytes() for row in points)  # adding zero turns −0 into 0
-    seen: dict[bytes, int] = {}
-    digests = (hashlib.blake2b(row, digest_size=16).digest() for row in rows)
-    return np.array([seen.setdefault(digest, row) for row, digest in enumerate(digests)], np.intp)
 
 
 def near_repeats(nearest: NearestRows, largest_ratio: float) -> Ints:

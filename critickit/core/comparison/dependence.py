@@ -1,13 +1,11 @@
 """Two ways in which rows fail to be independent draws: they are shared, or they drift."""
 
-from functools import partial
-
 import numpy as np
-from scipy import fft, sparse
+from scipy import fft
 from scipy.stats import rankdata
 
 from critickit.core.arrays import Bools, Floats, Matrix
-from critickit.core.blocks import map_rows
+from critickit.core.blocks import row_keys
 
 #: So many standard errors are beyond chance: once, and where both sets must show them.
 CLEAR, CLEAR_TWICE = 3.3, 2.5
@@ -19,9 +17,8 @@ LONG = 100
 
 def shared_rows(values: Matrix, after: Bools) -> Bools:
     """The rows with a copy in the other set, if there are more than a random split would give."""
-    direction = np.random.default_rng(0).normal(size=values.shape[1])
-    keys = map_rows(partial(_keys, direction), values, "Looking for copies")
-    _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    groups = row_keys(values)
+    sizes = np.bincount(groups)
     shared = np.bincount(groups, after) % sizes > 0
     chance = 1 - after.mean() ** sizes - (1 - after.mean()) ** sizes
     beyond = shared.sum() - chance.sum() > CLEAR * np.sqrt(chance @ (1 - chance) + 1)
@@ -66,10 +63,3 @@ def inflation(series: Floats) -> float:
     used = int(np.append(pairs <= 0, True).argmax())
     tau = 2 * float(pairs[:used].sum()) - 1
     return tau if tau - 1 > CLEAR * 2 * np.sqrt(2 * used / n) else 1.0
-
-
-def _keys(direction: Floats, block: Matrix) -> Floats:
-    """One number a row. BLAS may round equal rows differently, so dense rows avoid it."""
-    return np.asarray(
-        block @ direction if sparse.issparse(block) else (block * direction).sum(axis=1)
-    )

@@ -8,7 +8,7 @@ import numpy as np
 import critickit as ck
 from benchmarks.measure import measure
 from critickit.core.arrays import Floats
-from critickit.selection.selection import snapshot
+from critickit.steps import snapshot
 
 JUMPS = 21
 

@@ -14,9 +14,8 @@ from threadpoolctl import threadpool_limits
 import critickit as ck
 from benchmarks.measure import clusters, measure
 from critickit.core.arrays import Floats
-from critickit.core.kernel_mean import kernel_mean
+from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.core.parallel import slices, thread_count
-from critickit.core.targets import Rows, Target
 
 ROWS, COLUMNS = 20_000, 64
 GAMMA = 1 / 256

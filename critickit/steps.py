@@ -42,8 +42,42 @@ class Line(Generic[Step]):
 History = TypeVar("History", bound=Line[Any])
 
 
+@dataclass(frozen=True, eq=False)
+class BaseSnapshot(Generic[History, Step]):
+    """A model at one step, as an immutable value that its results and its widget read."""
+
+    _history: History
+
+    def at(self, step: int) -> Self:
+        """Another step of the same history."""
+        history = self._history.at(step)
+        return self if history is self._history else replace(self, _history=history)
+
+    @property
+    def cursor(self) -> int:
+        return self._history.cursor
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """Undone ones included."""
+        return self._history.steps
+
+    @property
+    def latest(self) -> Step | None:
+        return self._history.latest
+
+    def inspected(self, step: int) -> Self:
+        """The snapshot after a step that a user asks about, which must have been taken."""
+        if not self.steps:
+            raise ValueError(f"step={step!r} has not been taken. peek() shows the next one.")
+        return self.at(whole_number("step", step, 1, len(self.steps)))
+
+
+Snapshot = TypeVar("Snapshot", bound=BaseSnapshot[Any, Any])
+
+
 def changes(method: Method) -> Method:
-    """Marks a method that may replace a model's history.
+    """Marks a method that may replace a model's snapshot.
 
     It runs under the model's lock, and observers hear of whatever it changed even if it fails.
     A context manager could not promise that: an interrupt may strike as its exit is called.
@@ -73,15 +107,15 @@ def changes(method: Method) -> Method:
 @dataclass(eq=False)
 class _Observer:
     callback: Callable[[Any], object]
-    #: The history at its last call that was not interrupted.
+    #: The snapshot at its last call that was not interrupted.
     heard: object
 
 
-class Stepper(Generic[History]):
-    """A model whose only changing value is its history. Replacing it whole is an atomic step."""
+class Stepper(Generic[Snapshot]):
+    """A model whose only changing value is its snapshot. Replacing it whole is an atomic step."""
 
-    def __init__(self, history: History) -> None:
-        self._history = history
+    def __init__(self, start: Snapshot) -> None:
+        self._now = start
         self._observers: dict[_Observer, None] = {}
         self._lock = threading.RLock()  # a widget's gestures may arrive on another thread
         self._changing = False
@@ -93,17 +127,17 @@ class Stepper(Generic[History]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        Stepper.__init__(self, self._history)
+        Stepper.__init__(self, self._now)
 
     @property
     def step(self) -> int:
         """The cursor: how many steps are in effect."""
-        return self._history.cursor
+        return self._now.cursor
 
     @changes
     def goto(self, step: int) -> None:
         """Move to the state after ``step``. Step 0 is empty."""
-        self._history = self._history.at(step)
+        self._now = self._now.at(step)
 
     @changes
     def undo(self) -> None:
@@ -113,7 +147,7 @@ class Stepper(Generic[History]):
     @changes
     def redo(self) -> None:
         """Go forward one undone step, if there is one."""
-        self.goto(min(self.step + 1, len(self._history.steps)))
+        self.goto(min(self.step + 1, len(self._now.steps)))
 
     def observe(self, callback: Callable[[Self], object]) -> Callable[[], None]:
         """Call ``callback(self)`` after each call that makes a change. Returns a way to stop.
@@ -122,24 +156,29 @@ class Stepper(Generic[History]):
         """
         if not callable(callback):
             raise TypeError(f"callback must be a function, not {callback!r}.")
-        observer = _Observer(callback, self._history)
+        observer = _Observer(callback, self._now)
         self._observers[observer] = None
         return lambda: self._observers.pop(observer, None)
 
     def _take(self, step: Any) -> None:
-        self._history = self._history.then(step)
+        self._now = replace(self._now, _history=self._now._history.then(step))
 
     def _tell_observers(self) -> None:
         failure = None
-        while behind := [each for each in list(self._observers) if each.heard is not self._history]:
-            observer, history = behind[0], self._history
+        while behind := [each for each in list(self._observers) if each.heard is not self._now]:
+            observer, now = behind[0], self._now
             try:
                 observer.callback(self)
             except Exception as error:  # one that fails keeps no other from hearing
                 failure = failure or error
-            observer.heard = history
+            observer.heard = now
         if failure:
             raise failure
+
+
+def snapshot(model: Stepper[Snapshot]) -> Snapshot:
+    """The model as it is now. It is the same object until the model changes."""
+    return model._now
 
 
 def held(model: Stepper[Any]) -> AbstractContextManager[object]:

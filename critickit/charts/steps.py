@@ -7,9 +7,9 @@ import altair as alt
 
 from critickit.charts.offline import offline
 from critickit.charts.theme import PALETTES, Palette, chart_config
-from critickit.selection.curve import MOST_POINTS
-from critickit.selection.selection import Selection, snapshot
-from critickit.selection.snapshot import Snapshot
+from critickit.selection.selection import Selection
+from critickit.selection.snapshot import MOST_POINTS, Snapshot
+from critickit.steps import snapshot
 
 CHOSEN, RANDOM, NOISE = "prototypes", "random subset", "noise floor f²"
 

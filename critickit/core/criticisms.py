@@ -9,7 +9,7 @@ from scipy.linalg import cholesky, solve_triangular
 
 from critickit.arguments import one_of, positive_number
 from critickit.core.arrays import Floats, Ints
-from critickit.core.contenders import Score
+from critickit.core.exact_rescoring import Score
 from critickit.core.gram import Gram
 from critickit.core.prototypes import Coverage
 

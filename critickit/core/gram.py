@@ -7,11 +7,9 @@ import numpy as np
 
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import block_rows, is_lazy, map_blocks, map_rows, row_keys, take
-from critickit.core.evaluation import diagonal, evaluate, induced_distances
-from critickit.core.kernel_mean import kernel_mean
-from critickit.core.kernels import Kernel, Radial
+from critickit.core.kernel_mean import Rows, Target, kernel_mean
+from critickit.core.kernels import Kernel, Radial, diagonal, evaluate, induced_distances
 from critickit.core.means import Means, exact_means
-from critickit.core.targets import Rows, Target
 
 TIE = 1e-12
 

@@ -1,21 +1,49 @@
-"""The kernel mean of every row: exact, in float32, or against a sample."""
+"""Every row's kernel mean: exact, in float32, against a sample, or from landmarks (Nyström)."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cho_solve
+from scipy.linalg.lapack import dpstrf
 
-from critickit.core.arrays import Floats
-from critickit.core.kernel_mean import kernel_mean
+from critickit.core.arrays import Floats, Ints
+from critickit.core.kernel_mean import Target, kernel_mean
 from critickit.core.kernels import RBF, InverseMultiquadric, Kernel
-from critickit.core.targets import Target
+from critickit.core.parallel import run
+
+#: Against a sample of so many rows, from landmarks, or against all rows in float32 or float64.
+Method = int | Literal["landmarks", "float32"] | None
+
+LEAST_FLOAT32_ROWS = 10_000
+MOST_AUTO_EXACT_ROWS = 100_000
+#: The sample that landmarks must beat costs this many kernel values, within these numbers of rows.
+SAMPLE_PAIRS = 1.5e10
+SAMPLE_ROWS = (10_000, 50_000)
 
 #: The error of float32 is measured on this many rows, whose exact means are computed.
-CHECKED_ROWS = 64
+FLOAT32_CHECKS = 64
 #: No row is taken to be off by more than this many times the worst of those.
-SAFETY = 4
+FLOAT32_SAFETY = 4
 #: Less than this, float32 may move any row by chance; more than that, and it is not used.
 FLOAT32_ERRORS = (1e-7, 1e-6)
+
+
+LANDMARKS = 2000
+#: The fit's error is measured on this many other rows, whose exact means are computed too.
+FIT_CHECKS = 256
+#: No contender is taken to be off by more than this many times the worst of those.
+FIT_SAFETY = 2
+#: A landmark is left out once the others account for all but this share of k(x, x).
+LEAST_PIVOT = 1e-10
+#: Where this many landmarks have pivots above that, the rest add nothing to the fit. Without them
+#: it does not magnify rounding, and float32 tiles serve.
+MANY_LANDMARKS, FLOAT32_PIVOT = 500, 1e-5
+#: Landmarks serve alone where their error is under this share of a sample's.
+GOOD_FIT = 0.25
+#: Against a sample of over a third of the rows, the symmetric pass over all is no slower.
+SAMPLE_SHARE = 1 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +59,30 @@ class Means:
     margin: float = 0.0
     #: The measured error of a fit from landmarks.
     fit_error: float = 0.0
+
+
+def method_for(subsample: int | str | None, rows: int) -> Method:
+    if subsample == "landmarks" or (subsample == "auto" and rows > MOST_AUTO_EXACT_ROWS):
+        return "landmarks"
+    if subsample == "auto":
+        return "float32" if rows >= LEAST_FLOAT32_ROWS else None
+    return None if subsample is None or int(subsample) >= rows else int(subsample)
+
+
+def target_by(method: Method, data: Target, seed: int) -> Target:
+    """What the prototypes are to resemble: a sample takes the data's place."""
+    return Target(data.rows.take(data.draw(method, seed))) if isinstance(method, int) else data
+
+
+def means_by(method: Method, kernel: Kernel, data: Target, seed: int) -> Means:
+    if method == "landmarks":
+        sample_rows = int(np.clip(SAMPLE_PAIRS / len(data.rows), *SAMPLE_ROWS))
+        return landmark_means(kernel, data, sample_rows, seed)
+    if method == "float32":
+        return float32_means(kernel, data, seed)
+    return (
+        exact_means(kernel, data) if method is None else sampled_means(kernel, data, method, seed)
+    )
 
 
 def exact_means(kernel: Kernel, data: Target) -> Means:
@@ -54,10 +106,77 @@ def float32_means(kernel: Kernel, data: Target, seed: int) -> Means:
     if not isinstance(kernel, RBF | InverseMultiquadric) or sparse.issparse(data.rows.values):
         return exact_means(kernel, data)
     values = kernel_mean(kernel, data.rows, data, float32=True)
-    checked = data.draw(CHECKED_ROWS, seed)
+    checked = data.draw(FLOAT32_CHECKS, seed)
     errors = kernel_mean(kernel, data.rows.take(checked), data) - values[checked]
     worst, (least, most) = float(np.abs(errors).max()), FLOAT32_ERRORS
     if worst > most:
         return exact_means(kernel, data)
     grand = data.mean(values) + float(errors.mean())
-    return Means(values, grand, data, data, SAFETY * max(worst, least))
+    return Means(values, grand, data, data, FLOAT32_SAFETY * max(worst, least))
+
+
+@dataclass(frozen=True, eq=False)
+class _Basis:
+    """Landmarks Z, and the Cholesky factor of K_ZZ."""
+
+    rows: Ints
+    factor: Floats
+    float32: bool
+
+    @classmethod
+    def among(cls, kernel: Kernel, data: Target, drawn: Ints) -> "_Basis":
+        """Pivoting passes over repeated rows, and needs few landmarks where the data is simple."""
+        block = data.rows.take(drawn).block(kernel)
+        scale = float(block.diagonal().max())
+        if scale <= 0:  # no weight changes anything, and the fit is 0
+            return cls(drawn[:1], np.ones((1, 1)), False)
+        ((factor, order, rank, _),) = run(
+            lambda matrix: dpstrf(matrix, tol=LEAST_PIVOT * scale, lower=True), [block], "Landmarks"
+        )
+        steady = int((factor.diagonal()[:rank] ** 2 > FLOAT32_PIVOT * scale).sum())
+        count = steady if steady >= MANY_LANDMARKS else rank
+        return cls(drawn[order[:count] - 1], factor[:count, :count], steady >= MANY_LANDMARKS)
+
+    def weights(self, means: Floats) -> Floats:
+        """w, such that K_ZZ w has these values."""
+        return np.asarray(cho_solve((self.factor, True), means))
+
+
+def landmark_means(kernel: Kernel, data: Target, sample_rows: int, seed: int) -> Means:
+    """Where landmarks do not clearly beat a sample of ``sample_rows``, the two work together."""
+    rows, wanted = len(data.rows), LANDMARKS + FIT_CHECKS
+    if (rows if data.weights is None else np.count_nonzero(data.weights)) <= wanted:
+        return exact_means(kernel, data)
+    drawn = np.random.default_rng([seed, 1]).choice(rows, wanted, replace=False, p=data.weights)
+    drawn, checked = np.sort(drawn[:LANDMARKS]), drawn[LANDMARKS:]
+    basis = _Basis.among(kernel, data, drawn)
+    landmarks, checks = data.rows.take(basis.rows), data.rows.take(checked)
+    at_landmarks = kernel_mean(kernel, landmarks, data, float32=basis.float32)
+    exact = kernel_mean(kernel, checks, data, float32=basis.float32)
+
+    def error(estimate: Target) -> float:
+        return _root_mean_square(exact - kernel_mean(kernel, checks, estimate))
+
+    fit = Target(landmarks, basis.weights(at_landmarks))
+    sampled = data.draw(min(sample_rows, rows // 2), seed)
+    sample = Target(data.rows.take(sampled))
+    if error(fit) > GOOD_FIT * error(sample):
+        if sample_rows > SAMPLE_SHARE * rows:
+            return float32_means(kernel, data, seed)
+        # The landmarks fit what the sample misses, which takes that part out of its error.
+        missed = basis.weights(at_landmarks - kernel_mean(kernel, landmarks, sample))
+        weights = np.concatenate([missed, np.full(len(sampled), 1 / len(sampled))])
+        both = Target(data.rows.take(np.concatenate([basis.rows, sampled])), weights)
+        fit = min(fit, both, sample, key=error)
+
+    values = kernel_mean(kernel, data.rows, fit, float32=basis.float32)
+    errors = exact - values[checked]
+    grand, margin = (
+        data.mean(values) + float(errors.mean()),
+        FIT_SAFETY * float(np.abs(errors).max()),
+    )
+    return Means(values, grand, data, fit, margin, _root_mean_square(errors))
+
+
+def _root_mean_square(values: Floats) -> float:
+    return float(np.sqrt(np.mean(values**2)))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import block_rows, split, take
-from critickit.core.contenders import Score, best, settled
+from critickit.core.exact_rescoring import Score, best, settled
 from critickit.core.gram import Gram, against
 from critickit.core.kernels import Radial
 from critickit.core.parallel import finish

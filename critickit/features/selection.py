@@ -1,6 +1,5 @@
 """The public face of feature selection."""
 
-from dataclasses import replace
 from typing import Any, Never
 
 import xarray as xr
@@ -15,12 +14,12 @@ from critickit.features.script import script
 from critickit.features.snapshot import Snapshot
 from critickit.information.options import EstimateOptions
 from critickit.report import Report, warn
-from critickit.steps import Stepper, changes
+from critickit.steps import Stepper, changes, snapshot
 
 OPTION_NAMES = ("target", "features", "k", "seed")
 
 
-class FeatureSelection(Stepper[History]):
+class FeatureSelection(Stepper[Snapshot]):
     """The columns that tell most about a target, chosen one undoable step at a time.
 
     Each step adds the column with the highest conditional mutual information, I(column; target |
@@ -67,8 +66,7 @@ class FeatureSelection(Stepper[History]):
         self._gains = Gains(candidates, options)
         for doubt in doubts.leaks(self._gains, State()):
             warn(doubt)
-        super().__init__(History())
-        self._latest_snapshot = Snapshot(self._gains, report, self._history)
+        super().__init__(Snapshot(History(), self._gains, report))
 
     def __repr__(self) -> str:
         now = snapshot(self)
@@ -100,7 +98,7 @@ class FeatureSelection(Stepper[History]):
     @changes
     def pick(self, feature: Any) -> None:
         """Add a column of your own choice, by name."""
-        column, state = self._gains.candidates.locate(feature), self._history.state
+        column, state = self._gains.candidates.locate(feature), snapshot(self).state
         name = self._gains.candidates.names[column]
         if column in state.excluded:
             raise ValueError(f"{name!r} is excluded. Go back to before that step to pick it.")
@@ -111,7 +109,7 @@ class FeatureSelection(Stepper[History]):
     @changes
     def exclude(self, feature: Any) -> None:
         """Never pick this column. If it was chosen, the later picks' gains are estimated anew."""
-        column, old = self._gains.candidates.locate(feature), self._history.state
+        column, old = self._gains.candidates.locate(feature), snapshot(self).state
         if column in old.excluded:
             raise ValueError(f"{self._gains.candidates.names[column]!r} is excluded already.")
         state = State(excluded=(*old.excluded, column))
@@ -140,27 +138,17 @@ class FeatureSelection(Stepper[History]):
 
     def inspect(self, step: int) -> xr.Dataset:
         """What ``peek`` gave just before ``step``."""
-        now = snapshot(self)
-        if not now.steps:
-            raise ValueError(f"step={step!r} has not been taken. peek() shows the next one.")
-        return results.next_step(now.at(whole_number("step", step, 1, len(now.steps)) - 1))
+        after = snapshot(self).inspected(step)
+        return results.next_step(after.at(after.cursor - 1))
 
     def to_code(self) -> str:
         """The Python calls that reproduce the present state from a variable named ``data``."""
         return script(snapshot(self))
 
     def _add(self, column: int, manual: bool) -> None:
-        state = self._with_pick(self._history.state, column, self.step + 1, manual)
+        state = self._with_pick(snapshot(self).state, column, self.step + 1, manual)
         self._take(Step("feature", column, state.picks[-1].gain, manual, state))
 
     def _with_pick(self, state: State, column: int, step: int, manual: bool) -> State:
         (gain,) = self._gains.of([column], state.chosen).tolist()
         return State((*state.picks, Pick(column, step, gain, manual)), state.excluded)
-
-
-def snapshot(selection: FeatureSelection) -> Snapshot:
-    """The selection as it is now. It is the same object until the selection changes."""
-    history, latest = selection._history, selection._latest_snapshot
-    if latest._history is not history:
-        latest = selection._latest_snapshot = replace(latest, _history=history)
-    return latest

@@ -15,6 +15,7 @@ from critickit.features.history import History, State, Step
 from critickit.information.estimate import Estimate
 from critickit.information.options import EstimateOptions
 from critickit.report import Doubt, Report
+from critickit.steps import BaseSnapshot
 
 LEADERS = 3
 MOST_LEADERS = 20
@@ -32,15 +33,11 @@ class Influence:
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class Snapshot(BaseSnapshot[History, Step]):
     """Answers are worked out when first asked for, and never change. Columns go by place."""
 
     _gains: Gains
     _report: Report
-    _history: History
-
-    def at(self, step: int) -> "Snapshot":
-        return Snapshot(self._gains, self._report, self._history.at(step))
 
     @property
     def candidates(self) -> Candidates:
@@ -60,15 +57,6 @@ class Snapshot:
         return list(doubts.about_picks(self._gains, self.state))
 
     # The steps.
-
-    @property
-    def cursor(self) -> int:
-        return self._history.cursor
-
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        """Undone ones included."""
-        return self._history.steps
 
     @property
     def state(self) -> State:

@@ -3,20 +3,21 @@
 import numpy as np
 
 from critickit.arguments import counted, listed
-from critickit.core.arrays import Ints
+from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import take
-from critickit.core.evaluation import evaluate
+from critickit.core.distances import squared_distances
+from critickit.core.kernels import Radial, evaluate
 from critickit.core.prototypes import Coverage
 from critickit.report import Doubt
 from critickit.selection.engine import Engine
 from critickit.selection.history import State
-from critickit.selection.kernel_checks import check_kernel
 from critickit.selection.kernel_choice import KernelChoice
 
 NOISY_WITNESS = 5
 #: Two rows are wholly unalike where k(x, y) is under this share of √(k(x, x) k(y, y)).
 UNALIKE = 1e-4
 MOST_COMPARED = 200
+MOST_CHECKED_ROWS = 400
 
 
 def doubts(engine: Engine, state: State) -> list[Doubt]:
@@ -29,7 +30,7 @@ def doubts(engine: Engine, state: State) -> list[Doubt]:
 
 def kernel_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
     """Refuses a kernel that is no similarity at all."""
-    return engine.once(_check_kernel, kernel)
+    return engine.once(_kernel_doubt, kernel)
 
 
 def noise_doubt(engine: Engine, state: State) -> Doubt | None:
@@ -70,8 +71,8 @@ def share_doubts(engine: Engine, state: State) -> list[Doubt]:
     return found
 
 
-def _check_kernel(engine: Engine, kernel: KernelChoice) -> Doubt | None:
-    text = check_kernel(kernel, engine.probe)
+def _kernel_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
+    text = _kernel_fault(kernel, engine.probe)
     return Doubt("kernel", text) if text else None
 
 
@@ -87,3 +88,38 @@ def _strangers(engine: Engine, coverage: Coverage) -> Ints:
         likeness = np.abs(evaluate(gram.kernel, take(values, few), take(values, prototypes)))
         share *= float((likeness.max(axis=1) <= limits[few]).mean())
     return rows if share > 0.5 else rows[:0]
+
+
+def _kernel_fault(choice: KernelChoice, sample: Matrix) -> str | None:
+    """Refuses what is no similarity at all. Returns a warning if the picks would mean little."""
+    few = sample[:: 1 + sample.shape[0] // MOST_CHECKED_ROWS]
+    values, kernel = evaluate(choice.function, few, few), choice.function
+    size, subject = np.abs(values).max(), f"The kernel {choice.title!r}"
+    if np.abs(values - values.T).max() > 1e-6 * size:
+        raise ValueError(f"{subject} is not symmetric: k(a, b) ≠ k(b, a).")
+    if values.diagonal().max() < 1e-6 * size:
+        raise ValueError(
+            f"{subject} gives no row any similarity to itself, as distances would. "
+            "Turn distances d into similarities, for instance by exp(-d² / median(d²))."
+        )
+    if not isinstance(kernel, Radial) and np.linalg.eigvalsh(values)[0] < -1e-4 * size:
+        return (
+            f"{subject} is not positive semi-definite, so its MMD² can reach 0 while the "
+            "prototypes still miss the data. Try kernel='rbf'."
+        )
+    if (fault := _bandwidth_fault(values, few)) is None:
+        return None
+    remedy = "Try kernel='rbf', which sets its bandwidth from the data."
+    if isinstance(kernel, Radial):
+        remedy = f"Try gamma={type(kernel)().resolve(sample).gamma:.3g}, from the median distance."
+    return f"{subject} is {fault}, so the picks mean little. {remedy}"
+
+
+def _bandwidth_fault(values: Floats, rows: Matrix) -> str | None:
+    different, own = squared_distances(rows, rows) > 0, values.diagonal()
+    if len(values) < 3 or not different.any() or (own <= 0).any():
+        return None
+    likeness = np.where(different, np.abs(values) / np.sqrt(np.outer(own, own)), 0)
+    if np.median(likeness.max(axis=1)) < 0.01:
+        return "too narrow: every row resembles only itself"
+    return "too wide: all rows look alike" if values[different].mean() > 0.99 * own.mean() else None

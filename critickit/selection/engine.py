@@ -3,23 +3,22 @@
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from critickit.core.arrays import Ints
+from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import row_width, take
-from critickit.core.contenders import settled
 from critickit.core.criticisms import CriticismSums, Rule
+from critickit.core.exact_rescoring import Scores, best, settled
 from critickit.core.gram import Gram
+from critickit.core.kernel_mean import Rows, Target
+from critickit.core.means import Method, means_by
+from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
-from critickit.core.targets import Rows, Target
 from critickit.data.features import Features
-from critickit.selection.checkpoints import Checkpoints
 from critickit.selection.history import State
 from critickit.selection.kernel_choice import KernelChoice, choose_kernel
-from critickit.selection.ranking import Ranking
-from critickit.selection.subsample import Method, means_by
 
 Answer = TypeVar("Answer")
 
@@ -29,6 +28,134 @@ MOST_GRAMS = 6
 MOST_PROBE_ROWS = 1000
 #: Pairs of rows times columns that choosing a bandwidth may cost.
 PROBE_WORK = 3e8
+
+
+RECENT = 3
+MOST_KEPT = 64
+#: Sums so large that few fit are kept only this many picks apart, but for the recent ones.
+FEW, LEAST_APART = 16, 16
+#: A replay stops this often at most, to leave a checkpoint and to show progress.
+MOST_STOPS = 32
+#: Checkpoints whose last common picks agree in this much are taken to lie on one line of steps.
+COMPARED_BYTES = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """For a criticism under ``rule``, or else for a prototype."""
+
+    state: State
+    rule: Rule | None
+    coverage: Coverage
+    criticisms: CriticismSums | None
+    scores: Scores
+    #: The rows that a greedy step may not take.
+    barred: Ints
+
+    def winner(self) -> int | None:
+        return best(self.scores.values, self.barred, self.coverage.gram.tolerance)
+
+    def rivals(self, row: int, count: int) -> list[int]:
+        """The best candidates other than ``row``, best first."""
+        rows, tolerance = [row], self.coverage.gram.tolerance
+        for _ in range(count):
+            if (rival := best(self.scores.values, np.append(self.barred, rows), tolerance)) is None:
+                break
+            rows.append(rival)
+        return rows[1:]
+
+    def is_candidate(self, row: int) -> bool:
+        return row not in self.barred and bool(self.scores.values[row] > -np.inf)
+
+    def rank(self, row: int) -> tuple[int, int]:
+        """The row's place among the candidates, and their number."""
+        scores, tolerance = self.scores.values.copy(), self.coverage.gram.tolerance
+        own, scores[self.barred[self.barred != row]] = scores[row], -np.inf
+        ahead = (scores[:row] >= own - tolerance).sum() + (scores[row:] > own + tolerance).sum()
+        return int(ahead) + 1, int((scores > -np.inf).sum())
+
+    def means(self) -> Floats:
+        """The kernel means behind the scores: exact for the contenders."""
+        means, checked = self.coverage.gram.means.values.copy(), self.scores.checked
+        means[list(checked)] = list(checked.values())
+        return means
+
+    def witness(self) -> Floats:
+        """The witness that is scored."""
+        if self.criticisms and self.rule:
+            return self.means() - self.criticisms.density(self.coverage, self.rule)
+        return self.means() - self.coverage.density
+
+    def terms(self, row: int) -> tuple[float, ...]:
+        """The parts of a row's gain. For a criticism they are the witness, and diversity."""
+        if self.rule is None:
+            mean = self.scores.checked.get(row, self.coverage.gram.means.values[row])
+            return self.coverage.terms(row, float(mean))
+        reward = float(self.rule.reward(self.witness()[row]))
+        return reward, float(self.scores.values[row] - reward)
+
+    def gain(self, row: int) -> float:
+        return float(self._gains(self.scores.values[row : row + 1])[0])
+
+    def gains(self) -> Floats:
+        """NaN where a row is not eligible."""
+        gains = self._gains(self.scores.values)
+        gains[self.barred] = np.nan
+        return gains
+
+    def _gains(self, scores: Floats) -> Floats:
+        if self.rule:
+            return np.where(scores > -np.inf, scores, np.nan)
+        return self.coverage.gain(scores)
+
+
+class Sums(Protocol):
+    def extend(self, rows: Ints) -> Self: ...
+
+
+Kept = TypeVar("Kept", bound=Sums)
+
+
+class Checkpoints(Generic[Kept]):
+    """Sums are only ever built forwards, in pick order, so a revisit has the very same bits."""
+
+    def __init__(self, empty: Callable[[Gram], Kept], capacity: int) -> None:
+        self._empty = empty
+        self._capacity = min(max(capacity, RECENT + 1), MOST_KEPT)
+        self._spacing = np.dtype(np.intp).itemsize * (1 if capacity >= FEW else LEAST_APART)
+        # By the bytes of their rows, which compare at once however many there are.
+        self._kept: dict[tuple[Gram, bytes], Kept] = {}  # least recently used first
+
+    def get(self, gram: Gram, rows: Ints) -> Kept:
+        line = rows.tobytes()
+        known = sorted((start for own, start in self._kept if own is gram), key=len, reverse=True)
+        start = next(filter(line.startswith, known), b"")
+        sums = self._kept.get((gram, start)) or self._empty(gram)
+        self._keep(gram, start, sums)
+        size, end = len(start) // rows.itemsize, len(rows)
+        stride = 1 << (end // MOST_STOPS).bit_length()
+        # The last but one is what the latest pick's reasons need.
+        stops = [stop for stop in range(size + 1, end + 1) if stop % stride == 0 or stop >= end - 1]
+        for stop in track(stops, "Replaying", len(stops)):
+            sums, size = sums.extend(rows[size:stop]), stop
+            self._keep(gram, rows[:stop].tobytes(), sums)
+        return sums
+
+    def _keep(self, gram: Gram, line: bytes, sums: Kept) -> None:
+        def worth(key: tuple[Gram, bytes]) -> tuple[bool, int]:
+            own, other = key
+            last = slice(max((end := min(len(line), len(other))) - COMPARED_BYTES, 0), end)
+            same_line = own is gram and line[last] == other[last]
+            # Preferring sizes with many factors of two leaves checkpoints evenly spaced.
+            return same_line, len(other) & -len(other)
+
+        self._kept.pop((gram, line), None)
+        self._kept[gram, line] = sums
+        for key in list(self._kept)[:-RECENT]:
+            if len(key[1]) % self._spacing:
+                del self._kept[key]
+        while len(self._kept) > self._capacity:
+            del self._kept[min(list(self._kept)[:-RECENT], key=worth)]
 
 
 @dataclass(frozen=True)

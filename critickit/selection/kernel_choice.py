@@ -10,8 +10,7 @@ import numpy as np
 
 from critickit import plugins
 from critickit.core.arrays import Matrix
-from critickit.core.evaluation import Precomputed, evaluate, name_of
-from critickit.core.kernels import Cosine, Kernel, Linear, Radial
+from critickit.core.kernels import Cosine, Kernel, Linear, Precomputed, Radial, evaluate, name_of
 from critickit.data.features import Features
 
 PRECOMPUTED = "precomputed"

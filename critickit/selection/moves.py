@@ -14,8 +14,7 @@ from critickit.report import Doubt, warn
 from critickit.selection import tuning
 from critickit.selection.doubts import kernel_doubt
 from critickit.selection.engine import Engine
-from critickit.selection.history import Action, History, State, Step
-from critickit.selection.picks import Pick, Picks
+from critickit.selection.history import Action, History, Pick, Picks, State, Step
 
 MOST_PROTOTYPES = 10_000
 MOST_CRITICISMS = 1_000

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from critickit.arguments import flag, one_of, whole_number
+from critickit.core.means import method_for
 from critickit.data import format_1
 from critickit.data.features import Choices, Features, prepare
 from critickit.data.frames import stated_rows
@@ -11,7 +12,6 @@ from critickit.data.missing import POLICIES
 from critickit.data.precomputed import prepare_precomputed
 from critickit.data.roles import warn_of_tiny_classes
 from critickit.selection.engine import Engine
-from critickit.selection.subsample import method_for
 
 MOST_EXACT_ROWS = 2_000_000
 

@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.core.contenders import best
-from critickit.selection.engine import Engine
+from critickit.core.exact_rescoring import best
+from critickit.selection.engine import Engine, Ranking
 from critickit.selection.history import ROLES, Action, History, Place, Role, Step, Trial
-from critickit.selection.ranking import Ranking
 
 RUNNERS_UP = 3
 _PROTOTYPE_TERMS = ("resembles the data", "repeats earlier picks", "takes a share of the weight")

@@ -12,15 +12,12 @@ from critickit.core.criticisms import Rule
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import kernel_mean
 from critickit.core.kernels import Radial
-from critickit.core.means import Means
+from critickit.core.means import Means, target_by
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
-from critickit.selection.checkpoints import MOST_KEPT, Checkpoints
-from critickit.selection.engine import Engine
-from critickit.selection.history import ROLES, Action, History, State, Step, Trial
+from critickit.selection.engine import MOST_KEPT, Checkpoints, Engine
+from critickit.selection.history import ROLES, Action, History, Pick, Picks, State, Step, Trial
 from critickit.selection.kernel_choice import KernelChoice
-from critickit.selection.picks import Pick, Picks
-from critickit.selection.subsample import target_by
 
 ACTIONS: tuple[Action, ...] = (*ROLES, "exclude", "kernel", "refine")
 

@@ -14,10 +14,9 @@ from critickit.data.roles import is_column_name
 from critickit.files import write_text
 from critickit.report import Doubt, warn
 from critickit.selection.engine import Engine
-from critickit.selection.history import History, Step
+from critickit.selection.history import History, Pick, Step
 from critickit.selection.kernel_choice import KernelChoice
 from critickit.selection.options import SelectionOptions
-from critickit.selection.picks import Pick
 
 FORMAT = "critickit.selection"
 VERSION = 2

@@ -12,7 +12,7 @@ from critickit.core.criticisms import Regularizer, Rule, Side
 from critickit.core.kernels import Kernel
 from critickit.core.progress import track
 from critickit.report import Doubt, warn
-from critickit.selection import assignment, loading, moves, profile, results, saving, summary
+from critickit.selection import loading, moves, profile, results, saving, summary
 from critickit.selection.doubts import kernel_doubt, noise_doubt, share_doubts
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
@@ -20,10 +20,10 @@ from critickit.selection.kernel_choice import is_precomputed
 from critickit.selection.options import OPTION_NAMES, SelectionOptions
 from critickit.selection.script import script
 from critickit.selection.snapshot import Snapshot
-from critickit.steps import Stepper, changes
+from critickit.steps import Stepper, changes, snapshot
 
 
-class Selection(Stepper[History]):
+class Selection(Stepper[Snapshot]):
     """Prototypes and criticisms of a data set, chosen one undoable step at a time.
 
     This is MMD-critic (Kim, Khanna and Koyejo, 2016). Prototypes are rows that sum the data up,
@@ -94,9 +94,12 @@ class Selection(Stepper[History]):
         self._begin(options, engine, History(State(choice)))
 
     def _begin(self, options: SelectionOptions, engine: Engine, history: History) -> None:
-        super().__init__(history)
+        super().__init__(Snapshot(history, engine))
         self._options, self._engine = options, engine
-        self._latest_snapshot = Snapshot(engine, history)
+
+    @property
+    def _history(self) -> History:
+        return snapshot(self)._history
 
     def __repr__(self) -> str:
         history, state = self._history, self._history.state
@@ -209,10 +212,7 @@ class Selection(Stepper[History]):
 
     def inspect(self, step: int) -> xr.Dataset:
         """Every row's ``gain`` and its ingredients, as they stood just before ``step``."""
-        now = snapshot(self)
-        if not now.steps:
-            raise ValueError(f"step={step!r} has not been taken. peek() shows the next one.")
-        return results.latest_candidates(now.at(whole_number("step", step, 1, len(now.steps))))
+        return results.latest_candidates(snapshot(self).inspected(step))
 
     def peek(self, role: Role = "prototype", **options: Any) -> xr.Dataset:
         """``inspect`` for the next step, without taking it. Options as for ``add_criticisms``."""
@@ -226,12 +226,12 @@ class Selection(Stepper[History]):
         ``new`` rows are prepared as the data was, with columns matched by name.
         """
         new = self._options.as_read(new)
-        return assignment.assign(snapshot(self), new, self._options.missing)
+        return results.assign(snapshot(self), new, self._options.missing)
 
     def explain(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
         """How a row differs from its nearest prototype, largest ``difference`` first."""
         row = self._engine.features.index.locate(sample, position)
-        return assignment.explain(snapshot(self), row)
+        return results.explain(snapshot(self), row)
 
     def profile(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
         """The rows nearest to a prototype against all rows, most distinctive feature first.
@@ -302,14 +302,6 @@ class Selection(Stepper[History]):
             for doubt in found:
                 if doubt.kind not in known:
                     warn(doubt)
-
-
-def snapshot(selection: Selection) -> Snapshot:
-    """The selection as it is now. It is the same object until the selection changes."""
-    history, latest = selection._history, selection._latest_snapshot
-    if latest._history is not history:
-        latest = selection._latest_snapshot = Snapshot(selection._engine, history)
-    return latest
 
 
 def _rule_for(role: object, options: dict[str, Any]) -> Rule | None:

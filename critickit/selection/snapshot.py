@@ -13,16 +13,48 @@ from critickit.core.prototypes import Coverage, Nearest
 from critickit.data.features import Features
 from critickit.report import Doubt, Report
 from critickit.selection import tuning
-from critickit.selection.curve import CurvePoint, curve
 from critickit.selection.doubts import doubts
-from critickit.selection.engine import Engine
-from critickit.selection.history import History, Place, State, Step
+from critickit.selection.engine import Engine, Ranking
+from critickit.selection.history import History, Pick, Place, State, Step
 from critickit.selection.kernel_choice import KernelChoice
-from critickit.selection.picks import Pick
-from critickit.selection.ranking import Ranking
 from critickit.selection.reasons import ChangeReason, PickReason, Reasons, Standing
+from critickit.steps import BaseSnapshot
 
+MOST_POINTS = 200
 _FITTED = "Estimated the kernel mean from landmarks, and checked each pick's contenders exactly."
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    step: int
+    prototypes: int
+    mmd2: float
+    #: What so many random rows would give, on average.
+    random_mmd2: float
+    #: 0 unless the MMD is measured against a sample.
+    noise_floor: float
+    #: The MMD² of one random row, which sets the scale of the others.
+    variance: float
+    #: How often the kernel has changed. MMD² compares only within one kernel.
+    kernel: int
+
+
+def curve(engine: Engine, history: History) -> tuple[CurvePoint, ...]:
+    """The steps that have prototypes, thinned when there are many. The latest is always there."""
+    total, rows, points = len(history.steps), len(engine.features.index), []
+    spaced = np.linspace(1, total, min(total, MOST_POINTS)).round().astype(int).tolist()
+    changes = np.cumsum([step.action == "kernel" for step in history.steps]).tolist()
+    for number in sorted({*spaced, history.cursor} - {0}):
+        step = history.steps[number - 1]
+        if count := len(step.state.prototypes):
+            baseline = engine.baseline(step.state.kernel)
+            random = baseline.variance / count
+            if engine.data.weights is None:  # rows are drawn without replacement
+                random *= (rows - count) / max(rows - 1, 1)
+            floor = baseline.noise_floor if isinstance(engine.method, int) else 0.0
+            against = random, floor, baseline.variance
+            points.append(CurvePoint(number, count, step.mmd2, *against, changes[number - 1]))
+    return tuple(points)
 
 
 @dataclass(frozen=True)
@@ -36,18 +68,13 @@ class Neighbour:
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class Snapshot(BaseSnapshot[History, Step]):
     """Answers are worked out when first asked for, on any thread, and never change.
 
     Samples go by row, not by position. The arrays are shared, so a reader must not write to them.
     """
 
     _engine: Engine
-    _history: History
-
-    def at(self, step: int) -> "Snapshot":
-        """Another step of the same history."""
-        return Snapshot(self._engine, self._history.at(step))
 
     def before(self) -> "Snapshot":
         """The step in whose state the latest one was decided."""
@@ -105,19 +132,6 @@ class Snapshot:
         return Report(list(self.notes), list(self.doubts))
 
     # The steps.
-
-    @property
-    def cursor(self) -> int:
-        return self._history.cursor
-
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        """Undone ones included."""
-        return self._history.steps
-
-    @property
-    def latest(self) -> Step | None:
-        return self._history.latest
 
     @property
     def rule(self) -> Rule:

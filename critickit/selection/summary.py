@@ -11,7 +11,7 @@ from critickit.data.formatting import column_title, percent
 from critickit.data.group_stats import differences
 from critickit.data.keywords import prose_column
 from critickit.prose import Section, markdown
-from critickit.selection.picks import Pick
+from critickit.selection.history import Pick
 from critickit.selection.profile import Mark, marks
 from critickit.selection.snapshot import Snapshot
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import row_width
-from critickit.core.contenders import best
 from critickit.core.distances import squared_distances
+from critickit.core.exact_rescoring import best
 from critickit.core.gram import Gram
+from critickit.core.kernel_mean import Target
 from critickit.core.means import exact_means
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
-from critickit.core.targets import Target
 from critickit.selection.doubts import kernel_doubt
 from critickit.selection.engine import Engine
 from critickit.selection.history import State, Trial

@@ -11,7 +11,7 @@ from sklearn.datasets import make_friedman1
 
 import critickit as ck
 from critickit.features import candidates
-from critickit.features.selection import snapshot
+from critickit.steps import snapshot
 from tests.widgets.interrupts import interrupted
 
 quietly = pytest.mark.filterwarnings("ignore::critickit.DataWarning")

@@ -8,7 +8,7 @@ from sklearn.metrics import pairwise
 
 import critickit as ck
 from critickit.core import criticisms
-from critickit.selection.selection import snapshot
+from critickit.steps import snapshot
 from tests.selection.helpers import normals, picks_of, positions, rbf, summary
 
 X = normals(45)

@@ -6,9 +6,9 @@ import pytest
 from scipy import sparse
 
 import critickit as ck
-from critickit.core import landmarks
-from critickit.selection import checkpoints, subsample
-from critickit.selection.selection import snapshot
+from critickit.core import means
+from critickit.selection import engine
+from critickit.steps import snapshot
 from tests.selection.helpers import assert_same_bits, normals, numbers, picks_of, summary
 
 X = normals(2000, 7)
@@ -17,10 +17,10 @@ TWINS = np.vstack([X[:700]] * 3)
 
 @pytest.fixture(autouse=True)
 def small_thresholds(monkeypatch):
-    monkeypatch.setattr(landmarks, "LANDMARKS", 300)
-    monkeypatch.setattr(landmarks, "MANY_LANDMARKS", 250)
-    monkeypatch.setattr(subsample, "SAMPLE_ROWS", (400, 400))
-    monkeypatch.setattr(subsample, "LEAST_FLOAT32_ROWS", 100)
+    monkeypatch.setattr(means, "LANDMARKS", 300)
+    monkeypatch.setattr(means, "MANY_LANDMARKS", 250)
+    monkeypatch.setattr(means, "SAMPLE_ROWS", (400, 400))
+    monkeypatch.setattr(means, "LEAST_FLOAT32_ROWS", 100)
 
 
 def work(data, **options):
@@ -124,8 +124,8 @@ def test_float32_on_hard_data(data):
 
 @pytest.mark.parametrize("method", ["landmarks", "auto"])
 def test_replays_files_and_code_give_the_same_bits(method, monkeypatch, tmp_path):
-    monkeypatch.setattr(checkpoints, "MOST_KEPT", 4)
-    monkeypatch.setattr(checkpoints, "MOST_STOPS", 1)
+    monkeypatch.setattr(engine, "MOST_KEPT", 4)
+    monkeypatch.setattr(engine, "MOST_STOPS", 1)
     sel = ck.Selection(X, subsample=method, labels=(labels := X[:, 0] > 2), class_local=True)
     sel.add_prototypes(13)
     expected = numbers(sel)

@@ -7,8 +7,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
 from critickit.core import kernel_mean as passes
-from critickit.core.kernel_mean import kernel_mean
-from critickit.core.targets import Rows, Target
+from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.kernels import RBF
 from tests.selection.helpers import normals
 

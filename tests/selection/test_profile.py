@@ -15,7 +15,7 @@ from critickit.data import subsets
 from critickit.data.column_stats import QUARTILES, ColumnStats, contrast, quantiles
 from critickit.data.columns import Column, read_column
 from critickit.selection.profile import marks, spreads
-from critickit.selection.selection import snapshot
+from critickit.steps import snapshot
 from tests.selection.helpers import normals, positions, rbf, summary
 
 N = np.arange(120)

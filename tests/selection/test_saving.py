@@ -9,7 +9,7 @@ from scipy import sparse
 
 import critickit as ck
 from critickit.selection import engine
-from critickit.selection.selection import snapshot
+from critickit.steps import snapshot
 from tests.selection.helpers import (
     assert_same_bits,
     normals,

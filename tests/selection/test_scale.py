@@ -10,9 +10,9 @@ import xarray as xr
 from distributed import Client, LocalCluster
 
 import critickit as ck
+from critickit.core.means import method_for
 from critickit.selection import engine
-from critickit.selection.selection import snapshot
-from critickit.selection.subsample import method_for
+from critickit.steps import snapshot
 from tests.selection.helpers import (
     assert_same_bits,
     normals,

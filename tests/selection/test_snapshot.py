@@ -6,7 +6,7 @@ from scipy import sparse
 
 import critickit as ck
 from critickit.core.criticisms import Rule
-from critickit.selection.selection import snapshot
+from critickit.steps import snapshot
 from tests.selection.helpers import normals, picks_of, positions, summary
 
 X = normals()

@@ -5,8 +5,7 @@ import threading
 import pytest
 
 import critickit as ck
-from critickit.selection.selection import snapshot
-from critickit.steps import held
+from critickit.steps import held, snapshot
 from tests.selection.helpers import assert_same_bits, normals, numbers, picks_of, summary
 from tests.widgets.interrupts import interrupted
 

@@ -6,7 +6,7 @@ from sklearn.datasets import load_digits
 
 import critickit as ck
 from critickit.selection import tuning
-from critickit.selection.selection import snapshot
+from critickit.steps import snapshot
 from tests.selection.helpers import assert_same_bits, normals, numbers, picks_of, rbf, summary
 
 X = normals(150)

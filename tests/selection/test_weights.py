@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import critickit as ck
-from critickit.selection.selection import snapshot
+from critickit.steps import snapshot
 from tests.selection.helpers import assert_same_bits, normals, numbers, positions, rbf, summary
 
 X, TIMES = normals(), np.arange(60) % 4

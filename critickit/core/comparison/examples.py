@@ -10,8 +10,8 @@ from critickit.core.blocks import map_rows, seeded_rows, take
 from critickit.core.criticisms import SCHUR_FLOOR, CriticismSums
 from critickit.core.distances import squared_distances
 from critickit.core.gram import Gram
+from critickit.core.kernel_mean import Rows
 from critickit.core.kernels import RBF
-from critickit.core.targets import Rows
 
 MOST_CANDIDATES = 2000
 #: The weight of the log det, beside rewards of which the largest is 1.

@@ -7,9 +7,8 @@ import numpy as np
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import seeded_rows, take
 from critickit.core.comparison.deals import signs
-from critickit.core.kernel_mean import kernel_mean
+from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.core.kernels import RBF
-from critickit.core.targets import Rows, Target
 
 #: Σ (K_ij − K̄_i)² counts as at least this: below it lies the rounding of K_ii, which is taken off.
 LEAST_SQUARES = 1e-10

@@ -5,9 +5,10 @@ from typing import Any
 
 from critickit.arguments import listed
 from critickit.charts.ksg.scene import typical_position
-from critickit.features.selection import FeatureSelection, snapshot
+from critickit.features.selection import FeatureSelection
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import glossary
+from critickit.steps import snapshot
 from critickit.widgets.features import packets
 from critickit.widgets.features.page import features_page
 from critickit.widgets.features.protocol import Packets

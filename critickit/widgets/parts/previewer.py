@@ -18,7 +18,7 @@ from critickit import plugins
 from critickit.charts.theme import PALETTES
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import row_width, seeded_rows, take
-from critickit.core.evaluation import name_of
+from critickit.core.kernels import name_of
 from critickit.data import previews
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, number_text

@@ -11,7 +11,7 @@ import pandas as pd
 from critickit import plugins
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import dense, seeded_rows, take
-from critickit.core.evaluation import name_of
+from critickit.core.kernels import name_of
 from critickit.data.columns import Column, coded, read_column
 from critickit.data.features import Features
 from critickit.data.formatting import column_title

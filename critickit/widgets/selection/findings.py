@@ -11,8 +11,9 @@ from critickit.auditing.finding import Finding
 from critickit.auditing.rows import selected_rows
 from critickit.data.features import Features
 from critickit.report import Doubt, Report, silenced
-from critickit.selection.selection import Selection, snapshot
+from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
+from critickit.steps import snapshot
 from critickit.widgets.parts.cards import paged
 from critickit.widgets.parts.map_widget import MapWidget
 from critickit.widgets.selection.evidence import evidence

@@ -9,8 +9,9 @@ from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
 from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
-from critickit.selection.selection import Selection, snapshot
+from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
+from critickit.steps import snapshot
 from critickit.widgets.page import Page
 from critickit.widgets.parts.map_widget import refuse_too_many_rows
 from critickit.widgets.parts.stepping_widget import SteppingWidget

@@ -1,49 +1,54 @@
-"""What every widget shares: the linked traits, answers to the browser, and the saved page."""
+"""The one base class of the widgets: drawing, answering the browser, and the saved page."""
 
+import base64
+import hashlib
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict
-from functools import partial
-from typing import Any, ClassVar, Protocol
+from functools import cache, cached_property, partial
+from typing import Any, ClassVar, TypeVar
 
+import anywidget
 import numpy as np
 import traitlets
 
-from critickit.arguments import whole_number
+from critickit.arguments import flag
+from critickit.charts.offline import built
 from critickit.charts.theme import PALETTES
 from critickit.core.arrays import Ints
 from critickit.files import write_text
 from critickit.report import Doubt
-from critickit.widgets.activity import Pulse
-from critickit.widgets.background import Background
-from critickit.widgets.drawn import Drawn
-from critickit.widgets.page import Page, saved_page
-from critickit.widgets.recording import Recording, Replay
-from critickit.widgets.requests import Responder
-from critickit.widgets.reuse import Reuse
-from critickit.widgets.traits import mirror
+from critickit.steps import Stepper, held
+from critickit.widgets.packets import Publisher, Reuse, Screen
+from critickit.widgets.page import Page, Recording, Replay, saved_page
+from critickit.widgets.requests import Background, Pulse, Responder
+from critickit.widgets.traits import Marks, mirror
 
+Result = TypeVar("Result")
 _PALETTES = {name: asdict(each) for name, each in PALETTES.items()}
 BEHIND = "The screen was out of date, so nothing was changed. It is up to date again."
 
 
-class Observable(Protocol):
-    def observe(self, callback: Callable[[Any], object]) -> Callable[[], None]: ...
+class Widget(anywidget.AnyWidget):
+    """A widget is drawn whole after each change, so its screen and traits are its model's.
 
-
-class Widget(Drawn):
-    """A request of type ``name`` calls the method ``_on_<name>``, and `_draw` shows the result."""
+    Its views are in ``js/src/<bundle>``. A request ``name`` from one of them calls the widget's
+    method ``_on_<name>``, or else ``on_<name>`` of one of its ``parts``. A ``model`` with steps is
+    followed, and held still during each request.
+    """
 
     focused = mirror(
-        lambda self: self._focused,
-        lambda self, position: self._focus("focused", position),
+        lambda self: self._marks.focused,
+        lambda self, position: self._marks.focus(position),
         help="The chosen row's position, or None.",
     )
     brushed = mirror(
-        lambda self: self._reuse(np.ndarray.tolist, self._marked),
-        lambda self, positions: self._mark(positions),
+        lambda self: self._reuse(np.ndarray.tolist, self._marks.marked),
+        lambda self, positions: self._marks.mark(positions),
         help="The positions of the marked rows.",
-        to_json=lambda _, self: self._reuse(_as_bytes, self._marked),
+        to_json=lambda _, self: self._reuse(_as_bytes, self._marks.marked),
         from_json=lambda sent, _: sent if isinstance(sent, list) else np.frombuffer(sent, np.int32),
     )
     _palettes = traitlets.Dict(_PALETTES).tag(sync=True)
@@ -51,24 +56,39 @@ class Widget(Drawn):
     #: What the widget says when its work is stopped or interrupted.
     _stopped: ClassVar[str] = "Stopped."
 
-    def __init__(self, bundle: str, input_length: int, *, focused: int | None = None) -> None:
-        self._input_length = input_length
-        self._focused = focused
-        self._marked: Ints = np.empty(0, np.intp)
+    def __init__(
+        self,
+        bundle: str,
+        marks: Marks,
+        parts: Sequence[object] = (),
+        model: Stepper[Any] | None = None,
+    ) -> None:
+        self._bundle, self._marks, self._parts = bundle, marks, parts
+        self._model_lock = nullcontext() if model is None else held(model)
         self._reuse = Reuse()
-        pulse = Pulse(self._tell)
-        self._responder = Responder(self._answer, self._tell, pulse, self._stopped)
-        self._background = Background(self._refresh, self._tell, pulse, self._stopped)
-        self._closers = [self._responder.close, self._background.cancel, pulse.close]
-        super().__init__(bundle)
+        self._publisher = Publisher(self.send_state)
+        self._responder = Responder(self._answer, self._tell, self._pulse, self._stopped)
+        self._closers = [self._responder.close, self._background.cancel, self._pulse.close]
+        self._thread = threading.local()
+        self._behind = False
+        #: Each mirror's value as its observers know it.
+        self._announced = self.trait_values(mirror=True)
+        self._refresh()
+        # As strings: given Paths, anywidget would keep closed widgets alive.
+        self._esm, self._css = built("loader.js").decode(), built(f"{bundle}.css").decode()
+        super().__init__()
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
+        if model is not None:
+            self._closers.append(model.observe(lambda _: self._refresh()))
 
-    def save_html(self, path: str | os.PathLike[str]) -> None:
-        """Write the present state as one file that opens offline, without Python.
+    def save_html(self, path: str | os.PathLike[str], *, replay: bool = False) -> None:
+        """Write one file that opens offline, without Python. It contains data, and says which.
 
-        The file contains the data that the widget shows, and says which.
+        It shows the present state or, with ``replay=True``, every step under a slider.
         """
-        self._save(path)
+        steps = self._replay() if flag("replay", replay) else Replay(lambda _: self._draw())
+        page = saved_page(self._page(), Recording(steps), self._bundle, {"_palettes": _PALETTES})
+        write_text(path, page)
 
     def close(self) -> None:
         """Remove the widget's views and let go of its memory."""
@@ -76,33 +96,113 @@ class Widget(Drawn):
             close()
         super().close()
 
-    def _save(self, path: str | os.PathLike[str], replay: Replay | None = None) -> None:
-        recording = Recording(replay or Replay(lambda _: self._draw()))
-        page = saved_page(self._page(), recording, self._bundle, {"_palettes": _PALETTES})
-        write_text(path, page)
+    # What each widget supplies.
 
-    def _follow(self, model: Observable) -> None:
-        self._closers.append(model.observe(lambda _: self._refresh()))
+    def _draw(self) -> Screen:
+        """All that the widget shows, from one snapshot of its model. It changes nothing."""
+        raise NotImplementedError
 
     def _page(self) -> Page:
         """What the saved page says in words."""
         raise NotImplementedError
 
+    def _replay(self) -> Replay:
+        """The screen at each step, for a widget that has steps."""
+        raise ValueError(
+            f"replay=True puts a widget's steps under a slider, and a {type(self).__name__} has "
+            "no steps. Leave it out to save what is on screen."
+        )
+
     def _show_doubt(self, doubt: Doubt) -> None:
-        self.brushed = doubt.positions
+        self._marks.mark(doubt.positions)
+
+    # Changes. Each goes through `_apply`, which ends by publishing what `_draw` gives.
+
+    def _refresh(self) -> None:
+        self._apply(lambda: None)
+
+    def _apply(self, change: Callable[[], Result]) -> Result:
+        """Make a change, and show where it left the model, however it ended."""
+        if getattr(self._thread, "changing", False):  # a part of a larger change
+            return change()
+        try:
+            self._thread.changing = True
+            result = change()
+            self._thread.changing = False
+            self._publish()
+        except BaseException:
+            self._thread.changing, self._behind = False, True
+            self._publish()
+            raise
+        return result
+
+    def _catch_up(self) -> bool:
+        """Whether the screen had been left behind the model, and has been drawn again."""
+        if not self._behind:
+            return False
+        try:
+            self._refresh()
+        except Exception:  # this state cannot be drawn, and a gesture may be the way out of it
+            return False
+        return True
+
+    def _publish(self) -> None:
+        self._publisher.publish(self._draw, self._mirrors_as_sent)
+        self._behind = False
+        for name in self._announced:
+            self._announce(name)
+
+    def _mirrors_as_sent(self) -> dict[str, Any]:
+        return super().get_state(self.trait_names(mirror=True))
+
+    def _announce(self, name: str) -> None:
+        old, new = self._announced[name], getattr(self, name)
+        if new is old or new == old:
+            return
+        try:
+            self._announced[name] = new
+            change = traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
+            traitlets.HasTraits.notify_change(self, change)  # ipywidgets' would send it again
+        except KeyboardInterrupt:
+            self._announced[name] = old  # a linked widget has yet to hear
+            raise
+
+    # Requests from the views.
+
+    @cached_property
+    def _pulse(self) -> Pulse:
+        return Pulse(self._tell)
+
+    @cached_property
+    def _background(self) -> Background:
+        """Made on first use, since a part may need it before the widget opens."""
+        return Background(self._refresh, self._tell, self._pulse, self._stopped)
 
     def _tell(self, message: dict[str, Any], buffers: list[bytes]) -> None:
         """By the revision, a view notices that it has missed a change."""
         self.send(message | {"revision": self._publisher.state["_revision"]}, buffers)
 
     def _receive(self, message: dict[str, Any]) -> None:
-        if "type" in message:
+        if message.get("wanted") == "_code":
+            self.send_state("_code")
+        elif "type" in message:
             self._responder.receive(message)
 
     def _answer(self, request: str, args: dict[str, Any]) -> object:
-        if self._catch_up():
-            raise ValueError(BEHIND)
-        return self._apply(partial(getattr(self, f"_on_{request}"), **args))
+        with self._model_lock:
+            if self._catch_up():
+                raise ValueError(BEHIND)
+            return self._apply(partial(self._handlers[request], **args))
+
+    @cached_property
+    def _handlers(self) -> dict[str, Callable[..., object]]:
+        owners = [*((part, "on_") for part in self._parts), (self, "_on_")]
+        return {
+            name.removeprefix(prefix): getattr(owner, name)
+            for owner, prefix in owners
+            for name in dir(owner)
+            if name.startswith(prefix)
+        }
 
     def _on_resend(self) -> None:
         self._publisher.resend()
@@ -116,19 +216,66 @@ class Widget(Drawn):
                 self._show_doubt(doubt)
 
     def _on_focus(self, position: int | None) -> None:
-        self._focus("A position", position)
+        self._marks.focus(position, "A position")
 
-    def _focus(self, name: str, position: object) -> None:
-        last, given = self._input_length - 1, np.asarray(position).tolist()
-        self._focused = None if position is None else whole_number(name, given, 0, last)
+    # The state, as ipywidgets reads and writes it.
 
-    def _mark(self, given: object) -> None:
-        positions = np.asarray(given)
-        if positions.ndim != 1 or (positions.size and positions.dtype.kind not in "iu"):
-            raise TypeError("brushed must be a list of row positions, such as [0, 17].")
-        for position in (positions.min(), positions.max()) if positions.size else ():
-            whole_number("Each position in brushed", int(position), 0, self._input_length - 1)
-        self._marked = positions.astype(np.intp)
+    def get_state(
+        self, key: str | Iterable[str] | None = None, drop_defaults: bool = False
+    ) -> dict[str, Any]:
+        published = self._publisher.state
+        if key is None:
+            new = self.comm is None
+            # js/src/shared/rescue.ts needs the id of a model that is restored.
+            extra = _code(self._bundle) if new else {"_model_id": self.model_id}
+            return super().get_state(None, drop_defaults) | extra | published
+        if key == "_code":
+            return _code(self._bundle)
+        if isinstance(key, str):
+            return {key: published[key]} if key in published else super().get_state(key)
+        # A card that was let go is sent as None.
+        plain = [name for name in key if name not in published and self.has_trait(name)]
+        return {name: published.get(name) for name in key} | super().get_state(plain)
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        # read_only stops writes from Python alone.
+        writable = {name for name, trait in self.traits().items() if not trait.read_only}
+        accepted = {name: sync_data[name] for name in sync_data.keys() & writable}
+        if sync_data.keys() & self.keys:
+            self._publisher.assume(sync_data)
+            self._apply(partial(super().set_state, accepted))
+
+    def _get_embed_state(self, drop_defaults: bool = False) -> dict[str, Any]:
+        """For ``ipywidgets.embed``, whose pages have no kernel to ask for the code."""
+        embedded: dict[str, Any] = super()._get_embed_state(drop_defaults)
+        state = _code(self._bundle)
+        code = {"encoding": "base64", "data": base64.b64encode(state.pop("_code")).decode()}
+        embedded["state"] |= state
+        embedded.setdefault("buffers", []).append({"path": ["_code"], **code})
+        return embedded
+
+    def __getattr__(self, name: str) -> Any:
+        # ipywidgets.embed takes every entry of a widget's state for an attribute.
+        if "_publisher" in vars(self) and name in self._publisher.state:
+            return self._publisher.state[name]
+        return object.__getattribute__(self, name)
+
+
+def _code(bundle: str) -> dict[str, Any]:
+    """A widget's code, which travels outside the message that restores a notebook.
+
+    After a reload, JupyterLab asks for the state of all widgets in one message and gives it four
+    seconds, and anywidget gives each module two more to load. Bundles of a megabyte miss both on a
+    busy machine. So anywidget gets only js/src/shared/loader.ts. The bundle comes with a new
+    widget, whose kernel may go on to other cells, and after a reload the loader asks for it.
+    """
+    return {"_code": built(f"{bundle}.js.gz"), "_bundle": _digest(bundle)}
+
+
+@cache
+def _digest(bundle: str) -> str:
+    """Kernels on one page may run different versions."""
+    return hashlib.blake2b(built(f"{bundle}.js.gz"), digest_size=8).hexdigest()
 
 
 def _as_bytes(positions: Ints) -> bytes:

@@ -1,21 +1,89 @@
-"""Answering the browser. js/src/shared/channel.ts is the other end.
+"""Answering the browser, and work in the background. js/src/shared/channel.ts is the other end.
 
 Every request gets one reply, failures too, and progress reports until then. A view that hears
 nothing sends a "recall", and gets the reply again.
 """
 
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from typing import Any
+from typing import Any, TypeVar
 
+from critickit import report
 from critickit.core import progress
-from critickit.widgets.activity import Activity, Pulse, Send
 from critickit.widgets.packets import Packet, pack
 
+Result = TypeVar("Result")
+Send = Callable[[dict[str, Any], list[bytes]], None]
+SECONDS_BETWEEN_REPORTS = 0.25
 REPLIES_KEPT = 8
 LOST = "That did not reach Python, and nothing was changed. Please try again."
+#: What stands for a request's id in the messages about a job, which no one view owns.
+BACKGROUND = "background"
+
+
+class Activity:
+    """One request, or one job in the background. It is over once `running` is False."""
+
+    def __init__(self, name: str, label: str, *, stoppable: bool) -> None:
+        self.name, self.label, self.stoppable = name, label, stoppable
+        self.fraction: float | None = None
+        self.warnings: list[str] = []
+        self.running, self.stopping = True, False
+        self.started = time.monotonic()
+        #: Reports are sent in it, since ipykernel routes an answer to them, Stop, by its sender.
+        self.context = copy_context()
+
+    def listen(self) -> None:
+        """Take over the progress and the warnings of the present context."""
+        report.listener.set(lambda doubt: self.warnings.append(doubt.text))
+        progress.listener.set(self._advance)
+
+    def report(self) -> dict[str, Any]:
+        state = {"label": self.label, "fraction": self.fraction, "stoppable": self.stoppable}
+        return {"id": self.name, "kind": "progress", **state}
+
+    def _advance(self, label: str, fraction: float) -> None:
+        if self.stopping:
+            self.stopping = False  # the drawing that follows must be let finish
+            raise KeyboardInterrupt
+        self.label, self.fraction = label, fraction
+
+
+class Pulse:
+    """Reports on activities from a thread of its own, so that silence means trouble."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._activities: list[Activity] = []
+        self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
+
+    def watch(self, activity: Activity) -> None:
+        with self._lock:
+            self._activities.append(activity)
+            if self._thread is None or not self._thread.is_alive():
+                self._thread = threading.Thread(target=self._beat, name="critickit-pulse")
+                self._thread.daemon = True
+                self._thread.start()
+
+    def close(self) -> None:
+        """Let go of the widget at once, though the thread may sleep for one more beat."""
+        self._send = lambda _message, _buffers: None
+
+    def _beat(self) -> None:
+        while True:
+            time.sleep(SECONDS_BETWEEN_REPORTS)
+            with self._lock:
+                self._activities = running = [each for each in self._activities if each.running]
+                if not running:
+                    self._thread = None
+                    return
+            for each in running:
+                if time.monotonic() - each.started > 2 * SECONDS_BETWEEN_REPORTS:
+                    each.context.run(self._send, each.report(), [])
 
 
 class Responder:
@@ -81,6 +149,72 @@ class Responder:
         reply = (message | {"text": packet["text"]}, packet["buffers"]) if packet else (message, [])
         self._replies = dict([*self._replies.items(), (activity.name, reply)][-REPLIES_KEPT:])
         self._send(*reply)
+
+
+class Background:
+    """At most one job, on a thread. ``refresh`` redraws the widget."""
+
+    def __init__(self, refresh: Callable[[], None], send: Send, pulse: Pulse, stopped: str) -> None:
+        self._refresh, self._send, self._pulse, self._stopped = refresh, send, pulse, stopped
+        self._job: Activity | None = None
+        self._thread: threading.Thread | None = None
+        self._lock = threading.RLock()
+
+    @property
+    def running(self) -> bool:
+        return self._job is not None
+
+    def start(
+        self, results: Iterable[Result], keep: Callable[[Result], object], *, label: str
+    ) -> None:
+        """End the earlier job. Then call ``keep`` with each result, and redraw after it."""
+        self.cancel()
+        job = Activity(BACKGROUND, label, stoppable=True)
+        thread = threading.Thread(None, self._run, "critickit-job", (job, results, keep))
+        thread.daemon = True
+        with self._lock:  # which the job waits for: it counts only once it has surely started
+            thread.start()
+            self._job, self._thread = job, thread
+
+    def cancel(self) -> None:
+        """End the job without a word. Its ``keep`` is not called again."""
+        self._end(self._job)
+
+    def stop(self) -> None:
+        """End the job because the user asked to."""
+        self._end(self._job, error=self._stopped, stopped=True)
+
+    def wait(self) -> None:
+        if self._thread:
+            self._thread.join()
+
+    def _run(self, job: Activity, results: Iterable[Result], keep: Callable[[Result], Any]) -> None:
+        with self._lock:
+            if self._job is not job:
+                return
+        self._pulse.watch(job)
+        job.listen()
+        try:
+            with progress.job():
+                for result in results:
+                    with self._lock:
+                        if self._job is not job:
+                            return
+                        keep(result)
+                    self._refresh()
+        except KeyboardInterrupt:  # how a job that was ended leaves a pass
+            return
+        except Exception as error:
+            self._end(job, error=in_words(error))
+        self._end(job)
+        self._refresh()
+
+    def _end(self, job: Activity | None, **failure: object) -> None:
+        with self._lock:
+            if job is None or job is not self._job:
+                return
+            self._job, job.running, job.stopping = None, False, True
+            self._send({"id": BACKGROUND, "kind": "reply", "warnings": job.warnings, **failure}, [])
 
 
 def in_words(error: Exception) -> str:

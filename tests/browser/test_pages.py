@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_wine
 
 import critickit as ck
-from critickit.widgets import recording
 from tests.browser.lab import Tab
 
 MARKUP = "</script><i>x</i>"
@@ -73,7 +72,7 @@ def test_a_page_fits_a_phone_and_reads_without_scripts(opened, name):
 
 def test_a_replay_shows_each_step_and_passes_over_those_left_out(opened, monkeypatch):
     widget = selection()
-    monkeypatch.setattr(recording, "MOST_STEPS", 5)  # 0, 1, 3, 4 and 6
+    monkeypatch.setattr("critickit.widgets.page.MOST_STEPS", 5)  # 0, 1, 3, 4 and 6
     tab = opened(lambda path: widget.save_html(path, replay=True))
     page, pictures = tab.page, []
     expect(page.locator("body")).to_contain_text("replays 4 of the 6 steps")

@@ -235,7 +235,7 @@ def test_dropped_rows_can_be_focused_and_brushed_and_are_stepped_over(penguins):
     panel = quietly(ck.KSGPanel, "bill_length_mm", "body_mass_g", data=penguins)
     panel.focused, panel.brushed = 3, [2, 3]
     assert [row["position"] for row in panel.chart.datasets["brushed"]] == [2]
-    step = panel._estimate_scene().step
+    step = panel._view.scene().step
     assert [step(3, 1, False), step(3, -1, False), step(2, 1, False)] == [4, 2, 4]
     assert [step(None, 1, False), step(None, -1, False), step(0, -1, False)] == [0, 343, 0]
 

@@ -11,7 +11,7 @@ import pytest
 
 import critickit as ck
 from tests.selection.helpers import normals, positions, summary
-from tests.widgets.browser import Browser
+from tests.widgets.browser import Browser, packed
 
 X = normals()
 
@@ -128,7 +128,7 @@ def test_a_saved_page_holds_no_column_but_the_features(tmp_path):
     widget = ck.SelectionWidget(summary(table, features=[0, 1]))
     widget.focused = widget.prototypes[0]
     widget.save_html(tmp_path / "page.html")
-    screen = str(widget._draw().packed())  # which the file holds compressed
+    screen = str(packed(widget))  # which the file holds compressed
     assert f"{X[widget.focused, 0]:.4g}" in screen
     assert "@example.org" not in screen + (tmp_path / "page.html").read_text("utf-8")
 
@@ -168,7 +168,7 @@ def test_a_saved_page_counts_the_rows_that_it_shows(tmp_path):
     Browser(widget).ask("colour_by_column", name="mood")
     widget.brushed = range(60)[:12]
     widget.save_html(tmp_path / "page.html")
-    cards = [each for each in widget._draw().packed().values() if '"preview"' in each["text"][:99]]
+    cards = [each for each in packed(widget).values() if '"preview"' in each["text"][:99]]
     page = (tmp_path / "page.html").read_text("utf-8")
     assert f"the index value and preview of {len(cards)} rows" in page
     assert "each of 60 rows, and its colour by mood" in page

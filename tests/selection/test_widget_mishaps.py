@@ -46,7 +46,7 @@ def test_an_interrupt_at_any_call_leaves_one_step_everywhere(act, every, ends):
     def make():
         sel.goto(1)
         sel.set_kernel("laplacian")
-        widget._display.cards._kept.clear()  # so that the preview function runs again
+        widget._map.display.cards._kept.clear()  # so that the preview function runs again
         browser.messages.clear()
         return browser
 

@@ -5,7 +5,7 @@ import uuid
 
 import numpy as np
 
-from critickit.widgets.packets import size
+from critickit.widgets.packets import pack, size
 
 
 class Refused(Exception):  # noqa: N818
@@ -57,7 +57,7 @@ class Browser:
         """Asserts that the screen and the traits are those of the widget's model."""
         for name in self.widget.trait_names(mirror=True):
             assert self[name] == getattr(self.widget, name), name
-        for name, packet in self.widget._draw().packed().items():
+        for name, packet in packed(self.widget).items():
             assert self.state.get(name) == packet, name
         return True
 
@@ -72,6 +72,12 @@ class Browser:
             holder[last] = buffer
         self.updates.append(data["state"])
         self.state |= data["state"]
+
+
+def packed(widget):
+    """A fresh drawing's packets by name, with the values that travel once beside them."""
+    shelf = {}
+    return {name: pack(value, shelf) for name, value in widget._draw().values().items()} | shelf
 
 
 def unpack(packet, shelf):

@@ -5,10 +5,9 @@ import numpy as np
 from critickit.arguments import whole_number
 from critickit.report import Doubt
 from critickit.widgets.base import Widget
-from critickit.widgets.packets import Once
+from critickit.widgets.packets import Once, Screen
 from critickit.widgets.page import Page
-from critickit.widgets.screen import Screen
-from critickit.widgets.traits import mirror
+from critickit.widgets.traits import Marks, mirror
 
 ODD = Doubt("odd", "Two rows are odd.", np.array([1, 3]))
 
@@ -20,7 +19,7 @@ class Counter(Widget):
 
     def __init__(self, rows=100):
         self._count = 0
-        super().__init__("ksg", rows)
+        super().__init__("ksg", Marks(rows))
 
     def card(self, number):
         return {"number": number, "text": str(number) * 10_000}
@@ -30,7 +29,7 @@ class Counter(Widget):
         packets = {
             "_count": count,
             "_cards": [Once(self.card(number)) for number in range(count)],
-            "_marked": self._reuse(np.sort, self._marked),
+            "_marked": self._reuse(np.sort, self._marks.marked),
         }
         return Screen(packets, doubts=[ODD], notes=["A note."])
 

@@ -9,7 +9,7 @@ import pytest
 import traitlets
 
 from critickit.core.progress import listener
-from critickit.widgets.screen import SPARE_BYTES
+from critickit.widgets.packets import SPARE_BYTES, hurried
 from tests.widgets.browser import Browser, Refused
 from tests.widgets.counter import ODD, Counter
 from tests.widgets.interrupts import PACKAGE, interrupted
@@ -115,7 +115,7 @@ def test_after_an_interrupt_at_any_call_the_traits_the_screen_and_the_model_agre
 
 def test_an_interrupted_drawing_is_done_again_in_a_hurry(browser):
     def card(number):
-        if not browser.widget._hurried:
+        if not hurried():
             raise KeyboardInterrupt
         return "not made"
 

@@ -16,10 +16,8 @@ from ipywidgets.embed import dependency_state
 import critickit as ck
 from critickit.charts.offline import MIME_TYPE, offline
 from critickit.prose import Section
-from critickit.widgets import recording
-from critickit.widgets.page import Page
-from critickit.widgets.recording import Recording, Replay
-from critickit.widgets.screen import Screen
+from critickit.widgets.packets import Screen
+from critickit.widgets.page import Page, Recording, Replay
 from tests.widgets.counter import ODD, Counter
 
 MARKUP = "</script><i>x</i>"
@@ -120,7 +118,7 @@ def test_a_replay_says_which_step_its_text_describes(tmp_path):
 
 
 def test_a_page_says_what_was_thinned(tmp_path, monkeypatch):
-    monkeypatch.setattr(recording, "MOST_STEPS", 3)
+    monkeypatch.setattr("critickit.widgets.page.MOST_STEPS", 3)
     widget = ck.SelectionWidget(np.random.default_rng(0).normal(size=(40, 2)))
     widget.selection.add_prototypes(6)
     assert "replays 2 of the 6 steps" in words(saved(widget, tmp_path, replay=True))

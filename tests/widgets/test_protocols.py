@@ -25,6 +25,7 @@ import numpy as np
 import pytest
 from numpy.typing import NDArray
 
+import critickit as ck
 from critickit.widgets.base import Widget
 from critickit.widgets.packets import Once, pack
 
@@ -35,6 +36,7 @@ WIDGETS = sorted(
     for file in SOURCES.glob("*/protocol.ts")
     if file.with_name("index.ts").exists()
 )
+COMMON = {name[4:]: each for name, each in vars(Widget).items() if name.startswith("_on_")}
 PLAIN = {Any: "any", object: "any", NoneType: "null", None: "null", bool: "boolean", str: "string"}
 PLAIN |= {int: "number", float: "number"}
 # Whole makes every field required, since TypeScript lets an extra optional one pass.
@@ -76,8 +78,14 @@ def record(hints, optional=()):
     return f"{{ {'; '.join(fields)} }}"
 
 
-def requests(widget):
-    return {name[4:]: getattr(widget, name) for name in dir(widget) if name.startswith("_on_")}
+def example(name):
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    return {
+        "comparison": lambda: ck.ComparisonWidget(x, y),
+        "features": lambda: ck.FeatureWidget({"x": x}, target=y),
+        "ksg": lambda: ck.KSGPanel(x, y),
+        "selection": lambda: ck.SelectionWidget(x),
+    }[name]()
 
 
 def comparisons(packets, handlers):
@@ -118,10 +126,8 @@ def differences(folder, heading, packets, handlers):
 
 @pytest.mark.parametrize("name", WIDGETS)
 def test_both_sides_of_a_protocol_declare_the_same(name, tmp_path):
-    package = importlib.import_module(f"critickit.widgets.{name}")
-    (widget,) = [each for each in vars(package).values() if Widget in getattr(each, "__mro__", ())]
-    packets = importlib.import_module(f"{package.__name__}.protocol").Packets
-    own = {name: each for name, each in requests(widget).items() if name not in requests(Widget)}
+    packets = importlib.import_module(f"critickit.widgets.{name}.protocol").Packets
+    own = {name: each for name, each in example(name)._handlers.items() if name not in COMMON}
     heading = (
         f"import type {{ Packets, Requests }} from {json.dumps(str(SOURCES / name / 'protocol'))};"
     )
@@ -131,7 +137,7 @@ def test_both_sides_of_a_protocol_declare_the_same(name, tmp_path):
 def test_both_sides_declare_the_same_common_requests(tmp_path):
     channel = json.dumps(str(SOURCES / "shared/channel"))
     heading = f"import type {{ CommonRequests as Requests }} from {channel};\ntype Packets = {{}};"
-    assert differences(tmp_path, heading, None, requests(Widget)) == {}
+    assert differences(tmp_path, heading, None, COMMON) == {}
 
 
 def test_the_comparison_notices_each_kind_of_difference(tmp_path):

@@ -12,9 +12,9 @@ from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
 from critickit.prose import Section
+from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import map_contents
-from critickit.widgets.screen import Screen
 
 MOST_LISTED = 12
 TERMS = {

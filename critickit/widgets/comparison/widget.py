@@ -13,19 +13,20 @@ from critickit.comparison.joining import SIDES
 from critickit.comparison.words import verdict
 from critickit.data.columns import Column
 from critickit.data.frames import stated_rows
+from critickit.widgets.base import Widget
 from critickit.widgets.comparison import packets
 from critickit.widgets.comparison.page import page
 from critickit.widgets.comparison.protocol import Packets
+from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
-from critickit.widgets.parts.map_widget import MapWidget, refuse_too_many_rows
+from critickit.widgets.parts.map_view import MapView, refuse_too_many_rows
 from critickit.widgets.parts.protocol import Badges
-from critickit.widgets.screen import Screen
 
 EXAMPLES = 6
 COLOURINGS = {"change": "change", "source": "source"}
 
 
-class ComparisonWidget(MapWidget):
+class ComparisonWidget(Widget):
     """See whether two data sets differ, in which columns, and which rows show it.
 
     ``focused``, ``brushed``, ``items`` and an array as ``projection`` all count the rows of
@@ -70,7 +71,9 @@ class ComparisonWidget(MapWidget):
         self._less_rows = found.examples(EXAMPLES, after=False)
         # As a label, the source stands beside each row's name, which both sets may use.
         source = Column("source", "category", found.after.astype(float), SIDES)
-        super().__init__("comparison", replace(found.features, labels=source), COLOURINGS, **shown)
+        self._map = MapView(replace(found.features, labels=source), COLOURINGS, **shown)
+        super().__init__("comparison", self._map.marks, [self._map])
+        self._closers.append(self._map.follow_plugins(self._apply))
 
     @property
     def result(self) -> xr.Dataset:
@@ -81,17 +84,17 @@ class ComparisonWidget(MapWidget):
         return f"<ComparisonWidget: {verdict(self._found)}>"
 
     def _draw(self) -> Screen:
-        found, reuse, cards = self._found, self._reuse, self._cards
+        found, reuse, cards = self._found, self._reuse, self._map.cards
         badges: list[Badges] = [
             {"shape": "up", "rows": self._more_rows.astype(np.int32)},
             {"shape": "down", "rows": self._less_rows.astype(np.int32)},
         ]
         more, less = reuse(packets.galleries, found, cards, self._more_rows, self._less_rows)
-        chosen = self._chosen
+        chosen = self._map.chosen
         drawn: Packets = {
-            **self._map_packets(lambda name: reuse(packets.colours, found, name), badges),
+            **self._map.packets(lambda name: reuse(packets.colours, found, name), badges),
             "_verdict": reuse(packets.verdict, found),
-            "_changes": reuse(packets.columns, found, self._pages.get("columns", 0)),
+            "_changes": reuse(packets.columns, found, self._map.page("columns")),
             "_more": more,
             "_less": less,
             "_sample": None if chosen is None else reuse(packets.example, found, cards, chosen),

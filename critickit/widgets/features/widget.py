@@ -9,18 +9,19 @@ from critickit.features.selection import FeatureSelection
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import glossary
 from critickit.steps import snapshot
+from critickit.widgets.base import Widget
 from critickit.widgets.features import packets
 from critickit.widgets.features.page import features_page
 from critickit.widgets.features.protocol import Packets
 from critickit.widgets.ksg.page import estimate_contents
 from critickit.widgets.ksg.view import EstimateView
+from critickit.widgets.packets import Screen, hurried
 from critickit.widgets.page import Page
-from critickit.widgets.parts.stepping_widget import SteppingWidget
-from critickit.widgets.screen import Screen
-from critickit.widgets.traits import mirror
+from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
+from critickit.widgets.traits import Marks, mirror
 
 
-class FeatureWidget(SteppingWidget, EstimateView):
+class FeatureWidget(Widget):
     """Step through a choice of columns: see what each would add, and open any estimate up.
 
     Parameters
@@ -45,13 +46,14 @@ class FeatureWidget(SteppingWidget, EstimateView):
     ['b']
     """
 
+    step = cursor()
     chosen = mirror(
         lambda self: [self._name(column) for column in snapshot(self._model).state.chosen],
         help="The chosen columns' names.",
         to_json=lambda names, _widget: [str(name) for name in names],
     )
 
-    _model: FeatureSelection
+    _stopped = STOPPED
 
     def __init__(self, selection_or_data: Any, target: Any = None, **options: Any) -> None:
         if target is not None:
@@ -63,8 +65,11 @@ class FeatureWidget(SteppingWidget, EstimateView):
         else:
             self._model = selection_or_data
         self._open: int | None = None
-        super().__init__("features", len(snapshot(self._model).candidates.index.given))
-        self._follow(self._model)
+        model = self._model
+        marks = Marks(len(snapshot(model).candidates.index.given))
+        self._view = EstimateView(marks, self._shown_estimate)
+        steps = StepControls(model, lambda: len(snapshot(model).steps), self._go_on, model.to_code)
+        super().__init__("features", marks, [steps, self._view], model)
 
     @property
     def selection(self) -> FeatureSelection:
@@ -76,13 +81,13 @@ class FeatureWidget(SteppingWidget, EstimateView):
 
     def _draw(self) -> Screen:
         now, reuse = snapshot(self._model), self._reuse
-        estimated = now.estimated or not self._hurried
+        estimated = now.estimated or not hurried()
         shown: Packets = {
             "_heading": reuse(packets.heading, now, estimated),
             "_columns": reuse(packets.columns, now, self._open, estimated),
             "_line": reuse(packets.line, now),
             "_curve": reuse(packets.curve, now),
-            **self._estimate_packets(self._shown_estimate()),
+            **self._view.packets(self._shown_estimate()),
         }
         return Screen(shown, now.report.doubts, now.report.notes)
 
@@ -92,21 +97,15 @@ class FeatureWidget(SteppingWidget, EstimateView):
     def _page(self) -> Page:
         if (estimate := self._shown_estimate()) is None:
             return features_page(snapshot(self._model), {}, [])
-        rows = estimate_contents(self._estimate_scene(), self._estimate_packets(estimate))
+        rows = estimate_contents(self._view.scene(), self._view.packets(estimate))
         return features_page(snapshot(self._model), glossary(estimate), rows)
 
     def _name(self, column: int) -> Hashable:
         return snapshot(self._model).candidates.columns[column].name
 
-    def _count_steps(self) -> int:
-        return len(snapshot(self._model).steps)
-
     def _go_on(self) -> None:
         if snapshot(self._model).halt is None:
             self._model.add_features(1)
-
-    def _code(self) -> str:
-        return self._model.to_code()
 
     def _on_add_features(self, count: int) -> None:
         # Clicks that were merged into one request must not be refused as one.

@@ -15,18 +15,19 @@ from critickit.information.explanation.question import Question
 from critickit.information.explanation.words import headline
 from critickit.information.inputs import DataArgument
 from critickit.information.options import OPTION_NAMES, EstimateOptions, Estimator
+from critickit.widgets.base import Widget
 from critickit.widgets.ksg import packets
 from critickit.widgets.ksg.page import panel_page
 from critickit.widgets.ksg.protocol import Packets
 from critickit.widgets.ksg.view import EstimateView
+from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
-from critickit.widgets.screen import Screen
-from critickit.widgets.traits import mirror
+from critickit.widgets.traits import Marks, mirror
 
 PERMUTATIONS = 199
 
 
-class KSGPanel(EstimateView):
+class KSGPanel(Widget):
     """An estimate of mutual information, point by point.
 
     Parameters
@@ -97,8 +98,9 @@ class KSGPanel(EstimateView):
         self._curve = Curve(estimate.problem)
         self._in_time = bool(lag or past)
         self._permutations = estimate.options.permutations or PERMUTATIONS
-        rows = len(estimate.problem.index.given)
-        super().__init__("ksg", rows, focused=typical_position(estimate))
+        marks = Marks(len(estimate.problem.index.given), typical_position(estimate))
+        self._view = EstimateView(marks, self._shown_estimate)
+        super().__init__("ksg", marks, [self._view])
 
     @property
     def result(self) -> xr.Dataset:
@@ -108,10 +110,10 @@ class KSGPanel(EstimateView):
     @property
     def chart(self) -> alt.HConcatChart:
         """What is on screen, as an Altair chart that stands alone."""
-        scene = self._estimate_scene()
-        marking = scene.marking(self._marked, self._span(scene.estimate), self._coloured)
+        scene, marked = self._view.scene(), self._marks.marked
+        marking = scene.marking(marked, self._view.span(scene.estimate), self._view.coloured)
         curve = self._shown_curve(scene.estimate)
-        return standalone(scene, self.focused, self._marked, marking, curve)
+        return standalone(scene, self.focused, marked, marking, curve)
 
     def __repr__(self) -> str:
         estimate = self._shown_estimate()
@@ -128,15 +130,15 @@ class KSGPanel(EstimateView):
         question, growing = self._question, self._background.running
         estimate, report = question.estimate, question.estimate.report
         shown: Packets = {
-            **self._estimate_packets(estimate),
+            **self._view.packets(estimate),
             "_settings": self._reuse(packets.settings, question, self._in_time),
             "_effect": self._reuse(packets.effect, self._shown_curve(estimate), estimate, growing),
         }
         return Screen(shown, report.doubts, report.notes)
 
     def _page(self) -> Page:
-        scene = self._estimate_scene()
-        return panel_page(scene, self._estimate_packets(scene.estimate), self._question.columns)
+        scene = self._view.scene()
+        return panel_page(scene, self._view.packets(scene.estimate), self._question.columns)
 
     def _ask(self, question: Question) -> None:
         """The curve belongs to the variables, so k and the estimator leave it as it is."""

@@ -10,10 +10,9 @@ from critickit.arguments import counted
 from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
-from critickit.widgets.packets import Once
+from critickit.widgets.packets import Once, Screen
 from critickit.widgets.parts.previewer import Previewer, embeddings
 from critickit.widgets.parts.protocol import Card, Contrast, Paging, Preview
-from critickit.widgets.screen import Screen
 
 Kept = TypeVar("Kept")
 MOST_KEPT = 4096

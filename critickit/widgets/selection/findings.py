@@ -11,11 +11,11 @@ from critickit.auditing.finding import Finding
 from critickit.auditing.rows import selected_rows
 from critickit.data.features import Features
 from critickit.report import Doubt, Report, silenced
-from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
-from critickit.steps import snapshot
+from critickit.widgets.packets import Reuse
 from critickit.widgets.parts.cards import paged
-from critickit.widgets.parts.map_widget import MapWidget
+from critickit.widgets.parts.map_view import MapView
+from critickit.widgets.requests import Background
 from critickit.widgets.selection.evidence import evidence
 from critickit.widgets.selection.findings_protocol import Findings, Line, Section
 
@@ -23,19 +23,22 @@ PAGE = 8
 TITLES = {"value": "Odd values", "label": "Doubtful labels", "twin": "Twins"}
 
 
-class FindingsGallery(MapWidget):
+class FindingsGallery:
     """An audit depends on the rows alone, so it runs once and outlasts every step."""
 
-    _model: Selection
-    #: The audit, or why there can be none.
-    _audit: Audit | str | None = None
+    def __init__(self, map_view: MapView, background: Background, seed: int) -> None:
+        self._map, self._background, self._seed = map_view, background, seed
+        self._features, self._marks = map_view.features, map_view.marks
+        #: The audit, or why there can be none.
+        self._audit: Audit | str | None = None
+        self._reuse = Reuse()
 
     @property
-    def _remarks(self) -> Mapping[int, str]:
+    def remarks(self) -> Mapping[int, str]:
         """The sentence of each row that is worth a look."""
         return self._reuse(_sentences, self._audit)
 
-    def _findings(self, now: Snapshot) -> Findings:
+    def packet(self, now: Snapshot) -> Findings:
         found, features = self._audit, self._features
         if not isinstance(found, Audit):
             idle = found is None and not self._background.running
@@ -60,16 +63,18 @@ class FindingsGallery(MapWidget):
                 {
                     "text": doubt.text,
                     "rows": len(doubt.positions),
-                    "marked": np.array_equal(doubt.positions, self._marked),
+                    "marked": np.array_equal(doubt.positions, self._marks.marked),
                 }
                 for doubt in _doubts(found, features)
             ],
-            "evidence": self._reuse(evidence, found, self._cards, self._chosen, now.state.excluded),
+            "evidence": self._reuse(
+                evidence, found, self._map.cards, self._map.chosen, now.state.excluded
+            ),
         }
 
     def _section(self, kind: str, topics: list[list[Finding]], excluded: frozenset[int]) -> Section:
         name, index = f"findings: {kind}", self._features.index
-        paging, shown = paged(name, len(topics), self._pages.get(name, 0), PAGE)
+        paging, shown = paged(name, len(topics), self._map.page(name), PAGE)
         lines: list[Line] = [
             {
                 "position": int(index.positions[topic[0].row]),
@@ -77,31 +82,31 @@ class FindingsGallery(MapWidget):
                 "text": topic[0].text,
                 "rows": len(topic),
                 "excluded": all(each.row in excluded for each in topic),
-                "chosen": any(each.row == self._chosen for each in topic),
+                "chosen": any(each.row == self._map.chosen for each in topic),
             }
             for topic in (topics[place] for place in shown)
         ]
         rows = sum(map(len, topics))
         return {"title": TITLES[kind], "rows": rows, "paging": paging, "lines": lines}
 
-    def _on_audit(self) -> None:
+    def on_audit(self) -> None:
         if self._audit is None and not self._background.running:
-            audit = _audit(self._features, snapshot(self._model).seed)
+            audit = _audit(self._features, self._seed)
             self._background.start(audit, self._keep_audit, label="Auditing")
 
     def _keep_audit(self, found: Audit | str) -> None:
         self._audit = found
 
-    def _on_mark_column(self, number: int) -> None:
+    def on_mark_column(self, number: int) -> None:
         if isinstance(self._audit, Audit):
-            self.focused = None
-            self.brushed = _doubts(self._audit, self._features)[number].positions
+            self._marks.focus(None)
+            self._marks.mark(_doubts(self._audit, self._features)[number].positions)
 
-    def _on_mark_topic(self, position: int) -> None:
+    def on_mark_topic(self, position: int) -> None:
         if isinstance(self._audit, Audit):
             row = self._features.index.locate(None, position)
             rows = [each.row for each in self._audit.topic_of(row)]
-            self.brushed = self._features.index.positions[sorted(rows)]
+            self._marks.mark(self._features.index.positions[sorted(rows)])
 
 
 def contents(drawn: list[Any]) -> list[str]:

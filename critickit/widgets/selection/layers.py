@@ -6,7 +6,7 @@ from critickit.arguments import counted
 from critickit.data.features import Features
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.parts import colouring
-from critickit.widgets.parts.map_widget import light
+from critickit.widgets.parts.map_view import light
 from critickit.widgets.parts.protocol import Badges, Colours, Lit
 from critickit.widgets.selection.overview import SHAPES
 

@@ -8,9 +8,9 @@ from critickit.arguments import counted
 from critickit.data.features import Features
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import sections
+from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import map_contents
-from critickit.widgets.screen import Screen
 from critickit.widgets.selection import findings
 
 TERMS = {

@@ -1,10 +1,9 @@
 """Turns gestures into ``Selection`` calls, and a snapshot of the selection into a screen."""
 
-import os
 from dataclasses import asdict, replace
 from typing import Any, Unpack
 
-from critickit.arguments import flag, known_options, listed, positive_number
+from critickit.arguments import known_options, listed, positive_number
 from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
 from critickit.selection.history import Role, Step
@@ -12,11 +11,11 @@ from critickit.selection.options import OPTION_NAMES
 from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
 from critickit.steps import snapshot
-from critickit.widgets.page import Page
-from critickit.widgets.parts.map_widget import refuse_too_many_rows
-from critickit.widgets.parts.stepping_widget import SteppingWidget
-from critickit.widgets.recording import Replay
-from critickit.widgets.screen import Screen
+from critickit.widgets.base import Widget
+from critickit.widgets.packets import Screen
+from critickit.widgets.page import Page, Replay
+from critickit.widgets.parts.map_view import MapView, refuse_too_many_rows
+from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
 from critickit.widgets.selection import galleries, inspector, layers, overview
 from critickit.widgets.selection.findings import FindingsGallery
 from critickit.widgets.selection.page import page
@@ -24,7 +23,7 @@ from critickit.widgets.selection.protocol import Packets, RuleChange
 from critickit.widgets.traits import mirror
 
 
-class SelectionWidget(SteppingWidget, FindingsGallery):
+class SelectionWidget(Widget):
     """Step through MMD-critic: see why each row was picked, overrule it, and go back.
 
     Parameters
@@ -47,10 +46,11 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
     [3]
     """
 
+    step = cursor()
     prototypes = mirror(lambda self: self._at(self._now.state.prototype_rows), help="Positions.")
     criticisms = mirror(lambda self: self._at(self._now.state.criticism_rows), help="Positions.")
 
-    _model: Selection
+    _stopped = STOPPED
 
     def __init__(
         self,
@@ -61,27 +61,21 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
         items: Any = None,
         **selection_options: Any,
     ) -> None:
-        self._model = _selection_of(selection_or_data, selection_options)
+        self._model = model = _selection_of(selection_or_data, selection_options)
         now = self._now
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
         shown = {"projection": projection, "preview": preview, "items": items}
-        super().__init__("selection", now.features, layers.colourings(now.features), **shown)
-        self._follow(self._model)
+        self._map = MapView(now.features, layers.colourings(now.features), **shown)
+        self._findings = FindingsGallery(self._map, self._background, now.seed)
+        steps = StepControls(model, lambda: len(self._now.steps), self._go_on, model.to_code)
+        super().__init__("selection", self._map.marks, [steps, self._map, self._findings], model)
+        self._closers.append(self._map.follow_plugins(self._apply))
 
     @property
     def selection(self) -> Selection:
         """The model. A change on either side shows on the other at once."""
         return self._model
-
-    def save_html(self, path: str | os.PathLike[str], *, replay: bool = False) -> None:
-        """Write one file that opens offline, without Python. It contains data, and says which.
-
-        It shows the present step or, with ``replay=True``, every step under a slider.
-        """
-        now = self._now
-        steps = Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
-        self._save(path, steps if flag("replay", replay) else None)
 
     def __repr__(self) -> str:
         return repr(self._model).replace("Selection", "SelectionWidget", 1)
@@ -99,18 +93,19 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
         return last.rule if last and last.rule and last is not then else rule
 
     def _at(self, rows: tuple[int, ...]) -> list[int]:
-        return list(self._features.index.positions[list(rows)].tolist())
+        return list(self._map.features.index.positions[list(rows)].tolist())
 
     def _draw(self) -> Screen:
         return self._screen(self._now)
 
     def _screen(self, now: Snapshot) -> Screen:
-        reuse, cards, chosen, remarks = self._reuse, self._cards, self._chosen, self._remarks
-        pages = [self._pages.get(gallery, 0) for gallery in ("prototypes", "criticisms")]
+        reuse, remarks = self._reuse, self._findings.remarks
+        cards, chosen, display = self._map.cards, self._map.chosen, self._map.display
+        pages = [self._map.page(gallery) for gallery in ("prototypes", "criticisms")]
         details = reuse(inspector.about_row, now, cards, chosen, remarks)
-        replaced = reuse(overview.is_replaced, now.kernel, now.probe, self._display.renewals)
+        replaced = reuse(overview.is_replaced, now.kernel, now.probe, display.renewals)
         packets: Packets = {
-            **self._map_packets(
+            **self._map.packets(
                 lambda name: reuse(layers.colours, now, name),
                 layers.badges(now),
                 layers.latest_pick(now),
@@ -122,26 +117,24 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
             },
             "_heading": reuse(overview.heading, now),
             "_curve": reuse(overview.curve, now),
-            "_settings": overview.settings(now, self._rule, self._display, replaced),
+            "_settings": overview.settings(now, self._rule, display, replaced),
             "_why": reuse(inspector.about_step, now, cards),
             "_sample": {"position": self.focused, "details": details},
             "_prototypes": reuse(galleries.prototypes, now, cards, pages[0], remarks),
             "_criticisms": reuse(galleries.criticisms, now, cards, pages[1]),
             "_farthest": reuse(galleries.farthest, now, cards),
-            "_findings": self._findings(now),
+            "_findings": self._findings.packet(now),
         }
         return Screen(packets, overview.doubts(now, cards.previewer.column), now.notes)
 
     def _page(self) -> Page:
         return page(self._now)
 
+    def _replay(self) -> Replay:
+        now = self._now
+        return Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
+
     # Gestures, from the views to the selection.
-
-    def _count_steps(self) -> int:
-        return len(self._now.steps)
-
-    def _code(self) -> str:
-        return self._model.to_code()
 
     def _go_on(self) -> None:
         latest = self._now.latest
@@ -189,10 +182,10 @@ class SelectionWidget(SteppingWidget, FindingsGallery):
         self._set_rule = (replace(self._rule, **typed), _last_criticism(self._now))
 
     def _on_projection(self, name: str) -> None:
-        self._display.use_projection(name)
+        self._map.display.use_projection(name)
 
     def _on_preview(self, name: str) -> None:
-        self._display.use_preview(name)
+        self._map.display.use_preview(name)
 
 
 def _last_criticism(now: Snapshot) -> Step | None:

@@ -7,7 +7,7 @@ import { State } from "./state";
 import { Status } from "./status";
 import { type Palette, Theme, type ThemeName } from "./theme";
 
-/** What `Screen` in critickit/widgets/screen.py adds to every widget's packets. */
+/** What `Screen` in critickit/widgets/packets.py adds to every widget's packets. */
 interface Lasting {
   doubts: { text: string; rows: number }[];
   notes: string[];

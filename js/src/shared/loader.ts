@@ -1,4 +1,4 @@
-// What anywidget loads in place of a widget's bundle. critickit/widgets/loading.py says why.
+// What anywidget loads in place of a widget's bundle. critickit/widgets/base.py says why.
 import type { Model } from "./model";
 import { type Manager, rescue } from "./rescue";
 

@@ -1,6 +1,6 @@
 import type { Model } from "./model";
 
-/** What critickit/widgets/recording.py writes. */
+/** What critickit/widgets/page.py writes. */
 interface Recording {
   constants: Record<string, unknown>;
   /** Packets by key, with each buffer as a range of the bytes that follow. */

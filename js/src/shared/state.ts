@@ -2,7 +2,7 @@ import { listen, type Model } from "./model";
 import { type Packet, unpack } from "./packet";
 
 /**
- * The browser's copy of what critickit/widgets/screen.py publishes.
+ * The browser's copy of what critickit/widgets/packets.py publishes.
  *
  * Changes come numbered. After a missed one the copy is not `whole` until Python has sent all of
  * it again, which is the event "mended".

@@ -147,13 +147,10 @@ class Widget(anywidget.AnyWidget):
         return True
 
     def _publish(self) -> None:
-        self._publisher.publish(self._draw, self._mirrors_as_sent)
+        self._publisher.publish(self._draw, partial(self._traits_as_sent, list(self._announced)))
         self._behind = False
         for name in self._announced:
             self._announce(name)
-
-    def _mirrors_as_sent(self) -> dict[str, Any]:
-        return super().get_state(self.trait_names(mirror=True))
 
     def _announce(self, name: str) -> None:
         old, new = self._announced[name], getattr(self, name)
@@ -228,14 +225,20 @@ class Widget(anywidget.AnyWidget):
             new = self.comm is None
             # js/src/shared/rescue.ts needs the id of a model that is restored.
             extra = _code(self._bundle) if new else {"_model_id": self.model_id}
-            return super().get_state(None, drop_defaults) | extra | published
+            return self._traits_as_sent(None, drop_defaults) | extra | published
         if key == "_code":
             return _code(self._bundle)
         if isinstance(key, str):
-            return {key: published[key]} if key in published else super().get_state(key)
+            return {key: published[key]} if key in published else self._traits_as_sent(key)
         # A card that was let go is sent as None.
         plain = [name for name in key if name not in published and self.has_trait(name)]
-        return {name: published.get(name) for name in key} | super().get_state(plain)
+        return {name: published.get(name) for name in key} | self._traits_as_sent(plain)
+
+    def _traits_as_sent(
+        self, names: str | list[str] | None, drop_defaults: bool = False
+    ) -> dict[str, Any]:
+        state: dict[str, Any] = super().get_state(names, drop_defaults)
+        return state
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
         # read_only stops writes from Python alone.

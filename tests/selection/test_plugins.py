@@ -99,7 +99,7 @@ def test_scikit_learn_works_as_it_is():
     assert picks(X, kernel=laplacian_kernel) == picks(X, kernel=ck.kernels.Laplacian(gamma=1 / 3))
     transformer, data = PCA(2), X * [3, 2, 1]
     theirs, ours = (
-        ck.SelectionWidget(data, projection=each)._display.map for each in (transformer, "pca")
+        ck.SelectionWidget(data, projection=each)._map.display.map for each in (transformer, "pca")
     )
     np.testing.assert_allclose(theirs.points, ours.points, atol=1e-9)
     assert not hasattr(transformer, "components_")

@@ -117,6 +117,21 @@ def test_a_replay_says_which_step_its_text_describes(tmp_path):
     assert "text on this page" not in words(saved(widget, tmp_path))
 
 
+def test_the_feature_widget_replays_its_steps_and_the_others_say_that_they_have_none(tmp_path):
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 100))
+    widget = ck.FeatureWidget({"a": a, "b": b}, target=a + b + noise / 4)
+    widget.selection.pick("b")
+    widget.selection.pick("a")
+    widget.step = 1
+    recorded = state(saved(widget, tmp_path, replay=True))
+    shown = [recorded["shelf"][keys["_columns"]] for _, keys in sorted(recorded["screens"].items())]
+    chosen = [[each["name"] for each in json.loads(packet["text"])["chosen"]] for packet in shown]
+    assert (chosen, recorded["shown"], widget.step) == ([[], ["b"], ["b", "a"]], 1, 1)
+    for stepless in (ck.KSGPanel(a, b), ck.ComparisonWidget(a, b)):
+        with pytest.raises(ValueError, match=f"{type(stepless).__name__} has no steps"):
+            saved(stepless, tmp_path, replay=True)
+
+
 def test_a_page_says_what_was_thinned(tmp_path, monkeypatch):
     monkeypatch.setattr("critickit.widgets.page.MOST_STEPS", 3)
     widget = ck.SelectionWidget(np.random.default_rng(0).normal(size=(40, 2)))

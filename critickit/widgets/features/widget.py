@@ -6,6 +6,7 @@ from typing import Any
 from critickit.arguments import listed
 from critickit.charts.ksg.scene import typical_position
 from critickit.features.selection import FeatureSelection
+from critickit.features.snapshot import Snapshot
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import glossary
 from critickit.steps import snapshot
@@ -16,7 +17,7 @@ from critickit.widgets.features.protocol import Packets
 from critickit.widgets.ksg.page import estimate_contents
 from critickit.widgets.ksg.view import EstimateView
 from critickit.widgets.packets import Screen, hurried
-from critickit.widgets.page import Page
+from critickit.widgets.page import Page, Replay
 from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
 from critickit.widgets.traits import Marks, mirror
 
@@ -80,19 +81,29 @@ class FeatureWidget(Widget):
         return repr(self._model).replace("FeatureSelection", "FeatureWidget", 1)
 
     def _draw(self) -> Screen:
-        now, reuse = snapshot(self._model), self._reuse
+        return self._screen(snapshot(self._model))
+
+    def _screen(self, now: Snapshot) -> Screen:
+        reuse = self._reuse
         estimated = now.estimated or not hurried()
         shown: Packets = {
             "_heading": reuse(packets.heading, now, estimated),
             "_columns": reuse(packets.columns, now, self._open, estimated),
             "_line": reuse(packets.line, now),
             "_curve": reuse(packets.curve, now),
-            **self._view.packets(self._shown_estimate()),
+            **self._view.packets(self._estimate_at(now)),
         }
         return Screen(shown, now.report.doubts, now.report.notes)
 
     def _shown_estimate(self) -> Estimate | None:
-        return None if self._open is None else snapshot(self._model).estimate(self._open)
+        return self._estimate_at(snapshot(self._model))
+
+    def _estimate_at(self, now: Snapshot) -> Estimate | None:
+        return None if self._open is None else now.estimate(self._open)
+
+    def _replay(self) -> Replay:
+        now = snapshot(self._model)
+        return Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
 
     def _page(self) -> Page:
         if (estimate := self._shown_estimate()) is None:

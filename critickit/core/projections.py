@@ -1,36 +1,184 @@
-"""The default map: the two leading principal components."""
+"""Maps of the rows: principal components, and t-SNE (van der Maaten and Hinton, 2008)."""
 
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
 from functools import partial
+from itertools import islice
+from tempfile import TemporaryFile
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
 
+from critickit.core import progress
 from critickit.core.arrays import Floats, Matrix
-from critickit.core.blocks import map_rows, row_width, seeded_rows, take
+from critickit.core.blocks import is_lazy, map_rows, row_width, seeded_rows, take
+from critickit.core.parallel import run, thread_count
 
 MOST_FITTED_VALUES = 2**22
-SEARCHED_DIRECTIONS = 12
+#: Subspace iteration converges faster when it follows more directions than are wanted.
+SPARE_DIRECTIONS = 10
 POWER_STEPS = 8
+
+MOST_EMBEDDED_ROWS = 5000
+MOST_COMPONENTS = 50
+PERPLEXITY = 30
+ITERATIONS = 750
+#: The sampled rows among which any row is placed.
+NEIGHBOURS = 6
+
+_FIT_TSNE = """
+import sys, numpy, sklearn.manifold
+given, answer, sys.stdout = dict(numpy.load(sys.stdin.buffer)), sys.stdout.buffer, sys.stderr
+model = sklearn.manifold.TSNE(
+    perplexity=float(given["perplexity"]), max_iter=int(given["iterations"]), init=given["start"],
+    random_state=0, verbose=2,
+)
+numpy.save(answer, model.fit_transform(given["rows"]))
+"""
+#: About how many lines scikit-learn prints meanwhile: one for 50 iterations, and a few more.
+_REPORTS = ITERATIONS // 50 + 7
+_free_cores = threading.Semaphore(thread_count())
 
 
 def pca(values: Matrix) -> Floats:
-    """Fitted on a seeded sample by subspace iteration, so sparse rows stay sparse."""
+    """The two leading principal components."""
+    mean, axes = principal_axes(values, 2)
+    coordinates = np.zeros((values.shape[0], 2))
+    coordinates[:, : axes.shape[1]] = _scores(values, axes) - mean @ axes
+    return coordinates
+
+
+def principal_axes(values: Matrix, count: int) -> tuple[Floats, Floats]:
+    """The mean and the axes of a seeded sample, by subspace iteration: sparse rows stay sparse."""
     most = max(200, MOST_FITTED_VALUES // row_width(values))
     sample = take(values, seeded_rows(values.shape[0], min(most, 20_000), seed=0))
     mean = np.asarray(sample.mean(axis=0)).ravel()
 
-    axes = np.random.default_rng(0).normal(size=(len(mean), SEARCHED_DIRECTIONS))
+    axes = np.random.default_rng(0).normal(size=(len(mean), count + SPARE_DIRECTIONS))
     for _ in range(POWER_STEPS):
         scores = sample @ axes - mean @ axes
         axes = np.linalg.qr(sample.T @ scores - np.outer(mean, scores.sum(axis=0))).Q
-    axes = axes @ np.linalg.svd(sample @ axes - mean @ axes, full_matrices=False).Vh[:2].T
+    axes = axes @ np.linalg.svd(sample @ axes - mean @ axes, full_matrices=False).Vh[:count].T
     # A component's sign is arbitrary: fix it, so that the map is the same on every machine.
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
+    return mean, axes
 
-    coordinates = np.zeros((values.shape[0], 2))
-    coordinates[:, : axes.shape[1]] = map_rows(partial(_project, axes), values, "Map").T
-    coordinates[:, : axes.shape[1]] -= mean @ axes
-    return coordinates
+
+def _scores(values: Matrix, axes: Floats) -> Floats:
+    return np.asarray(map_rows(partial(_project, axes), values, "Map").T)
 
 
 def _project(axes: Floats, block: Matrix) -> Floats:
     return np.asarray(block @ axes).T
+
+
+def tsne(values: Any, include: ArrayLike = ()) -> Floats:
+    """scikit-learn's t-SNE, seeded and started from PCA.
+
+    It is fitted to the distinct rows of a sample, which holds the rows in ``include``. Every row
+    is then placed among its nearest sampled rows, so equal rows share a place. Rows that lie in
+    a plane keep their principal components, which show them exactly.
+    """
+    values = _checked_matrix(values)
+    rows = seeded_rows(values.shape[0], MOST_EMBEDDED_ROWS, seed=0)
+    rows = np.union1d(rows, np.asarray(include, np.intp))
+    if sparse.issparse(values):  # of a million hashed words, the sample uses few
+        values = values[:, np.union1d(values[rows].indices, [0])]
+    # As a pass, since t-SNE would magnify rounding that depends on the number of threads.
+    [(_, axes)] = run(partial(principal_axes, count=MOST_COMPONENTS), [values], "Map")
+    scores = _scores(values[rows], axes)
+    centre, rounding = np.median(scores, axis=0), 1e-12 * np.abs(scores).max()
+    scores -= centre
+    if (np.abs(scores[:, 2:]) <= rounding).all():
+        return pca(values)
+
+    # In float32 and at a typical length of 1, with wild values cut back so as not to overflow.
+    lengths = np.linalg.norm(scores, axis=1)
+    scaled = (scores / np.median(lengths[lengths > rounding])).clip(-1e6, 1e6).astype(np.float32)
+    _, distinct = np.unique(scaled.round(6), axis=0, return_index=True)
+    embedding = _Embedding(axes, centre, scores[distinct], _fit_tsne(scaled[distinct]))
+    return np.asarray(map_rows(embedding.place, values, "Map", output_width=len(distinct)).T)
+
+
+def _checked_matrix(values: Any) -> Matrix:
+    if sparse.issparse(values):
+        values = sparse.csr_array(values, dtype=np.float64)
+    elif not is_lazy(values):
+        values = np.asarray(values, np.float64)
+    if values.ndim != 2 or 0 in values.shape:
+        raise ValueError(f"t-SNE needs rows of numbers, shaped (n, d), not {values.shape}.")
+    if not np.isfinite(values.data if sparse.issparse(values) else values).all():
+        raise ValueError("t-SNE needs finite numbers, and the values hold NaN or infinity.")
+    return values.rechunk({1: -1}) if is_lazy(values) else values
+
+
+def _fit_tsne(rows: Any) -> Floats:
+    """In a process of its own, on one core. ``rows`` are principal components.
+
+    On a thread it could not be stopped, its imports and its limits on BLAS would race with those
+    of the user's next cell, and its result would depend on the number of cores.
+    """
+    perplexity, start = min(PERPLEXITY, (len(rows) - 1) / 3), 1e-4 * rows[:, :2].clip(-10, 10)
+    one_core = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+    with _free_cores, TemporaryFile() as given, TemporaryFile() as answer:
+        if listen := progress.listener.get():  # a widget may have been closed during the wait
+            listen("t-SNE", 0)
+        np.savez(given, rows=rows, start=start, perplexity=perplexity, iterations=ITERATIONS)
+        given.seek(0)
+        with subprocess.Popen(
+            [sys.executable, "-P", "-c", _FIT_TSNE],
+            stdin=given,
+            stdout=answer,
+            stderr=subprocess.PIPE,
+            env=os.environ | one_core | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            start_new_session=True,  # interrupting another cell must not end it
+        ) as process:
+            assert process.stderr
+            try:
+                log = [*progress.track(islice(process.stderr, _REPORTS), "t-SNE", _REPORTS)]
+                log += process.stderr
+                failed = process.wait()
+            finally:
+                process.kill()
+        if failed:
+            last_words = b"".join(log[-1:]).decode(errors="replace").strip()
+            raise RuntimeError(f"t-SNE's process ended with code {failed}: {last_words}")
+        answer.seek(0)
+        return np.asarray(np.load(answer), np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class _Embedding:
+    """Sampled rows, as their ``scores`` on some axes about a centre, and their ``places``."""
+
+    axes: Floats
+    centre: Floats
+    scores: Floats
+    places: Floats
+
+    def place(self, block: Matrix) -> Floats:
+        """(2, n): a mean of the places of each row's neighbours, with Shepard's weights."""
+        scores = np.asarray(block @ self.axes) - self.centre
+        nearest = self._nearest(scores)
+        distances = np.linalg.norm(self.scores[nearest] - scores[:, None], axis=2)
+        reach = 1.001 * distances.max(axis=1, keepdims=True)
+        weights = 1 / (distances / reach + 1e-12) - 1 + 1e-9
+        # A neighbour in another cluster of the map would drag the row into the void between them.
+        places = self.places[nearest]
+        weights /= 1 + ((places - places[:, :1]) ** 2).sum(axis=2) / PERPLEXITY
+        return np.asarray(np.einsum("nk,nkd->dn", weights, places) / weights.sum(axis=1))
+
+    def _nearest(self, scores: Floats) -> Any:
+        """The nearest first. A few passes of argmin are quicker than one partition."""
+        separations = scores @ self.scores.T
+        np.subtract(np.einsum("nd,nd->n", self.scores, self.scores) / 2, separations, separations)
+        nearest = np.empty((len(scores), min(NEIGHBOURS, len(self.scores))), np.intp)
+        for column in nearest.T:
+            column[:] = separations.argmin(axis=1)
+            separations[np.arange(len(scores)), column] = np.inf
+        return nearest

@@ -12,8 +12,8 @@ from critickit.comparison.joining import SIDES
 from critickit.comparison.pairs import Pair
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK
-from critickit.core.comparison.deals import deal, share_as_high
 from critickit.core.comparison.marginals import Marginal, Tally, strongest
+from critickit.core.comparison.permutation import deal, share_as_high
 from critickit.core.parallel import run, slices
 from critickit.data.column_stats import ColumnStats, contrast_gaps, contrast_values
 from critickit.data.columns import Column

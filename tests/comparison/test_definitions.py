@@ -6,12 +6,18 @@ from scipy import sparse, stats
 from scipy.signal import lfilter
 
 from critickit.core.comparison import marginals
-from critickit.core.comparison.deals import combined_p_value, deal
+from critickit.core.comparison.correlation_test import link_test
 from critickit.core.comparison.dependence import inflation, shared_rows
-from critickit.core.comparison.examples import DIVERSITY, nearest_across, varied_examples
-from critickit.core.comparison.links import link_test
 from critickit.core.comparison.marginals import Tally
-from critickit.core.comparison.two_sets import balanced_sample, mmd_scores, witness
+from critickit.core.comparison.mmd import (
+    DIVERSITY,
+    balanced_sample,
+    mmd_scores,
+    nearest_across,
+    varied_examples,
+    witness,
+)
+from critickit.core.comparison.permutation import combined_p_value, deal
 from tests.selection.helpers import normals, rbf
 
 AFTER = np.arange(60) >= 25

@@ -3,11 +3,11 @@
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.comparison import words
+from critickit.comparison import verdict as words
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.joining import SIDES
-from critickit.comparison.reasons import reasons
+from critickit.comparison.verdict import reasons
 from critickit.core.arrays import Bools, Ints
 from critickit.data.column_stats import histogram
 from critickit.data.columns import Column

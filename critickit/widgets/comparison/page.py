@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.comparison import words
+from critickit.comparison import verdict as words
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent

@@ -10,7 +10,7 @@ from critickit.arguments import known_options
 from critickit.comparison.compare import result_of, run_comparison
 from critickit.comparison.comparison import ComparisonOptions
 from critickit.comparison.joining import SIDES
-from critickit.comparison.words import verdict
+from critickit.comparison.verdict import verdict
 from critickit.data.columns import Column
 from critickit.data.frames import stated_rows
 from critickit.widgets.base import Widget

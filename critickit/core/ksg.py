@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import gammaln, psi
 
 from critickit.core.arrays import Floats, Ints
@@ -133,6 +134,22 @@ def local_mi(k: Ints, n_xz: Ints, n_yz: Ints, n_z: Ints) -> Floats:
     """The value that every estimator takes from its counts. A row with no neighbour adds 0."""
     after = _psi_after(k.shape[-1].bit_length())
     return np.where(k > 0, after[k - 1] + after[n_z] - (after[n_xz] + after[n_yz]), 0.0)
+
+
+def plug_in(x: Space, z: Space | None = None) -> Floats:
+    """Local entropy of x's classes given z's: −ln of the share of a row's z class that it has."""
+    given = Space.empty(len(x)) if z is None else z
+    local: Floats = np.log((given.classmates() + 1) / ((x & given).classmates() + 1))
+    return local
+
+
+def correlation(mi: ArrayLike, most: float = np.inf) -> Floats:
+    """Linfoot's (1957) √(1 − exp(−2 I)), which is |ρ| for a Gaussian pair. A negative I gives 0.
+
+    Classes can share no more than the ``most`` nats that they hold, which gives 1 (Joe, 1989).
+    """
+    share = np.expm1(-2 * np.clip(mi, 0, most)) / (np.expm1(-2 * most) or -1)
+    return np.asarray(np.sqrt(np.abs(share)))
 
 
 def kth_in_cell(distances: Floats, ks: Sequence[int]) -> tuple[Ints, Floats]:

@@ -107,11 +107,11 @@ def ties_kept(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
 
 
 def few_whole_numbers(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
-    """Where every column could be counted exactly, and only jitter sets the distances."""
+    """Ratings that were not counted, so that only jitter sets the distances."""
     numeric = sample.numeric
     if options.discrete is None or not numeric:
         return
-    if all(len(each.stepped) == len(each.numbers) for each in numeric):
+    if all(each.only_steps for each in numeric):
         names = tuple(dict.fromkeys(column.name for each in numeric for column in each.numbers))
         yield Doubt(
             "whole numbers",

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from critickit.arguments import whole_number
+from critickit.core import ksg
 from critickit.core.arrays import Floats
 from critickit.core.ksg import NO_ROW, Local
 from critickit.core.progress import job, track
@@ -112,12 +113,27 @@ class Estimate:
         prepared = self.sample.report
         return Report(prepared.notes, prepared.doubts + self.doubts)
 
+    def correlation(self, nats: ArrayLike) -> Floats:
+        """This estimate's ``mi``, or an edge of its band or interval, on the scale from 0 to 1."""
+        return ksg.correlation(nats, self.sample.joint.ceiling)
+
     def in_units(self) -> dict[str, Floats]:
-        """The summary, in the units that were asked for."""
+        """The summary in the units that were asked for, with the correlation."""
         return {
             name: values if name == "p_value" else self.options.in_units(values)
             for name, values in self.summary.items()
-        }
+        } | {"correlation": self.correlation(self.summary["mi"])}
+
+    def normalized(self) -> dict[str, Floats]:
+        """As ``in_units``, with the band and the error on the scale of the correlation."""
+        summary = self.in_units()
+        for name in summary.keys() & {"null_low", "null_high", "null_mi"}:
+            summary[name] = self.correlation(self.summary[name])
+        if "std_error" in summary:
+            # Half the interval, since the slope that the delta method needs is infinite at 0.
+            mi, error = self.summary["mi"].clip(min=0), self.summary["std_error"]
+            summary["std_error"] = (self.correlation(mi + error) - self.correlation(mi - error)) / 2
+        return summary
 
     def arrays(self) -> Arrays:
         local = self.local

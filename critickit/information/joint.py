@@ -42,6 +42,12 @@ class JointSpace:
         """All variables together. Its classes are the cells in which neighbours are sought."""
         return self.x & self.y if self.z is None else self.x & self.y & self.z
 
+    @property
+    def ceiling(self) -> float:
+        """The most that x and y can share: the entropy of a side of classes, given those of z."""
+        sides = (side for side in (self.x, self.y) if not side.dimensions)
+        return min((float(ksg.plug_in(side, self.z).mean()) for side in sides), default=np.inf)
+
     def method(self, estimator: Estimator) -> Method:
         spaces = [self.x, self.y] if self.z is None else [self.x, self.y, self.z]
         with_numbers = sum(space.dimensions > 0 for space in spaces)

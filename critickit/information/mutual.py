@@ -68,9 +68,10 @@ def mutual_information(
     ties
         "jitter" parts equal values by seeded noise of 1e-10. "keep" leaves them.
     discrete
-        Which columns hold classes. "auto": bool, text, category and two-valued ones. A list of
-        "x", "y" and "given" adds all the columns of those. "x", "y" or "both" says exactly which
-        of x and y do, and None takes every column as numbers.
+        Which columns hold classes. "auto": bool, text, category and two-valued ones, and ratings
+        (up to ten whole numbers) where no column is a quantity. A list of "x", "y" and "given"
+        adds all the columns of those. "x", "y" or "both" says exactly which of x and y do, and
+        None takes every column as numbers.
     theiler
         For time series: rows this close in position are never neighbours, nor counted.
     missing
@@ -89,8 +90,9 @@ def mutual_information(
     Returns
     -------
     xarray.Dataset
-        ``mi``, and along ``sample``: ``local_mi``, whose mean it is; the counts ``n_x`` and
-        ``n_y`` (``n_xz``, ``n_yz`` and ``n_z`` with ``given``); the half-widths ``radius``,
+        ``mi``, and ``correlation``: the same from 0 to 1, which is |ρ| for a Gaussian pair.
+        Along ``sample``: ``local_mi``, whose mean is ``mi``; the counts ``n_x`` and ``n_y``
+        (``n_xz``, ``n_yz`` and ``n_z`` with ``given``); the half-widths ``radius``,
         ``radius_x`` and ``radius_y``, in scaled units; and the positions of the ``neighbours``.
         The attributes ``notes`` and ``warnings`` hold one sentence a line.
 

@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 from scipy import sparse
 
-from critickit.arguments import counted, known_options, listed, one_of, whole_number
+from critickit.arguments import counted, flag, known_options, listed, one_of, whole_number
 from critickit.core.progress import job
 from critickit.data import matrices, policy
 from critickit.data.columns import Column
@@ -45,7 +45,12 @@ class PairedColumns:
 
 
 def pairwise_mi(
-    data: object, target: object = None, *, features: object = None, **options: Any
+    data: object,
+    target: object = None,
+    *,
+    features: object = None,
+    normalize: bool = False,
+    **options: Any,
 ) -> xr.DataArray:
     """Mutual information between every two columns, or between each column and a target.
 
@@ -60,6 +65,8 @@ def pairwise_mi(
         A column's name, a list of names, or values. Over 2,000 columns need one.
     features
         The names of the columns to use. By default, all but the target and IDs.
+    normalize
+        Gives the ``correlation``, from 0 to 1, with its band and its error on that scale.
     **options
         Those of `mutual_information`, with a single k and no ``given`` or ``lag``. For
         ``discrete``, x is the feature.
@@ -68,8 +75,9 @@ def pairwise_mi(
     -------
     xarray.DataArray
         Over (``feature``, ``other``) with NaN on the diagonal; or, with a target, along
-        ``feature``. Its coordinates hold the ``rows`` that each pair used and, when asked for,
-        ``std_error``, ``p_value``, ``null_low`` and ``null_high``.
+        ``feature``. Its coordinates hold the ``correlation`` (or, with ``normalize``, the ``mi``),
+        the ``rows`` that each pair used and, when asked for, ``std_error``, ``p_value``,
+        ``null_low`` and ``null_high``.
 
     Examples
     --------
@@ -79,9 +87,10 @@ def pairwise_mi(
     >>> scores.idxmax().item()
     'a'
     """
-    known_options(options, ["target", "features", *OPTION_NAMES])
+    known_options(options, ["target", "features", "normalize", *OPTION_NAMES])
     settings, report = EstimateOptions(**options), Report()
     whole_number("k", settings.k, 1)
+    shown = "correlation" if flag("normalize", normalize) else "mi"
     if target is None and settings.holds_classes("x") != settings.holds_classes("y"):
         one_of("discrete", settings.discrete, ("auto", "both", None))
     columns = read_paired_columns(data, target, features, settings.missing, report)
@@ -92,7 +101,7 @@ def pairwise_mi(
         places = list(combinations(range(count), 2))
     # Each variable is prepared once for each side that it takes. A feature meets a target once.
     read = lru_cache(2 * count if target is None else 8)(Variable.read)
-    pairs = _Pairs(columns, settings, read, report)
+    pairs = _Pairs(columns, settings, normalize, read, report)
     with job():
         outcomes = each(pairs.outcome, places, len(columns.inputs.index), "Pairs of columns")
     _report_once(outcomes, report)
@@ -104,16 +113,15 @@ def pairwise_mi(
     for name, array in arrays.items():
         array[where] = array[where[::-1]] = summaries[name]
     names = pd.Index(columns.names, tupleize_cols=False).to_numpy()
-    attrs = {"k": settings.ks[0], "units": settings.units, **report.attrs()}
+    attrs = {"k": settings.ks[0], "units": shown if normalize else settings.units, **report.attrs()}
     if target is not None:
         attrs["target"] = variable_name("target", columns.target)
-    return xr.DataArray(
-        arrays.pop("mi"),
-        dict.fromkeys(dims, names) | {name: (dims, array) for name, array in arrays.items()},
-        dims,
-        name="mi",
-        attrs=attrs,
-    )
+    values = arrays.pop(shown)
+    others = {
+        name: (dims, array, {"units": settings.units} if name == "mi" else {})
+        for name, array in arrays.items()
+    }
+    return xr.DataArray(values, dict.fromkeys(dims, names) | others, dims, shown, attrs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +138,7 @@ class _Outcome:
 class _Pairs:
     columns: PairedColumns
     options: EstimateOptions
+    normalize: bool
     read: Reader
     report: Report
 
@@ -147,9 +156,10 @@ class _Pairs:
                 f"Only {complete.sum():,} rows have both values, too few for an estimate, so it is "
                 "NaN: fill the gaps, or leave one column out."
             )
-            summary = {"mi": np.nan, "rows": complete.sum()}
+            summary = {"mi": np.nan, "correlation": np.nan, "rows": complete.sum()}
             return _Outcome(f"I({names[0]}; {names[1]})", summary, [Doubt("no rows", text)])
-        summary = {name: each[0] for name, each in estimate.in_units().items() if each.ndim == 1}
+        figures = estimate.normalized() if self.normalize else estimate.in_units()
+        summary = {name: each[0] for name, each in figures.items() if each.ndim == 1}
         sample = estimate.sample
         summary["rows"] = len(sample.index)
         return _Outcome(sample.title, summary, estimate.find_doubts(), sample.report.notes)

@@ -16,7 +16,14 @@ from critickit.data.missing import complete_rows
 from critickit.information.inputs import DataArgument, Inputs
 from critickit.information.joint import JointSpace
 from critickit.information.options import EstimateOptions
-from critickit.information.variables import JITTER, Variable, is_label, spaces_of, variable_name
+from critickit.information.variables import (
+    JITTER,
+    Variable,
+    counting_ratings,
+    is_label,
+    spaces_of,
+    variable_name,
+)
 from critickit.report import Report
 
 #: A smaller class of the given variable is scaled by the spread within all classes.
@@ -163,7 +170,9 @@ def _variables(
         kept = whole if len(rows) == len(inputs.index) else [each.take(rows) for each in whole]
         columns.setdefault(argument, []).extend(kept)
         labels.setdefault(argument, []).extend(c for c in kept if is_label(c, like, options))
-    return [read(name, tuple(columns[name]), tuple(labels[name]), options) for name in columns]
+    return counting_ratings(
+        [read(name, tuple(columns[name]), tuple(labels[name]), options) for name in columns]
+    )
 
 
 def _stretch(numbers: Floats, classes: Ints) -> Floats:

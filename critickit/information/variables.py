@@ -1,9 +1,10 @@
 """One side of an estimate: the user's columns, each taken as numbers or as classes."""
 
+import math
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -108,6 +109,21 @@ class Variable:
             and not (column.values % 1).any()
         ]
 
+    @property
+    def only_steps(self) -> bool:
+        """Whether no column is a quantity: each holds classes, or a few whole numbers."""
+        return len(self.stepped) == len(self.numbers)
+
+    @cached_property
+    def as_classes(self) -> "Variable":
+        if not self.numbers:
+            return self
+        note = (
+            f"Counted the few whole numbers of {listed(each.name for each in self.numbers)} "
+            "exactly, as classes: discrete=None takes them as numbers."
+        )
+        return replace(self, labels=self.columns, notes=(*self.notes, note))
+
     @cached_property
     def outliers(self) -> list[Doubt]:
         """Their positions count this variable's rows."""
@@ -176,6 +192,21 @@ class Variable:
 def spaces_of(variables: Iterable[Variable]) -> list[Space]:
     seen: Counter[int] = Counter()
     return [variable.space(seen) for variable in variables]
+
+
+def counting_ratings(variables: Sequence[Variable]) -> list[Variable]:
+    """Among ratings and classes alone, only jitter would set the distances. So count them.
+
+    Several columns can make far more cells than there are rows to count, and then stay numbers.
+    """
+    if not all(each.only_steps for each in variables):
+        return list(variables)
+    declared = any(
+        each.numbers and each.options.holds_classes(each.argument) is False for each in variables
+    )
+    cells = math.prod(int(each.classes.max()) + 1 for each in variables)
+    too_sparse = cells > max(FEW_VALUES**2, len(variables[0].classes) / 2)
+    return [each if declared or too_sparse else each.as_classes for each in variables]
 
 
 def is_label(column: Column, argument: str, options: EstimateOptions) -> bool:

@@ -30,13 +30,12 @@ def test_a_constant_against_anything_is_exactly_zero(options, random):
 def test_independent_rounded_values_give_about_zero(scale, random):
     rounded = (random.normal(size=(2, 3000)) * 5).round() / 5
     assert mi(*rounded, scale=scale) == pytest.approx(0, abs=0.04)
-    with pytest.warns(ck.DataWarning, match="few whole numbers .* discrete='both'"):
-        assert mi(*random.integers(0, 6, (2, 3000)), scale=scale) == pytest.approx(0, abs=0.04)
+    assert mi(*random.integers(0, 6, (2, 3000)), scale=scale) == pytest.approx(0, abs=0.01)
 
 
 def test_sorted_columns_get_jitter_of_their_own():
     x = np.repeat([0, 1, 2, 3], 500)
-    assert quietly(mi, x, x * 2) == pytest.approx(np.log(4), abs=0.05)
+    assert quietly(mi, x, x * 2, discrete=None) == pytest.approx(np.log(4), abs=0.05)
 
 
 def test_ties_left_in_warn(random):

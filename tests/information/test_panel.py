@@ -64,7 +64,7 @@ def test_the_strips_hold_the_counted_rows_and_no_others(given):
 
 
 def test_the_close_up_shows_the_datas_distances_and_never_jitter():
-    browser = Browser(quietly(ck.KSGPanel, X.round(), GROUP))
+    browser = Browser(quietly(ck.KSGPanel, X.round(), GROUP, discrete="y"))
     browser.ask("choose_point", position=int(np.abs(X).argmin()))
     near, step = drawn(browser, "_point", "near"), 1 / X.round().std()
     assert set((near["x"] / step).round(6)) == {0, 1, 2}

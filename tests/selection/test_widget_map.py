@@ -142,3 +142,21 @@ def test_galleries_page_beyond_120():
     assert shown == positions(sel.prototypes)[120:]
     sel.goto(100)
     assert len(browser["_prototypes"]["tiles"]) == 100
+
+
+def test_show_rows_lists_the_rows_that_were_dropped():
+    table = pd.DataFrame({"a": X[:, 0], "b": np.r_[[np.nan] * 10, X[10:, 1]]}, range(100, 160))
+    with pytest.warns(ck.DataWarning, match="Dropped 10"):
+        browser = Browser(ck.SelectionWidget(table))
+    assert browser["_row_list"] is None
+    browser.ask("show_rows", text=browser["_notices"]["doubts"][0]["text"])
+    assert (browser["_marked_rows"]["total"], browser["_row_list"]["columns"]) == (10, ["b", "a"])
+    browser.ask("list_page", page=1)
+    assert [row["name"] for row in browser["_row_list"]["rows"]] == ["108", "109"]
+    gap, value = browser["_row_list"]["rows"][0]["cells"]
+    assert gap == {"text": "missing", "gap": True}
+    assert float(value["text"]) == pytest.approx(X[8, 0], rel=1e-3)
+
+    browser.widget.brushed = [30, 2]
+    assert [card["name"] for card in browser["_marked_rows"]["cards"]] == ["130"]
+    assert [row["name"] for row in browser["_row_list"]["rows"]] == ["102"]

@@ -103,6 +103,8 @@ def map_contents(features: Features, screens: Sequence[Screen]) -> list[str]:
     if shown := set(_carded_rows(drawn)):
         labelled = ", label" if features.labels else ""
         contents.append(f"the index value{labelled} and preview of {counted(len(shown), 'row')}")
+    if any(each["_row_list"] for each in drawn):
+        contents.append("the index values and features of the marked rows that were dropped")
     return contents
 
 

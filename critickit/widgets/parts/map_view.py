@@ -17,7 +17,7 @@ from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.parts.display import Display
 from critickit.widgets.parts.finder import Finder
 from critickit.widgets.parts.previewer import LARGE
-from critickit.widgets.parts.projection import Map, column_named, column_names
+from critickit.widgets.parts.projection import Map, column_named, column_names, input_columns
 from critickit.widgets.parts.protocol import (
     Badges,
     Card,
@@ -28,11 +28,13 @@ from critickit.widgets.parts.protocol import (
     Marked,
     Preview,
 )
+from critickit.widgets.parts.row_list import RowList
 from critickit.widgets.traits import Marks
 
 MOST_ROWS = 2_000_000
 MOST_COLUMNS_IN_MENU = 200
 MARKED_PAGE = 12
+DROPPED = "These were dropped from the data, so they have no place on the map."
 
 
 class MapView:
@@ -55,6 +57,7 @@ class MapView:
         self.display = Display(features, projection, preview, items)
         previewer = self.display.cards.previewer
         self._finder = Finder(features, previewer.items)
+        self._dropped = RowList(features.index.given, partial(input_columns, features))
         named = column_names(features) if previewer.features_speak else []
         self._columns = {column_title(name): name for name in named}
         #: The name of a colouring, or a column's title with its colours.
@@ -91,6 +94,7 @@ class MapView:
         """``group`` is what the chosen row lights up, until some rows are marked."""
         name, of_column = self._colour
         marked = self._reuse(_marked_rows, self.features, self.marks.marked)
+        dropped = self._reuse(_dropped_positions, self.features, self.marks.marked)
         lit = self._reuse(_light, self.features, marked)
         titles = list(self._columns)
         columns = titles[:MOST_COLUMNS_IN_MENU]
@@ -105,7 +109,8 @@ class MapView:
             },
             "_marks": {"badges": list(badges), "halo": halo, "chosen": self.chosen},
             "_lit": (lit or group) if self.marks.marked_last else (group or lit),
-            "_marked_rows": _marked_page(self.cards, marked, self.marks.page),
+            "_marked_rows": _marked_page(self.cards, marked, len(dropped), self.marks.page),
+            "_row_list": self._dropped.packet(dropped, DROPPED),
         }
 
     def on_colour(self, name: str) -> None:
@@ -127,6 +132,9 @@ class MapView:
             self.marks.page = page
         else:
             self._pages[gallery] = page
+
+    def on_list_page(self, page: int) -> None:
+        self._dropped.on_list_page(page)
 
     def on_card(self, row: int) -> Once[Card]:
         return self.cards.card(row)
@@ -159,10 +167,15 @@ def _marked_rows(features: Features, positions: Ints) -> Ints:
     return features.index.rows_at(positions)
 
 
+def _dropped_positions(features: Features, positions: Ints) -> Ints:
+    return np.compress(~np.isin(positions, features.index.positions), positions)
+
+
 def _light(features: Features, marked: Ints) -> Lit | None:
     return light(features, marked, counted(len(marked), "marked row")) if len(marked) else None
 
 
-def _marked_page(cards: Cards, marked: Ints, page: int) -> Marked:
+def _marked_page(cards: Cards, marked: Ints, dropped: int, page: int) -> Marked:
     paging, shown = paged("marked", len(marked), page, MARKED_PAGE)
-    return {"paging": paging, "cards": [cards.card(int(marked[each])) for each in shown]}
+    on_page = [cards.card(int(marked[each])) for each in shown]
+    return {"total": len(marked) + dropped, "paging": paging, "cards": on_page}

@@ -161,9 +161,21 @@ def column_names(features: Features) -> list[Hashable]:
 
 
 def column_named(features: Features, name: Hashable) -> Column:
+    """Any one of the user's columns, a feature or not, for the rows on the map."""
     if features.table is None:
         return features.columns(which=[list(features.layout.names).index(name)])[0]
-    series = features.table[name].iloc[features.index.positions]
+    return _read(features.table[name].iloc[features.index.positions], name)
+
+
+def input_columns(features: Features) -> list[Column]:
+    """A table's features, with the rows that were dropped."""
+    if features.table is None:
+        return []
+    names = set(features.layout.names) - embeddings(features)
+    return [_read(column, name) for name, column in features.table.items() if name in names]
+
+
+def _read(series: "pd.Series[Any]", name: Hashable) -> Column:
     try:
         column = read_column(series, name)
     except ValueError:  # what would not do as a feature, such as digits in text, is still classes

@@ -87,8 +87,33 @@ class Paging(TypedDict):
 
 
 class Marked(TypedDict):
+    #: With the dropped rows, which have no cards.
+    total: int
     paging: Paging
     cards: list[Once[Card]]
+
+
+class Cell(TypedDict):
+    text: str
+    gap: bool
+
+
+class ListedRow(TypedDict):
+    name: str
+    cells: list[Cell]
+
+
+class ListedRows(TypedDict):
+    title: str
+    paging: Paging
+    columns: list[str]
+    #: How many columns are left out.
+    more: int
+    rows: list[ListedRow]
+
+
+class RowListPackets(TypedDict):
+    _row_list: ListedRows | None
 
 
 class Scene(TypedDict):
@@ -155,7 +180,7 @@ class Found(TypedDict):
     hits: list[Hit]
 
 
-class MapPackets(TypedDict):
+class MapPackets(RowListPackets):
     _scene: Scene
     _colours: Colours
     _colour_menu: ColourMenu

@@ -1,6 +1,6 @@
 import { choose } from "../parts/choosing";
-import { smallButton } from "../parts/gallery";
 import { lead, type Parts, section } from "../parts/inspector";
+import { smallButton } from "../parts/paging";
 import { differences, isSmall, preview } from "../parts/previews";
 import { openable } from "../parts/viewer";
 import { h } from "../shared/dom";
@@ -28,7 +28,7 @@ function reasonTable(reasons: Reason[]): HTMLElement {
   const titles = ["share of rows with", "before", "after"];
   return h(
     "table",
-    { class: "ck-shares" },
+    { class: "ck-table ck-shares" },
     h("tr", {}, ...titles.map((title) => h("th", { scope: "col" }, title))),
     ...reasons.map(({ name, like, before, after }) =>
       h(

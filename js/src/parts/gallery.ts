@@ -1,8 +1,10 @@
 import { latest } from "../shared/channel";
-import { button, enable, fill, h } from "../shared/dom";
-import { count, counted } from "../shared/format";
+import { fill, h } from "../shared/dom";
+import { counted } from "../shared/format";
+import { pageButtons, smallButton } from "./paging";
 import type { MapHost, Paging } from "./protocol";
 import { Reuse } from "./reuse";
+import { rowList } from "./rowList";
 import { type Part, tile } from "./tiles";
 
 /** A titled grid of tiles, in which the chosen sample's is outlined. */
@@ -50,47 +52,28 @@ export class Gallery {
   }
 }
 
-/** Which of the entries are shown, and buttons that turn the page, if there are several. */
-export function pager(host: MapHost, { gallery, count: total, page, size }: Paging): Part[] {
-  if (total <= size) return [];
-  const last = Math.min((page + 1) * size, total);
-  const span = `${count(page * size + 1)}–${count(last)} of ${count(total)}`;
-  const turn = (label: string, to: number) =>
-    host.live &&
-    smallButton(
-      label,
-      () => host.python.send("page", { gallery, page: to }, latest),
-      to >= 0 && to * size < total,
-    );
-  return [
-    h("span", { class: "ck-muted" }, span),
-    turn("Previous", page - 1),
-    turn("Next", page + 1),
-  ];
+/** Which of a gallery's entries are shown, and buttons that turn its page. */
+export function pager(host: MapHost, paging: Paging): Part[] {
+  const { gallery } = paging;
+  const turn = (page: number) => host.python.send("page", { gallery, page }, latest);
+  return pageButtons(paging, host.live && turn);
 }
 
-/** The rows in `brushed`. */
+/** The rows in `brushed`: as tiles or, those that were dropped from the data, as a list. */
 export function markedGallery(host: MapHost, markAllInView: () => void): Gallery {
   const gallery = new Gallery(host, "Marked rows");
+  gallery.element.append(rowList(host));
   host.watch(["_marked_rows"], () => {
-    const { paging, cards } = host.read("_marked_rows");
+    const { total, paging, cards } = host.read("_marked_rows");
     const clear = () => host.python.send("lasso", { polygon: [] });
-    gallery.element.classList.toggle("ck-needless", paging.count === 0 && !host.live);
+    gallery.element.classList.toggle("ck-needless", total === 0 && !host.live);
     gallery.show(
-      paging.count > 0 ? counted(paging.count, "row") : "Shift-drag on the map to lasso some",
+      total > 0 ? counted(total, "row") : "Shift-drag on the map to lasso some",
       cards.map((card) => gallery.reuse.get(card, () => tile(host, card, { kind: "Marked row" }))),
       paging,
       host.live &&
-        (paging.count > 0
-          ? smallButton("Clear", clear)
-          : smallButton("Mark all in view", markAllInView)),
+        (total > 0 ? smallButton("Clear", clear) : smallButton("Mark all in view", markAllInView)),
     );
   });
   return gallery;
-}
-
-export function smallButton(label: string, press: () => void, enabled = true): HTMLElement {
-  const element = button(label, press, { class: "ck-button ck-small", "data-key": label });
-  enable(element, enabled);
-  return element;
 }

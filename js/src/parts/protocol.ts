@@ -48,6 +48,24 @@ export interface Paging {
   size: number;
 }
 
+export interface ListedRows {
+  title: string;
+  paging: Paging;
+  columns: string[];
+  more: number;
+  rows: { name: string; cells: { text: string; gap: boolean }[] }[];
+}
+
+export interface RowListPackets {
+  _row_list: ListedRows | null;
+}
+
+export interface RowListRequests {
+  list_page(args: { page: number }): null;
+}
+
+export type RowListHost = Host<RowListPackets, RowListRequests>;
+
 export interface Scene {
   x: Float32Array;
   y: Float32Array;
@@ -75,16 +93,16 @@ export interface Found {
   hits: { position: number; name: string; text: string }[];
 }
 
-export interface MapPackets {
+export interface MapPackets extends RowListPackets {
   _scene: Scene;
   _colours: { codes: Uint8Array; legend: Legend };
   _colour_menu: { chosen: string; own: Choices; columns: string[]; more: boolean };
   _marks: Marks;
   _lit: { rows: Uint8Array; text: string } | null;
-  _marked_rows: { paging: Paging; cards: Card[] };
+  _marked_rows: { total: number; paging: Paging; cards: Card[] };
 }
 
-export interface MapRequests {
+export interface MapRequests extends RowListRequests {
   colour(args: { name: string }): null;
   colour_by_column(args: { name: string }): null;
   choose(args: { row: number }): null;

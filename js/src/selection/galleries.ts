@@ -49,7 +49,7 @@ function shelf(host: SelectionHost, all: Shelved[]): HTMLElement {
   const element = h("div", { class: "ck-shelf" }, tabs.element, ...all.map((each) => each.element));
   tabs.show(titles[0] ?? "");
   host.watch(["_marked_rows"], () => {
-    const marked = host.read("_marked_rows").paging.count > 0;
+    const marked = host.read("_marked_rows").total > 0;
     // A gallery that marks rows itself must not be turned away from.
     if (marked && !element.querySelector("section:focus-within")) tabs.show("Marked rows");
   });

@@ -36,7 +36,7 @@ export function termTable(claims: Claim[], titles: string[] = []): HTMLElement {
     );
   });
   const head = h("tr", {}, h("td"), ...titles.map((title) => h("th", { scope: "col" }, title)));
-  return h("table", { class: "ck-terms" }, titles.length > 0 && head, ...rows);
+  return h("table", { class: "ck-table ck-terms" }, titles.length > 0 && head, ...rows);
 }
 
 /** The same decimals for all: three digits of the largest term, and at least two of the gain. */

@@ -1,4 +1,4 @@
-import { smallButton } from "../../parts/gallery";
+import { smallButton } from "../../parts/paging";
 import { caption, isSmall } from "../../parts/previews";
 import type { Card } from "../../parts/protocol";
 import type { Part } from "../../parts/tiles";

@@ -1,4 +1,5 @@
-import { pager, smallButton } from "../../parts/gallery";
+import { pager } from "../../parts/gallery";
+import { smallButton } from "../../parts/paging";
 import type { Part } from "../../parts/tiles";
 import { latest, once } from "../../shared/channel";
 import { button, fill, h } from "../../shared/dom";

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.arrays import Floats, Ints, Matrix, largest_first
 from critickit.core.blocks import dense, is_lazy, row_width, seeded_rows, take
 from critickit.core.parallel import slices
 from critickit.data.column_stats import ColumnStats, Histogram, histogram, share_deviation
@@ -173,7 +173,7 @@ class Population:
         distances, markers = np.abs(shifts), slice(layout.starts[-1], None)
         distances[markers] *= np.where(shifts[markers] < 0, PRESENCE, 1)
         distances[layout.numeric] *= 1 - 1e-6  # in a tie, "female" says more than a code of 1
-        order = np.argsort(-distances, kind="stable")
+        order = largest_first(distances)
         if len(order) == len(layout.names) and not layout.embeddings:  # one column each
             return order
         owners, firsts = np.unique(layout.owners[order], return_index=True)
@@ -227,7 +227,7 @@ def differences(
     layout = features.layout
     own, theirs = dense(take(features.values, [row, other]))
     sizes = np.sqrt(np.bincount(layout.owners, (own - theirs) ** 2))
-    largest = np.argsort(-sizes, kind="stable")[:most]
+    largest = largest_first(sizes)[:most]
     quantities = layout.numeric[layout.starts[largest]]
     columns = features.columns([row, other], largest)
     return [

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from critickit.core.arrays import Floats, Ints, Matrix
+from critickit.core.arrays import Floats, Ints, Matrix, largest_first
 from critickit.core.blocks import seeded_rows
 from critickit.data.column_stats import Contrast, share_deviation
 from critickit.data.features import Features
@@ -72,7 +72,7 @@ class Keywords:
         scores = (own - self.shares) / share_deviation(self.shares)
         telling = (mentions.sum(axis=0) >= FEWEST_MENTIONS) & (own >= 2 * self.shares)
         found = np.flatnonzero(telling & (scores * np.sqrt(len(inside)) >= BEYOND_CHANCE))
-        if not (best := found[np.argsort(-scores[found], kind="stable")[:most]].tolist()):
+        if not (best := found[largest_first(scores[found])[:most]].tolist()):
             return None
         words = [f"“{self.words[word]}”" for word in best]
         parts = [

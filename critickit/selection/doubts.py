@@ -6,6 +6,7 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import take
 from critickit.core.distances import squared_distances
+from critickit.core.kernel_mean import Target
 from critickit.core.kernels import Radial, evaluate
 from critickit.core.prototypes import Coverage
 from critickit.report import Doubt
@@ -62,7 +63,7 @@ def share_doubts(engine: Engine, state: State) -> list[Doubt]:
             "Remove the empty rows from the data, or exclude them."
         )
         found.append(Doubt("blank prototype", text, index.positions[blank]))
-    if not kernel_doubt(engine, state.kernel) and (rows := _strangers(engine, coverage)).size:
+    if not kernel_doubt(engine, state.kernel) and (rows := strangers(coverage, engine.data)).size:
         text = (
             "Most rows resemble no prototype at all, so the shares mean nothing. Add prototypes, "
             "or use a wider kernel or denser features, such as embeddings."
@@ -76,12 +77,12 @@ def _kernel_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
     return Doubt("kernel", text) if text else None
 
 
-def _strangers(engine: Engine, coverage: Coverage) -> Ints:
+def strangers(coverage: Coverage, data: Target) -> Ints:
     """The rows that resemble no prototype, if they are most of the data."""
     gram, prototypes = coverage.gram, coverage.rows
     limits = UNALIKE * np.sqrt(np.abs(gram.diagonal * gram.diagonal[prototypes].max()))
     unalike = np.abs(coverage.similarity) <= limits
-    rows, share = np.flatnonzero(unalike), engine.data.mean(unalike.astype(float))
+    rows, share = np.flatnonzero(unalike), data.mean(unalike.astype(float))
     if share > 0.5:
         # A sum is also small where its terms cancel, or where classes differ: look at the terms.
         few, values = rows[:: 1 + len(rows) // MOST_COMPARED], gram.rows.values

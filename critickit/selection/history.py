@@ -158,6 +158,12 @@ class History(Line[Step]):
             number -= 1
         return number - 1
 
+    def kept_picks(self, number: int) -> bool:
+        """Whether a step is a tuning that found the bandwidth best as it was."""
+        step, before = self.steps[number - 1], self.after(number - 1)
+        same = list(step.state.prototypes) == list(before.prototypes)
+        return bool(step.trials) and same and step.state.kernel.gamma == before.kernel.gamma
+
     def is_stale(self, criticism: Pick) -> bool:
         """Whether it was chosen under other prototypes, or another kernel."""
         then, now = self.after(criticism.step), self.state

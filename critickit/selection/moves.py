@@ -12,7 +12,7 @@ from critickit.core.progress import track
 from critickit.core.prototypes import swaps
 from critickit.report import Doubt, warn
 from critickit.selection import tuning
-from critickit.selection.doubts import kernel_doubt
+from critickit.selection.doubts import kernel_doubt, strangers
 from critickit.selection.engine import Engine
 from critickit.selection.history import Action, History, Pick, Picks, State, Step
 
@@ -98,9 +98,16 @@ def tuned_kernel(engine: Engine, history: History) -> Step:
         )
     if not state.prototypes:
         raise ValueError("tune needs prototypes to judge by. Call add_prototypes first.")
-    trials = tuning.trials(engine, state)
-    (gamma,) = (trial.gamma for trial in trials if trial.chosen)
-    return replace(new_kernel(engine, history, state.kernel.with_gamma(gamma)), trials=trials)
+    for trials in tuning.trials(engine, state):
+        (chosen,) = (trial for trial in trials if trial.chosen)
+        if math.isclose(chosen.gamma, state.kernel.gamma):  # picking anew would undo a refinement
+            kernel = replace(state.kernel, automatic=False) if state.kernel.name else state.kernel
+            step = _step(engine, "kernel", replace(state, kernel=kernel), math.nan, manual=True)
+        else:
+            step = new_kernel(engine, history, state.kernel.with_gamma(chosen.gamma))
+        if chosen.factor == 1 or not strangers(engine.coverage(step.state), engine.data).size:
+            break
+    return replace(step, trials=trials)
 
 
 def refinement(engine: Engine, history: History) -> Step:

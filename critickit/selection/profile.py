@@ -12,7 +12,7 @@ import xarray as xr
 from numpy.typing import NDArray
 from scipy import sparse
 
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import is_lazy, seeded_rows
 from critickit.core.progress import track
 from critickit.data.column_stats import ColumnStats, contrast
@@ -95,7 +95,7 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
         {name: ("feature", values) for name, values in variables.items()},
         {"feature": plain_values(features.layout.names)},
         {"position": int(features.index.positions[row]), "share": share, **attrs},
-    ).isel(feature=np.argsort(-np.abs(variables["difference"]), kind="stable"))
+    ).isel(feature=largest_first(np.abs(variables["difference"])))
 
 
 def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[list[Mark]]:
@@ -139,7 +139,7 @@ def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list
         words = contrast(own, overall)
         drawn = bars.between(bars.of(column, weights), bars.shares)
         found.append(GroupHistogram(column.name, words.text, words.difference, bars.kind, *drawn))
-    return sorted(found, key=lambda spread: -abs(spread.difference))
+    return [found[place] for place in largest_first([abs(each.difference) for each in found])]
 
 
 def _beside(

@@ -176,6 +176,8 @@ class Reasons:
 
     def _change(self, step: Step, swaps: int) -> str:
         number, moved = self._history.cursor, counted(swaps, "prototype")
+        if self._history.kept_picks(number):
+            return _tuning(step.trials) + "That is the bandwidth in use, so the picks stay."
         if step.action == "kernel":
             return _tuning(step.trials) + (
                 f"Now {step.state.kernel.title}. Greedy picks were made anew, which changed "

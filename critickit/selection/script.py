@@ -35,11 +35,13 @@ def script(options: SelectionOptions, engine: Engine, history: History) -> str:
         arguments.append(f"{name}={value or name}")
     arguments.append(f"kernel={kernel_code(history.start.kernel)}")
     lines = [f"sel = ck.Selection({', '.join(arguments)})"]
-    for _, group in groupby(history.done, _run_of):
-        step, *more = group
+    for _, group in groupby(enumerate(history.done, 1), lambda each: _run_of(each[1])):
+        (number, step), *more = group
         position = None if step.row is None else int(features.index.positions[step.row])
         rule = _changed(step.rule) if step.rule else []
-        if step.action == "kernel":
+        if history.kept_picks(number):  # set_kernel would pick anew
+            call, arguments = "tune", []
+        elif step.action == "kernel":
             call, arguments = "set_kernel", [kernel_code(step.state.kernel)]
         elif step.action in ("refine", "exclude"):
             call, arguments = step.action, [] if position is None else [f"position={position}"]

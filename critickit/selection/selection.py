@@ -174,6 +174,7 @@ class Selection(Stepper[Snapshot]):
     def tune(self) -> xr.Dataset:
         """In one step, change to the bandwidth whose prototypes lie nearest to the rows.
 
+        If that is the bandwidth in use, the picks stay.
         Returns the bandwidths tried, along ``gamma``: the ``factor`` over the default, the
         ``score`` (the mean squared distance to the nearest prototype), and which was ``chosen``.
 

@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 
 from critickit.arguments import counted, joined
+from critickit.core.arrays import largest_first
 from critickit.data.column_stats import ColumnStats
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
@@ -70,7 +71,7 @@ def _opening(snapshot: Snapshot) -> str:
 
 def _groups(snapshot: Snapshot) -> Section:
     features, picks, shares = snapshot.features, snapshot.state.prototypes, snapshot.shares
-    order = np.argsort(-shares, kind="stable")
+    order = largest_first(shares)
     listed, rest = order[:MOST_ITEMS], order[MOST_ITEMS:]
     places = np.argsort(order)[snapshot.nearest.slot]  # of each row's group, by size
     items = [

@@ -1,11 +1,12 @@
 """Choosing a bandwidth by how near its prototypes lie to the rows, which needs no labels."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import row_width
 from critickit.core.distances import squared_distances
 from critickit.core.exact_rescoring import best
@@ -14,7 +15,7 @@ from critickit.core.kernel_mean import Target
 from critickit.core.means import exact_means
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
-from critickit.selection.doubts import kernel_doubt
+from critickit.selection.doubts import kernel_doubt, strangers
 from critickit.selection.engine import Engine
 from critickit.selection.history import State, Trial
 from critickit.selection.kernel_choice import KernelChoice
@@ -35,8 +36,12 @@ def default_gamma(engine: Engine, kernel: KernelChoice) -> float:
     return float(kernel.with_gamma(None).resolve(engine.probe).gamma)
 
 
-def trials(engine: Engine, state: State) -> tuple[Trial, ...]:
-    """For each bandwidth, the score of the prototypes that ``set_kernel`` would pick with it."""
+def trials(engine: Engine, state: State) -> Iterator[tuple[Trial, ...]]:
+    """For each bandwidth, the score of the prototypes that ``set_kernel`` would pick with it.
+
+    One so narrow that it would be warned of does not win, however it scores. Whoever finds
+    that of the winner, on all rows, asks again and gets the trials without it.
+    """
     manual = [pick.row for pick in (*state.prototypes, *state.criticisms) if pick.manual]
     barred = np.concatenate([np.array([*manual, *state.excluded], np.intp), engine.weightless])
     count = max(TRIAL_ROWS, ROWS_PER_PROTOTYPE * (len(state.prototypes) + len(state.excluded)))
@@ -44,17 +49,19 @@ def trials(engine: Engine, state: State) -> tuple[Trial, ...]:
     plan = [int(rows.searchsorted(pick.row)) if pick.manual else None for pick in state.prototypes]
     gamma = engine.once(default_gamma, state.kernel)
     shut = np.flatnonzero(np.isin(rows, barred))
-    scores = {
-        factor: float(_scores(state.kernel, gamma * factor, data, plan, shut)[-1])
+    tried = {
+        factor: _greedy(state.kernel, gamma * factor, data, plan, shut)
         for factor in track(FACTORS, "Trying bandwidths", len(FACTORS))
     }
-    for chosen in sorted(scores, key=scores.__getitem__):
-        # One so narrow that it would be warned of does not win, however it scores.
+    scores = {factor: float(_scores(each, data)[-1]) for factor, each in tried.items()}
+    for place in largest_first([-score for score in scores.values()]):
+        chosen = FACTORS[place]
         kernel = engine.choose(state.kernel.with_gamma(gamma * chosen))
-        if chosen == 1 or not kernel_doubt(engine, kernel):
-            break
+        if chosen == 1 or not (kernel_doubt(engine, kernel) or strangers(tried[chosen], data).size):
+            yield tuple(
+                Trial(each, gamma * each, score, each == chosen) for each, score in scores.items()
+            )
         del scores[chosen]
-    return tuple(Trial(each, gamma * each, score, each == chosen) for each, score in scores.items())
 
 
 def hint(engine: Engine, state: State) -> str | None:
@@ -76,9 +83,9 @@ def _ratios(engine: Engine, kernel: KernelChoice) -> Floats:
     rows, data = _sample(engine, count, [])
     plan, barred = [None] * HINT_PROTOTYPES[1], np.flatnonzero(np.isin(rows, engine.weightless))
     gammas = [engine.once(default_gamma, kernel) * factor for factor in (1, 4, 8, 16)]
-    scores = np.array([_scores(kernel, gamma, data, plan, barred) for gamma in gammas])
-    ratios = np.ones(len(plan))
-    np.divide(scores.min(axis=0), scores[0], out=ratios, where=scores[0] > 0)
+    scores = np.array([_scores(_greedy(kernel, each, data, plan, barred), data) for each in gammas])
+    ratios = np.ones(len(plan))  # a small table runs out of rows before the plan ends
+    np.divide(scores.min(axis=0), scores[0], out=ratios[: scores.shape[1]], where=scores[0] > 0)
     return ratios
 
 
@@ -94,19 +101,23 @@ def _sample(engine: Engine, count: int, needed: Sequence[int]) -> tuple[Ints, Ta
     return rows, Target(data.rows.take(rows), weights)
 
 
-def _scores(
+def _greedy(
     kernel: KernelChoice, gamma: float, data: Target, plan: Sequence[int | None], barred: Ints
-) -> Floats:
-    """The mean squared distance to the nearest prototype after each pick. None is a greedy one."""
-    function, values = kernel.with_gamma(gamma), data.rows.values
+) -> Coverage:
+    """The prototypes of a plan, in which None is a greedy pick."""
+    function = kernel.with_gamma(gamma)
     coverage = Coverage.empty(gram := Gram(function, data.rows, exact_means(function, data)))
-    nearest, scores = np.full(len(gram), np.inf), []
     for row in plan:
         if row is None:
             claims = coverage.score(gram.means.values, slice(None))
             row = best(claims, np.concatenate([barred, coverage.rows]), gram.tolerance)
         if row is not None:
             coverage = coverage.extend(np.array([row]))
-            nearest = np.minimum(nearest, squared_distances(values[[row]], values)[0])
-        scores.append(data.mean(nearest))
-    return np.array(scores)
+    return coverage
+
+
+def _scores(coverage: Coverage, data: Target) -> Floats:
+    """The mean squared distance to the nearest prototype, after each pick."""
+    values = data.rows.values
+    squares = (squared_distances(values[[row]], values)[0] for row in coverage.rows)
+    return np.array([data.mean(nearest) for nearest in accumulate(squares, np.minimum)])

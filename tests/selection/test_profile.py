@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import critickit as ck
-from critickit.data import subsets
+from critickit.data import group_stats
 from critickit.data.column_stats import QUARTILES, ColumnStats, contrast, quantiles
 from critickit.data.columns import Column, read_column
 from critickit.selection.profile import marks, spreads
@@ -111,7 +111,7 @@ def test_sparse_and_dask_arrays_give_the_same_profile(form, weights):
 
 
 def test_a_large_dask_array_is_sampled_and_says_so(monkeypatch):
-    monkeypatch.setattr(subsets, "MOST_HELD_VALUES", 1)
+    monkeypatch.setattr(group_stats, "MOST_HELD_VALUES", 1)
     sel = summary(da.from_array(normals(1500), chunks=500), 2, 0)
     assert "at most 1,000 seeded rows" in sel.profile(sel.prototypes["sample"][0]).attrs["notes"]
 

@@ -51,13 +51,39 @@ def test_large_data_is_tried_on_a_sample_that_holds_the_manual_picks(monkeypatch
 
 
 def test_a_bandwidth_that_is_too_narrow_does_not_win(monkeypatch):
-    monkeypatch.setattr(tuning, "_scores", lambda _kernel, gamma, *_: [1 / gamma])
+    monkeypatch.setattr(tuning, "_scores", lambda tried, _: [1 / tried.gram.kernel.gamma])
     sel = summary(normals(150, 20))
     tried = sel.tune()
     assert tried.factor.values.tolist() == [1, 2, 4, 8]
     assert tried.chosen[-1]
     with pytest.warns(ck.DataWarning, match="too narrow"):
         sel.set_kernel(ck.kernels.RBF(gamma=2 * tried.gamma[-1].item()))
+
+
+def test_tuning_to_the_bandwidth_in_use_keeps_a_refinement(tmp_path):
+    sel = summary(X, 8)
+    first = sel.tune()
+    greedy = picks_of(sel)
+    sel.refine()
+    refined, step = numbers(sel), sel.step
+    assert picks_of(sel) != greedy
+
+    assert sel.tune().equals(first)
+    assert sel.step == step + 1
+    assert_same_bits(numbers(sel), refined)
+    assert "the picks stay" in snapshot(sel).reason.text
+    sel.save(tmp_path / "work.json")
+    for each in (sel, ck.Selection.load(tmp_path / "work.json", X)):
+        exec(each.to_code(), names := {"data": X})
+        assert_same_bits(numbers(names["sel"]), refined)
+
+
+@pytest.mark.parametrize("trial_rows", [40, 8000])
+def test_tuning_chooses_no_bandwidth_that_it_would_warn_of(trial_rows, monkeypatch):
+    monkeypatch.setattr(tuning, "TRIAL_ROWS", trial_rows)
+    for seed in range(8):
+        sel = summary(normals(120, 4, seed), 3, 0)
+        assert sel.tune().attrs["warnings"] == ""
 
 
 def test_other_parameters_stay():

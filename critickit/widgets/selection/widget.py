@@ -16,7 +16,7 @@ from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page, Replay
 from critickit.widgets.parts.map_view import MapView, refuse_too_many_rows
 from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
-from critickit.widgets.selection import galleries, inspector, layers, overview
+from critickit.widgets.selection import packets
 from critickit.widgets.selection.findings import FindingsGallery
 from critickit.widgets.selection.page import page
 from critickit.widgets.selection.protocol import Packets, RuleChange
@@ -66,7 +66,7 @@ class SelectionWidget(Widget):
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
         shown = {"projection": projection, "preview": preview, "items": items}
-        self._map = MapView(now.features, layers.colourings(now.features), **shown)
+        self._map = MapView(now.features, packets.colourings(now.features), **shown)
         self._findings = FindingsGallery(self._map, self._background, now.seed)
         steps = StepControls(model, lambda: len(self._now.steps), self._go_on, model.to_code)
         super().__init__("selection", self._map.marks, [steps, self._map, self._findings], model)
@@ -102,30 +102,30 @@ class SelectionWidget(Widget):
         reuse, remarks = self._reuse, self._findings.remarks
         cards, chosen, display = self._map.cards, self._map.chosen, self._map.display
         pages = [self._map.page(gallery) for gallery in ("prototypes", "criticisms")]
-        details = reuse(inspector.about_row, now, cards, chosen, remarks)
-        replaced = reuse(overview.is_replaced, now.kernel, now.probe, display.renewals)
-        packets: Packets = {
+        details = reuse(packets.about_row, now, cards, chosen, remarks)
+        replaced = reuse(packets.is_replaced, now.kernel, now.probe, display.renewals)
+        drawn: Packets = {
             **self._map.packets(
-                lambda name: reuse(layers.colours, now, name),
-                layers.badges(now),
-                layers.latest_pick(now),
-                reuse(layers.group, now, chosen),
+                lambda name: reuse(packets.colours, now, name),
+                packets.badges(now),
+                packets.latest_pick(now),
+                reuse(packets.group, now, chosen),
             ),
             "_line": {
                 "cursor": now.cursor,
-                "steps": reuse(overview.steps, now.features, now.steps),
+                "steps": reuse(packets.steps, now.features, now.steps),
             },
-            "_heading": reuse(overview.heading, now),
-            "_curve": reuse(overview.curve, now),
-            "_settings": overview.settings(now, self._rule, display, replaced),
-            "_why": reuse(inspector.about_step, now, cards),
+            "_heading": reuse(packets.heading, now),
+            "_curve": reuse(packets.curve, now),
+            "_settings": packets.settings(now, self._rule, display, replaced),
+            "_why": reuse(packets.about_step, now, cards),
             "_sample": {"position": self.focused, "details": details},
-            "_prototypes": reuse(galleries.prototypes, now, cards, pages[0], remarks),
-            "_criticisms": reuse(galleries.criticisms, now, cards, pages[1]),
-            "_farthest": reuse(galleries.farthest, now, cards),
+            "_prototypes": reuse(packets.prototypes, now, cards, pages[0], remarks),
+            "_criticisms": reuse(packets.criticisms, now, cards, pages[1]),
+            "_farthest": reuse(packets.farthest, now, cards),
             "_findings": self._findings.packet(now),
         }
-        return Screen(packets, overview.doubts(now, cards.previewer.column), now.notes)
+        return Screen(drawn, packets.doubts(now, cards.previewer.column), now.notes)
 
     def _page(self) -> Page:
         return page(self._now)

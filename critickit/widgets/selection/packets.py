@@ -1,0 +1,302 @@
+"""A snapshot as the view needs it: heading, steps, map, inspector and galleries, in that order."""
+
+from collections.abc import Hashable, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from critickit import plugins
+from critickit.arguments import counted
+from critickit.charts.steps import curve_chart, curve_rows
+from critickit.core.arrays import Matrix
+from critickit.core.criticisms import Rule
+from critickit.data.features import Features
+from critickit.data.formatting import column_title
+from critickit.report import Doubt
+from critickit.selection import reasons
+from critickit.selection.history import Action, Step
+from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
+from critickit.selection.profile import marks, spreads
+from critickit.selection.snapshot import Snapshot
+from critickit.widgets.packets import Once
+from critickit.widgets.parts import colouring
+from critickit.widgets.parts import protocol as parts
+from critickit.widgets.parts.cards import Cards, paged
+from critickit.widgets.parts.curves import step_curve
+from critickit.widgets.parts.display import Display
+from critickit.widgets.parts.map_view import light
+from critickit.widgets.parts.protocol import Badges, Colours, Lit, Spread
+from critickit.widgets.selection.protocol import (
+    Beside,
+    Change,
+    Claim,
+    Criticisms,
+    Details,
+    FarRow,
+    Heading,
+    Pick,
+    Prototypes,
+    Settings,
+)
+
+#: The same as SHAPES in js/src/selection/symbols.ts.
+SHAPES: dict[Action, parts.Shape] = {
+    "prototype": "circle",
+    "criticism": "diamond",
+    "exclude": "cross",
+    "kernel": "square",
+    "refine": "triangle",
+}
+TITLES = {
+    "witness": "witness",
+    "gain": "next gain",
+    "label": "label",
+    "prototype": "nearest prototype",
+    "distance": "distance to it",
+}
+MOST_SWAPS = 20
+PAGE = 120
+FARTHEST = 10
+
+
+def heading(now: Snapshot) -> Heading:
+    features = now.features
+    size = counted(len(features.index), "row")
+    if features.layout.names:
+        size += f" × {counted(len(features.layout.names), 'feature')}"
+    facts = [size, now.kernel.title]
+    if now.noise_floor:
+        facts.append(f"kernel mean estimated, noise floor {now.noise_floor:.2g}")
+    return {"text": " · ".join(facts), "tunable": now.tunable, "hint": now.tuning_hint or ""}
+
+
+def doubts(now: Snapshot, shown: Hashable) -> list[Doubt]:
+    """That a column was left out is no news where it is what every card shows."""
+    return [each for each in now.doubts if (each.kind, each.columns) != ("left out", (shown,))]
+
+
+def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]:
+    def words(step: Step, before: Step | None) -> str:
+        if step.trials:
+            return "tuned"
+        if step.row is None:
+            return "new kernel" if step.action == "kernel" else "refined"
+        name = features.index.name(step.row)
+        if step.action == "exclude":
+            return f"excluded {name}"
+        if step.instead and before and before.row is not None:
+            return f"{step.action} {name}, instead of {features.index.name(before.row)}"
+        return f"{step.action} {name}{', by hand' if step.manual else ''}"
+
+    return Once(
+        [
+            {"shape": SHAPES[step.action], "text": f"{words(step, before)} · MMD² {step.mmd2:.3g}"}
+            for before, step in pairwise((None, *taken))
+            if step
+        ]
+    )
+
+
+def curve(now: Snapshot) -> parts.Curve:
+    return step_curve(curve_chart, curve_rows(now))
+
+
+def settings(now: Snapshot, rule: Rule, display: Display, replaced: bool) -> Settings:
+    """A kernel whose name was ``replaced`` is listed apart, so that the new one can be chosen."""
+    kernel = (now.kernel.name or now.kernel.title) + " (earlier version)" * replaced
+    others = [] if kernel == PRECOMPUTED else plugins.available()["kernel"]
+    return {
+        "kernel": {"chosen": kernel, "names": list(dict.fromkeys([*others, kernel]))},
+        "projection": {"chosen": display.map.name, "names": display.names("projection")},
+        "preview": {"chosen": display.cards.previewer.name, "names": display.names("preview")},
+        "rule": {"side": rule.side, "regularizer": rule.regularizer, "diversity": rule.diversity},
+        "gamma": now.kernel.gamma,
+        "defaultGamma": now.default_gamma,
+    }
+
+
+def is_replaced(kernel: KernelChoice, probe: Matrix, _registrations: int) -> bool:
+    """It may run the user's kernel, so it is reused until a plugin is next registered."""
+    return kernel.is_replaced(probe)
+
+
+# The map.
+
+
+def colourings(features: Features) -> dict[str, str]:
+    return {name: title for name, title in TITLES.items() if name != "label" or features.labels}
+
+
+def colours(now: Snapshot, name: str) -> Colours:
+    rows, count = len(now.features.index), len(now.state.prototypes)
+    if name == "label" and now.features.labels:
+        return colouring.by_column(now.features.labels)
+    if name == "gain":
+        if not now.free:
+            return colouring.plain(rows, "No row is left to pick.")
+        return colouring.sequential(now.ranking().gains(), ("worst", "best next prototype"))
+    if not count:
+        return colouring.plain(rows, "Colours appear with the first prototype.")
+    if name == "witness":
+        return colouring.diverging(now.witness, ("over-represented", "under-represented"))
+    if name == "distance":
+        return colouring.sequential(now.nearest.distance, ("near", "far"))
+    most = colouring.CLASS_COLOURS
+    numbers = [str(slot + 1) for slot in range(min(count, most))]
+    return colouring.classes(
+        now.nearest.slot % most, numbers, "then colours repeat" * (count > most)
+    )
+
+
+def badges(now: Snapshot) -> list[Badges]:
+    state = now.state
+    return [
+        {"shape": SHAPES["prototype"], "rows": np.array(state.prototype_rows, np.int32)},
+        {"shape": SHAPES["criticism"], "rows": np.array(state.criticism_rows, np.int32)},
+        {"shape": SHAPES["exclude"], "rows": np.array(state.excluded, np.int32)},
+    ]
+
+
+def latest_pick(now: Snapshot) -> int | None:
+    return now.latest.row if now.latest and now.latest.action != "exclude" else None
+
+
+def group(now: Snapshot, chosen: int | None) -> Lit | None:
+    if chosen is None or now.place_of(chosen) != "prototype":
+        return None
+    rows, number = now.group(chosen), now.state.prototype_rows.index(chosen) + 1
+    return light(now.features, rows, f"{counted(len(rows), 'row')} nearest to prototype {number}")
+
+
+# The inspector.
+
+
+def about_step(now: Snapshot, cards: Cards) -> Pick | Change | None:
+    reason, card = now.reason, cards.card
+    if reason is None:
+        return None
+    if isinstance(reason, reasons.PickReason):
+        gain = reason.claim.gain
+        return {
+            "kind": reason.role,
+            "manual": reason.manual,
+            "text": reason.text,
+            "claim": _claim(cards, reason.claim),
+            "rivals": [
+                {"card": card(each.row), "lead": each.gain - gain} for each in reason.rivals
+            ],
+        }
+    kind: Any = reason.action
+    return {
+        "kind": kind,
+        "card": None if reason.row is None else card(reason.row),
+        "text": reason.text,
+        "swaps": [(slot + 1, card(old), card(new)) for slot, old, new in reason.swaps[:MOST_SWAPS]],
+        "trials": [
+            {"gamma": each.gamma, "factor": each.factor, "score": each.score, "chosen": each.chosen}
+            for each in now.steps[now.cursor - 1].trials
+        ],
+    }
+
+
+def about_row(
+    now: Snapshot, cards: Cards, row: int | None, remarks: Mapping[int, str]
+) -> Details | None:
+    if row is None:
+        return None
+    standing, state = now.standing(row), now.state
+    peers = state.prototype_rows if standing.place == "prototype" else state.criticism_rows
+    profiled = standing.place == "prototype" and cards.previewer.features_speak
+    return {
+        "card": cards.card(row),
+        "place": standing.place,
+        "number": peers.index(row) + 1 if row in peers else None,
+        "text": standing.text,
+        "remark": remarks.get(row, ""),
+        "claims": [_claim(cards, claim) for claim in standing.claims],
+        "witness": standing.witness,
+        "beside": beside(now, cards, row),
+        "spreads": _spreads(now, peers.index(row)) if profiled else [],
+        "replaceable": standing.replaceable,
+        "step": standing.step,
+    }
+
+
+def _spreads(now: Snapshot, slot: int) -> list[Spread]:
+    return [
+        {
+            "name": column_title(each.feature),
+            "text": each.text,
+            "kind": each.kind,
+            "labels": list(each.labels),
+            "own": each.own.tolist(),
+            "overall": each.overall.tolist(),
+        }
+        for each in spreads(now.features, now.nearest.slot, slot)
+    ]
+
+
+def _claim(cards: Cards, claim: reasons.Claim) -> Claim:
+    return {"card": cards.card(claim.row), "terms": list(claim.terms), "gain": claim.gain}
+
+
+# The galleries.
+
+
+def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str]) -> Prototypes:
+    picks = now.state.prototypes
+    paging, slots = paged("prototypes", len(picks), page, PAGE)
+    speak = cards.previewer.features_speak
+    apart = marks(now.features, now.nearest.slot, slots.stop) if speak else [[]] * slots.stop
+    return {
+        "paging": paging,
+        "tiles": [
+            {
+                "card": cards.card(picks[slot].row),
+                "manual": picks[slot].manual,
+                "share": float(now.shares[slot]),
+                "marks": [(column_title(mark.feature), mark.brief) for mark in apart[slot]],
+                "remark": remarks.get(picks[slot].row, ""),
+            }
+            for slot in slots
+        ],
+        "uncovered": list(now.uncovered_classes),
+        "brief": cards.previewer.lists_features,
+    }
+
+
+def criticisms(now: Snapshot, cards: Cards, page: int) -> Criticisms:
+    picks = now.state.criticisms
+    paging, slots = paged("criticisms", len(picks), page, PAGE)
+    return {
+        "paging": paging,
+        "tiles": [
+            {
+                "card": cards.card(pick.row),
+                "manual": pick.manual,
+                "stale": now.is_stale(pick),
+                "witness": float(now.witness[pick.row]) if now.state.prototypes else None,
+                "beside": beside(now, cards, pick.row),
+            }
+            for pick in (picks[slot] for slot in slots)
+        ],
+    }
+
+
+def farthest(now: Snapshot, cards: Cards) -> list[FarRow]:
+    return [
+        {"card": cards.card(row), "distance": float(now.nearest.distance[row])}
+        for row in now.farthest(FARTHEST)
+    ]
+
+
+def beside(now: Snapshot, cards: Cards, row: int) -> Beside | None:
+    if (nearest := now.neighbour(row)) is None:
+        return None
+    return {
+        "prototype": cards.card(nearest.prototype),
+        "number": nearest.slot + 1,
+        "distance": nearest.distance,
+        "contrast": cards.contrast(row, nearest.prototype),
+    }

@@ -8,19 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from critickit.arguments import advice, counted, listed
+from critickit.arguments import advice, counted, joined, listed
 from critickit.core.arrays import Ints
 from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
+from critickit.data.formatting import percent
 from critickit.data.frames import take_columns
 from critickit.data.index import SampleIndex
 from critickit.data.reading import Choices, read_table
 from critickit.information.inputs import DataArgument, read_inputs
+from critickit.information.variables import FEW_VALUES
 from critickit.report import Report
 
-#: An estimate's time grows faster than its rows, and a step makes hundreds.
-MOST_ROWS = 2000
 MOST_COLUMNS = 5000
+#: A class is rare if a random sample would hold fewer of its rows, and under half its fair share.
+RARE = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,9 @@ class Candidates:
     #: How they were asked for: the target as a column of the table, the columns by ``features=``.
     target_is_column: bool
     hand_picked: bool
+    most_rows: int
+    #: Whether the sample holds more than their share of the target's rare classes.
+    enriched: bool
 
     @property
     def names(self) -> list[Hashable]:
@@ -48,7 +53,9 @@ class Candidates:
         raise ValueError(f"{name!r} is not among the columns in use. {advice(name, self.names)}")
 
 
-def read_candidates(data: Any, target: Any, features: Any, seed: int, report: Report) -> Candidates:
+def read_candidates(
+    data: Any, target: Any, features: Any, most_rows: int, seed: int, report: Report
+) -> Candidates:
     if (width := math.prod(getattr(data, "shape", ())[1:])) > MOST_COLUMNS and features is None:
         raise ValueError(
             f"FeatureSelection takes at most {MOST_COLUMNS:,} columns, and data has {width:,}. "
@@ -68,10 +75,10 @@ def read_candidates(data: Any, target: Any, features: Any, seed: int, report: Re
     columns = read_table(
         others, Choices(features, missing="keep", most_levels=None), report
     ).columns
-    rows = _rows_to_use(goal, seed, report)
+    rows, enriched = _rows_to_use(goal, most_rows, seed, report)
     _refuse_empty_target(goal := goal.take(rows))
     columns, index = [column.take(rows) for column in columns], SampleIndex(table.frame.index, rows)
-    return Candidates(columns, goal, index, bool(own), features is not None)
+    return Candidates(columns, goal, index, bool(own), features is not None, most_rows, enriched)
 
 
 def _target_columns(table: DataArgument, target: Any) -> list[Hashable]:
@@ -89,7 +96,8 @@ def _read_target(table: DataArgument, target: Any, report: Report) -> Column:
     return columns[0]
 
 
-def _rows_to_use(target: Column, seed: int, report: Report) -> Ints:
+def _rows_to_use(target: Column, most: int, seed: int, report: Report) -> tuple[Ints, bool]:
+    """With whether rare classes got more than their share."""
     rows = np.flatnonzero(~target.missing)
     if lacking := len(target.values) - len(rows):
         report.warn(
@@ -98,10 +106,51 @@ def _rows_to_use(target: Column, seed: int, report: Report) -> Ints:
             np.flatnonzero(target.missing),
             [target.name],
         )
-    if len(rows) > MOST_ROWS:
-        report.note(f"Estimated on a random sample of {MOST_ROWS:,} of the {len(rows):,} rows.")
-    sample: Ints = rows[seeded_rows(len(rows), MOST_ROWS, seed)]
-    return sample
+    if len(rows) <= most:
+        return rows, False
+    strata, names = _strata(target.take(rows))
+    sizes = np.bincount(strata)
+    quotas = _rare_quotas(sizes, most)
+    rare = np.flatnonzero(quotas)
+    parts = [(strata == each, quotas[each]) for each in rare]
+    parts.append((quotas[strata] == 0, most - quotas.sum()))
+    drawn = [np.flatnonzero(part)[seeded_rows(part.sum(), count, seed)] for part, count in parts]
+    sample = np.sort(np.concatenate(drawn))
+    how_many = f"{most:,} of the {len(rows):,} rows"
+    if not rare.size:
+        report.note(f"Estimated on a random sample of {how_many}.")
+    else:
+        kept, held = quotas.sum(), sizes[rare].sum()
+        report.note(
+            f"Estimated on {how_many}: {'all' if kept == held else f'{kept:,} of the'} {held:,} "
+            f"where {target.name!r} is {joined((names[each] for each in rare), 3, 'or')}, and a "
+            f"random sample of the rest. Those are {percent(kept / most)} of the sample and "
+            f"{percent(held / len(rows))} of the table, so there is more to tell, and gains and "
+            "correlations run higher than on all rows: compare them with each other and with "
+            "chance."
+        )
+    return rows[sample], bool(rare.size)
+
+
+def _strata(target: Column) -> tuple[Ints, list[str]]:
+    """Each row's class, and the classes' names. Of an amount that is mostly 0, all else is one."""
+    values, strata, sizes = np.unique(target.values, return_inverse=True, return_counts=True)
+    if target.has_levels or len(values) <= FEW_VALUES:
+        return strata, [target.text(value) for value in values]
+    usual = target.text(values[sizes.argmax()])
+    unusual = (strata != sizes.argmax()) & (2 * sizes.max() > len(strata))
+    return unusual.astype(np.intp), [usual, f"not {usual}"]
+
+
+def _rare_quotas(sizes: Ints, most: int) -> Ints:
+    """For each rare class all its rows, up to an equal share of the sample. For the others, 0."""
+    fair, quotas = most // len(sizes), np.zeros_like(sizes)
+    while True:  # the room that rare classes take may leave another one rare
+        expected = sizes * (most - quotas.sum()) / sizes[quotas == 0].sum()
+        rare = (quotas == 0) & (expected < min(RARE, fair / 2))
+        if not rare.any():
+            return quotas
+        quotas[rare] = sizes[rare].clip(max=fair)
 
 
 def _refuse_empty_target(target: Column) -> None:
@@ -109,8 +158,7 @@ def _refuse_empty_target(target: Column) -> None:
     if distinct == 1:
         raise ValueError(
             f"target {target.name!r} is {target.text(target.values[0])} in all {rows:,} rows that "
-            "are used, so no column can tell anything about it. If its other values are rare, "
-            "pass those rows and a sample of the rest."
+            "are used, so no column can tell anything about it."
         )
     if target.has_levels and distinct > max(rows / 2, 2):
         raise ValueError(

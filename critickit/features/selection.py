@@ -1,22 +1,24 @@
-"""The public face of feature selection."""
+"""``FeatureSelection``, its results as xarray objects, and the calls that reproduce it."""
 
+from collections.abc import Sequence
+from itertools import groupby
 from typing import Any, Never
 
+import numpy as np
 import xarray as xr
 
-from critickit.arguments import counted, known_options, whole_number
+from critickit.arguments import counted, joined, known_options, literal, whole_number
+from critickit.core.arrays import Ints
 from critickit.core.progress import track
-from critickit.features import doubts, results
+from critickit.data.index import plain_values
 from critickit.features.candidates import read_candidates
 from critickit.features.gains import Gains
-from critickit.features.history import History, Pick, State, Step
-from critickit.features.script import script
-from critickit.features.snapshot import Snapshot
+from critickit.features.snapshot import History, Pick, Snapshot, State, Step, leaks
 from critickit.information.options import EstimateOptions
 from critickit.report import Report, warn
 from critickit.steps import Stepper, changes, snapshot
 
-OPTION_NAMES = ("target", "features", "k", "seed")
+OPTION_NAMES = ("target", "features", "k", "rows", "seed")
 
 
 class FeatureSelection(Stepper[Snapshot]):
@@ -36,8 +38,11 @@ class FeatureSelection(Stepper[Snapshot]):
         The columns to choose from. By default, all but the target and IDs.
     k
         Neighbours for each row: more lowers the noise and raises the bias.
+    rows
+        How many rows to use. A larger table is sampled, keeping the target's rare classes, and
+        ``positions`` says which rows those are. More rows find weaker columns, and take longer.
     seed
-        For the jitter, the chance levels, and the sample of 2,000 rows from a larger table.
+        For the jitter, the chance levels, and the sample.
 
     Examples
     --------
@@ -57,14 +62,16 @@ class FeatureSelection(Stepper[Snapshot]):
         *,
         features: Any = None,
         k: int = 5,
+        rows: int = 2000,
         seed: int = 0,
         **unknown: Never,
     ) -> None:
         known_options(unknown, OPTION_NAMES)
         options, report = EstimateOptions(k=whole_number("k", k, 1), seed=seed), Report()
-        candidates = read_candidates(data, target, features, options.seed, report)
+        rows = whole_number("rows", rows, options.k + 1)
+        candidates = read_candidates(data, target, features, rows, options.seed, report)
         self._gains = Gains(candidates, options)
-        for doubt in doubts.leaks(self._gains, State()):
+        for doubt in leaks(self._gains, State()):
             warn(doubt)
         super().__init__(Snapshot(History(), self._gains, report))
 
@@ -89,7 +96,8 @@ class FeatureSelection(Stepper[Snapshot]):
                 "not yet chosen or excluded."
             )
         for _ in track(range(count), "Features", count):
-            self._add(snapshot(self).winner, manual=False)
+            now = snapshot(self)
+            self._add(now.winner, manual=False, passed_over=now.passed_over)
         known = {doubt.text for doubt in before.doubts_about_picks}
         for doubt in snapshot(self).doubts_about_picks:
             if doubt.text not in known:
@@ -119,14 +127,19 @@ class FeatureSelection(Stepper[Snapshot]):
         self._take(Step("exclude", column, state.total - old.total, True, state))
 
     @property
+    def positions(self) -> Ints:
+        """The rows that every estimate uses, in ascending order, as for ``data.iloc``."""
+        return snapshot(self).candidates.index.positions.copy()
+
+    @property
     def chosen(self) -> xr.Dataset:
         """In pick order: ``step``, ``gain``, ``total``, what it tells ``alone``, and ``manual``."""
-        return results.chosen(snapshot(self))
+        return _chosen(snapshot(self))
 
     @property
     def history(self) -> xr.Dataset:
         """Every step, undone ones included."""
-        return results.steps(snapshot(self))
+        return _steps(snapshot(self))
 
     def peek(self) -> xr.Dataset:
         """Each column's ``gain`` if it came next, what it tells ``alone``, and ``chance``.
@@ -134,21 +147,108 @@ class FeatureSelection(Stepper[Snapshot]):
         ``chance``, given for the leaders, is the gain that the best of so many useless
         columns beats only one time in twenty.
         """
-        return results.next_step(snapshot(self))
+        return _next_step(snapshot(self))
 
     def inspect(self, step: int) -> xr.Dataset:
         """What ``peek`` gave just before ``step``."""
         after = snapshot(self).inspected(step)
-        return results.next_step(after.at(after.cursor - 1))
+        return _next_step(after.at(after.cursor - 1))
 
     def to_code(self) -> str:
         """The Python calls that reproduce the present state from a variable named ``data``."""
-        return script(snapshot(self))
+        return _script(snapshot(self))
 
-    def _add(self, column: int, manual: bool) -> None:
+    def _add(self, column: int, manual: bool, passed_over: tuple[int, ...] = ()) -> None:
         state = self._with_pick(snapshot(self).state, column, self.step + 1, manual)
-        self._take(Step("feature", column, state.picks[-1].gain, manual, state))
+        self._take(Step("feature", column, state.picks[-1].gain, manual, state, passed_over))
 
     def _with_pick(self, state: State, column: int, step: int, manual: bool) -> State:
         (gain,) = self._gains.of([column], state.chosen).tolist()
         return State((*state.picks, Pick(column, step, gain, manual)), state.excluded)
+
+
+# Each result is the caller's own copy.
+
+
+def _chosen(now: Snapshot) -> xr.Dataset:
+    picks, columns = now.state.picks, list(now.state.chosen)
+    gains = np.array([pick.gain for pick in picks], float)
+    return _along_features(
+        now,
+        columns,
+        step=np.array([pick.step for pick in picks], np.intp),
+        gain=gains,
+        total=gains.cumsum(),
+        alone=now.alone[columns],
+        manual=np.array([pick.manual for pick in picks], bool),
+    )
+
+
+def _steps(now: Snapshot) -> xr.Dataset:
+    taken, numbers = now.steps, np.arange(1, len(now.steps) + 1)
+    variables = {
+        "action": np.array([step.action for step in taken], str),
+        "feature": _names(now, [step.column for step in taken]),
+        "gain": np.array([step.gain for step in taken], float),
+        "total": np.array([step.state.total for step in taken], float),
+        "manual": np.array([step.manual for step in taken], bool),
+        "undone": numbers > now.cursor,
+    }
+    along = {name: ("step", values) for name, values in variables.items()}
+    return xr.Dataset(along, {"step": numbers}, _attrs(now))
+
+
+def _next_step(now: Snapshot) -> xr.Dataset:
+    chance = np.full(len(now.gains), np.nan)
+    chance[now.leaders] = [now.chance(column) for column in now.leaders]
+    gain, alone = now.gains.copy(), now.alone.copy()
+    return _along_features(now, range(len(gain)), gain=gain, alone=alone, chance=chance)
+
+
+def _along_features(now: Snapshot, columns: Sequence[int], **variables: Any) -> xr.Dataset:
+    along = {name: ("feature", values) for name, values in variables.items()}
+    return xr.Dataset(along, {"feature": _names(now, columns)}, _attrs(now))
+
+
+def _names(now: Snapshot, columns: Sequence[int]) -> Any:
+    return plain_values(now.candidates.names)[np.array(columns, np.intp)]
+
+
+def _attrs(now: Snapshot) -> dict[str, Any]:
+    return {
+        "target": str(now.candidates.target.name),
+        "k": int(now.options.k),
+        "rows": len(now.candidates.index),
+        "units": "nats",
+        **now.report.attrs(),
+    }
+
+
+def _script(now: Snapshot) -> str:
+    """An argument that has no literal goes by its own name, as in ``target=target``.
+
+    Users' text appears only through ``repr``.
+    """
+    candidates = now.candidates
+    options = {"target": literal(candidates.target.name) if candidates.target_is_column else None}
+    if candidates.hand_picked:
+        options["features"] = literal(candidates.names)
+    numbers = {"k": now.options.k, "rows": candidates.most_rows, "seed": now.options.seed}
+    options |= {name: literal(value) for name, value in numbers.items()}
+    arguments = ", ".join(f"{name}={code or name}" for name, code in options.items())
+    needed = joined(["data", *(name for name, code in options.items() if code is None)])
+    lines = [
+        "import critickit as ck",
+        "",
+        f"# First define {needed}, as given to the selection.",
+        f"fs = ck.FeatureSelection(data, {arguments})",
+    ]
+    for manual, steps in groupby(now.steps[: now.cursor], lambda step: step.manual):
+        if not manual:
+            lines.append(f"fs.add_features({len(list(steps))})")
+            continue
+        for step in steps:
+            call = "exclude" if step.action == "exclude" else "pick"
+            name = candidates.names[step.column]
+            lines.append(f"fs.{call}({literal(name) or repr(str(name))})")
+    return "\n".join(lines) + "\n"

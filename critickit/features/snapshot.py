@@ -1,4 +1,4 @@
-"""One step of a feature selection, as an immutable value that results and the widget read."""
+"""A feature selection's steps, and the immutable value that answers for one of them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,21 +6,67 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from scipy.special import psi
+from scipy.stats import entropy
 
+from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats
-from critickit.features import doubts
 from critickit.features.candidates import Candidates
 from critickit.features.gains import Chosen, Gains
-from critickit.features.history import History, State, Step
 from critickit.information.estimate import Estimate
 from critickit.information.options import EstimateOptions
 from critickit.report import Doubt, Report
-from critickit.steps import BaseSnapshot
+from critickit.steps import BaseSnapshot, Line
 
+Action = Literal["feature", "exclude"]
 LEADERS = 3
 MOST_LEADERS = 20
 #: Why no further column is worth adding.
 Halt = Literal["none left", "few rows", "chance"]
+#: In nats: for normal data, a correlation of 0.997.
+LEAK = 2.5
+#: Of a target with few values, the part of its entropy that gives it away.
+LEAKED_SHARE = 0.95
+
+
+@dataclass(frozen=True)
+class Pick:
+    column: int
+    step: int
+    #: What it adds to the picks before it.
+    gain: float
+    manual: bool
+
+
+@dataclass(frozen=True)
+class State:
+    picks: tuple[Pick, ...] = ()
+    excluded: tuple[int, ...] = ()
+
+    @property
+    def chosen(self) -> tuple[int, ...]:
+        return tuple(pick.column for pick in self.picks)
+
+    @property
+    def total(self) -> float:
+        return sum((pick.gain for pick in self.picks), 0.0)
+
+
+@dataclass(frozen=True)
+class Step:
+    action: Action
+    column: int
+    gain: float
+    manual: bool
+    state: State  # after the step
+    #: The columns with a higher gain, which chance would have given them.
+    passed_over: tuple[int, ...] = ()
+
+
+class History(Line[Step]):
+    @property
+    def state(self) -> State:
+        return self.latest.state if self.latest else State()
 
 
 @dataclass(frozen=True)
@@ -49,12 +95,12 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @cached_property
     def report(self) -> Report:
-        own = [*doubts.leaks(self._gains, self.state), *self.doubts_about_picks]
+        own = [*leaks(self._gains, self.state), *self.doubts_about_picks]
         return Report(self._report.notes, [*self._report.doubts, *own])
 
     @cached_property
     def doubts_about_picks(self) -> list[Doubt]:
-        return list(doubts.about_picks(self._gains, self.state))
+        return list(_about_picks(self._gains, self.state))
 
     # The steps.
 
@@ -87,8 +133,11 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @cached_property
     def ranked(self) -> list[int]:
-        """The eligible columns, best first. Of equal ones, the first in the table wins."""
-        return sorted(self.eligible, key=lambda column: -self.gains[column])
+        """The eligible columns, best first. Of equal ones, the shortest name wins, then the first
+        in the alphabet, so that the table's order plays no part.
+        """
+        names = [str(name) for name in self.candidates.names]
+        return sorted(self.eligible, key=lambda at: (-self.gains[at], len(names[at]), names[at]))
 
     @cached_property
     def leaders(self) -> list[int]:
@@ -98,6 +147,11 @@ class Snapshot(BaseSnapshot[History, Step]):
     def winner(self) -> int:
         """The first leader that beats its own chance level or, if none does, the very first."""
         return next(filter(self._beats_chance, self._leaders()), self.ranked[0])
+
+    @property
+    def passed_over(self) -> tuple[int, ...]:
+        """The columns that rank above the winner, none of which beats its own chance level."""
+        return tuple(self.ranked[: self.ranked.index(self.winner)])
 
     def _leaders(self) -> Iterator[int]:
         """The best few, not counting any that owes its place to having many classes."""
@@ -116,7 +170,7 @@ class Snapshot(BaseSnapshot[History, Step]):
     def halt(self) -> Halt | None:
         if not self.eligible:
             return "none left"
-        if self._gains.too_few_rows(self.state.chosen):
+        if self._gains.screening.too_few_rows(self.state.chosen):
             return "few rows"
         return None if self._beats_chance(self.winner) else "chance"
 
@@ -156,3 +210,51 @@ class Snapshot(BaseSnapshot[History, Step]):
     def _noise(self) -> float:
         """Roughly the deviation of a useless column's gain, in nats."""
         return float(1 / np.sqrt(self.options.k * len(self.candidates.index)))
+
+
+# Reasons to doubt a choice of columns: leakage, chance, and too few rows.
+
+
+def leaks(gains: Gains, state: State) -> Iterator[Doubt]:
+    """Columns that all but equal the target. Excluding one settles it."""
+    names, target = gains.candidates.names, gains.candidates.target
+    whole = entropy(np.unique(target.values, return_counts=True)[1])
+    ceiling = psi(len(target.values)) - psi(gains.options.k)  # no estimate exceeds it
+    least = min(LEAK, LEAKED_SHARE * whole, max(ceiling - 0.5, 1))
+    alone = gains.of(range(len(names)), ())
+    found = [names[each] for each in np.flatnonzero(alone >= least) if each not in state.excluded]
+    if found:
+        yield Doubt(
+            "leakage",
+            f"{listed(found)} all but {'gives' if len(found) == 1 else 'give'} {target.name!r} "
+            "away, which may be leakage: exclude any column that is known only once the target is.",
+            columns=tuple(found),
+        )
+
+
+def _about_picks(gains: Gains, state: State) -> Iterator[Doubt]:
+    names, chosen = gains.candidates.names, state.chosen
+    lucky = [
+        names[pick.column]
+        for count, pick in enumerate(state.picks)
+        if pick.gain <= gains.chance(pick.column, chosen[:count])
+    ]
+    if lucky:
+        yield Doubt(
+            "chance",
+            f"{listed(lucky)} added no more than chance would: go back to fewer columns, or "
+            "check on held-out rows that more of them help.",
+            columns=tuple(lucky),
+        )
+    too_few = gains.screening.too_few_rows
+    most = next((n for n in range(len(chosen)) if too_few(chosen[:n])), None)
+    if most is not None:
+        later = [names[column] for column in chosen[most:]]
+        how_many = f"more than {counted(most, 'column')}" if most else "a column"
+        yield Doubt(
+            "few rows",
+            f"{len(gains.candidates.index):,} rows are too few to judge "
+            f"{how_many}, so the estimate "
+            f"misses much of what {listed(later)} would add: trust only the earlier picks.",
+            columns=tuple(later),
+        )

@@ -34,7 +34,6 @@ class Screening:
         self.index, self.options, self._columns = index, options, list(columns)
         self.target = _variable("y", target, options)
         self.variables = [_variable("x", column, options) for column in columns]
-        self.target_space, *self.spaces = spaces_of([self.target, *self.variables])
 
     def given(self, chosen: Sequence[int]) -> "GivenChosen":
         return GivenChosen(self, chosen)
@@ -47,14 +46,19 @@ class Screening:
         return Estimate.of(Sample(x, self.target, given, joint, self.index, report), self.options)
 
     def joint(self, candidate: int, chosen: Sequence[int]) -> JointSpace:
-        spaces = [self.spaces[candidate], self.target_space]
-        if chosen:
-            spaces.append(self.space_of(chosen))
+        y, *given, x = self.spaces([*chosen, candidate])
+        spaces = [x, y, reduce(and_, given)] if given else [x, y]
         # Drawing the candidate anew leaves y and z to be shared.
         return replace(join([self.variables[candidate], self.target], spaces), permuted="x")
 
-    def space_of(self, places: Sequence[int]) -> Space:
-        return reduce(and_, (self.spaces[place] for place in places))
+    def spaces(self, places: Sequence[int]) -> list[Space]:
+        """Of the target and then these columns, so that no other column sways the jitter."""
+        return spaces_of([self.target, *(self.variables[place] for place in places)])
+
+    def too_few_rows(self, chosen: Sequence[int]) -> bool:
+        """Whether a typical row's cell is too small for k neighbours beside one more column."""
+        known = reduce(and_, self.spaces(chosen))
+        return bool(np.median(known.classmates()) < self.options.k * 2 ** (known.dimensions + 1))
 
     def _merged(self, chosen: Sequence[int]) -> Variable | None:
         if not chosen:
@@ -74,8 +78,9 @@ class GivenChosen:
     def __init__(self, screening: Screening, chosen: Sequence[int]) -> None:
         self._screening, self._chosen = screening, list(chosen)
         self._shared = None
-        if self._chosen and neighbour_cache.suits(z := screening.space_of(self._chosen)):
-            self._shared = neighbour_cache.NeighbourCache(screening.target_space, z)
+        y, *given = screening.spaces(chosen)
+        if given and neighbour_cache.suits(z := reduce(and_, given)):
+            self._shared = neighbour_cache.NeighbourCache(y, z)
 
     def mi(self, candidates: Sequence[int]) -> Floats:
         """In nats, one for each candidate."""
@@ -98,9 +103,10 @@ class GivenChosen:
         screening, options = self._screening, self._screening.options
         if screening.variables[candidate].constant or screening.target.constant:
             return 0.0
+        joint = screening.joint(candidate, self._chosen)
         if self._shared:
-            return float(self._shared.mi(screening.spaces[candidate], options.ks)[0])
-        return float(screening.joint(candidate, self._chosen).mi(options.ks, options.estimator)[0])
+            return float(self._shared.mi(joint.x, options.ks)[0])
+        return float(joint.mi(options.ks, options.estimator)[0])
 
 
 def _variable(argument: str, column: Column, options: EstimateOptions) -> Variable:

@@ -3,8 +3,7 @@
 from critickit.arguments import counted
 from critickit.charts.steps import totals_chart
 from critickit.features import words
-from critickit.features.history import Step
-from critickit.features.snapshot import Snapshot
+from critickit.features.snapshot import Snapshot, Step
 from critickit.widgets.features.protocol import Column, Columns, Heading
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import protocol

@@ -1,6 +1,6 @@
 """Reasons to doubt an estimate. Each is one sentence with a remedy, and the rows at fault."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -91,18 +91,20 @@ def lone_classes(sample: Sample) -> Iterator[Doubt]:
 def ties_kept(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
     if options.ties != "keep" or options.scale == "rank":
         return
-    names, tied = [], np.zeros(len(sample.index), bool)
+    tied: dict[Hashable, Ints] = {}
     for each in sample.numeric:
         for column, ordered, repeats in zip(each.numbers, each.ordered, each.repeats, strict=True):
-            if repeats > NOTABLE_TIES * len(tied):
-                names.append(column.name)
-                tied |= np.isin(column.values, ordered[1:][ordered[1:] == ordered[:-1]])
-    if names:
+            if repeats > NOTABLE_TIES * len(ordered):
+                rows = np.isin(column.values, ordered[1:][ordered[1:] == ordered[:-1]])
+                tied[column.name] = sample.positions_in(column.name, rows)
+    if tied:
+        positions = np.unique(np.concatenate(list(tied.values())))
         yield Doubt(
             "ties",
-            f"{tied.sum():,} rows have tied values in {listed(dict.fromkeys(names))}, which can "
-            "put the estimate far off: use ties='jitter'.",
-            sample.index.positions[tied],
+            f"{len(positions):,} rows have tied values in {listed(tied)}, which can put the "
+            "estimate far off: use ties='jitter'.",
+            positions,
+            tuple(tied),
         )
 
 
@@ -128,7 +130,9 @@ def outliers(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
     for each in sample.numeric:
         for doubt in each.outliers:
             if doubt.columns[0] not in explained:
-                yield replace(doubt, positions=sample.index.positions[doubt.positions])
+                yield replace(
+                    doubt, positions=sample.positions_in(doubt.columns[0], doubt.positions)
+                )
 
 
 def scale_matters(sample: Sample) -> bool:

@@ -74,10 +74,6 @@ class Estimate:
             estimate.warn()
         return estimate
 
-    @property
-    def problem(self) -> Sample:
-        return self.sample
-
     @cached_property
     def doubts(self) -> list[Doubt]:
         return self.find_doubts()

@@ -1,13 +1,14 @@
 """From the user's columns, lagged or not, to the rows and spaces that an estimator takes."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from critickit.arguments import listed, whole_number
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.neighbours import Window
 from critickit.core.spaces import Space
 from critickit.data.columns import Column
@@ -48,6 +49,14 @@ class Sample:
     past: int = 0
     #: With a lag, what the user calls each argument, since the variables' names say the lag.
     names: Mapping[str, str] | None = None
+    #: The user's columns, with every row and in their own places.
+    source: Sequence[Column] = ()
+    #: By a column's name, how many rows before a point's position its value stands.
+    delays: Mapping[Hashable, int] = field(default_factory=dict)
+
+    def positions_in(self, name: Hashable, rows: Ints | Bools) -> Ints:
+        """Where in the user's column these rows' values are."""
+        return self.index.positions[rows] - self.delays.get(name, 0)
 
     @property
     def variables(self) -> list[Variable]:
@@ -107,7 +116,8 @@ def prepare_rows(
         # Positions, so that a dropped row still takes up its place in time.
         joint = replace(joint, window=Window(index.positions, options.theiler), least_shift=1)
     report.notes.extend(notes_on(variables))
-    return Sample(x, y, given[0] if given else None, joint, index, report, inputs.table, lone)
+    z, source = given[0] if given else None, list(chain(*inputs.columns.values()))
+    return Sample(x, y, z, joint, index, report, inputs.table, lone, source=source)
 
 
 def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
@@ -228,6 +238,10 @@ def lagged_samples(
     needs = [(x, lags), (y, range(past + 1)), (given, [0])]
     gaps = [_gaps(column, steps, start) for columns, steps in needs for column in columns]
     complete = complete_rows(gaps, options.missing, report)
+    source = [*x, *y, *given]
+    if not complete.all():  # at fault are the rows that have the gaps, not the later ones
+        lacking = np.flatnonzero(np.any([column.missing for column in source], axis=0))
+        report.doubts[-1] = replace(report.doubts[-1], positions=lacking)
     index = SampleIndex(inputs.index, start + np.flatnonzero(complete[start:]))
     if not len(index):
         raise ValueError("No row has all the earlier values that it needs. Fill the gaps.")
@@ -251,7 +265,11 @@ def lagged_samples(
         own = Report(report.notes.copy(), report.doubts)
         sample = prepare_rows(shifted, index, options, own, keep_lone=len(lags) > 1)
         joint = replace(sample.joint, least_shift=least_shift)
-        samples.append(replace(sample, joint=joint, lag=lag, past=past, names=names))
+        delays = {column.name: lag for column in (*x, *sides["x"])}
+        delays |= {column.name: 1 + place // len(y) for place, column in enumerate(before)}
+        delays |= {column.name: 0 for column in (*y, *given)}
+        sample = replace(sample, joint=joint, names=names, source=source, delays=delays)
+        samples.append(replace(sample, lag=lag, past=past))
     return samples
 
 

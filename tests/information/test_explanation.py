@@ -22,7 +22,7 @@ def estimated(x, y, given=None, lag=0, past=0, **options):
 
 def neighbourhoods(estimate):
     sides = sides_of(estimate)
-    return [Neighbourhood(estimate, sides, row) for row in range(len(estimate.problem.index))]
+    return [Neighbourhood(estimate, sides, row) for row in range(len(estimate.sample.index))]
 
 
 def said(around):

@@ -128,6 +128,16 @@ def test_the_menus_change_what_is_given_and_the_test():
     assert browser.widget.result.identical(ck.mutual_information("a", "b", data=TABLE))
 
 
+@pytest.mark.filterwarnings("ignore::critickit.DataWarning")
+@pytest.mark.parametrize("fault", [np.nan, 1e6])
+def test_with_a_lag_show_rows_marks_the_row_that_holds_the_fault(fault):
+    table = TABLE.copy()
+    table.iloc[40, table.columns.get_loc("a")] = fault
+    browser = Browser(panel := ck.KSGPanel("a", "b", data=table, lag=3))
+    browser.ask("show_rows", text=browser["_notices"]["doubts"][0]["text"])
+    assert panel.brushed == [40]
+
+
 def test_lag_and_past_open_a_transfer_entropy():
     browser = Browser(ck.KSGPanel("a", "b", data=TABLE, lag=1, past=1))
     browser.ask("set_lag", rows=2)

@@ -38,7 +38,7 @@ def thinned(rows: Ints, most: int = MOST_DRAWN) -> Ints:
 
 def background(estimate: Estimate) -> Ints:
     """The rows that are drawn as grey dots."""
-    rows = np.arange(len(estimate.problem.index))
+    rows = np.arange(len(estimate.sample.index))
     return rows if len(rows) <= MOST_DRAWN else thinned(rows, BACKGROUND_SAMPLE)
 
 
@@ -48,12 +48,12 @@ def typical_position(estimate: Estimate) -> int:
     radius = estimate.local.radius[0, rows]
     low, high = np.quantile(radius, [0.85, 0.97], method="nearest")
     rows = rows[(radius >= low) & (radius <= high)]
-    return int(estimate.problem.index.positions[rows[np.abs(local[rows] - local.mean()).argmin()]])
+    return int(estimate.sample.index.positions[rows[np.abs(local[rows] - local.mean()).argmin()]])
 
 
 class Scene:
     def __init__(self, estimate: Estimate) -> None:
-        self.estimate, self.index, self.sides = estimate, estimate.problem.index, sides_of(estimate)
+        self.estimate, self.index, self.sides = estimate, estimate.sample.index, sides_of(estimate)
         ranked = estimate.options.scale == "rank"
         self.x = Axis.of(self.sides["x"], ranked, seed=1)
         self.y = Axis.of(self.sides["y"], ranked, seed=2)

@@ -385,7 +385,7 @@ def standalone(
     if curve.has_line:
         content, parts = content | curve_content(curve, estimate), [*parts, "curve"]
     wrapped = [part for line in lines for part in textwrap.wrap(line, LINE)]
-    return side_by_side(content, parts, f"{estimate.problem.title} = {headline(estimate)}", wrapped)
+    return side_by_side(content, parts, f"{estimate.sample.title} = {headline(estimate)}", wrapped)
 
 
 def _lines(words: Words) -> list[str]:

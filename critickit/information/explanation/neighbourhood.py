@@ -89,12 +89,12 @@ def classes_of(variable: Variable, row: int) -> list[str]:
 
 
 def sides_of(estimate: Estimate) -> dict[Letter, Side]:
-    problem = estimate.problem
-    spaces = {"x": problem.joint.x, "y": problem.joint.y, "z": problem.joint.z}
+    sample = estimate.sample
+    spaces = {"x": sample.joint.x, "y": sample.joint.y, "z": sample.joint.z}
     letters: tuple[Letter, ...] = ("x", "y", "z")
     return {
         letter: _side(estimate, variable, space)
-        for letter, variable in zip(letters, problem.variables, strict=False)
+        for letter, variable in zip(letters, sample.variables, strict=False)
         if (space := spaces[letter]) is not None
     }
 
@@ -102,7 +102,7 @@ def sides_of(estimate: Estimate) -> dict[Letter, Side]:
 def _side(estimate: Estimate, variable: Variable, space: Space) -> Side:
     if not space.dimensions:
         return Side(variable, space, space.numbers, space.numbers)
-    stretch = estimate.problem.stretch(variable)
+    stretch = estimate.sample.stretch(variable)
     scaled = space.numbers / stretch
     if estimate.options.scale == "rank":
         return Side(variable, space, scaled, stretch)
@@ -149,7 +149,7 @@ class Tie:
 class Neighbourhood:
     def __init__(self, estimate: Estimate, sides: dict[Letter, Side], row: int) -> None:
         self.estimate, self.row = estimate, row
-        local, joint = estimate.local, estimate.problem.joint
+        local, joint = estimate.local, estimate.sample.joint
         self.edge_counts = estimate.method in ("ksg2", "ross", "counts")
         self.neighbours: Ints = local.neighbours[row][local.neighbours[row] != NO_ROW]
         self.counts = {name: int(values[0, row]) for name, values in local.counts.items()}

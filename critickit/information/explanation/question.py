@@ -46,15 +46,15 @@ class Question:
         options = replace(self.estimate.options, **changes)
         if options == self.estimate.options:
             return self
-        return replace(self, estimate=Estimate.of(self.estimate.problem, options))
+        return replace(self, estimate=Estimate.of(self.estimate.sample, options))
 
     def with_column(self, argument: str, column: int | None) -> "Question":
-        problem, options = self.estimate.problem, self.estimate.options
+        sample, options = self.estimate.sample, self.estimate.options
         value = None if column is None else [self.columns[column]]
         if argument == "given" and value:
             options = replace(options, estimator="ksg1")  # KSG2 has no conditional form
         arguments = self.arguments | {argument: value}
-        return self.of(arguments, self.table, options, problem.lag, problem.past)
+        return self.of(arguments, self.table, options, sample.lag, sample.past)
 
     def with_time(self, lag: int, past: int) -> "Question":
         return self.of(self.arguments, self.table, self.estimate.options, lag, past)

@@ -71,16 +71,16 @@ def footnotes(estimate: Estimate) -> list[str]:
 
 def findings(estimate: Estimate) -> list[str]:
     """What was found, for a reader who did not make the estimate."""
-    problem, nats = estimate.problem, float(estimate.summary["mi"][0])
-    known = f"Once {problem.given.name} is known, the" if problem.given else "The"
+    sample, nats = estimate.sample, float(estimate.summary["mi"][0])
+    known = f"Once {sample.given.name} is known, the" if sample.given else "The"
     sentences = [
-        f"{known} mutual information between {problem.x.name} and {problem.y.name} is "
-        f"{amount(estimate)}, from {len(problem.index):,} rows ({method_name(estimate)}).",
-        f"It would be 0 if neither told anything{' more' * bool(problem.given)} about the other.",
+        f"{known} mutual information between {sample.x.name} and {sample.y.name} is "
+        f"{amount(estimate)}, from {len(sample.index):,} rows ({method_name(estimate)}).",
+        f"It would be 0 if neither told anything{' more' * bool(sample.given)} about the other.",
     ]
     if nats < 0:
         sentences.append("The true value is never below 0, but an estimate can be.")
-    elif LEAST_COMPARED < nats < MOST_COMPARED and not (problem.x.labels or problem.y.labels):
+    elif LEAST_COMPARED < nats < MOST_COMPARED and not (sample.x.labels or sample.y.labels):
         correlation = math.sqrt(1 - math.exp(-2 * nats))
         sentences.append(f"Two normal variables with correlation {correlation:.2f} share as much.")
     if "p_value" not in estimate.summary:
@@ -92,24 +92,24 @@ def findings(estimate: Estimate) -> list[str]:
 
 def glossary(estimate: Estimate) -> dict[str, str]:
     """The terms that the panel uses for this estimate."""
-    problem, counts = estimate.problem, estimate.local.counts
+    sample, counts = estimate.sample, estimate.local.counts
     terms = {
         "nat": NAT,
         "local MI": "One row's own value; the estimate is the mean of them all. It is high where "
         "the row's x and y occur together more often than they would by chance.",
-        "x, y" + ", z" * bool(problem.given): "; ".join(
+        "x, y" + ", z" * bool(sample.given): "; ".join(
             f"{letter} is {each.name}"
-            for letter, each in zip("xyz", problem.variables, strict=False)
+            for letter, each in zip("xyz", sample.variables, strict=False)
         )
         + ".",
     }
-    if any(each.labels for each in problem.variables):
+    if any(each.labels for each in sample.variables):
         terms["cell"] = "The rows that are in the same class in every column of classes."
     if estimate.method != "counts":
         terms["k"] = "How many nearest rows, the neighbours, set the size of the box around a row."
         terms["strip"] = "The band of rows that lie within the box's reach in x alone, or y alone."
         terms["ψ"] = "The digamma function, which for a count is close to its logarithm."
-    if any(each.jittered for each in problem.numeric):
+    if any(each.jittered for each in sample.numeric):
         terms["jitter"] = "Noise far too small to see, which parts rows that have equal values."
     near = "in its classes" if estimate.method == "counts" else "as near as its neighbours"
     terms[", ".join(counts)] = f"How many other rows are {near}, in the variables that are named."
@@ -164,7 +164,7 @@ def three_digits(value: float) -> str:
 
 def explanation(around: Neighbourhood) -> Words:
     estimate, row = around.estimate, around.row
-    index, units = estimate.problem.index, estimate.options.units
+    index, units = estimate.sample.index, estimate.options.units
     position, name = int(index.positions[row]), index.name(row)
     nats = estimate.local.mi[0, row]
     local = estimate.options.in_units(nats)
@@ -289,7 +289,7 @@ def _edge(around: Neighbourhood) -> str:
     if not any(strip.reach for strip in strips.values()):
         left = "only jitter" if any(strip.radius for strip in strips.values()) else "0"
         return f"Its neighbours have exactly its values, so the strips’ width is {left}."
-    points = around.estimate.problem.index.positions[neighbours]
+    points = around.estimate.sample.index.positions[neighbours]
     if method == "ross":
         return (
             f"Classmate {points[-1]} sets the strip’s width. Rows of any class in it are counted."
@@ -342,6 +342,6 @@ def _columns(around: Neighbourhood) -> str:
 
 def _window(around: Neighbourhood) -> str:
     estimate = around.estimate
-    if not estimate.problem.joint.window:
+    if not estimate.sample.joint.window:
         return ""
     return f"Rows within {counted(estimate.options.theiler, 'place')} of this one are left out."

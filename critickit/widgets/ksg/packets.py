@@ -14,7 +14,7 @@ from critickit.widgets.ksg.protocol import Content, Effect, Marking, Menu, Overv
 def overview(scene: Scene) -> Overview:
     estimate = scene.estimate
     return {
-        "title": estimate.problem.title,
+        "title": estimate.sample.title,
         "value": headline(estimate),
         "method": method_name(estimate),
         "footnotes": footnotes(estimate),
@@ -55,7 +55,7 @@ def effect(curve: Curve, estimate: Estimate, growing: bool) -> Effect | None:
 
 def settings(question: Question, in_time: bool) -> Settings:
     estimate = question.estimate
-    problem, options = estimate.problem, estimate.options
+    sample, options = estimate.sample, estimate.options
 
     def menu(argument: str) -> Menu:
         names = question.names_of(argument)
@@ -70,8 +70,8 @@ def settings(question: Question, in_time: bool) -> Settings:
         "given": menu("given"),
         "k": None if estimate.method == "counts" else options.k,
         "estimator": options.estimator if estimate.method in ESTIMATORS else None,
-        "lag": problem.lag if in_time else None,
-        "past": problem.past if in_time else None,
+        "lag": sample.lag if in_time else None,
+        "past": sample.past if in_time else None,
         "tested": bool(options.permutations),
     }
 

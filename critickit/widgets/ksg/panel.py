@@ -95,10 +95,10 @@ class KSGPanel(Widget):
         arguments = {"x": x, "y": y, "given": given}
         self._question = Question.of(arguments, table, EstimateOptions(**options), lag, past)
         estimate = self._question.estimate
-        self._curve = Curve(estimate.problem)
+        self._curve = Curve(estimate.sample)
         self._in_time = bool(lag or past)
         self._permutations = estimate.options.permutations or PERMUTATIONS
-        marks = Marks(len(estimate.problem.index.given), typical_position(estimate))
+        marks = Marks(len(estimate.sample.index.given), typical_position(estimate))
         self._view = EstimateView(marks, self._shown_estimate)
         super().__init__("ksg", marks, [self._view])
 
@@ -117,8 +117,8 @@ class KSGPanel(Widget):
 
     def __repr__(self) -> str:
         estimate = self._shown_estimate()
-        how = f"{estimate.method}, k = {self.k}, {len(estimate.problem.index):,} rows"
-        return f"<KSGPanel: {estimate.problem.title} = {headline(estimate)} ({how})>"
+        how = f"{estimate.method}, k = {self.k}, {len(estimate.sample.index):,} rows"
+        return f"<KSGPanel: {estimate.sample.title} = {headline(estimate)} ({how})>"
 
     def _shown_estimate(self) -> Estimate:
         return self._question.estimate
@@ -142,7 +142,7 @@ class KSGPanel(Widget):
 
     def _ask(self, question: Question) -> None:
         """The curve belongs to the variables, so k and the estimator leave it as it is."""
-        if question.estimate.problem is not self._shown_estimate().problem:
+        if question.estimate.sample is not self._shown_estimate().sample:
             self._background.cancel()
         self._question = question
 
@@ -159,10 +159,10 @@ class KSGPanel(Widget):
         self._ask(self._question.with_column(argument, column))
 
     def _on_set_lag(self, rows: int) -> None:
-        self._ask(self._question.with_time(rows, self._shown_estimate().problem.past))
+        self._ask(self._question.with_time(rows, self._shown_estimate().sample.past))
 
     def _on_set_past(self, rows: int) -> None:
-        self._ask(self._question.with_time(self._shown_estimate().problem.lag, rows))
+        self._ask(self._question.with_time(self._shown_estimate().sample.lag, rows))
 
     def _on_complete_curve(self) -> None:
         estimate = self._shown_estimate()

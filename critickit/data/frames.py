@@ -1,8 +1,7 @@
 """Frames, series, xarray objects, arrays and lists, as one kind of table."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -13,8 +12,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from critickit.arguments import advice, listed
-from critickit.data.texts import EDGE_ROWS, are_numbers
-from critickit.report import Report
+from critickit.data.texts import are_numbers
+
+#: A header, units or a total take up no more rows than this at either end of a file.
+EDGE_ROWS = 5
 
 
 def is_table(data: object) -> bool:
@@ -101,17 +102,33 @@ def own_column_names(data: object) -> list[Hashable] | None:
     return None
 
 
-def take_columns(frame: pd.DataFrame, names: Any, argument: str) -> pd.DataFrame:
-    """The columns of one name, or of a list of names."""
-    try:
-        return frame.iloc[:, find_columns(list(frame.columns), names, argument)]
-    except ValueError as error:
-        if cause := likely_cause(frame):
-            raise ValueError(f"{error} {cause}") from None
-        raise
+def given_names(data: Any) -> list[Hashable]:
+    """The names that a series or a table's columns came with."""
+    if isinstance(data, pd.Series | xr.DataArray):
+        return [data.name] if data.ndim == 1 else []
+    table = data if isinstance(data, pd.DataFrame) else wrapped(data)
+    if isinstance(table, nw.Series):
+        return [table.name or getattr(data, "_name", None)]  # where Arrow keeps a column's name
+    return list(table.columns) if isinstance(table, pd.DataFrame | nw.DataFrame) else []
 
 
-def find_columns(columns: list[Hashable], names: Any, argument: str) -> list[int]:
+def same_values(one: "pd.Series[Any]", other: "pd.Series[Any]") -> bool:
+    """Whatever their indexes, and however each library stores them."""
+    one = one.set_axis(other.index)
+    return one.equals(other) or one.astype(object).equals(other.astype(object))
+
+
+def from_arrow(series: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Ordered classes and intervals that Arrow holds, in pandas' own types."""
+    if not isinstance(series.dtype, pd.ArrowDtype):
+        return series
+    stored, values = series.dtype.pyarrow_dtype, series.array.__arrow_array__()
+    if _holds_intervals(stored):
+        return pd.Series(_intervals(values))
+    return values.to_pandas() if getattr(stored, "ordered", False) else series
+
+
+def find_columns(columns: Sequence[Hashable], names: Any, argument: str) -> list[int]:
     """Where one name, or each of a list of names, stands among the columns."""
     places = {name: place for place, name in enumerate(columns)}
     several = isinstance(names, Iterable) and not isinstance(names, str)
@@ -169,9 +186,16 @@ def _foreign_frame(table: Any, argument: str) -> pd.DataFrame:
 
 
 def _foreign_series(column: Any) -> Any:
-    if column.dtype.is_nested():
+    dtype, native = column.dtype, column.to_native()
+    if _holds_intervals(getattr(native, "type", None)):
+        return _intervals(native)
+    if dtype.is_nested():
         return pd.Series(list(column.to_numpy()), dtype=object)
-    if column.dtype not in (nw.Categorical, nw.Enum):
+    if dtype in (nw.Int128, nw.UInt128):  # which numpy lacks
+        return pd.Series(column.to_list(), dtype=object)
+    if zone := getattr(dtype, "time_zone", None):
+        return pd.DatetimeIndex(column.to_numpy(), tz="UTC").tz_convert(zone)
+    if dtype not in (nw.Categorical, nw.Enum):
         return column.to_numpy()
     # Arrow gives numpy one of the classes in place of a null.
     gaps = column.is_null().to_numpy()
@@ -180,6 +204,19 @@ def _foreign_series(column: Any) -> Any:
     if nw.is_ordered_categorical(column):
         return pd.Categorical(values, column.cat.get_categories().to_list(), ordered=True)
     return pd.Categorical(values)
+
+
+def _holds_intervals(arrow_type: Any) -> bool:
+    inner = getattr(arrow_type, "value_type", arrow_type)
+    return getattr(inner, "extension_name", None) == "pandas.interval"
+
+
+def _intervals(values: Any) -> pd.Categorical:
+    """Arrow hands each over as a dict, which can be no class."""
+    closed = getattr(values.type, "value_type", values.type).closed
+    cells = [cell and pd.Interval(**cell, closed=closed) for cell in values.to_pylist()]
+    order = sorted(set(filter(None, cells)))
+    return pd.Categorical(cells, order, ordered=getattr(values.type, "ordered", False))
 
 
 def _lazy_error(argument: str) -> TypeError:
@@ -222,20 +259,6 @@ READ_ROWS = 50
 READ_COLUMNS = 10
 
 
-@contextmanager
-def blaming_the_file(frame: pd.DataFrame, report: Report) -> Iterator[None]:
-    """Where the table looks misread, say so: in place of an error, or else as a warning."""
-    cause = likely_cause(frame)
-    try:
-        yield
-    except ValueError as error:
-        if cause and cause not in str(error) and "skiprows" not in str(error):
-            raise ValueError(cause) from error
-        raise
-    if cause:
-        report.warn("misread", cause, columns=frame.columns[:1])
-
-
 def likely_cause(frame: pd.DataFrame) -> str | None:
     """A sentence with a remedy, if the table looks misread."""
     top = frame.iloc[:READ_ROWS, :READ_COLUMNS]
@@ -267,7 +290,7 @@ def _title_row(top: pd.DataFrame) -> str | None:
     unnamed = sum(str(name).startswith(("Unnamed: ", "_duplicated_")) for name in top.columns[1:])
     if unnamed < top.shape[1] - 2 or (top.shape[1] > 1 and not unnamed):
         return None
-    for cells in (*map(top.index.get_level_values, range(top.index.nlevels)), *top.to_numpy().T):
+    for cells in (*top.to_numpy().T, *map(top.index.get_level_values, range(top.index.nlevels))):
         numeric, words = are_numbers(list(cells))
         if words.any() and not words[EDGE_ROWS:].any() and numeric.sum() > EDGE_ROWS:
             header = int(words.nonzero()[0][-1])
@@ -277,3 +300,11 @@ def _title_row(top: pd.DataFrame) -> str | None:
                 "you read the file (pandas.read_csv has skiprows=)."
             )
     return None
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("take_columns", "blaming_the_file"):
+        raise AttributeError(name)
+    from critickit.data import _transition
+
+    return getattr(_transition, name)

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from critickit.arguments import advice, listed, whole_number
 from critickit.core.arrays import Bools, Ints
+from critickit.data.formatting import value_text
 
 MOST_SEARCHED = 10_000
 
@@ -24,6 +25,10 @@ MOST_SEARCHED = 10_000
 class SampleIndex:
     given: "pd.Index[Any]"  # the whole input's index, dropped rows included
     positions: Ints  # of each row, ascending
+
+    @classmethod
+    def whole(cls, given: "pd.Index[Any]") -> "SampleIndex":
+        return cls(given, np.arange(len(given)))
 
     @classmethod
     def keeping(cls, given: "pd.Index[Any]", kept: Bools) -> "SampleIndex":
@@ -36,7 +41,7 @@ class SampleIndex:
         """The row's index value, as text."""
         value = self.given[int(self.positions[row])]
         parts = value if isinstance(value, tuple) else (value,)
-        return ", ".join(str(part).removesuffix(" 00:00:00") for part in parts)
+        return ", ".join(map(value_text, parts))
 
     def rows_at(self, positions: ArrayLike) -> Ints:
         """The rows at these positions, passing over those that were dropped."""

@@ -3,16 +3,11 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.data.columns import Column, read_column
-from critickit.data.policy import check_one_hot
-from critickit.report import Report
+from critickit.data.columns import Column, check_one_hot
 
 MOST_NAMED_LEVELS = 1000
 
@@ -38,7 +33,7 @@ class Layout:
     @cached_property
     def starts(self) -> Ints:
         """Where each feature begins in the matrix, and then where the markers do."""
-        widths = map(_width, self.columns) if self.columns else [1] * len(self.names)
+        widths = [each.width for each in self.columns] if self.columns else [1] * len(self.names)
         return np.cumsum([0, *widths])
 
     @cached_property
@@ -67,7 +62,7 @@ class Layout:
         return slice(int(self.starts[feature]), int(self.starts[feature + 1]))
 
     def decode(self, feature: int, block: Floats) -> Column:
-        """A feature, from its own columns of the matrix as ``encode`` gave them."""
+        """A feature, from its own columns of the matrix as ``to_matrix`` gave them."""
         if self.columns is None:
             return Column(self.names[feature], "number", block[:, 0])
         column = self.columns[feature]
@@ -78,14 +73,14 @@ class Layout:
         return replace(column, values=values)
 
 
-def encode(columns: Sequence[Column], kept: Bools) -> Floats:
+def to_matrix(columns: Sequence[Column], kept: Bools) -> Floats:
     """The kept rows as a matrix, with categories one-hot. A gap is NaN across its feature."""
     for column in columns:
         if column.has_levels:
             check_one_hot(column.name, len(column.levels), MOST_NAMED_LEVELS)
-    matrix, start = np.empty((int(kept.sum()), sum(map(_width, columns)))), 0
+    matrix, start = np.empty((int(kept.sum()), sum(each.width for each in columns))), 0
     for column in columns:
-        values, width = column.values[kept].reshape(len(matrix), -1), _width(column)
+        values, width = column.values[kept].reshape(len(matrix), -1), column.width
         block = matrix[:, start : start + width]
         if column.has_levels:
             block[:] = values == np.arange(width)
@@ -94,43 +89,3 @@ def encode(columns: Sequence[Column], kept: Bools) -> Floats:
             block[:] = values
         start += width
     return matrix
-
-
-def match_columns(frame: pd.DataFrame, known: Sequence[Column], report: Report) -> list[Column]:
-    """New rows' columns, coded as the known ones are. An unseen category matches no level."""
-    return [
-        _match_levels(series, old, report) if old.levels else _match_numbers(series, old)
-        for (_, series), old in zip(frame.items(), known, strict=True)
-    ]
-
-
-def _match_levels(series: "pd.Series[Any]", old: Column, report: Report) -> Column:
-    codes = pd.Index(old.levels, dtype=object).get_indexer(pd.Index(series, dtype=object))
-    gaps = series.isna().to_numpy()
-    if (unseen := (codes < 0) & ~gaps).any():
-        levels = listed(series[unseen].unique().tolist())
-        text = f"Column {old.name!r} has categories that the data had not: {levels}."
-        if old.kind == "ordinal":
-            raise ValueError(f"{text} They have no rank. Choose from {listed(old.levels)}.")
-        report.warn("new classes", text, np.flatnonzero(unseen), [old.name])
-    return replace(old, values=np.where(gaps, np.nan, codes))
-
-
-def _match_numbers(series: "pd.Series[Any]", old: Column) -> Column:
-    new = read_column(series, old.name)
-    if new.missing.all():
-        return replace(old, values=np.full((len(series), *old.values.shape[1:]), np.nan))
-    if new.kind != old.kind and {new.kind, old.kind} != {"number", "boolean"}:
-        raise ValueError(f"Column {old.name!r} holds {new.kind} values, not {old.kind} ones.")
-    if _width(new) != _width(old):
-        raise ValueError(
-            f"Column {old.name!r} holds lists of {_width(new):,} numbers, and the data's had "
-            f"{_width(old):,}."
-        )
-    return new
-
-
-def _width(column: Column) -> int:
-    if column.kind == "embedding":
-        return int(column.values.shape[1])
-    return len(column.levels) if column.has_levels else 1

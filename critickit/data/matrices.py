@@ -10,9 +10,20 @@ import xarray as xr
 from scipy import sparse
 
 from critickit.core.arrays import Bools, Floats, Matrix
-from critickit.core.blocks import VALUES_PER_BLOCK, is_lazy, map_blocks, map_rows, split, take
-from critickit.data.columns import LARGEST, complex_error, infinity_error
-from critickit.data.frames import is_table, to_array
+from critickit.core.blocks import (
+    VALUES_PER_BLOCK,
+    dense,
+    is_lazy,
+    map_blocks,
+    map_rows,
+    split,
+    take,
+)
+from critickit.data.columns import COMPLEX, LARGEST, Column
+from critickit.data.frames import is_table, to_array, to_frame
+from critickit.data.series import number_column
+
+MOST_GRAM_ROWS = 30_000
 
 
 def numeric_array(data: Any, argument: str) -> Any:
@@ -25,7 +36,7 @@ def numeric_array(data: Any, argument: str) -> Any:
     if np.isnan(array.shape).any():
         raise ValueError(f"{argument} has chunks of unknown size. Call compute_chunk_sizes().")
     if array.dtype.kind == "c":
-        raise complex_error(argument)
+        raise ValueError(f"{argument} holds {COMPLEX[0]}. {COMPLEX[1]}")
     if 0 in array.shape:
         raise ValueError(f"{argument} has no {'rows' if array.shape[0] == 0 else 'columns'}.")
     return array if array.dtype.kind in "biuf" else None
@@ -51,16 +62,45 @@ def float_matrix(array: Any, places: Sequence[int] | None) -> Matrix:
     return np.array(flat, np.float64, order="C")
 
 
-def missing_counts(matrix: Matrix, names: Sequence[Hashable], argument: str) -> Any:
-    """How many values each column lacks. Refuses infinity."""
+def without_infinities(
+    matrix: Matrix, names: Sequence[Hashable]
+) -> tuple[Matrix, Any, list[Column]]:
+    """The matrix with a gap for each, every column's count of gaps, and the columns affected."""
     missing, infinite = np.sum(map_blocks(_faults, matrix, "Checking"), axis=0)
-    if infinite.any():
-        raise infinity_error(f"Column {names[int(infinite.argmax())]!r} of {argument}")
-    return missing
+    places = np.flatnonzero(infinite).tolist()
+    strays = [number_column(names[place], whole_column(matrix, place)) for place in places]
+    if strays:
+        matrix = matrix.map_blocks(_finite) if is_lazy(matrix) else _finite(matrix)
+    return matrix, missing + infinite, strays
+
+
+def whole_column(matrix: Matrix, column: int) -> Floats:
+    return np.asarray(dense(matrix[:, [column]])).ravel()
+
+
+def kernel_matrix(data: Any, argument: str) -> tuple[Floats, Any]:
+    """Our own copy of a matrix of kernel values, and its rows' index."""
+    if max(getattr(data, "shape", ()), default=0) > MOST_GRAM_ROWS:
+        raise ValueError(
+            f"kernel='precomputed' takes at most {MOST_GRAM_ROWS:,} rows. Pass the rows themselves "
+            "and a kernel function, which needs no n × n matrix."
+        )
+    frame = to_frame(dense(data), argument)
+    array = numeric_array(frame.to_numpy(), argument)
+    if array is None or not np.isfinite(array).all():
+        raise ValueError(f"kernel='precomputed' needs a finite number in every cell of {argument}.")
+    return float_matrix(array, None), frame.index
 
 
 def incomplete_rows(matrix: Matrix) -> Bools:
     return np.asarray(np.isnan(map_rows(_row_sums, matrix, "Checking")))
+
+
+def _finite(block: Matrix) -> Matrix:
+    if not sparse.issparse(block):
+        return np.where(np.abs(block) > LARGEST, np.nan, block)
+    block.data = _finite(block.data)
+    return block
 
 
 def _row_sums(block: Matrix) -> Floats:
@@ -125,3 +165,11 @@ def _powers(origin: Floats, power: int, block: Floats) -> Floats:
 
 def _sums(of: Callable[[Floats], Floats], block: Floats) -> Floats:
     return np.asarray(of(block).sum(axis=0))
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("missing_counts",):
+        raise AttributeError(name)
+    from critickit.data import _transition
+
+    return getattr(_transition, name)

@@ -1,22 +1,48 @@
 """Outliers and dominant columns, which leave distances to one value or to a few columns."""
 
-from dataclasses import astuple
+import math
+from dataclasses import astuple, dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from critickit.arguments import listed
+from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import dense, seeded_rows, take
+from critickit.data.columns import Column
 from critickit.data.layouts import Layout
-from critickit.data.policy import OUTLIER_RATIO, Bulk
-from critickit.report import Report
+from critickit.data.matrices import whole_column
+from critickit.report import Doubt, Report
 
+OUTLIER_RATIO = 10
 DOMINANT_SHARE = 0.98
 MOST_DOMINANT = 3
 FEWEST_ROWS = 20
 WIDEST_DENSIFIED = 5000
 MOST_SAMPLED_VALUES = 2**17
+
+
+@dataclass(frozen=True)
+class Bulk:
+    """Where values lie without their outer 1% on either side: of one column, or of each."""
+
+    low: Any
+    high: Any
+    deviation: Any
+
+    @classmethod
+    def of(cls, values: Floats) -> "Bulk":
+        tail = min(math.ceil(len(values) / 100), (len(values) - 1) // 2)
+        low, high = np.sort(values, axis=0)[[tail, -1 - tail]]
+        span = np.where(high > low, high - low, 1)  # dividing by it keeps the squares in range
+        return cls(low, high, span * ((values.clip(low, high) - low) / span).std(axis=0))
+
+    def outliers(self, values: Floats) -> Ints:
+        """The rows far outside one column's bulk, the farthest first."""
+        beyond = np.maximum(self.low - values, values - self.high)
+        rows = np.flatnonzero(beyond > OUTLIER_RATIO * self.deviation)
+        return rows[np.argsort(-beyond[rows], kind="stable")]
 
 
 def dense_sample(matrix: Matrix) -> Floats | None:
@@ -26,10 +52,6 @@ def dense_sample(matrix: Matrix) -> Floats | None:
         return None
     rows = seeded_rows(n, max(MOST_SAMPLED_VALUES // width, 100), seed=0)
     return np.asarray(dense(take(matrix, rows)))
-
-
-def whole_column(matrix: Matrix, column: int) -> Floats:
-    return np.asarray(dense(matrix[:, [column]])).ravel()
 
 
 def warn_of_lopsided_columns(
@@ -103,4 +125,22 @@ def _warn_of_dominant_columns(deviation: Floats, layout: Layout, report: Report)
         f"{subject} {shares[last]:.1%} of the variance, so distances all but ignore the "
         "others. Pass scale='std' to weigh them equally.",
         columns=names,
+    )
+
+
+def outlier_doubt(column: Column, remedy: str) -> Doubt | None:
+    """For a column without gaps. The doubt's positions count the rows of the column."""
+    bulk = Bulk.of(column.values)
+    if not bulk.deviation or not (rows := bulk.outliers(column.values)).size:
+        return None
+    size = np.abs(column.values).max()
+    if size * (column.values / size).std() <= OUTLIER_RATIO * bulk.deviation:
+        return None
+    return Doubt(
+        "outlier",
+        f"Column {column.name!r} has {counted(len(rows), 'outlier')} (as far as "
+        f"{column.text(column.values[rows[0]])}), which squashes the scale of the other rows: "
+        f"{remedy}.",
+        np.sort(rows),
+        (column.name,),
     )

@@ -1,73 +1,113 @@
-"""The column policy: what is an ID, what becomes one-hot, and what is an outlier."""
+"""What becomes of each column: used as it is, read another way, or left out."""
 
-import math
+import datetime as dt
 import re
-from collections.abc import Hashable
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from critickit.arguments import counted
-from critickit.core.arrays import Floats, Ints
-from critickit.data.columns import Column, read_columns
-from critickit.data.texts import disguise
-from critickit.report import Doubt, Report
+from critickit.arguments import counted, listed
+from critickit.core.arrays import Floats
+from critickit.data import conversions, texts, untidy
+from critickit.data.columns import MOST_LEVELS, Column, Conversion
+from critickit.data.series import ID_NAME
+from critickit.data.tables import Table
+from critickit.report import Report
 
-#: More classes than this become one-hot only where the user asks for the column by name.
-MOST_LEVELS = 50
-OUTLIER_RATIO = 10
+#: Numeric labels with more different values than this, or than a third of the rows, are a quantity.
+MOST_LABEL_CLASSES = 1000
+#: Texts of fewer words that each begin with a capital are names, which tell nothing of a topic.
+LONGEST_NAME = 6
 _KEEP = "Name it in features= to keep it."
-_ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^unnamed: 0)$|[a-z]I[Dd]$")
 #: What R, pandas, Arrow and SQL call the row numbers that they write out.
-_COUNTER_NAME = re.compile(
+_ROW_NAME = re.compile(
     r"(?i)row[\W_]?(names?|numbers?|num|no|nr|id)|\.\.\.1|level_0|unnamed: 0\.\d|__index_level_0__"
 )
 
 
-def read_features(frame: pd.DataFrame, *, ordinal: bool = False) -> list[Column]:
-    """As ``read_columns``, but digits in a column named like an ID are codes, not numbers."""
-    codes = {
-        name: "category"
-        for name in frame.columns
-        if _ID_NAME.search(str(name)) and pd.api.types.infer_dtype(frame[name]) == "string"
-    }
-    columns = read_columns(frame.astype(codes) if codes else frame, ordinal=ordinal)
-    return [
-        Column(each.name, "text", each.values, each.levels) if each.name in codes else each
-        for each in columns
-    ]
+@dataclass(frozen=True)
+class Policy:
+    """Where the methods differ on purpose in how they take a table."""
+
+    missing: str = "keep"
+    scale: str | None = "auto"
+    #: Whether ordered classes count as their ranks.
+    ordinal: bool = False
+    #: Text that is not a few classes is left out, read as what it is, or taken as it stands.
+    text: Literal["drop", "keep", "classes"] = "drop"
+    #: None suits a method that counts classes, and so needs no one-hot columns.
+    most_levels: int | None = MOST_LEVELS
+    #: Whether a time of day is a number. It always is with ``text="keep"``.
+    times: bool = False
+    #: Whether row numbers stay a feature, with a warning.
+    keeps_row_numbers: bool = False
+    #: Whether labels are classes that every row needs.
+    labels_needed: bool = False
+    #: Whether to warn of outliers and columns that would dominate the distances.
+    check_distances: bool = True
+    seed: int = 0
 
 
-def usable_columns(
-    columns: list[Column], report: Report, most_levels: int | None = MOST_LEVELS
-) -> list[Column]:
-    """Without those that name rows rather than describe them.
+class Cause(NamedTuple):
+    """Why a column is left out. Columns of one kind of cause share a sentence."""
 
-    A method that counts classes needs no one-hot columns, and passes ``most_levels=None``.
-    """
-    reasons = {each: reason for each in columns if (reason := _unusable(each, most_levels))}
-    if len(reasons) == len(columns):
-        raise ValueError(
-            f"data has no usable column. As for {columns[0].name!r}, {reasons[columns[0]]} Turn "
-            "texts into numbers first (TF-IDF or embeddings), and show them in the widget with "
-            "items=."
-        )
-    for column, reason in reasons.items():
-        report.warn("left out", f"Left out column {column.name!r}: {reason}", columns=[column.name])
-    return [column for column in columns if column not in reasons]
+    kind: str
+    what: str
+    remedy: str = _KEEP
+    verb: str = "hold"
 
 
-def is_row_number(column: Column) -> bool:
-    """Whether it holds distinct whole numbers, under the name of an ID or of row numbers."""
-    return column.kind == "number" and is_row_id(column)
+def usable(table: Table, policy: Policy, report: Report) -> list[Column]:
+    """The features that a method can use, with every row. Raises what reading has to say."""
+    if table.hand_picked:
+        _refuse_faults(table.columns)
+    columns = [_interpreted(column, policy) for column in table.columns]
+    if policy.text == "keep":
+        columns = _with_text(columns, table, policy, report)
+    causes = {each: cause for each in columns if (cause := _cause(each, table, policy))}
+    numbering = [each for each, cause in causes.items() if cause.kind == "row numbers"]
+    counters = [each for each in numbering if each.kind == "number"]
+    if not (policy.keeps_row_numbers or len(causes) == len(columns)):
+        counters = []
+    causes = {column: cause for column, cause in causes.items() if column not in counters}
+    if len(causes) == len(columns):
+        raise _nothing_usable(table, causes)
+
+    kept = [column for column in columns if column not in causes]
+    untidy.check(table, kept, policy.missing, report)
+    _leave_out(causes, policy, report)
+    if names := [column.name for column in counters]:
+        fate = "yet counts as a feature: drop it"
+        if len(counters) == len(kept):
+            fate = "and is the only usable column, so the result means little"
+        report.warn("counter", f"Column {listed(names)} only numbers the rows, {fate}.", (), names)
+    return kept
+
+
+def usable_roles(table: Table, missing: str, report: Report) -> dict[str, list[Column]]:
+    """As ``usable`` for a table that is all roles. An embedding becomes its coordinates."""
+    roles: dict[str, list[Column]] = {}
+    empty: dict[Column, Cause] = {}
+    for role, columns in table.roles.items():
+        _refuse_faults(columns)
+        lacking = {each: _EMPTY for each in columns if each.missing.all()}
+        if len(lacking) == len(columns):
+            raise ValueError(f"{role} holds only missing values.")
+        roles[role] = [
+            part for each in columns if each not in lacking for part in each.coordinates()
+        ]
+        empty |= lacking
+    untidy.check(table, [], missing, report)
+    _leave_out(empty, Policy(), report)
+    return roles
 
 
 def is_row_id(column: Column) -> bool:
-    """As ``is_row_number``, but distinct codes in text count too."""
+    """Whether it holds distinct whole numbers or codes, and is named like an ID or row numbers."""
     name = str(column.name)
-    if not (_names_an_id(name) or _COUNTER_NAME.fullmatch(name)):
+    if name and not (ID_NAME.search(name) or _ROW_NAME.fullmatch(name)):
         return False
     present = column.values[~column.missing]
     whole = column.has_levels or (column.kind == "number" and bool((present % 1 == 0).all()))
@@ -80,93 +120,202 @@ def has_own_labels(column: Column) -> bool:
     return column.has_levels and len(column.levels) > most
 
 
-def without_counters(columns: list[Column], report: Report, *, leave_out: bool) -> list[Column]:
-    """Row numbers under a name such as "rownames" are left out, or else only pointed out."""
-    counters = [column for column in columns if is_row_number(column)]
-    if len(counters) == len(columns):
-        return columns
-    for name in (column.name for column in counters):
-        if leave_out:
-            report.note(f"Left out column {name!r}: it numbers the rows. {_KEEP}")
-        else:
-            text = f"Column {name!r} only numbers the rows, yet counts as a feature: drop it."
-            report.warn("counter", text, columns=[name])
-    return [column for column in columns if column not in counters] if leave_out else columns
+def is_prose(column: Column) -> bool:
+    """Whether its texts are phrases or sentences, and neither codes nor names."""
+    words = [texts.WORD.findall(text) for text in texts.examples_of(column.levels)]
+    every = [word for each in words for word in each]
+    if not words or (length := len(every) / len(words)) < conversions.FEWEST_WORDS:
+        return False
+    capitals = np.mean([word[0].isupper() for word in every])
+    return length >= LONGEST_NAME or bool(capitals < texts.NEARLY_ALL)
 
 
-def check_one_hot(name: Hashable, classes: int, most: int) -> None:
-    if classes > most:
-        raise ValueError(
-            f"Column {name!r} has {classes:,} classes, and at most {most:,} can be taken as "
-            "numbers. Group the rare ones, or leave it out."
-        )
+def label_quantity(labels: Column) -> Column | None:
+    """The labels as numbers, if they are a quantity such as a price, and too many to be classes."""
+    most = min(np.count_nonzero(~labels.missing) / 3, MOST_LABEL_CLASSES)
+    if len(labels.levels) <= max(most, 2) or not texts.mostly_numbers(labels.levels):
+        return None
+    return conversions.Numbers().apply(labels)
 
 
-def one_hot(column: Column, most: int = MOST_LEVELS) -> list[Column]:
-    """A column of 0 and 1 for each class that occurs."""
-    codes = np.unique(column.values[~column.missing])
-    check_one_hot(column.name, len(codes), most)
-    return [
-        Column(f"{column.name} = {column.text(code)}", "number", (column.values == code) * 1.0)
-        for code in codes
+def weights_of(table: Table) -> Floats | None:
+    """How many times each row counts."""
+    if (column := table.role("weights")) is None:
+        return None
+    if column.kind not in ("number", "boolean"):
+        example = column.text(column.values[0])
+        raise ValueError(f"weights must be numbers, not {column.kind} values like {example!r}.")
+    strays = ~column.strays.missing if column.strays else np.zeros(0, bool)
+    faults = {
+        "infinite, or no numbers,": (strays, "Correct them."),
+        "missing": (column.missing, "Fill them in; a row of weight 0 does not count."),
+        "negative": (column.values < 0, "A weight says how many times its row counts."),
+    }
+    for fault, (rows, remedy) in faults.items():
+        if rows.any():
+            raise ValueError(
+                f"weights are {fault} in {counted(int(rows.sum()), 'row')}, first at position "
+                f"{rows.argmax()}. {remedy}"
+            )
+    if not column.values.any():
+        raise ValueError("weights are all zero, so no row counts. Give some a positive weight.")
+    return column.values
+
+
+_EMPTY = Cause("empty", "no values", "")
+
+
+def _interpreted(column: Column, policy: Policy) -> Column:
+    if (policy.times or policy.text == "keep") and _holds_times(column):
+        return conversions.Times().apply(column)
+    return column.ranked() if policy.ordinal else column
+
+
+def _holds_times(column: Column) -> bool:
+    return column.kind == "text" and all(isinstance(each, dt.time) for each in column.levels)
+
+
+def _with_text(columns: list[Column], table: Table, policy: Policy, report: Report) -> list[Column]:
+    """Each column of text as what it is. Free text stays out if an embedding stands for it."""
+    open_to_it = [
+        each
+        for each in columns
+        if each.has_levels
+        and not (each.fault or each.conversion or each.missing.all())
+        and (table.hand_picked or not is_row_id(each))
     ]
+    ways = {each: _conversion(each, policy, report) for each in open_to_it}
+    if not table.hand_picked and any(each.kind == "embedding" for each in columns):
+        ways = {each: way for each, way in ways.items() if not isinstance(way, conversions.Words)}
+    result = [way.apply(each) if (way := ways.get(each)) else each for each in columns]
+    # Even names and titles are better than nothing.
+    if all(_cause(each, table, policy) for each in result):
+        words = conversions.Words(conversions.DIMENSIONS, policy.seed)
+        result = [words.apply(each) if each in open_to_it else each for each in columns]
+    meanings = defaultdict(list)
+    for column in result:
+        if column.conversion and not _cause(column, table, policy):
+            meanings[column.conversion.meaning].append(column.name)
+    for meaning, names in meanings.items():
+        report.note(f"Read {listed(names)} as {meaning}.")
+    return result
 
 
-@dataclass(frozen=True)
-class Bulk:
-    """Where values lie without their outer 1% on either side: of one column, or of each."""
-
-    low: Any
-    high: Any
-    deviation: Any
-
-    @classmethod
-    def of(cls, values: Floats) -> "Bulk":
-        tail = min(math.ceil(len(values) / 100), (len(values) - 1) // 2)
-        low, high = np.sort(values, axis=0)[[tail, -1 - tail]]
-        span = np.where(high > low, high - low, 1)  # dividing by it keeps the squares in range
-        return cls(low, high, span * ((values.clip(low, high) - low) / span).std(axis=0))
-
-    def outliers(self, values: Floats) -> Ints:
-        """The rows far outside one column's bulk, the farthest first."""
-        beyond = np.maximum(self.low - values, values - self.high)
-        rows = np.flatnonzero(beyond > OUTLIER_RATIO * self.deviation)
-        return rows[np.argsort(-beyond[rows], kind="stable")]
-
-
-def outlier_doubt(column: Column, remedy: str) -> Doubt | None:
-    """For a column without gaps. The doubt's positions count the rows of the column."""
-    bulk = Bulk.of(column.values)
-    if not bulk.deviation or not (rows := bulk.outliers(column.values)).size:
+def _conversion(column: Column, policy: Policy, report: Report) -> Conversion | None:
+    many = len(column.levels) > (policy.most_levels or len(column.levels))
+    if column.kind == "category" and not many:  # classes, because the user says so
         return None
-    size = np.abs(column.values).max()
-    if size * (column.values / size).std() <= OUTLIER_RATIO * bulk.deviation:
-        return None
-    return Doubt(
-        "outlier",
-        f"Column {column.name!r} has {counted(len(rows), 'outlier')} (as far as "
-        f"{column.text(column.values[rows[0]])}), which squashes the scale of the other rows: "
-        f"{remedy}.",
-        np.sort(rows),
-        (column.name,),
-    )
-
-
-def _unusable(column: Column, most_levels: int | None) -> str | None:
-    if column.has_levels:
-        classes = len(column.levels)
-        # Within the limit, a column of the category type holds classes because the user says so.
-        declared = column.kind == "category" and most_levels is not None
-        own_labels = has_own_labels(column) and not declared
-        if not own_labels and classes <= (most_levels or classes):
-            return None
-        if hidden := disguise(column.levels):
-            return f"it holds {hidden}."
-        return f"it has {counted(classes, 'different value')}, like an ID or free text. {_KEEP}"
-    if _names_an_id(str(column.name)) and is_row_number(column):
-        return f"it looks like an ID. {_KEEP}"
+    if dates := conversions.Dates.of(column):
+        if len(dates) > 1:
+            report.warn(
+                "date order",
+                f"The days and months of {column.name!r} could be swapped. They were read as "
+                f"{dates[0].format!r}: if that is wrong, convert the column with "
+                f"pandas.to_datetime and format={dates[1].format!r}.",
+                columns=[column.name],
+            )
+        return dates[0]
+    examples = texts.examples_of(column.levels)
+    if texts.nearly_all(texts.CLOCK, examples):
+        return conversions.Times()
+    if texts.disguise(column.levels) and (quantities := conversions.Quantities.of(examples)):
+        return quantities
+    if (many or has_own_labels(column)) and is_prose(column):
+        return conversions.Words(conversions.DIMENSIONS, policy.seed)
+    if many and not has_own_labels(column):
+        return conversions.Pooled.of(column, MOST_LEVELS)
     return None
 
 
-def _names_an_id(name: str) -> bool:
-    return not name or bool(_ID_NAME.search(name))
+def _cause(column: Column, table: Table, policy: Policy) -> Cause | None:
+    if column.fault:
+        return Cause(column.fault[0], *column.fault)
+    if column.missing.all():
+        return _EMPTY
+    if table.hand_picked:
+        return None
+    if isinstance(column.conversion, conversions.Words) and not np.nansum(np.abs(column.values)):
+        return Cause("no words", "texts that have no word in common", "")
+    varied = _too_varied(column, policy)
+    if (varied or column.kind == "number") and is_row_id(column):
+        if _ROW_NAME.fullmatch(str(column.name)):
+            return Cause("row numbers", "the rows' numbers or names")
+        return Cause("id", "like an ID", verb="look")
+    if policy.text == "classes" or not varied:
+        return None
+    if hidden := texts.disguise(column.levels):
+        return Cause(hidden[0], f"{hidden[0]} ({hidden[1]!r})", hidden[2])
+    if _holds_times(column):
+        return Cause("times", "times of day", "Turn them into numbers, such as hours.")
+    if not has_own_labels(column):
+        return Cause("many classes", f"over {policy.most_levels} classes")
+    if is_prose(column):
+        return Cause("free text", "free text")
+    return Cause("names", "a different value in most rows, like names or codes")
+
+
+def _too_varied(column: Column, policy: Policy) -> bool:
+    if not column.has_levels:
+        return False
+    # Within the limit, a column of the category type holds classes because the user says so.
+    declared = column.kind == "category" and policy.most_levels is not None
+    many = len(column.levels) > (policy.most_levels or len(column.levels))
+    return many or (has_own_labels(column) and not declared)
+
+
+def _leave_out(causes: dict[Column, Cause], policy: Policy, report: Report) -> None:
+    """One sentence for each kind of cause. It is only a note where nothing was lost."""
+    by_kind: dict[str, list[Column]] = defaultdict(list)
+    for column, cause in causes.items():
+        by_kind[cause.kind].append(column)
+    for kind, columns in by_kind.items():
+        names, cause = [column.name for column in columns], causes[columns[0]]
+        remedy = cause.remedy
+        if kind == "empty":
+            text = f"Left out {counted(len(names), 'column')} with no values: {listed(names)}."
+        elif len(names) == 1:
+            text = f"Left out column {names[0]!r}: it {cause.verb}s {cause.what}."
+        else:
+            text = f"Left out columns {listed(names)}: they {cause.verb} {cause.what}."
+            remedy = "Name them in features= to keep them." if remedy == _KEEP else remedy
+        if kind == "row numbers" or (policy.text == "keep" and not columns[0].fault):
+            report.note(text)
+        else:
+            report.warn("left out", f"{text} {remedy}".strip(), columns=names)
+
+
+def _nothing_usable(table: Table, causes: dict[Column, Cause]) -> ValueError:
+    for doubt in table.report.doubts:
+        if doubt.kind == "misread":
+            return ValueError(doubt.text)
+    telling = {column: cause for column, cause in causes.items() if cause.kind != "empty"}
+    if not telling:
+        strays = untidy.stray_doubt(list(causes))
+        return ValueError("data holds only missing values." + (f" {strays.text}" if strays else ""))
+    column, cause = next(iter(telling.items()))
+    advice = " Selection reads text with text='keep'." if cause.kind == "free text" else ""
+    return ValueError(
+        f"data has no usable column. As for {column.name!r}, it {cause.verb}s {cause.what}. "
+        f"{cause.remedy}{advice}".strip()
+    )
+
+
+def _refuse_faults(columns: list[Column]) -> None:
+    """A column that was asked for is not left out behind the user's back."""
+    for column in columns:
+        if column.fault:
+            raise ValueError(f"Column {column.name!r} holds {column.fault[0]}. {column.fault[1]}")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in (
+        "read_features",
+        "one_hot",
+        "outlier_doubt",
+        "usable_columns",
+        "without_counters",
+    ):
+        raise AttributeError(name)
+    from critickit.data import _transition
+
+    return getattr(_transition, name)

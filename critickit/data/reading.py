@@ -1,165 +1,218 @@
-"""The user's data as typed columns, and as rows of numbers that are not yet filled or scaled."""
+"""``read``: from anything that a user may pass to a Table, with its roles and its features."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from critickit.arguments import listed
-from critickit.core.arrays import Floats, Matrix
-from critickit.data import layouts, matrices, missing, policy, untidy
+from critickit.data import frames
 from critickit.data.columns import Column
-from critickit.data.frames import (
-    blaming_the_file,
-    find_columns,
-    frame_of,
-    own_column_names,
-    own_index,
-    take_columns,
-)
 from critickit.data.index import SampleIndex
-from critickit.data.layouts import Layout
-from critickit.data.roles import (
-    kept_weights,
-    read_labels,
-    read_table_labels,
-    read_table_weights,
-    read_weights,
-)
-from critickit.report import Report
+from critickit.data.matrices import kernel_matrix, numeric_array
+from critickit.data.series import coded, looks_numeric, read_columns
+from critickit.data.tables import Table
+from critickit.report import Doubt, Report
+
+#: Roles that hold one value a row. Any other may be several columns, or a list of their names.
+SINGLE_ROLES = ("labels", "weights", "groups")
+#: Roles whose values are classes, whatever their type.
+CLASS_ROLES = ("labels", "groups")
+#: Roles that are refused, and not paired by position, if their index is not the data's.
+ALIGNED_ROLES = ("predictions",)
+_LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
 
-@dataclass(frozen=True)
-class Choices:
-    """How to read the data."""
+def read(
+    data: Any,
+    roles: Mapping[str, Any] | None = None,
+    features: Any = None,
+    *,
+    argument: str = "data",
+) -> Table:
+    """Each role is a column's name, or a list, array or series, and is never a feature.
 
-    features: Any = None
-    labels: Any = None
-    missing: str = "drop"
-    #: Whether a row without a label counts as incomplete.
-    labels_needed: bool = False
-    weights: Any = None
-    ordinal: bool = False
-    #: Columns with more classes are left out. None suits a method that needs no one-hot columns.
-    most_levels: int | None = policy.MOST_LEVELS
-    #: Whether to warn of outliers and columns that would dominate the distances.
-    check_distances: bool = True
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """Every row, gaps included, of the columns that describe the rows."""
-
-    frame: pd.DataFrame  # as given, with every column
-    columns: list[Column]
-    labels: Column | None
-    weights: Floats | None
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """The kept rows, encoded, with NaN at their gaps."""
-
-    matrix: Matrix
-    index: SampleIndex
-    layout: Layout
-    labels: Column | None = None
-    table: pd.DataFrame | None = None
-    weights: Floats | None = None
+    A role that is None is passed over. ``argument`` is what errors call the data.
+    """
+    table = _with_roles(_opened(data, argument), data, roles or {})
+    if features is None:
+        taken = {name for names in table.role_names.values() for name in names}
+        table = replace(table, names=[name for name in table.all_names if name not in taken])
+    else:
+        table = replace(table, names=_find(table, features, "features"), hand_picked=True)
+        for role, names in table.role_names.items():
+            if both := [name for name in names if name in table.names]:
+                raise ValueError(f"{role} ({listed(both)}) cannot also be one of the features.")
+    if not table.names:
+        others = " and ".join(role for role, names in table.role_names.items() if names)
+        raise ValueError(f"{argument} has no column but its {others}.")
+    if cause := _misreading(table):
+        _refuse_misread(table.columns, cause)
+        table.report.doubts.append(Doubt("misread", cause, columns=tuple(table.all_names[:1])))
+    return table
 
 
-def read_table(data: Any, choices: Choices, report: Report) -> Table:
-    frame = frame_of(data, "data")
-    with blaming_the_file(frame, report):
-        labels, label_column = read_table_labels(choices.labels, data, frame, report)
-        weights, weight_column = read_table_weights(choices.weights, data, frame, report)
-        chosen = _chosen(
-            frame, choices.features, {"labels": label_column, "weights": weight_column}
-        )
-        columns = policy.read_features(chosen, ordinal=choices.ordinal)
-        columns = missing.without_empty(columns, "data", report)
-        if choices.features is None:
-            columns = policy.usable_columns(columns, report, choices.most_levels)
-            # Under the other policies, row numbers stay a feature.
-            columns = policy.without_counters(columns, report, leave_out=choices.missing == "keep")
-    untidy.warn_of_untidy(columns, report)
-    untidy.warn_of_spellings(labels, report)
-    return Table(frame, columns, labels, weights)
+def read_roles(data: Any, roles: Mapping[str, Any]) -> Table:
+    """As ``read``, for a method that needs no features. ``data`` may then be None."""
+    table = _with_roles(None if data is None else _opened(data, "data"), data, roles)
+    if any(table.role_names.values()) and (cause := _misreading(table)):
+        _refuse_misread([each for columns in table.roles.values() for each in columns], cause)
+    return table
 
 
-def encode_table(table: Table, choices: Choices, report: Report) -> Reading:
-    columns, labels = table.columns, table.labels
-    needed = labels if choices.labels_needed else None
-    kept = missing.kept_rows(columns, needed, choices.missing, report)
-    if categories := [column.name for column in columns if column.has_levels]:
-        report.note(f"Encoded {listed(categories)} one-hot.")
-    if ranked := [column.name for column in columns if column.kind == "ordinal"]:
-        report.note(f"Counted the classes of {listed(ranked)} by their rank.")
-    elif choices.ordinal and categories:
-        report.warn(
-            "no order",
-            f"ordinal=True changes nothing, since the classes of {listed(categories)} have no "
-            "order: give them one with pandas.Categorical(values, categories, ordered=True).",
-            columns=categories,
-        )
-    if dates := [column.name for column in columns if column.kind in ("date", "duration")]:
-        report.note(f"Measured {listed(dates)} in seconds.")
+def read_gram(data: Any, roles: Mapping[str, Any], features: Any = None) -> Table:
+    """As ``read``, for a matrix of kernel values."""
+    if features is not None:
+        raise ValueError("features= does not apply to kernel='precomputed'.")
+    matrix, given = kernel_matrix(data, "data")
+    table = Table(SampleIndex.whole(given), array=matrix, tabular=False, has_names=False)
+    return _with_roles(table, data, roles)
 
-    emptied = tuple(replace(column, values=column.values[:0].copy()) for column in columns)
-    return Reading(
-        layouts.encode(columns, kept),
-        SampleIndex.keeping(table.frame.index, kept),
-        Layout([column.name for column in columns], columns=emptied),
-        labels and labels.take(kept),
-        table.frame,
-        kept_weights(table.weights, kept),
+
+def is_column_name(given: object, frame: pd.DataFrame | None = None) -> bool:
+    """A tuple is a name where the table's columns have levels, and otherwise holds the values."""
+    if isinstance(given, tuple):
+        return frame is not None and len(given) == frame.columns.nlevels > 1
+    return given is not None and pd.api.types.is_scalar(given)
+
+
+def _opened(data: Any, argument: str) -> Table:
+    names = frames.own_column_names(data)
+    if (array := numeric_array(data, argument)) is None:
+        frame, tabular = frames.frame_of(data, argument), frames.is_table(data)
+        index, every = SampleIndex.whole(frame.index), frame.columns.tolist()
+        return Table(index, every, frame=frame, tabular=tabular, has_names=tabular or bool(names))
+    return Table(
+        SampleIndex.whole(frames.own_index(data, array.shape[0])),
+        names or range(math.prod(array.shape[1:])),
+        array=array,
+        dims=getattr(data, "dims", ())[1:],
+        tabular=False,
+        has_names=bool(names),
     )
 
 
-def read_array(data: Any, array: Any, choices: Choices, report: Report) -> Reading:
-    """``array`` holds the numbers of ``data``, as ``matrices.numeric_array`` gives them."""
-    count, shape = array.shape[0], tuple(array.shape[1:])
-    labels = read_labels(choices.labels, data, count)
-    weights = read_weights(choices.weights, data, count)
-    every_name = own_column_names(data) or list(range(int(np.prod(shape))))
-    places = None
-    if choices.features is not None:
-        places = find_columns(every_name, choices.features, "features")
-    names = every_name if places is None else [every_name[place] for place in places]
-    matrix = matrices.float_matrix(array, places)
+def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Table:
+    columns: dict[str, list[Column]] = {}
+    names: dict[str, list[Hashable]] = {}
+    values: dict[str, pd.DataFrame] = {}
+    for role, given in roles.items():
+        if given is None:
+            continue
+        if frames.is_coordinate(given, data):
+            given = data[given]
+        if table is not None and _is_names(role, given, table):
+            names[role] = _find(table, given, role)
+            single = role in CLASS_ROLES
+            columns[role] = [table.classes(*names[role])] if single else table.read(names[role])
+            continue
+        frame = values[role] = frames.to_frame(given, role)
+        names[role] = [] if table is None else _own_columns(given, frame, table)
+        if role in SINGLE_ROLES and table is not None:
+            _check_one_a_row(role, frame, len(table))
+        if role in CLASS_ROLES:
+            columns[role] = [coded(frame.iloc[:, 0], names[role][0] if names[role] else role)]
+        else:
+            columns[role] = read_columns(frame)
 
-    gaps = matrices.missing_counts(matrix, names, "data")
-    if (empty := gaps == count).any():
-        gone, left = np.flatnonzero(empty).tolist(), np.flatnonzero(~empty).tolist()
-        missing.leave_out_empty([names[i] for i in gone], len(names), "data", report)
-        places = left if places is None else [places[i] for i in left]
-        names, gaps = [names[i] for i in left], gaps[left]
-        matrix = matrices.float_matrix(array, places)
-    if len(shape) < 2:  # in an image, a pixel is often either black or white
-        untidy.warn_of_codes_in_matrix(matrix, names, report)
-    untidy.warn_of_spellings(labels, report)
-
-    needed = labels if choices.labels_needed else None
-    matrix, kept = missing.kept_part(matrix, gaps, names, needed, choices.missing, report)
-    index = SampleIndex.keeping(own_index(data, count), kept)
-    dims, named = getattr(data, "dims", ())[1:], own_column_names(data) is not None
-    layout = Layout(names, shape=shape, dims=dims, named=named, places=places)
-    labels = labels and labels.take(kept)
-    return Reading(matrix, index, layout, labels, weights=kept_weights(weights, kept))
+    indexes = {role: frame.index for role, frame in values.items()}
+    indexes = indexes if table is None else {"data": table.index.given} | indexes
+    if len(set(map(len, indexes.values()))) > 1:
+        lengths = ", ".join(f"{name} has {len(index):,}" for name, index in indexes.items())
+        raise ValueError(f"The arguments differ in length: {lengths} rows.")
+    arguments = {"data": data, **roles}
+    labelled = {key: each for key, each in indexes.items() if isinstance(arguments[key], _LABELLED)}
+    if table is None:
+        table = Table(SampleIndex.whole(next(iter((labelled or indexes).values()))))
+    for role, own in columns.items():
+        if role in CLASS_ROLES and (fault := own[0].fault):
+            raise ValueError(f"Column {own[0].name!r} holds {fault[0]}. {fault[1]}")
+    return replace(table, roles=columns, role_names=names, report=_pairing(labelled))
 
 
-def _chosen(frame: pd.DataFrame, features: Any, taken: dict[str, list[Hashable]]) -> pd.DataFrame:
-    """The features. ``taken`` holds the columns that other arguments name."""
-    if features is None:
-        chosen = frame.drop(columns=[name for names in taken.values() for name in names])
-        if chosen.columns.empty:
-            others = " and ".join(argument for argument, names in taken.items() if names)
-            raise ValueError(f"data has no column but its {others}.")
-        return chosen
-    chosen = take_columns(frame, features, "features")
-    for argument, names in taken.items():
-        if chosen.columns.isin(names).any():
-            raise ValueError(f"{argument} ({listed(names)}) cannot also be one of the features.")
-    return chosen
+def _is_names(role: str, given: Any, table: Table) -> bool:
+    """Whether a role stands for columns of the table, and does not hold values of its own."""
+    if is_column_name(given, table.frame):
+        if isinstance(given, str) and not table.has_names:
+            raise ValueError(f"{role}={given!r} names a column, but data is not a table.")
+        return True
+    listing = isinstance(given, list | tuple | pd.Index) or (
+        isinstance(given, np.ndarray) and given.dtype.kind in "OU"
+    )
+    if role in SINGLE_ROLES or not listing or len(given) > max(len(table.all_names), 2):
+        return False
+    if len(given) != len(table):
+        return True
+    texts = {each for each in given if isinstance(each, str)}
+    return len(texts) == len(given) and texts <= set(table.all_names)
+
+
+def _find(table: Table, names: Any, argument: str) -> list[Hashable]:
+    try:
+        places = frames.find_columns(table.all_names, names, argument)
+    except ValueError as error:
+        if cause := _misreading(table):
+            raise ValueError(f"{error} {cause}") from None
+        raise
+    return [table.all_names[place] for place in places]
+
+
+def _own_columns(given: Any, values: pd.DataFrame, table: Table) -> list[Hashable]:
+    """The data's columns whose name and values a series, or a frame of them, has too."""
+    if table.frame is None or len(values) != len(table):
+        return []
+    return [
+        name
+        for name, (_, series) in zip(frames.given_names(given), values.items(), strict=False)
+        if name in table.all_names and frames.same_values(series, table.frame[name])
+    ]
+
+
+def _check_one_a_row(role: str, values: pd.DataFrame, count: int) -> None:
+    if values.shape != (count, 1):
+        raise ValueError(
+            f"{role} must hold one value for each of the {count:,} rows, "
+            f"but its shape is {values.shape if values.shape[1] > 1 else (len(values),)}."
+        )
+
+
+def _pairing(indexes: Mapping[str, "pd.Index[Any]"]) -> Report:
+    """Rows are paired by position, which is worth a word where their indexes say otherwise."""
+    report, first = Report(), next(iter(indexes), "")
+    for name, index in indexes.items():
+        if name == first or index.equals(indexes[first]):
+            continue
+        if name in ALIGNED_ROLES:
+            raise ValueError(
+                f"The index of {name} does not match that of {first}. Align them "
+                f"({name}.loc[data.index]), or pair them by position ({name}.set_axis(data.index))."
+            )
+        paired = f"The rows of {first} and {name} were paired by position"
+        if index.isin(indexes[first]).all():
+            text = f"{paired}, but their indexes are in different orders: align them first."
+            report.doubts.append(Doubt("order", text))
+        else:
+            report.note(f"{paired}; their indexes differ, and the result has that of {first}.")
+    return report
+
+
+def _misreading(table: Table) -> str | None:
+    return None if table.frame is None else frames.likely_cause(table.frame)
+
+
+def _refuse_misread(columns: list[Column], cause: str) -> None:
+    """Where a misread file has turned numbers into text, no reading of them can be trusted."""
+    for column in filter(looks_numeric, columns):
+        raise ValueError(f"Column {column.name!r} is text, but looks numeric. {cause}")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("Choices", "read_table"):
+        raise AttributeError(name)
+    from critickit.data import _transition
+
+    return getattr(_transition, name)

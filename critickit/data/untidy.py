@@ -3,35 +3,79 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
+from critickit.arguments import counted, joined, listed
 from critickit.core.arrays import Matrix
 from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.parallel import slices
 from critickit.data.columns import Column
-from critickit.data.outliers import dense_sample, whole_column
+from critickit.data.frames import EDGE_ROWS
+from critickit.data.matrices import whole_column
+from critickit.data.outliers import dense_sample
 from critickit.data.sentinels import Pile, doubt_about, may_hold_codes, piles
-from critickit.data.texts import disguise
-from critickit.report import Report
+from critickit.data.tables import Table
+from critickit.data.texts import are_numbers, disguise, is_placeholder
+from critickit.report import Doubt, Report
 
-MOST_SHOWN_SPELLINGS = 3
+MOST_SHOWN = 3
 MOST_SPELT_LEVELS = 10_000
+_WANTED = {"date": "a date", "time": "a time of day"}
 
 
-def warn_of_untidy(columns: Sequence[Column], report: Report) -> None:
-    """Codes for missing, several spellings of a class, and quantities or dates as text.
+def check(table: Table, features: Sequence[Column], missing: str, report: Report) -> None:
+    """Raise what reading found, and what is untidy in these features and in the table's roles."""
+    roles = dict(table.roles)
+    labels = roles.pop("labels", [])
+    measured = [
+        each for role, own in roles.items() if role not in ("weights", "groups") for each in own
+    ]
+    columns = list({each.name: each for each in (*measured, *features)}.values())
+    warn_of_strays(columns, table, missing, report)
+    report.notes += table.report.notes
+    disguises = {
+        each: hidden
+        for each in columns
+        if each.kind == "text" and (hidden := disguise(each.levels))
+    }
+    classes = [each for each in (*columns, *labels) if each not in disguises]
+    found = [*_code_doubts(columns), *_disguise_doubts(disguises), _spelling_doubt(classes)]
+    for doubt in (*table.report.doubts, *filter(None, found)):
+        report.add(replace(doubt, positions=table.index.positions[doubt.positions]))
 
-    The columns must hold every row, since the warnings count positions in them.
-    """
-    _warn_of_codes(columns, report)
-    for column in columns:
-        if column.kind == "text" and (hidden := disguise(column.levels)):
-            text = f"Column {column.name!r} counts as unrelated classes, but holds {hidden}."
-            report.warn("text", text, columns=[column.name])
-        else:
-            warn_of_spellings(column, report)
+
+def warn_of_strays(columns: Sequence[Column], table: Table, missing: str, report: Report) -> None:
+    if missing == "raise" and (doubt := stray_doubt(columns)):
+        raise ValueError(f"{doubt.text} With missing='drop', such a value counts as missing.")
+    if doubt := stray_doubt(columns, " Such a value counts as missing."):
+        report.add(replace(doubt, positions=table.index.positions[doubt.positions]))
+
+
+def stray_doubt(columns: Sequence[Column], fate: str = "") -> Doubt | None:
+    """One warning for all the words and infinities that stand among numbers or dates."""
+    if not (strays := [column.strays for column in columns if column.strays]):
+        return None
+    rows = np.flatnonzero(np.any([~each.missing for each in strays], axis=0))
+    values = [level for each in strays for level in each.levels]
+    words = [each for each in values if isinstance(each, str) and not is_placeholder(each)]
+    remedy = "Correct it, or replace it with NaN."
+    if words and rows[-1] < EDGE_ROWS:
+        remedy = (
+            f"If the row at position {rows[0]} holds units or a header, skip it when you read the "
+            "file (pandas.read_csv has skiprows=). If not, correct it."
+        )
+    elif words and rows[0] >= len(strays[0].values) - EDGE_ROWS:
+        remedy = f"If the row at position {rows[0]} is a footer, drop it. If not, correct it."
+    elif are_numbers(words)[0].any():
+        remedy = "Correct it (pandas.read_csv has thousands= and decimal=)."
+    wanted = {_WANTED.get(each.kind, "a finite number") for each in columns if each.strays}
+    found, due = joined(map(_quoted_strays, strays), MOST_SHOWN), joined(sorted(wanted), word="or")
+    text = f"Found {found}, where {due} belongs.{fate} {remedy}"
+    return Doubt("stray", text, rows, tuple(each.name for each in strays))
 
 
 def warn_of_codes_in_matrix(matrix: Matrix, names: Sequence[Hashable], report: Report) -> None:
@@ -43,29 +87,68 @@ def warn_of_codes_in_matrix(matrix: Matrix, names: Sequence[Hashable], report: R
         for place in np.flatnonzero(may_hold_codes(sample)).tolist()
         if _codes(Column(names[place], "number", sample[:, place]))
     ]
-    _warn_of_codes(suspects, report)
+    for doubt in _code_doubts(suspects):
+        report.add(doubt)
 
 
-def warn_of_spellings(column: Column | None, report: Report) -> None:
-    if column is None or not 1 < len(column.levels) <= MOST_SPELT_LEVELS:
-        return
-    spellings = defaultdict(list)
-    for code, level in enumerate(column.levels):
-        spellings[_plainly(str(level))].append(code)
-    if not (groups := [codes for codes in spellings.values() if len(codes) > 1]):
-        return
-    counts = np.bincount(column.codes[~column.missing], minlength=len(column.levels))
-    groups = [sorted(codes, key=lambda code: -counts[code]) for codes in groups]
-    shown = [_spelt_out([column.levels[code] for code in codes]) for codes in groups]
-    rest = len(shown) - MOST_SHOWN_SPELLINGS
-    report.warn(
+def _quoted_strays(strays: Column) -> str:
+    counts = strays.counts
+    commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    quoted = joined((repr(strays.levels[code]) for code in commonest), MOST_SHOWN)
+    return f"{quoted} in {counted(int(counts.sum()), 'row')} of column {strays.name!r}"
+
+
+def _disguise_doubts(disguises: dict[Column, tuple[str, str, str]]) -> list[Doubt]:
+    by_kind: dict[str, list[Column]] = defaultdict(list)
+    for column, (kind, _, _) in disguises.items():
+        by_kind[kind].append(column)
+    doubts = []
+    for columns in by_kind.values():
+        names, (kind, example, remedy) = [each.name for each in columns], disguises[columns[0]]
+        subject = f"Column {names[0]!r} counts as unrelated classes, but holds"
+        if len(names) > 1:
+            subject = f"Columns {listed(names)} count as unrelated classes, but hold"
+        doubts.append(
+            Doubt("text", f"{subject} {kind} ({example!r}). {remedy}", columns=tuple(names))
+        )
+    return doubts
+
+
+def _spelling_doubt(columns: Sequence[Column]) -> Doubt | None:
+    variants = {column: groups for column in columns if (groups := spellings(column))}
+    if not variants:
+        return None
+    shown = [
+        _spelt_out([column.levels[code] for code in codes])
+        for column, groups in variants.items()
+        for codes in groups
+    ]
+    rarer = [
+        np.isin(column.codes, [code for codes in groups for code in codes[1:]])
+        for column, groups in variants.items()
+    ]
+    names, rest = [column.name for column in variants], len(shown) - MOST_SHOWN
+    subject = f"Columns {listed(names)} have" if len(names) > 1 else f"Column {names[0]!r} has"
+    return Doubt(
         "spellings",
-        f"Column {column.name!r} has classes that differ only in capitals, spaces or small marks "
-        f"({'; '.join(shown[:MOST_SHOWN_SPELLINGS])}{f'; and {rest:,} more' * (rest > 0)}): if "
+        f"{subject} classes that differ only in capitals, spaces or small marks "
+        f"({'; '.join(shown[:MOST_SHOWN])}{f'; and {rest:,} more' * (rest > 0)}): if "
         "they mean the same, give them one spelling (Series.replace).",
-        np.flatnonzero(np.isin(column.codes, [code for codes in groups for code in codes[1:]])),
-        [column.name],
+        np.flatnonzero(np.any(rarer, axis=0)),
+        tuple(names),
     )
+
+
+def spellings(column: Column) -> list[list[int]]:
+    """The codes of classes that differ only in small ways, each group with its commonest first."""
+    if not 1 < len(column.levels) <= MOST_SPELT_LEVELS:
+        return []
+    alike = defaultdict(list)
+    for code, level in enumerate(column.levels):
+        alike[_plainly(str(level))].append(code)
+    groups = [codes for codes in alike.values() if len(codes) > 1]
+    counts = column.counts
+    return [sorted(codes, key=lambda code: -counts[code]) for codes in groups]
 
 
 def _plainly(text: str) -> str:
@@ -81,7 +164,7 @@ def _spelt_out(levels: list[object]) -> str:
     return " and ".join(map(ascii if look_alike else repr, levels[:5]))
 
 
-def _warn_of_codes(columns: Sequence[Column], report: Report) -> None:
+def _code_doubts(columns: Sequence[Column]) -> list[Doubt]:
     numbers = [column for column in columns if not column.levels and column.values.ndim == 1]
     holders: dict[Pile, list[Column]] = defaultdict(list)
     rows = len(numbers[0].values) if numbers else 1
@@ -90,9 +173,16 @@ def _warn_of_codes(columns: Sequence[Column], report: Report) -> None:
         for column in compress(numbers[part], may_hold_codes(block)):
             for pile in _codes(column):
                 holders[pile].append(column)
-    for pile, having in holders.items():
-        report.add(doubt_about(pile, having))
+    return [doubt_about(pile, having) for pile, having in holders.items()]
 
 
 def _codes(column: Column) -> list[Pile]:
     return [pile for pile in piles(column) if pile.kind == "code"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("warn_of_untidy",):
+        raise AttributeError(name)
+    from critickit.data import _transition
+
+    return getattr(_transition, name)

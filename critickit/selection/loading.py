@@ -8,16 +8,20 @@ from pathlib import Path
 from typing import Any
 
 from critickit import plugins
-from critickit.arguments import counted, flag, listed, positive_number, whole_number
+from critickit.arguments import counted, flag, joined, listed, positive_number, whole_number
+from critickit.data import legacy
+from critickit.data.conversions import Words, from_record
 from critickit.data.features import Features
-from critickit.data.frames import frame_of, is_coordinate, is_table, own_column_names
-from critickit.report import Doubt, Report
+from critickit.data.frames import is_coordinate
+from critickit.data.reading import read_roles
+from critickit.data.tables import Table
+from critickit.report import Doubt, Report, silenced, warn
 from critickit.selection.engine import Baseline, Engine
 from critickit.selection.history import History
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_kernel
 from critickit.selection.options import SelectionOptions
 from critickit.selection.restoring import Restorer, check_objectives
-from critickit.selection.saving import FORMAT, VERSION, Record, data_record
+from critickit.selection.saving import FORMAT, VERSION, Record, class_names, data_record
 
 
 def load(
@@ -29,11 +33,15 @@ def load(
         notes = [str(note) for note in record["notes"]]
         doubts = [Doubt(str(each["kind"]), str(each["text"])) for each in record["doubts"]]
         kernels = [document["kernel"], *(s["kernel"] for s in document["steps"] if "kernel" in s)]
+        conversions = {name: from_record(each) for name, each in dict(record["texts"]).items()}
+        classes = record["classes"] and list(record["classes"])
         precomputed = kernels[0]["name"] == PRECOMPUTED
 
     options = _options(document, data, {"labels": labels, "weights": weights}, path)
-    features = options.prepare(data, precomputed=precomputed)
-    _check_same_data(record, features, path)
+    table = options.read(data, precomputed=precomputed)
+    own = {name: conversions[str(name)] for name in table.names if str(name) in conversions}
+    features = _as_saved(record, replace(table, conversions=own), options, precomputed, path)
+    _warn_of_renamed_classes(classes, features, path)
     engine = options.engine(features)
     # A doubt that reading the data raised again knows its rows, which a file does not hold.
     raised = {doubt.text: doubt for doubt in features.report.doubts}
@@ -43,7 +51,9 @@ def load(
     choices = _kernels(kernels, kernel, engine, path)
     with _damage(path):
         history = Restorer(engine, iter(choices)).history(document)
-    check_objectives(engine, history, path.name)
+    # Topics found in free text are only nearly the same on another machine, and so is each J.
+    if not any(isinstance(each, Words) for each in conversions.values()):
+        check_objectives(engine, history, path.name)
     return options, engine, history
 
 
@@ -54,6 +64,14 @@ def _from_format_1(document: Record) -> Record:
     return document | {
         "data": document["data"] | {"doubts": doubts, "weights": None},
         "options": document["options"] | added,
+    }
+
+
+def _from_format_2(document: Record) -> Record:
+    """It names no classes, and every column of text that it used is still read as classes."""
+    return document | {
+        "data": document["data"] | {"classes": None, "texts": {}},
+        "options": document["options"] | {"text": "drop"},
     }
 
 
@@ -79,6 +97,7 @@ def _options(document: Record, data: Any, given: Record, path: Path) -> Selectio
             raise ValueError(f"{path.name} was saved with {name}. Pass the same ones as {name}=.")
     if given["weights"] is not None and not had["weights"]:
         raise ValueError(f"{path.name} was saved without weights, so weights= must be left out.")
+    given = {name: legacy.beside_features(role, columns or ()) for name, role in given.items()}
     columns = columns and _columns_named(columns, data, path)
     return replace(options, features=columns, class_local=class_local, **given)
 
@@ -110,7 +129,7 @@ def _kernels(records: list[Record], passed: Any, engine: Engine, path: Path) -> 
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        document = json.loads(path.read_bytes())
+        document: Record = json.loads(path.read_bytes())
     except ValueError as error:
         raise ValueError(f"{path.name} is cut off, or is not JSON: {error}.") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
@@ -123,7 +142,9 @@ def _read(path: Path) -> dict[str, Any]:
             f"{VERSION}. Upgrade critickit."
         )
     with _damage(path):
-        return _from_format_1(document) if found == 1 else document
+        for migrate in (_from_format_1, _from_format_2)[found - 1 :]:
+            document = migrate(document)
+    return document
 
 
 @contextmanager
@@ -137,15 +158,35 @@ def _damage(path: Path) -> Iterator[None]:
 
 def _columns_named(texts: list[str], data: Any, path: Path) -> list[Any]:
     """The file holds names as text, whatever their type."""
-    names: dict[str, Any]
-    if is_table(data):
-        names = {str(name): name for name in frame_of(data, "data").columns}
-    else:
-        numbers = [int(text) for text in texts if text.isdecimal()]
-        names = {str(name): name for name in own_column_names(data) or numbers}
+    names = {str(name): name for name in read_roles(data, {}).all_names}
     if absent := [text for text in texts if text not in names]:
         raise ValueError(f"{path.name} was saved with other data, which had {listed(absent)}.")
     return [names[text] for text in texts]
+
+
+def _as_saved(
+    saved: Record, table: Table, options: SelectionOptions, precomputed: bool, path: Path
+) -> Features:
+    features = options.encode(table, precomputed=precomputed)
+    if features.fingerprint != saved.get("values"):
+        with silenced():
+            others = (
+                options.encode(each, precomputed=False) for each in legacy.in_other_units(table)
+            )
+            same = (each for each in others if each.fingerprint == saved.get("values"))
+            features = next(same, features)
+    _check_same_data(saved, features, path)
+    return features
+
+
+def _warn_of_renamed_classes(saved: list[str] | None, features: Features, path: Path) -> None:
+    pairs = zip(saved or (), class_names(features) or (), strict=False)
+    if changes := [f"{old!r} is now {new!r}" for old, new in pairs if old != new]:
+        text = (
+            f"The labels' classes have other names than when {path.name} was saved: "
+            f"{joined(changes, 4)}. If they were not renamed on purpose, check the labels."
+        )
+        warn(Doubt("renamed classes", text))
 
 
 def _check_same_data(saved: dict[str, Any], features: Features, path: Path) -> None:

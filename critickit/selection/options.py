@@ -1,16 +1,20 @@
 """A selection's options: checked, and turned into an engine."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, Literal
 
 from critickit.arguments import flag, one_of, whole_number
 from critickit.core.means import method_for
-from critickit.data import format_1
-from critickit.data.features import Choices, Features, prepare
+from critickit.data import legacy
+from critickit.data.columns import Column
+from critickit.data.encoding import encode, encode_gram
+from critickit.data.features import Features
 from critickit.data.frames import stated_rows
 from critickit.data.missing import POLICIES
-from critickit.data.precomputed import prepare_precomputed
-from critickit.data.roles import warn_of_tiny_classes
+from critickit.data.policy import Policy
+from critickit.data.reading import read, read_gram
+from critickit.data.tables import Table
+from critickit.report import Report
 from critickit.selection.engine import Engine
 
 MOST_EXACT_ROWS = 2_000_000
@@ -27,12 +31,14 @@ class SelectionOptions:
     missing: str = "drop"
     subsample: int | str | None = "auto"
     seed: int = 0
+    text: Literal["drop", "keep"] = "drop"
     #: Whether the data is read as it was for format 1. Only a saved file sets it.
     format_1_reading: bool = False
 
     def __post_init__(self) -> None:
         one_of("scale", self.scale, ("auto", "std", None))
         one_of("missing", self.missing, (*POLICIES, "keep"))
+        one_of("text", self.text, ("drop", "keep"))
         flag("ordinal", self.ordinal)
         whole_number("seed", self.seed)
         if isinstance(self.subsample, str):
@@ -43,30 +49,36 @@ class SelectionOptions:
             raise ValueError("class_local=True needs labels=.")
 
     def prepare(self, data: Any, *, precomputed: bool) -> Features:
+        return self.encode(self.read(data, precomputed=precomputed), precomputed=precomputed)
+
+    def read(self, data: Any, *, precomputed: bool) -> Table:
         rows = stated_rows(data)
         if self.subsample is None and isinstance(rows, int) and rows > MOST_EXACT_ROWS:
             raise ValueError(
                 f"subsample=None takes at most {MOST_EXACT_ROWS:,} rows, since its time grows with "
                 "their square. Pass subsample='auto', or a number of rows."
             )
-        choices = Choices(
-            self.features,
-            self.as_read(self.labels),
+        roles = {"labels": self.as_read(self.labels), "weights": self.weights}
+        return (read_gram if precomputed else read)(self.as_read(data), roles, self.features)
+
+    def encode(self, table: Table, *, precomputed: bool) -> Features:
+        policy = Policy(
             self.missing,
+            self.scale,
+            bool(self.ordinal),
+            self.text,
+            keeps_row_numbers=self.missing != "keep" and self.text != "keep",
             labels_needed=bool(self.class_local),
-            weights=self.weights,
-            ordinal=bool(self.ordinal),
+            seed=int(self.seed),
         )
-        return (prepare_precomputed if precomputed else prepare)(
-            self.as_read(data), choices, self.scale
-        )
+        return (encode_gram if precomputed else encode)(table, policy, Report())
 
     def as_read(self, data: Any) -> Any:
-        return format_1.as_released(data) if self.format_1_reading else data
+        return legacy.as_in_format_1(data) if self.format_1_reading else data
 
     def engine(self, features: Features) -> Engine:
         if self.class_local and features.labels:
-            warn_of_tiny_classes(features.labels, features.report)
+            _warn_of_tiny_classes(features.labels, features.report)
         rows = len(features.index)
         if isinstance(method := method_for(self.subsample, rows), int):
             features.report.note(
@@ -80,3 +92,15 @@ OPTION_NAMES = (
     "kernel",
     *(f.name for f in fields(SelectionOptions) if f.name != "format_1_reading"),
 )
+
+
+def _warn_of_tiny_classes(labels: Column, report: Report) -> None:
+    """Under the class-local kernel, a row alone in its class resembles nothing."""
+    classes, rows = len(labels.levels), len(labels.values)
+    if classes > max(rows / 3, 10):
+        report.warn(
+            "tiny classes",
+            f"labels has {classes:,} classes in {rows:,} rows, so with class_local=True the picks "
+            "mean little. Bin the labels, or leave class_local off.",
+            columns=[labels.name],
+        )

@@ -15,11 +15,10 @@ from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.core.kernels import Precomputed
 from critickit.core.progress import track
 from critickit.core.prototypes import Nearest
-from critickit.data.features import Features, Reading
+from critickit.data.features import Features
 from critickit.data.group_stats import differences
 from critickit.data.index import SampleIndex, plain_values
-from critickit.data.new_rows import prepare_like
-from critickit.data.precomputed import read_kernel_matrix
+from critickit.data.new_rows import NewRows, against_gram, encode_like
 from critickit.report import Report
 from critickit.selection.history import ROLES, Pick
 from critickit.selection.snapshot import Snapshot
@@ -161,7 +160,7 @@ def _place_new(
 ) -> tuple[SampleIndex, Nearest, Floats]:
     gram, rows = snapshot.coverage.gram, snapshot.state.prototype_rows
     if snapshot.features.gram is None:
-        reading = prepare_like(snapshot.features, new, policy, report)
+        reading = encode_like(snapshot.features, new, policy, report)
         diagonal = gram.diagonal_of(reading.matrix)
     else:
         gram, reading, diagonal = _against_new_rows(gram, snapshot.features, new)
@@ -180,7 +179,7 @@ def _place_new(
     )
 
 
-def _classes(features: Features, gram: Gram, new: Reading, nearest_rows: Ints) -> Ints | None:
+def _classes(features: Features, gram: Gram, new: NewRows, nearest_rows: Ints) -> Ints | None:
     """For the class-local witness: new rows' own labels, or else their nearest prototypes'."""
     predicted = gram.rows.classes_of(nearest_rows)
     if predicted is None or features.labels is None or new.labels is None or not new.labels.levels:
@@ -190,17 +189,9 @@ def _classes(features: Features, gram: Gram, new: Reading, nearest_rows: Ints) -
     return np.where(new.labels.missing, predicted, own)
 
 
-def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, Reading, Floats]:
+def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, NewRows, Floats]:
     """With a precomputed kernel, ``new`` holds each new row's values against the data."""
-    names = features.index.given
-    if isinstance(new, pd.DataFrame) and names.is_unique and set(new.columns) == set(names):
-        new = new[names]
-    matrix, given = read_kernel_matrix(new, "new")
-    if matrix.shape[1] != len(features.index.given):
-        raise ValueError(
-            f"With kernel='precomputed', new needs one column for each of the data's "
-            f"{len(features.index.given):,} rows, not {matrix.shape[1]:,}."
-        )
+    matrix, index = against_gram(features, new)
     if np.ptp(gram.diagonal) > 1e-6 * gram.diagonal.max():
         raise ValueError(
             "Distances for new need each new row's k(x, x), which kernel='precomputed' knows only "
@@ -208,6 +199,5 @@ def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, R
         )
     crossed = copy.copy(gram)
     crossed.kernel = Precomputed(matrix)
-    index = SampleIndex(given, np.arange(len(matrix)))
-    reading = Reading(index.positions[:, None].astype(np.float64), index, features.layout)
+    reading = NewRows(index.positions[:, None].astype(np.float64), index)
     return crossed, reading, np.full(len(matrix), gram.diagonal.mean())

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from critickit.core.arrays import Ints
+from critickit.data.conversions import Classes, to_record
 from critickit.data.features import Features
 from critickit.data.fingerprints import fingerprint
-from critickit.data.roles import is_column_name
+from critickit.data.reading import is_column_name
 from critickit.files import write_text
 from critickit.report import Doubt, warn
 from critickit.selection.engine import Engine
@@ -19,18 +20,19 @@ from critickit.selection.kernel_choice import KernelChoice
 from critickit.selection.options import SelectionOptions
 
 FORMAT = "critickit.selection"
-VERSION = 2
+VERSION = 3
+#: The names of more classes than this would be the data itself.
+MOST_NAMED_CLASSES = 1000
 Record = dict[str, Any]
 
 
 def save(path: Path, options: SelectionOptions, engine: Engine, history: History) -> None:
     features, kernels = engine.features, iter(_kernels(engine, history))
-    doubts = [{"kind": doubt.kind, "text": doubt.text} for doubt in features.report.doubts]
     document = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": f"critickit {version('critickit')}",
-        "data": data_record(features) | {"notes": features.report.notes, "doubts": doubts},
+        "data": data_record(features) | _reading(features),
         "options": _options(options, engine),
         "kernel": next(kernels),
         "cursor": history.cursor,
@@ -53,6 +55,28 @@ def data_record(features: Features) -> Record:
     }
 
 
+def class_names(features: Features) -> list[str] | None:
+    """The labels' classes, in the order in which their fingerprint numbers them."""
+    if (labels := features.labels) is None:
+        return None
+    return [labels.text(code) for code in range(min(len(labels.levels), MOST_NAMED_CLASSES))]
+
+
+def _reading(features: Features) -> Record:
+    """How each column of text was read, so that a later release need not guess the same."""
+    conversions = {
+        str(column.name): to_record(column.conversion or Classes())
+        for column in features.layout.columns or ()
+        if column.conversion or column.kind == "text"
+    }
+    return {
+        "classes": class_names(features),
+        "texts": conversions,
+        "notes": features.report.notes,
+        "doubts": [{"kind": doubt.kind, "text": doubt.text} for doubt in features.report.doubts],
+    }
+
+
 def _options(options: SelectionOptions, engine: Engine) -> Record:
     """What "auto" meant is written out, so that a later release need not guess the same."""
     features, layout = engine.features, engine.features.layout
@@ -69,6 +93,7 @@ def _options(options: SelectionOptions, engine: Engine) -> Record:
         "class_local": bool(options.class_local),
         "scale": "std" if features.scaling else None,
         "missing": options.missing,
+        "text": options.text,
         "subsample": engine.method,
         "seed": int(options.seed),
         "format_1_reading": options.format_1_reading,

@@ -51,6 +51,9 @@ class Selection(Stepper[Snapshot]):
         "std" standardises the columns. "auto" does so for tables, and not for arrays.
     missing
         "drop" incomplete rows with a warning, "keep" them, or "raise".
+    text
+        "drop" leaves out text that is not a few classes. "keep" reads it as what it is: dates,
+        quantities, many classes, or free text by its words.
     subsample
         None compares all pairs of rows, "landmarks" fits the kernel mean in linear time, and a
         number samples that many rows. "auto" uses landmarks above 100,000 rows.
@@ -78,13 +81,14 @@ class Selection(Stepper[Snapshot]):
         class_local: bool = False,
         scale: Literal["auto", "std"] | None = "auto",
         missing: Literal["drop", "raise", "keep"] = "drop",
+        text: Literal["drop", "keep"] = "drop",
         subsample: int | Literal["auto", "landmarks"] | None = "auto",
         seed: int = 0,
         **unknown: Any,
     ) -> None:
         known_options(unknown, OPTION_NAMES)
         options = SelectionOptions(
-            features, labels, weights, ordinal, class_local, scale, missing, subsample, seed
+            features, labels, weights, ordinal, class_local, scale, missing, subsample, seed, text
         )
         engine = options.engine(options.prepare(data, precomputed=is_precomputed(kernel)))
         choice = engine.choose(kernel)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from critickit.core.blocks import dense
-from critickit.data.features import Choices, prepare
+from critickit.selection.options import SelectionOptions
 
 
 def normals(rows=200, names="ab", seed=0):
@@ -15,7 +15,7 @@ def normals(rows=200, names="ab", seed=0):
 def read(data, scale="auto", **choices):
     """The features, whose report holds the warnings."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return prepare(data, Choices(**choices), scale)
+        return SelectionOptions(scale=scale, **choices).prepare(data, precomputed=False)
 
 
 def matrix(data, scale="auto", **choices):

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist
 
 from critickit.data.group_stats import differences
-from critickit.data.new_rows import prepare_like
+from critickit.data.new_rows import encode_like
 from critickit.report import DataWarning, Report
 from tests.data.helpers import doubts, matrix, normals, only_doubt, read
 
@@ -83,9 +83,9 @@ def test_every_kind_of_nan_has_one_fingerprint():
 
 def test_new_rows_are_filled_with_the_datas_means():
     known = read(GAPS, missing="keep")
-    assert_allclose(prepare_like(known, GAPS[:2], "keep", Report()).matrix, known.values[:2])
+    assert_allclose(encode_like(known, GAPS[:2], "keep", Report()).matrix, known.values[:2])
     with pytest.warns(DataWarning, match="lack values in 'b', where the data lacked none"):
-        new = prepare_like(known, GAPS[:2].assign(b=None), "keep", Report())
+        new = encode_like(known, GAPS[:2].assign(b=None), "keep", Report())
     assert_allclose(new.matrix[:, 1], 0, atol=1e-12)
 
 
@@ -96,7 +96,7 @@ def test_dropping_names_the_costliest_column_the_rows_and_the_way_out():
 
 
 def test_a_row_without_a_needed_label_goes_even_where_gaps_are_kept():
-    doubt = only_doubt(GAPS, "dropped", missing="keep", labels="kind", labels_needed=True)
+    doubt = only_doubt(GAPS, "dropped", missing="keep", labels="kind", class_local=True)
     assert doubt.text == "Dropped 20 of 60 rows with missing values in 'kind'."
 
 
@@ -124,7 +124,7 @@ def test_a_column_passed_as_the_weights_is_no_feature():
         ({"weights": N % 4 == 0}, "weights are zero in every row that has no missing"),
         ({"weights": N[1:]}, r"weights must hold one value for each of the 60 rows.*\(59,\)"),
         ({"weights": np.where(N == 5, np.inf, 1)}, "weights are infinite.*position 5"),
-        ({"weights": ["1"] * 60}, "weights must be numbers"),
+        ({"weights": ["one"] * 60}, "weights must be numbers"),
         ({"weights": "N"}, "weights: there is no column 'N'.*mean 'n'"),
         ({"weights": "n", "features": ["n"]}, "cannot also be one of the features"),
     ],
@@ -153,10 +153,10 @@ def test_an_ordered_category_counts_as_its_rank(table):
     assert_allclose(ranked.values, matrix({"size": [3, 0, None, 1] * 15}, missing="keep"))
     assert [(each.text, each.prototype_text) for each in differences(ranked, 0, 1)] == [("XL", "S")]
     assert_allclose(
-        prepare_like(ranked, {"size": ["S"]}, "keep", Report()).matrix, ranked.values[1:2]
+        encode_like(ranked, {"size": ["S"]}, "keep", Report()).matrix, ranked.values[1:2]
     )
     with pytest.raises(ValueError, match=r"'XS'.*no rank"):
-        prepare_like(ranked, {"size": ["XS"]}, "keep", Report())
+        encode_like(ranked, {"size": ["XS"]}, "keep", Report())
     assert set(matrix(table).flat) == {0, 1}
 
 
@@ -196,9 +196,9 @@ def test_new_rows_bring_vectors_of_the_same_length():
     table = PLAIN.assign(v=list(VECTORS))
     known = read(table)
     for new in (table[:1], table.iloc[0], table.iloc[0].to_dict()):
-        assert_allclose(prepare_like(known, new, "drop", Report()).matrix, known.values[:1])
+        assert_allclose(encode_like(known, new, "drop", Report()).matrix, known.values[:1])
     with pytest.raises(ValueError, match="lists of 7 numbers, and the data's had 8"):
-        prepare_like(known, PLAIN.assign(v=list(VECTORS[:, 1:])), "drop", Report())
+        encode_like(known, PLAIN.assign(v=list(VECTORS[:, 1:])), "drop", Report())
 
 
 @pytest.mark.parametrize(
@@ -208,9 +208,15 @@ def test_new_rows_bring_vectors_of_the_same_length():
         ([["1", "2"], ["3", "4"]], "only lists of numbers"),
         ([[1, 2], 3], "only lists of numbers"),
         ([{"u": 1}, {"u": 2}], "containers"),
-        ([[1, 2], [1, np.inf]], "infinity"),
     ],
 )
-def test_lists_that_are_no_embedding_are_refused(cells, words):
+def test_lists_that_are_no_embedding_are_left_out_or_refused_if_asked_for(cells, words):
+    table = PLAIN.assign(v=cells * 30)
+    assert words in only_doubt(table, "left out").text
     with pytest.raises(ValueError, match=f"Column 'v' .*{words}"):
-        read(PLAIN.assign(v=cells * 30))
+        read(table, features=["a", "v"])
+
+
+def test_a_vector_with_an_infinity_is_a_gap():
+    stray, dropped = doubts(PLAIN.assign(v=[[1, 2], [1, -np.inf], [3, 1]] * 20))
+    assert stray.positions.tolist() == dropped.positions.tolist() == N[1::3].tolist()

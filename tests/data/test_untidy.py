@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+import re
 
 import dask.array as da
 import dask.dataframe as dd
@@ -132,14 +133,25 @@ def test_a_wrong_separator_is_named(separator, word):
     [
         ("Sales,\n" + PLAIN.to_csv(index=False), "position 0 holds 'a'"),
         ("Sales\n" + PLAIN.to_csv(index=False), "position 0 holds 'b'"),
-        (PLAIN.to_csv(index=False).replace("\n", "\nkg,cm\n", 1), "position 0 holds 'kg'"),
-        (PLAIN.to_csv(index=False) + "Total,3\n", "position 200 holds 'Total', like a footer"),
     ],
-    ids=["title", "bare title", "units", "footer"],
+    ids=["title", "bare title"],
 )
-def test_a_stray_row_is_named(text, words):
+def test_a_title_is_named(text, words):
     with pytest.raises(ValueError, match=f"looks numeric.*{words}"):
         read(pandas_csv(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (PLAIN.to_csv(index=False).replace("\n", "\nkg,cm\n", 1), "'kg'.*position 0 holds units"),
+        (PLAIN.to_csv(index=False) + "Total,3\n", "'Total'.*position 200 is a footer"),
+    ],
+    ids=["units", "footer"],
+)
+def test_a_stray_row_is_named_and_changes_nothing(text, words):
+    assert re.search(words, doubts(pandas_csv(text))[0].text)
+    assert_allclose(matrix(pandas_csv(text)), matrix(PLAIN))
 
 
 def test_a_title_is_named_where_it_hides_the_columns():

@@ -74,9 +74,9 @@ def test_a_doubt_is_named(data, options, words):
         ck.Selection(data, **options)
 
 
-@pytest.mark.parametrize("text", ["1,5", "1\xa0200", "1.234,50", "$3", "12%", ".5", "1e-3"])
-def test_numbers_as_text_among_blanks(text):
-    with pytest.raises(ValueError, match="'z' is text, but looks numeric"):
+@pytest.mark.parametrize("text", ["1,5", "1\xa0200", "1.234,50", "$3", "12%"])
+def test_formatted_numbers_among_blanks_get_their_remedy(text):
+    with pytest.warns(ck.DataWarning, match="'z' .*numbers as text.*thousands="):
         ck.Selection(FRAME.assign(z=["", "", text] * 20))
 
 

@@ -13,7 +13,8 @@ from scipy import sparse
 import critickit as ck
 from critickit.data import group_stats
 from critickit.data.column_stats import QUARTILES, ColumnStats, contrast, quantiles
-from critickit.data.columns import Column, read_column
+from critickit.data.columns import Column
+from critickit.data.series import read_column
 from critickit.selection.profile import marks, spreads
 from critickit.steps import snapshot
 from tests.selection.helpers import normals, positions, rbf, summary
@@ -86,7 +87,7 @@ SIZES = pd.Categorical(list("LLLMSSSS"), list("SML"), ordered=True)
     ],
 )
 def test_the_first_half_of_a_column_in_words(values, text):
-    column = read_column(pd.Series(values), "x", ordinal=True)
+    column = read_column(pd.Series(values), "x").ranked()
     assert contrast(ColumnStats.of(column.take(N[:4])), ColumnStats.of(column)).text == text
 
 

@@ -122,7 +122,7 @@ def test_picks_are_restored_and_not_chosen_again(path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda document: document.update(version=3), "newer format 3"),
+        (lambda document: document.update(version=4), "newer format 4"),
         (lambda document: document.pop("format"), "not a saved"),
         (lambda document: document.pop("steps"), "damaged: it lacks 'steps'"),
         (lambda document: document.update(cursor=99), "damaged: cursor"),

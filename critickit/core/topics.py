@@ -1,0 +1,63 @@
+"""Latent semantic analysis: hashed words with TF-IDF weights, reduced by a truncated SVD."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from critickit.core.arrays import Floats, Ints
+from critickit.core.blocks import seeded_rows
+from critickit.core.parallel import slices
+from critickit.core.progress import track
+
+MOST_FITTED_TEXTS = 20_000
+MOST_READ_LETTERS = 2000
+TEXTS_PER_BLOCK = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Topics:
+    word: re.Pattern[str]
+    #: The hashes of the words that several texts share. No other word makes two texts alike.
+    vocabulary: Ints
+    #: For each of those, its inverse document frequency times its place along each topic.
+    loadings: Floats
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], word: re.Pattern[str], dimensions: int, seed: int) -> Self:
+        """Has ``dimensions`` topics, of which the last are empty if the texts hold fewer."""
+        from sklearn.feature_extraction.text import TfidfTransformer
+        from sklearn.utils.extmath import randomized_svd
+
+        rows = seeded_rows(len(texts), MOST_FITTED_TEXTS, seed)
+        mentions = _mentions([texts[row] for row in rows], word)
+        vocabulary = np.flatnonzero(mentions.sum(axis=0) > 1)
+        loadings = np.zeros((len(vocabulary), dimensions))
+        if len(vocabulary):
+            shared = mentions[:, vocabulary]
+            weighting = TfidfTransformer().fit(shared)
+            rank = min(dimensions, *shared.shape)
+            _, sizes, topics = randomized_svd(weighting.transform(shared), rank, random_state=seed)
+            loadings[:, :rank] = weighting.idf_[:, None] * topics.T * (sizes > 1e-9)
+        return cls(word, vocabulary, loadings)
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        """Of length 1, so that a text's length plays no part, or 0 if no word is known."""
+        vectors = np.empty((len(texts), self.loadings.shape[1]))
+        blocks = list(slices(len(texts), TEXTS_PER_BLOCK))
+        for block in track(blocks, "Reading words", len(blocks)):
+            vectors[block] = _mentions(texts[block], self.word)[:, self.vocabulary] @ self.loadings
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.asarray(vectors / np.where(lengths > 1e-9, lengths, np.inf))
+
+
+def _mentions(texts: Sequence[str], word: re.Pattern[str]) -> Any:
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    hasher = HashingVectorizer(
+        token_pattern=word.pattern, stop_words="english", binary=True, norm=None
+    )
+    return sparse.csr_array(hasher.transform([text[:MOST_READ_LETTERS] for text in texts]))

@@ -1,0 +1,170 @@
+"""From a pandas series to a typed column. This is where each type of column is recognised."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import replace
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from critickit.core.arrays import Bools, Floats
+from critickit.data import texts
+from critickit.data.columns import COMPLEX, LARGEST, MOST_LEVELS, Column, Kind
+from critickit.data.conversions import Numbers
+from critickit.data.frames import from_arrow
+
+CONTAINERS = (
+    "lists or other containers that cannot be used",
+    "Only a feature may hold lists, and only lists of numbers. Give each value its own column.",
+)
+#: A word among numbers is a regular value if it has this share of the rows, and this many.
+REGULAR_SHARE, REGULAR_ROWS = 0.01, 3
+ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^unnamed: 0)$|[a-z]I[Dd]$")
+_NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+_POSTCODE_NAME = re.compile(r"(?i)(^|[\W_])zip([\W_]|code|$)|post(al)?[\W_]?code")
+
+
+def read_columns(frame: pd.DataFrame) -> list[Column]:
+    """Columns of plain numbers are converted together, since a table may have thousands."""
+    plain = np.array([isinstance(each, np.dtype) and each.kind in "iuf" for each in frame.dtypes])
+    together = frame if plain.all() else frame.iloc[:, np.flatnonzero(plain)]
+    numbers = iter(np.array(together.to_numpy(np.float64).T, order="C"))
+    return [
+        number_column(name, next(numbers))
+        if plain[place]
+        else read_column(frame.iloc[:, place], name)
+        for place, name in enumerate(frame.columns)
+    ]
+
+
+def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
+    """Never refuses: what cannot be used is a gap with a stray, or a column with a fault."""
+    series = from_arrow(series)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return coded(series, name)
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
+    gaps = series.isna().to_numpy()
+    present = series[~gaps] if gaps.any() else series
+    if len(present) and isinstance(present.iloc[0], list | np.ndarray):
+        return _embedding(series, gaps, name)
+    content = pd.api.types.infer_dtype(present) if len(present) else "empty"
+    if content.startswith("mixed") and all(isinstance(each, Real | Decimal) for each in present):
+        content = "floating"
+
+    values = np.full(len(series), np.nan)
+    if content in _NUMERIC:
+        values[~gaps] = present.to_numpy(np.float64)
+        return (
+            Column(name, "boolean", values) if content == "boolean" else number_column(name, values)
+        )
+    if content.startswith(("date", "timedelta")):
+        kind: Kind = "date" if content.startswith("date") else "duration"
+        values[~gaps] = _seconds(present, kind).to_numpy(np.float64)
+        return Column(name, kind, values, zone=getattr(present.iloc[0], "tzinfo", None))
+    column = coded(series, name, "text")
+    if content == "complex":
+        return replace(column, fault=COMPLEX)
+    return Numbers().apply(column) if _stands_for_numbers(column) else column
+
+
+def number_column(name: Hashable, values: Floats) -> Column:
+    """An infinity, or a value whose square would be one, is a stray."""
+    if not (endless := np.abs(values) > LARGEST).any():
+        return Column(name, "number", values)
+    strays = coded(pd.Series(values).where(endless), name, "text")
+    return Column(name, "number", np.where(endless, np.nan, values), strays=strays)
+
+
+def coded(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category") -> Column:
+    """Any values as classes, numbered in order of first appearance."""
+    series = from_arrow(series)
+    try:
+        codes, levels = pd.factorize(series)
+    except (TypeError, NotImplementedError):  # the second is Arrow's
+        return _faulty(series, name, CONTAINERS)
+    ordered = isinstance(series.dtype, pd.CategoricalDtype) and series.cat.ordered
+    order = tuple(series.cat.categories.tolist()) if ordered else ()
+    return Column(name, kind, np.where(codes < 0, np.nan, codes), tuple(levels.tolist()), order)
+
+
+def looks_numeric(column: Column) -> bool:
+    """Whether it came as text that is mostly numbers, under a name that promises no codes."""
+    if isinstance(column.conversion, Numbers):
+        return True
+    codes = column.kind != "text" or column.fault or ID_NAME.search(str(column.name))
+    return not codes and texts.mostly_numbers(column.levels)
+
+
+def _stands_for_numbers(column: Column) -> bool:
+    """Not if its digits are codes, as in postcodes, or its words are values, as K among grades."""
+    if _POSTCODE_NAME.search(str(column.name)) or not looks_numeric(column):
+        return False
+    levels = [str(level).strip() for level in column.levels]
+    if any(re.fullmatch(r"0\d+", level) for level in levels):
+        return False
+    counts = column.counts
+    regular = max(REGULAR_SHARE * counts.sum(), min(REGULAR_ROWS, counts.sum() / 10))
+    odd = np.array([not texts.PLAIN_NUMBER.fullmatch(level) for level in levels])
+    others = [level for level, is_odd in zip(levels, odd, strict=True) if is_odd]
+    formatted, _ = texts.are_numbers(others)
+    words = ~formatted & ~np.array(list(map(texts.is_placeholder, others)), bool)
+    # As gaps, numbers with a mark for thousands would take away just the largest values.
+    if counts[odd][formatted].sum() >= regular:
+        return False
+    return len(levels) > MOST_LEVELS or counts[odd][words].max(initial=0) < regular
+
+
+def _faulty(series: "pd.Series[Any]", name: Hashable, fault: tuple[str, str]) -> Column:
+    """Its values can still be told apart, by how they print."""
+    printed = pd.Series(list(map(repr, series)), dtype=object).mask(series.isna().to_numpy())
+    return replace(coded(printed, name, "text"), fault=fault)
+
+
+def _seconds(times: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
+    try:
+        if kind == "duration":
+            return pd.to_timedelta(times).dt.total_seconds()
+        since_1970 = pd.to_datetime(times, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+        return since_1970.dt.total_seconds()
+    except ValueError:
+        # Arrow refuses to round a count of nanoseconds to a float. Where it does answer, its last
+        # bit may differ from pandas', and saved files hold a fingerprint of that answer.
+        if isinstance(times.dtype, pd.ArrowDtype):
+            stored: Any = times.array
+            return _seconds(stored.__arrow_array__().to_pandas(), kind)
+    # No one unit holds both a nanosecond and the year 9999.
+    if kind == "duration":
+        return pd.Series([pd.Timedelta(each).total_seconds() for each in times])
+    return pd.Series([pd.Timestamp(each).timestamp() for each in times])
+
+
+def _embedding(series: "pd.Series[Any]", gaps: Bools, name: Hashable) -> Column:
+    """An empty list is a gap, and so is a list that lacks any of its numbers."""
+    cells = series.to_numpy()
+    if not all(isinstance(cell, list | tuple | np.ndarray) for cell in cells[~gaps]):
+        return _faulty(series, name, CONTAINERS)
+    lengths = np.array([0 if gap else len(cell) for cell, gap in zip(cells, gaps, strict=True)])
+    rows = np.flatnonzero(lengths)
+    if not rows.size:
+        return Column(name, "number", np.full(len(cells), np.nan))
+    if any(isinstance(each, str | bytes | dict | complex) for each in cells[rows[0]]):
+        return _faulty(series, name, CONTAINERS)
+    if (others := rows[lengths[rows] != lengths[rows[0]]]).size:
+        ragged = (
+            f"lists of different lengths: {lengths[rows[0]]:,} at position {rows[0]}, and "
+            f"{lengths[others[0]]:,} at position {others[0]}"
+        )
+        return _faulty(series, name, (ragged, "An embedding needs one length: pad the lists."))
+    try:
+        vectors = np.array(cells[rows].tolist(), np.float64).reshape(len(rows), -1)
+    except (TypeError, ValueError):
+        return _faulty(series, name, CONTAINERS)
+    values = np.full((len(cells), vectors.shape[1]), np.nan)
+    values[rows] = vectors
+    largest = number_column(name, np.maximum(values.max(axis=1), -values.min(axis=1)))
+    values[largest.missing] = np.nan
+    return Column(name, "embedding", values, strays=largest.strays)

@@ -10,7 +10,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Any, Literal, Protocol, TypeVar, get_args
 
 from critickit.arguments import listed, one_of
-from critickit.core.kernels import Kernel
+from critickit.core.kernels import Kernel, set_name
 
 __all__ = ["Kernel", "Preview", "Projection", "available", "get", "register"]
 
@@ -79,6 +79,7 @@ def register(kind: _Kind, name: str) -> Callable[[_Plugin], _Plugin]:
         if not (callable(plugin) or (kind == "projection" and hasattr(plugin, "fit_transform"))):
             raise TypeError(f"A {kind} must be callable, and {plugin!r} is not.")
         _registered[kind][name] = plugin
+        set_name(plugin, name)
         for callback in list(_observers):
             callback(kind, name)
         return plugin
@@ -104,8 +105,12 @@ def available() -> dict[str, dict[str, str]]:
 def get(kind: _Kind, name: str) -> Any:
     """The plugin of that name, imported if need be."""
     one_of("kind", kind, get_args(_Kind))
-    if name in _registered[kind]:
-        return _registered[kind][name]
+    plugin = _registered[kind][name] if name in _registered[kind] else _load(kind, name)
+    set_name(plugin, name)  # it may have several
+    return plugin
+
+
+def _load(kind: _Kind, name: str) -> Any:
     offers = _offers(kind)[one_of(kind, name, available()[kind])]
     if len(offers) > 1:
         raise ImportError(

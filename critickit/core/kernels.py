@@ -1,7 +1,8 @@
 """The built-in kernels, and how any kernel, ours or the user's, is called and checked."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
@@ -180,17 +181,35 @@ class Precomputed:
         return np.asarray(self.matrix[a.astype(np.intp), b.astype(np.intp).T])
 
 
+#: By ``id``, since a plugin need not be hashable. Holding the plugin keeps its id its own.
+_plugin_names: dict[int, tuple[object, str]] = {}
+
+
+def set_name(plugin: object, name: str) -> None:
+    """Have messages call a plugin, or the instances of a class, by this name."""
+    _plugin_names[id(plugin)] = (plugin, name)
+
+
 def name_of(function: object) -> str:
-    return getattr(function, "__name__", type(function).__name__)
+    """Its name in the registry of plugins, or else Python's name for it."""
+    named = _plugin_names.get(id(function)) or _plugin_names.get(id(type(function)))
+    return named[1] if named else getattr(function, "__name__", type(function).__name__)
+
+
+@contextmanager
+def blaming(kind: str, name: str) -> Iterator[None]:
+    """An error inside says in which plugin it happened."""
+    try:
+        yield
+    except Exception as error:
+        error.add_note(f"This happened in the {kind} {name!r}.")
+        raise
 
 
 def evaluate(kernel: Kernel, a: Matrix, b: Matrix) -> Floats:
     """k(a, b), which the caller must not change: the kernel may be holding on to it."""
-    try:
+    with blaming("kernel", name_of(kernel)):
         values = np.asarray(dense(kernel(a, b)), np.float64)
-    except Exception as error:
-        error.add_note(f"This happened in the kernel {name_of(kernel)!r}.")
-        raise
     shape = (a.shape[0], b.shape[0])
     if values.shape != shape:
         raise ValueError(

@@ -10,7 +10,17 @@ import numpy as np
 
 from critickit import plugins
 from critickit.core.arrays import Matrix
-from critickit.core.kernels import Cosine, Kernel, Linear, Precomputed, Radial, evaluate, name_of
+from critickit.core.kernels import (
+    Cosine,
+    Kernel,
+    Linear,
+    Precomputed,
+    Radial,
+    blaming,
+    evaluate,
+    name_of,
+    set_name,
+)
 from critickit.data.features import Features
 
 PRECOMPUTED = "precomputed"
@@ -112,7 +122,9 @@ def named_kernel(name: str, parameters: dict[str, Any]) -> Any:
 
 def _function(given: Any) -> Any:
     function = plugins.get("kernel", given) if isinstance(given, str) else given
-    function = function() if isinstance(function, type) else function
+    if isinstance(function, type):
+        with blaming("kernel", name_of(function)):
+            function = function()
     if not callable(function):
         raise TypeError(
             f"kernel must be a name or a function k(a, b), not {type(given).__name__}. "
@@ -122,7 +134,14 @@ def _function(given: Any) -> Any:
 
 
 def _resolved(function: Any, sample: Matrix) -> Any:
-    return function.resolve(sample) if hasattr(function, "resolve") else function
+    if not hasattr(function, "resolve"):
+        return function
+    name = name_of(function)
+    with blaming("kernel", name):
+        resolved = function.resolve(sample)
+    if type(resolved) is not type(function):
+        set_name(resolved, name)
+    return resolved
 
 
 def _recipe(function: object) -> tuple[str | None, dict[str, Any]]:

@@ -11,6 +11,7 @@ from sklearn.metrics.pairwise import laplacian_kernel
 
 import critickit as ck
 from tests.selection.helpers import normals, picks, picks_of, rbf, summary
+from tests.widgets.browser import Browser
 
 X = normals()
 EXAMPLE = Path(__file__).parents[2] / "examples/critickit-example"
@@ -116,3 +117,43 @@ def test_scikit_learn_works_as_it_is():
 def test_a_bad_registration(kind, name, plugin, error, words):
     with pytest.raises(error, match=words):
         ck.plugins.register(kind, name)(plugin)
+
+
+class NeedsAnArgument:
+    def __init__(self, width): ...
+
+
+class ResolvesBadly:
+    def __init__(self, resolve):
+        self.resolve = resolve
+
+    def __call__(self, a, b):
+        return rbf(a, b)
+
+
+@pytest.mark.parametrize(
+    ("kind", "plugin"),
+    [
+        ("kernel", lambda a, b: 1 / 0),
+        ("kernel", lambda a, b: a),
+        ("kernel", lambda a, b: np.nan * rbf(a, b)),
+        ("kernel", NeedsAnArgument),
+        ("kernel", ResolvesBadly(lambda sample: 1 / 0)),
+        ("kernel", ResolvesBadly(lambda sample: lambda a, b: a)),
+        ("projection", lambda values: 1 / 0),
+        ("projection", lambda values: values),
+        ("projection", lambda values: np.nan * values[:, :2]),
+        ("projection", NeedsAnArgument),
+    ],
+)
+@pytest.mark.parametrize("by_name", [True, False])
+def test_a_faulty_plugin_is_called_by_its_registered_name(kind, plugin, by_name):
+    ck.plugins.register(kind, "faulty")(plugin)
+    with pytest.raises((ValueError, TypeError, ZeroDivisionError), match=f"{kind} .faulty."):
+        ck.SelectionWidget(X, **{kind: "faulty" if by_name else plugin}).selection.add_prototypes()
+
+
+def test_a_faulty_preview_is_called_by_its_registered_name():
+    plugin = ck.plugins.register("preview", "faulty")(lambda row: 1 / 0)
+    card = Browser(ck.SelectionWidget(X, preview=plugin)).ask("enlarge", row=0)
+    assert card["text"].startswith("Preview 'faulty' failed")

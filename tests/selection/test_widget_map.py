@@ -160,3 +160,17 @@ def test_show_rows_lists_the_rows_that_were_dropped():
     browser.widget.brushed = [30, 2]
     assert [card["name"] for card in browser["_marked_rows"]["cards"]] == ["130"]
     assert [row["name"] for row in browser["_row_list"]["rows"]] == ["102"]
+
+
+def test_a_map_of_two_columns_says_which_rows_it_leaves_out():
+    table = pd.DataFrame({"a": [1.0, 2, 3, 9], "b": [5, 6, 7, np.nan]}, list("wxyz"))
+    browser = Browser(ck.SelectionWidget(table, features=["a"], projection=["a", "b"]))
+    [doubt] = browser["_notices"]["doubts"]
+    assert doubt["text"].startswith("The map leaves out 1 row with a gap in 'b': z.")
+    assert browser["_scene"]["axes"][0] == ["a", "1", "3"]
+    browser.ask("show_rows", text=doubt["text"])
+    assert [card["name"] for card in browser["_marked_rows"]["cards"]] == ["z"]
+    browser.widget.brushed = [0, 3]
+    assert browser["_lit"]["text"] == "2 marked rows, 1 of them not on the map"
+    browser.ask("projection", name="pca")
+    assert browser["_notices"]["doubts"] == []

@@ -148,7 +148,7 @@ def test_what_the_user_passed_in_stays_in_the_menus():
     given = browser["_scene"]["x"]
     browser.ask("projection", name="pca")
     browser.ask("preview", name="table")
-    assert "given coordinates" in browser["_settings"]["projection"]["names"]
+    assert "given coordinates" in browser["_map_menu"]["names"]
     assert any(name.endswith("mine") for name in browser["_settings"]["preview"]["names"])
     browser.ask("projection", name="given coordinates")
     np.testing.assert_array_equal(browser["_scene"]["x"], given)
@@ -161,7 +161,7 @@ def test_a_projection_that_raises_is_named():
     browser = Browser(ck.SelectionWidget(X))
     with pytest.raises(Refused, match="projection 'skew'"):
         browser.ask("projection", name="skew")
-    assert browser["_settings"]["projection"]["chosen"] == "pca"
+    assert browser["_map_menu"]["chosen"] == "pca"
 
 
 def test_a_step_resends_no_card():

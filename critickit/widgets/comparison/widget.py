@@ -37,7 +37,7 @@ class ComparisonWidget(Widget):
     before, after
         The two sets, as for ``compare``, which also takes the ``options``.
     projection
-        The map: "pca" or another plugin, two column names, or an (n, 2) array.
+        The map: "pca", "tsne" or another plugin, two column names, or an (n, 2) array.
     preview
         How a sample is shown: "auto", "image", "table", "text", "series", or another plugin.
     items
@@ -71,9 +71,13 @@ class ComparisonWidget(Widget):
         self._less_rows = found.examples(EXAMPLES, after=False)
         # As a label, the source stands beside each row's name, which both sets may use.
         source = Column("source", "category", found.after.astype(float), SIDES)
-        self._map = MapView(replace(found.features, labels=source), COLOURINGS, **shown)
+        features, examples = (
+            replace(found.features, labels=source),
+            [*self._more_rows, *self._less_rows],
+        )
+        self._map = MapView(features, COLOURINGS, picks=lambda: examples, **shown)
         super().__init__("comparison", self._map.marks, [self._map])
-        self._closers.append(self._map.follow_plugins(self._apply))
+        self._closers.append(self._map.display.attach(self._apply))
 
     @property
     def result(self) -> xr.Dataset:
@@ -99,7 +103,9 @@ class ComparisonWidget(Widget):
             "_less": less,
             "_sample": None if chosen is None else reuse(packets.example, found, cards, chosen),
         }
-        return Screen(drawn, found.features.report.doubts, found.features.report.notes)
+        report = found.features.report
+        return Screen(drawn, [*report.doubts, *self._map.display.map.doubts], report.notes)
 
     def _page(self) -> Page:
+        self._map.display.finish()  # a page holds the map that is coming, not its stand-in
         return page(self._found)

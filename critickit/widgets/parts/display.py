@@ -1,42 +1,140 @@
 """The projection and the preview in use, and the others that a menu can offer."""
 
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextvars import copy_context
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from critickit import plugins
+from critickit.core import progress
+from critickit.core.projections import tsne
 from critickit.data.features import Features
 from critickit.report import Doubt, warn
 from critickit.widgets.parts.cards import Cards
 from critickit.widgets.parts.previewer import Previewer
-from critickit.widgets.parts.projection import project
+from critickit.widgets.parts.projection import Map, project
 from critickit.widgets.requests import in_words
+
+#: Makes a change to a widget, and draws the widget again.
+Apply = Callable[[Callable[[], None]], None]
+
+TSNE = "tsne"
+COMING = "PCA for now. A better map, by t-SNE, is coming."
+CAVEAT = "t-SNE: distances between clusters mean little."
+#: So long a user's own "tsne" is waited for. If it is quick, it behaves as any other plugin.
+GRACE_SECONDS = 0.25
 
 
 class Display:
-    """Whatever has been shown is kept, since a map can take minutes to make."""
+    """Whatever has been shown is kept, since a map can take minutes to make.
 
-    def __init__(self, features: Features, projection: Any, preview: Any, items: Any) -> None:
-        self._features = features
+    t-SNE is made on a thread, from a sample that holds the rows that ``picks`` gives. Meanwhile
+    PCA's map stands in for it.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        projection: Any,
+        preview: Any,
+        items: Any,
+        picks: Callable[[], Sequence[int]],
+    ) -> None:
+        self._features, self._picks = features, picks
         self.cards = Cards(features, Previewer(features, preview, items))
-        self.map = project(features, projection)
-        self._maps = {self.map.name: self.map}
         self._cards = {self.cards.previewer.name: self.cards}
         #: How many plugins have been registered since.
         self.renewals = 0
+        self._maps: dict[str, Map] = {}
+        self._job: _Job | None = None
+        self._lock = threading.RLock()
+        self._apply: Apply = lambda change: change()
+        if isinstance(projection, str):
+            self.use_projection(projection)
+        else:
+            self.map = project(features, projection)
+            self._maps[self.map.name] = self.map
+
+    def attach(self, apply: Apply) -> Callable[[], None]:
+        """From now on, show each late map and each new plugin. Returns a way to stop."""
+        self._apply = apply
+        apply(lambda: None)  # a map may have come while the widget opened
+        stop = plugins._observe(lambda kind, name: apply(partial(self._renew, kind, name)))
+
+        def close() -> None:
+            stop()
+            if self._job:
+                self.use_projection("pca")
+
+        return close
 
     def names(self, kind: str) -> list[str]:
         """The plugins, and then what the user passed in."""
         shown = self._maps if kind == "projection" else self._cards
         return list({**plugins.available()[kind], **shown})
 
+    def map_named(self, name: str) -> Map:
+        if name not in self._maps:
+            self._maps[name] = project(self._features, name)
+        return self._maps[name]
+
     def use_projection(self, name: str) -> None:
-        self.map = self._maps[name] = self._maps.get(name) or project(self._features, name)
+        if name == TSNE and name not in self._maps:
+            self._start_tsne()
+        else:
+            self._show(self.map_named(name))
 
     def use_preview(self, name: str) -> None:
         features, items = self._features, self.cards.previewer.items
         cards = self._cards.get(name) or Cards(features, Previewer(features, name, items))
         self.cards = self._cards[name] = cards
 
-    def renew(self, kind: str, name: str) -> None:
+    def finish(self) -> None:
+        """Wait for the map that is coming, if one is."""
+        if job := self._job:
+            wait([job.result])
+            self._apply(partial(self._arrive, job))
+
+    def _show(self, shown: Map, job: "_Job | None" = None) -> None:
+        with self._lock:
+            if self._job:
+                self._job.stopped = True
+            self.map, self._job = shown, job
+
+    def _start_tsne(self) -> None:
+        plugin = plugins.get("projection", TSNE)
+        if plugin is tsne and self._features.gram is None and self._features.values.shape[1] <= 2:
+            self._show(replace(self.map_named("pca"), name=TSNE))  # which is exact
+            return
+        stand_in = replace(self.map_named("pca"), name=TSNE, note=COMING, interim=True)
+        fit = partial(tsne, include=self._picks()) if plugin is tsne else plugin
+        job = _Job(partial(project, self._features, fit, TSNE))
+        if plugin is not tsne and wait([job.result], GRACE_SECONDS).done:
+            self._keep_tsne(job.result.result())
+            return
+        self._show(stand_in, job)
+        context = copy_context()  # ipykernel sends a message only from within a cell's context
+        arrive = partial(self._arrive, job)
+        job.result.add_done_callback(lambda _: job.stopped or context.run(self._apply, arrive))
+
+    def _arrive(self, job: "_Job") -> None:
+        with self._lock:
+            if job is not self._job:
+                return
+            try:
+                self._keep_tsne(job.result.result())
+            except Exception as error:
+                failure = Doubt("projection", f"The map stays PCA's. {in_words(error)}")
+                self._show(replace(self.map_named("pca"), doubts=(failure,)))
+
+    def _keep_tsne(self, made: Map) -> None:
+        self._maps[TSNE] = replace(made, note=CAVEAT)
+        self._show(self._maps[TSNE])
+
+    def _renew(self, kind: str, name: str) -> None:
         """A plugin was registered, perhaps in place of one that has been shown."""
         self.renewals += 1
         if kind == "preview":
@@ -50,3 +148,23 @@ class Display:
                     self.use_projection(name)
             except Exception as error:  # the registration itself has succeeded
                 warn(Doubt("projection", f"A widget keeps its earlier map. {in_words(error)}"))
+
+
+class _Job:
+    """A map that is being made on a thread. Once ``stopped``, it ends at its next report."""
+
+    def __init__(self, make: Callable[[], Map]) -> None:
+        self.result: Future[Map] = Future()
+        self.stopped = False
+        threading.Thread(target=self._run, args=[make], name="critickit-map", daemon=True).start()
+
+    def _run(self, make: Callable[[], Map]) -> None:
+        progress.listener.set(self._check)
+        try:
+            self.result.set_result(make())
+        except BaseException as error:
+            self.result.set_exception(error)
+
+    def _check(self, _label: str, _fraction: float) -> None:
+        if self.stopped:
+            raise InterruptedError

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from critickit import plugins
 from critickit.arguments import counted, one_of
 from critickit.core.arrays import Ints
 from critickit.data.features import Features
@@ -41,6 +40,7 @@ class MapView:
     """A widget draws these `packets` among its own. js/src/parts/map is the other end.
 
     ``colourings`` names the widget's own colourings, each with its title, the default first.
+    ``picks`` gives the rows that a map fitted to a sample should not miss.
     """
 
     def __init__(
@@ -51,10 +51,11 @@ class MapView:
         projection: Any,
         preview: Any,
         items: Any,
+        picks: Callable[[], Sequence[int]] = tuple,
     ) -> None:
         self.features, self._colourings = features, colourings
         self.marks = Marks(len(features.index.given))
-        self.display = Display(features, projection, preview, items)
+        self.display = Display(features, projection, preview, items, picks)
         previewer = self.display.cards.previewer
         self._finder = Finder(features, previewer.items)
         self._dropped = RowList(features.index.given, partial(input_columns, features))
@@ -65,10 +66,6 @@ class MapView:
         #: Each gallery's page, by the name given to ``paged``.
         self._pages: dict[str, int] = {}
         self._reuse = Reuse()
-
-    def follow_plugins(self, apply: Callable[[Callable[[], None]], None]) -> Callable[[], None]:
-        """Show each plugin that is registered from now on. Returns a way to stop."""
-        return plugins._observe(lambda kind, name: apply(partial(self.display.renew, kind, name)))
 
     @property
     def cards(self) -> Cards:
@@ -95,7 +92,7 @@ class MapView:
         name, of_column = self._colour
         marked = self._reuse(_marked_rows, self.features, self.marks.marked)
         dropped = self._reuse(_dropped_positions, self.features, self.marks.marked)
-        lit = self._reuse(_light, self.features, marked)
+        lit = self._reuse(_light, self.features, self.display.map, marked, len(dropped))
         titles = list(self._columns)
         columns = titles[:MOST_COLUMNS_IN_MENU]
         return {
@@ -106,6 +103,10 @@ class MapView:
                 "own": list(self._colourings.items()),
                 "columns": [*columns, name] if of_column and name not in columns else columns,
                 "more": len(titles) > len(columns),
+            },
+            "_map_menu": {
+                "chosen": self.display.map.name,
+                "names": self.display.names("projection"),
             },
             "_marks": {"badges": list(badges), "halo": halo, "chosen": self.chosen},
             "_lit": (lit or group) if self.marks.marked_last else (group or lit),
@@ -120,11 +121,16 @@ class MapView:
         column = column_named(self.features, self._columns[one_of("column", name, self._columns)])
         self._colour = (name, colouring.by_column(column))
 
+    def on_projection(self, name: str) -> None:
+        self.display.use_projection(name)
+
     def on_choose(self, row: int) -> None:
         self.marks.focus(self.features.index.positions[row])
 
-    def on_lasso(self, polygon: list[tuple[float, float]]) -> None:
-        rows = self.display.map.inside(np.array(polygon)) if polygon else np.empty(0, np.intp)
+    def on_lasso(self, polygon: list[tuple[float, float]], interim: bool = False) -> None:
+        """A lasso that was drawn on the ``interim`` map holds its rows, whatever came since."""
+        drawn_on = self.display.map_named("pca") if interim else self.display.map
+        rows = drawn_on.inside(np.array(polygon)) if polygon else np.empty(0, np.intp)
         self.marks.mark(self.features.index.positions[rows])
 
     def on_page(self, gallery: str, page: int) -> None:
@@ -171,8 +177,14 @@ def _dropped_positions(features: Features, positions: Ints) -> Ints:
     return np.compress(~np.isin(positions, features.index.positions), positions)
 
 
-def _light(features: Features, marked: Ints) -> Lit | None:
-    return light(features, marked, counted(len(marked), "marked row")) if len(marked) else None
+def _light(features: Features, shown: Map, marked: Ints, dropped: int) -> Lit | None:
+    """Where none of the marked rows has a place, to fade the others would only empty the map."""
+    placed = np.count_nonzero(~np.isnan(shown.points[marked, 0]))
+    if not placed:
+        return None
+    total = len(marked) + dropped
+    rest = f", {total - placed:,} of them not on the map" if placed < total else ""
+    return light(features, marked, counted(total, "marked row") + rest)
 
 
 def _marked_page(cards: Cards, marked: Ints, dropped: int, page: int) -> Marked:

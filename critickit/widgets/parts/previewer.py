@@ -16,7 +16,7 @@ from scipy import sparse
 
 from critickit import plugins
 from critickit.charts.theme import PALETTES
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import row_width, seeded_rows, take
 from critickit.core.kernels import name_of
 from critickit.data import previews
@@ -279,7 +279,7 @@ class Usual:
         """The most unusual entries, in their own order."""
         entries = list(record.items())
         surprises = np.array([self.surprise(name, value) for name, value in entries])
-        shown = np.sort(np.argsort(-np.abs(surprises), kind="stable")[:most]).tolist()
+        shown = np.sort(largest_first(np.abs(surprises))[:most]).tolist()
         rows = [self._entry(entries[each], surprises[each], letters) for each in shown]
         return {"kind": "table", "rows": rows, "more": len(entries) - len(rows)}
 

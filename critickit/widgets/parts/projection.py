@@ -9,17 +9,20 @@ import numpy as np
 import pandas as pd
 
 from critickit import plugins
-from critickit.core.arrays import Floats, Ints
+from critickit.arguments import counted, joined
+from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import dense, seeded_rows, take
-from critickit.core.kernels import name_of
+from critickit.core.kernels import blaming, name_of
 from critickit.data.columns import Column, coded, read_column
 from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.data.frames import find_columns, to_array
+from critickit.report import Doubt
 from critickit.widgets.parts.previewer import embeddings, shortened
 from critickit.widgets.parts.protocol import Scene
 
 LANDMARKS = 256
+MOST_ROWS_NAMED = 5
 MOST_CORRELATED_ROWS = 2000
 MOST_NAMED = 2
 MOST_LETTERS = 24
@@ -35,10 +38,22 @@ class Map:
     axes: list[tuple[str, str, str]] | None = None
     #: For any other map: the columns that rise towards each edge.
     directions: list[tuple[str, str]] = field(default_factory=list)
+    #: How to read it.
+    note: str = ""
+    #: Whether it stands in for one that is being made.
+    interim: bool = False
+    doubts: tuple[Doubt, ...] = ()
 
     def scene(self) -> Scene:
         x, y = self.points.T.astype(np.float32)
-        return {"x": x, "y": y, "axes": self.axes, "directions": self.directions}
+        return {
+            "x": x,
+            "y": y,
+            "axes": self.axes,
+            "directions": self.directions,
+            "note": self.note,
+            "interim": self.interim,
+        }
 
     def inside(self, polygon: Floats) -> Ints:
         """The rows within a polygon, by the even-odd rule."""
@@ -51,17 +66,15 @@ class Map:
         return np.compress(odd, rows)
 
 
-def project(features: Features, projection: Any) -> Map:
+def project(features: Features, projection: Any, name: str = "") -> Map:
     """``projection`` is a plugin or its name, two columns' names, or an (n, 2) array."""
     if isinstance(projection, list | tuple | pd.Index) and all(map(np.isscalar, projection)):
         return _two_columns(features, list(projection))
     if isinstance(projection, str):
-        name, points = (
-            projection,
-            _call(projection, plugins.get("projection", projection), features),
-        )
-    elif callable(projection) or hasattr(projection, "fit_transform"):
-        name, points = name_of(projection), _call(name_of(projection), projection, features)
+        name, projection = projection, plugins.get("projection", projection)
+    if callable(projection) or hasattr(projection, "fit_transform"):
+        name = name or name_of(projection)
+        points = _call(name, projection, features)
     else:
         name, points = "given coordinates", to_array(projection, "projection")
         if len(points) == len(features.index.given):
@@ -71,8 +84,9 @@ def project(features: Features, projection: Any) -> Map:
             f"projection ({name}) must give two numbers for each of the {len(features.index):,} "
             f"rows, not {points.dtype} values shaped {points.shape}."
         )
-    placed = _in_unit_square(points.astype(np.float64), same_scale=True)
-    return Map(name, placed, directions=correlated_columns(features, placed))
+    placed = _in_unit_square(name, points.astype(np.float64), same_scale=True)
+    doubts = _unplaced(features, placed, f"for which the projection {name!r} gives no finite place")
+    return Map(name, placed, directions=correlated_columns(features, placed), doubts=doubts)
 
 
 def _call(name: str, projection: Any, features: Features) -> Any:
@@ -80,14 +94,11 @@ def _call(name: str, projection: Any, features: Features) -> Any:
     if features.gram is not None:  # similarities to a few rows stand in for features
         rows = features.index.positions
         values = features.gram[np.ix_(rows, rows[seeded_rows(len(rows), LANDMARKS, seed=0)])]
-    try:
+    with blaming("projection", name):
         projection = projection() if isinstance(projection, type) else projection
         if hasattr(projection, "fit_transform"):
             projection = copy.deepcopy(projection).fit_transform  # the user's own stays unfitted
         return np.asarray(dense(projection(values)))
-    except Exception as error:
-        error.add_note(f"It was raised by the projection {name!r}.")
-        raise
 
 
 def _two_columns(features: Features, names: list[Any]) -> Map:
@@ -95,19 +106,37 @@ def _two_columns(features: Features, names: list[Any]) -> Map:
         raise ValueError(f"projection must name two columns, not {len(names)}.")
     find_columns(column_names(features), names, "projection")
     columns = [column_named(features, name) for name in names]
-    placed = _in_unit_square(np.column_stack([each.values for each in columns]), same_scale=False)
+    name, points = f"{names[1]} against {names[0]}", np.c_[columns[0].values, columns[1].values]
+    placed = _in_unit_square(name, points, same_scale=False)
+    shown = ~np.isnan(placed[:, 0])  # a row that is left out must not label an axis
     axes = [
-        (str(each.name), each.text(np.nanmin(each.values)), each.text(np.nanmax(each.values)))
-        for each in columns
+        (column_title(each.name), each.text(values.min()), each.text(values.max()))
+        for each, values in zip(columns, points[shown].T, strict=True)
     ]
-    return Map(f"{names[1]} against {names[0]}", placed, axes)
+    gaps = joined(
+        dict.fromkeys(repr(each.name) for each in columns if each.missing.any()), word="or"
+    )
+    return Map(name, placed, axes, doubts=_unplaced(features, placed, f"with a gap in {gaps}"))
 
 
-def _in_unit_square(points: Floats, *, same_scale: bool) -> Floats:
+def _unplaced(features: Features, placed: Floats, reason: str) -> tuple[Doubt, ...]:
+    rows = np.flatnonzero(np.isnan(placed[:, 0]))
+    if not rows.size:
+        return ()
+    names = [features.index.name(row) for row in rows[:MOST_ROWS_NAMED].tolist()]
+    rest = [f"{len(rows) - len(names):,} more"] * (len(rows) > len(names))
+    text = (
+        f"The map leaves out {counted(len(rows), 'row')} {reason}: {joined(names + rest)}. "
+        "They still count in every result."
+    )
+    return (Doubt("not on the map", text, features.index.positions[rows]),)
+
+
+def _in_unit_square(name: str, points: Floats, *, same_scale: bool) -> Floats:
     """The browser draws in float32, which would lose values far from the origin."""
     placed = np.isfinite(points).all(axis=1, keepdims=True)
     if not placed.any():
-        raise ValueError("projection gives no row a finite place on the map.")
+        raise ValueError(f"projection ({name}) gives no row a finite place on the map.")
     points = np.where(placed, points, np.nan)
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     span = np.full(2, (high - low).max()) if same_scale else high - low
@@ -134,7 +163,7 @@ def _unit_columns(values: Floats) -> Floats:
 
 
 def _rising_columns(features: Features, correlations: Floats) -> str:
-    order = np.argsort(-correlations, kind="stable")
+    order = largest_first(correlations)
     names = [
         _encoded_name(features, each) for each in order[correlations[order] >= LEAST_CORRELATION]
     ]

@@ -123,6 +123,9 @@ class Scene(TypedDict):
     axes: list[tuple[str, str, str]] | None
     #: For any other map: what rises towards the low and the high end, across and then up.
     directions: list[tuple[str, str]]
+    note: str
+    #: Whether it stands in for a map that is being made.
+    interim: bool
 
 
 class Ramp(TypedDict):
@@ -151,6 +154,11 @@ class ColourMenu(TypedDict):
     columns: list[str]
     #: Whether there are more columns than a menu can hold.
     more: bool
+
+
+class MapMenu(TypedDict):
+    chosen: str
+    names: list[str]
 
 
 class Badges(TypedDict):
@@ -184,6 +192,7 @@ class MapPackets(RowListPackets):
     _scene: Scene
     _colours: Colours
     _colour_menu: ColourMenu
+    _map_menu: MapMenu
     _marks: Marks
     _lit: Lit | None
     _marked_rows: Marked

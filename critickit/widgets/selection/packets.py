@@ -108,7 +108,6 @@ def settings(now: Snapshot, rule: Rule, display: Display, replaced: bool) -> Set
     others = [] if kernel == PRECOMPUTED else plugins.available()["kernel"]
     return {
         "kernel": {"chosen": kernel, "names": list(dict.fromkeys([*others, kernel]))},
-        "projection": {"chosen": display.map.name, "names": display.names("projection")},
         "preview": {"chosen": display.cards.previewer.name, "names": display.names("preview")},
         "rule": {"side": rule.side, "regularizer": rule.regularizer, "diversity": rule.diversity},
         "gamma": now.kernel.gamma,

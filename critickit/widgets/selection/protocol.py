@@ -138,7 +138,6 @@ class Menu(TypedDict):
 
 class Settings(TypedDict):
     kernel: Menu
-    projection: Menu
     preview: Menu
     rule: Rule
     gamma: float | None

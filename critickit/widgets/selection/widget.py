@@ -31,7 +31,7 @@ class SelectionWidget(Widget):
     selection_or_data
         A ``Selection``, or data from which to make one with ``selection_options``.
     projection
-        The map: "pca" or another plugin, two column names, or an (n, 2) array.
+        The map: "pca", "tsne" or another plugin, two column names, or an (n, 2) array.
     preview
         How a sample is shown: "auto", "image", "table", "text", "series", or another plugin.
     items
@@ -66,11 +66,13 @@ class SelectionWidget(Widget):
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
         shown = {"projection": projection, "preview": preview, "items": items}
-        self._map = MapView(now.features, packets.colourings(now.features), **shown)
+        self._map = MapView(
+            now.features, packets.colourings(now.features), picks=self._picked_rows, **shown
+        )
         self._findings = FindingsGallery(self._map, self._background, now.seed)
         steps = StepControls(model, lambda: len(self._now.steps), self._go_on, model.to_code)
         super().__init__("selection", self._map.marks, [steps, self._map, self._findings], model)
-        self._closers.append(self._map.follow_plugins(self._apply))
+        self._closers.append(self._map.display.attach(self._apply))
 
     @property
     def selection(self) -> Selection:
@@ -91,6 +93,10 @@ class SelectionWidget(Widget):
         """The rule of the next criticism: that of the last one, unless the user has set another."""
         (rule, then), last = self._set_rule, _last_criticism(self._now)
         return last.rule if last and last.rule and last is not then else rule
+
+    def _picked_rows(self) -> tuple[int, ...]:
+        state = self._now.state
+        return state.prototype_rows + state.criticism_rows
 
     def _at(self, rows: tuple[int, ...]) -> list[int]:
         return list(self._map.features.index.positions[list(rows)].tolist())
@@ -125,9 +131,11 @@ class SelectionWidget(Widget):
             "_farthest": reuse(packets.farthest, now, cards),
             "_findings": self._findings.packet(now),
         }
-        return Screen(drawn, packets.doubts(now, cards.previewer.column), now.notes)
+        doubts = [*packets.doubts(now, cards.previewer.column), *display.map.doubts]
+        return Screen(drawn, doubts, now.notes)
 
     def _page(self) -> Page:
+        self._map.display.finish()  # a page holds the map that is coming, not its stand-in
         return page(self._now)
 
     def _replay(self) -> Replay:
@@ -180,9 +188,6 @@ class SelectionWidget(Widget):
     def _on_rule(self, **changes: Unpack[RuleChange]) -> None:
         typed: Any = changes
         self._set_rule = (replace(self._rule, **typed), _last_criticism(self._now))
-
-    def _on_projection(self, name: str) -> None:
-        self._map.display.use_projection(name)
 
     def _on_preview(self, name: str) -> None:
         self._map.display.use_preview(name)

@@ -1,4 +1,5 @@
 import { markedGallery } from "../parts/gallery";
+import { mapMenu } from "../parts/map/menus";
 import { MapPanel } from "../parts/map/panel";
 import { h } from "../shared/dom";
 import { defineWidget } from "../shared/host";
@@ -7,7 +8,7 @@ import { inspector } from "./inspector";
 import type { ComparisonHost, Packets, Requests } from "./protocol";
 
 const widget = defineWidget<Packets, Requests>("What changed?", (host) => {
-  const map = new MapPanel(host, () => cardsOnScreen(host));
+  const map = new MapPanel(host, () => cardsOnScreen(host), host.live && mapMenu(host));
   host.root.append(
     host.live ? verdict(host) : "", // a saved page opens with it in its own words
     h("div", { class: "ck-main" }, map.element, inspector(host)),

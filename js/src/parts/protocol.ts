@@ -71,6 +71,8 @@ export interface Scene {
   y: Float32Array;
   axes: [name: string, low: string, high: string][] | null;
   directions: [low: string, high: string][];
+  note: string;
+  interim: boolean;
 }
 
 export interface Ramp {
@@ -97,6 +99,7 @@ export interface MapPackets extends RowListPackets {
   _scene: Scene;
   _colours: { codes: Uint8Array; legend: Legend };
   _colour_menu: { chosen: string; own: Choices; columns: string[]; more: boolean };
+  _map_menu: { chosen: string; names: string[] };
   _marks: Marks;
   _lit: { rows: Uint8Array; text: string } | null;
   _marked_rows: { total: number; paging: Paging; cards: Card[] };
@@ -105,8 +108,9 @@ export interface MapPackets extends RowListPackets {
 export interface MapRequests extends RowListRequests {
   colour(args: { name: string }): null;
   colour_by_column(args: { name: string }): null;
+  projection(args: { name: string }): null;
   choose(args: { row: number }): null;
-  lasso(args: { polygon: Point[] }): null;
+  lasso(args: { polygon: Point[]; interim?: boolean }): null;
   page(args: { gallery: string; page: number }): null;
   card(args: { row: number }): Card;
   enlarge(args: { row: number }): Preview;

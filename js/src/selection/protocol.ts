@@ -96,7 +96,7 @@ export interface Rule {
   diversity: Typed;
 }
 
-export type Plugin = "kernel" | "projection" | "preview";
+export type Plugin = "kernel" | "preview";
 
 export interface Packets extends MapPackets, CurvePackets {
   _heading: { text: string; tunable: boolean; hint: string };

@@ -1,3 +1,4 @@
+import { mapMenu } from "../parts/map/menus";
 import { latest } from "../shared/channel";
 import { field, h, setChoices } from "../shared/dom";
 import type { Packets, Plugin, Rule, SelectionHost, Typed } from "./protocol";
@@ -90,7 +91,7 @@ export function settings(host: SelectionHost): HTMLElement {
     { class: "ck-drawer ck-settings", hidden: true },
     ...group("Similarity", plugin("kernel", "Kernel"), bandwidthField, gammaField),
     ...group("Criticisms", field("Regulariser", regularizer), field("Diversity weight", diversity)),
-    ...group("Display", plugin("projection", "Map"), plugin("preview", "Preview")),
+    ...group("Display", mapMenu(host), plugin("preview", "Preview")),
   );
 }
 

@@ -36,18 +36,31 @@ export function paintDots(canvas: HTMLCanvasElement, view: Viewport, dots: Dots)
   const context = canvas.getContext("2d");
   if (!context || width === 0 || height === 0) return;
   const rows = dots.codes.length;
-  const radius = ratio * Math.min(Math.max((19 * view.zoom ** 0.4) / rows ** 0.27, 0.5), 4);
-  // Lit rows are outlined, since the palest of them are as grey as the unlit ones.
+  const radius = ratio * dotRadius(rows, view.zoom);
+  // Lit rows are sized by their own number, so that a few among very many can be seen. They are
+  // outlined, since the palest of them are as grey as the unlit ones.
+  const litRadius = ratio * dotRadius(dots.lit ? countLit(dots.lit) : rows, view.zoom);
   const passes: Pass[] = dots.lit
     ? [
         { lit: 0, radius, colour: UNLIT },
-        { lit: 1, radius: radius + ratio * (rows <= MOST_CIRCLES ? 0.75 : 1), colour: OUTLINE },
-        { lit: 1, radius },
+        { lit: 1, radius: litRadius + ratio * (rows <= MOST_CIRCLES ? 0.75 : 1), colour: OUTLINE },
+        { lit: 1, radius: litRadius },
       ]
     : [{ lit: 1, radius }];
   const brush = rows <= MOST_CIRCLES ? circles(context, dots.table) : pixels(context, dots.table);
   for (const pass of passes) eachDot(view, ratio, dots, pass, brush.sized(pass.radius));
   brush.finish?.();
+}
+
+/** In CSS pixels: smaller where there are more. */
+function dotRadius(count: number, zoom: number): number {
+  return Math.min(Math.max((19 * zoom ** 0.4) / count ** 0.27, 0.5), 4);
+}
+
+export function countLit(lit: Uint8Array): number {
+  let count = 0;
+  for (let row = 0; row < lit.length; row++) count += lit[row] as number;
+  return count;
 }
 
 function circles(context: CanvasRenderingContext2D, table: Uint8ClampedArray): Brush {

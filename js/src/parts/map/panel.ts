@@ -2,19 +2,20 @@ import { latest } from "../../shared/channel";
 import { button, fill, h, svg } from "../../shared/dom";
 import { counted } from "../../shared/format";
 import { choose } from "../choosing";
-import type { Card, MapHost, Point } from "../protocol";
+import type { Card, MapHost, Point, Scene } from "../protocol";
 import { Reuse } from "../reuse";
 import { axes } from "./axes";
-import { colourMenu } from "./colourMenu";
 import { colourTable } from "./colours";
-import { paintDots } from "./dots";
+import { countLit, paintDots } from "./dots";
 import { listenForGestures, ZOOM_STEP } from "./gestures";
 import { legend } from "./legend";
 import { markers, type Pin, pinAt, pinsInView } from "./markers";
+import { colourMenu } from "./menus";
 import { Tooltip } from "./tooltip";
 import { Viewport } from "./viewport";
 
 const REACH_PX = 11;
+const GLIDE_MS = 600;
 
 /** The map of all samples, with its controls above and its legend below. */
 export class MapPanel {
@@ -38,12 +39,23 @@ export class MapPanel {
   });
   private pins: Pin[] = [];
   private frame = 0;
+  private readonly note = h("span", { class: "ck-map-caption", role: "status" });
+  /** It lags behind Python's while a lasso is being drawn. */
+  private scene: Scene;
+  private lassoing = false;
+  /** Where the rows are coming from, while a better map takes the place of an interim one. */
+  private glide?: { from: Scene; start: number };
 
-  /** `known` gives the cards on screen, which the tooltip can show without asking Python. */
+  /**
+   * `known` gives the cards on screen, which the tooltip can show without asking Python.
+   * `menu` stands beside the one for colours.
+   */
   constructor(
     private readonly host: MapHost,
     known: () => Card[],
+    menu: HTMLElement | false = false,
   ) {
+    this.scene = host.read("_scene");
     const tooltip = new Tooltip(host, known);
     const lit = h("span", { class: "ck-map-note" });
     const surface = h(
@@ -56,18 +68,15 @@ export class MapPanel {
       },
       this.canvas,
       svg("svg", { "aria-hidden": "true" }, this.marks, this.loop),
-      lit,
+      h("div", { class: "ck-map-notes" }, this.note, lit),
       tooltip.element,
     );
     const framed = h("div", { class: "ck-map-frame" }, surface, this.outside);
     const key = h("div", { class: "ck-legend" });
-    this.element = h("div", { class: "ck-map-panel" }, this.controls(), framed, key);
+    this.element = h("div", { class: "ck-map-panel" }, this.controls(menu), framed, key);
     this.listen(surface, tooltip);
 
-    host.watch(["_scene"], () => {
-      this.view.setScene(host.read("_scene"));
-      this.moved();
-    });
+    host.watch(["_scene"], () => this.showScene());
     host.watch(["_marks", "_colours", "_lit", "theme"], () => this.redraw());
     host.watch(["_colours", "theme"], () =>
       fill(key, ...legend(host.theme.palette, host.read("_colours").legend)),
@@ -78,7 +87,7 @@ export class MapPanel {
       // Rows that a warning points at are often the far ones.
       const hidden =
         rows && this.view.atHome && this.view.width > 0 && this.view.countOutside(rows);
-      if (hidden && hidden > rows.reduce((sum, each) => sum + each, 0) / 4) this.showAll();
+      if (hidden && hidden > countLit(rows) / 4) this.showAll();
     });
     const resized = new ResizeObserver(() => {
       [this.view.width, this.view.height] = [surface.clientWidth, surface.clientHeight];
@@ -102,12 +111,27 @@ export class MapPanel {
     ]);
   }
 
-  private mark(path: Point[]): void {
-    const polygon = path.map((place) => this.view.toScene(place));
-    this.host.python.send("lasso", { polygon }, latest);
+  private showScene(): void {
+    if (this.lassoing) return;
+    const [earlier, scene] = [this.scene, this.host.read("_scene")];
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const glides = earlier.interim && !scene.interim && this.view.width > 0 && !still;
+    this.scene = scene;
+    const { origin, scale } = this.view;
+    this.view.setScene(scene);
+    const from = glides && this.view.carry(earlier, origin, scale);
+    this.glide = from ? { from, start: performance.now() } : undefined;
+    this.note.textContent = scene.note;
+    this.note.classList.toggle("ck-coming", scene.interim);
+    this.moved();
   }
 
-  private controls(): HTMLElement {
+  private mark(path: Point[]): void {
+    const polygon = path.map((place) => this.view.toScene(place));
+    this.host.python.send("lasso", { polygon, interim: this.scene.interim }, latest);
+  }
+
+  private controls(menu: HTMLElement | false): HTMLElement {
     const { host, view } = this;
     const zoom = (label: string, name: string, change: () => void) => {
       const press = () => {
@@ -120,6 +144,7 @@ export class MapPanel {
       "div",
       { class: "ck-row" },
       colourMenu(host),
+      menu,
       h("span", { class: "ck-push" }),
       host.live && this.lasso,
       h(
@@ -153,6 +178,8 @@ export class MapPanel {
       lasso: (path, finished) => {
         this.loop.setAttribute("points", path.join(" "));
         if (finished) this.mark(path);
+        this.lassoing = path.length > 0;
+        if (this.scene !== host.read("_scene")) this.showScene();
       },
     });
   }
@@ -180,14 +207,26 @@ export class MapPanel {
     });
   }
 
+  /** The scene or, during a glide, the rows on their way to it. */
+  private sceneNow(): Scene {
+    const share = this.glide ? (performance.now() - this.glide.start) / GLIDE_MS : 1;
+    if (!this.glide || share >= 1) {
+      this.glide = undefined;
+      return this.scene;
+    }
+    this.redraw();
+    const eased = share * share * (3 - 2 * share);
+    const between = (from: Float32Array, to: Float32Array) =>
+      from.map((value, row) => value + eased * ((to[row] as number) - value));
+    const { from } = this.glide;
+    return { ...this.scene, x: between(from.x, this.scene.x), y: between(from.y, this.scene.y) };
+  }
+
   private draw(): void {
     const { host, view } = this;
     if (view.width === 0) return;
-    const [scene, colours, marks] = [
-      host.read("_scene"),
-      host.read("_colours"),
-      host.read("_marks"),
-    ];
+    const [scene, colours, marks] = [this.sceneNow(), host.read("_colours"), host.read("_marks")];
+    view.scene = scene;
     const table = colourTable(host.theme.palette, colours.legend.scheme);
     const lit = host.read("_lit")?.rows ?? null;
     paintDots(this.canvas, view, { scene, codes: colours.codes, table, lit });

@@ -21,7 +21,7 @@ export class Viewport {
   ];
   private centre: Point = [0.5, 0.5];
   private span: Point = [1, 1];
-  private scene?: Scene;
+  scene?: Scene;
 
   setScene(scene: Scene): void {
     this.scene = scene;
@@ -29,6 +29,15 @@ export class Viewport {
     const range = scene.axes ? whole : bulk;
     this.home = [range(scene.x), range(scene.y)];
     this.reset();
+  }
+
+  /** An earlier scene, moved so that its rows keep the pixels that they had in an earlier view. */
+  carry(earlier: Scene, origin: Point, scale: Point): Scene {
+    const along = (values: Float32Array, axis: 0 | 1) => {
+      const [shift, size] = [origin[axis] - this.origin[axis], this.scale[axis]];
+      return values.map((value) => (shift + scale[axis] * value) / size);
+    };
+    return { ...earlier, x: along(earlier.x, 0), y: along(earlier.y, 1) };
   }
 
   /** Frames all but the far outliers, which would leave the rest in a corner. */

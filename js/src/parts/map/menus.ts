@@ -1,4 +1,5 @@
-import { field, fill, h } from "../../shared/dom";
+import { latest } from "../../shared/channel";
+import { field, fill, h, setChoices } from "../../shared/dom";
 import type { MapHost } from "../protocol";
 
 const COLUMN = "column:";
@@ -48,4 +49,20 @@ export function colourMenu(host: MapHost): HTMLElement {
     return value === ANOTHER && !name ? undefined : host.python.send("colour_by_column", { name });
   });
   return field("Colour by", menu, typed);
+}
+
+/** The projections: the plugins, and whatever the user passed in. */
+export function mapMenu(host: MapHost): HTMLElement {
+  const menu = h("select", { class: "ck-input ck-map-menu", "aria-label": "Map" });
+  const show = () => {
+    const { chosen, names } = host.read("_map_menu");
+    setChoices(
+      menu,
+      names.map((name) => [name, name]),
+      chosen,
+    );
+  };
+  const change = () => host.python.send("projection", { name: menu.value }, latest);
+  host.bind(menu, ["_map_menu"], show, change);
+  return field("Map", menu);
 }

@@ -5,14 +5,12 @@ import numpy as np
 from critickit.auditing.auditing import Audit
 from critickit.auditing.evidence import rows_beside
 from critickit.auditing.finding import Finding
-from critickit.data.formatting import column_title
+from critickit.data.columns import Column
 from critickit.widgets.parts.cards import Cards
-from critickit.widgets.parts.previewer import shortened
-from critickit.widgets.selection.findings_protocol import Evidence, Feature
+from critickit.widgets.selection.findings_protocol import Evidence
+from critickit.widgets.selection.side_by_side import side_by_side
 
-MOST_FEATURES = 40
 MOST_OTHERS = 24
-MOST_LETTERS = 60
 
 
 def evidence(
@@ -23,14 +21,10 @@ def evidence(
     finding, index = next(each for each in topic if each.row == row), found.audited.index
     groups = [("this row", [row]), *(each for each in rows_beside(found, finding) if each[1])]
     rows = [each for _, members in groups for each in members]
-    features = _features(found, finding, rows) if cards.previewer.features_speak else []
     return {
+        **side_by_side(cards, groups, *_columns(found, finding, rows)),
         "text": finding.text,
         "excluded": row in excluded,
-        "groups": [{"title": title, "cards": list(map(cards.card, own))} for title, own in groups],
-        "features": features[:MOST_FEATURES],
-        "more_features": max(len(features) - MOST_FEATURES, 0),
-        "previews": not (features and cards.previewer.lists_features),
         "alike": len(topic),
         "others": [
             (int(index.positions[each.row]), index.name(each.row)) for each in topic[:MOST_OTHERS]
@@ -38,8 +32,8 @@ def evidence(
     }
 
 
-def _features(found: Audit, finding: Finding, rows: list[int]) -> list[Feature]:
-    """The telling ones first: the odd value, the label, or those in which twins differ."""
+def _columns(found: Audit, finding: Finding, rows: list[int]) -> tuple[list[Column], list[Column]]:
+    """All, and the telling ones: the odd value, the label, or those in which twins differ."""
     audited = found.audited
     columns = [*filter(None, [audited.labels]), *audited.columns] if audited.columns else []
     if finding.kind == "twin":
@@ -49,12 +43,4 @@ def _features(found: Audit, finding: Finding, rows: list[int]) -> list[Feature]:
         telling = columns[:1]
     else:
         telling = audited.columns[found.values.column[finding.row] :][:1]
-    features: list[Feature] = [
-        {
-            "name": column_title(column.name),
-            "cells": [shortened(column.text(value), MOST_LETTERS) for value in column.values[rows]],
-            "telling": column in telling,
-        }
-        for column in columns
-    ]
-    return sorted(features, key=lambda each: not each["telling"])
+    return columns, telling

@@ -2,8 +2,8 @@
 
 from typing import Literal, TypedDict
 
-from critickit.widgets.packets import Once
-from critickit.widgets.parts.protocol import Card, Paging
+from critickit.widgets.parts.protocol import Paging
+from critickit.widgets.selection.side_by_side import SideBySide
 
 
 class Line(TypedDict):
@@ -30,27 +30,9 @@ class ColumnLine(TypedDict):
     marked: bool
 
 
-class Group(TypedDict):
-    title: str
-    cards: list[Once[Card]]
-
-
-class Feature(TypedDict):
-    name: str
-    #: One for each card of the groups.
-    cells: list[str]
-    telling: bool
-
-
-class Evidence(TypedDict):
+class Evidence(SideBySide):
     text: str
     excluded: bool
-    #: The row itself, and then those to judge it by.
-    groups: list[Group]
-    features: list[Feature]
-    more_features: int
-    #: Whether the cards' previews show something that the features do not.
-    previews: bool
     #: How many rows share the story, and the first few of them by position and name.
     alike: int
     others: list[tuple[int, str]]

@@ -1,12 +1,11 @@
 import { smallButton } from "../../parts/paging";
-import { caption, isSmall } from "../../parts/previews";
 import type { Card } from "../../parts/protocol";
 import type { Part } from "../../parts/tiles";
-import { openable } from "../../parts/viewer";
 import { latest, once } from "../../shared/channel";
 import { button, h } from "../../shared/dom";
 import { count } from "../../shared/format";
 import type { SelectionHost } from "../protocol";
+import { sideBySide } from "../stories";
 import type { Evidence } from "./protocol";
 
 /** The chosen finding, what can be done about it, and the rows to judge it by. */
@@ -22,8 +21,7 @@ export function evidence(host: SelectionHost, shown: Evidence): Part[] {
     ),
     h("p", {}, shown.text),
     shown.alike > 1 && others(host, shown, card),
-    shown.previews && previews(host, shown),
-    shown.features.length > 0 && table(shown),
+    ...sideBySide(host, shown),
   ];
 }
 
@@ -50,59 +48,5 @@ function others(host: SelectionHost, { alike, others }: Evidence, card: Card): H
     { class: "ck-alike" },
     ...others.map(link),
     rest > 0 && `and ${count(rest)} more`,
-  );
-}
-
-function previews(host: SelectionHost, { groups }: Evidence): HTMLElement {
-  const small = groups.every(({ cards }) => cards.every(isSmall));
-  const figure = (card: Card) =>
-    h("div", { class: "ck-figure" }, openable(host, card), caption(card));
-  return h(
-    "div",
-    { class: small ? "ck-beside-finding ck-side-by-side" : "ck-beside-finding" },
-    ...groups.map(({ title, cards }) =>
-      h(
-        "div",
-        { style: `--ck-cards: ${cards.length}` },
-        h("span", { class: "ck-muted ck-clip", title }, title),
-        ...cards.map(figure),
-      ),
-    ),
-  );
-}
-
-function table({ groups, features, more_features }: Evidence): HTMLElement {
-  const cell = (tag: "th" | "td", text: string, attributes = {}) =>
-    h(tag, { title: text, ...attributes }, text);
-  const names = groups.flatMap(({ cards }) => cards.map(({ name }) => name));
-  return h(
-    "table",
-    { class: "ck-evidence-table" },
-    more_features > 0 && h("caption", {}, `and ${count(more_features)} more columns`),
-    h(
-      "thead",
-      {},
-      h(
-        "tr",
-        {},
-        h("td"),
-        ...groups.map(({ title, cards }) =>
-          cell("th", title, { colspan: cards.length, class: "ck-span" }),
-        ),
-      ),
-      h("tr", {}, h("td"), ...names.map((name) => cell("th", name))),
-    ),
-    h(
-      "tbody",
-      {},
-      ...features.map(({ name, cells, telling }) =>
-        h(
-          "tr",
-          { class: telling && "ck-telling" },
-          cell("th", name, { scope: "row" }),
-          ...cells.map((text) => cell("td", text)),
-        ),
-      ),
-    ),
   );
 }

@@ -2,9 +2,10 @@ import { pager } from "../../parts/gallery";
 import { smallButton } from "../../parts/paging";
 import type { Part } from "../../parts/tiles";
 import { latest, once } from "../../shared/channel";
-import { button, fill, h } from "../../shared/dom";
+import { fill, h } from "../../shared/dom";
 import { counted } from "../../shared/format";
 import type { SelectionHost } from "../protocol";
+import { line, storyFrame } from "../stories";
 import { evidence } from "./evidence";
 import type { ColumnLine, Findings, Line, Section } from "./protocol";
 
@@ -12,17 +13,7 @@ import type { ColumnLine, Findings, Line, Section } from "./protocol";
 export function findings(host: SelectionHost) {
   const title = "Findings";
   const open = () => void host.python.send("audit", {}, once);
-  const bar = h("div", { class: "ck-row ck-gallery-bar" });
-  const list = h("div", { class: "ck-finding-list" });
-  const side = h("div", {
-    class: "ck-evidence",
-    role: "group",
-    "aria-label": "Evidence",
-    tabindex: 0,
-  });
-  const body = h("div", { class: "ck-findings" }, list, side);
-  const element = h("section", { "aria-label": title }, bar, body);
-  if (!host.live) body.classList.add("ck-whole");
+  const { element, bar, body, list, side } = storyFrame(host, title);
 
   host.watch(["_findings"], () => {
     const found = host.read("_findings");
@@ -94,16 +85,4 @@ function columns(host: SelectionHost, all: ColumnLine[]): Part {
 function kind(title: string, extras: Part[], lines: HTMLElement[]): HTMLElement {
   const head = h("div", { class: "ck-row" }, h("h4", { class: "ck-heading" }, title), ...extras);
   return h("div", { class: "ck-finding-kind", role: "group", "aria-label": title }, head, ...lines);
-}
-
-function line(
-  host: SelectionHost,
-  attributes: Record<string, string>,
-  press: false | (() => void),
-  ...parts: Part[]
-): HTMLElement {
-  const own = { class: "ck-finding", ...attributes };
-  const element = host.live && press ? button(null, press, own) : h("div", own);
-  fill(element, ...parts);
-  return element;
 }

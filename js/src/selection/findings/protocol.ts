@@ -1,5 +1,6 @@
 // critickit/widgets/selection/findings_protocol.py is the other end.
-import type { Card, Paging } from "../../parts/protocol";
+import type { Paging } from "../../parts/protocol";
+import type { SideBySide } from "../stories";
 
 /** One story, which several rows may share. It is told of the first. */
 export interface Line {
@@ -24,16 +25,9 @@ export interface ColumnLine {
   marked: boolean;
 }
 
-export interface Evidence {
+export interface Evidence extends SideBySide {
   text: string;
   excluded: boolean;
-  /** The row itself, and then those to judge it by. */
-  groups: { title: string; cards: Card[] }[];
-  /** Each has a cell for every card of the groups. */
-  features: { name: string; cells: string[]; telling: boolean }[];
-  more_features: number;
-  /** Whether the cards' previews show something that the features do not. */
-  previews: boolean;
   /** How many rows share the story, and the first few of them. */
   alike: number;
   others: [position: number, name: string][];

@@ -1,5 +1,6 @@
 """Reading a column of text as what it stands for. Each way is a value that a saved file records."""
 
+import datetime as dt
 import re
 import warnings
 from collections import Counter
@@ -130,8 +131,11 @@ class Dates:
 
     def apply(self, texts: Column) -> Column:
         dates = _converted(texts, "date", self._seconds(_stripped(texts)), self)
-        first = [str(texts.levels[code]).strip() for code in texts.codes[~dates.missing][:1]]
-        return replace(dates, zone=pd.to_datetime(first, format=self.format).tz)
+        # One offset throughout is the column's zone. Several are shown in UTC.
+        some = patterns.examples_of(texts.levels)[::10]
+        zones = {pd.to_datetime([text], format=self.format, errors="coerce").tz for text in some}
+        zones.discard(None)
+        return replace(dates, zone=dt.UTC if len(zones) > 1 else next(iter(zones), None))
 
     def _seconds(self, texts: list[str]) -> Floats:
         dates = pd.to_datetime(texts, format=self.format, errors="coerce", utc=True)

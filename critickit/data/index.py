@@ -113,6 +113,8 @@ def storable(index: "pd.Index[Any]") -> "pd.Index[Any]":
     """Dates as netCDF holds them: plain instants, in UTC if they had a time zone."""
     if isinstance(index, pd.PeriodIndex):
         return index.to_timestamp()
+    if isinstance(index, pd.DatetimeIndex) and index.tz is None:
+        return index
     if index.inferred_type in ("date", "datetime", "datetime64"):
         return pd.DatetimeIndex(pd.to_datetime(index, utc=True)).tz_convert(None)
     return index
@@ -127,16 +129,22 @@ def plain_values(values: Sequence[Any]) -> NDArray[Any]:
 def _writable(table: xr.Dataset) -> xr.Dataset:
     """scipy writes netCDF 3, which has no 64-bit integers: tell it how to keep IDs and times."""
     for variable in table.variables.values():
-        kind = variable.dtype.kind
-        whole = kind in "iu" and variable.size > 0
-        largest = max(int(variable.values.max()), -int(variable.values.min())) if whole else 0
-        if (largest >= 2**31 or kind in "mM") and not _has_netcdf_4():
-            variable.encoding["dtype"] = "float64" if largest <= 2**53 else "S20"
+        if variable.dtype.kind in "mM":
+            variable.encoding.update(_time_encoding(variable.values))
+        elif variable.dtype.kind in "iu" and variable.size:
+            largest = max(int(variable.values.max()), -int(variable.values.min()))
+            if largest >= 2**31 and not any(map(find_spec, ("netCDF4", "h5netcdf"))):
+                variable.encoding["dtype"] = "float64" if largest <= 2**53 else "S20"
     return table
 
 
-def _has_netcdf_4() -> bool:
-    return any(find_spec(writer) for writer in ("netCDF4", "h5netcdf"))
+def _time_encoding(times: NDArray[Any]) -> dict[str, str]:
+    """Floats, if they hold every time exactly. Otherwise scipy refuses, and rounds nothing."""
+    spans = times[~np.isnat(times)]
+    if times.dtype.kind == "M":  # xarray counts from the first date, and decodes in nanoseconds
+        spans = spans - spans[:1]
+    ticks = spans.astype("timedelta64[ns]").astype(np.int64)
+    return {"dtype": "float64"} if (ticks.astype(float).astype(np.int64) == ticks).all() else {}
 
 
 def _matches(index: "pd.Index[Any]", sample: Any) -> Ints:

@@ -6,10 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 import narwhals.stable.v2 as nw
+import numpy as np
 import pandas as pd
 
+from critickit.data.columns import Column
 from critickit.data.frames import given_names, to_frame, wrapped
 from critickit.data.tables import Table
+
+_TICKS = {"ns": 10**9, "us": 10**6}
 
 
 def as_in_format_1(data: Any) -> Any:
@@ -32,18 +36,28 @@ def beside_features(role: Any, features: Collection[str]) -> Any:
     return to_frame(role, "role").iloc[:, 0].array
 
 
-def in_other_units(table: Table) -> Iterator[Table]:
-    """pandas 2 parses times to nanoseconds and 3 to microseconds, which round differently."""
+def rounded_otherwise(table: Table) -> Iterator[Table]:
+    """The table with the seconds that each version of pandas gives its dates and durations.
+
+    pandas 2 divides nanoseconds, 3.0 microseconds, and 3.1 divides only what is left of a second.
+    """
     if table.frame is None:
         return
-    times = [name for name in table.names if _holds_times(table.frame[name])]
-    for unit in ("ns", "us") if times else ():
-        frame = table.frame.copy(deep=False)
-        for name in times:
-            with suppress(ValueError):  # not every time fits every unit
-                frame[name] = frame[name].dt.as_unit(unit, round_ok=False)
-        yield replace(table, frame=frame)
+    times = [c for c in table.columns if c.kind in ("date", "duration") and not c.conversion]
+    for unit, whole_first in [("ns", False), ("us", False), ("ns", True)] if times else ():
+        given = {}
+        for column in times:
+            with suppress(ValueError, TypeError):  # not every time fits every unit
+                ticks, second = _ticks(table.frame[column.name], column, unit), _TICKS[unit]
+                seconds = (
+                    ticks // second + ticks % second / second if whole_first else ticks / second
+                )
+                given[column.name] = replace(
+                    column, values=np.where(column.missing, np.nan, seconds)
+                )
+        yield replace(table, given=given)
 
 
-def _holds_times(series: "pd.Series[Any]") -> bool:
-    return series.dtype.kind in "mM" and not isinstance(series.dtype, pd.ArrowDtype)
+def _ticks(times: "pd.Series[Any]", column: Column, unit: Any) -> Any:
+    parsed: Any = (pd.DatetimeIndex if column.kind == "date" else pd.TimedeltaIndex)(times)
+    return parsed.as_unit(unit, round_ok=False).asi8

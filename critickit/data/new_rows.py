@@ -80,7 +80,8 @@ def _is_one_row(layout: Layout, record: dict[Any, Any]) -> bool:
 
 def _from_table(known: Features, new: Any, policy: str, report: Report) -> NewRows:
     layout, frame, every = known.layout, frame_of(new, "new"), known.source.all_names
-    if not (is_table(new) or own_column_names(new)):
+    nameless = isinstance(new, pd.Series) and new.name is None
+    if nameless or not (is_table(new) or own_column_names(new)):
         whole = frame.shape[1] == len(every)
         if not whole and frame.shape[1] != len(layout.names):
             raise _shape_error((len(layout.names),), np.shape(new)[1:])

@@ -171,7 +171,7 @@ def _as_saved(
     if features.fingerprint != saved.get("values"):
         with silenced():
             others = (
-                options.encode(each, precomputed=False) for each in legacy.in_other_units(table)
+                options.encode(each, precomputed=False) for each in legacy.rounded_otherwise(table)
             )
             same = (each for each in others if each.fingerprint == saved.get("values"))
             features = next(same, features)

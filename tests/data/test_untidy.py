@@ -15,6 +15,7 @@ import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
+import critickit as ck
 from critickit.data import index
 from critickit.data.columns import Column
 from critickit.data.sentinels import Pile, piles
@@ -249,3 +250,18 @@ def test_long_ids_and_times_are_saved_by_scipy_alone(values, tmp_path, monkeypat
     result.to_netcdf(tmp_path / "result.nc", engine="scipy")
     loaded = xr.load_dataset(tmp_path / "result.nc", engine="scipy")
     assert_array_equal(loaded["sample"].astype(result["sample"].dtype), values)
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+@pytest.mark.parametrize("step", [987_654_321, 987_654_321_987_654 // 200])
+def test_times_are_saved_exactly_or_refused_with_a_remedy(unit, step, tmp_path):
+    times = pd.to_datetime(1_700_000_000 * 10**9 + N * N * step + N).floor(unit).as_unit(unit)
+    result, path = ck.audit(PLAIN.set_axis(times)), tmp_path / "result.nc"
+    if unit in ("us", "ns") and step > 10**9:
+        with pytest.raises(ValueError, match="use a backend that supports"):
+            result.to_netcdf(path, engine="scipy")
+    else:
+        result.to_netcdf(path, engine="scipy")
+        assert_array_equal(xr.load_dataset(path, engine="scipy")["sample"], times)
+    result.to_netcdf(path, engine="h5netcdf")
+    assert_array_equal(xr.load_dataset(path, engine="h5netcdf")["sample"], times)

@@ -14,6 +14,7 @@ from tests.selection.format_1 import GAPS, PLAIN, N, X, cycled
 PLANS = PLAIN.assign(plan=cycled("basic", "plus", "pro"), count=N % 3 + 1)
 POLARS = pl.DataFrame(PLANS.to_dict("list"))
 MOMENTS = pd.to_datetime(1_700_000_000_000 + N * N * 987_654_321 % 10**10, unit="ms")
+TIMED = PLAIN.assign(time=pd.to_datetime(MOMENTS.astype(str)), wait=pd.to_timedelta(N * 1237, "ms"))
 STATES = pd.DataFrame({"a": X.ravel()[:153], "state": [f"state {n % 51}" for n in range(153)]})
 TIMES = [dt.time(n % 24, n) for n in N]
 KEEP = {"missing": "keep"}
@@ -52,6 +53,8 @@ CASES = {
     "times-of-day-by-name": (pa.table({"a": X[:, 0], "at": TIMES}), {"features": ["a", "at"]}),
     "milliseconds-held-as-ns": (PLAIN.assign(time=MOMENTS.as_unit("ns")), {}),
     "milliseconds-held-as-us": (PLAIN.assign(time=MOMENTS.as_unit("us")), {}),
+    "times-under-pandas-2.2": (TIMED, {}),
+    "times-under-pandas-3.0": (TIMED, {}),
     "zone-in-polars": (pl.from_pandas(PLAIN.assign(time=MOMENTS.tz_localize("Asia/Tokyo"))), {}),
     "index-in-milliseconds": (PLAIN.set_axis(MOMENTS.as_unit("ms")), {}),
     "float32": (PLAIN.astype(np.float32), {}),

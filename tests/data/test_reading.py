@@ -1,0 +1,159 @@
+"""What each column becomes, and what a role means."""
+
+import datetime as dt
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+import critickit as ck
+from critickit.data import formatting
+from critickit.data.policy import label_quantity
+from critickit.data.reading import read as read_table
+from tests.data.helpers import doubts, matrix, normals, only_doubt, read
+
+N = np.arange(200)
+PLAIN = normals().round(3)
+AGES = 18 + N * 7 % 45
+
+
+def column_of(values, name="c"):
+    return read_table({name: values}).column(name)
+
+
+@pytest.mark.parametrize("stray", ["?", ">3", "#DIV/0!", "", "1,200", "inf", np.inf, -1e200])
+def test_a_stray_among_numbers_is_a_gap_that_is_quoted_and_marked(stray):
+    ages = AGES.astype(str if isinstance(stray, str) else float).tolist()
+    ages[50] = stray
+    table, gappy = PLAIN.assign(age=ages), PLAIN.assign(age=np.where(N == 50, np.nan, AGES))
+    doubt = only_doubt(table, "stray", missing="keep")
+    assert f"{stray!r} in 1 row of column 'age'" in doubt.text
+    assert doubt.positions.tolist() == [50]
+    assert_array_equal(matrix(table), matrix(gappy))
+    with pytest.raises(ValueError, match="column 'age'"):
+        read(table, missing="raise")
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, da.from_array])
+def test_an_infinity_in_an_array_is_a_gap_and_the_array_is_left_alone(form):
+    values = np.where(N[:, None] == [7, -1], -np.inf, PLAIN)
+    assert only_doubt(form(values), "stray", missing="keep").positions.tolist() == [7]
+    assert_array_equal(matrix(form(values)), np.delete(values, 7, axis=0))
+    assert values[7, 0] == -np.inf
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (["K", "1", "2", "3"] * 50, "text"),
+        (["0", "1", "2"] * 64 + ["3+"] * 8, "text"),
+        (["02134", "35233", "90210", "10001"] * 50, "text"),
+        (["1", "2", "3", "unknown"] * 50, "number"),
+        (["1", "2", "3", "#REF!"] * 50, "number"),
+        ([*map(str, N[:180] / 7), *["<0.1"] * 20], "number"),
+        ([1, 2.5, "?", 3] * 50, "number"),
+        (["yes", "no", "1"] * 50, "text"),
+    ],
+)
+def test_digits_in_text_are_classes_only_if_they_are_codes_or_grades(values, kind):
+    assert column_of(values).kind == kind
+
+
+def test_digits_under_the_name_of_a_postcode_are_classes():
+    digits = ["35233", "90210"] * 9
+    assert [column_of(digits, name).kind for name in ("zip", "zipper")] == ["text", "number"]
+
+
+@pytest.mark.parametrize("distinct", [5, 200])
+def test_marks_for_thousands_get_their_remedy(distinct):
+    (doubt,) = doubts(PLAIN.assign(price=[f"{600.5 * (n % distinct + 1):,}" for n in N]))
+    assert "thousands=" in doubt.text
+
+
+def test_each_cause_is_one_warning_with_the_true_reason():
+    table = PLAIN.assign(
+        state=[f"state {n % 51}" for n in N],
+        county=[f"county {n % 60}" for n in N],
+        at=[dt.time(n % 24, n % 60) for n in N],
+        remark=[f"it was number {n} of them" for n in N],
+        rownames=[f"r{n}" for n in N],
+    )
+    assert [doubt.text.split(".")[0] for doubt in doubts(table)] == [
+        "Left out columns 'state', 'county': they hold over 50 classes",
+        "Left out column 'at': it holds times of day",
+        "Left out column 'remark': it holds free text",
+    ]
+    assert "'rownames'" in read(table).report.notes[0]
+
+
+@pytest.mark.parametrize("missing", ["drop", "keep"])
+def test_row_numbers_are_never_the_only_feature_in_silence(missing):
+    assert "only usable column" in only_doubt({"rownames": N}, "counter", missing=missing).text
+
+
+def test_types_that_numpy_lacks_are_read():
+    wide = pl.DataFrame({"a": pl.Series([None, *N[1:]], dtype=pl.Int128), "b": PLAIN.b})
+    assert_allclose(matrix(wide), matrix({"a": N[1:], "b": PLAIN.b[1:]}))
+    banded = PLAIN.assign(band=pd.qcut(PLAIN.a, 4))
+    for form in (pa.table(banded), pa.table(banded).to_pandas(types_mapper=pd.ArrowDtype)):
+        for ordinal in (False, True):
+            assert_array_equal(matrix(form, ordinal=ordinal), matrix(banded, ordinal=ordinal))
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.from_pandas, pa.table])
+def test_a_series_is_its_column_only_by_both_name_and_values(form):
+    plans = PLAIN.assign(plan=["x", "y"] * 100)
+    table = form(plans)
+    assert read_table(table, {"labels": table["plan"]}).names == ["a", "b"]
+    for other in (plans.plan.rename("kind"), plans.plan.str.upper(), plans.plan.to_numpy()):
+        assert read_table(table, {"plan": other}).names == ["a", "b", "plan"]
+
+
+def test_a_list_with_an_entry_for_each_row_holds_values():
+    table = read_table(PLAIN.to_numpy(), {"target": (N % 2).tolist(), "other": [1]})
+    assert table.role_names == {"target": [], "other": [1]}
+    assert_array_equal(table.role("target").values, N % 2)
+
+
+def test_only_many_different_numbers_make_labels_a_quantity():
+    def quantity(labels):
+        return label_quantity(read_table(PLAIN, {"labels": labels}).role("labels"))
+
+    assert_array_equal(quantity(PLAIN.a * 3).values, PLAIN.a * 3)
+    assert [quantity(each) for each in (N % 66, [f"n{n}" for n in N])] == [None, None]
+
+
+TOKYO = pd.to_datetime(["2024-01-03 09:00:00.25", "2024-01-04 00:00:00.00"]).tz_localize("Japan")
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.from_pandas, pa.table])
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        (51.5 + N * 1e-5, ["51.5", "51.50001"]),
+        (N / 3, ["0", "0.3333"]),
+        (TOKYO, ["2024-01-03 09:00:00.25+09:00", "2024-01-04"]),
+        (pd.to_timedelta([-90, 90_000], "s"), ["-1 min 30 s", "1 day 1 h"]),
+    ],
+)
+def test_a_value_is_written_as_exactly_as_its_column_needs(values, texts, form):
+    column = read_table(form(pd.DataFrame({"c": values}))).column("c")
+    assert [column.emptied().text(value) for value in column.values[:2]] == texts
+
+
+def test_values_that_are_set_against_each_other_are_told_apart():
+    assert column_of(N / 3).texts([1.00001, 1.00002, 1.00002]) == ["1.00001", "1.00002", "1.00002"]
+    assert formatting.percents_apart([0.501, 0.503]) == ["50.1%", "50.3%"]
+
+
+def test_the_reader_changes_nothing_in_the_users_table():
+    table = PLAIN.assign(age=["?", *AGES[1:]], c=np.where(N == 3, np.inf, 1.0 * N))
+    before = table.copy(deep=True)
+    with pytest.warns(ck.DataWarning):
+        ck.Selection(table, missing="keep")
+    pd.testing.assert_frame_equal(table, before)

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-# Whatever could begin markup: emphasis, code, links, HTML, entities, tables, formulas, addresses.
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~#$@^{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-_LIST_MARK = re.compile(r"^(\d*)((?<!\d)[-+=]|(?<=\d)[.)](?= |$))")
+# What could begin markup within a word: emphasis, code, links, HTML, entities, tables, formulas,
+# headings and addresses. Signs that are harmless where they stand are left, for those who print.
+_MARKUP = re.compile(
+    r"[`*\[\]|~$@^]|<(?=.)|&(?=#?\w)|^#|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
+)
+_BLOCK_MARK = re.compile(r"^(\d*)((?<!\d)[-+=>]|(?<=\d)[.)](?= |$))")
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,20 @@ def markdown(sections: Iterable[Section]) -> str:
 
 
 def _escaped(text: str) -> str:
-    """By character references: Jupyter would take a bracket after a backslash for a formula."""
-    line = _MARKUP.sub(lambda match: f"&#{ord(match[0])};", " ".join(text.split()))
-    return _LIST_MARK.sub(lambda match: f"{match[1]}&#{ord(match[2])};", line)
+    """By backslashes, or else as code.
+
+    Jupyter looks for formulas after Markdown has taken the backslashes away, anywhere but in code.
+    So that is where a word goes if it has a backslash of its own, or one of several dollar signs.
+    """
+    formula_signs = {"\\", "$"} if text.count("$") > 1 else {"\\"}
+    words = [
+        _as_code(word) if formula_signs & set(word) else _MARKUP.sub(r"\\\g<0>", word)
+        for word in text.split()
+    ]
+    return _BLOCK_MARK.sub(r"\1\\\2", " ".join(words))
+
+
+def _as_code(word: str) -> str:
+    longest = max(map(len, re.findall("`+", word)), default=0)
+    fence, padding = "`" * (longest + 1), " " * bool(longest)
+    return fence + padding + word + padding + fence

@@ -20,7 +20,10 @@ PIECES = [*"\\`*_[]()<>&|~#$!-+=.:1a \n", "<b>", "&amp;", "http://a.b", "www.a.b
 
 
 def rendered(text):
-    return mistune.create_markdown(escape=False, plugins=PLUGINS)(text)
+    """Less the marks of code, which is text too, and in which alone Jupyter sees no formula."""
+    page = mistune.create_markdown(escape=False, plugins=PLUGINS)(text)
+    assert not re.search(r"\\|\$.*\$", re.sub("<code>.*?</code>", "", page))
+    return re.sub("</?code>", "", page)
 
 
 def test_it_gives_the_groups_the_criticisms_and_the_warnings(penguins):
@@ -81,6 +84,13 @@ def test_names_and_values_stay_text():
     page = rendered(summary(table, 2, 0).summary())
     assert set(re.findall(r"<(\w+)", page)) == {"p", "h2", "ul", "li"}
     assert all(each in html.unescape(html.unescape(page)) for each in (name, value, index))
+
+
+def test_it_prints_without_entities():
+    table = pd.DataFrame({"R&D <spend>": ["[0, 5) & more", "> $5"] * 30})
+    printed = summary(table, 2, 0).summary()
+    assert html.unescape(printed) == printed
+    assert "0, 5) & more" in printed
 
 
 @given(st.lists(st.sampled_from(PIECES), min_size=1).map("".join).filter(str.strip))

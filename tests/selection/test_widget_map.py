@@ -1,5 +1,8 @@
 """Finding one's way: the map's colours and legend, lit rows, the finder, and paging."""
 
+from decimal import Decimal
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,9 +34,14 @@ def people():
 def assert_true_legend(colours, values):
     """Each tick's value has the colour above it, and colour rises with the value."""
     levels = colours["codes"] / 254
-    for place, value in colours["legend"]["ticks"]:
-        assert (levels[values <= value] <= place + 1 / 254).all()
-        assert (levels[values >= value] >= place - 1 / 254).all()
+    for place, text in colours["legend"]["ticks"]:
+        digits = Decimal(text.replace("−", "-").replace(",", ""))
+        value, rounding = (
+            float(digits),
+            min(10.0 ** digits.as_tuple().exponent, abs(float(digits)) / 100) / 2,
+        )
+        assert (levels[values <= value - rounding] <= place + 1 / 254).all()
+        assert (levels[values >= value + rounding] >= place - 1 / 254).all()
     assert (np.diff(levels[np.argsort(values)]) >= 0).all()
 
 
@@ -123,12 +131,13 @@ def test_rows_are_found_by_index_value_position_or_text(text, hits):
     assert [(hit["position"], hit["name"], hit["text"]) for hit in found["hits"]] == hits
 
 
-def test_an_exact_name_comes_first_and_all_that_are_found_can_be_marked():
+def test_an_exact_name_wins_and_all_that_are_found_can_be_marked():
     table = pd.DataFrame(X, index=[f"bird-{n}" for n in range(60, 0, -1)])
     items = [None, *(f"{'long ' * 30}song {n}" for n in range(59))]
     browser = Browser(ck.SelectionWidget(table, items=items))
-    found = browser.ask("find", text="bird-1")
-    assert (found["count"], found["hits"][0]["name"], len(found["hits"])) == (11, "bird-1", 8)
+    assert [hit["name"] for hit in browser.ask("find", text="bird-1")["hits"]] == ["bird-1"]
+    found = browser.ask("find", text="d-1")
+    assert (found["count"], len(found["hits"])) == (11, 8)
     assert browser.ask("find", text="song 58")["hits"][0]["text"] == "…long long long long song 58"
     browser.ask("mark_found", text="song 5")
     assert browser.widget.brushed == [6, *range(51, 60)]
@@ -174,3 +183,102 @@ def test_a_map_of_two_columns_says_which_rows_it_leaves_out():
     assert browser["_lit"]["text"] == "2 marked rows, 1 of them not on the map"
     browser.ask("projection", name="pca")
     assert browser["_notices"]["doubts"] == []
+
+
+VISITS = pd.DataFrame(
+    {
+        "x": [0.5, 1.5, 2.5, 3.5],
+        "sex": ["female", "male", "Male ", None],
+        "who": ["adult female", "adult mallard", "small", "malt"],
+        "visit": 2**60 + np.arange(4),
+        "patient_id": [700, 700, 2, np.nan],
+        "age": [2, 44, 44, 44],
+        "seen": pd.Timestamp("2021-03-31 23:30", tz="Asia/Tokyo")
+        + pd.to_timedelta([0, 0.25, 3600, 4e7], "s"),
+        "day": pd.date_range("1999-12-30", periods=4).date,
+        "scan": [Path("a/cat.png"), Path("a/bobcat.png"), None, None],
+    }
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        ("male", [1, 2]),
+        ("mall", [1]),
+        ("emal", [0]),
+        (str(2**60 + 1), [1]),
+        ("700", [0, 1]),
+        ("70", []),
+        ("2", [2]),
+        ("44", [1, 2, 3]),
+        ("2021-03-31", [0, 1]),
+        ("2021-04", [2]),
+        ("1 April 2021", [2]),
+        ("2021-03-31 23:30:00.25+09:00", [1]),
+        ("2022", [3]),
+        ("2000-01-01", [2]),
+        ("9999-99", []),
+        ("cat.png", [0]),
+        ("photo_3", [3]),
+    ],
+)
+def test_whole_values_win_and_ids_dates_and_paths_are_found(text, marked):
+    items = [Path(f"photo_{n}.jpg") for n in range(4)]
+    browser = Browser(ck.SelectionWidget(VISITS, features=["x"], items=items, preview="text"))
+    browser.ask("mark_found", text=text)
+    assert browser["brushed"] == marked
+    assert [hit["position"] for hit in browser.ask("find", text=text)["hits"]] == marked
+
+
+def test_an_index_of_dates_is_searched_by_day():
+    table = pd.DataFrame(X, pd.date_range("2020-01-01", periods=60, freq="12h"))
+    hits = Browser(ck.SelectionWidget(table)).ask("find", text="2020-01-02")["hits"]
+    assert [hit["name"] for hit in hits] == ["2020-01-02", "2020-01-02 12:00:00"]
+
+
+def legend_of(values, **options):
+    table = pd.DataFrame({"x": X[: len(values), 0], "shown": values})
+    browser = Browser(ck.SelectionWidget(table, features=["x"], **options))
+    browser.ask("colour_by_column", name="shown")
+    legend = browser["_colours"]["legend"]
+    return legend.get("names") or [text for _, text in legend["ticks"]]
+
+
+def test_classes_stand_in_their_own_order():
+    sizes = pd.Categorical(["large", "small", "medium"], ["small", "medium", "large"], ordered=True)
+    assert legend_of(sizes) == ["small", "medium", "large"]
+    assert legend_of(["week 10", "week 2", "week 1"]) == ["week 1", "week 2", "week 10"]
+    assert legend_of(pd.Categorical([10, -1, 2])) == ["-1", "2", "10"]
+    months = pd.date_range("2020", periods=12, freq="MS").month_name()
+    ticks = legend_of(pd.Categorical(months[::-1], months, ordered=True))
+    assert (ticks[0], ticks[-1]) == ("January", "December")
+
+
+NOON = pd.Timestamp("2021-03-04 12:00", tz="Asia/Tokyo")
+
+
+@pytest.mark.parametrize(
+    ("values", "first"),
+    [
+        (51.50012 + np.arange(20) / 1e4, "51.50012"),
+        (NOON + pd.to_timedelta(np.arange(1, 21), "ms"), "2021-03-04 12:00:00.001+09:00"),
+        (pd.to_timedelta(np.arange(-90, 110, 10), "s"), "-1 min 30 s"),
+    ],
+)
+def test_values_are_not_rounded_past_use(values, first):
+    ticks = legend_of(values)
+    assert (ticks[0], len(set(ticks))) == (first, 5)
+    table = pd.DataFrame({"x": X[:20, 0], "shown": values})
+    browser = Browser(ck.SelectionWidget(table, projection=["shown", "x"]))
+    assert browser["_scene"]["axes"][0][1] == first
+    assert browser.ask("enlarge", row=0)["rows"][1]["text"] == first
+
+
+def test_a_legend_never_reads_inf_or_repeats_itself():
+    assert legend_of([-np.inf, 1, 2, 3, np.inf])[::2] == ["1", "3"]
+    values = np.r_[np.inf, 0.5 + np.arange(20) / 1e5]
+    for colours in (colouring.sequential(values), colouring.diverging(values, ("", ""))):
+        texts = [text for _, text in colours["legend"]["ticks"]]
+        assert colours["codes"][0] == colouring.GREY
+        assert len({float(text) for text in texts} - {np.inf}) == len(texts) > 2

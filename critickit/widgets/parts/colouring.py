@@ -4,7 +4,10 @@ Ramps bend at quantiles, so that a long tail does not leave most rows in one col
 marks each value where its colour falls, and so stays true.
 """
 
+import re
 from collections.abc import Callable, Sequence
+from functools import partial
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -13,6 +16,8 @@ from numpy.typing import NDArray
 from critickit.charts.theme import PALETTES
 from critickit.core.arrays import Floats
 from critickit.data.columns import Column
+from critickit.data.formatting import MOST_DIGITS, figure
+from critickit.data.policy import label_quantity
 from critickit.widgets.parts.protocol import Colours
 
 GREY = 255
@@ -25,11 +30,14 @@ PLACES = (0.15, 0.5, 0.85)
 STRENGTHS = (0.1, 0.4, 0.75)
 
 Knots = list[tuple[float, float]]
+#: Writes values that stand side by side.
+Writer = Callable[[Sequence[float]], list[str]]
 
 
 def diverging(values: Floats, words: tuple[str, str]) -> Colours:
     """Grey at zero. Each sign has its own scale, so that the rarer one shows too."""
-    some, reaches = _some(values), (-np.nanmin(values), np.nanmax(values))
+    values = _finite(values)
+    some, reaches = _some(values), (-np.nanmin(values, initial=0), np.nanmax(values, initial=0))
     sides = [
         _knots(sign * some[sign * some > 0], 0, reach, STRENGTHS) if reach > 0 else [(0.0, 0.0)]
         for sign, reach in zip((-1, 1), reaches, strict=True)
@@ -38,19 +46,22 @@ def diverging(values: Floats, words: tuple[str, str]) -> Colours:
     above = [(0.5 + strength / 2, size) for strength, size in sides[1][1:]]
     knots = [*below, (0.5, 0.0), *above]
     marked = (0, 0.5 - STRENGTHS[1] / 2, 0.5, 0.5 + STRENGTHS[1] / 2, 1)
-    return ramp("diverging", values, knots, marked, words, float)
+    return ramp("diverging", values, knots, marked, words)
 
 
 def sequential(
     values: Floats,
     words: tuple[str, str] = ("", ""),
-    text: Callable[[float], float | str] = float,
+    write: Writer | None = None,
     gap: str = "",
 ) -> Colours:
     """``gap`` says what a row without a value is."""
+    values = _finite(values)
+    if np.isnan(values).all():
+        return plain(len(values), f"grey: {gap}" if gap else "")
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     knots = _knots(_some(values), low, high, PLACES) if high > low else [(0.5, low)]
-    colours = ramp("sequential", values, knots, (0, *PLACES, 1), words, text)
+    colours = ramp("sequential", values, knots, (0, *PLACES, 1), words, write)
     colours["legend"]["note"] = f"grey: {gap}" if gap and np.isnan(values).any() else ""
     return colours
 
@@ -68,20 +79,46 @@ def plain(rows: int, note: str) -> Colours:
 
 
 def by_column(column: Column) -> Colours:
+    """The commonest classes, in their order. Quantities and long ordered scales get a ramp."""
+    column = column.ranked()
+    if column.has_levels and all(isinstance(level, Real) for level in column.levels):
+        column = label_quantity(column) or column  # labels are read as classes, even prices
     if column.missing.all():
         return plain(len(column.values), "grey: missing")
-    present = column.values[~column.missing]
-    if not column.has_levels and not np.isin(present, (present.min(), present.max())).all():
-        return sequential(column.values, text=column.text, gap="missing")
-    values, counts = np.unique(present, return_counts=True)
-    shown = values[np.argsort(-counts, kind="stable")[:CLASS_COLOURS]].tolist()
-    shown.sort(key=column.text if column.has_levels else None)
+    values, counts = np.unique(column.values[~column.missing], return_counts=True)
+    if not column.has_levels and len(values) > (CLASS_COLOURS if column.levels else 2):
+        return sequential(column.values, write=column.texts, gap="missing")
+    shown = np.sort(values[np.argsort(-counts, kind="stable")[:CLASS_COLOURS]]).tolist()
+    if column.has_levels:
+        shown.sort(key=lambda code: _natural_order(column.levels[int(code)]))
     codes = np.full(len(column.values), -1)
     for code, value in enumerate(shown):
         codes[column.values == value] = code
     greys = ["other"] * (len(values) > len(shown)) + ["missing"] * bool(column.missing.any())
     note = f"grey: {' or '.join(greys)}" if greys else ""
-    return classes(codes, [column.text(value) for value in shown], note)
+    return classes(codes, column.texts(shown), note)
+
+
+def _natural_order(level: object) -> tuple[float, list[str]]:
+    """Numbers by value, and then texts, in which "week 2" comes before "week 10"."""
+    if isinstance(level, Real):
+        return float(level), []
+    return np.inf, [
+        part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", str(level))
+    ]
+
+
+def _figures(values: Sequence[float], *, signed: bool = False) -> list[str]:
+    for digits in range(3, MOST_DIGITS):
+        texts = [figure(value, digits, signed=signed) for value in values]
+        if len(set(texts)) == len(texts):
+            break
+    return texts
+
+
+def _finite(values: Floats) -> Floats:
+    """An infinity has no place on a ramp, so it is grey."""
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def _some(values: Floats) -> Floats:
@@ -105,13 +142,15 @@ def ramp(
     knots: Knots,
     marked: Sequence[float],
     words: tuple[str, str],
-    text: Callable[[float], float | str],
+    write: Writer | None = None,
 ) -> Colours:
     """``knots`` are (place, value) pairs. The legend shows those whose place is ``marked``."""
     places, bends = np.array(knots).T
     levels = np.interp(values, bends, places * (GREY - 1) + 0.5)
     levels[np.isnan(values)] = GREY
-    ticks = [(place, text(value)) for place, value in knots if place in marked]
+    write = write or partial(_figures, signed=scheme == "diverging")
+    shown = {place: value for place, value in knots if place in marked}
+    ticks = list(zip(shown, write(list(shown.values())), strict=True))
     return {
         "codes": levels.astype(np.uint8),
         "legend": {"scheme": scheme, "ticks": ticks, "words": words, "note": ""},

@@ -1,107 +1,205 @@
-"""Finding rows by what the user knows of them: an index value, a position, or some of a text."""
+"""Finding rows by what is known of them: an index value, a position, an ID, a date or text."""
 
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Bools, Ints
+from critickit.data.columns import Column
 from critickit.data.features import Features
+from critickit.data.formatting import column_title, value_text
 from critickit.data.index import SampleIndex
+from critickit.data.series import ID_NAME, coded, read_column
+from critickit.data.tables import Table
 from critickit.widgets.parts.protocol import Found, Hit
 
 MOST_HITS = 8
+#: A column with more different whole numbers than this may hold IDs, whatever its name.
+MOST_CODES = 100
 LETTERS_BEFORE, LETTERS_SHOWN = 20, 120
 
 
-@dataclass(frozen=True, eq=False)
-class Texts:
-    """A column of texts, of which each different one is searched once."""
+class Fit(IntEnum):
+    """How well a value matches. Only the best that occurs counts, so "male" finds no "female"."""
 
-    codes: Ints
-    levels: list[str]
+    WHOLE = 0
+    START_OF_A_WORD = 1
+    PART = 2
+    #: A number in a column that holds no IDs, or the year of a date.
+    QUANTITY = 3
 
-    @classmethod
-    def of(cls, values: Any) -> "Texts":
-        codes, levels = pd.factorize(values)
-        return cls(codes, [str(level) for level in levels.tolist()])
 
-    @cached_property
-    def folded(self) -> list[str]:
-        return [level.casefold() for level in self.levels]
+class Searchable(Protocol):
+    def matches(self, wanted: str, fit: Fit) -> Bools | None:
+        """For each position of the input. None where there can be no such match."""
 
-    def equal_to(self, wanted: str) -> Bools:
-        return np.isin(
-            self.codes, [code for code, each in enumerate(self.folded) if each == wanted]
-        )
+    def quote(self, position: int, wanted: str) -> str: ...
 
-    def holding(self, wanted: str) -> Bools:
-        return np.asarray(np.array([wanted in each for each in self.folded] + [False])[self.codes])
 
-    def around(self, position: int, wanted: str) -> str | None:
-        code = int(self.codes[position])
-        if code < 0 or (at := self.folded[code].find(wanted)) < 0:
-            return None
-        start = max(at - LETTERS_BEFORE, 0)
-        return "…" * bool(start) + self.levels[code][start : start + LETTERS_SHOWN]
+class _Result(NamedTuple):
+    positions: Ints
+    matches: list[tuple[Searchable, Bools]]
 
 
 class Finder:
     """Searches the input as given, so that a dropped row is found and can say so."""
 
     def __init__(self, features: Features, items: Any) -> None:
-        self._given, self._table, self._items = features.index.given, features.table, items
+        self._given, self._source, self._items = features.index.given, features.source, items
 
     def positions(self, text: str) -> Ints:
-        """Exact index values first, then the position, and then whatever holds the text."""
-        if not (wanted := text.strip().casefold()):
-            return np.empty(0, np.intp)
-        number = int(wanted) if wanted.removeprefix("-").isdecimal() else np.nan
-        named = self._given == number if self._numbered else self._names.equal_to(wanted)
-        counted = [number] if 0 <= number < len(self._given) else []
-        holding = np.zeros(len(self._given), bool)
-        for texts in self._columns if self._numbered else (self._names, *self._columns):
-            holding |= texts.holding(wanted)
-        found = [np.flatnonzero(named), np.array(counted, np.intp), np.flatnonzero(holding)]
-        return np.asarray(pd.unique(np.concatenate(found)))
+        return self._search(text.strip().casefold()).positions
 
     def find(self, text: str) -> Found:
-        positions, wanted = self.positions(text), text.strip().casefold()
-        hits = [self._hit(position, wanted) for position in positions[:MOST_HITS].tolist()]
+        wanted = text.strip().casefold()
+        positions, matches = self._search(wanted)
+        hits: list[Hit] = []
+        for position in positions[:MOST_HITS].tolist():
+            name = SampleIndex(self._given, np.array([position])).name(0)
+            quotes = [each.quote(position, wanted) for each, found in matches if found[position]]
+            quote = next((each for each in quotes if each != name), "")
+            counted = wanted == str(position) != name
+            shown = f"position {position}" if counted else quote
+            hits.append({"position": position, "name": name, "text": shown})
         return {"count": len(positions), "hits": hits}
 
-    def _hit(self, position: int, wanted: str) -> Hit:
-        name = SampleIndex(self._given, np.array([position])).name(0)
-        quotes = filter(None, (texts.around(position, wanted) for texts in self._columns))
-        counted = wanted == str(position) != name
-        text = f"position {position}" if counted else next(quotes, "")
-        return {"position": position, "name": name, "text": text}
+    def _search(self, wanted: str) -> _Result:
+        """A number in the index first, then the position, and then the best matches of values."""
+        if not wanted:
+            return _Result(np.empty(0, np.intp), [])
+        found: list[Any] = []
+        if (number := _whole_number(wanted)) is not None:
+            found += np.flatnonzero(self._given == number).tolist() if self._numbered else []
+            found += [number] * (0 <= number < len(self._given))
+        for fit in Fit:
+            if fit is Fit.QUANTITY and found:
+                break
+            tried = ((each, each.matches(wanted, fit)) for each in self._searchables)
+            if matches := [(each, rows) for each, rows in tried if rows is not None and rows.any()]:
+                every = [np.array(found, np.intp), *(np.flatnonzero(rows) for _, rows in matches)]
+                return _Result(pd.unique(np.concatenate(every)), matches)
+        return _Result(pd.unique(np.array(found, np.intp)), [])
 
     @property
     def _numbered(self) -> bool:
-        """Whole numbers match only in full: 12 is not a way to find 3,120."""
         return pd.api.types.is_integer_dtype(self._given)
 
     @cached_property
-    def _names(self) -> Texts:
-        every = SampleIndex(self._given, np.arange(len(self._given)))
-        return Texts.of(np.array([every.name(row) for row in range(len(every))], object))
+    def _searchables(self) -> list[Searchable]:
+        tables = [_items_table(self._items), self._source]
+        columns = [each for table in tables if table for each in _searchable_columns(table)]
+        if self._numbered:
+            return columns
+        if not isinstance(self._given, pd.MultiIndex):
+            index = read_column(self._given.to_series(), None)
+            if index.kind == "date":
+                return [_Dates(index), *columns]
+        every = SampleIndex.whole(self._given)
+        names = pd.Series([every.name(row) for row in range(len(every))], dtype=object)
+        return [_Texts(coded(names, None)), *columns]
+
+
+def _items_table(items: Any) -> Table | None:
+    if isinstance(items, list | tuple | np.ndarray):  # other kinds may load each item from disk
+        texts = (os.fspath(each) if isinstance(each, os.PathLike) else each for each in items)
+        items = pd.DataFrame(
+            {"item": [each if pd.api.types.is_scalar(each) else None for each in texts]}
+        )
+    if not isinstance(items, pd.DataFrame):
+        return None
+    return Table(SampleIndex.whole(items.index), items.columns.tolist(), frame=items)
+
+
+def _searchable_columns(table: Table) -> Iterator[Searchable]:
+    for name in table.all_names if table.frame is not None else ():
+        column = table.column(name)
+        if column.has_levels and not column.fault:
+            yield _Texts(column)
+        elif column.conversion:
+            yield _Texts(table.classes(name))
+        elif column.kind == "date":
+            yield _Dates(column)
+        elif column.kind == "number" and not (column.values % 1 > 0).any():
+            varied = len(pd.unique(column.values)) > min(0.9 * len(table), MOST_CODES)
+            yield _WholeNumbers(table, name, is_id=varied or bool(ID_NAME.search(str(name))))
+
+
+@dataclass(frozen=True, eq=False)
+class _Texts:
+    """Each different text is searched once."""
+
+    column: Column
+
+    def matches(self, wanted: str, fit: Fit) -> Bools | None:
+        if fit is Fit.QUANTITY:
+            return None
+        codes = [code for code, text in enumerate(self._folded) if wanted in text]
+        if fit is Fit.WHOLE:
+            codes = [code for code in codes if self._folded[code].strip() == wanted]
+        elif fit is Fit.START_OF_A_WORD:
+            start = re.compile(rf"(?<![^\W_]){re.escape(wanted)}")
+            codes = [code for code in codes if start.search(self._folded[code])]
+        return np.isin(self.column.codes, codes) if codes else None
+
+    def quote(self, position: int, wanted: str) -> str:
+        code = int(self.column.values[position])
+        start = max(self._folded[code].find(wanted) - LETTERS_BEFORE, 0)
+        return "…" * bool(start) + self.column.text(code)[start : start + LETTERS_SHOWN]
 
     @cached_property
-    def _columns(self) -> list[Texts]:
-        return [Texts.of(column) for column in self._worded()]
+    def _folded(self) -> list[str]:
+        return [value_text(level).casefold() for level in self.column.levels]
 
-    def _worded(self) -> Iterator[Any]:
-        if isinstance(self._items, list | tuple | np.ndarray):  # others may load each from disk
-            yield np.array(
-                [each if isinstance(each, str) else None for each in self._items], object
+
+@dataclass(frozen=True, eq=False)
+class _WholeNumbers:
+    """They match only in full: 12 is not a way to find 3,120."""
+
+    table: Table
+    name: Hashable
+    is_id: bool
+
+    def matches(self, wanted: str, fit: Fit) -> Bools | None:
+        number = _whole_number(wanted)
+        if number is None or fit is not (Fit.WHOLE if self.is_id else Fit.QUANTITY):
+            return None
+        column = self.table.classes(self.name)  # as floats, long IDs would lose their last digits
+        return column.codes == column.levels.index(number) if number in column.levels else None
+
+    def quote(self, position: int, wanted: str) -> str:
+        return f"{column_title(self.name)} {wanted}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Dates:
+    """A month, a day or a minute finds every moment in it, by the clock of the column's zone."""
+
+    column: Column
+
+    def matches(self, wanted: str, fit: Fit) -> Bools | None:
+        its_fit = Fit.QUANTITY if wanted.isdecimal() else Fit.WHOLE
+        if fit is not its_fit or not re.search(r"\d{4}", wanted):
+            return None
+        try:
+            period = pd.Period(wanted.upper())
+            start, end = (
+                each.start_time.tz_localize(self.column.zone, True, "shift_forward").timestamp()
+                for each in (period, period + 1)
             )
-        for frame in (
-            each for each in (self._items, self._table) if isinstance(each, pd.DataFrame)
-        ):
-            for _, column in frame.select_dtypes(exclude="number").items():
-                if pd.api.types.infer_dtype(column) in ("string", "categorical"):
-                    yield column
+        except (ValueError, OverflowError):
+            return None
+        return np.asarray((self.column.values > start - 5e-7) & (self.column.values < end - 5e-7))
+
+    def quote(self, position: int, wanted: str) -> str:
+        return self.column.text(self.column.values[position])
+
+
+def _whole_number(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"-?\d{1,40}", text) else None

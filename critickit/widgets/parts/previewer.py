@@ -20,8 +20,10 @@ from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import row_width, seeded_rows, take
 from critickit.core.kernels import name_of
 from critickit.data import previews
+from critickit.data.columns import Column
+from critickit.data.conversions import Words
 from critickit.data.features import Features
-from critickit.data.formatting import column_title, number_text
+from critickit.data.formatting import column_title, number_text, value_text
 from critickit.data.frames import is_table, to_frame
 from critickit.data.keywords import SAMPLED_TEXTS, prose_column
 from critickit.data.matrices import moments
@@ -32,6 +34,10 @@ MOST_SAMPLED_ROWS = 1000
 MOST_SAMPLED_VALUES = 2**21
 MOST_WHOLE_ENTRIES = 8
 LARGEST_PIXELATED = 48
+#: For a number whose column is not known: enough to place a latitude.
+UNKNOWN_DIGITS = 7
+#: With more columns than this beside a text that was read by its words, a card shows them all.
+MOST_BESIDE_TEXT = 3
 UNUSUAL_DEVIATIONS = 2
 RARE_SHARE = 0.05
 RAREST_SHARE = 1e-3
@@ -210,13 +216,17 @@ def embedded_column(features: Features) -> Hashable | None:
     """Beside an embedding, the column that it was likely made from: image paths, or prose."""
     if features.table is None or not embeddings(features):
         return None
-    some = features.table.iloc[seeded_rows(len(features.table), SAMPLED_TEXTS, seed=0)]
-    paths = (name for name, column in some.items() if _holds_pictures(column))
+    columns = features.layout.columns or ()
+    worded = [each for each in columns if isinstance(each.conversion, Words)]
+    if len(worded) == len(embeddings(features)) and len(columns) - len(worded) > MOST_BESIDE_TEXT:
+        return None
+    some = features.source.take(seeded_rows(len(features.source), SAMPLED_TEXTS, seed=0))
+    paths = (each.name for each in some.read(some.all_names) if _holds_pictures(each))
     return next(paths, prose_column(features))
 
 
-def _holds_pictures(column: "pd.Series[Any]") -> bool:
-    first = next(iter(column.dropna()), None)
+def _holds_pictures(column: Column) -> bool:
+    first = next(iter(column.levels), None)
     return isinstance(first, str | os.PathLike) and previews.guess_for_item(first) == "image"
 
 
@@ -245,17 +255,20 @@ class Usual:
 
     moments: dict[Hashable, tuple[float, float]]
     shares: dict[Hashable, dict[str, float]]
+    #: Some values of each column of numbers, which show how many digits it needs.
+    examples: dict[Hashable, Floats]
 
     @classmethod
     def among(cls, features: Features, rows: Ints) -> Self:
-        layout, usual = features.layout, cls({}, {})
+        layout, usual = features.layout, cls({}, {}, {})
         if features.gram is not None:
             return usual
         if sparse.issparse(features.values):
+            numbers = np.empty((0, features.values.shape[1]))
             spread = features.scaling.spread if features.scaling else 1
             means, deviations = (each * spread for each in moments(take(features.values, rows)))
         else:
-            some = pd.DataFrame(features.unscaled(rows))  # which passes over gaps
+            some = pd.DataFrame(numbers := features.unscaled(rows))  # which passes over gaps
             means, deviations = some.mean().to_numpy(), some.std(ddof=0).to_numpy()
         for feature, (name, start) in enumerate(zip(layout.names, layout.starts, strict=False)):
             column = layout.columns[feature] if layout.columns else None
@@ -264,6 +277,7 @@ class Usual:
                 usual.shares[name] = dict(zip(map(str, column.levels), shares, strict=True))
             elif column is None or column.kind in ("number", "boolean"):
                 usual.moments[name] = (float(means[start]), float(deviations[start]))
+                usual.examples[name] = column.examples if column else numbers[:, start]
         return usual
 
     def surprise(self, name: Hashable, value: Any) -> float:
@@ -288,17 +302,16 @@ class Usual:
         way: Unusual = "rare" if name in self.shares else "high" if surprise > 0 else "low"
         return {
             "name": column_title(name),
-            "text": None if is_absent(value) else shortened(value_text(value), letters),
+            "text": None if is_absent(value) else shortened(self._text(name, value), letters),
             "unusual": way if abs(surprise) > UNUSUAL_DEVIATIONS else None,
         }
 
-
-def value_text(value: Any) -> str:
-    if isinstance(value, float | np.floating) and np.isfinite(value):
-        return number_text(float(value))
-    if isinstance(value, list | np.ndarray):
-        return f"{len(value):,} values"
-    return str(value).removesuffix(" 00:00:00")
+    def _text(self, name: Hashable, value: Any) -> str:
+        if not isinstance(value, float | np.floating):
+            return value_text(value)
+        if name in self.examples:
+            return Column(name, "number", self.examples[name]).text(value)
+        return number_text(float(value), UNKNOWN_DIGITS)
 
 
 def shortened(text: str, letters: int) -> str:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from critickit.arguments import counted, joined
 from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import dense, seeded_rows, take
 from critickit.core.kernels import blaming, name_of
-from critickit.data.columns import Column, coded, read_column
+from critickit.data.columns import Column
 from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.data.frames import find_columns, to_array
@@ -105,14 +106,14 @@ def _two_columns(features: Features, names: list[Any]) -> Map:
     if len(names) != 2:
         raise ValueError(f"projection must name two columns, not {len(names)}.")
     find_columns(column_names(features), names, "projection")
-    columns = [column_named(features, name) for name in names]
+    columns = [column_named(features, name).ranked() for name in names]
     name, points = f"{names[1]} against {names[0]}", np.c_[columns[0].values, columns[1].values]
     placed = _in_unit_square(name, points, same_scale=False)
     shown = ~np.isnan(placed[:, 0])  # a row that is left out must not label an axis
-    axes = [
-        (column_title(each.name), each.text(values.min()), each.text(values.max()))
-        for each, values in zip(columns, points[shown].T, strict=True)
-    ]
+    axes = []
+    for column, values in zip(columns, points[shown].T, strict=True):
+        low, high = column.texts([values.min(), values.max()])
+        axes.append((column_title(column.name), low, high))
     gaps = joined(
         dict.fromkeys(repr(each.name) for each in columns if each.missing.any()), word="or"
     )
@@ -183,32 +184,31 @@ def _encoded_name(features: Features, place: int) -> str:
 
 
 def column_names(features: Features) -> list[Hashable]:
+    """The user's columns that hold one value a row, whether they are features or not."""
     if features.table is None:
         return list(features.layout.names)
     vectors = embeddings(features)
-    return [name for name in features.table.columns.tolist() if name not in vectors]
+    return [name for name in features.source.all_names if name not in vectors]
 
 
 def column_named(features: Features, name: Hashable) -> Column:
-    """Any one of the user's columns, a feature or not, for the rows on the map."""
+    """One of those, for the rows on the map. Dates and quantities in text count as read."""
     if features.table is None:
         return features.columns(which=[list(features.layout.names).index(name)])[0]
-    return _read(features.table[name].iloc[features.index.positions], name)
+    ways = {
+        each.name: each.conversion for each in features.layout.columns or () if not each.has_levels
+    }
+    source, way = features.source, ways.get(name)
+    column = way.apply(source.classes(name)) if way else source.column(name)
+    if column.kind == "embedding":
+        raise ValueError(f"Column {name!r} holds many numbers a row, where one is needed.")
+    return column.take(features.index.positions)
 
 
 def input_columns(features: Features) -> list[Column]:
-    """A table's features, with the rows that were dropped."""
+    """A table's features and roles, with the rows that were dropped."""
+    source = features.source
     if features.table is None:
         return []
-    names = set(features.layout.names) - embeddings(features)
-    return [_read(column, name) for name, column in features.table.items() if name in names]
-
-
-def _read(series: "pd.Series[Any]", name: Hashable) -> Column:
-    try:
-        column = read_column(series, name)
-    except ValueError:  # what would not do as a feature, such as digits in text, is still classes
-        return coded(series, name)
-    if column.kind == "embedding":
-        raise ValueError(f"Column {name!r} holds many numbers a row, where one is needed.")
-    return column
+    used = {*features.layout.names, *chain(*source.role_names.values())}
+    return source.read([name for name in source.all_names if name in used])

@@ -131,7 +131,7 @@ class Scene(TypedDict):
 class Ramp(TypedDict):
     scheme: Literal["diverging", "sequential"]
     #: Places on the scheme, from 0 to 1, each with the value that has its colour.
-    ticks: list[tuple[float, float | str]]
+    ticks: list[tuple[float, str]]
     words: tuple[str, str]
     note: str
 

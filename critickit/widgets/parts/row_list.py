@@ -64,7 +64,9 @@ class RowList:
 
 
 def _cell(column: Column, row: int) -> Cell:
+    """A stray, such as a "?" among numbers, is shown as it stood."""
+    shown = column.strays if column.strays and not column.strays.missing[row] else column
     return {
-        "text": shortened(column.text(column.values[row]), MOST_LETTERS),
+        "text": shortened(shown.text(shown.values[row]), MOST_LETTERS),
         "gap": bool(column.missing[row]),
     }

@@ -10,7 +10,7 @@ export function finder(host: MapHost): HTMLElement {
     class: "ck-input",
     "aria-label": "Find a row",
     placeholder: "Find a row",
-    title: "An index value, a position, or some of a text",
+    title: "An index value, a position, an ID, a date, or some of a text",
   });
   const list = h("div", { class: "ck-hits", role: "group", "aria-label": "Rows found" });
   const element = h("div", { class: "ck-finder" }, input, list);

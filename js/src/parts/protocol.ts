@@ -77,7 +77,7 @@ export interface Scene {
 
 export interface Ramp {
   scheme: "diverging" | "sequential";
-  ticks: [place: number, value: number | string][];
+  ticks: [place: number, value: string][];
   words: [low: string, high: string];
   note: string;
 }

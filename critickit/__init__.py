@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from critickit.widgets.comparison import ComparisonWidget
     from critickit.widgets.features import FeatureWidget
     from critickit.widgets.ksg import KSGPanel
-    from critickit.widgets.selection import SelectionWidget
+    from critickit.widgets.selection import SelectionWidget, explore
 
 __version__ = version("critickit")
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "charts",
     "compare",
     "entropy",
+    "explore",
     "kernels",
     "mutual_information",
     "pairwise_mi",
@@ -46,6 +47,7 @@ _WIDGET_MODULES = {
     "FeatureWidget": "features",
     "KSGPanel": "ksg",
     "SelectionWidget": "selection",
+    "explore": "selection",
 }
 
 

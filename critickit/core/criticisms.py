@@ -13,7 +13,7 @@ from critickit.core.exact_rescoring import Score
 from critickit.core.gram import Gram
 from critickit.core.prototypes import Coverage
 
-Side = Literal["both", "under", "over"]
+Side = Literal["both", "under", "over", "far"]
 Regularizer = Literal["logdet", "iterative"] | None
 
 #: A Schur complement below this share of K_ll is rounding: the row adds nothing new.
@@ -35,6 +35,11 @@ class Rule:
         weight = positive_number("diversity", self.diversity, or_zero=True)
         object.__setattr__(self, "diversity", weight)
 
+    @property
+    def far(self) -> bool:
+        """Whether it goes by distances, as ``far_rows`` does, and not by the witness."""
+        return self.side == "far"
+
     def reward(self, witness: Floats) -> Floats:
         return np.abs(witness) if self.side == "both" else witness * _SIGNS[self.side]
 
@@ -49,34 +54,34 @@ class CriticismSums:
     gram: Gram
     size: int
     similarity: Floats  # Σ K_lj over j in C
+    distance: Floats  # to the nearest of C
     schur: Floats  # s_l = K_ll − vᵀv
     basis: tuple[int, ...]  # the criticisms that added a row to the Cholesky factor L
     factor: tuple[Floats, ...] | None  # the rows of L⁻¹ K_C·; None once too large to keep
 
-    BYTES_PER_ROW = 16
+    BYTES_PER_ROW = 24
 
     @classmethod
     def empty(cls, gram: Gram) -> "CriticismSums":
-        return cls(gram, 0, np.zeros(len(gram)), gram.diagonal, (), ())
+        return cls(gram, 0, np.zeros(len(gram)), np.full(len(gram), np.inf), gram.diagonal, (), ())
 
     def add(self, row: int) -> "CriticismSums":
-        column = self.gram.column(row)[0]
+        column, distance = self.gram.column(row)
         schur, basis, factor = self.schur, self.basis, self.factor
         if schur[row] > SCHUR_FLOOR * self.gram.diagonal[row]:
             v = (column - self._projection(row)) / np.sqrt(schur[row])
             schur, basis = np.maximum(schur - v**2, 0), (*basis, row)
             fits = len(basis) * v.nbytes <= MOST_FACTOR_BYTES
             factor = (*factor, v) if factor is not None and fits else None
-        return CriticismSums(
-            self.gram, self.size + 1, self.similarity + column, schur, basis, factor
-        )
+        similarity, distance = self.similarity + column, np.minimum(self.distance, distance)
+        return CriticismSums(self.gram, self.size + 1, similarity, distance, schur, basis, factor)
 
     def extend(self, rows: Ints) -> "CriticismSums":
         return reduce(CriticismSums.add, rows.tolist(), self)
 
     def density(self, coverage: Coverage, rule: Rule) -> Floats:
         """What the rule takes from the kernel mean to get its witness."""
-        if rule.regularizer != "iterative":
+        if rule.far or rule.regularizer != "iterative":
             return coverage.density
         return (coverage.similarity + self.similarity) / max(coverage.size + self.size, 1)
 

@@ -16,7 +16,7 @@ from critickit.data.columns import Column
 from critickit.data.features import Features
 from critickit.data.formatting import texts_apart
 from critickit.data.index import SampleIndex
-from critickit.data.keywords import Keywords
+from critickit.data.keywords import Keywords, prose_columns
 from critickit.data.matrices import moments
 
 MOST_HELD_VALUES = 2**23
@@ -133,7 +133,7 @@ class Population:
     _probe: Matrix
     _mean: Floats
     _deviation: Floats
-    keywords: Keywords | None
+    keywords: list[Keywords]
     _outlines: dict[int, ColumnStats] = field(default_factory=dict)
     _histograms: dict[int, Histogram] = field(default_factory=dict)
     _directions: dict[int, Floats] = field(default_factory=dict)
@@ -148,7 +148,8 @@ class Population:
             deviation[classes] = share_deviation(mean[classes])
             probe = take(held.values, seeded_rows(len(held.index), PROBE_ROWS, seed=0))
             stand_in = None if held is features else held
-            _KNOWN[features] = cls(stand_in, probe, mean, deviation, Keywords.of(features))
+            keywords = [Keywords(features, name) for name in prose_columns(features)]
+            _KNOWN[features] = cls(stand_in, probe, mean, deviation, keywords)
         return _KNOWN[features]
 
     def outlines(self, features: Features, which: Ints) -> list[ColumnStats]:

@@ -1,91 +1,97 @@
 """An embedding's numbers tell a reader nothing, but the words of the text beside it do."""
 
-import re
+from collections import Counter
 from collections.abc import Hashable
-from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from critickit.core.arrays import Floats, Ints, Matrix, largest_first
+from critickit.core.arrays import Ints, largest_first
 from critickit.core.blocks import seeded_rows
 from critickit.data.column_stats import Contrast, share_deviation
+from critickit.data.conversions import Words
 from critickit.data.features import Features
 from critickit.data.formatting import percent
+from critickit.data.texts import WORD
 
 SAMPLED_TEXTS = 50
 FEWEST_WORDS = 3
-MOST_READ_TEXTS = 10_000
+#: So many texts are read of all rows, and so many of a group.
+MOST_READ_TEXTS, MOST_READ_OF_GROUP = 10_000, 500
 MOST_READ_LETTERS = 1000
 FEWEST_MENTIONS = 3
 #: In standard errors. Among thousands of words, some stand out a little by chance.
 BEYOND_CHANCE = 4
-_WORD = re.compile(r"[^\W\d_]{3,}")
+#: A group uses its own words this much more often. Those of one topic in two reach only 2.
+RICHER = 1.5
 
 
-def prose_column(features: Features) -> Hashable | None:
-    """In a table with an embedding, the column of free text that it was likely made from."""
+def prose_columns(features: Features) -> list[Hashable]:
+    """The texts behind a table's embeddings: those read by their words, or else the likeliest."""
     if features.table is None or not features.layout.embeddings:
-        return None
+        return []
+    columns = features.layout.columns or ()
+    if read := [each.name for each in columns if isinstance(each.conversion, Words)]:
+        return read
     some = features.table.iloc[seeded_rows(len(features.table), SAMPLED_TEXTS, seed=0)]
     lengths = {name: _mean_words(column.dropna().tolist()) for name, column in some.items()}
     longest = max(lengths, key=lambda name: lengths[name])
-    return longest if lengths[longest] >= FEWEST_WORDS else None
+    return [longest] if lengths[longest] >= FEWEST_WORDS else []
 
 
-@dataclass(frozen=True, eq=False)
+def prose_column(features: Features) -> Hashable | None:
+    return next(iter(prose_columns(features)), None)
+
+
 class Keywords:
-    """Which words occur in the texts of a seeded sample of the rows."""
+    """How often the rows of a group use each word of a column, against all rows."""
 
-    column: Hashable
-    rows: Ints
-    weights: Floats
-    words: list[str]
-    mentions: Matrix  # of rows by words, 0 or 1
-    shares: Floats
-
-    @classmethod
-    def of(cls, features: Features) -> "Keywords | None":
-        if features.table is None or (name := prose_column(features)) is None:
-            return None
-        weights = np.ones(len(features.index)) if features.weights is None else features.weights
-        rows = np.flatnonzero(weights)
-        rows = rows[seeded_rows(len(rows), MOST_READ_TEXTS, seed=0)]
-        numbers: dict[str, int] = {}
-        found = [
-            [numbers.setdefault(word, len(numbers)) for word in _words(text)]
-            for text in features.table[name].iloc[features.index.positions[rows]]
-        ]
-        starts = np.cumsum([0, *map(len, found)])
-        entries = (np.ones(starts[-1]), np.concatenate(found).astype(np.intp), starts)
-        mentions = sparse.csr_array(entries, (len(rows), len(numbers)))
-        shares = weights[rows] @ mentions / weights[rows].sum()
-        return cls(name, rows, weights[rows], list(numbers), mentions, shares)
+    def __init__(self, features: Features, column: Hashable) -> None:
+        self.column, count = column, len(features.index)
+        texts = features.source.classes(column)
+        self._texts, self._codes = texts.levels, texts.codes[features.index.positions]
+        self._weights = np.ones(count) if features.weights is None else features.weights
+        self._words: dict[int, list[str]] = {-1: []}
+        rows = np.flatnonzero(self._weights)
+        self._overall = self._shares(rows[seeded_rows(len(rows), MOST_READ_TEXTS, seed=0)])
 
     def marking(self, members: Ints, most: int) -> Contrast | None:
         """The words that these rows use far more often than all rows do."""
-        inside = np.flatnonzero(np.isin(self.rows, members))
-        if len(inside) < FEWEST_MENTIONS:
+        members = members[seeded_rows(len(members), MOST_READ_OF_GROUP, seed=0)]
+        mentions = Counter(word for row in members for word in self._words_of(row))
+        words = [word for word, count in mentions.items() if count >= FEWEST_MENTIONS]
+        own, overall = (
+            np.array([shares.get(word, 0) for word in words])
+            for shares in (self._shares(members), self._overall)
+        )
+        scores = (own - overall) / share_deviation(overall)
+        telling = (own >= RICHER * overall) & (scores * np.sqrt(len(members)) >= BEYOND_CHANCE)
+        if not (best := [each for each in largest_first(scores) if telling[each]][:most]):
             return None
-        mentions, weights = self.mentions[inside], self.weights[inside]
-        own = weights @ mentions / weights.sum()
-        scores = (own - self.shares) / share_deviation(self.shares)
-        telling = (mentions.sum(axis=0) >= FEWEST_MENTIONS) & (own >= 2 * self.shares)
-        found = np.flatnonzero(telling & (scores * np.sqrt(len(inside)) >= BEYOND_CHANCE))
-        if not (best := found[largest_first(scores[found])[:most]].tolist()):
-            return None
-        words = [f"“{self.words[word]}”" for word in best]
+        quoted = [f"“{words[each]}”" for each in best]
         parts = [
-            f"{text} ({percent(own[word])}, against {percent(self.shares[word])})"
-            for text, word in zip(words, best, strict=True)
+            f"{word} ({percent(own[each])}, against {percent(overall[each])})"
+            for word, each in zip(quoted, best, strict=True)
         ]
-        return Contrast(float(scores[best[0]]), f"rich in {', '.join(parts)}", ", ".join(words))
+        return Contrast(float(scores[best[0]]), f"rich in {', '.join(parts)}", ", ".join(quoted))
+
+    def _shares(self, rows: Ints) -> dict[str, float]:
+        shares: dict[str, float] = {}
+        parts = self._weights[rows] / self._weights[rows].sum()
+        for row, part in zip(rows.tolist(), parts.tolist(), strict=True):
+            for word in self._words_of(row):
+                shares[word] = shares.get(word, 0) + part
+        return shares
+
+    def _words_of(self, row: int) -> list[str]:
+        if (code := int(self._codes[row])) not in self._words:
+            text = str(self._texts[code])[:MOST_READ_LETTERS].lower()
+            self._words[code] = [each for each in dict.fromkeys(WORD.findall(text)) if _tells(each)]
+        return self._words[code]
 
 
-def _words(text: object) -> dict[str, None]:
-    return dict.fromkeys(
-        _WORD.findall(text[:MOST_READ_LETTERS].lower()) if isinstance(text, str) else ()
-    )
+def _tells(word: str) -> bool:
+    """The shortest English words, such as "of" and "is", say nothing of a topic."""
+    return len(word) > 2 or not word.isascii()
 
 
 def _mean_words(values: list[object]) -> float:

@@ -22,7 +22,8 @@ MOST_CHECKED_ROWS = 400
 
 
 def doubts(engine: Engine, state: State) -> list[Doubt]:
-    noise = noise_doubt(engine, state) if state.criticisms else None
+    by_witness = not all(pick.far for pick in state.criticisms)
+    noise = noise_doubt(engine, state) if by_witness else None
     return [
         *filter(None, [kernel_doubt(engine, state.kernel), noise]),
         *share_doubts(engine, state),
@@ -49,6 +50,17 @@ def noise_doubt(engine: Engine, state: State) -> Doubt | None:
         f"The MMD is within {NOISY_WITNESS} times its noise floor of {floor:.2g}, so the "
         f"witness behind the criticisms is mostly noise. {remedy}.",
     )
+
+
+def exhaustion_doubt(done: int, count: int, far: bool) -> Doubt:
+    """That no row was eligible as the next criticism."""
+    cause = (
+        "every other row is a copy of a pick."
+        if far
+        else "the kernel's rank is reached, so every other row repeats them. "
+        "regularizer=None goes on."
+    )
+    return Doubt("rank", f"Stopped after {done} of {counted(count, 'criticism')}: {cause}")
 
 
 def share_doubts(engine: Engine, state: State) -> list[Doubt]:

@@ -7,10 +7,11 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import ROUNDING, Floats, Ints
 from critickit.core.blocks import row_width, take
 from critickit.core.criticisms import CriticismSums, Rule
 from critickit.core.exact_rescoring import Scores, best, settled
+from critickit.core.far_rows import Falls, FarRows
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target
 from critickit.core.means import Method, means_by
@@ -51,13 +52,17 @@ class Ranking:
     scores: Scores
     #: The rows that a greedy step may not take.
     barred: Ints
+    #: Scores this close are a tie.
+    tolerance: float
+    #: What is behind the scores of far criticisms.
+    falls: Falls | None = None
 
     def winner(self) -> int | None:
-        return best(self.scores.values, self.barred, self.coverage.gram.tolerance)
+        return best(self.scores.values, self.barred, self.tolerance)
 
     def rivals(self, row: int, count: int) -> list[int]:
         """The best candidates other than ``row``, best first."""
-        rows, tolerance = [row], self.coverage.gram.tolerance
+        rows, tolerance = [row], self.tolerance
         for _ in range(count):
             if (rival := best(self.scores.values, np.append(self.barred, rows), tolerance)) is None:
                 break
@@ -69,7 +74,7 @@ class Ranking:
 
     def rank(self, row: int) -> tuple[int, int]:
         """The row's place among the candidates, and their number."""
-        scores, tolerance = self.scores.values.copy(), self.coverage.gram.tolerance
+        scores, tolerance = self.scores.values.copy(), self.tolerance
         own, scores[self.barred[self.barred != row]] = scores[row], -np.inf
         ahead = (scores[:row] >= own - tolerance).sum() + (scores[row:] > own + tolerance).sum()
         return int(ahead) + 1, int((scores > -np.inf).sum())
@@ -87,7 +92,9 @@ class Ranking:
         return self.means() - self.coverage.density
 
     def terms(self, row: int) -> tuple[float, ...]:
-        """The parts of a row's gain. For a criticism they are the witness, and diversity."""
+        """The parts of a row's gain, such as a criticism's witness and diversity."""
+        if self.falls:
+            return float(self.falls.before[row]), -float(self.falls.after[row])
         if self.rule is None:
             mean = self.scores.checked.get(row, self.coverage.gram.means.values[row])
             return self.coverage.terms(row, float(mean))
@@ -238,13 +245,35 @@ class Engine:
         reserved: Iterable[int] = (),
     ) -> Ranking:
         """``exact`` rows get exact scores, as contenders do. ``reserved`` ones cannot win."""
-        with self._lock:
-            coverage = self.coverage(state)
-            sums = self._criticisms.get(coverage.gram, state.criticisms.rows) if rule else None
-        score = sums.score(coverage, rule) if sums and rule else coverage.score
+        coverage, sums = self.coverage(state), self._sums(state) if rule else None
         barred = np.concatenate([state.taken, self.weightless, np.fromiter(reserved, np.intp)])
+        if rule and rule.far:
+            far = self._far_rows(state)
+            falls = far.falls(barred, exact)
+            gains = np.nan_to_num(falls.before - falls.after, nan=-np.inf)
+            tolerance = ROUNDING * max(float(np.delete(gains, barred).max(initial=0)), 0)
+            gains[far.distance == 0] = -np.inf  # a copy of a pick shows nothing new
+            return Ranking(state, rule, coverage, sums, Scores(gains, {}), barred, tolerance, falls)
+        score = sums.score(coverage, rule) if sums and rule else coverage.score
         scores = settled(coverage.gram, score, barred, exact)
-        return Ranking(state, rule, coverage, sums, scores, barred)
+        return Ranking(state, rule, coverage, sums, scores, barred, coverage.gram.tolerance)
+
+    def far_group(self, state: State, row: int) -> Ints:
+        """The rows that one would stand for as the next criticism. It is remembered."""
+        key = state.kernel, state.prototypes.rows.tobytes(), state.criticisms.rows.tobytes(), row
+        if key not in self._answers:
+            self._answers[key] = self._far_rows(state).group(row)
+        group: Ints = self._answers[key]
+        return group
+
+    def _far_rows(self, state: State) -> FarRows:
+        coverage = self.coverage(state)
+        distance = np.minimum(coverage.nearest.distance, self._sums(state).distance)
+        return FarRows(coverage.gram, distance, self.features.weights)
+
+    def _sums(self, state: State) -> CriticismSums:
+        with self._lock:
+            return self._criticisms.get(self.gram(state.kernel), state.criticisms.rows)
 
     def _new_gram(self, kernel: KernelChoice) -> Gram:
         means = means_by(self.method, kernel.function, self.data, self.seed)

@@ -22,6 +22,10 @@ class Pick:
     manual: bool = False
     rule: Rule | None = None  # None for a prototype
 
+    @property
+    def far(self) -> bool:
+        return self.rule is not None and self.rule.far
+
 
 class Picks(Sequence[Pick]):
     """Immutable, and yet a step costs the same time and memory however many picks came before.
@@ -99,6 +103,9 @@ class State:
             return "criticism"
         return "excluded" if row in self.excluded else None
 
+    def far_criticism(self, row: int) -> Pick | None:
+        return next((pick for pick in self.criticisms if pick.far and pick.row == row), None)
+
     def with_pick(self, pick: Pick) -> "State":
         if pick.rule:
             return replace(self, criticisms=self.criticisms.plus(pick))
@@ -163,6 +170,12 @@ class History(Line[Step]):
         step, before = self.steps[number - 1], self.after(number - 1)
         same = list(step.state.prototypes) == list(before.prototypes)
         return bool(step.trials) and same and step.state.kernel.gamma == before.kernel.gamma
+
+    def faced_by(self, criticism: Pick) -> State:
+        """The picks that were there when a criticism was chosen, under the present kernel."""
+        then = self.after(criticism.step)
+        earlier = then.criticisms[: then.criticism_rows.index(criticism.row)]
+        return State(self.state.kernel, then.prototypes, Picks(earlier))
 
     def is_stale(self, criticism: Pick) -> bool:
         """Whether it was chosen under other prototypes, or another kernel."""

@@ -29,6 +29,7 @@ from critickit.data.group_stats import (
 )
 from critickit.data.index import plain_values
 from critickit.selection import results
+from critickit.selection.history import Pick
 from critickit.selection.snapshot import Snapshot
 
 #: In standard deviations: a smaller difference does not set a group apart.
@@ -99,11 +100,21 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
 
 
 def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[list[Mark]]:
-    """For each of the first ``count`` groups, what most sets it apart. Large groups are sampled."""
-    if not count or not features.describable:
-        return [[] for _ in range(count)]
+    """For each of the first ``count`` groups, what most sets it apart."""
+    return _marks(features, _groups(features, slots, count) if count else [], most)
+
+
+def far_marks(snapshot: Snapshot, criticism: Pick) -> list[Mark]:
+    """What sets apart the rows that a criticism stands for."""
+    return _marks(snapshot.features, [snapshot.far_group(criticism)])[0]
+
+
+def _marks(features: Features, members: list[Ints], most: int = 3) -> list[list[Mark]]:
+    """What most sets each of some disjoint groups apart. Large groups are sampled."""
+    if not (count := len(members)) or not features.describable:
+        return [[] for _ in members]
     share = max(min(MOST_MARKED_ROWS, affordable_rows(features)) // count, FEWEST_MARKED_ROWS)
-    groups = members = _groups(features, slots, count)
+    groups = members
     if sum(map(len, groups)) > share * count:
         groups = [rows[seeded_rows(len(rows), share, seed=0)] for rows in groups]
     source = features
@@ -124,9 +135,10 @@ def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[l
     return found
 
 
-def spreads(features: Features, slots: Slots, slot: int, most: int = 12) -> list[GroupHistogram]:
+def histograms(features: Features, rows: Ints, most: int = 12) -> list[GroupHistogram]:
     """One group beside all rows, the most distinctive features first."""
-    if not features.describable or not (rows := _groups(features, slots, slot + 1)[slot]).size:
+    rows = rows if features.weights is None else rows[features.weights[rows] > 0]
+    if not features.describable or not rows.size:
         return []
     group, whole = in_memory(features, rows), Population.of(features)
     (mean,) = group_means(group, [np.arange(len(group.index))])
@@ -165,8 +177,9 @@ def _notable(pairs: Iterable[tuple[ColumnStats, ColumnStats]]) -> Iterator[Mark]
 
 def _keywords(whole: Population, members: Ints, most: int) -> Iterator[Mark]:
     """The text speaks for its embedding, which holds half of the variance, so it comes first."""
-    if whole.keywords and (said := whole.keywords.marking(members, most)):
-        yield Mark(whole.keywords.column, said.text, said.brief)
+    for keywords in whole.keywords:
+        if said := keywords.marking(members, most):
+            yield Mark(keywords.column, said.text, said.brief)
 
 
 def _groups(features: Features, slots: Slots, count: int) -> list[Ints]:

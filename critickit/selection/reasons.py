@@ -8,6 +8,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.core.exact_rescoring import best
+from critickit.data.formatting import figure
 from critickit.selection.engine import Engine, Ranking
 from critickit.selection.history import ROLES, Action, History, Place, Role, Step, Trial
 
@@ -18,8 +19,8 @@ _WITNESS_TERMS = {
     "under": "under-represented",
     "over": "over-represented",
 }
+_FAR_TERMS = ("squared distances to the nearest pick", "what it would leave of them")
 _PLACES = {"prototype": "a prototype", "criticism": "a criticism", "excluded": "excluded"}
-_REDUNDANT = "it adds nothing to the earlier criticisms"
 
 
 class Term(NamedTuple):
@@ -109,12 +110,16 @@ class Reasons:
             slots = self._engine.coverage(state).nearest.slot
             members = int((slots == state.prototype_rows.index(row)).sum())
             text = f"It stands for {counted(members, 'row')}."
+        elif far := state.far_criticism(row):
+            group = self._engine.far_group(self._history.faced_by(far), row)
+            text = f"It stands for {counted(len(group), 'row')}, far from every earlier pick."
+        elif eligible and ranking.falls and not ranking.gain(row):
+            text = f"{when} it gains nothing: it is not one of several far rows that lie together."
         elif eligible:
             rank, among = ranking.rank(row)
             text = f"{when} it ranks {rank:,} of {among:,}."
         else:
-            otherwise = "its weight is 0" if row in self._engine.weightless else _REDUNDANT
-            cause = f"it was already {_PLACES[earlier]}" if earlier else otherwise
+            cause = f"it was already {_PLACES[earlier]}" if earlier else self._unfit(row)
             text = f"{when} it was no candidate: {cause}."
         compared = [row] if winner is None or winner == row else [row, winner]
         steps = (pick.step for pick in (*state.prototypes, *state.criticisms) if pick.row == row)
@@ -137,26 +142,44 @@ class Reasons:
     def _claim(self, row: int) -> Claim:
         ranking, rule = self._ranking, self._ranking.rule
         names: tuple[str, ...] = _PROTOTYPE_TERMS
-        if rule and rule.regularizer == "iterative":
+        if rule and rule.far:
+            names = _FAR_TERMS
+        elif rule and rule.regularizer == "iterative":
             names = (f"{_WITNESS_TERMS[rule.side]} (witness, earlier criticisms counted)",)
         elif rule:
             diversity = "repeats others (diversity)" if rule.regularizer else "diversity (not used)"
             names = (f"{_WITNESS_TERMS[rule.side]} (witness)", diversity)
         return Claim(row, ranking.gain(row), tuple(map(Term, names, ranking.terms(row))))
 
+    def _unfit(self, row: int) -> str:
+        """Why a row that is free has no gain."""
+        if row in self._engine.weightless:
+            return "its weight is 0"
+        if (falls := self._ranking.falls) is None:
+            return "it adds nothing to the earlier criticisms"
+        untried = np.isnan(falls.before[row])
+        return "only a sample of the far rows was tried" if untried else "it is a copy of a pick"
+
     def _own_pick(self, row: int) -> str:
         ranking, greedy = self._ranking, self._ranking.winner()
         if np.isnan(ranking.gain(row)):
-            return f"Your pick. It has no gain, since {_REDUNDANT}."
+            return f"Your pick. It has no gain, since {self._unfit(row)}."
         if greedy is None or (cost := ranking.gain(greedy) - ranking.gain(row)) <= 0:
             return "Your pick. It cost nothing against the greedy one."
         name = self._engine.features.index.name(greedy)
-        return f"Your pick. It cost {cost:.3g} against the greedy one, row {name}."
+        return f"Your pick. It cost {figure(cost)} against the greedy one, row {name}."
 
     def _greedy_pick(self, step: Step) -> str:
         ranking, coverage = self._ranking, self._ranking.coverage
         if not ranking.state.prototypes:
             return "It resembles the data as a whole more than any other row."
+        if ranking.falls and ranking.falls.lone:
+            return "No two far rows lie together, so this is the row farthest from every pick."
+        if ranking.falls and step.row is not None:
+            return (
+                f"It stands for {counted(int(ranking.falls.sizes[step.row]), 'row')}, close "
+                "together and far from every earlier pick. No other row would gain as much."
+            )
         if step.rule is None:
             rose = " No row would have lowered it: that can happen." if step.gain < 0 else ""
             return _mmd_change(coverage.mmd2, step.mmd2) + rose
@@ -203,4 +226,4 @@ def _tuning(trials: tuple[Trial, ...]) -> str:
 
 
 def _mmd_change(old: float, new: float) -> str:
-    return f"MMD² {'fell' if new <= old else 'rose'} from {old:.3g} to {new:.3g}."
+    return f"MMD² {'fell' if new <= old else 'rose'} from {figure(old)} to {figure(new)}."

@@ -32,7 +32,10 @@ def criticisms(snapshot: Snapshot) -> xr.Dataset:
     picks = snapshot.state.criticisms
     witness = snapshot.witness[[pick.row for pick in picks]]
     stale = np.array([snapshot.is_stale(pick) for pick in picks], bool)
-    return _picks(snapshot, picks, witness=witness, stale=stale)
+    more = {"witness": witness, "stale": stale}
+    if any(pick.far for pick in picks):
+        more["rows"] = np.array([len(snapshot.far_group(pick)) for pick in picks], np.intp)
+    return _picks(snapshot, picks, **more)
 
 
 def witness(snapshot: Snapshot) -> xr.DataArray:
@@ -73,7 +76,9 @@ def candidates(snapshot: Snapshot, rule: Rule | None, picked: int | None = None)
         "similarity": coverage.similarity.copy(),
         "witness": ranking.witness(),
     }
-    if ranking.criticisms:
+    if ranking.falls:
+        variables["rows"] = np.where(np.isnan(gains), np.nan, ranking.falls.sizes)
+    elif ranking.criticisms:
         variables["schur"] = ranking.criticisms.schur.copy()
     return snapshot.features.index.dataset(variables, attrs=attrs(snapshot))
 

@@ -11,9 +11,9 @@ from critickit.arguments import counted, flag, known_options, one_of, whole_numb
 from critickit.core.criticisms import Regularizer, Rule, Side
 from critickit.core.kernels import Kernel
 from critickit.core.progress import track
-from critickit.report import Doubt, warn
+from critickit.report import warn
 from critickit.selection import loading, moves, profile, results, saving, summary
-from critickit.selection.doubts import kernel_doubt, noise_doubt, share_doubts
+from critickit.selection.doubts import exhaustion_doubt, kernel_doubt, noise_doubt, share_doubts
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
 from critickit.selection.kernel_choice import is_precomputed
@@ -132,6 +132,9 @@ class Selection(Stepper[Snapshot]):
         ``side`` seeks rows that are "under"- or "over"-represented, or "both" as in the paper.
         ``regularizer`` keeps criticisms apart: by "logdet", weighted by ``diversity``; by counting
         each as a prototype for the next ("iterative"); or not at all (None).
+
+        ``side="far"`` seeks rare kinds instead: small groups that lie far from every pick. Its
+        gain is the fall in their squared distances, and the other two options play no part.
         """
         known_options(unknown, asdict(Rule()))
         self._add(count, Rule(side, regularizer, diversity))
@@ -178,9 +181,9 @@ class Selection(Stepper[Snapshot]):
     def tune(self) -> xr.Dataset:
         """In one step, change to the bandwidth whose prototypes lie nearest to the rows.
 
-        If that is the bandwidth in use, the picks stay.
-        Returns the bandwidths tried, along ``gamma``: the ``factor`` over the default, the
-        ``score`` (the mean squared distance to the nearest prototype), and which was ``chosen``.
+        If that is the bandwidth in use, the picks stay. Returns the bandwidths tried, along
+        ``gamma``: the ``factor`` over the default, the ``score`` (the mean squared distance to
+        the nearest prototype), and which was ``chosen``.
 
         >>> sel = Selection([0.0, 0.1, 0.2, 5.0, 5.1, 5.2, 9.0])
         >>> sel.add_prototypes(3)
@@ -202,7 +205,10 @@ class Selection(Stepper[Snapshot]):
 
     @property
     def criticisms(self) -> xr.Dataset:
-        """In pick order: ``step``, ``gain``, ``witness``, ``stale``, ``manual`` and ``label``."""
+        """In pick order: ``step``, ``gain``, ``witness``, ``stale``, ``manual`` and ``label``.
+
+        Once any has ``side="far"``, ``rows`` holds how many rows each stands for.
+        """
         return results.criticisms(snapshot(self))
 
     @property
@@ -282,15 +288,16 @@ class Selection(Stepper[Snapshot]):
     def _add(self, count: int, rule: Rule | None) -> None:
         count, before = whole_number("count", count), self._history.state
         moves.check_room(self._engine, self._history.state, count, rule)
-        if rule and count and (doubt := noise_doubt(self._engine, self._history.state)):
+        if (
+            rule
+            and count
+            and not rule.far
+            and (doubt := noise_doubt(self._engine, self._history.state))
+        ):
             warn(doubt)
         for done in track(range(count), "Criticisms" if rule else "Prototypes", count):
             if (step := moves.greedy(self._engine, self._history, rule)) is None:
-                text = (
-                    f"Stopped after {done} of {counted(count, 'criticism')}: the kernel's rank "
-                    "is reached, so every other row repeats them. regularizer=None goes on."
-                )
-                warn(Doubt("rank", text))
+                warn(exhaustion_doubt(done, count, bool(rule and rule.far)))
                 return
             self._take(step)
         self._warn_of_shares(before)

@@ -202,6 +202,16 @@ class Snapshot(BaseSnapshot[History, Step]):
     def group(self, prototype: int) -> Ints:
         return np.flatnonzero(self.nearest.slot == self.state.prototype_rows.index(prototype))
 
+    def far_group(self, criticism: Pick) -> Ints:
+        """The rows that a criticism stood for when it was picked, itself included."""
+        return self._engine.far_group(self._history.faced_by(criticism), criticism.row)
+
+    def members(self, row: int) -> Ints | None:
+        """The group of a prototype or a far criticism. Other rows have none."""
+        if far := self.state.far_criticism(row):
+            return self.far_group(far)
+        return self.group(row) if self.place_of(row) == "prototype" else None
+
     def neighbour(self, row: int) -> Neighbour | None:
         """None while there is no prototype."""
         if not self.state.prototypes:

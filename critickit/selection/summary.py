@@ -1,24 +1,65 @@
 """A step of a selection in plain words: its groups, its criticisms and its warnings."""
 
 import textwrap
+from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
 from critickit.arguments import counted, joined
-from critickit.core.arrays import largest_first
+from critickit.core.arrays import Ints, largest_first
 from critickit.data.column_stats import ColumnStats
+from critickit.data.conversions import Words
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
 from critickit.data.group_stats import differences
 from critickit.data.keywords import prose_column
 from critickit.prose import Section, markdown
 from critickit.selection.history import Pick
-from critickit.selection.profile import Mark, marks
+from critickit.selection.profile import Mark, far_marks, marks
 from critickit.selection.snapshot import Snapshot
 
 MOST_ITEMS = 50
 MOST_DIFFERENCES = 2
 MOST_QUOTED_LETTERS = 140
+#: An overview names so many groups of each role, and so many columns of each kind.
+MOST_LINES, MOST_NAMED = 3, 4
+_SIDES = (
+    "A row is under-represented where the data has more rows like it than the prototypes "
+    "suggest, and over-represented where it has fewer."
+)
+_FAR = "Rows that lie close together, and far from every earlier pick, may be a rare kind."
+_READ_AS = {
+    "number": "numbers",
+    "boolean": "classes",
+    "category": "classes",
+    "text": "classes",
+    "ordinal": "ordered classes",
+    "date": "dates",
+    "time": "times of day",
+    "duration": "durations",
+    "embedding": "vectors",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A group in a few words."""
+
+    row: int
+    #: Its pick's place among those of its role, from 1.
+    number: int
+    size: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What a stranger to the data reads first."""
+
+    reading: str
+    largest: list[Line]
+    rare: list[Line]
 
 
 def summary(snapshot: Snapshot) -> str:
@@ -100,13 +141,19 @@ def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Mark]) -> s
     sentences += [f"{column_title(mark.feature)} is {mark.text}" for mark in apart]
     if features.describable and share and not apart:
         sentences.append("On average its rows are much like the rest")
-    if features.labels:
-        weights = None if features.weights is None else features.weights[members]
-        if classes := ColumnStats.of(features.labels.take(members), weights).shares:
-            code = max(classes, key=lambda each: classes[each])
-            label = features.labels.text(code)
-            sentences.append(f"Its commonest label is {label} ({percent(classes[code])})")
+    if commonest := _commonest_label(features, members):
+        sentences.append(f"Its commonest label is {commonest}")
     return ". ".join(sentences) + "." + _quotation(features, pick.row)
+
+
+def _commonest_label(features: Features, members: Ints) -> str | None:
+    if not features.labels:
+        return None
+    weights = None if features.weights is None else features.weights[members]
+    if not (classes := ColumnStats.of(features.labels.take(members), weights).shares):
+        return None
+    code = list(classes)[largest_first(list(classes.values()))[0]]
+    return f"{features.labels.text(code)} ({percent(classes[code])})"
 
 
 def _criticisms(snapshot: Snapshot) -> Section:
@@ -114,17 +161,19 @@ def _criticisms(snapshot: Snapshot) -> Section:
     items = [_criticism(snapshot, pick) for pick in picks[:MOST_ITEMS]]
     if rest := len(picks[MOST_ITEMS:]):
         items.append(f"Left unlisted: {counted(rest, 'later criticism')}.")
-    text = (
-        "A row is under-represented where the data has more rows like it than the prototypes "
-        "suggest, and over-represented where it has fewer."
-    )
+    text = " ".join(dict.fromkeys(_FAR if pick.far else _SIDES for pick in picks))
     return Section("Criticisms", text, tuple(items))
 
 
 def _criticism(snapshot: Snapshot, pick: Pick) -> str:
     features = snapshot.features
-    side = "under" if snapshot.witness[pick.row] >= 0 else "over"
-    sentences = [f"{_subject(features, pick)} is {side}-represented"]
+    if pick.far:
+        size = counted(len(snapshot.far_group(pick)), "row")
+        sentences = [f"{_subject(features, pick)} stands for {size}"]
+        sentences += [f"{column_title(m.feature)} is {m.text}" for m in far_marks(snapshot, pick)]
+    else:
+        side = "under" if snapshot.witness[pick.row] >= 0 else "over"
+        sentences = [f"{_subject(features, pick)} is {side}-represented"]
     if neighbour := snapshot.neighbour(pick.row):
         nearest = f"Its nearest prototype is row {features.index.name(neighbour.prototype)}"
         if parts := _differences(features, pick.row, neighbour.prototype):
@@ -152,9 +201,69 @@ def _subject(features: Features, pick: Pick) -> str:
 
 
 def _quotation(features: Features, row: int) -> str:
+    start = _start_of_text(features, row)
+    return start and f" It reads {start}"
+
+
+def _start_of_text(features: Features, row: int) -> str:
     if features.table is None or (column := prose_column(features)) is None:
         return ""
     if not isinstance(text := features.table[column].iloc[features.index.positions[row]], str):
         return ""
     start = textwrap.wrap(text, MOST_QUOTED_LETTERS, max_lines=1, placeholder="…")
-    return f" It reads “{start[0]}”" if start else ""
+    return f"“{start[0]}”" if start else ""
+
+
+def overview(snapshot: Snapshot) -> Overview:
+    """How the data was read, its largest groups, and its first far criticisms."""
+    features, state, shares = snapshot.features, snapshot.state, snapshot.shares
+    largest, rare = [], []
+    if state.prototypes:
+        order = largest_first(shares)
+        slots = [slot for slot in order[:MOST_LINES].tolist() if shares[slot]]
+        places = np.argsort(order)[snapshot.nearest.slot]
+        for slot, apart in zip(slots, marks(features, places, len(slots)), strict=True):
+            row = state.prototypes[slot].row
+            text = _in_brief(features, row, snapshot.group(row), apart, "much like the rest")
+            largest.append(Line(row, slot + 1, f"{percent(shares[slot])} of the rows", text))
+    far = [(number, pick) for number, pick in enumerate(state.criticisms, 1) if pick.far]
+    for number, pick in far[:MOST_LINES]:
+        members, apart = snapshot.far_group(pick), far_marks(snapshot, pick)
+        text = _in_brief(features, pick.row, members, apart, "far from every other pick")
+        rare.append(Line(pick.row, number, counted(len(members), "row"), text))
+    return Overview(_reading(features), largest, rare)
+
+
+def _in_brief(features: Features, row: int, members: Ints, apart: list[Mark], plain: str) -> str:
+    parts = [f"{column_title(mark.feature)} {mark.brief}" for mark in apart]
+    if not parts and (start := _start_of_text(features, row)):
+        parts = [f"such as {start}"]
+    if commonest := _commonest_label(features, members):
+        parts.insert(0, f"label {commonest}")
+    like = f"like row {features.index.name(row)}"
+    return "; ".join(parts) or (plain if features.describable else like)
+
+
+def _reading(features: Features) -> str:
+    layout, source = features.layout, features.source
+    size = counted(len(features.index), "row")
+    if dropped := len(features.index.given) - len(features.index):
+        size += f" (and {dropped:,} dropped)"
+    if features.gram is not None:
+        return f"{size}, compared by a precomputed kernel."
+    if layout.columns is None:
+        if features.describable:
+            return f"{size}, each of {counted(len(layout.names), 'number')}."
+        return f"{size}, each of {' × '.join(map(str, layout.shape))} numbers."
+    kinds = defaultdict(list)
+    for column in layout.columns:
+        kind = "words" if isinstance(column.conversion, Words) else _READ_AS[column.kind]
+        kinds[kind].append(column_title(column.name))
+    read = joined(f"{kind} ({joined(names, MOST_NAMED)})" for kind, names in kinds.items())
+    sentences = [f"{size}, compared by their {read}."]
+    if layout.marked:
+        sentences.append(f"Gaps were kept in {counted(len(layout.marked), 'column')}.")
+    used = set(layout.names)
+    if unused := [column_title(name) for name in source.names if name not in used]:
+        sentences.append(f"Left out: {joined(unused, MOST_NAMED)}.")
+    return " ".join(sentences)

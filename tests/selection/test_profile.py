@@ -15,7 +15,7 @@ from critickit.data import group_stats
 from critickit.data.column_stats import QUARTILES, ColumnStats, contrast, quantiles
 from critickit.data.columns import Column
 from critickit.data.series import read_column
-from critickit.selection.profile import marks, spreads
+from critickit.selection.profile import histograms, marks
 from critickit.steps import snapshot
 from tests.selection.helpers import normals, positions, rbf, summary
 
@@ -80,7 +80,7 @@ SIZES = pd.Categorical(list("LLLMSSSS"), list("SML"), ordered=True)
         (DAYS, "earlier: median 2024-01-13, against 2024-01-30"),
         (
             pd.to_timedelta([5, 5, 7, 7, 1, 1, 1, 1], "h"),
-            "longer: median 0 days 06:00:00, against 0 days 03:00:00",
+            "longer: median 6 h, against 3 h",
         ),
         (SIZES, "higher: median L, against S"),
         ([[1, 0]] * 4 + [[0, 1]] * 4, "the mean vector lies 1.00 deviations away"),
@@ -126,7 +126,7 @@ def test_only_a_prototype_has_a_profile():
         sel.profile(3)
     sel.pick(1)  # a twin, which no row is nearest to
     assert (sel.profile(1).typical.item(), sel.profile(1).attrs["share"]) == (0, 0)
-    assert marks(*groups(sel), 2)[1] == spreads(*groups(sel), 1) == []
+    assert marks(*groups(sel), 2)[1] == histograms(snapshot(sel).features, N[:0]) == []
     given = summary(rbf(normals(), normals()), kernel="precomputed")
     with pytest.raises(ValueError, match="needs features"):
         given.profile(positions(given.prototypes)[0])
@@ -160,7 +160,12 @@ def test_a_mark_prefers_a_name_to_its_code_and_a_value_to_its_presence():
 def test_spreads_account_for_every_row(penguins):
     table = penguins.assign(tag=list("abcdefghijk") * 31 + list("abc"))
     sel = summary(table, missing="keep")
-    found = {spread.feature: spread for spread in spreads(*groups(sel), 0)}
+    found = {
+        spread.feature: spread
+        for spread in histograms(
+            snapshot(sel).features, snapshot(sel).group(positions(sel.prototypes)[0])
+        )
+    }
     assert set(found) == set(table)
     group = table[sel.assign().prototype.values == positions(sel.prototypes)[0]]
     for name, spread in found.items():

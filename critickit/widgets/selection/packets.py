@@ -9,16 +9,17 @@ import numpy as np
 from critickit import plugins
 from critickit.arguments import counted
 from critickit.charts.steps import curve_chart, curve_rows
-from critickit.core.arrays import Matrix
+from critickit.core.arrays import Ints, Matrix
 from critickit.core.criticisms import Rule
 from critickit.data.features import Features
-from critickit.data.formatting import column_title
+from critickit.data.formatting import column_title, figure
 from critickit.report import Doubt
 from critickit.selection import reasons
 from critickit.selection.history import Action, Step
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
-from critickit.selection.profile import marks, spreads
+from critickit.selection.profile import Mark, far_marks, histograms, marks
 from critickit.selection.snapshot import Snapshot
+from critickit.selection.summary import Line, overview
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts import protocol as parts
@@ -31,10 +32,13 @@ from critickit.widgets.selection.protocol import (
     Beside,
     Change,
     Claim,
+    Criticism,
     Criticisms,
     Details,
     FarRow,
     Heading,
+    Introduction,
+    Mention,
     Pick,
     Prototypes,
     Settings,
@@ -67,8 +71,20 @@ def heading(now: Snapshot) -> Heading:
         size += f" × {counted(len(features.layout.names), 'feature')}"
     facts = [size, now.kernel.title]
     if now.noise_floor:
-        facts.append(f"kernel mean estimated, noise floor {now.noise_floor:.2g}")
+        facts.append(f"kernel mean estimated, noise floor {figure(now.noise_floor, 2)}")
     return {"text": " · ".join(facts), "tunable": now.tunable, "hint": now.tuning_hint or ""}
+
+
+def introduction(now: Snapshot) -> Introduction:
+    def mention(line: Line) -> Mention:
+        return {"row": line.row, "number": line.number, "size": line.size, "text": line.text}
+
+    said = overview(now)
+    return {
+        "reading": said.reading,
+        "largest": list(map(mention, said.largest)),
+        "rare": list(map(mention, said.rare)),
+    }
 
 
 def doubts(now: Snapshot, shown: Hashable) -> list[Doubt]:
@@ -91,7 +107,10 @@ def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]
 
     return Once(
         [
-            {"shape": SHAPES[step.action], "text": f"{words(step, before)} · MMD² {step.mmd2:.3g}"}
+            {
+                "shape": SHAPES[step.action],
+                "text": f"{words(step, before)} · MMD² {figure(step.mmd2)}",
+            }
             for before, step in pairwise((None, *taken))
             if step
         ]
@@ -162,10 +181,14 @@ def latest_pick(now: Snapshot) -> int | None:
 
 
 def group(now: Snapshot, chosen: int | None) -> Lit | None:
-    if chosen is None or now.place_of(chosen) != "prototype":
+    if chosen is None or (rows := now.members(chosen)) is None:
         return None
-    rows, number = now.group(chosen), now.state.prototype_rows.index(chosen) + 1
-    return light(now.features, rows, f"{counted(len(rows), 'row')} nearest to prototype {number}")
+    size, state = counted(len(rows), "row"), now.state
+    if chosen in state.prototype_rows:
+        text = f"{size} nearest to prototype {state.prototype_rows.index(chosen) + 1}"
+    else:
+        text = f"{size} that criticism {state.criticism_rows.index(chosen) + 1} stands for"
+    return light(now.features, rows, text)
 
 
 # The inspector.
@@ -206,7 +229,7 @@ def about_row(
         return None
     standing, state = now.standing(row), now.state
     peers = state.prototype_rows if standing.place == "prototype" else state.criticism_rows
-    profiled = standing.place == "prototype" and cards.previewer.features_speak
+    members = now.members(row) if cards.previewer.features_speak else None
     return {
         "card": cards.card(row),
         "place": standing.place,
@@ -216,13 +239,13 @@ def about_row(
         "claims": [_claim(cards, claim) for claim in standing.claims],
         "witness": standing.witness,
         "beside": beside(now, cards, row),
-        "spreads": _spreads(now, peers.index(row)) if profiled else [],
+        "spreads": [] if members is None else _spreads(now.features, members),
         "replaceable": standing.replaceable,
         "step": standing.step,
     }
 
 
-def _spreads(now: Snapshot, slot: int) -> list[Spread]:
+def _spreads(features: Features, members: Ints) -> list[Spread]:
     return [
         {
             "name": column_title(each.feature),
@@ -232,7 +255,7 @@ def _spreads(now: Snapshot, slot: int) -> list[Spread]:
             "own": each.own.tolist(),
             "overall": each.overall.tolist(),
         }
-        for each in spreads(now.features, now.nearest.slot, slot)
+        for each in histograms(features, members)
     ]
 
 
@@ -255,7 +278,7 @@ def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str
                 "card": cards.card(picks[slot].row),
                 "manual": picks[slot].manual,
                 "share": float(now.shares[slot]),
-                "marks": [(column_title(mark.feature), mark.brief) for mark in apart[slot]],
+                "marks": _briefly(apart[slot]),
                 "remark": remarks.get(picks[slot].row, ""),
             }
             for slot in slots
@@ -268,19 +291,25 @@ def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str
 def criticisms(now: Snapshot, cards: Cards, page: int) -> Criticisms:
     picks = now.state.criticisms
     paging, slots = paged("criticisms", len(picks), page, PAGE)
-    return {
-        "paging": paging,
-        "tiles": [
-            {
-                "card": cards.card(pick.row),
-                "manual": pick.manual,
-                "stale": now.is_stale(pick),
-                "witness": float(now.witness[pick.row]) if now.state.prototypes else None,
-                "beside": beside(now, cards, pick.row),
-            }
-            for pick in (picks[slot] for slot in slots)
-        ],
-    }
+
+    def tile(slot: int) -> Criticism:
+        pick = picks[slot]
+        described = pick.far and cards.previewer.features_speak
+        return {
+            "card": cards.card(pick.row),
+            "manual": pick.manual,
+            "stale": now.is_stale(pick),
+            "witness": float(now.witness[pick.row]) if now.state.prototypes else None,
+            "beside": beside(now, cards, pick.row),
+            "rows": len(now.far_group(pick)) if pick.far else None,
+            "marks": _briefly(far_marks(now, pick)) if described else [],
+        }
+
+    return {"paging": paging, "tiles": list(map(tile, slots))}
+
+
+def _briefly(found: list[Mark]) -> list[tuple[str, str]]:
+    return [(column_title(mark.feature), mark.brief) for mark in found]
 
 
 def farthest(now: Snapshot, cards: Cards) -> list[FarRow]:

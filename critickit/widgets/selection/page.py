@@ -36,7 +36,9 @@ def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
         contents.append("the index value of each step's row, undone steps included")
     if any(each["_criticisms"]["tiles"] or each["_sample"]["details"] for each in drawn):
         contents.append("how some of those rows differ from their prototypes")
-    if any(tile["marks"] for each in drawn for tile in each["_prototypes"]["tiles"]):
+    galleries = [each[name] for each in drawn for name in ("_prototypes", "_criticisms")]
+    marked = any(tile["marks"] for gallery in galleries for tile in gallery["tiles"])
+    if marked or any(each["_introduction"] for each in drawn):
         contents.append("what sets each group apart, as medians, classes or words")
     details = [each["_sample"]["details"] for each in drawn]
     if columns := {spread["name"] for each in details if each for spread in each["spreads"]}:

@@ -100,6 +100,9 @@ class Criticism(TypedDict):
     stale: bool
     witness: float | None
     beside: Beside | None
+    #: For a far criticism: how many rows it stands for, and what sets them apart.
+    rows: int | None
+    marks: list[tuple[str, str]]
 
 
 class Criticisms(TypedDict):
@@ -116,6 +119,19 @@ class Heading(TypedDict):
     text: str
     tunable: bool
     hint: str
+
+
+class Mention(TypedDict):
+    row: int
+    number: int
+    size: str
+    text: str
+
+
+class Introduction(TypedDict):
+    reading: str
+    largest: list[Mention]
+    rare: list[Mention]
 
 
 class RuleChange(TypedDict, total=False):
@@ -146,6 +162,7 @@ class Settings(TypedDict):
 
 class Packets(MapPackets, CurvePackets):
     _heading: Heading
+    _introduction: Introduction | None
     _why: Pick | Change | None
     _prototypes: Prototypes
     _criticisms: Criticisms

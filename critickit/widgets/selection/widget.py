@@ -51,6 +51,8 @@ class SelectionWidget(Widget):
     criticisms = mirror(lambda self: self._at(self._now.state.criticism_rows), help="Positions.")
 
     _stopped = STOPPED
+    #: Whether the screen leads with a few sentences about the data.
+    _introduced = False
 
     def __init__(
         self,
@@ -122,6 +124,7 @@ class SelectionWidget(Widget):
                 "steps": reuse(packets.steps, now.features, now.steps),
             },
             "_heading": reuse(packets.heading, now),
+            "_introduction": reuse(packets.introduction, now) if self._introduced else None,
             "_curve": reuse(packets.curve, now),
             "_settings": packets.settings(now, self._rule, display, replaced),
             "_why": reuse(packets.about_step, now, cards),
@@ -133,6 +136,13 @@ class SelectionWidget(Widget):
         }
         doubts = [*packets.doubts(now, cards.previewer.column), *display.map.doubts]
         return Screen(drawn, doubts, now.notes)
+
+    def _introduce(self, projection: str | None) -> None:
+        """Turn to what a stranger to the data needs first: sentences, and a map of the groups."""
+        self._introduced = True
+        self._map.on_colour("label" if self._map.features.labels else "prototype")
+        if projection:
+            self._map.display.use_projection(projection)
 
     def _page(self) -> Page:
         self._map.display.finish()  # a page holds the map that is coming, not its stand-in

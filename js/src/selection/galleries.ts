@@ -4,8 +4,9 @@ import type { Card, Paging } from "../parts/protocol";
 import { Tabs } from "../parts/tabs";
 import { type Part, pairTile, tile, withFigure } from "../parts/tiles";
 import { h, setText } from "../shared/dom";
-import { count, number, percent } from "../shared/format";
+import { count, counted, number, percent } from "../shared/format";
 import { findings } from "./findings/gallery";
+import { SEEK_MISTAKES } from "./introduction";
 import type { Criticism, Prototype, SelectionHost } from "./protocol";
 import { sideTag, symbol } from "./symbols";
 
@@ -48,6 +49,10 @@ function shelf(host: SelectionHost, all: Shelved[]): HTMLElement {
   });
   const element = h("div", { class: "ck-shelf" }, tabs.element, ...all.map((each) => each.element));
   tabs.show(titles[0] ?? "");
+  host.root.addEventListener(SEEK_MISTAKES, () => {
+    tabs.show("Findings");
+    element.scrollIntoView({ block: "center" });
+  });
   host.watch(["_marked_rows"], () => {
     const marked = host.read("_marked_rows").total > 0;
     // A gallery that marks rows itself must not be turned away from.
@@ -110,8 +115,12 @@ function criticisms(host: SelectionHost): HTMLElement {
   const gallery = new Gallery(host, "Criticisms");
   host.watch(["_criticisms"], () => {
     const { paging, tiles } = host.read("_criticisms");
+    gallery.element.classList.toggle("ck-brief", host.read("_prototypes").brief && host.live);
+    const aside = tiles.every(({ rows }) => rows !== null)
+      ? "rare kinds, each with the number of rows that it stands for"
+      : "each beside its nearest prototype";
     gallery.show(
-      paging.count > 0 ? "each beside its nearest prototype" : "none yet",
+      paging.count > 0 ? aside : "none yet",
       numbered(tiles, paging).map(([order, each]) =>
         gallery.reuse.get([order, each], () => criticismTile(host, each, order)),
       ),
@@ -122,13 +131,19 @@ function criticisms(host: SelectionHost): HTMLElement {
 }
 
 function criticismTile(host: SelectionHost, each: Criticism, order: number): HTMLElement {
-  const { card, beside, witness } = each;
+  const { card, beside, witness, rows, marks } = each;
   const stale = h("span", { class: "ck-tag", title: "Chosen under other prototypes" }, "stale");
+  const figure =
+    rows === null ? witness !== null && sideTag(witness) : h("b", {}, counted(rows, "row"));
   const dressing = {
     kind: "Criticism",
-    head: [symbol("criticism", order), witness !== null && sideTag(witness), each.stale && stale],
+    head: [symbol("criticism", order), figure, each.stale && stale],
     foot: each.manual && byHand(),
   };
+  if (marks.length > 0) {
+    const body = h("span", { class: "ck-group" }, h("span", { class: "ck-marks" }));
+    return withMarks(tile(host, card, { ...dressing, body }), marks);
+  }
   if (!beside) return tile(host, card, dressing);
   const { prototype, number, contrast } = beside;
   const label = prototype.label && h("span", { class: "ck-muted" }, ` · ${prototype.label}`);

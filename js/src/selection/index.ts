@@ -6,6 +6,7 @@ import { defineWidget } from "../shared/host";
 import { cardsOnScreen, galleries } from "./galleries";
 import { header } from "./header";
 import { inspector } from "./inspector";
+import { introduction } from "./introduction";
 import type { Packets, Requests } from "./protocol";
 import { toolbar } from "./toolbar";
 
@@ -13,6 +14,7 @@ const widget = defineWidget<Packets, Requests>("Prototypes and criticisms", (hos
   const map = new MapPanel(host, () => cardsOnScreen(host));
   host.root.append(
     header(host),
+    introduction(host),
     host.live ? toolbar(host) : "",
     history(host),
     h("div", { class: "ck-main" }, map.element, inspector(host)),

@@ -88,10 +88,21 @@ export interface Criticism {
   stale: boolean;
   witness: number | null;
   beside: Beside | null;
+  /** For a far criticism: how many rows it stands for, and what sets them apart. */
+  rows: number | null;
+  marks: Prototype["marks"];
+}
+
+/** A group in a few words. */
+export interface Mention {
+  row: number;
+  number: number;
+  size: string;
+  text: string;
 }
 
 export interface Rule {
-  side: "both" | "under" | "over";
+  side: "both" | "under" | "over" | "far";
   regularizer: "logdet" | "iterative" | null;
   diversity: Typed;
 }
@@ -100,6 +111,7 @@ export type Plugin = "kernel" | "preview";
 
 export interface Packets extends MapPackets, CurvePackets {
   _heading: { text: string; tunable: boolean; hint: string };
+  _introduction: { reading: string; largest: Mention[]; rare: Mention[] } | null;
   _why: Pick | Change | null;
   _prototypes: { paging: Paging; tiles: Prototype[]; uncovered: string[]; brief: boolean };
   _criticisms: { paging: Paging; tiles: Criticism[] };

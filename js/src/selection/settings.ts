@@ -79,7 +79,8 @@ export function settings(host: SelectionHost): HTMLElement {
     const now = host.read("_settings");
     gammaField.hidden = now.gamma === null;
     bandwidthField.hidden = now.defaultGamma === null;
-    diversity.disabled = now.rule.regularizer !== "logdet";
+    regularizer.disabled = now.rule.side === "far";
+    diversity.disabled = regularizer.disabled || now.rule.regularizer !== "logdet";
   });
 
   const group = (title: string, ...fields: HTMLElement[]) => [

@@ -2,7 +2,7 @@ import { glyph } from "../parts/glyphs";
 import { h } from "../shared/dom";
 import { number } from "../shared/format";
 
-/** The same as SHAPES in critickit/widgets/selection/overview.py. */
+/** The same as SHAPES in critickit/widgets/selection/packets.py. */
 const SHAPES = {
   prototype: "circle",
   criticism: "diamond",

@@ -4,7 +4,12 @@ import { button, enable, h } from "../shared/dom";
 import type { Rule, SelectionHost } from "./protocol";
 import { symbol } from "./symbols";
 
-const SIDES = { both: "either side", under: "under-represented", over: "over-represented" };
+const SIDES = {
+  both: "either side",
+  under: "under-represented",
+  over: "over-represented",
+  far: "rare kinds (far)",
+};
 
 /** The buttons that take steps, and their keys. */
 export function toolbar(host: SelectionHost): HTMLElement {

@@ -43,11 +43,15 @@ def rounded_otherwise(table: Table) -> Iterator[Table]:
     """
     if table.frame is None:
         return
-    times = [c for c in table.columns if c.kind in ("date", "duration") and not c.conversion]
+    times = [
+        each
+        for each in table.columns
+        if each.kind in ("date", "duration") and not each.conversion and np.nansum(each.values % 1)
+    ]
     for unit, whole_first in [("ns", False), ("us", False), ("ns", True)] if times else ():
         given = {}
         for column in times:
-            with suppress(ValueError, TypeError):  # not every time fits every unit
+            with suppress(ValueError):  # not every time fits every unit
                 ticks, second = _ticks(table.frame[column.name], column, unit), _TICKS[unit]
                 seconds = (
                     ticks // second + ticks % second / second if whole_first else ticks / second
@@ -59,5 +63,6 @@ def rounded_otherwise(table: Table) -> Iterator[Table]:
 
 
 def _ticks(times: "pd.Series[Any]", column: Column, unit: Any) -> Any:
-    parsed: Any = (pd.DatetimeIndex if column.kind == "date" else pd.TimedeltaIndex)(times)
-    return parsed.as_unit(unit, round_ok=False).asi8
+    values: Any = times.to_numpy(object)
+    parsed = pd.to_datetime(values, utc=True) if column.kind == "date" else pd.to_timedelta(values)
+    return parsed.as_unit(unit).asi8

@@ -16,8 +16,13 @@ from critickit.core.arrays import Floats, Ints
 
 #: In pixels: the side of the map, and of a cell. A smaller cell has no room for its name.
 SIDE, LARGEST_CELL, SMALLEST_CELL, TARGET_ROW = 720, 44, 9, 18
+#: The width of a cell against a target, whose two figures stand side by side.
+TARGET_CELL = 96
 MOST_LABELLED = 16
 MOST_FEATURES = 200
+#: Noise of 0.03 nats, which is usual on 500 rows, gives this correlation.
+WEAK = 0.25
+ERROR_BARS = "normalize=True with std_error=True measures it."
 
 
 def mi_heatmap(
@@ -26,7 +31,8 @@ def mi_heatmap(
     """Draw the result of `critickit.pairwise_mi`: a matrix, or one column against a target.
 
     In a matrix, related columns sit together. Against a target, the highest comes first.
-    Hovering over a cell shows its error bar and p-value, where the result has them.
+    A cell gives the information and its correlation, with the one that colours it first.
+    Hovering shows its error bar and p-value, where the result has them.
 
     Examples
     --------
@@ -40,7 +46,9 @@ def mi_heatmap(
     if scores.sizes["feature"] > MOST_FEATURES:
         raise ValueError(f"A heat map holds at most {MOST_FEATURES} features. Select some first.")
     scores = _ordered(scores)
-    cells = scores.to_dataframe("mi").reset_index().astype({"feature": str, "other": str})
+    normalized = scores.attrs.get("units") == "correlation"
+    shown, beside = ("correlation", "mi") if normalized else ("mi", "correlation")
+    cells = scores.to_dataframe(shown).reset_index().astype({"feature": str, "other": str})
     width = int(np.clip(SIDE // scores.sizes["other"], SMALLEST_CELL, LARGEST_CELL))
     labelled = scores.sizes["other"] <= MOST_LABELLED
     height = np.clip(
@@ -55,33 +63,49 @@ def mi_heatmap(
             "title": None,
         }
 
-    extras = [name for name in ("std_error", "p_value") if name in cells]
+    one_column = scores.sizes["other"] == 1
+    width = TARGET_CELL if one_column else width
+    extras = [name for name in (beside, "std_error", "p_value") if name in cells]
     # Values, not a frame: Altair refuses frames of over 5,000 rows.
-    records = json.loads(cells[["feature", "other", "mi", *extras]].to_json(orient="records"))
+    records = json.loads(cells[["feature", "other", shown, *extras]].to_json(orient="records"))
+    angle = 0 if one_column else -40 if labelled else -90
     grid = alt.Chart().encode(
-        alt.X("other:N", **along("other", width, labelAngle=-40 if labelled else -90)),
+        alt.X("other:N", **along("other", width, labelAngle=angle)),
         alt.Y("feature:N", **along("feature", int(height))),
         tooltip=[
             *(alt.Tooltip(name) for name in ("feature:N", "other:N")),
-            *(alt.Tooltip(f"{name}:Q", format=".3~g") for name in ("mi", *extras)),
+            *(alt.Tooltip(f"{name}:Q", format=".3~g") for name in (shown, *extras)),
         ],
     )
-    top, capped = _darkest(scores.to_numpy())
+    top, capped = (1.0, False) if normalized else _top_of_colours(scores.to_numpy())
     shades = alt.Scale(domain=[0, top], range=list(palette.sequential), clamp=True)
-    title = [f"MI ({scores.attrs.get('units', 'nats')})", *[f"darkest: {top:.2g} or more"] * capped]
+    information = f"MI ({scores.coords.get('mi', scores).attrs.get('units', 'nats')})"
+    titles = {"mi": information, "correlation": "correlation"}
+    ending = f"(datum.value < {top} ? '' : '{' or more' * capped}')"
+    label = f"format(datum.value, '.2~r') + {ending}"
+    legend = alt.Legend(title=titles[shown], values=[0, top / 2, top], labelExpr=label)
     layers = [
         grid.mark_rect(stroke=palette.paper, strokeWidth=1 if labelled else 0.3).encode(
-            alt.Color("mi:Q", scale=shades, title=title)
+            alt.Color(f"{shown}:Q", scale=shades, legend=legend)
         )
     ]
+    key = []
     if labelled:
-        ink = alt.expr(f"datum.mi > {0.45 * top} ? '{palette.paper}' : '{palette.ink}'")
-        labels = grid.mark_text(fontSize=11, color=ink).encode(alt.Text("mi:Q", format=".2f"))
-        layers.append(labels.transform_filter("isValid(datum.mi)"))
+        ink = alt.expr(f"datum.{shown} > {0.45 * top} ? '{palette.paper}' : '{palette.ink}'")
+        dx, dy = (22, 0) if one_column else (0, 7)
+        for name, side, size in [(shown, -1, 11), (beside, 1, 9.5)][: 1 + (beside in cells)]:
+            marks = grid.mark_text(fontSize=size, color=ink, dx=side * dx, dy=side * dy)
+            text = alt.Text(f"{name}:Q", format=".2f")
+            layers.append(marks.encode(text).transform_filter(f"isValid(datum.{name})"))
+        key += [f"In each cell: {titles[shown]}, then {titles[beside]}."] * (beside in cells)
+    if "correlation" in cells and (cells["correlation"] < WEAK).any():
+        way = "Hover for each error." if normalized and "std_error" in cells else ERROR_BARS
+        key.append(f"Near 0 a correlation magnifies noise. {way}")
     chart = alt.LayerChart(
         data=alt.NamedData("cells"),
         datasets={"cells": records},
         layer=layers,
+        title=alt.Title(key, color=palette.muted, fontSize=11, fontWeight="normal", offset=8),
         width=alt.Step(width),
         height=alt.Step(int(height)),
         config=alt.Config(**chart_config(palette)),
@@ -93,7 +117,7 @@ def _ordered(scores: xr.DataArray) -> xr.DataArray:
     if "other" not in scores.dims:
         scores = scores.expand_dims(other=[scores.attrs.get("target", "target")])
     scores = scores.transpose("feature", "other")
-    mi = np.nan_to_num(scores.to_numpy()).clip(min=0)
+    mi = np.nan_to_num(scores.to_numpy(), posinf=0).clip(min=0)
     if len(mi) > 2 and scores.indexes["feature"].equals(scores.indexes["other"]):
         order = _by_kinship(mi)
         return scores.isel(feature=order, other=order)
@@ -108,8 +132,9 @@ def _by_kinship(mi: Floats) -> Ints:
     return order
 
 
-def _darkest(mi: Floats) -> tuple[float, bool]:
+def _top_of_colours(mi: Floats) -> tuple[float, bool]:
     """The top of the colours, and whether cells lie above it: a few copies would pale the rest."""
+    mi = np.where(np.isfinite(mi), mi, np.nan)
     largest = float(np.nanmax(mi, initial=0.1))
     if len(mi) <= MOST_LABELLED:
         return largest, False

@@ -1,26 +1,27 @@
 """The columns to choose from and the target, on the rows that every estimate uses."""
 
-import math
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from critickit.arguments import advice, counted, joined, listed
+from critickit.arguments import advice, counted, joined
 from critickit.core.arrays import Ints
 from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
 from critickit.data.formatting import percent
-from critickit.data.frames import take_columns
 from critickit.data.index import SampleIndex
-from critickit.data.reading import Choices, read_table
-from critickit.information.inputs import DataArgument, read_inputs
+from critickit.data.policy import Policy, usable
+from critickit.data.reading import read
+from critickit.data.tables import Table
+from critickit.data.untidy import warn_of_strays
 from critickit.information.variables import FEW_VALUES
 from critickit.report import Report
 
 MOST_COLUMNS = 5000
+#: Of each doubt's rows, so many are kept to be listed.
+MOST_BLAMED = 1000
 #: A class is rare if a random sample would hold fewer of its rows, and under half its fair share.
 RARE = 100
 
@@ -36,6 +37,8 @@ class Candidates:
     most_rows: int
     #: Whether the sample holds more than their share of the target's rare classes.
     enriched: bool
+    #: The rows that the doubts name, dropped ones too, for a widget to list.
+    blamed: Table
 
     @property
     def names(self) -> list[Hashable]:
@@ -56,44 +59,47 @@ class Candidates:
 def read_candidates(
     data: Any, target: Any, features: Any, most_rows: int, seed: int, report: Report
 ) -> Candidates:
-    if (width := math.prod(getattr(data, "shape", ())[1:])) > MOST_COLUMNS and features is None:
+    """Only the target is read whole. Of the other columns, only the sample is copied."""
+    table = read(data, {"target": target}, features)
+    if len(table.names) > MOST_COLUMNS and not table.hand_picked:
         raise ValueError(
-            f"FeatureSelection takes at most {MOST_COLUMNS:,} columns, and data has {width:,}. "
-            "Rank them with pairwise_mi(data, target=...), and pass the best as features=."
+            f"FeatureSelection takes at most {MOST_COLUMNS:,} columns, and data has "
+            f"{len(table.names):,}. Rank them with pairwise_mi(data, target=...), and pass the "
+            "best as features=."
         )
-    table = DataArgument(data)
-    own = _target_columns(table, target)
-    if (
-        features is not None
-        and take_columns(table.frame, features, "features").columns.isin(own).any()
-    ):
-        raise ValueError(f"target ({listed(own)}) cannot also be one of the features.")
-    if len(own) == table.frame.shape[1]:
-        raise ValueError("data has no column but its target.")
-    goal = _read_target(table, target, report)
-    others = table.frame.drop(columns=own)
-    columns = read_table(
-        others, Choices(features, missing="keep", most_levels=None), report
-    ).columns
+    goal = _read_target(table, report)
     rows, enriched = _rows_to_use(goal, most_rows, seed, report)
-    _refuse_empty_target(goal := goal.take(rows))
-    columns, index = [column.take(rows) for column in columns], SampleIndex(table.frame.index, rows)
-    return Candidates(columns, goal, index, bool(own), features is not None, most_rows, enriched)
+    _refuse_unusable_target(goal := goal.take(rows))
+    sample = table.take(rows)
+    columns = usable(sample, Policy(most_levels=None), report)
+    return Candidates(
+        columns,
+        goal,
+        sample.index,
+        target_is_column=bool(table.role_names["target"]),
+        hand_picked=table.hand_picked,
+        most_rows=most_rows,
+        enriched=enriched,
+        blamed=_blamed_rows(table, columns, report),
+    )
 
 
-def _target_columns(table: DataArgument, target: Any) -> list[Hashable]:
-    """The table's own column that the target is, whether it came by name or as ``data[name]``."""
-    if table.is_named_by(target):
-        return list(take_columns(table.frame, target, "target").columns)
-    taken = isinstance(target, pd.Series) and target.name in table.frame.columns
-    return [target.name] if taken and target.equals(table.frame[target.name]) else []
-
-
-def _read_target(table: DataArgument, target: Any, report: Report) -> Column:
-    columns = read_inputs({"target": target}, table, report).columns["target"]
-    if len(columns) > 1 or columns[0].kind == "embedding":
+def _read_target(table: Table, report: Report) -> Column:
+    if (target := table.role("target")) is None or target.kind == "embedding":
         raise ValueError("target must be one column, with one number or class in each row.")
-    return columns[0]
+    if target.fault:
+        raise ValueError("target holds {}. {}".format(*target.fault))
+    if target.missing.all():
+        raise ValueError("target holds only missing values.")
+    warn_of_strays([target], table, "drop", report)
+    return target
+
+
+def _blamed_rows(table: Table, columns: list[Column], report: Report) -> Table:
+    positions = [doubt.positions[:MOST_BLAMED] for doubt in report.doubts]
+    part = table.take(np.unique(np.concatenate([np.empty(0, np.intp), *positions])))
+    names = [column.name for column in columns if len(part)]
+    return Table.of([*part.roles["target"], *part.read(names)], part.index)
 
 
 def _rows_to_use(target: Column, most: int, seed: int, report: Report) -> tuple[Ints, bool]:
@@ -153,7 +159,7 @@ def _rare_quotas(sizes: Ints, most: int) -> Ints:
         quotas[rare] = sizes[rare].clip(max=fair)
 
 
-def _refuse_empty_target(target: Column) -> None:
+def _refuse_unusable_target(target: Column) -> None:
     rows, distinct = len(target.values), len(np.unique(target.values))
     if distinct == 1:
         raise ValueError(

@@ -14,6 +14,7 @@ from critickit.core.arrays import Floats
 from critickit.features.candidates import Candidates
 from critickit.features.gains import Chosen, Gains
 from critickit.information.estimate import Estimate
+from critickit.information.explanation.words import Correlation
 from critickit.information.options import EstimateOptions
 from critickit.report import Doubt, Report
 from critickit.steps import BaseSnapshot, Line
@@ -187,6 +188,12 @@ class Snapshot(BaseSnapshot[History, Step]):
     def estimate(self, column: int) -> Estimate:
         """Its gain, with every row's part in it."""
         return self._gains.estimate(column, self.given(column))
+
+    def correlation(self, column: int) -> Correlation:
+        """Its gain on the scale from 0 to 1. Beside chosen columns, it is a partial one."""
+        given = self.given(column)
+        joint = self._gains.screening.joint(column, given)
+        return Correlation.of(joint, self.options.k, self._gains.one(column, given))
 
     def influence(self, column: int) -> Influence | None:
         """The pick at which its gain changed most, if that alone halves or doubles it."""

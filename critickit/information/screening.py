@@ -16,7 +16,14 @@ from critickit.information.estimate import Estimate
 from critickit.information.joint import JointSpace, each
 from critickit.information.options import EstimateOptions, check_k
 from critickit.information.sample import Sample, join, notes_on
-from critickit.information.variables import Variable, is_label, spaces_of, variable_name
+from critickit.information.variables import (
+    Variable,
+    counting_ratings,
+    is_constant,
+    is_label,
+    spaces_of,
+    variable_name,
+)
 from critickit.report import Report
 
 
@@ -34,22 +41,27 @@ class Screening:
         self.index, self.options, self._columns = index, options, list(columns)
         self.target = _variable("y", target, options)
         self.variables = [_variable("x", column, options) for column in columns]
+        self._given: dict[tuple[int, ...], Variable] = {}
 
     def given(self, chosen: Sequence[int]) -> "GivenChosen":
         return GivenChosen(self, chosen)
 
     def estimate(self, candidate: int, chosen: Sequence[int]) -> Estimate:
         """What ``given(chosen).mi([candidate])`` gives, point by point. No doubt is raised."""
-        x, given = self.variables[candidate], self._merged(chosen)
-        report = Report(notes_on([x, self.target, given] if given else [x, self.target]))
-        joint = self.joint(candidate, chosen)
-        return Estimate.of(Sample(x, self.target, given, joint, self.index, report), self.options)
+        x, y, *given = variables = self._sides(candidate, chosen)
+        joint, report = self.joint(candidate, chosen), Report(notes_on(variables))
+        sample = Sample(x, y, given[0] if given else None, joint, self.index, report)
+        return Estimate.of(sample, self.options)
 
     def joint(self, candidate: int, chosen: Sequence[int]) -> JointSpace:
-        y, *given, x = self.spaces([*chosen, candidate])
-        spaces = [x, y, reduce(and_, given)] if given else [x, y]
-        # Drawing the candidate anew leaves y and z to be shared.
-        return replace(join([self.variables[candidate], self.target], spaces), permuted="x")
+        variables = self._sides(candidate, chosen)
+        if any(each.numbers for each in variables):
+            y, *given, x = self.spaces([*chosen, candidate])
+            spaces = [x, y, reduce(and_, given)] if given else [x, y]
+        else:
+            spaces = spaces_of(variables)
+        # Permuting the candidate leaves y and z to be shared.
+        return replace(join(variables, spaces), permuted="x")
 
     def spaces(self, places: Sequence[int]) -> list[Space]:
         """Of the target and then these columns, so that no other column sways the jitter."""
@@ -60,9 +72,14 @@ class Screening:
         known = reduce(and_, self.spaces(chosen))
         return bool(np.median(known.classmates()) < self.options.k * 2 ** (known.dimensions + 1))
 
-    def _merged(self, chosen: Sequence[int]) -> Variable | None:
-        if not chosen:
-            return None
+    def _sides(self, candidate: int, chosen: Sequence[int]) -> list[Variable]:
+        """x, y and, if any column is chosen, the given variable."""
+        if (key := tuple(chosen)) and key not in self._given:
+            self._given[key] = self._merged(chosen)
+        given = [self._given[key]] if key else []
+        return counting_ratings([self.variables[candidate], self.target, *given])
+
+    def _merged(self, chosen: Sequence[int]) -> Variable:
         name = variable_name("given", [self._columns[place] for place in chosen])
         parts = [self.variables[place] for place in chosen]
         parts = [part for part in parts if not part.constant] or parts[:1]
@@ -90,9 +107,8 @@ class GivenChosen:
 
     def null(self, candidate: int, count: int) -> Floats:
         """What a column would get that follows the chosen ones as this does, and adds nothing."""
-        options, shared = self._screening.options, self._shared
-        joint = self._screening.joint(candidate, self._chosen)
-        if shared is None or joint.z is None:
+        options, joint = self._screening.options, self._screening.joint(candidate, self._chosen)
+        if (shared := self._cache_for(joint)) is None:
             draws = joint.null(options.ks, options.estimator, count, options.seed)
         else:
             draws = joint.draws(lambda x: shared.mi(x, options.ks), count, options.seed)
@@ -104,31 +120,31 @@ class GivenChosen:
         if screening.variables[candidate].constant or screening.target.constant:
             return 0.0
         joint = screening.joint(candidate, self._chosen)
-        if self._shared:
-            return float(self._shared.mi(joint.x, options.ks)[0])
+        if shared := self._cache_for(joint):
+            return float(shared.mi(joint.x, options.ks)[0])
         return float(joint.mi(options.ks, options.estimator)[0])
+
+    def _cache_for(self, joint: JointSpace) -> neighbour_cache.NeighbourCache | None:
+        """Plain counts seek no neighbours."""
+        return self._shared if joint.whole.dimensions else None
 
 
 def _variable(argument: str, column: Column, options: EstimateOptions) -> Variable:
     """A gap is a class of its own, and so costs no rows."""
     gaps, parts = column.missing, column.coordinates()
-    labels, markers = [], {}
-    if gaps.all() or (len(parts) == 1 and is_label(parts[0].take(~gaps), argument, options)):
-        parts = labels = [_with_gaps_as_class(parts[0])]
-    elif gaps.any():
-        # Rows with a gap meet only each other, so any one value can stand in for it.
-        filled = [
-            replace(part, values=np.where(gaps, np.nanmean(part.values), part.values))
-            for part in parts
+    marker = Column(f"{column.name} is {MISSING}", "boolean", gaps.astype(float))
+    if gaps.all() or (gaps.any() and all(is_constant(part.take(~gaps)) for part in parts)):
+        return replace(Variable.read(argument, [marker], [marker], options), name=str(column.name))
+    markers = {}
+    if gaps.any():
+        # Rows with a gap meet only each other, so any one of the values can stand in for it.
+        middle = [np.nanquantile(part.values, 0.5, method="lower") for part in parts]
+        parts = [
+            replace(part, values=np.where(gaps, value, part.values))
+            for part, value in zip(parts, middle, strict=True)
         ]
-        labels = [Column(f"{column.name} is {MISSING}", "boolean", gaps.astype(float))]
-        parts, markers = filled + labels, dict.fromkeys(filled, labels[0])
-    variable = Variable.read(argument, parts, labels, options)
+        markers = dict.fromkeys(parts, marker)
+    labels = parts if len(parts) == 1 and is_label(parts[0], argument, options) else []
+    extra = [marker] if markers else []
+    variable = Variable.read(argument, parts + extra, labels + extra, options)
     return replace(variable, name=str(column.name), markers=markers)
-
-
-def _with_gaps_as_class(column: Column) -> Column:
-    if not column.missing.any():
-        return column
-    values, codes = np.unique(column.values, return_inverse=True)
-    return Column(column.name, "category", codes.astype(float), tuple(map(column.text, values)))

@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -98,6 +99,7 @@ def test_rows_with_no_target_are_dropped_and_ids_left_out():
     [
         lambda data: (pl.from_pandas(data), "y"),
         lambda data: (data, data["y"]),
+        lambda data: (pl.from_pandas(data), pl.from_pandas(data)["y"]),
         lambda data: (data.drop(columns="y"), data["y"].to_numpy()),
     ],
 )
@@ -294,8 +296,23 @@ def test_bad_options_name_the_cause(options, error, words):
 
 def test_too_many_columns_are_refused(monkeypatch):
     monkeypatch.setattr(candidates, "MOST_COLUMNS", 4)
-    with pytest.raises(ValueError, match="at most 4 columns"):
-        ck.FeatureSelection(table(), target="y")
+    for data in (table(), table().to_dict("list")):
+        with pytest.raises(ValueError, match="at most 4 columns"):
+            ck.FeatureSelection(data, target="y")
+
+
+def test_an_array_takes_a_list_of_whole_numbers_as_its_target():
+    data = table(200)
+    assert names(chosen(data[["noise", "a"]].to_numpy(), 1, (data.y > 0).mul(1).tolist())) == [1]
+
+
+def test_only_the_sample_of_a_long_table_is_copied():
+    data = np.random.default_rng(0).integers(0, 200, (100_000, 30), np.uint8)
+    tracemalloc.start()
+    ck.FeatureSelection(data, data[:, 0] // 2 + data[:, 1], rows=100)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * data.nbytes  # as floats, it would take eight times its size
 
 
 @pytest.mark.parametrize(

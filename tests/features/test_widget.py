@@ -1,7 +1,10 @@
+import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import mutual_info_score
 
 import critickit as ck
-from tests.features.test_selection import chosen, table
+from tests.features.test_selection import chosen, quietly, table
 from tests.widgets.browser import Browser, Refused
 from tests.widgets.interrupts import interrupted
 
@@ -17,6 +20,9 @@ def test_the_bars_are_the_models_numbers_and_say_what_a_copy_repeats():
     assert list(shown) == peek.gain.sort_values(ascending=False).index.tolist()
     for name, row in peek.astype(object).where(peek.notna(), None).iterrows():
         assert {key: shown[name][key] for key in row.index} == row.to_dict()
+    direct = ck.mutual_information("b", "y", given="a", data=table(), k=5)
+    assert shown["b"]["correlation"] == pytest.approx(direct.correlation.item())
+    assert (shown["b"]["interval"], shown["noise"]["interval"][0]) == (None, 0)
     assert {name: each["remark"] for name, each in shown.items() if each["remark"]} == {
         "a again": "repeats a",
         "b": "matters given a",
@@ -68,3 +74,52 @@ def test_after_an_interrupt_the_screen_shows_the_models_step_and_can_go_on():
 def test_options_beside_a_selection_are_refused():
     with pytest.raises(TypeError, match="'target' cannot be passed beside"):
         ck.FeatureWidget(chosen(table(), 0), target="y")
+
+
+@quietly
+def test_show_rows_lists_the_rows_that_had_no_target():
+    data = table(100).set_axis(range(500, 600))
+    data.loc[[503, 590], "y"] = None
+    browser = Browser(widget := ck.FeatureWidget(data, target="y"))
+    assert browser["_row_list"] is None
+    browser.ask("show_rows", text=browser["_notices"]["doubts"][0]["text"])
+    listed = browser["_row_list"]
+    assert (widget.brushed, [row["name"] for row in listed["rows"]]) == ([3, 90], ["503", "590"])
+    shown = dict(zip(listed["columns"], listed["rows"][0]["cells"], strict=True))
+    assert (shown["y"]["gap"], shown["kind"]["text"]) == (True, data.kind[503])
+
+
+def test_it_says_why_a_step_passes_over_the_longest_bar():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"zip": pd.Categorical(random.integers(150, size=600))})
+    data["cause"] = random.random(600) < 0.5
+    browser = Browser(ck.FeatureWidget(data, data.cause.to_numpy() ^ (random.random(600) < 0.3)))
+    assert by_name(browser)["zip"]["remark"] == "no more than chance"
+    assert by_name(browser)["zip"]["interval"][0] == 0
+    assert "zip has a longer bar, but chance" in browser["_heading"]["outlook"]
+    browser.ask("add_features", count=1)
+    assert browser["_line"]["steps"][0]["text"].endswith("no better than chance: zip")
+
+
+def test_the_page_tells_what_was_done_by_hand_and_calls_no_column_by_a_letter():
+    data = table(200).rename(columns={"a": "z", "b": "x", "y": "price"})
+    browser = Browser(widget := ck.FeatureWidget(data, target="price"))
+    widget.selection.exclude("a again")
+    widget.selection.pick("z")
+    browser.ask("open", place=by_name(browser)["x"]["place"])
+    page = widget._page()
+    assert "Chosen by hand, whatever the gain: z." in page.opening
+    assert "Excluded by hand: a again." in page.opening
+    assert page.terms["n_yz"].endswith("in “price” and “z”.")
+
+
+def test_ratings_with_gaps_are_counted_and_open_in_lanes():
+    ratings = pd.DataFrame(np.random.default_rng(0).integers(1, 5, (400, 2)), columns=["a", "y"])
+    ratings["a"] = ratings.a.mask(ratings.index < 40)
+    browser = Browser(widget := ck.FeatureWidget(ratings, target="y"))
+    expected = mutual_info_score(ratings.a.fillna(0), ratings.y)
+    assert by_name(browser)["a"]["gain"] == pytest.approx(expected)
+    browser.ask("open", place=0)
+    widget.focused = 0
+    assert widget._view.scene().x.ruler["labels"] == [["missing"], ["1"], ["2"], ["3"], ["4"]]
+    assert "a = missing, y =" in browser["_point"]["words"]["remarks"][0]

@@ -14,6 +14,7 @@ import critickit as ck
 from critickit.charts.ksg.specs import empty_specs
 from tests.information.data import quietly
 from tests.information.panel_cases import X, Y
+from tests.widgets.browser import Browser
 
 
 @pytest.fixture
@@ -39,7 +40,11 @@ AXES = {
     "dates": (DAYS, {"v", "2020", "2021", "2022"}),
     "times": (
         pd.date_range("2024-03-01 09:07", periods=150, freq="2min", tz="Asia/Kolkata"),
-        {"v (2024-03-01, UTC)", "04:00", "06:00"},
+        {"v (2024-03-01, IST)", "10:00", "12:00"},
+    ),
+    "moments": (
+        pd.date_range("2024-03-01 09:07", periods=150, freq="5ms"),
+        {"v (2024-03-01 09:07)"},
     ),
     "durations": (pd.to_timedelta(np.arange(150) * 977, "s"), {"v (hours)", "10", "30"}),
     "classes": (np.resize(LONG, 150), set(LONG)),
@@ -51,7 +56,7 @@ AXES = {
 @pytest.mark.parametrize(("across", "up"), list(pairwise([*AXES, "dates"])))
 def test_axes_have_whole_labels_at_round_values(across, up):
     x, y = (pd.Series(AXES[kind][0], name="v") for kind in (across, up))
-    signals = quietly(ck.KSGPanel, x, y)._estimate_scene().content().signals
+    signals = quietly(ck.KSGPanel, x, y)._view.scene().content().signals
     spec = empty_specs()["joint"]["specs"]["light"]
     params = [each | {"value": signals.get(each["name"], each["value"])} for each in spec["params"]]
     shown = texts(vl_convert.vegalite_to_svg(spec | {"params": params}))
@@ -59,9 +64,21 @@ def test_axes_have_whole_labels_at_round_values(across, up):
     assert not [text for text in shown if "…" in text]
 
 
+@pytest.mark.parametrize("gaps", [False, True])
+def test_ordered_classes_stand_in_their_own_order(gaps):
+    levels = ["low", "medium", "high"]
+    size = pd.Series(pd.Categorical(np.resize(levels[::-1], 150), levels, ordered=True))
+    if gaps:
+        widget = ck.FeatureWidget({"size": size.mask(X > 1), "y": Y}, target="y")
+        Browser(widget).ask("open", place=0)
+    else:
+        widget = ck.KSGPanel(size, Y)
+    assert widget._view.scene().x.ruler["labels"] == [["missing"]] * gaps + [[e] for e in levels]
+
+
 def test_ranks_are_labelled_by_round_values_at_their_own_ranks():
     x = np.exp(3 * X)
-    ruler = ck.KSGPanel(x, Y, scale="rank")._estimate_scene().x.ruler
+    ruler = ck.KSGPanel(x, Y, scale="rank")._view.scene().x.ruler
     for tick, [label] in zip(ruler["ticks"], ruler["labels"], strict=True):
         assert len(label.replace(".", "").strip("0")) <= 2
         assert tick == pytest.approx((x < float(label)).mean())
@@ -77,9 +94,21 @@ def test_marked_rows_are_drawn_over_the_strips(picture):
 
 def test_the_heat_map_has_a_number_for_each_pair(penguins, picture):
     table = penguins.dropna()[["species", "bill_length_mm", "body_mass_g"]]
-    for scores in (ck.pairwise_mi(table, std_error=True), ck.pairwise_mi(table, "species")):
+    for options in ({"std_error": True}, {"target": "species"}, {"normalize": True}):
+        scores = ck.pairwise_mi(table, **options)
         shown = texts(picture(ck.charts.mi_heatmap(scores)))
-        assert all(f"{value:.2f}" in shown for value in scores.to_series().dropna())
+        figures = scores.to_dataframe()[["mi", "correlation"]].dropna()
+        assert all(f"{value:.2f}" in shown for value in figures.to_numpy().ravel())
+        assert ("correlation" if "normalize" in options else "MI (nats)") in shown
+
+
+def test_the_heat_maps_legend_is_true_in_the_dark_theme(picture):
+    mi = np.full((20, 20), 0.1)
+    mi[0, 1] = mi[1, 0] = 3
+    scores = xr.DataArray(mi, {"feature": range(20), "other": range(20)}, name="mi")
+    shown = texts(picture(ck.charts.mi_heatmap(scores, theme="dark")))
+    assert "0.2 or more" in shown
+    assert not [text for text in shown if "darkest" in text]  # there the highest is the brightest
 
 
 def test_a_large_heat_map_names_every_column_and_keeps_families_together(picture):

@@ -89,7 +89,7 @@ def test_a_row_is_told_its_cell_and_what_a_small_one_costs():
 def test_the_points_own_values_are_given_as_the_user_would_write_them():
     when = pd.Series(pd.date_range("2020-03-01 09:30", periods=150, tz="Europe/Paris"), name="when")
     words = explanation(neighbourhoods(estimated(when, -np.arange(150.0), GROUP))[1])
-    assert [each["text"] for each in words["values"]] == ["2020-03-02 08:30:00 UTC", "−1", "b"]
+    assert [each["text"] for each in words["values"]] == ["2020-03-02 09:30:00+01:00", "−1", "b"]
 
 
 def test_a_lagged_point_shows_the_values_that_were_paired():
@@ -111,7 +111,7 @@ def test_the_p_value_is_put_in_words():
 
 
 def test_an_error_bar_says_what_it_leaves_out():
-    assert footnotes(estimated(X, Y)) == []
+    assert footnotes(estimated(X, X + Y / 4)) == []
     assert "nothing of bias" in footnotes(estimated(X, Y, std_error=True))[0]
 
 

@@ -136,6 +136,25 @@ def test_with_a_lag_show_rows_marks_the_row_that_holds_the_fault(fault):
     browser = Browser(panel := ck.KSGPanel("a", "b", data=table, lag=3))
     browser.ask("show_rows", text=browser["_notices"]["doubts"][0]["text"])
     assert panel.brushed == [40]
+    assert [row["name"] for row in browser["_row_list"]["rows"]] == [str(table.index[40])]
+    drawn = browser["_marking"]["content"]["data"]["brushed"]["position"]
+    assert list(drawn) == ([] if np.isnan(fault) else [43])
+
+
+def test_ksg2_gives_way_when_the_past_is_given():
+    browser = Browser(panel := ck.KSGPanel("a", "b", data=TABLE, lag=1, estimator="ksg2"))
+    browser.ask("set_past", rows=1)
+    assert (panel.estimator, browser["_settings"]["estimator"]) == ("ksg1", None)
+
+
+def test_the_headline_gives_the_correlation_and_near_zero_its_interval():
+    x, noise = np.random.default_rng(0).normal(size=(2, 1000))
+    panel = ck.KSGPanel(x, x + noise)
+    value = panel.result["correlation"].item()
+    assert Browser(panel)["_overview"]["correlation"] == f"correlation {value:.2f}"
+    for first, second in [(x, noise), (x.round().clip(-2, 2), noise.round().clip(-2, 2))]:
+        shown = Browser(ck.KSGPanel(first, second))["_overview"]["correlation"]
+        assert "(0.00 to 0." in shown
 
 
 def test_lag_and_past_open_a_transfer_entropy():
@@ -238,7 +257,7 @@ def test_the_saved_page_says_exactly_which_rows_it_holds():
     assert f"the value of x and the value of y for {len(held):,} of the 2,600" in page.contains[0]
     assert "the names of the table's 3 columns" in page.contains
     assert f"between x and y is {browser['mi']:.3f} nats" in page.opening[0]
-    assert {"nat", "n_x, n_y", "local MI"} <= page.terms.keys()
+    assert {"nat", "n_x", "n_y", "local MI"} <= page.terms.keys()
 
 
 def test_dropped_rows_can_be_focused_and_brushed_and_are_stepped_over(penguins):

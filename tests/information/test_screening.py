@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from critickit.data.columns import read_columns
 from critickit.data.index import SampleIndex
+from critickit.data.series import read_columns
 from critickit.information.options import EstimateOptions
 from critickit.information.screening import Screening
 from tests.information.data import mi

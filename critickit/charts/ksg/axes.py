@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data.columns import Column
-from critickit.information.explanation.neighbourhood import Side, gaps_in, own_columns
+from critickit.data.formatting import DAY, date_text, number_text
+from critickit.information.explanation.neighbourhood import Side, gaps_in, own_columns, text_at
 from critickit.information.variables import Variable
 
 #: In pixels, at the labels' font size: a wide Latin letter, and the shortest x axis.
@@ -22,6 +23,14 @@ LETTER, SHORTEST_AXIS = 6.7, 250
 WRAPPED, CUT = 13, 20
 #: An axis has room for this many lines of labels in all.
 LINES = 18
+SECONDS_IN = {"days": DAY, "hours": 3600, "minutes": 60, "seconds": 1}
+#: What all the dates of an axis may share, which its title says and its ticks leave out.
+SHARED_DATES = ("%Y-%m-%d %H:%M", "%Y-%m-%d", "%Y")
+BINS = 24
+LANE = 0.42  # half the width of a class's lane; lanes are 1 apart
+MOST_LANES_NAMED = 20
+#: The lane for rows without a value, as a share of the rest of the axis.
+GAP_LANE = 0.16
 
 
 class Ruler(TypedDict):
@@ -82,7 +91,7 @@ def count_ruler(counts: Ints, title: str) -> Ruler:
     ticks = [step * 10**power for power in range(9) for step in steps]
     ticks = [tick for tick in ticks if low <= tick <= high]
     ticks = ticks if len(ticks) > 1 else sorted({low, high})
-    labels = [f"{tick / 1000:.3g}k" if tick >= 1000 else str(tick) for tick in ticks]
+    labels = [f"{tick // 1000}k" if tick >= 1000 else str(tick) for tick in ticks]
     domain = (math.log1p(low) - 0.15, math.log1p(high) + 0.15)
     return named_ruler(domain, np.log1p(ticks), labels, title) | {"slanted": False}
 
@@ -123,15 +132,15 @@ def _width(text: str) -> float:
     return LETTER * (len(text) + 0.7 * wide + 0.2 * sum(map(str.isupper, text)))
 
 
-DAY = 86_400
-SECONDS_IN = {"days": DAY, "hours": 3600, "minutes": 60, "seconds": 1}
+# Rulers in a column's own units: numbers, dates or durations, by value or by rank.
 
 
-def value_ruler(column: Column, title: str) -> tuple[Ruler, float]:
-    """With the length on that axis of one of the column's own units."""
+def value_ruler(column: Column, title: str) -> tuple[Ruler, Floats, float]:
+    """With each row's place on it, and the length there of one of the column's own units."""
     unit, title = _unit(column, title)
+    places = (column.values + _utc_offset(column)) * unit
     ruler = date_ruler if column.kind == "date" else number_ruler
-    return ruler(column.values.min() * unit, column.values.max() * unit, title), unit
+    return ruler(places.min(), places.max(), title), places, unit
 
 
 def rank_ruler(column: Column, title: str) -> Ruler:
@@ -140,12 +149,14 @@ def rank_ruler(column: Column, title: str) -> Ruler:
     tenths = np.quantile(ordered, np.linspace(0, 1, 11), method="nearest")
     values, steps = tenths[1::2], np.diff(tenths[::2]) / 2
     if column.kind == "date":
-        values = values // DAY * DAY if steps.min() >= DAY else values
         labels = [column.text(value) for value in values]
+        if steps.min() >= DAY:
+            days = (values + _utc_offset(column)) // DAY * DAY
+            values, labels = days - _utc_offset(column), [date_text(day) for day in days]
     else:
         rounded = list(map(_rounded, values * unit, steps * unit))
         values = np.array(rounded) / unit
-        labels = [f"{each:.10g}".replace("-", "−") for each in rounded]
+        labels = [number_text(each, 10).replace("-", "−") for each in rounded]
     below, through = np.searchsorted(ordered, values), np.searchsorted(ordered, values, "right")
     ticks, firsts = np.unique((below + through) / 2 / len(ordered), return_index=True)
     return named_ruler((-0.03, 1.03), ticks, [labels[at] for at in firsts], f"{title}, by rank")
@@ -159,22 +170,28 @@ def _unit(column: Column, title: str) -> tuple[float, str]:
         return 1 / SECONDS_IN[name], f"{title} ({name})"
     if column.kind != "date":
         return 1.0, title
-    first, last = (pd.Timestamp(round(end), unit="s") for end in np.quantile(column.values, [0, 1]))
-    shared = str(first.date() if first.date() == last.date() else first.year)
-    said = [shared] * (first.year == last.year) + ["UTC"] * bool((column.values % DAY).any())
+    ends = np.quantile(column.values, [0, 1]) + _utc_offset(column)
+    first, last = (pd.Timestamp(math.floor(end), unit="s") for end in ends)
+    shared = (style for style in SHARED_DATES if first.strftime(style) == last.strftime(style))
+    said = [first.strftime(style) for style in shared][:1]
+    if column.zone:
+        said.append(_middle(column).strftime("%Z"))
     return 1000.0, f"{title} ({', '.join(said)})" if said else title
+
+
+def _middle(column: Column) -> pd.Timestamp:
+    return pd.Timestamp(round(np.median(column.values)), unit="s", tz=column.zone)
+
+
+def _utc_offset(column: Column) -> float:
+    """In seconds. One for the whole axis, since summer time must not stretch a distance."""
+    offset = column.zone and _middle(column).utcoffset()
+    return offset.total_seconds() if offset else 0.0
 
 
 def _rounded(value: float, step: float) -> float:
     """To the roundest number that lies well within a step of it."""
     return round(value, -math.floor(math.log10(step))) + 0.0 if step else value
-
-
-BINS = 24
-LANE = 0.42  # half the width of a class's lane; lanes are 1 apart
-MOST_LANES_NAMED = 20
-#: The lane for rows without a value, as a share of the rest of the axis.
-GAP_LANE = 0.16
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,19 +215,20 @@ class Axis:
             # Drawn by rank, so that the box is the one that was measured.
             axis = cls(side.plain[:, 0], rank_ruler(column, title), 1, f"the rank in {column.name}")
         else:
-            ruler, unit = value_ruler(column, title)
-            axis = cls(column.values * unit, ruler, unit, f"the value of {column.name}")
+            ruler, places, unit = value_ruler(column, title)
+            axis = cls(places, ruler, unit, f"the value of {column.name}")
         gaps = gaps_in(variable, column)
         return axis._with_lane(gaps, random) if gaps.any() else axis
 
     @classmethod
     def _by_class(cls, variable: Variable, random: np.random.Generator) -> "Axis":
-        columns, classes, title = variable.columns, variable.classes, variable.name
+        columns, classes, title = own_columns(variable), variable.classes, variable.name
         first_rows = np.unique(classes, return_index=True)[1]
-        order = np.lexsort([_sort_key(column, first_rows) for column in reversed(columns)])
+        keys = [np.where(gaps_in(variable, each), -np.inf, _ranks(each)) for each in columns]
+        order = np.lexsort([key[first_rows] for key in reversed(keys)])
         ticks = np.arange(0, len(order), math.ceil(len(order) / MOST_LANES_NAMED))
         labels = [
-            ", ".join(column.text(column.values[row]) for column in columns)
+            ", ".join(text_at(variable, column, row) for column in columns)
             for row in first_rows[order[ticks]]
         ]
         if len(ticks) < len(order):
@@ -258,11 +276,10 @@ class Axis:
         return {name: values[sizes > 0] for name, values in bars.items()}
 
 
-def _sort_key(column: Column, rows: Ints) -> Any:
-    """Classes stand in the order of their names, or of their values where those are numbers."""
-    values = column.values[rows]
-    if not column.has_levels:
-        return values
+def _ranks(column: Column) -> Floats:
+    """Classes stand in their own order if they have one, and else in that of their names."""
+    if not column.has_levels or column.order:
+        return column.ranked().values
     names = pd.Index(column.levels, tupleize_cols=False)
     ordered = names if pd.api.types.is_numeric_dtype(names) else names.astype(str)
-    return ordered.argsort().argsort()[values.astype(np.intp)]
+    return column.mapped(ordered.argsort().argsort().astype(float))

@@ -32,7 +32,7 @@ from critickit.charts.theme import PALETTES, Palette, chart_config
 from critickit.core.arrays import Ints
 from critickit.data.columns import MISSING
 from critickit.information.explanation.curve import Curve
-from critickit.information.explanation.words import Words, footnotes, headline
+from critickit.information.explanation.words import Words, footnotes, headline, strength
 
 MARGINAL_GAP, MARGINAL_DEPTH = 6, 34
 
@@ -385,7 +385,8 @@ def standalone(
     if curve.has_line:
         content, parts = content | curve_content(curve, estimate), [*parts, "curve"]
     wrapped = [part for line in lines for part in textwrap.wrap(line, LINE)]
-    return side_by_side(content, parts, f"{estimate.sample.title} = {headline(estimate)}", wrapped)
+    title = f"{estimate.sample.title} = {headline(estimate)}; {strength(estimate)}"
+    return side_by_side(content, parts, title, wrapped)
 
 
 def _lines(words: Words) -> list[str]:

@@ -71,6 +71,11 @@ def gaps_in(variable: Variable, column: Column) -> Bools:
     return marker.values > 0 if marker else np.zeros(len(column.values), bool)
 
 
+def text_at(variable: Variable, column: Column, row: int) -> str:
+    """A row's value as the user has it, and never its stand-in."""
+    return MISSING if gaps_in(variable, column)[row] else column.text(column.values[row])
+
+
 def own_columns(variable: Variable) -> list[Column]:
     """Without those that only mark another's gaps."""
     return [column for column in variable.columns if column not in variable.markers.values()]
@@ -78,13 +83,13 @@ def own_columns(variable: Variable) -> list[Column]:
 
 def classes_of(variable: Variable, row: int) -> list[str]:
     """The row's class in each column that has classes, such as "sex = female"."""
-    own = own_columns(variable)
-    named = [f"{c.name} = {c.text(c.values[row])}" for c in variable.labels if c in own]
+    labels = [column for column in variable.labels if column in own_columns(variable)]
     # The coordinates of an embedding share one marker.
     filled = {marker: column for column, marker in reversed(list(variable.markers.items()))}
-    return named + [
+    return [f"{column.name} = {text_at(variable, column, row)}" for column in labels] + [
         f"{column.name} {MISSING if marker.values[row] else 'present'}"
         for marker, column in filled.items()
+        if column not in labels
     ]
 
 

@@ -49,12 +49,16 @@ class Question:
         return replace(self, estimate=Estimate.of(self.estimate.sample, options))
 
     def with_column(self, argument: str, column: int | None) -> "Question":
-        sample, options = self.estimate.sample, self.estimate.options
+        sample = self.estimate.sample
         value = None if column is None else [self.columns[column]]
-        if argument == "given" and value:
-            options = replace(options, estimator="ksg1")  # KSG2 has no conditional form
+        options = self._options(conditional=argument == "given" and column is not None)
         arguments = self.arguments | {argument: value}
         return self.of(arguments, self.table, options, sample.lag, sample.past)
 
     def with_time(self, lag: int, past: int) -> "Question":
-        return self.of(self.arguments, self.table, self.estimate.options, lag, past)
+        return self.of(self.arguments, self.table, self._options(conditional=bool(past)), lag, past)
+
+    def _options(self, conditional: bool) -> EstimateOptions:
+        """KSG2 has no conditional form, so it gives way."""
+        options = self.estimate.options
+        return replace(options, estimator="ksg1") if conditional else options

@@ -1,41 +1,94 @@
 """An estimate in words and symbols: the whole of it, and then one row's part in it."""
 
 import math
-from typing import TypedDict
+from typing import NamedTuple, Self, TypedDict
 
 import numpy as np
 
 from critickit.arguments import counted, joined
-from critickit.data.columns import MISSING, Column
+from critickit.core.ksg import correlation
+from critickit.core.standard_error import degrees_of_freedom
+from critickit.data.formatting import figure
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.neighbourhood import (
     COUNTS,
     Neighbourhood,
     Role,
     classes_of,
-    gaps_in,
     own_columns,
+    text_at,
 )
+from critickit.information.joint import JointSpace
 
 NAT = "A unit of information, equal to 1.44 bits. The toss of a fair coin holds 0.69 nats."
 STANDARD_ERROR = (
     "± is one standard error: how much the estimate would vary with other rows from the same "
     "source. It says nothing of bias."
 )
-#: In nats. Below, a correlation would only dress up noise; above, it rounds to 1.
-LEAST_COMPARED, MOST_COMPARED = 0.05, 2.0
+CORRELATION = (
+    "The same information on a scale from 0 to 1: two normal variables with this correlation "
+    "share as much. It has no sign, and for classes 1 is the most that they could share."
+)
+INTERVAL = "Near 0 a correlation magnifies noise, so a rough 95% interval stands beside it."
+
+
+class Correlation(NamedTuple):
+    """Information on the scale from 0 to 1."""
+
+    value: float
+    #: A rough 95% interval, where the value is so near 0 that noise or bias could be half of it.
+    interval: tuple[float, float] | None
+
+    @classmethod
+    def of(cls, joint: JointSpace, k: int, nats: float, error: float | None = None) -> Self:
+        """``error`` is the standard error, if one was worked out."""
+        bias, noise = _under_independence(joint, k)
+        # Dependence adds the variance of the rows' local values, which for a weak one is 2 I.
+        error = error or math.sqrt(noise**2 + 2 * max(nats - bias, 0) / len(joint))
+        low, high = nats - bias - 1.96 * error, max(max(nats - bias, 0) + 1.96 * error, nats)
+        value, *ends = correlation([nats, low, high], joint.ceiling).tolist()
+        return cls(value, (ends[0], ends[1]) if low < nats / 2 and ends[1] else None)
+
+    def __str__(self) -> str:
+        ends = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
+        return f"{self.value:.2f}{ends}"
+
+
+def _under_independence(joint: JointSpace, k: int) -> tuple[float, float]:
+    """An estimate's mean and deviation in nats, roughly, and without a single permutation."""
+    rows = len(joint)
+    if not joint.whole.dimensions:  # 2 N I follows χ²
+        freedom = degrees_of_freedom(joint.x, joint.y, joint.z)
+        return freedom / (2 * rows), math.sqrt(2 * freedom) / (2 * rows)
+    # A side of classes varies only as often as two rows differ in it: Gini's impurity.
+    classes = [side for side in (joint.x, joint.y) if not side.dimensions]
+    impurity = math.prod(1 - (side.classmates().mean() + 1) / rows for side in classes)
+    return 0.0, math.sqrt(1.5 * impurity / (k * rows))
+
+
+def correlation_of(estimate: Estimate) -> Correlation:
+    summary = {
+        name: float(values[0]) for name, values in estimate.summary.items() if values.ndim == 1
+    }
+    joint, k = estimate.sample.joint, estimate.options.ks[0]
+    return Correlation.of(joint, k, summary["mi"], summary.get("std_error"))
+
+
+def strength(estimate: Estimate) -> str:
+    """Such as "correlation 0.87", or "partial correlation 0.08 (0.00 to 0.21)"."""
+    return f"{'partial ' * bool(estimate.sample.given)}correlation {correlation_of(estimate)}"
 
 
 def amount(estimate: Estimate) -> str:
     """Such as "0.696 ± 0.031 nats"."""
     summary = estimate.in_units()
-    error = f" ± {summary['std_error'][0]:.2g}" if "std_error" in summary else ""
-    return f"{three_digits(summary['mi'][0])}{error} {estimate.options.units}"
+    error = f" ± {figure(summary['std_error'][0], 2)}" if "std_error" in summary else ""
+    return f"{figure(summary['mi'][0])}{error} {estimate.options.units}"
 
 
 def headline(estimate: Estimate) -> str:
     p_value = estimate.summary.get("p_value")
-    return amount(estimate) + ("" if p_value is None else f", p = {p_value[0]:.3g}")
+    return amount(estimate) + ("" if p_value is None else f", p = {figure(p_value[0])}")
 
 
 def method_name(estimate: Estimate) -> str:
@@ -55,7 +108,7 @@ def chance(estimate: Estimate) -> str:
         return ""
     summary = {name: values[0] for name, values in estimate.in_units().items()}
     as_high = round(summary["p_value"] * (tries + 1)) - 1
-    low, high = three_digits(summary["null_low"]), three_digits(summary["null_high"])
+    low, high = figure(summary["null_low"]), figure(summary["null_high"])
     return (
         f"Chance alone, imitated by {estimate.null_method}, gave as much in "
         f"{f'{as_high:,}' if as_high else 'none'} of {tries:,} tries, "
@@ -66,7 +119,8 @@ def chance(estimate: Estimate) -> str:
 def footnotes(estimate: Estimate) -> list[str]:
     """What the figures of the headline rest on."""
     error = STANDARD_ERROR * ("std_error" in estimate.summary)
-    return [note for note in (error, chance(estimate)) if note]
+    interval = INTERVAL * bool(correlation_of(estimate).interval)
+    return [note for note in (error, interval, chance(estimate)) if note]
 
 
 def findings(estimate: Estimate) -> list[str]:
@@ -80,39 +134,38 @@ def findings(estimate: Estimate) -> list[str]:
     ]
     if nats < 0:
         sentences.append("The true value is never below 0, but an estimate can be.")
-    elif LEAST_COMPARED < nats < MOST_COMPARED and not (sample.x.labels or sample.y.labels):
-        correlation = math.sqrt(1 - math.exp(-2 * nats))
-        sentences.append(f"Two normal variables with correlation {correlation:.2f} share as much.")
+    sentences.append(f"On a scale from 0 to 1, that is a {strength(estimate)}.")
     if "p_value" not in estimate.summary:
         return [*sentences, "It was not tested against chance."]
     p_value = estimate.summary["p_value"][0]
     verdict = "Chance alone rarely gives" if p_value <= 0.05 else "Chance alone could give"
-    return [*sentences, f"{verdict} so high a value (p = {p_value:.3g})."]
+    return [*sentences, f"{verdict} so high a value (p = {figure(p_value)})."]
 
 
 def glossary(estimate: Estimate) -> dict[str, str]:
-    """The terms that the panel uses for this estimate."""
+    """The terms that the panel uses. Variables go by name, since a column may be called x."""
     sample, counts = estimate.sample, estimate.local.counts
     terms = {
         "nat": NAT,
+        "correlation": CORRELATION,
         "local MI": "One row's own value; the estimate is the mean of them all. It is high where "
-        "the row's x and y occur together more often than they would by chance.",
-        "x, y" + ", z" * bool(sample.given): "; ".join(
-            f"{letter} is {each.name}"
-            for letter, each in zip("xyz", sample.variables, strict=False)
-        )
-        + ".",
+        "the row's values occur together more often than they would by chance.",
     }
     if any(each.labels for each in sample.variables):
         terms["cell"] = "The rows that are in the same class in every column of classes."
     if estimate.method != "counts":
         terms["k"] = "How many nearest rows, the neighbours, set the size of the box around a row."
-        terms["strip"] = "The band of rows that lie within the box's reach in x alone, or y alone."
+        terms["strip"] = "The band of rows that lie within the box's reach in one variable alone."
         terms["ψ"] = "The digamma function, which for a count is close to its logarithm."
     if any(each.jittered for each in sample.numeric):
         terms["jitter"] = "Noise far too small to see, which parts rows that have equal values."
-    near = "in its classes" if estimate.method == "counts" else "as near as its neighbours"
-    terms[", ".join(counts)] = f"How many other rows are {near}, in the variables that are named."
+    near = "the same as this one" if estimate.method == "counts" else "as near as its neighbours"
+    names = {
+        letter: f"“{each.name}”" for letter, each in zip("xyz", sample.variables, strict=False)
+    }
+    for count in counts:
+        where = joined(names[letter] for letter in COUNTS[count][1])
+        terms[count] = f"How many other rows are {near} in {where}."
     if "n_z" not in counts:
         terms["N"] = "The number of rows."
     if "p_value" in estimate.summary:
@@ -158,10 +211,6 @@ class Words(TypedDict):
     remarks: list[str]
 
 
-def three_digits(value: float) -> str:
-    return f"{value:#.3g}".rstrip(".").replace("-", "−") if value else "0"
-
-
 def explanation(around: Neighbourhood) -> Words:
     estimate, row = around.estimate, around.row
     index, units = estimate.sample.index, estimate.options.units
@@ -173,8 +222,7 @@ def explanation(around: Neighbourhood) -> Words:
         "values": _values(around),
         "legend": legend(around),
         "terms": terms(around),
-        "value": f"{three_digits(nats)} nats"
-        + f" = {three_digits(local)} bits" * (units == "bits"),
+        "value": f"{figure(nats)} nats" + f" = {figure(local)} bits" * (units == "bits"),
         "remarks": [*remarks(around), f"The estimate is the mean of {len(index):,} such values."],
     }
 
@@ -184,21 +232,12 @@ def _values(around: Neighbourhood) -> list[Value]:
     for letter, strip in around.strips.items():
         variable, columns = strip.side.variable, own_columns(strip.side.variable)
         for column in columns[:MOST_VALUES]:
-            text = MISSING if gaps_in(variable, column)[around.row] else _text(column, around.row)
+            text = text_at(variable, column, around.row)
+            text = text.replace("-", "−") if column.kind == "number" else text
             values.append({"letter": letter, "name": str(column.name), "text": text})
         if (more := len(columns) - MOST_VALUES) > 0:
             values.append({"letter": letter, "name": f"and {more:,} more", "text": ""})
     return values
-
-
-def _text(column: Column, row: int) -> str:
-    value = column.values[row]
-    if column.kind == "duration":
-        return column.text(round(value) if abs(value) > 60 else value).removeprefix("0 days ")
-    text = column.text(value)
-    if column.kind == "number":
-        return (f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else text).replace("-", "−")
-    return f"{text} UTC" if column.kind == "date" and ":" in text else text
 
 
 def terms(around: Neighbourhood) -> list[Term]:
@@ -255,7 +294,7 @@ def _who(around: Neighbourhood, count: str) -> str:
     )
     if not near:
         return f"others with the same {equal}"
-    where = f"in the {count[-1]} strip" if count in ("n_x", "n_y") else f"near in {close}"
+    where = f"in the strip of {close}" if count in ("n_x", "n_y") else f"near in {close}"
     return f"{where}; same {equal if short else 'classes'}" if same else where
 
 
@@ -313,8 +352,8 @@ def _ties(around: Neighbourhood) -> str:
     options = around.estimate.options
     if options.scale == "rank":
         split = " and ".join(
-            f"{left_out:,} fell outside the {letter} strip"
-            for letter in around.strips
+            f"{left_out:,} fell outside the strip of {strip.side.variable.name}"
+            for letter, strip in around.strips.items()
             if around.neighbours.size and (left_out := around.split_by_rank(letter))
         )
         return (

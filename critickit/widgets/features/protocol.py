@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from critickit.widgets.ksg.protocol import EstimatePackets
-from critickit.widgets.parts.protocol import CurvePackets
+from critickit.widgets.parts.protocol import CurvePackets, RowListPackets
 
 
 class Column(TypedDict):
@@ -13,6 +13,9 @@ class Column(TypedDict):
     alone: float
     #: What it would add now or, if it is chosen, what it added.
     gain: float | None
+    #: The gain on the scale from 0 to 1 and, where that is near 0, its interval.
+    correlation: float | None
+    interval: list[float] | None
     chance: float | None
     remark: str
 
@@ -33,6 +36,6 @@ class Heading(TypedDict):
     estimated: bool
 
 
-class Packets(CurvePackets, EstimatePackets):
+class Packets(CurvePackets, EstimatePackets, RowListPackets):
     _heading: Heading
     _columns: Columns

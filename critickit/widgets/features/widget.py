@@ -3,8 +3,11 @@
 from collections.abc import Hashable
 from typing import Any
 
-from critickit.arguments import listed
+import numpy as np
+
+from critickit.arguments import counted, listed
 from critickit.charts.ksg.scene import typical_position
+from critickit.core.arrays import Ints
 from critickit.features.selection import FeatureSelection
 from critickit.features.snapshot import Snapshot
 from critickit.information.estimate import Estimate
@@ -12,12 +15,11 @@ from critickit.information.explanation.words import glossary
 from critickit.steps import snapshot
 from critickit.widgets.base import Widget
 from critickit.widgets.features import packets
-from critickit.widgets.features.page import features_page
 from critickit.widgets.features.protocol import Packets
-from critickit.widgets.ksg.page import estimate_contents
 from critickit.widgets.ksg.view import EstimateView
 from critickit.widgets.packets import Screen, hurried
 from critickit.widgets.page import Page, Replay
+from critickit.widgets.parts.row_list import RowList
 from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
 from critickit.widgets.traits import Marks, mirror
 
@@ -69,8 +71,10 @@ class FeatureWidget(Widget):
         model = self._model
         marks = Marks(len(snapshot(model).candidates.index.given))
         self._view = EstimateView(marks, self._shown_estimate)
+        blamed = snapshot(model).candidates.blamed
+        self._rows = RowList(blamed.index.given[blamed.index.positions], lambda: blamed.columns)
         steps = StepControls(model, lambda: len(snapshot(model).steps), self._go_on, model.to_code)
-        super().__init__("features", marks, [steps, self._view], model)
+        super().__init__("features", marks, [steps, self._view, self._rows], model)
 
     @property
     def selection(self) -> FeatureSelection:
@@ -86,11 +90,14 @@ class FeatureWidget(Widget):
     def _screen(self, now: Snapshot) -> Screen:
         reuse = self._reuse
         estimated = now.estimated or not hurried()
+        rows, marked = self._listed(now), len(self._marks.marked)
+        title = f"{len(rows):,} of " * (len(rows) < marked) + counted(marked, "marked row")
         shown: Packets = {
             "_heading": reuse(packets.heading, now, estimated),
             "_columns": reuse(packets.columns, now, self._open, estimated),
             "_line": reuse(packets.line, now),
             "_curve": reuse(packets.curve, now),
+            "_row_list": self._rows.packet(rows, title),
             **self._view.packets(self._estimate_at(now)),
         }
         return Screen(shown, now.report.doubts, now.report.notes)
@@ -106,10 +113,15 @@ class FeatureWidget(Widget):
         return Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
 
     def _page(self) -> Page:
-        if (estimate := self._shown_estimate()) is None:
-            return features_page(snapshot(self._model), {}, [])
-        rows = estimate_contents(self._view.scene(), self._view.packets(estimate))
-        return features_page(snapshot(self._model), glossary(estimate), rows)
+        now, estimate = snapshot(self._model), self._shown_estimate()
+        contents = self._view.contents() if estimate else []
+        if self._listed(now).size:
+            contents.append("the index and the values of the marked rows that are listed")
+        return packets.features_page(now, glossary(estimate) if estimate else {}, contents)
+
+    def _listed(self, now: Snapshot) -> Ints:
+        """The marked rows that a warning blames, by their places among all such rows."""
+        return np.unique(now.candidates.blamed.index.rows_at(self._marks.marked))
 
     def _name(self, column: int) -> Hashable:
         return snapshot(self._model).candidates.columns[column].name

@@ -6,25 +6,31 @@ from typing import Any, Literal
 import altair as alt
 import xarray as xr
 
-from critickit.arguments import known_options, whole_number
-from critickit.charts.ksg.scene import typical_position
+from critickit.arguments import counted, known_options, whole_number
+from critickit.charts.ksg.scene import curve_content, typical_position
 from critickit.charts.ksg.specs import standalone
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import Curve
 from critickit.information.explanation.question import Question
-from critickit.information.explanation.words import headline
+from critickit.information.explanation.words import (
+    findings,
+    glossary,
+    headline,
+)
 from critickit.information.inputs import DataArgument
-from critickit.information.options import OPTION_NAMES, EstimateOptions, Estimator
+from critickit.information.options import ESTIMATORS, OPTION_NAMES, EstimateOptions, Estimator
+from critickit.information.sample import Sample
+from critickit.report import Doubt
 from critickit.widgets.base import Widget
-from critickit.widgets.ksg import packets
-from critickit.widgets.ksg.page import panel_page
-from critickit.widgets.ksg.protocol import Packets
-from critickit.widgets.ksg.view import EstimateView
+from critickit.widgets.ksg.protocol import Effect, Menu, Packets, Settings
+from critickit.widgets.ksg.view import EstimateView, sent
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
+from critickit.widgets.parts.row_list import RowList
 from critickit.widgets.traits import Marks, mirror
 
 PERMUTATIONS = 199
+UNDRAWN = "Marked rows that were dropped, or whose values belong to a later point"
 
 
 class KSGPanel(Widget):
@@ -110,7 +116,8 @@ class KSGPanel(Widget):
     @property
     def chart(self) -> alt.HConcatChart:
         """What is on screen, as an Altair chart that stands alone."""
-        scene, marked = self._view.scene(), self._marks.marked
+        scene = self._view.scene()
+        marked = self._view.points(scene.estimate)
         marking = scene.marking(marked, self._view.span(scene.estimate), self._view.coloured)
         curve = self._shown_curve(scene.estimate)
         return standalone(scene, self.focused, marked, marking, curve)
@@ -129,16 +136,33 @@ class KSGPanel(Widget):
     def _draw(self) -> Screen:
         question, growing = self._question, self._background.running
         estimate, report = question.estimate, question.estimate.report
+        undrawn = self._view.undrawn(estimate)
         shown: Packets = {
             **self._view.packets(estimate),
-            "_settings": self._reuse(packets.settings, question, self._in_time),
-            "_effect": self._reuse(packets.effect, self._shown_curve(estimate), estimate, growing),
+            "_row_list": self._reuse(_row_list, estimate.sample).packet(undrawn, UNDRAWN),
+            "_settings": self._reuse(_settings, question, self._in_time),
+            "_effect": self._reuse(_effect, self._shown_curve(estimate), estimate, growing),
         }
         return Screen(shown, report.doubts, report.notes)
 
     def _page(self) -> Page:
-        scene = self._view.scene()
-        return panel_page(scene, self._view.packets(scene.estimate), self._question.columns)
+        estimate, contents = self._shown_estimate(), self._view.contents()
+        opening = findings(estimate)
+        if self._view.scene().row_at(self.focused) is not None:
+            opening.append(f"The charts show what one row, point {self.focused}, adds to it.")
+        if doubts := estimate.report.doubts:
+            opening.append(
+                f"Before relying on it, read the {counted(len(doubts), 'warning')} below."
+            )
+        if self._view.undrawn(estimate).size:
+            contents.append("the index and the values of the marked rows that are listed")
+        if columns := self._question.columns:
+            contents.append(f"the names of the table's {counted(len(columns), 'column')}")
+        title = "Mutual information, point by point"
+        return Page(title, opening, terms=glossary(estimate), contains=contents)
+
+    def _show_doubt(self, doubt: Doubt) -> None:
+        self._view.show(doubt)
 
     def _ask(self, question: Question) -> None:
         """The curve belongs to the variables, so k and the estimator leave it as it is."""
@@ -164,7 +188,48 @@ class KSGPanel(Widget):
     def _on_set_past(self, rows: int) -> None:
         self._ask(self._question.with_time(self._shown_estimate().sample.lag, rows))
 
+    def _on_list_page(self, page: int) -> None:
+        self._reuse(_row_list, self._shown_estimate().sample).on_list_page(page)
+
     def _on_complete_curve(self) -> None:
         estimate = self._shown_estimate()
         curves = self._shown_curve(estimate).growing(estimate)
         self._background.start(curves, partial(setattr, self, "_curve"), label="Effect of k")
+
+
+def _row_list(sample: Sample) -> RowList:
+    return RowList(sample.index.given, lambda: list({c.name: c for c in sample.source}.values()))
+
+
+def _effect(curve: Curve, estimate: Estimate, growing: bool) -> Effect | None:
+    if estimate.method == "counts":
+        return None
+    content = sent(curve_content(curve, estimate))
+    if not curve.lacking(estimate):
+        return {"state": "complete", "content": content}
+    if growing:
+        return {"state": "growing", "content": content}
+    return {"state": "bare" if curve.has_line else "absent", "content": content}
+
+
+def _settings(question: Question, in_time: bool) -> Settings:
+    estimate = question.estimate
+    sample, options = estimate.sample, estimate.options
+
+    def menu(argument: str) -> Menu:
+        names = question.names_of(argument)
+        unnamed = "" if question.arguments[argument] is None else "the values passed"
+        column = question.columns.index(names[0]) if len(names) == 1 else None
+        return {"column": column, "name": ", ".join(map(str, names)) or unnamed}
+
+    return {
+        "columns": [str(name) for name in question.columns],
+        "x": menu("x"),
+        "y": menu("y"),
+        "given": menu("given"),
+        "k": None if estimate.method == "counts" else options.k,
+        "estimator": options.estimator if estimate.method in ESTIMATORS else None,
+        "lag": sample.lag if in_time else None,
+        "past": sample.past if in_time else None,
+        "tested": bool(options.permutations),
+    }

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypedDict
 from critickit.charts.ksg.layers import PartName
 from critickit.information.explanation.words import Words
 from critickit.information.options import Estimator
+from critickit.widgets.parts.protocol import RowListPackets
 
 
 class Part(TypedDict):
@@ -21,6 +22,7 @@ class Content(TypedDict):
 class Overview(TypedDict):
     title: str
     value: str
+    correlation: str
     method: str
     footnotes: list[str]
     parts: list[PartName]
@@ -78,6 +80,6 @@ class Effect(TypedDict):
     content: Content
 
 
-class Packets(EstimatePackets):
+class Packets(EstimatePackets, RowListPackets):
     _settings: Settings
     _effect: Effect | None

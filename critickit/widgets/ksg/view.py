@@ -3,12 +3,24 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from critickit.charts.ksg.scene import Scene
+import numpy as np
+
+from critickit.arguments import counted
+from critickit.charts.ksg import layers
+from critickit.charts.ksg.scene import Scene, shown_point
 from critickit.charts.ksg.specs import empty_specs
 from critickit.core.arrays import Ints
 from critickit.information.estimate import Estimate
-from critickit.widgets.ksg import packets
-from critickit.widgets.ksg.protocol import EstimatePackets
+from critickit.information.explanation.words import footnotes, headline, method_name, strength
+from critickit.information.sample import Sample
+from critickit.report import Doubt
+from critickit.widgets.ksg.protocol import (
+    Content,
+    EstimatePackets,
+    Marking,
+    Overview,
+    Point,
+)
 from critickit.widgets.packets import Reuse
 from critickit.widgets.traits import Marks
 
@@ -31,19 +43,38 @@ class EstimateView:
         self.marks, self._shown = marks, shown
         self.coloured = False
         self._drag: Drag | None = None
+        #: The doubt whose rows were last marked, with those rows.
+        self._blamed: tuple[Doubt, Ints] | None = None
         self._reuse = Reuse()
 
     def packets(self, estimate: Estimate | None) -> EstimatePackets:
         if estimate is None:
             return {"_parts": empty_specs(), "_overview": None, "_point": None, "_marking": None}
-        scene, marked = self._reuse(Scene, estimate), self.marks.marked
-        span = self.span(estimate)
+        scene, points = self._reuse(Scene, estimate), self.points(estimate)
+        marked, span = len(self.marks.marked), self.span(estimate)
         return {
             "_parts": empty_specs(),
-            "_overview": self._reuse(packets.overview, scene),
-            "_point": self._reuse(packets.point, scene, self.marks.focused, marked),
-            "_marking": self._reuse(packets.marking, scene, marked, span, self.coloured),
+            "_overview": self._reuse(_overview, scene),
+            "_point": self._reuse(_point, scene, self.marks.focused, points),
+            "_marking": self._reuse(_marking, scene, marked, points, span, self.coloured),
         }
+
+    def show(self, doubt: Doubt) -> None:
+        self.marks.mark(doubt.positions)
+        self._blamed = doubt, self.marks.marked
+
+    def points(self, estimate: Estimate) -> Ints:
+        """The positions of the points to draw as marked. With a lag, those that use the rows."""
+        marked, sample = self.marks.marked, estimate.sample
+        if self._blamed is None or self._blamed[1] is not marked:
+            return marked
+        return self._reuse(_points_using, sample, *self._blamed)
+
+    def undrawn(self, estimate: Estimate) -> Ints:
+        """The marked rows that are not drawn as points of their own."""
+        index = estimate.sample.index
+        drawn = index.positions[index.rows_at(self.points(estimate))]
+        return np.setdiff1d(self.marks.marked, drawn)
 
     def span(self, estimate: Estimate) -> tuple[float, float] | None:
         drag = self._drag
@@ -54,6 +85,39 @@ class EstimateView:
         if (estimate := self._shown()) is None:
             raise ValueError("No estimate is open.")
         return self._reuse(Scene, estimate)
+
+    def contents(self) -> list[str]:
+        """The data in the view's packets, counted from the packets themselves."""
+        scene = self.scene()
+        packets = self.packets(scene.estimate)
+        shown = [packets["_overview"], packets["_point"], packets["_marking"]]
+        data = {
+            name: each
+            for packet in shown
+            if packet
+            for name, each in packet["content"]["data"].items()
+        }
+
+        def rows_in(*datasets: str) -> int:
+            return len(
+                np.unique(np.concatenate([data[name].get("position", []) for name in datasets]))
+            )
+
+        total, drawn = len(scene.index), rows_in("rows", "marks", "brushed")
+        rows = f"each of {total:,} rows" if drawn == total else f"{drawn:,} of the {total:,} rows"
+        contents = [
+            f"{scene.x.holds} and {scene.y.holds} for {rows}, with the row's number",
+            f"the local MI and counts of {counted(rows_in('rows', 'brushed', 'chosen'), 'row')}",
+            "histograms of all rows, with the number of one row in each bar",
+        ]
+        if near := rows_in("near"):
+            contents.append(
+                f"the distances from the chosen row to {counted(near - 1, 'other row')}"
+            )
+        if (point := packets["_point"]) and (words := point["words"]):
+            names = ", ".join(each["name"] for each in words["values"] if each["text"])
+            contents.append(f"the chosen row's index and classes, and its values of {names}")
+        return contents
 
     def on_choose_point(self, position: int) -> None:
         self.marks.focus(position, "Point")
@@ -81,3 +145,50 @@ class EstimateView:
 
     def on_colour_points(self, by_local_mi: bool) -> None:
         self.coloured = by_local_mi
+
+
+def _points_using(sample: Sample, doubt: Doubt, marked: Ints) -> Ints:
+    """With a lag, a value belongs to a later point than that of its own row."""
+    delays = {sample.delays.get(name, 0) for name in doubt.columns}
+    if not any(delays):
+        return marked
+    if doubt.kind == "dropped":  # no point uses a gap
+        return marked[:0]
+    return np.unique(np.add.outer(marked, list(delays)))
+
+
+def _overview(scene: Scene) -> Overview:
+    estimate = scene.estimate
+    return {
+        "title": estimate.sample.title,
+        "value": headline(estimate),
+        "correlation": strength(estimate),
+        "method": method_name(estimate),
+        "footnotes": footnotes(estimate),
+        "parts": scene.parts,
+        "rows": len(scene.index),
+        "drawn": len(scene.background),
+        "lastPosition": len(scene.index.given) - 1,
+        "content": sent(scene.content()),
+    }
+
+
+def _point(scene: Scene, position: int | None, marked: Ints) -> Point:
+    content, words = shown_point(scene, position, marked)
+    return {"position": position, "words": words, "content": sent(content)}
+
+
+def _marking(
+    scene: Scene, marked: int, points: Ints, span: tuple[float, float] | None, coloured: bool
+) -> Marking:
+    return {
+        "marked": marked,
+        "caveat": scene.marking_caveat(points),
+        "coloured": coloured,
+        "content": sent(scene.marking(points, span, coloured)),
+    }
+
+
+def sent(content: layers.Content) -> Content:
+    """Datasets and signals, as they travel."""
+    return {"data": content.data, "signals": content.signals}

@@ -3,6 +3,9 @@ import { latest } from "../shared/channel";
 import { button, fill, h } from "../shared/dom";
 import type { Column, FeatureHost } from "./protocol";
 
+const CORRELATION =
+  "The gain on a scale from 0 to 1, given the columns before it. Near 0, its rough 95% interval.";
+
 /** Gains are alike to a few thousandths of a nat, and line up best with fixed decimals. */
 export function nats(value: number | null): string {
   return value === null
@@ -41,7 +44,13 @@ export function otherColumns(host: FeatureHost): HTMLElement {
 export function chosenColumns(host: FeatureHost): HTMLElement {
   const body = h("tbody");
   const element = table("Chosen columns", body, "Chosen", "Alone", ["Added"]);
-  const empty = h("tr", {}, h("td", { colspan: 3, class: "ck-muted" }, "None yet."));
+  const empty = h("tr", {}, h("td", { colspan: 4, class: "ck-muted" }, "None yet."));
+  const showNewest = () => element.scrollTo({ top: element.scrollHeight });
+  // Until it is laid out, the list has no end to scroll to.
+  const resizing = new ResizeObserver(showNewest);
+  resizing.observe(element);
+  host.signal.addEventListener("abort", () => resizing.disconnect());
+  let listed = 0;
   host.watch(["_columns"], () => {
     const rows = host.read("_columns").chosen.map((column, index) => {
       const line = row(host, column, column.remark, nats(column.alone), nats(column.gain));
@@ -49,12 +58,15 @@ export function chosenColumns(host: FeatureHost): HTMLElement {
       return line;
     });
     fill(body, ...(rows.length > 0 ? rows : [empty]));
+    if (rows.length !== listed) showNewest();
+    listed = rows.length;
   });
   return element;
 }
 
 function table(label: string, body: Node, name: string, alone: string, gain: (Node | string)[]) {
   const titles = [[name], [alone], gain].map((parts) => h("th", { scope: "col" }, ...parts));
+  titles.push(h("th", { scope: "col", title: CORRELATION }, "Correlation"));
   const content = h("table", {}, h("thead", {}, h("tr", {}, ...titles)), body);
   return h(
     "div",
@@ -66,10 +78,11 @@ function table(label: string, body: Node, name: string, alone: string, gain: (No
 /** A click anywhere in a row opens its estimate. The name is a button, for the keyboard's sake. */
 function row(
   host: FeatureHost,
-  { place, name }: Column,
+  column: Column,
   remark: string,
   ...cells: [alone: Node | string, gain?: Node | string]
 ): HTMLElement {
+  const { place, name } = column;
   const open = host.read("_columns").open === place;
   const attributes = { class: "ck-clip", title: name, "data-key": `column-${place}` };
   const title = host.live
@@ -82,9 +95,19 @@ function row(
     h("th", { scope: "row" }, h("div", {}, title, aside)),
     h("td", {}, cells[0]),
     h("td", {}, cells[1]),
+    correlation(column),
   );
   element.addEventListener("click", () => host.python.send("open", { place }, latest));
   return element;
+}
+
+/** Near 0 a correlation magnifies noise, so there its interval takes its place. */
+function correlation({ correlation, interval }: Column): HTMLElement {
+  const value = correlation?.toFixed(2);
+  if (!interval) return h("td", {}, value);
+  const [low, high] = interval.map((end) => (end > 0 ? end.toFixed(2) : "0"));
+  const title = `${value}, with a rough 95% interval from ${low} to ${high}`;
+  return h("td", { class: "ck-muted", title }, `${low}–${high}`);
 }
 
 function bar(value: number | null, most: number, chance: number | null = null): HTMLElement {

@@ -5,7 +5,7 @@ import { h } from "../shared/dom";
 import { defineWidget } from "../shared/host";
 import { chosenColumns, otherColumns } from "./columns";
 import { header, outlook, toolbar } from "./header";
-import { openedColumn } from "./opened";
+import { markedRows, openedColumn } from "./opened";
 import type { Packets, Requests } from "./protocol";
 
 const widget = defineWidget<Packets, Requests>("Which columns matter", (host) => {
@@ -27,6 +27,7 @@ const widget = defineWidget<Packets, Requests>("Which columns matter", (host) =>
       h("div", { class: "ck-features-side" }, chosenColumns(host), totals),
     ),
     host.status.notices,
+    markedRows(host),
     openedColumn(host),
     stepList(host),
   );

@@ -1,10 +1,23 @@
 import { estimateView } from "../ksg/view";
+import { rowList } from "../parts/rowList";
 import { once } from "../shared/channel";
 import { button, fill, h } from "../shared/dom";
 import { nats } from "./columns";
 import type { FeatureHost, Standing } from "./protocol";
 
 const STANDINGS: Standing[] = ["chosen", "eligible", "excluded"];
+
+/** The rows that a warning names, which no chart here draws. */
+export function markedRows(host: FeatureHost): HTMLElement {
+  const unmark = button("Unmark", () => host.python.send("unmark", {}), {
+    class: "ck-button ck-small",
+  });
+  const element = h("div", { class: "ck-marked-rows" }, rowList(host), host.live && unmark);
+  host.watch(["_row_list"], () => {
+    element.hidden = host.read("_row_list") === null;
+  });
+  return element;
+}
 
 /** The column that was clicked: what can be done with it, and its estimate point by point. */
 export function openedColumn(host: FeatureHost): HTMLElement {

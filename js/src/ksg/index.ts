@@ -1,3 +1,4 @@
+import { rowList } from "../parts/rowList";
 import { defineWidget } from "../shared/host";
 import { effectOfK } from "./effect";
 import type { Packets, Requests } from "./protocol";
@@ -10,7 +11,7 @@ const widget = defineWidget<Packets, Requests>("Mutual information, point by poi
     figure: effectOfK(host),
     whole: true,
   });
-  host.root.append(view, host.status.notices);
+  host.root.append(view, host.status.notices, rowList(host));
 });
 
 export const { showSaved } = widget;

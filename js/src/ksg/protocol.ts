@@ -1,4 +1,5 @@
 // What critickit/widgets/ksg sends and answers.
+import type { RowListPackets, RowListRequests } from "../parts/protocol";
 import type { Specs } from "../shared/chart";
 import type { Host } from "../shared/host";
 
@@ -21,6 +22,7 @@ export interface Content {
 export interface Overview {
   title: string;
   value: string;
+  correlation: string;
   method: string;
   footnotes: string[];
   parts: PartName[];
@@ -77,12 +79,12 @@ export interface Settings {
   tested: boolean;
 }
 
-export interface Packets extends EstimatePackets {
+export interface Packets extends EstimatePackets, RowListPackets {
   _settings: Settings;
   _effect: { state: "absent" | "bare" | "growing" | "complete"; content: Content } | null;
 }
 
-export interface Requests extends EstimateRequests {
+export interface Requests extends EstimateRequests, RowListRequests {
   set_k(args: { k: number }): null;
   set_estimator(args: { estimator: Estimator }): null;
   set_test(args: { tested: boolean }): null;

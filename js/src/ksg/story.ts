@@ -25,14 +25,17 @@ export function legend(host: EstimateHost): HTMLElement {
   return element;
 }
 
-/** The chosen point's values, its formula in symbols over numbers, and remarks on both. */
-export function story(host: EstimateHost): HTMLElement {
+/**
+ * The chosen point's values, its formula in symbols over numbers, and remarks on both.
+ * The values are `lettered` where the user has set x and y, and not among columns of any name.
+ */
+export function story(host: EstimateHost, lettered = false): HTMLElement {
   const element = h("div", { class: "ck-ksg-story", "aria-live": "polite" });
   whenShown(host, "_point", ({ position, words }) => {
     element.dataset.position = String(position);
     if (words) {
       const remarks = h("p", { class: "ck-muted ck-ksg-remarks" }, words.remarks.join(" "));
-      return fill(element, values(words), sum(words), remarks);
+      return fill(element, values(words, lettered), sum(words), remarks);
     }
     const dropped = position === null ? "" : `Row ${position} was dropped from this estimate. `;
     const way = host.live ? "Click a point, or press an arrow key." : "No point is shown.";
@@ -41,9 +44,9 @@ export function story(host: EstimateHost): HTMLElement {
   return element;
 }
 
-function values({ heading, values }: Words): HTMLElement {
+function values({ heading, values }: Words, lettered: boolean): HTMLElement {
   const cells = values.map(({ letter, name, text }, place) => {
-    const opens = letter !== values[place - 1]?.letter && letter !== name;
+    const opens = lettered && letter !== values[place - 1]?.letter && letter !== name;
     const label = h("span", { class: "ck-muted" }, `${name} `);
     return h(
       "span",

@@ -25,7 +25,7 @@ export function estimateView(host: EstimateHost, additions: Additions = {}): HTM
       additions.settings,
       host.live && pointControls(host, additions.whole ? host.root : element),
       figures(host, additions.figure),
-      story(host),
+      story(host, additions.whole),
       footnotes(host),
     );
   });
@@ -35,8 +35,8 @@ export function estimateView(host: EstimateHost, additions: Additions = {}): HTM
 function headline(host: EstimateHost, withStatus = false): HTMLElement {
   const result = h("p", { class: "ck-ksg-result" });
   const how = h("span", { class: "ck-muted" });
-  whenShown(host, "_overview", ({ title, value, method }) => {
-    fill(result, `${title} = `, h("b", {}, value));
+  whenShown(host, "_overview", ({ title, value, correlation, method }) => {
+    fill(result, `${title} = `, h("b", {}, value), " ", h("span", {}, correlation));
     how.textContent = method;
   });
   const beside = withStatus ? host.status.over(how) : how;

@@ -1,30 +1,40 @@
-"""Each column's own test, and its result in words."""
+"""Each column's own tests, and what they found."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, combinations
 from typing import TypeVar
+from zlib import crc32
 
 import numpy as np
 
-from critickit.comparison.joining import SIDES
+from critickit.comparison import findings
+from critickit.comparison.findings import Finding, Sides
 from critickit.comparison.pairs import Pair
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK
-from critickit.core.comparison.marginals import Marginal, Tally, strongest
-from critickit.core.comparison.permutation import deal, share_as_high
+from critickit.core.comparison.diagnosis import by_chance, ks_distance
+from critickit.core.comparison.marginals import FEWEST_TELLING, RARE, Marginal, Tally, strongest
+from critickit.core.comparison.permutation import LEVEL, studentised
 from critickit.core.parallel import run, slices
-from critickit.data.column_stats import ColumnStats, contrast_gaps, contrast_values
+from critickit.core.ranks import p_values
+from critickit.data.column_stats import text_lengths, text_shapes, times_of_day
 from critickit.data.columns import Column
+from critickit.data.policy import is_row_id
 
 Result = TypeVar("Result")
-#: A p-value at or below this counts as a difference.
-LEVEL = 0.05
+#: From a column's two parts to the words for one way in which they differ.
+Describe = Callable[[Column, Column, Sides], list[Finding]]
+
 #: A few rows on the wrong side, such as those of the day of the split, still leave a separation.
-SEPARATING = 0.99
+SEPARATING = 0.98
+#: Taken off the score of each further test of a column, so that its main test keeps its power.
+FURTHER = 1.0
+#: The score of what needs no test, such as a column that one set lacks.
+CERTAIN = 1e9
 MOST_COLUMNS_PER_TASK = 64
-MOST_NAMED_CLASSES = 3
+MOST_SWAPPED = 12
 UNCHANGED = "no clear change"
 
 
@@ -32,119 +42,180 @@ UNCHANGED = "no clear change"
 class ColumnChange:
     place: int
     name: Hashable
-    effect: float
     p_value: float
-    text: str
-    #: Whether this column alone tells which set a row is from.
-    separates: bool
-    #: Whether it does so by having no values in one set.
-    one_sided: bool
-    #: One for each deal.
+    #: One for each split.
     scores: Floats
+    #: The largest first. An unchanged column may have oddities.
+    findings: list[Finding]
+    effect: float = 0.0
+    #: Whether this column alone tells which set a row is from.
+    separates: bool = False
+    #: Whether it has changed as a whole: it separates, has gone, or has another type or unit.
+    leads: bool = False
 
     @property
     def changed(self) -> bool:
-        return self.separates or self.p_value <= LEVEL
-
-
-class ColumnTests:
-    """The tests of all columns on the same ``rows``, largest effect first."""
-
-    def __init__(self, pair: Pair, rows: Ints, permutations: int, seed: int) -> None:
-        self._pair, self.rows, self._read = pair, rows, pair.reader(rows)
-        self._after = pair.after[rows]
-        tally = Tally(deal(self._after, permutations, seed))
-        self._tests = self._map(partial(_test, tally), "Testing columns")
-        # Judging each column against the best of all corrects for their number.
-        self._best = np.max([each.either.scores for each in self._tests], axis=0)
-        changes = self._map(self._change, "Describing columns")
-        self.changes = sorted(changes, key=lambda each: (-each.effect, each.p_value))
-
-    def tested(self, change: ColumnChange) -> tuple[Column, Bools]:
-        """The column as it was tested, and which of its rows are of the second set."""
-        return self._read([change.place])[0], self._after
-
-    def whole(self, change: ColumnChange) -> tuple[Column, Bools]:
-        """The same with all rows, where they are at hand."""
-        return self._widened(self.tested(change)[0])
-
-    def of_row(self, change: ColumnChange, row: int) -> Column:
-        return self._pair.reader(np.array([row]))([change.place])[0]
-
-    def _widened(self, column: Column) -> tuple[Column, Bools]:
-        whole = self._pair.whole.get(column.name)
-        return (whole, self._pair.after) if whole else (column, self._after)
-
-    def _map(self, work: Callable[[int, Column], Result], label: str) -> list[Result]:
-        size = int(np.clip(VALUES_PER_BLOCK // len(self.rows), 1, MOST_COLUMNS_PER_TASK))
-        places = range(len(self._pair.names))
-        tasks = [places[part] for part in slices(len(places), size)]
-        return list(chain(*run(lambda task: list(map(work, task, self._read(task))), tasks, label)))
-
-    def _p_value(self, test: Marginal) -> float:
-        return float(share_as_high(self._best, test.scores[:1])[0])
-
-    def _change(self, place: int, column: Column) -> ColumnChange:
-        test, either = self._tests[place], self._tests[place].either
-        whole, after = self._widened(column)
-        old, new = whole.take(~after), whole.take(after)
-        values, gaps = (each and self._p_value(each) <= LEVEL for each in (test.values, test.gaps))
-        if one_sided := bool(old.missing.all() or new.missing.all()):
-            separates, text = True, f"has values only in {SIDES[bool(old.missing.all())]}"
-        elif separates := bool(values) and _separates(column, self._after, test.values):
-            text = f"separates the sets; {_of_values(old, new)}"
-        else:
-            parts = [_of_values(old, new)] if values else []
-            parts += [_of_gaps(old, new)] if gaps else []
-            text = "; ".join([*(parts or [UNCHANGED]), *_one_sided_classes(old, new)])
-        figures = either.effect, self._p_value(either)
-        return ColumnChange(place, column.name, *figures, text, separates, one_sided, either.scores)
-
-
-@dataclass(frozen=True, eq=False)
-class _Test:
-    values: Marginal
-    gaps: Marginal | None
+        return self.p_value <= LEVEL
 
     @property
-    def either(self) -> Marginal:
-        if self.gaps is None:
-            return self.values
-        scores = np.maximum(self.values.scores, self.gaps.scores)
-        return Marginal(scores, np.maximum(self.values.distances, self.gaps.distances))
+    def severe(self) -> bool:
+        return any(each.severe for each in self.findings)
+
+    @property
+    def text(self) -> str:
+        opening = ["separates the sets"] if self.separates else [] if self.changed else [UNCHANGED]
+        return "; ".join([*opening, *(each.text for each in self.findings)])
 
 
-def _test(tally: Tally, _place: int, column: Column) -> _Test:
+def column_changes(pair: Pair, rows: Ints, splits: Bools, share: float = 1) -> list[ColumnChange]:
+    """The tests of all columns on the same rows, largest effect first.
+
+    Where the sets have most rows in common, these rows stand for only a ``share`` of them.
+    """
+    test = partial(_tests, pair, Tally(splits))
+    tests = _each_column(pair, pair.reader(rows), test, "Testing columns")
+    scores = [np.max([test.scores for _, test in each], axis=0) for each in tests]
+    # Judging each column against the best of all corrects for their number.
+    best = np.max(scores, axis=0)
+
+    def change(place: int, column: Column) -> ColumnChange:
+        p_value = float(p_values(scores[place][:1], best)[0])
+        found = ColumnChange(place, column.name, p_value, scores[place], [])
+        clear = [each for each in tests[place] if p_values(each[1].scores[:1], best) <= LEVEL]
+        return _described(found, pair, column, clear, share)
+
+    changes = _each_column(pair, pair.described, change, "Describing columns")
+    changes = [each for each in changes if each.changed or each.name not in pair.ids]
+    return _with_swaps(pair, sorted(changes, key=lambda each: (-each.effect, each.p_value)))
+
+
+def _each_column(
+    pair: Pair,
+    read: Callable[[range], list[Column]],
+    work: Callable[[int, Column], Result],
+    label: str,
+) -> list[Result]:
+    size = int(np.clip(VALUES_PER_BLOCK // len(pair.sample), 1, MOST_COLUMNS_PER_TASK))
+    places = range(len(pair.names))
+    tasks = [places[part] for part in slices(len(places), size)]
+    return list(chain(*run(lambda task: list(map(work, task, read(task))), tasks, label)))
+
+
+def _tests(
+    pair: Pair, tally: Tally, _place: int, column: Column
+) -> list[tuple[Describe, Marginal]]:
+    """Each test that suits the column, with the function that words its result."""
+    gaps = tally.classes(column.missing.astype(np.float64))
+    tests: list[tuple[Describe, Marginal]] = [(findings.of_gaps, gaps)]
+    if column.name not in pair.ids:
+        main, *further = _value_tests(tally, column)
+        tests += [main, *((words, replace(t, scores=t.scores - FURTHER)) for words, t in further)]
+    elif not all(is_row_id(column.take(rows)) for rows in (~tally.after, tally.after)):
+        tests.append((findings.of_repeats, tally.repeats(column.values)))
+    if column.strays:
+        tests.append((findings.of_strays, tally.suspects(~column.strays.missing)))
+    tests = [(words, replace(test, scores=studentised(test.scores))) for words, test in tests]
+    first = np.arange(len(gaps.scores)) == 0
+    if column.name in pair.lacking:
+        tests[0] = findings.of_gaps, replace(gaps, scores=CERTAIN * first)
+    if types := pair.retyped.get(column.name):
+        tests.insert(0, (partial(_of_types, *types), Marginal(CERTAIN * first, 1.0 * first)))
+    return tests
+
+
+def _value_tests(tally: Tally, column: Column) -> Iterator[tuple[Describe, Marginal]]:
     if column.has_levels:
-        values = tally.classes(column.values)
-    else:
-        values = strongest([tally.numbers(each.values) for each in column.coordinates()])
-    gaps = column.missing
-    return _Test(values, tally.classes(gaps.astype(np.float64)) if gaps.any() else None)
-
-
-def _separates(column: Column, after: Bools, values: Marginal) -> bool:
-    present = 1 - max(column.missing[rows].mean() for rows in (~after, after))
-    apart = values.distances[0] >= SEPARATING * present
-    return bool(apart and present > 0.5 and column.kind != "embedding")
-
-
-def _of_values(old: Column, new: Column) -> str:
-    old, new = (column.take(~column.missing) for column in (old, new))
-    return contrast_values(ColumnStats.of(new), ColumnStats.of(old), "was", slight=0).text
-
-
-def _of_gaps(old: Column, new: Column) -> str:
-    return contrast_gaps(ColumnStats.of(new), ColumnStats.of(old), "was", slight=0).text
-
-
-def _one_sided_classes(old: Column, new: Column) -> Iterator[str]:
-    if not old.has_levels:
+        yield findings.of_values, tally.classes(column.values)
+        # Values that hardly repeat can be compared only by what they look like.
+        if (counts := column.counts)[counts < RARE].sum() >= FEWEST_TELLING:
+            yield findings.of_repeats, tally.repeats(column.values)
+            yield findings.of_shapes, tally.classes(text_shapes(column).values)
+            yield findings.of_lengths, strongest(tally.numbers(text_lengths(column)))
         return
-    counts = [np.bincount(c.codes[~c.missing], minlength=len(c.levels)) for c in (old, new)]
-    for side, own, other in (("after", counts[1], counts[0]), ("before", counts[0], counts[1])):
-        codes = np.flatnonzero((own > 0) & (other == 0))
-        commonest = codes[np.argsort(-own[codes], kind="stable")[:MOST_NAMED_CLASSES]]
-        rest = f" and {len(codes) - len(commonest):,} more" * (len(codes) > len(commonest))
-        if codes.size:
-            yield f"only in {side}: {', '.join(map(old.text, commonest))}{rest}"
+    for tests in zip(*(tally.numbers(each.values) for each in column.coordinates()), strict=True):
+        yield findings.of_values, strongest(tests)
+    if column.kind == "date":
+        yield findings.of_clock, strongest(tally.numbers(times_of_day(column).values))
+
+
+def _of_types(was: str, now: str, _old: Column, _new: Column, sides: Sides) -> list[Finding]:
+    return [Finding("has", "another type", sides.versus(now, was), severe=True, recoded=True)]
+
+
+def _described(
+    change: ColumnChange,
+    pair: Pair,
+    column: Column,
+    clear: list[tuple[Describe, Marginal]],
+    share: float,
+) -> ColumnChange:
+    """``clear`` holds the tests whose result is beyond chance."""
+    after = pair.described_after
+    old, new = column.take(~after), column.take(after)
+    if not clear:
+        odd = list(findings.oddities(old, new, pair.sides))
+        # A rare class may be plain in all rows, though the tested sample has too few of it.
+        if column.has_levels and len(pair.sample) < len(after) and pair.groups is None:
+            odd += findings.one_sided_classes(old, new, pair.sides, LEVEL / len(pair.names) / 10)
+        return replace(change, findings=odd)
+
+    effects: dict[Describe, float] = {}
+    for words, test in clear:
+        effects[words] = max(effects.get(words, 0), test.effect)
+    present = 1 - max(old.missing.mean(), new.missing.mean())
+    of_values = effects.get(findings.of_values, 0)
+    retyped = column.name in pair.retyped
+    told = _told(effects, retyped=retyped and column.has_levels, empty=not present)
+    found = [each for words in told for each in words(old, new, pair.sides)]
+    whole = share == 1 and column.kind != "embedding"
+    separates = whole and not retyped and present > 0.5 and of_values >= SEPARATING * present
+    recoded = whole and any(each.recoded for each in found) and max(effects.values()) > 0.25
+    leads = bool(separates or recoded or retyped or not present)
+    effect = share * max(effects.values())
+    return replace(change, findings=found, effect=effect, separates=bool(separates), leads=leads)
+
+
+def _told(effects: dict[Describe, float], *, retyped: bool, empty: bool) -> list[Describe]:
+    """The clear tests, the largest first, without those that only echo another."""
+    of_text = (findings.of_values, findings.of_repeats, findings.of_shapes, findings.of_lengths)
+    told = sorted(effects, key=lambda words: -round(effects[words], 1))
+    if retyped or empty:
+        return [words for words in told if words not in (*of_text, findings.of_clock)]
+    if effects.get(findings.of_strays, 0) > effects.get(findings.of_gaps, 1) / 2:
+        told.remove(findings.of_gaps)
+    largest = max(effects.get(words, 0) for words in of_text)
+    return [words for words in told if words not in of_text or effects[words] >= 0.7 * largest]
+
+
+def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
+    """Two columns that each look as the other did have changed in that way, and in no other."""
+    suspects = [each for each in changes[:MOST_SWAPPED] if each.changed]
+    after, swapped = pair.described_after, {}
+    columns = pair.described([each.place for each in suspects])
+    parts = {
+        change: [_comparable(column, rows) for rows in (~after, after)]
+        for change, column in zip(suspects, columns, strict=True)
+        if column.kind != "embedding"
+    }
+    for one, other in combinations(parts, 2):
+        (a, new_a), (b, new_b) = parts[one], parts[other]
+        if min(map(len, (a, b, new_a, new_b))) and all(
+            ks_distance(old, new) < min(by_chance(old, new), ks_distance(own, new) / 2)
+            for old, own, new in ((b, a, new_a), (a, b, new_b))
+        ):
+            what = f"swapped with {findings.named(other.name)}"
+            swapped[one] = Finding("is", what, "or looks so", severe=True)
+            swapped[other] = Finding("", f"swapped with {findings.named(one.name)}", "or looks so")
+    return [
+        replace(each, findings=[swapped[each]], leads=True) if each in swapped else each
+        for each in changes
+    ]
+
+
+def _comparable(column: Column, rows: Bools) -> Floats:
+    """Some of its values, sorted. Classes become numbers that other columns' classes share."""
+    values = column.values
+    if column.has_levels:
+        values = column.mapped(np.array([crc32(ascii(each).encode()) for each in column.levels]))
+    present = values[rows & ~column.missing]
+    return np.sort(present[:: len(present) // 5000 + 1])

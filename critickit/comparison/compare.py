@@ -1,5 +1,6 @@
-"""The public function, its warnings, and its labelled result."""
+"""The public function, its labelled result, and its warnings."""
 
+from collections.abc import Hashable
 from dataclasses import fields
 from typing import Any, Never
 
@@ -8,14 +9,18 @@ import xarray as xr
 
 from critickit.arguments import counted, known_options, listed
 from critickit.comparison.columns import ColumnChange
-from critickit.comparison.comparison import Comparison, ComparisonOptions
-from critickit.comparison.joining import SIDES
+from critickit.comparison.comparison import Comparison
+from critickit.comparison.pairs import ComparisonOptions, Pair
 from critickit.comparison.verdict import link_text, verdict
 from critickit.core.arrays import Floats
-from critickit.core.comparison.dependence import drift_explains, shared_rows
+from critickit.core.comparison.dependence import drift_explains, kept_apart
 from critickit.core.progress import job
+from critickit.data.formatting import percent
 from critickit.data.index import plain_values
+from critickit.data.series import ID_NAME
 from critickit.report import Report, silenced, warn
+
+FEW_ROWS = 10
 
 
 def compare(
@@ -23,6 +28,8 @@ def compare(
     after: Any,
     *,
     features: Any = None,
+    groups: Any = None,
+    names: tuple[str, str] = ("before", "after"),
     scale: str | None = "auto",
     permutations: int = 199,
     seed: int = 0,
@@ -36,26 +43,32 @@ def compare(
         Two tables, arrays, sparse matrices or Dask arrays, with one row for each sample. Columns
         are matched by name, and rows with gaps are kept.
     features
-        The columns to compare. By default all are, but for IDs and free text. A column that tells
-        the sets apart by itself is left out of the witness unless it is named here.
+        The columns to compare. By default all are, though an ID only for its gaps and repeats. A
+        column that has changed as a whole is left out of the witness unless it is named here.
+    groups
+        A column that both sets have, or one value for each row of ``before`` and then of
+        ``after``. Rows of one group, such as a patient or a day, are not independent, so whole
+        groups are permuted.
+    names
+        What sentences call the two sets. The coordinate ``source`` keeps "before" and "after".
     scale
         "std" standardises the numbers of both sets together, and None leaves them as they are.
         "auto" standardises tables and leaves arrays alone.
     permutations
-        How many times the rows are dealt into two sets at random, from 19 to 9,999. The smallest
+        How many times the rows are split into two sets at random, from 19 to 9,999. The smallest
         possible p-value is 1 / (permutations + 1).
     seed
-        Fixes those deals, and the sample that is tested where there are many rows.
+        Fixes those splits, and the sample that is tested where there are many rows.
 
     Returns
     -------
     xarray.Dataset
-        ``p_value`` is that of "both come from one distribution", and ``mmd2`` the unbiased MMD².
-        Along ``sample`` (the rows of ``before``, then those of ``after``), ``witness`` is positive
-        where ``after`` has more rows of that kind, and ``change`` is the same in standard errors.
-        Along ``feature``, largest first, ``effect`` is the least share of rows that would have to
-        change for that column to match, beside its ``feature_p_value`` and a ``text``. The
-        attribute ``verdict`` says it all in one sentence.
+        ``p_value`` is that of "both come from one distribution", ``size`` the least share of rows
+        that would have to change for the sets to match (0 if they do not differ), and ``mmd2`` the
+        unbiased MMD². Along ``sample`` (the rows of ``before``, then those of ``after``),
+        ``witness`` is positive where ``after`` has more rows of that kind, and ``change`` is the
+        same in standard errors. Along ``feature``, largest first, ``effect`` is the column's own
+        size, beside its ``feature_p_value`` and a ``text``. The attribute ``verdict`` sums it up.
 
     Examples
     --------
@@ -68,25 +81,26 @@ def compare(
     ['higher: median 4, was −2', 'no clear change']
     """
     known_options(unknown, [option.name for option in fields(ComparisonOptions)])
-    return result_of(
-        run_comparison(before, after, ComparisonOptions(features, scale, permutations, seed))
-    )
+    options = ComparisonOptions(features, groups, names, scale, permutations, seed)
+    return result_of(run_comparison(before, after, options))
 
 
 def run_comparison(before: Any, after: Any, options: ComparisonOptions) -> Comparison:
-    # An array may be prepared twice, so warnings wait until it is known which ones hold.
+    # An array may be encoded twice, so warnings wait until it is known which ones hold.
     with silenced(), job():
-        found = Comparison(before, after, options)
-        add_to_report(found)
+        found = Comparison(Pair(before, after, options))
+        for add in (_note, _warn_of_columns, _warn_of_rows, _warn_of_dependence):
+            add(found, found.features.report)
     for doubt in found.features.report.doubts:
         warn(doubt)
     return found
 
 
 def result_of(found: Comparison) -> xr.Dataset:
-    after, values, changes = found.after, found.witness.values, found.columns.changes
+    after, values, changes = found.after, found.witness.values, found.columns
     variables = {
         "p_value": found.p_value,
+        "size": found.size,
         # With each row left out of its own witness, this is the unbiased estimate.
         "mmd2": float(values[after].mean() - values[~after].mean()),
         "witness": values,
@@ -95,7 +109,7 @@ def result_of(found: Comparison) -> xr.Dataset:
         "feature_p_value": ("feature", [each.p_value for each in changes]),
         "text": ("feature", np.array([each.text for each in changes], object)),
         "feature": ("feature", plain_values([each.name for each in changes])),
-        "source": np.array(SIDES, object)[after.astype(np.intp)],
+        "source": np.array(["before", "after"], object)[after.astype(np.intp)],
         "source_position": np.arange(len(after)) - after * np.count_nonzero(~after),
     }
     attrs = {"verdict": verdict(found), "gamma": found.gamma, **found.features.report.attrs()}
@@ -103,20 +117,11 @@ def result_of(found: Comparison) -> xr.Dataset:
     return result.set_coords(["source", "source_position"])
 
 
-FEW_ROWS = 10
-
-
-def add_to_report(found: Comparison) -> None:
-    _note(found, found.features.report)
-    _warn_of_columns(found, found.features.report)
-    _warn_of_rows(found, found.features.report)
-
-
 def _note(found: Comparison, report: Report) -> None:
     if link := link_text(found):
         report.note(link)
     for sample, what in (
-        (found.columns.rows, "each column"),
+        (found.pair.sample, "each column"),
         (found.reference, "the columns together, and measured every row's change,"),
     ):
         if len(sample) < (total := len(found.after)):
@@ -124,62 +129,120 @@ def _note(found: Comparison, report: Report) -> None:
 
 
 def _warn_of_columns(found: Comparison, report: Report) -> None:
-    for kind, one_sided, cause in (
-        ("one side", True, "Only one set has values in {} {}"),
-        ("separates", False, "The sets are told apart by {} {} alone"),
+    pair, shown = found.pair, {each.name for each in found.columns}
+    ids = [name for name in pair.ids if name not in shown]
+    if counters := [name for name in ids if not ID_NAME.search(str(name))]:
+        report.note(f"Left out {_columns(counters)}, with the rows' numbers or names.")
+    for kind, retyped, cause in (
+        ("left out", False, "an ID whose gaps and repeats have not changed"),
+        ("id type", True, "an ID whose type differs between the sets"),
     ):
-        if names := [each.name for each in found.set_aside if each.one_sided == one_sided]:
-            noun, it = ("columns", "them") if len(names) > 1 else ("column", "it")
-            fault = cause.format(noun, listed(names))
-            text = (
-                f"{fault}, so the witness leaves {it} out to show what else changed: name {it} "
-                f"in features= to keep {it}."
-            )
+        if names := [n for n in ids if n not in counters and (n in pair.retyped) == retyped]:
+            report.warn(kind, f"Left out {_columns(names)}, {cause}: {_keep(names)}.", (), names)
+
+    causes: dict[tuple[str, str], list[Hashable]] = {}
+    for change in found.set_aside:
+        causes.setdefault(_why_set_aside(found, change), []).append(change.name)
+    for (kind, cause), names in causes.items():
+        text = (
+            f"{cause.format(_columns(names))}, so the witness leaves {_it(names)} out to show what "
+            f"else changed: {_keep(names)}."
+        )
+        if found.features.layout.columns is None or found.pair.options.features is None:
             report.warn(kind, text, columns=names)
 
 
+def _why_set_aside(found: Comparison, change: ColumnChange) -> tuple[str, str]:
+    if change.separates:
+        return "separates", "The sets are told apart by {} alone"
+    gaps, after = found.pair.described([change.place])[0].missing, found.pair.described_after
+    if gaps[after].all() or gaps[~after].all():
+        return "one side", "Only one set has values in {}"
+    return "recoded", "The sets hold other types, units or spellings in {}"
+
+
 def _warn_of_rows(found: Comparison, report: Report) -> None:
-    sizes = np.bincount(found.after)
-    if sizes.min() < FEW_ROWS and not found.differs:
+    groups, sides = found.pair.groups, found.sides
+    units, noun = (np.arange(len(found.after)), "row") if groups is None else (groups, "group")
+    sizes = [len(np.unique(units[rows])) for rows in (~found.after, found.after)]
+    if min(sizes) < FEW_ROWS and not found.differs:
         report.warn(
             "few rows",
-            f"The set {SIDES[sizes.argmin()]} has only {sizes.min()} rows, so even a large change "
-            "could go unnoticed: compare more rows.",
+            f"The set {sides[int(np.argmin(sizes))]} has only {counted(min(sizes), noun)}, so even "
+            f"a large change could go unnoticed: compare more {noun}s.",
         )
-    if (shared := shared_rows(found.features.values, found.after)).any():
-        copies = int((shared & found.after).sum())
+    if copies := int((found.shared & found.after).sum()):
         report.warn(
             "shared",
-            f"{counted(copies, 'row')} of after ({copies / found.after.sum():.0%}) also occur in "
-            "before, which makes the sets look more alike than they are: remove them from one set.",
-            np.flatnonzero(shared),
+            f"{counted(copies, 'row')} of {sides.after} ({percent(copies / found.after.sum())}) "
+            f"also occur in {sides.before}, so only the other rows can show a change: if the sets "
+            "should not overlap, remove those rows from one.",
+            np.flatnonzero(found.shared),
         )
-    if found.differs and _only_drift(found):
+
+
+def _warn_of_dependence(found: Comparison, report: Report) -> None:
+    if found.pair.groups is not None:
+        return
+    if (name := _grouping_column(found)) is not None:
+        report.warn(
+            "groups",
+            f"Rows seem to come in groups by {name!r}, each of which lies in one set. Such rows "
+            f"are not independent, and make the p-value too small: pass groups={name!r}.",
+            columns=[name],
+        )
+    elif found.rest_differs and _only_drift(found):
         names = [each.name for each in found.changed]
-        named = f" in {listed(names)}" if names and found.features.layout.columns else ""
+        where = f" in {listed(names)}" if names and found.features.layout.columns else ""
         report.warn(
             "drift",
-            f"Rows drift{named} within the sets, so the p-value is too small: compare longer "
-            "periods, or shuffle the rows if they are merely sorted.",
+            f"Rows drift{where} within the sets, so the p-value is too small: if they come in "
+            "days or batches, pass those as groups=. Else compare longer periods, or shuffle the "
+            "rows if they are merely sorted.",
             columns=names,
         )
 
 
+def _grouping_column(found: Comparison) -> Hashable | None:
+    """Of the columns whose values each lie in one set, as by a split of days, the coarsest."""
+    recoded = {c.name for c in found.columns if any(each.recoded for each in c.findings)}
+    counts = {}
+    for name, column in found.pair.columns.items():
+        if name in recoded or column.kind == "embedding" or np.nansum(column.values % 1):
+            continue
+        present = ~column.missing
+        values, keys = np.unique(column.values[present], return_inverse=True)
+        if 2 * present.sum() > len(present) and kept_apart(keys, found.after[present]):
+            counts[name] = len(values)
+    return min(counts, key=counts.__getitem__) if counts and len(found.columns) > 1 else None
+
+
 def _only_drift(found: Comparison) -> bool:
     """Whether nothing is left of the evidence, once neighbouring rows count for less."""
-    rows = found.columns.rows
-    after = found.after[rows]
+    rows = found.pair.sample
     if not found.changed:
-        return drift_explains(found.change[rows], after)
-    return all(drift_explains(_series(found, each), after) for each in found.changed)
+        return not found.repeats and drift_explains(found.change[rows], found.after[rows])
+    return all(drift_explains(_series(found, each), found.after[rows]) for each in found.changed)
 
 
 def _series(found: Comparison, change: ColumnChange) -> Floats:
-    """A number for each tested row, which is higher in one set if the column has changed."""
-    column, after = found.columns.tested(change)
+    """A number for each sampled row, which is higher in one set if the column has changed."""
+    (column,), rows = found.pair.sampled([change.place]), found.pair.sample
     if column.kind == "embedding":
-        return found.change[found.columns.rows]
+        return found.change[rows]
     if not column.has_levels:
         return np.nan_to_num(column.values, nan=np.inf)
     classes = np.unique(column.codes, return_inverse=True)[1]
-    return np.asarray(np.bincount(classes, after) / np.bincount(classes))[classes]
+    return np.asarray(np.bincount(classes, found.after[rows]) / np.bincount(classes))[classes]
+
+
+def _columns(names: list[Hashable]) -> str:
+    return f"column{'s' * (len(names) > 1)} {listed(names)}"
+
+
+def _keep(names: list[Hashable]) -> str:
+    return f"name {_it(names)} in features= to keep {_it(names)}"
+
+
+def _it(names: list[Hashable]) -> str:
+    return "them" if len(names) > 1 else "it"

@@ -1,156 +1,137 @@
 """One comparison: its tests and its witness, which the result and the widget both read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
-from critickit.arguments import one_of, whole_number
-from critickit.comparison.columns import LEVEL, ColumnChange, ColumnTests
-from critickit.comparison.pairs import read_pair
-from critickit.core.arrays import Bools, Floats, Ints, Matrix
-from critickit.core.blocks import row_width, take
-from critickit.core.comparison.correlation_test import Links, link_test
-from critickit.core.comparison.marginals import Tally
-from critickit.core.comparison.mmd import (
+from critickit.comparison.columns import ColumnChange, column_changes
+from critickit.comparison.pairs import Pair
+from critickit.core.arrays import Bools, Ints, Matrix
+from critickit.core.blocks import row_keys, row_width, take
+from critickit.core.comparison import dependence
+from critickit.core.comparison.correlation_test import CorrelationTest, correlation_test
+from critickit.core.comparison.marginals import Marginal, Tally
+from critickit.core.comparison.mmd import kernel_scores, nearest_across, varied_examples, witness
+from critickit.core.comparison.permutation import (
+    LEVEL,
     balanced_sample,
-    mmd_scores,
-    nearest_across,
-    varied_examples,
-    witness,
+    combined_p_value,
+    least_p_value,
+    p_value,
 )
-from critickit.core.comparison.permutation import combined_p_value, deal, share_as_high
 from critickit.core.kernels import RBF
-from critickit.data.features import Features
-from critickit.data.layouts import Layout
 
 #: Times the default γ.
-BANDWIDTHS = (1, 4, 16)
+BANDWIDTHS, WITNESS_BANDWIDTH = (1, 4, 16), 4
+PROBE_ROWS = 300
+MOST_KERNEL_ROWS, MOST_KERNEL_VALUES = 10_000, 6 * 10**9
 #: How the chance of a false alarm is shared out among the kinds of test.
-COLUMNS, KERNELS, LINKS = 0.5, 0.2, 0.3
-WIDEST_LINKED = 1024
+COLUMNS, CORRELATIONS, MMD, LOCAL, REPEATS = 0.5, 0.22, 0.12, 0.14, 0.02
+
+WIDEST_CORRELATED = 1024
 #: On Fisher's scale, where 0 to 0.2 is as far as 0.95 to 0.97. Less is not worth a sentence.
-NOTABLE_LINK = 0.2
+NOTABLE_CORRELATION = 0.2
+#: Rows of fewer columns repeat whenever their values are rounded.
+FEWEST_TO_REPEAT = 3
 
-
-@dataclass(frozen=True, eq=False)
-class JointTests:
-    """The tests that see several columns at once."""
-
-    kernels: list[Floats]
-    links: Links | None
-
-    @classmethod
-    def run(cls, gamma: float, sample: Matrix, layout: Layout, deals: Bools) -> "JointTests":
-        kernels = [mmd_scores(times * gamma, sample, deals) for times in BANDWIDTHS]
-        linked = np.flatnonzero(~np.isin(layout.owners, layout.embeddings))
-        if sparse.issparse(sample) or not 1 < len(linked) <= WIDEST_LINKED:
-            return cls(kernels, None)
-        links = link_test(sample[:, linked], layout.owners[linked], deals)
-        return cls(kernels, links and replace(links, pair=tuple(linked.take(links.pair).tolist())))
-
-    def changed_link(self, layout: Layout, changed: Sequence[ColumnChange]) -> Links | None:
-        """The most changed link, if that is both beyond chance and large enough to notice."""
-        if (links := self.links) is None:
-            return None
-        places = list(links.pair)
-        names = {layout.names[owner] for owner in layout.owners[places].tolist()}
-        # The correlation of a class moves with the columns' own shares, and then says nothing new.
-        if not layout.numeric[places].all() and any(each.name in names for each in changed):
-            return None
-        old, new = np.arctanh(np.clip([links.before, links.after], -0.999, 0.999))
-        clear = share_as_high(links.scores, links.scores[:1])[0] <= LEVEL
-        return links if clear and abs(new - old) >= NOTABLE_LINK else None
-
-    def p_value(self, columns: Sequence[ColumnChange]) -> float:
-        """Of these tests and those of the columns together."""
-        tests = [(scores, KERNELS / len(self.kernels)) for scores in self.kernels]
-        if self.links:
-            tests.append((self.links.scores, LINKS))
-        if columns:
-            tests.append((np.max([each.scores for each in columns], axis=0), COLUMNS))
-        return combined_p_value(*zip(*tests, strict=True))
-
-
-#: Times the default γ.
-WITNESS_BANDWIDTH = 4
 #: A row whose change is at least this far from zero stands out from chance.
 STANDS_OUT, BEYOND_DOUBT = 3, 5
 BESIDE_THE_LARGEST = 0.6
-PROBE_ROWS = 300
-
-#: The tests use samples of at most so many rows, and fewer where that would cost too much.
-MOST_KERNEL_ROWS, MOST_COLUMN_ROWS, FEWEST_ROWS = 10_000, 100_000, 2000
-VALUES_PER_SAMPLE = 2**22
-MOST_DEALT = 2**25
-MOST_KERNEL_VALUES = 6 * 10**9
-
-
-@dataclass(frozen=True)
-class ComparisonOptions:
-    features: Any = None
-    scale: str | None = "auto"
-    permutations: int = 199
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        one_of("scale", self.scale, ("auto", "std", None))
-        whole_number("permutations", self.permutations, 19, 9999)  # 19 can just reach p = 0.05
-        whole_number("seed", self.seed)
 
 
 class Comparison:
-    """Rows count those of ``before`` and then those of ``after``. None is ever dropped."""
+    """Rows count those of ``before`` and then those of ``after``. None is ever dropped.
 
-    def __init__(self, before: Any, after: Any, options: ComparisonOptions) -> None:
-        self.options, pair = options, read_pair(before, after, options.features, options.scale)
-        self.after: Bools = pair.after
-        rows = self._sample(pair.width, MOST_COLUMN_ROWS)
-        self.columns = ColumnTests(pair, rows, options.permutations, options.seed)
+    Columns that have changed as a whole would hide all else from the kernel. They *lead* the
+    verdict and are set aside, and the *rest* is then judged without them.
+    """
 
-        separating = [each for each in self.columns.changes if each.separates]
-        without = {each.name for each in separating if options.features is None}
-        self.features: Features = pair.features(without)
-        values, layout = self.features.values, self.features.layout
-        #: The columns that tell the sets apart by themselves, and that the kernel does not see.
-        self.set_aside = [each for each in separating if each.name not in layout.names]
-        rest = [each for each in self.columns.changes if each not in self.set_aside]
-        self.changed: list[ColumnChange] = [each for each in rest if each.changed]
+    def __init__(self, pair: Pair) -> None:
+        self.pair, self.after, self.sides = pair, pair.after, pair.sides
+        #: The rows on which each column is tested.
+        self.tested = pair.sample
+        splits = pair.splits(self.tested)
+        #: Whether there are enough rows, or groups, for any change to be beyond chance.
+        self.testable = least_p_value(splits) <= LEVEL
+        self.columns = column_changes(pair, self.tested, splits)
+        self.leading = [each for each in self.columns if each.leads]
+        named = pair.options.features is not None
+        self.features = pair.features([] if named else [each.name for each in self.leading])
+        self.set_aside = [c for c in self.leading if c.name not in self.features.layout.names]
 
-        #: The rows of the kernel's tests, against which every row's witness is taken.
-        most = min(MOST_KERNEL_ROWS, MOST_KERNEL_VALUES // len(self.after))
-        self.reference = self._sample(row_width(values), most)
-        probe = take(values, balanced_sample(self.after, PROBE_ROWS, options.seed))
+        self.keys = self._row_keys()
+        self.shared: Bools = dependence.shared_rows(self.keys, self.after)
+        unshared = dependence.unshared_share(self.keys, self.after)
+        rows, share = np.arange(len(self.after)), 1.0
+        if self.shared.any() and unshared and not self.leading:
+            rows, share = (
+                dependence.telling_rows(self.keys, self.after, pair.options.seed),
+                unshared,
+            )
+            self.tested = pair.column_sample(rows)
+            splits = pair.splits(self.tested)
+            retested = column_changes(pair, self.tested, splits, share)
+            self.columns = self._with_ids(retested)
+        self.changed = [each for each in self.columns if each.changed and not each.leads]
+
+        values, tally = self.features.values, Tally(splits)
+        probe = take(values, balanced_sample(self.after, PROBE_ROWS, pair.options.seed))
         gamma = RBF().resolve(probe).gamma or 1.0
-        sample = take(values, self.reference)
-        joint = JointTests.run(gamma, sample, layout, self._deals(self.reference))
-        self.p_value = joint.p_value(self.columns.changes)
-        #: The same without the columns that are set aside.
-        self.rest_p_value = joint.p_value(rest)
-        self.link = joint.changed_link(layout, self.changed) if self.differs else None
+        self._repeats = self._repeat_test(tally)
+        self._test_jointly(gamma, self._kernel_sample(rows))
+        self.p_value = self._p_value(self.columns)
+        self.differs = self.p_value <= LEVEL
+        self.rest_p_value = self._p_value([c for c in self.columns if c not in self.set_aside])
+        self.rest_differs = self.differs and self.rest_p_value <= LEVEL
 
+        #: The rows against which every row's witness is taken.
+        self.reference = self._kernel_sample(np.arange(len(self.after)))
         self.gamma = WITNESS_BANDWIDTH * gamma
         self.witness = witness(self.gamma, values, self.after, self.reference)
         self.change = self.witness.change
-        #: The least share of rows that would have to change. The change counts as one more column.
-        self.size = max(
-            Tally(self._deals(rows)).numbers(self.change[rows]).effect,
-            max((each.effect for each in self.changed), default=0),
-        )
+
+        # Each effect is a least share of rows that would have to change. So is that of `change`.
+        effects = [test.effect for test in tally.numbers(self.change[self.tested])[:1]]
+        effects += [each.effect for each in (self.link, self.repeats) if each]
+        joint = min(share * max(effects), unshared)
+        largest = max([joint, 1 / len(self.after), *(each.effect for each in self.changed)])
+        self.rest_size = largest * self.rest_differs
+        self.size = max([self.rest_size, *(each.effect for each in self.leading)]) * self.differs
 
     @property
-    def differs(self) -> bool:
-        """Whether the sets differ in more than the columns that are set aside."""
-        return self.rest_p_value <= LEVEL
+    def link(self) -> CorrelationTest | None:
+        """The most changed correlation, if that is beyond chance and large enough to notice."""
+        if not (self.rest_differs and (test := self._correlations)):
+            return None
+        layout, places = self.features.layout, list(test.pair)
+        names = {layout.names[owner] for owner in layout.owners[places].tolist()}
+        moved = [each for each in self.columns if each.changed and each.name in names]
+        # A correlation moves with a class's own share, or with a flood of one value, and then says
+        # nothing new.
+        if any(each.severe or not layout.numeric[places].all() for each in moved):
+            return None
+        old, new = np.arctanh(np.clip([test.before, test.after], -0.999, 0.999))
+        clear = p_value(test.scores) <= LEVEL and abs(new - old) >= NOTABLE_CORRELATION
+        return test if clear else None
+
+    @property
+    def repeats(self) -> Marginal | None:
+        """The test of repeated rows, if one set clearly has more."""
+        test = self._repeats
+        return (
+            test
+            if test and self.rest_differs and test.scores[0] > -np.log(LEVEL * REPEATS)
+            else None
+        )
 
     def examples(self, count: int, *, after: bool) -> Ints:
         """Varied rows of one set, of kinds that are clearly rarer in the other."""
         leaning = self.change if after else -self.change
         # Beside a clear finding, rows that only just stand out are noise, or merely made room.
         least = np.clip(BESIDE_THE_LARGEST * np.abs(self.change).max(), STANDS_OUT, BEYOND_DOUBT)
-        eligible = (self.after == after) & (leaning >= least) & self.differs
+        eligible = (self.after == after) & (leaning >= least) & self.rest_differs
         # At the witness's own bandwidth, rows of one kind would already count as varied.
         wide = self.gamma / WITNESS_BANDWIDTH
         return varied_examples(wide, self.features.values, leaning * eligible, count)
@@ -159,9 +140,53 @@ class Comparison:
         """The nearest row of the other set."""
         return nearest_across(self.features.values, self.after, row)
 
-    def _sample(self, width: int, most: int) -> Ints:
-        affordable = min(VALUES_PER_SAMPLE // width, MOST_DEALT // self.options.permutations, most)
-        return balanced_sample(self.after, max(affordable, FEWEST_ROWS), self.options.seed)
+    def _row_keys(self) -> Ints:
+        """Equal for rows that are equal in all but their IDs and the columns that are set aside."""
+        keys, pair = row_keys(self.features.values), self.pair
+        seen = {*self.features.layout.names, *pair.ids, *(each.name for each in self.set_aside)}
+        texts = [column.values for name, column in pair.columns.items() if name not in seen]
+        return row_keys(np.column_stack([keys, *texts])) if texts else keys
 
-    def _deals(self, rows: Ints) -> Bools:
-        return deal(self.after[rows], self.options.permutations, self.options.seed)
+    def _with_ids(self, changes: list[ColumnChange]) -> list[ColumnChange]:
+        """The IDs keep their first test, since rows are shared whatever their IDs are."""
+        ids = self.pair.ids
+        every = [c for c in changes if c.name not in ids] + [
+            c for c in self.columns if c.name in ids
+        ]
+        return sorted(every, key=lambda each: (-each.effect, each.p_value))
+
+    def _repeat_test(self, tally: Tally) -> Marginal | None:
+        if len(self.features.layout.names) < FEWEST_TO_REPEAT:
+            return None
+        return tally.repeats(self.keys[self.tested].astype(np.float64))
+
+    def _kernel_sample(self, rows: Ints) -> Ints:
+        most = min(MOST_KERNEL_ROWS, MOST_KERNEL_VALUES // len(self.after))
+        return self.pair.sample_of(rows, row_width(self.features.values), most)
+
+    def _test_jointly(self, gamma: float, rows: Ints) -> None:
+        """The tests that see several columns at once, each with its weight."""
+        sample, splits = take(self.features.values, rows), self.pair.splits(rows)
+        mmds, changes = zip(
+            *(kernel_scores(k * gamma, sample, splits) for k in BANDWIDTHS), strict=True
+        )
+        self._joint = [(scores, MMD / len(mmds)) for scores in mmds]
+        self._joint.append((np.max(changes[1:], axis=0), LOCAL))
+        self._correlations = self._correlation_test(sample, splits)
+        for test, weight in ((self._correlations, CORRELATIONS), (self._repeats, REPEATS)):
+            if test:
+                self._joint.append((test.scores, weight))
+
+    def _correlation_test(self, sample: Matrix, splits: Bools) -> CorrelationTest | None:
+        layout = self.features.layout
+        places = np.flatnonzero(~np.isin(layout.owners, layout.embeddings))
+        if sparse.issparse(sample) or not 1 < len(places) <= WIDEST_CORRELATED:
+            return None
+        test = correlation_test(sample[:, places], layout.owners[places], splits)
+        return test and replace(test, pair=tuple(places.take(test.pair).tolist()))
+
+    def _p_value(self, columns: Sequence[ColumnChange]) -> float:
+        """Of the joint tests and those of these columns together."""
+        scores = [each.scores for each in columns]
+        tests = [*self._joint, (np.max(scores, axis=0), COLUMNS)]
+        return combined_p_value(*zip(*tests, strict=True))

@@ -1,149 +1,158 @@
 """Two sets that have been read together: their columns first, and then the kernel's matrix."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import xarray as xr
 
-from critickit.arguments import counted, listed
-from critickit.comparison import joining
-from critickit.comparison.joining import SIDES
+from critickit.arguments import listed, one_of, whole_number
+from critickit.comparison.findings import Sides
 from critickit.core.arrays import Bools, Ints
 from critickit.core.blocks import take
-from critickit.data import matrices, missing, policy, untidy
-from critickit.data.columns import Column
-from critickit.data.features import Choices, Features, prepare, prepare_table
-from critickit.data.frames import is_table, own_column_names, own_index
-from critickit.data.index import SampleIndex
+from critickit.core.comparison.permutation import balanced_sample, permute
+from critickit.data.columns import MOST_LEVELS, Column
+from critickit.data.conversions import Pooled
+from critickit.data.encoding import encode, encode_columns
+from critickit.data.features import Features
+from critickit.data.joining import at_one_precision, join
 from critickit.data.layouts import MOST_NAMED_LEVELS
-from critickit.data.reading import Table
+from critickit.data.policy import Policy, has_own_labels, usable
 from critickit.report import Report
 
-#: From the places of some columns to those columns.
-Reader = Callable[[Sequence[int]], list[Column]]
+#: The tests use samples of at most so many rows, and fewer where that would cost too much.
+MOST_COLUMN_ROWS, FEWEST_ROWS = 100_000, 2000
+VALUES_PER_SAMPLE = 2**22
+MOST_PERMUTED = 2**25
 
 
-class Pair(ABC):
-    #: For each row, whether it belongs to the second set.
-    after: Bools
-    names: Sequence[Hashable]
-    #: How many numbers a row holds.
-    width: int
-    #: The columns that are held with all their rows. An array's are read only from a sample.
-    whole: Mapping[Hashable, Column]
+@dataclass(frozen=True)
+class ComparisonOptions:
+    features: Any = None
+    groups: Any = None
+    names: Any = ("before", "after")
+    scale: str | None = "auto"
+    permutations: int = 199
+    seed: int = 0
 
-    @abstractmethod
-    def reader(self, rows: Ints) -> Reader: ...
+    def __post_init__(self) -> None:
+        advice = (
+            f"names must be two different texts, such as ('train', 'test'), not {self.names!r}."
+        )
+        listing = isinstance(self.names, tuple | list | np.ndarray)
+        if not (listing and all(isinstance(name, str) for name in self.names)):
+            raise TypeError(advice)
+        if not len(self.names) == len(set(filter(str.strip, self.names))) == 2:
+            raise ValueError(advice)
+        one_of("scale", self.scale, ("auto", "std", None))
+        whole_number("permutations", self.permutations, 19, 9999)  # 19 can just reach p = 0.05
+        whole_number("seed", self.seed)
 
-    @abstractmethod
+
+class Pair:
+    """A table's columns are held whole. An array's are read only from a sample of its rows."""
+
+    def __init__(self, before: Any, after: Any, options: ComparisonOptions) -> None:
+        self.options, self.sides = options, Sides(*map(str, options.names))
+        joined = join(before, after, self.sides, options.features, options.groups)
+        self.after, self.lacking, self.retyped = joined.after, joined.lacking, joined.retyped
+        self._table, self._report = joined.table, Report()
+        self._policy = Policy(scale=options.scale, text="classes", times=True)
+        self.groups = _group_codes(joined.table.role("groups"))
+        #: Only the gaps and the repeats of an ID are compared.
+        self.ids = joined.ids if len(joined.ids) < len(joined.table.names) else []
+        self.columns: dict[Hashable, Column] = {}
+        if joined.table.array is None:
+            self.columns = self._usable()
+            self.names: Sequence[Hashable] = list(self.columns)
+            self._width = sum(column.values[0].size for column in self.columns.values())
+        else:
+            self.names = self._encoded.layout.names
+            self._width = len(self.names)
+        #: The rows on which each column is tested, unless the sets share rows.
+        self.sample = self.column_sample(np.arange(len(self.after)))
+        #: For the rows of ``described``.
+        self.described_after: Bools = self.after if self.columns else self.after[self.sample]
+
+    def sample_of(self, rows: Ints, width: int, most: int) -> Ints:
+        """As many of these rows as tests of this width can afford."""
+        affordable = min(
+            VALUES_PER_SAMPLE // width, MOST_PERMUTED // self.options.permutations, most
+        )
+        size = max(affordable, FEWEST_ROWS)
+        return rows[balanced_sample(self.after[rows], size, self.options.seed)]
+
+    def column_sample(self, rows: Ints) -> Ints:
+        return self.sample_of(rows, self._width, MOST_COLUMN_ROWS)
+
+    def splits(self, rows: Ints) -> Bools:
+        groups = None if self.groups is None else self.groups[rows]
+        return permute(self.after[rows], self.options.permutations, self.options.seed, groups)
+
+    def reader(self, rows: Ints) -> Callable[[Sequence[int]], list[Column]]:
+        """From the places of some columns to these rows of them."""
+        if self.columns:
+            return lambda places: [self.columns[self.names[place]].take(rows) for place in places]
+        some, after = (
+            replace(self._encoded, values=take(self._encoded.values, rows)),
+            self.after[rows],
+        )
+        return lambda places: [
+            replace(column, values=at_one_precision(column.values, after))
+            for column in some.columns(None, places)
+        ]
+
+    @cached_property
+    def sampled(self) -> Callable[[Sequence[int]], list[Column]]:
+        return self.reader(self.sample)
+
+    def described(self, places: Sequence[int]) -> list[Column]:
+        """Columns with all the rows that are at hand."""
+        return (
+            [self.columns[self.names[p]] for p in places] if self.columns else self.sampled(places)
+        )
+
     def features(self, without: Collection[Hashable]) -> Features:
         """What the kernel sees. It has the columns in ``without`` only if no other is left."""
+        every = [name for name in self.names if name not in self.ids]
+        names = [name for name in every if name not in without] or every
+        if self.columns:
+            return encode_columns(self._table, self._for_kernel(names), self._policy, self._report)
+        # A pixel cannot be taken out of an image.
+        if names == every or self._table.array.ndim > 2:
+            return self._encoded
+        return encode(replace(self._table, names=names), self._policy, Report())
 
+    @cached_property
+    def _encoded(self) -> Features:
+        return encode(self._table, self._policy, Report())
 
-def read_pair(before: Any, after: Any, features: Any, scale: str | None) -> Pair:
-    sets = before, joining.in_order_of(before, after)
-    arrays = [matrices.numeric_array(*each) for each in zip(sets, SIDES, strict=True)]
-    if scale == "auto":
-        scale = "std" if any(map(is_table, sets)) else None
-    choices = Choices(features, missing="keep")
-    if any(array is None for array in arrays) or any(map(own_column_names, sets)):
-        return _Tables(sets, choices, scale)
-    return _Arrays(sets, arrays, choices, scale)
+    def _usable(self) -> dict[Hashable, Column]:
+        table = self._table
+        described = replace(table, names=[name for name in table.names if name not in self.ids])
+        columns = {each.name: each for each in usable(described, self._policy, self._report)}
+        alike = [name for name in table.names if name in self.ids and name not in self.retyped]
+        return columns | {name: table.given[name] for name in alike}
 
-
-class _Tables(Pair):
-    def __init__(self, sets: tuple[Any, Any], choices: Choices, scale: str | None) -> None:
-        self._choices, self._scale, self._report = choices, scale, Report()
-        self._frames = first, second = joining.frames_of(*sets, self._report)
-        self.after = _sources(len(first), len(second))
-        columns = joining.joined_columns(self._frames, choices.features, self._report)
-        columns = missing.without_empty(columns, "before", self._report)
-        if choices.features is None:
-            columns = policy.usable_columns(self._without_ids(columns), self._report, None)
-        untidy.warn_of_untidy(columns, self._report)
-        self.whole = {column.name: column for column in columns}
-        self.names = list(self.whole)
-        self.width = sum(column.values[0].size for column in columns)
-
-    def reader(self, rows: Ints) -> Reader:
-        return lambda places: [self.whole[self.names[place]].take(rows) for place in places]
-
-    def features(self, without: Collection[Hashable]) -> Features:
-        most = policy.MOST_LEVELS if self._choices.features is None else MOST_NAMED_LEVELS
-        every = list(self.whole.values())
-        wanted = [column for column in every if column.name not in without] or every
-        columns = [column for column in wanted if len(column.levels) <= most]
+    def _for_kernel(self, names: list[Hashable]) -> list[Column]:
+        named, wanted = self._table.hand_picked, [self.columns[name] for name in names]
+        columns = [
+            each
+            for each in wanted
+            if len(each.levels) <= (MOST_NAMED_LEVELS if named else MOST_LEVELS)
+            and (named or each.kind == "category" or not has_own_labels(each))
+        ]
         if wide := listed(column.name for column in wanted if column not in columns):
             fate = "leaves such columns out" if columns else "counts the rare classes as one"
             self._report.note(f"Tested the many classes of {wide} in full. The witness {fate}.")
-        columns = columns or [_commonest(column, policy.MOST_LEVELS) for column in wanted]
-        first, second = self._frames
-        frame = pd.concat([first.reset_index(drop=True), second.reset_index(drop=True)])
-        frame.index = joining.joined_index(first.index, second.index)
-        table = Table(frame, columns, None, None)
-        return prepare_table(table, self._choices, self._scale, self._report)
-
-    def _without_ids(self, columns: list[Column]) -> list[Column]:
-        """Each set may number its own rows, and then no ID is unique in the two together."""
-        ids = [
-            column.name
-            for column in columns
-            if all(policy.is_row_id(column.take(rows)) for rows in (~self.after, self.after))
-        ]
-        if not 0 < len(ids) < len(columns):
-            return columns
-        for name in ids:
-            text = f"Left out column {name!r}: it names the rows. Name it in features= to keep it."
-            self._report.warn("left out", text, columns=[name])
-        return [column for column in columns if column.name not in ids]
+        return columns or [Pooled.of(each, MOST_LEVELS).apply(each) for each in wanted]
 
 
-class _Arrays(Pair):
-    def __init__(
-        self, sets: tuple[Any, Any], arrays: list[Any], choices: Choices, scale: str | None
-    ) -> None:
-        sizes = [array.shape[0] for array in arrays]
-        self.after, self.whole = _sources(*sizes), {}
-        self._array, self._choices, self._scale = joining.joined_arrays(*arrays), choices, scale
-        given: pd.Index[Any] = pd.RangeIndex(sum(sizes))
-        if all(isinstance(data, xr.DataArray) for data in sets):
-            given = joining.joined_index(*map(own_index, sets, sizes))
-        self._index = SampleIndex(given, np.arange(len(given)))
-        self._features = self._prepared(choices)
-        self.names = self._features.layout.names
-        self.width = len(self.names)
-
-    def reader(self, rows: Ints) -> Reader:
-        sample = replace(self._features, values=take(self._features.values, rows))
-        return partial(sample.columns, None)
-
-    def features(self, without: Collection[Hashable]) -> Features:
-        rest = [name for name in self.names if name not in without]
-        # A pixel cannot be taken out of an image.
-        if not 0 < len(rest) < self.width or self._array.ndim > 2:
-            return self._features
-        return self._prepared(replace(self._choices, features=rest))
-
-    def _prepared(self, choices: Choices) -> Features:
-        return replace(prepare(self._array, choices, self._scale), index=self._index)
-
-
-def _commonest(column: Column, classes: int) -> Column:
-    """The column with so many classes, of which the last takes in the rare ones."""
-    kept = np.argsort(-np.bincount(column.codes[~column.missing]), kind="stable")[: classes - 1]
-    codes = np.append(np.full(len(column.levels), len(kept)), np.nan)
-    codes[kept] = np.arange(len(kept))
-    levels = (*(column.levels[code] for code in kept), "(a rare class)")
-    return replace(column, values=codes[column.codes], levels=levels)
-
-
-def _sources(n: int, m: int) -> Bools:
-    for side, size in zip(SIDES, (n, m), strict=True):
-        if size < 2:
-            raise ValueError(f"{side} has {counted(size, 'row')}, and a comparison needs two.")
-    return np.arange(n + m) >= n
+def _group_codes(groups: Column | None) -> Ints | None:
+    """A row without a group is one by itself."""
+    if groups is None:
+        return None
+    return np.where(
+        groups.missing, len(groups.levels) + np.arange(len(groups.values)), groups.codes
+    )

@@ -1,6 +1,8 @@
 """A column in a few numbers and bars, and in words how two sets of rows differ in it."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -9,7 +11,7 @@ import pandas as pd
 
 from critickit.core.arrays import Floats
 from critickit.data.columns import MISSING, Column
-from critickit.data.formatting import percent, texts_apart
+from critickit.data.formatting import DAY, percent, percents_apart, texts_apart
 
 QUARTILES = np.array([0.25, 0.5, 0.75])
 #: A class counts as at least this common, or a handful of rare rows would outweigh all else.
@@ -17,7 +19,9 @@ RAREST_SHARE = 0.02
 #: In standard deviations: anything less is "about the same".
 SLIGHT = 0.1
 WIDER = 1.2
-_DIRECTIONS = {
+DIRECTIONS = {
+    "number": (("lower", "low"), ("higher", "high")),
+    "time": (("earlier", "early"), ("later", "late")),
     "date": (("earlier", "early"), ("later", "late")),
     "duration": (("shorter", "short"), ("longer", "long")),
 }
@@ -91,32 +95,24 @@ class Contrast:
     brief: str
 
 
-def contrast(own: ColumnStats, other: ColumnStats, link: str = "against") -> Contrast:
+def contrast(own: ColumnStats, other: ColumnStats) -> Contrast:
     """What most sets these rows apart from the others: their values, or their gaps."""
     if own.shares == {} or other.shares == {}:
-        return contrast_gaps(own, other, link)
-    of_values = contrast_values(own, other, link)
+        return _of_share(MISSING, own.missing, other.missing)
+    of_values = _of_values(own, other)
     if own.missing == other.missing:
         return of_values
-    of_gaps = contrast_gaps(own, other, link)
+    of_gaps = _of_share(MISSING, own.missing, other.missing)
     # The values speak only for the rows that have one.
     wins = abs(of_values.difference) * math.sqrt(1 - own.missing) >= abs(of_gaps.difference)
     return of_values if wins or abs(of_gaps.difference) < SLIGHT else of_gaps
 
 
-def contrast_gaps(
-    own: ColumnStats, other: ColumnStats, link: str, slight: float = SLIGHT
-) -> Contrast:
-    return _of_share(MISSING, own.missing, other.missing, link, slight)
-
-
-def contrast_values(
-    own: ColumnStats, other: ColumnStats, link: str, slight: float = SLIGHT
-) -> Contrast:
-    """Both must have values. A difference below ``slight`` is called about the same."""
+def _of_values(own: ColumnStats, other: ColumnStats) -> Contrast:
+    """Both must have values."""
     column, spread = own.column, other.deviation or own.deviation
     if column.has_levels:
-        return _of_classes(own, other, link, slight)
+        return _of_classes(own, other)
     if column.kind == "embedding":
         distance = float(np.linalg.norm(own.mean - other.mean)) / (spread or 1)
         return Contrast(distance, f"the mean vector lies {distance:.2f} deviations away", "apart")
@@ -126,20 +122,20 @@ def contrast_values(
     two_valued = own.shares and other.shares and len(own.shares | other.shares) == 2
     agrees = (own.median - other.median) * difference > 0
     if two_valued or (column.levels and not agrees):
-        return replace(_of_classes(own, other, link, slight), difference=difference)
-    if abs(difference) < SLIGHT and (width := _of_widths(own, other, link)):
+        return replace(_of_classes(own, other), difference=difference)
+    if abs(difference) < SLIGHT and (width := _of_widths(own, other)):
         return replace(width, difference=difference)
 
     measure, pair = "median", (own.median, other.median)
-    if abs(difference) <= slight:
+    if abs(difference) <= SLIGHT:
         word = brief = "about the same"
     else:
-        directions = _DIRECTIONS.get(column.kind, (("lower", "low"), ("higher", "high")))
+        directions = DIRECTIONS.get(column.kind, DIRECTIONS["number"])
         word, brief = directions[difference > 0]
         if not agrees:
             measure, pair = "mean", (own.mean, other.mean)
-    ours, theirs = _texts(column, pair, spread)
-    return Contrast(difference, f"{word}: {measure} {ours}, {link} {theirs}", f"{brief} ({ours})")
+    ours, theirs = rounded_texts(column, pair, spread)
+    return Contrast(difference, f"{word}: {measure} {ours}, against {theirs}", f"{brief} ({ours})")
 
 
 def quantiles(values: Floats, weights: Floats | None, at: Floats) -> list[float]:
@@ -167,7 +163,7 @@ def _shares(codes: Floats, weights: Floats) -> dict[float, float]:
     return {float(code): float(sums[code]) for code in np.flatnonzero(sums).tolist()}
 
 
-def _of_widths(own: ColumnStats, other: ColumnStats, link: str) -> Contrast | None:
+def _of_widths(own: ColumnStats, other: ColumnStats) -> Contrast | None:
     """Where one's middle half is clearly the wider, and by more than a shift in the median."""
     ours, theirs = own.high - own.low, other.high - other.low
     shift = abs(own.median - other.median)
@@ -175,51 +171,94 @@ def _of_widths(own: ColumnStats, other: ColumnStats, link: str) -> Contrast | No
         return None
     brief = "more spread out" if ours > theirs else "less spread out"
     first, second = (
-        " to ".join(_texts(own.column, (each.low, each.high), each.deviation))
+        " to ".join(rounded_texts(own.column, (each.low, each.high), each.deviation))
         for each in (own, other)
     )
-    return Contrast(0, f"{brief}: middle half {first}, {link} {second}", brief)
+    return Contrast(0, f"{brief}: middle half {first}, against {second}", brief)
 
 
-def _texts(column: Column, pair: tuple[float, float], spread: float) -> list[str]:
+def rounded_texts(column: Column, pair: Sequence[float], spread: float) -> list[str]:
     """As exact as it takes to tell the two apart, and no more."""
-    day = 86_400
-    if column.kind == "date" and abs(pair[0] - pair[1]) > 2 * day and spread > 2 * day:
-        return [column.text(value // day * day) for value in pair]
-    if column.kind == "duration" and spread > 100:
+    if column.kind == "date" and abs(pair[0] - pair[1]) > 2 * DAY and spread > 2 * DAY:
+        return [text.partition(" ")[0] for text in column.texts(pair)]
+    if column.kind in ("duration", "time") and spread > 100:
         return [column.text(round(value)) for value in pair]
-    if column.kind != "number" or pair[0] == pair[1]:
-        return [column.text(value) for value in pair]
+    if column.kind != "number":
+        return column.texts(pair)
     return [f"−{text[1:]}" if text[0] == "-" else text for text in texts_apart(pair, 3)]
 
 
-def _of_classes(own: ColumnStats, other: ColumnStats, link: str, slight: float) -> Contrast:
+def _of_classes(own: ColumnStats, other: ColumnStats) -> Contrast:
     ours, theirs = own.shares or {}, other.shares or {}
     codes = list(ours | theirs)
     here, there = (np.array([each.get(code, 0) for code in codes]) for each in (ours, theirs))
     scores = (here - there) / share_deviation(there)
     # What the rows are says more than what they are not.
     best = int(np.maximum(scores, -scores / 1.5).argmax())
-    if abs(scores[best]) <= slight:
+    if abs(scores[best]) <= SLIGHT:
         best = int(here.argmax())
-    return _of_share(own.column.text(codes[best]), here[best], there[best], link, slight)
+    return _of_share(own.column.text(codes[best]), here[best], there[best])
 
 
-def _of_share(name: str, own: float, other: float, link: str, slight: float) -> Contrast:
+def _of_share(name: str, own: float, other: float) -> Contrast:
     difference = float((own - other) / share_deviation(other))
     name = name.strip() or "blank"
-    if abs(difference) <= slight:
+    if abs(difference) <= SLIGHT:
         often = "about as often"
     elif difference > 0:
         often = "always" if own > 1 - 1e-12 else "mostly" if own > 0.5 else "more often"
     else:
         often = "never" if own < 1e-12 else "less often"
-    brief = f"{often} {name}"
-    ours, theirs = percent(own), percent(other)
-    for decimals in (1, 2, 3):
-        if ours == theirs and abs(difference) > slight:
-            ours, theirs = f"{own:.{decimals}%}", f"{other:.{decimals}%}"
-    return Contrast(difference, f"{brief} ({ours}, {link} {theirs})", brief)
+    brief, shares = f"{often} {name}", [own, other]
+    ours, theirs = percents_apart(shares) if abs(difference) > SLIGHT else map(percent, shares)
+    return Contrast(difference, f"{brief} ({ours}, against {theirs})", brief)
+
+
+#: Longer shapes, such as those of sentences, hardly ever repeat.
+LONGEST_SHAPE = 10
+
+
+def times_of_day(dates: Column) -> Column:
+    """On the clock of the column's own zone."""
+    seconds = dates.values
+    if dates.zone is not None:
+        instants = pd.DatetimeIndex(np.floor(seconds).astype("datetime64[s]"), tz="UTC")
+        local = instants.tz_convert(dates.zone).tz_localize(None)
+        seconds = seconds + (local - instants.tz_localize(None)).total_seconds().to_numpy()
+    return Column(dates.name, "time", seconds % DAY)
+
+
+def text_shapes(texts: Column) -> Column:
+    """Each text as its runs of capitals, small letters, digits and marks: "AB-12" is "A-9".
+
+    A long text has only which of these occur in it, and any space at its ends.
+    """
+    used = np.flatnonzero(texts.counts)
+    plain = [str(texts.levels[code]) for code in used]
+    symbols = {ord(letter): _symbol(letter) for letter in set("".join(plain))}
+    shapes = [re.sub(r"(.)\1+", r"\1", text.translate(symbols)) for text in plain]
+    shapes = [
+        shape if len(shape) <= LONGEST_SHAPE else f"{sorted(set(shape))}{shape != shape.strip()}"
+        for shape in shapes
+    ]
+    per_level = np.full(len(texts.levels), np.nan)
+    per_level[used], levels = pd.factorize(np.array(shapes, object))
+    return Column(texts.name, "text", texts.mapped(per_level), tuple(levels))
+
+
+def text_lengths(texts: Column) -> Floats:
+    """A number beside letters counts as one character, since "row 100" is much like "row 99"."""
+    per_level = np.zeros(len(texts.levels))
+    for code in np.flatnonzero(texts.counts):
+        text = str(texts.levels[code])
+        per_level[code] = len(re.sub(r"\d+", "9", text) if text.upper() != text.lower() else text)
+    return texts.mapped(per_level)
+
+
+def _symbol(letter: str) -> str:
+    if letter.isalpha():
+        return ("A" if letter.isupper() else "a") if letter.isascii() else "é"
+    return "9" if letter.isdigit() else letter
 
 
 BINS = 20

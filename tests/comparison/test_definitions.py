@@ -5,38 +5,38 @@ import pytest
 from scipy import sparse, stats
 from scipy.signal import lfilter
 
+from critickit.core.blocks import row_keys
 from critickit.core.comparison import marginals
-from critickit.core.comparison.correlation_test import link_test
+from critickit.core.comparison.correlation_test import correlation_test
 from critickit.core.comparison.dependence import inflation, shared_rows
 from critickit.core.comparison.marginals import Tally
 from critickit.core.comparison.mmd import (
     DIVERSITY,
-    balanced_sample,
-    mmd_scores,
+    kernel_scores,
     nearest_across,
     varied_examples,
     witness,
 )
-from critickit.core.comparison.permutation import combined_p_value, deal
+from critickit.core.comparison.permutation import balanced_sample, combined_p_value, permute
 from tests.selection.helpers import normals, rbf
 
 AFTER = np.arange(60) >= 25
 
 
-def test_every_deal_keeps_the_sizes_and_the_first_is_the_truth():
-    deals = deal(AFTER, 30, seed=0)
-    assert (deals[:, 0] == AFTER).all()
-    assert set(deals.sum(axis=0)) == {35}
-    assert np.unique(deals, axis=1).shape == (60, 31)
+def test_every_split_keeps_the_sizes_and_the_first_is_the_truth():
+    splits = permute(AFTER, 30, seed=0)
+    assert (splits[:, 0] == AFTER).all()
+    assert set(splits.sum(axis=0)) == {35}
+    assert np.unique(splits, axis=1).shape == (60, 31)
 
 
-def test_mmd_scores_are_each_deals_three_block_means():
-    x, deals = normals(), deal(AFTER, 5, seed=0)
+def test_mmd_scores_are_each_splits_three_block_means():
+    x, splits = normals(), permute(AFTER, 5, seed=0)
     expected = [
         rbf(x[a], x[a]).mean() + rbf(x[~a], x[~a]).mean() - 2 * rbf(x[a], x[~a]).mean()
-        for a in deals.T
+        for a in splits.T
     ]
-    np.testing.assert_allclose(mmd_scores(0.3, x, deals), expected)
+    np.testing.assert_allclose(kernel_scores(0.3, x, splits)[0] * (1 / 25 + 1 / 35), expected)
 
 
 @pytest.mark.parametrize(("most", "rounding"), [(60, 1e-10), (20, 1e-5)])
@@ -68,44 +68,47 @@ def test_a_sample_spares_the_smaller_set(n, m, expected):
 
 @pytest.mark.parametrize("digits", [0, 9])
 def test_a_numbers_distance_is_the_ks_distance(digits):
-    values, deals = normals()[:, 0].round(digits), deal(AFTER, 9, seed=0)
-    found = Tally(deals).numbers(values)
-    expected = [stats.ks_2samp(values[a], values[~a]).statistic for a in deals.T]
+    values, splits = normals()[:, 0].round(digits), permute(AFTER, 9, seed=0)
+    found = Tally(splits).numbers(values)[0]
+    expected = [stats.ks_2samp(values[a], values[~a]).statistic for a in splits.T]
     np.testing.assert_allclose(found.distances, expected)
-    assert found.effect == pytest.approx(max(expected[0] - np.mean(expected[1:]), 0))
+    chance = np.mean(expected[1:])
+    assert found.effect == pytest.approx(max(expected[0] - chance, 0) / (1 - chance))
 
 
 def test_quantiles_stand_in_for_many_distinct_numbers():
     after = np.arange(20_000) >= 10_000
     values = normals(20_000, 1)[:, 0] + 0.2 * after
-    found = Tally(deal(after, 1, seed=0)).numbers(values).distances[0]
+    found = Tally(permute(after, 1, seed=0)).numbers(values)[0].distances[0]
     exact = stats.ks_2samp(values[after], values[~after]).statistic
     assert exact - 1 / marginals.MOST_CELLS < found <= exact + 1e-12
 
 
 def test_a_categorys_distance_is_the_total_variation():
-    codes, deals = np.random.default_rng(0).integers(5, size=60), deal(AFTER, 9, seed=0)
+    codes, splits = np.random.default_rng(0).integers(5, size=60), permute(AFTER, 9, seed=0)
     expected = [
         sum(abs((codes[a] == c).mean() - (codes[~a] == c).mean()) for c in range(5)) / 2
-        for a in deals.T
+        for a in splits.T
     ]
-    np.testing.assert_allclose(Tally(deals).classes(codes).distances, expected)
+    np.testing.assert_allclose(Tally(splits).classes(codes).distances, expected)
 
 
 def test_gaps_shrink_the_distance_between_the_values():
     values = AFTER * 1.0
     values[-7:] = np.nan
-    assert Tally(deal(AFTER, 1, seed=0)).numbers(values).distances[0] == pytest.approx(28 / 35)
+    assert Tally(permute(AFTER, 1, seed=0)).numbers(values)[0].distances[0] == pytest.approx(
+        28 / 35
+    )
 
 
 @pytest.mark.parametrize("kind", ["normal", "two values", "3 classes", "30 classes", "300 classes"])
 def test_scores_of_all_kinds_of_column_are_close_to_minus_log_p(kind):
-    random, tally = np.random.default_rng(0), Tally(deal(np.arange(700) >= 350, 3000, seed=0))
+    random, tally = np.random.default_rng(0), Tally(permute(np.arange(700) >= 350, 3000, seed=0))
     if kind.endswith("classes"):
         scores = tally.classes(random.integers(int(kind.split()[0]), size=700)).scores
     else:
         values = random.normal(size=700)
-        scores = tally.numbers(values if kind == "normal" else np.sign(values)).scores
+        scores = tally.numbers(values if kind == "normal" else np.sign(values))[0].scores
     assert 0.004 < (scores > -np.log(0.01)).mean() < 0.025
 
 
@@ -113,15 +116,15 @@ def test_the_link_named_is_the_one_that_broke():
     x, after = normals(400, 4), np.arange(400) >= 200
     x[:, 1] += 2 * x[:, 0]
     x[:200, 3] += 2 * x[:200, 2]
-    found = link_test(x, np.arange(4), deal(after, 99, seed=0))
+    found = correlation_test(x, np.arange(4), permute(after, 99, seed=0))
     assert (found.pair, found.scores.argmax()) == ((2, 3), 0)
     expected = [np.corrcoef(x[rows, 2], x[rows, 3])[0, 1] for rows in (~after, after)]
     assert (found.before, found.after) == pytest.approx(expected, abs=0.02)
-    assert link_test(x, np.zeros(4, int), deal(after, 99, seed=0)) is None
+    assert correlation_test(x, np.zeros(4, int), permute(after, 99, seed=0)) is None
 
 
 def test_the_combined_p_value_is_exact():
-    """Whichever deal is called the true one, it gets a rank of its own."""
+    """Whichever split is called the true one, it gets a rank of its own."""
     statistics = np.random.default_rng(0).chisquare(2, size=(5, 40))
     weights = [5, 1, 1, 1, 3]
     found = [combined_p_value(np.roll(statistics, -k, axis=1), weights) for k in range(40)]
@@ -168,9 +171,12 @@ def test_an_empty_text_is_nearest_only_to_another():
 
 def test_copies_are_told_from_chance_repeats():
     x, after = normals(600), np.arange(600) >= 300
-    assert not shared_rows(x.round(), after).any()
+    assert not shared_rows(row_keys(x.round()), after).any()
     x[300:330] = x[:30]
-    assert np.flatnonzero(shared_rows(x, after)).tolist() == [*range(30), *range(300, 330)]
+    assert np.flatnonzero(shared_rows(row_keys(x), after)).tolist() == [
+        *range(30),
+        *range(300, 330),
+    ]
 
 
 @pytest.mark.parametrize("rho", [0, 0.5, 0.9])

@@ -9,7 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 
 from critickit import DataWarning, compare
-from critickit.comparison import comparison
+from critickit.comparison import comparison, pairs
 from tests.comparison.helpers import changed, table, text, two_tables
 from tests.selection.helpers import normals, rbf
 
@@ -45,7 +45,7 @@ def test_a_shift_is_named_and_the_rows_show_its_direction():
     assert changed(result) == ["tip"] == result.feature.values[:1].tolist()
     assert text(result, "tip").startswith("higher: median 1.")
     assert result.verdict.startswith("The two sets differ a lot (in at least 5")
-    assert result.verdict.endswith("% of their rows), in 'tip', which is higher now.")
+    assert result.verdict.endswith("rows): 'tip' is higher now (median 1.69, was 0.706).")
     assert result.change[:200][before.tip.to_numpy() < 0.5].mean() < -2
     assert result.change[200:][after.tip.to_numpy() > 0.5].mean() > 1
     assert (np.sign(result.change) == np.sign(result.witness)).all()
@@ -60,7 +60,8 @@ def test_a_broken_link_is_found_and_named_though_no_column_changed():
     before, after = two_tables()
     result = compare(before, after.assign(price=after.price.to_numpy()[::-1]))
     assert (result.p_value, changed(result)) == (0.005, [])
-    assert result.verdict.endswith("in how 'size' and 'price' go together.")
+    assert "'size' and 'price' go together in another way (correlation 0.08" in result.verdict
+    assert 0.3 < result["size"] < 0.6
     assert "The link between 'size' and 'price' changed: correlation" in result.notes
 
 
@@ -90,14 +91,12 @@ def test_more_gaps_are_a_change():
     assert result.change.notnull().all()
 
 
-def test_a_class_on_one_side_is_reported_however_rare():
+def test_a_class_on_one_side_is_listed_only_beyond_chance():
     before, after = two_tables()
     before.loc[0, "paid"], after.loc[:39, "paid"] = "cheque", "voucher"
     result = compare(before, after)
     assert changed(result) == ["paid"]
-    assert text(result, "paid") == (
-        "more often voucher (20%, was 0%); only in after: voucher; only in before: cheque"
-    )
+    assert text(result, "paid") == "more often voucher (20%, was 0%); only in after: voucher"
 
 
 @pytest.mark.parametrize(
@@ -111,7 +110,9 @@ def test_a_separating_column_is_reported_and_then_left_out(month):
         result = compare(*sets)
     assert (result.p_value, changed(result)) == (0.005, ["m"])
     assert text(result, "m").startswith("separates the sets")
-    assert result.verdict.startswith("Apart from 'm', the two sets do not differ")
+    assert result.verdict.startswith("'m' is always")
+    assert result.verdict.endswith("(in 100% of their rows). No other column has clearly changed.")
+    assert result["size"] == 1
     xr.testing.assert_allclose(result.change, plain.change)
 
     named = compare(*sets, features=["m", "size"])
@@ -130,7 +131,7 @@ def test_a_separating_column_of_an_array_is_left_out_with_its_warnings():
 
 def test_the_only_column_stays_though_it_separates():
     result = compare(normals(50, 1), normals(50, 1, seed=1) + 100)
-    assert result.verdict.startswith("The two sets differ a lot")
+    assert result.verdict.startswith("Column 0 is higher by about 100 now")
     assert (result.change[50:] > 0).all()
 
 
@@ -183,10 +184,11 @@ def test_drift_is_warned_of_unless_the_change_outgrows_it(kind):
 
 
 def test_a_sample_is_declared_and_every_row_still_gets_its_change(monkeypatch):
-    for name, rows in [("FEWEST_ROWS", 2), ("MOST_KERNEL_ROWS", 300), ("MOST_COLUMN_ROWS", 500)]:
-        monkeypatch.setattr(comparison, name, rows)
+    monkeypatch.setattr(pairs, "FEWEST_ROWS", 2)
+    monkeypatch.setattr(pairs, "MOST_COLUMN_ROWS", 500)
+    monkeypatch.setattr(comparison, "MOST_KERNEL_ROWS", 300)
     before, after = two_tables(1000)
-    after.loc[0, "paid"], after["tip"] = "voucher", after.tip + 1
+    after.loc[:13, "paid"], after["tip"] = "voucher", after.tip + 1
     result = compare(before, after)
     assert "Tested each column on a sample of 500 of the 2,000 rows." in result.notes
     assert "on a sample of 300 of the 2,000 rows." in result.notes

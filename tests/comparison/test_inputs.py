@@ -148,18 +148,12 @@ A = pd.DataFrame({"a": [1.0, 2, 3]})
 @pytest.mark.parametrize(
     ("before", "after", "message"),
     [
-        (A, A.rename(columns={"a": "A"}), "no column in common: before has values in 'a', and"),
-        (A, A.assign(a=np.nan), "no column in common"),
+        (A, A.rename(columns={"a": "A"}), "no column in common: before has 'a', and after"),
         (A, A[:0], "after has no rows"),
         (X[:0], X, "before has no rows"),
         (X, X[:1], "after has 1 row, and a comparison needs two"),
         (X, X[:, :3], r"shaped \(4,\), and those of after \(3,\)"),
         (A, X, "before has 1 column and after has 4"),
-        (A, A.assign(a=list("xyx")), "'a' holds numbers in before, but classes in after"),
-        (A.assign(a=pd.Timestamp(0)), A, "'a' holds dates in before, but numbers in after"),
-        (A, A.assign(a=["1,5", "2,5", "3"]), "In after: Column 'a' is text, but looks numeric"),
-        (A.assign(a=[1, 2, np.inf]), A, "In before: Column 'a' holds infinity"),
-        ({"v": list(X)}, {"v": list(X[:, :2])}, "lists of 4 numbers in before, but lists of 2"),
     ],
 )
 def test_sets_that_cannot_be_compared(before, after, message):

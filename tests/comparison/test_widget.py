@@ -39,7 +39,7 @@ def test_it_shows_what_compare_gives(sets, widget):
     )
     rows = browser["_changes"]["rows"]
     assert [row["spread"]["name"] for row in rows] == result.feature.values.tolist()
-    assert [row["effect"] for row in rows] == pytest.approx(result.effect.values)
+    assert [row["effect"] or 0 for row in rows] == pytest.approx(result.effect.values)
 
 
 def test_each_distribution_belongs_to_its_own_set(sets, widget):

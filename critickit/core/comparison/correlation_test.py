@@ -1,15 +1,16 @@
-"""Has a link between two columns changed? A test of their correlation, for every deal at once."""
+"""Has the correlation of two columns changed? A test for every split at once."""
 
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.comparison.marginals import DAMPING
+from critickit.core.comparison.marginals import DAMPING, Tally
+from critickit.core.comparison.permutation import studentised
 from critickit.core.parallel import run, slices
+from critickit.core.ranks import ranks
 
 #: Every pair of up to 91 columns. Among more, those that correlate most are tested.
 MOST_PAIRS = 4096
@@ -17,16 +18,18 @@ PAIRS_PER_TASK = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
-    #: For each deal, the largest squared z of any pair.
+class CorrelationTest:
+    #: For each split, the largest z² of any pair.
     scores: Floats
-    #: The true deal's most changed pair of columns, and their correlation in each set.
+    #: The true split's most changed pair of columns, and their correlation in each set.
     pair: tuple[int, int]
     before: float
     after: float
+    #: The least share of rows that would have to change for that pair to match.
+    effect: float
 
 
-def link_test(values: Floats, owners: Ints, deals: Bools) -> Links | None:
+def correlation_test(values: Floats, owners: Ints, splits: Bools) -> CorrelationTest | None:
     """Columns with the same owner, such as the classes of one category, make no pair."""
     z = normal_scores(values)
     correlations = z @ z.T / len(values)
@@ -37,27 +40,38 @@ def link_test(values: Floats, owners: Ints, deals: Bools) -> Links | None:
     tested = np.argsort(-np.abs(correlations[i, j]), kind="stable")[:MOST_PAIRS]
     i, j = i[tested], j[tested]
     tasks = [(i[part], j[part]) for part in slices(len(i), PAIRS_PER_TASK)]
-    work = partial(_squares, z, correlations, deals.astype(float))
-    squares = np.concatenate(list(run(work, tasks, "Testing links")))
-    best, after = squares[:, 0].argmax(), deals[:, 0]
+    work = partial(_squares, z, correlations, splits.astype(float))
+    squares = np.concatenate(list(run(work, tasks, "Testing correlations")))
+
+    best, after = squares[:, 0].argmax(), splits[:, 0]
     pair = int(i[best]), int(j[best])
-    within = (normal_scores(values[:, pair][rows]).prod(axis=0).mean() for rows in (~after, after))
-    return Links(squares.max(axis=0), pair, *map(float, within))
+    old, new = (
+        normal_scores(values[:, pair][rows]).prod(axis=0).mean() for rows in (~after, after)
+    )
+    influence = _influences(z, correlations, (i[[best]], j[[best]]))[0]
+    effect = Tally(splits).numbers(influence)[0].effect
+    return CorrelationTest(squares.max(axis=0), pair, float(old), float(new), effect)
 
 
 def normal_scores(values: Floats) -> Floats:
     """(columns, rows): ranks as normal quantiles, standardised. A constant column gives zeros."""
-    z = ndtri(rankdata(values.T, axis=1) / (len(values) + 1))
+    z = ndtri(ranks(values).T / (len(values) + 1))
     z -= z.mean(axis=1, keepdims=True)
     deviations = z.std(axis=1, keepdims=True)
-    return np.asarray(z / np.where(deviations > 0, deviations, 1))
+    return np.ascontiguousarray(z / np.where(deviations > 0, deviations, 1))
 
 
-def _squares(z: Floats, correlations: Floats, deals: Floats, pairs: tuple[Ints, Ints]) -> Floats:
-    """Each pair's squared z in each deal, from every row's influence on its correlation."""
+def _influences(z: Floats, correlations: Floats, pairs: tuple[Ints, Ints]) -> Floats:
+    """(pairs, rows): every row's influence on each pair's correlation."""
     a, b = z[pairs[0]], z[pairs[1]]
-    influence = a * b - correlations[pairs][:, None] * (a**2 + b**2) / 2
-    share, squares = deals[:, 0].mean(), influence**2
-    variances = share * (1 - share) * squares.sum(axis=1) + DAMPING * squares.max(axis=1)
+    return np.asarray(a * b - correlations[pairs][:, None] * (a**2 + b**2) / 2)
+
+
+def _squares(z: Floats, correlations: Floats, splits: Floats, pairs: tuple[Ints, Ints]) -> Floats:
+    """(pairs, splits): z² of the sum of the influences in the second set."""
+    influences, shares = _influences(z, correlations, pairs), splits.mean(axis=0)
+    squares = influences**2
+    variances = np.outer(squares.sum(axis=1), shares * (1 - shares))
+    variances += DAMPING * squares.max(axis=1, keepdims=True)
     # Two columns that hold the same ranks leave nothing but rounding.
-    return np.asarray((influence @ deals) ** 2 / np.maximum(variances, 1e-12)[:, None])
+    return studentised((influences @ splits) ** 2 / np.maximum(variances, 1e-12))

@@ -1,15 +1,16 @@
-"""One column's own test, for every deal at once.
+"""The tests of one column, for every split at once.
 
 Each test gives a score that is roughly −log p, so that columns of all kinds compare fairly, and a
 distance: the least share of rows that would have to change for the two sets to agree.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import log_ndtr
+from scipy.special import log_ndtr, rel_entr
 
 from critickit.core.arrays import Bools, Floats, Ints
 
@@ -17,113 +18,218 @@ from critickit.core.arrays import Bools, Floats, Ints
 MOST_CELLS = 2048
 #: Added to the variance of a count. A rare value's count is far from normal, and would win by luck.
 DAMPING = 0.25
+#: Classes with fewer rows are counted together.
+RARE = 3
+#: Even if they all fall on one side, fewer rows than this may well do so by chance.
+FEWEST_TELLING = 6
+#: A tail holds at most this share of the values, and a point mass at least that one.
+TAIL, POINT_MASS = 0.05, 0.004
+#: A value is far out if it lies this many times the width of the bulk beyond the bulk.
+FAR = 3
+#: Added to the score of far values and strays: few columns have any, and they are seldom innocent.
+SUSPICION = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Marginal:
-    """One score and one distance for each deal."""
+    """One score and one distance for each split."""
 
     scores: Floats
     distances: Floats
 
     @property
     def effect(self) -> float:
-        """How far the true deal's distance exceeds what chance gives."""
-        return max(float(self.distances[0] - self.distances[1:].mean()), 0.0)
+        """How far the true split's distance has gone from what chance gives towards 1."""
+        chance = self.distances[1:].mean()
+        return float(np.clip((self.distances[0] - chance) / max(1 - chance, 1e-9), 0, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class _Counts:
+    """The values that are present: how many each cell has, and how many in the second set."""
+
+    totals: Floats  # (cells,)
+    second: Floats  # (cells, splits)
+    #: Gaps and groups make the sizes of the sets differ from split to split.
+    n: Floats
+    m: Floats
+    #: The share of rows that have a value, in the set with more gaps.
+    having: Floats
+
+    @property
+    def shares(self) -> Floats:
+        return np.asarray(self.totals / self.totals.sum())
+
+    @property
+    def excess(self) -> Floats:
+        """The second set's rows in each cell, less what its size predicts."""
+        return self.second - np.outer(self.shares, self.m)
+
+    def squares(self, shares: Floats, excess: Floats) -> Floats:
+        """z² of counts that have these shares of all values."""
+        factor = self.n * self.m / np.maximum(self.n + self.m - 1, 1)
+        return np.asarray(excess**2 / (np.outer(shares * (1 - shares), factor) + DAMPING))
+
+    def distances(self, excess: Floats) -> Floats:
+        """An excess of rows as a difference between the sets, in shares of all their rows."""
+        return np.asarray(excess * (self.n + self.m) / np.maximum(self.n * self.m, 1) * self.having)
 
 
 class Tally:
-    """Counts a column's values in the second set of every deal, by one sparse product."""
+    """Counts a column's values in the second set of every split, by one sparse product."""
 
-    def __init__(self, deals: Bools) -> None:
-        self._deals = deals.astype(np.float32)  # whole numbers up to 2²⁴ are exact
-        self._m = int(deals[:, 0].sum())
-        self._n = len(deals) - self._m
+    def __init__(self, splits: Bools) -> None:
+        self.after = splits[:, 0]
+        self._splits = splits.astype(np.float32)  # whole numbers up to 2²⁴ are exact
+        self._m = splits.sum(axis=0)
+        self._n = len(splits) - self._m
+        self._nothing = Marginal(*np.zeros((2, splits.shape[1])))
 
-    def numbers(self, values: Floats) -> Marginal:
-        """Anderson and Darling's test of the values that are present, with the KS distance."""
-        return self._test(values, _ordered_cells, _ordered)
+    def numbers(self, values: Floats) -> tuple[Marginal, Marginal]:
+        """Two tests of the values that are present.
+
+        Anderson and Darling's, with the KS distance, sees a change in many rows. The other sees a
+        few rows that gather in a tail, or on a single value.
+        """
+        present = ~np.isnan(values)
+        distinct, places, rows = np.unique(values[present], return_inverse=True, return_counts=True)
+        if len(distinct) < 2:
+            return self._nothing, self._nothing
+        spans, priors = _telling_spans(distinct, rows)
+        cells = _cells(rows, spans)
+        counts = self._counts(present, cells[places])
+        return _anderson_darling(counts), _best_span(counts, cells[spans], priors)
 
     def classes(self, codes: Floats) -> Marginal:
         """χ² tests of all classes and of the most changed one, with the total variation."""
-        return self._test(codes, lambda some: np.unique(some, return_inverse=True)[1], _unordered)
+        present = ~np.isnan(codes)
+        _, places, rows = np.unique(codes[present], return_inverse=True, return_counts=True)
+        kept, cells = np.unique(np.arange(1, len(rows) + 1) * (rows >= RARE), return_inverse=True)
+        if len(kept) < 2:
+            return self._nothing
+        counts = self._counts(present, cells[places])
+        shares, excess = counts.shares, counts.excess
+        squares = counts.squares(shares, excess)
+        scores = _log_tail(squares.max(axis=0)) - np.log(len(kept) - 1)
+        if len(kept) > 2:
+            scores = np.maximum(scores, _summed_score((1 - shares) @ squares))
+        return Marginal(scores, counts.distances(np.abs(excess).sum(axis=0) / 2))
 
-    def _test(
-        self,
-        values: Floats,
-        cells_of: Callable[[Floats], Ints],
-        test: Callable[[Floats, Floats, Floats], tuple[Floats, Floats]],
-    ) -> Marginal:
-        present = ~np.isnan(values)
-        cells = np.zeros(len(values), np.intp)  # the gaps have cell 0
-        cells[present] = 1 + cells_of(values[present])
-        totals, second = (counts[1:] for counts in self._counts(cells))
-        if len(totals) < 2:
-            return Marginal(*np.zeros((2, self._deals.shape[1])))
-        # Gaps make the number of values in each set differ from deal to deal.
-        m = second.sum(axis=0)
-        n = totals.sum() - m
-        shares = totals / totals.sum()
-        scores, rows = test(shares, second - np.outer(shares, m), n * m / (n + m - 1))
-        # The distance is a share of all rows, so it shrinks with the share that has a value.
-        having = np.minimum(n / self._n, m / self._m)
-        return Marginal(scores, rows * (n + m) / np.maximum(n * m, 1) * having)
+    def suspects(self, marked: Bools) -> Marginal:
+        """Whether rows that should not occur at all gather in one set."""
+        counts = self._counts(np.ones(len(marked), bool), np.where(marked, 1, 0))
+        return _best_span(counts, np.array([[1, 2]]), np.array([SUSPICION]))
 
-    def _counts(self, cells: Ints) -> tuple[Floats, Floats]:
-        """The rows in each cell, and how many of them each deal puts in the second set."""
-        totals = np.bincount(cells)
+    def repeats(self, codes: Floats) -> Marginal:
+        """Whether one set repeats its values more than the other does."""
+        present = ~np.isnan(codes)
+        _, places, rows = np.unique(codes[present], return_inverse=True, return_counts=True)
+        if not (rows > 1).any():
+            return self._nothing
+        # Cell 0 takes the values that occur once.
+        counts = self._counts(present, np.where(rows > 1, np.cumsum(rows > 1), 0)[places])
+        n, m, second = np.maximum(counts.n, 1), np.maximum(counts.m, 1), counts.second[1:]
+        first = counts.totals[1:, None] - second
+        gaps = (second - 1).clip(0).sum(axis=0) / m - (first - 1).clip(0).sum(axis=0) / n
+        # The larger set repeats more by its size alone. But two sets that each hold every value
+        # once, as IDs do, have not changed, whatever a random split would give.
+        low, centre, high = np.quantile(gaps, [0.1587, 0.5, 0.8413])
+        beyond = np.abs(gaps - gaps.clip(min(centre, 0), max(centre, 0)))
+        variance = ((high - low) / 2) ** 2 + DAMPING * (1 / n + 1 / m) ** 2
+        return Marginal(_log_tail(beyond**2 / variance), beyond * counts.having)
+
+    def _counts(self, present: Bools, cells: Ints) -> _Counts:
+        every = np.zeros(len(present), np.intp)  # the gaps have a cell before the others
+        every[present] = 1 + cells
+        totals = np.bincount(every)
         # The fullest cell is what the others leave, so a sparse column costs next to nothing.
-        rows = np.flatnonzero(cells != totals.argmax())
+        rows = np.flatnonzero(every != totals.argmax())
         marks = np.ones(len(rows), np.float32)
-        members = sparse.csr_array((marks, (cells[rows], rows)), (len(totals), len(cells)))
-        second = (members @ self._deals).astype(np.float64)
+        members = sparse.csr_array((marks, (every[rows], rows)), (len(totals), len(every)))
+        second = (members @ self._splits).astype(np.float64)
         second[totals.argmax()] = self._m - second.sum(axis=0)
-        return totals.astype(np.float64), second
+        m = self._m - second[0]
+        n = len(cells) - m
+        having = np.minimum(n / self._n, m / self._m)
+        return _Counts(totals[1:].astype(np.float64), second[1:], n, m, having)
 
 
-def strongest(parts: Sequence[Marginal]) -> Marginal:
-    """Several tests as one, corrected for their number."""
-    scores = np.max([part.scores for part in parts], axis=0) - np.log(len(parts))
-    return Marginal(scores, np.max([part.distances for part in parts], axis=0))
+def strongest(tests: Sequence[Marginal]) -> Marginal:
+    """Several tests as one, corrected for their number, with the distance of the clearest."""
+    scores = np.array([test.scores for test in tests])
+    return Marginal(
+        scores.max(axis=0) - np.log(len(tests)), tests[int(scores[:, 0].argmax())].distances
+    )
 
 
-def _ordered_cells(values: Floats) -> Ints:
-    """Each value's place among the distinct ones, or among the quantiles if they are many."""
-    distinct, counts = np.unique(values, return_counts=True)
-    cells = distinct.searchsorted(values)
-    if len(counts) <= MOST_CELLS:
-        return cells
-    middles = counts.cumsum() - counts / 2
-    merged: Ints = np.unique(middles * MOST_CELLS // len(values), return_inverse=True)[1]
-    return merged[cells]
+def imbalance(second: Any, total: Any, share: Any) -> Any:
+    """Roughly −log p that so many of ``total`` rows are in a set that has this share of all rows.
+
+    It is half of the G statistic, which unlike z² holds for a handful of rows.
+    """
+    return rel_entr(second, total * share) + rel_entr(total - second, total * (1 - share))
 
 
-# Both tests take each cell's share p, the second set's excess of rows in each cell and deal, and
-# the factor by which p (1 − p) becomes that count's variance. They give the distance in rows.
+def fences(low: float, high: float) -> tuple[float, float]:
+    """Beyond these, a value is far from a bulk that has these ends."""
+    reach = FAR * (high - low) or np.inf
+    return low - reach, high + reach
 
 
-def _ordered(shares: Floats, excess: Floats, factor: Floats) -> tuple[Floats, Floats]:
-    below, excess = shares.cumsum()[:-1], excess[:-1].cumsum(axis=0)
+def _telling_spans(distinct: Floats, rows: Ints) -> tuple[Ints, Floats]:
+    """Runs of the distinct values in which a few rows would show, and what each adds to its score.
+
+    They are the tails at several depths, the far values, and each value that many rows have.
+    """
+    ends, total, last = rows.cumsum(), int(rows.sum()), len(distinct)
+    depths = FEWEST_TELLING * 1.6 ** np.arange(20)
+    depths = depths[depths <= TAIL * total]
+    tails = {(0, stop) for stop in ends.searchsorted(depths, "right").tolist()}
+    tails |= {(start + 1, last) for start in ends.searchsorted(total - depths).tolist()}
+    low, high = fences(*distinct[ends.searchsorted([TAIL * total, (1 - TAIL) * total])])
+    far = [(0, distinct.searchsorted(low)), (distinct.searchsorted(high), last)]
+    masses = np.flatnonzero(rows >= max(POINT_MASS * total, FEWEST_TELLING))
+    spans = np.array([*far, *sorted(tails), *zip(masses, masses + 1, strict=True)])
+    priors = np.full(len(spans), -np.log(len(spans)))
+    priors[: len(far)] = SUSPICION
+    filled = spans[:, 0] < spans[:, 1]
+    return spans[filled], priors[filled]
+
+
+def _cells(rows: Ints, spans: Ints) -> Ints:
+    """The cell of each distinct value, and then their number. No cell crosses a span's end."""
+    if len(rows) <= MOST_CELLS:
+        return np.arange(len(rows) + 1)
+    quantiles = (rows.cumsum() - rows / 2) * MOST_CELLS // rows.sum()
+    opens = np.diff(quantiles, prepend=-1, append=np.inf) > 0
+    opens[spans] = True
+    return np.asarray(opens.cumsum() - 1)
+
+
+def _anderson_darling(counts: _Counts) -> Marginal:
+    shares = counts.shares
+    below, excess = shares.cumsum()[:-1], counts.excess[:-1].cumsum(axis=0)
     weights = (shares[:-1] + shares[1:]) / (shares[:-1] + shares[1:]).sum()
-    statistic = weights @ _squares(below, excess, factor)
+    statistic = weights @ counts.squares(below, excess)
     # The squares at two cuts correlate as the ratio of their odds. That gives the statistic's
     # variance, by which it is stretched to that of a χ² with one degree of freedom.
     odds = below / (1 - below)
     half_variance = 2 * (weights / odds) @ (weights * odds).cumsum() - weights @ weights
     scores = _log_tail(np.maximum(1 + (statistic - 1) / np.sqrt(half_variance), 0))
-    return scores, np.abs(excess).max(axis=0)
+    return Marginal(scores, counts.distances(np.abs(excess).max(axis=0)))
 
 
-def _unordered(shares: Floats, excess: Floats, factor: Floats) -> tuple[Floats, Floats]:
-    squares = _squares(shares, excess, factor)
-    scores = _log_tail(squares.max(axis=0)) - np.log(len(shares) - 1)
-    if len(shares) > 2:
-        scores = np.maximum(scores, _summed_score((1 - shares) @ squares))
-    return scores, np.abs(excess).sum(axis=0) / 2
-
-
-def _squares(shares: Floats, excess: Floats, factor: Floats) -> Floats:
-    return excess**2 / (np.outer(shares * (1 - shares), factor) + DAMPING)
+def _best_span(counts: _Counts, spans: Ints, priors: Floats) -> Marginal:
+    """The distance is that of the span which scores best in the true split."""
+    if not spans.size:
+        return Marginal(*np.zeros((2, len(counts.m))))
+    totals = np.array([[counts.totals[start:stop].sum()] for start, stop in spans])
+    second = np.array([counts.second[start:stop].sum(axis=0) for start, stop in spans])
+    share = counts.m / (counts.n + counts.m)
+    scores = imbalance(second, totals, share) + priors[:, None]
+    best = scores[:, 0].argmax()
+    excess = np.abs(second[best] - totals[best] * share)
+    return Marginal(scores.max(axis=0), counts.distances(excess))
 
 
 def _log_tail(squares: Floats) -> Floats:
@@ -134,7 +240,7 @@ def _log_tail(squares: Floats) -> Floats:
 def _summed_score(sums: Floats) -> Floats:
     """−log p of a sum of squares, whose cube root is close to normal (Wilson and Hilferty).
 
-    Rare classes spoil the usual degrees of freedom, so the deals give the centre and the spread.
+    Rare classes spoil the usual degrees of freedom, so the splits give the centre and the spread.
     """
     roots = np.cbrt(sums)
     low, centre, high = np.quantile(roots, [0.1587, 0.5, 0.8413])

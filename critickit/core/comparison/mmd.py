@@ -1,4 +1,4 @@
-"""MMD² for every permutation, the witness between two sets, and the rows that show it."""
+"""MMD² for every split, the witness between two sets, and the rows that show it."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +8,6 @@ from scipy import sparse
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import map_rows, seeded_rows, take
-from critickit.core.comparison.permutation import signs
 from critickit.core.criticisms import SCHUR_FLOOR, CriticismSums
 from critickit.core.distances import squared_distances
 from critickit.core.gram import Gram
@@ -17,7 +16,7 @@ from critickit.core.kernels import RBF
 
 #: Σ (K_ij − K̄_i)² counts as at least this: below it lies the rounding of K_ii, which is taken off.
 LEAST_SQUARES = 1e-10
-#: Among more rows, deals hardly ever tie, so single precision ranks them as well and is faster.
+#: Among more rows, splits hardly ever tie, so single precision ranks them as well, and faster.
 MOST_PRECISE = 2000
 
 
@@ -39,22 +38,21 @@ class Witness:
         return self.values / self.error
 
 
-def balanced_sample(after: Bools, most: int, seed: int) -> Ints:
-    """At most so many rows, in order: half from each set, or all of a set that is smaller."""
-    small, large = sorted((np.flatnonzero(~after), np.flatnonzero(after)), key=len)
-    small = small[seeded_rows(len(small), most // 2, seed)]
-    large = large[seeded_rows(len(large), most - len(small), seed + 1)]
-    return np.sort(np.concatenate([small, large]))
+def kernel_scores(gamma: float, values: Matrix, splits: Bools) -> tuple[Floats, Floats]:
+    """For each split, MMD² and the largest squared change of any row.
 
-
-def mmd_scores(gamma: float, values: Matrix, deals: Bools) -> Floats:
-    """sᵀK s for each deal. The diagonal adds the same to all, so it can stay."""
-    rows, s = Rows(values), signs(deals)
-    means = kernel_mean(RBF(gamma=gamma), rows, Target(rows, s), float32=len(rows) > MOST_PRECISE)
-    scores = (s * means).sum(axis=0)
-    return np.asarray(
-        scores.round(12)
-    )  # where all rows are equal, rounding must not rank the deals
+    MMD² is sᵀK s, with s_i = −1/n or 1/m. Both are multiplied by nm/(n + m), so that splits of
+    unequal sizes compare, and the diagonal adds the same to all.
+    """
+    rows, m = Rows(values), splits.sum(axis=0)
+    n = len(rows) - m
+    s = np.where(splits, 1 / m, -1 / n) * np.sqrt(n * m / (n + m))
+    sums = kernel_mean(RBF(gamma=gamma), rows, Target(rows, s), float32=len(rows) > MOST_PRECISE)
+    squares = (sums - s) ** 2
+    # The splits themselves give each row's standard error, which is then right for groups too.
+    changes = squares / (squares.mean(axis=1, keepdims=True) + LEAST_SQUARES)
+    # Where all rows are equal, rounding must not rank the splits.
+    return (s * sums).sum(axis=0).round(9), changes.max(axis=0).round(9)
 
 
 def witness(gamma: float, values: Matrix, after: Bools, reference: Ints) -> Witness:

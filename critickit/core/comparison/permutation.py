@@ -1,51 +1,95 @@
-"""Permutation tests: the rows are dealt into two sets again and again, and every deal is scored.
+"""Permutation tests: the rows are split into two sets again and again, and every split is scored.
 
-Deal 0 is the true one. Every function treats all deals alike, which makes the p-values exact.
+Split 0 is the true one. Every statistic treats all splits alike, which makes the p-values exact.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from critickit.core.arrays import Bools, Floats
+from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.blocks import seeded_rows
+from critickit.core.ranks import p_values
 
+#: A p-value at or below this counts as a difference.
+LEVEL = 0.05
 #: So many runners-up show how fast a statistic's tail falls.
-TAIL = 20
+RUNNERS_UP = 20
+#: Fewer groups that lie in both sets could be swapped in too few ways to give a small p-value.
+FEWEST_SWAPPED = 10
+#: Among independent rows, three in four scores stay well below this, be they χ²₁ or −log p.
+USUAL_SCORE = 2
 
 
-def deal(after: Bools, permutations: int, seed: int) -> Bools:
-    """(rows, 1 + permutations): whether each row is in the second set, in each deal."""
-    deals = np.tile(after, (1 + permutations, 1))
-    np.random.default_rng(seed).permuted(deals[1:], axis=1, out=deals[1:])
-    return np.ascontiguousarray(deals.T)
+def permute(after: Bools, permutations: int, seed: int, groups: Ints | None = None) -> Bools:
+    """(rows, 1 + permutations): whether each row is in the second set, in each split.
+
+    Groups that lie in one set are permuted whole. One that lies in both has its two parts swapped
+    or, where such groups are few, its rows permuted among themselves.
+    """
+    random, splits = np.random.default_rng(seed), np.tile(after, (1 + permutations, 1))
+    if groups is None:
+        random.permuted(splits[1:], axis=1, out=splits[1:])
+        return np.ascontiguousarray(splits.T)
+
+    groups = np.unique(groups, return_inverse=True)[1]
+    shares = np.bincount(groups, after) / np.bincount(groups)
+    whole, divided = np.flatnonzero(shares % 1 == 0), np.flatnonzero(shares % 1)
+    swaps = np.zeros((permutations, len(shares)), bool)
+    sides = np.tile(shares[whole] == 1, (permutations, 1))
+    swaps[:, whole] = sides != random.permuted(sides, axis=1)
+    if len(divided) >= FEWEST_SWAPPED:
+        swaps[:, divided] = random.integers(2, size=(permutations, len(divided)), dtype=bool)
+    else:
+        for rows in (groups == group for group in divided):
+            splits[1:, rows] = random.permuted(splits[1:, rows], axis=1)
+    splits[1:] ^= swaps[:, groups]
+    return np.ascontiguousarray(splits.T)
 
 
-def signs(deals: Bools) -> Floats:
-    """s_i = −1/n in the first set and 1/m in the second."""
-    m = deals.sum(axis=0)
-    return np.asarray(np.where(deals, 1 / m, -1 / (len(deals) - m)))
+def least_p_value(splits: Bools) -> float:
+    """No statistic can tell the true split from a repeat of it, or from its mirror image."""
+    agreeing = np.count_nonzero(splits == splits[:, :1], axis=0)
+    return float(np.mean(agreeing % len(splits) == 0))
 
 
-def share_as_high(scores: Floats, observed: Floats) -> Floats:
-    """The p-value of each observed score: the share of all deals that reach it."""
-    lower = np.searchsorted(np.sort(scores), observed - 1e-9 * np.abs(observed))
-    return np.asarray((len(scores) - lower) / len(scores))
+def balanced_sample(after: Bools, most: int, seed: int) -> Ints:
+    """At most so many rows, in order: half from each set, or all of a set that is smaller."""
+    small, large = sorted((np.flatnonzero(~after), np.flatnonzero(after)), key=len)
+    small = small[seeded_rows(len(small), most // 2, seed)]
+    large = large[seeded_rows(len(large), most - len(small), seed + 1)]
+    return np.sort(np.concatenate([small, large]))
+
+
+def studentised(scores: Floats) -> Floats:
+    """Scores, with the splits along the last axis, shrunk to the size that independent rows give.
+
+    Where rows come in groups, a column that is constant within them scores high in every split,
+    and would drown the others.
+    """
+    usual = np.quantile(scores, 0.75, axis=-1, keepdims=True)
+    return np.asarray(scores / np.maximum(usual / USUAL_SCORE, 1))
+
+
+def p_value(scores: Floats) -> float:
+    """Of the true split."""
+    return float(p_values(scores[:1], scores)[0])
 
 
 def combined_p_value(statistics: Sequence[Floats], weights: Sequence[float]) -> float:
-    """Score each deal by its smallest p / weight, and rank the true deal among them."""
-    best = np.max([_surprise(each) for each in statistics] + np.log(weights)[:, None], axis=0)
-    return float(share_as_high(best, best[:1])[0])
+    """Score each split by its smallest p / weight, and rank the true split among them."""
+    surprises = np.array([_surprise(each) for each in statistics])
+    return p_value(np.max(surprises + np.log(weights)[:, None], axis=0))
 
 
 def _surprise(scores: Floats) -> Floats:
-    """−log p of each deal.
+    """−log p of each split.
 
-    Every statistic has a winner, so ranks alone could never single one deal out. The winner's
+    Every statistic has a winner, so ranks alone could never single one split out. The winner's
     lead is therefore read along the exponential tail of the runners-up.
     """
-    surprise = -np.log(share_as_high(scores, scores))
-    first, *rest = np.sort(scores)[::-1][:TAIL]
+    surprise = -np.log(p_values(scores, scores))
+    first, *rest = np.sort(scores)[::-1][:RUNNERS_UP]
     if (lead := first - rest[0]) > 1e-9 * abs(first):
         decay = np.mean(rest) - rest[-1]
         surprise[scores.argmax()] += lead / decay if decay > 0 else 1

@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from critickit.arguments import counted
 from critickit.comparison import verdict as words
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
-from critickit.comparison.joining import SIDES
 from critickit.comparison.verdict import reasons
 from critickit.core.arrays import Bools, Ints
 from critickit.data.column_stats import histogram
 from critickit.data.columns import Column
 from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
+from critickit.data.policy import has_own_labels
 from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.cards import Cards, paged
@@ -26,28 +25,31 @@ MARKED_PLACES = (0, 0.28, 0.5, 0.72, 1)
 
 
 def verdict(found: Comparison) -> Verdict:
-    n, m = np.bincount(found.after).tolist()
-    basis = f"{counted(n, 'row')} before, {m:,} after · the p-value is {words.p_text(found)}"
-    return {"sentence": words.verdict(found), "basis": basis, "differs": found.differs}
+    return {
+        "sentence": words.verdict(found),
+        "basis": f"{words.sizes_text(found)} · the p-value is {words.p_text(found)}",
+        "differs": found.rest_differs,
+        "before": found.sides.before,
+        "after": found.sides.after,
+        "now": found.sides.now,
+    }
 
 
 def colours(found: Comparison, name: str) -> Colours:
     if name == "source":
-        return colouring.classes(found.after.astype(np.intp), SIDES)
+        return colouring.classes(found.after.astype(np.intp), tuple(found.sides))
     # The ramp bends at fixed values, so that what chance gives stays pale in every comparison.
     top = max(float(np.abs(found.change).max()), 2.0 * STANDS_OUT)
     sizes = [STANDS_OUT / 2, STANDS_OUT, top]
     values = [*(-size for size in reversed(sizes)), 0, *sizes]
     knots = list(zip(PLACES, values, strict=True))
-    ends = ("less common now", "more common now")
+    ends = (f"less common {found.sides.now}", f"more common {found.sides.now}")
     return colouring.ramp("diverging", found.change, knots, MARKED_PLACES, ends, float)
 
 
 def columns(found: Comparison, page: int) -> Columns:
-    """In order of effect, but those that are set aside come last."""
-    ordered = sorted(found.columns.changes, key=lambda each: each in found.set_aside)
-    paging, shown = paged("columns", len(ordered), page, COLUMNS_PER_PAGE)
-    rows = [_column_row(found, ordered[place]) for place in shown]
+    paging, shown = paged("columns", len(found.columns), page, COLUMNS_PER_PAGE)
+    rows = [_column_row(found, found.columns[place]) for place in shown]
     return {"paging": paging, "rows": rows, "link": words.link_text(found)}
 
 
@@ -79,14 +81,17 @@ def example(found: Comparison, cards: Cards, row: int) -> Example:
 
 
 def _column_row(found: Comparison, change: ColumnChange) -> ColumnRow:
-    spread = _spread(change, *found.columns.whole(change))
-    effect = None if change in found.set_aside else change.effect
-    return {"spread": spread, "effect": effect, "changed": change.changed}
+    (column,) = found.pair.described([change.place])
+    return {
+        "spread": _spread(change, column, found.pair.described_after),
+        "effect": change.effect if change.changed else None,
+        "aside": change in found.set_aside,
+    }
 
 
 def _spread(change: ColumnChange, column: Column, after: Bools) -> Spread:
     name, text = column_title(change.name), change.text
-    if column.kind != "embedding":
+    if column.kind != "embedding" and not has_own_labels(column):
         bars = histogram(column, None)
         labels, old, new = bars.between(*(bars.of(column.take(rows)) for rows in (~after, after)))
         # Of very many classes, the bar for "the others" would be all there is to see.

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from critickit.arguments import counted
 from critickit.comparison import verdict as words
+from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
@@ -16,7 +15,7 @@ from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import map_contents
 
-MOST_LISTED = 12
+MOST_LISTED = 30
 TERMS = {
     "p-value": (
         "The p-value is the share of random splits of these rows that look at least as different "
@@ -27,8 +26,8 @@ TERMS = {
         "the two sets to match in that column, beyond what chance gives."
     ),
     "witness": (
-        "The witness says how much more common the rows that resemble a given row are now than "
-        "they were before."
+        "The witness says how much more common the rows that resemble a given row are in the "
+        "second set than in the first."
     ),
     "standard error": (
         "The map gives each row's change: its witness in standard errors, the unit of what chance "
@@ -38,25 +37,30 @@ TERMS = {
 
 
 def page(found: Comparison) -> Page:
-    n, m = np.bincount(found.after).tolist()
     opening = [
-        f"This page compares two sets of rows: {n:,} from before, and {m:,} from after (now).",
+        f"This page compares two sets of rows: {words.sizes_text(found)}.",
         words.verdict(found),
         words.link_text(found) or "",
         f"The p-value is {words.p_text(found)}.",
     ]
-    sections = [_columns(found)] if found.changed and words.columns_speak(found) else []
-    contains = partial(_contents, found.features)
-    return Page("What changed?", list(filter(None, opening)), sections, TERMS, contains)
-
-
-def _columns(found: Comparison) -> Section:
-    listed = found.changed[:MOST_LISTED]
-    some = f"The {len(listed)} largest of {len(found.changed):,}" * (listed != found.changed)
-    items = [f"{column_title(c.name)} (effect {percent(c.effect)}): {c.text}." for c in listed]
-    return Section(
-        "The columns that changed", f"{some or 'All'}, in order of effect.", tuple(items)
+    aside = (
+        "Each has changed as a whole, and would hide all else, so the map and the examples leave "
+        "it out. It still counts in the verdict."
     )
+    rest = [each for each in found.columns if each.changed and each not in found.set_aside]
+    sections = [_columns("The columns that were set aside", aside, found.set_aside)]
+    if words.columns_speak(found):
+        title = f"The {'other ' * bool(found.set_aside)}columns that changed"
+        sections.append(_columns(title, "In order of effect.", rest))
+    contains = partial(_contents, found.features)
+    shown = [section for section in sections if section.items]
+    return Page("What changed?", list(filter(None, opening)), shown, TERMS, contains)
+
+
+def _columns(title: str, lead: str, changes: Sequence[ColumnChange]) -> Section:
+    items = [f"{column_title(c.name)} (effect {percent(c.effect)}): {c.text}." for c in changes]
+    some = f" These are the {MOST_LISTED} largest of {len(items):,}." * (len(items) > MOST_LISTED)
+    return Section(title, lead + some, tuple(items[:MOST_LISTED]))
 
 
 def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
@@ -71,6 +75,6 @@ def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
         )
     return [
         *contents,
-        f"what changed in {counted(len(columns), 'column')}, as medians, shares and classes",
+        f"what changed in {counted(len(columns), 'column')}, as quantiles, shares and values",
         f"each set's histogram of {with_bars}",
     ]

@@ -10,15 +10,21 @@ class Verdict(TypedDict):
     sentence: str
     #: The sizes of the sets, and the p-value.
     basis: str
+    #: Whether the sets differ in more than the columns that are set aside.
     differs: bool
+    #: What the sets are called, and how a sentence says "in the second set".
+    before: str
+    after: str
+    now: str
 
 
 class ColumnRow(TypedDict):
     #: ``own`` is after, and ``overall`` is before.
     spread: Spread
-    #: None for a column that is set aside.
+    #: None for a column that has not clearly changed.
     effect: float | None
-    changed: bool
+    #: Whether the map and the examples leave it out.
+    aside: bool
 
 
 class Columns(TypedDict):

@@ -8,8 +8,7 @@ import xarray as xr
 
 from critickit.arguments import known_options
 from critickit.comparison.compare import result_of, run_comparison
-from critickit.comparison.comparison import ComparisonOptions
-from critickit.comparison.joining import SIDES
+from critickit.comparison.pairs import ComparisonOptions
 from critickit.comparison.verdict import verdict
 from critickit.data.columns import Column
 from critickit.data.frames import stated_rows
@@ -35,7 +34,8 @@ class ComparisonWidget(Widget):
     Parameters
     ----------
     before, after
-        The two sets, as for ``compare``, which also takes the ``options``.
+        The two sets, as for ``compare``, which also takes the ``options``, such as ``groups``
+        and ``names``.
     projection
         The map: "pca", "tsne" or another plugin, two column names, or an (n, 2) array.
     preview
@@ -70,11 +70,9 @@ class ComparisonWidget(Widget):
         self._more_rows = found.examples(EXAMPLES, after=True)
         self._less_rows = found.examples(EXAMPLES, after=False)
         # As a label, the source stands beside each row's name, which both sets may use.
-        source = Column("source", "category", found.after.astype(float), SIDES)
-        features, examples = (
-            replace(found.features, labels=source),
-            [*self._more_rows, *self._less_rows],
-        )
+        source = Column("source", "category", found.after.astype(float), tuple(found.sides))
+        features = replace(found.features, labels=source)
+        examples = [*self._more_rows, *self._less_rows]
         self._map = MapView(features, COLOURINGS, picks=lambda: examples, **shown)
         super().__init__("comparison", self._map.marks, [self._map])
         self._closers.append(self._map.display.attach(self._apply))

@@ -6,25 +6,29 @@ import { percent } from "../shared/format";
 import type { ColumnRow, ComparisonHost } from "./protocol";
 
 const EFFECT = "The least share of rows that would have to change for the sets to match";
+const ASIDE = "It would hide all else, so the map and the examples leave it out";
 
 /** Each column's effect, what changed in it, and its distribution in either set. */
 export function aboutColumns(host: ComparisonHost): Parts {
   const { paging, rows, link } = host.read("_changes");
+  const { before, after } = host.read("_verdict");
   const title = h("span", { class: "ck-muted", title: EFFECT }, "effect");
   return [
     link && h("p", {}, link),
-    h("div", { class: "ck-changes-key" }, title, spreadKey("after", "before")),
+    h("div", { class: "ck-changes-key" }, title, spreadKey(after, before)),
     h("ul", { class: "ck-spreads ck-changes" }, ...rows.map(columnRow)),
     h("div", { class: "ck-row" }, ...pager(host, paging)),
   ];
 }
 
-function columnRow({ spread: shown, effect, changed }: ColumnRow): HTMLElement {
+function columnRow({ spread: shown, effect, aside }: ColumnRow): HTMLElement {
   const element = spread(shown);
   element.title = shown.text; // a long text is cut short
-  const figure = effect === null ? "aside" : percent(effect);
-  element.prepend(
-    h("span", { class: changed && effect !== null ? "ck-strong" : "ck-muted" }, figure),
-  );
+  const figure =
+    effect === null
+      ? h("span", { class: "ck-muted" }, "–")
+      : h("span", { class: "ck-strong" }, effect < 0.01 ? "<1%" : percent(effect));
+  const mark = aside && h("small", { class: "ck-muted", title: ASIDE }, "aside");
+  element.prepend(h("span", { class: "ck-effect" }, figure, mark));
   return element;
 }

@@ -4,22 +4,24 @@ import type { Card } from "../parts/protocol";
 import { pairTile, tile } from "../parts/tiles";
 import { h } from "../shared/dom";
 import { percent, signed } from "../shared/format";
-import type { ComparisonHost, Example, Reason } from "./protocol";
+import type { ComparisonHost, Example, Reason, Verdict } from "./protocol";
 
 const GALLERIES = {
-  _more: { title: "More common now", shape: "up", other: "before" },
-  _less: { title: "Less common now", shape: "down", other: "after" },
+  _more: { often: "More", shape: "up", other: "before" },
+  _less: { often: "Less", shape: "down", other: "after" },
 } as const;
 
 /** Varied rows of one set, each beside its nearest row of the other. */
 export function examples(host: ComparisonHost, packet: keyof typeof GALLERIES): HTMLElement {
-  const { title, shape, other } = GALLERIES[packet];
+  const { often, shape, other } = GALLERIES[packet];
+  const verdict = host.read("_verdict");
+  const title = `${often} common ${verdict.now}`;
   const gallery = new Gallery(host, title);
   host.watch([packet], () => {
     const rows = host.read(packet);
-    const none = host.read("_verdict").differs ? "no kind of row stands out" : "none";
+    const none = verdict.differs ? "no kind of row stands out" : "none";
     gallery.show(
-      rows.length > 0 ? `each beside its nearest row from ${other}` : none,
+      rows.length > 0 ? `each beside its nearest row from ${verdict[other]}` : none,
       rows.map((each, index) =>
         gallery.reuse.get(each, () => exampleTile(host, each, title, glyph(shape, index + 1))),
       ),
@@ -32,7 +34,8 @@ function exampleTile(host: ComparisonHost, example: Example, kind: string, badge
   const { change, reasons, nearest, contrast, same } = example;
   const card = { ...example.card, label: null }; // the gallery says which set it is from
   const figure = h("b", { title: "Its change, in standard errors" }, signed(change));
-  const dressing = { kind, head: [badge, figure], body: reasons.length > 0 && fates(reasons) };
+  const body = reasons.length > 0 && fates(reasons, host.read("_verdict"));
+  const dressing = { kind, head: [badge, figure], body };
   if (reasons.length > 0 && card.preview.kind === "table") {
     // The telling values stand for the row. Choosing it gives the rest.
     const [most] = contrast.differences;
@@ -49,10 +52,11 @@ function exampleTile(host: ComparisonHost, example: Example, kind: string, badge
 }
 
 /** The row's telling values, each with the share of rows that have a like one, before and after. */
-function fates(reasons: Reason[]): HTMLElement {
+function fates(reasons: Reason[], names: Verdict): HTMLElement {
   const short = (share: number) => (share < 0.01 ? percent(share) : `${Math.round(100 * share)}%`);
   const cells = reasons.flatMap(({ name, value, like, before, after }) => {
-    const title = `${name} ${like}: ${percent(before)} of rows before, ${percent(after)} after`;
+    const shares = `${names.before} ${percent(before)}, ${names.after} ${percent(after)}`;
+    const title = `Rows with ${name} ${like}: ${shares}`;
     return [
       h("span", { class: "ck-clip", title }, name),
       h("b", { class: "ck-clip", title }, value),

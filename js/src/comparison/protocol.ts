@@ -5,9 +5,21 @@ import type { Host } from "../shared/host";
 export interface ColumnRow {
   /** `own` is after, and `overall` is before. */
   spread: Spread;
-  /** Null for a column that is set aside. */
+  /** Null for a column that has not clearly changed. */
   effect: number | null;
-  changed: boolean;
+  /** Whether the map and the examples leave it out. */
+  aside: boolean;
+}
+
+export interface Verdict {
+  sentence: string;
+  basis: string;
+  /** Whether the sets differ in more than the columns that are set aside. */
+  differs: boolean;
+  /** What the sets are called, and how a sentence says "in the second set". */
+  before: string;
+  after: string;
+  now: string;
 }
 
 export interface Reason {
@@ -31,7 +43,7 @@ export interface Example {
 }
 
 export interface Packets extends MapPackets {
-  _verdict: { sentence: string; basis: string; differs: boolean };
+  _verdict: Verdict;
   _changes: { paging: Paging; rows: ColumnRow[]; link: string | null };
   _more: Example[];
   _less: Example[];

@@ -5,7 +5,7 @@ import { differences, isSmall, preview } from "../parts/previews";
 import { openable } from "../parts/viewer";
 import { h } from "../shared/dom";
 import { percent } from "../shared/format";
-import type { ComparisonHost, Example, Reason } from "./protocol";
+import type { ComparisonHost, Example, Reason, Verdict } from "./protocol";
 
 /** The chosen row: how rows like it have fared, why, and its nearest row of the other set. */
 export function aboutSample(host: ComparisonHost): Parts {
@@ -17,15 +17,15 @@ export function aboutSample(host: ComparisonHost): Parts {
   const { card, text, reasons } = chosen;
   return [
     lead(host, [`Row ${card.name}, from ${card.label}`], text, { ...card, label: null }),
-    reasons.length > 0 && section(reasonTable(reasons)),
+    reasons.length > 0 && section(reasonTable(reasons, host.read("_verdict"))),
     card.preview.kind === "table" && neighbour(host, chosen),
     !isSmall(card) && section(openable(host, card)),
     card.preview.kind !== "table" && neighbour(host, chosen),
   ];
 }
 
-function reasonTable(reasons: Reason[]): HTMLElement {
-  const titles = ["share of rows with", "before", "after"];
+function reasonTable(reasons: Reason[], names: Verdict): HTMLElement {
+  const titles = ["share of rows with", names.before, names.after];
   return h(
     "table",
     { class: "ck-table ck-shares" },

@@ -1,0 +1,200 @@
+"""Which simple change explains how two samples of numbers differ. Both are sorted, with no gaps."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from critickit.core.arrays import Floats
+from critickit.core.comparison.marginals import FEWEST_TELLING, TAIL, fences, imbalance
+
+#: Between units, apart from powers of ten: of time, of bytes and pixels, and imperial ones.
+UNITS = (
+    12,
+    24,
+    60,
+    365.25,
+    3600,
+    86_400,
+    255,
+    1024,
+    1.60934,
+    2.20462,
+    2.54,
+    3.28084,
+    25.4,
+    453.592,
+)
+FAHRENHEIT = ((1.8, 32.0), (1 / 1.8, -32 / 1.8))
+#: An imbalance that chance gives about once in fifty times.
+CLEAR = 4
+#: A factor or an offset is fitted to at most about so many quantiles.
+MOST_FITTED = 4000
+#: The shares of all values at which the two distribution functions are compared.
+_CUTS = np.concatenate([[0.001, 0.003, 0.01, 0.025], np.arange(1, 11) / 20])
+
+
+class Conversion(NamedTuple):
+    """new ≈ factor × old + offset."""
+
+    factor: float
+    offset: float = 0.0
+    #: Whether this is how one unit becomes another.
+    of_units: bool = False
+
+
+class Shape(NamedTuple):
+    """Each is 1 or −1 where that part of the distribution has risen or fallen, and else 0."""
+
+    location: int = 0
+    spread: int = 0
+    tail: int = 0
+    #: The level of the quantile at which that tail has moved.
+    level: float = 0.5
+
+
+def ks_distance(old: Floats, new: Floats, slack: float = 0) -> float:
+    """The KS distance, where values that differ by at most ``slack`` count as equal."""
+    return max(
+        float(
+            np.max(np.arange(1, len(a) + 1) / len(a) - b.searchsorted(a + slack, "right") / len(b))
+        )
+        for a, b in ((old, new), (new, old))
+    )
+
+
+def by_chance(old: Floats, new: Floats) -> float:
+    """The KS distance that samples of one distribution reach once in a hundred times."""
+    return 1.63 * math.sqrt(1 / len(old) + 1 / len(new))
+
+
+def conversion(old: Floats, new: Floats, *, scalable: bool = True) -> Conversion | None:
+    """The factor or offset that makes the old values look like the new, if these lie far apart."""
+    old, new = (each[:: len(each) // MOST_FITTED + 1] for each in (old, new))
+    sizes = [each[each != 0] for each in (old, new)]  # no factor moves a zero
+    if min(len(np.unique(each)) for each in sizes) < 3 or (apart := ks_distance(*sizes)) < 0.3:
+        return None
+    offset, error = _shift(old, new)
+    candidates = [Conversion(1, _shortest(offset, 2.5 * error))]
+    if scalable:
+        candidates += [Conversion(*each, of_units=True) for each in FAHRENHEIT]
+        candidates += _factors(*sizes)
+    slack = 0.02 * float(np.ptp(np.quantile(new, [0.1, 0.9]))) + 1e-9 * abs(new[len(new) // 2])
+    left = {
+        each: ks_distance(np.sort(each.factor * old + each.offset), new, slack)
+        for each in candidates
+    }
+    # Where the sets still overlap, a plain shift is the likelier story.
+    favour = 0.04 if apart > 0.9 else -0.02
+    best = min(left, key=lambda each: left[each] - favour * each.of_units)
+    if left[best] > min(by_chance(old, new) + 0.05 * apart, apart / 2):
+        return None
+    least = 0 if best.of_units else 0.9 if best.factor == 1 else 0.5
+    return best if apart >= least else None
+
+
+def rounding(old: Floats, new: Floats) -> tuple[float, Floats] | None:
+    """The power of ten to which the new values are rounded or cut, and the old ones so treated."""
+    if not (width := float(np.ptp(np.quantile(old, [TAIL, 1 - TAIL])))):
+        return None
+    for step in 10.0 ** (math.ceil(math.log10(width)) - np.arange(3)):
+        old_whole, new_whole = (
+            np.mean(abs(x / step - np.rint(x / step)) < 1e-6) for x in (old, new)
+        )
+        if new_whole > 0.99 and old_whole < 0.9:
+            ways = [(way(old / step) * step).round(12) for way in (np.rint, np.trunc)]
+            left = [ks_distance(each, new, step / 2) for each in ways]
+            fits = min(left) <= max(by_chance(old, new), ks_distance(old, new) / 2)
+            return (float(step), ways[int(np.argmin(left))]) if fits else None
+    return None
+
+
+def point_mass(old: Floats, new: Floats) -> float | None:
+    """A value that has become far more common, or less, and not as part of a wider shift."""
+    values, rows = np.unique(np.concatenate([old, new]), return_counts=True)
+    values, rows = values[rows >= FEWEST_TELLING], rows[rows >= FEWEST_TELLING]
+    second = new.searchsorted(values, "right") - new.searchsorted(values)
+    scores = imbalance(second, rows, len(new) / (len(old) + len(new)))
+    if not values.size or scores.max() < CLEAR + np.log(len(values)) / 2:
+        return None
+    best = scores.argmax()
+    was, now = (rows - second) / len(old), second / len(new)
+    rest = [each[each != values[best]] for each in (old, new)]
+    if not min(map(len, rest)):
+        return float(values[best])
+    gains = (now - was) * np.sign(now[best] - was[best])
+    low, high = sorted([was[best], now[best]])
+    alone = high > 5 * low and scores[best] > 3 * np.delete(scores * (gains > 0), best).max(
+        initial=0
+    )
+    explains = high > 1.2 * low and ks_distance(*rest) < ks_distance(old, new) / 2
+    return float(values[best]) if alone or explains else None
+
+
+def far_values(own: Floats, other: Floats) -> Floats:
+    """The values of one set that lie far from the bulk of both, if the other has clearly fewer."""
+    low, high = fences(*np.quantile(other, [TAIL, 1 - TAIL]))
+    near = own[(own >= low) & (own <= high)]
+    if 2 * len(near) < len(own):
+        return own[:0]
+    own_low, own_high = fences(*np.quantile(near, [TAIL, 1 - TAIL]))
+    far, theirs = (x[(x < min(low, own_low)) | (x > max(high, own_high))] for x in (own, other))
+    score = imbalance(len(far), len(far) + len(theirs), len(own) / (len(own) + len(other)))
+    return far if score >= CLEAR and len(far) / len(own) > 2 * len(theirs) / len(other) else own[:0]
+
+
+def shape(old: Floats, new: Floats) -> Shape:
+    """Whether the distribution functions part in the middle, at both ends, or at one."""
+    pooled = np.sort(np.concatenate([old, new]))
+    cuts = np.unique(np.quantile(pooled, [*_CUTS, *(1 - _CUTS)], method="lower"))
+    cuts = cuts[cuts < pooled[-1]] if cuts[0] < pooled[-1] else pooled[:1]
+    was, now, below = (each.searchsorted(cuts, "right") / len(each) for each in (old, new, pooled))
+    error = math.sqrt(1 / len(old) + 1 / len(new))
+    z = (was - now) / (error * np.sqrt(below * (1 - below)) + 1e-12)  # positive where new is higher
+    best, middle = np.abs(z).argmax(), z[np.abs(below - 0.5).argmin()]
+    top, way = abs(z[best]), 1 if z[best] > 0 else -1
+    for spread in (1, -1):
+        ends = (-spread * z[below <= 0.4]).max(initial=0), (spread * z[below >= 0.6]).max(initial=0)
+        if min(ends) > min(max(2.5, 0.15 * top), 0.6 * top):
+            mean = (new.mean() - old.mean()) / (pooled.std() * error)
+            moved = mean * middle > 0 and min(abs(mean), abs(middle)) > max(3, top / 3)
+            return Shape(location=int(np.sign(middle)) * bool(moved), spread=spread)
+    if way * middle >= 0.4 * top:
+        return Shape(location=way)
+    if below[best] > 0.5:
+        return Shape(tail=way, level=1 - quoted_depth(1 - min(was[best], now[best])))
+    return Shape(tail=way, level=quoted_depth(max(was[best], now[best])))
+
+
+def quoted_depth(share: float) -> float:
+    """The round share of the values at whose quantile a tail of this share shows well."""
+    return next((each for each in (0.1, 0.05, 0.01, 0.005, 0.001) if each <= 0.6 * share), 0)
+
+
+def _factors(old: Floats, new: Floats) -> Iterator[Conversion]:
+    """The factor between the sizes of the values, and those between units that lie near it."""
+    sign = 1 if np.median(old) * np.median(new) >= 0 else -1
+    log, error = _shift(*(np.sort(np.log(np.abs(each))) for each in (old, new)))
+    yield Conversion(sign * _shortest(math.exp(log), math.exp(log) * error))
+    power = round(log / math.log(10))
+    if (power or sign < 0) and abs(log - power * math.log(10)) < 3 * error + 0.1:
+        yield Conversion(sign * 10.0**power, of_units=True)
+        return
+    unit = min(UNITS, key=lambda each: abs(abs(log) - math.log(each)))
+    # A loose estimate of a small factor would be near some unit by luck.
+    if abs(abs(log) - math.log(unit)) < min(2.5 * error + 0.003, 0.06 * abs(log)):
+        yield Conversion(sign * unit ** math.copysign(1, log), of_units=True)
+
+
+def _shift(old: Floats, new: Floats) -> tuple[float, float]:
+    """The difference between the means of the middle halves, and roughly its standard error."""
+    halves = [each[len(each) // 4 : len(each) - len(each) // 4] for each in (old, new)]
+    error = math.hypot(*(0.6 * np.ptp(each) / math.sqrt(len(each)) for each in halves))
+    return float(halves[1].mean() - halves[0].mean()), error
+
+
+def _shortest(value: float, error: float) -> float:
+    """The number of fewest digits within the error."""
+    rounded = (float(f"{value:.{digits}g}") for digits in range(1, 12))
+    return next((each for each in rounded if abs(each - value) <= error), value)

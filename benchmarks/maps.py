@@ -1,5 +1,6 @@
 """How well each map keeps like rows together, and how long t-SNE takes on large data."""
 
+import os
 import time
 
 import numpy as np
@@ -21,16 +22,21 @@ def purity(points: Floats, kinds: Ints) -> float:
     return float((kinds[neighbours] == kinds[rows, None]).mean())
 
 
+def cpu_seconds() -> float:
+    """With those of the process that fits t-SNE."""
+    return sum(os.times()[:4])
+
+
 def main() -> None:
-    print("| Data | Purity: PCA | t-SNE | t-SNE's time |")
-    print("|---|--:|--:|--:|")
+    print("| Data | Purity: PCA | t-SNE | t-SNE's CPU time | Wall time |")
+    print("|---|--:|--:|--:|--:|")
     pca, tsne = (ck.plugins.get("projection", name) for name in ("pca", "tsne"))
     for name, (values, kinds) in {
         "digits": load_digits(return_X_y=True),
         "1,000,000 × 64, eight clusters": (clusters(10**6, 64), np.arange(10**6) % 8),
     }.items():
-        started = time.perf_counter()
+        started, spent = time.perf_counter(), cpu_seconds()
         points = tsne(values)
-        seconds = time.perf_counter() - started
+        seconds = f"{cpu_seconds() - spent:.0f} s | {time.perf_counter() - started:.0f} s"
         purities = f"{purity(pca(values), kinds):.1%} | {purity(points, kinds):.1%}"
-        print(f"| {name} | {purities} | {seconds:.0f} s |", flush=True)
+        print(f"| {name} | {purities} | {seconds} |", flush=True)

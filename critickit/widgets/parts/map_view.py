@@ -33,7 +33,7 @@ from critickit.widgets.traits import Marks
 MOST_ROWS = 2_000_000
 MOST_COLUMNS_IN_MENU = 200
 MARKED_PAGE = 12
-DROPPED = "These were dropped from the data, so they have no place on the map."
+DROPPED = "Dropped from the data, and so not on the map"
 
 
 class MapView:

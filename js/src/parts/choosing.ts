@@ -15,7 +15,22 @@ export async function choose(host: MapHost, sample: { row: number } | { position
 export function answerChoices(host: MapHost, answer: HTMLElement, turn: () => void): void {
   host.root.addEventListener(CHOSEN, () => {
     turn();
-    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    answer.scrollIntoView({ block: "nearest", behavior: still ? "instant" : "smooth" });
+    bringIntoSight(answer);
   });
+}
+
+/** Calls `shown` once each "Show rows" that was pressed in this view has been answered. */
+export function afterShowRows(python: EventTarget, shown: () => void): void {
+  python.addEventListener("gesture", (event) => {
+    if ((event as CustomEvent).detail !== "show_rows") return;
+    python.addEventListener("reply", () => requestAnimationFrame(shown), { once: true });
+  });
+}
+
+export function bringIntoSight(element: Element): void {
+  element.scrollIntoView({ block: "nearest", behavior: prefersStillness() ? "instant" : "smooth" });
+}
+
+export function prefersStillness(): boolean {
+  return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }

@@ -1,6 +1,7 @@
 import { latest } from "../shared/channel";
 import { fill, h } from "../shared/dom";
 import { counted } from "../shared/format";
+import { afterShowRows, bringIntoSight } from "./choosing";
 import { pageButtons, smallButton } from "./paging";
 import type { MapHost, Paging } from "./protocol";
 import { Reuse } from "./reuse";
@@ -75,5 +76,6 @@ export function markedGallery(host: MapHost, markAllInView: () => void): Gallery
         (total > 0 ? smallButton("Clear", clear) : smallButton("Mark all in view", markAllInView)),
     );
   });
+  afterShowRows(host.python, () => host.read("_lit") || bringIntoSight(gallery.element));
   return gallery;
 }

@@ -19,7 +19,9 @@ export function preview(shown: Preview, alt: string): HTMLElement {
       return box(sparkline(shown.values, shown.limits));
     case "table":
       return box(
-        ...shown.rows.flatMap((each) => [cell(each.name, "ck-muted"), value(each)]),
+        ...shown.rows.map((each) =>
+          h("span", { class: "ck-entry" }, cell(each.name, "ck-muted"), value(each)),
+        ),
         shown.more > 0 ? h("span", { class: "ck-muted" }, `${count(shown.more)} more`) : "",
       );
   }

@@ -1,6 +1,7 @@
 import { latest } from "../shared/channel";
 import { fill, h } from "../shared/dom";
 import { count } from "../shared/format";
+import { afterShowRows, bringIntoSight } from "./choosing";
 import { pageButtons } from "./paging";
 import type { ListedRows, RowListHost } from "./protocol";
 
@@ -23,6 +24,7 @@ export function rowList(host: RowListHost): HTMLElement {
       h("div", { class: "ck-scrolls", tabindex: 0 }, table(listed)),
     );
   });
+  afterShowRows(host.python, () => bringIntoSight(element));
   return element;
 }
 

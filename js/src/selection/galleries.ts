@@ -53,6 +53,9 @@ function shelf(host: SelectionHost, all: Shelved[]): HTMLElement {
     tabs.show("Findings");
     element.scrollIntoView({ block: "center" });
   });
+  host.python.addEventListener("gesture", (event) => {
+    if ((event as CustomEvent).detail === "show_rows") tabs.show("Marked rows");
+  });
   host.watch(["_marked_rows"], () => {
     const marked = host.read("_marked_rows").total > 0;
     // A gallery that marks rows itself must not be turned away from.

@@ -25,6 +25,7 @@ interface Brush {
 }
 
 const MOST_CIRCLES = 5000;
+const FEW = 300;
 const SWEEPS = 61;
 /** Rows drawn in a run, which share a line of the processor's cache. */
 const RUN = 8;
@@ -39,11 +40,13 @@ export function paintDots(canvas: HTMLCanvasElement, view: Viewport, dots: Dots)
   const radius = ratio * dotRadius(rows, view.zoom);
   // Lit rows are sized by their own number, so that a few among very many can be seen. They are
   // outlined, since the palest of them are as grey as the unlit ones.
-  const litRadius = ratio * dotRadius(dots.lit ? countLit(dots.lit) : rows, view.zoom);
+  const count = dots.lit ? countLit(dots.lit) : rows;
+  const litRadius = ratio * dotRadius(count, view.zoom);
+  const outline = rows <= MOST_CIRCLES ? 0.75 : count <= FEW ? 2 : 1;
   const passes: Pass[] = dots.lit
     ? [
         { lit: 0, radius, colour: UNLIT },
-        { lit: 1, radius: litRadius + ratio * (rows <= MOST_CIRCLES ? 0.75 : 1), colour: OUTLINE },
+        { lit: 1, radius: litRadius + ratio * outline, colour: OUTLINE },
         { lit: 1, radius: litRadius },
       ]
     : [{ lit: 1, radius }];

@@ -1,7 +1,7 @@
 import { latest } from "../../shared/channel";
 import { button, fill, h, svg } from "../../shared/dom";
 import { counted } from "../../shared/format";
-import { choose } from "../choosing";
+import { choose, prefersStillness } from "../choosing";
 import type { Card, MapHost, Point, Scene } from "../protocol";
 import { Reuse } from "../reuse";
 import { axes } from "./axes";
@@ -114,8 +114,7 @@ export class MapPanel {
   private showScene(): void {
     if (this.lassoing) return;
     const [earlier, scene] = [this.scene, this.host.read("_scene")];
-    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const glides = earlier.interim && !scene.interim && this.view.width > 0 && !still;
+    const glides = earlier.interim && !scene.interim && this.view.width > 0 && !prefersStillness();
     this.scene = scene;
     const { origin, scale } = this.view;
     this.view.setScene(scene);

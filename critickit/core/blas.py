@@ -5,54 +5,70 @@ libraries keep one limit for the process (OpenBLAS), and others one for each thr
 """
 
 import os
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from threadpoolctl import ThreadpoolController
 
-Task = TypeVar("Task")
+Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
 
-class _Keeper:
-    """Limits the process from the first of overlapping passes to the last.
+def single_threaded(work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    """``work(*arguments)``, on any thread, with the limit lifted however it ends.
+
+    It is no context manager, since a generator could then keep the limit while it is suspended,
+    and an interrupt could strike as the exit is called.
+    """
+    limit, holder = _process_limit(os.getpid()), object()
+    try:
+        try:
+            limit.hold(holder)
+            with _libraries().limit(limits=1):
+                return work(*arguments)
+        finally:
+            limit.release(holder)
+    except KeyboardInterrupt:  # it may have struck the release itself
+        limit.release(holder)
+        raise
+
+
+class _ProcessLimit:
+    """In force from the first of overlapping holders to the last.
 
     It has a thread of its own, since only the thread that set a limit can be sure to lift it.
     """
 
     def __init__(self) -> None:
-        self.thread = ThreadPoolExecutor(1, "critickit-blas")
-        self._passes: set[object] = set()
-        self._limit = ExitStack()
+        self._thread = ThreadPoolExecutor(1, "critickit-blas")
+        self._lock = threading.Lock()
+        self._holders: set[object] = set()
+        self._limiter: Any = None
 
     def hold(self, holder: object) -> None:
-        if not self._passes:
-            self._limit.enter_context(_libraries().limit(limits=1))
-        self._passes.add(holder)
+        with self._lock:
+            self._holders.add(holder)
+            in_force = self._limiter is not None
+        if not in_force:
+            self._thread.submit(self._settle).result()
 
     def release(self, holder: object) -> None:
-        self._passes.discard(holder)
-        if not self._passes:
-            self._limit.close()
+        with self._lock:
+            self._holders.discard(holder)
+            last = not self._holders
+        if last:
+            self._thread.submit(self._settle).result()
 
-
-@contextmanager
-def single_threaded(work: Callable[[Task], Result]) -> Iterator[Callable[[Task], Result]]:
-    """Gives ``work`` in a form that any thread can call, until the block ends."""
-
-    def limited(task: Task) -> Result:
-        with _libraries().limit(limits=1):
-            return work(task)
-
-    keeper = _keeper(os.getpid())
-    try:
-        keeper.thread.submit(keeper.hold, limited).result()
-        yield limited
-    finally:
-        keeper.thread.submit(keeper.release, limited).result()
+    def _settle(self) -> None:
+        with self._lock:
+            if self._holders and self._limiter is None:
+                self._limiter = _libraries().limit(limits=1)
+            elif self._limiter is not None and not self._holders:
+                self._limiter.restore_original_limits()
+                self._limiter = None
 
 
 @cache
@@ -61,9 +77,9 @@ def _libraries() -> Any:
 
 
 @cache
-def _keeper(_process: int) -> _Keeper:
+def _process_limit(_process: int) -> _ProcessLimit:
     """A forked process needs one of its own."""
-    return _Keeper()
+    return _ProcessLimit()
 
 
-_keeper(os.getpid())  # now, so that two first passes cannot each make one
+_process_limit(os.getpid())  # now, so that two first passes cannot each make one

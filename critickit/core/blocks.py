@@ -1,6 +1,6 @@
 """Passes over a matrix, a block of rows at a time: on threads, or on Dask's scheduler."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate, chain
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from critickit.core.arrays import Ints, Matrix
-from critickit.core.parallel import run, slices
+from critickit.core.parallel import slices, stream
 from critickit.core.progress import track
 
 Result = TypeVar("Result")
@@ -90,22 +90,24 @@ def starmap(
     work: Callable[..., Result],
     batches: Sequence[Sequence[tuple[Any, ...]]],
     label: str,
+    keep: Callable[[Result], object],
     *,
     lazy: bool,
-) -> Iterator[Result]:
-    """``work(*task)`` for each task, in order.
+) -> None:
+    """``keep(work(*task))`` for each task, in order.
 
     Dask gets one batch at a time, so that it never has a reason to hold every chunk.
     """
     if not lazy:
-        yield from run(lambda task: work(*task), list(chain(*batches)), label)
+        stream(lambda task: work(*task), list(chain(*batches)), label, keep)
         return
     import dask.base
     from dask.delayed import delayed
 
     compute: Callable[..., tuple[Result, ...]] = dask.base.compute
     for batch in track(batches, label, len(batches)):
-        yield from compute(*(delayed(work, traverse=False)(*task) for task in batch))
+        for result in compute(*(delayed(work, traverse=False)(*task) for task in batch)):
+            keep(result)
 
 
 def map_blocks(
@@ -115,7 +117,9 @@ def map_blocks(
     size = block_rows(values, output_width)
     tasks = [(block,) for _, block in split(values, size)]
     batches = [tasks[batch] for batch in slices(len(tasks), CHUNKS_PER_BATCH)]
-    return list(chain(*starmap(partial(_each, work, size), batches, label, lazy=is_lazy(values))))
+    results: list[Result] = []
+    starmap(partial(_each, work, size), batches, label, results.extend, lazy=is_lazy(values))
+    return results
 
 
 def map_rows(

@@ -94,15 +94,17 @@ def kernel_mean(kernel: Kernel, rows: Rows, target: Target, *, float32: bool = F
         ]
         for strip in strips
     ]
-    work = partial(_pair_sums, kernel, float32, symmetric)
-    lazy = is_lazy(rows.values) or is_lazy(target.rows.values)
-    results = starmap(work, batches, "Kernel mean", lazy=lazy)
-
     sums = np.zeros(len(rows) if weights is None else (len(rows), *weights.shape[1:]))
-    for (row_sums, column_sums), ((i, _), (j, _)) in zip(results, chain(*strips), strict=True):
+    pairs = chain(*strips)
+
+    def add(result: tuple[Floats, Floats | None]) -> None:
+        (row_sums, column_sums), ((i, _), (j, _)) = result, next(pairs)
         sums[i] += row_sums
         if column_sums is not None:
             sums[j] += column_sums
+
+    lazy = is_lazy(rows.values) or is_lazy(target.rows.values)
+    starmap(partial(_pair_sums, kernel, float32, symmetric), batches, "Kernel mean", add, lazy=lazy)
     return sums / len(target.rows) if weights is None else sums
 
 

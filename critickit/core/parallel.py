@@ -3,13 +3,15 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
+from critickit.core import progress
 from critickit.core.blas import single_threaded
-from critickit.core.progress import track
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -30,24 +32,42 @@ def slices(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> Iterator[Result]:
-    """Yield ``work(task)`` in the order of the tasks, showing progress.
+def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> list[Result]:
+    """``work(task)`` for each task, showing progress.
 
     Keep each task to a fraction of a second: an interrupt waits for those that are running.
     A pass started from inside another runs on that pass's thread.
     """
-    if threading.current_thread().name.startswith(THREAD_NAME):
-        yield from map(work, tasks)
-        return
-    threads = thread_count() if len(tasks) > 1 else 1
-    with single_threaded(work) as limited:
-        results = _in_threads(limited, tasks, threads) if threads > 1 else map(limited, tasks)
-        yield from track(results, label, len(tasks))
+    results: list[Result] = []
+    stream(work, tasks, label, results.append)
+    return results
 
 
 def finish(work: Callable[[Task], None], tasks: Sequence[Task], label: str) -> None:
     """Run tasks that store their own results."""
-    deque(run(work, tasks, label), maxlen=0)
+    run(work, tasks, label)
+
+
+def stream(
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    label: str,
+    keep: Callable[[Result], object],
+) -> None:
+    """`run`, for results too large to hold together: ``keep`` gets each, in the tasks' order."""
+    if threading.current_thread().name.startswith(THREAD_NAME):
+        for task in tasks:
+            keep(work(task))
+        return
+    threads = thread_count() if len(tasks) > 1 else 1
+
+    def whole_pass() -> None:
+        results = _in_threads(work, tasks, threads) if threads > 1 else (work(t) for t in tasks)
+        with closing(results):
+            for result in progress.track(results, label, len(tasks)):
+                keep(result)
+
+    single_threaded(whole_pass)
 
 
 @cache
@@ -58,13 +78,16 @@ def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
 
 def _in_threads(
     work: Callable[[Task], Result], tasks: Sequence[Task], threads: int
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     pool = _pool(threads, os.getpid())
+    # The caller's context silences doubts, and tells ipykernel which cell a print belongs to.
+    context = copy_context()
+    context.run(progress.report_to, lambda _label, _fraction: None)  # the pass reports for all
     # Submitting only a little ahead bounds the memory of results that wait their turn.
     waiting: deque[Future[Result]] = deque()
     try:
         for task in tasks:
-            waiting.append(pool.submit(work, task))
+            waiting.append(pool.submit(context.copy().run, single_threaded, work, task))
             if len(waiting) > 4 * threads:
                 yield waiting.popleft().result()
         while waiting:

@@ -53,7 +53,7 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
   /** Every view hears every reply, so each marks its own requests. */
   private readonly view = Math.random().toString(36).slice(2);
   private sent = 0;
-  private timer = 0;
+  private timer?: ReturnType<typeof setTimeout>;
   private jobRuns = false;
   private doubleClick = false;
 
@@ -81,7 +81,9 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
     merge?: Merge<Args<(Requests & CommonRequests)[Type]>> | typeof once,
   ): Promise<Reply<(Requests & CommonRequests)[Type]> | undefined> {
     if (this.silent) this.status.showSilence(); // it may have been dismissed
-    if (merge === once && (this.doubleClick || this.queue.some((each) => each.type === type))) {
+    const same = (each: Request) =>
+      each.type === type && JSON.stringify(each.args) === JSON.stringify(args);
+    if (merge === once && (this.doubleClick || this.queue.some(same))) {
       return Promise.resolve(undefined);
     }
     this.dispatchEvent(new CustomEvent("gesture", { detail: type }));
@@ -130,7 +132,7 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
   private expectNews(within: number): void {
     clearTimeout(this.timer);
     if (this.queue.length === 0 && !this.jobRuns) return;
-    this.timer = window.setTimeout(() => {
+    this.timer = setTimeout(() => {
       this.jobRuns = false;
       this.fallSilent();
       const request = this.queue[0];

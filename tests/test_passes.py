@@ -1,7 +1,10 @@
+import os
+import re
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import copy_context
+from contextlib import ExitStack, nullcontext
+from contextvars import ContextVar, copy_context
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from critickit.core import blas, parallel, progress
 from tests.selection.helpers import normals, summary
+from tests.widgets.interrupts import interrupted
 
 
 def blas_threads(_task=None):
@@ -25,24 +29,55 @@ def three_blas_threads():
 
 
 def test_overlapping_passes_hold_blas_to_one_thread_and_then_let_go(three_blas_threads):
-    first, second = (parallel.run(blas_threads, [1], "Pass") for _ in range(2))
-    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
-        assert one.submit(next, first).result() == other.submit(next, second).result() == {1}
-        one.submit(first.close).result()
-        assert blas_threads() == {1}
-        other.submit(second.close).result()
-        assert blas_threads() == {3}
+    begun, ends = threading.Barrier(3, timeout=60), [threading.Event(), threading.Event()]
+
+    def work(end):
+        begun.wait()
+        end.wait(60)
+        return blas_threads()
+
+    with ThreadPoolExecutor(2) as callers:
+        passes = [callers.submit(parallel.run, work, [end], "Pass") for end in ends]
+        begun.wait()
+        for end, each, afterwards in zip(ends, passes, ({1}, {3}), strict=True):
+            end.set()
+            assert each.result() == [{1}]
+            assert blas_threads() == afterwards
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_a_pass_that_is_interrupted_at_any_call_lets_go(three_blas_threads, monkeypatch, threads):
+    monkeypatch.setenv("CRITICKIT_THREADS", threads)
+    libraries = blas._libraries()
+    for _ in interrupted(lambda: None, lambda _: parallel.run(abs, [1, 2], "Pass")):
+        wait_for_workers()
+        assert {each["num_threads"] for each in libraries.info()} == {3}
+
+
+def wait_for_workers():
+    both = threading.Barrier(2, timeout=60)
+    list(parallel._pool(2, os.getpid()).map(lambda _: both.wait(), range(2)))
+
+
+def test_a_pass_that_a_traceback_keeps_alive_holds_nothing(three_blas_threads):
+    def keep(_result):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as kept:  # as a notebook keeps its last error
+        parallel.stream(abs, range(20), "Pass", keep)
+    assert kept.traceback
+    assert blas_threads() == {3}
 
 
 def test_a_limit_that_is_kept_by_thread_reaches_the_workers(monkeypatch):
     class PerThread(threading.local):
         threads = 8
 
-        @contextmanager
         def limit(self, limits):
-            before, self.threads = self.threads, limits
-            yield
-            self.threads = before
+            limiter = ExitStack()
+            limiter.callback(setattr, self, "threads", self.threads)
+            limiter.restore_original_limits, self.threads = limiter.close, limits
+            return limiter
 
     library = PerThread()
     monkeypatch.setattr(blas, "_libraries", lambda: library)
@@ -74,30 +109,67 @@ def test_a_job_of_short_passes_reports_the_outermost(clock):
 
 
 @pytest.fixture
-def bars(monkeypatch):
-    drawn = []
+def cell(monkeypatch):
+    """The outputs of a notebook's cell: for each, all that it has shown."""
+    outputs = {}
 
-    def bar(desc, total, initial, leave):
-        quiet = dict.fromkeys(("reset", "update", "close"), lambda *_: None)
-        drawn.append(SimpleNamespace(desc=desc, n=initial, **quiet))
-        return drawn[-1]
+    def publish(data, transient, update):
+        assert update == (transient["display_id"] in outputs)
+        outputs.setdefault(transient["display_id"], []).append(data.get("text/plain", data))
 
-    monkeypatch.setattr("tqdm.auto.tqdm", bar)
+    shell = SimpleNamespace(kernel=object(), display_pub=SimpleNamespace(publish=publish))
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
     monkeypatch.delenv("TQDM_DISABLE", raising=False)
-    return drawn
+    return outputs.values()
 
 
-def test_a_job_draws_one_bar_unless_bars_are_switched_off(clock, bars, monkeypatch):
+def test_a_job_draws_one_bar_and_empties_it_unless_bars_are_switched_off(clock, cell, monkeypatch):
     short_sweeps(clock)
-    assert [each.desc for each in bars] == ["Sweep 3"]
+    assert list(cell) == [["Sweep 2: 50%, 0:00 left", "Sweep 3: 50%, 0:00 left", {}]]
     monkeypatch.setenv("TQDM_DISABLE", "1")
     short_sweeps(clock)
-    assert len(bars) == 1
+    assert len(cell) == 1
 
 
-def test_only_a_long_pass_shows_a_bar(clock, bars, monkeypatch):
+@pytest.mark.parametrize("error", [None, KeyboardInterrupt, ValueError])
+def test_a_pass_that_ends_early_leaves_nothing(clock, cell, error):
+    def work():
+        for done in progress.track(range(100), "Pass", 100):
+            if done == 2 and error:
+                raise error
+            if done == 2:
+                break
+            clock.now += 2
+
+    with pytest.raises(error) if error else nullcontext():
+        work()
+    assert list(cell) == [["Pass: 1%, 3:18 left", "Pass: 2%, 3:16 left", {}]]
+
+
+def test_a_terminal_gets_a_line_that_is_wiped(clock, capsys, monkeypatch):
+    monkeypatch.delenv("TQDM_DISABLE", raising=False)
+    short_sweeps(clock)
+    assert re.search(r"\| Sweep 3: 50%, 0:00 left *\r +\r$", capsys.readouterr().err)
+
+
+def test_only_a_long_pass_shows_a_bar(clock, cell, monkeypatch):
     summary(normals(5000, 2))
-    assert bars == []
+    assert not cell
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_DRAWINGS", 0)
     summary(normals(5000, 2))
-    assert {"Kernel mean", "Prototypes", "Criticisms"} <= {each.desc for each in bars}
+    labels = {text.partition(":")[0] for shown in cell for text in shown[:-1]}
+    assert {"Kernel mean", "Prototypes", "Criticisms"} <= labels
+
+
+def test_workers_have_the_callers_context_and_draw_no_bars(clock, cell, monkeypatch):
+    def work(_task):
+        for _ in progress.track(range(3), "Inner", 3):
+            clock.now += 2
+        return setting.get()
+
+    setting = ContextVar("setting")
+    setting.set("the caller's")
+    monkeypatch.setenv("CRITICKIT_THREADS", "2")
+    assert parallel.run(work, range(3), "Outer") == ["the caller's"] * 3
+    assert [shown[0][:5] for shown in cell] == ["Outer"]

@@ -1,79 +1,125 @@
-"""Progress of long passes: a bar in the cell, or a report to the widget that asked."""
+"""Progress of long passes: a bar in the cell or terminal, or a report to the widget that asked."""
 
 import os
+import sys
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from html import escape
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 QUIET_SECONDS = 1.0
+SECONDS_BETWEEN_DRAWINGS = 0.1
 
 #: Called with (label, fraction done) in place of drawing a bar.
 listener: ContextVar[Callable[[str, float], None] | None] = ContextVar("listener", default=None)
-
-
-class _Meter:
-    """Silent for its first second. It follows one pass at a time."""
-
-    def __init__(self) -> None:
-        self.in_use = False
-        self._started = time.monotonic()
-        self._bar: Any = None
-
-    def follow(self, items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
-        listen, self.in_use = listener.get(), True
-        try:
-            for done, item in enumerate(items, 1):
-                yield item
-                if time.monotonic() - self._started < QUIET_SECONDS:
-                    continue
-                if listen:
-                    listen(label, done / total)
-                elif done < total:
-                    self._draw(label, done, total)
-        finally:
-            self.in_use = False
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-
-    def _draw(self, label: str, done: int, total: int) -> None:
-        if os.environ.get("TQDM_DISABLE"):  # tqdm's own notebook bar ignores it
-            return
-        if self._bar is None:
-            from tqdm.auto import tqdm  # in a notebook this loads the widget stack
-
-            self._bar = tqdm(desc=label, total=total, initial=done, leave=False)
-        elif done == 1:
-            self._bar.desc = label
-            self._bar.reset(total)
-        self._bar.update(done - self._bar.n)
-
-
-_shared: ContextVar[_Meter | None] = ContextVar("shared meter", default=None)
-
-
-@contextmanager
-def job() -> Iterator[None]:
-    """The passes inside share one meter, so that many short ones show progress too."""
-    if _shared.get():
-        yield
-        return
-    with closing(_Meter()) as meter:
-        token = _shared.set(meter)
-        try:
-            yield
-        finally:
-            _shared.reset(token)
+_job: ContextVar["_Job | None"] = ContextVar("job", default=None)
 
 
 def track(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
     """Yield the items, showing progress once the pass, or its job, has taken a second."""
-    if (shared := _shared.get()) and not shared.in_use:
+    if shared := _job.get():
         yield from shared.follow(items, label, total)
         return
-    with closing(_Meter()) as own:
+    with closing(_Job()) as own:
         yield from own.follow(items, label, total)
+
+
+@contextmanager
+def job() -> Iterator[None]:
+    """The passes inside share one clock and one bar, so that many short ones show progress too."""
+    if _job.get():
+        yield
+        return
+    with closing(_Job()) as shared:
+        token = _job.set(shared)
+        try:
+            yield
+        finally:
+            _job.reset(token)
+
+
+def report_to(listen: Callable[[str, float], None]) -> None:
+    """In a copied context, leave the job that it came from, and report in place of drawing."""
+    _job.set(None)
+    listener.set(listen)
+
+
+class _Job:
+    """Silent for its first second, as is a pass inside another for its own."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._in_pass = False
+        self._drawn = -float("inf")
+        self._bar: _CellBar | _TerminalBar | None = None
+
+    def follow(self, items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
+        listen, nested, began = listener.get(), self._in_pass, time.monotonic()
+        quiet_until = (began if nested else self._started) + QUIET_SECONDS
+        try:
+            self._in_pass = True
+            for done, item in enumerate(items, 1):
+                yield item
+                if (now := time.monotonic()) < quiet_until:
+                    continue
+                if listen:
+                    listen(label, done / total)
+                elif done < total and now - self._drawn >= SECONDS_BETWEEN_DRAWINGS:
+                    self._drawn = now
+                    self._draw(label, done / total, (now - began) * (total - done) / done)
+        finally:
+            self._in_pass = nested
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.close()
+
+    def _draw(self, label: str, fraction: float, seconds_left: float) -> None:
+        if os.environ.get("TQDM_DISABLE"):
+            return
+        self._bar = self._bar or (_CellBar() if _in_notebook() else _TerminalBar())
+        minutes, seconds = divmod(round(seconds_left), 60)
+        self._bar.draw(fraction, f"{label}: {fraction:.0%}, {minutes}:{seconds:02} left")
+
+
+def _in_notebook() -> bool:
+    """Spyder's console has a kernel too, but shows only text."""
+    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+    return hasattr(shell, "kernel") and "spyder_kernels" not in sys.modules
+
+
+class _CellBar:
+    """Plain HTML, emptied at the end. tqdm's widget would stay in the saved notebook."""
+
+    def __init__(self) -> None:
+        self._display_id, self._shown = uuid.uuid4().hex, False
+
+    def draw(self, fraction: float, text: str) -> None:
+        bar = f'<progress value="{fraction:.3f}" style="vertical-align: middle"></progress>'
+        self._publish({"text/html": f"{bar} <span>{escape(text)}</span>", "text/plain": text})
+
+    def close(self) -> None:
+        self._publish({})
+
+    def _publish(self, data: dict[str, str]) -> None:
+        publisher = sys.modules["IPython"].get_ipython().display_pub
+        publisher.publish(data, transient={"display_id": self._display_id}, update=self._shown)
+        self._shown = True
+
+
+class _TerminalBar:
+    def __init__(self) -> None:
+        from tqdm import tqdm
+
+        self._bar: Any = tqdm(total=1, bar_format="|{bar:20}| {desc}", leave=False)
+
+    def draw(self, fraction: float, text: str) -> None:
+        self._bar.n = fraction
+        self._bar.set_description_str(text)
+
+    def close(self) -> None:
+        self._bar.close()

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from typing import Any, TypeVar
 
 from critickit import report
@@ -39,7 +40,7 @@ class Activity:
     def listen(self) -> None:
         """Take over the progress and the warnings of the present context."""
         report.listener.set(lambda doubt: self.warnings.append(doubt.text))
-        progress.listener.set(self._advance)
+        progress.report_to(self._advance)
 
     def report(self) -> dict[str, Any]:
         state = {"label": self.label, "fraction": self.fraction, "stoppable": self.stoppable}
@@ -170,8 +171,9 @@ class Background:
         """End the earlier job. Then call ``keep`` with each result, and redraw after it."""
         self.cancel()
         job = Activity(BACKGROUND, label, stoppable=True)
-        thread = threading.Thread(None, self._run, "critickit-job", (job, results, keep))
-        thread.daemon = True
+        # ipykernel 7.0 cannot send from a thread that lacks the context of a message.
+        run = partial(copy_context().run, self._run, job, results, keep)
+        thread = threading.Thread(target=run, name="critickit-job", daemon=True)
         with self._lock:  # which the job waits for: it counts only once it has surely started
             thread.start()
             self._job, self._thread = job, thread

@@ -1,6 +1,7 @@
 """What every widget inherits: one whole state at a time, whatever goes wrong."""
 
 import threading
+from contextvars import ContextVar
 from pathlib import Path
 
 import ipywidgets
@@ -147,6 +148,15 @@ def test_a_recall_gets_the_lost_reply_and_repeats_no_work(browser):
     assert "did not reach Python" in browser.messages[-1]["error"]
     browser.widget._receive({"id": "never sent", "type": "add", "args": {"count": 1}})
     assert browser.widget.count == 1
+
+
+def test_a_job_runs_in_the_context_of_its_request(browser):
+    parent = ContextVar("where ipykernel 7.0 keeps the message that it is answering")
+    parent.set(7)
+    background = browser.widget._background
+    background.start(map(ContextVar.get, [parent]), browser.widget._on_set, label="Counting")
+    background.wait()
+    assert browser["count"] == 7
 
 
 def test_resending_mends_a_copy_that_missed_a_change(browser):

@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from dataclasses import asdict
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar, TypeVar
+from weakref import WeakValueDictionary
 
 import anywidget
 import numpy as np
@@ -28,6 +29,8 @@ from critickit.widgets.traits import Marks, mirror
 
 Result = TypeVar("Result")
 _PALETTES = {name: asdict(each) for name, each in PALETTES.items()}
+#: For each bundle, the comm that last carried it. While that is open, so is its model on each page.
+_carriers: WeakValueDictionary[str, Any] = WeakValueDictionary()
 BEHIND = "The screen was out of date, so nothing was changed. It is up to date again."
 
 
@@ -74,9 +77,9 @@ class Widget(anywidget.AnyWidget):
         #: Each mirror's value as its observers know it.
         self._announced = self.trait_values(mirror=True)
         self._refresh()
-        # As strings: given Paths, anywidget would keep closed widgets alive.
-        self._esm, self._css = built("loader.js").decode(), built(f"{bundle}.css").decode()
+        self._esm = built("loader.js").decode()  # given a Path, anywidget keeps closed widgets
         super().__init__()
+        self._offer_code()
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
         if model is not None:
             self._closers.append(model.observe(lambda _: self._refresh()))
@@ -222,12 +225,11 @@ class Widget(anywidget.AnyWidget):
     ) -> dict[str, Any]:
         published = self._publisher.state
         if key is None:
-            new = self.comm is None
             # js/src/shared/rescue.ts needs the id of a model that is restored.
-            extra = _code(self._bundle) if new else {"_model_id": self.model_id}
-            return self._traits_as_sent(None, drop_defaults) | extra | published
+            loading = {"_bundle": _digest(self._bundle), "_model_id": self.comm and self.model_id}
+            return self._traits_as_sent(None, drop_defaults) | loading | published
         if key == "_code":
-            return _code(self._bundle)
+            return {"_code": self._code}
         if isinstance(key, str):
             return {key: published[key]} if key in published else self._traits_as_sent(key)
         # A card that was let go is sent as None.
@@ -248,13 +250,27 @@ class Widget(anywidget.AnyWidget):
             self._publisher.assume(sync_data)
             self._apply(partial(super().set_state, accepted))
 
+    @property
+    def _code(self) -> dict[str, Any]:
+        return {"js": built(f"{self._bundle}.js.gz"), "css": built(f"{self._bundle}.css").decode()}
+
+    def _offer_code(self) -> None:
+        """Send the code unasked, since the kernel may go on to other cells, unless pages have it.
+
+        anywidget gets only js/src/shared/loader.ts, which keeps each bundle for the whole page and
+        asks for one that is missing. So the message that restores a notebook holds no code: after
+        a reload JupyterLab gives it four seconds, which bundles of a megabyte would miss.
+        """
+        if getattr(_carriers.get(self._bundle), "_closed", True):
+            _carriers[self._bundle] = self.comm
+            self.send_state("_code")
+
     def _get_embed_state(self, drop_defaults: bool = False) -> dict[str, Any]:
         """For ``ipywidgets.embed``, whose pages have no kernel to ask for the code."""
         embedded: dict[str, Any] = super()._get_embed_state(drop_defaults)
-        state = _code(self._bundle)
-        code = {"encoding": "base64", "data": base64.b64encode(state.pop("_code")).decode()}
-        embedded["state"] |= state
-        embedded.setdefault("buffers", []).append({"path": ["_code"], **code})
+        js = {"encoding": "base64", "data": base64.b64encode(self._code["js"]).decode()}
+        embedded["state"]["_code"] = {"css": self._code["css"]}
+        embedded.setdefault("buffers", []).append({"path": ["_code", "js"], **js})
         return embedded
 
     def __getattr__(self, name: str) -> Any:
@@ -264,21 +280,11 @@ class Widget(anywidget.AnyWidget):
         return object.__getattribute__(self, name)
 
 
-def _code(bundle: str) -> dict[str, Any]:
-    """A widget's code, which travels outside the message that restores a notebook.
-
-    After a reload, JupyterLab asks for the state of all widgets in one message and gives it four
-    seconds, and anywidget gives each module two more to load. Bundles of a megabyte miss both on a
-    busy machine. So anywidget gets only js/src/shared/loader.ts. The bundle comes with a new
-    widget, whose kernel may go on to other cells, and after a reload the loader asks for it.
-    """
-    return {"_code": built(f"{bundle}.js.gz"), "_bundle": _digest(bundle)}
-
-
 @cache
 def _digest(bundle: str) -> str:
     """Kernels on one page may run different versions."""
-    return hashlib.blake2b(built(f"{bundle}.js.gz"), digest_size=8).hexdigest()
+    code = built(f"{bundle}.js.gz") + built(f"{bundle}.css")
+    return hashlib.blake2b(code, digest_size=8).hexdigest()
 
 
 def _as_bytes(positions: Ints) -> bytes:

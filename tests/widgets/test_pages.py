@@ -140,11 +140,19 @@ def test_a_page_says_what_was_thinned(tmp_path, monkeypatch):
     assert widget.step == 6
 
 
-def test_the_code_comes_with_a_new_widget_or_an_embedded_one_and_not_with_a_restore():
-    widget = Counter()
-    assert len(json.dumps(widget.get_state(), default=lambda buffer: "b" * len(buffer))) < 40_000
-    paths = [each["path"] for each in dependency_state(widget)[widget.model_id]["buffers"]]
-    assert ["_code"] in paths
+def test_the_code_follows_the_first_open_widget_of_its_kind_and_is_in_no_state(monkeypatch):
+    carriers = []
+    monkeypatch.setattr("critickit.widgets.base._carriers", {})
+    monkeypatch.setattr(
+        Counter, "send_state", lambda self, key: key == "_code" and carriers.append(self)
+    )
+    first, second = Counter(), Counter()
+    first.close()
+    third = Counter()
+    assert carriers == [first, third]
+    assert len(json.dumps(third.get_state(), default=lambda buffer: "b" * len(buffer))) < 10_000
+    paths = [each["path"] for each in dependency_state(second)[second.model_id]["buffers"]]
+    assert ["_code", "js"] in paths
 
 
 @pytest.fixture

@@ -54,7 +54,9 @@ export function playButton(host: StepHost): HTMLElement {
     run = own;
     element.textContent = "Pause";
     let step = host.read("_line").cursor;
-    while (run === own && (await host.python.send("play", { step: step++ }))) {
+    while (run === own) {
+      const answer = host.python.send("play", { step: step++ });
+      if (host.python.silent || !(await answer)) break;
       await new Promise((wake) => setTimeout(wake, PLAY_PAUSE_MS));
     }
     if (run === own) pause();
@@ -63,6 +65,7 @@ export function playButton(host: StepHost): HTMLElement {
   host.python.addEventListener("gesture", (event) => {
     if ((event as CustomEvent).detail !== "play") pause();
   });
+  host.python.addEventListener("silence", pause);
   host.signal.addEventListener("abort", pause);
   return element;
 }

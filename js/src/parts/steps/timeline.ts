@@ -33,14 +33,17 @@ export function timeline(
     glyphs.replaceChildren(...[...outlines].map(([look, d]) => svg("path", { class: look, d })));
   }
 
-  // While scrubbing, the thumb is ahead of Python and must not be pulled back.
+  // While scrubbing, the thumb is ahead of Python and is pulled back only if no answer comes.
   let unanswered = 0;
   function placeThumb(): void {
-    if (unanswered === 0) slider.value = String(host.read("_line").cursor);
+    if (unanswered === 0 || host.python.silent) slider.value = String(host.read("_line").cursor);
   }
+  host.python.addEventListener("silence", placeThumb);
   slider.addEventListener("input", async () => {
     unanswered++;
-    await goto?.(slider.valueAsNumber);
+    const answer = goto?.(slider.valueAsNumber);
+    placeThumb();
+    await answer;
     unanswered--;
     placeThumb();
   });

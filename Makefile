@@ -3,6 +3,7 @@ BIN := .venv/bin
 # Installing runs the build hook, which bundles the front end and packages the tutorials.
 BUILT_FROM := pyproject.toml hatch_build.py js/build.js js/package-lock.json \
 	$(shell find js/src -type f) $(wildcard notebooks/*.ipynb)
+OVERLAYS := $(patsubst tests/overlays/%.txt,.venv/%/.installed,$(wildcard tests/overlays/*.txt))
 
 .PHONY: demo test lint bench screenshots
 
@@ -10,9 +11,11 @@ BUILT_FROM := pyproject.toml hatch_build.py js/build.js js/package-lock.json \
 demo: .venv/.lab
 	$(BIN)/critickit demo $(ARGS)
 
-# Progress bars would put timing into the notebooks' outputs.
-test: lint .venv/.colab
-	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope
+# Two workers fill the cores, so idle OpenMP and OpenBLAS threads must sleep and not spin.
+test: lint $(OVERLAYS)
+	cd js && npm test --silent
+	OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 \
+		$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope --no-loadscope-reorder
 
 lint: .venv/.test
 	$(BIN)/ruff check
@@ -26,10 +29,10 @@ bench: .venv/.bench
 screenshots: .venv/.test
 	$(BIN)/python -m tests.browser.screenshots
 
-# The old widget libraries that Colab ships, laid over the environment for one browser test.
-.venv/.colab: tests/browser/colab.txt | $(BIN)/python
-	rm -rf .venv/colab
-	$(BIN)/python -m pip install --quiet --no-deps --target .venv/colab -r $<
+# Old versions of some packages, which a test lays over the environment.
+$(OVERLAYS): .venv/%/.installed: tests/overlays/%.txt | $(BIN)/python
+	rm -rf $(@D) && mkdir $(@D)
+	$(BIN)/python -m pip install --quiet --no-deps --no-compile --upgrade --target $(@D) -r $<
 	touch $@
 
 .venv/.%: $(BUILT_FROM) | $(BIN)/python

@@ -25,10 +25,13 @@ def shared_lab(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def lab(shared_lab):
+def lab(shared_lab, request):
     """An empty notebook. A console error or a request to another host fails the test."""
     shared_lab.problems.clear()
+    failures = request.session.testsfailed
     yield shared_lab
     problems = list(shared_lab.problems)
+    if request.session.testsfailed > failures:  # its work may still run, and fail the next tests
+        shared_lab.restart()
     shared_lab.clear()
     assert problems == []

@@ -14,7 +14,11 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 AXE = Path(__file__).parents[2] / "js/node_modules/axe-core/axe.min.js"
-CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+CHROMIUM_FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--disable-background-networking"),
+    # Playwright's own way of blocking requests would switch off the cache.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
@@ -54,26 +58,31 @@ def serving(arguments, folder, **environment):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     log = folder / "server.log"
+    inherited = {name: value for name, value in os.environ.items() if name != "TQDM_DISABLE"}
     with log.open("w") as output:
         server = subprocess.Popen(
             [sys.executable, "-m", *arguments, f"--port={port}"],
             cwd=folder,
-            env={**os.environ, **environment},
+            env=inherited | environment,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
         )
     try:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while f":{port}" not in log.read_text():
+        while not listens(port):
             assert server.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
-            time.sleep(0.2)
-        time.sleep(0.5)
+            time.sleep(0.05)
         yield f"http://127.0.0.1:{port}"
     finally:
         server.terminate()
         server.wait(60)
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager
@@ -90,6 +99,7 @@ def jupyter(folder, app="jupyterlab", settings=None, **environment):
         *(app, "--no-browser", "--allow-root", "--ip=127.0.0.1"),
         f"--{application}.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
+        "--LanguageServerManager.autodetect=False",  # which runs npm, among others
     ]
     places = {f"JUPYTER_{kind}_DIR": str(folder / kind.lower()) for kind in ("CONFIG", "RUNTIME")}
     with serving(arguments, folder, JUPYTER_TOKEN=token, **places, **environment) as address:
@@ -98,21 +108,21 @@ def jupyter(folder, app="jupyterlab", settings=None, **environment):
 
 
 class Tab:
-    """A page that may reach only its own origin, and that records what goes wrong in it."""
+    """A page that should ask only its own origin, and that records what goes wrong in it."""
 
     def __init__(self, browser, address, **context):
         self.page = browser.new_page(viewport={"width": 1300, "height": 1400}, **context)
         self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
         self.problems = []
-        origin = "/".join(address.split("/")[:3]) + "/"
-        self.page.route(lambda url: not url.startswith((origin, "blob:")), self._block)
+        self._origin = "/".join(address.split("/")[:3]) + "/"
+        self.page.on("request", self._note)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._log)
         self.page.goto(address)
 
-    def _block(self, route):
-        self.problems.append(f"request to {route.request.url}")
-        route.abort()
+    def _note(self, request):
+        if not request.url.startswith((self._origin, "blob:", "data:")):
+            self.problems.append(f"request to {request.url}")
 
     def _log(self, message):
         if message.type == "error":
@@ -177,20 +187,32 @@ class Lab(Tab):
 
     def run(self, code):
         """Runs the code in a new cell, and returns the cell."""
-        self.page.evaluate(
+        cell = self.start(code)
+        self.finish()
+        failure = cell.locator(".jp-RenderedText", has_text="Traceback")
+        assert not failure.count(), failure.inner_text()
+        return cell
+
+    def finish(self):
+        """Waits for the cell that was started last."""
+        self.page.wait_for_function("window.cellDone")
+
+    def start(self, code):
+        """`run`, without waiting for the cell to end."""
+        place = self.page.evaluate(
             f"""(source) => {{
               const notebook = {PANEL}.content;
               const last = notebook.widgets.length;
               notebook.model.sharedModel.insertCell(last, {{ cell_type: 'code', source }});
               notebook.activeCellIndex = last;
+              window.cellDone = false;
+              const running = window.jupyterapp.commands.execute('notebook:run-cell');
+              running.finally(() => {{ window.cellDone = true }});
+              return last;
             }}""",
             code,
         )
-        self.command("notebook:run-cell")
-        cell = self.page.locator(".jp-CodeCell").nth(self.page.locator(".jp-CodeCell").count() - 1)
-        failure = cell.locator(".jp-RenderedText", has_text="Traceback")
-        assert not failure.count(), failure.inner_text()
-        return cell
+        return self.page.locator(".jp-CodeCell").nth(place)
 
     def python(self, code):
         """Runs the code in the kernel, as another cell would, and returns what it prints."""
@@ -201,7 +223,9 @@ class Lab(Tab):
               future.onIOPub = ({{ content }}) => {{
                 if (content.name === 'stdout') printed += content.text;
               }};
-              const {{ content }} = await future.done;
+              const stuck = new Promise((_, fail) =>
+                setTimeout(fail, {1000 * PATIENCE_SECONDS}, new Error('The kernel is stuck.')));
+              const {{ content }} = await Promise.race([future.done, stuck]);
               return [printed, content.traceback?.join('\\n')];
             }}""",
             code,
@@ -243,12 +267,11 @@ class Lab(Tab):
 
     def set_width(self, widget, width):
         """Resizes the window until the widget is this wide."""
-        for _ in range(2):
-            size = self.page.viewport_size
-            size["width"] += width - round(widget.bounding_box()["width"])
-            self.page.set_viewport_size(size)
-            self.page.wait_for_timeout(200)
-        self.settle()
+        for _ in range(3):  # a margin or a scroll bar may change with it
+            if gap := width - round(widget.bounding_box()["width"]):
+                size = self.page.viewport_size
+                self.page.set_viewport_size(size | {"width": size["width"] + gap})
+                self.settle()
 
     def clear(self):
         self.python("import ipywidgets; ipywidgets.Widget.close_all()")

@@ -21,6 +21,37 @@ def refine():
             time.sleep(0.02)
 refines, w.selection.refine = [], refine
 """
+SLOW_KERNEL = """
+import time
+def kernel(a, b):
+    time.sleep(pause)
+    return np.exp(-((a[:, None] - b) ** 2).sum(axis=2))
+pause = 0
+w = ck.SelectionWidget(np.random.default_rng(0).normal(size=(100, 2)), kernel=kernel)
+w.selection.add_prototypes(60)
+w
+"""
+# These two are slow until the test makes a file.
+GATED_EXCLUDE = """
+import os, time
+def exclude(position, exclude=w.selection.exclude):
+    while not os.path.exists({gate!r}):
+        time.sleep(0.02)
+    excluded.append(position)
+    exclude(position=position)
+excluded, w.selection.exclude = [], exclude
+"""
+GATED_PASS = """
+import os, time
+def kernel(a, b):
+    time.sleep(0 if os.path.exists({gate!r}) or min(len(a), len(b)) < 250 else 0.02)
+    return np.exp(-((a - b.T) ** 2))
+try:
+    ck.Selection(np.random.default_rng(0).normal(size=15_000), kernel=kernel).add_prototypes(2)
+    ending = "finished"
+except KeyboardInterrupt:
+    ending = "interrupted"
+"""
 COVERED = """(root) => [...root.querySelectorAll('button, select, input')].filter((control) => {
   const { x, y, width, height } = control.getBoundingClientRect();
   const top = width && document.elementFromPoint(x + width / 2, y + height / 2);
@@ -137,6 +168,54 @@ def test_short_passes_show_progress_and_stop_drops_what_waits(on_subshells):
     expect(side).to_have_value("both")
 
 
+def test_stop_during_refine_keeps_the_picks(on_subshells):
+    lab = on_subshells
+    widget = lab.show(SLOW_KERNEL)
+    button(widget, "Undo").click()
+    picks = lab.value("w.prototypes")
+    lab.python("pause = 0.5")
+    button(widget, "Refine").click()
+    expect(widget.get_by_role("status")).to_contain_text("Refining")
+    button(widget, "Stop").click()
+    expect(widget.get_by_role("alert")).to_contain_text("Stopped")
+    assert lab.value("[w.step, w.prototypes]") == [59, picks]
+    lab.python("pause = 0")
+    button(widget, "Redo").click()
+    expect(widget).to_contain_text("Step 60 of 60")
+
+
+def test_an_exclude_is_not_lost_while_another_waits(lab, tmp_path):
+    widget = lab.show(WIDGET)
+    lab.python(GATED_EXCLUDE.format(gate=str(gate := tmp_path / "gate")))
+    first, second = lab.value("w.prototypes[:2]")
+    tiles = widget.get_by_role("region", name="Prototypes", exact=True).locator(".ck-tile")
+    tiles.first.click()
+    lab.settle()
+    # The choice is answered first, so the second row is shown while the first's Exclude waits.
+    exclude = button(widget, "Exclude")
+    both = "(tile, exclude) => { tile.click(); exclude.click() }"
+    tiles.nth(1).evaluate(both, exclude.element_handle())
+    expect(widget.get_by_role("button", name="Go to step 2")).to_be_visible()
+    exclude.click()
+    gate.touch()
+    expect(widget).to_contain_text("Step 5 of 5")
+    assert lab.value("excluded") == [first, second]
+
+
+def test_a_long_call_shows_a_bar_and_leaves_nothing_when_it_ends_or_is_interrupted(lab, tmp_path):
+    for ending in ("finished", "interrupted"):
+        cell = lab.start(GATED_PASS.format(gate=str(gate := tmp_path / ending)))
+        expect(cell.get_by_role("progressbar")).to_be_visible()
+        expect(cell.locator(".jp-OutputArea")).to_contain_text("Kernel mean")
+        gate.touch() if ending == "finished" else lab.command("notebook:interrupt-kernel")
+        lab.finish()
+        expect(cell.get_by_role("progressbar")).to_have_count(0)
+        expect(cell.locator(".jp-OutputArea")).to_have_text("")
+        assert lab.value("ending") == ending
+    saved = lab.page.evaluate(f"{PANEL}.context.model.toJSON()")
+    assert [output["data"] for cell in saved["cells"] for output in cell["outputs"]] == [{}, {}]
+
+
 def test_a_restart_during_a_progress_bar(lab):
     widget = lab.show(WIDGET)
     lab.python(ENDLESS_REFINE)
@@ -151,5 +230,10 @@ def test_a_restart_during_a_progress_bar(lab):
     side = widget.get_by_label("Which rows to criticise")
     side.select_option("under")
     expect(side).to_have_value("both")
+    slider = widget.get_by_role("slider", name="Step")
+    slider.fill("1")
+    expect(slider).to_have_value("3")
+    widget.locator(".ck-play").click()
+    expect(widget.locator(".ck-play")).to_have_text("Play")
     button(widget, "Dismiss").click()
     expect(status).not_to_contain_text("busy, or gone")

@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 import sys
-from pathlib import Path
+from contextlib import contextmanager
 
 import nbformat
 import numpy as np
@@ -13,9 +14,8 @@ from playwright.sync_api import expect
 import critickit as ck
 from tests.browser.firefox import find_firefox, firefox
 from tests.browser.lab import CONNECTED, PATIENCE_SECONDS, Lab, Tab, jupyter, serving
+from tests.overlays import ROOT, overlay, require
 
-ROOT = Path(__file__).parents[2]
-COLAB = ROOT / ".venv/colab"
 IMPORTS = "import numpy as np, pandas as pd, critickit as ck"
 WIDGETS = (
     "data = np.random.default_rng(0).normal(size=(200, 2)); "
@@ -23,6 +23,10 @@ WIDGETS = (
     "ck.ComparisonWidget(data[:99], data[99:]), ck.FeatureWidget(pd.DataFrame(data), target=0)"
 )
 CHART = "ck.charts.mi_heatmap(ck.pairwise_mi(data))"
+LOOKS = """(roots) => roots.map((root) => {
+  const { display, borderRadius, backgroundColor } = getComputedStyle(root);
+  return [display, borderRadius, backgroundColor];
+})"""
 MARIMO_NOTEBOOK = f"""\
 import marimo
 
@@ -44,11 +48,6 @@ def _(mo, rows, panel):
 if __name__ == "__main__":
     app.run()
 """
-
-
-def require(present, remedy):
-    if not present:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(remedy)
 
 
 def write_notebook(path, *sources):
@@ -82,14 +81,23 @@ def test_notebook_7(browser, tmp_path):
         notebook.page.close()
 
 
-def test_marimo_reruns_the_cells_that_read_a_widget(browser, tmp_path):
+@pytest.mark.parametrize("mode", ["run", "edit"])
+def test_marimo_reruns_the_cells_that_read_a_widget(browser, tmp_path, mode):
     (tmp_path / "notebook.py").write_text(MARIMO_NOTEBOOK)
-    command = ["marimo", "run", "notebook.py", "--headless", "--no-token", "--host=127.0.0.1"]
-    with serving(command, tmp_path, MARIMO_SKIP_UPDATE_CHECK="1", PYTHONUNBUFFERED="1") as address:
-        tab = Tab(browser, address)
-        use_widgets(tab.page)
-        expect(tab.page.get_by_text("Python has step 2 and point 17.")).to_be_visible()
-        tab.page.close()
+    (tmp_path / ".marimo.toml").write_text("[runtime]\nauto_instantiate = true")
+    command = ["marimo", mode, "notebook.py", "--headless", "--no-token", "--host=127.0.0.1"]
+    with serving(command, tmp_path, MARIMO_SKIP_UPDATE_CHECK="1") as address:
+        page = Tab(browser, address).page
+        use_widgets(page)
+        expect(page.get_by_text("Python has step 2 and point 17.")).to_be_visible()
+        if mode == "edit":  # where the kernel outlives the page
+            looks = page.locator(".ck-root").evaluate_all(LOOKS)
+            page.reload()
+            expect(page.locator(".ck-root")).to_have_count(4)
+            page.get_by_role("button", name="Add prototype").click()
+            expect(page.get_by_text("Python has step 3 and point 17.")).to_be_visible()
+            assert page.locator(".ck-root").evaluate_all(LOOKS) == looks
+        page.close()
 
 
 def test_voila(browser, tmp_path):
@@ -102,19 +110,38 @@ def test_voila(browser, tmp_path):
         tab.page.close()
 
 
-def test_the_versions_that_colab_ships(browser, tmp_path):
-    require(COLAB.exists(), "Run `make test` to install the versions in tests/browser/colab.txt.")
+@contextmanager
+def lab_with(name, browser, folder):
+    """A JupyterLab whose kernel and extensions come from an overlay."""
+    packages = overlay(name)
     kernel = {
         "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
         "display_name": "Python 3",
         "language": "python",
-        "env": {"PYTHONPATH": os.pathsep.join(map(str, (COLAB, ROOT)))},
+        "env": {"PYTHONPATH": os.pathsep.join(map(str, (packages, ROOT)))},
     }
-    (tmp_path / "kernels/python3").mkdir(parents=True)
-    (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(kernel))
-    paths = os.pathsep.join(map(str, (tmp_path, COLAB / "share/jupyter")))
-    with jupyter(tmp_path, JUPYTER_PATH=paths) as address:
+    (folder / "kernels/python3").mkdir(parents=True)
+    (folder / "kernels/python3/kernel.json").write_text(json.dumps(kernel))
+    paths = os.pathsep.join(map(str, (folder, packages / "share/jupyter")))
+    with jupyter(folder, JUPYTER_PATH=paths) as address:
         lab = Lab(browser, address)
+        yield lab
+        lab.page.close()
+
+
+def test_work_on_threads_under_the_kernel_that_binder_ships(browser, tmp_path):
+    with lab_with("binder", browser, tmp_path) as lab:
+        assert lab.value("__import__('ipykernel').__version__") == "7.0.1"
+        widgets = lab.show(f"{WIDGETS}; display(*widgets)")
+        use_widgets(lab.page)
+        widgets.first.get_by_role("button", name="Findings", exact=True).click()
+        expect(widgets.first).to_contain_text(re.compile("worth a look|stands out"))
+        widgets.nth(1).get_by_role("button", name="Error bars").click()
+        expect(widgets.nth(1)).to_contain_text("band: chance")
+
+
+def test_the_versions_that_colab_ships(browser, tmp_path):
+    with lab_with("colab", browser, tmp_path) as lab:
         lab.python("import altair, anywidget, ipywidgets, traitlets")
         found = lab.value(
             "[each.__version__ for each in (altair, anywidget, ipywidgets, traitlets)]"
@@ -130,7 +157,6 @@ def test_the_versions_that_colab_ships(browser, tmp_path):
             [3],
         ]
         expect(lab.run(CHART).locator(".vega-embed .marks")).to_be_visible()
-        lab.page.close()
 
 
 def test_firefox(tmp_path):

@@ -1,8 +1,11 @@
 """Saved pages and charts, opened with no network."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from sklearn.datasets import load_wine
 
@@ -101,6 +104,36 @@ def test_a_saved_chart_draws_names_as_text(opened):
         page = opened(lambda path, chart=chart, options=options: chart.save(path, **options)).page
         expect(page.locator("svg.marks")).to_contain_text(MARKUP)
         expect(page.locator("i")).to_have_count(0)
+
+
+def test_a_saved_chart_exports_png_and_svg(opened):
+    chart = ck.KSGPanel(MARKUP, "proline", data=WINE.rename(columns={"alcohol": MARKUP})).chart
+    page, files = opened(chart.save).page, {}
+    size = page.locator(".marks").bounding_box()
+    for kind in ("PNG", "SVG"):
+        page.locator(".vega-embed summary").click()
+        link = page.get_by_role("link", name=f"Save as {kind}")
+        link.dispatch_event("mousedown")  # which starts the drawing that the click then saves
+        expect(link).not_to_have_attribute("href", "#")
+        with page.expect_download() as download:
+            link.click()
+        files[kind] = download.value.path()
+        page.locator("body").click(position={"x": 1, "y": 1})
+    with Image.open(files["PNG"]) as picture:
+        assert picture.size == pytest.approx((size["width"], size["height"]), abs=1)
+        assert len(picture.getcolors(10**6)) > 50
+    drawing = ElementTree.parse(files["SVG"]).getroot()
+    assert MARKUP in "".join(drawing.itertext())
+    assert len(drawing.findall(".//{*}path")) > len(WINE)
+
+
+def test_the_feature_widget_replays_its_steps(opened):
+    widget = features()
+    page = opened(lambda path: widget.save_html(path, replay=True)).page
+    expect(page.locator(".ck-root")).to_contain_text("Step 2 of 2")
+    chosen = page.get_by_role("group", name="Chosen columns").get_by_role("rowheader")
+    page.get_by_role("button", name="Back").click()
+    expect(chosen).to_have_text([f"1{widget.chosen[0]}"])
 
 
 def test_jupyterlab_draws_charts_with_no_network(lab):

@@ -16,7 +16,7 @@ window.setTimeout = (callback, ms, ...rest) => {
   const polling = ms === 100 && new Error().stack.includes("get_model");
   if (!polling) return setTimeout(callback, ms, ...rest);
   window.latePolls = true;
-  const restored = () => document.querySelector("style[id^=critickit]");
+  const restored = () => globalThis.critickitBundles;
   const late = () => (restored() ? callback() : setTimeout(late, 20));
   return setTimeout(late, 2000);
 };

@@ -37,14 +37,10 @@ class ConditionalPermutation:
         self.residuals: Floats = x.numbers - self._trends[self._class, np.arange(len(x))]
 
     def shuffled(self, random: np.random.Generator) -> Space:
-        """Each row takes the class and the residual of a row in its group."""
+        """Each row's donor is a row of its own group."""
         donors = np.empty(len(self.x), np.intp)
         donors[self._by_group] = np.argsort(self.groups + random.random(len(donors)))
-        return self._from(donors)
-
-    def shifted(self, by: int) -> Space:
-        """Each row takes those of the row that many before it, which keeps their memory."""
-        return self._from(np.roll(np.arange(len(self.x)), by))
+        return self.taken_from(donors)
 
     @cached_property
     def groups(self) -> Ints:
@@ -60,6 +56,12 @@ class ConditionalPermutation:
         if self.z.dimensions:
             parallel.finish(divide, self._cells, "Grouping rows")
         return cells_of(self.z.cells, groups)
+
+    def mixing(self, classes: Ints) -> float:
+        """How often two rows of a group differ in class, over how often any two rows do."""
+        grouped, apart = Space.of_classes(self.groups), Space.of_classes(classes)
+        within = 1 - (grouped & apart).classmates().sum() / max(grouped.classmates().sum(), 1)
+        return float(within / (1 - apart.classmates().mean() / (len(classes) - 1)))
 
     @cached_property
     def _by_group(self) -> Ints:
@@ -84,7 +86,8 @@ class ConditionalPermutation:
         margin = np.diff(np.take_along_axis(odds, likeliest, axis=1))
         return Space(margin, cells_of(*likeliest.T)).points
 
-    def _from(self, donors: Ints) -> Space:
+    def taken_from(self, donors: Ints) -> Space:
+        """Each row takes the class and the residual of its donor, and keeps its own trend."""
         classes = self._class[donors]
         drawn = self._trends[classes, np.arange(len(donors))] + self.residuals[donors]
         numbers, columns = np.empty(drawn.shape), np.arange(self.x.dimensions)

@@ -30,6 +30,8 @@ OFF_GRID = -1  # steps count from 1, so this is next to none
 FEWEST_ROWS = 20
 NOTABLE_SHARE = 0.1
 NOTABLE_CORRELATION = 0.1
+#: Rows that are alike in z differ in class less than this, relative to any two rows.
+NEARLY_FIXED = 0.7
 
 
 def doubts_about(
@@ -48,7 +50,7 @@ def doubts_about(
         *serial.wide_window(sample, options),
         *sparse_classes(sample, local),
         *tiny_cells(sample, options, local),
-        *blurred_classes(sample, options, local),
+        *blurred_classes(sample, local),
         *grid(sample, local),
         *heavy_tails(sample, options, local),
         *serial.short_past(sample, options, local),
@@ -62,7 +64,7 @@ def doubts_about(
     if beats_null or mi > SLIGHT:
         in_time = list(serial.serial_dependence(sample, options, local))
     if beats_null and sample.given:
-        doubts += missed_trend(sample)
+        doubts += [*missed_trend(sample), *fixed_classes(sample)]
         in_time = in_time or list(serial.drifting_residuals(sample))
     return doubts + in_time
 
@@ -254,27 +256,40 @@ def tiny_cells(sample: Sample, options: EstimateOptions, local: Local) -> Iterat
         )
 
 
-def blurred_classes(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
-    """Classes that were taken as numbers, and that neighbours reach across."""
-    neighbours = local.neighbours[:, : options.ks[0]]
+def blurred_classes(sample: Sample, local: Local) -> Iterator[Doubt]:
+    """Classes that were taken as numbers, and that the boxes reach across."""
     for each in sample.numeric:
         if each is not sample.given and len(each.columns) == 1:
             continue
+        side = getattr(sample.joint, "z" if each is sample.given else each.argument)
         # Under the default scale, a few whole numbers are as likely a rating as a set of codes.
-        codes = each.stepped if options.scale != "std" else []
-        for column in (c for c in each.numbers if c in codes or two_valued(c.values)):
-            other = (column.values[neighbours] != column.values[:, None]) & (neighbours != NO_ROW)
-            if (blurred := other.any(axis=1)).mean() > NOTABLE_SHARE / 2:
+        codes = each.stepped if each.options.scale != "std" else []
+        for column, points in zip(each.numbers, side.numbers.T, strict=True):
+            if not (column in codes or two_valued(column.values)):
+                continue
+            blurred = _to_other_class(points, column.values) <= local.radius[0]
+            if blurred.mean() > NOTABLE_SHARE / 2:
                 yield Doubt(
                     "close classes",
                     f"The classes of {each.name!r} were taken as numbers, and lie too close to "
-                    f"stay apart ({blurred.mean():.0%} of rows have a neighbour in another), which "
-                    "can put the estimate far off: give them the category type, and leave "
+                    f"stay apart (the boxes of {blurred.mean():.0%} of rows reach into another), "
+                    "which can put the estimate far off: give them the category type, and leave "
                     "discrete= at 'auto'.",
                     sample.index.positions[blurred],
                     (column.name,),
                 )
                 break
+
+
+def _to_other_class(points: Floats, classes: Floats) -> Floats:
+    """Along one axis, the distance from each row to the nearest row of another class."""
+    apart = np.empty(len(points))
+    for label in np.unique(classes):
+        own = classes == label
+        others = np.r_[-np.inf, np.sort(points[~own]), np.inf]
+        above = others.searchsorted(points[own])
+        apart[own] = np.minimum(others[above] - points[own], points[own] - others[above - 1])
+    return apart
 
 
 def grid(sample: Sample, local: Local) -> Iterator[Doubt]:
@@ -306,7 +321,7 @@ def heavy_tails(sample: Sample, options: EstimateOptions, local: Local) -> Itera
     ranked = [replace(each, options=replace(options, scale="rank")) for each in sample.variables]
     joint = replace(join(ranked, spaces_of(ranked)), window=sample.joint.window)
     mi, on_ranks = local.mi[0].mean(), joint.mi(options.ks[:1], options.estimator)[0]
-    if on_ranks - max(mi, 0) > max(1.5 * NOTABLE_BIAS, 0.15 * mi, 2 / np.sqrt(len(joint))):
+    if on_ranks - max(mi, 0) > max(NOTABLE_BIAS, 0.05 * mi, 1.5 / np.sqrt(len(joint))):
         yield Doubt(
             "tails",
             f"The long tail of {listed(dict.fromkeys(names))} crowds most rows together, which "
@@ -349,6 +364,20 @@ def too_few_rows(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
             f"{rows:,} rows are too few for {counted(dimensions, 'dimension')} at k={k}, so "
             "neighbours are far apart and dependence is missed: use more rows, fewer columns or "
             "a lower k.",
+        )
+
+
+def fixed_classes(sample: Sample) -> Iterator[Doubt]:
+    """All the evidence then lies at a sharp boundary, which shuffling blurs."""
+    joint, given = sample.joint, sample.given
+    if not (given and given.numbers and sample.x.discrete and sample.y.discrete):
+        return
+    if max(joint.permutation.mixing(each.classes) for each in (sample.x, sample.y)) < NEARLY_FIXED:
+        yield Doubt(
+            "fixed classes",
+            f"{given.name!r} largely fixes the classes of both {sample.x.name!r} and "
+            f"{sample.y.name!r}, so the few rows at their boundaries decide, and the p-value may "
+            "be too low: trust only a very small one, or use the numbers behind the classes.",
         )
 
 

@@ -94,14 +94,16 @@ class Estimate:
     def null_method(self) -> str:
         """How the null distribution cuts x loose from y, in words."""
         joint = self.sample.joint
-        if joint.z is None:
-            return "shifting y in time" if joint.least_shift else "shuffling y"
-        moved: str = joint.permuted
-        has_trend = getattr(joint, moved).dimensions and (joint.z.dimensions or joint.least_shift)
-        if has_trend:
+        moved: str = "y" if joint.z is None else joint.permuted
+        has_trend = joint.z is not None and (joint.z.dimensions or joint.in_time)
+        if has_trend and getattr(joint, moved).dimensions:
             moved = f"what z does not explain of {moved}"
-        if joint.least_shift:
+        if joint.in_time and joint.in_time.blocks:
+            return f"shuffling {moved} in {joint.in_time.blocks} blocks of time"
+        if joint.in_time:
             return f"shifting {moved} in time"
+        if joint.z is None:
+            return "shuffling y"
         return f"shuffling {moved} among rows that are alike in z"
 
     @property

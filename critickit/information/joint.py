@@ -12,6 +12,7 @@ from critickit.core.arrays import Floats, Ints
 from critickit.core.conditional_permutation import ConditionalPermutation
 from critickit.core.neighbours import Window
 from critickit.core.progress import track
+from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
 from critickit.information.options import Estimator
 
@@ -29,8 +30,8 @@ class JointSpace:
     y: Space
     z: Space | None = None
     window: Window | None = None
-    #: For rows in order of time, the shortest shift that cuts x loose from y. Else 0.
-    least_shift: int = 0
+    #: The null for rows in order of time, where a shuffle would destroy each series' memory.
+    in_time: SerialPermutation | None = None
     #: Which of the two the conditional null draws anew.
     permuted: Literal["x", "y"] = "x"
 
@@ -86,20 +87,17 @@ class JointSpace:
 
     def draws(self, estimate: Callable[[Space], Floats], count: int, seed: int) -> Floats:
         """``estimate`` of each copy that the null makes: of y, or given z of ``permuted``."""
-        rows, least = len(self), self.least_shift
+        rows, in_time = len(self), self.in_time
         given_z = None if self.z is None else self.permutation
 
         def draw(number: int) -> Space:
             random = np.random.default_rng([seed, number])
-            if not least:
-                return (
-                    given_z.shuffled(random) if given_z else self.y.take(random.permutation(rows))
-                )
-            # A circular shift keeps each series' own memory, which a shuffle would destroy.
-            by = int(random.integers(least, rows - least + 1))
-            return given_z.shifted(by) if given_z else self.y.take(np.roll(np.arange(rows), by))
+            if in_time:
+                order = in_time.order(rows, number, count, random)
+                return given_z.taken_from(order) if given_z else self.y.take(order)
+            return given_z.shuffled(random) if given_z else self.y.take(random.permutation(rows))
 
-        if given_z and not least:
+        if given_z and not in_time:
             _ = given_z.groups  # found once, before the threads ask for them
         null: Floats = each(lambda n: estimate(draw(n)), range(count), rows, "Permutations")
         return null.T
@@ -111,7 +109,7 @@ class JointSpace:
 
     def std_error(self, ks: Sequence[int], estimator: Estimator, seed: int) -> Floats:
         """A bootstrap would repeat rows, and repeated rows inflate the estimate."""
-        if self.method(estimator) == "counts" and not self.least_shift:
+        if self.method(estimator) == "counts" and not self.in_time:
             local = self.local(ks, estimator)
             return np.full(len(ks), standard_error.of_counts(local.mi[0], self.x, self.y, self.z))
         smallest = self.smallest_part(max(ks))
@@ -121,7 +119,7 @@ class JointSpace:
                 f"std_error=True splits the rows, and needs at least {2 * smallest:,} of them, "
                 f"not {len(self):,}. Give more rows, or lower k."
             )
-        order = np.arange if self.least_shift else np.random.default_rng(seed).permutation
+        order = np.arange if self.in_time else np.random.default_rng(seed).permutation
         parts = [part for m in splits for part in np.array_split(order(len(self)), m)]
         estimates = each(
             lambda rows: self._take(rows).mi(ks, estimator), parts, len(self), "Error bars"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from itertools import chain
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from critickit.arguments import listed, whole_number
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.neighbours import Window
+from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
@@ -29,6 +31,7 @@ from critickit.report import Report
 
 #: A smaller class of the given variable is scaled by the spread within all classes.
 FEWEST_TO_SCALE = 20
+MOST_LAGS = 100_000
 
 Reader = Callable[[str, tuple[Column, ...], tuple[Column, ...], EstimateOptions], Variable]
 
@@ -49,6 +52,7 @@ class Sample:
     past: int = 0
     #: With a lag, what the user calls each argument, since the variables' names say the lag.
     names: Mapping[str, str] | None = None
+    unlagged: Sequence[Variable] = ()
     #: The user's columns, with every row and in their own places.
     source: Sequence[Column] = ()
     #: By a column's name, how many rows before a point's position its value stands.
@@ -114,7 +118,9 @@ def prepare_rows(
     joint = join(variables, spaces_of(variables))
     if options.theiler and not (x.constant or y.constant):
         # Positions, so that a dropped row still takes up its place in time.
-        joint = replace(joint, window=Window(index.positions, options.theiler), least_shift=1)
+        joint = replace(
+            joint, window=Window(index.positions, options.theiler), in_time=SerialPermutation()
+        )
     report.notes.extend(notes_on(variables))
     z, source = given[0] if given else None, list(chain(*inputs.columns.values()))
     return Sample(x, y, z, joint, index, report, inputs.table, lone, source=source)
@@ -212,8 +218,15 @@ def _refuse_unusable_classes(variables: Sequence[Variable]) -> None:
 
 def read_lags(lag: Any) -> list[int]:
     """One lag, or a list of them."""
+    if isinstance(lag, range) and lag[MOST_LAGS:]:  # before it is spelt out
+        raise ValueError(f"lag may list up to {MOST_LAGS:,} lags, not {lag}. Use fewer.")
     lags = list(lag) if np.ndim(lag) else [lag]
     for each in lags:
+        if isinstance(each, timedelta | np.timedelta64):
+            raise TypeError(
+                f"lag must be a whole number of rows, not {each!r}. Divide it by the time "
+                "between two rows."
+            )
         if isinstance(each, int | np.integer) and each < 0:
             raise ValueError(
                 f"lag must be at least 0, not {each}. For the other direction, swap the two series."
@@ -249,9 +262,19 @@ def lagged_samples(
         report.note(f"Began at position {start:,}, the first with enough rows before it.")
 
     before = [earlier(column, steps) for steps in range(1, past + 1) for column in y]
-    # A shorter shift could pair the rows as another of the lags does, or nearly so.
-    reach = max(lags) - min(lags) + past + options.theiler
-    least_shift = max(1, min(reach + len(index) // 20, len(index) // 4))
+    unlagged = _variables(inputs, index.positions, options, Variable.read)
+    across, up = spaces_of(unlagged[:2])
+    in_time = SerialPermutation.for_scan(across, up, len(lags))
+    if (
+        options.permutations
+        and len(lags) > 1
+        and not in_time.blocks
+        and len(index) < 20 * len(lags)
+    ):
+        report.note(
+            f"The series remember too long for a scan of {len(lags):,} lags on {len(index):,} "
+            "rows to give a small p-value: scan fewer lags, or take differences."
+        )
     names = {name: variable_name(name, columns) for name, columns in inputs.columns.items()}
     samples = []
     for lag in lags:
@@ -264,11 +287,13 @@ def lagged_samples(
         shifted = replace(inputs, columns={name: side for name, side in sides.items() if side})
         own = Report(report.notes.copy(), report.doubts)
         sample = prepare_rows(shifted, index, options, own, keep_lone=len(lags) > 1)
-        joint = replace(sample.joint, least_shift=least_shift)
+        joint = replace(sample.joint, in_time=in_time)
         delays = {column.name: lag for column in (*x, *sides["x"])}
         delays |= {column.name: 1 + place // len(y) for place, column in enumerate(before)}
         delays |= {column.name: 0 for column in (*y, *given)}
-        sample = replace(sample, joint=joint, names=names, source=source, delays=delays)
+        sample = replace(
+            sample, joint=joint, names=names, unlagged=unlagged, source=source, delays=delays
+        )
         samples.append(replace(sample, lag=lag, past=past))
     return samples
 

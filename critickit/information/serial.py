@@ -37,14 +37,17 @@ def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
 
 def serial_dependence(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
     rows = len(sample.index)
-    if options.theiler or rows < FEWEST_ROWS:
+    widest = max(1, rows // 50)  # any wider, and the window's own bias would matter
+    if options.theiler >= widest or rows < FEWEST_ROWS:
         return
     if not (memory := _memory(sample.x, sample.joint.x)):
         return
-    if not (memory := min(memory, _memory(sample.y, sample.joint.y))):
+    width = min(memory, _memory(sample.y, sample.joint.y), widest)
+    if options.theiler >= width:
         return
-    width = min(memory, max(1, rows // 50))  # any wider, and the window's own bias would matter
     drift = "Both variables drift from row to row"
+    if options.theiler:
+        drift += f", for longer than theiler={options.theiler} hides"
     remedy = f"this serial dependence inflates the estimate: use theiler={width} or more."
     if not sample.numeric:
         if not sample.past:  # given its own past, a label's runs are accounted for
@@ -52,7 +55,8 @@ def serial_dependence(sample: Sample, options: EstimateOptions, local: Local) ->
         return
     neighbours = local.neighbours[:, : options.ks[0]]
     close = (np.abs(neighbours - np.arange(rows)[:, None]) <= width) & (neighbours != NO_ROW)
-    if close.mean() > 2 * width / rows + (0.01 if sample.joint.whole.dimensions == 1 else 0.03):
+    by_chance = 2 * (width - options.theiler) / rows
+    if close.mean() > by_chance + (0.01 if sample.joint.whole.dimensions == 1 else 0.03):
         yield Doubt(
             "serial",
             f"{drift}, so {close.mean():.0%} of neighbours are merely close in time, and {remedy}",
@@ -62,7 +66,7 @@ def serial_dependence(sample: Sample, options: EstimateOptions, local: Local) ->
 
 def drifting_residuals(sample: Sample) -> Iterator[Doubt]:
     joint = sample.joint
-    if joint.least_shift:
+    if joint.in_time:
         return
     other = joint.y if joint.permuted == "x" else joint.x
     series = (joint.permutation.residuals, other.points)

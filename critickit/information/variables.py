@@ -24,7 +24,7 @@ JITTER = 1e-10
 COARSE = 30
 FEW_VALUES = 10
 #: A normal column has 0.74.
-LONG_TAIL = 2
+LONG_TAIL = 1.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -124,7 +124,10 @@ def test_a_redrawn_copy_holds_the_same_values_and_keeps_their_link_to_z(classes)
     z = Space(B[:300, None], CODES[:300])
     x = Space(np.c_[B[:300] ** 2 + A[:300] / 20, CODES[:300] + A[300:600] / 20], classes)
     permutation = ConditionalPermutation(x, z)
-    for copy in (permutation.shuffled(np.random.default_rng(0)), permutation.shifted(50)):
+    for copy in (
+        permutation.shuffled(np.random.default_rng(0)),
+        permutation.taken_from(np.roll(np.arange(300), 50)),
+    ):
         assert (np.sort(copy.points, axis=0) == np.sort(x.points, axis=0)).all()
         assert 0.01 < np.median(np.abs(copy.numbers - x.numbers)) < 0.1
 

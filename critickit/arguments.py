@@ -61,7 +61,7 @@ def known_options(given: Iterable[str], options: Iterable[str]) -> None:
 def whole_number(argument: str, given: object, least: int = 0, most: int | None = None) -> int:
     span = f"of at least {least:,}" if most is None else f"from {least:,} to {most:,}"
     message = f"{argument} must be a whole number {span}, not {given!r}."
-    if isinstance(given, bool) or not isinstance(given, Integral):
+    if isinstance(given, bool | np.timedelta64) or not isinstance(given, Integral):
         raise TypeError(message)
     number = int(given)
     if number < least or (most is not None and number > most):

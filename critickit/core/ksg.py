@@ -11,7 +11,7 @@ from scipy.special import gammaln, psi
 from critickit.core.arrays import Floats, Ints
 from critickit.core.counts import just_under
 from critickit.core.neighbours import Window, max_distance, nearest
-from critickit.core.spaces import FAR, Space
+from critickit.core.spaces import FAR, Space, rows_by_class
 
 NO_ROW = -1
 
@@ -71,12 +71,20 @@ class Local:
         return replace(self, counts=counts, radius_x=self.radius_y, radius_y=self.radius_x)
 
 
-def kozachenko_leonenko(radius: Floats, k: int, dimensions: int, p: float) -> Floats:
-    """Local entropy, from the distance to the k-th neighbour in the p-norm."""
+def kozachenko_leonenko(x: Space, z: Space, k: int, p: float) -> tuple[Floats, Floats]:
+    """The distance to each row's k-th neighbour in the p-norm, and its local entropy given z.
+
+    Every row needs another in its cell of classes. As in KSG, the rows that are near in z take the
+    place of all N, and z's own volume then cancels. That needs the max norm, if z has numbers.
+    """
+    whole, radius, ks = x & z, np.empty(len(x)), np.empty(len(x), np.intp)
+    for rows in rows_by_class(whole.cells):  # one by one, since FAR has no square
+        ks[rows] = own = min(k, len(rows) - 1)
+        radius[rows] = nearest(whole.numbers[rows], own, p=p)[0][:, -1]
+    n_z, d = z.count_within(just_under(radius)[None])[0], x.dimensions
     # The log volume of a ball of unit diameter: 0 for the max norm.
-    log_ball = dimensions * gammaln(1 + 1 / p) - gammaln(1 + dimensions / p)
-    local: Floats = psi(len(radius)) - psi(k) + log_ball + dimensions * np.log(2 * radius)
-    return local
+    log_ball = d * gammaln(1 + 1 / p) - gammaln(1 + d / p)
+    return radius, psi(n_z + 1) - psi(ks) + log_ball + d * np.log(2 * radius)
 
 
 def ksg1(x: Space, y: Space, ks: Sequence[int], window: Window | None = None) -> Local:

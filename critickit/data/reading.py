@@ -112,6 +112,8 @@ def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Tab
             continue
         frame = values[role] = frames.to_frame(given, role)
         names[role] = [] if table is None else _own_columns(given, frame, table)
+        if len(names[role]) == frame.shape[1]:  # Arrow's columns come without their names
+            frame = frame.set_axis(pd.Index(names[role], tupleize_cols=False), axis=1)
         if role in SINGLE_ROLES and table is not None:
             _check_one_a_row(role, frame, len(table))
         if role in CLASS_ROLES:
@@ -122,7 +124,9 @@ def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Tab
     indexes = {role: frame.index for role, frame in values.items()}
     indexes = indexes if table is None else {"data": table.index.given} | indexes
     if len(set(map(len, indexes.values()))) > 1:
-        lengths = ", ".join(f"{name} has {len(index):,}" for name, index in indexes.items())
+        rows = {name: len(index) for name, index in indexes.items() if name == "data"}
+        rows |= {role: len(own[0].values) for role, own in columns.items()}
+        lengths = ", ".join(f"{name} has {count:,}" for name, count in rows.items())
         raise ValueError(f"The arguments differ in length: {lengths} rows.")
     arguments = {"data": data, **roles}
     labelled = {key: each for key, each in indexes.items() if isinstance(arguments[key], _LABELLED)}

@@ -10,12 +10,13 @@ from scipy.special import psi
 
 from critickit.arguments import counted, listed
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.ksg import NO_ROW, Boxes, Local
+from critickit.core.ksg import Boxes, Local
 from critickit.core.ranks import correlated
 from critickit.core.spaces import Space, cells_of
 from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.columns import Column
 from critickit.information import serial
+from critickit.information.inputs import CROWD
 from critickit.information.options import NOTABLE_BIAS, EstimateOptions
 from critickit.information.sample import Sample, join
 from critickit.information.variables import class_codes, identical, spaces_of, two_valued
@@ -25,7 +26,6 @@ from critickit.report import Doubt
 SLIGHT = 0.02
 NOTABLE_TIES = 0.01
 SMALLEST_SHARE = 0.01
-CROWD = 20
 OFF_GRID = -1  # steps count from 1, so this is next to none
 FEWEST_ROWS = 20
 NOTABLE_SHARE = 0.1
@@ -156,7 +156,7 @@ def copies(sample: Sample) -> Iterator[Doubt]:
     if (copied := _copied_rows(sample)) is None:
         return
     remedy = "drop the duplicate rows"
-    if sample.table is None:
+    if sample.records is None:
         remedy = f"if they are copies, {remedy} (with data=, whole records are compared)"
     yield Doubt(
         "duplicates",
@@ -168,31 +168,32 @@ def copies(sample: Sample) -> Iterator[Doubt]:
 
 def _copied_rows(sample: Sample) -> Bools | None:
     """The rows that have an exact twin, if there are far more of them than chance explains."""
-    least = SMALLEST_SHARE * len(sample.index)
-    if sample.lag or sample.past:  # dropping a row would shift the pairs after it
+    # Rows may be copied before they are lagged, and a lag then pairs each copy with another row.
+    variables, positions = sample.unlagged or sample.variables, sample.index.positions
+    numeric, least = [each for each in variables if each.numbers], SMALLEST_SHARE * len(positions)
+    if not numeric or any(min(each.repeats) <= least for each in numeric):
         return None
-    if not sample.numeric or any(min(each.repeats) <= least for each in sample.numeric):
-        return None
-    numbers = [_snapped(column) for each in sample.numeric for column in each.numbers]
-    columns = numbers + [column for each in sample.variables for column in each.labels]
+    numbers = [_snapped(column) for each in numeric for column in each.numbers]
+    columns = numbers + [column for each in variables for column in each.labels]
     cells = class_codes(columns)
+    harmful = np.bincount(cells)[cells] <= CROWD
+    if _repeated(cells[harmful]) <= least or identical(variables[0], variables[1]):
+        return None
     # Rows that differ in the table's other columns are no copies.
-    table, positions = sample.table, sample.index.positions
-    records = cells_of(cells, table.records[positions]) if table else cells
-    # In a crowded cell jitter parts a row from its copy, which then does no harm.
-    harmful = records[np.bincount(cells)[cells] <= CROWD]
-    if _repeated(harmful) <= least or identical(sample.x, sample.y):
+    records = sample.records
+    keys = cells_of(cells, records.keys[positions]) if records else cells
+    if _repeated(keys[harmful]) <= least:
         return None
 
     grids = [_grid(column, columns) for column in numbers]
     if not _beyond_chance(cells, grids):
-        if table is None:
+        if records is None:
             return None
         # Heavy rounding hides copies among chance repeats, but the other columns show them.
-        rest = table.records_without([column.name for column in columns])[positions]
-        if not _beyond_chance(records, [(steps, cells_of(lines, rest)) for steps, lines in grids]):
+        rest = records.keys_without([column.name for column in columns])[positions]
+        if not _beyond_chance(keys, [(steps, cells_of(lines, rest)) for steps, lines in grids]):
             return None
-    return np.bincount(records)[records] > 1
+    return np.bincount(keys)[keys] > 1
 
 
 def _snapped(column: Column) -> Column:
@@ -263,7 +264,8 @@ def blurred_classes(sample: Sample, local: Local) -> Iterator[Doubt]:
             continue
         side = getattr(sample.joint, "z" if each is sample.given else each.argument)
         # Under the default scale, a few whole numbers are as likely a rating as a set of codes.
-        codes = each.stepped if each.options.scale != "std" else []
+        suspects = each.coarse_numbers if each.options.discrete is None else each.stepped
+        codes = suspects if each.options.scale != "std" else []
         for column, points in zip(each.numbers, side.numbers.T, strict=True):
             if not (column in codes or two_valued(column.values)):
                 continue

@@ -16,10 +16,10 @@ from critickit.core.ksg import NO_ROW, Local
 from critickit.core.progress import job, track
 from critickit.core.ranks import p_values
 from critickit.information.doubts import doubts_about
-from critickit.information.inputs import DataArgument, read_inputs
+from critickit.information.inputs import Inputs, read_lags
 from critickit.information.joint import Method
 from critickit.information.options import EstimateOptions, check_k
-from critickit.information.sample import Sample, lagged_samples, prepare, read_lags
+from critickit.information.sample import Sample, lagged_samples, prepare
 from critickit.report import Doubt, Report, warn
 
 #: The variables of a result: each one's dimensions and values.
@@ -57,14 +57,15 @@ class Estimate:
     def read(
         cls,
         arguments: Mapping[str, object],
-        table: DataArgument | None,
+        data: object,
         options: EstimateOptions,
         lag: int = 0,
         past: int = 0,
     ) -> "Estimate":
         """From the user's x, y and given, raising each doubt as a warning."""
-        report, (lag,), past = Report(), read_lags(lag), whole_number("past", past)
-        inputs = read_inputs(arguments, table, report)
+        report, past = Report(), whole_number("past", past)
+        inputs = Inputs.read(arguments, data, options.missing, report)
+        (lag,) = read_lags(lag, past, len(inputs.index))
         if lag or past:
             (sample,) = lagged_samples(inputs, [lag], past, options, report)
         else:
@@ -194,15 +195,17 @@ def _without_k(dims: tuple[str, ...], values: NDArray[np.generic]) -> object:
 
 def estimate_or_scan(
     arguments: Mapping[str, object],
-    table: DataArgument | None,
+    data: object,
     options: EstimateOptions,
     lag: Any,
     past: int = 0,
 ) -> xr.Dataset:
-    if not np.ndim(lag):
-        return Estimate.read(arguments, table, options, lag, past).dataset()
-    lags, report = read_lags(lag), Report()
-    samples = lagged_samples(read_inputs(arguments, table, report), lags, past, options, report)
+    if not (isinstance(lag, range) or np.ndim(lag)):
+        return Estimate.read(arguments, data, options, lag, past).dataset()
+    report = Report()
+    inputs = Inputs.read(arguments, data, options.missing, report)
+    lags = read_lags(lag, past, len(inputs.index))
+    samples = lagged_samples(inputs, lags, past, options, report)
     with job():
         estimates = [Estimate.of(each, options) for each in track(samples, "Lags", len(lags))]
         # The lags share their rows, and so their faults. The highest is the one that is read.

@@ -7,7 +7,6 @@ import xarray as xr
 
 from critickit.arguments import known_options, whole_number
 from critickit.information.estimate import estimate_or_scan
-from critickit.information.inputs import DataArgument
 from critickit.information.options import (
     OPTION_NAMES,
     Discrete,
@@ -124,8 +123,7 @@ def mutual_information(
         units=units,
         seed=seed,
     )
-    table = None if data is None else DataArgument(data)
-    return estimate_or_scan({"x": x, "y": y, "given": given}, table, options, lag)
+    return estimate_or_scan({"x": x, "y": y, "given": given}, data, options, lag)
 
 
 def transfer_entropy(
@@ -172,5 +170,4 @@ def transfer_entropy(
     """
     known_options(options, ["data", "lag", "past", "given", *OPTION_NAMES])
     settings, past = EstimateOptions(**options), whole_number("past", past)
-    table = None if data is None else DataArgument(data)
-    return estimate_or_scan({"x": source, "y": target, "given": given}, table, settings, lag, past)
+    return estimate_or_scan({"x": source, "y": target, "given": given}, data, settings, lag, past)

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, compress
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,15 @@ from scipy import sparse
 
 from critickit.arguments import counted, flag, known_options, listed, one_of, whole_number
 from critickit.core.progress import job
-from critickit.data import matrices, policy
-from critickit.data.columns import Column
-from critickit.data.frames import blaming_the_file, find_columns, take_columns
-from critickit.data.missing import complete_rows, without_empty
-from critickit.data.untidy import warn_of_untidy
+from critickit.data import untidy
+from critickit.data.columns import LARGEST, Column
+from critickit.data.frames import find_columns
+from critickit.data.missing import complete_rows
+from critickit.data.policy import Policy, has_own_labels, usable, usable_roles
+from critickit.data.reading import read
+from critickit.data.tables import Table
 from critickit.information.estimate import Estimate
-from critickit.information.inputs import DataArgument, Inputs, read_inputs
+from critickit.information.inputs import Inputs, Records
 from critickit.information.joint import each
 from critickit.information.options import OPTION_NAMES, EstimateOptions
 from critickit.information.sample import Reader, prepare
@@ -33,8 +35,8 @@ MOST_COLUMNS = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class PairedColumns:
-    names: list[Hashable]
+class _Columns:
+    names: Sequence[Hashable]
     #: The feature at a place among the names: one column, or those of an embedding.
     feature: Callable[[int], list[Column]]
     inputs: Inputs
@@ -93,15 +95,15 @@ def pairwise_mi(
     shown = "correlation" if flag("normalize", normalize) else "mi"
     if target is None and settings.holds_classes("x") != settings.holds_classes("y"):
         one_of("discrete", settings.discrete, ("auto", "both", None))
-    columns = read_paired_columns(data, target, features, settings.missing, report)
+    columns = _read(data, target, features, settings.missing, report)
 
     count = len(columns.names)
     places: list[tuple[int, ...]] = [(place,) for place in range(count)]
     if target is None:
         places = list(combinations(range(count), 2))
     # Each variable is prepared once for each side that it takes. A feature meets a target once.
-    read = lru_cache(2 * count if target is None else 8)(Variable.read)
-    pairs = _Pairs(columns, settings, normalize, read, report)
+    remembered = lru_cache(2 * count if target is None else 8)(Variable.read)
+    pairs = _Pairs(columns, settings, normalize, remembered, report)
     with job():
         outcomes = each(pairs.outcome, places, len(columns.inputs.index), "Pairs of columns")
     _report_once(outcomes, report)
@@ -112,7 +114,7 @@ def pairwise_mi(
     where = tuple(np.transpose(places))
     for name, array in arrays.items():
         array[where] = array[where[::-1]] = summaries[name]
-    names = pd.Index(columns.names, tupleize_cols=False).to_numpy()
+    names = pd.Index(list(columns.names), tupleize_cols=False).to_numpy()
     attrs = {"k": settings.ks[0], "units": shown if normalize else settings.units, **report.attrs()}
     if target is not None:
         attrs["target"] = variable_name("target", columns.target)
@@ -136,7 +138,7 @@ class _Outcome:
 
 @dataclass(frozen=True, eq=False)
 class _Pairs:
-    columns: PairedColumns
+    columns: _Columns
     options: EstimateOptions
     normalize: bool
     read: Reader
@@ -167,7 +169,7 @@ class _Pairs:
     def _estimate(self, x: list[Column], y: list[Column]) -> Estimate:
         whole = self.columns.inputs
         report = Report(doubts=[doubt for doubt in self.report.doubts if doubt.kind == "code"])
-        pair = Inputs({"x": x, "y": y}, whole.index, whole.table)
+        pair = Inputs({"x": x, "y": y}, whole.table, whole.records)
         return Estimate.of(prepare(pair, self.options, report, self.read), self.options)
 
 
@@ -186,92 +188,56 @@ def _report_once(outcomes: Sequence[_Outcome], report: Report) -> None:
         report.warn(doubt.kind, f"{title}: {doubt.text}{likewise}", doubt.positions, doubt.columns)
 
 
-def read_paired_columns(
-    data: object, target: object, features: object, missing: str, report: Report
-) -> PairedColumns:
-    read = _from_sparse if sparse.issparse(data) else _from_table
-    columns, gappy = read(data, target, features, report)
-    gappy += [column for column in columns.target if column.missing.any()]
-    if gappy and missing == "raise":
-        complete_rows(gappy, "raise", report)
-    if gappy:
-        incomplete = np.flatnonzero(np.any([column.missing for column in gappy], axis=0))
-        names = [column.name for column in gappy]
-        text = (
-            f"Dropped {counted(len(incomplete), 'row')} with missing values in {listed(names)}, "
-            "each only from the pairs that lack it."
+def _read(data: object, target: object, features: object, missing: str, report: Report) -> _Columns:
+    table = read(data, {"target": target})
+    if features is not None:  # unlike other methods' features, these may include the target
+        places = find_columns(table.all_names, features, "features")
+        table = replace(table, names=[table.all_names[each] for each in places], hand_picked=True)
+    if target is None and (count := len(table.names)) > MOST_COLUMNS:
+        raise ValueError(
+            f"{count:,} columns make {count * (count - 1) // 2:,} pairs, and the limit is "
+            f"{MOST_COLUMNS:,} columns. Pass target= to compare each with one, or choose features=."
         )
-        report.warn("dropped", text, incomplete, names)
+    with silenced():  # the target's doubts are raised with those of the features
+        roles = usable_roles(table, missing, Report())
+
+    if sparse.issparse(table.array):  # a column is dense only while an estimate needs it
+        sizes = np.ravel(abs(table.array).sum(axis=0))[table.places(table.names)]
+        suspects = table.read(list(compress(table.names, ~(sizes <= LARGEST))))
+        untidy.check(table, suspects, missing, report)
+        columns = _Columns(
+            table.names,
+            lambda place: table.read(table.names[place : place + 1]),
+            Inputs(roles, table, None),
+        )
+    else:
+        suspects = _usable(table, missing, report)
+        parts = [column.coordinates() for column in suspects]
+        names = [column.name for column in suspects]
+        columns = _Columns(names, parts.__getitem__, Inputs(roles, table, Records(table)))
+    if len(columns.names) + (target is not None) < 2:
+        raise ValueError("data needs two usable columns, or one and a target.")
+    _report_gaps([*suspects, *columns.target], missing, report)
     return columns
 
 
-def _from_table(
-    data: object, target: object, features: object, report: Report
-) -> tuple[PairedColumns, list[Column]]:
-    """The columns, and those features that have gaps."""
-    table = DataArgument(data)
-    frame = table.frame if features is None else take_columns(table.frame, features, "features")
-    if features is None and target is not None and table.is_named_by(target):
-        frame = frame.drop(columns=take_columns(frame, target, "target").columns)
-    _check_width(frame.shape[1], target)
-    with blaming_the_file(table.frame, report):
-        columns = without_empty(policy.read_features(frame), "features", report)
-        if names := [column.name for column in columns if policy.has_own_labels(column)]:
-            text = f"Left out {listed(names)}, where most rows have a label of their own."
-            report.warn("left out", text, columns=names)
-            columns = [column for column in columns if column.name not in names]
-        if features is None and columns:
-            columns = policy.usable_columns(columns, report, most_levels=None)
-            columns = policy.without_counters(columns, report, leave_out=False)
-        _check_enough(len(columns), target)
-    warn_of_untidy(columns, report)
-    inputs = Inputs({}, frame.index, table)
-    if target is not None:
-        inputs = read_inputs({"target": target}, table, report)
-    parts = [column.coordinates() for column in columns]
-    paired = PairedColumns([column.name for column in columns], parts.__getitem__, inputs)
-    return paired, [column for column in columns if column.missing.any()]
+def _usable(table: Table, missing: str, report: Report) -> list[Column]:
+    columns = usable(table, Policy(missing, most_levels=None, keeps_row_numbers=True), report)
+    if names := [column.name for column in columns if has_own_labels(column)]:
+        text = f"Left out {listed(names)}, where most rows have a label of their own."
+        report.warn("left out", text, columns=names)
+    return [column for column in columns if column.name not in names]
 
 
-def _from_sparse(
-    data: Any, target: object, features: object, report: Report
-) -> tuple[PairedColumns, list[Column]]:
-    """A column is dense only while an estimate needs it."""
-    data = matrices.numeric_array(data, "data")
-    every: list[Hashable] = list(range(data.shape[1]))
-    places: Any = every if features is None else find_columns(every, features, "features")
-    _check_width(len(places), target)
-    _check_enough(len(places), target)
-    matrix = matrices.float_matrix(data, None if features is None else places)
-    gaps = matrices.missing_counts(matrix, places, "data")
-    by_column = matrix.tocsc()
-
-    def feature(place: int) -> list[Column]:
-        stored = slice(*by_column.indptr[place : place + 2])
-        values = np.zeros(data.shape[0])
-        values[by_column.indices[stored]] = by_column.data[stored]
-        return [Column(places[place], "number", values)]
-
-    inputs = Inputs({}, pd.RangeIndex(data.shape[0]), None)
-    if target is not None:
-        inputs = read_inputs({"target": target}, None, report)
-    if len(inputs.index) != data.shape[0]:
-        raise ValueError(
-            f"The arguments differ in length: data has {data.shape[0]:,}, target has "
-            f"{len(inputs.index):,} rows."
-        )
-    gappy = [feature(place)[0] for place in np.flatnonzero(gaps).tolist()]
-    return PairedColumns(places, feature, inputs), gappy
-
-
-def _check_width(columns: int, target: object) -> None:
-    if target is None and columns > MOST_COLUMNS:
-        raise ValueError(
-            f"{columns:,} columns make {columns * (columns - 1) // 2:,} pairs, and the limit is "
-            f"{MOST_COLUMNS:,} columns. Pass target= to compare each with one, or choose features=."
-        )
-
-
-def _check_enough(columns: int, target: object) -> None:
-    if columns + (target is not None) < 2:
-        raise ValueError("data needs two usable columns, or one and a target.")
+def _report_gaps(columns: list[Column], missing: str, report: Report) -> None:
+    if not (gappy := [column for column in columns if column.missing.any()]):
+        return
+    if missing == "raise":
+        complete_rows(gappy, "raise", report)
+    incomplete = np.flatnonzero(np.any([column.missing for column in gappy], axis=0))
+    names = [column.name for column in gappy]
+    text = (
+        f"Dropped {counted(len(incomplete), 'row')} with missing values in {listed(names)}, "
+        "each only from the pairs that lack it."
+    )
+    report.warn("dropped", text, incomplete, names)

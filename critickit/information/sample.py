@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
-from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from critickit.arguments import listed, whole_number
+from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.neighbours import Window
 from critickit.core.serial_permutation import SerialPermutation
@@ -16,7 +13,8 @@ from critickit.core.spaces import Space
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.missing import complete_rows
-from critickit.information.inputs import DataArgument, Inputs
+from critickit.data.tables import Table
+from critickit.information.inputs import Inputs, Records, check_time_order
 from critickit.information.joint import JointSpace
 from critickit.information.options import EstimateOptions
 from critickit.information.variables import (
@@ -31,7 +29,6 @@ from critickit.report import Report
 
 #: A smaller class of the given variable is scaled by the spread within all classes.
 FEWEST_TO_SCALE = 20
-MOST_LAGS = 100_000
 
 Reader = Callable[[str, tuple[Column, ...], tuple[Column, ...], EstimateOptions], Variable]
 
@@ -46,12 +43,15 @@ class Sample:
     joint: JointSpace
     index: SampleIndex
     report: Report
-    table: DataArgument | None = None
+    #: What the arguments were read from, and the whole rows of ``data=``.
+    table: Table | None = None
+    records: Records | None = None
     lone: Sequence[int] = ()  # the positions that were dropped for having no classmate
     lag: int = 0
     past: int = 0
     #: With a lag, what the user calls each argument, since the variables' names say the lag.
     names: Mapping[str, str] | None = None
+    #: With a lag, x, y and the given variable as they stand side by side in the rows.
     unlagged: Sequence[Variable] = ()
     #: The user's columns, with every row and in their own places.
     source: Sequence[Column] = ()
@@ -90,9 +90,7 @@ def prepare(
     inputs: Inputs, options: EstimateOptions, report: Report, read: Reader = Variable.read
 ) -> Sample:
     """On the complete rows. A caller with many pairs passes a ``read`` that remembers."""
-    every_column = [column for columns in inputs.columns.values() for column in columns]
-    index = SampleIndex.keeping(inputs.index, complete_rows(every_column, options.missing, report))
-    return prepare_rows(inputs, index, options, report, read)
+    return prepare_rows(inputs, inputs.complete(options.missing, report), options, report, read)
 
 
 def prepare_rows(
@@ -122,8 +120,8 @@ def prepare_rows(
             joint, window=Window(index.positions, options.theiler), in_time=SerialPermutation()
         )
     report.notes.extend(notes_on(variables))
-    z, source = given[0] if given else None, list(chain(*inputs.columns.values()))
-    return Sample(x, y, z, joint, index, report, inputs.table, lone, source=source)
+    z, source = given[0] if given else None, inputs.every_column
+    return Sample(x, y, z, joint, index, report, inputs.table, inputs.records, lone, source=source)
 
 
 def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
@@ -216,42 +214,19 @@ def _refuse_unusable_classes(variables: Sequence[Variable]) -> None:
             )
 
 
-def read_lags(lag: Any) -> list[int]:
-    """One lag, or a list of them."""
-    if isinstance(lag, range) and lag[MOST_LAGS:]:  # before it is spelt out
-        raise ValueError(f"lag may list up to {MOST_LAGS:,} lags, not {lag}. Use fewer.")
-    lags = list(lag) if np.ndim(lag) else [lag]
-    for each in lags:
-        if isinstance(each, timedelta | np.timedelta64):
-            raise TypeError(
-                f"lag must be a whole number of rows, not {each!r}. Divide it by the time "
-                "between two rows."
-            )
-        if isinstance(each, int | np.integer) and each < 0:
-            raise ValueError(
-                f"lag must be at least 0, not {each}. For the other direction, swap the two series."
-            )
-    lags = [whole_number("lag", each) for each in lags]
-    if not lags or len(set(lags)) < len(lags):
-        raise ValueError(f"lag must list different whole numbers, not [{listed(lags)}].")
-    return lags
-
-
 def lagged_samples(
     inputs: Inputs, lags: Sequence[int], past: int, options: EstimateOptions, report: Report
 ) -> list[Sample]:
     """One for each lag, all on the same rows. A row is labelled by its time in y."""
     x, y, given = (inputs.columns.get(name, []) for name in ("x", "y", "given"))
-    total, start = len(inputs.index), max(*lags, past)
-    if start >= total - 1:
-        name = "past" if start == past else "lag"
-        raise ValueError(f"{name}={start:,} leaves too few of the {total:,} rows. Use a lower one.")
+    start = max(*lags, past)
+    check_time_order(inputs.table, report)
 
     # A gap costs every pair that needs it, and shifts nothing.
     needs = [(x, lags), (y, range(past + 1)), (given, [0])]
     gaps = [_gaps(column, steps, start) for columns, steps in needs for column in columns]
     complete = complete_rows(gaps, options.missing, report)
-    source = [*x, *y, *given]
+    source = inputs.every_column
     if not complete.all():  # at fault are the rows that have the gaps, not the later ones
         lacking = np.flatnonzero(np.any([column.missing for column in source], axis=0))
         report.doubts[-1] = replace(report.doubts[-1], positions=lacking)
@@ -263,18 +238,7 @@ def lagged_samples(
 
     before = [earlier(column, steps) for steps in range(1, past + 1) for column in y]
     unlagged = _variables(inputs, index.positions, options, Variable.read)
-    across, up = spaces_of(unlagged[:2])
-    in_time = SerialPermutation.for_scan(across, up, len(lags))
-    if (
-        options.permutations
-        and len(lags) > 1
-        and not in_time.blocks
-        and len(index) < 20 * len(lags)
-    ):
-        report.note(
-            f"The series remember too long for a scan of {len(lags):,} lags on {len(index):,} "
-            "rows to give a small p-value: scan fewer lags, or take differences."
-        )
+    in_time = _null_in_time(unlagged, len(lags), report)
     names = {name: variable_name(name, columns) for name, columns in inputs.columns.items()}
     samples = []
     for lag in lags:
@@ -296,6 +260,18 @@ def lagged_samples(
         )
         samples.append(replace(sample, lag=lag, past=past))
     return samples
+
+
+def _null_in_time(variables: Sequence[Variable], lags: int, report: Report) -> SerialPermutation:
+    """One for all the lags of a scan."""
+    x, y = spaces_of(variables[:2])
+    in_time = SerialPermutation.for_scan(x, y, lags)
+    if variables[0].options.permutations and not in_time.blocks and lags > max(len(x) / 20, 1):
+        report.note(
+            f"The series remember too long for a scan of {lags:,} lags on {len(x):,} rows to give "
+            "a small p-value: scan fewer lags, or take differences."
+        )
+    return in_time
 
 
 def earlier(column: Column, steps: int) -> Column:

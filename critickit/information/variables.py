@@ -14,8 +14,8 @@ from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ranks import ranks
 from critickit.core.spaces import Space, cells_of
-from critickit.data.columns import Column
-from critickit.data.policy import one_hot, outlier_doubt
+from critickit.data.columns import Column, one_hot
+from critickit.data.outliers import outlier_doubt
 from critickit.information.options import EstimateOptions
 from critickit.report import Doubt
 
@@ -94,9 +94,13 @@ class Variable:
         return [int(np.count_nonzero(values[1:] == values[:-1])) for values in self.ordered]
 
     @property
+    def coarse_numbers(self) -> list[Column]:
+        pairs = zip(self.numbers, self.repeats, strict=True)
+        return [each for each, ties in pairs if len(each.values) - ties <= min(COARSE, ties)]
+
+    @property
     def coarse(self) -> bool:
-        rows = len(self.columns[0].values)
-        return bool(self.labels) or any(rows - each <= min(COARSE, each) for each in self.repeats)
+        return bool(self.labels or self.coarse_numbers)
 
     @cached_property
     def stepped(self) -> list[Column]:

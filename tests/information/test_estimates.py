@@ -147,30 +147,3 @@ def test_a_long_run_reports_progress_and_can_be_interrupted(monkeypatch):
         ck.mutual_information(*correlated(100), permutations=1000)
     progress.listener.reset(token)
     assert heard == [0.001, 0.002, 0.003]
-
-
-@pytest.mark.parametrize("norm", ["max", "euclidean"])
-@pytest.mark.parametrize("columns", [1, 3])
-def test_entropy_of_standard_normals(norm, columns):
-    result = ck.entropy(correlated(20_000, columns=columns)[0], norm=norm)
-    assert result["entropy"] == pytest.approx(1.4189 * columns, abs=0.04)
-    assert result["entropy"] == pytest.approx(result["local_entropy"].mean())
-
-
-@pytest.mark.parametrize("factor", [1e7, 1e-7])
-def test_entropy_moves_with_the_unit(factor):
-    x = correlated(500, columns=2)[0]
-    moved = ck.entropy(x * factor)["entropy"] - ck.entropy(x)["entropy"]
-    assert moved == pytest.approx(2 * np.log(factor))
-
-
-def test_entropy_never_jitters():
-    x = correlated(500)[0]
-    with pytest.warns(ck.DataWarning, match="20 repeated rows"):
-        ck.entropy(np.r_[x, x[:10]])
-    with pytest.raises(ValueError, match="noise as wide as the rounding step"):
-        ck.entropy(x.round(1))
-    with pytest.raises(ValueError, match="classes"):
-        ck.entropy(x > 0)
-    with pytest.raises(ValueError, match="constant"):
-        ck.entropy(np.c_[x, np.ones(500)])

@@ -209,3 +209,17 @@ def test_entropy_in_unlike_units(random):
 def test_differences_of_rounded_values_are_no_copies(random):
     levels = (40 + 1.8 * random.normal(size=(2, 2000)).round(1)).round(2)
     assert ck.mutual_information(*np.diff(levels)).attrs["warnings"] == ""
+
+
+@pytest.mark.parametrize("rho", [0.9, -0.9])
+def test_heavy_tails_on_both_sides_warn(rho):
+    x, y = np.array(correlated(1000, rho, seed=1)) ** 3
+    with pytest.warns(ck.DataWarning, match="long tail .* scale='rank'"):
+        assert mi(x, y) < mi(x, y, scale="rank") - 0.05
+
+
+@pytest.mark.parametrize("batches", [["old", "new"], pd.to_datetime(["2020", "2021", "2022"])])
+def test_a_batch_column_hides_no_copies(penguins, batches):
+    table = pd.concat(penguins.dropna().assign(batch=each) for each in batches)
+    with pytest.warns(ck.DataWarning, match="exact duplicate"):
+        mi("flipper_length_mm", "body_mass_g", data=table)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import xarray as xr
 from scipy import sparse
@@ -135,6 +136,47 @@ def test_an_empty_row_is_dropped_or_refused(function):
         function(table, missing="raise")
 
 
+@each_function
+@pytest.mark.parametrize("stray", ["?", ">3", -np.inf])
+def test_a_stray_or_an_infinity_is_a_gap(function, stray):
+    table = TABLE.assign(b=[*Y[:50], stray, *Y[51:]])
+    with pytest.warns(ck.DataWarning) as caught:
+        result = function(table)
+    assert f"{stray!r} in 1 row of column 'b'" in str(caught[0].message)
+    assert result.equals(quietly(function, TABLE.assign(b=TABLE["b"].mask(TABLE.index == 50))))
+    with pytest.raises(ValueError, match="missing='drop'"):
+        function(table, missing="raise")
+
+
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_target_given_as_its_column_is_no_feature(library):
+    table = library({"a": X, "b": Y, "c": X[::-1].copy()})
+    assert ck.pairwise_mi(table, target=table["b"]).identical(ck.pairwise_mi(table, target="b"))
+
+
+def test_a_list_of_whole_numbers_is_a_target_for_an_array():
+    array, codes = np.c_[X, Y, X[::-1]], np.digitize(Y, [-400, 400])
+    assert ck.pairwise_mi(array, codes.tolist()).identical(ck.pairwise_mi(array, codes))
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"lag": range(10**12)}, ValueError, "lag=999,999,999,999 leaves too few"),
+        ({"lag": range(-(10**12), 5)}, ValueError, "swap the two series"),
+        ({"lag": range(15_000)}, ValueError, "lag, with 15,000 values, .* Use fewer lags"),
+        ({"past": 10**30}, ValueError, "past=1,000.* leaves too few"),
+        ({"past": 15_000}, ValueError, "past=15,000 on 20,000 rows"),
+        ({"lag": np.timedelta64(1, "D")}, TypeError, "lag must be a whole number"),
+        ({"lag": pd.to_timedelta([1, 2], "D")}, TypeError, "lag must be a whole number"),
+        ({"past": np.timedelta64(1, "ns")}, TypeError, "past must be a whole number"),
+    ],
+)
+def test_an_impossible_lag_is_refused_at_once(options, error, message):
+    with pytest.raises(error, match=message):
+        ck.transfer_entropy(*correlated(20_000), **options)
+
+
 def test_an_empty_column_is_left_out():
     table = TABLE.assign(c=np.nan)
     with pytest.warns(ck.DataWarning, match="no values: 'c'"):
@@ -149,9 +191,7 @@ def test_an_empty_column_is_left_out():
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (TABLE.assign(b=np.r_[np.inf, Y[1:]]), "'b' holds infinity"),
-        (TABLE.assign(b=Y + 1j), "'b' holds complex"),
-        (TABLE.assign(b=[f"{value:.0f},5" for value in Y]), "'b' is text, but looks numeric"),
+        (TABLE.assign(a=X + 1j, b=Y + 1j), "'a'.* holds complex"),
         (TABLE[:0], "data has no rows"),
         ({"a": X, "b": Y[1:]}, "differ in length"),
     ],
@@ -250,7 +290,7 @@ def test_pairwise_leaves_out_ids_and_gives_each_kind_of_doubt_once():
 
 def test_pairwise_leaves_out_a_numbered_id_unless_it_is_asked_for():
     table = TABLE.assign(customer_id=range(120))
-    with pytest.warns(ck.DataWarning, match="'customer_id': it looks like an ID"):
+    with pytest.warns(ck.DataWarning, match="'customer_id'.* like an ID"):
         assert ck.pairwise_mi(table).shape == (2, 2)
     assert ck.pairwise_mi(table, features=["a", "customer_id"]).shape == (2, 2)
 
@@ -269,6 +309,13 @@ def test_sparse_counts_give_what_dense_ones_do():
     scores = ck.pairwise_mi(sparse.csr_matrix(counts), Y > 0, discrete="both")
     assert scores.identical(ck.pairwise_mi(counts, Y > 0, discrete="both"))
     assert scores.idxmax() == 1
+    endless = np.where(np.arange(120)[:, None] == 7, [0, np.inf, 0], counts)
+    with pytest.warns(ck.DataWarning, match="inf in 1 row|Dropped 1 row"):
+        assert ck.pairwise_mi(sparse.csr_array(endless), Y > 0)["rows"].values.tolist() == [
+            120,
+            119,
+            120,
+        ]
     with pytest.raises(ValueError, match="data has 120, target has 119"):
         ck.pairwise_mi(sparse.csr_matrix(counts), Y[1:])
 

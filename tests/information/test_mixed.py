@@ -137,3 +137,25 @@ def test_a_trend_that_cannot_be_followed_warns():
     rough = np.sin(40 * z[:, 0]) * np.sin(40 * z[:, 1])
     with pytest.warns(ck.DataWarning, match="more detail than a smooth trend"):
         mi(rough + A / 10, rough + B / 10, given=z, permutations=1)
+
+
+@pytest.mark.parametrize("given", [CODES > 1, np.arange(1000) % 12 / 2])
+def test_ranked_classes_warn_even_where_no_neighbour_is_of_another(given):
+    shift = 20 * (pd.factorize(given)[0] * 5 % 12)
+    with pytest.warns(ck.DataWarning, match="too close to stay apart"):
+        assert mi(A + shift, B + shift, given=given, discrete=None, scale="rank") > 0.04
+
+
+def test_classes_that_the_given_numbers_all_but_fix_warn_of_a_link():
+    z = RANDOM.normal(size=(1000, 2))
+    x, y = z.sum(axis=1) + A / 3 > 0, z.sum(axis=1) + (A + B) / 4 > 0
+    with pytest.warns(ck.DataWarning, match="largely fixes the classes of both"):
+        mi(x, y, given=z, permutations=5)
+    assert ck.mutual_information(A > 0, A + B > 0, given=z, permutations=5).attrs["warnings"] == ""
+
+
+def test_ratings_in_random_order_do_not_resemble_themselves():
+    x, y = np.digitize([A, A + B], [1.5, 2])
+    result = quietly(ck.mutual_information, x, y, given=A[::-1] > 0, discrete=None, permutations=5)
+    assert result["p_value"] < 0.2
+    assert "resemble themselves" not in result.attrs["warnings"]

@@ -9,6 +9,12 @@ import xarray as xr
 from scipy.signal import lfilter
 
 import critickit as ck
+from critickit.core.serial_permutation import SerialPermutation
+from critickit.information.estimate import Estimate
+from critickit.information.inputs import Inputs
+from critickit.information.options import EstimateOptions
+from critickit.information.sample import lagged_samples
+from critickit.report import Report
 from tests.information.data import drifting, mi, quietly
 
 
@@ -122,3 +128,67 @@ def test_a_wide_window_takes_little_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3000 * 1000 * 8  # one distance for each row and each place in its window
+
+
+@pytest.mark.parametrize(("memory", "method"), [(0.3, "in 20 blocks"), (0.98, "shifting y")])
+def test_a_wide_scan_shuffles_blocks_only_where_the_memory_is_short(memory, method):
+    arguments = dict(zip("xy", drifting(300, memory), strict=True))
+    options, report = EstimateOptions(permutations=1), Report()
+    inputs = Inputs.read(arguments, None, "drop", report)
+    sample = lagged_samples(inputs, range(20), 0, options, report)[0]
+    assert method in Estimate.of(sample, options).null_method
+    assert ("remember too long" in sample.report.attrs()["notes"]) == (memory > 0.9)
+
+
+def test_the_shifts_form_a_group_with_the_datas_own_order():
+    orders = {tuple(SerialPermutation().order(60, number, 19, None)) for number in range(19)}
+    orders.add(tuple(range(60)))
+    assert len(orders) == 20
+    assert {tuple(np.take(one, other)) for one in orders for other in orders} == orders
+
+
+def test_a_wide_scan_of_a_short_series_finds_its_lag():
+    scan = ck.mutual_information(*coupled(150, 7, strength=2), lag=range(12), permutations=39)
+    assert scan["p_value"].sel(lag=7) == 1 / 40
+
+
+DAYS = pd.date_range("2020-01-01", periods=200)
+
+
+@pytest.mark.parametrize(
+    "dated",
+    [
+        lambda table: table.set_axis(DAYS),
+        lambda table: table.set_axis(DAYS.to_period()),
+        lambda table: table.set_axis(DAYS.astype(str)),
+        lambda table: table.set_axis(pd.MultiIndex.from_product([["a"], DAYS])),
+        lambda table: table.assign(day=DAYS.tz_localize("Asia/Tokyo")),
+        lambda table: table.assign(Year=range(1800, 2000)),
+    ],
+)
+def test_dates_from_newest_to_oldest_warn_where_there_is_a_lag(dated):
+    table = dated(pd.DataFrame(np.transpose(coupled(200)), columns=["x", "y"]))
+    assert mi("x", "y", data=table, lag=2) > mi("x", "y", data=table[::-1])
+    with pytest.warns(ck.DataWarning, match="newest to oldest"):
+        mi("x", "y", data=table[::-1], lag=2)
+
+
+def test_a_shuffled_index_of_dates_warns_but_birthdays_do_not():
+    x, y = coupled(200)
+    shuffled = np.random.default_rng(0).permutation(DAYS)
+    with pytest.warns(ck.DataWarning, match="out of order"):
+        mi(pd.Series(x, shuffled), y, lag=1)
+    assert mi("x", "y", data={"x": x, "y": y, "born": shuffled}, lag=2) == mi(x, y, lag=2)
+
+
+@pytest.mark.parametrize("twice", [np.tile, lambda rows, times: rows.repeat(times, axis=1)])
+@pytest.mark.parametrize("function", [ck.mutual_information, ck.transfer_entropy])
+def test_every_row_twice_warns_with_a_lag_too(twice, function):
+    result = quietly(function, *twice(np.array(coupled(200)), 2), lag=1)
+    assert "exact duplicate" in result.attrs["warnings"]
+
+
+@pytest.mark.parametrize("theiler", [1, 5])
+def test_too_short_a_window_still_warns(theiler):
+    with pytest.warns(ck.DataWarning, match=f"theiler={theiler} hides.*use theiler=40"):
+        mi(*drifting(2000), theiler=theiler)

@@ -1,0 +1,124 @@
+"""False alarms and power of every null: ``python -m benchmarks.calibration [trials]``."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+
+import critickit as ck
+from critickit.core.arrays import Floats
+
+TRIALS, LEVEL = 200, 0.05
+#: The fewest with which a p-value can reach the level. The test is as valid as with more.
+PERMUTATIONS = 19
+#: Steps that a series takes before its first row, so that it has forgotten where it began.
+RUN_IN = 200
+
+#: A normal column as each kind of variable.
+KINDS: dict[str, Callable[[Floats], Any]] = {
+    "numbers": lambda values: values,
+    "classes": lambda values: values > 0,
+    "rare class": lambda values: values > 1.65,
+    "ratings": lambda values: np.digitize(values, [-1.2, -0.4, 0.4, 1.2]),
+    "mixture": lambda values: pd.DataFrame({"sign": values > 0, "size": np.abs(values)}),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """x and y each have noise of their own, and a true link adds x's noise to y's."""
+
+    test: str
+    x: str
+    y: str
+    given: str = ""
+    rows: int = 200
+    link: float = 0.6
+    #: With a given variable, which x and y both follow: their noise, relative to its spread.
+    noise: float = 1.0
+    #: How much of its last value a series keeps, and how many rows later y follows x.
+    memory: float = 0.0
+    delay: int = 0
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        given = f", given {self.given}" if self.given else ""
+        return f"{self.test} | {self.x} and {self.y}{given} | {self.rows}"
+
+    def outcome(self, seed: int, link: float) -> tuple[bool, bool]:
+        """Whether the test rejects, and whether it does so with no warning."""
+        random = np.random.default_rng([seed, *str(self).encode()])
+        series = lfilter([1], [1, -self.memory], random.normal(size=(4, RUN_IN + self.rows)))
+        series *= np.sqrt(1 - self.memory**2)
+        series[1] += link * np.roll(series[0], self.delay)
+        x, y, *z = series[:, RUN_IN:]
+        options = {"permutations": PERMUTATIONS, "seed": seed, **self.options}
+        if self.given:
+            cause = (z[0] + z[1]) / np.sqrt(2)
+            x, y = cause + self.noise * x, cause + self.noise * y
+            options["given"] = (
+                np.transpose(z) if self.given == "numbers" else KINDS[self.given](cause)
+            )
+            if self.given in ("classes", "ratings"):  # they follow the classes, and nothing finer
+                level = options["given"] - options["given"].mean()
+                x, y = x - cause + level / 2, y - cause + level / 2
+        function: Any = ck.transfer_entropy if "past" in options else ck.mutual_information
+        result = function(KINDS[self.x](x), KINDS[self.y](y), **options)
+        rejected = bool(result["p_value"].min() <= LEVEL)
+        return rejected, rejected and not result.attrs["warnings"]
+
+
+SCAN = {"lag": range(1, 21)}
+CASES = [
+    Case("plain", "numbers", "numbers"),
+    Case("plain", "numbers", "rare class"),
+    Case("plain", "classes", "classes"),
+    Case("plain", "ratings", "ratings"),
+    Case("plain", "ratings", "numbers"),
+    Case("plain", "mixture", "numbers"),
+    Case("conditional", "numbers", "numbers", "numbers"),
+    Case("conditional", "numbers", "numbers", "classes"),
+    Case("conditional", "classes", "numbers", "numbers"),
+    Case("conditional", "classes", "classes", "numbers"),
+    Case("conditional", "ratings", "ratings", "numbers"),
+    Case("conditional", "ratings", "ratings", "ratings"),
+    Case("conditional", "mixture", "numbers", "mixture"),
+    Case("conditional, noise 0.3", "numbers", "numbers", "numbers", noise=0.3),
+    Case("conditional, noise 0.3", "classes", "classes", "numbers", noise=0.3),
+    Case("window, φ = 0.9", "numbers", "numbers", memory=0.9, options={"theiler": 5}),
+    Case("lag, φ = 0.8", "numbers", "numbers", memory=0.8, delay=2, options={"lag": 2}),
+    Case("lag, φ = 0.8", "classes", "ratings", memory=0.8, delay=2, options={"lag": 2}),
+    Case("transfer, φ = 0.5", "numbers", "numbers", memory=0.5, delay=1, options={"past": 1}),
+    Case("transfer, φ = 0.5", "ratings", "classes", memory=0.5, delay=1, options={"past": 1}),
+    Case(
+        "3 lags of transfer, φ = 0.5",
+        "numbers",
+        "numbers",
+        memory=0.5,
+        delay=2,
+        options={"past": 1, "lag": [1, 2, 3]},
+    ),
+    Case("20 lags, φ = 0.5", "classes", "classes", link=1, memory=0.5, delay=7, options=SCAN),
+    Case("20 lags, φ = 0.7", "numbers", "numbers", link=1, memory=0.7, delay=7, options=SCAN),
+    Case("20 lags, φ = 0.9", "numbers", "numbers", link=1, memory=0.9, delay=7, options=SCAN),
+]
+
+
+def main(trials: int = TRIALS) -> None:
+    warnings.simplefilter("ignore", ck.DataWarning)
+    print(f"Rejections at {LEVEL:.0%} in {trials} trials, and power in a quarter as many.\n")
+    print("| Test | Variables | Rows | False alarms | With no warning | Power |")
+    print("|---|---|--:|--:|--:|--:|")
+    for case in CASES:
+        alarms, silent = np.mean([case.outcome(seed, 0) for seed in range(trials)], axis=0)
+        power = np.mean([case.outcome(seed, case.link)[0] for seed in range(trials // 4)])
+        print(f"| {case} | {alarms:.1%} | {silent:.1%} | {power:.0%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

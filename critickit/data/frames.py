@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from critickit.arguments import advice, listed
+from critickit.core.arrays import Floats
 from critickit.data.texts import are_numbers
 
 #: A header, units or a total take up no more rows than this at either end of a file.
@@ -45,6 +46,19 @@ def to_frame(data: Any, argument: str) -> pd.DataFrame:
     if frame.shape[1] == 0:
         raise ValueError(f"{argument} has no columns.")
     return frame
+
+
+def plain_numbers(data: Any, argument: str) -> "tuple[Hashable, Floats, pd.Index[Any]] | None":
+    """The name, values and index of one plain column of numbers. None for anything else."""
+    dtype = data.dtype if type(data) in (np.ndarray, pd.Series) else None
+    if not (isinstance(dtype, np.dtype) and dtype.kind in "iuf" and data.size):
+        return None
+    if data.shape not in ((data.size,), (data.size, 1)):
+        return None
+    if isinstance(data, np.ndarray):
+        return argument, data.astype(np.float64).ravel(), pd.RangeIndex(len(data))
+    name = argument if data.name is None else data.name
+    return name, data.to_numpy(np.float64, copy=True), data.index
 
 
 def frame_of(data: Any, argument: str) -> pd.DataFrame:
@@ -255,12 +269,17 @@ def _array_frame(data: Any, argument: str) -> pd.DataFrame:
 
 
 SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
+#: What pandas and polars call a column whose header is empty.
+NO_NAMES = ("Unnamed: ", "_duplicated_")
 READ_ROWS = 50
 READ_COLUMNS = 10
 
 
 def likely_cause(frame: pd.DataFrame) -> str | None:
     """A sentence with a remedy, if the table looks misread."""
+    names = "".join(map(str, frame.columns.tolist()[:READ_COLUMNS]))
+    if frame.shape[1] > 1 and not any(sign in names for sign in (*SEPARATORS, *NO_NAMES)):
+        return None
     top = frame.iloc[:READ_ROWS, :READ_COLUMNS]
     return _wrong_separator(top) or _title_row(top)
 
@@ -287,7 +306,7 @@ def _wrong_separator(top: pd.DataFrame) -> str | None:
 
 def _title_row(top: pd.DataFrame) -> str | None:
     """Below a title, the real header turns columns of numbers into text."""
-    unnamed = sum(str(name).startswith(("Unnamed: ", "_duplicated_")) for name in top.columns[1:])
+    unnamed = sum(str(name).startswith(NO_NAMES) for name in top.columns[1:])
     if unnamed < top.shape[1] - 2 or (top.shape[1] > 1 and not unnamed):
         return None
     for cells in (*top.to_numpy().T, *map(top.index.get_level_values, range(top.index.nlevels))):

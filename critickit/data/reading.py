@@ -14,7 +14,7 @@ from critickit.data import frames
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.matrices import kernel_matrix, numeric_array
-from critickit.data.series import coded, looks_numeric, read_columns
+from critickit.data.series import coded, looks_numeric, number_column, read_columns
 from critickit.data.tables import Table
 from critickit.report import Doubt, Report
 
@@ -99,7 +99,7 @@ def _opened(data: Any, argument: str) -> Table:
 def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Table:
     columns: dict[str, list[Column]] = {}
     names: dict[str, list[Hashable]] = {}
-    values: dict[str, pd.DataFrame] = {}
+    indexes = {} if table is None else {"data": table.index.given}
     for role, given in roles.items():
         if given is None:
             continue
@@ -110,7 +110,13 @@ def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Tab
             single = role in CLASS_ROLES
             columns[role] = [table.classes(*names[role])] if single else table.read(names[role])
             continue
-        frame = values[role] = frames.to_frame(given, role)
+        # On a thousand rows, making frames would take as long as an estimate's own search.
+        if table is None and (plain := frames.plain_numbers(given, role)):
+            name, values, indexes[role] = plain
+            names[role], columns[role] = [], [number_column(name, values)]
+            continue
+        frame = frames.to_frame(given, role)
+        indexes[role] = frame.index
         names[role] = [] if table is None else _own_columns(given, frame, table)
         if len(names[role]) == frame.shape[1]:  # Arrow's columns come without their names
             frame = frame.set_axis(pd.Index(names[role], tupleize_cols=False), axis=1)
@@ -121,8 +127,6 @@ def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Tab
         else:
             columns[role] = read_columns(frame)
 
-    indexes = {role: frame.index for role, frame in values.items()}
-    indexes = indexes if table is None else {"data": table.index.given} | indexes
     if len(set(map(len, indexes.values()))) > 1:
         rows = {name: len(index) for name, index in indexes.items() if name == "data"}
         rows |= {role: len(own[0].values) for role, own in columns.items()}

@@ -12,7 +12,8 @@ import xarray as xr
 from critickit.arguments import counted, known_options, whole_number
 from critickit.auditing.finding import Finding, in_order
 from critickit.auditing.labels import Labels, judge_labels
-from critickit.auditing.rows import WIDEST_TABLE, AuditedRows, NearRows, read_rows
+from critickit.auditing.rows import WIDEST_TABLE, AuditedRows, NearRows, is_key, table_rows
+from critickit.auditing.rules import broken_rules
 from critickit.auditing.twins import Twins, find_twins
 from critickit.auditing.values import (
     FEWEST_VALUES,
@@ -23,8 +24,11 @@ from critickit.auditing.values import (
     repeated_piles,
 )
 from critickit.core.arrays import Ints
+from critickit.core.audit.odd_cells import LOWEST_BAR
 from critickit.core.progress import job
+from critickit.data.columns import Column
 from critickit.data.index import plain_values, storable
+from critickit.data.reading import read
 from critickit.data.sentinels import doubt_about
 from critickit.report import Report
 
@@ -33,22 +37,24 @@ from critickit.report import Report
 class Audit:
     audited: AuditedRows
     values: Values
+    predicted: list[Column]  # those that ``values`` counts
+    bad_cells: list[Finding]  # several a row
     labels: Labels | None
     twins: Twins
     findings: list[Finding]  # one a row at most, in order of priority
     report: Report
 
     @cached_property
-    def topics(self) -> dict[object, list[Finding]]:
+    def stories(self) -> dict[object, list[Finding]]:
         """The findings that tell the same story, the most serious story first."""
-        topics: dict[object, list[Finding]] = {}
+        stories: dict[object, list[Finding]] = {}
         for finding in self.findings:
-            topics.setdefault(finding.topic, []).append(finding)
-        return topics
+            stories.setdefault(finding.story, []).append(finding)
+        return stories
 
-    def topic_of(self, row: int) -> list[Finding]:
-        """The row's finding among those of its topic, or nothing if it has none."""
-        return next((self.topics[each.topic] for each in self.findings if each.row == row), [])
+    def story_of(self, row: int) -> list[Finding]:
+        """The row's finding among those of its story, or nothing if it has none."""
+        return next((self.stories[each.story] for each in self.findings if each.row == row), [])
 
 
 def audit(
@@ -56,9 +62,10 @@ def audit(
 ) -> xr.Dataset:
     """Find the rows of a data set that are worth a look, and say why.
 
-    It looks for values that the rest of their row contradicts, labels that belie their row, and
-    rows that repeat an earlier one. Caps and codes for missing concern whole columns, and are
-    warnings. A finding is a reason to look, and no proof of a mistake.
+    It looks for typos, placeholders, stray formats, values that other rows or the rest of their
+    own row contradict, labels that belie their row, and rows that repeat an earlier one. What
+    concerns a whole column, such as mixed formats or a cap, is a warning. A finding is a reason to
+    look, and no proof of a mistake.
 
     Parameters
     ----------
@@ -66,9 +73,10 @@ def audit(
         Anything that ``Selection`` takes. Rows with gaps are kept. Images, sparse matrices, and
         bare arrays of more than 50 columns are judged as whole rows, and not cell by cell.
     labels
-        The class of each row, or the name of the column that holds it.
+        The class of each row, or the name of the column that holds it. Numbers that are too many
+        to be classes, such as prices, are checked as values.
     features
-        The columns to use. By default, all but the labels, IDs and free text.
+        The columns to check. By default, all of them.
     seed
         Draws the landmarks, and the samples and clusters that large data needs.
 
@@ -80,10 +88,11 @@ def audit(
         - ``finding``, ``kind``, ``priority``: a sentence; "value", "label" or "twin"; and 1 for
           the most serious. They are "", "" and 0 for most rows.
         - ``oddness``, ``odd_feature``: how far the row's oddest value lies from what its other
-          values predict, in that column's usual errors, and the column. For images and
-          embeddings: the mean distance to the ten nearest rows, and "".
-        - ``expected``, ``expected_text``: the prediction as a number (NaN for classes and dates)
-          and as text.
+          values predict, in that column's usual errors, and the column. A cell that breaks a rule
+          has at least 9. For images and embeddings: the mean distance to the ten nearest rows,
+          and "".
+        - ``expected``, ``expected_text``: what was probably meant, as a number (NaN for classes and
+          dates) and as text.
         - ``label_doubt``, ``suggested_label``: with ``labels``, one minus the probability of the
           row's label, and the class that the row looks like.
         - ``twin``: the position of an earlier row that this one repeats or nearly repeats, or −1.
@@ -101,7 +110,8 @@ def audit(
     known_options(unknown, ("labels", "features", "seed"))
     seed, report = whole_number("seed", seed), Report()
     with job():
-        return _dataset(examine(read_rows(data, features, labels, report), seed, report))
+        audited = table_rows(read(data, {"labels": labels}, features), report)
+        return _dataset(examine(audited, seed, report))
 
 
 def examine(audited: AuditedRows, seed: int, report: Report) -> Audit:
@@ -117,51 +127,66 @@ def examine(audited: AuditedRows, seed: int, report: Report) -> Audit:
                 doubt = doubt_about(pile, [column])
                 report.add(replace(doubt, positions=audited.index.positions[doubt.positions]))
 
+    broken = broken_rules(audited, seed, report)
     near = NearRows.of(audited.points, seed, report)
-    values = judge_cells(audited.columns, seed) if audited.columns else judge_distances(near)
-    if not audited.columns:
+    predicted = [each for each in audited.measured if each.levels or not is_key(each)]
+    predicted += filter(None, [audited.quantity])
+    if audited.features:
+        values = judge_cells(predicted, count, broken, seed)
+    else:
+        broken += judge_cells(predicted, count, broken, seed).findings
+        values = judge_distances(near)
         report.note(
             "Judged each row as a whole, by its distance to the nearest rows. Cells are judged one "
             f"by one in a table's own columns, and in a dense array of up to {WIDEST_TABLE}."
         )
     labels = judge_labels(audited, audited.labels, near, seed, report) if audited.labels else None
     twins = find_twins(audited, near, report)
-    findings = in_order([*values.findings, *(labels.findings if labels else ()), *twins.findings])
+    cells = [*broken, *values.findings]
+    findings = in_order([*cells, *(labels.findings if labels else ()), *twins.findings])
     report.note(f"Found {counted(len(findings), 'row')} worth a look, among {count:,}.")
-    return Audit(audited, values, labels, twins, findings, report)
+    return Audit(audited, values, predicted, cells, labels, twins, findings, report)
 
 
 def _dataset(found: Audit) -> xr.Dataset:
-    audited, values, earlier = found.audited, found.values, found.twins.earlier
-    count, columns = len(audited.index), audited.columns
-    text, kind, prediction = (np.full(count, "", object) for _ in range(3))
-    priority = np.zeros(count, np.intp)
+    audited, earlier = found.audited, found.twins.earlier
+    text, kind = np.full((2, len(audited.index)), "", object)
+    priority = np.zeros(len(audited.index), np.intp)
     for place, finding in enumerate(found.findings, 1):
         text[finding.row], kind[finding.row] = finding.text, finding.kind
         priority[finding.row] = place
-    for row in np.flatnonzero(values.column >= 0).tolist():
-        column = columns[values.column[row]]
-        prediction[row] = expected_text(column, column.values[row], values.expected[row])
-    numbers = [place for place, column in enumerate(columns) if column.kind == "number"]
-    variables = {
-        "finding": text,
-        "kind": kind,
-        "priority": priority,
-        "oddness": values.oddness,
-        "odd_feature": _named([column.name for column in columns] or [""], values.column),
-        "expected": np.where(np.isin(values.column, numbers), values.expected, np.nan),
-        "expected_text": prediction,
-    }
+    variables = {"finding": text, "kind": kind, "priority": priority, **_oddest_cells(found)}
     if found.labels and audited.labels:
         variables["label_doubt"] = found.labels.doubt
         variables["suggested_label"] = _named(audited.labels.levels, found.labels.suggested)
     variables["twin"] = np.where(earlier < 0, -1, audited.index.positions[earlier])
-    result, given = (
-        audited.index.dataset(variables, attrs=found.report.attrs()),
-        audited.index.given,
-    )
+    result = audited.index.dataset(variables, attrs=found.report.attrs())
     # Other results hold plain UTC dates, for netCDF. This one must line up with the table.
+    given = audited.index.given
     return result if storable(given) is given else result.assign_coords(sample=given.rename(None))
+
+
+def _oddest_cells(found: Audit) -> dict[str, Any]:
+    """Each row's worst bad cell or, if it has none, the one farthest from its prediction."""
+    values, columns = found.values, [*found.predicted]
+    oddness, place = values.oddness.copy(), values.column.copy()
+    expected, meant = np.full(len(place), np.nan), np.full(len(place), "", object)
+    for row in np.flatnonzero(place >= 0).tolist():
+        column = columns[place[row]]
+        meant[row] = expected_text(column, column.values[row], values.expected[row])
+        expected[row] = values.expected[row] if column.kind == "number" else np.nan
+
+    worst: dict[int, Finding] = {}
+    for finding in sorted(found.bad_cells, key=lambda each: -each.seriousness):
+        worst.setdefault(finding.row, finding)
+    places = {column: number for number, column in enumerate(columns)}
+    for row, finding in worst.items():
+        if finding.column and found.audited.features:
+            place[row] = places.setdefault(finding.column, len(places))
+            expected[row], meant[row] = finding.expected, finding.meant
+            oddness[row] = max(oddness[row], LOWEST_BAR * 2**finding.seriousness)
+    names = _named([column.name for column in places] or [""], place)
+    return {"oddness": oddness, "odd_feature": names, "expected": expected, "expected_text": meant}
 
 
 def _named(names: Sequence[Any], codes: Ints) -> Any:

@@ -10,9 +10,9 @@ from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.core.arrays import Floats, Ints
 from critickit.core.audit.label_votes import label_votes
 from critickit.data.columns import Column
+from critickit.data.policy import MOST_LABEL_CLASSES
 from critickit.report import Report
 
-MOST_CLASSES = 1000
 #: A class with fewer rows cannot vouch for its own members.
 FEWEST_IN_CLASS = 5
 FEWEST_ROWS = 10
@@ -36,6 +36,9 @@ def judge_labels(
 ) -> Labels:
     count = len(audited.index)
     result = Labels(np.full(count, np.nan), np.full(count, -1), [])
+    if audited.quantity:
+        report.note(f"Checked {labels.name!r} as a quantity, among the other values.")
+        return result
     rows = np.flatnonzero(~labels.missing)
     classes, codes, sizes = np.unique(labels.codes[rows], return_inverse=True, return_counts=True)
     if len(rows) < count:
@@ -65,7 +68,7 @@ def judge_labels(
             f"It is labelled {labels.text(labels.values[row])}, but looks like "
             f"{labels.text(result.suggested[row])}.",
             2 * (flipped - SURE_OF_FLIP) / (1 - SURE_OF_FLIP),
-            ("label", row),
+            row,
         )
         for row, flipped in zip(rows[doubted].tolist(), votes.flipped[doubted], strict=True)
     ]
@@ -77,9 +80,6 @@ def _obstacle(sizes: Ints, different_rows: int) -> str | None:
         return "they hold fewer than two classes"
     if sizes.sum() < FEWEST_ROWS:
         return f"fewer than {FEWEST_ROWS} rows have one"
-    if len(sizes) > min(sizes.sum() / 3, MOST_CLASSES):
-        return (
-            f"{sizes.sum():,} rows hold {len(sizes):,} classes: bin them, or leave labels= out to "
-            "have a quantity checked as a value"
-        )
-    return "all rows are the same" if different_rows < 2 else None
+    if len(sizes) > min(sizes.sum() / 3, MOST_LABEL_CLASSES):
+        return f"{sizes.sum():,} rows hold {len(sizes):,} classes: group the rare ones"
+    return "no number or class tells the rows apart" if different_rows < 2 else None

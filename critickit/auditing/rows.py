@@ -1,29 +1,28 @@
 """The rows under audit: as cells that are judged one by one, and as points with neighbours."""
 
 import math
-from dataclasses import dataclass, replace
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
+from critickit.arguments import listed
 from critickit.core.arrays import Ints, Matrix
-from critickit.core.audit.cell_model import ArcsinhScaler
+from critickit.core.audit.cell_model import CLIP, ArcsinhScaler
 from critickit.core.audit.nearest_rows import NearestRows, nearest_rows
 from critickit.core.blocks import is_lazy, row_keys
-from critickit.data import matrices, policy
-from critickit.data.columns import Column
-from critickit.data.features import Features, prepare, prepare_table
+from critickit.data.columns import MOST_LEVELS, Column
+from critickit.data.encoding import encode, encode_columns
+from critickit.data.features import Features
 from critickit.data.index import SampleIndex
-from critickit.data.reading import Choices, Table, read_table
-from critickit.report import Report
+from critickit.data.policy import Policy, has_own_labels, is_row_id, label_quantity, usable
+from critickit.data.series import ID_NAME, POSTCODE_NAME
+from critickit.data.tables import Table
+from critickit.report import Report, silenced
 
+POLICY = Policy(scale=None, text="classes", times=True, check_distances=False)
 #: A bare array with more columns than this is taken for images or embeddings.
 WIDEST_TABLE = 50
-#: In distances, a number counts in full up to about this many deviations, and then ever less.
-FULL_WEIGHT = 4
 #: The most 0s and 1s that classes may take before they are written more briefly.
 MOST_MARKS = 2**23
 
@@ -34,62 +33,92 @@ NEIGHBOURS = 10
 @dataclass(frozen=True, eq=False)
 class AuditedRows:
     index: SampleIndex
-    columns: list[Column]  # those that are judged: none for images and embeddings
     points: Matrix
-    labels: Column | None
-    #: Whether the points hold more than those columns.
+    labels: Column | None  # as classes
+    #: Whether the points hold images or embeddings.
     has_vectors: bool = True
-    #: For each column of the points, its feature. The judged columns come first.
+    #: The columns that describe a row, text included, and those of them that the points hold.
+    features: list[Column] = field(default_factory=list)
+    measured: list[Column] = field(default_factory=list)
+    #: For each column of the points, its place among the measured. Vectors come after those.
     owners: Ints | None = None
-    #: The table's columns that are neither features nor labels, such as IDs, with every row.
-    unread: pd.DataFrame | None = None
+    ids: list[Column] = field(default_factory=list)  # those of text
+    #: The labels as numbers, if they are too many to be classes.
+    quantity: Column | None = None
+
+    @property
+    def columns(self) -> list[Column]:
+        """All whose cells are checked."""
+        return [*filter(None, [self.quantity or self.labels]), *self.features, *self.ids]
 
 
-def read_rows(data: Any, features: Any, labels: Any, report: Report) -> AuditedRows:
-    choices = Choices(features, labels, missing="keep", check_distances=False)
-    array = matrices.numeric_array(data, "data")
-    if array is None:
-        table = read_table(data, choices, report)
-        index = SampleIndex(table.frame.index, np.arange(len(table.frame)))
-        return _of_columns(table.columns, index, table.labels, table.frame)
-    prepared = prepare(data, choices, None)
-    report.doubts += prepared.report.doubts
-    return selected_rows(prepared)
+def is_key(column: Column) -> bool:
+    """Whether its name says that its numbers name things, as those of "brewery_id" and "zip" do."""
+    return bool(ID_NAME.search(str(column.name)) or POSTCODE_NAME.search(str(column.name)))
 
 
-def selected_rows(features: Features) -> AuditedRows:
-    """The rows that a selection kept, in the columns that it uses."""
+def table_rows(table: Table, report: Report) -> AuditedRows:
+    if table.array is not None:
+        return _array_rows(encode(table, POLICY, report))
+    with silenced():
+        columns = usable(table, POLICY, reading := Report())
+    ids = [each for each in table.columns if not table.hand_picked and is_row_id(each)]
+    names = [column.name for column in ids]
+    report.notes += reading.notes
+    for doubt in reading.doubts:
+        if doubt.kind == "left out" and set(doubt.columns) <= set(names):
+            report.note(f"Took {listed(doubt.columns)} for IDs, in which twins may differ.")
+        else:
+            report.add(doubt)
+    ids = [each for each in ids if each.has_levels and each not in columns]
+    return _of_columns(columns, table.index, table.role("labels"), ids)
+
+
+def selected_rows(features: Features, report: Report) -> AuditedRows:
+    """The rows that a selection kept, in all the columns that it was offered."""
     if features.gram is not None:
         raise ValueError("An audit needs the rows' values, and a precomputed kernel has none.")
-    index, layout, values = features.index, features.layout, features.values
-    if features.table is not None:
-        # From the table itself, since scaling loses the digits of a column with a huge outlier.
-        columns = policy.read_features(features.table[list(layout.names)])
-        columns = policy.without_counters(columns, Report(), leave_out=True)
-        kept = [each.take(index.positions) for each in columns]
-        return _of_columns(kept, index, features.labels, features.table)
-    if is_lazy(values):
-        features = replace(features, values=values.compute())
+    if features.table is None:
+        report.doubts += [each for each in features.report.doubts if each.kind in ("code", "stray")]
+        return _array_rows(features)
+    # From the table itself, since scaling loses the digits of a column with a huge outlier.
+    source = replace(features.source, conversions={})
+    return table_rows(source.take(source.index.rows_at(features.index.positions)), report)
+
+
+def _array_rows(features: Features) -> AuditedRows:
+    if is_lazy(features.values):
+        features = replace(features, values=features.values.compute())
+    layout, labels = features.layout, features.labels
     narrow = len(layout.shape) < 2 and len(layout.names) <= WIDEST_TABLE
-    if (narrow or layout.named) and not sparse.issparse(values):
-        return _of_columns(features.columns(), index, features.labels, None)
-    return AuditedRows(index, [], features.values, features.labels)
+    if (narrow or layout.named) and not sparse.issparse(features.values):
+        return _of_columns(features.columns(), features.index, labels, [])
+    return AuditedRows(
+        features.index, features.values, labels, quantity=labels and label_quantity(labels)
+    )
 
 
 def _of_columns(
-    columns: list[Column], index: SampleIndex, labels: Column | None, frame: pd.DataFrame | None
+    columns: list[Column], index: SampleIndex, labels: Column | None, ids: list[Column]
 ) -> AuditedRows:
-    judged = [column for column in columns if column.kind != "embedding"]
+    features = [column for column in columns if column.kind != "embedding"]
     vectors = [column for column in columns if column.kind == "embedding"]
-    crowded = len(index) * sum(len(column.levels) for column in judged) > MOST_MARKS
-    parts = [_in_two_digits(each) if crowded else [each] for each in _tamed(judged) + vectors]
-    table = Table(pd.DataFrame(index=range(len(index))), list(chain(*parts)), None, None)
-    choices = Choices(missing="keep", check_distances=False)
-    encoded = prepare_table(table, choices, "std" if judged else None, Report())
+    measured = [
+        each for each in features if len(each.levels) <= MOST_LEVELS and not has_own_labels(each)
+    ]
+    crowded = len(index) * sum(len(column.levels) for column in measured) > MOST_MARKS
+    parts = [_in_two_digits(each) if crowded else [each] for each in _tamed(measured) + vectors]
+    # A table of text alone has one point, on which all its rows lie.
+    parts = parts or [[Column("", "number", np.zeros(len(index)))]]
+    flat = [column for part in parts for column in part]
+    policy = replace(POLICY, scale="std" if measured else None)
+    with silenced():
+        encoded = encode_columns(Table.of(flat, index), flat, policy, Report())
     owners = np.repeat(range(len(parts)), list(map(len, parts)))[encoded.layout.owners]
-    used = [column.name for column in (*columns, labels) if column]
-    unread = None if frame is None else frame.drop(columns=used, errors="ignore")
-    return AuditedRows(index, judged, encoded.values, labels, bool(vectors), owners, unread)
+    quantity = labels and label_quantity(labels)
+    return AuditedRows(
+        index, encoded.values, labels, bool(vectors), features, measured, owners, ids, quantity
+    )
 
 
 def _tamed(columns: list[Column]) -> list[Column]:
@@ -98,7 +127,7 @@ def _tamed(columns: list[Column]) -> list[Column]:
     if not numbers:
         return columns
     values = np.column_stack([column.values for column in numbers])
-    tamed = np.arcsinh(ArcsinhScaler.fit(values).apply(values) / FULL_WEIGHT)
+    tamed = np.arcsinh(ArcsinhScaler.fit(values).apply(values) / CLIP)
     new = {each: replace(each, values=own) for each, own in zip(numbers, tamed.T, strict=True)}
     return [new.get(column, column) for column in columns]
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from critickit.arguments import counted, listed
-from critickit.auditing.finding import Finding, row_name
+from critickit.auditing.finding import Finding
 from critickit.auditing.rows import AuditedRows, NearRows
-from critickit.core.arrays import Bools, Ints
+from critickit.auditing.texts import LONG_TEXT, is_slip
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.audit.nearest_rows import near_repeats, repeats_by_chance
+from critickit.core.blocks import row_keys
+from critickit.data.columns import Column
 from critickit.report import Report
 
 #: A near repeat lies within this share of the distance to the rows that follow. Rows of a table
@@ -28,13 +31,14 @@ class Twins:
 
 def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
     count = len(near.copies)
-    exact = near.firsts[near.copies] != np.arange(count)
-    close = near_repeats(near.nearest, VECTOR_RATIO if audited.has_vectors else TABLE_RATIO)
-    earlier = np.where(exact, near.firsts[near.copies], -1)
-    earlier[near.firsts[close >= 0]] = near.firsts[close[close >= 0]]
+    texts = [column for column in audited.features if column not in audited.measured]
+    cells = np.column_stack([near.copies, *(column.values for column in texts)])
+    first = _first_copies(cells)
+    exact = first != np.arange(count)
+    earlier = np.where(exact, first, _near_repeats(audited, near, texts, cells))
 
     telling = earlier >= 0
-    if telling.any() and (chance := _by_chance(audited, near, close)[near.copies] & telling).any():
+    if telling.any() and (chance := _by_chance(audited, earlier, first) & telling).any():
         earlier[chance & ~exact] = -1
         telling &= ~chance
         if repeats := int((chance & exact).sum()):
@@ -43,7 +47,7 @@ def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
                 "chance explains them."
             )
     conflicting = np.zeros(count, bool)
-    if labels := audited.labels:
+    if (labels := audited.labels) and not audited.quantity:
         conflicting = np.abs(labels.values - labels.values[earlier]) > 0
     if telling.sum() > max(COMMON * count, FEW):
         report.warn(
@@ -54,46 +58,60 @@ def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
         )
         telling &= conflicting
     rows = np.flatnonzero(telling)
-    unread = _unread_differences(audited, rows, earlier[rows])
     findings = [
-        _finding(audited, row, int(earlier[row]), exact[row], conflicting[row], names)
-        for row, names in zip(rows.tolist(), unread, strict=True)
+        _finding(audited, row, int(earlier[row]), exact[row], conflicting[row])
+        for row in rows.tolist()
     ]
     return Twins(earlier, findings)
 
 
-def _by_chance(audited: AuditedRows, near: NearRows, close: Ints) -> Bools:
-    """For each different row. ``close`` holds the near repeats among them."""
-    if len(near.firsts) < 2:
-        return np.ones(1, bool)
-    if audited.has_vectors:
-        return np.zeros(len(near.firsts), bool)
-    # A near repeat is often one cell away from its twin, which says nothing about the columns.
-    rows, chance = near.firsts[close < 0], np.zeros(len(close), bool)
-    chance[close < 0] = repeats_by_chance(
-        np.column_stack([c.values[rows] for c in audited.columns])
-    )
-    return np.where(close < 0, chance, chance[close])
+def _first_copies(cells: Floats) -> Ints:
+    """For each row, the first row that equals it, which may be itself."""
+    keys = row_keys(cells)
+    return np.unique(keys, return_index=True)[1][keys]
 
 
-def _finding(
-    audited: AuditedRows, row: int, other: int, exact: bool, conflicting: bool, unread: list[object]
-) -> Finding:
-    text = f"It {'repeats' if exact else 'nearly repeats'} {row_name(audited.index, other)}"
+def _near_repeats(audited: AuditedRows, near: NearRows, texts: list[Column], cells: Floats) -> Ints:
+    """For each row, an earlier one with nearly its point and its texts, or with one typo, or −1."""
+    close = near_repeats(near.nearest, VECTOR_RATIO if audited.has_vectors else TABLE_RATIO)
+    earlier = np.where(close < 0, -1, near.firsts[close])[near.copies]
+    for column in texts:
+        earlier[np.abs(column.values - column.values[earlier]) > 0] = -1
+    for place, column in enumerate(texts, 1):
+        first = _first_copies(np.delete(cells, place, axis=1))
+        # Only a pair that the other columns single out, in texts too long to be alike by chance.
+        pairs = (np.bincount(first)[first] == 2) & (
+            np.abs(column.values - column.values[first]) > 0
+        )
+        for row in np.flatnonzero(pairs).tolist():
+            own, theirs = column.written(row), column.written(first[row])
+            if len(theirs) >= LONG_TEXT and is_slip(own, theirs):
+                earlier[row] = first[row]
+    return earlier
+
+
+def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
+    """For each row: whether a repeat of it would be no surprise."""
+    if not first.any():
+        return np.ones(len(first), bool)
+    chance = np.zeros(len(first), bool)
+    if not audited.has_vectors:
+        # A near repeat is often one cell away from its twin, which says nothing about the columns.
+        rows = np.flatnonzero(earlier < 0)
+        cells = np.column_stack([column.values[rows] for column in audited.features])
+        chance[rows] = repeats_by_chance(cells)
+    return np.where(earlier[first] < 0, chance[first], chance[earlier[first]])
+
+
+def _finding(audited: AuditedRows, row: int, other: int, exact: bool, conflicting: bool) -> Finding:
+    text = f"It {'repeats' if exact else 'nearly repeats'} row {audited.index.name(other)}"
     seriousness = EXACT if exact else NEAR
+    named = [*audited.ids, *filter(None, [audited.quantity])]
+    differing = [each.name for each in named if abs(each.values[row] - each.values[other]) > 0]
     if conflicting and (labels := audited.labels):
         own, theirs = map(labels.text, labels.values[[row, other]])
         text += f", but is labelled {own} where that row is {theirs}"
         seriousness += CONFLICTING
-    elif exact and unread:
-        text += f" in all but {listed(unread)}"
-    return Finding("twin", row, f"{text}.", seriousness, ("twin", other, conflicting))
-
-
-def _unread_differences(audited: AuditedRows, rows: Ints, others: Ints) -> list[list[object]]:
-    """For each pair, the names and free texts in which it differs. Row numbers are no news."""
-    if audited.unread is None:
-        return [[] for _ in rows]
-    texts, positions = audited.unread.select_dtypes(exclude="number"), audited.index.positions
-    own, theirs = (texts.iloc[positions[each]].map(str).to_numpy() for each in (rows, others))
-    return [texts.columns[differing].tolist() for differing in own != theirs]
+    elif exact and differing:
+        text += f" in all but {listed(differing)}"
+    return Finding("twin", row, f"{text}.", seriousness, (other, conflicting))

@@ -1,23 +1,24 @@
 """Odd values: each row's oddest cell, or for images and embeddings its distance from the rest."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.auditing.finding import Finding
+from critickit.auditing.finding import Finding, cell, quoted, title
 from critickit.auditing.rows import NearRows
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
 from critickit.core.audit.odd_cells import RARE_ZEROS, OddCells, odd_cells
-from critickit.data.columns import Column
+from critickit.data.columns import MOST_LEVELS, Column
+from critickit.data.formatting import DAY, figure, number_text
 from critickit.data.sentinels import Pile, piles
 
 #: Columns are judged in groups that take about this many columns of a matrix.
 WIDEST_GROUP = 200
-MOST_CLASSES = 50
 #: A class with fewer rows is too rare to say what its rows look like.
 FEWEST_IN_CLASS = 5
 FEWEST_VALUES = 10
@@ -32,16 +33,20 @@ class Values:
     """One entry a row."""
 
     oddness: Floats
-    column: Ints  # among the audited's columns, or −1
+    column: Ints  # among the columns that were judged, or −1
     expected: Floats  # as that column holds its values
     findings: list[Finding]
 
 
-def judge_cells(columns: list[Column], seed: int) -> Values:
-    count = len(columns[0].values)
+def judge_cells(columns: list[Column], count: int, known: list[Finding], seed: int) -> Values:
+    """A cell that is ``known`` to be bad counts as a gap, so that it casts blame on no other."""
+    bad: dict[Column | None, list[int]] = {}
+    for finding in known:
+        bad.setdefault(finding.column, []).append(finding.row)
     oddness, place = np.zeros(count), np.full(count, -1)
     expected, bar = np.full(count, np.nan), np.ones(count)
-    usable = {i: each for i, each in enumerate(map(_without_codes, columns)) if _varies(each)}
+    sound = (_with_gaps(column, bad.get(column, [])) for column in columns)
+    usable = {place: column for place, column in enumerate(sound) if _varies(column)}
     groups = _groups(usable)
 
     def judge(group: list[int]) -> OddCells:
@@ -58,7 +63,7 @@ def judge_cells(columns: list[Column], seed: int) -> Values:
         column = columns[each]
         rows = np.flatnonzero((oddness > bar) & (place == each) & (column.values != expected))
         excess = oddness[rows] / bar[rows]
-        findings += value_findings(column, rows, expected[rows], excess, alone=len(usable) == 1)
+        findings += _findings(column, rows, expected[rows], excess, alone=len(usable) == 1)
     return Values(oddness, place, expected, findings)
 
 
@@ -68,11 +73,11 @@ def judge_distances(near: NearRows) -> Values:
     usual, bar = np.quantile(oddness, [0.5, 0.95]) * [1, FAR]
     findings = [
         Finding(
-            "value",
+            "far",
             row,
             f"It is {oddness[row] / usual:.1f} times as far from its nearest rows as is usual.",
             float(np.log2(oddness[row] / bar)),
-            ("far", int(near.copies[row])),
+            int(near.copies[row]),
         )
         for row in np.flatnonzero(oddness > bar).tolist()
     ]
@@ -84,14 +89,13 @@ def repeated_piles(column: Column) -> list[Pile]:
     return piles(column) if len(np.unique(column.values)) < len(column.values) else []
 
 
-def _without_codes(column: Column) -> Column:
+def _with_gaps(column: Column, rows: list[int]) -> Column:
+    """At these rows, and at the column's codes for missing unless those are rare."""
     codes = [pile.value for pile in repeated_piles(column) if pile.kind == "code"]
-    if not codes:
-        return column
-    coded = np.isin(column.values, codes)
-    if coded.sum() <= max(RARE_CODE * len(coded), 2):
-        return column
-    return replace(column, values=np.where(coded, np.nan, column.values))
+    gaps = np.isin(column.values, codes)
+    gaps &= gaps.sum() > max(RARE_CODE * len(gaps), 2)
+    gaps[rows] = True
+    return replace(column, values=np.where(gaps, np.nan, column.values)) if gaps.any() else column
 
 
 def _varies(column: Column) -> bool:
@@ -109,7 +113,7 @@ def _is_class(column: Column) -> bool:
 
 def _common_classes(column: Column) -> Floats:
     classes, counts = np.unique(column.values[~column.missing], return_counts=True)
-    commonest = np.argsort(-counts, kind="stable")[:MOST_CLASSES]
+    commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
     return np.sort(classes[commonest[counts[commonest] >= FEWEST_IN_CLASS]])
 
 
@@ -153,38 +157,58 @@ def _judge_group(columns: list[Column], seed: int) -> OddCells:
 def expected_text(column: Column, value: float, expected: float) -> str:
     """With no more digits than a prediction deserves, and enough to tell it from the value."""
     if column.kind == "number":
-        return _short(expected, _digits(value, expected))
-    if column.kind in ("date", "duration"):
+        return number_text(expected, _digits(value, expected))
+    if column.kind in ("date", "time", "duration"):
         miss = abs(value - expected)
-        unit = 86400 if miss > 3 * 86400 else 60 if miss > 600 else 1 if miss > 10 else 1e-3
-        expected = round(expected / unit) * unit
-    return column.text(expected)
+        unit = max(each for each in (1e-6, 1e-3, 1, 60, DAY) if each <= max(miss / 5, 1e-6))
+        # Counted from the value, a whole number of days keeps to the column's own time zone.
+        expected = value + round((expected - value) / unit) * unit
+    return column.texts([value, expected])[1] if not column.levels else column.text(expected)
 
 
-def value_findings(
+def _findings(
     column: Column, rows: Ints, expected: Floats, excess: Floats, *, alone: bool
 ) -> Iterator[Finding]:
     """``excess`` is each row's oddness over the bar, and ``alone`` that no other column varies."""
-    name = column.name if isinstance(column.name, str) else f"Column {column.name}"
     source = "a usual value is" if alone else "the other columns suggest"
-    zeros = int((column.values == 0).sum()) if column.kind == "number" else 0
-    rare_zeros = 1 < zeros <= RARE_ZEROS * len(column.values)
-    for row, guess, times in zip(rows.tolist(), expected.tolist(), excess.tolist(), strict=True):
+    is_number = column.kind == "number"
+    zeros = int((column.values == 0).sum()) if is_number else 0
+    powers = _shared_powers(column.values[rows], expected) if is_number else [0] * len(rows)
+    tally = Counter(powers)
+    for row, guess, times, power in zip(rows.tolist(), expected, excess, powers, strict=True):
         value = float(column.values[row])
-        shown = column.text(value)
-        if column.kind == "number":
-            shown = _short(value, _digits(value, guess) + 1)
-        if value == 0 and rare_zeros:
+        shown, meant = cell(column, row), expected_text(column, value, guess)
+        if is_number:
+            shown = number_text(value, _digits(value, guess) + 1)
+        if value == 0 and 1 < zeros <= RARE_ZEROS * len(column.values):
             shown += f" here and in {counted(zeros - 1, 'other row')}"
-        text = f"{name} is {shown}, where {source} {expected_text(column, value, guess)}."
-        yield Finding("value", row, text, math.log2(times), ("value", column.name, value))
+        is_text = column.levels and isinstance(column.levels[int(guess)], str)
+        text = f"{title(column)} is {shown}, where {source} {quoted(meant) if is_text else meant}"
+        if power:
+            text += f": it is {factor_text(power)}, like {counted(tally[power] - 1, 'other row')}"
+        yield Finding(
+            *("factor" if power else "prediction", row, f"{text}.", math.log2(times)),
+            detail=power or value,
+            column=column,
+            meant=meant,
+            expected=guess if is_number else math.nan,
+        )
+
+
+def factor_text(power: int) -> str:
+    return f"{figure(10 ** abs(power))} times too {'small' if power > 0 else 'large'}"
+
+
+def _shared_powers(values: Floats, expected: Floats) -> list[int]:
+    """The power of ten that would mend each value and two different ones too, or else 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.nan_to_num(np.log10(expected / values), posinf=0, neginf=0)
+    powers = np.where(np.abs(logs - logs.round()) < math.log10(2), logs.round(), 0).astype(int)
+    shared = [power for power in set(powers) if len(set(values[powers == power])) > 2]
+    return list(np.where(np.isin(powers, shared), powers, 0).tolist())
 
 
 def _digits(value: float, expected: float) -> int:
     """Three significant digits, or as many as show a tenth of the miss."""
     miss = max(abs(value - expected), 1e-150)
     return int(min(math.log10(max(abs(expected) / miss, 10)) + 2, 9))
-
-
-def _short(value: float, digits: int) -> str:
-    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:.{digits}g}"

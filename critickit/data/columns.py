@@ -119,6 +119,11 @@ class Column:
         """A value as the user would write it, as exactly as the column's spread calls for."""
         return self._written(value, 0)
 
+    def written(self, row: int) -> str:
+        """A cell as the table has it, even where it is a stray."""
+        source = self.strays if self.strays and self.strays.values[row] >= 0 else self
+        return source.text(source.values[row])
+
     def texts(self, values: Sequence[Any]) -> list[str]:
         """Values that are set against each other, with more digits if any would read the same."""
         distinct = len(np.unique(np.array(values), axis=0))

@@ -24,7 +24,7 @@ CONTAINERS = (
 REGULAR_SHARE, REGULAR_ROWS = 0.01, 3
 ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^unnamed: 0)$|[a-z]I[Dd]$")
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
-_POSTCODE_NAME = re.compile(r"(?i)(^|[\W_])zip([\W_]|code|$)|post(al)?[\W_]?code")
+POSTCODE_NAME = re.compile(r"(?i)(^|[\W_])zip([\W_]|code|$)|post(al)?[\W_]?code")
 
 
 def read_columns(frame: pd.DataFrame) -> list[Column]:
@@ -101,7 +101,7 @@ def looks_numeric(column: Column) -> bool:
 
 def _stands_for_numbers(column: Column) -> bool:
     """Not if its digits are codes, as in postcodes, or its words are values, as K among grades."""
-    if _POSTCODE_NAME.search(str(column.name)) or not looks_numeric(column):
+    if POSTCODE_NAME.search(str(column.name)) or not looks_numeric(column):
         return False
     levels = [str(level).strip() for level in column.levels]
     if any(re.fullmatch(r"0\d+", level) for level in levels):

@@ -35,6 +35,39 @@ def blobs(rows=300, columns=5, classes=3, seed=0):
     return random.normal(size=(rows, columns)) + 8 * np.eye(columns)[labels], labels
 
 
+def people(rows=600, seed=0):
+    random = np.random.default_rng(seed)
+    height = random.normal(170, 9, rows).round(1)
+    return pd.DataFrame(
+        {
+            "height": height,
+            "weight": (0.9 * height - 85 + random.normal(0, 6, rows)).round(1),
+            "age": random.integers(18, 80, rows).astype(float),
+            "plan": random.choice(["basic", "plus", "pro"], rows),
+        }
+    )
+
+
+def made_up_names(count, random, words=1):
+    syllables = [first + second for first in "bdfgklmnprstv" for second in "aeiou"]
+    drawn = random.choice(syllables, (count, words, 4))
+    return [" ".join("".join(word).title() for word in name) for name in drawn]
+
+
+def addresses(rows=600, seed=0):
+    """A zip fixes its town, and a town its state."""
+    random = np.random.default_rng(seed)
+    place, towns = random.integers(60, size=rows), np.array(made_up_names(30, random))
+    return pd.DataFrame(
+        {
+            "zip": random.permutation(90_000)[place] + 10_000,
+            "town": towns[place // 2],
+            "state": np.array(made_up_names(6, random))[place // 10],
+            "bill": random.normal(100, 10, rows),
+        }
+    )
+
+
 def findings(found):
     """The rows that have one, in order of priority."""
     frame = found.to_dataframe()

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 import critickit as ck
 from critickit.auditing.auditing import audit, examine
 from critickit.widgets.selection import findings as gallery
-from tests.audit.data import blobs, findings, parcels
+from tests.audit.data import addresses, blobs, findings, parcels, people
 from tests.widgets.browser import Browser
 
 
@@ -64,7 +64,7 @@ def test_it_lists_what_audit_finds_by_kind_and_tells_each_story_once():
     assert browser["_findings"]["summary"] == "6 of 400 rows are worth a look."
     zero = next(row for row in values if row != 7)
     assert evidence(browser, zero)["alike"] == 3
-    browser.ask("mark_topic", position=zero)
+    browser.ask("mark_story", position=zero)
     assert browser.widget.brushed == [20, 21, 22]
 
 
@@ -163,3 +163,35 @@ def test_a_loaded_selection_with_row_numbers_is_audited_without_them(tmp_path):
         ck.Selection(table).save(tmp_path / "work.json")
     loaded = ck.Selection.load(tmp_path / "work.json", table)
     assert 7 in lines(opened(loaded))["Odd values"]
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+def test_typos_in_a_column_that_the_selection_left_out_are_one_story_with_its_votes():
+    table = addresses(1000).assign(street=lambda each: "Road " + each.zip.astype(str) + " East")
+    true = table.street.copy()
+    table.loc[:2, "street"] = true[:3].str.replace("East", "Eats")
+    browser = opened(table)
+    (section,) = browser["_findings"]["sections"]
+    (line,) = section["lines"]
+    assert (section["title"], line["rows"]) == ("Typos", 3)
+    assert line["text"].startswith("street has typos, such as 'Road ")
+    shown = evidence(browser, 0)
+    assert shown["votes"] == [
+        {"text": true[0], "rows": sum(table.street == true[0]), "own": False},
+        {"text": table.street[0], "rows": 1, "own": True},
+    ]
+    assert {(each["text"], each["meant"]) for each in shown["changes"]} == set(
+        zip(table.street[:3], true[:3], strict=True)
+    )
+    assert (table.street[shown_rows(shown)["same zip"]] == true[0]).all()
+    assert lines(opened(table, features=["zip", "town", "bill"])) == {}
+
+
+def test_a_typo_stands_beside_the_spellings_and_their_counts():
+    table = people()
+    table.loc[3, "plan"] = "basci"
+    votes = evidence(opened(table), 3)["votes"]
+    assert [(each["text"], each["rows"]) for each in votes] == [
+        ("basic", sum(table.plan == "basic")),
+        ("basci", 1),
+    ]

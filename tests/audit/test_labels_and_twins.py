@@ -8,7 +8,7 @@ from critickit import DataWarning
 from critickit.auditing import rows as audited
 from critickit.auditing.auditing import audit
 from critickit.core.audit import label_votes, nearest_rows, odd_cells
-from tests.audit.data import blobs, findings, parcels
+from tests.audit.data import blobs, findings, made_up_names, parcels
 
 
 @pytest.mark.parametrize("columns", [5, 80])
@@ -54,7 +54,10 @@ def test_unlabelled_rows_stay_and_are_checked_for_all_else():
 
 @pytest.mark.parametrize(
     ("labels", "cause"),
-    [(np.zeros(300), "fewer than two classes"), (np.arange(300), "300 rows hold 300 classes")],
+    [
+        (np.zeros(300), "fewer than two classes"),
+        ([f"class {row}" for row in range(300)], "300 rows hold 300 classes"),
+    ],
 )
 def test_labels_that_cannot_be_checked_say_why(labels, cause):
     with pytest.warns(DataWarning, match=cause):
@@ -91,13 +94,34 @@ def test_several_near_repeats_of_one_row_do_not_hide_each_other():
     assert sorted(findings(audit(rows)).index) == [50, 60, 70]
 
 
-def test_a_twin_under_another_name_says_so():
+def test_prices_are_a_quantity_and_not_classes():
+    table = parcels().assign(price=lambda each: each.length * each.width)
+    true = table.price[4]
+    table.loc[4, "price"] *= 10
+    found = audit(table, labels="price")
+    assert findings(found).odd_feature.to_dict() == {4: "price"}
+    assert found.expected[4] == pytest.approx(true, rel=0.05)
+    assert {"label_doubt", "suggested_label"} <= set(found)
+
+
+def test_rows_are_twins_under_another_id_but_not_under_another_name():
     table = parcels()
     table.iloc[9] = table.iloc[8]
-    table["name"] = [f"parcel {row}" for row in table.index]
-    with pytest.warns(DataWarning, match="Left out column 'name'"):
-        found = audit(table)
-    assert findings(found).finding.to_dict() == {9: "It repeats row 8 in all but 'name'."}
+    texts = [f"parcel {row}" for row in table.index]
+    found = findings(audit(table.assign(parcel_id=texts)))
+    assert found.finding.to_dict() == {9: "It repeats row 8 in all but 'parcel_id'."}
+    assert (audit(table.assign(name=texts)).twin == -1).all()
+
+
+def test_a_pasted_row_is_a_twin_in_a_table_of_text():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({name: made_up_names(300, random, words=2) for name in ("name", "street")})
+    table.iloc[[100, 200]] = table.iloc[[1, 2]].to_numpy()
+    table.loc[200, "street"] = table.street[2][:-1]
+    assert findings(audit(table)).finding.to_dict() == {
+        100: "It repeats row 1.",
+        200: "It nearly repeats row 2.",
+    }
 
 
 def test_repeats_in_coarse_columns_are_chance():

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from critickit import DataWarning
 from critickit.auditing.auditing import audit
-from tests.audit.data import findings, parcels
+from tests.audit.data import findings, parcels, people
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -52,7 +52,7 @@ def test_dates_and_classes_can_be_odd():
     found = findings(audit(table))
     assert set(found.index) == {3, crate}
     assert found.expected.isna().all()
-    assert found.finding[crate] == "carrier is post, where the other columns suggest freight."
+    assert found.finding[crate] == "carrier is 'post', where the other columns suggest 'freight'."
     assert found.odd_feature[3] in ("sent", "arrived")
     assert pd.Timestamp(found.expected_text[3]) == pd.Timestamp(found.expected_text[3]).normalize()
 
@@ -166,3 +166,44 @@ def test_images_and_embeddings_are_judged_by_distance(form):
     np.testing.assert_allclose(found.oddness, distances.mean(axis=1))
     assert (found.odd_feature == "").all()
     assert findings(found).kind.to_dict() == {17: "value"}
+
+
+@pytest.mark.parametrize("count", [8, 40])
+def test_heights_in_metres_do_not_mask_each_other(count):
+    table = people()
+    table.loc[: count - 1, "height"] /= 100
+    found = findings(audit(table))
+    assert sorted(found.index) == list(range(count))
+    assert found.finding.str.endswith(f"100 times too small, like {count - 1} other rows.").all()
+
+
+def test_a_class_that_lies_apart_is_no_slip():
+    table = people()
+    table.loc[:19, "plan"], table.loc[:19, "age"] = "firm", table.age[:20] * 1000
+    assert findings(audit(table)).empty
+
+
+def test_a_plain_slip_needs_no_more_oddness_in_a_small_table():
+    table = people(30)
+    table.loc[3, "age"] = -41
+    table.loc[4, "weight"] = 0
+    assert findings(audit(table)).odd_feature.to_dict() == {3: "age", 4: "weight"}
+
+
+def test_a_gap_among_classes_casts_no_blame_on_another_column():
+    table = parcels(2000)
+    table["insurer"] = np.where(table.box == "crate", "Acme", None)
+    table.loc[table.index[table.box == "carton"][:99], "insurer"] = "Other"
+    table.loc[table.index[table.box == "crate"][:3], "insurer"] = None
+    assert findings(audit(table[["box", "insurer", "noise"]])).empty
+
+
+@pytest.mark.parametrize(("zone", "unit"), [("Asia/Tokyo", "D"), (None, "ms")])
+def test_times_are_quoted_as_the_table_has_them(zone, unit):
+    start = pd.Timestamp("2023-01-01", tz=zone) + pd.to_timedelta(np.arange(400), unit)
+    table = pd.DataFrame({"step": np.arange(400), "start": start, "again": np.arange(400)})
+    table.loc[51, "start"] = start[351]
+    texts = [str(each).removesuffix(" 00:00:00+09:00").removesuffix("000") for each in start]
+    assert findings(audit(table)).finding.to_dict() == {
+        51: f"start is {texts[351]}, where the other columns suggest {texts[51]}."
+    }

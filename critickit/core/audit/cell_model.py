@@ -6,7 +6,7 @@ mean. A gap is integrated out, and a fitted row is taken out of P by the Sherman
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
@@ -172,9 +172,11 @@ class Cells:
     numbers: Floats
     classes: Ints
     levels: tuple[int, ...]
+    #: Whether class 0 is a gap to be integrated out, and no class of its own.
+    unknown: bool = False
 
     def take(self, rows: Ints | slice) -> "Cells":
-        return Cells(self.numbers[rows], self.classes[rows], self.levels)
+        return replace(self, numbers=self.numbers[rows], classes=self.classes[rows])
 
     def without(self, numbers: Bools) -> "Cells":
         """With gaps in place of these numbers."""
@@ -189,7 +191,7 @@ class Cells:
     @cached_property
     def matrix(self) -> Floats:
         marks = [
-            codes[:, None] == np.arange(count)
+            np.where(self.unknown & (codes[:, None] == 0), np.nan, codes[:, None] == range(count))
             for codes, count in zip(self.classes.T, self.levels, strict=True)
         ]
         return np.hstack([self.numbers, *marks, np.ones((len(self.numbers), 1))])

@@ -25,6 +25,11 @@ MOST_FITTED = 20_000
 SECOND_LOOKS, WORTH_A_SECOND_LOOK = 1000, 2.5
 #: A zero is a likely placeholder where at most this share are zero, this far below the rest.
 RARE_ZEROS, ZERO_GAP = 0.05, 1.0
+#: A value is detached beyond a gap of so many times the width between these quantiles.
+BULK, WIDE_GAP = np.array([0.15, 0.85]), 2.0
+#: A value has the marks of a slip where it is detached, or a power of ten mends this share of its
+#: miss. This oddness then makes it a finding.
+MENDED, BLATANT_BAR = 0.9, 10.0
 #: A row has two slips where its worst cell misses by this much, and then the next by this much.
 FIRST_OF_TWO, SECOND_OF_TWO = 3.5, 8.0
 
@@ -38,7 +43,7 @@ LONELY, SLIP = 0.3, 0.3
 #: A zero looks like a slip in a column where a smaller share of the values are zero.
 RARE = 0.02
 #: A finding passes this oddness, which is doubled for a column with as few values as this.
-LOWEST_BAR, FEW_ROWS = 9.0, 20
+LOWEST_BAR, FEW_ROWS = 9.0, 40
 #: It is also this many times as odd as the start of the column's tail: its oddest 0.5%, or so many.
 BEYOND_TAIL, FEWEST_IN_TAIL = 3.0, 8
 #: The most oddness at which the tail of a column of classes may begin.
@@ -63,11 +68,14 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     """Numbers have NaN at gaps. Classes count from 1, and 0 is never judged."""
     count = len(numbers)
     sample = _sample(numbers, seed)
-    scaler = ArcsinhScaler.fit(numbers[sample])
+    detached = _detached(numbers)
+    masking = _masking(detached & (numbers != 0), classes)
+    scaler = ArcsinhScaler.fit(np.where(masking, np.nan, numbers)[sample])
     levels = tuple((classes.max(axis=0) + 1).tolist())
     cells = Cells(scaler.apply(numbers), classes, levels)
     placeholders = _placeholders(numbers, cells.numbers)
-    trusted = cells.without(placeholders)
+    suspects = placeholders | masking
+    trusted = cells.without(suspects)
 
     basis = trusted.take(sample)
     model, kept = fit_cells(basis)
@@ -77,21 +85,29 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
 
     tallies = placeholders.sum(axis=0)
 
-    def judge(rows: slice) -> tuple[Floats, Ints, Floats]:
-        part = cells.take(rows)
-        residuals = _residuals(model, part, placeholders[rows], fitted[rows])
-        twice, pairs = _pairs(model, trusted.take(rows), residuals.size, scales.scale)
-        again = _residuals(
-            model, part.take(twice), pairs | placeholders[rows][twice], fitted[rows][twice]
-        )
+    def judge(rows: slice) -> tuple[Floats, Ints, Floats, Floats]:
+        part, own = cells.take(rows), fitted[rows]
+        residuals = _residuals(model, part, suspects[rows], own)
+        twice, pairs = _pairs(model, part.without(placeholders[rows]), residuals.size, scales.scale)
+        again = _residuals(model, part.take(twice), pairs | suspects[rows][twice], own[twice])
         residuals.size[twice], residuals.expected[twice] = again.size, again.expected
+        _excuse_unknown_classes(model, trusted.take(rows), residuals, own)
         oddness = scales.oddness(part, residuals)
+        # Among sizes a minus sign is wrong, however little it moves the value.
+        negative = placeholders[rows] & detached[rows] & (numbers[rows] < 0)
+        oddness[:, : len(tallies)] *= 1 + negative
         worst = _one_name(oddness.argmax(axis=1), placeholders[rows] * tallies)
-        return oddness.max(axis=1), worst, residuals.expected[np.arange(len(worst)), worst]
+        # A column's tail excuses no value that has the marks of a slip.
+        mended = (scales.slips(part.numbers, residuals) > MENDED) & (numbers[rows] != 0)
+        blatant = mended | detached[rows]
+        bars = np.tile(scales.bar, (len(worst), 1))
+        bars[:, : len(tallies)][blatant] = bars[:, : len(tallies)][blatant].clip(max=BLATANT_BAR)
+        cell = np.arange(len(worst)), worst
+        return oddness.max(axis=1), worst, residuals.expected[cell], bars[cell]
 
     blocks = parallel.slices(count, 1 + VALUES_PER_BLOCK // len(model.precision))
     parts = parallel.run(judge, blocks, "Checking values")
-    oddness, column, expected = map(np.concatenate, zip(*parts, strict=True))
+    oddness, column, expected, bar = map(np.concatenate, zip(*parts, strict=True))
 
     leaders = np.argsort(-oddness, kind="stable")[:SECOND_LOOKS]
     leaders = leaders[(oddness[leaders] > WORTH_A_SECOND_LOOK) & (column[leaders] < len(tallies))]
@@ -104,7 +120,7 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     )
     rows = np.flatnonzero(column < len(tallies))
     expected[rows] = scaler.of(column[rows]).undo(expected[rows])
-    return OddCells(oddness, column, expected, scales.bar[column])
+    return OddCells(oddness, column, expected, bar)
 
 
 def _sample(numbers: Floats, seed: int) -> Ints:
@@ -114,11 +130,56 @@ def _sample(numbers: Floats, seed: int) -> Ints:
 
 
 def _placeholders(numbers: Floats, scaled: Floats) -> Bools:
-    """Rare zeros far below a positive column. They often come several to a row, and agree."""
-    zero = numbers == 0
-    least = np.where(numbers > 0, scaled, np.inf).min(axis=0)
-    rare = zero.sum(axis=0) <= RARE_ZEROS * (numbers > 0).sum(axis=0)
-    return np.asarray(zero & rare & ~(numbers < 0).any(axis=0) & (least - scaled > ZERO_GAP))
+    """Rare zeros and negatives far below a positive column. Zeros often come several to a row."""
+    low, positive = numbers <= 0, numbers > 0
+    least = np.where(positive, scaled, np.inf).min(axis=0)
+    rare = low.sum(axis=0) <= RARE_ZEROS * positive.sum(axis=0)
+    apart = least - np.where(low, scaled, -np.inf).max(axis=0) > ZERO_GAP
+    return np.asarray(low & rare & apart)
+
+
+def _detached(numbers: Floats) -> Bools:
+    """Values that a wide gap parts from the bulk of their column, in logarithms if it is positive.
+
+    A rare zero or negative is detached where the positive values keep well clear of zero.
+    """
+    positive = np.where(numbers > 0, numbers, np.nan)
+    of_sizes = (numbers <= 0).mean(axis=0) < RARE_ZEROS
+    values = np.where(of_sizes | ~(numbers < 0).any(axis=0), np.log(positive), numbers)
+    low, high = column_quantiles(values, BULK)
+    ordered = np.sort(values, axis=0)
+    wide = (np.diff(ordered, axis=0) > WIDE_GAP * (high - low)) & (high > low)
+    floor = np.where(wide & (ordered[1:] <= low), ordered[1:], -np.inf).max(axis=0)
+    ceiling = np.where(wide & (ordered[:-1] >= high), ordered[:-1], np.inf).min(axis=0)
+    least, middle = column_quantiles(positive, np.array([0, 0.5]))
+    clear = of_sizes & (least > middle / 5) & (least != 1)
+    return np.asarray((values < floor) | (values > ceiling) | (clear & (numbers <= 0)))
+
+
+def _masking(detached: Bools, classes: Ints) -> Bools:
+    """Detached values that would excuse each other in a fit, and that nothing else accounts for.
+
+    A row that is detached in several columns may be a true extreme, and so may a whole class.
+    """
+    alone = detached & (detached.sum(axis=1) == 1)[:, None]
+    masking = alone & (2 * alone.sum(axis=0) > np.maximum(detached.sum(axis=0), 2))
+    for place in np.flatnonzero(masking.any(axis=0)).tolist():
+        for codes in classes.T:
+            share = np.bincount(codes, detached[:, place]) / np.bincount(codes).clip(min=1)
+            masking[:, place] &= share[codes] < 0.5
+    return np.asarray(masking)
+
+
+def _excuse_unknown_classes(
+    model: CellModel, cells: Cells, residuals: Residuals, fitted: Bools
+) -> None:
+    """A gap among classes predicts like a class. Where that makes a cell odd, it is left out."""
+    odd = (residuals.size > FIRST_OF_TWO).any(axis=1)
+    rows = np.flatnonzero(odd & (cells.classes == 0).any(axis=1))
+    again = model.residuals(replace(cells.take(rows), unknown=True), fitted[rows])
+    milder = again.size < residuals.size[rows]
+    residuals.size[rows] = np.where(milder, again.size, residuals.size[rows])
+    residuals.expected[rows] = np.where(milder, again.expected, residuals.expected[rows])
 
 
 def _one_name(worst: Ints, tallies: Ints) -> Ints:
@@ -205,18 +266,22 @@ class ErrorScales:
             # A prediction beyond all that the column holds is a line drawn too far.
             within = expected[:, place].clip(ordered[0], ordered[-1])
             oddness[:, place] *= _share(values - within, values - expected[:, place])
-        oddness[:, :width] *= 1 + SLIP * self._slips(cells.numbers, expected)
+        oddness[:, :width] *= 1 + SLIP * self.slips(cells.numbers, residuals)
         return np.nan_to_num(oddness)
 
-    def _slips(self, scaled: Floats, expected: Floats) -> Floats:
+    def slips(self, scaled: Floats, residuals: Residuals) -> Floats:
         """The share of the miss that moving the decimal point would mend, or 1 for a rare zero."""
+        expected = residuals.expected[:, : scaled.shape[1]]
         values = self.scaler.undo(scaled)
-        left = np.minimum(*(np.abs(self.scaler.apply(values * by) - expected) for by in (10, 0.1)))
+        sizes = np.log10(np.abs([self.scaler.undo(expected), values]).clip(min=1e-150))
+        moved = values * 10 ** (sizes[0] - sizes[1]).round().clip(-3, 3)
+        left = np.abs(self.scaler.apply(moved) - expected)
         zeros = self.scaler.apply(np.zeros(len(self.ordered)))
         rare = [(own == zero).mean() < RARE for own, zero in zip(self.ordered, zeros, strict=True)]
-        # Where zero is what is expected, a tenth of any value would pass for a mend.
-        miss = np.minimum(np.abs(scaled - expected), np.abs(zeros - expected))
-        return np.where((scaled == zeros) & np.array(rare, bool), 1, 1 - _share(left, miss))
+        # Where about zero is expected, some power of ten would mend any value.
+        from_zero = np.abs(zeros - expected)
+        mended = 1 - _share(left, np.minimum(np.abs(scaled - expected), from_zero))
+        return np.where((scaled == zeros) & np.array(rare, bool), 1, mended * from_zero.clip(max=1))
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

@@ -7,20 +7,37 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.auditing.auditing import Audit, examine
-from critickit.auditing.finding import Finding
+from critickit.auditing.evidence import changes, rows_beside, story_text, votes
+from critickit.auditing.finding import Cause, Finding
 from critickit.auditing.rows import selected_rows
+from critickit.data.columns import Column
 from critickit.data.features import Features
-from critickit.report import Doubt, Report, silenced
+from critickit.report import Report, silenced
 from critickit.selection.snapshot import Snapshot
 from critickit.widgets.packets import Reuse
-from critickit.widgets.parts.cards import paged
+from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.parts.map_view import MapView
 from critickit.widgets.requests import Background
-from critickit.widgets.selection.evidence import evidence
-from critickit.widgets.selection.findings_protocol import Findings, Line, Section
+from critickit.widgets.selection.findings_protocol import Evidence, Findings, Line, Section
+from critickit.widgets.selection.side_by_side import side_by_side
 
-PAGE = 8
-TITLES = {"value": "Odd values", "label": "Doubtful labels", "twin": "Twins"}
+PAGE = 12
+#: The section of each cause.
+TITLES: dict[Cause, str] = {
+    "spelling": "Typos",
+    "dependency": "Disagreements",
+    "gap": "Gaps and placeholders",
+    "placeholder": "Gaps and placeholders",
+    "stray": "Odd formats",
+    "shape": "Odd formats",
+    "garbled": "Odd formats",
+    "constant": "Odd values",
+    "factor": "Odd values",
+    "prediction": "Odd values",
+    "far": "Odd values",
+    "label": "Doubtful labels",
+    "twin": "Twins",
+}
 
 
 class FindingsGallery:
@@ -56,8 +73,8 @@ class FindingsGallery:
             "summary": _summary(found),
             "dropped": _dropped(features),
             "sections": [
-                self._section(kind, topics, excluded)
-                for kind, topics in self._reuse(_by_kind, found).items()
+                self._section(title, stories, excluded)
+                for title, stories in self._reuse(_sections, found).items()
             ],
             "columns": [
                 {
@@ -65,29 +82,31 @@ class FindingsGallery:
                     "rows": len(doubt.positions),
                     "marked": np.array_equal(doubt.positions, self._marks.marked),
                 }
-                for doubt in _doubts(found, features)
+                for doubt in found.report.doubts
             ],
             "evidence": self._reuse(
                 evidence, found, self._map.cards, self._map.chosen, now.state.excluded
             ),
         }
 
-    def _section(self, kind: str, topics: list[list[Finding]], excluded: frozenset[int]) -> Section:
-        name, index = f"findings: {kind}", self._features.index
-        paging, shown = paged(name, len(topics), self._map.page(name), PAGE)
+    def _section(
+        self, title: str, stories: list[list[Finding]], excluded: frozenset[int]
+    ) -> Section:
+        name, index = f"findings: {title}", self._features.index
+        paging, shown = paged(name, len(stories), self._map.page(name), PAGE)
         lines: list[Line] = [
             {
-                "position": int(index.positions[topic[0].row]),
-                "name": index.name(topic[0].row),
-                "text": topic[0].text,
-                "rows": len(topic),
-                "excluded": all(each.row in excluded for each in topic),
-                "chosen": any(each.row == self._map.chosen for each in topic),
+                "position": int(index.positions[story[0].row]),
+                "name": index.name(story[0].row),
+                "text": story_text(story),
+                "rows": len(story),
+                "excluded": all(each.row in excluded for each in story),
+                "chosen": any(each.row == self._map.chosen for each in story),
             }
-            for topic in (topics[place] for place in shown)
+            for story in (stories[place] for place in shown)
         ]
-        rows = sum(map(len, topics))
-        return {"title": TITLES[kind], "rows": rows, "paging": paging, "lines": lines}
+        rows = sum(map(len, stories))
+        return {"title": title, "rows": rows, "paging": paging, "lines": lines}
 
     def on_audit(self) -> None:
         if self._audit is None and not self._background.running:
@@ -100,12 +119,12 @@ class FindingsGallery:
     def on_mark_column(self, number: int) -> None:
         if isinstance(self._audit, Audit):
             self._marks.focus(None)
-            self._marks.mark(_doubts(self._audit, self._features)[number].positions)
+            self._marks.mark(self._audit.report.doubts[number].positions)
 
-    def on_mark_topic(self, position: int) -> None:
+    def on_mark_story(self, position: int) -> None:
         if isinstance(self._audit, Audit):
             row = self._features.index.locate(None, position)
-            rows = [each.row for each in self._audit.topic_of(row)]
+            rows = [each.row for each in self._audit.story_of(row)]
             self._marks.mark(self._features.index.positions[sorted(rows)])
 
 
@@ -116,6 +135,8 @@ def contents(drawn: list[Any]) -> list[str]:
     told = [f"{counted(lines, 'finding')}, with index values and the values at issue"] * bool(lines)
     if found["evidence"] and found["evidence"]["features"]:
         told.append("the values of the chosen finding's row, and of the rows beside it")
+    if found["evidence"] and found["evidence"]["changes"][0]["meant"]:
+        told.append("the values that it was set against, and those of the findings like it")
     return told
 
 
@@ -123,7 +144,7 @@ def _audit(features: Features, seed: int) -> Iterator[Audit | str]:
     # The gallery lists the audit's warnings, so the status line need not.
     try:
         with silenced():
-            found = examine(selected_rows(features), seed, Report())
+            found = examine(selected_rows(features, report := Report()), seed, report)
     except ValueError as refusal:
         yield str(refusal)
     else:
@@ -134,17 +155,12 @@ def _sentences(found: Audit | str | None) -> dict[int, str]:
     return {each.row: each.text for each in found.findings} if isinstance(found, Audit) else {}
 
 
-def _by_kind(found: Audit) -> dict[str, list[list[Finding]]]:
-    """The kind with the most serious finding comes first."""
-    kinds: dict[str, list[list[Finding]]] = {}
-    for topic in found.topics.values():
-        kinds.setdefault(topic[0].kind, []).append(topic)
-    return kinds
-
-
-def _doubts(found: Audit, features: Features) -> list[Doubt]:
-    codes = [doubt for doubt in features.report.doubts if doubt.kind == "code"]
-    return [*codes, *found.report.doubts]
+def _sections(found: Audit) -> dict[str, list[list[Finding]]]:
+    """The section with the most serious finding comes first."""
+    sections: dict[str, list[list[Finding]]] = {}
+    for story in found.stories.values():
+        sections.setdefault(TITLES[story[0].cause], []).append(story)
+    return sections
 
 
 def _summary(found: Audit) -> str:
@@ -161,3 +177,54 @@ def _dropped(features: Features) -> str:
         f"The selection dropped {counted(count, 'row')} with gaps. To audit those too, pass "
         'missing="keep".'
     )
+
+
+MOST_VOTES, MOST_CHANGES = 4, 12
+
+
+def evidence(
+    found: Audit, cards: Cards, row: int | None, excluded: tuple[int, ...]
+) -> Evidence | None:
+    """The chosen finding, beside the rows to judge it by."""
+    if row is None or not (story := found.story_of(row)):
+        return None
+    finding, index = next(each for each in story if each.row == row), found.audited.index
+    groups = [("this row", [row]), *(each for each in rows_beside(found, finding) if each[1])]
+    rows = [each for _, members in groups for each in members]
+    title, tally = votes(finding)
+    lines = changes(story) or [(f"Row {index.name(each.row)}", "", [each.row]) for each in story]
+    return {
+        **side_by_side(cards, groups, *_columns(found, finding, rows)),
+        "text": finding.text,
+        "excluded": row in excluded,
+        "votes_title": title,
+        "votes": [
+            {"text": text, "rows": count, "own": own}
+            for place, (text, count, own) in enumerate(tally)
+            if own or place < MOST_VOTES
+        ],
+        "alike": len(story),
+        "changes": [
+            {
+                "position": int(index.positions[own[0]]),
+                "text": text,
+                "meant": meant,
+                "rows": len(own),
+                "chosen": row in own,
+            }
+            for text, meant, own in lines[:MOST_CHANGES]
+        ],
+    }
+
+
+def _columns(found: Audit, finding: Finding, rows: list[int]) -> tuple[list[Column], list[Column]]:
+    """All, and the telling ones: the bad cells, the label, or those in which twins differ."""
+    columns = found.audited.columns if found.audited.features else []
+    if finding.kind == "twin":
+        return columns, [each for each in columns if len(np.unique(each.values[rows])) > 1]
+    own = finding.column or found.audited.labels
+    first = [each for each in (own, *finding.others, *(finding.rule or ())) if each in columns]
+    return list(dict.fromkeys([*filter(None, first), *columns])), [
+        *filter(None, [own]),
+        *finding.others,
+    ]

@@ -7,7 +7,7 @@ from critickit.widgets.selection.side_by_side import SideBySide
 
 
 class Line(TypedDict):
-    """One story, which several rows may share. It is told of the first."""
+    """One story, which several rows may share. ``name`` is that of the first."""
 
     position: int
     name: str
@@ -30,12 +30,33 @@ class ColumnLine(TypedDict):
     marked: bool
 
 
+class Vote(TypedDict):
+    """A value that the cell was set against."""
+
+    text: str
+    rows: int
+    own: bool
+
+
+class Change(TypedDict):
+    """The rows of a story that hold one value, by the position of the first."""
+
+    position: int
+    text: str
+    #: What was probably meant. It is empty where the line only names a row.
+    meant: str
+    rows: int
+    chosen: bool
+
+
 class Evidence(SideBySide):
     text: str
     excluded: bool
-    #: How many rows share the story, and the first few of them by position and name.
+    votes_title: str
+    votes: list[Vote]
+    #: How many rows share the story, and what to change in the first of them.
     alike: int
-    others: list[tuple[int, str]]
+    changes: list[Change]
 
 
 class Findings(TypedDict):

@@ -50,7 +50,7 @@ def side_by_side(
         "features": [
             {
                 "name": column_title(each.name),
-                "cells": [shortened(each.text(value), MOST_LETTERS) for value in each.values[rows]],
+                "cells": [shortened(each.written(row), MOST_LETTERS) for row in rows],
                 "telling": each in telling,
             }
             for each in columns[:MOST_FEATURES]

@@ -3,10 +3,10 @@ import type { Card } from "../../parts/protocol";
 import type { Part } from "../../parts/tiles";
 import { latest, once } from "../../shared/channel";
 import { button, h } from "../../shared/dom";
-import { count } from "../../shared/format";
+import { count, counted } from "../../shared/format";
 import type { SelectionHost } from "../protocol";
 import { sideBySide } from "../stories";
-import type { Evidence } from "./protocol";
+import type { Change, Evidence } from "./protocol";
 
 /** The chosen finding, what can be done about it, and the rows to judge it by. */
 export function evidence(host: SelectionHost, shown: Evidence): Part[] {
@@ -20,33 +20,57 @@ export function evidence(host: SelectionHost, shown: Evidence): Part[] {
       host.live && h("span", { class: "ck-row ck-push" }, ...actions(host, shown, card)),
     ),
     h("p", {}, shown.text),
-    shown.alike > 1 && others(host, shown, card),
+    shown.votes.length > 0 && votes(shown),
+    shown.alike > 1 && changes(host, shown),
     ...sideBySide(host, shown),
   ];
 }
 
 function actions(host: SelectionHost, { alike, excluded }: Evidence, { position }: Card): Part[] {
-  const send = (request: "mark_topic" | "exclude") => () =>
+  const send = (request: "mark_story" | "exclude") => () =>
     host.python.send(request, { position }, once);
   return [
-    alike > 1 && smallButton(`Mark all ${count(alike)}`, send("mark_topic")),
+    alike > 1 && smallButton(`Mark all ${count(alike)}`, send("mark_story")),
     smallButton(excluded ? "Excluded" : "Exclude", send("exclude"), !excluded),
   ];
 }
 
-function others(host: SelectionHost, { alike, others }: Evidence, card: Card): HTMLElement {
-  const link = ([position, name]: [number, string]) =>
-    button(name, () => host.python.send("focus", { position }, latest), {
+/** The values that the cell was set against, each with a bar for its rows. */
+function votes({ votes, votes_title }: Evidence): HTMLElement {
+  const most = Math.max(...votes.map(({ rows }) => rows));
+  return h(
+    "div",
+    { class: "ck-votes", role: "group", "aria-label": votes_title },
+    h("span", { class: "ck-muted ck-clip", title: votes_title }, votes_title),
+    ...votes.map(({ text, rows, own }) =>
+      h(
+        "div",
+        { class: own && "ck-own" },
+        h("span", { class: "ck-clip", title: text }, text),
+        h("i", { style: `width: ${(100 * rows) / most}%` }),
+        h("span", {}, counted(rows, "row")),
+      ),
+    ),
+  );
+}
+
+function changes(host: SelectionHost, { alike, changes }: Evidence): HTMLElement {
+  const link = ({ position, text, meant, rows, chosen }: Change) => {
+    const label = `${text}${meant && ` → ${meant}`}${rows > 1 ? ` (${count(rows)})` : ""}`;
+    return button(label, () => host.python.send("focus", { position }, latest), {
       class: "ck-tag ck-clip",
+      title: label,
       "data-key": `alike ${position}`,
-      "aria-current": String(position === card.position),
+      "aria-current": String(chosen),
       disabled: !host.live,
     });
-  const rest = alike - others.length;
+  };
+  const rest = changes.reduce((left, { rows }) => left - rows, alike);
   return h(
     "div",
     { class: "ck-alike" },
-    ...others.map(link),
-    rest > 0 && `and ${count(rest)} more`,
+    h("span", {}, changes[0]?.meant ? "What to change" : "Rows like it"),
+    ...changes.map(link),
+    rest > 0 && `and ${counted(rest, "more row")}`,
   );
 }

@@ -33,7 +33,7 @@ export function findings(host: SelectionHost) {
 }
 
 function summary({ state, summary, columns }: Findings): string {
-  if (state === "running") return "Looking for odd values, doubtful labels and twins…";
+  if (state === "running") return "Looking for typos, odd values, doubtful labels and twins…";
   if (state === "idle") return "The rows have not been audited.";
   if (columns.length === 0) return summary;
   return `${summary} See also ${counted(columns.length, "remark")} on whole columns.`;
@@ -63,9 +63,10 @@ function rowLine(host: SelectionHost, { position, name, text, rows, excluded, ch
     host,
     { "data-key": `finding ${position}`, "aria-current": String(chosen) },
     () => host.python.send("focus", { position }, latest),
-    h("span", { class: "ck-finding-name ck-clip", title: `Row ${name}` }, name),
     h("span", { class: "ck-grow" }, text),
-    rows > 1 && h("span", { class: "ck-tag" }, counted(rows, "row")),
+    rows > 1
+      ? h("span", { class: "ck-tag" }, counted(rows, "row"))
+      : h("span", { class: "ck-finding-name ck-clip", title: `Row ${name}` }, `row ${name}`),
     excluded && h("span", { class: "ck-tag" }, "excluded"),
   );
 }

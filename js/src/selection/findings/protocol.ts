@@ -2,7 +2,7 @@
 import type { Paging } from "../../parts/protocol";
 import type { SideBySide } from "../stories";
 
-/** One story, which several rows may share. It is told of the first. */
+/** One story, which several rows may share. `name` is that of the first. */
 export interface Line {
   position: number;
   name: string;
@@ -25,12 +25,31 @@ export interface ColumnLine {
   marked: boolean;
 }
 
+/** A value that the cell was set against. */
+export interface Vote {
+  text: string;
+  rows: number;
+  own: boolean;
+}
+
+/** The rows of a story that hold one value, by the position of the first. */
+export interface Change {
+  position: number;
+  text: string;
+  /** What was probably meant. It is empty where the line only names a row. */
+  meant: string;
+  rows: number;
+  chosen: boolean;
+}
+
 export interface Evidence extends SideBySide {
   text: string;
   excluded: boolean;
-  /** How many rows share the story, and the first few of them. */
+  votes_title: string;
+  votes: Vote[];
+  /** How many rows share the story, and what to change in the first of them. */
   alike: number;
-  others: [position: number, name: string][];
+  changes: Change[];
 }
 
 export interface Findings {
@@ -45,5 +64,5 @@ export interface Findings {
 export interface FindingsRequests {
   audit(args: object): null;
   mark_column(args: { number: number }): null;
-  mark_topic(args: { position: number }): null;
+  mark_story(args: { position: number }): null;
 }

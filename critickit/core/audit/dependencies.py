@@ -1,0 +1,270 @@
+"""Approximate functional dependencies between columns of codes, and the cells that break them.
+
+A *determinant* nearly fixes a *dependent*, as a postcode does its town, when the rows that share
+a value of the first (a *group*) nearly always share the second. A gap has the code −1.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import bdtrc
+
+from critickit.core.arrays import Bools, Ints
+from critickit.core.progress import track
+
+#: So many pairs of rows from one group screen a determinant, and each column keeps so many.
+SCREENED_PAIRS, MOST_DETERMINANTS = 500, 8
+#: The share of a group, and the fewest rows, that make a clear majority.
+MAJORITY, FEWEST_VOTES = 0.7, 3
+#: A strict rule fails in at most this share of rows, and only if it has so many groups.
+MOST_ERRORS, MANY_GROUPS = 0.06, 30
+#: A rule leaves at most this share of the errors that guessing the commonest value would make.
+MOST_LEFT = 0.2
+#: A loose rule needs a dependent in which two rows agree by chance at most this often.
+RARE_AGREEMENT = 0.05
+#: What has a smaller probability is not put down to chance.
+UNLIKELY = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Dependency:
+    """The vote of each group. Arrays have an entry for each group, and a last one for gaps."""
+
+    determinant: int
+    dependent: int
+    groups: Ints  # of each row
+    values: Ints  # of each row
+    winner: Ints  # the commonest value
+    witness: Ints  # the first row that has it
+    votes: Ints
+    sizes: Ints  # without the rows whose value is a gap
+
+    @classmethod
+    def of(cls, codes: Ints, determinant: int, dependent: int) -> "Dependency":
+        groups, values = codes[determinant], codes[dependent]
+        rows = np.flatnonzero((groups >= 0) & (values >= 0))
+        cells = groups[rows] * (values.max() + 1) + values[rows]
+        _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
+        order = np.argsort(-counts, kind="stable")
+        present, best = np.unique(groups[rows[firsts[order]]], return_index=True)
+        sizes = np.bincount(groups[rows], minlength=groups.max() + 2)
+        witness, votes = np.zeros_like(sizes), np.zeros_like(sizes)
+        witness[present], votes[present] = rows[firsts[order[best]]], counts[order[best]]
+        return cls(determinant, dependent, groups, values, values[witness], witness, votes, sizes)
+
+    @property
+    def errors(self) -> int:
+        return int((self.sizes - self.votes).sum())
+
+    @property
+    def trials(self) -> int:
+        """The rows that could have broken the rule. The first of a group cannot."""
+        return int((self.sizes - 1).clip(min=0).sum())
+
+    @cached_property
+    def agreeing(self) -> Bools:
+        """The rows that another row of their group bears out."""
+        return np.asarray((self.values == self.winner[self.groups]) & (self.votes > 1)[self.groups])
+
+    @property
+    def group_count(self) -> int:
+        return int(np.count_nonzero(self.sizes > 1))
+
+    @cached_property
+    def strict(self) -> bool:
+        """Whether it fails seldom, far less often than a guess, and evenly over the groups."""
+        allowed = MOST_ERRORS * min(self.group_count / MANY_GROUPS, 1) * self.trials
+        if self.group_count <= FEWEST_VOTES or self.errors > allowed:
+            return False
+        repeated = self.sizes > 1
+        right = np.bincount(self.winner[repeated], self.votes[repeated] - 1, minlength=1)
+        beyond_guess = right.sum() - right.max()
+        misses = self.sizes - self.votes
+        return bool(
+            beyond_guess >= max(self.errors * (1 / MOST_LEFT - 1), MANY_GROUPS / 2)
+            and 2 * misses[self._contested].sum() <= self.errors
+        )
+
+    @cached_property
+    def loose(self) -> bool:
+        """Whether many groups agree on one of many values, as reports of one event do."""
+        return bool(
+            _chance_agreement(self.values) <= RARE_AGREEMENT
+            and 2 * self.errors <= self.trials
+            and np.count_nonzero(self._clear) >= max(MANY_GROUPS / 3, self.group_count / 4)
+        )
+
+    @cached_property
+    def broken(self) -> Ints:
+        """The rows that depart from a clear majority. Among many groups, a gap does so too."""
+        clear = self._clear & ~self._contested if self.strict else self._clear
+        judged = clear[self.groups] & ((self.values >= 0) | (self.group_count >= MANY_GROUPS / 3))
+        return np.flatnonzero(judged & (self.values != self.winner[self.groups]))
+
+    @cached_property
+    def winners(self) -> set[int]:
+        """The values that some group agrees on."""
+        return set(self.winner[self.votes > 1].tolist())
+
+    @property
+    def rounds(self) -> bool:
+        """Whether most departures are to the next value of many, as from a rounded formula."""
+        steps = np.abs(self.values - self.winner[self.groups])[self.broken]
+        return len(self.winners) > FEWEST_VOTES and 2 * int((steps <= 2).sum()) > len(steps)
+
+    @property
+    def drifts(self) -> bool:
+        """Whether the departures lie before or after their majority, as real changes in a panel do.
+
+        A slip lies among the k rows of its majority with probability (k − 1) / (k + 1).
+        """
+        rows = self.broken[self.values[self.broken] >= 0]
+        groups, last = self.groups[rows], np.zeros_like(self.sizes)
+        agreeing = np.flatnonzero(self.agreeing)
+        np.maximum.at(last, self.groups[agreeing], agreeing)
+        outside = np.count_nonzero((rows < self.witness[groups]) | (rows > last[groups]))
+        # A block of bad rows, as from one bad import, also lies at an end of each group.
+        if not rows.size or np.ptp(rows) < 2 * len(rows):
+            return False
+        chance = float(np.mean(2 / (self.votes[groups] + 1)))
+        unlikely = bdtrc(outside - 1, len(rows), chance) < UNLIKELY**2
+        return bool(unlikely and outside > (1 + chance) / 2 * len(rows))
+
+    @property
+    def _clear(self) -> Bools:
+        return np.asarray((self.votes >= FEWEST_VOTES) & (self.votes >= MAJORITY * self.sizes))
+
+    @property
+    def _contested(self) -> Bools:
+        """Groups with too many departures for slips, such as two towns of one name."""
+        rate = self.errors / max(self.trials, 1)
+        tails = bdtrc(self.sizes - self.votes - 1, self.sizes, rate)
+        return np.asarray(tails < UNLIKELY / max(self.group_count, 1))
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A cell that is blamed for a broken rule, of which it is the dependent or the determinant."""
+
+    row: int
+    column: int
+    rule: Dependency
+    #: How many rules speak against the cell.
+    count: int
+
+
+def violations(codes: Ints, keys: Bools, amounts: Bools, seed: int) -> list[Violation]:
+    """``codes`` has a row for each column, and ``keys`` says which may be determinants.
+
+    ``amounts`` are the columns of numbers that name nothing. Their codes rise with their values.
+    """
+    candidates = _screened(codes, keys, seed)
+    rules = [
+        rule
+        for dependent, determinants in track(candidates.items(), "Checking rules", len(candidates))
+        for rule in _rules_for(codes, dependent, determinants, amounts)
+    ]
+    # Errors split a value into many. So of two columns that loosely fix each other, the key has
+    # fewer values.
+    pairs, levels = {(rule.determinant, rule.dependent) for rule in rules}, codes.max(axis=1)
+    rules = [
+        rule
+        for rule in rules
+        if rule.strict
+        or (rule.dependent, rule.determinant) not in pairs
+        or levels[rule.determinant] < levels[rule.dependent]
+    ]
+    return _blamed(codes, rules)
+
+
+def _screened(codes: Ints, keys: Bools, seed: int) -> dict[int, list[int]]:
+    """For each column, the determinants within whose groups it agrees most (Cohen's κ)."""
+    random = np.random.default_rng(seed)
+    shuffled = random.permutation(codes.shape[1])
+    chance = np.array([_chance_agreement(column) for column in codes])
+    kappas = np.zeros((len(codes), len(codes)))
+    for key in np.flatnonzero(keys).tolist():
+        order = shuffled[np.argsort(codes[key, shuffled], kind="stable")]
+        groups = codes[key, order]
+        pairs = np.flatnonzero((groups[1:] == groups[:-1]) & (groups[1:] >= 0))
+        pairs = pairs[:: len(pairs) // SCREENED_PAIRS + 1]
+        first, second = codes[:, order[pairs]], codes[:, order[pairs + 1]]
+        both = (first >= 0) & (second >= 0)
+        agreement = (both & (first == second)).sum(axis=1) / (both.sum(axis=1) + 1)
+        kappas[:, key] = (agreement - chance) / (1 - chance).clip(min=1e-9)
+    np.fill_diagonal(kappas, 0)
+    best = np.argsort(-kappas, axis=1, kind="stable")[:, :MOST_DETERMINANTS]
+    # With half of the rows wrong, each in its own way, a quarter of the pairs still agree.
+    return {column: own[kappas[column, own] > 1 / 4].tolist() for column, own in enumerate(best)}
+
+
+def _chance_agreement(codes: Ints) -> float:
+    counts = np.bincount(codes + 1)[1:]
+    return float(counts @ counts / max(counts.sum(), 1) ** 2)
+
+
+def _rules_for(
+    codes: Ints, dependent: int, determinants: list[int], amounts: Bools
+) -> list[Dependency]:
+    """The strict rules, the best first. A loose one counts only if it predicts the most rows."""
+    tried = [Dependency.of(codes, determinant, dependent) for determinant in determinants]
+    tried.sort(key=lambda rule: rule.errors - rule.trials)
+    return [
+        rule
+        for rule in tried
+        if (rule.strict or (rule is tried[0] and rule.loose and not amounts[rule.determinant]))
+        and not (amounts[rule.determinant] and amounts[dependent] and rule.rounds)
+    ]
+
+
+def _unexplained(rule: Dependency, codes: Ints) -> Ints:
+    """The broken rows, but for those that a third column explains: under its value, all break."""
+    rows = rule.broken
+    if rule.strict and len(rows) > FEWEST_VOTES:
+        for third in np.delete(codes, rule.dependent, axis=0):
+            broken = np.bincount(third[rule.broken] + 1, minlength=third.max() + 2)[1:]
+            kept = np.bincount(third[rule.agreeing] + 1, minlength=third.max() + 2)[1:]
+            rows = rows[~np.append((broken > FEWEST_VOTES) & (kept == 0), False)[third[rows]]]
+    return rows
+
+
+def _blamed(codes: Ints, rules: list[Dependency]) -> list[Violation]:
+    """Of a rule's two cells the worse is blamed, unless a strict rule bears it out."""
+    borne_out, keeps_a_rule = np.zeros((2, *codes.shape), bool)
+    broken: dict[int, list[Dependency]] = defaultdict(list)
+    for rule in rules:
+        if rule.strict:
+            borne_out[rule.dependent] |= rule.agreeing
+            keeps_a_rule[rule.determinant] |= rule.agreeing
+        for row in [] if rule.drifts else _unexplained(rule, codes).tolist():
+            broken[row].append(rule)
+
+    found = []
+    for row, own in sorted(broken.items()):
+        # A wrong determinant puts its row in another group, and so breaks all of its rules at once.
+        misplaced = [
+            rule
+            for rule in own
+            if rule.strict and rule.values[row] >= 0 and not keeps_a_rule[rule.determinant, row]
+        ]
+        against = Counter([rule.dependent for rule in own] + [r.determinant for r in misplaced])
+        blamed = {
+            rule.determinant: rule
+            for rule in misplaced
+            if against[rule.determinant] > against[rule.dependent]
+        }
+        blamed |= {
+            rule.dependent: rule
+            for rule in reversed(own)
+            if rule.determinant not in blamed and not borne_out[rule.dependent, row]
+        }
+        for column, rule in blamed.items():
+            other = blamed.get(rule.determinant)
+            mutual = other and other.determinant == column
+            # Of two cells that accuse each other alike, the first is likelier to be the key.
+            own_rank, other_rank = ((against[each], each) for each in (column, rule.determinant))
+            if not (mutual and own_rank < other_rank):
+                found.append(Violation(row, column, rule, against[column]))
+    return found

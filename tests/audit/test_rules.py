@@ -1,0 +1,164 @@
+"""Typos, placeholders, formats and broken dependencies."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from critickit import DataWarning, audit
+from tests.audit.data import addresses, findings, made_up_names, people
+
+
+def with_column(values, faults):
+    """The findings for people with one more column, in which some rows are replaced."""
+    table = people().assign(text=pd.Series(values, dtype=object))
+    table.loc[list(faults), "text"] = list(faults.values())
+    return findings(audit(table))
+
+
+def test_typos_come_with_their_likely_spelling():
+    table = people()
+    table.loc[[3, 4, 5], "plan"] = "basci", "pluss", "prp"
+    found = findings(audit(table))
+    assert found.expected_text.to_dict() == {3: "basic", 4: "plus", 5: "pro"}
+    assert found.finding[5] == f"plan is 'prp', where {sum(table.plan == 'pro')} rows have 'pro'."
+    assert set(zip(found.kind, found.odd_feature, strict=True)) == {("value", "plan")}
+    assert found.oddness.min() >= 9
+
+
+@pytest.mark.parametrize(
+    ("common", "rare"),
+    [
+        ("site 11", "site 12"),
+        ("employed", "unemployed"),
+        ("type A", "type B"),
+        ("Stage III", "Stage IIII"),
+        ("LGA", "LGB"),
+        ("BBB", "BBB-"),
+        ("18-24", "65+"),
+    ],
+)
+def test_a_rare_class_that_is_close_by_design_is_no_typo(common, rare):
+    assert with_column([common, common + " 2"] * 300, {7: rare}).empty
+
+
+def test_names_that_are_close_by_chance_are_no_typos():
+    random = np.random.default_rng(0)
+    names = [name[1:5] for name in made_up_names(400, random)]
+    assert with_column([names[rank % 400] for rank in random.zipf(1.2, 600)], {}).empty
+
+
+def test_a_few_placeholders_are_findings_and_many_are_one_warning():
+    table = people()
+    table.loc[:4, "plan"] = "null", "N/A", "?", "-", ""
+    assert findings(audit(table)).expected_text.to_dict() == dict.fromkeys(range(5), "missing")
+    table.loc[:59, "plan"] = "Unknown"
+    with pytest.warns(DataWarning, match=r"'Unknown' in 'plan' \(60 rows\)"):
+        assert findings(audit(table)).empty
+
+
+@pytest.mark.parametrize("classes", [["none", "some", "much"], ["+", "-", "++"]])
+def test_a_class_that_looks_like_a_placeholder_is_none(classes):
+    assert with_column(classes * 200, {}).empty
+
+
+@pytest.mark.parametrize("stray", ["?", ">3", "#DIV/0!", np.inf])
+def test_a_stray_among_numbers_is_a_finding(stray):
+    with pytest.warns(DataWarning):
+        found = with_column(people(seed=1).age, {9: stray})
+    assert found.odd_feature.to_dict() == {9: "text"}
+    assert found.finding[9].startswith(f"text is {'∞' if stray == np.inf else repr(stray)}, ")
+
+
+@pytest.mark.filterwarnings("ignore:.*as unrelated classes")
+@pytest.mark.parametrize(
+    ("form", "fault", "meant"),
+    [
+        ("555-010-{:04}", "555.010.9999", "555-010-9999"),
+        ("555-010-{:04}", "555-010-999", "like 555-010-0000"),
+        ("{} oz", "12 ounces", "12 oz"),
+        ("{} kg", "12 lb", "like 0 kg"),
+        ("{}-19", "11-Sep", "11-9"),
+        ("guest{}@example.org", "guest.example.org", "like guest0@example.org"),
+        ("Author {}", "MÃ¼ller", "Müller"),
+        ("Author {}", "O''Neil &amp; Sons", "O'Neil & Sons"),
+    ],
+)
+def test_a_rare_shape_or_a_garbled_text_is_a_finding(form, fault, meant):
+    assert with_column(map(form.format, range(600)), {9: fault}).expected_text.to_dict() == {
+        9: meant
+    }
+
+
+@pytest.mark.filterwarnings("ignore:.*as unrelated classes")
+@pytest.mark.parametrize(
+    "forms", [("{} oz", "{}.0 ounce"), ("0.0{}", "0.0{}%"), ("2020-01-{}", "01/{}/2020")]
+)
+def test_mixed_formats_are_one_warning(forms):
+    values = [forms[row % 3 == 0].format(10 + row % 17) for row in range(600)]
+    with pytest.warns(DataWarning, match=r"'text' mixes formats.*\(400 rows\).*\(200 rows\)"):
+        assert with_column(values, {}).empty
+
+
+@pytest.mark.parametrize(("usual", "lone"), [("Norway", "Chile"), (2024, 2042), (True, False)])
+def test_a_column_that_is_constant_but_for_one_row(usual, lone):
+    assert with_column([usual] * 600, {0: lone}).expected_text.to_dict() == {0: str(usual)}
+
+
+def test_a_broken_dependency_names_the_cell_the_group_and_the_majority():
+    table = addresses()
+    assert findings(audit(table)).empty
+    true = table.copy()
+    table.loc[0, "town"] = true.town[
+        (true.town != true.town[0]) & (true.state == true.state[0])
+    ].iloc[0]
+    table.loc[1, "zip"] = true.zip[~true.state.isin(true.state[:3])].iloc[0]
+    table.loc[2, "state"] = None
+    found = findings(audit(table))
+    assert found.odd_feature.to_dict() == {0: "town", 1: "zip", 2: "state"}
+    assert found.expected_text[2] == true.state[2]
+    assert found.finding[0] == (
+        f"town is {table.town[0]!r}, where the {sum(table.zip == table.zip[0]) - 1} other rows "
+        f"with zip {table.zip[0]} have {true.town[0]!r}."
+    )
+
+
+def test_a_row_with_two_bad_cells_has_one_finding_that_names_both():
+    table = addresses()
+    table.loc[5, ["town", "bill"]] = table.town[5] + "x", 1e5
+    (text,) = findings(audit(table)).finding
+    assert text.startswith("bill is 100000")
+    assert text.endswith("See also its town.")
+
+
+def test_two_towns_of_one_name_break_no_rule():
+    table = addresses()
+    small = table.index[table.zip == table.zip[0]]
+    table = table.drop(small[2:])
+    table.loc[small[:2], "town"] = table.town[table.state != table.state[0]].iloc[0]
+    assert findings(audit(table)).empty
+
+
+def test_sources_that_disagree_are_outvoted_only_by_a_clear_majority():
+    random = np.random.default_rng(0)
+    flight = np.tile(np.arange(40), 20)
+    true = 20 * flight + 300
+    minutes = true + np.where(random.random(800) < 0.2, random.integers(1, 15, 800), 0)
+    minutes[flight == 0] = [300, 305] * 9 + [300, 300]
+    table = pd.DataFrame(
+        {
+            "flight": [f"XY{each}" for each in flight],
+            "leaves": [f"{each // 60:02}:{each % 60:02}" for each in minutes],
+        }
+    )
+    wrong = pd.Series(minutes != true)
+    clear = wrong.groupby(flight).transform("mean") <= 0.3
+    assert sorted(findings(audit(table)).index) == wrong.index[wrong & clear].tolist()
+
+
+def test_a_change_over_time_breaks_no_rule():
+    random = np.random.default_rng(0)
+    person, year = np.divmod(np.arange(1000), 10)
+    moved = (year == 9) & (person % 3 == 0)
+    towns = np.array(made_up_names(101, random))
+    table = pd.DataFrame({"person_id": person, "town": towns[person + moved]})
+    assert findings(audit(table)).empty

@@ -13,6 +13,7 @@ from critickit.core.blocks import dense, is_lazy, row_width, seeded_rows, take
 from critickit.core.parallel import slices
 from critickit.data.column_stats import ColumnStats, Histogram, histogram, share_deviation
 from critickit.data.columns import Column
+from critickit.data.conversions import Pooled
 from critickit.data.features import Features
 from critickit.data.formatting import texts_apart
 from critickit.data.index import SampleIndex
@@ -168,11 +169,17 @@ class Population:
         """How far a group's mean row lies out in each matrix column, in standard deviations."""
         return (mean - self._mean) / self._deviation
 
-    def standing_out(self, features: Features, shifts: Floats) -> Ints:
-        """Matrix columns by the size of their shifts: one a feature, and no embedding."""
-        layout = features.layout
+    def standing_out(self, features: Features, mean: Floats) -> Ints:
+        """Matrix columns by how far a group's mean lies out: one a feature, and no embedding."""
+        layout, shifts = features.layout, self.shifts(mean)
         distances, markers = np.abs(shifts), slice(layout.starts[-1], None)
         distances[markers] *= np.where(shifts[markers] < 0, PRESENCE, 1)
+        # A class that few of the group have says little about the group, however rare it is.
+        gained = ~layout.numeric & (shifts > 0)
+        distances[gained] *= np.minimum(2 * mean[gained], 1)
+        for feature, column in enumerate(layout.columns or ()):
+            if isinstance(column.conversion, Pooled):  # to be among "the rest" says nothing
+                distances[layout.span(feature).stop - 1] = 0
         distances[layout.numeric] *= 1 - 1e-6  # in a tie, "female" says more than a code of 1
         order = largest_first(distances)
         if len(order) == len(layout.names) and not layout.embeddings:  # one column each

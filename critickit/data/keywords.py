@@ -11,10 +11,11 @@ from critickit.data.column_stats import Contrast, share_deviation
 from critickit.data.conversions import Words
 from critickit.data.features import Features
 from critickit.data.formatting import percent
-from critickit.data.texts import WORD
+from critickit.data.texts import NEARLY_ALL, WORD
 
 SAMPLED_TEXTS = 50
 FEWEST_WORDS = 3
+LONGEST_NAME = 60
 #: So many texts are read of all rows, and so many of a group.
 MOST_READ_TEXTS, MOST_READ_OF_GROUP = 10_000, 500
 MOST_READ_LETTERS = 1000
@@ -42,11 +43,27 @@ def prose_column(features: Features) -> Hashable | None:
     return next(iter(prose_columns(features)), None)
 
 
+def name_column(features: Features) -> Hashable | None:
+    """The first column that was left out and holds short names, such as those of states."""
+    source, used = features.source, set(features.layout.names)
+    if source.frame is None:
+        return None
+    some = source.take(seeded_rows(len(source), SAMPLED_TEXTS, seed=0))
+    for column in some.read([name for name in source.names if name not in used]):
+        texts = map(str, column.levels)
+        names = sum(len(text) <= LONGEST_NAME and bool(WORD.search(text)) for text in texts)
+        if column.has_levels and names >= NEARLY_ALL * len(some):
+            return column.name
+    return None
+
+
 class Keywords:
     """How often the rows of a group use each word of a column, against all rows."""
 
     def __init__(self, features: Features, column: Hashable) -> None:
-        self.column, count = column, len(features.index)
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        self.column, count, self._stop_words = column, len(features.index), ENGLISH_STOP_WORDS
         texts = features.source.classes(column)
         self._texts, self._codes = texts.levels, texts.codes[features.index.positions]
         self._weights = np.ones(count) if features.weights is None else features.weights
@@ -85,13 +102,9 @@ class Keywords:
     def _words_of(self, row: int) -> list[str]:
         if (code := int(self._codes[row])) not in self._words:
             text = str(self._texts[code])[:MOST_READ_LETTERS].lower()
-            self._words[code] = [each for each in dict.fromkeys(WORD.findall(text)) if _tells(each)]
+            words = dict.fromkeys(WORD.findall(text))
+            self._words[code] = [word for word in words if word not in self._stop_words]
         return self._words[code]
-
-
-def _tells(word: str) -> bool:
-    """The shortest English words, such as "of" and "is", say nothing of a topic."""
-    return len(word) > 2 or not word.isascii()
 
 
 def _mean_words(values: list[object]) -> float:

@@ -128,10 +128,10 @@ def _marks(features: Features, members: list[Ints], most: int = 3) -> list[list[
             found.append([])
             continue
         shifts = whole.shifts(mean)
-        columns = whole.unrelated(whole.standing_out(features, shifts), most)
+        columns = whole.unrelated(whole.standing_out(features, mean), most)
         which = features.layout.owners[columns]
         pairs = _beside(source, rows, which, whole.outlines(features, which), shifts[columns])
-        found.append([*_keywords(whole, every, most), *_notable(pairs)][:most])
+        found.append([*_keywords(whole, every, most), *_notable(pairs, len(every))][:most])
     return found
 
 
@@ -142,7 +142,7 @@ def histograms(features: Features, rows: Ints, most: int = 12) -> list[GroupHist
         return []
     group, whole = in_memory(features, rows), Population.of(features)
     (mean,) = group_means(group, [np.arange(len(group.index))])
-    which = features.layout.owners[whole.standing_out(features, whole.shifts(mean))[:most]]
+    which = features.layout.owners[whole.standing_out(features, mean)[:most]]
     found = []
     for feature, (column, weights), overall in zip(
         which.tolist(), weighted_columns(group, which), whole.outlines(features, which), strict=True
@@ -169,10 +169,14 @@ def _beside(
             yield overall.centre_of(column_among(features, rows, feature).values), overall
 
 
-def _notable(pairs: Iterable[tuple[ColumnStats, ColumnStats]]) -> Iterator[Mark]:
+def _notable(pairs: Iterable[tuple[ColumnStats, ColumnStats]], rows: int) -> Iterator[Mark]:
     for own, overall in pairs:
-        if abs((words := contrast(own, overall)).difference) >= NOTABLE:
-            yield Mark(own.column.name, words.text, words.brief)
+        if abs((words := contrast(own, overall)).difference) < NOTABLE:
+            continue
+        brief = words.brief
+        if rows == 1 and (own.missing or overall.shares):  # "always" is too much for one row
+            brief = own.column.text(next(iter(own.shares or ()), np.nan))
+        yield Mark(own.column.name, words.text, brief)
 
 
 def _keywords(whole: Population, members: Ints, most: int) -> Iterator[Mark]:

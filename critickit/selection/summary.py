@@ -13,7 +13,7 @@ from critickit.data.conversions import Words
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
 from critickit.data.group_stats import differences
-from critickit.data.keywords import prose_column
+from critickit.data.keywords import name_column, prose_column
 from critickit.prose import Section, markdown
 from critickit.selection.history import Pick
 from critickit.selection.profile import Mark, far_marks, marks
@@ -23,7 +23,7 @@ MOST_ITEMS = 50
 MOST_DIFFERENCES = 2
 MOST_QUOTED_LETTERS = 140
 #: An overview names so many groups of each role, and so many columns of each kind.
-MOST_LINES, MOST_NAMED = 3, 4
+MOST_LINES, MOST_NAMED = 3, 8
 _SIDES = (
     "A row is under-represented where the data has more rows like it than the prototypes "
     "suggest, and over-represented where it has fewer."
@@ -236,12 +236,19 @@ def overview(snapshot: Snapshot) -> Overview:
 
 def _in_brief(features: Features, row: int, members: Ints, apart: list[Mark], plain: str) -> str:
     parts = [f"{column_title(mark.feature)} {mark.brief}" for mark in apart]
-    if not parts and (start := _start_of_text(features, row)):
-        parts = [f"such as {start}"]
+    if example := _name(features, row) or ("" if parts else _start_of_text(features, row)):
+        parts.append(f"{'namely' if len(members) == 1 else 'such as'} {example}")
     if commonest := _commonest_label(features, members):
         parts.insert(0, f"label {commonest}")
     like = f"like row {features.index.name(row)}"
     return "; ".join(parts) or (plain if features.describable else like)
+
+
+def _name(features: Features, row: int) -> str:
+    if (names := name_column(features)) is None:
+        return ""
+    name = features.source.take(features.index.positions[[row]]).column(names)
+    return "" if name.missing[0] else name.text(name.values[0])
 
 
 def _reading(features: Features) -> str:
@@ -262,7 +269,7 @@ def _reading(features: Features) -> str:
     read = joined(f"{kind} ({joined(names, MOST_NAMED)})" for kind, names in kinds.items())
     sentences = [f"{size}, compared by their {read}."]
     if layout.marked:
-        sentences.append(f"Gaps were kept in {counted(len(layout.marked), 'column')}.")
+        sentences.append(f"There are gaps in {counted(len(layout.marked), 'column')}.")
     used = set(layout.names)
     if unused := [column_title(name) for name in source.names if name not in used]:
         sentences.append(f"Left out: {joined(unused, MOST_NAMED)}.")

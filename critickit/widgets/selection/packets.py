@@ -278,7 +278,7 @@ def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str
                 "card": cards.card(picks[slot].row),
                 "manual": picks[slot].manual,
                 "share": float(now.shares[slot]),
-                "marks": _briefly(apart[slot]),
+                "marks": _briefly(apart[slot]) or _repeating(now, slot),
                 "remark": remarks.get(picks[slot].row, ""),
             }
             for slot in slots
@@ -286,6 +286,12 @@ def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str
         "uncovered": list(now.uncovered_classes),
         "brief": cards.previewer.lists_features,
     }
+
+
+def _repeating(now: Snapshot, slot: int) -> list[tuple[str, str]]:
+    """Why a prototype has no group: prototypes count equally, so a common row is picked twice."""
+    first = int(now.nearest.slot[now.state.prototypes[slot].row])
+    return [] if first == slot else [("repeats", f"prototype {first + 1}, to give it more weight")]
 
 
 def criticisms(now: Snapshot, cards: Cards, page: int) -> Criticisms:

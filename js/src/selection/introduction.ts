@@ -60,7 +60,7 @@ export function introduction(host: SelectionHost): HTMLElement {
     fill(
       groups,
       list("prototype", largest, said.largest),
-      list("criticism", `Rare kinds, far from every group${first}`, said.rare),
+      list("criticism", `Rare kinds, farthest from every group${first}`, said.rare),
     );
   });
   return element;

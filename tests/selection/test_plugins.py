@@ -20,6 +20,7 @@ USE_THE_EXAMPLE = """
 import json, sys, numpy as np, pytest, critickit as ck
 
 assert ck.plugins.available()["kernel"]["cauchy"] == "critickit-example"
+assert ck.plugins.available()["projection"]["tsne"] == "broken-plugins"
 assert "critickit_example" not in sys.modules
 with pytest.raises(ImportError, match="'cracked' from the package 'broken-plugins'.*no_such"):
     ck.Selection([1, 2], kernel="cracked")
@@ -55,6 +56,7 @@ def test_an_installed_package_beside_a_broken_one(tmp_path):
     (broken / "METADATA").write_text("Metadata-Version: 2.1\nName: broken-plugins\nVersion: 1.0\n")
     (broken / "entry_points.txt").write_text(
         "[critickit.kernels]\ncracked = no_such_module:kernel\nrbf = no_such_module:kernel\n"
+        "[critickit.projections]\ntsne = no_such_module:tsne\n"
     )
     run = subprocess.run(
         [sys.executable, "-c", USE_THE_EXAMPLE],

@@ -275,6 +275,13 @@ def test_values_are_not_rounded_past_use(values, first):
     assert browser.ask("enlarge", row=0)["rows"][1]["text"] == first
 
 
+def test_a_card_keeps_the_digits_that_were_typed():
+    table = pd.DataFrame({"latitude": [40.712776, -33.86882, 1 / 3, 64.1, 0.5]})
+    browser = Browser(ck.SelectionWidget(table))
+    texts = [browser.ask("enlarge", row=row)["rows"][0]["text"] for row in range(3)]
+    assert texts == ["40.712776", "-33.86882", "0.3333"]
+
+
 def test_a_legend_never_reads_inf_or_repeats_itself():
     assert legend_of([-np.inf, 1, 2, 3, np.inf])[::2] == ["1", "3"]
     values = np.r_[np.inf, 0.5 + np.arange(20) / 1e5]

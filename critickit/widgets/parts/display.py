@@ -159,7 +159,7 @@ class _Job:
         threading.Thread(target=self._run, args=[make], name="critickit-map", daemon=True).start()
 
     def _run(self, make: Callable[[], Map]) -> None:
-        progress.listener.set(self._check)
+        progress.report_to(self._check)
         try:
             self.result.set_result(make())
         except BaseException as error:

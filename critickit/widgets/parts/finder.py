@@ -150,7 +150,8 @@ class _Texts:
 
     def quote(self, position: int, wanted: str) -> str:
         code = int(self.column.values[position])
-        start = max(self._folded[code].find(wanted) - LETTERS_BEFORE, 0)
+        at = self._folded[code].find(wanted)
+        start = at - LETTERS_BEFORE if at > 2 * LETTERS_BEFORE else 0
         return "…" * bool(start) + self.column.text(code)[start : start + LETTERS_SHOWN]
 
     @cached_property

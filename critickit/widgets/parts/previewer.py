@@ -34,8 +34,8 @@ MOST_SAMPLED_ROWS = 1000
 MOST_SAMPLED_VALUES = 2**21
 MOST_WHOLE_ENTRIES = 8
 LARGEST_PIXELATED = 48
-#: For a number whose column is not known: enough to place a latitude.
-UNKNOWN_DIGITS = 7
+#: A number of at most so many digits, such as a latitude, is shown whole. Longer ones are rounded.
+TYPED_DIGITS = 8
 #: With more columns than this beside a text that was read by its words, a card shows them all.
 MOST_BESIDE_TEXT = 3
 UNUSUAL_DEVIATIONS = 2
@@ -309,9 +309,10 @@ class Usual:
     def _text(self, name: Hashable, value: Any) -> str:
         if not isinstance(value, float | np.floating):
             return value_text(value)
-        if name in self.examples:
-            return Column(name, "number", self.examples[name]).text(value)
-        return number_text(float(value), UNKNOWN_DIGITS)
+        written = number_text(float(value), TYPED_DIGITS)
+        if name not in self.examples or not math.isfinite(value) or float(written) == value:
+            return written
+        return Column(name, "number", self.examples[name]).text(value)
 
 
 def shortened(text: str, letters: int) -> str:

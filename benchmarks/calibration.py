@@ -13,8 +13,8 @@ from scipy.signal import lfilter
 import critickit as ck
 from critickit.core.arrays import Floats
 
-TRIALS, LEVEL = 200, 0.05
-#: The fewest with which a p-value can reach the level. The test is as valid as with more.
+TRIALS = 200
+#: The fewest with which a p-value can reach 5%. The test is as valid as with more.
 PERMUTATIONS = 19
 #: Steps that a series takes before its first row, so that it has forgotten where it began.
 RUN_IN = 200
@@ -57,7 +57,7 @@ class Case:
         series *= np.sqrt(1 - self.memory**2)
         series[1] += link * np.roll(series[0], self.delay)
         x, y, *z = series[:, RUN_IN:]
-        options = {"permutations": PERMUTATIONS, "seed": seed, **self.options}
+        options = {"seed": seed, **self.options}
         if self.given:
             cause = (z[0] + z[1]) / np.sqrt(2)
             x, y = cause + self.noise * x, cause + self.noise * y
@@ -68,9 +68,12 @@ class Case:
                 level = options["given"] - options["given"].mean()
                 x, y = x - cause + level / 2, y - cause + level / 2
         function: Any = ck.transfer_entropy if "past" in options else ck.mutual_information
-        result = function(KINDS[self.x](x), KINDS[self.y](y), **options)
-        rejected = bool(result["p_value"].min() <= LEVEL)
-        return rejected, rejected and not result.attrs["warnings"]
+        # The first three of the permutations settle most true nulls, at a fifth of the cost.
+        for count in (PERMUTATIONS,) if link else (3, PERMUTATIONS):
+            result = function(KINDS[self.x](x), KINDS[self.y](y), permutations=count, **options)
+            if result["p_value"].min() > 1 / (count + 1):
+                return False, False
+        return True, not result.attrs["warnings"]
 
 
 SCAN = {"lag": range(1, 21)}
@@ -111,7 +114,7 @@ CASES = [
 
 def main(trials: int = TRIALS) -> None:
     warnings.simplefilter("ignore", ck.DataWarning)
-    print(f"Rejections at {LEVEL:.0%} in {trials} trials, and power in a quarter as many.\n")
+    print(f"Rejections at 5% in {trials} trials, and power in a quarter as many.\n")
     print("| Test | Variables | Rows | False alarms | With no warning | Power |")
     print("|---|---|--:|--:|--:|--:|")
     for case in CASES:

@@ -14,7 +14,7 @@ from critickit.core.arrays import Bools, Floats
 from critickit.data import texts
 from critickit.data.columns import COMPLEX, LARGEST, MOST_LEVELS, Column, Kind
 from critickit.data.conversions import Numbers
-from critickit.data.frames import from_arrow
+from critickit.data.frames import from_arrow, plain_numbers
 
 CONTAINERS = (
     "lists or other containers that cannot be used",
@@ -42,6 +42,8 @@ def read_columns(frame: pd.DataFrame) -> list[Column]:
 
 def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
     """Never refuses: what cannot be used is a gap with a stray, or a column with a fault."""
+    if plain := plain_numbers(series, ""):
+        return number_column(name, plain[1])
     series = from_arrow(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
         return coded(series, name)

@@ -25,7 +25,7 @@ from critickit.information.estimate import Estimate
 from critickit.information.inputs import Inputs, Records
 from critickit.information.joint import each
 from critickit.information.options import OPTION_NAMES, EstimateOptions
-from critickit.information.sample import Reader, prepare
+from critickit.information.sample import Reader, Treatment, prepare
 from critickit.information.variables import Variable, variable_name
 from critickit.report import Doubt, Report, silenced
 
@@ -133,7 +133,7 @@ class _Outcome:
     title: str
     summary: dict[str, float]
     doubts: list[Doubt]
-    notes: list[str] = field(default_factory=list)
+    treatment: Treatment = field(default_factory=Treatment)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +164,9 @@ class _Pairs:
         summary = {name: each[0] for name, each in figures.items() if each.ndim == 1}
         sample = estimate.sample
         summary["rows"] = len(sample.index)
-        return _Outcome(sample.title, summary, estimate.find_doubts(), sample.report.notes)
+        return _Outcome(
+            sample.title, summary, estimate.find_doubts(), Treatment.of(sample.variables)
+        )
 
     def _estimate(self, x: list[Column], y: list[Column]) -> Estimate:
         whole = self.columns.inputs
@@ -175,7 +177,7 @@ class _Pairs:
 
 def _report_once(outcomes: Sequence[_Outcome], report: Report) -> None:
     """Each note once, and one warning for each kind of doubt."""
-    notes = list(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))
+    notes = Treatment.joined([outcome.treatment for outcome in outcomes]).notes()
     report.notes.extend(notes[:MOST_NOTES])
     if len(notes) > MOST_NOTES:
         report.note(f"Did the like for other columns, in {len(notes) - MOST_NOTES:,} more notes.")

@@ -146,31 +146,66 @@ def scales_each_class(z: Space, options: EstimateOptions) -> bool:
     return options.scale is not None and z.classes is not None and not z.dimensions
 
 
-def notes_on(variables: Sequence[Variable]) -> list[str]:
-    notes = [note for each in variables for note in each.notes]
-    if variables[0].constant or variables[1].constant:
-        return notes
-    if any(each.numbers for each in variables) and (scale := variables[0].options.scale):
-        notes.append(
-            "Scaled each column of numbers to a standard deviation of 1."
-            if scale == "std"
-            else "Replaced each column of numbers by its ranks, with ties in random order."
-        )
-        if variables[2:] and variables[2].discrete and not variables[2].constant:
-            notes.append(f"Scaled the numbers again within each class of {variables[2].name!r}.")
-    if jittered := [column.name for each in variables for column in each.jittered]:
-        notes.append(
-            f"Broke the ties in {listed(dict.fromkeys(jittered))} with seeded jitter of "
-            f"{JITTER:g} standard deviations."
-        )
-    for each in (each for each in variables if each.labels and not each.constant):
-        notes.append(
+@dataclass(frozen=True)
+class Treatment:
+    """What was done to the variables. Many estimates can add theirs up, and share their notes."""
+
+    sentences: tuple[str, ...] = ()
+    jittered: tuple[Hashable, ...] = ()
+    counted: tuple[Hashable, ...] = ()
+
+    @classmethod
+    def of(cls, variables: Sequence[Variable]) -> "Treatment":
+        notes = [note for each in variables for note in each.notes]
+        if variables[0].constant or variables[1].constant:
+            return cls(tuple(notes))
+        if any(each.numbers for each in variables) and (scale := variables[0].options.scale):
+            notes.append(
+                "Scaled each column of numbers to a standard deviation of 1."
+                if scale == "std"
+                else "Replaced each column of numbers by its ranks, with ties in random order."
+            )
+            if variables[2:] and variables[2].discrete and not variables[2].constant:
+                notes.append(
+                    f"Scaled the numbers again within each class of {variables[2].name!r}."
+                )
+        notes += [
             f"Took {each.name!r} as discrete, with {each.classes.max() + 1:,} classes."
             if each.discrete
             else f"Encoded {listed(column.name for column in each.labels)} as classes, so that "
             "neighbours are sought within each."
+            for each in variables
+            if each.labels and not (each.constant or each.ratings)
+        ]
+        jittered = tuple(column.name for each in variables for column in each.jittered)
+        counted = tuple(column.name for each in variables for column in each.ratings)
+        return cls(tuple(notes), jittered, counted)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Treatment"]) -> "Treatment":
+        return cls(
+            tuple(note for each in parts for note in each.sentences),
+            tuple(name for each in parts for name in each.jittered),
+            tuple(name for each in parts for name in each.counted),
         )
-    return notes
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.counted:
+            notes.append(
+                f"Counted the few whole numbers of {listed(dict.fromkeys(self.counted))} exactly, "
+                "as classes, where no quantity takes part: discrete=None takes them as numbers."
+            )
+        if self.jittered:
+            notes.append(
+                f"Broke the ties in {listed(dict.fromkeys(self.jittered))} with seeded jitter of "
+                f"{JITTER:g} standard deviations."
+            )
+        return [*notes, *dict.fromkeys(self.sentences)]
+
+
+def notes_on(variables: Sequence[Variable]) -> list[str]:
+    return Treatment.of(variables).notes()
 
 
 def _variables(

@@ -40,6 +40,8 @@ class Variable:
     labels: list[Column]  # those of the columns that hold classes
     options: EstimateOptions
     notes: tuple[str, ...] = ()
+    #: Those of the labels that came as numbers, and are counted since they hold only a few.
+    ratings: Sequence[Column] = ()
     #: For a column of numbers whose gaps were filled, the label that says where they were.
     markers: Mapping[Column, Column] = field(default_factory=dict)
     _spaces: dict[tuple[int, ...], Space] = field(default_factory=dict, init=False, repr=False)
@@ -120,13 +122,7 @@ class Variable:
 
     @cached_property
     def as_classes(self) -> "Variable":
-        if not self.numbers:
-            return self
-        note = (
-            f"Counted the few whole numbers of {listed(each.name for each in self.numbers)} "
-            "exactly, as classes: discrete=None takes them as numbers."
-        )
-        return replace(self, labels=self.columns, notes=(*self.notes, note))
+        return replace(self, labels=self.columns, ratings=self.numbers) if self.numbers else self
 
     @cached_property
     def outliers(self) -> list[Doubt]:

@@ -64,7 +64,7 @@ def test_a_normalized_table_has_its_band_and_error_on_that_scale():
 def test_ratings_are_counted_exactly(other, options):
     result = ck.mutual_information(A, other, **options)
     assert result["mi"] == pytest.approx(mutual_info_score(A, other))
-    assert "Counted the few whole numbers of 'x' exactly" in result.attrs["notes"]
+    assert "Counted the few whole numbers of 'x'" in result.attrs["notes"]
 
 
 def test_ratings_are_counted_given_a_rating_and_in_a_table():
@@ -74,6 +74,7 @@ def test_ratings_are_counted_given_a_rating_and_in_a_table():
     )
     matrix = ck.pairwise_mi({"a": A, "b": B, "x": X[::-1]})
     assert matrix.loc["a", "b"] == pytest.approx(mutual_info_score(A, B))
+    assert matrix.attrs["notes"].count("Counted") == matrix.attrs["notes"].count("jitter") == 1
     assert matrix.loc["a", "x"] == mi(A, X[::-1], discrete=None)
 
 

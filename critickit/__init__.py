@@ -13,6 +13,7 @@ from critickit.information.mutual import mutual_information, transfer_entropy
 from critickit.information.pairwise import pairwise_mi
 from critickit.report import DataWarning
 from critickit.selection.selection import Selection
+from critickit.slices.failures import failures
 
 if TYPE_CHECKING:
     from critickit import charts
@@ -35,6 +36,7 @@ __all__ = [
     "compare",
     "entropy",
     "explore",
+    "failures",
     "kernels",
     "mutual_information",
     "pairwise_mi",

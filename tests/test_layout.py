@@ -18,7 +18,7 @@ LAYERS = [
     {"core"},
     {"kernels", "plugins", "data", "steps"},
     {"information", "selection"},
-    {"auditing", "comparison", "features"},
+    {"auditing", "comparison", "features", "slices"},
     {"charts"},
     {"widgets"},
     {"__init__", "cli"},

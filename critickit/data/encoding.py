@@ -57,9 +57,8 @@ def encode_gram(table: Table, policy: Policy, report: Report) -> Features:
     if labels := _needed_labels(table, policy):
         kept = missing.complete_rows([labels], policy.missing, report)
     numbers = np.flatnonzero(kept)[:, None].astype(np.float64)
-    return replace(
-        _features(table, numbers, Layout([]), kept, fingerprint(gram), report), gram=gram
-    )
+    features = _features(table, numbers, Layout([]), kept, fingerprint(gram), report)
+    return replace(features, gram=gram, class_labels=policy.labels_needed)
 
 
 def _from_array(table: Table, policy: Policy, report: Report) -> Features:
@@ -160,7 +159,8 @@ def _finished(features: Features, policy: Policy) -> Features:
         _note_scaling(layout, report)
     if isinstance(matrix, np.ndarray):
         matrix.setflags(write=False)  # plugins see it
-    return replace(features, values=matrix, layout=layout, scaling=scaling, filling=filling)
+    features = replace(features, values=matrix, layout=layout, scaling=scaling, filling=filling)
+    return replace(features, class_labels=policy.labels_needed)
 
 
 def _note_scaling(layout: Layout, report: Report) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from critickit.core.blocks import dense, take
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Layout
+from critickit.data.policy import label_quantity
 from critickit.data.scaling import Filling, Scaling
 from critickit.data.tables import Table
 from critickit.report import Report
@@ -33,6 +35,13 @@ class Features:
     scaling: Scaling | None = None
     #: A precomputed Gram matrix. ``values`` then holds row numbers into it.
     gram: Floats | None = None
+    #: Whether the labels are classes whatever they look like, as for the class-local kernel.
+    class_labels: bool = False
+
+    @cached_property
+    def quantity(self) -> Column | None:
+        """The labels as numbers, if they are a quantity such as a price."""
+        return None if self.class_labels or not self.labels else label_quantity(self.labels)
 
     @property
     def table(self) -> pd.DataFrame | None:

@@ -18,6 +18,8 @@ from critickit.report import Report
 
 #: Numeric labels with more different values than this, or than a third of the rows, are a quantity.
 MOST_LABEL_CLASSES = 1000
+#: Rows of more numbers than this, without names, are taken for images or embeddings.
+WIDEST_TABLE = 50
 #: Texts of fewer words that each begin with a capital are names, which tell nothing of a topic.
 LONGEST_NAME = 6
 _KEEP = "Name it in features= to keep it."

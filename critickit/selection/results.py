@@ -168,7 +168,7 @@ def _place_new(
         reading = encode_like(snapshot.features, new, policy, report)
         diagonal = gram.diagonal_of(reading.matrix)
     else:
-        gram, reading, diagonal = _against_new_rows(gram, snapshot.features, new)
+        gram, reading, diagonal = against_new_rows(gram, snapshot.features, new)
 
     nearest = Nearest.none(len(diagonal))
     for slot, row in enumerate(track(rows, "Assigning", len(rows))):
@@ -194,7 +194,7 @@ def _classes(features: Features, gram: Gram, new: NewRows, nearest_rows: Ints) -
     return np.where(new.labels.missing, predicted, own)
 
 
-def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, NewRows, Floats]:
+def against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, NewRows, Floats]:
     """With a precomputed kernel, ``new`` holds each new row's values against the data."""
     matrix, index = against_gram(features, new)
     if np.ptp(gram.diagonal) > 1e-6 * gram.diagonal.max():

@@ -17,6 +17,7 @@ from critickit.selection.doubts import exhaustion_doubt, kernel_doubt, noise_dou
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
 from critickit.selection.kernel_choice import is_precomputed
+from critickit.selection.neighbours import neighbours
 from critickit.selection.options import OPTION_NAMES, SelectionOptions
 from critickit.selection.script import script
 from critickit.selection.snapshot import Snapshot
@@ -238,6 +239,18 @@ class Selection(Stepper[Snapshot]):
         """
         new = self._options.as_read(new)
         return results.assign(snapshot(self), new, self._options.missing)
+
+    def neighbours(self, new: Any, count: int = 5) -> xr.Dataset:
+        """The data's ``nearest`` rows to each new one, with their ``distance`` and ``label``.
+
+        ``coverage`` is the share of the data's own rows that lie at least as far from their
+        neighbours. It is uniform for rows like the data, and near 0 where a model would guess.
+
+        >>> near = Selection(list(range(99))).neighbours([3.2, 500.0], count=2)
+        >>> near.nearest.values.tolist(), near.coverage.values.tolist()
+        ([[3, 4], [98, 97]], [1.0, 0.01])
+        """
+        return neighbours(snapshot(self), self._options.as_read(new), count, self._options.missing)
 
     def explain(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
         """How a row differs from its nearest prototype, largest ``difference`` first."""

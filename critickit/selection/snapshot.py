@@ -233,7 +233,7 @@ class Snapshot(BaseSnapshot[History, Step]):
     def uncovered_classes(self) -> tuple[str, ...]:
         """The labels that no prototype has, once there is one."""
         labels = self.features.labels
-        if labels is None or not self.state.prototypes:
+        if labels is None or self.features.quantity or not self.state.prototypes:
             return ()
         codes = labels.codes
         present = np.bincount(codes + 1, minlength=len(labels.levels) + 1)[1:] > 0

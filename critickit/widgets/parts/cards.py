@@ -53,7 +53,8 @@ class Cards:
         return kept
 
     def _card(self, row: int, preview: Preview) -> Once[Card]:
-        index, labels, label = self.features.index, self.features.labels, None
+        index, label = self.features.index, None
+        labels = self.features.quantity or self.features.labels
         if labels and not np.isnan(labels.values[row]):
             label = labels.text(labels.values[row])
         card: Card = {

@@ -8,10 +8,11 @@ from critickit.arguments import counted
 from critickit.data.features import Features
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import sections
+from critickit.slices.failures import Failures
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import map_contents
-from critickit.widgets.selection import findings
+from critickit.widgets.selection import failures, findings
 
 TERMS = {
     "witness": (
@@ -23,8 +24,9 @@ TERMS = {
 }
 
 
-def page(now: Snapshot) -> Page:
+def page(now: Snapshot, found: Failures | None) -> Page:
     opening, *others = sections(now)
+    others = [failures.section(found), *others] if found else others
     contains = partial(_contents, now.features)
     return Page("Prototypes and criticisms", [opening.text], others, TERMS, contains)
 
@@ -43,4 +45,4 @@ def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
     details = [each["_sample"]["details"] for each in drawn]
     if columns := {spread["name"] for each in details if each for spread in each["spreads"]}:
         contents.append(f"histograms of {counted(len(columns), 'column')}")
-    return contents + findings.contents(drawn)
+    return contents + findings.contents(drawn) + failures.contents(drawn)

@@ -13,6 +13,7 @@ from critickit.widgets.parts.protocol import (
     Paging,
     Spread,
 )
+from critickit.widgets.selection.failures import FailureList
 from critickit.widgets.selection.findings_protocol import Findings
 
 
@@ -168,5 +169,6 @@ class Packets(MapPackets, CurvePackets):
     _criticisms: Criticisms
     _farthest: list[FarRow]
     _findings: Findings
+    _failures: FailureList | None
     _sample: Sample
     _settings: Settings

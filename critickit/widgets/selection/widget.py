@@ -1,11 +1,13 @@
 """Turns gestures into ``Selection`` calls, and a snapshot of the selection into a screen."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, Unpack
 
 from critickit.arguments import known_options, listed, positive_number
 from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
+from critickit.report import Report
 from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
 from critickit.selection.selection import Selection
@@ -15,8 +17,9 @@ from critickit.widgets.base import Widget
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page, Replay
 from critickit.widgets.parts.map_view import MapView, refuse_too_many_rows
+from critickit.widgets.parts.protocol import Colours
 from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
-from critickit.widgets.selection import packets
+from critickit.widgets.selection import failures, packets
 from critickit.widgets.selection.findings import FindingsGallery
 from critickit.widgets.selection.page import page
 from critickit.widgets.selection.protocol import Packets, RuleChange
@@ -30,6 +33,8 @@ class SelectionWidget(Widget):
     ----------
     selection_or_data
         A ``Selection``, or data from which to make one with ``selection_options``.
+    predictions
+        A model's classes, numbers or probabilities, as for ``failures``. It needs ``labels``.
     projection
         The map: "pca", "tsne" or another plugin, two column names, or an (n, 2) array.
     preview
@@ -58,22 +63,30 @@ class SelectionWidget(Widget):
         self,
         selection_or_data: Any,
         *,
+        predictions: Any = None,
         projection: Any = "pca",
         preview: Any = "auto",
         items: Any = None,
         **selection_options: Any,
     ) -> None:
-        self._model = model = _selection_of(selection_or_data, selection_options)
+        given, options, table = selection_or_data, selection_options, None
+        _check(given, options)
+        if predictions is not None:
+            table = failures.model_table(given, predictions, options)
+            options = failures.without_predictions(table, options)
+        self._model = model = given if isinstance(given, Selection) else Selection(given, **options)
         now = self._now
+        self._judged = None if table is None else failures.Model.of(table, now)
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
         shown = {"projection": projection, "preview": preview, "items": items}
-        self._map = MapView(
-            now.features, packets.colourings(now.features), picks=self._picked_rows, **shown
-        )
+        colourings = ({"loss": "loss"} if self._judged else {}) | packets.colourings(now.features)
+        self._map = MapView(now.features, colourings, picks=self._picked_rows, **shown)
+        self._failures = failures.FailuresGallery(self._map, self._judged)
         self._findings = FindingsGallery(self._map, self._background, now.seed)
         steps = StepControls(model, lambda: len(self._now.steps), self._go_on, model.to_code)
-        super().__init__("selection", self._map.marks, [steps, self._map, self._findings], model)
+        parts = [steps, self._map, self._findings, self._failures]
+        super().__init__("selection", self._map.marks, parts, model)
         self._closers.append(self._map.display.attach(self._apply))
 
     @property
@@ -114,7 +127,7 @@ class SelectionWidget(Widget):
         replaced = reuse(packets.is_replaced, now.kernel, now.probe, display.renewals)
         drawn: Packets = {
             **self._map.packets(
-                lambda name: reuse(packets.colours, now, name),
+                partial(self._colours, now),
                 packets.badges(now),
                 packets.latest_pick(now),
                 reuse(packets.group, now, chosen),
@@ -133,20 +146,28 @@ class SelectionWidget(Widget):
             "_criticisms": reuse(packets.criticisms, now, cards, pages[1]),
             "_farthest": reuse(packets.farthest, now, cards),
             "_findings": self._findings.packet(now),
+            "_failures": self._failures.packet(now),
         }
         doubts = [*packets.doubts(now, cards.previewer.column), *display.map.doubts]
-        return Screen(drawn, doubts, now.notes)
+        model = self._judged.report if self._judged else Report()
+        return Screen(drawn, [*doubts, *model.doubts], [*now.notes, *model.notes])
+
+    def _colours(self, now: Snapshot, name: str) -> Colours:
+        if name == "loss" and self._judged:
+            return self._reuse(failures.colours, self._judged.losses)
+        return self._reuse(packets.colours, now, name)
 
     def _introduce(self, projection: str | None) -> None:
         """Turn to what a stranger to the data needs first: sentences, and a map of the groups."""
         self._introduced = True
-        self._map.on_colour("label" if self._map.features.labels else "prototype")
+        if not self._judged:
+            self._map.on_colour("label" if self._map.features.labels else "prototype")
         if projection:
             self._map.display.use_projection(projection)
 
     def _page(self) -> Page:
         self._map.display.finish()  # a page holds the map that is coming, not its stand-in
-        return page(self._now)
+        return page(self._now, self._judged.found if self._judged else None)
 
     def _replay(self) -> Replay:
         now = self._now
@@ -208,13 +229,11 @@ def _last_criticism(now: Snapshot) -> Step | None:
     return next((step for step in reversed(now.steps) if step.rule), None)
 
 
-def _selection_of(given: Any, options: dict[str, Any]) -> Selection:
+def _check(given: Any, options: dict[str, Any]) -> None:
     made = isinstance(given, Selection)
     if made and options:
         raise TypeError(f"{listed(options)} cannot be passed beside a Selection that exists.")
     rows = len(snapshot(given).features.index) if made else stated_rows(given)
     if isinstance(rows, int):  # a Dask frame does not know its length
         refuse_too_many_rows("SelectionWidget", rows, "Selection")
-    known_options(options, [*OPTION_NAMES, "projection", "preview", "items"])
-    selection: Selection = given if made else Selection(given, **options)
-    return selection
+    known_options(options, [*OPTION_NAMES, "predictions", "projection", "preview", "items"])

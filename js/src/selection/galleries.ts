@@ -5,6 +5,7 @@ import { Tabs } from "../parts/tabs";
 import { type Part, pairTile, tile, withFigure } from "../parts/tiles";
 import { h, setText } from "../shared/dom";
 import { count, counted, number, percent } from "../shared/format";
+import { failures } from "./failures";
 import { findings } from "./findings/gallery";
 import { SEEK_MISTAKES } from "./introduction";
 import type { Criticism, Prototype, SelectionHost } from "./protocol";
@@ -14,7 +15,10 @@ const MOST_CLASSES_NAMED = 12;
 
 /** The picks, and below them the galleries that share one place. */
 export function galleries(host: SelectionHost, markAllInView: () => void): HTMLElement {
-  const others = [farthest(host), findings(host), markedGallery(host, markAllInView)];
+  // With a model, its failures are what the reader has come for.
+  const others = host.read("_failures")
+    ? [failures(host), findings(host), farthest(host), markedGallery(host, markAllInView)]
+    : [farthest(host), findings(host), markedGallery(host, markAllInView)];
   return h(
     "div",
     { class: "ck-galleries" },
@@ -66,12 +70,14 @@ function shelf(host: SelectionHost, all: Shelved[]): HTMLElement {
 
 function prototypes(host: SelectionHost): HTMLElement {
   const gallery = new Gallery(host, "Prototypes");
-  host.watch(["_prototypes"], () => {
+  host.watch(["_prototypes", "_failures"], () => {
     const { paging, tiles, uncovered, brief } = host.read("_prototypes");
     // A saved page keeps the previews, since no click can bring them up there.
     gallery.element.classList.toggle("ck-brief", brief && host.live);
     const shown = numbered(tiles, paging).map(([order, { share, marks, ...rest }]) => {
       const element = gallery.reuse.get([order, rest], () => prototypeTile(host, rest, order));
+      const loss = host.read("_failures")?.prototypes[order - 1];
+      if (loss !== undefined) setText(element.querySelector(".ck-group-loss"), loss);
       return withMarks(withFigure(element, percent(share)), marks);
     });
     const marked = tiles.some(({ marks }) => marks.length > 0)
@@ -89,11 +95,12 @@ function prototypeTile(
   { card, manual, remark }: Omit<Prototype, "share" | "marks">,
   order: number,
 ): HTMLElement {
+  const loss = host.read("_failures") && h("span", { class: "ck-group-loss" });
   const flag = remark && h("span", { class: "ck-tag ck-flag", title: remark }, "worth a look");
   return tile(host, card, {
     kind: "Prototype",
     head: [symbol("prototype", order), h("b")],
-    body: h("span", { class: "ck-group" }, flag, h("span", { class: "ck-marks" })),
+    body: h("span", { class: "ck-group" }, flag, loss, h("span", { class: "ck-marks" })),
     foot: manual && byHand(),
   });
 }

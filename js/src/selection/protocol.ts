@@ -10,6 +10,7 @@ import type {
   StepRequests,
 } from "../parts/protocol";
 import type { Host } from "../shared/host";
+import type { FailureList } from "./failures";
 import type { Findings, FindingsRequests } from "./findings/protocol";
 
 export type Role = "prototype" | "criticism";
@@ -117,6 +118,7 @@ export interface Packets extends MapPackets, CurvePackets {
   _criticisms: { paging: Paging; tiles: Criticism[] };
   _farthest: { card: Card; distance: number }[];
   _findings: Findings;
+  _failures: FailureList | null;
   _sample: { position: number | null; details: Details | null };
   _settings: Record<Plugin, { chosen: string; names: string[] }> & {
     rule: Rule;
@@ -134,6 +136,7 @@ export interface Requests
   pick(args: { position: number; role: Role }): null;
   pick_instead(args: { position: number }): null;
   exclude(args: { position: number }): null;
+  choose_failures(args: { group: number }): null;
   refine(args: object): null;
   tune(args: object): null;
   gamma(args: { gamma: Typed }): null;

@@ -1,0 +1,1 @@
+"""Where a model fails: slices of the data with a high loss."""

@@ -1,0 +1,104 @@
+import type { Part } from "../parts/tiles";
+import { latest } from "../shared/channel";
+import { fill, h } from "../shared/dom";
+import { counted } from "../shared/format";
+import type { SelectionHost } from "./protocol";
+import { line, type SideBySide, sideBySide, storyFrame } from "./stories";
+
+interface FailingGroup {
+  text: string;
+  rows: number;
+  /** On the held-out rows: the mean loss and its interval, as numbers and in words. */
+  loss: number;
+  low: number;
+  high: number;
+  interval: string;
+  /** A typical failure, beside the nearest row that the model got right. */
+  example: (SideBySide & { text: string }) | null;
+}
+
+/** critickit/widgets/selection/failures.py is the other end. */
+export interface FailureList {
+  summary: string;
+  meaning: string;
+  overall: number;
+  overall_text: string;
+  groups: FailingGroup[];
+  /** The group whose rows are marked, and the one whose example is shown. */
+  marked: number | null;
+  shown: number;
+  /** For each prototype, the mean loss of the rows nearest to it. */
+  prototypes: string[];
+}
+
+/** The groups on which a model does worst, beside an example of the chosen one. */
+export function failures(host: SelectionHost) {
+  const title = "Failures";
+  const { element, bar, body, list, side } = storyFrame(host, title);
+  body.classList.add("ck-failures");
+  host.watch(["_failures"], () => {
+    const found = host.read("_failures");
+    if (!found) return;
+    body.hidden = found.groups.length === 0;
+    fill(
+      bar,
+      h("h3", { class: "ck-heading" }, title),
+      h("span", { class: "ck-aside", role: "status" }, found.summary),
+    );
+    fill(
+      list,
+      ...found.groups.map((group, number) => groupLine(host, found, group, number)),
+      h(
+        "p",
+        { class: "ck-muted ck-loss-key" },
+        `Each bar is a 95% interval, from rows that played no part in finding the group. The upright line is the overall ${found.overall_text}. ${found.meaning}`,
+      ),
+    );
+    // A saved page shows them all, since no click can bring up another there.
+    const examples = found.groups.flatMap((group, number) =>
+      host.live && number !== found.shown ? [] : example(host, group, number),
+    );
+    fill(side, ...examples);
+  });
+  return { title, element };
+}
+
+function groupLine(host: SelectionHost, found: FailureList, group: FailingGroup, number: number) {
+  return line(
+    host,
+    { "data-key": `failures ${number}`, "aria-current": String(number === found.marked) },
+    () => host.python.send("choose_failures", { group: number }, latest),
+    h("span", { class: "ck-muted" }, String(number + 1)),
+    h("span", { class: "ck-grow" }, group.text, interval(found, group)),
+    h("span", { class: "ck-tag" }, counted(group.rows, "row")),
+  );
+}
+
+/** All groups share one scale, which starts at no loss. */
+function interval({ groups, overall }: FailureList, group: FailingGroup): HTMLElement {
+  const most = Math.max(...groups.map(({ high }) => high));
+  const at = (loss: number) => `${(100 * loss) / most}%`;
+  return h(
+    "span",
+    { class: "ck-loss" },
+    h(
+      "span",
+      { class: "ck-loss-scale", "aria-hidden": "true" },
+      h("i", { class: "ck-loss-overall", style: `left: ${at(overall)}` }),
+      h("i", {
+        class: "ck-loss-interval",
+        style: `left: ${at(group.low)}; width: ${at(group.high - group.low)}`,
+      }),
+      h("i", { class: "ck-loss-mean", style: `left: ${at(group.loss)}` }),
+    ),
+    h("span", { class: "ck-muted" }, group.interval),
+  );
+}
+
+function example(host: SelectionHost, { example }: FailingGroup, number: number): Part[] {
+  return [
+    h("h4", { class: "ck-heading" }, `A typical failure in group ${number + 1}`),
+    h("p", {}, example?.text ?? "Its failing rows were all dropped for their gaps."),
+    ...(example ? sideBySide(host, example) : []),
+  ];
+}

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+import critickit as ck
+from tests.failures.data import customers
+from tests.widgets.browser import Browser
+
+
+@pytest.fixture(scope="module")
+def churn():
+    table, predicted = customers()
+    table.iloc[::10, 2] = np.nan
+    with pytest.warns(ck.DataWarning, match="Dropped"):
+        widget = ck.SelectionWidget(
+            table.assign(guess=predicted), labels="churn", predictions="guess"
+        )
+    widget.selection.add_prototypes(3)
+    return table, ck.failures(table, labels="churn", predictions=predicted), widget
+
+
+def test_the_gallery_shows_what_failures_finds_and_marks_a_chosen_group(churn):
+    _, found, widget = churn
+    browser = Browser(widget)
+    (group,) = browser["_failures"]["groups"]
+    assert (group["text"], group["rows"]) == (found.text.item(), found.rows.item())
+    assert (group["low"], group["high"]) == (found.low.item(), found.high.item())
+    failure, right = (each["cards"][0]["position"] for each in group["example"]["groups"])
+    assert (found.loss[failure], found.in_group[failure], found.loss[right]) == (1, 0, 0)
+    for feature in group["example"]["features"]:
+        assert feature["telling"] == (len(set(feature["cells"])) == 2)
+
+    browser.ask("choose_failures", group=0)
+    assert widget.brushed == np.flatnonzero(found.in_group == 0).tolist()
+    assert browser["_failures"]["marked"] == 0
+    widget.brushed = []
+    assert browser["_failures"]["marked"] is None
+
+
+def test_the_map_and_the_prototypes_show_the_loss(churn):
+    _, found, widget = churn
+    browser, nearest = Browser(widget), widget.selection.assign()
+    loss = found.loss.values[nearest.position]
+    assert browser["_colours"]["legend"]["names"] == ["right", "wrong"]
+    assert browser["_colours"]["codes"].tolist() == loss.tolist()
+    assert browser["_failures"]["prototypes"] == [
+        f"wrong in {loss[nearest.prototype == each].mean():.0%}" for each in widget.prototypes
+    ]
+
+
+def test_predictions_are_never_a_feature(churn):
+    table, _, widget = churn
+    assert "features=['plan', 'tenure', 'bill']" in widget.selection.to_code()
+    made = ck.Selection(table.assign(guess="no"), labels="churn", missing="keep")
+    with pytest.raises(ValueError, match="one of the selection's features"):
+        ck.SelectionWidget(made, predictions="guess")
+
+
+def test_a_saved_page_holds_the_groups_and_says_so(churn, tmp_path):
+    _, found, widget = churn
+    widget.save_html(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert found.text.item() in page
+    assert "1 failing group" in page
+
+
+def test_a_selection_that_exists_and_explore_take_predictions():
+    values = np.arange(200.0)
+    given = {"predictions": values + np.where(values < 40, 9.5, 0.5)}
+    made = ck.SelectionWidget(ck.Selection(values, labels=values), **given)
+    explored = ck.explore(values, labels=values, projection="pca", **given)
+    for browser in map(Browser, (made, explored)):
+        assert browser["_failures"]["groups"][0]["text"].startswith("column 0 under 40: off by 9.5")
+        assert browser["_colour_menu"]["chosen"] == "loss"
+    with pytest.raises(ValueError, match="both labels= and predictions="):
+        ck.SelectionWidget(values, **given)
+    assert Browser(ck.SelectionWidget(values))["_failures"] is None
+
+
+def test_a_precomputed_kernel_has_losses_but_no_groups():
+    widget = ck.SelectionWidget(
+        np.eye(4) + 1, kernel="precomputed", labels=list("aabb"), predictions=list("abbb")
+    )
+    assert "precomputed kernel" in Browser(widget)["_failures"]["summary"]
+    assert Browser(widget)["_colours"]["codes"].tolist() == [0, 1, 0, 0]

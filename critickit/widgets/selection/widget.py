@@ -236,4 +236,4 @@ def _check(given: Any, options: dict[str, Any]) -> None:
     rows = len(snapshot(given).features.index) if made else stated_rows(given)
     if isinstance(rows, int):  # a Dask frame does not know its length
         refuse_too_many_rows("SelectionWidget", rows, "Selection")
-    known_options(options, [*OPTION_NAMES, "predictions", "projection", "preview", "items"])
+    known_options(options, [*OPTION_NAMES, "projection", "preview", "items", "predictions"])

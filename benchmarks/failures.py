@@ -1,0 +1,137 @@
+"""``failures`` against a decision tree on hidden rows, its false alarms, coverage, and speed."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_digits
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeRegressor
+
+from benchmarks.audit import real_table, standardised
+from benchmarks.measure import measure
+from critickit import DataWarning, Selection, failures
+from critickit.core.arrays import Bools, Floats
+
+#: Each table with its label. Text is classified, and numbers are regressed.
+TUNED_ON = """modeldata/mlc_churn:churn modeldata/credit_data:Status modeldata/attrition:Attrition
+    modeldata/wa_churn:churn ggplot2/diamonds:price AER/CPS1988:wage
+    modeldata/concrete:compressive_strength ISLR/Wage:health_ins ISLR/OJ:Purchase
+    carData/TitanicSurvival:survived AER/HMDA:deny modeldata/hpc_data:class Ecdat/Computers:price
+    AER/HousePrices:price ISLR/College:Apps carData/Arrests:released"""
+HELD_OUT = """ISLR/Default:default AER/SmokeBan:smoker modeldata/stackoverflow:Salary
+    mosaicData/SaratogaHouses:price carData/SLID:wages modeldata/lending_club:Class
+    AER/HealthInsurance:insurance AER/NMES1988:visits modeldata/cells:class
+    AER/CollegeDistance:score ggplot2/txhousing:median AER/Fertility:morekids"""
+MOST_ROWS = 10_000
+WORST = 0.08
+SEEDS = range(100, 103)
+
+
+def predicted(table: pd.DataFrame, labels: "pd.Series[Any]", linear: bool) -> tuple[Floats, Any]:
+    """The table as numbers, and a real model's out-of-fold predictions."""
+    numbers = standardised(pd.get_dummies(table, dtype=float))
+    if pd.api.types.is_numeric_dtype(labels):
+        model = Ridge() if linear else HistGradientBoostingRegressor(max_iter=40)
+    else:
+        model = LogisticRegression() if linear else HistGradientBoostingClassifier(max_iter=40)
+    return numbers, cross_val_predict(model, numbers, labels, cv=KFold(3))
+
+
+def lift(groups: list[Bools], loss: Floats, hidden: Bools) -> float:
+    """The relative loss of the first 8% of the hidden rows, or of all that the groups hold."""
+    room, rows, total = WORST * hidden.sum(), 0.0, 0.0
+    for own in (loss[group & hidden] for group in groups):
+        taken = min(len(own), room - rows)
+        rows, total = rows + taken, total + taken * own.sum() / max(len(own), 1)
+    return total / rows / loss[hidden].mean() if rows else 1
+
+
+def on_hidden_rows(entry: str, linear: bool) -> dict[str, float]:
+    name, label = entry.split(":")
+    table = real_table(name, MOST_ROWS).dropna(subset=label, ignore_index=True)
+    labels = table.pop(label)
+    numbers, guess = predicted(table, labels, linear)
+    loss = np.asarray(abs(guess - labels) if guess.dtype == float else guess != labels, float)
+    lifts = []
+    for seed in SEEDS:
+        hidden = np.random.default_rng(seed).permutation(len(table)) % 2 == 0
+        found = failures(table, labels=labels.mask(hidden), predictions=guess)
+        ours = [found.in_group.values == number for number in found.group.values]
+        tree = DecisionTreeRegressor(
+            max_leaf_nodes=10, min_samples_leaf=max(10, len(table) // 100), random_state=0
+        )
+        means = tree.fit(numbers[~hidden], loss[~hidden]).predict(numbers)
+        theirs = [means == mean for mean in np.unique(means)[::-1]]
+        lifts.append([lift(ours, loss, hidden), lift(theirs, loss, hidden)])
+    mine, trees = np.mean(lifts, axis=0)
+    return {"rows": len(table), "critickit": mine, "tree": trees, "ratio": mine / trees}
+
+
+def false_alarms(trials: int = 100) -> dict[str, int]:
+    """Errors that have nothing to do with the rows, on a real table and on real images."""
+    table, images = real_table("modeldata/credit_data", 1000), load_digits().images[:1000]
+    random, alarms = np.random.default_rng(0), {}
+    for name, data in {"table": table, "images": images}.items():
+        for kind, draw in {
+            "classes": lambda: random.random(1000) < 0.2,
+            "heavy-tailed numbers": lambda: random.standard_t(3, 1000),
+        }.items():
+            runs = (failures(data, labels=[0] * 1000, predictions=draw()) for _ in range(trials))
+            alarms[f"{name}, {kind}"] = sum(found.sizes["group"] > 0 for found in runs)
+    return alarms
+
+
+def unseen_digit(digit: int) -> dict[str, float]:
+    """How well the first group matches the digit that a model was trained without."""
+    pixels, labels = load_digits(return_X_y=True)
+    train, test = np.array_split(np.random.default_rng(0).permutation(len(labels)), 2)
+    train = train[labels[train] != digit]
+    guess = KNeighborsClassifier().fit(pixels[train], labels[train]).predict(pixels[test])
+    first = failures(pixels[test], labels=labels[test], predictions=guess).in_group.values == 0
+    unseen = labels[test] == digit
+    return {"precision": unseen[first].mean(), "recall": first[unseen].mean()}
+
+
+def coverage(colour: str) -> dict[str, float]:
+    diamonds = real_table("ggplot2/diamonds", 7000)
+    known, new = diamonds[:5000].query("color != @colour"), diamonds[5000:]
+    covered, unseen = Selection(known).neighbours(new).coverage.values, new.color == colour
+    return {
+        "at most 0.05": (covered[~unseen] <= 0.05).mean(),
+        "AUC": roc_auc_score(unseen, -covered),
+    }
+
+
+def at_scale(data: Floats) -> int:
+    """Five groups, so that the search runs its whole length."""
+    chance = 0.05 + 0.1 * (data[:, :6] > 1.5).sum(axis=1)
+    wrong = np.random.default_rng(0).random(len(data)) < chance
+    return failures(pd.DataFrame(data), labels=wrong & False, predictions=wrong).sizes["group"]
+
+
+def show(title: str, rows: dict[Any, dict[str, float]]) -> None:
+    table = pd.DataFrame(rows).T
+    table.loc["mean"] = table.mean()
+    print(f"\n{title}\n{table.round(3).to_string()}", flush=True)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", DataWarning)
+    run = measure(at_scale, 100_000, 30)
+    print(f"100,000 × 30, {run.answer} groups: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
+    for title, entries in (("Tuned on", TUNED_ON.split()), ("Held out", HELD_OUT.split())):
+        lifts = {each: on_hidden_rows(each, place % 2 == 0) for place, each in enumerate(entries)}
+        show(f"{title}: the loss of the worst 8% of the hidden rows, over the mean", lifts)
+    print(f"\nFalse alarms in 100 trials: {false_alarms()}")
+    show("The first group, against an unseen digit", {d: unseen_digit(d) for d in range(10)})
+    show("Coverage, with one colour of diamond unseen", {c: coverage(c) for c in "DEFGHIJ"})
+
+
+if __name__ == "__main__":
+    main()

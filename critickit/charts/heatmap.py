@@ -64,7 +64,8 @@ def mi_heatmap(
         }
 
     one_column = scores.sizes["other"] == 1
-    width = TARGET_CELL if one_column else width
+    if one_column:
+        width, height = TARGET_CELL, min(height, 1.5 * TARGET_ROW)
     extras = [name for name in (beside, "std_error", "p_value") if name in cells]
     # Values, not a frame: Altair refuses frames of over 5,000 rows.
     records = json.loads(cells[["feature", "other", shown, *extras]].to_json(orient="records"))

@@ -11,6 +11,7 @@ from scipy.stats import entropy
 
 from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats
+from critickit.data.formatting import figure
 from critickit.features.candidates import Candidates
 from critickit.features.gains import Chosen, Gains
 from critickit.information.estimate import Estimate
@@ -97,7 +98,13 @@ class Snapshot(BaseSnapshot[History, Step]):
     @cached_property
     def report(self) -> Report:
         own = [*leaks(self._gains, self.state), *self.doubts_about_picks]
-        return Report(self._report.notes, [*self._report.doubts, *own])
+        notes = [
+            f"About {figure(bias, 2)} nats of the gain of {self.candidates.names[column]!r}, and so "
+            "of the total, is what counting so many classes gives a useless column too."
+            for column in self.state.chosen
+            if (bias := self._inflation(column))
+        ]
+        return Report([*self._report.notes, *notes], [*self._report.doubts, *own])
 
     @cached_property
     def doubts_about_picks(self) -> list[Doubt]:
@@ -146,8 +153,10 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @cached_property
     def winner(self) -> int:
-        """The first leader that beats its own chance level or, if none does, the very first."""
-        return next(filter(self._beats_chance, self._leaders()), self.ranked[0])
+        """The first leader that beats its own chance level or, failing that, the best net of bias."""
+        if (column := next(filter(self._beats_chance, self._leaders()), None)) is not None:
+            return column
+        return max(self.leaders, key=lambda each: self.gains[each] - self._inflation(each))
 
     @property
     def passed_over(self) -> tuple[int, ...]:
@@ -159,10 +168,14 @@ class Snapshot(BaseSnapshot[History, Step]):
         fair = 0
         for column in self.ranked[:MOST_LEADERS]:
             yield column
-            inflated = self._gains.bias(column, self.state.chosen) > self._noise
-            fair += self._beats_chance(column) or not inflated
+            fair += self._beats_chance(column) or not self._inflation(column)
             if fair == LEADERS:
                 return
+
+    def _inflation(self, column: int) -> float:
+        """What its gain owes to counting many classes, or 0 if that is lost in the noise."""
+        bias = self._gains.bias(column, self.given(column))
+        return bias if bias > self._noise else 0.0
 
     def _beats_chance(self, column: int) -> bool:
         return bool(self.gains[column] > self.chance(column))

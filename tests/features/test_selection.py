@@ -1,4 +1,5 @@
 import pickle
+import re
 import tracemalloc
 import warnings
 
@@ -351,6 +352,18 @@ def test_many_useless_classes_do_not_outrank_a_true_cause():
     assert fs.peek().gain.idxmin() == "cause"
     fs.add_features()
     assert names(fs) == ["cause"]
+
+
+@quietly
+def test_the_bias_of_counting_wins_no_step_and_is_stated():
+    random = np.random.default_rng(0)
+    data = pd.DataFrame({"zip": pd.Categorical(random.integers(60, size=600))})
+    fs = chosen(data.assign(noise=random.normal(size=600)), 2, random.random(600) < 0.5)
+    assert names(fs) == ["noise", "zip"]
+    fs.goto(0)
+    fs.pick("zip")
+    stated = re.search(r"About (\S+) nats of the gain of 'zip'", fs.chosen.attrs["notes"])
+    assert float(stated[1]) == pytest.approx(59 / 1200, rel=0.15)
 
 
 def test_one_long_column_is_not_taken_for_many(monkeypatch):

@@ -10,6 +10,7 @@ from scipy import stats
 from critickit.core.arrays import Floats
 from critickit.features.candidates import Candidates
 from critickit.information.estimate import Estimate
+from critickit.information.explanation.words import under_independence
 from critickit.information.joint import JointSpace
 from critickit.information.options import EstimateOptions
 from critickit.information.screening import GivenChosen, Screening
@@ -60,6 +61,11 @@ class Gains:
             joint, options = self.screening.joint(column, chosen), self.options
             known[chosen, column] = float(joint.mi(options.ks, options.estimator)[0])
         return known[chosen, column]
+
+    def net(self, column: int, chosen: Chosen) -> float:
+        """Less the bias of plain counts, which grows with every class that is given."""
+        bias, _ = under_independence(self.screening.joint(column, chosen), self.options.k)
+        return self.one(column, chosen) - bias
 
     def chance(self, column: int, chosen: Chosen) -> float:
         """The gain that the best of so many useless columns like this one rarely beats."""

@@ -99,8 +99,8 @@ class Snapshot(BaseSnapshot[History, Step]):
     def report(self) -> Report:
         own = [*leaks(self._gains, self.state), *self.doubts_about_picks]
         notes = [
-            f"About {figure(bias, 2)} nats of the gain of {self.candidates.names[column]!r}, and so "
-            "of the total, is what counting so many classes gives a useless column too."
+            f"About {figure(bias, 2)} nats of the gain of {self.candidates.names[column]!r}, and "
+            "so of the total, is what counting so many classes gives a useless column too."
             for column in self.state.chosen
             if (bias := self._inflation(column))
         ]
@@ -153,7 +153,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @cached_property
     def winner(self) -> int:
-        """The first leader that beats its own chance level or, failing that, the best net of bias."""
+        """The first leader that beats its own chance level, or else the best net of bias."""
         if (column := next(filter(self._beats_chance, self._leaders()), None)) is not None:
             return column
         return max(self.leaders, key=lambda each: self.gains[each] - self._inflation(each))
@@ -212,12 +212,12 @@ class Snapshot(BaseSnapshot[History, Step]):
         """The pick at which its gain changed most, if that alone halves or doubles it."""
         if not (given := self.given(column)):
             return None
-        path = [self._gains.one(column, given[:count]) for count in range(len(given) + 1)]
+        path = [self._gains.net(column, given[:count]) for count in range(len(given) + 1)]
         raised = path[-1] > path[0]
         other = given[int(np.argmax(np.diff(path) * (1 if raised else -1)))]
         # Any gain sinks as columns are added, so the change must show beside that one alone too.
         if self._far_from(path[0], path[-1], raised) and self._far_from(
-            path[0], self._gains.one(column, (other,)), raised
+            path[0], self._gains.net(column, (other,)), raised
         ):
             return Influence(other, raised)
         return None

@@ -70,3 +70,25 @@ def test_play_stops_at_chance_and_the_page_says_what_was_found(lab, browser, tmp
     saved.settle()
     assert saved.page.evaluate("document.documentElement.scrollWidth") == 390
     assert saved.problems == []
+
+
+def test_the_newest_pick_and_the_dropped_rows_are_in_view(lab):
+    widget = lab.show("""
+values = np.random.default_rng(0).normal(size=(60, 13))
+values[[4, 9], 0] = np.nan
+w = ck.FeatureWidget(pd.DataFrame(values).add_prefix("c"), target="c0", k=1)
+w
+""")
+    lab.set_width(widget, 1000)
+    lab.python("for name in range(1, 12): w.selection.pick(f'c{name}')")
+    chosen = widget.get_by_role("group", name="Chosen columns")
+    expect(chosen.get_by_role("row")).to_have_count(12)
+    frame, newest = chosen.bounding_box(), chosen.get_by_role("row").last.bounding_box()
+    assert newest["y"] + newest["height"] <= frame["y"] + frame["height"] + 1
+    assert chosen.evaluate("(list) => list.scrollWidth <= list.clientWidth")
+
+    press(widget, "Show rows")
+    listed = widget.get_by_role("group", name="Listed rows")
+    expect(listed.get_by_role("rowheader")).to_have_text(["4", "9"])
+    press(widget, "Unmark")
+    expect(listed).to_be_hidden()

@@ -123,3 +123,12 @@ def test_ratings_with_gaps_are_counted_and_open_in_lanes():
     widget.focused = 0
     assert widget._view.scene().x.ruler["labels"] == [["missing"], ["1"], ["2"], ["3"], ["4"]]
     assert "a = missing, y =" in browser["_point"]["words"]["remarks"][0]
+
+
+def test_the_bias_of_counting_is_not_taken_for_a_column_that_matters():
+    ratings = np.random.default_rng(0).integers(1, 8, (1000, 3))
+    fs = ck.FeatureSelection(ratings[:, :2], target=ratings[:, 0] // 2 + ratings[:, 2] // 2)
+    fs.pick(0)
+    useless = by_name(Browser(ck.FeatureWidget(fs)))["1"]
+    assert useless["gain"] > 3 * useless["alone"]
+    assert (useless["remark"], useless["interval"][0]) == ("", 0)

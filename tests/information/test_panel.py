@@ -141,6 +141,13 @@ def test_with_a_lag_show_rows_marks_the_row_that_holds_the_fault(fault):
     assert list(drawn) == ([] if np.isnan(fault) else [43])
 
 
+def test_a_rare_class_is_seen_in_its_lane():
+    values = np.random.default_rng(0).normal(size=10_000)
+    rare = np.arange(10_000) % 500 == 0
+    drawn = Browser(ck.KSGPanel(values + rare, rare))["_overview"]["content"]["data"]["rows"]
+    assert rare[np.asarray(drawn["position"], int)].sum() == 20
+
+
 def test_ksg2_gives_way_when_the_past_is_given():
     browser = Browser(panel := ck.KSGPanel("a", "b", data=TABLE, lag=1, estimator="ksg2"))
     browser.ask("set_past", rows=1)

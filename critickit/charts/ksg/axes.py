@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any, TypedDict
 
 import numpy as np
@@ -75,12 +76,14 @@ def named_ruler(
     domain: tuple[float, float], ticks: ArrayLike, labels: Sequence[str], title: str
 ) -> Ruler:
     lines = [_lines(label, min(3, LINES // len(labels))) for label in labels]
-    room = max((_width(line) for each in lines for line in each), default=0.0)
+    widths = [max(map(_width, each)) for each in lines]
+    # A long label may borrow room from a short one beside it.
+    needed = max((sum(pair) / 2 for pair in pairwise(widths)), default=0.0)
     return {
-        **_ruler(title, domain, "", room),
+        **_ruler(title, domain, "", max(widths, default=0.0)),
         "ticks": np.asarray(ticks, float).tolist(),
         "labels": lines,
-        "slanted": (room + 6) * len(labels) > SHORTEST_AXIS,
+        "slanted": (needed + 6) * len(labels) > SHORTEST_AXIS,
     }
 
 

@@ -1,11 +1,12 @@
 """The datasets that fill the panel's charts: all the rows, the chosen one, and the effect of k."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from critickit.charts.ksg.axes import (
+    MOST_LANES_NAMED,
     Axis,
     Ruler,
     blank_ruler,
@@ -16,6 +17,7 @@ from critickit.charts.ksg.axes import (
 from critickit.charts.ksg.layers import Content, PartName, box, framed
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import seeded_rows
+from critickit.core.spaces import rows_by_class
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import KS, Curve, estimators
 from critickit.information.explanation.neighbourhood import Neighbourhood, Strip, sides_of
@@ -24,6 +26,7 @@ from critickit.information.explanation.words import Words, explanation
 #: Beyond this only a sample is drawn, since every click repaints every mark.
 MOST_DRAWN = 2000
 BACKGROUND_SAMPLE = 1000
+FEWEST_IN_LANE = 30
 MOST_IN_SMALL_CHART = 400
 LOCAL_BINS = 30
 #: In pixels, for all the small charts, so that their plots line up.
@@ -37,9 +40,17 @@ def thinned(rows: Ints, most: int = MOST_DRAWN) -> Ints:
 
 
 def background(estimate: Estimate) -> Ints:
-    """The rows that are drawn as grey dots."""
-    rows = np.arange(len(estimate.sample.index))
-    return rows if len(rows) <= MOST_DRAWN else thinned(rows, BACKGROUND_SAMPLE)
+    """The rows that are drawn as grey dots. A rare class keeps enough to be seen in its lane."""
+    sample = estimate.sample
+    rows = np.arange(len(sample.index))
+    if len(rows) <= MOST_DRAWN:
+        return rows
+    drawn = thinned(rows, BACKGROUND_SAMPLE)
+    for side in (sample.x, sample.y):
+        if side.discrete and len(lanes := rows_by_class(side.classes)) <= MOST_LANES_NAMED:
+            rare = [each for each in lanes if np.isin(drawn, each).sum() < FEWEST_IN_LANE]
+            drawn = reduce(np.union1d, (thinned(each, FEWEST_IN_LANE) for each in rare), drawn)
+    return drawn
 
 
 def typical_position(estimate: Estimate) -> int:
@@ -173,6 +184,8 @@ class Scene:
         return {name: values[sizes > 0] for name, values in bins.items()}
 
 
+# The close-up: the rows around the chosen one, by their distances from it in x and in y.
+
 #: The close-up reaches this many times as far as the box.
 ZOOM = 2.4
 MOST_NEAR = 400
@@ -232,6 +245,8 @@ def _to_next_value(strip: Strip) -> float:
     differing = strip.distances[np.isfinite(strip.distances) & (strip.distances > strip.side.blur)]
     return float(differing.min()) if differing.size else 0.0
 
+
+# The chosen row's strips, neighbours and counted rows.
 
 NO_POINT = NO_CLOSE_UP | Content({name: {} for name in ("box", "marks", "chosen")})
 

@@ -42,7 +42,7 @@ class Correlation(NamedTuple):
     @classmethod
     def of(cls, joint: JointSpace, k: int, nats: float, error: float | None = None) -> Self:
         """``error`` is the standard error, if one was worked out."""
-        bias, noise = _under_independence(joint, k)
+        bias, noise = under_independence(joint, k)
         # Dependence adds the variance of the rows' local values, which for a weak one is 2 I.
         error = error or math.sqrt(noise**2 + 2 * max(nats - bias, 0) / len(joint))
         low, high = nats - bias - 1.96 * error, max(max(nats - bias, 0) + 1.96 * error, nats)
@@ -54,7 +54,7 @@ class Correlation(NamedTuple):
         return f"{self.value:.2f}{ends}"
 
 
-def _under_independence(joint: JointSpace, k: int) -> tuple[float, float]:
+def under_independence(joint: JointSpace, k: int) -> tuple[float, float]:
     """An estimate's mean and deviation in nats, roughly, and without a single permutation."""
     rows = len(joint)
     if not joint.whole.dimensions:  # 2 N I follows χ²
@@ -120,6 +120,9 @@ def footnotes(estimate: Estimate) -> list[str]:
     """What the figures of the headline rest on."""
     error = STANDARD_ERROR * ("std_error" in estimate.summary)
     interval = INTERVAL * bool(correlation_of(estimate).interval)
+    if interval and (bias := under_independence(estimate.sample.joint, estimate.options.ks[0])[0]):
+        size = f"{figure(estimate.options.in_units(bias), 2)} {estimate.options.units}"
+        interval += f" It allows for the {size} or so that counting gives unrelated classes."
     return [note for note in (error, interval, chance(estimate)) if note]
 
 

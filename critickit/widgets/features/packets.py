@@ -30,7 +30,7 @@ def heading(now: Snapshot, estimated: bool) -> Heading:
     parts = [
         f"{counted(len(candidates.columns), 'column')} against {candidates.target.name}",
         counted(used, "row") if used == given else f"{used:,} of {given:,} rows",
-        *["rare classes over-sampled"] * candidates.enriched,
+        *["rare classes kept"] * candidates.enriched,
         f"k = {now.options.k}",
     ]
     coming = outlook(now) if estimated else STOPPED

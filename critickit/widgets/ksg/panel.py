@@ -30,7 +30,6 @@ from critickit.widgets.parts.row_list import RowList
 from critickit.widgets.traits import Marks, mirror
 
 PERMUTATIONS = 199
-UNDRAWN = "Marked rows that were dropped, or whose values belong to a later point"
 
 
 class KSGPanel(Widget):
@@ -137,9 +136,10 @@ class KSGPanel(Widget):
         question, growing = self._question, self._background.running
         estimate, report = question.estimate, question.estimate.report
         undrawn = self._view.undrawn(estimate)
+        title = "Marked rows that were dropped" + ", or that later points use" * self._in_time
         shown: Packets = {
             **self._view.packets(estimate),
-            "_row_list": self._reuse(_row_list, estimate.sample).packet(undrawn, UNDRAWN),
+            "_row_list": self._reuse(_row_list, estimate.sample).packet(undrawn, title),
             "_settings": self._reuse(_settings, question, self._in_time),
             "_effect": self._reuse(_effect, self._shown_curve(estimate), estimate, growing),
         }

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nlargest
 from typing import Literal
 
 import numpy as np
@@ -165,10 +166,14 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     def _leaders(self) -> Iterator[int]:
         """The best few, not counting any that owes its place to having many classes."""
-        fair = 0
-        for column in self.ranked[:MOST_LEADERS]:
+        best, fair = self.ranked[:MOST_LEADERS], 0
+        net = {column: self._gains.net(column, self.state.chosen) for column in best}
+        # Where the bias is known beforehand, so are the columns that lead without it.
+        ahead = nlargest(LEADERS, net, net.__getitem__)
+        earned = [column for column in ahead if net[column] < self.gains[column]]
+        for column in best:
             yield column
-            fair += self._beats_chance(column) or not self._inflation(column)
+            fair += column in earned or self._beats_chance(column) or not self._inflation(column)
             if fair == LEADERS:
                 return
 

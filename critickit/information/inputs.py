@@ -14,7 +14,6 @@ from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import row_keys
 from critickit.data.columns import Column
 from critickit.data.conversions import Dates
-from critickit.data.frames import frame_of
 from critickit.data.index import SampleIndex
 from critickit.data.missing import complete_rows
 from critickit.data.policy import is_row_id, usable_roles
@@ -81,7 +80,6 @@ class Inputs:
         """Each argument is values, or names in the data. Rows are paired by position."""
         for name in (name for name in arguments if name != "given" and arguments[name] is None):
             raise TypeError(f"{name} must be an array, a table or a column's name, not None.")
-        data = data.frame if isinstance(data, DataArgument) else data
         table = read_roles(data, arguments)
         records = None if data is None else Records(table)
         return cls(usable_roles(table, missing, report), table, records)
@@ -156,24 +154,3 @@ def _shares_backwards(columns: list[Column]) -> dict[Hashable, float]:
             if steps.any():
                 shares[column.name] = float(np.mean(steps[steps != 0] < 0))
     return shares
-
-
-class DataArgument:
-    """The ``data=`` argument. The columns of a bare array go by number."""
-
-    def __init__(self, data: object) -> None:
-        self.frame = frame_of(data, "data")
-
-    def is_named_by(self, value: object) -> bool:
-        """Whether the value stands for columns of the table, and is not a column of its own."""
-        if isinstance(value, np.ndarray) and value.dtype.kind not in "OU":
-            return False
-        if isinstance(value, list | tuple | pd.Index | np.ndarray):
-            return len(value) != len(self.frame) or all(
-                isinstance(name, Hashable) and name in self.frame.columns for name in value
-            )
-        return np.isscalar(value) or (isinstance(value, Hashable) and value in self.frame.columns)
-
-
-def read_inputs(arguments: Mapping[str, object], table: DataArgument, report: Report) -> Inputs:
-    return Inputs.read(arguments, table, "drop", report)

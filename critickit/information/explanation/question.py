@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from critickit.arguments import whole_number
-from critickit.data.frames import take_columns
 from critickit.information.estimate import Estimate
-from critickit.information.inputs import DataArgument
 from critickit.information.options import EstimateOptions
 
 
@@ -16,31 +14,33 @@ class Question:
     """A change makes a new one, so a refusal or an interrupt loses nothing."""
 
     arguments: dict[str, object]  # x, y and given
-    table: DataArgument | None
+    data: object
     estimate: Estimate
 
     @classmethod
     def of(
         cls,
         arguments: dict[str, object],
-        table: DataArgument | None,
+        data: object,
         options: EstimateOptions,
         lag: int,
         past: int,
     ) -> "Question":
-        single = whole_number("lag", lag)
-        return cls(arguments, table, Estimate.read(arguments, table, options, single, past))
+        estimate = Estimate.read(arguments, data, options, whole_number("lag", lag), past)
+        # The converted frame spares later questions the conversion.
+        if (table := estimate.sample.table) and table.frame is not None:
+            data = table.frame
+        return cls(arguments, data, estimate)
 
     @property
     def columns(self) -> list[Hashable]:
-        return list(self.table.frame.columns) if self.table else []
+        table = self.estimate.sample.table
+        return list(table.all_names) if table else []
 
     def names_of(self, argument: str) -> list[Hashable]:
-        """The table's columns that an argument names: none, if it holds values of its own."""
-        value = self.arguments[argument]
-        if value is None or not (self.table and self.table.is_named_by(value)):
-            return []
-        return list(take_columns(self.table.frame, value, argument).columns)
+        """The table's columns that an argument stands for: none, if it has values of its own."""
+        table = self.estimate.sample.table
+        return table.role_names.get(argument, []) if table else []
 
     def with_options(self, **changes: Any) -> "Question":
         options = replace(self.estimate.options, **changes)
@@ -53,10 +53,10 @@ class Question:
         value = None if column is None else [self.columns[column]]
         options = self._options(conditional=argument == "given" and column is not None)
         arguments = self.arguments | {argument: value}
-        return self.of(arguments, self.table, options, sample.lag, sample.past)
+        return self.of(arguments, self.data, options, sample.lag, sample.past)
 
     def with_time(self, lag: int, past: int) -> "Question":
-        return self.of(self.arguments, self.table, self._options(conditional=bool(past)), lag, past)
+        return self.of(self.arguments, self.data, self._options(conditional=bool(past)), lag, past)
 
     def _options(self, conditional: bool) -> EstimateOptions:
         """KSG2 has no conditional form, so it gives way."""

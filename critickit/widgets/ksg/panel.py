@@ -17,7 +17,6 @@ from critickit.information.explanation.words import (
     glossary,
     headline,
 )
-from critickit.information.inputs import DataArgument
 from critickit.information.options import ESTIMATORS, OPTION_NAMES, EstimateOptions, Estimator
 from critickit.information.sample import Sample
 from critickit.report import Doubt
@@ -96,9 +95,8 @@ class KSGPanel(Widget):
     ) -> None:
         known_options(options, ["data", "given", "lag", "past", *OPTION_NAMES])
         options["k"] = whole_number("k", options.get("k", EstimateOptions.k), 1)
-        table = None if data is None else DataArgument(data)
         arguments = {"x": x, "y": y, "given": given}
-        self._question = Question.of(arguments, table, EstimateOptions(**options), lag, past)
+        self._question = Question.of(arguments, data, EstimateOptions(**options), lag, past)
         estimate = self._question.estimate
         self._curve = Curve(estimate.sample)
         self._in_time = bool(lag or past)

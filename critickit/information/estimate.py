@@ -39,7 +39,8 @@ class Estimate:
         """Doubts are left for the caller to raise."""
         joint, ks, estimator = sample.joint, options.ks, options.estimator
         if sample.given and estimator == "ksg2":
-            raise ValueError("given= has no formula with estimator='ksg2'. Use estimator='ksg1'.")
+            cause = "past=" if sample.past else "given="
+            raise ValueError(f"{cause} has no formula with estimator='ksg2'. Use estimator='ksg1'.")
         if sample.numeric or joint.window:
             check_k(max(ks), len(joint), options.theiler)
         elif max(ks) > 3:  # counts need no neighbours, so the default k suits any number of rows

@@ -2,21 +2,29 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from critickit.arguments import counted
+from critickit.core.arrays import Ints
+from critickit.data.columns import Column
 from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
+from critickit.data.index import SampleIndex
 from critickit.widgets.packets import Once, Screen
-from critickit.widgets.parts.previewer import Previewer, embeddings
-from critickit.widgets.parts.protocol import Card, Contrast, Paging, Preview
+from critickit.widgets.parts.previewer import Previewer, embeddings, shortened
+from critickit.widgets.parts.protocol import Card, Cell, Contrast, ListedRows, Paging, Preview
 
 Kept = TypeVar("Kept")
 MOST_KEPT = 4096
 DIFFERENCES = 3
+LIST_PAGE = 8
+MOST_LISTED_COLUMNS = 12
+MOST_LISTED_LETTERS = 40
 NOT_DRAWN: Preview = {"kind": "absent", "text": "preview interrupted"}
 
 
@@ -117,3 +125,56 @@ def _carded_rows(value: object) -> Iterator[int]:
     elif isinstance(value, dict | list | tuple):
         for each in value.values() if isinstance(value, dict) else value:
             yield from _carded_rows(each)
+
+
+class RowList:
+    """Rows that no map or chart can draw, as a table of their values.
+
+    A widget draws its `packet` as ``_row_list``. js/src/parts/rowList.ts is the other end.
+    The ``index`` and the ``columns`` hold every row of the input, the dropped ones too. The columns
+    are asked for when rows are first listed.
+    """
+
+    def __init__(self, index: "pd.Index[Any]", columns: Callable[[], Sequence[Column]]) -> None:
+        self._index, self._read_columns = index, columns
+        self._positions: Ints = np.empty(0, np.intp)
+        self._page = 0
+
+    def packet(self, positions: Ints, title: str) -> ListedRows | None:
+        """A page of these rows. Other rows than last time begin at their first page."""
+        if not np.array_equal(positions, self._positions):
+            self._positions, self._page = positions, 0
+        if not len(positions):
+            return None
+        paging, places = paged("rows", len(positions), self._page, LIST_PAGE)
+        shown = SampleIndex(self._index, positions[places.start : places.stop])
+        # A gap is most often why a row is listed, so the columns that have one come first.
+        columns = [column.take(shown.positions) for column in self._columns]
+        columns.sort(key=lambda column: not column.missing.any())
+        del columns[MOST_LISTED_COLUMNS:]
+        return {
+            "title": title,
+            "paging": paging,
+            "columns": [column_title(column.name) for column in columns],
+            "more": len(self._columns) - len(columns),
+            "rows": [
+                {"name": shown.name(row), "cells": [_cell(column, row) for column in columns]}
+                for row in range(len(shown))
+            ],
+        }
+
+    def on_list_page(self, page: int) -> None:
+        self._page = page
+
+    @cached_property
+    def _columns(self) -> Sequence[Column]:
+        return self._read_columns()
+
+
+def _cell(column: Column, row: int) -> Cell:
+    """A stray, such as a "?" among numbers, is shown as it stood."""
+    shown = column.strays if column.strays and not column.strays.missing[row] else column
+    return {
+        "text": shortened(shown.text(shown.values[row]), MOST_LISTED_LETTERS),
+        "gap": bool(column.missing[row]),
+    }

@@ -12,7 +12,7 @@ from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.widgets.packets import Once, Reuse, hurried
 from critickit.widgets.parts import colouring
-from critickit.widgets.parts.cards import Cards, paged
+from critickit.widgets.parts.cards import Cards, RowList, paged
 from critickit.widgets.parts.display import Display
 from critickit.widgets.parts.finder import Finder
 from critickit.widgets.parts.previewer import LARGE
@@ -27,7 +27,6 @@ from critickit.widgets.parts.protocol import (
     Marked,
     Preview,
 )
-from critickit.widgets.parts.row_list import RowList
 from critickit.widgets.traits import Marks
 
 MOST_ROWS = 2_000_000

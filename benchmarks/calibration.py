@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 import critickit as ck
+from benchmarks.features import chance_rates
 from critickit.core.arrays import Floats
 
 TRIALS = 200
@@ -121,6 +122,9 @@ def main(trials: int = TRIALS) -> None:
         alarms, silent = np.mean([case.outcome(seed, 0) for seed in range(trials)], axis=0)
         power = np.mean([case.outcome(seed, case.link)[0] for seed in range(trials // 4)])
         print(f"| {case} | {alarms:.1%} | {silent:.1%} | {power:.0%} |", flush=True)
+    print("\n| A feature step's chance | False alarms | Power |\n|---|--:|--:|")
+    for name, (alarms, power) in chance_rates(trials).items():
+        print(f"| {name} | {alarms:.1%} | {power:.0%} |")
 
 
 if __name__ == "__main__":

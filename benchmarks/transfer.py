@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 import critickit as ck
 from critickit.core.arrays import Floats
 
-ROWS, K, PERMUTATIONS, TRIALS, LEVEL = 500, 10, 19, 40, 0.05
+ROWS, K, TRIALS = 500, 10, 40
 MEMORY = 0.5
 
 
@@ -30,16 +30,14 @@ def true_transfer(strength: float) -> float:
 
 
 def outcome(pairs: list[tuple[Floats, ...]]) -> str:
-    results = [ck.transfer_entropy(*pair, k=K, permutations=PERMUTATIONS) for pair in pairs]
-    mean = np.mean([result["mi"] for result in results])
-    return f"{mean:.3f} | {np.mean([result['p_value'] <= LEVEL for result in results]):.0%}"
+    return f"{np.mean([ck.transfer_entropy(*pair, k=K)['mi'] for pair in pairs]):.3f}"
 
 
 def main() -> None:
     warnings.simplefilter("ignore", ck.DataWarning)
-    print(f"Means of {TRIALS} trials of {ROWS} rows, in nats, and rejections at {LEVEL:.0%}.\n")
-    print("| Coupling | True | Forwards | Rejected | Backwards (truly 0) | Rejected |")
-    print("|--:" * 6 + "|")
+    print(f"Means of {TRIALS} trials of {ROWS} rows, in nats.\n")
+    print("| Coupling | True | Forwards | Backwards (truly 0) |")
+    print("|--:" * 4 + "|")
     for strength in (0.0, 0.25, 0.5):
         pairs = [coupled(strength, seed) for seed in range(TRIALS)]
         both = " | ".join(outcome([pair[::step] for pair in pairs]) for step in (1, -1))

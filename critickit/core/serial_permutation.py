@@ -18,6 +18,7 @@ ENOUGH_PLACES = 100
 FEWEST_BLOCKS, MOST_BLOCKS = 5, 20
 #: A block is this many memories long. With shorter ones, the cuts raise false alarms.
 MEMORIES = 6
+MOST_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,11 @@ class SerialPermutation:
 
 
 def _autocorrelation(space: Space) -> Floats:
-    """For each lag up to a quarter of the rows, the strongest of any column, by rank."""
-    rows, commonest = len(space), space.cells == np.bincount(space.cells).argmax()
-    series = ranks(np.column_stack([space.numbers, commonest])) - (rows + 1) / 2
+    """For each lag up to a quarter of the rows, the strongest of any column or class."""
+    rows, common = len(space), np.argsort(-np.bincount(space.cells))[:MOST_CLASSES]
+    series = (
+        ranks(np.column_stack([space.numbers, space.cells[:, None] == common])) - (rows + 1) / 2
+    )
     products = np.fft.irfft(np.abs(np.fft.rfft(series, 2 * rows, axis=0)) ** 2, axis=0)
     strongest: Floats = np.abs(products[: rows // 4] / products[0].clip(min=1e-9)).max(axis=1)
     return strongest

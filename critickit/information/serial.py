@@ -109,7 +109,7 @@ def short_past(sample: Sample, options: EstimateOptions, local: Local) -> Iterat
 
 def _memory(variable: Variable, space: Space) -> int:
     """The lag at which a drifting variable has mostly forgotten itself, or 0 for no drift."""
-    series = list(space.numbers.T)
+    series = [*space.numbers.T, *(column.values for column in variable.ratings)]
     if variable.labels:
         classes = class_codes(variable.labels)
         # Classes that come in a few runs each were sorted.

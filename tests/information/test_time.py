@@ -192,3 +192,9 @@ def test_every_row_twice_warns_with_a_lag_too(twice, function):
 def test_too_short_a_window_still_warns(theiler):
     with pytest.warns(ck.DataWarning, match=f"theiler={theiler} hides.*use theiler=40"):
         mi(*drifting(2000), theiler=theiler)
+
+
+def test_drifting_ratings_warn_though_they_are_counted():
+    x, y = np.digitize(drifting(500, 0.9, seed=1), [-3, -1, 1, 3])
+    with pytest.warns(ck.DataWarning, match="serial dependence"):
+        assert ck.mutual_information(x, y).attrs["estimator"] == "counts"

@@ -167,6 +167,7 @@ def _described(
     retyped = column.name in pair.retyped
     told = _told(effects, retyped=retyped and column.has_levels, empty=not present)
     found = [each for words in told for each in words(old, new, pair.sides)]
+    found = found or [Finding("has", "other values")]
     whole = share == 1 and column.kind != "embedding"
     separates = whole and not retyped and present > 0.5 and of_values >= SEPARATING * present
     recoded = whole and any(each.recoded for each in found) and max(effects.values()) > 0.25
@@ -203,9 +204,11 @@ def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
             ks_distance(old, new) < min(by_chance(old, new), ks_distance(own, new) / 2)
             for old, own, new in ((b, a, new_a), (a, b, new_b))
         ):
-            what = f"swapped with {findings.named(other.name)}"
-            swapped[one] = Finding("is", what, "or looks so", severe=True)
-            swapped[other] = Finding("", f"swapped with {findings.named(one.name)}", "or looks so")
+            for change, verb, twin in ((one, "looks", other), (other, "", one)):
+                what = f"swapped with {findings.named(twin.name)}"
+                swapped[change] = Finding(
+                    verb, what, severe=True, recoded=True, complete=True, label=f"looks {what}"
+                )
     return [
         replace(each, findings=[swapped[each]], leads=True) if each in swapped else each
         for each in changes

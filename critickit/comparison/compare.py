@@ -205,23 +205,31 @@ def _warn_of_dependence(found: Comparison, report: Report) -> None:
 
 def _grouping_column(found: Comparison) -> Hashable | None:
     """Of the columns whose values each lie in one set, as by a split of days, the coarsest."""
-    recoded = {c.name for c in found.columns if any(each.recoded for each in c.findings)}
+    changes = {each.name: each for each in found.columns}
     counts = {}
     for name, column in found.pair.columns.items():
-        if name in recoded or column.kind == "embedding" or np.nansum(column.values % 1):
+        change = changes.get(name)
+        if not change or column.kind == "embedding" or np.nansum(column.values % 1):
             continue
         present = ~column.missing
         values, keys = np.unique(column.values[present], return_inverse=True)
-        if 2 * present.sum() > len(present) and kept_apart(keys, found.after[present]):
+        if 2 * present.sum() < len(present) or not kept_apart(keys, found.after[present]):
+            continue
+        # An offset, or a new spelling, also leaves no value in both sets.
+        steps, together = np.diff(values), np.mean(keys[1:] == keys[:-1]) > 0.4
+        moved = change.separates and not together and steps.max() > 5 * np.median(steps)
+        if not (moved or any(each.recoded for each in change.findings)):
             counts[name] = len(values)
-    return min(counts, key=counts.__getitem__) if counts and len(found.columns) > 1 else None
+    return min(counts, key=counts.__getitem__) if counts and len(changes) > 1 else None
 
 
 def _only_drift(found: Comparison) -> bool:
     """Whether nothing is left of the evidence, once neighbouring rows count for less."""
     rows = found.pair.sample
+    if found.repeats or any(each.severe for each in found.changed):
+        return False
     if not found.changed:
-        return not found.repeats and drift_explains(found.change[rows], found.after[rows])
+        return drift_explains(found.change[rows], found.after[rows])
     return all(drift_explains(_series(found, each), found.after[rows]) for each in found.changed)
 
 

@@ -13,7 +13,13 @@ from critickit.core.blocks import row_keys, row_width, take
 from critickit.core.comparison import dependence
 from critickit.core.comparison.correlation_test import CorrelationTest, correlation_test
 from critickit.core.comparison.marginals import Marginal, Tally
-from critickit.core.comparison.mmd import kernel_scores, nearest_across, varied_examples, witness
+from critickit.core.comparison.mmd import (
+    held_out_witness,
+    kernel_scores,
+    nearest_across,
+    varied_examples,
+    witness,
+)
 from critickit.core.comparison.permutation import (
     LEVEL,
     balanced_sample,
@@ -33,8 +39,8 @@ COLUMNS, CORRELATIONS, MMD, LOCAL, REPEATS = 0.5, 0.22, 0.12, 0.14, 0.02
 WIDEST_CORRELATED = 1024
 #: On Fisher's scale, where 0 to 0.2 is as far as 0.95 to 0.97. Less is not worth a sentence.
 NOTABLE_CORRELATION = 0.2
-#: Rows of fewer columns repeat whenever their values are rounded.
-FEWEST_TO_REPEAT = 3
+#: A score that chance gives once in a thousand times.
+CLEAR_SCORE = 6.9
 
 #: A row whose change is at least this far from zero stands out from chance.
 STANDS_OUT, BEYOND_DOUBT = 3, 5
@@ -50,12 +56,10 @@ class Comparison:
 
     def __init__(self, pair: Pair) -> None:
         self.pair, self.after, self.sides = pair, pair.after, pair.sides
-        #: The rows on which each column is tested.
-        self.tested = pair.sample
-        splits = pair.splits(self.tested)
+        tested, splits = pair.sample, pair.splits(pair.sample)
         #: Whether there are enough rows, or groups, for any change to be beyond chance.
         self.testable = least_p_value(splits) <= LEVEL
-        self.columns = column_changes(pair, self.tested, splits)
+        self.columns = column_changes(pair, tested, splits)
         self.leading = [each for each in self.columns if each.leads]
         named = pair.options.features is not None
         self.features = pair.features([] if named else [each.name for each in self.leading])
@@ -70,17 +74,18 @@ class Comparison:
                 dependence.telling_rows(self.keys, self.after, pair.options.seed),
                 unshared,
             )
-            self.tested = pair.column_sample(rows)
-            splits = pair.splits(self.tested)
-            retested = column_changes(pair, self.tested, splits, share)
+            tested = pair.column_sample(rows)
+            splits = pair.splits(tested)
+            retested = column_changes(pair, tested, splits, share)
             self.columns = self._with_ids(retested)
         self.changed = [each for each in self.columns if each.changed and not each.leads]
 
-        values, tally = self.features.values, Tally(splits)
+        values = self.features.values
         probe = take(values, balanced_sample(self.after, PROBE_ROWS, pair.options.seed))
         gamma = RBF().resolve(probe).gamma or 1.0
-        self._repeats = self._repeat_test(tally)
-        self._test_jointly(gamma, self._kernel_sample(rows))
+        self._repeats = self._repeat_test(tested, splits)
+        kernel_rows = self._kernel_sample(rows)
+        self._test_jointly(gamma, kernel_rows)
         self.p_value = self._p_value(self.columns)
         self.differs = self.p_value <= LEVEL
         self.rest_p_value = self._p_value([c for c in self.columns if c not in self.set_aside])
@@ -92,12 +97,13 @@ class Comparison:
         self.witness = witness(self.gamma, values, self.after, self.reference)
         self.change = self.witness.change
 
-        # Each effect is a least share of rows that would have to change. So is that of `change`.
-        effects = [test.effect for test in tally.numbers(self.change[self.tested])[:1]]
-        effects += [each.effect for each in (self.link, self.repeats) if each]
-        joint = min(share * max(effects), unshared)
-        largest = max([joint, 1 / len(self.after), *(each.effect for each in self.changed)])
-        self.rest_size = largest * self.rest_differs
+        self.rest_size = 0.0
+        if self.rest_differs:
+            effects = [each.effect for each in self.changed]
+            effects += [share * each.effect for each in (self.link, self.repeats) if each]
+            effects.append(share * self._kernel_effect(kernel_rows, alone=not effects))
+            # Some row has changed, even where chance could explain the size of every effect.
+            self.rest_size = max(*effects, 1 / len(self.after))
         self.size = max([self.rest_size, *(each.effect for each in self.leading)]) * self.differs
 
     @property
@@ -120,11 +126,7 @@ class Comparison:
     def repeats(self) -> Marginal | None:
         """The test of repeated rows, if one set clearly has more."""
         test = self._repeats
-        return (
-            test
-            if test and self.rest_differs and test.scores[0] > -np.log(LEVEL * REPEATS)
-            else None
-        )
+        return test if test and self.rest_differs and test.scores[0] > CLEAR_SCORE else None
 
     def examples(self, count: int, *, after: bool) -> Ints:
         """Varied rows of one set, of kinds that are clearly rarer in the other."""
@@ -155,10 +157,10 @@ class Comparison:
         ]
         return sorted(every, key=lambda each: (-each.effect, each.p_value))
 
-    def _repeat_test(self, tally: Tally) -> Marginal | None:
-        if len(self.features.layout.names) < FEWEST_TO_REPEAT:
+    def _repeat_test(self, rows: Ints, splits: Bools) -> Marginal | None:
+        if len(self.features.layout.names) == 1:  # its rows repeat whenever it is rounded
             return None
-        return tally.repeats(self.keys[self.tested].astype(np.float64))
+        return Tally(splits).repeats(self.keys[rows].astype(np.float64))
 
     def _kernel_sample(self, rows: Ints) -> Ints:
         most = min(MOST_KERNEL_ROWS, MOST_KERNEL_VALUES // len(self.after))
@@ -176,6 +178,15 @@ class Comparison:
         for test, weight in ((self._correlations, CORRELATIONS), (self._repeats, REPEATS)):
             if test:
                 self._joint.append((test.scores, weight))
+
+    def _kernel_effect(self, rows: Ints, *, alone: bool) -> float:
+        """The effect of the witness, taken as one more column. Beside others it must be clear."""
+        groups = rows if self.pair.groups is None else self.pair.groups[rows]
+        fold = np.random.default_rng(self.pair.options.seed).random(groups.max() + 1)[groups] < 0.5
+        sample = take(self.features.values, rows)
+        leaning = held_out_witness(self.gamma, sample, self.after[rows], fold)
+        test = Tally(self.pair.splits(rows)).numbers(leaning)[0]
+        return test.effect if alone or test.scores[0] > CLEAR_SCORE else 0
 
     def _correlation_test(self, sample: Matrix, splits: Bools) -> CorrelationTest | None:
         layout = self.features.layout

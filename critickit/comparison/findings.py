@@ -13,8 +13,9 @@ from critickit.core.comparison import diagnosis
 from critickit.core.comparison.marginals import RARE, imbalance
 from critickit.data.column_stats import DIRECTIONS, rounded_texts, text_shapes, times_of_day
 from critickit.data.columns import MISSING, Column
-from critickit.data.formatting import DAY, duration_text, figure, percents_apart
+from critickit.data.formatting import DAY, duration_text, figure, number_text, percents_apart
 
+HOUR = 3600
 MOST_NAMED = 3
 LONGEST_QUOTE = 40
 #: A share that has grown or shrunk so many times over is something new, and no mere drift.
@@ -48,15 +49,16 @@ class Sides(NamedTuple):
 class Finding:
     """A verdict says "'price' {verb} {what} now ({detail})", and a column's row says ``text``."""
 
-    verb: str  # "is" or "has", or nothing if a verdict should pass over it
+    verb: str  # "is", "has" or "looks", or nothing if a verdict should pass over it
     what: str
     detail: str = ""
     #: Whether it looks like a fault, and so matters even in a few rows.
     severe: bool = False
     #: Whether the same values are now written in another way, such as in another unit.
     recoded: bool = False
-    #: Whether ``what`` already says which set it is about.
-    names_set: bool = False
+    #: Whether ``what`` needs no "now" after it.
+    complete: bool = False
+    #: The text, where that is not ``what`` and ``detail``.
     label: str = ""
 
     @property
@@ -87,7 +89,7 @@ def of_values(old: Column, new: Column, sides: Sides) -> list[Finding]:
 def of_gaps(old: Column, new: Column, sides: Sides) -> list[Finding]:
     if old.missing.all() or new.missing.all():
         what = f"values only in {sides[bool(old.missing.all())]}"
-        return [Finding("has", what, severe=True, names_set=True, label=f"has {what}")]
+        return [Finding("has", what, severe=True, complete=True, label=f"has {what}")]
     return [_of_share(MISSING, old.missing.mean(), new.missing.mean(), sides)]
 
 
@@ -105,9 +107,11 @@ def of_clock(old: Column, new: Column, sides: Sides) -> list[Finding]:
     was, now = (np.sort(each.values[:: len(each.values) // 2000 + 1]) for each in clocks)
     if was.any() != now.any():
         return [Finding("has", "no times of day" if was.any() else "times of day", severe=True)]
-    offsets = sorted(range(-DAY // 2, DAY // 2, 1800), key=lambda each: (each % 3600, abs(each)))
+    offsets = sorted(
+        range(-DAY // 2, DAY // 2, HOUR // 2), key=lambda each: (each % HOUR, abs(each))
+    )
     left = np.array([diagnosis.ks_distance(np.sort((was + each) % DAY), now) for each in offsets])
-    best = int((left + 0.01 * (np.array(offsets) % 3600 > 0)).argmin())
+    best = int((left + 0.05 * (np.array(offsets) % HOUR > 0)).argmin())
     if left[best] < min(diagnosis.by_chance(was, now), 0.7 * left[0]):
         way = "later" if offsets[best] > 0 else "earlier"
         what = f"about {duration_text(abs(offsets[best]))} {way} in the day"
@@ -137,7 +141,7 @@ def of_shapes(old: Column, new: Column, sides: Sides) -> list[Finding]:
         for column, codes, shape in ((new, shapes[1], came), (old, shapes[0], went))
     ]
     detail = f"such as {sides.versus(*examples)}"
-    return [Finding("has", "texts of another shape", detail, severe=True)]
+    return [Finding("has", "texts of another shape", detail, severe=True, recoded=True)]
 
 
 def of_lengths(old: Column, new: Column, sides: Sides) -> list[Finding]:
@@ -146,6 +150,8 @@ def of_lengths(old: Column, new: Column, sides: Sides) -> list[Finding]:
     if np.mean(was > now.max()) > 0 and np.mean(now == now.max()) > 2 * np.mean(was == now.max()):
         detail = f"the longest {sides.versus(f'{now.max():,}', f'{was.max():,}')}"
         return [Finding("is", f"cut at {counted(int(now.max()), 'character')}", detail, True)]
+    if np.isclose(now.mean(), was.mean(), rtol=0.02):
+        return []
     what = "longer texts" if now.mean() > was.mean() else "shorter texts"
     return [
         Finding("has", what, f"mean length {sides.versus(figure(now.mean()), figure(was.mean()))}")
@@ -155,9 +161,11 @@ def of_lengths(old: Column, new: Column, sides: Sides) -> list[Finding]:
 def oddities(old: Column, new: Column, sides: Sides) -> Iterator[Finding]:
     """What only one set has, in too few rows to prove a change, but too odd to pass over."""
     for side, own, other in ((sides.after, new, old), (sides.before, old, new)):
+        if other.missing.all() and own.missing.mean() < 0.5:
+            yield from of_gaps(old, new, sides)
         if own.strays and not other.strays:
             what = f"{counted(int(own.strays.counts.sum()), 'unreadable value')} only in {side}"
-            yield Finding("has", what, _commonest(own.strays, own.strays.counts), names_set=True)
+            yield Finding("has", what, _commonest(own.strays, own.strays.counts), complete=True)
         if own.levels or own.kind == "embedding" or other.missing.all():
             continue
         low, high = np.nanmin(other.values), np.nanmax(other.values)
@@ -165,7 +173,7 @@ def oddities(old: Column, new: Column, sides: Sides) -> Iterator[Finding]:
         if high > low and (far := int(np.sum(beyond > OUTLANDISH * (high - low)))):
             what = f"{counted(far, 'far value')} only in {side}"
             yield Finding(
-                "has", what, f"as far as {own.text(own.values[beyond.argmax()])}", names_set=True
+                "has", what, f"as far as {own.text(own.values[beyond.argmax()])}", complete=True
             )
 
 
@@ -234,25 +242,38 @@ class _Numbers:
         return self._shape() * left + faults
 
     def _conversion(self) -> Finding | None:
+        # A length of time is rounded to hours or days, and not to so many seconds.
+        unit, moved = 1, abs(np.diff(self._quantiles(0.5))[0])
+        if self.column.kind != "number":
+            unit = DAY if moved > 2 * DAY else HOUR if moved > HOUR / 2 else 1
         scalable = self.column.kind in ("number", "duration")
-        if not (found := diagnosis.conversion(self.old, self.new, scalable=scalable)):
+        if not (found := diagnosis.conversion(self.old / unit, self.new / unit, scalable=scalable)):
             return None
-        factor, medians = abs(found.factor), self._quantile(0.5)
+        found = found._replace(offset=found.offset * unit)
+        factor = abs(found.factor)
+        # A median of 0 would not show a factor.
+        levels = {level: self._quantiles(level) for level in (0.5, 0.9, 0.99, 0.1)}
+        shown = (
+            k
+            for k, (x, y) in levels.items()
+            if abs(found.factor * x + found.offset - y) < abs(y) / 3
+        )
+        figures = self._quantile(next(shown, 0.5))
         if found.factor == 1:
             size = abs(found.offset)
-            days = round(size / DAY) * DAY if size > 2 * DAY else size
-            by = figure(size, 6) if self.column.kind == "number" else duration_text(days)
-            return Finding("is", f"{self.ways[found.offset > 0]} by about {by}", medians)
+            by = number_text(size) if self.column.kind == "number" else duration_text(size)
+            return Finding("is", f"{self.ways[found.offset > 0]} by about {by}", figures)
         times = (
-            f"{figure(max(factor, 1 / factor), 4)} times {'as large' if factor > 1 else 'smaller'}"
+            f"{figure(max(factor, 1 / factor), 3)} times {'as large' if factor > 1 else 'smaller'}"
         )
-        what = times if found.of_units else f"about {times}"
+        what = f"about {times}"
         if found.offset:
             what = f"like {'°F in place of °C' if factor > 1 else '°C in place of °F'}"
         elif found.factor < 0:
             what = "of the opposite sign" + f", and {what}" * (factor != 1)
-        unit = "as in another unit; " * (found.of_units and factor != 1)
-        return Finding("is", what, unit + medians, severe=True, recoded=found.of_units)
+        recoded = found.of_units or not 1 / SUDDEN < factor < SUDDEN
+        cause = "as in another unit; " * (found.of_units and factor != 1)
+        return Finding("is", what, cause + figures, severe=True, recoded=recoded)
 
     def _rounding(self) -> Finding | None:
         if self.column.kind != "number":
@@ -274,7 +295,7 @@ class _Numbers:
         gain = np.mean(new == value) - np.mean(old == value)
         for end, beyond in ((new[-1], old > value), (new[0], old < value)):
             if value == end and new[0] < new[-1] and gain / 2 < beyond.mean() < 2 * gain:
-                what = f"capped at {self.column.text(value)}"
+                what = f"clipped at {self.column.text(value)}"
                 found = Finding("is", what, f"that value in {found.detail}", severe=True)
                 old = old[~beyond]
         self.old, self.new = old[old != value], new[new != value]
@@ -286,18 +307,21 @@ class _Numbers:
         for longer, own, other in ((True, self.new, self.old), (False, self.old, self.new)):
             if not (far := diagnosis.far_values(own, other)).size:
                 continue
-            typical, usual = float(np.median(far)), float(np.median(other))
-            upper = typical > usual
+            usual = np.median(other)
+            upper = bool(np.median(far) > usual)
             depth = diagnosis.quoted_depth(np.sum((far > usual) == upper) / len(own))
             detail = self._quantile(1 - depth if upper else depth)
-            power = math.log10(typical / usual) if typical * usual > 0 else 0
-            if self.column.kind == "number" and abs(power) > 0.8:
-                times = f"{figure(float(f'{10 ** abs(power):.1g}'))} times"
-                size = "the usual" if power > 0 else "below the usual"
-                detail += f"; about {times} {size} in {counted(len(far), 'row')}"
+            if self.column.kind == "number" and (factor := diagnosis.slip(far, other)):
+                times = (
+                    f"{figure(max(factor, 1 / factor))} times {'below ' * (factor < 1)}the usual"
+                )
+                detail += f"; about {times} in {counted(len(far), 'row')}"
             near = own[~np.isin(own, far)]
             self.old, self.new = (other, near) if longer else (near, other)
-            return Finding("has", _tail(longer, upper), detail, severe=True)
+            what = _tail(longer, upper)
+            if 0.25 < np.mean(far > usual) < 0.75:
+                what = "longer tails" if longer else "shorter tails"
+            return Finding("has", what, detail, severe=True)
         return None
 
     def _shape(self) -> list[Finding]:

@@ -11,6 +11,7 @@ from critickit.arguments import listed, one_of, whole_number
 from critickit.comparison.findings import Sides
 from critickit.core.arrays import Bools, Ints
 from critickit.core.blocks import take
+from critickit.core.comparison.marginals import RARE
 from critickit.core.comparison.permutation import balanced_sample, permute
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.conversions import Pooled
@@ -146,7 +147,14 @@ class Pair:
         if wide := listed(column.name for column in wanted if column not in columns):
             fate = "leaves such columns out" if columns else "counts the rare classes as one"
             self._report.note(f"Tested the many classes of {wide} in full. The witness {fate}.")
-        return columns or [Pooled.of(each, MOST_LEVELS).apply(each) for each in wanted]
+        return columns or list(map(_commonest, wanted))
+
+
+def _commonest(column: Column) -> Column:
+    """With its rare classes as one. Classes that tie go together, or the first set's would win."""
+    least = max([RARE - 1, *np.sort(column.counts)[::-1][MOST_LEVELS - 1 :][:1]])
+    kept = [str(column.levels[code]) for code in np.flatnonzero(column.counts > least)]
+    return Pooled(kept).apply(column)
 
 
 def _group_codes(groups: Column | None) -> Ints | None:

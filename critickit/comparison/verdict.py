@@ -22,7 +22,7 @@ MOST_TIMES = 20
 MOST_SEARCHED = 12
 #: The numbers like a row's own reach this share of all rows to either side.
 REACH = 0.05
-_PLURAL = {"is": "are", "has": "have"}
+_PLURAL = {"is": "are", "has": "have", "looks": "look"}
 
 
 def verdict(found: Comparison) -> str:
@@ -33,7 +33,7 @@ def verdict(found: Comparison) -> str:
         return f"The two sets {_difference(found)}."
     # A fault matters more than the column that the sets were split by.
     leading = sorted(found.leading, key=lambda each: not each.severe)
-    claims = _claims(leading, found.sides, details=MOST_NAMED)
+    claims = _claims(leading, found.sides, MOST_NAMED if columns_speak(found) else 1)
     opening = f"{claims[0].upper()}{claims[1:]}, so the two sets {_differ(found.size)}."
     if len(leading) == len(found.columns):
         return opening
@@ -147,10 +147,10 @@ def _differ(size: float, *, mild: bool = False) -> str:
     return f"differ{degree} (in {'at least ' * (size < 0.995)}{share} of their rows)"
 
 
-def _claims(changes: Sequence[ColumnChange], sides: Sides, details: int = 1) -> str:
+def _claims(changes: Sequence[ColumnChange], sides: Sides, most: int = MOST_NAMED) -> str:
     """What happened to the first few columns. Those to which the same happened share a clause.
 
-    The first ``details`` clauses give their figures, and so does any that looks like a fault.
+    The first clause gives its figures, and so does any that is about a fault or a leading column.
     """
     alike: dict[tuple[tuple[str, str], ...], list[ColumnChange]] = {}
     for change in changes:
@@ -158,16 +158,18 @@ def _claims(changes: Sequence[ColumnChange], sides: Sides, details: int = 1) -> 
             alike.setdefault(tuple((each.verb, each.what) for each in headline), []).append(change)
     clauses: list[str] = []
     groups = list(alike.values())
-    for number, group in enumerate(groups[:MOST_NAMED]):
+    for number, group in enumerate(groups[:most]):
         predicates: list[str] = []
         for each in _headline(group[0]):
-            when = f" {sides.now}" * (not (clauses or predicates or each.names_set))
-            shown = each.detail and len(group) == 1 and (number < details or each.severe)
+            when = f" {sides.now}" * (not (clauses or predicates or each.complete))
+            shown = (
+                each.detail and len(group) == 1 and (not number or each.severe or group[0].leads)
+            )
             verb = _PLURAL[each.verb] if len(group) > 1 else each.verb
             predicates.append(f"{verb} {each.what}{when}" + f" ({each.detail})" * bool(shown))
         subject = joined((named(each.name) for each in group), MOST_NAMED)
         clauses.append(f"{subject} {' and '.join(predicates)}")
-    if more := sum(map(len, groups[MOST_NAMED:])):
+    if more := sum(map(len, groups[most:])):
         clauses.append(f"{counted(more, 'more column')} changed")
     return ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
 

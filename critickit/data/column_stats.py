@@ -183,6 +183,8 @@ def rounded_texts(column: Column, pair: Sequence[float], spread: float) -> list[
         return [text.partition(" ")[0] for text in column.texts(pair)]
     if column.kind in ("duration", "time") and spread > 100:
         return [column.text(round(value)) for value in pair]
+    if column.kind == "duration":
+        return [column.text(float(text)) for text in texts_apart(pair, 3)]
     if column.kind != "number":
         return column.texts(pair)
     return [f"−{text[1:]}" if text[0] == "-" else text for text in texts_apart(pair, 3)]

@@ -25,6 +25,7 @@ from critickit.data.tables import Table
 
 #: Significant digits that survive a little arithmetic, in each type of float.
 DIGITS: dict[Any, int] = {np.float16: 4, np.float32: 7, np.float64: 12}
+LONGEST_EXAMPLE = 30
 _HOLDS = {
     "number": "numbers",
     "boolean": "numbers",
@@ -191,9 +192,9 @@ def _joined_columns(table: Table, parts: list[Table], after: Bools) -> Joined:
         else:
             old, new = _as_numbers(*filled), _as_numbers(*reversed(filled))
             if len(set(types := _types(old, new))) > 1:
-                retyped[name] = types
+                retyped[name] = _shown(old, types[0]), _shown(new, types[1])
                 if {old.kind, new.kind} != {"number"}:
-                    old, new = map(_as_type, (old, new), types)
+                    old, new = map(_as_type, (old, new), retyped[name])
             given[name] = _stacked(old, new)
         if (column := given[name]).kind in ("number", "embedding") and name not in ids:
             given[name] = replace(column, values=at_one_precision(column.values, after))
@@ -260,6 +261,12 @@ def _types(old: Column, new: Column) -> tuple[str, str]:
         for each in (old, new)
     )
     return first, second
+
+
+def _shown(column: Column, holds: str) -> str:
+    if holds == "text":
+        return f"text such as {str(column.levels[column.counts.argmax()])[:LONGEST_EXAMPLE]!r}"
+    return "True or False" if column.kind == "boolean" else holds
 
 
 def _holds(column: Column) -> str:

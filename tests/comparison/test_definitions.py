@@ -30,6 +30,16 @@ def test_every_split_keeps_the_sizes_and_the_first_is_the_truth():
     assert np.unique(splits, axis=1).shape == (60, 31)
 
 
+@pytest.mark.parametrize("divided", [2, 12])
+def test_groups_are_permuted_whole_and_divided_ones_within_themselves(divided):
+    groups = np.repeat(np.arange(20), 3)
+    after = np.where(groups < divided, np.arange(60) % 3 == 0, groups % 2 == 0)
+    counts = permute(after, 99, 0, groups).reshape(20, 3, -1).sum(axis=1)
+    assert set(counts[divided:].ravel()) == {0, 3}
+    assert set((counts[divided:] > 0).sum(axis=0)) == {(20 - divided) // 2}
+    assert set(counts[:divided].ravel()) == ({1} if divided < 10 else {1, 2})
+
+
 def test_mmd_scores_are_each_splits_three_block_means():
     x, splits = normals(), permute(AFTER, 5, seed=0)
     expected = [

@@ -166,6 +166,9 @@ def test_sets_that_cannot_be_compared(before, after, message):
     [
         ({"features": ["tips"]}, "Did you mean 'tip'"),
         ({"permutations": 5}, "from 19 to 9,999"),
+        ({"groups": "pain"}, "groups, in before: there is no column 'pain'. Did you mean 'paid'"),
+        ({"groups": [1, 2]}, "one value for each of the 20 rows"),
+        ({"names": ("a", "a")}, "two different texts"),
         ({"scale": "rank"}, "scale='rank' is not known"),
     ],
 )

@@ -178,3 +178,23 @@ def test_the_page_says_what_was_found_and_what_it_holds(sets, tmp_path):
     rows = {each[card]["row"] for each in examples for card in ("card", "nearest")}
     assert f"preview of {len(rows)} rows" in page
     assert "histogram of 4 columns" in page
+
+
+def test_names_and_columns_that_were_set_aside_reach_the_screen_and_the_page(sets, tmp_path):
+    before, after = sets
+    with pytest.warns(ck.DataWarning, match="told apart by column 'price'"):
+        widget = ComparisonWidget(
+            before,
+            after.assign(price=100 * after.price),
+            names=("train", "test"),
+            groups=np.arange(400) // 2,
+        )
+    browser = Browser(widget)
+    assert browser["_verdict"]["basis"].startswith("200 rows in train, 200 in test, in 200 groups")
+    assert browser["_colours"]["legend"]["words"] == ["less common in test", "more common in test"]
+    assert [row["aside"] for row in browser["_changes"]["rows"]] == [True, False, False, False]
+    assert browser["_more"][0]["nearest"]["label"] == "train"
+    widget.save_html(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert page.index("were set aside") < page.index("price (effect 100%): separates the sets")
+    assert page.index("other columns that changed") < page.index("tip (effect")

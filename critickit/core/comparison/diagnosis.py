@@ -10,22 +10,9 @@ from critickit.core.arrays import Floats
 from critickit.core.comparison.marginals import FEWEST_TELLING, TAIL, fences, imbalance
 
 #: Between units, apart from powers of ten: of time, of bytes and pixels, and imperial ones.
-UNITS = (
-    12,
-    24,
-    60,
-    365.25,
-    3600,
-    86_400,
-    255,
-    1024,
-    1.60934,
-    2.20462,
-    2.54,
-    3.28084,
-    25.4,
-    453.592,
-)
+TIME_UNITS = (12, 24, 60, 365.25, 3600, 86_400)
+UNITS = (*TIME_UNITS, 255, 1024, 1.60934, 2.20462, 2.54, 3.28084, 25.4, 28.3495, 453.592)
+LARGEST_FACTOR = 1e100
 FAHRENHEIT = ((1.8, 32.0), (1 / 1.8, -32 / 1.8))
 #: An imbalance that chance gives about once in fifty times.
 CLEAR = 4
@@ -76,18 +63,18 @@ def conversion(old: Floats, new: Floats, *, scalable: bool = True) -> Conversion
     if min(len(np.unique(each)) for each in sizes) < 3 or (apart := ks_distance(*sizes)) < 0.3:
         return None
     offset, error = _shift(old, new)
-    candidates = [Conversion(1, _shortest(offset, 2.5 * error))]
+    candidates = [Conversion(1, _shortest(offset, 2.5 * error))]  # the simplest come first
     if scalable:
-        candidates += [Conversion(*each, of_units=True) for each in FAHRENHEIT]
-        candidates += _factors(*sizes)
+        candidates += [*_factors(*sizes), *(Conversion(*each, True) for each in FAHRENHEIT)]
     slack = 0.02 * float(np.ptp(np.quantile(new, [0.1, 0.9]))) + 1e-9 * abs(new[len(new) // 2])
     left = {
         each: ks_distance(np.sort(each.factor * old + each.offset), new, slack)
         for each in candidates
     }
-    # Where the sets still overlap, a plain shift is the likelier story.
-    favour = 0.04 if apart > 0.9 else -0.02
-    best = min(left, key=lambda each: left[each] - favour * each.of_units)
+    # Where the sets no longer overlap, another unit is the likeliest story.
+    favour = 0.04 * (apart > 0.9)
+    left = {each: distance - favour * each.of_units for each, distance in left.items()}
+    best = next(each for each in left if left[each] <= min(left.values()) + 0.015)
     if left[best] > min(by_chance(old, new) + 0.05 * apart, apart / 2):
         return None
     least = 0 if best.of_units else 0.9 if best.factor == 1 else 0.5
@@ -96,7 +83,8 @@ def conversion(old: Floats, new: Floats, *, scalable: bool = True) -> Conversion
 
 def rounding(old: Floats, new: Floats) -> tuple[float, Floats] | None:
     """The power of ten to which the new values are rounded or cut, and the old ones so treated."""
-    if not (width := float(np.ptp(np.quantile(old, [TAIL, 1 - TAIL])))):
+    width = float(np.ptp(np.quantile(old, [TAIL, 1 - TAIL])))
+    if not width or new[0] == new[-1]:
         return None
     for step in 10.0 ** (math.ceil(math.log10(width)) - np.arange(3)):
         old_whole, new_whole = (
@@ -123,13 +111,15 @@ def point_mass(old: Floats, new: Floats) -> float | None:
     rest = [each[each != values[best]] for each in (old, new)]
     if not min(map(len, rest)):
         return float(values[best])
-    gains = (now - was) * np.sign(now[best] - was[best])
-    low, high = sorted([was[best], now[best]])
-    alone = high > 5 * low and scores[best] > 3 * np.delete(scores * (gains > 0), best).max(
-        initial=0
+    gain, apart = now[best] - was[best], ks_distance(old, new)
+    rivals = np.delete(scores * ((now - was) * gain > 0), best).max(initial=0)
+    at_an_end = not min(rest[0][0], rest[1][0]) < values[best] < max(rest[0][-1], rest[1][-1])
+    stands_out = scores[best] > 2 * rivals and 4 * gain > apart - by_chance(old, new)
+    arrived = now[best] > 5 * was[best] and (
+        stands_out or (at_an_end and 2 * gain > apart - by_chance(old, new))
     )
-    explains = high > 1.2 * low and ks_distance(*rest) < ks_distance(old, new) / 2
-    return float(values[best]) if alone or explains else None
+    explains = abs(gain) > 0.2 * min(was[best], now[best]) and ks_distance(*rest) < apart / 2
+    return float(values[best]) if arrived or explains else None
 
 
 def far_values(own: Floats, other: Floats) -> Floats:
@@ -142,6 +132,18 @@ def far_values(own: Floats, other: Floats) -> Floats:
     far, theirs = (x[(x < min(low, own_low)) | (x > max(high, own_high))] for x in (own, other))
     score = imbalance(len(far), len(far) + len(theirs), len(own) / (len(own) + len(other)))
     return far if score >= CLEAR and len(far) / len(own) > 2 * len(theirs) / len(other) else own[:0]
+
+
+def slip(far: Floats, usual: Floats) -> float | None:
+    """The power of ten by which the far values could be usual ones, if there is one."""
+    own, theirs = (
+        np.log10(x[x * np.median(far) > 0] / np.sign(np.median(far))) for x in (far, usual)
+    )
+    if 2 * len(theirs) < np.count_nonzero(usual) or not (len(own) and len(theirs)):
+        return None
+    gap = float(own.mean() - theirs.mean())
+    fits = round(gap) and abs(gap - round(gap)) < 3 * theirs.std() / math.sqrt(len(own)) + 0.1
+    return 10.0 ** round(gap) if fits else None
 
 
 def shape(old: Floats, new: Floats) -> Shape:
@@ -160,7 +162,8 @@ def shape(old: Floats, new: Floats) -> Shape:
             mean = (new.mean() - old.mean()) / (pooled.std() * error)
             moved = mean * middle > 0 and min(abs(mean), abs(middle)) > max(3, top / 3)
             return Shape(location=int(np.sign(middle)) * bool(moved), spread=spread)
-    if way * middle >= 0.4 * top:
+    other_half = (way * z[(below > 0.5) != (below[best] > 0.5)]).max(initial=0)
+    if way * middle >= 0.4 * top or other_half >= max(3, 0.4 * top):
         return Shape(location=way)
     if below[best] > 0.5:
         return Shape(tail=way, level=1 - quoted_depth(1 - min(was[best], now[best])))
@@ -173,18 +176,18 @@ def quoted_depth(share: float) -> float:
 
 
 def _factors(old: Floats, new: Floats) -> Iterator[Conversion]:
-    """The factor between the sizes of the values, and those between units that lie near it."""
-    sign = 1 if np.median(old) * np.median(new) >= 0 else -1
+    """The factors between units that lie near the one between these values, and then that."""
+    sign = -1 if np.sign(old).mean() * np.sign(new).mean() < -0.1 else 1
     log, error = _shift(*(np.sort(np.log(np.abs(each))) for each in (old, new)))
-    yield Conversion(sign * _shortest(math.exp(log), math.exp(log) * error))
-    power = round(log / math.log(10))
-    if (power or sign < 0) and abs(log - power * math.log(10)) < 3 * error + 0.1:
-        yield Conversion(sign * 10.0**power, of_units=True)
-        return
-    unit = min(UNITS, key=lambda each: abs(abs(log) - math.log(each)))
+    size, way = min(abs(log), math.log(LARGEST_FACTOR)), math.copysign(1, log)
+    power = 10.0 ** round(size / math.log(10))
+    if (power > 1 or sign < 0) and abs(size - math.log(power)) < 3 * error + 0.03:
+        yield Conversion(sign * power**way, of_units=True)
+    unit = min(UNITS, key=lambda each: abs(size - math.log(each)))
     # A loose estimate of a small factor would be near some unit by luck.
-    if abs(abs(log) - math.log(unit)) < min(2.5 * error + 0.003, 0.06 * abs(log)):
-        yield Conversion(sign * unit ** math.copysign(1, log), of_units=True)
+    if abs(size - math.log(unit)) < min(3 * error + 0.003, 0.06 * size):
+        yield Conversion(sign * unit**way, of_units=True)
+    yield Conversion(sign * _shortest(math.exp(size), math.exp(size) * error) ** way)
 
 
 def _shift(old: Floats, new: Floats) -> tuple[float, float]:

@@ -4,7 +4,7 @@ Each test gives a score that is roughly −log p, so that columns of all kinds c
 distance: the least share of rows that would have to change for the two sets to agree.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,10 +24,10 @@ RARE = 3
 FEWEST_TELLING = 6
 #: A tail holds at most this share of the values, and a point mass at least that one.
 TAIL, POINT_MASS = 0.05, 0.004
-#: A value is far out if it lies this many times the width of the bulk beyond the bulk.
-FAR = 3
-#: Added to the score of far values and strays: few columns have any, and they are seldom innocent.
-SUSPICION = 1.0
+#: Values are far out beyond so many widths of the bulk, and cut off from it by a gap this wide.
+FAR, GAP = 3, 0.25
+#: Far values and strays are seldom innocent, so their score counts twice between these bounds.
+SUSPICIOUS = (2, 6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,10 +95,10 @@ class Tally:
         distinct, places, rows = np.unique(values[present], return_inverse=True, return_counts=True)
         if len(distinct) < 2:
             return self._nothing, self._nothing
-        spans, priors = _telling_spans(distinct, rows)
+        spans, suspect = _telling_spans(distinct, rows)
         cells = _cells(rows, spans)
         counts = self._counts(present, cells[places])
-        return _anderson_darling(counts), _best_span(counts, cells[spans], priors)
+        return _anderson_darling(counts), _best_span(counts, cells[spans], suspect)
 
     def classes(self, codes: Floats) -> Marginal:
         """χ² tests of all classes and of the most changed one, with the total variation."""
@@ -118,7 +118,7 @@ class Tally:
     def suspects(self, marked: Bools) -> Marginal:
         """Whether rows that should not occur at all gather in one set."""
         counts = self._counts(np.ones(len(marked), bool), np.where(marked, 1, 0))
-        return _best_span(counts, np.array([[1, 2]]), np.array([SUSPICION]))
+        return _best_span(counts, np.array([[1, 2]]), np.array([True]))
 
     def repeats(self, codes: Floats) -> Marginal:
         """Whether one set repeats its values more than the other does."""
@@ -176,24 +176,33 @@ def fences(low: float, high: float) -> tuple[float, float]:
     return low - reach, high + reach
 
 
-def _telling_spans(distinct: Floats, rows: Ints) -> tuple[Ints, Floats]:
-    """Runs of the distinct values in which a few rows would show, and what each adds to its score.
+def _telling_spans(distinct: Floats, rows: Ints) -> tuple[Ints, Bools]:
+    """Runs of the distinct values in which a few rows would show, and which of them are suspect.
 
-    They are the tails at several depths, the far values, and each value that many rows have.
+    They are the tails at either end, and each value that many rows have.
     """
-    ends, total, last = rows.cumsum(), int(rows.sum()), len(distinct)
+    last = len(distinct)
+    spans = {(0, stop): suspect for stop, suspect in _tails(distinct, rows)}
+    spans |= {(last - stop, last): suspect for stop, suspect in _tails(-distinct[::-1], rows[::-1])}
+    for place in np.flatnonzero(rows >= max(POINT_MASS * rows.sum(), FEWEST_TELLING)).tolist():
+        spans.setdefault((place, place + 1), False)
+    filled = {span: suspect for span, suspect in spans.items() if span[0] < span[1]}
+    return np.array(list(filled), np.intp).reshape(-1, 2), np.array(list(filled.values()), bool)
+
+
+def _tails(distinct: Floats, rows: Ints) -> Iterator[tuple[int, bool]]:
+    """Where low tails end: at several depths and then, as suspects, the far and the cut off."""
+    ends, total = rows.cumsum(), rows.sum()
     depths = FEWEST_TELLING * 1.6 ** np.arange(20)
-    depths = depths[depths <= TAIL * total]
-    tails = {(0, stop) for stop in ends.searchsorted(depths, "right").tolist()}
-    tails |= {(start + 1, last) for start in ends.searchsorted(total - depths).tolist()}
-    low, high = fences(*distinct[ends.searchsorted([TAIL * total, (1 - TAIL) * total])])
-    far = [(0, distinct.searchsorted(low)), (distinct.searchsorted(high), last)]
-    masses = np.flatnonzero(rows >= max(POINT_MASS * total, FEWEST_TELLING))
-    spans = np.array([*far, *sorted(tails), *zip(masses, masses + 1, strict=True)])
-    priors = np.full(len(spans), -np.log(len(spans)))
-    priors[: len(far)] = SUSPICION
-    filled = spans[:, 0] < spans[:, 1]
-    return spans[filled], priors[filled]
+    for stop in ends.searchsorted(depths[depths <= TAIL * total], "right").tolist():
+        yield stop, False
+    low, high = distinct[ends.searchsorted([TAIL * total, (1 - TAIL) * total])]
+    yield int(distinct.searchsorted(fences(low, high)[0])), True
+    stops = 1 + np.flatnonzero((ends >= FEWEST_TELLING) & (ends <= TAIL * total))
+    stops = stops[distinct[stops] < high]
+    gaps = (distinct[stops] - distinct[stops - 1]) / (high - distinct[stops])
+    if gaps.max(initial=0) > GAP:
+        yield int(stops[gaps.argmax()]), True
 
 
 def _cells(rows: Ints, spans: Ints) -> Ints:
@@ -219,14 +228,16 @@ def _anderson_darling(counts: _Counts) -> Marginal:
     return Marginal(scores, counts.distances(np.abs(excess).max(axis=0)))
 
 
-def _best_span(counts: _Counts, spans: Ints, priors: Floats) -> Marginal:
+def _best_span(counts: _Counts, spans: Ints, suspect: Bools) -> Marginal:
     """The distance is that of the span which scores best in the true split."""
     if not spans.size:
         return Marginal(*np.zeros((2, len(counts.m))))
     totals = np.array([[counts.totals[start:stop].sum()] for start, stop in spans])
     second = np.array([counts.second[start:stop].sum(axis=0) for start, stop in spans])
     share = counts.m / (counts.n + counts.m)
-    scores = imbalance(second, totals, share) + priors[:, None]
+    scores = imbalance(second, totals, share)
+    scores[suspect] += scores[suspect].clip(*SUSPICIOUS) - SUSPICIOUS[0]
+    scores[~suspect] -= np.log(len(spans))
     best = scores[:, 0].argmax()
     excess = np.abs(second[best] - totals[best] * share)
     return Marginal(scores.max(axis=0), counts.distances(excess))

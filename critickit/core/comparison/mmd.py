@@ -55,6 +55,21 @@ def kernel_scores(gamma: float, values: Matrix, splits: Bools) -> tuple[Floats, 
     return (s * sums).sum(axis=0).round(9), changes.max(axis=0).round(9)
 
 
+def held_out_witness(gamma: float, values: Matrix, after: Bools, fold: Bools) -> Floats:
+    """Each row's witness against the other fold alone, over the density there: from −1 to 1.
+
+    A witness that had seen a row's neighbours' sets would part even two random halves.
+    """
+    rows = Rows(values)
+    parts = np.column_stack(
+        [(fold == half) & (after == side) for half in (1, 0) for side in (0, 1)]
+    )
+    weights = parts / np.maximum(parts.sum(axis=0), 1)
+    means = kernel_mean(RBF(gamma=gamma), rows, Target(rows, weights), float32=True)
+    old, new = np.where(fold, means.T[2:], means.T[:2])
+    return np.asarray((new - old) / (new + old + LEAST_SQUARES))
+
+
 def witness(gamma: float, values: Matrix, after: Bools, reference: Ints) -> Witness:
     """Every row against the reference rows, of which each set needs two."""
     sample = Rows(take(values, reference))

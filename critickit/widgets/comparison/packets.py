@@ -44,7 +44,7 @@ def colours(found: Comparison, name: str) -> Colours:
     values = [*(-size for size in reversed(sizes)), 0, *sizes]
     knots = list(zip(PLACES, values, strict=True))
     ends = (f"less common {found.sides.now}", f"more common {found.sides.now}")
-    return colouring.ramp("diverging", found.change, knots, MARKED_PLACES, ends, float)
+    return colouring.ramp("diverging", found.change, knots, MARKED_PLACES, ends)
 
 
 def columns(found: Comparison, page: int) -> Columns:

@@ -1,0 +1,282 @@
+"""What a pipeline does to a table, and whether the verdict says so."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_digits
+
+from critickit import DataWarning, compare
+from tests.comparison.helpers import changed, quietly, text
+from tests.selection.helpers import normals
+
+ROWS = 400
+SAME = "The two sets do not differ by more than chance would make them."
+
+
+def orders(seed):
+    random = np.random.default_rng(seed)
+    words = np.array(
+        ["red", "blue", "small", "lamp", "chair", "oak", "desk", "with", "two", "legs"]
+    )
+    seconds = 86_400 * random.integers(300, size=ROWS) + random.normal(13, 2, ROWS) * 3600
+    return pd.DataFrame(
+        {
+            "price": random.lognormal(3, 0.5, ROWS).round(2),
+            "height": random.normal(170, 10, ROWS),
+            "delay": random.exponential(10, ROWS).round() - 6,
+            "paid": random.choice(["cash", "card"], ROWS),
+            "note": [" ".join(random.choice(words, random.integers(4, 9))) for _ in range(ROWS)],
+            "when": pd.to_datetime(seconds.round(), unit="s"),
+        }
+    )
+
+
+BEFORE, AFTER = orders(0), orders(1)
+
+
+def first(count, value):
+    return lambda column: column.mask(np.arange(ROWS) < count, value)
+
+
+def broken(name, change, **options):
+    columns = list(dict.fromkeys([name, "height", "paid"]))
+    after = AFTER[columns].assign(**{name: change(AFTER[name])})
+    return quietly(BEFORE[columns], after, **options)
+
+
+def test_every_kind_of_column_appears_and_like_sets_have_no_size():
+    result = compare(BEFORE, AFTER)
+    assert set(result.feature.values) == set(BEFORE)
+    assert (result.verdict, result["size"]) == (SAME, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "claim"),
+    [
+        ("price", lambda x: 100 * x, "is about 100 times as large now (as in another unit"),
+        ("price", lambda x: x / 1000, "is about 1,000 times smaller now"),
+        ("price", lambda x: -x, "is of the opposite sign"),
+        ("delay", lambda x: 60 * x, "is about 60 times as large"),
+        ("height", lambda x: x / 2.54, "is about 2.54 times smaller"),
+        ("height", lambda x: x + 1000, "is higher by about 1000"),
+        ("height", lambda x: x * np.nan, "has values only in before"),
+        ("height", lambda x: x.astype(str), "has another type now (numbers as text, was numbers)"),
+        (
+            "price",
+            lambda x: ["low"] * ROWS,
+            "has another type now (text such as 'low', was numbers)",
+        ),
+        ("when", lambda x: x.astype("int64"), "has another type now (numbers, was dates)"),
+        ("paid", lambda x: x + " ", "has classes spelt another way now ('ca"),
+        ("paid", lambda x: [f"x{n:x}" for n in range(ROWS)], "has lost classes now ('ca"),
+        ("note", lambda x: x.str.upper(), "has texts of another shape"),
+        ("note", lambda x: x.str.replace("e", "Ã©"), "has texts of another shape"),
+    ],
+)
+def test_a_column_that_changed_as_a_whole_leads_the_verdict(name, change, claim):
+    result = broken(name, change)
+    assert result.verdict.startswith(f"{name!r} {claim}")
+    assert result.verdict.endswith("No other column has clearly changed.")
+    assert (result.feature[0], result.p_value) == (name, 0.005)
+    assert result["size"] == result.effect[0] > 0.4
+    assert f"{result['size'].item():.0%} of their rows" in result.verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "claim"),
+    [
+        ("price", lambda x: first(10, 1000 * x)(x), "about 1,000 times the usual in 10 rows"),
+        ("height", lambda x: first(10, x / 100)(x), "has a longer tail of low values"),
+        ("height", first(10, -999), "is more often -999 now (2%, was 0%)"),
+        ("height", first(20, 170.5), "is more often 170.5 now (5%, was 0%)"),
+        ("height", first(10, np.inf), "has more unreadable values now ('∞' in 2%, was 0%)"),
+        ("height", lambda x: first(10, "?")(x.astype(object)), "more unreadable values now ('?'"),
+        ("height", lambda x: x.clip(upper=182), "is clipped at 182"),
+        ("height", lambda x: x.round(-1), "is rounded to steps of 10"),
+        ("height", lambda x: 2 * x - 170, "is more spread out now (middle half"),
+        ("height", lambda x: x / 2 + 85, "is less spread out now (middle half"),
+        ("price", lambda x: 2 * x - x.mean(), "is more spread out"),
+        (
+            "delay",
+            lambda x: x.where(x < 4, 4 * x),
+            "longer tail of high values now (90th percentile",
+        ),
+        ("paid", first(16, "app"), "has a new class now ('app' in 4%, was 0%)"),
+        ("note", first(20, "n/a"), "'n/a'"),
+        ("note", first(40, None), "is more often missing"),
+        ("note", lambda x: x.str[:30], "is cut at 30 characters"),
+        ("when", lambda x: x - pd.Timedelta(hours=5), "is about 5 h earlier in the day"),
+        ("when", lambda x: x.dt.normalize(), "has no times of day"),
+    ],
+)
+def test_a_change_is_named_in_the_word_that_fits(name, change, claim):
+    result = broken(name, change)
+    assert changed(result) == [name]
+    assert claim in result.verdict
+    assert "slightly" not in result.verdict
+    assert result["size"] > 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_changed_rows_get_a_small_size(seed):
+    before, after = normals(2000, 1, seed).reshape(2, -1)
+    after[:15] += 50
+    assert 0.005 < quietly(before, after)["size"] <= 0.015
+
+
+def test_distinct_names_alone_are_no_change():
+    before, after = ({"name": [f"person {n}" for n in range(k, k + 200)]} for k in (0, 200))
+    assert compare(before, after).verdict == SAME
+
+
+def test_the_rest_is_judged_after_the_split_and_the_fault():
+    after = AFTER.assign(month=12, price=100 * AFTER.price, height=AFTER.height + 5)
+    verdict = quietly(BEFORE.assign(month=1), after).verdict
+    places = [
+        verdict.index(each) for each in ("'price'", "'month' is always 12", "Apart from them")
+    ]
+    assert places == sorted(places)
+    assert "'height' is higher now" in verdict[places[2] :]
+
+
+def test_swapped_columns_are_not_called_units():
+    result = quietly(BEFORE, AFTER.rename(columns={"price": "height", "height": "price"}))
+    assert text(result, "price").endswith("looks swapped with 'height'")
+
+
+def test_too_few_far_values_to_prove_a_change_are_still_told():
+    verdict = broken("height", first(2, 170_000)).verdict
+    assert verdict.endswith("though 'height' has 2 far values only in after (as far as 170000).")
+
+
+def test_duplicated_rows_are_a_change():
+    result = quietly(BEFORE, pd.concat([AFTER, AFTER[:40]]))
+    assert "more rows are duplicates now (9%, was 0%)" in result.verdict
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda x: x.astype("float32"),
+        lambda x: x.astype("float32").astype(float),
+        lambda x: x.astype("float16"),
+        lambda x: x.astype("float32").astype("category"),
+        lambda x: (10 * x).round() * 0.1,
+    ],
+)
+def test_equal_values_at_another_precision_are_no_change(copy):
+    levels = np.random.default_rng(0).choice([0.1, 0.2, 0.3], (300, 2))
+    before = pd.DataFrame(levels).assign(constant=0.7)
+    assert compare(before, copy(before)).verdict == SAME
+    assert compare(before.to_numpy(), copy(before).to_numpy()).verdict == SAME
+
+
+def test_large_whole_numbers_keep_their_digits():
+    stamps = 1.7e15 + np.arange(200) % 50
+    assert changed(quietly({"t": stamps}, {"t": stamps + 30})) == ["t"]
+
+
+@pytest.mark.parametrize("removed", [3, 20])
+def test_the_size_is_at_most_the_share_that_was_removed(removed):
+    for rows in (BEFORE, BEFORE.sort_values("height")):
+        result = quietly(BEFORE, rows[removed:])
+        assert result["size"] <= removed / ROWS + 1e-12
+    assert removed < 10 or changed(result) == ["height"]
+
+
+def test_a_few_edits_are_not_hidden_by_the_rows_that_stayed():
+    result = quietly(BEFORE, BEFORE.assign(height=BEFORE.height + 30 * (BEFORE.index < 12)))
+    assert changed(result) == ["height"]
+    assert 0 < result["size"] <= 12 / ROWS + 1e-12
+    assert quietly(BEFORE, BEFORE[2:]).verdict.endswith(
+        "398 rows in common, with 2 only in before."
+    )
+
+
+def test_a_missing_digit_is_found():
+    images, digits = load_digits(return_X_y=True)
+    one, other = np.array_split(np.random.default_rng(0).permutation(len(digits)), 2)
+    assert quietly(images[one], images[other[digits[other] != 8]]).p_value <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("ids", "expected"),
+    [
+        (np.arange(ROWS) // 2, "more repeats"),
+        (np.where(np.arange(ROWS) < 40, np.nan, np.arange(ROWS)), "more often missing"),
+    ],
+)
+def test_an_id_appears_only_for_its_gaps_and_repeats(ids, expected):
+    result = compare(BEFORE[["height"]].assign(id=range(ROWS)), AFTER[["height"]].assign(id=ids))
+    assert text(result, "id").startswith(expected)
+
+
+def test_an_id_of_another_type_is_left_out_and_row_numbers_get_only_a_note():
+    before = BEFORE[["height"]].assign(id=range(ROWS), rownames=range(ROWS))
+    after = AFTER[["height"]].assign(id=[f"c{n}" for n in range(ROWS)], rownames=range(ROWS))
+    with pytest.warns(DataWarning, match="'id', an ID whose type differs") as caught:
+        result = compare(before, after)
+    assert (len(caught), result.verdict, result.feature.values.tolist()) == (1, SAME, ["height"])
+    assert "'rownames'" in result.notes
+
+
+def test_a_named_column_may_have_gone_empty():
+    result = quietly(BEFORE, AFTER.assign(price=None), features=["price"])
+    assert text(result, "price") == "has values only in before"
+
+
+def test_a_lone_value_in_a_sparse_column_is_no_change():
+    before = BEFORE[["height"]].assign(rare=np.where(BEFORE.index == 0, 1, np.nan))
+    assert compare(before, AFTER[["height"]].assign(rare=np.nan)).verdict == SAME
+
+
+def test_words_on_one_side_do_not_change_the_type_of_text():
+    grades = [["1", "2"] * 20 + ["K"] * 4 + ["1", "2"] * 20, ["1", "2"] * 42]
+    assert compare(*({"grade": each} for each in grades)).verdict == SAME
+
+
+def test_times_of_day_count_as_numbers():
+    before, after = (
+        {"at": (f.when + pd.Timedelta(hours=h)).dt.time} for f, h in [(BEFORE, 0), (AFTER, 1)]
+    )
+    assert text(compare(before, after), "at").startswith("later: median 1")
+
+
+def test_names_replace_before_and_after():
+    result = broken("price", lambda x: first(40, np.nan)(x), names=("train", "test"))
+    assert result.verdict.endswith("is more often missing in test (10%, against 0% in train).")
+    assert set(result.source.values) == {"before", "after"}
+    with pytest.raises(ValueError, match="test has 1 row"):
+        compare(BEFORE, AFTER[:1], names=("train", "test"))
+
+
+def visits(seed, *, divided=False):
+    """Thirty patients, whose ten visits each are much alike."""
+    patients = np.repeat(np.random.default_rng(seed).permutation(30), 10)
+    frame = pd.DataFrame(normals(30, 2, seed)[patients] + normals(300, 2, seed + 99) / 3)
+    first_set = np.arange(300) % 10 < 5 if divided else np.arange(300) < 150
+    return [frame.assign(patient=patients)[rows] for rows in (first_set, ~first_set)]
+
+
+def test_whole_groups_keep_false_alarms_rare():
+    found = [compare(*visits(n), groups="patient", permutations=19, seed=n) for n in range(20)]
+    assert sum(each.p_value <= 0.05 for each in found) <= 3
+    assert "patient" not in found[0].feature
+    with pytest.warns(DataWarning, match="pass groups='patient'"):
+        assert compare(*visits(0)).p_value <= 0.05
+
+
+@pytest.mark.parametrize("divided", [False, True])
+def test_groups_may_be_values_and_a_change_is_still_found(divided):
+    before, after = visits(0, divided=divided)
+    after[0] += 0.4 if divided else 2
+    named = compare(before, after, groups="patient")
+    values = compare(before[[0, 1]], after[[0, 1]], groups=[*before.patient, *after.patient])
+    assert changed(named) == changed(values) == [0]
+    assert named.p_value == values.p_value <= 0.05
+
+
+def test_too_few_groups_prove_no_likeness():
+    with pytest.warns(DataWarning, match="has only 1 group,"):
+        result = compare(BEFORE.assign(day=1), AFTER.assign(day=2), groups="day")
+    assert result.verdict == "The two sets have too few groups to tell whether they differ."

@@ -33,6 +33,7 @@ SEPARATING = 0.98
 FURTHER = 1.0
 #: The score of what needs no test, such as a column that one set lacks.
 CERTAIN = 1e9
+NOISE = 0.05
 MOST_COLUMNS_PER_TASK = 64
 MOST_SWAPPED = 12
 UNCHANGED = "no clear change"
@@ -160,8 +161,10 @@ def _described(
         return replace(change, findings=odd)
 
     effects: dict[Describe, float] = {}
-    for words, test in clear:
-        effects[words] = max(effects.get(words, 0), test.effect)
+    for words, test in sorted(clear, key=lambda each: -each[1].scores[0]):
+        # Beside a clearer change in a few rows, a small KS distance is mostly noise.
+        if words not in effects or test.effect > effects[words] + NOISE:
+            effects[words] = test.effect
     present = 1 - max(old.missing.mean(), new.missing.mean())
     of_values = effects.get(findings.of_values, 0)
     retyped = column.name in pair.retyped

@@ -14,7 +14,7 @@ TREND_SHARE = 0.4
 #: A set of so many rows would show its drift.
 LONG = 100
 #: In each set. Fewer are classes that came or went.
-FEWEST_GROUPS = 4
+FEWEST_GROUPS = 6
 
 
 def shared_rows(keys: Ints, after: Bools) -> Bools:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from numbers import Real
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -142,13 +142,12 @@ def ramp(
     knots: Knots,
     marked: Sequence[float],
     words: tuple[str, str],
-    write: Any = None,
+    write: Writer | None = None,
 ) -> Colours:
     """``knots`` are (place, value) pairs. The legend shows those whose place is ``marked``."""
     places, bends = np.array(knots).T
     levels = np.interp(values, bends, places * (GREY - 1) + 0.5)
     levels[np.isnan(values)] = GREY
-    write = None if write is float else write
     write = write or partial(_figures, signed=scheme == "diverging")
     shown = {place: value for place, value in knots if place in marked}
     ticks = list(zip(shown, write(list(shown.values())), strict=True))

@@ -27,6 +27,7 @@ TOOLS: dict[str, Callable[[Floats, Floats], float]] = {
 }
 #: Rows, columns on each side, and the tools that take that many columns.
 CASES = [
+    (1000, 1, list(TOOLS)),
     (100_000, 1, list(TOOLS)),
     (1_000_000, 1, list(TOOLS)),
     (30_000, 3, ["critickit", "npeet-plus"]),
@@ -42,9 +43,9 @@ def correlated(rows: int, columns: int) -> tuple[Floats, Floats]:
 
 
 def best_time(work: Callable[[], float]) -> tuple[float, float]:
-    """The answer and the shortest of up to five runs."""
+    """The answer and the shortest of the runs that fit in a few seconds."""
     times: list[float] = []
-    while len(times) < 5 and sum(times) < ENOUGH_SECONDS:
+    while len(times) < 200 and sum(times) < ENOUGH_SECONDS:
         started = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - started)
@@ -78,15 +79,15 @@ def main() -> None:
     ours = []
     for rows, columns, tools in CASES:
         seconds = compare(rows, columns, tools)
-        cells = [f"{seconds[name]:.2f} s" if name in seconds else "" for name in TOOLS]
+        cells = [f"{seconds[name]:.3g} s" if name in seconds else "" for name in TOOLS]
         ours.append(seconds.pop("critickit"))
         ratio = min(seconds.values()) / ours[-1]
         case = f"{columns} + {columns} dimensions, {rows:,} rows"
         print(f"| {case} | {' | '.join(cells)} | {ratio:.1f}× |", flush=True)
 
-    small, large = (peak_megabytes(rows) for rows, _, _ in CASES[:2])
+    small, large = (peak_megabytes(rows) for rows, _, _ in CASES[1:3])
     print(
-        f"\nAt ten times the rows, in 1 + 1 dimensions, time grows {ours[1] / ours[0]:.1f}× and "
+        f"\nAt ten times the rows, in 1 + 1 dimensions, time grows {ours[2] / ours[1]:.1f}× and "
         f"the peak memory of arrays {large / small:.1f}× ({small:.0f} MB to {large:.0f} MB)."
     )
 

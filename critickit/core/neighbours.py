@@ -1,7 +1,8 @@
 """The k nearest neighbours of every row: the one search behind each estimator."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,18 @@ from scipy.spatial import cKDTree
 
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.range_search import Cubes
 
 #: Neighbours found in one task, in two dimensions. The cost of each grows with the dimension.
 TASK_SIZE = 65_536
+LABEL = "Finding neighbours"
+#: As measured: below these sizes, or so many visits for each neighbour, the tree alone is quicker.
+FEWEST_DIMENSIONS, FEWEST_ROWS, BREAK_EVEN = 6, 1000, 40
+PROBES = 16
+#: A rough neighbour may lie 1 + SLACK times as far as the true one. Most lie far nearer than that.
+SLACK = 2
+#: A cube with this many rows for each neighbour is crowded.
+CROWD = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +45,10 @@ def nearest(
     """The distances to each row's k nearest other rows, and those rows, nearest first."""
     count, dimensions = points.shape
     window = window or Window(np.arange(count), 0)
-    tree = cKDTree(points, balanced_tree=False, compact_nodes=dimensions > 2)
     distances, neighbours = np.empty((count, k)), np.empty((count, k), np.intp)
 
-    def search(rows: Ints, asked: int = k + 1) -> None:
-        how_far, found = tree.query(points.take(rows, axis=0), asked, p=p)
+    def search(tree: Any, slack: float, rows: Ints, asked: int = k + 1) -> None:
+        how_far, found = tree.query(points.take(rows, axis=0), asked, eps=slack, p=p)
         if asked == k + 1 and not window.width and (found[:, 0] == rows).all():
             distances[rows], neighbours[rows] = how_far[:, 1:], found[:, 1:]
             return
@@ -51,21 +60,62 @@ def nearest(
         # The window hid too many. Asking for more of fewer rows keeps the memory the same.
         rest, more = rows[~done], min(4 * asked, k + 1 + 2 * window.width)
         for part in parallel.slices(len(rest), max(1, TASK_SIZE // more)):
-            search(rest[part], more)
+            search(tree, slack, rest[part], more)
 
-    rows_per_task = max(16, TASK_SIZE // ((k + 1) * max(1, dimensions // 2) ** 2))
-    # In the tree's own order, each query finds the last one's leaves still in the cache.
-    tasks = [tree.indices[task] for task in parallel.slices(count, rows_per_task)]
-    share_out(search, tasks, "Finding neighbours")
+    def search_all(tree: Any, slack: float, wanted: Bools) -> None:
+        # In the tree's own order, each query finds the last one's leaves still in the cache.
+        rows = tree.indices[wanted[tree.indices]]
+        rows_per_task = max(16, TASK_SIZE // ((k + 1) * max(1, dimensions // 2) ** 2))
+        tasks = [rows[task] for task in parallel.slices(len(rows), rows_per_task)]
+        parallel.share_out(partial(search, tree, slack), tasks, LABEL)
+
+    exact = cKDTree(points, balanced_tree=False, compact_nodes=dimensions > 2)
+    unsettled = np.ones(count, bool)
+    if p == np.inf and _bitsets_win(exact, k):
+        search_all(cKDTree(points, 3 * dimensions, balanced_tree=False), SLACK, unsettled)
+        unsettled = _settle(points, distances, neighbours, window)
+    search_all(exact, 0, unsettled)
     return distances, neighbours
 
 
-def share_out(work: Callable[[Any], None], tasks: Sequence[Any], label: str) -> None:
-    """Over the cores. Setting up a pass would outlast a single task, which needs no BLAS."""
-    if len(tasks) == 1:
-        work(tasks[0])
-    else:
-        parallel.finish(work, tasks, label)
+def _bitsets_win(tree: Any, k: int) -> bool:
+    """An exact search visits about as many rows as lie within twice the k-th distance.
+
+    A few rows show that number, which is small if the data keeps to a curve or to small classes.
+    """
+    if tree.m < FEWEST_DIMENSIONS or tree.n < FEWEST_ROWS:
+        return False
+    probes = tree.data[:: tree.n // PROBES]
+    apart = tree.query(probes, k + 2, p=np.inf)[0]
+    visited = tree.query_ball_point(probes, 2 * apart[:, k], p=np.inf, return_length=True)
+    untied = (np.diff(apart) > 0).all(axis=1)
+    return bool(np.median(visited * untied) >= BREAK_EVEN * (k + 2))
+
+
+def _settle(points: Floats, distances: Floats, neighbours: Ints, window: Window) -> Bools:
+    """Replace rough neighbours by the nearest of all the rows that are no farther than they are.
+
+    Returns the rows that are left to the exact tree: those of a crowded cube, and those with ties,
+    which are so broken in one way at every size.
+    """
+    count, k = distances.shape
+    cubes = Cubes(points, distances[None, :, -1])
+    rows, others, crowded = cubes.members(CROWD * (k + 1) + 2 * window.width, LABEL)
+    visible = ~window.covers(rows, others)
+    rows, others = rows[visible], others[visible]
+    apart = max_distance(points.take(rows, axis=0), points.take(others, axis=0))
+    order = apart.argsort()
+    order = order[rows[order].argsort(kind="stable")]
+    rows, others, apart = rows[order], others[order], apart[order]
+    place = np.arange(len(rows)) - np.searchsorted(rows, np.arange(count))[rows]
+    kept = place < k
+    distances[~crowded], neighbours[~crowded] = (
+        apart[kept].reshape(-1, k),
+        others[kept].reshape(-1, k),
+    )
+    tied = kept[:-1] & (rows[:-1] == rows[1:]) & (apart[:-1] == apart[1:])
+    crowded[rows[:-1][tied]] = True
+    return crowded
 
 
 def max_distance(points: Floats, others: Floats) -> Floats:

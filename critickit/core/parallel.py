@@ -48,6 +48,17 @@ def finish(work: Callable[[Task], None], tasks: Sequence[Task], label: str) -> N
     run(work, tasks, label)
 
 
+def share_out(
+    work: Callable[[Task], None], tasks: Sequence[Task], label: str, *, small: bool = False
+) -> None:
+    """`finish`, for work that needs no BLAS. Setting up a pass would outlast one that is small."""
+    if small or len(tasks) < 2:
+        for task in tasks:
+            work(task)
+    else:
+        finish(work, tasks, label)
+
+
 def stream(
     work: Callable[[Task], Result],
     tasks: Sequence[Task],

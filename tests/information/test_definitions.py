@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from scipy.spatial import cKDTree
 from scipy.special import psi
 
-from critickit.core import ksg
+from critickit.core import ksg, neighbours, range_search
 from critickit.core.counts import count_within, just_under
 from critickit.core.neighbour_cache import NeighbourCache
 from critickit.core.neighbours import Window, nearest
@@ -46,6 +47,30 @@ def test_the_search_finds_the_nearest_rows_outside_the_window(sample):
     assert (found_at == np.sort(apart)[:, :4]).all()
     assert (np.take_along_axis(apart, found, axis=1) == found_at).all()
     assert (np.diff(np.sort(found)) > 0).all()
+
+
+@settings(max_examples=25)
+@given(samples(), st.sampled_from([1, 25]))
+def test_bitsets_over_many_leaves_find_and_count_the_same_rows(sample, crowd):
+    points, window = np.hstack(sample[:3]), sample[3]
+    by_tree, apart = nearest(points, 4, window), distances(points, window)
+    radii = np.stack([by_tree[0][:, -1], just_under(by_tree[0][:, 0])])
+    with pytest.MonkeyPatch.context() as patch:
+        for name, size in {"LEAF_ROWS": 70, "CUBES_AT_ONCE": 90, "CUBES_PER_TASK": 250}.items():
+            patch.setattr(range_search, name, size)
+        patch.setattr(neighbours, "_bitsets_win", lambda *_: True)
+        patch.setattr(neighbours, "CROWD", crowd)
+        by_bitsets, counts = nearest(points, 4, window), count_within(points, radii, window)
+    assert (by_bitsets[0] == np.sort(apart)[:, :4]).all()
+    assert (by_bitsets[1] == by_tree[1]).all()
+    assert (np.take_along_axis(apart, by_bitsets[1], axis=1) == by_bitsets[0]).all()
+    assert (counts == (apart <= radii[..., None]).sum(axis=2)).all()
+
+
+def test_bitsets_are_chosen_only_where_the_data_fills_many_dimensions():
+    cloud = np.random.default_rng(0).normal(size=(2000, 12))
+    shapes = [cloud, cloud[:, :4], cloud[:, :1] + cloud / 1000, cloud.round()]
+    assert [neighbours._bitsets_win(cKDTree(each), 3) for each in shapes] == [True, *[False] * 3]
 
 
 @given(samples())

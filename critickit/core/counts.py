@@ -55,5 +55,6 @@ def _count_on_line(points: Floats, radii: Floats) -> Ints:
 
 def _count_in_space(points: Floats, radii: Floats) -> Ints:
     if len(points) <= FEW_ROWS:
-        return np.count_nonzero(cdist(points, points, "chebyshev") <= radii[..., None], axis=2)
+        counts: Ints = (cdist(points, points, "chebyshev") <= radii[..., None]).sum(axis=2)
+        return counts
     return Cubes(points, radii).counts(LABEL).reshape(radii.shape)

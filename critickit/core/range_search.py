@@ -165,7 +165,8 @@ class _Prefixes:
         return bits
 
     def _under(self, ranks: Ranks) -> Bits:
-        return self._bits.take(self._below.take(ranks - self._lowest, mode="clip"), axis=0)
+        bits: Bits = self._bits.take(self._below.take(ranks - self._lowest, mode="clip"), axis=0)
+        return bits
 
 
 def _upper_edge(padded: Floats, centres: Floats, radius: Floats) -> Ints:

@@ -182,11 +182,3 @@ def one_hot(column: Column, most: int = MOST_LEVELS) -> list[Column]:
         Column(f"{column.name} = {column.text(code)}", "number", (column.values == code) * 1.0)
         for code in codes
     ]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("coded", "read_column", "read_columns"):
-        raise AttributeError(name)
-    from critickit.data import _transition
-
-    return getattr(_transition, name)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,11 +82,3 @@ class Features:
         values = self.scaling.undo(values, own) if self.scaling else values
         values[:, markers >= 0] = np.where(gaps, np.nan, values[:, markers >= 0])
         return values
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("Choices", "prepare", "prepare_table"):
-        raise AttributeError(name)
-    from critickit.data import _transition
-
-    return getattr(_transition, name)

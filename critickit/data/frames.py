@@ -319,11 +319,3 @@ def _title_row(top: pd.DataFrame) -> str | None:
                 "you read the file (pandas.read_csv has skiprows=)."
             )
     return None
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("take_columns", "blaming_the_file"):
-        raise AttributeError(name)
-    from critickit.data import _transition
-
-    return getattr(_transition, name)

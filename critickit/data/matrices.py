@@ -165,11 +165,3 @@ def _powers(origin: Floats, power: int, block: Floats) -> Floats:
 
 def _sums(of: Callable[[Floats], Floats], block: Floats) -> Floats:
     return np.asarray(of(block).sum(axis=0))
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("missing_counts",):
-        raise AttributeError(name)
-    from critickit.data import _transition
-
-    return getattr(_transition, name)

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,9 @@ _KEEP = "Name it in features= to keep it."
 _ROW_NAME = re.compile(
     r"(?i)row[\W_]?(names?|numbers?|num|no|nr|id)|\.\.\.1|level_0|unnamed: 0\.\d|__index_level_0__"
 )
+
+
+_KEY_NAME = re.compile(r"(?i:(^|[\W_])(uu|gu)?id([\W_]|$))|[a-z]I[Dd]$")
 
 
 @dataclass(frozen=True)
@@ -184,7 +187,7 @@ def _with_text(columns: list[Column], table: Table, policy: Policy, report: Repo
         for each in columns
         if each.has_levels
         and not (each.fault or each.conversion or each.missing.all())
-        and (table.hand_picked or not is_row_id(each))
+        and (table.hand_picked or not _is_id(each, policy))
     ]
     ways = {each: _conversion(each, policy, report) for each in open_to_it}
     if not table.hand_picked and any(each.kind == "embedding" for each in columns):
@@ -239,7 +242,7 @@ def _cause(column: Column, table: Table, policy: Policy) -> Cause | None:
     if isinstance(column.conversion, conversions.Words) and not np.nansum(np.abs(column.values)):
         return Cause("no words", "texts that have no word in common", "")
     varied = _too_varied(column, policy)
-    if (varied or column.kind == "number") and is_row_id(column):
+    if (varied or column.kind == "number") and _is_id(column, policy):
         if _ROW_NAME.fullmatch(str(column.name)):
             return Cause("row numbers", "the rows' numbers or names")
         return Cause("id", "like an ID", verb="look")
@@ -254,6 +257,15 @@ def _cause(column: Column, table: Table, policy: Policy) -> Cause | None:
     if is_prose(column):
         return Cause("free text", "free text")
     return Cause("names", "a different value in most rows, like names or codes")
+
+
+def _is_id(column: Column, policy: Policy) -> bool:
+    """With ``text="keep"``, so is a key that several rows share, such as an order's."""
+    if policy.text != "keep" or not _KEY_NAME.search(str(column.name)):
+        return is_row_id(column)
+    present = column.values[~column.missing]
+    whole = column.has_levels or (column.kind == "number" and not (present % 1).any())
+    return whole and len(np.unique(present)) > min(MOST_LEVELS, len(present) - 1)
 
 
 def _too_varied(column: Column, policy: Policy) -> bool:
@@ -307,17 +319,3 @@ def _refuse_faults(columns: list[Column]) -> None:
     for column in columns:
         if column.fault:
             raise ValueError(f"Column {column.name!r} holds {column.fault[0]}. {column.fault[1]}")
-
-
-def __getattr__(name: str) -> Any:
-    if name not in (
-        "read_features",
-        "one_hot",
-        "outlier_doubt",
-        "usable_columns",
-        "without_counters",
-    ):
-        raise AttributeError(name)
-    from critickit.data import _transition
-
-    return getattr(_transition, name)

@@ -116,10 +116,10 @@ def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Tab
             names[role], columns[role] = [], [number_column(name, values)]
             continue
         frame = frames.to_frame(given, role)
+        if all(own := frames.given_names(given)) and own:  # Arrow's columns come without theirs
+            frame = frame.set_axis(pd.Index(own, tupleize_cols=False), axis=1)
         indexes[role] = frame.index
         names[role] = [] if table is None else _own_columns(given, frame, table)
-        if len(names[role]) == frame.shape[1]:  # Arrow's columns come without their names
-            frame = frame.set_axis(pd.Index(names[role], tupleize_cols=False), axis=1)
         if role in SINGLE_ROLES and table is not None:
             _check_one_a_row(role, frame, len(table))
         if role in CLASS_ROLES:
@@ -216,11 +216,3 @@ def _refuse_misread(columns: list[Column], cause: str) -> None:
     """Where a misread file has turned numbers into text, no reading of them can be trusted."""
     for column in filter(looks_numeric, columns):
         raise ValueError(f"Column {column.name!r} is text, but looks numeric. {cause}")
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("Choices", "read_table"):
-        raise AttributeError(name)
-    from critickit.data import _transition
-
-    return getattr(_transition, name)

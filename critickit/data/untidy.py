@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -178,11 +177,3 @@ def _code_doubts(columns: Sequence[Column]) -> list[Doubt]:
 
 def _codes(column: Column) -> list[Pile]:
     return [pile for pile in piles(column) if pile.kind == "code"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("warn_of_untidy",):
-        raise AttributeError(name)
-    from critickit.data import _transition
-
-    return getattr(_transition, name)

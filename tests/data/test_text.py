@@ -77,6 +77,7 @@ def test_a_quantity_in_another_unit_is_a_stray():
 def test_many_classes_keep_their_commonest_and_ids_and_names_stay_out():
     names = [f"Ann {chr(65 + n % 26)}{chr(97 + n // 26)} Lee" for n in N]
     table = EVERY_KIND[["shop"]].assign(user_id=[f"u{n}" for n in N], name=names, rownames=N)
+    table = table.assign(order_id=N // 2, id_str=[f"o-{n // 2}" for n in N])
     features = read(table, text="keep")
     assert (features.layout.names, features.values.shape[1]) == (["shop"], 50)
     assert not features.report.doubts

@@ -202,8 +202,8 @@ def test_ksg2_with_a_class_beside_numbers(sample):
     numbers, y, _, window = sample
     x = Space(numbers, np.r_[5, 4, 4, np.arange(len(y) - 3) % 2])
     local = ksg.ksg2(x, Space(y), [4], window)
-    for row, neighbours in enumerate(local.neighbours[:20]):
-        expected, near = 0, neighbours[neighbours != ksg.NO_ROW]
+    for row, found in enumerate(local.neighbours[:20]):
+        expected, near = 0, found[found != ksg.NO_ROW]
         if k := len(near):
             sides = (apart_in([side], window)[row] for side in (x, Space(y)))
             n_x, n_y = ((apart <= apart[near].max()).sum() for apart in sides)

@@ -19,7 +19,7 @@ _WITNESS_TERMS = {
     "under": "under-represented",
     "over": "over-represented",
 }
-_FAR_TERMS = ("squared distances to the nearest pick", "what it would leave of them")
+_FAR_TERMS = ("its group's squared distance", "what would be left")
 _PLACES = {"prototype": "a prototype", "criticism": "a criticism", "excluded": "excluded"}
 
 
@@ -95,7 +95,9 @@ class Reasons:
         if self._pick is None or step.row is None:
             swaps = self._swaps(step)
             return ChangeReason(step.action, step.row, swaps, self._change(step, len(swaps)))
-        rivals = tuple(map(self._claim, self._ranking.rivals(step.row, RUNNERS_UP)))
+        claims = map(self._claim, self._ranking.rivals(step.row, RUNNERS_UP))
+        # Most rows are not far, and tie at no gain.
+        rivals = tuple(each for each in claims if each.gain or not self._ranking.falls)
         role: Role = "criticism" if step.rule else "prototype"
         text = self._own_pick(step.row) if step.manual else self._greedy_pick(step)
         return PickReason(role, step.manual, self._claim(step.row), rivals, text)

@@ -141,19 +141,23 @@ def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Mark]) -> s
     sentences += [f"{column_title(mark.feature)} is {mark.text}" for mark in apart]
     if features.describable and share and not apart:
         sentences.append("On average its rows are much like the rest")
-    if commonest := _commonest_label(features, members):
-        sentences.append(f"Its commonest label is {commonest}")
+    if label := _usual_label(features, members):
+        sentences.append(f"Its {label[0]} label is {label[1]}")
     return ". ".join(sentences) + "." + _quotation(features, pick.row)
 
 
-def _commonest_label(features: Features, members: Ints) -> str | None:
-    if not features.labels:
+def _usual_label(features: Features, members: Ints) -> tuple[str, str] | None:
+    """Such as ("commonest", "Gentoo (91%)") or ("median", "192.7")."""
+    if not (labels := features.quantity or features.labels):
         return None
     weights = None if features.weights is None else features.weights[members]
-    if not (classes := ColumnStats.of(features.labels.take(members), weights).shares):
+    stats = ColumnStats.of(labels.take(members), weights)
+    if stats.shares == {}:
         return None
-    code = list(classes)[largest_first(list(classes.values()))[0]]
-    return f"{features.labels.text(code)} ({percent(classes[code])})"
+    if features.quantity or stats.shares is None:
+        return "median", labels.text(stats.median)
+    code = list(stats.shares)[largest_first(list(stats.shares.values()))[0]]
+    return "commonest", f"{labels.text(code)} ({percent(stats.shares[code])})"
 
 
 def _criticisms(snapshot: Snapshot) -> Section:
@@ -217,7 +221,7 @@ def _start_of_text(features: Features, row: int) -> str:
 def overview(snapshot: Snapshot) -> Overview:
     """How the data was read, its largest groups, and its first far criticisms."""
     features, state, shares = snapshot.features, snapshot.state, snapshot.shares
-    largest, rare = [], []
+    largest, rare, whole = [], [], "rows" if features.weights is None else "weight"
     if state.prototypes:
         order = largest_first(shares)
         slots = [slot for slot in order[:MOST_LINES].tolist() if shares[slot]]
@@ -225,7 +229,7 @@ def overview(snapshot: Snapshot) -> Overview:
         for slot, apart in zip(slots, marks(features, places, len(slots)), strict=True):
             row = state.prototypes[slot].row
             text = _in_brief(features, row, snapshot.group(row), apart, "much like the rest")
-            largest.append(Line(row, slot + 1, f"{percent(shares[slot])} of the rows", text))
+            largest.append(Line(row, slot + 1, f"{percent(shares[slot])} of the {whole}", text))
     far = [(number, pick) for number, pick in enumerate(state.criticisms, 1) if pick.far]
     for number, pick in far[:MOST_LINES]:
         members, apart = snapshot.far_group(pick), far_marks(snapshot, pick)
@@ -236,10 +240,13 @@ def overview(snapshot: Snapshot) -> Overview:
 
 def _in_brief(features: Features, row: int, members: Ints, apart: list[Mark], plain: str) -> str:
     parts = [f"{column_title(mark.feature)} {mark.brief}" for mark in apart]
-    if example := _name(features, row) or ("" if parts else _start_of_text(features, row)):
+    example = _name(features, row)
+    if not parts and (start := _start_of_text(features, row)):
+        parts, example = ["no word stands out"], start
+    if example:
         parts.append(f"{'namely' if len(members) == 1 else 'such as'} {example}")
-    if commonest := _commonest_label(features, members):
-        parts.insert(0, f"label {commonest}")
+    if label := _usual_label(features, members):
+        parts.insert(0, f"{label[0]} label {label[1]}")
     like = f"like row {features.index.name(row)}"
     return "; ".join(parts) or (plain if features.describable else like)
 

@@ -170,3 +170,22 @@ def test_tune_shows_the_bandwidths_that_it_tried(lab):
     expect(tried.locator("[aria-current] td").last).to_have_text(shown[scores.index(min(scores))])
     expect(widget).to_contain_text("Step 12 of 12")
     expect(widget).not_to_contain_text("Tuning would clearly help")
+
+
+def test_explore_leads_with_sentences_that_open_the_groups_and_the_findings(lab):
+    widget = lab.show(PENGUINS.split("w = ")[0] + "w = ck.explore(data, projection='pca')\nw")
+    brief = widget.get_by_role("region", name="In brief")
+    expect(brief).to_contain_text("344 rows, compared by their classes (species, island and sex)")
+    size = lab.value("int(w.selection.criticisms.rows[0])")
+    brief.locator(".ck-mention").nth(3).click()
+    expect(widget.locator(".ck-reasons")).to_contain_text(f"It stands for {size} rows")
+    assert lab.value("w.focused == w.criticisms[0]")
+
+    height = brief.bounding_box()["height"]
+    lab.python("w.step = 1")
+    expect(brief.locator(".ck-mention")).to_have_count(1)
+    assert brief.bounding_box()["height"] == pytest.approx(height, abs=1)
+    assert lab.serious_violations() == []
+    brief.get_by_role("button", name="Look for mistakes").click()
+    findings = widget.get_by_role("button", name="Findings", exact=True)
+    expect(findings).to_have_attribute("aria-pressed", "true")

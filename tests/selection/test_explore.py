@@ -55,6 +55,13 @@ def test_it_takes_ordinary_steps_and_says_what_it_found():
     assert Browser(ck.SelectionWidget(sel))["_introduction"] is None
 
 
+def test_a_group_is_given_its_median_price_and_an_example_by_name():
+    table = pd.DataFrame({"town": [f"Town {n}" for n in range(41)], "x": X[:41, 0]})
+    widget = explore(table, labels=np.arange(41) + 0.5, prototypes=1, criticisms=0)
+    (said,) = Browser(widget)["_introduction"]["largest"]
+    assert said["text"] == f"median label 20.5; such as Town {widget.prototypes[0]}"
+
+
 def test_any_option_overrides_its_default():
     with pytest.warns(ck.DataWarning, match="Dropped 11"):
         widget = explore(load_penguins(), prototypes=3, criticisms=0, missing="drop")

@@ -1,6 +1,7 @@
 """A snapshot as the view needs it: heading, steps, map, inspector and galleries, in that order."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +13,7 @@ from critickit.charts.steps import curve_chart, curve_rows
 from critickit.core.arrays import Ints, Matrix
 from critickit.core.criticisms import Rule
 from critickit.data.features import Features
-from critickit.data.formatting import column_title, figure
+from critickit.data.formatting import column_title, figure, value_text
 from critickit.report import Doubt
 from critickit.selection import reasons
 from critickit.selection.history import Action, Step
@@ -148,8 +149,10 @@ def colourings(features: Features) -> dict[str, str]:
 
 def colours(now: Snapshot, name: str) -> Colours:
     rows, count = len(now.features.index), len(now.state.prototypes)
-    if name == "label" and now.features.labels:
-        return colouring.by_column(now.features.labels)
+    if name == "label" and (labels := now.features.labels):
+        if now.features.class_labels:  # as numbers, many of them would get a ramp
+            labels = replace(labels, levels=tuple(map(value_text, labels.levels)))
+        return colouring.by_column(labels)
     if name == "gain":
         if not now.free:
             return colouring.plain(rows, "No row is left to pick.")

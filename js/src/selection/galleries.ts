@@ -144,7 +144,9 @@ function criticismTile(host: SelectionHost, each: Criticism, order: number): HTM
   const { card, beside, witness, rows, marks } = each;
   const stale = h("span", { class: "ck-tag", title: "Chosen under other prototypes" }, "stale");
   const figure =
-    rows === null ? witness !== null && sideTag(witness) : h("b", {}, counted(rows, "row"));
+    rows === null
+      ? witness !== null && sideTag(witness)
+      : h("b", { class: "ck-size" }, counted(rows, "row"));
   const dressing = {
     kind: "Criticism",
     head: [symbol("criticism", order), figure, each.stale && stale],

@@ -8,14 +8,16 @@ import numpy as np
 from critickit.arguments import counted, joined
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
-from critickit.comparison.findings import Finding, Sides, named
+from critickit.comparison.findings import SUDDEN, Finding, Sides, named
 from critickit.core.arrays import Bools
 from critickit.data.columns import Column
-from critickit.data.formatting import figure, percent, percents_apart
+from critickit.data.formatting import figure, percent
 from critickit.data.layouts import Layout
 
 #: By the share of rows that would have to change.
 SLIGHT, LARGE = 0.05, 0.2
+#: A mild change is not named beside one whose effect is so many times its own.
+DWARFING = 4
 MOST_NAMED = 3
 MOST_UNNAMED = 40
 MOST_TIMES = 20
@@ -126,11 +128,14 @@ def _difference(found: Comparison) -> str:
     """With many rows everything is significant, so the size comes first."""
     size, changed = found.rest_size, found.changed
     mild = bool(changed) and not (found.repeats or found.link or any(c.severe for c in changed))
-    parts = [_repeats(found)] if found.repeats else []
+    parts = _repeats(found)
     if changed and columns_speak(found):
         # A fault in a few rows must not be lost among larger, milder changes.
         ordered = [changed[0], *sorted(changed[1:], key=lambda each: not each.severe)]
-        parts.append(_claims(ordered, found.sides))
+        told = [
+            each for each in ordered if each.severe or DWARFING * each.effect > changed[0].effect
+        ]
+        parts.append(_claims(told, found.sides, untold=len(changed) - len(told)))
     if link := columns_speak(found) and found.link:
         one, other = (_part(found.features.layout, place) for place in link.pair)
         parts.append(f"{one} and {other} go together in another way ({_correlations(found)})")
@@ -147,7 +152,9 @@ def _differ(size: float, *, mild: bool = False) -> str:
     return f"differ{degree} (in {'at least ' * (size < 0.995)}{share} of their rows)"
 
 
-def _claims(changes: Sequence[ColumnChange], sides: Sides, most: int = MOST_NAMED) -> str:
+def _claims(
+    changes: Sequence[ColumnChange], sides: Sides, most: int = MOST_NAMED, untold: int = 0
+) -> str:
     """What happened to the first few columns. Those to which the same happened share a clause.
 
     The first clause gives its figures, and so does any that is about a fault or a leading column.
@@ -169,7 +176,7 @@ def _claims(changes: Sequence[ColumnChange], sides: Sides, most: int = MOST_NAME
             predicates.append(f"{verb} {each.what}{when}" + f" ({each.detail})" * bool(shown))
         subject = joined((named(each.name) for each in group), MOST_NAMED)
         clauses.append(f"{subject} {' and '.join(predicates)}")
-    if more := sum(map(len, groups[most:])):
+    if more := untold + sum(map(len, groups[most:])):
         clauses.append(f"{counted(more, 'more column')} changed")
     return ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
 
@@ -180,11 +187,16 @@ def _headline(change: ColumnChange) -> list[Finding]:
     return told[:1] + [each for each in told[1:] if each.severe][:1]
 
 
-def _repeats(found: Comparison) -> str:
+def _repeats(found: Comparison) -> list[str]:
+    """Gaps and floods make a few more rows repeat too, which says nothing new."""
+    if not found.repeats:
+        return []
     keys, after = found.keys, found.after
     old, new = (1 - len(np.unique(keys[rows])) / rows.sum() for rows in (~after, after))
-    shares = found.sides.versus(*percents_apart([new, old]))
-    return f"{'more' if new > old else 'fewer'} rows are duplicates {found.sides.now} ({shares})"
+    if found.changed and max(old, new) < SUDDEN * min(old, new):
+        return []
+    more = "more" if new > old else "fewer"
+    return [f"{more} rows are duplicates {found.sides.now} ({found.sides.shares(new, old)})"]
 
 
 def _correlations(found: Comparison) -> str:

@@ -67,18 +67,15 @@ class Comparison:
 
         self.keys = self._row_keys()
         self.shared: Bools = dependence.shared_rows(self.keys, self.after)
-        unshared = dependence.unshared_share(self.keys, self.after)
+        # The rows that can show a change, and the share of all rows that they stand for.
         rows, share = np.arange(len(self.after)), 1.0
-        if self.shared.any() and unshared and not self.leading:
-            rows, share = (
-                dependence.telling_rows(self.keys, self.after, pair.options.seed),
-                unshared,
-            )
+        if self.shared.any() and not self.leading:
+            rows = dependence.telling_rows(self.keys, self.after, pair.options.seed)
+            share = dependence.unshared_share(self.keys, self.after) or 1.0
             tested = pair.column_sample(rows)
             splits = pair.splits(tested)
-            retested = column_changes(pair, tested, splits, share)
-            self.columns = self._with_ids(retested)
-        self.changed = [each for each in self.columns if each.changed and not each.leads]
+            self.columns = self._with_ids(column_changes(pair, tested, splits, share))
+        self.changed = [each for each in self.columns if each.changed and each not in self.leading]
 
         values = self.features.values
         probe = take(values, balanced_sample(self.after, PROBE_ROWS, pair.options.seed))
@@ -97,13 +94,7 @@ class Comparison:
         self.witness = witness(self.gamma, values, self.after, self.reference)
         self.change = self.witness.change
 
-        self.rest_size = 0.0
-        if self.rest_differs:
-            effects = [each.effect for each in self.changed]
-            effects += [share * each.effect for each in (self.link, self.repeats) if each]
-            effects.append(share * self._kernel_effect(kernel_rows, alone=not effects))
-            # Some row has changed, even where chance could explain the size of every effect.
-            self.rest_size = max(*effects, 1 / len(self.after))
+        self.rest_size = self._rest_size(kernel_rows, share) if self.rest_differs else 0.0
         self.size = max([self.rest_size, *(each.effect for each in self.leading)]) * self.differs
 
     @property
@@ -178,6 +169,14 @@ class Comparison:
         for test, weight in ((self._correlations, CORRELATIONS), (self._repeats, REPEATS)):
             if test:
                 self._joint.append((test.scores, weight))
+
+    def _rest_size(self, rows: Ints, share: float) -> float:
+        """Each effect is a least share of rows that would have to change, so the largest holds."""
+        effects = [each.effect for each in self.changed]
+        effects += [share * each.effect for each in (self.link, self.repeats) if each]
+        effects.append(share * self._kernel_effect(rows, alone=not effects))
+        # Some row has changed, even where chance could explain the size of every effect.
+        return max(*effects, 1 / len(self.after))
 
     def _kernel_effect(self, rows: Ints, *, alone: bool) -> float:
         """The effect of the witness, taken as one more column. Beside others it must be clear."""

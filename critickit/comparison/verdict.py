@@ -110,7 +110,7 @@ def _reservation(found: Comparison) -> str:
     if not columns_speak(found):
         return ""
     if close := [each for each in rest if each.changed]:
-        return f", though there is a hint that {_claims(close[:1], found.sides)}"
+        return f", though there is a hint that {_claims(close, found.sides, most=1)}"
     if odd := [each for each in rest if each.findings]:
         return f", though {_claims(odd, found.sides)}"
     return _overlap(found) if found.shared.any() and not found.leading else ""

@@ -39,4 +39,4 @@ def test_the_api_page_names_everything_public():
 
 def test_notebooks_hold_no_widget_state():
     notebooks = [json.loads(path.read_bytes()) for path in (ROOT / "notebooks").glob("*.ipynb")]
-    assert ["widgets" in notebook["metadata"] for notebook in notebooks] == [False] * 7
+    assert ["widgets" in notebook["metadata"] for notebook in notebooks] == [False] * 8

@@ -116,7 +116,7 @@ def _roundest(column: Column, present: Floats, low: float, high: float) -> float
     units = (DAY, 3600, 600, 60) if column.kind in ("time", "duration") else ()
     for each in (*(high // unit * unit for unit in units), *_decimals(low, high)):
         # A float32 0.7 is under 0.7 here, but not in pandas.
-        near = np.searchsorted(present, [each - 1e-7 * abs(each), each])
+        near = np.searchsorted(present, [each - min(1e-7 * abs(each), (high - low) / 100), each])
         if low < each <= high and near[0] == near[1]:
             return each
     return high

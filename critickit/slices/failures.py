@@ -249,18 +249,21 @@ def _region_title(found: Failures, members: Bools) -> str:
             parts.append(f"{column_title(keywords.column)} rich in {words.brief}")
     if losses.kind != "numbers":
         judged = members & ~np.isnan(losses.values)
-        if classes := _commonest(losses.labels.take(judged)):
+        if classes := _commonest(losses.labels, judged):
             parts.append(f"mostly labelled {classes}")
-        if classes := _commonest(losses.predicted.take(judged & ~losses.right)):
+        if classes := _commonest(losses.predicted, judged & ~losses.right):
             parts.append(f"mistaken for {classes}")
     return ", ".join(parts)
 
 
-def _commonest(column: Column) -> str:
-    """The one to three classes that hold most of the rows, if so few do."""
-    order = np.argsort(-column.counts, kind="stable")[:MOST_NAMED]
-    enough = np.flatnonzero(column.counts[order].cumsum() > 2 / 3 * len(column.values))
-    return joined(map(column.text, order[: enough[0] + 1]), word="or") if enough.size else ""
+def _commonest(column: Column, rows: Bools) -> str:
+    """The one to three classes that hold most of these rows, unless they hold most of all rows."""
+    counts = column.take(rows).counts
+    order = np.argsort(-counts, kind="stable")[:MOST_NAMED]
+    own, overall = (each[order].cumsum() > 2 / 3 * each.sum() for each in (counts, column.counts))
+    if not own.any() or overall[own.argmax()]:
+        return ""
+    return joined(map(column.text, order[: own.argmax() + 1]), word="or")
 
 
 def _dataset(found: Failures, report: Report) -> xr.Dataset:

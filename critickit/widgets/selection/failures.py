@@ -17,7 +17,7 @@ from critickit.selection.options import SelectionOptions
 from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
 from critickit.slices.failures import USUAL_COUNT, Failures, Inputs, apart, find_failures
-from critickit.slices.losses import MEANINGS, Losses, read_losses
+from critickit.slices.losses import Losses, read_losses
 from critickit.slices.search import Slice
 from critickit.steps import snapshot
 from critickit.widgets.packets import Reuse
@@ -28,7 +28,8 @@ from critickit.widgets.parts.protocol import Colours
 from critickit.widgets.selection.side_by_side import SideBySide, side_by_side
 
 NO_FEATURES = "Groups are found by the rows' values, and a precomputed kernel has none."
-#: So many of the columns in which a failure and its neighbour differ most stand out.
+#: An example shows the group's own columns, and then those in which its two rows differ most.
+MOST_COLUMNS = 10
 MOST_TELLING = 3
 OUTCOMES = ("right", "wrong")
 
@@ -55,7 +56,6 @@ class FailureList(TypedDict):
     """js/src/selection/failures.ts is the other end."""
 
     summary: str
-    meaning: str
     overall: float
     overall_text: str
     groups: list[FailingGroup]
@@ -145,7 +145,6 @@ class FailuresGallery:
         chosen = [np.array_equal(each, marked) for each in self._positions]
         return {
             "summary": found.verdict if found else NO_FEATURES,
-            "meaning": f"The loss is {MEANINGS[losses.kind]}.",
             "overall": losses.overall,
             "overall_text": losses.texts()[0],
             "groups": groups,
@@ -223,17 +222,15 @@ def _example(found: Failures, group: Slice, cards: Cards) -> Example | None:
     failure = found.example(group.members & kept)
     rows = np.array([failure, *found.nearest_right(failure, kept)])
     gaps = {each: apart(each, rows[:1], rows[-1:]).item() for each in found.inputs.columns}
-    ranked = sorted(gaps, key=lambda each: (-gaps[each], each not in group.conditions))
-    columns = [each.take(kept) for each in ranked]
-    telling = columns[: min(sum(map(bool, gaps.values())), MOST_TELLING)]
+    ranked = sorted(gaps, key=lambda each: (each not in group.conditions, -gaps[each]))
+    shown = {each: each.take(kept) for each in ranked[:MOST_COLUMNS]}
+    telling = [shown[each] for each in shown if gaps[each]][:MOST_TELLING]
     own = cards.features.index.rows_at(index.positions[rows]).tolist()
-    titles = (
-        "a typical failure",
-        "nearest good one" if losses.kind == "numbers" else "nearest right one",
-    )
+    titles = ("a typical failure", "the nearest it got right")
     sides = [(title, [row]) for title, row in zip(titles, own, strict=False)]
     return {
-        **side_by_side(cards, sides, columns, telling),
+        **side_by_side(cards, sides, list(shown.values()), telling),
+        "more_features": len(ranked) - len(shown),
         "text": " ".join(f"Row {index.name(row)} is {_outcome(losses, row)}." for row in rows),
     }
 

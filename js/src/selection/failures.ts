@@ -20,7 +20,6 @@ interface FailingGroup {
 /** critickit/widgets/selection/failures.py is the other end. */
 export interface FailureList {
   summary: string;
-  meaning: string;
   overall: number;
   overall_text: string;
   groups: FailingGroup[];
@@ -45,14 +44,11 @@ export function failures(host: SelectionHost) {
       h("h3", { class: "ck-heading" }, title),
       h("span", { class: "ck-aside", role: "status" }, found.summary),
     );
+    const key = `Bars are 95% intervals on held-out rows, and | is the overall ${found.overall_text}.`;
     fill(
       list,
+      h("p", { class: "ck-muted ck-loss-key" }, key),
       ...found.groups.map((group, number) => groupLine(host, found, group, number)),
-      h(
-        "p",
-        { class: "ck-muted ck-loss-key" },
-        `Each bar is a 95% interval, from rows that played no part in finding the group. The upright line is the overall ${found.overall_text}. ${found.meaning}`,
-      ),
     );
     // A saved page shows them all, since no click can bring up another there.
     const examples = found.groups.flatMap((group, number) =>

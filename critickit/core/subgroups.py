@@ -173,7 +173,8 @@ def _out_of_bag(columns: Matrix, targets: Floats, seed: int, trees: int = 24) ->
     for number in range(trees):
         bag = random.choice(known, min(len(known) // 2, 4000), replace=False)
         tree = DecisionTreeRegressor(min_samples_leaf=5, max_features=1 / 3, random_state=number)
-        guess = tree.fit(columns[bag], targets[bag]).predict(columns).reshape(targets.shape)
+        tree.fit(columns[bag], targets[bag], check_input=False)
+        guess = tree.predict(columns, check_input=False).reshape(targets.shape)
         guess[bag] = 0
         total += guess
         votes += 1

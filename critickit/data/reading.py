@@ -116,8 +116,8 @@ def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Tab
             names[role], columns[role] = [], [number_column(name, values)]
             continue
         frame = frames.to_frame(given, role)
-        if all(own := frames.given_names(given)) and own:  # Arrow's columns come without theirs
-            frame = frame.set_axis(pd.Index(own, tupleize_cols=False), axis=1)
+        if (titles := frames.given_names(given)) and all(titles):  # Arrow's come without theirs
+            frame = frame.set_axis(pd.Index(titles, tupleize_cols=False), axis=1)
         indexes[role] = frame.index
         names[role] = [] if table is None else _own_columns(given, frame, table)
         if role in SINGLE_ROLES and table is not None:

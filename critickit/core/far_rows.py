@@ -17,6 +17,8 @@ from critickit.core.parallel import run, slices
 
 #: So much of the data is far. Of small data it is so many rows, up to that share.
 FAR_SHARE, FEWEST_FAR, MOST_FAR_SHARE = 0.03, 10, 0.25
+#: Of large data it is so many rows, down to that share, or a mere fringe would outweigh any group.
+MOST_FAR, LEAST_FAR_SHARE = 3000, 0.01
 #: Rows that are very far out lie together within this part of their distance.
 SPREAD = 0.25
 #: A pick may cost this many pairs of rows times columns, but tries at least so many candidates.
@@ -46,7 +48,8 @@ class FarRows:
         self._weights = np.ones(len(distance)) if weights is None else weights
         # A row stands for several copies of itself, of which the lightest row's weight is one.
         self._copy = float(self._weights[self._weights > 0].min())
-        share = np.clip(FEWEST_FAR * self._copy / self._weights.sum(), FAR_SHARE, MOST_FAR_SHARE)
+        usual = np.clip(MOST_FAR / len(distance), LEAST_FAR_SHARE, FAR_SHARE)
+        share = np.clip(FEWEST_FAR * self._copy / self._weights.sum(), usual, MOST_FAR_SHARE)
         #: The distance from which a row is far.
         self.limit = np.quantile(distance, 1 - share, weights=weights, method="inverted_cdf")
         far = (distance >= self.limit * (1 - ROUNDING)) & (distance > 0) & (self._weights > 0)

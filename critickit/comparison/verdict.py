@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 
@@ -242,19 +243,21 @@ def reasons(found: Comparison, row: int, most: int) -> list[Reason]:
 
 
 def _reason(own: Column, column: Column, after: Bools) -> Reason | None:
+    """From the rows with the very same value or, if those tell more, with a number near it."""
     if column.kind == "embedding":
         return None
     (value,), values = own.values, column.values
-    like = own.text(value)
-    if own.missing[0]:
-        alike = column.missing
-    elif column.has_levels or (values == value).mean() >= REACH:
-        alike = values == value
-    else:
+    text = own.text(value)
+    likenesses = {text: column.missing if own.missing[0] else values == value}
+    if not (own.missing[0] or column.has_levels or likenesses[text].mean() >= REACH):
         present = values[~column.missing]
         span = np.clip((present < value).mean() + np.array([-REACH, REACH]), 0, 1)
         low, high = np.quantile(np.append(present, value), span, method="nearest")
-        alike, like = (values >= low) & (values <= high), f"{own.text(low)} to {own.text(high)}"
-    old, new = alike[~after].mean(), alike[after].mean()
-    error = alike.std() * np.sqrt(1 / after.sum() + 1 / (~after).sum())
-    return Reason(own.name, own.text(value), like, old, new, (new - old) / (error or 1))
+        likenesses[f"{own.text(low)} to {own.text(high)}"] = (values >= low) & (values <= high)
+
+    def reason(like: str, alike: Bools) -> Reason:
+        old, new = alike[~after].mean(), alike[after].mean()
+        error = alike.std() * np.sqrt(1 / after.sum() + 1 / (~after).sum())
+        return Reason(own.name, text, like, old, new, (new - old) / (error or 1))
+
+    return max(starmap(reason, likenesses.items()), key=lambda each: abs(each.change))

@@ -38,7 +38,7 @@ TERMS = {
 
 def page(found: Comparison) -> Page:
     opening = [
-        f"This page compares two sets of rows: {words.sizes_text(found)}.",
+        f"This page compares two sets: {words.sizes_text(found)}.",
         words.verdict(found),
         words.link_text(found) or "",
         f"The p-value is {words.p_text(found)}.",

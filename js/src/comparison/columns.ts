@@ -2,8 +2,8 @@ import { pager } from "../parts/gallery";
 import type { Parts } from "../parts/inspector";
 import { spread, spreadKey } from "../parts/spreads";
 import { h } from "../shared/dom";
-import { percent } from "../shared/format";
 import type { ColumnRow, ComparisonHost } from "./protocol";
+import { brief } from "./shares";
 
 const EFFECT = "The least share of rows that would have to change for the sets to match";
 const ASIDE = "It would hide all else, so the map and the examples leave it out";
@@ -23,11 +23,10 @@ export function aboutColumns(host: ComparisonHost): Parts {
 
 function columnRow({ spread: shown, effect, aside }: ColumnRow): HTMLElement {
   const element = spread(shown);
-  element.title = shown.text; // a long text is cut short
   const figure =
     effect === null
       ? h("span", { class: "ck-muted" }, "–")
-      : h("span", { class: "ck-strong" }, effect < 0.01 ? "<1%" : percent(effect));
+      : h("span", { class: "ck-strong" }, brief(effect));
   const mark = aside && h("small", { class: "ck-muted", title: ASIDE }, "aside");
   element.prepend(h("span", { class: "ck-effect" }, figure, mark));
   return element;

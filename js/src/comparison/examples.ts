@@ -5,6 +5,7 @@ import { pairTile, tile } from "../parts/tiles";
 import { h } from "../shared/dom";
 import { percent, signed } from "../shared/format";
 import type { ComparisonHost, Example, Reason, Verdict } from "./protocol";
+import { brief } from "./shares";
 
 const GALLERIES = {
   _more: { often: "More", shape: "up", other: "before" },
@@ -53,14 +54,13 @@ function exampleTile(host: ComparisonHost, example: Example, kind: string, badge
 
 /** The row's telling values, each with the share of rows that have a like one, before and after. */
 function fates(reasons: Reason[], names: Verdict): HTMLElement {
-  const short = (share: number) => (share < 0.01 ? percent(share) : `${Math.round(100 * share)}%`);
   const cells = reasons.flatMap(({ name, value, like, before, after }) => {
     const shares = `${names.before} ${percent(before)}, ${names.after} ${percent(after)}`;
     const title = `Rows with ${name} ${like}: ${shares}`;
     return [
       h("span", { class: "ck-clip", title }, name),
       h("b", { class: "ck-clip", title }, value),
-      h("span", { title }, `${short(before)} → ${short(after)}`),
+      h("span", { title }, `${brief(before)} → ${brief(after)}`),
     ];
   });
   const titles = ["", "this", "rows like it"].map((text) => h("span", { class: "ck-muted" }, text));

@@ -24,10 +24,14 @@ const widget = defineWidget<Packets, Requests>("What changed?", (host) => {
 
 function verdict(host: ComparisonHost): HTMLElement {
   const { sentence, basis } = host.read("_verdict");
+  // The figures in brackets step back, so that the claims can be read at a glance.
+  const parts = sentence
+    .split(/(\([^()]*\))/)
+    .map((text, place) => (place % 2 ? h("span", { class: "ck-muted" }, text) : text));
   return h(
     "div",
     {},
-    h("h2", { class: "ck-verdict" }, sentence),
+    h("h2", { class: "ck-verdict" }, ...parts),
     h("div", { class: "ck-header" }, host.status.over(h("span", { class: "ck-muted" }, basis))),
   );
 }

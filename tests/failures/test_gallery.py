@@ -82,3 +82,19 @@ def test_a_precomputed_kernel_has_losses_but_no_groups():
     )
     assert "precomputed kernel" in Browser(widget)["_failures"]["summary"]
     assert Browser(widget)["_colours"]["codes"].tolist() == [0, 1, 0, 0]
+
+
+@pytest.mark.filterwarnings("ignore::critickit.DataWarning")
+@pytest.mark.parametrize("class_local", [False, True])
+def test_a_price_is_a_quantity_unless_the_kernel_needs_classes(class_local):
+    prices = 100 + np.arange(60) * np.pi
+    widget = ck.SelectionWidget(np.arange(60.0), labels=prices, class_local=class_local)
+    widget.selection.pick(position=1)
+    browser = Browser(widget)
+    browser.ask("colour", name="label")
+    assert browser["_colours"]["legend"]["scheme"] == ("classes" if class_local else "sequential")
+    assert len(browser["_prototypes"]["uncovered"]) == (59 if class_local else 0)
+    if not class_local:
+        assert browser["_prototypes"]["tiles"][0]["card"]["label"] == "103.1"
+        assert "Its median label is 192.7" in widget.selection.summary()
+    assert widget.selection.prototypes.label.item() == prices[1]

@@ -13,7 +13,7 @@ from critickit.comparison.comparison import Comparison
 from critickit.comparison.pairs import ComparisonOptions, Pair
 from critickit.comparison.verdict import link_text, verdict
 from critickit.core.arrays import Floats
-from critickit.core.comparison.dependence import drift_explains, kept_apart
+from critickit.core.comparison.permutation import drift_explains, kept_apart
 from critickit.core.progress import job
 from critickit.data.formatting import percent
 from critickit.data.index import plain_values

@@ -10,7 +10,6 @@ from critickit.comparison.columns import ColumnChange, column_changes
 from critickit.comparison.pairs import Pair
 from critickit.core.arrays import Bools, Ints, Matrix
 from critickit.core.blocks import row_keys, row_width, take
-from critickit.core.comparison import dependence
 from critickit.core.comparison.correlation_test import CorrelationTest, correlation_test
 from critickit.core.comparison.marginals import Marginal, Tally
 from critickit.core.comparison.mmd import (
@@ -26,6 +25,9 @@ from critickit.core.comparison.permutation import (
     combined_p_value,
     least_p_value,
     p_value,
+    shared_rows,
+    telling_rows,
+    unshared_share,
 )
 from critickit.core.kernels import RBF
 
@@ -66,12 +68,12 @@ class Comparison:
         self.set_aside = [c for c in self.leading if c.name not in self.features.layout.names]
 
         self.keys = self._row_keys()
-        self.shared: Bools = dependence.shared_rows(self.keys, self.after)
+        self.shared: Bools = shared_rows(self.keys, self.after)
         # The rows that can show a change, and the share of all rows that they stand for.
         rows, share = np.arange(len(self.after)), 1.0
         if self.shared.any() and not self.leading:
-            rows = dependence.telling_rows(self.keys, self.after, pair.options.seed)
-            share = dependence.unshared_share(self.keys, self.after) or 1.0
+            rows = telling_rows(self.keys, self.after, pair.options.seed)
+            share = unshared_share(self.keys, self.after) or 1.0
             tested = pair.column_sample(rows)
             splits = pair.splits(tested)
             self.columns = self._with_ids(column_changes(pair, tested, splits, share))

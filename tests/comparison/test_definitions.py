@@ -8,7 +8,6 @@ from scipy.signal import lfilter
 from critickit.core.blocks import row_keys
 from critickit.core.comparison import marginals
 from critickit.core.comparison.correlation_test import correlation_test
-from critickit.core.comparison.dependence import inflation, shared_rows
 from critickit.core.comparison.marginals import Tally
 from critickit.core.comparison.mmd import (
     DIVERSITY,
@@ -17,7 +16,13 @@ from critickit.core.comparison.mmd import (
     varied_examples,
     witness,
 )
-from critickit.core.comparison.permutation import balanced_sample, combined_p_value, permute
+from critickit.core.comparison.permutation import (
+    balanced_sample,
+    combined_p_value,
+    inflation,
+    permute,
+    shared_rows,
+)
 from tests.selection.helpers import normals, rbf
 
 AFTER = np.arange(60) >= 25

@@ -81,7 +81,7 @@ def test_tuning_to_the_bandwidth_in_use_keeps_a_refinement(tmp_path):
 @pytest.mark.parametrize("trial_rows", [40, 8000])
 def test_tuning_chooses_no_bandwidth_that_it_would_warn_of(trial_rows, monkeypatch):
     monkeypatch.setattr(tuning, "TRIAL_ROWS", trial_rows)
-    for seed in range(8):
+    for seed in (14, 22, 27):  # whose best score is at such a bandwidth
         sel = summary(normals(120, 4, seed), 3, 0)
         assert sel.tune().attrs["warnings"] == ""
 

@@ -124,15 +124,12 @@ def read_lags(lag: Any, past: int, rows: int) -> list[int]:
 
 def check_time_order(table: Table, report: Report) -> None:
     """A lag counts rows, so dates must rise along them: the index's, or else some column's."""
-    first = table.take(np.arange(min(len(table), FIRST_ROWS)))
     index = table.index.given[:FIRST_ROWS]
     levels = map(index.get_level_values, range(index.nlevels))
     in_index = _shares_backwards([read_column(pd.Series(each), each.name) for each in levels])
+    shares = in_index or _shares_backwards(table.take(np.arange(len(index))).read(table.all_names))
     # Dates in a column may be anything, such as birthdays, so only a clear order counts there.
-    shares, most = (in_index, 0.25)
-    if not in_index:
-        shares, most = _shares_backwards(first.read(first.all_names)), 0.9
-    if shares and (share := min(shares.values())) > most:
+    if shares and (share := min(shares.values())) > (0.25 if in_index else 0.9):
         name = next(iter(shares))
         dates = "The dates of the index" if in_index else f"The dates in {name!r}"
         fault = "are out of order, so a lag pairs unrelated times"

@@ -32,16 +32,21 @@ TIMED = """async (control, [value, text]) => {
       control.dispatchEvent(new Event(type));
     }
   }
-  const done = () =>
+  const shown = () =>
     !root.querySelector('.ck-chart[data-drawn=false]') && root.textContent.includes(text);
-  // Polling would take a core from the kernel.
-  await new Promise((resolve) => {
-    const watcher = new MutationObserver(() => done() && resolve(watcher.disconnect()));
-    watcher.observe(root, { subtree: true, attributeFilter: ['data-drawn'] });
-  });
-  // A task queued from an animation frame runs once that frame has been painted.
-  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
-  return performance.now() - started;
+  const painted = async (done, attribute) => {
+    // Polling would take a core from the kernel.
+    await new Promise((resolve) => {
+      const watcher = new MutationObserver(() => done() && resolve(watcher.disconnect()));
+      watcher.observe(root, { subtree: true, attributeFilter: [attribute] });
+    });
+    // A task queued from an animation frame runs once that frame has been painted.
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    return performance.now() - started;
+  };
+  const first = await painted(shown, 'data-drawn');
+  const whole = () => !root.querySelector('[aria-busy=true]');
+  return [first, whole() ? first : await painted(whole, 'aria-busy')];
 }"""
 # What JupyterLab and the machine cost on their own.
 BARE = """async () => {
@@ -55,19 +60,19 @@ BARE = """async () => {
 Gesture = tuple[int | None, str]
 
 
-def typical(lab: Lab, control: Locator, gestures: list[Gesture]) -> tuple[float, float]:
-    """Median milliseconds of the gestures, and of a bare request timed in turns with them.
+def typical(lab: Lab, control: Locator, gestures: list[Gesture]) -> list[float]:
+    """Median milliseconds of a bare request, and in turns with it to a first and a whole paint.
 
     Each gesture is a value to enter (None clicks) and the text to await.
     """
-    times, bare = [], []
+    times = []
     element = control.element_handle()  # found once: searching keeps the page busy
     for gesture in gestures:
         lab.page.wait_for_timeout(PAUSE_MS)
-        bare.append(lab.page.evaluate(BARE))
+        bare = lab.page.evaluate(BARE)
         lab.page.wait_for_timeout(PAUSE_MS)
-        times.append(element.evaluate(TIMED, list(gesture)))
-    return median(times), median(bare)
+        times.append([bare, *element.evaluate(TIMED, list(gesture))])
+    return [median(each) for each in zip(*times, strict=True)]
 
 
 def row(lab: Lab, rows: int) -> str:
@@ -86,8 +91,12 @@ def row(lab: Lab, rows: int) -> str:
     points = random.choice(1000, REPEATS, replace=False).tolist()
     timings.append(typical(lab, point, [(n, f"Point {n}") for n in points]))
     lab.clear()
-    cells = [f"{time:.0f} ms ({time / bare:.1f}×)" for time, bare in timings]
-    return f"| {rows:,} | {timings[0][1]:.0f} ms | " + " | ".join(cells) + " |"
+    cells = [f"{time:.0f} ms ({time / bare:.1f}×)" for bare, time, _ in timings]
+    later = [f"{time:.0f} ms ({time / bare:.1f}×)" for bare, _, time in timings[:3]]
+    return (
+        f"| {rows:,} | {timings[0][0]:.0f} ms | {' | '.join(cells)} |\n"
+        f"| and the groups | | {' | '.join(later)} | |"
+    )
 
 
 def main() -> None:

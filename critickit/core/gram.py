@@ -51,8 +51,9 @@ class Gram:
         return self._own_means[row]
 
     def knows(self, rows: Ints) -> bool:
-        """Whether ``own_mean`` needs no column for any of these."""
-        return not self.means.margin or self._own_means.keys() >= set(rows.tolist())
+        """Whether ``own_mean`` needs no column for any of these, and has left none to be used."""
+        known = (row in self._own_means and row not in self._spare for row in rows.tolist())
+        return not self.means.margin or all(known)
 
     def checked_means(self, rows: Ints, most: int | None) -> tuple[Ints, Floats]:
         """Exact means in one pass: of the first ``most`` different rows, and of their copies."""

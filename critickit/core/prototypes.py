@@ -57,8 +57,9 @@ class Coverage:
         """With more prototypes. The bits are the same however they are split among calls."""
         gram, mean_sum = self.gram, self.mean_sum
         similarity, nearest = self.similarity.copy(), self.nearest.copy()
-        in_memory = isinstance(gram.rows.values, np.ndarray)
-        if len(rows) > 1 and in_memory and isinstance(gram.kernel, Radial) and gram.knows(rows):
+        values = gram.rows.values
+        in_blocks = isinstance(values, np.ndarray) and isinstance(gram.kernel, Radial)
+        if in_blocks and (len(rows) > 1 or len(gram) > block_rows(values)) and gram.knows(rows):
             self._replay(rows, similarity, nearest)
         else:
             for slot, row in enumerate(rows.tolist(), self.size):
@@ -83,7 +84,7 @@ class Coverage:
                 similarity[place] += column
                 nearest.meet(self.size + number, distance, place)
 
-        finish(meet_all, split(values, block_rows(values)), "Replaying")
+        finish(meet_all, split(values, block_rows(values)), "Kernel columns")
 
     @property
     def size(self) -> int:

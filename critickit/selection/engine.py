@@ -24,6 +24,8 @@ from critickit.selection.kernel_choice import KernelChoice, choose_kernel
 Answer = TypeVar("Answer")
 
 COVERAGE_BYTES = 200 * 2**20
+#: Where someone moves from step to step by hand, and waits for each replay.
+JUMPING_BYTES = 512 * 2**20
 CRITICISM_BYTES = 64 * 2**20
 MOST_GRAMS = 6
 MOST_PROBE_ROWS = 1000
@@ -128,10 +130,13 @@ class Checkpoints(Generic[Kept]):
 
     def __init__(self, empty: Callable[[Gram], Kept], capacity: int) -> None:
         self._empty = empty
-        self._capacity = min(max(capacity, RECENT + 1), MOST_KEPT)
-        self._spacing = np.dtype(np.intp).itemsize * (1 if capacity >= FEW else LEAST_APART)
+        self.resize(capacity)
         # By the bytes of their rows, which compare at once however many there are.
         self._kept: dict[tuple[Gram, bytes], Kept] = {}  # least recently used first
+
+    def resize(self, capacity: int) -> None:
+        self._capacity = min(max(capacity, RECENT + 1), MOST_KEPT)
+        self._spacing = np.dtype(np.intp).itemsize * (1 if capacity >= FEW else LEAST_APART)
 
     def get(self, gram: Gram, rows: Ints) -> Kept:
         line = rows.tobytes()
@@ -202,6 +207,9 @@ class Engine:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.RLock())
+
+    def expect_jumps(self) -> None:
+        self._coverages.resize(JUMPING_BYTES // (Coverage.BYTES_PER_ROW * len(self.data.rows)))
 
     def choose(self, kernel: Any) -> KernelChoice:
         return choose_kernel(kernel, self.features, self.probe)

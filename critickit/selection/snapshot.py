@@ -80,6 +80,10 @@ class Snapshot(BaseSnapshot[History, Step]):
         """The step in whose state the latest one was decided."""
         return self.at(self._history.decided_after(self.cursor))
 
+    def expect_jumps(self) -> None:
+        """From now on, spend more memory on reaching any step quickly."""
+        self._engine.expect_jumps()
+
     # The data and the kernel.
 
     @property

@@ -105,6 +105,10 @@ class Widget(anywidget.AnyWidget):
         """All that the widget shows, from one snapshot of its model. It changes nothing."""
         raise NotImplementedError
 
+    def _draw_first(self) -> Screen:
+        """The answer to a gesture. It may leave slow parts waiting, for a view to ask for."""
+        return self._draw()
+
     def _page(self) -> Page:
         """What the saved page says in words."""
         raise NotImplementedError
@@ -124,7 +128,7 @@ class Widget(anywidget.AnyWidget):
     def _refresh(self) -> None:
         self._apply(lambda: None)
 
-    def _apply(self, change: Callable[[], Result]) -> Result:
+    def _apply(self, change: Callable[[], Result], *, gesture: bool = False) -> Result:
         """Make a change, and show where it left the model, however it ended."""
         if getattr(self._thread, "changing", False):  # a part of a larger change
             return change()
@@ -132,10 +136,10 @@ class Widget(anywidget.AnyWidget):
             self._thread.changing = True
             result = change()
             self._thread.changing = False
-            self._publish()
+            self._publish(self._draw_first if gesture else self._draw)
         except BaseException:
             self._thread.changing, self._behind = False, True
-            self._publish()
+            self._publish(self._draw)
             raise
         return result
 
@@ -149,8 +153,8 @@ class Widget(anywidget.AnyWidget):
             return False
         return True
 
-    def _publish(self) -> None:
-        self._publisher.publish(self._draw, partial(self._traits_as_sent, list(self._announced)))
+    def _publish(self, draw: Callable[[], Screen]) -> None:
+        self._publisher.publish(draw, partial(self._traits_as_sent, list(self._announced)))
         self._behind = False
         for name in self._announced:
             self._announce(name)
@@ -192,7 +196,7 @@ class Widget(anywidget.AnyWidget):
         with self._model_lock:
             if self._catch_up():
                 raise ValueError(BEHIND)
-            return self._apply(partial(self._handlers[request], **args))
+            return self._apply(partial(self._handlers[request], **args), gesture=True)
 
     @cached_property
     def _handlers(self) -> dict[str, Callable[..., object]]:

@@ -134,7 +134,7 @@ class Tab:
             """async () => {
               const frame = () => new Promise(requestAnimationFrame);
               const pending = () => [...document.querySelectorAll(
-                '.ck-root[data-busy=true], .ck-chart[data-drawn=false]'
+                '.ck-root[data-busy=true], .ck-root [aria-busy=true], .ck-chart[data-drawn=false]'
               )].some((element) => element.clientWidth > 0);
               for (let calm = 0; calm < 3; calm = pending() ? 0 : calm + 1) await frame();
               return true;

@@ -1,8 +1,8 @@
-"""The map's late arrival, and marked rows that are few or have no place."""
+"""The map's late arrival, and what is different among many rows."""
 
 from playwright.sync_api import expect
 
-from tests.browser.test_selection import picture, press
+from tests.browser.test_selection import picture, press, tiles
 
 LATE_MAP = """
 import threading
@@ -25,6 +25,17 @@ w
 DARK_PIXELS = """(canvas) => {
   const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
   return data.filter((red, at) => at % 4 === 0 && red < 130 && data[at + 3] === 255).length;
+}"""
+
+#: Notes each state of the page: the step, the number of prototypes' tiles, and if they are faded.
+RECORD = """(root) => {
+  window.states = new Set();
+  const note = () => states.add([
+    root.querySelector('.ck-step-count').textContent,
+    root.querySelectorAll('[aria-label=Prototypes] .ck-tile').length,
+    getComputedStyle(root.querySelector('.ck-galleries')).opacity < 1,
+  ].join());
+  new MutationObserver(note).observe(root, { subtree: true, childList: true, attributes: true });
 }"""
 
 
@@ -57,3 +68,17 @@ def test_a_few_marked_rows_are_seen_and_dropped_ones_are_listed(lab):
     listed = widget.get_by_role("group", name="Listed rows")
     expect(listed.get_by_role("rowheader")).to_have_text(["3", "5"])
     expect(listed).to_be_in_viewport()
+
+
+def test_among_many_rows_the_groups_are_faded_until_they_follow_the_step(lab):
+    widget = lab.show(MANY_ROWS.replace("200_000", "51_000").replace("[10, 20, 30]", "[]"))
+    empty = picture(lab, widget)
+    widget.evaluate(RECORD)
+    press(widget, "Add prototype")
+    expect(tiles(widget, "Prototypes")).to_have_count(1)
+    assert picture(lab, widget) != empty
+    states = set(lab.page.evaluate("[...states]")) - {"Step 0 of 0,0,false"}
+    assert states == {"Step 1 of 1,0,true", "Step 1 of 1,1,false"}
+    press(widget, "Undo")
+    assert picture(lab, widget) == empty
+    assert tiles(widget, "Prototypes").count() == 0

@@ -11,6 +11,7 @@ from distributed import Client, LocalCluster
 
 import critickit as ck
 from critickit.core.means import method_for
+from critickit.core.prototypes import Coverage
 from critickit.selection import engine
 from critickit.steps import snapshot
 from tests.selection.helpers import (
@@ -69,6 +70,20 @@ def test_a_long_history_keeps_few_columns(monkeypatch):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert held < 40 * 8 * rows
+
+
+def test_a_widget_keeps_every_step_within_one_column(monkeypatch):
+    rows = 500
+    for name in ("COVERAGE_BYTES", "JUMPING_BYTES"):  # as tight as at a million rows
+        monkeypatch.setattr(engine, name, getattr(engine, name) * rows // 1_000_000)
+    widget = ck.SelectionWidget(normals(rows, 2))
+    widget.selection.add_prototypes(40)
+    extend, columns = Coverage.extend, []
+    monkeypatch.setattr(Coverage, "extend", lambda *args: columns.extend(args[1]) or extend(*args))
+    for step in (15, 30, 7, 22):
+        columns.clear()
+        widget.step = step
+        assert len(columns) <= 1
 
 
 def test_too_many_picks_are_refused_at_once():

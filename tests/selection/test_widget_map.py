@@ -12,7 +12,7 @@ import critickit as ck
 from critickit.charts.theme import PALETTES
 from critickit.widgets.parts import colouring
 from tests.selection.helpers import normals, positions, summary
-from tests.widgets.browser import Browser, Refused
+from tests.widgets.browser import Browser, Refused, packed
 
 X = normals()
 PEOPLE = pd.DataFrame(
@@ -289,3 +289,23 @@ def test_a_legend_never_reads_inf_or_repeats_itself():
         texts = [text for _, text in colours["legend"]["ticks"]]
         assert colours["codes"][0] == colouring.GREY
         assert len({float(text) for text in texts} - {np.inf}) == len(texts) > 2
+
+
+def test_among_many_rows_a_gesture_shows_its_step_before_the_groups():
+    widget = ck.SelectionWidget(normals(50_000, 2), subsample=50)
+    browser = Browser(widget)
+    widget.selection.add_prototypes(2)
+    assert browser.agrees()  # a call from a cell is drawn whole
+
+    for request, step in (("add_prototypes", 3), ("undo", 2), ("undo", 1)):
+        browser.ask(request, count=1)
+        assert (browser["step"], browser["prototypes"]) == (step, widget.prototypes)
+        assert (browser["_waiting"], len(browser["_prototypes"]["tiles"])) == (True, 2)
+        whole = packed(widget)
+        for name in ("_line", "_why", "_curve", "_colours", "_marks"):
+            assert browser.state[name] == whole[name]
+
+    browser.ask("describe")
+    assert (browser["_waiting"], len(browser["_prototypes"]["tiles"])) == (False, 1)
+    browser.ask("choose", row=7)
+    assert browser.agrees()

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from critickit.charts.theme import PALETTES
 from critickit.core.arrays import Floats
+from critickit.core.blocks import map_rows
 from critickit.data.columns import Column
 from critickit.data.formatting import MOST_DIGITS, figure
 from critickit.data.policy import label_quantity
@@ -146,12 +147,16 @@ def ramp(
 ) -> Colours:
     """``knots`` are (place, value) pairs. The legend shows those whose place is ``marked``."""
     places, bends = np.array(knots).T
-    levels = np.interp(values, bends, places * (GREY - 1) + 0.5)
-    levels[np.isnan(values)] = GREY
+
+    def codes(block: Floats) -> NDArray[np.uint8]:
+        levels: Floats = np.interp(block[:, 0], bends, places * (GREY - 1) + 0.5)
+        levels[np.isnan(block[:, 0])] = GREY
+        return levels.astype(np.uint8)
+
     write = write or partial(_figures, signed=scheme == "diverging")
     shown = {place: value for place, value in knots if place in marked}
     ticks = list(zip(shown, write(list(shown.values())), strict=True))
     return {
-        "codes": levels.astype(np.uint8),
+        "codes": map_rows(codes, values[:, None], "Colouring"),
         "legend": {"scheme": scheme, "ticks": ticks, "words": words, "note": ""},
     }

@@ -161,14 +161,19 @@ class Settings(TypedDict):
     defaultGamma: float | None
 
 
-class Packets(MapPackets, CurvePackets):
+class StepPackets(MapPackets, CurvePackets):
     _heading: Heading
-    _introduction: Introduction | None
     _why: Pick | Change | None
+    _sample: Sample
+    _settings: Settings
+
+
+class Packets(StepPackets):
+    #: Whether the packets below, and the notices, are still those of another step.
+    _waiting: bool
+    _introduction: Introduction | None
     _prototypes: Prototypes
     _criticisms: Criticisms
     _farthest: list[FarRow]
     _findings: Findings
     _failures: FailureList | None
-    _sample: Sample
-    _settings: Settings

@@ -22,8 +22,11 @@ from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
 from critickit.widgets.selection import failures, packets
 from critickit.widgets.selection.findings import FindingsGallery
 from critickit.widgets.selection.page import page
-from critickit.widgets.selection.protocol import Packets, RuleChange
+from critickit.widgets.selection.protocol import Packets, RuleChange, StepPackets
 from critickit.widgets.traits import mirror
+
+#: With fewer, a whole screen comes so soon that one in two parts would only flicker.
+MANY_ROWS = 50_000
 
 
 class SelectionWidget(Widget):
@@ -76,6 +79,7 @@ class SelectionWidget(Widget):
             options = failures.without_predictions(table, options)
         self._model = model = given if isinstance(given, Selection) else Selection(given, **options)
         now = self._now
+        now.expect_jumps()
         self._judged = None if table is None else failures.Model.of(table, now)
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
@@ -119,13 +123,21 @@ class SelectionWidget(Widget):
     def _draw(self) -> Screen:
         return self._screen(self._now)
 
-    def _screen(self, now: Snapshot) -> Screen:
+    def _draw_first(self) -> Screen:
+        """Among many rows a new step is shown at once, and its groups wait for ``describe``."""
+        now, last = self._now, self._publisher.screen
+        if len(now.features.index) >= MANY_ROWS:
+            step = self._step_packets(now)
+            if step["_line"] != last.packets["_line"]:
+                return replace(last, packets={**last.packets, **step, "_waiting": True})
+        return self._screen(now)
+
+    def _step_packets(self, now: Snapshot) -> StepPackets:
         reuse, remarks = self._reuse, self._findings.remarks
         cards, chosen, display = self._map.cards, self._map.chosen, self._map.display
-        pages = [self._map.page(gallery) for gallery in ("prototypes", "criticisms")]
         details = reuse(packets.about_row, now, cards, chosen, remarks)
         replaced = reuse(packets.is_replaced, now.kernel, now.probe, display.renewals)
-        drawn: Packets = {
+        return {
             **self._map.packets(
                 partial(self._colours, now),
                 packets.badges(now),
@@ -137,18 +149,26 @@ class SelectionWidget(Widget):
                 "steps": reuse(packets.steps, now.features, now.steps),
             },
             "_heading": reuse(packets.heading, now),
-            "_introduction": reuse(packets.introduction, now) if self._introduced else None,
             "_curve": reuse(packets.curve, now),
             "_settings": packets.settings(now, self._rule, display, replaced),
             "_why": reuse(packets.about_step, now, cards),
             "_sample": {"position": self.focused, "details": details},
+        }
+
+    def _screen(self, now: Snapshot) -> Screen:
+        reuse, remarks, cards = self._reuse, self._findings.remarks, self._map.cards
+        pages = [self._map.page(gallery) for gallery in ("prototypes", "criticisms")]
+        drawn: Packets = {
+            **self._step_packets(now),
+            "_waiting": False,
+            "_introduction": reuse(packets.introduction, now) if self._introduced else None,
             "_prototypes": reuse(packets.prototypes, now, cards, pages[0], remarks),
             "_criticisms": reuse(packets.criticisms, now, cards, pages[1]),
             "_farthest": reuse(packets.farthest, now, cards),
             "_findings": self._findings.packet(now),
             "_failures": self._failures.packet(now),
         }
-        doubts = [*packets.doubts(now, cards.previewer.column), *display.map.doubts]
+        doubts = [*packets.doubts(now, cards.previewer.column), *self._map.display.map.doubts]
         model = self._judged.report if self._judged else Report()
         return Screen(drawn, [*doubts, *model.doubts], [*now.notes, *model.notes])
 
@@ -215,6 +235,9 @@ class SelectionWidget(Widget):
         self._model.set_kernel(self._now.kernel.with_gamma(positive_number("gamma", gamma)))
 
     # Gestures that change only what is shown.
+
+    def _on_describe(self) -> None:
+        """Like any request that leaves the step alone, it ends with a whole screen."""
 
     def _on_rule(self, **changes: Unpack[RuleChange]) -> None:
         typed: Any = changes

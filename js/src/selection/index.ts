@@ -7,22 +7,41 @@ import { cardsOnScreen, galleries } from "./galleries";
 import { header } from "./header";
 import { inspector } from "./inspector";
 import { introduction } from "./introduction";
-import type { Packets, Requests } from "./protocol";
+import type { Packets, Requests, SelectionHost } from "./protocol";
 import { toolbar } from "./toolbar";
 
 const widget = defineWidget<Packets, Requests>("Prototypes and criticisms", (host) => {
   const map = new MapPanel(host, () => cardsOnScreen(host));
+  const [opening, groups] = [introduction(host), galleries(host, () => map.markAllInView())];
+  awaitGroups(host, [opening, host.status.notices, groups]);
   host.root.append(
     header(host),
-    introduction(host),
+    opening,
     host.live ? toolbar(host) : "",
     history(host),
     h("div", { class: "ck-main" }, map.element, inspector(host)),
     host.status.notices,
-    galleries(host, () => map.markAllInView()),
+    groups,
     stepList(host),
   );
 });
+
+/** Fades the parts that lag behind the step, and asks for them once no gesture is waiting. */
+function awaitGroups(host: SelectionHost, parts: HTMLElement[]): void {
+  let due = false;
+  const ask = () => {
+    if (!due || !host.python.idle) return;
+    due = false;
+    host.python.fetch("describe", {});
+  };
+  const askAfterPaint = () => due && requestAnimationFrame(() => setTimeout(ask));
+  host.watch(["_waiting", "_line"], () => {
+    due = host.read("_waiting");
+    for (const part of parts) part.ariaBusy = String(due);
+    askAfterPaint();
+  });
+  host.python.addEventListener("reply", askAfterPaint);
+}
 
 export const { showSaved } = widget;
 export default { render: widget.render };

@@ -112,6 +112,7 @@ export type Plugin = "kernel" | "preview";
 
 export interface Packets extends MapPackets, CurvePackets {
   _heading: { text: string; tunable: boolean; hint: string };
+  _waiting: boolean;
   _introduction: { reading: string; largest: Mention[]; rare: Mention[] } | null;
   _why: Pick | Change | null;
   _prototypes: { paging: Paging; tiles: Prototype[]; uncovered: string[]; brief: boolean };
@@ -137,6 +138,7 @@ export interface Requests
   pick_instead(args: { position: number }): null;
   exclude(args: { position: number }): null;
   choose_failures(args: { group: number }): null;
+  describe(args: object): null;
   refine(args: object): null;
   tune(args: object): null;
   gamma(args: { gamma: Typed }): null;

@@ -47,8 +47,8 @@ export function toolbar(host: SelectionHost): HTMLElement {
     c: add("add_criticisms"),
     Escape: () => host.python.send("focus", { position: null }),
   });
-  host.watch(["_prototypes", "_heading"], () => {
-    const some = host.read("_prototypes").paging.count > 0;
+  host.watch(["_marks", "_heading"], () => {
+    const some = Boolean(host.read("_marks").badges[0]?.rows.length);
     for (const each of [criticism, refine]) enable(each, some);
     enable(tune, host.read("_heading").tunable);
     hint.title = host.read("_heading").hint;

@@ -74,6 +74,10 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
     root.addEventListener("click", noteClick, { capture: true });
   }
 
+  get idle(): boolean {
+    return this.queue.length === 0;
+  }
+
   /** A gesture. If it fails or is dropped, the promise gives `undefined`. */
   send<Type extends keyof (Requests & CommonRequests) & string>(
     type: Type,

@@ -17,13 +17,16 @@ interface Pass {
   colour?: number;
 }
 
-type Draw = (x: number, y: number, colour: number) => void;
+type Draw = (x: number, y: number, row: number) => void;
 
-interface Brush {
-  sized(radius: number): Draw;
-  finish?(): void;
+/** What is on top at each pixel: a row counted from 1, a fixed colour negated, or else 0. */
+interface Layout {
+  tops: Int32Array;
+  /** All that it depends on. A step mostly changes the colours alone. */
+  inputs: unknown[];
 }
 
+const layouts = new WeakMap<HTMLCanvasElement, Layout>();
 const MOST_CIRCLES = 5000;
 const FEW = 300;
 const SWEEPS = 61;
@@ -50,9 +53,19 @@ export function paintDots(canvas: HTMLCanvasElement, view: Viewport, dots: Dots)
         { lit: 1, radius: litRadius },
       ]
     : [{ lit: 1, radius }];
-  const brush = rows <= MOST_CIRCLES ? circles(context, dots.table) : pixels(context, dots.table);
-  for (const pass of passes) eachDot(view, ratio, dots, pass, brush.sized(pass.radius));
-  brush.finish?.();
+  if (rows <= MOST_CIRCLES) {
+    context.clearRect(0, 0, width, height);
+    for (const pass of passes) eachDot(view, ratio, dots, pass, circles(context, dots, pass));
+    return;
+  }
+  const inputs = [dots.scene, dots.lit, width, height, view.zoom, ...view.origin, ...view.scale];
+  let layout = layouts.get(canvas);
+  if (!layout?.inputs.every((each, place) => each === inputs[place])) {
+    layout = { tops: new Int32Array(width * height), inputs };
+    for (const pass of passes) eachDot(view, ratio, dots, pass, stamps(layout, canvas, pass));
+    layouts.set(canvas, layout);
+  }
+  paintPixels(context, layout, dots);
 }
 
 /** In CSS pixels: smaller where there are more. */
@@ -66,42 +79,44 @@ export function countLit(lit: Uint8Array): number {
   return count;
 }
 
-function circles(context: CanvasRenderingContext2D, table: Uint8ClampedArray): Brush {
-  context.clearRect(0, 0, context.canvas.width, context.canvas.height);
+function circles(context: CanvasRenderingContext2D, { codes, table }: Dots, pass: Pass): Draw {
   const styles: string[] = [];
-  const sized =
-    (radius: number): Draw =>
-    (x, y, colour) => {
-      styles[colour] ??= `rgb(${table.subarray(4 * colour, 4 * colour + 3).join()})`;
-      context.fillStyle = styles[colour];
-      context.beginPath();
-      context.arc(x, y, radius, 0, 2 * Math.PI);
-      context.fill();
-    };
-  return { sized };
+  return (x, y, row) => {
+    const colour = pass.colour ?? (codes[row] as number);
+    styles[colour] ??= `rgb(${table.subarray(4 * colour, 4 * colour + 3).join()})`;
+    context.fillStyle = styles[colour];
+    context.beginPath();
+    context.arc(x, y, pass.radius, 0, 2 * Math.PI);
+    context.fill();
+  };
+}
+
+function stamps({ tops }: Layout, { width, height }: HTMLCanvasElement, pass: Pass): Draw {
+  const { radius, colour } = pass;
+  const reach = Math.floor(radius);
+  const stamp: number[] = [];
+  for (let dy = -reach; dy <= reach; dy++) {
+    for (let dx = -reach; dx <= reach; dx++) {
+      if (Math.hypot(dx, dy) <= radius) stamp.push(dy * width + dx);
+    }
+  }
+  return (x, y, row) => {
+    if (!(x >= reach && x < width - reach && y >= reach && y < height - reach)) return;
+    const centre = (y | 0) * width + (x | 0);
+    const top = colour === undefined ? row + 1 : -colour;
+    for (let at = 0; at < stamp.length; at++) tops[centre + (stamp[at] as number)] = top;
+  };
 }
 
 /** Writes straight into the image, which paints a million rows without a GPU. */
-function pixels(context: CanvasRenderingContext2D, table: Uint8ClampedArray): Brush {
-  const { width, height } = context.canvas;
-  const image = context.createImageData(width, height);
-  const [target, colours] = [new Uint32Array(image.data.buffer), new Uint32Array(table.buffer)];
-  const sized = (radius: number): Draw => {
-    const reach = Math.floor(radius);
-    const stamp: number[] = [];
-    for (let dy = -reach; dy <= reach; dy++) {
-      for (let dx = -reach; dx <= reach; dx++) {
-        if (Math.hypot(dx, dy) <= radius) stamp.push(dy * width + dx);
-      }
-    }
-    return (x, y, colour) => {
-      if (!(x >= reach && x < width - reach && y >= reach && y < height - reach)) return;
-      const centre = (y | 0) * width + (x | 0);
-      const value = colours[colour] as number;
-      for (let at = 0; at < stamp.length; at++) target[centre + (stamp[at] as number)] = value;
-    };
-  };
-  return { sized, finish: () => context.putImageData(image, 0, 0) };
+function paintPixels(context: CanvasRenderingContext2D, { tops }: Layout, { codes, table }: Dots) {
+  const image = context.createImageData(context.canvas.width, context.canvas.height);
+  const [pixels, colours] = [new Uint32Array(image.data.buffer), new Uint32Array(table.buffer)];
+  for (let at = 0; at < tops.length; at++) {
+    const top = tops[at] as number;
+    if (top) pixels[at] = colours[top > 0 ? (codes[top - 1] as number) : -top] as number;
+  }
+  context.putImageData(image, 0, 0);
 }
 
 function eachDot(
@@ -121,7 +136,7 @@ function eachDot(
         if (lit && lit[row] !== pass.lit) continue;
         const x = ratio * (left + scaleX * (xs[row] as number));
         const y = ratio * (top + scaleY * (ys[row] as number));
-        draw(x, y, pass.colour ?? (codes[row] as number));
+        draw(x, y, row);
       }
     }
   }

@@ -1,15 +1,19 @@
-"""Imports point down, and widgets keep out of the models' private parts."""
+"""The claims of docs/architecture.md that can be checked."""
 
 import ast
+import pkgutil
 import re
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import critickit as ck
+from critickit.data import tables
+from critickit.data.reading import read
 
 PACKAGE = Path(ck.__file__).parent
 #: From the bottom up. A part may import those of the layers below its own.
@@ -68,3 +72,45 @@ def test_widgets_and_charts_read_no_private_member_of_a_model():
 def test_importing_the_package_loads_no_charts_and_no_widgets():
     code = "import sys, critickit; print({'altair', 'ipywidgets'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def modules_with(pattern):
+    paths = (path for path in PACKAGE.rglob("*.py") if re.search(pattern, path.read_text("utf-8")))
+    return {path.relative_to(PACKAGE).with_suffix("").as_posix() for path in paths}
+
+
+def test_only_the_data_package_takes_a_table_apart():
+    users = modules_with(r"(import|from) (narwhals|polars|pyarrow)|\.frame\b|\.iloc\[")
+    assert {name.partition("/")[0] for name in users} == {"data"}
+
+
+def test_one_module_recognises_the_types_of_columns():
+    # Fingerprints must go on reading Arrow's classes as format 1 did.
+    users = modules_with(r"\binfer_dtype\b|pd\.\w+Dtype|nw\.(Categorical|Enum|U?Int|Float|Date)")
+    assert users == {"data/series", "data/fingerprints"}
+
+
+def test_only_the_policy_has_rules_for_ids_and_causes_to_leave_a_column_out():
+    assert modules_with(r"\bCause\(") == {"data/policy"}
+    # Reading asks too, since digits under such a name are codes.
+    assert modules_with(r"\b(ID|POSTCODE|_ROW|_KEY)_NAME\b") == {"data/policy", "data/series"}
+
+
+def test_a_new_role_is_one_entry_in_the_table_of_roles(monkeypatch):
+    monkeypatch.setitem(tables.ROLES, "folds", tables.Role(single=True, classes=True))
+    table = read({"x": [0.5, 1.5, 2.5], "fold": [7, 9, 7]}, {"folds": "fold"})
+    assert (table.names, table.role("folds").levels) == (["x"], (7, 9))
+    with pytest.raises(ValueError, match="folds must hold one value for each of the 3 rows"):
+        read({"x": [0.5, 1.5, 2.5]}, {"folds": [1, 2]})
+
+
+def test_no_package_or_module_hides_behind_a_name_that_its_parent_exports():
+    hidden = [
+        module.name
+        for module in pkgutil.walk_packages(ck.__path__, "critickit.")
+        if pkgutil.resolve_name(f"{module.name}:")
+        is not attrgetter(module.name.removeprefix("critickit."))(ck)
+    ]
+    assert hidden == []
+    parts = {path.stem for path in PACKAGE.iterdir()}
+    assert parts & set(ck.__all__) == {"charts", "kernels", "plugins"}

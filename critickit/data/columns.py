@@ -88,6 +88,11 @@ class Column:
             return int(self.values.shape[1])
         return len(self.levels) if self.has_levels else 1
 
+    def refuse_fault(self, where: str = "") -> None:
+        """A column that was asked for is not left out behind the user's back."""
+        if self.fault:
+            raise ValueError(f"Column {self.name!r}{where} holds {self.fault[0]}. {self.fault[1]}")
+
     def take(self, rows: Ints | Bools) -> "Column":
         strays = self.strays and self.strays.take(rows)
         strays = None if strays and strays.missing.all() else strays

@@ -2,7 +2,6 @@
 
 import zlib
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -16,10 +15,15 @@ from critickit.data.conversions import Words
 from critickit.data.features import Features
 from critickit.data.fingerprints import fingerprint
 from critickit.data.index import SampleIndex
-from critickit.data.layouts import Layout
+from critickit.data.layouts import (
+    Layout,
+    Scaling,
+    observed_deviation,
+    plan_filling,
+    warn_of_empty_rows,
+)
 from critickit.data.outliers import warn_of_lopsided_columns
-from critickit.data.policy import Policy, usable, weights_of
-from critickit.data.scaling import Scaling, observed_deviation, plan_filling, warn_of_empty_rows
+from critickit.data.policy import Policy, usable, usable_in_array, weights_of
 from critickit.data.tables import Table
 from critickit.report import Report
 
@@ -39,7 +43,7 @@ def encode_columns(table: Table, columns: list[Column], policy: Policy, report: 
     digest = fingerprint(matrix)
     if any(isinstance(each.conversion, Words) for each in columns):
         digest = fingerprint(layouts.to_matrix([_exact(each, table) for each in columns], kept))
-    return _finished(_features(table, matrix, layout, kept, digest, report), policy)
+    return _finished(_features(table, matrix, layout, kept, digest, policy, report), policy)
 
 
 def encode_gram(table: Table, policy: Policy, report: Report) -> Features:
@@ -57,8 +61,8 @@ def encode_gram(table: Table, policy: Policy, report: Report) -> Features:
     if labels := _needed_labels(table, policy):
         kept = missing.complete_rows([labels], policy.missing, report)
     numbers = np.flatnonzero(kept)[:, None].astype(np.float64)
-    features = _features(table, numbers, Layout([]), kept, fingerprint(gram), report)
-    return replace(features, gram=gram, class_labels=policy.labels_needed)
+    features = _features(table, numbers, Layout([]), kept, fingerprint(gram), policy, report)
+    return replace(features, gram=gram)
 
 
 def _from_array(table: Table, policy: Policy, report: Report) -> Features:
@@ -67,9 +71,7 @@ def _from_array(table: Table, policy: Policy, report: Report) -> Features:
     places = None if whole else table.places(names)
     matrix = matrices.float_matrix(table.array, places)
     matrix, gaps, strays = matrices.without_infinities(matrix, names)
-    if (empty := gaps == len(table)).any():
-        gone, left = np.flatnonzero(empty).tolist(), np.flatnonzero(~empty).tolist()
-        missing.leave_out_empty([names[i] for i in gone], len(names), "data", report)
+    if len(left := usable_in_array(table, gaps, report)) < len(names):
         names, gaps, matrix = [names[i] for i in left], gaps[left], matrix[:, left]
         matrix = matrices.float_matrix(matrix, None)
         places = table.places(names)
@@ -82,7 +84,7 @@ def _from_array(table: Table, policy: Policy, report: Report) -> Features:
     labels = _needed_labels(table, policy)
     matrix, kept = missing.kept_part(matrix, gaps, names, labels, policy.missing, report)
     layout = Layout(list(names), shape=shape, dims=table.dims, named=table.has_names, places=places)
-    return _features(table, matrix, layout, kept, fingerprint(matrix), report)
+    return _features(table, matrix, layout, kept, fingerprint(matrix), policy, report)
 
 
 def _needed_labels(table: Table, policy: Policy) -> Column | None:
@@ -90,7 +92,13 @@ def _needed_labels(table: Table, policy: Policy) -> Column | None:
 
 
 def _features(
-    table: Table, matrix: Matrix, layout: Layout, kept: Bools, digest: str, report: Report
+    table: Table,
+    matrix: Matrix,
+    layout: Layout,
+    kept: Bools,
+    digest: str,
+    policy: Policy,
+    report: Report,
 ) -> Features:
     labels, weights = table.role("labels"), weights_of(table)
     if weights is not None and not (weights := weights[kept]).any():
@@ -100,8 +108,9 @@ def _features(
     index = SampleIndex(table.index.given, table.index.positions[kept])
     # The copy forgets the typed columns, and the array, which the matrix would only repeat.
     source = replace(table, array=None)
+    labels = labels and labels.take(kept)
     return Features(
-        matrix, index, layout, labels and labels.take(kept), source, digest, report, weights
+        matrix, index, layout, labels, source, digest, report, policy.labels_needed, weights
     )
 
 
@@ -159,12 +168,10 @@ def _finished(features: Features, policy: Policy) -> Features:
         _note_scaling(layout, report)
     if isinstance(matrix, np.ndarray):
         matrix.setflags(write=False)  # plugins see it
-    features = replace(features, values=matrix, layout=layout, scaling=scaling, filling=filling)
-    return replace(features, class_labels=policy.labels_needed)
+    return replace(features, values=matrix, layout=layout, scaling=scaling, filling=filling)
 
 
 def _note_scaling(layout: Layout, report: Report) -> None:
-    names: list[Any]
     if names := [layout.names[owner] for owner in layout.owners[layout.numeric].tolist()]:
         report.note(f"Standardised {counted(len(names), 'column')}: {listed(names)}.")
     if names := [layout.names[feature] for feature in layout.embeddings]:

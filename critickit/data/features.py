@@ -1,6 +1,6 @@
 """The data of a selection: a float matrix, and all that is needed to speak of it again."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,9 +11,8 @@ from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import dense, take
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
-from critickit.data.layouts import Layout
+from critickit.data.layouts import Filling, Layout, Scaling
 from critickit.data.policy import label_quantity
-from critickit.data.scaling import Filling, Scaling
 from critickit.data.tables import Table
 from critickit.report import Report
 
@@ -29,13 +28,13 @@ class Features:
     source: Table  # with every row and column, but without an array's numbers
     fingerprint: str
     report: Report
+    #: Whether the labels are classes whatever they look like, as for the class-local kernel.
+    class_labels: bool = False
     weights: Floats | None = None  # of the kept rows, as given
     filling: Filling | None = None
     scaling: Scaling | None = None
     #: A precomputed Gram matrix. ``values`` then holds row numbers into it.
     gram: Floats | None = None
-    #: Whether the labels are classes whatever they look like, as for the class-local kernel.
-    class_labels: bool = False
 
     @cached_property
     def quantity(self) -> Column | None:
@@ -46,6 +45,11 @@ class Features:
     def table(self) -> pd.DataFrame | None:
         """A table as given, whose rows previews show."""
         return self.source.frame
+
+    @property
+    def embeddings(self) -> set[Hashable]:
+        """The names of the features that are vectors."""
+        return {self.layout.names[each] for each in self.layout.embeddings}
 
     @property
     def describable(self) -> bool:

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from critickit.arguments import listed
+
 DAY = 86_400
 MOST_DIGITS = 15
 
@@ -15,6 +17,15 @@ MOST_DIGITS = 15
 def column_title(name: Hashable) -> str:
     """An array's columns have only numbers for names."""
     return f"column {name}" if isinstance(name, int) else str(name)
+
+
+def columns_that(names: Sequence[Hashable], singular: str, plural: str) -> str:
+    """The subject and verb of a sentence about some columns.
+
+    >>> columns_that(["age"], "holds", "hold")
+    "Column 'age' holds"
+    """
+    return f"Columns {listed(names)} {plural}" if names[1:] else f"Column {names[0]!r} {singular}"
 
 
 def figure(value: float, digits: int = 3, *, signed: bool = False) -> str:

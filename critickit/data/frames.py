@@ -12,11 +12,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from critickit.arguments import advice, listed
-from critickit.core.arrays import Floats
+from critickit.data.series import from_narwhals
 from critickit.data.texts import are_numbers
 
 #: A header, units or a total take up no more rows than this at either end of a file.
 EDGE_ROWS = 5
+SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
+#: What pandas and polars call a column whose header is empty.
+NO_NAMES = ("Unnamed: ", "_duplicated_")
+READ_ROWS, READ_COLUMNS = 50, 10
 
 
 def is_table(data: object) -> bool:
@@ -46,19 +50,6 @@ def to_frame(data: Any, argument: str) -> pd.DataFrame:
     if frame.shape[1] == 0:
         raise ValueError(f"{argument} has no columns.")
     return frame
-
-
-def plain_numbers(data: Any, argument: str) -> "tuple[Hashable, Floats, pd.Index[Any]] | None":
-    """The name, values and index of one plain column of numbers. None for anything else."""
-    dtype = data.dtype if type(data) in (np.ndarray, pd.Series) else None
-    if not (isinstance(dtype, np.dtype) and dtype.kind in "iuf" and data.size):
-        return None
-    if data.shape not in ((data.size,), (data.size, 1)):
-        return None
-    if isinstance(data, np.ndarray):
-        return argument, data.astype(np.float64).ravel(), pd.RangeIndex(len(data))
-    name = argument if data.name is None else data.name
-    return name, data.to_numpy(np.float64, copy=True), data.index
 
 
 def frame_of(data: Any, argument: str) -> pd.DataFrame:
@@ -101,14 +92,6 @@ def own_index(data: object, count: int) -> "pd.Index[Any]":
     return pd.RangeIndex(count)
 
 
-def is_coordinate(name: object, data: object) -> bool:
-    return (
-        isinstance(data, xr.DataArray | xr.Dataset)
-        and isinstance(name, str)
-        and name in data.coords
-    )
-
-
 def own_column_names(data: object) -> list[Hashable] | None:
     """The second coordinate of a two-dimensional DataArray."""
     if isinstance(data, xr.DataArray) and data.ndim == 2 and data.dims[1] in data.coords:
@@ -130,16 +113,6 @@ def same_values(one: "pd.Series[Any]", other: "pd.Series[Any]") -> bool:
     """Whatever their indexes, and however each library stores them."""
     one = one.set_axis(other.index)
     return one.equals(other) or one.astype(object).equals(other.astype(object))
-
-
-def from_arrow(series: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Ordered classes and intervals that Arrow holds, in pandas' own types."""
-    if not isinstance(series.dtype, pd.ArrowDtype):
-        return series
-    stored, values = series.dtype.pyarrow_dtype, series.array.__arrow_array__()
-    if _holds_intervals(stored):
-        return pd.Series(_intervals(values))
-    return values.to_pandas() if getattr(stored, "ordered", False) else series
 
 
 def find_columns(columns: Sequence[Hashable], names: Any, argument: str) -> list[int]:
@@ -195,42 +168,8 @@ def _foreign_frame(table: Any, argument: str) -> pd.DataFrame:
     if isinstance(table, nw.LazyFrame):
         raise _lazy_error(argument)
     if isinstance(table, nw.Series):
-        return pd.DataFrame({table.name or argument: _foreign_series(table)})
-    return pd.DataFrame({column.name: _foreign_series(column) for column in table.iter_columns()})
-
-
-def _foreign_series(column: Any) -> Any:
-    dtype, native = column.dtype, column.to_native()
-    if _holds_intervals(getattr(native, "type", None)):
-        return _intervals(native)
-    if dtype.is_nested():
-        return pd.Series(list(column.to_numpy()), dtype=object)
-    if dtype in (nw.Int128, nw.UInt128):  # which numpy lacks
-        return pd.Series(column.to_list(), dtype=object)
-    if zone := getattr(dtype, "time_zone", None):
-        return pd.DatetimeIndex(column.to_numpy(), tz="UTC").tz_convert(zone)
-    if dtype not in (nw.Categorical, nw.Enum):
-        return column.to_numpy()
-    # Arrow gives numpy one of the classes in place of a null.
-    gaps = column.is_null().to_numpy()
-    values = np.full(len(column), None)
-    values[~gaps] = column.drop_nulls().to_numpy()
-    if nw.is_ordered_categorical(column):
-        return pd.Categorical(values, column.cat.get_categories().to_list(), ordered=True)
-    return pd.Categorical(values)
-
-
-def _holds_intervals(arrow_type: Any) -> bool:
-    inner = getattr(arrow_type, "value_type", arrow_type)
-    return getattr(inner, "extension_name", None) == "pandas.interval"
-
-
-def _intervals(values: Any) -> pd.Categorical:
-    """Arrow hands each over as a dict, which can be no class."""
-    closed = getattr(values.type, "value_type", values.type).closed
-    cells = [cell and pd.Interval(**cell, closed=closed) for cell in values.to_pylist()]
-    order = sorted(set(filter(None, cells)))
-    return pd.Categorical(cells, order, ordered=getattr(values.type, "ordered", False))
+        return pd.DataFrame({table.name or argument: from_narwhals(table)})
+    return pd.DataFrame({column.name: from_narwhals(column) for column in table.iter_columns()})
 
 
 def _lazy_error(argument: str) -> TypeError:
@@ -266,13 +205,6 @@ def _array_frame(data: Any, argument: str) -> pd.DataFrame:
         [name] if flat.shape[1] == 1 else [f"{name}[{number}]" for number in range(flat.shape[1])]
     )
     return pd.DataFrame(flat, index=own_index(data, len(flat)), columns=names, copy=False)
-
-
-SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
-#: What pandas and polars call a column whose header is empty.
-NO_NAMES = ("Unnamed: ", "_duplicated_")
-READ_ROWS = 50
-READ_COLUMNS = 10
 
 
 def likely_cause(frame: pd.DataFrame) -> str | None:

@@ -20,7 +20,7 @@ from critickit.data.conversions import Numbers
 from critickit.data.index import SampleIndex
 from critickit.data.matrices import shapes_fit
 from critickit.data.policy import is_row_id
-from critickit.data.reading import is_column_name, read
+from critickit.data.reading import read
 from critickit.data.tables import Table
 
 #: Significant digits that survive a little arithmetic, in each type of float.
@@ -59,8 +59,8 @@ def join(before: Any, after: Any, sides: tuple[str, str], features: Any, groups:
                 f"{side} has {counted(len(table), 'row')}, and a comparison needs two."
             )
     is_after = np.arange(len(first) + len(second)) >= len(first)
-    if all(frames.is_coordinate(groups, data) for data in sets):
-        groups = np.concatenate([data[groups].values for data in sets])
+    if first.is_coordinate(groups) and second.is_coordinate(groups):
+        groups = np.concatenate([each.coordinates[groups].values for each in (first, second)])
 
     index = _joined_index(first.index.given, second.index.given)
     if all(each.frame is None and not each.has_names for each in (first, second)):
@@ -72,7 +72,7 @@ def join(before: Any, after: Any, sides: tuple[str, str], features: Any, groups:
 
     parts, notes = _matched(sets, (first, second), sides)
     for side, part in zip(sides, parts, strict=True):
-        if is_column_name(groups, part.frame):
+        if part.is_name(groups):
             frames.find_columns(part.all_names, groups, f"groups, in {side}")
     frame = pd.concat([part.frame for part in parts], ignore_index=True).set_axis(index)
     table = read(frame, {"groups": groups}, features)

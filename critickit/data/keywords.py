@@ -8,13 +8,14 @@ import numpy as np
 from critickit.core.arrays import Ints, largest_first
 from critickit.core.blocks import seeded_rows
 from critickit.data.column_stats import Contrast, share_deviation
-from critickit.data.conversions import Words
+from critickit.data.conversions import FEWEST_WORDS, Words
 from critickit.data.features import Features
 from critickit.data.formatting import percent
+from critickit.data.previews import is_absent
+from critickit.data.tables import Table
 from critickit.data.texts import NEARLY_ALL, WORD
 
 SAMPLED_TEXTS = 50
-FEWEST_WORDS = 3
 LONGEST_NAME = 60
 #: So many texts are read of all rows, and so many of a group.
 MOST_READ_TEXTS, MOST_READ_OF_GROUP = 10_000, 500
@@ -26,15 +27,20 @@ BEYOND_CHANCE = 4
 RICHER = 1.5
 
 
+def some_rows(features: Features) -> Table:
+    """Enough of the table to tell what each column of text holds."""
+    return features.source.take(seeded_rows(len(features.source), SAMPLED_TEXTS, seed=0))
+
+
 def prose_columns(features: Features) -> list[Hashable]:
     """The texts behind a table's embeddings: those read by their words, or else the likeliest."""
-    if features.table is None or not features.layout.embeddings:
+    if not features.embeddings:
         return []
     columns = features.layout.columns or ()
     if read := [each.name for each in columns if isinstance(each.conversion, Words)]:
         return read
-    some = features.table.iloc[seeded_rows(len(features.table), SAMPLED_TEXTS, seed=0)]
-    lengths = {name: _mean_words(column.dropna().tolist()) for name, column in some.items()}
+    some = some_rows(features)
+    lengths = {name: _mean_words(some.cells(name)) for name in some.all_names}
     longest = max(lengths, key=lambda name: lengths[name])
     return [longest] if lengths[longest] >= FEWEST_WORDS else []
 
@@ -46,9 +52,9 @@ def prose_column(features: Features) -> Hashable | None:
 def name_column(features: Features) -> Hashable | None:
     """The first column that was left out and holds short names, such as those of states."""
     source, used = features.source, set(features.layout.names)
-    if source.frame is None:
+    if not source.has_records:
         return None
-    some = source.take(seeded_rows(len(source), SAMPLED_TEXTS, seed=0))
+    some = some_rows(features)
     for column in some.read([name for name in source.names if name not in used]):
         texts = map(str, column.levels)
         names = sum(len(text) <= LONGEST_NAME and bool(WORD.search(text)) for text in texts)
@@ -109,6 +115,7 @@ class Keywords:
 
 def _mean_words(values: list[object]) -> float:
     """0 for anything but texts that mostly differ."""
+    values = [each for each in values if not is_absent(each)]
     texts = [each for each in values if isinstance(each, str)]
     if len(texts) < len(values) or len(set(texts)) <= len(texts) / 2:
         return 0

@@ -1,13 +1,18 @@
-"""How the user's columns map to the columns of a float matrix, for these rows and new ones."""
+"""How the user's columns become those of a float matrix: laid out, filled and scaled."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from critickit.core.arrays import Bools, Floats, Ints
+from critickit.arguments import counted
+from critickit.core.arrays import Bools, Floats, Ints, Matrix
+from critickit.core.blocks import is_lazy, map_blocks
 from critickit.data.columns import Column, check_one_hot
+from critickit.data.matrices import column_means
+from critickit.report import Report
 
 MOST_NAMED_LEVELS = 1000
 
@@ -89,3 +94,121 @@ def to_matrix(columns: Sequence[Column], kept: Bools) -> Floats:
             block[:] = values
         start += width
     return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    #: For each column of the matrix. A missing category is in no class but its marker's.
+    values: Floats
+    #: For each marker, a column of the matrix that is NaN where its feature has a gap.
+    sources: Ints
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        """The matrix without gaps, and then the markers."""
+        if is_lazy(matrix):
+            chunks = (matrix.chunks[0], (len(self.values) + len(self.sources),))
+            return matrix.map_blocks(self.apply, chunks=chunks, meta=np.empty((0, 0)))
+        markers = matrix[:, self.sources]
+        if not sparse.issparse(matrix):
+            return np.hstack([np.where(np.isnan(matrix), self.values, matrix), np.isnan(markers)])
+        markers.data = np.isnan(markers.data) * 1.0
+        filled = sparse.hstack([matrix, markers], format="csr")
+        gaps = np.isnan(filled.data)
+        filled.data[gaps] = self.values[filled.indices[gaps]]
+        filled.eliminate_zeros()
+        return filled
+
+
+def plan_filling(matrix: Matrix, layout: Layout, weights: Floats | None) -> tuple[Filling, Layout]:
+    """How to fill this matrix and later ones, and the layout with its markers."""
+    lacking = column_means(np.isnan, matrix, None)
+    marked = np.flatnonzero(lacking[layout.starts[:-1]])
+    present = 1 - (lacking if weights is None else column_means(np.isnan, matrix, weights))
+    sums = column_means(np.nan_to_num, matrix, weights)
+    means = np.divide(sums, present, out=np.zeros_like(sums), where=present > 1e-12)
+    # Rounding must not make the gaps of a constant column differ from its values.
+    means = means.clip(*_extremes(matrix, means))
+    means[~layout.numeric & ~np.isin(layout.owners, layout.embeddings)] = 0
+    return Filling(means, layout.starts[marked]), replace(layout, marked=tuple(marked.tolist()))
+
+
+def warn_of_empty_rows(filled: Matrix, layout: Layout, positions: Ints, report: Report) -> None:
+    """Such rows are more often blank lines of a spreadsheet than samples."""
+    if not 1 < len(layout.names) == len(layout.marked):
+        return
+    lacking = np.asarray(filled[:, layout.starts[-1] :].sum(axis=1)).ravel()
+    if (rows := np.flatnonzero(lacking == len(layout.names))).size:
+        report.warn(
+            "empty rows",
+            f"Kept {counted(len(rows), 'row')} in which every feature is missing: if they are "
+            "blank lines, drop them (DataFrame.dropna(how='all')).",
+            positions[rows],
+        )
+
+
+def observed_deviation(mean: Floats, deviation: Floats, layout: Layout) -> Floats:
+    """From a filled matrix's moments, the deviation of the values that were there.
+
+    Filled values add no variance, so they make a column with many gaps look narrow.
+    """
+    present = np.ones(len(layout.names))
+    present[list(layout.marked)] = 1 - mean[layout.starts[-1] :]
+    return np.asarray(deviation / np.sqrt(present.clip(1e-12))[layout.owners])
+
+
+def _extremes(matrix: Matrix, fallback: Floats) -> tuple[Floats, Floats]:
+    if sparse.issparse(matrix):
+        low, high = (each(axis=0).toarray().ravel() for each in (matrix.nanmin, matrix.nanmax))
+    else:
+        blocks = map_blocks(_block_extremes, matrix, "Filling")
+        low, high = _block_extremes(np.vstack(blocks))
+    return np.where(np.isnan(low), fallback, low), np.where(np.isnan(high), fallback, high)
+
+
+def _block_extremes(block: Floats) -> Floats:
+    return np.array([np.fmin.reduce(block), np.fmax.reduce(block)])
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def standard(cls, mean: Floats, deviation: Floats, layout: Layout) -> "Scaling":
+        """Each quantity gets a deviation of 1, and embeddings hold half of the total variance.
+
+        ``mean`` and ``deviation`` are those of the matrix with its gaps filled.
+        """
+        observed = observed_deviation(mean, deviation, layout)
+        centre = np.where(layout.numeric, mean, 0)
+        spread = np.where(layout.numeric & (deviation > 0), observed, 1)
+
+        blocks = [layout.span(feature) for feature in layout.embeddings]
+        variances = (deviation / spread) ** 2
+        totals = [variances[block].sum() for block in blocks]
+        for block in blocks:
+            variances[block] = 0
+        share = (variances.sum() or 1) / (np.count_nonzero(totals) or 1)
+        for block, total in zip(blocks, totals, strict=True):
+            centre[block], spread[block] = mean[block], np.sqrt(total / share) or 1
+        return cls(centre, spread)
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        """In place where the matrix is in memory."""
+        if is_lazy(matrix):
+            return (matrix - self.centre) / self.spread
+        if sparse.issparse(matrix):
+            matrix.data /= self.spread[matrix.indices]
+        else:
+            matrix -= self.centre
+            matrix /= self.spread
+        return matrix
+
+    def undo(self, rows: Floats, columns: Ints | slice = slice(None)) -> Floats:
+        """``rows`` holds only these ``columns`` of the matrix."""
+        spread = self.spread[columns]
+        restored = rows * spread + self.centre[columns]
+        # The way back is inexact, and 181 should not show as 181.00000000000003.
+        whole = np.round(restored)
+        return np.where(np.abs(restored - whole) < 1e-12 * spread, whole, restored)

@@ -1,4 +1,4 @@
-"""Missing values: empty columns are left out, then incomplete rows are dropped or kept."""
+"""Missing values: incomplete rows are dropped or kept."""
 
 from collections.abc import Hashable, Mapping, Sequence
 
@@ -11,21 +11,6 @@ from critickit.data.matrices import incomplete_rows
 from critickit.report import Report
 
 POLICIES = ("drop", "raise")
-
-
-def without_empty(columns: list[Column], argument: str, report: Report) -> list[Column]:
-    """The columns that hold at least one value."""
-    empty = dict.fromkeys(column for column in columns if column.missing.all())
-    leave_out_empty([column.name for column in empty], len(columns), argument, report)
-    return [column for column in columns if column not in empty]
-
-
-def leave_out_empty(names: Sequence[Hashable], total: int, argument: str, report: Report) -> None:
-    if len(names) == total:
-        raise ValueError(f"{argument} holds only missing values.")
-    if names:
-        text = f"Left out {counted(len(names), 'column')} with no values: {listed(names)}."
-        report.warn("left out", text, columns=names)
 
 
 def complete_rows(columns: Sequence[Column], policy: str, report: Report) -> Bools:

@@ -109,8 +109,7 @@ def _like(old: Column, table: Table, report: Report) -> Column:
     if new.missing.all():
         gaps = np.full((len(table), *old.values.shape[1:]), np.nan)
         return replace(old, values=gaps, strays=new.strays)
-    if new.fault:
-        raise ValueError(f"Column {old.name!r} of new holds {new.fault[0]}. {new.fault[1]}")
+    new.refuse_fault(" of new")
     if new.kind != old.kind and {new.kind, old.kind} != {"number", "boolean"}:
         raise ValueError(f"Column {old.name!r} holds {new.kind} values, not {old.kind} ones.")
     if new.width != old.width:

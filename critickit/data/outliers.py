@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from critickit.arguments import counted, listed
+from critickit.arguments import counted
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import dense, seeded_rows, take
 from critickit.data.columns import Column
+from critickit.data.formatting import columns_that
 from critickit.data.layouts import Layout
 from critickit.data.matrices import whole_column
 from critickit.report import Doubt, Report
@@ -119,7 +120,7 @@ def _warn_of_dominant_columns(deviation: Floats, layout: Layout, report: Report)
         return
     last = int(np.argmax(shares > DOMINANT_SHARE))
     names = [layout.names[each] for each in dict.fromkeys(layout.owners[largest[: last + 1]])]
-    subject = f"Columns {listed(names)} hold" if len(names) > 1 else f"Column {names[0]!r} holds"
+    subject = columns_that(names, "holds", "hold")
     report.warn(
         "lopsided",
         f"{subject} {shares[last]:.1%} of the variance, so distances all but ignore the "

@@ -3,16 +3,17 @@
 import datetime as dt
 import re
 from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from critickit.arguments import counted, listed
-from critickit.core.arrays import Floats
+from critickit.core.arrays import Floats, Ints
 from critickit.data import conversions, texts, untidy
 from critickit.data.columns import MOST_LEVELS, Column, Conversion
-from critickit.data.series import ID_NAME
+from critickit.data.series import ID_NAME, POSTCODE_NAME
 from critickit.data.tables import Table
 from critickit.report import Report
 
@@ -22,13 +23,12 @@ MOST_LABEL_CLASSES = 1000
 WIDEST_TABLE = 50
 #: Texts of fewer words that each begin with a capital are names, which tell nothing of a topic.
 LONGEST_NAME = 6
+_ALL_MISSING = "data holds only missing values."
 _KEEP = "Name it in features= to keep it."
 #: What R, pandas, Arrow and SQL call the row numbers that they write out.
 _ROW_NAME = re.compile(
     r"(?i)row[\W_]?(names?|numbers?|num|no|nr|id)|\.\.\.1|level_0|unnamed: 0\.\d|__index_level_0__"
 )
-
-
 _KEY_NAME = re.compile(r"(?i:(^|[\W_])(uu|gu)?id([\W_]|$))|[a-z]I[Dd]$")
 
 
@@ -62,12 +62,17 @@ class Cause(NamedTuple):
     what: str
     remedy: str = _KEEP
     verb: str = "hold"
+    #: Whether no method could use it, which is worth a warning under any policy.
+    fault: bool = False
+
+
+_EMPTY = Cause("empty", "no values", "")
 
 
 def usable(table: Table, policy: Policy, report: Report) -> list[Column]:
     """The features that a method can use, with every row. Raises what reading has to say."""
-    if table.hand_picked:
-        _refuse_faults(table.columns)
+    for column in table.columns if table.hand_picked else ():
+        column.refuse_fault()
     columns = [_interpreted(column, policy) for column in table.columns]
     if policy.text == "keep":
         columns = _with_text(columns, table, policy, report)
@@ -82,7 +87,7 @@ def usable(table: Table, policy: Policy, report: Report) -> list[Column]:
 
     kept = [column for column in columns if column not in causes]
     untidy.check(table, kept, policy.missing, report)
-    _leave_out(causes, policy, report)
+    _leave_out({column.name: cause for column, cause in causes.items()}, policy, report)
     if names := [column.name for column in counters]:
         fate = "yet counts as a feature: drop it"
         if len(counters) == len(kept):
@@ -94,14 +99,15 @@ def usable(table: Table, policy: Policy, report: Report) -> list[Column]:
 def usable_roles(table: Table, missing: str, report: Report) -> dict[str, list[Column]]:
     """As ``usable`` for a table that is all roles. An embedding becomes its coordinates."""
     roles: dict[str, list[Column]] = {}
-    empty: dict[Column, Cause] = {}
+    empty: dict[Hashable, Cause] = {}
     for role, columns in table.roles.items():
-        _refuse_faults(columns)
-        lacking = {each: _EMPTY for each in columns if each.missing.all()}
+        for column in columns:
+            column.refuse_fault()
+        lacking = {each.name: _EMPTY for each in columns if each.missing.all()}
         if len(lacking) == len(columns):
             raise ValueError(f"{role} holds only missing values.")
         roles[role] = [
-            part for each in columns if each not in lacking for part in each.coordinates()
+            part for each in columns if each.name not in lacking for part in each.coordinates()
         ]
         empty |= lacking
     untidy.check(table, [], missing, report)
@@ -109,14 +115,32 @@ def usable_roles(table: Table, missing: str, report: Report) -> dict[str, list[C
     return roles
 
 
-def is_row_id(column: Column) -> bool:
-    """Whether it holds distinct whole numbers or codes, and is named like an ID or row numbers."""
+def usable_in_array(table: Table, gaps: Ints, report: Report) -> list[int]:
+    """As ``usable`` for an array whose features have so many gaps. Gives their numbers."""
+    if (empty := gaps == len(table)).all():
+        raise ValueError(_ALL_MISSING)
+    _leave_out({table.names[each]: _EMPTY for each in np.flatnonzero(empty)}, Policy(), report)
+    return np.flatnonzero(~empty).tolist()
+
+
+def has_id_name(name: Hashable, *, or_postcode: bool = False) -> bool:
+    """Whether a column's name says that its numbers name things, as "brewery_id" does."""
+    return bool(ID_NAME.search(str(name)) or (or_postcode and POSTCODE_NAME.search(str(name))))
+
+
+def is_row_id(column: Column, *, shared: bool = False) -> bool:
+    """Whether it holds distinct whole numbers or codes, and is named like an ID or row numbers.
+
+    With ``shared``, so is a key that several rows have, such as an order's.
+    """
     name = str(column.name)
-    if name and not (ID_NAME.search(name) or _ROW_NAME.fullmatch(name)):
+    is_key = shared and _KEY_NAME.search(name)
+    if name and not (is_key or has_id_name(name) or _ROW_NAME.fullmatch(name)):
         return False
     present = column.values[~column.missing]
-    whole = column.has_levels or (column.kind == "number" and bool((present % 1 == 0).all()))
-    return whole and len(np.unique(present)) == len(present)
+    whole = column.has_levels or (column.kind == "number" and not (present % 1).any())
+    fewest = min(MOST_LEVELS + 1, len(present)) if is_key else len(present)
+    return whole and len(np.unique(present)) >= fewest
 
 
 def has_own_labels(column: Column) -> bool:
@@ -167,9 +191,6 @@ def weights_of(table: Table) -> Floats | None:
     return column.values
 
 
-_EMPTY = Cause("empty", "no values", "")
-
-
 def _interpreted(column: Column, policy: Policy) -> Column:
     if (policy.times or policy.text == "keep") and _holds_times(column):
         return conversions.Times().apply(column)
@@ -187,7 +208,7 @@ def _with_text(columns: list[Column], table: Table, policy: Policy, report: Repo
         for each in columns
         if each.has_levels
         and not (each.fault or each.conversion or each.missing.all())
-        and (table.hand_picked or not _is_id(each, policy))
+        and (table.hand_picked or not is_row_id(each, shared=True))
     ]
     ways = {each: _conversion(each, policy, report) for each in open_to_it}
     if not table.hand_picked and any(each.kind == "embedding" for each in columns):
@@ -234,7 +255,7 @@ def _conversion(column: Column, policy: Policy, report: Report) -> Conversion | 
 
 def _cause(column: Column, table: Table, policy: Policy) -> Cause | None:
     if column.fault:
-        return Cause(column.fault[0], *column.fault)
+        return Cause(column.fault[0], *column.fault, fault=True)
     if column.missing.all():
         return _EMPTY
     if table.hand_picked:
@@ -242,7 +263,7 @@ def _cause(column: Column, table: Table, policy: Policy) -> Cause | None:
     if isinstance(column.conversion, conversions.Words) and not np.nansum(np.abs(column.values)):
         return Cause("no words", "texts that have no word in common", "")
     varied = _too_varied(column, policy)
-    if (varied or column.kind == "number") and _is_id(column, policy):
+    if (varied or column.kind == "number") and is_row_id(column, shared=policy.text == "keep"):
         if _ROW_NAME.fullmatch(str(column.name)):
             return Cause("row numbers", "the rows' numbers or names")
         return Cause("id", "like an ID", verb="look")
@@ -259,15 +280,6 @@ def _cause(column: Column, table: Table, policy: Policy) -> Cause | None:
     return Cause("names", "a different value in most rows, like names or codes")
 
 
-def _is_id(column: Column, policy: Policy) -> bool:
-    """With ``text="keep"``, so is a key that several rows share, such as an order's."""
-    if policy.text != "keep" or not _KEY_NAME.search(str(column.name)):
-        return is_row_id(column)
-    present = column.values[~column.missing]
-    whole = column.has_levels or (column.kind == "number" and not (present % 1).any())
-    return whole and len(np.unique(present)) > min(MOST_LEVELS, len(present) - 1)
-
-
 def _too_varied(column: Column, policy: Policy) -> bool:
     if not column.has_levels:
         return False
@@ -277,13 +289,13 @@ def _too_varied(column: Column, policy: Policy) -> bool:
     return many or (has_own_labels(column) and not declared)
 
 
-def _leave_out(causes: dict[Column, Cause], policy: Policy, report: Report) -> None:
+def _leave_out(causes: dict[Hashable, Cause], policy: Policy, report: Report) -> None:
     """One sentence for each kind of cause. It is only a note where nothing was lost."""
-    by_kind: dict[str, list[Column]] = defaultdict(list)
-    for column, cause in causes.items():
-        by_kind[cause.kind].append(column)
-    for kind, columns in by_kind.items():
-        names, cause = [column.name for column in columns], causes[columns[0]]
+    by_kind: dict[str, list[Hashable]] = defaultdict(list)
+    for name, cause in causes.items():
+        by_kind[cause.kind].append(name)
+    for kind, names in by_kind.items():
+        cause = causes[names[0]]
         remedy = cause.remedy
         if kind == "empty":
             text = f"Left out {counted(len(names), 'column')} with no values: {listed(names)}."
@@ -292,7 +304,7 @@ def _leave_out(causes: dict[Column, Cause], policy: Policy, report: Report) -> N
         else:
             text = f"Left out columns {listed(names)}: they {cause.verb} {cause.what}."
             remedy = "Name them in features= to keep them." if remedy == _KEEP else remedy
-        if kind == "row numbers" or (policy.text == "keep" and not columns[0].fault):
+        if kind == "row numbers" or (policy.text == "keep" and not cause.fault):
             report.note(text)
         else:
             report.warn("left out", f"{text} {remedy}".strip(), columns=names)
@@ -305,17 +317,10 @@ def _nothing_usable(table: Table, causes: dict[Column, Cause]) -> ValueError:
     telling = {column: cause for column, cause in causes.items() if cause.kind != "empty"}
     if not telling:
         strays = untidy.stray_doubt(list(causes))
-        return ValueError("data holds only missing values." + (f" {strays.text}" if strays else ""))
+        return ValueError(_ALL_MISSING + (f" {strays.text}" if strays else ""))
     column, cause = next(iter(telling.items()))
     advice = " Selection reads text with text='keep'." if cause.kind == "free text" else ""
     return ValueError(
         f"data has no usable column. As for {column.name!r}, it {cause.verb}s {cause.what}. "
         f"{cause.remedy}{advice}".strip()
     )
-
-
-def _refuse_faults(columns: list[Column]) -> None:
-    """A column that was asked for is not left out behind the user's back."""
-    for column in columns:
-        if column.fault:
-            raise ValueError(f"Column {column.name!r} holds {column.fault[0]}. {column.fault[1]}")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from critickit.core.arrays import Floats
@@ -48,6 +49,10 @@ def text(item: Any) -> str:
 
 def series(item: Any) -> Floats:
     return np.ravel(_numbers(item))
+
+
+def is_absent(item: Any) -> bool:
+    return pd.api.types.is_scalar(item) and bool(pd.isna(item))
 
 
 def guess_for_item(item: Any) -> str:

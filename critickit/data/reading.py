@@ -14,16 +14,10 @@ from critickit.data import frames
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.matrices import kernel_matrix, numeric_array
-from critickit.data.series import coded, looks_numeric, number_column, read_columns
-from critickit.data.tables import Table
+from critickit.data.series import coded, looks_numeric, number_column, plain_numbers, read_columns
+from critickit.data.tables import Role, Table
 from critickit.report import Doubt, Report
 
-#: Roles that hold one value a row. Any other may be several columns, or a list of their names.
-SINGLE_ROLES = ("labels", "weights", "groups")
-#: Roles whose values are classes, whatever their type.
-CLASS_ROLES = ("labels", "groups")
-#: Roles that are refused, and not paired by position, if their index is not the data's.
-ALIGNED_ROLES = ("predictions",)
 _LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
 
@@ -38,7 +32,7 @@ def read(
 
     A role that is None is passed over. ``argument`` is what errors call the data.
     """
-    table = _with_roles(_opened(data, argument), data, roles or {})
+    table = _with_roles(opened(data, argument), roles or {})
     if features is None:
         taken = {name for names in table.role_names.values() for name in names}
         table = replace(table, names=[name for name in table.all_names if name not in taken])
@@ -58,7 +52,7 @@ def read(
 
 def read_roles(data: Any, roles: Mapping[str, Any]) -> Table:
     """As ``read``, for a method that needs no features. ``data`` may then be None."""
-    table = _with_roles(None if data is None else _opened(data, "data"), data, roles)
+    table = _with_roles(None if data is None else opened(data, "data"), roles)
     if any(table.role_names.values()) and (cause := _misreading(table)):
         _refuse_misread([each for columns in table.roles.values() for each in columns], cause)
     return table
@@ -69,49 +63,59 @@ def read_gram(data: Any, roles: Mapping[str, Any], features: Any = None) -> Tabl
     if features is not None:
         raise ValueError("features= does not apply to kernel='precomputed'.")
     matrix, given = kernel_matrix(data, "data")
-    table = Table(SampleIndex.whole(given), array=matrix, tabular=False, has_names=False)
-    return _with_roles(table, data, roles)
+    table = _bare(data, given)
+    return _with_roles(replace(table, array=matrix), roles)
 
 
-def is_column_name(given: object, frame: pd.DataFrame | None = None) -> bool:
-    """A tuple is a name where the table's columns have levels, and otherwise holds the values."""
-    if isinstance(given, tuple):
-        return frame is not None and len(given) == frame.columns.nlevels > 1
-    return given is not None and pd.api.types.is_scalar(given)
-
-
-def _opened(data: Any, argument: str) -> Table:
+def opened(data: Any, argument: str) -> Table:
+    """The data with no roles and no features chosen. A Table is not converted again."""
+    if isinstance(data, Table):
+        return data
     names = frames.own_column_names(data)
     if (array := numeric_array(data, argument)) is None:
         frame, tabular = frames.frame_of(data, argument), frames.is_table(data)
-        index, every = SampleIndex.whole(frame.index), frame.columns.tolist()
-        return Table(index, every, frame=frame, tabular=tabular, has_names=tabular or bool(names))
-    return Table(
-        SampleIndex.whole(frames.own_index(data, array.shape[0])),
-        names or range(math.prod(array.shape[1:])),
+        return replace(
+            _bare(data, frame.index),
+            all_names=frame.columns.tolist(),
+            frame=frame,
+            tabular=tabular,
+            has_names=tabular or bool(names),
+        )
+    return replace(
+        _bare(data, frames.own_index(data, array.shape[0])),
+        all_names=names or range(math.prod(array.shape[1:])),
         array=array,
         dims=getattr(data, "dims", ())[1:],
-        tabular=False,
         has_names=bool(names),
     )
 
 
-def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Table:
+def _bare(data: Any, index: "pd.Index[Any]") -> Table:
+    return Table(
+        SampleIndex.whole(index),
+        coordinates=dict(data.coords) if isinstance(data, xr.DataArray | xr.Dataset) else {},
+        indexed=isinstance(data, _LABELLED),
+        tabular=False,
+        has_names=False,
+    )
+
+
+def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
     columns: dict[str, list[Column]] = {}
     names: dict[str, list[Hashable]] = {}
     indexes = {} if table is None else {"data": table.index.given}
     for role, given in roles.items():
         if given is None:
             continue
-        if frames.is_coordinate(given, data):
-            given = data[given]
+        single, classes, _ = Role.named(role)
+        if table is not None and table.is_coordinate(given):
+            given = table.coordinates[given]
         if table is not None and _is_names(role, given, table):
             names[role] = _find(table, given, role)
-            single = role in CLASS_ROLES
-            columns[role] = [table.classes(*names[role])] if single else table.read(names[role])
+            columns[role] = [table.classes(*names[role])] if classes else table.read(names[role])
             continue
         # On a thousand rows, making frames would take as long as an estimate's own search.
-        if table is None and (plain := frames.plain_numbers(given, role)):
+        if table is None and (plain := plain_numbers(given, role)):
             name, values, indexes[role] = plain
             names[role], columns[role] = [], [number_column(name, values)]
             continue
@@ -120,10 +124,11 @@ def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Tab
             frame = frame.set_axis(pd.Index(titles, tupleize_cols=False), axis=1)
         indexes[role] = frame.index
         names[role] = [] if table is None else _own_columns(given, frame, table)
-        if role in SINGLE_ROLES and table is not None:
+        if single and table is not None:
             _check_one_a_row(role, frame, len(table))
-        if role in CLASS_ROLES:
-            columns[role] = [coded(frame.iloc[:, 0], names[role][0] if names[role] else role)]
+        if classes:
+            name = names[role][0] if names[role] else role
+            columns[role] = [coded(frame.iloc[:, 0], name)]
         else:
             columns[role] = read_columns(frame)
 
@@ -132,26 +137,27 @@ def _with_roles(table: Table | None, data: Any, roles: Mapping[str, Any]) -> Tab
         rows |= {role: len(own[0].values) for role, own in columns.items()}
         lengths = ", ".join(f"{name} has {count:,}" for name, count in rows.items())
         raise ValueError(f"The arguments differ in length: {lengths} rows.")
-    arguments = {"data": data, **roles}
-    labelled = {key: each for key, each in indexes.items() if isinstance(arguments[key], _LABELLED)}
+    indexed = {role: isinstance(given, _LABELLED) for role, given in roles.items()}
+    indexed["data"] = table is not None and table.indexed
+    labelled = {key: index for key, index in indexes.items() if indexed[key]}
     if table is None:
         table = Table(SampleIndex.whole(next(iter((labelled or indexes).values()))))
     for role, own in columns.items():
-        if role in CLASS_ROLES and (fault := own[0].fault):
-            raise ValueError(f"Column {own[0].name!r} holds {fault[0]}. {fault[1]}")
+        if Role.named(role).classes:
+            own[0].refuse_fault()
     return replace(table, roles=columns, role_names=names, report=_pairing(labelled))
 
 
 def _is_names(role: str, given: Any, table: Table) -> bool:
     """Whether a role stands for columns of the table, and does not hold values of its own."""
-    if is_column_name(given, table.frame):
+    if table.is_name(given):
         if isinstance(given, str) and not table.has_names:
             raise ValueError(f"{role}={given!r} names a column, but data is not a table.")
         return True
     listing = isinstance(given, list | tuple | pd.Index) or (
         isinstance(given, np.ndarray) and given.dtype.kind in "OU"
     )
-    if role in SINGLE_ROLES or not listing or len(given) > max(len(table.all_names), 2):
+    if Role.named(role).single or not listing or len(given) > max(len(table.all_names), 2):
         return False
     if len(given) != len(table):
         return True
@@ -194,7 +200,7 @@ def _pairing(indexes: Mapping[str, "pd.Index[Any]"]) -> Report:
     for name, index in indexes.items():
         if name == first or index.equals(indexes[first]):
             continue
-        if name in ALIGNED_ROLES:
+        if Role.named(name).aligned:
             raise ValueError(
                 f"The index of {name} does not match that of {first}. Align them "
                 f"({name}.loc[data.index]), or pair them by position ({name}.set_axis(data.index))."

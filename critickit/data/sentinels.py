@@ -7,9 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from critickit.arguments import counted, listed
+from critickit.arguments import counted
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data.columns import Column
+from critickit.data.formatting import columns_that
 from critickit.report import Doubt
 
 FEWEST_ROWS = 20
@@ -57,7 +58,7 @@ def doubt_about(pile: Pile, columns: list[Column]) -> Doubt:
     """One warning for all the columns that have this pile."""
     names = [column.name for column in columns]
     rows = np.flatnonzero(np.any([column.values == pile.value for column in columns], axis=0))
-    subject = f"Columns {listed(names)} hold" if len(names) > 1 else f"Column {names[0]!r} holds"
+    subject = columns_that(names, "holds", "hold")
     found = f"{subject} {columns[0].text(pile.value)} in {counted(len(rows), 'row')}"
     if pile.kind == "code":
         text = (

@@ -1,4 +1,4 @@
-"""From a pandas series to a typed column. This is where each type of column is recognised."""
+"""From a series of any library to a typed column. Each type of column is recognised here."""
 
 import re
 from collections.abc import Hashable
@@ -7,6 +7,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
@@ -14,7 +15,6 @@ from critickit.core.arrays import Bools, Floats
 from critickit.data import texts
 from critickit.data.columns import COMPLEX, LARGEST, MOST_LEVELS, Column, Kind
 from critickit.data.conversions import Numbers
-from critickit.data.frames import from_arrow, plain_numbers
 
 CONTAINERS = (
     "lists or other containers that cannot be used",
@@ -44,7 +44,7 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
     """Never refuses: what cannot be used is a gap with a stray, or a column with a fault."""
     if plain := plain_numbers(series, ""):
         return number_column(name, plain[1])
-    series = from_arrow(series)
+    series = _from_arrow(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
         return coded(series, name)
     if isinstance(series.dtype, pd.PeriodDtype):
@@ -59,7 +59,10 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
 
     values = np.full(len(series), np.nan)
     if content in _NUMERIC:
-        values[~gaps] = present.to_numpy(np.float64)
+        try:
+            values[~gaps] = present.to_numpy(np.float64)
+        except OverflowError:  # Python's integers have no limit
+            return Numbers().apply(coded(series, name, "text"))
         return (
             Column(name, "boolean", values) if content == "boolean" else number_column(name, values)
         )
@@ -73,6 +76,19 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
     return Numbers().apply(column) if _stands_for_numbers(column) else column
 
 
+def plain_numbers(data: Any, argument: str) -> "tuple[Hashable, Floats, pd.Index[Any]] | None":
+    """The name, values and index of one plain column of numbers. None for anything else."""
+    dtype = data.dtype if type(data) in (np.ndarray, pd.Series) else None
+    if not (isinstance(dtype, np.dtype) and dtype.kind in "iuf" and data.size):
+        return None
+    if data.shape not in ((data.size,), (data.size, 1)):
+        return None
+    if isinstance(data, np.ndarray):
+        return argument, data.astype(np.float64).ravel(), pd.RangeIndex(len(data))
+    name = argument if data.name is None else data.name
+    return name, data.to_numpy(np.float64, copy=True), data.index
+
+
 def number_column(name: Hashable, values: Floats) -> Column:
     """An infinity, or a value whose square would be one, is a stray."""
     if not (endless := np.abs(values) > LARGEST).any():
@@ -83,7 +99,7 @@ def number_column(name: Hashable, values: Floats) -> Column:
 
 def coded(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category") -> Column:
     """Any values as classes, numbered in order of first appearance."""
-    series = from_arrow(series)
+    series = _from_arrow(series)
     try:
         codes, levels = pd.factorize(series)
     except (TypeError, NotImplementedError):  # the second is Arrow's
@@ -163,10 +179,55 @@ def _embedding(series: "pd.Series[Any]", gaps: Bools, name: Hashable) -> Column:
         return _faulty(series, name, (ragged, "An embedding needs one length: pad the lists."))
     try:
         vectors = np.array(cells[rows].tolist(), np.float64).reshape(len(rows), -1)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return _faulty(series, name, CONTAINERS)
     values = np.full((len(cells), vectors.shape[1]), np.nan)
     values[rows] = vectors
     largest = number_column(name, np.maximum(values.max(axis=1), -values.min(axis=1)))
     values[largest.missing] = np.nan
     return Column(name, "embedding", values, strays=largest.strays)
+
+
+def from_narwhals(column: Any) -> Any:
+    """A column of polars or Arrow, as values that pandas holds."""
+    dtype, native = column.dtype, column.to_native()
+    if _holds_intervals(getattr(native, "type", None)):
+        return _intervals(native)
+    if dtype.is_nested():
+        return pd.Series(list(column.to_numpy()), dtype=object)
+    if dtype in (nw.Int128, nw.UInt128):  # which numpy lacks
+        return pd.Series(column.to_list(), dtype=object)
+    if zone := getattr(dtype, "time_zone", None):
+        return pd.DatetimeIndex(column.to_numpy(), tz="UTC").tz_convert(zone)
+    if dtype not in (nw.Categorical, nw.Enum):
+        return column.to_numpy()
+    # Arrow gives numpy one of the classes in place of a null.
+    gaps = column.is_null().to_numpy()
+    values = np.full(len(column), None)
+    values[~gaps] = column.drop_nulls().to_numpy()
+    if nw.is_ordered_categorical(column):
+        return pd.Categorical(values, column.cat.get_categories().to_list(), ordered=True)
+    return pd.Categorical(values)
+
+
+def _from_arrow(series: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Ordered classes and intervals that Arrow holds, in pandas' own types."""
+    if not isinstance(series.dtype, pd.ArrowDtype):
+        return series
+    stored, values = series.dtype.pyarrow_dtype, series.array.__arrow_array__()
+    if _holds_intervals(stored):
+        return pd.Series(_intervals(values))
+    return values.to_pandas() if getattr(stored, "ordered", False) else series
+
+
+def _holds_intervals(arrow_type: Any) -> bool:
+    inner = getattr(arrow_type, "value_type", arrow_type)
+    return getattr(inner, "extension_name", None) == "pandas.interval"
+
+
+def _intervals(values: Any) -> pd.Categorical:
+    """Arrow hands each over as a dict, which can be no class."""
+    closed = getattr(values.type, "value_type", values.type).closed
+    cells = [cell and pd.Interval(**cell, closed=closed) for cell in values.to_pylist()]
+    order = sorted(set(filter(None, cells)))
+    return pd.Categorical(cells, order, ordered=getattr(values.type, "ordered", False))

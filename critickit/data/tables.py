@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,29 @@ from critickit.data.columns import Column, Conversion
 from critickit.data.index import SampleIndex
 from critickit.data.series import coded, number_column, read_column, read_columns
 from critickit.report import Report
+
+
+class Role(NamedTuple):
+    """How a role is read. By default it is any number of columns, each of its own type."""
+
+    #: Whether it holds one value a row, so that a list is never one of names.
+    single: bool = False
+    #: Whether its values are classes, whatever their type.
+    classes: bool = False
+    #: Whether it is refused, and not paired by position, if its index is not the data's.
+    aligned: bool = False
+
+    @classmethod
+    def named(cls, name: str) -> "Role":
+        return ROLES.get(name, cls())
+
+
+ROLES = {
+    "labels": Role(single=True, classes=True),
+    "groups": Role(single=True, classes=True),
+    "weights": Role(single=True),
+    "predictions": Role(aligned=True),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +53,10 @@ class Table:
     array: Any = None
     #: The names of an array's dimensions after the first, if it had any.
     dims: tuple[Hashable, ...] = ()
+    #: xarray's coordinates, which a role may name.
+    coordinates: Mapping[Hashable, Any] = field(default_factory=dict)
+    #: Whether the index is the data's own, and not just a count of its rows.
+    indexed: bool = False
     #: Whether the data came as columns of their own types, and whether its columns had names.
     tabular: bool = True
     has_names: bool = True
@@ -58,6 +85,32 @@ class Table:
         """Every candidate feature: text, IDs and empty columns too."""
         return self.read(self.names)
 
+    @property
+    def has_records(self) -> bool:
+        """Whether ``record`` and ``cells`` can give values as they came. Not so for an array."""
+        return self.frame is not None
+
+    def record(self, row: int) -> dict[Hashable, Any]:
+        """A row's values as they came, by column."""
+        assert self.frame is not None
+        # Slicing a frame keeps each column's type; taking a row would make integers floats.
+        values = self.frame.iloc[row : row + 1].to_numpy(object)[0].tolist()
+        pairs = zip(self.all_names, values, strict=True)
+        return {name: None if value is pd.NA else value for name, value in pairs}
+
+    def cells(self, name: Hashable) -> list[Any]:
+        """A column's values as they came."""
+        return self._series(name).tolist()
+
+    def is_name(self, given: object) -> bool:
+        """A tuple is a name where the columns have levels, and otherwise holds a role's values."""
+        if isinstance(given, tuple):
+            return self.frame is not None and len(given) == self.frame.columns.nlevels > 1
+        return given is not None and pd.api.types.is_scalar(given)
+
+    def is_coordinate(self, given: object) -> bool:
+        return isinstance(given, str) and given in self.coordinates
+
     def role(self, name: str) -> Column | None:
         """A role of one column, if it was given."""
         if len(columns := self.roles.get(name, [])) > 1:
@@ -70,9 +123,7 @@ class Table:
 
     def classes(self, name: Hashable) -> Column:
         """A column with each different value as a class, whatever its type."""
-        if self.frame is None:
-            return coded(pd.Series(self._block([name])[0]), name)
-        return coded(self.frame.iloc[:, self._places[name]], name)
+        return coded(self._series(name), name)
 
     def read(self, names: Sequence[Hashable]) -> list[Column]:
         known = dict(self.given) | {
@@ -107,8 +158,15 @@ class Table:
         flat = self.array.reshape((len(self), -1))
         return sparse.csc_array(flat) if sparse.issparse(flat) else flat
 
+    def _series(self, name: Hashable) -> "pd.Series[Any]":
+        if self.frame is None:
+            return pd.Series(self._block([name])[0])
+        return self.frame.iloc[:, self._places[name]]
+
     def _block(self, names: Sequence[Hashable]) -> Any:
         """Some columns of the array, one a row."""
+        if self.array is None:
+            raise ValueError(f"A Selection keeps no array's column {names[0]!r}. Pass its values.")
         return np.asarray(dense(self._by_column[:, self.places(names)])).T
 
     def _typed(self, names: list[Hashable]) -> list[Column]:
@@ -120,6 +178,6 @@ class Table:
                 return [Column(name, "boolean", values) for name, values in block]
             return [number_column(name, values) for name, values in block]
         if len(names) == 1:
-            return [read_column(self.frame.iloc[:, self._places[names[0]]], names[0])]
+            return [read_column(self._series(names[0]), names[0])]
         whole = names == list(self._places)
         return read_columns(self.frame if whole else self.frame.iloc[:, self.places(names)])

@@ -8,16 +8,17 @@ from itertools import compress
 
 import numpy as np
 
-from critickit.arguments import counted, joined, listed
+from critickit.arguments import counted, joined
 from critickit.core.arrays import Matrix
 from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.parallel import slices
 from critickit.data.columns import Column
+from critickit.data.formatting import columns_that
 from critickit.data.frames import EDGE_ROWS
 from critickit.data.matrices import whole_column
 from critickit.data.outliers import dense_sample
 from critickit.data.sentinels import Pile, doubt_about, may_hold_codes, piles
-from critickit.data.tables import Table
+from critickit.data.tables import Role, Table
 from critickit.data.texts import are_numbers, disguise, is_placeholder
 from critickit.report import Doubt, Report
 
@@ -28,11 +29,8 @@ _WANTED = {"date": "a date", "time": "a time of day"}
 
 def check(table: Table, features: Sequence[Column], missing: str, report: Report) -> None:
     """Raise what reading found, and what is untidy in these features and in the table's roles."""
-    roles = dict(table.roles)
-    labels = roles.pop("labels", [])
-    measured = [
-        each for role, own in roles.items() if role not in ("weights", "groups") for each in own
-    ]
+    labels = table.roles.get("labels", [])
+    measured = [c for role, own in table.roles.items() if not Role.named(role).single for c in own]
     columns = list({each.name: each for each in (*measured, *features)}.values())
     warn_of_strays(columns, table, missing, report)
     report.notes += table.report.notes
@@ -104,17 +102,15 @@ def _disguise_doubts(disguises: dict[Column, tuple[str, str, str]]) -> list[Doub
     doubts = []
     for columns in by_kind.values():
         names, (kind, example, remedy) = [each.name for each in columns], disguises[columns[0]]
-        subject = f"Column {names[0]!r} counts as unrelated classes, but holds"
-        if len(names) > 1:
-            subject = f"Columns {listed(names)} count as unrelated classes, but hold"
-        doubts.append(
-            Doubt("text", f"{subject} {kind} ({example!r}). {remedy}", columns=tuple(names))
-        )
+        unrelated = "as unrelated classes, but"
+        subject = columns_that(names, f"counts {unrelated} holds", f"count {unrelated} hold")
+        text = f"{subject} {kind} ({example!r}). {remedy}"
+        doubts.append(Doubt("text", text, columns=tuple(names)))
     return doubts
 
 
 def _spelling_doubt(columns: Sequence[Column]) -> Doubt | None:
-    variants = {column: groups for column in columns if (groups := spellings(column))}
+    variants = {column: groups for column in columns if (groups := _spellings(column))}
     if not variants:
         return None
     shown = [
@@ -127,7 +123,7 @@ def _spelling_doubt(columns: Sequence[Column]) -> Doubt | None:
         for column, groups in variants.items()
     ]
     names, rest = [column.name for column in variants], len(shown) - MOST_SHOWN
-    subject = f"Columns {listed(names)} have" if len(names) > 1 else f"Column {names[0]!r} has"
+    subject = columns_that(names, "has", "have")
     return Doubt(
         "spellings",
         f"{subject} classes that differ only in capitals, spaces or small marks "
@@ -138,7 +134,7 @@ def _spelling_doubt(columns: Sequence[Column]) -> Doubt | None:
     )
 
 
-def spellings(column: Column) -> list[list[int]]:
+def _spellings(column: Column) -> list[list[int]]:
     """The codes of classes that differ only in small ways, each group with its commonest first."""
     if not 1 < len(column.levels) <= MOST_SPELT_LEVELS:
         return []

@@ -1,26 +1,35 @@
-"""Reading a saved selection, in any format that a release has written."""
+"""Reading a saved selection, in any format. Its picks are restored, and none is chosen again."""
 
 import json
+import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from critickit import plugins
-from critickit.arguments import counted, flag, joined, listed, positive_number, whole_number
-from critickit.data import legacy
+from critickit.arguments import counted, flag, joined, listed, one_of, positive_number, whole_number
+from critickit.core.criticisms import Rule
+from critickit.core.gram import Gram
+from critickit.core.kernel_mean import kernel_mean
+from critickit.core.kernels import Radial
+from critickit.core.means import Means, target_by
+from critickit.core.progress import track
+from critickit.core.prototypes import Coverage
+from critickit.data import fingerprints
 from critickit.data.conversions import Words, from_record
 from critickit.data.features import Features
-from critickit.data.frames import is_coordinate
-from critickit.data.reading import read_roles
+from critickit.data.reading import opened
 from critickit.data.tables import Table
 from critickit.report import Doubt, Report, silenced, warn
-from critickit.selection.engine import Baseline, Engine
-from critickit.selection.history import History
+from critickit.selection.engine import MOST_KEPT, Baseline, Checkpoints, Engine
+from critickit.selection.history import ROLES, Action, History, Pick, Picks, State, Step, Trial
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_kernel
 from critickit.selection.options import SelectionOptions
-from critickit.selection.restoring import Restorer, check_objectives
 from critickit.selection.saving import FORMAT, VERSION, Record, class_names, data_record
 
 
@@ -86,19 +95,21 @@ def _options(document: Record, data: Any, given: Record, path: Path) -> Selectio
         options = SelectionOptions(**saved)
         had = {name: document["data"][name] is not None for name in given}
 
-    data = options.as_read(data)
+    table = opened(options.as_read(data), "data")
     for name, column in named.items():
         if given[name] is None and column is not None:
             found = (
-                [column] if is_coordinate(column, data) else _columns_named([column], data, path)
+                [column] if table.is_coordinate(column) else _columns_named([column], table, path)
             )
             given = given | {name: found[0]}
         if given[name] is None and had[name]:
             raise ValueError(f"{path.name} was saved with {name}. Pass the same ones as {name}=.")
     if given["weights"] is not None and not had["weights"]:
         raise ValueError(f"{path.name} was saved without weights, so weights= must be left out.")
-    given = {name: legacy.beside_features(role, columns or ()) for name, role in given.items()}
-    columns = columns and _columns_named(columns, data, path)
+    given = {
+        name: fingerprints.beside_features(role, columns or ()) for name, role in given.items()
+    }
+    columns = columns and _columns_named(columns, table, path)
     return replace(options, features=columns, class_local=class_local, **given)
 
 
@@ -156,12 +167,14 @@ def _damage(path: Path) -> Iterator[None]:
         raise ValueError(f"{path.name} is damaged: {fault}") from error
 
 
-def _columns_named(texts: list[str], data: Any, path: Path) -> list[Any]:
+def _columns_named(texts: list[str], table: Table, path: Path) -> list[Any]:
     """The file holds names as text, whatever their type."""
-    names = {str(name): name for name in read_roles(data, {}).all_names}
-    if absent := [text for text in texts if text not in names]:
+    names = defaultdict(list)
+    for name in table.all_names:
+        names[str(name)].append(name)
+    if absent := [text for text, count in Counter(texts).items() if len(names[text]) < count]:
         raise ValueError(f"{path.name} was saved with other data, which had {listed(absent)}.")
-    return [names[text] for text in texts]
+    return [names[text].pop(0) for text in texts]
 
 
 def _as_saved(
@@ -171,7 +184,8 @@ def _as_saved(
     if features.fingerprint != saved.get("values"):
         with silenced():
             others = (
-                options.encode(each, precomputed=False) for each in legacy.rounded_otherwise(table)
+                options.encode(each, precomputed=False)
+                for each in fingerprints.rounded_otherwise(table)
             )
             same = (each for each in others if each.fingerprint == saved.get("values"))
             features = next(same, features)
@@ -216,3 +230,105 @@ def _passed_kernels(kernel: Any, titles: list[str], path: Path) -> list[Any]:
             f"Pass {how}."
         )
     return passed
+
+
+ACTIONS: tuple[Action, ...] = (*ROLES, "exclude", "kernel", "refine")
+
+
+@dataclass
+class Restorer:
+    engine: Engine
+    kernels: Iterator[KernelChoice]
+
+    def history(self, document: dict[str, Any]) -> History:
+        history = History(State(next(self.kernels)))
+        for record in document["steps"]:
+            history = history.then(self._step(record, history))
+        return history.at(whole_number("cursor", document["cursor"], 0, history.cursor))
+
+    def _step(self, record: dict[str, Any], history: History) -> Step:
+        action = one_of("action", record["action"], ACTIONS)
+        instead, row = flag("instead", record.get("instead", False)), None
+        state = history.before(history.cursor) if instead else history.state
+        if action in ROLES:
+            pick = self._pick(record | {"step": history.cursor + 1}, history, action)
+            state, row = state.with_pick(pick), pick.row
+        elif action == "exclude":
+            row = self._row(record)
+            state = state.excluding(row)
+        else:
+            state = State(
+                next(self.kernels) if "kernel" in record else state.kernel,
+                Picks(self._pick(each, history, "prototype") for each in record["prototypes"]),
+                Picks(self._pick(each, history, "criticism") for each in record["criticisms"]),
+                state.excluded,
+            )
+        if len(np.unique(state.taken)) < len(state.taken):
+            raise ValueError(f"step {history.cursor + 1} takes a row twice.")
+        objective, mmd2 = float(record["objective"]), float(record["mmd2"])
+        manual, rule = flag("manual", record["manual"]), _rule(record, action)
+        trials = tuple(map(_trial, record.get("trials", ())))
+        if trials and sum(trial.chosen for trial in trials) != 1:
+            raise ValueError(f"step {history.cursor + 1} does not choose one of its trials.")
+        return Step(
+            action, state, _gain(record), objective, mmd2, row, manual, rule, instead, trials
+        )
+
+    def _pick(self, record: dict[str, Any], history: History, role: Action) -> Pick:
+        step = whole_number("step", record["step"], 1, history.cursor + 1)
+        manual = flag("manual", record["manual"])
+        return Pick(self._row(record), step, _gain(record), manual, _rule(record, role))
+
+    def _row(self, record: dict[str, Any]) -> int:
+        return self.engine.features.index.locate(None, whole_number("position", record["position"]))
+
+
+def _gain(record: dict[str, Any]) -> float:
+    return math.nan if record["gain"] is None else float(record["gain"])
+
+
+def _rule(record: dict[str, Any], action: Action) -> Rule | None:
+    return Rule(**record["rule"]) if action == "criticism" else None
+
+
+def _trial(record: dict[str, Any]) -> Trial:
+    gamma, score = positive_number("gamma", record["gamma"]), float(record["score"])
+    factor = whole_number("factor", record["factor"], 1)
+    return Trial(factor, gamma, score, flag("chosen", record["chosen"]))
+
+
+def check_objectives(engine: Engine, history: History, name: str) -> None:
+    """The recorded J must be that of the recorded picks. This costs a column for each of them."""
+    uses: dict[KernelChoice, list[tuple[int, Step]]] = {}
+    for number, step in enumerate(history.steps, 1):
+        uses.setdefault(step.state.kernel, []).append((number, step))
+    for kernel, numbered in uses.items():
+        if steps := [(number, step) for number, step in numbered if step.state.prototypes]:
+            _check_steps(engine, kernel, steps, name)
+
+
+def _check_steps(
+    engine: Engine, kernel: KernelChoice, steps: list[tuple[int, Step]], name: str
+) -> None:
+    picked = np.zeros(len(engine.features.index), bool)
+    for _, step in steps:
+        picked[step.state.prototypes.rows] = True
+    rows, places = engine.data.rows.take(np.flatnonzero(picked)), picked.cumsum() - 1
+    target = target_by(engine.method, engine.data, engine.seed)
+    means = Means(kernel_mean(kernel.function, rows, target), math.nan, target, target)
+    gram, sums = Gram(kernel.function, rows, means), Checkpoints(Coverage.empty, MOST_KEPT)
+    # Another's kernel may round differently on another machine.
+    scale = float(gram.diagonal.max())
+    tolerance = (1e-9 if isinstance(kernel.function, Radial) else 1e-6) * scale
+    for number, step in track(steps, "Checking", len(steps)):
+        objective = sums.get(gram, places[step.state.prototypes.rows]).objective
+        first, error = number == steps[0][0], abs(objective - step.objective)
+        if first and error > tolerance and isinstance(engine.method, int):
+            # Another numpy may draw another sample from the same seed.
+            tolerance += 10 * engine.baseline(kernel).noise_floor * scale**0.5
+        if error > tolerance:
+            cause = "was saved with another kernel, or edited" if first else "is damaged"
+            raise ValueError(
+                f"{name} {cause}: at step {number}, {kernel.title!r} gives J = {objective:.9g} "
+                f"for its prototypes where the file has {step.objective:.9g}."
+            )

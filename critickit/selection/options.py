@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from critickit.arguments import flag, one_of, whole_number
 from critickit.core.means import method_for
-from critickit.data import legacy
+from critickit.data import fingerprints
 from critickit.data.columns import Column
 from critickit.data.encoding import encode, encode_gram
 from critickit.data.features import Features
@@ -74,7 +74,7 @@ class SelectionOptions:
         return (encode_gram if precomputed else encode)(table, policy, Report())
 
     def as_read(self, data: Any) -> Any:
-        return legacy.as_in_format_1(data) if self.format_1_reading else data
+        return fingerprints.as_in_format_1(data) if self.format_1_reading else data
 
     def engine(self, features: Features) -> Engine:
         if self.class_local and features.labels:

@@ -11,7 +11,6 @@ from critickit.core.arrays import Ints
 from critickit.data.conversions import Classes, to_record
 from critickit.data.features import Features
 from critickit.data.fingerprints import fingerprint
-from critickit.data.reading import is_column_name
 from critickit.files import write_text
 from critickit.report import Doubt, warn
 from critickit.selection.engine import Engine
@@ -82,7 +81,7 @@ def _options(options: SelectionOptions, engine: Engine) -> Record:
     features, layout = engine.features, engine.features.layout
 
     def column(given: Any) -> str | None:
-        return str(given) if is_column_name(given, features.table) else None
+        return str(given) if features.source.is_name(given) else None
 
     every_column = layout.columns is None and layout.places is None
     return {

@@ -8,7 +8,6 @@ from critickit import kernels
 from critickit.arguments import literal
 from critickit.core.criticisms import Rule
 from critickit.data.features import Features
-from critickit.data.reading import is_column_name
 from critickit.selection.engine import Engine
 from critickit.selection.history import History, Step
 from critickit.selection.kernel_choice import KernelChoice
@@ -84,7 +83,7 @@ def _options(options: SelectionOptions, features: Features) -> Iterator[tuple[st
         yield "features", literal(list(features.layout.names))
     for name in ("labels", "weights"):
         if (value := getattr(options, name)) is not None:
-            yield name, literal(value) if is_column_name(value, features.table) else None
+            yield name, literal(value) if features.source.is_name(value) else None
     for name in ("ordinal", "class_local", "scale", "missing", "text", "subsample", "seed"):
         if (value := getattr(options, name)) != getattr(SelectionOptions, name):
             yield name, literal(value)

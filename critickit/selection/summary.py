@@ -210,9 +210,9 @@ def _quotation(features: Features, row: int) -> str:
 
 
 def _start_of_text(features: Features, row: int) -> str:
-    if features.table is None or (column := prose_column(features)) is None:
+    if (column := prose_column(features)) is None:
         return ""
-    if not isinstance(text := features.table[column].iloc[features.index.positions[row]], str):
+    if not isinstance(text := features.source.record(features.index.positions[row])[column], str):
         return ""
     start = textwrap.wrap(text, MOST_QUOTED_LETTERS, max_lines=1, placeholder="…")
     return f"“{start[0]}”" if start else ""

@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
@@ -15,6 +16,8 @@ import critickit as ck
 from critickit.data import formatting
 from critickit.data.policy import label_quantity
 from critickit.data.reading import read as read_table
+from critickit.information.explanation.question import Question
+from critickit.information.options import EstimateOptions
 from tests.data.helpers import doubts, matrix, normals, only_doubt, read
 
 N = np.arange(200)
@@ -157,3 +160,33 @@ def test_the_reader_changes_nothing_in_the_users_table():
     with pytest.warns(ck.DataWarning):
         ck.Selection(table, missing="keep")
     pd.testing.assert_frame_equal(table, before)
+
+
+def test_a_whole_number_too_large_for_a_float_is_a_stray():
+    column = column_of(pd.Series([10**400, 2, None, 4], dtype=object))
+    assert_array_equal(column.values, [np.nan, 2, np.nan, 4])
+    assert column.strays.levels == (10**400,)
+    assert column_of(pd.Series([[10**400, 1], [2, 3]])).fault
+
+
+def test_columns_whose_names_print_alike_are_found_again_by_a_saved_file(tmp_path):
+    table = PLAIN.set_axis([1, "1"], axis=1)
+    selection = ck.Selection(table)
+    selection.add_prototypes(2)
+    selection.save(tmp_path / "saved.json")
+    assert_allclose(ck.Selection.load(tmp_path / "saved.json", table).witness, selection.witness)
+
+
+def test_a_question_about_a_coordinate_can_be_changed():
+    data = xr.Dataset({name: ("t", PLAIN[name].values) for name in "ab"}, {"t": N * 0.5})
+    arguments = {"x": "t", "y": "a", "given": None}
+    changed = Question.of(arguments, data, EstimateOptions(), 0, 0).with_column("y", 1)
+    expected = Question.of(arguments | {"y": "b"}, data, EstimateOptions(), 0, 0)
+    assert changed.estimate.dataset().mi == expected.estimate.dataset().mi
+
+
+def test_a_table_that_is_read_again_is_aligned_only_if_it_had_an_index():
+    predictions = {"predictions": pd.Series(N, index=N + 5)}
+    assert read_table(read_table(pl.from_pandas(PLAIN)), predictions).role("predictions")
+    with pytest.raises(ValueError, match="index of predictions does not match"):
+        read_table(read_table(PLAIN), predictions)

@@ -115,3 +115,22 @@ def test_swapped_class_names_are_a_warning_and_no_refusal():
     swapped = EVERY_KIND.assign(churn=EVERY_KIND.churn.map({"no": "yes", "yes": "no"}))
     with pytest.warns(ck.DataWarning, match="'no' is now 'yes' and 'yes' is now 'no'"):
         assert ck.Selection.load(FORMAT_3, swapped).prototypes.label.size
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        DAYS.strftime("%d %b %Y"),
+        MOMENTS.strftime("%H:%M"),
+        [f"{amount} kg" for amount in AMOUNTS],
+        [f"kind {n % 60}" for n in N],
+        [" ".join(np.roll(SUBJECTS[n % 3], n)[:4]) + f" {n}" for n in N],
+    ],
+)
+def test_a_new_row_may_lack_a_text_of_any_meaning(texts):
+    table = PLAIN.assign(c=texts)
+    selection = ck.Selection(table, text="keep", missing="keep")
+    selection.add_prototypes(2)
+    with pytest.warns(ck.DataWarning, match="new rows lack values in 'c'"):
+        assigned = selection.assign(table[:1].assign(c=None))
+    assert assigned.sizes["sample"] == 1

@@ -27,10 +27,8 @@ class Question:
         past: int,
     ) -> "Question":
         estimate = Estimate.read(arguments, data, options, whole_number("lag", lag), past)
-        # The converted frame spares later questions the conversion.
-        if (table := estimate.sample.table) and table.frame is not None:
-            data = table.frame
-        return cls(arguments, data, estimate)
+        # The table as it was read spares later questions the conversion.
+        return cls(arguments, None if data is None else estimate.sample.table, estimate)
 
     @property
     def columns(self) -> list[Hashable]:

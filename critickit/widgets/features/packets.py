@@ -12,7 +12,7 @@ from critickit.widgets.features.protocol import Column, Columns, Heading
 from critickit.widgets.packets import Once
 from critickit.widgets.page import Page
 from critickit.widgets.parts import protocol
-from critickit.widgets.parts.curves import step_curve
+from critickit.widgets.parts.step_controls import step_curve
 
 STOPPED = "Stopped before the next step's gains were estimated."
 MOST_NAMED = 3

@@ -16,7 +16,7 @@ from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
 from critickit.data.index import SampleIndex
 from critickit.widgets.packets import Once, Screen
-from critickit.widgets.parts.previewer import Previewer, embeddings, shortened
+from critickit.widgets.parts.previewer import Previewer, shortened
 from critickit.widgets.parts.protocol import Card, Cell, Contrast, ListedRows, Paging, Preview
 
 Kept = TypeVar("Kept")
@@ -76,7 +76,7 @@ class Cards:
 
     def _contrast(self, row: int, other: int) -> Contrast:
         features, picture = self.features, self.previewer.difference(row, other)
-        vectors = embeddings(features)  # that two texts differ in theirs says nothing
+        vectors = features.embeddings  # that two texts differ in theirs says nothing
         most = DIFFERENCES + len(vectors)
         found = differences(features, row, other, most) if self.previewer.features_speak else []
         told = [each for each in found if each.difference and each.feature not in vectors]
@@ -172,9 +172,7 @@ class RowList:
 
 
 def _cell(column: Column, row: int) -> Cell:
-    """A stray, such as a "?" among numbers, is shown as it stood."""
-    shown = column.strays if column.strays and not column.strays.missing[row] else column
     return {
-        "text": shortened(shown.text(shown.values[row]), MOST_LISTED_LETTERS),
+        "text": shortened(column.written(row), MOST_LISTED_LETTERS),
         "gap": bool(column.missing[row]),
     }

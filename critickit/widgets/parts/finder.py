@@ -16,7 +16,9 @@ from critickit.data.columns import Column
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, value_text
 from critickit.data.index import SampleIndex
-from critickit.data.series import ID_NAME, coded, read_column
+from critickit.data.policy import has_id_name
+from critickit.data.reading import opened
+from critickit.data.series import coded, read_column
 from critickit.data.tables import Table
 from critickit.widgets.parts.protocol import Found, Hit
 
@@ -109,16 +111,13 @@ class Finder:
 def _items_table(items: Any) -> Table | None:
     if isinstance(items, list | tuple | np.ndarray):  # other kinds may load each item from disk
         texts = (os.fspath(each) if isinstance(each, os.PathLike) else each for each in items)
-        items = pd.DataFrame(
-            {"item": [each if pd.api.types.is_scalar(each) else None for each in texts]}
-        )
-    if not isinstance(items, pd.DataFrame):
-        return None
-    return Table(SampleIndex.whole(items.index), items.columns.tolist(), frame=items)
+        scalars = [each if pd.api.types.is_scalar(each) else None for each in texts]
+        return opened({"item": scalars}, "items")
+    return items if isinstance(items, Table) else None
 
 
 def _searchable_columns(table: Table) -> Iterator[Searchable]:
-    for name in table.all_names if table.frame is not None else ():
+    for name in table.all_names if table.has_records else ():
         column = table.column(name)
         if column.has_levels and not column.fault:
             yield _Texts(column)
@@ -128,7 +127,7 @@ def _searchable_columns(table: Table) -> Iterator[Searchable]:
             yield _Dates(column)
         elif column.kind == "number" and not (column.values % 1 > 0).any():
             varied = len(pd.unique(column.values)) > min(0.9 * len(table), MOST_CODES)
-            yield _WholeNumbers(table, name, is_id=varied or bool(ID_NAME.search(str(name))))
+            yield _WholeNumbers(table, name, is_id=varied or has_id_name(name))
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from PIL import Image, ImageColor, ImageOps
 from scipy import sparse
 
@@ -24,9 +25,12 @@ from critickit.data.columns import Column
 from critickit.data.conversions import Words
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, number_text, value_text
-from critickit.data.frames import is_table, to_frame
-from critickit.data.keywords import SAMPLED_TEXTS, prose_column
+from critickit.data.frames import is_table
+from critickit.data.keywords import prose_column, some_rows
 from critickit.data.matrices import moments
+from critickit.data.previews import is_absent
+from critickit.data.reading import opened
+from critickit.data.tables import Table
 from critickit.widgets.parts.protocol import Entry, ImagePreview, Preview, TablePreview, Unusual
 from critickit.widgets.requests import in_words
 
@@ -67,8 +71,8 @@ class Previewer:
         plain = items is None and isinstance(preview, str) and preview in ("auto", "text", "image")
         #: The column that is shown in place of an embedding, if one is.
         self.column = embedded_column(features) if plain else None
-        if features.table is not None and self.column is not None:
-            self._items = features.table[self.column].tolist()
+        if self.column is not None:
+            self._items = features.source.cells(self.column)
         most = np.clip(MOST_SAMPLED_VALUES // row_width(features.values), 50, MOST_SAMPLED_ROWS)
         self._some_rows = seeded_rows(len(features.index), int(most), seed=0)
 
@@ -122,7 +126,7 @@ class Previewer:
     def _sample(self) -> Floats | None:
         """Some rows as they were given, if the previews are of a dense array's rows."""
         features = self._features
-        own_rows = self._items is None and features.table is None and features.gram is None
+        own_rows = self._items is None and not features.source.has_records and features.gram is None
         if not own_rows or sparse.issparse(features.values):
             return None
         sample = features.unscaled(self._some_rows)
@@ -144,12 +148,12 @@ class Previewer:
 
     def _item(self, row: int) -> Any:
         features, position = self._features, int(self._features.index.positions[row])
-        if isinstance(self._items, pd.DataFrame):
-            return frame_record(self._items, position)
+        if isinstance(self._items, Table):
+            return self._items.record(position)
         if self._items is not None:
             return self._items[position]
-        if features.table is not None:
-            record = frame_record(features.table, position)
+        if features.source.has_records:
+            record = features.source.record(position)
             # Other columns may be private, and a label is no pixel.
             features_only = self.plugin in (previews.table, previews.image, previews.series)
             return (
@@ -190,37 +194,22 @@ def positional(items: Any, count: int) -> Any:
     if isinstance(items, str) or not hasattr(items, "__len__"):
         raise TypeError(f"items must be a list with one entry a row, not {type(items).__name__}.")
     if is_table(items):
-        frame = to_frame(items, "items")
-        items = frame if frame.shape[1] > 1 else frame.iloc[:, 0].tolist()
+        table = opened(items, "items")
+        items = table if len(table.all_names) > 1 else table.cells(table.all_names[0])
     if len(items) != count:
         raise ValueError(f"items has {len(items):,} entries, and the data has {count:,} rows.")
-    return np.asarray(items) if hasattr(items, "dims") else items
-
-
-def is_absent(item: Any) -> bool:
-    return pd.api.types.is_scalar(item) and bool(pd.isna(item))
-
-
-def frame_record(frame: pd.DataFrame, position: int) -> dict[Hashable, Any]:
-    # Slicing a frame keeps each column's type; taking a row would make integers floats.
-    values = frame.iloc[position : position + 1].to_numpy(object)[0].tolist()
-    pairs = zip(frame.columns.tolist(), values, strict=True)
-    return {name: None if value is pd.NA else value for name, value in pairs}
-
-
-def embeddings(features: Features) -> set[Hashable]:
-    return {features.layout.names[each] for each in features.layout.embeddings}
+    return np.asarray(items) if isinstance(items, xr.DataArray) else items
 
 
 def embedded_column(features: Features) -> Hashable | None:
     """Beside an embedding, the column that it was likely made from: image paths, or prose."""
-    if features.table is None or not embeddings(features):
+    if not features.embeddings:
         return None
     columns = features.layout.columns or ()
     worded = [each for each in columns if isinstance(each.conversion, Words)]
-    if len(worded) == len(embeddings(features)) and len(columns) - len(worded) > MOST_BESIDE_TEXT:
+    if len(worded) == len(features.embeddings) and len(columns) - len(worded) > MOST_BESIDE_TEXT:
         return None
-    some = features.source.take(seeded_rows(len(features.source), SAMPLED_TEXTS, seed=0))
+    some = some_rows(features)
     paths = (each.name for each in some.read(some.all_names) if _holds_pictures(each))
     return next(paths, prose_column(features))
 

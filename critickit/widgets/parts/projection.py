@@ -19,7 +19,7 @@ from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.data.frames import find_columns, to_array
 from critickit.report import Doubt
-from critickit.widgets.parts.previewer import embeddings, shortened
+from critickit.widgets.parts.previewer import shortened
 from critickit.widgets.parts.protocol import Scene
 
 LANDMARKS = 256
@@ -185,15 +185,15 @@ def _encoded_name(features: Features, place: int) -> str:
 
 def column_names(features: Features) -> list[Hashable]:
     """The user's columns that hold one value a row, whether they are features or not."""
-    if features.table is None:
+    if not features.source.has_records:
         return list(features.layout.names)
-    vectors = embeddings(features)
+    vectors = features.embeddings
     return [name for name in features.source.all_names if name not in vectors]
 
 
 def column_named(features: Features, name: Hashable) -> Column:
     """One of those, for the rows on the map. Dates and quantities in text count as read."""
-    if features.table is None:
+    if not features.source.has_records:
         return features.columns(which=[list(features.layout.names).index(name)])[0]
     ways = {
         each.name: each.conversion for each in features.layout.columns or () if not each.has_levels
@@ -208,7 +208,7 @@ def column_named(features: Features, name: Hashable) -> Column:
 def input_columns(features: Features) -> list[Column]:
     """A table's features and roles, with the rows that were dropped."""
     source = features.source
-    if features.table is None:
+    if not features.source.has_records:
         return []
     used = {*features.layout.names, *chain(*source.role_names.values())}
     return source.read([name for name in source.all_names if name in used])

@@ -72,8 +72,8 @@ def model_table(given: Any, predictions: Any, options: dict[str, Any]) -> Table:
         roles = {role: options.get(role) for role in ("labels", "weights")}
         return read(given, roles | {"predictions": predictions}, options.get("features"))
     features = snapshot(given).features
-    source, rows = features.source, np.empty((len(features.source), 1))
-    own = read_roles(rows if source.frame is None else source.frame, {"predictions": predictions})
+    source = features.source
+    own = read_roles(source, {"predictions": predictions})
     taken = own.role_names["predictions"]
     if used := [name for name in taken if name in features.layout.names]:
         raise ValueError(
@@ -115,7 +115,7 @@ class Model:
             raise ValueError("Every labelled row was dropped for its gaps. Pass missing='keep'.")
         if features.gram is not None:
             return cls(losses, None, report)
-        if table.frame is None:
+        if not table.has_records:
             inputs, every = Inputs.of_array(features), losses
         else:
             with silenced():  # the selection has said what it made of the table

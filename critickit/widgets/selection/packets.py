@@ -25,10 +25,10 @@ from critickit.widgets.packets import Once
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts import protocol as parts
 from critickit.widgets.parts.cards import Cards, paged
-from critickit.widgets.parts.curves import step_curve
 from critickit.widgets.parts.display import Display
 from critickit.widgets.parts.map_view import light
 from critickit.widgets.parts.protocol import Badges, Colours, Lit, Spread
+from critickit.widgets.parts.step_controls import step_curve
 from critickit.widgets.selection.protocol import (
     Beside,
     Change,

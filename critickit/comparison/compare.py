@@ -17,7 +17,7 @@ from critickit.core.comparison.permutation import drift_explains, kept_apart
 from critickit.core.progress import job
 from critickit.data.formatting import percent
 from critickit.data.index import plain_values
-from critickit.data.series import ID_NAME
+from critickit.data.policy import has_id_name
 from critickit.report import Report, silenced, warn
 
 FEW_ROWS = 10
@@ -131,7 +131,7 @@ def _note(found: Comparison, report: Report) -> None:
 def _warn_of_columns(found: Comparison, report: Report) -> None:
     pair, shown = found.pair, {each.name for each in found.columns}
     ids = [name for name in pair.ids if name not in shown]
-    if counters := [name for name in ids if not ID_NAME.search(str(name))]:
+    if counters := [name for name in ids if not has_id_name(name)]:
         report.note(f"Left out {_columns(counters)}, with the rows' numbers or names.")
     for kind, retyped, cause in (
         ("left out", False, "an ID whose gaps and repeats have not changed"),

@@ -16,7 +16,11 @@ NEARLY_ALL = 0.9
 PLAIN_NUMBER = re.compile(r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 # Digits in thousands or in one run, and decimals. A leading zero marks a code, and no number.
 _DIGITS = r"(?!0\d)(?:\d{1,3}(?:[\s.,']\d{2,3})*[\s.,']\d{3}|\d+|(?=[.,]\d))(?:[.,]\d*)?"
-_NUMBER = re.compile(rf"[-+−]?[$€£]?\s*{_DIGITS}(?:[eE][-+]?\d+)?\s*[%$€£]?")
+_SIZE = rf"[$€£]?\s*{_DIGITS}(?:[eE][-+]?\d+)?\s*[%$€£]?"
+#: Accounts write a negative amount as "(2.50)" or "2.50-".
+_DEBIT = re.compile(rf"\(({_SIZE})\)|({_SIZE})-")
+# Without a point or a comma, "(2)" and "20-" are more often classes.
+_NUMBER = re.compile(rf"[-+−]?{_SIZE}|(?=.*[.,]\d)(?:{_DEBIT.pattern})")
 _CURRENCY = r"[$€£¥₹₩₽]|[A-Z]{1,2}\$|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|Rs\.?|kr\.?"
 _UNIT = (
     r"(?!(?:st|nd|rd|th|s)$)[°µ]?[^\W\d_]{1,10}[²³23]?(?:/[^\W\d_]{1,4}[²³23]?)?\.?"
@@ -79,6 +83,8 @@ def nearly_all(pattern: re.Pattern[str], examples: Sequence[str]) -> list[str]:
 
 def split_quantity(text: str) -> tuple[str, str] | None:
     """The signed digits and the unit, which may be empty: "-$1,200" gives "-1,200" and "$"."""
+    if debit := _DEBIT.fullmatch(text):
+        text = f"-{debit[1] or debit[2]}"
     if not (match := _QUANTITY.fullmatch(text)) or not match["digits"]:
         return None
     unit = ((match["before"] or "") + (match["after"] or "")).removesuffix(".")

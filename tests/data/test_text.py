@@ -134,3 +134,11 @@ def test_a_new_row_may_lack_a_text_of_any_meaning(texts):
     with pytest.warns(ck.DataWarning, match="new rows lack values in 'c'"):
         assigned = selection.assign(table[:1].assign(c=None))
     assert assigned.sizes["sample"] == 1
+
+
+@pytest.mark.parametrize("debit", ["({:,.2f})", "{:.2f}-", "(${:,.2f})"])
+def test_negative_amounts_as_accounts_write_them_are_never_gaps(debit):
+    credit = debit.strip("()-")
+    table = PLAIN.assign(c=[(debit if each < 0 else credit).format(abs(each)) for each in AMOUNTS])
+    assert_allclose(matrix(table, text="keep"), matrix(PLAIN.assign(c=AMOUNTS)))
+    assert "numbers as text" in only_doubt(table, "left out").text

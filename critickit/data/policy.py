@@ -211,11 +211,12 @@ def _with_text(columns: list[Column], table: Table, policy: Policy, report: Repo
         and (table.hand_picked or not is_row_id(each, shared=True))
     ]
     ways = {each: _conversion(each, policy, report) for each in open_to_it}
-    if not table.hand_picked and any(each.kind == "embedding" for each in columns):
+    misread = _misreading(table)  # a file's unsplit lines are no prose
+    if misread or (not table.hand_picked and any(each.kind == "embedding" for each in columns)):
         ways = {each: way for each, way in ways.items() if not isinstance(way, conversions.Words)}
     result = [way.apply(each) if (way := ways.get(each)) else each for each in columns]
     # Even names and titles are better than nothing.
-    if all(_cause(each, table, policy) for each in result):
+    if not misread and all(_cause(each, table, policy) for each in result):
         words = conversions.Words(conversions.DIMENSIONS, policy.seed)
         result = [words.apply(each) if each in open_to_it else each for each in columns]
     meanings = defaultdict(list)
@@ -310,10 +311,13 @@ def _leave_out(causes: dict[Hashable, Cause], policy: Policy, report: Report) ->
             report.warn("left out", f"{text} {remedy}".strip(), columns=names)
 
 
+def _misreading(table: Table) -> str | None:
+    return next((doubt.text for doubt in table.report.doubts if doubt.kind == "misread"), None)
+
+
 def _nothing_usable(table: Table, causes: dict[Column, Cause]) -> ValueError:
-    for doubt in table.report.doubts:
-        if doubt.kind == "misread":
-            return ValueError(doubt.text)
+    if misread := _misreading(table):
+        return ValueError(misread)
     telling = {column: cause for column, cause in causes.items() if cause.kind != "empty"}
     if not telling:
         strays = untidy.stray_doubt(list(causes))

@@ -1,5 +1,6 @@
 """With text="keep", a column of text gives what the same column would if it were parsed."""
 
+import io
 import json
 from pathlib import Path
 
@@ -142,3 +143,10 @@ def test_negative_amounts_as_accounts_write_them_are_never_gaps(debit):
     table = PLAIN.assign(c=[(debit if each < 0 else credit).format(abs(each)) for each in AMOUNTS])
     assert_allclose(matrix(table, text="keep"), matrix(PLAIN.assign(c=AMOUNTS)))
     assert "numbers as text" in only_doubt(table, "left out").text
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_lines_that_were_not_split_are_not_taken_for_free_text(separator):
+    text = PLAIN.assign(c=[" ".join(SUBJECTS[n % 3]) for n in N]).to_csv(sep=separator)
+    with pytest.raises(ValueError, match="wrong separator"):
+        read(pd.read_csv(io.StringIO(text)), text="keep")

@@ -22,6 +22,8 @@ from critickit.data.columns import Column
 from critickit.data.frames import given_names, to_frame, wrapped
 from critickit.data.tables import Table
 
+_TICKS = {"ns": 10**9, "us": 10**6}
+
 
 def fingerprint(matrix: Matrix) -> str:
     """SHA-256 of the rows' CRC-32s, which does not depend on how the rows are chunked."""
@@ -42,9 +44,6 @@ def _canonical(values: Any) -> Any:
     plain = np.ascontiguousarray(values + 0.0, "<f8")
     plain[np.isnan(plain)] = np.nan
     return plain
-
-
-_TICKS = {"ns": 10**9, "us": 10**6}
 
 
 def as_in_format_1(data: Any) -> Any:

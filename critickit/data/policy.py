@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -119,7 +120,7 @@ def usable_in_array(table: Table, gaps: Ints, report: Report) -> list[int]:
     """As ``usable`` for an array whose features have so many gaps. Gives their numbers."""
     if (empty := gaps == len(table)).all():
         raise ValueError(_ALL_MISSING)
-    _leave_out({table.names[each]: _EMPTY for each in np.flatnonzero(empty)}, Policy(), report)
+    _leave_out(dict.fromkeys(compress(table.names, empty), _EMPTY), Policy(), report)
     return np.flatnonzero(~empty).tolist()
 
 

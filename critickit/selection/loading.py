@@ -32,6 +32,8 @@ from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_k
 from critickit.selection.options import SelectionOptions
 from critickit.selection.saving import FORMAT, VERSION, Record, class_names, data_record
 
+ACTIONS: tuple[Action, ...] = (*ROLES, "exclude", "kernel", "refine")
+
 
 def load(
     path: Path, data: Any, labels: Any, weights: Any, kernel: Any
@@ -59,11 +61,31 @@ def load(
 
     choices = _kernels(kernels, kernel, engine, path)
     with _damage(path):
-        history = Restorer(engine, iter(choices)).history(document)
+        history = _Restorer(engine, iter(choices)).history(document)
     # Topics found in free text are only nearly the same on another machine, and so is each J.
     if not any(isinstance(each, Words) for each in conversions.values()):
-        check_objectives(engine, history, path.name)
+        _check_objectives(engine, history, path.name)
     return options, engine, history
+
+
+def _read(path: Path) -> Record:
+    try:
+        document: Record = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path.name} is cut off, or is not JSON: {error}.") from error
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise ValueError(f"{path.name} is not a saved critickit selection.")
+    with _damage(path):
+        found = whole_number("version", document["version"], 1)
+    if found > VERSION:
+        raise ValueError(
+            f"{path.name} is in the newer format {found}, and this release reads up to format "
+            f"{VERSION}. Upgrade critickit."
+        )
+    with _damage(path):
+        for migrate in (_from_format_1, _from_format_2)[found - 1 :]:
+            document = migrate(document)
+    return document
 
 
 def _from_format_1(document: Record) -> Record:
@@ -113,6 +135,16 @@ def _options(document: Record, data: Any, given: Record, path: Path) -> Selectio
     return replace(options, features=columns, class_local=class_local, **given)
 
 
+def _columns_named(texts: list[str], table: Table, path: Path) -> list[Any]:
+    """The file holds names as text, whatever their type."""
+    names = defaultdict(list)
+    for name in table.all_names:
+        names[str(name)].append(name)
+    if absent := [text for text, count in Counter(texts).items() if len(names[text]) < count]:
+        raise ValueError(f"{path.name} was saved with other data, which had {listed(absent)}.")
+    return [names[text].pop(0) for text in texts]
+
+
 def _kernels(records: list[Record], passed: Any, engine: Engine, path: Path) -> list[KernelChoice]:
     with _damage(path):
         unnamed = {each["number"]: each["title"] for each in records if each["name"] is None}
@@ -138,24 +170,19 @@ def _kernels(records: list[Record], passed: Any, engine: Engine, path: Path) -> 
     return choices
 
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        document: Record = json.loads(path.read_bytes())
-    except ValueError as error:
-        raise ValueError(f"{path.name} is cut off, or is not JSON: {error}.") from error
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ValueError(f"{path.name} is not a saved critickit selection.")
-    with _damage(path):
-        found = whole_number("version", document["version"], 1)
-    if found > VERSION:
+def _passed_kernels(kernel: Any, titles: list[str], path: Path) -> list[Any]:
+    passed = (
+        [] if kernel is None else list(kernel) if isinstance(kernel, list | tuple) else [kernel]
+    )
+    if not titles and passed:
+        raise ValueError(f"{path.name} names its own kernels, so kernel= must be left out.")
+    if len(passed) != len(titles):
+        how = "it as kernel=" if len(titles) == 1 else "them as kernel=[...], in that order"
         raise ValueError(
-            f"{path.name} is in the newer format {found}, and this release reads up to format "
-            f"{VERSION}. Upgrade critickit."
+            f"{path.name} used {counted(len(titles), 'unregistered kernel')}: {listed(titles)}. "
+            f"Pass {how}."
         )
-    with _damage(path):
-        for migrate in (_from_format_1, _from_format_2)[found - 1 :]:
-            document = migrate(document)
-    return document
+    return passed
 
 
 @contextmanager
@@ -165,16 +192,6 @@ def _damage(path: Path) -> Iterator[None]:
     except (KeyError, IndexError, TypeError, ValueError) as error:
         fault = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path.name} is damaged: {fault}") from error
-
-
-def _columns_named(texts: list[str], table: Table, path: Path) -> list[Any]:
-    """The file holds names as text, whatever their type."""
-    names = defaultdict(list)
-    for name in table.all_names:
-        names[str(name)].append(name)
-    if absent := [text for text, count in Counter(texts).items() if len(names[text]) < count]:
-        raise ValueError(f"{path.name} was saved with other data, which had {listed(absent)}.")
-    return [names[text].pop(0) for text in texts]
 
 
 def _as_saved(
@@ -203,7 +220,7 @@ def _warn_of_renamed_classes(saved: list[str] | None, features: Features, path: 
         warn(Doubt("renamed classes", text))
 
 
-def _check_same_data(saved: dict[str, Any], features: Features, path: Path) -> None:
+def _check_same_data(saved: Record, features: Features, path: Path) -> None:
     found = data_record(features)
     faults = {
         "rows": f"it had {saved.get('rows')} rows, and data has {found['rows']}",
@@ -217,36 +234,20 @@ def _check_same_data(saved: dict[str, Any], features: Features, path: Path) -> N
             raise ValueError(f"{path.name} was saved with other data: {fault}.")
 
 
-def _passed_kernels(kernel: Any, titles: list[str], path: Path) -> list[Any]:
-    passed = (
-        [] if kernel is None else list(kernel) if isinstance(kernel, list | tuple) else [kernel]
-    )
-    if not titles and passed:
-        raise ValueError(f"{path.name} names its own kernels, so kernel= must be left out.")
-    if len(passed) != len(titles):
-        how = "it as kernel=" if len(titles) == 1 else "them as kernel=[...], in that order"
-        raise ValueError(
-            f"{path.name} used {counted(len(titles), 'unregistered kernel')}: {listed(titles)}. "
-            f"Pass {how}."
-        )
-    return passed
-
-
-ACTIONS: tuple[Action, ...] = (*ROLES, "exclude", "kernel", "refine")
-
-
 @dataclass
-class Restorer:
+class _Restorer:
+    """A saved history, step by step."""
+
     engine: Engine
     kernels: Iterator[KernelChoice]
 
-    def history(self, document: dict[str, Any]) -> History:
+    def history(self, document: Record) -> History:
         history = History(State(next(self.kernels)))
         for record in document["steps"]:
             history = history.then(self._step(record, history))
         return history.at(whole_number("cursor", document["cursor"], 0, history.cursor))
 
-    def _step(self, record: dict[str, Any], history: History) -> Step:
+    def _step(self, record: Record, history: History) -> Step:
         action = one_of("action", record["action"], ACTIONS)
         instead, row = flag("instead", record.get("instead", False)), None
         state = history.before(history.cursor) if instead else history.state
@@ -274,30 +275,30 @@ class Restorer:
             action, state, _gain(record), objective, mmd2, row, manual, rule, instead, trials
         )
 
-    def _pick(self, record: dict[str, Any], history: History, role: Action) -> Pick:
+    def _pick(self, record: Record, history: History, role: Action) -> Pick:
         step = whole_number("step", record["step"], 1, history.cursor + 1)
         manual = flag("manual", record["manual"])
         return Pick(self._row(record), step, _gain(record), manual, _rule(record, role))
 
-    def _row(self, record: dict[str, Any]) -> int:
+    def _row(self, record: Record) -> int:
         return self.engine.features.index.locate(None, whole_number("position", record["position"]))
 
 
-def _gain(record: dict[str, Any]) -> float:
+def _gain(record: Record) -> float:
     return math.nan if record["gain"] is None else float(record["gain"])
 
 
-def _rule(record: dict[str, Any], action: Action) -> Rule | None:
+def _rule(record: Record, action: Action) -> Rule | None:
     return Rule(**record["rule"]) if action == "criticism" else None
 
 
-def _trial(record: dict[str, Any]) -> Trial:
+def _trial(record: Record) -> Trial:
     gamma, score = positive_number("gamma", record["gamma"]), float(record["score"])
     factor = whole_number("factor", record["factor"], 1)
     return Trial(factor, gamma, score, flag("chosen", record["chosen"]))
 
 
-def check_objectives(engine: Engine, history: History, name: str) -> None:
+def _check_objectives(engine: Engine, history: History, name: str) -> None:
     """The recorded J must be that of the recorded picks. This costs a column for each of them."""
     uses: dict[KernelChoice, list[tuple[int, Step]]] = {}
     for number, step in enumerate(history.steps, 1):

@@ -12,6 +12,7 @@ from critickit.widgets.parts.protocol import Curve
 from critickit.widgets.traits import mirror
 
 STOPPED = "Stopped. Every finished step is kept."
+Chart = Callable[[Any, Palette], Any]
 
 
 def cursor() -> Any:
@@ -57,11 +58,11 @@ class StepControls:
         return self.code()
 
 
-Chart = Callable[[Any, Palette], Any]
-
-
 def step_curve(chart: Chart, rows: list[dict[str, Any]]) -> Curve:
-    """``chart(data, palette)`` gives an Altair chart. A click on a row goes to its ``step``."""
+    """A chart of a figure by step, which js/src/parts/steps/curve.ts draws.
+
+    ``chart(data, palette)`` gives an Altair chart. A click on a row goes to its ``step``.
+    """
     return {"specs": _specs(chart), "rows": rows}
 
 

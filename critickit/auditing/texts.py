@@ -27,6 +27,8 @@ COMMONER = 5
 FALSE_DISCOVERIES = 0.2
 #: A shorter text is too easily two edits from another.
 LONG_TEXT = 8
+#: Numbers with so many digits share their length by design.
+FEWEST_DIGITS = 5
 
 Counts = dict[str, int]
 
@@ -40,11 +42,16 @@ class Fault(NamedTuple):
 
 
 def placeholders(counts: Counts) -> list[str]:
-    """Words for nothing. Signs are values beside a "+", and so is a "none" that many rows have."""
-    found = [text for text in filter(is_placeholder, counts) if not re.search("[+<>=$]", text)]
-    if "+" in counts:
-        found = [text for text in found if text != "-"]
-    common = max(sum(counts.values()) / 200, 3)
+    """Words for nothing, but not "-" beside "+", "NA" among such codes, or a common "none"."""
+    values = {"Nan", "Nat", "Na", "-" if "+" in counts else None}  # the first three are names
+    if 2 * sum(len(text) == 2 and text.isupper() for text in counts) > len(counts) + 1:
+        values.add("NA")
+    found = [
+        text
+        for text in filter(is_placeholder, counts)
+        if text not in values and not re.search("[+<>=$]", text)
+    ]
+    common = max(sum(counts.values()) / 200, 1)
     return [text for text in found if text.lower() != "none" or counts[text] <= common]
 
 
@@ -90,6 +97,7 @@ def _as_range(text: str) -> str:
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)")
 #: A number with its currency or unit. "12A" and "2nd" are names.
 _QUANTITY = re.compile(rf"[$€£¥]? ?{_NUMBER.pattern}(?![A-Z]$|st$|nd$|rd$|th$)(?:[^\d,.]\D*)?")
+_MEASURES = _QUANTITY, DATE, CLOCK
 _WORDS = re.compile(r"[^\W\d]+(?:[ .'-]+[^\W\d]+)*\.?")
 #: The X that ends an ISBN or an ISSN is a digit.
 _DIGIT = re.compile(r"\d|(?<=\d{3})X$")
@@ -121,9 +129,7 @@ def rare_shapes(counts: Counts) -> tuple[dict[str, Fault], list[list[str]]]:
         return _among_words(counts), []
     formats = _grouped(counts, shape)
     usual, rows = formats[0][0], [_rows(counts, each) for each in formats]
-    measured = not _WORDS.search(usual) or any(
-        form.fullmatch(usual) for form in (_QUANTITY, DATE, CLOCK)
-    )
+    measured = not _WORDS.search(usual) or any(form.fullmatch(usual) for form in _MEASURES)
     # A few classes, such as "18-24" and "65+", may each have a shape of their own.
     recast = (_recast(text, usual) for each in formats[1:] for text in each)
     if len(counts) < FEWEST_TEXTS and not (
@@ -139,8 +145,9 @@ def rare_shapes(counts: Counts) -> tuple[dict[str, Fault], list[list[str]]]:
         return {}, []
 
     faults = _misfits(counts, formats)
-    # Codes and phone numbers have one length too, which a quantity or a short number has not.
-    if exact_shape(usual).count("9") >= 5 and (usual.isdigit() or not _QUANTITY.fullmatch(usual)):
+    # Codes and phone numbers have one length too, which quantities and times have not.
+    coded = usual.isdigit() or not any(form.fullmatch(usual) for form in _MEASURES)
+    if coded and len(_DIGIT.findall(usual)) >= FEWEST_DIGITS:
         lengths = _grouped({text: counts[text] for text in formats[0]}, exact_shape)
         if _rows(counts, lengths[0]) >= (1 - RARE) * total:
             faults |= _misfits(counts, lengths)
@@ -214,8 +221,8 @@ def _among_words(counts: Counts) -> dict[str, Fault]:
 
 #: Signs tell classes apart ("A-", "<5"), and other marks do not.
 _MARKS = re.compile(r"(?!^-|-$)[^\w+<>=≤≥#%$]")
-#: Short words, initials and Roman numerals are one edit apart by design.
-_CODE = re.compile(r"..?|[A-Z]{3}|[IVX]+[A-Ca-c]?")
+#: Letters, initials and Roman numerals are one edit apart by design.
+_CODE = re.compile(r".|[A-Z]{2,3}|[IVX]+[A-Ca-c]?")
 
 
 def misspellings(counts: Counts) -> dict[str, Fault]:
@@ -265,6 +272,8 @@ def is_slip(text: str, meant: str) -> bool:
     changed = theirs - own
     if not changed or any(map(_CODE.fullmatch, changed)):
         return False
+    if min(map(len, changed)) == 2 and len(text) == len(meant) and sorted(text) != sorted(meant):
+        return False  # "en" and "es"
     # Two edits at the start of a word make its opposite: "unemployed", "decrease".
     starts = {word[0].lower() for word in changed} <= {word[0].lower() for word in own - theirs}
     return edits == 1 or (edits == 2 and len(meant) >= LONG_TEXT and starts)
@@ -304,10 +313,10 @@ def _suspects(texts: list[str], sizes: Ints) -> Iterator[tuple[int, tuple[int, i
 
 
 def _closeness(texts: list[str], edits: int) -> float:
-    """The share of the pairs of these texts that lie within so many edits."""
+    """The share of the pairs of these texts that lie within so many edits, with a weak prior."""
     some = texts[:: len(texts) // MOST_COMPARED + 1]
     close = np.count_nonzero(np.triu(_distances(some, some) <= edits, 1))
-    return (close + 0.5) / (len(some) * (len(some) - 1) / 2 + 1) if edits else 0
+    return (close + 0.25) / (len(some) ** 2 / 2 + 25) if edits else 0
 
 
 def _distances(texts: list[str], others: list[str]) -> Ints:

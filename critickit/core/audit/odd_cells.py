@@ -135,7 +135,10 @@ def _placeholders(numbers: Floats, scaled: Floats) -> Bools:
     least = np.where(positive, scaled, np.inf).min(axis=0)
     rare = low.sum(axis=0) <= RARE_ZEROS * positive.sum(axis=0)
     apart = least - np.where(low, scaled, -np.inf).max(axis=0) > ZERO_GAP
-    return np.asarray(low & rare & apart)
+    # A slip of the sign, or a code, is no small step below zero.
+    lowest = np.where(positive, numbers, np.inf).min(axis=0)
+    signed = ((numbers < 0) & (numbers > -lowest) & (numbers % 1 > 0)).any(axis=0)
+    return np.asarray(low & rare & apart & ~signed)
 
 
 def _detached(numbers: Floats) -> Bools:

@@ -1,1 +1,1 @@
-"""What is worth a look in a data set: odd values, doubtful labels, twins, caps and codes."""
+"""What is worth a look in a data set: typos, broken rules, odd values, labels and twins."""

@@ -7,15 +7,13 @@ import numpy as np
 from critickit.arguments import counted
 from critickit.auditing.finding import Finding
 from critickit.auditing.rows import AuditedRows, NearRows
+from critickit.auditing.values import FEWEST_IN_CLASS, FEWEST_VALUES
 from critickit.core.arrays import Floats, Ints
 from critickit.core.audit.label_votes import label_votes
 from critickit.data.columns import Column
 from critickit.data.policy import MOST_LABEL_CLASSES
 from critickit.report import Report
 
-#: A class with fewer rows cannot vouch for its own members.
-FEWEST_IN_CLASS = 5
-FEWEST_ROWS = 10
 #: A finding needs these probabilities that the label is a stray, and that the other class is right.
 SURE_OF_FLIP, SURE_OF_CLASS = 0.8, 0.7
 #: Unless this share of a class looks like it, that one of its rows does not is no news.
@@ -78,8 +76,8 @@ def judge_labels(
 def _obstacle(sizes: Ints, different_rows: int) -> str | None:
     if len(sizes) < 2:
         return "they hold fewer than two classes"
-    if sizes.sum() < FEWEST_ROWS:
-        return f"fewer than {FEWEST_ROWS} rows have one"
+    if sizes.sum() < FEWEST_VALUES:
+        return f"fewer than {FEWEST_VALUES} rows have one"
     if len(sizes) > min(sizes.sum() / 3, MOST_LABEL_CLASSES):
         return f"{sizes.sum():,} rows hold {len(sizes):,} classes: group the rare ones"
     return "no number or class tells the rows apart" if different_rows < 2 else None

@@ -59,7 +59,7 @@ def is_key(column: Column) -> bool:
 
 def table_rows(table: Table, report: Report) -> AuditedRows:
     if table.array is not None:
-        return _array_rows(encode(table, POLICY, report))
+        return _array_rows(encode(table, POLICY, report), table)
     with silenced():
         columns = usable(table, POLICY, reading := Report())
     ids = [each for each in table.columns if not table.hand_picked and is_row_id(each)]
@@ -86,13 +86,15 @@ def selected_rows(features: Features, report: Report) -> AuditedRows:
     return table_rows(source.take(source.index.rows_at(features.index.positions)), report)
 
 
-def _array_rows(features: Features) -> AuditedRows:
+def _array_rows(features: Features, table: Table | None = None) -> AuditedRows:
+    """Only the table still knows which gaps were infinities."""
     if is_lazy(features.values):
         features = replace(features, values=features.values.compute())
     layout, labels = features.layout, features.labels
     narrow = len(layout.shape) < 2 and len(layout.names) <= WIDEST_TABLE
     if (narrow or layout.named) and not sparse.issparse(features.values):
-        return _of_columns(features.columns(), features.index, labels, [])
+        columns = table.read(layout.names) if table else features.columns()
+        return _of_columns(columns, features.index, labels, [])
     return AuditedRows(
         features.index, features.values, labels, quantity=labels and label_quantity(labels)
     )

@@ -8,6 +8,7 @@ from critickit.arguments import counted, listed
 from critickit.auditing.finding import Finding
 from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.auditing.texts import LONG_TEXT, is_slip
+from critickit.auditing.values import FEWEST_VALUES
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.audit.nearest_rows import near_repeats, repeats_by_chance
 from critickit.core.blocks import row_keys
@@ -19,7 +20,6 @@ from critickit.report import Report
 TABLE_RATIO, VECTOR_RATIO = 0.07, 0.2
 #: When a larger share of the rows are twins, that is said once, of the whole table.
 COMMON = 0.1
-FEW = 10
 EXACT, NEAR, CONFLICTING = 0.5, 0.1, 3.0
 
 
@@ -49,7 +49,7 @@ def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
     conflicting = np.zeros(count, bool)
     if (labels := audited.labels) and not audited.quantity:
         conflicting = np.abs(labels.values - labels.values[earlier]) > 0
-    if telling.sum() > max(COMMON * count, FEW):
+    if telling.sum() > max(COMMON * count, FEWEST_VALUES):
         report.warn(
             "twins",
             f"{telling.sum():,} of {count:,} rows repeat or nearly repeat an earlier row: if each "

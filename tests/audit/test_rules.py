@@ -104,6 +104,13 @@ def test_a_column_that_is_constant_but_for_one_row(usual, lone):
     assert with_column([usual] * 600, {0: lone}).expected_text.to_dict() == {0: str(usual)}
 
 
+def test_an_infinity_in_an_array_is_a_finding():
+    values = people().select_dtypes("number").to_numpy(copy=True)
+    values[3, 1] = -np.inf
+    with pytest.warns(DataWarning):
+        assert findings(audit(values)).odd_feature.to_dict() == {3: 1}
+
+
 def test_a_broken_dependency_names_the_cell_the_group_and_the_majority():
     table = addresses()
     assert findings(audit(table)).empty

@@ -10,6 +10,8 @@ table["capped"] = random.normal(size=300).clip(max=1.25)
 table.loc[7, "<b>"] *= 10
 table.loc[20:22, "c"] = 0
 table.loc[0, "a"] = np.nan
+table["plan"] = ["basic", "plus"] * 150
+table.loc[[40, 42], "plan"] = "basci", "b<sic"
 w = ck.SelectionWidget(table)
 w.selection.pick(position=7)
 w
@@ -48,6 +50,11 @@ def test_choosing_marking_and_excluding(lab, browser, tmp_path):
     evidence.get_by_role("button", name="Exclude").dblclick()
     assert lab.value("w.selection.history.action.values") == ["prototype", "exclude"]
     expect(line).to_contain_text("excluded")
+
+    gallery.get_by_role("button", name="plan has typos").click()
+    evidence.get_by_role("button", name="b<sic → basic").click()
+    assert lab.value("w.focused") == 42
+    expect(evidence.get_by_role("group", name="Spellings in plan")).to_contain_text("148 rows")
 
     gallery.get_by_role("button", name="c is 0 here and in 2 other rows").click()
     evidence.get_by_role("button", name="Mark all 3").click()

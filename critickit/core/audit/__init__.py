@@ -1,1 +1,1 @@
-"""Odd cells, doubtful labels and twins, as in docs/methods/audit.md."""
+"""Dependencies, odd cells, doubtful labels and twins, as in docs/methods/audit.md."""

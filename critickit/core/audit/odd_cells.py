@@ -33,15 +33,12 @@ MENDED, BLATANT_BAR = 0.9, 10.0
 #: A row has two slips where its worst cell misses by this much, and then the next by this much.
 FIRST_OF_TWO, SECOND_OF_TWO = 3.5, 8.0
 
-
 SHARES = np.array([0.95, 0.99])
 NORMAL = ndtri((1 + SHARES) / 2)
 #: No column's errors count as smaller than this, in the model's own standard errors.
 SMALLEST_SCALE = 0.3
 #: How much more a value counts when it is alone in its column, and when it looks like a slip.
 LONELY, SLIP = 0.3, 0.3
-#: A zero looks like a slip in a column where a smaller share of the values are zero.
-RARE = 0.02
 #: A finding passes this oddness, which is doubled for a column with as few values as this.
 LOWEST_BAR, FEW_ROWS = 9.0, 40
 #: It is also this many times as odd as the start of the column's tail: its oddest 0.5%, or so many.
@@ -68,7 +65,7 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     """Numbers have NaN at gaps. Classes count from 1, and 0 is never judged."""
     count = len(numbers)
     sample = _sample(numbers, seed)
-    detached = _detached(numbers)
+    detached, remote = _detached(numbers), _beyond_gap(numbers)
     masking = _masking(detached & (numbers != 0), classes)
     scaler = ArcsinhScaler.fit(np.where(masking, np.nan, numbers)[sample])
     levels = tuple((classes.max(axis=0) + 1).tolist())
@@ -99,7 +96,7 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
         worst = _one_name(oddness.argmax(axis=1), placeholders[rows] * tallies)
         # A column's tail excuses no value that has the marks of a slip.
         mended = (scales.slips(part.numbers, residuals) > MENDED) & (numbers[rows] != 0)
-        blatant = mended | detached[rows]
+        blatant = (mended & scales.uncommon(part.numbers)) | detached[rows] | remote[rows]
         bars = np.tile(scales.bar, (len(worst), 1))
         bars[:, : len(tallies)][blatant] = bars[:, : len(tallies)][blatant].clip(max=BLATANT_BAR)
         cell = np.arange(len(worst)), worst
@@ -149,14 +146,18 @@ def _detached(numbers: Floats) -> Bools:
     positive = np.where(numbers > 0, numbers, np.nan)
     of_sizes = (numbers <= 0).mean(axis=0) < RARE_ZEROS
     values = np.where(of_sizes | ~(numbers < 0).any(axis=0), np.log(positive), numbers)
+    least, middle = column_quantiles(positive, np.array([0, 0.5]))
+    clear = of_sizes & (least > middle / 5) & (least != 1)
+    return np.asarray(_beyond_gap(values) | (clear & (numbers <= 0)))
+
+
+def _beyond_gap(values: Floats) -> Bools:
     low, high = column_quantiles(values, BULK)
     ordered = np.sort(values, axis=0)
     wide = (np.diff(ordered, axis=0) > WIDE_GAP * (high - low)) & (high > low)
     floor = np.where(wide & (ordered[1:] <= low), ordered[1:], -np.inf).max(axis=0)
     ceiling = np.where(wide & (ordered[:-1] >= high), ordered[:-1], np.inf).min(axis=0)
-    least, middle = column_quantiles(positive, np.array([0, 0.5]))
-    clear = of_sizes & (least > middle / 5) & (least != 1)
-    return np.asarray((values < floor) | (values > ceiling) | (clear & (numbers <= 0)))
+    return np.asarray((values < floor) | (values > ceiling))
 
 
 def _masking(detached: Bools, classes: Ints) -> Bools:
@@ -272,6 +273,14 @@ class ErrorScales:
         oddness[:, :width] *= 1 + SLIP * self.slips(cells.numbers, residuals)
         return np.nan_to_num(oddness)
 
+    def uncommon(self, scaled: Floats) -> Bools:
+        """Whether fewer rows than make a tail have just this value."""
+        counts = [
+            ordered.searchsorted(values, "right") - ordered.searchsorted(values)
+            for ordered, values in zip(self.ordered, scaled.T, strict=True)
+        ]
+        return np.asarray(np.reshape(counts, scaled.T.shape).T < FEWEST_IN_TAIL)
+
     def slips(self, scaled: Floats, residuals: Residuals) -> Floats:
         """The share of the miss that moving the decimal point would mend, or 1 for a rare zero."""
         expected = residuals.expected[:, : scaled.shape[1]]
@@ -280,7 +289,9 @@ class ErrorScales:
         moved = values * 10 ** (sizes[0] - sizes[1]).round().clip(-3, 3)
         left = np.abs(self.scaler.apply(moved) - expected)
         zeros = self.scaler.apply(np.zeros(len(self.ordered)))
-        rare = [(own == zero).mean() < RARE for own, zero in zip(self.ordered, zeros, strict=True)]
+        rare = [
+            (own == zero).mean() < RARE_ZEROS for own, zero in zip(self.ordered, zeros, strict=True)
+        ]
         # Where about zero is expected, some power of ten would mend any value.
         from_zero = np.abs(zeros - expected)
         mended = 1 - _share(left, np.minimum(np.abs(scaled - expected), from_zero))

@@ -45,7 +45,7 @@ function votes({ votes, votes_title }: Evidence): HTMLElement {
     ...votes.map(({ text, rows, own }) =>
       h(
         "div",
-        { class: own && "ck-own" },
+        { class: own && "ck-dissent" },
         h("span", { class: "ck-clip", title: text }, text),
         h("i", { style: `width: ${(100 * rows) / most}%` }),
         h("span", {}, counted(rows, "row")),

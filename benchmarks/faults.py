@@ -25,7 +25,8 @@ def typo(text: str, random: Random) -> str:
     """A letter that is replaced, dropped, added, or swapped with the next."""
     at, letter = random.integers(max(len(text) - 1, 1)), random.choice(list(string.ascii_lowercase))
     own = text[at : at + 2]
-    return f"{text[:at]}{random.choice([letter + own[1:], own[1:], letter + own, own[::-1]])}{text[at + 2 :]}"
+    typed = random.choice([letter + own[1:], own[1:], letter + own, own[::-1]])
+    return f"{text[:at]}{typed}{text[at + 2 :]}"
 
 
 def spoil(

@@ -22,6 +22,7 @@ from critickit.auditing.values import (
     judge_cells,
     judge_distances,
     repeated_piles,
+    without_habits,
 )
 from critickit.core.arrays import Ints
 from critickit.core.audit.odd_cells import LOWEST_BAR
@@ -142,7 +143,7 @@ def examine(audited: AuditedRows, seed: int, report: Report) -> Audit:
         )
     labels = judge_labels(audited, audited.labels, near, seed, report) if audited.labels else None
     twins = find_twins(audited, near, report)
-    cells = [*broken, *values.findings]
+    cells = [*broken, *without_habits(values.findings, audited.index, report)]
     findings = in_order([*cells, *(labels.findings if labels else ()), *twins.findings])
     report.note(f"Found {counted(len(findings), 'row')} worth a look, among {count:,}.")
     return Audit(audited, values, predicted, cells, labels, twins, findings, report)

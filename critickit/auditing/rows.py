@@ -71,6 +71,9 @@ def table_rows(table: Table, report: Report) -> AuditedRows:
         else:
             report.add(doubt)
     ids = [each for each in ids if each.has_levels and each not in columns]
+    # Row names such as "Rubens" say who a row is, and so tell it from its twin.
+    who = [each for each in ids if not is_key(each) and str(each.levels[0])[-1:].isalpha()]
+    columns, ids = columns + who, [each for each in ids if each not in who]
     return _of_columns(columns, table.index, table.role("labels"), ids)
 
 

@@ -28,8 +28,8 @@ SERIOUSNESS: dict[Cause, float] = {
     "placeholder": 0.5,
     "constant": 0.25,
 }
-#: With fewer rows, one that differs from all the others is no surprise.
-FEWEST_CONSTANT = 30
+#: With fewer rows, one that differs from all the others is no surprise. A rare flag needs more.
+FEWEST_CONSTANT, FEWEST_FLAGGED = 30, 100
 
 
 def broken_rules(audited: AuditedRows, seed: int, report: Report) -> list[Finding]:
@@ -136,6 +136,8 @@ def _lone_values(columns: list[Column]) -> list[Finding]:
         usual = float(np.median(column.values[rows[:3]]))
         if len(lone := rows[column.values[rows] != usual]) == 1:
             row, other = int(lone[0]), int(rows[rows != lone[0]][0])
+            if len(rows) < FEWEST_FLAGGED and column.written(other).lower() in ("0", "no", "false"):
+                continue
             text = (
                 f"{title(column)} is {cell(column, row)}, where all {len(rows) - 1:,} other rows "
                 f"have {cell(column, other)}."

@@ -175,7 +175,7 @@ def _misfits(counts: Counts, groups: list[list[str]]) -> dict[str, Fault]:
     """The texts outside the first group, but for any that is as common as a regular value."""
     example, sizes = groups[0][0], [counts[text] for text in groups[0]]
     why = f"where {counted(sum(sizes), 'other row')} look like {quoted(example)}"
-    regular = max(sizes[0] / 2, COMMONER)
+    regular = max(sizes[0] / 2, COMMONER) if len(counts) > 2 * FEWEST_TEXTS else 3
     return {
         text: Fault("shape", why, _recast(text, example))
         for texts in groups[1:]

@@ -1,7 +1,7 @@
 """Odd values: each row's oddest cell, or for images and embeddings its distance from the rest."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -15,7 +15,9 @@ from critickit.core.arrays import Floats, Ints
 from critickit.core.audit.odd_cells import RARE_ZEROS, OddCells, odd_cells
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.formatting import DAY, figure, number_text
+from critickit.data.index import SampleIndex
 from critickit.data.sentinels import Pile, piles
+from critickit.report import Report
 
 #: Columns are judged in groups that take about this many columns of a matrix.
 WIDEST_GROUP = 200
@@ -82,6 +84,26 @@ def judge_distances(near: NearRows) -> Values:
         for row in np.flatnonzero(oddness > bar).tolist()
     ]
     return Values(oddness, np.full(count, -1), np.full(count, np.nan), findings)
+
+
+def without_habits(findings: list[Finding], index: SampleIndex, report: Report) -> list[Finding]:
+    """One odd value in many rows concerns its column, as a code for missing does."""
+    rows: dict[object, list[int]] = defaultdict(list)
+    for finding in findings:
+        if finding.cause == "prediction":
+            rows[finding.story].append(finding.row)
+    many = {story: own for story, own in rows.items() if len(own) > max(RARE_CODE * len(index), 4)}
+    for first in findings:
+        if first.column and (own := many.get(first.story)) and own[0] == first.row:
+            report.warn(
+                "odd value",
+                f"Column {first.column.name!r} holds {cell(first.column, first.row)} in "
+                f"{len(own):,} rows where the other columns suggest otherwise: if it stands for "
+                "no value, replace it with NaN.",
+                index.positions[own],
+                [first.column.name],
+            )
+    return [finding for finding in findings if finding.story not in many]
 
 
 def repeated_piles(column: Column) -> list[Pile]:

@@ -111,6 +111,8 @@ def test_rows_are_twins_under_another_id_but_not_under_another_name():
     found = findings(audit(table.assign(parcel_id=texts)))
     assert found.finding.to_dict() == {9: "It repeats row 8 in all but 'parcel_id'."}
     assert (audit(table.assign(name=texts)).twin == -1).all()
+    painters = made_up_names(400, np.random.default_rng(0))
+    assert (audit(table.assign(rownames=painters)).twin == -1).all()
 
 
 def test_a_pasted_row_is_a_twin_in_a_table_of_text():

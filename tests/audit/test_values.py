@@ -207,3 +207,10 @@ def test_times_are_quoted_as_the_table_has_them(zone, unit):
     assert findings(audit(table)).finding.to_dict() == {
         51: f"start is {texts[351]}, where the other columns suggest {texts[51]}."
     }
+
+
+def test_one_odd_value_in_many_rows_is_one_warning():
+    table = people()
+    table.loc[:14, "weight"] = 0
+    with pytest.warns(DataWarning, match="'weight' holds 0 in 15 rows"):
+        assert findings(audit(table)).empty

@@ -15,14 +15,19 @@ from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.encoding import encode, encode_columns
 from critickit.data.features import Features
 from critickit.data.index import SampleIndex
-from critickit.data.policy import Policy, has_own_labels, is_row_id, label_quantity, usable
+from critickit.data.policy import (
+    WIDEST_TABLE,
+    Policy,
+    has_own_labels,
+    is_row_id,
+    label_quantity,
+    usable,
+)
 from critickit.data.series import ID_NAME, POSTCODE_NAME
 from critickit.data.tables import Table
 from critickit.report import Report, silenced
 
 POLICY = Policy(scale=None, text="classes", times=True, check_distances=False)
-#: A bare array with more columns than this is taken for images or embeddings.
-WIDEST_TABLE = 50
 #: The most 0s and 1s that classes may take before they are written more briefly.
 MOST_MARKS = 2**23
 
@@ -83,10 +88,12 @@ def selected_rows(features: Features, report: Report) -> AuditedRows:
         raise ValueError("An audit needs the rows' values, and a precomputed kernel has none.")
     if features.table is None:
         report.doubts += [each for each in features.report.doubts if each.kind in ("code", "stray")]
-        return _array_rows(features)
-    # From the table itself, since scaling loses the digits of a column with a huge outlier.
-    source = replace(features.source, conversions={})
-    return table_rows(source.take(source.index.rows_at(features.index.positions)), report)
+        rows = _array_rows(features)
+    else:
+        # From the table itself, since scaling loses the digits of a column with a huge outlier.
+        source = replace(features.source, conversions={})
+        rows = table_rows(source.take(source.index.rows_at(features.index.positions)), report)
+    return replace(rows, quantity=features.quantity)
 
 
 def _array_rows(features: Features, table: Table | None = None) -> AuditedRows:

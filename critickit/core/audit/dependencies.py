@@ -78,6 +78,11 @@ class Dependency:
         allowed = MOST_ERRORS * min(self.group_count / MANY_GROUPS, 1) * self.trials
         if self.group_count <= FEWEST_VOTES or self.errors > allowed:
             return False
+        # Between a few classes, as in a union or not, real exceptions are common.
+        departs = (self.groups >= 0) & (self.values != self.winner[self.groups])
+        swapped = np.isin(self.values[departs], list(self.winners)).sum()
+        if swapped > allowed * (1 - _chance_agreement(self.values)) ** 2:
+            return False
         repeated = self.sizes > 1
         right = np.bincount(self.winner[repeated], self.votes[repeated] - 1, minlength=1)
         beyond_guess = right.sum() - right.max()

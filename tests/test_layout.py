@@ -92,6 +92,8 @@ def test_one_module_recognises_the_types_of_columns():
 
 def test_only_the_policy_has_rules_for_ids_and_causes_to_leave_a_column_out():
     assert modules_with(r"\bCause\(") == {"data/policy"}
+    # Reading asks too, since digits under such a name are codes.
+    assert modules_with(r"\b(ID|POSTCODE|_ROW|_KEY)_NAME\b") == {"data/policy", "data/series"}
 
 
 def test_a_new_role_is_one_entry_in_the_table_of_roles(monkeypatch):

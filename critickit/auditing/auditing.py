@@ -31,7 +31,7 @@ from critickit.data.columns import Column
 from critickit.data.index import plain_values, storable
 from critickit.data.policy import WIDEST_TABLE
 from critickit.data.reading import read
-from critickit.data.sentinels import doubt_about
+from critickit.data.untidy import doubt_about
 from critickit.report import Report
 
 

@@ -18,12 +18,12 @@ from critickit.data.index import SampleIndex
 from critickit.data.policy import (
     WIDEST_TABLE,
     Policy,
+    has_id_name,
     has_own_labels,
     is_row_id,
     label_quantity,
     usable,
 )
-from critickit.data.series import ID_NAME, POSTCODE_NAME
 from critickit.data.tables import Table
 from critickit.report import Report, silenced
 
@@ -59,7 +59,7 @@ class AuditedRows:
 
 def is_key(column: Column) -> bool:
     """Whether its name says that its numbers name things, as those of "brewery_id" and "zip" do."""
-    return bool(ID_NAME.search(str(column.name)) or POSTCODE_NAME.search(str(column.name)))
+    return has_id_name(column.name, or_postcode=True)
 
 
 def table_rows(table: Table, report: Report) -> AuditedRows:
@@ -86,7 +86,7 @@ def selected_rows(features: Features, report: Report) -> AuditedRows:
     """The rows that a selection kept, in all the columns that it was offered."""
     if features.gram is not None:
         raise ValueError("An audit needs the rows' values, and a precomputed kernel has none.")
-    if features.table is None:
+    if not features.source.has_records:
         report.doubts += [each for each in features.report.doubts if each.kind in ("code", "stray")]
         rows = _array_rows(features)
     else:

@@ -16,7 +16,7 @@ from critickit.core.audit.odd_cells import RARE_ZEROS, OddCells, odd_cells
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.formatting import DAY, figure, number_text
 from critickit.data.index import SampleIndex
-from critickit.data.sentinels import Pile, piles
+from critickit.data.untidy import Pile, piles
 from critickit.report import Report
 
 #: Columns are judged in groups that take about this many columns of a matrix.

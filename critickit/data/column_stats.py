@@ -43,7 +43,7 @@ class ColumnStats:
 
     @classmethod
     def of(cls, column: Column, weights: Floats | None = None) -> "ColumnStats":
-        emptied = replace(column, values=column.values[:0].copy())
+        emptied = column.emptied()
         counts = np.ones(len(column.values)) if weights is None else weights
         gaps, total = column.missing, counts.sum()
         missing = float(counts[gaps].sum() / total) if total else 0.0

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import dense, take
@@ -40,11 +39,6 @@ class Features:
     def quantity(self) -> Column | None:
         """The labels as numbers, if they are a quantity such as a price."""
         return None if self.class_labels or not self.labels else label_quantity(self.labels)
-
-    @property
-    def table(self) -> pd.DataFrame | None:
-        """A table as given, whose rows previews show."""
-        return self.source.frame
 
     @property
     def embeddings(self) -> set[Hashable]:

@@ -18,7 +18,7 @@ from scipy import sparse
 import critickit as ck
 from critickit.data import index
 from critickit.data.columns import Column
-from critickit.data.sentinels import Pile, piles
+from critickit.data.untidy import Pile, piles
 from tests.data.helpers import doubts, matrix, normals, only_doubt, read
 
 N = np.arange(200)

@@ -4,6 +4,8 @@ import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,6 @@ import pandas as pd
 from scipy.signal import lfilter
 
 import critickit as ck
-from benchmarks.features import chance_rates
 from critickit.core.arrays import Floats
 
 TRIALS = 200
@@ -26,6 +27,7 @@ KINDS: dict[str, Callable[[Floats], Any]] = {
     "classes": lambda values: values > 0,
     "rare class": lambda values: values > 1.65,
     "ratings": lambda values: np.digitize(values, [-1.2, -0.4, 0.4, 1.2]),
+    "four classes": lambda values: pd.Categorical(np.digitize(values, [-0.7, 0, 0.7])),
     "mixture": lambda values: pd.DataFrame({"sign": values > 0, "size": np.abs(values)}),
 }
 
@@ -94,6 +96,16 @@ CASES = [
     Case("conditional", "mixture", "numbers", "mixture"),
     Case("conditional, noise 0.3", "numbers", "numbers", "numbers", noise=0.3),
     Case("conditional, noise 0.3", "classes", "classes", "numbers", noise=0.3),
+    Case("conditional, noise 0.3", "four classes", "four classes", "numbers", 300, noise=0.3),
+    Case(
+        "conditional, noise 0.3, k = 10",
+        "four classes",
+        "four classes",
+        "numbers",
+        300,
+        noise=0.3,
+        options={"k": 10},
+    ),
     Case("window, φ = 0.9", "numbers", "numbers", memory=0.9, options={"theiler": 5}),
     Case("lag, φ = 0.8", "numbers", "numbers", memory=0.8, delay=2, options={"lag": 2}),
     Case("lag, φ = 0.8", "classes", "ratings", memory=0.8, delay=2, options={"lag": 2}),
@@ -113,6 +125,50 @@ CASES = [
 ]
 
 
+#: For a feature step: a standard normal column as each kind of column.
+COLUMNS: dict[str, Callable[[Any], Any]] = {
+    "numbers": lambda values: values,
+    "booleans": lambda values: values > 0,
+    "rare events": lambda values: values > 1.75,
+    "classes": lambda values: pd.Categorical(np.digitize(values, [-1, -0.3, 0.3, 1])),
+    "ratings": lambda values: np.digitize(values, [-1, -0.3, 0.3, 1]) + 1,
+}
+#: The kinds of the 20 candidates, of the target, and of a column that is chosen first, if any.
+STEPS = [
+    ("numbers", "numbers", None),
+    ("booleans", "booleans", None),
+    ("rare events", "rare events", None),
+    ("ratings", "ratings", None),
+    ("numbers", "rare events", None),
+    ("a mixture", "booleans", None),
+    ("numbers", "numbers", "numbers"),
+    ("booleans", "booleans", "numbers"),
+    ("classes", "booleans", "classes"),
+    ("a mixture", "numbers", "ratings"),
+]
+
+
+def beats_chance(kind: str, target: str, first: str | None, effect: float, seed: int) -> Any:
+    """For each of 20 columns on 300 rows. Only the first moves the target, and by ``effect``."""
+    cause, error, *own = np.random.default_rng(seed).normal(size=(22, 300))
+    shared = 0.6 * cause if first else 0  # later candidates follow the chosen column
+    kinds = cycle(COLUMNS if kind == "a mixture" else [kind])
+    table = pd.DataFrame(
+        {f"x{n}": COLUMNS[next(kinds)](_scaled(shared + values)) for n, values in enumerate(own)}
+    )
+    if first:
+        table["first"] = COLUMNS[first](cause)
+    fs = ck.FeatureSelection(table, COLUMNS[target](_scaled(shared + effect * own[0] + error)))
+    if first:
+        fs.pick("first")
+    following = fs.peek()
+    return (following.gain > following.chance).values
+
+
+def _scaled(values: Any) -> Any:
+    return values / values.std()
+
+
 def main(trials: int = TRIALS) -> None:
     warnings.simplefilter("ignore", ck.DataWarning)
     print(f"Rejections at 5% in {trials} trials, and power in a quarter as many.\n")
@@ -123,8 +179,12 @@ def main(trials: int = TRIALS) -> None:
         power = np.mean([case.outcome(seed, case.link)[0] for seed in range(trials // 4)])
         print(f"| {case} | {alarms:.1%} | {silent:.1%} | {power:.0%} |", flush=True)
     print("\n| A feature step's chance | False alarms | Power |\n|---|--:|--:|")
-    for name, (alarms, power) in chance_rates(trials).items():
-        print(f"| {name} | {alarms:.1%} | {power:.0%} |")
+    for kind, target, first in STEPS:
+        step = partial(beats_chance, kind, target, first)
+        alarms = np.mean([step(0, seed).any() for seed in range(trials)])
+        power = np.mean([step(0.6, seed)[0] for seed in range(trials // 4)])
+        given = f", given {first}" if first else ""
+        print(f"| {kind} against {target}{given} | {alarms:.1%} | {power:.0%} |", flush=True)
 
 
 if __name__ == "__main__":

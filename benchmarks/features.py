@@ -1,9 +1,8 @@
-"""Five chosen columns against scikit-learn's ranking and mRMR, and how often chance is beaten."""
+"""Five chosen columns against scikit-learn's ranking and mRMR."""
 
 import time
 import warnings
 from collections.abc import Callable
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -128,61 +127,6 @@ def seconds_a_step() -> list[float]:
         fs.add_features()
         times.append(time.perf_counter() - started)
     return times
-
-
-#: Each turns a standard normal column into one of its kind.
-KINDS: dict[str, Callable[[Any], Any]] = {
-    "numbers": lambda values: values,
-    "booleans": lambda values: values > 0,
-    "rare events": lambda values: values > 1.75,
-    "classes": lambda values: pd.Categorical(np.digitize(values, [-1, -0.3, 0.3, 1])),
-    "ratings": lambda values: np.digitize(values, [-1, -0.3, 0.3, 1]) + 1,
-}
-#: The kinds of the 20 candidates, of the target, and of a column that is chosen first, if any.
-NULLS = [
-    ("numbers", "numbers", None),
-    ("booleans", "booleans", None),
-    ("rare events", "rare events", None),
-    ("ratings", "ratings", None),
-    ("numbers", "rare events", None),
-    ("a mixture", "booleans", None),
-    ("numbers", "numbers", "numbers"),
-    ("booleans", "booleans", "numbers"),
-    ("classes", "booleans", "classes"),
-    ("a mixture", "numbers", "ratings"),
-]
-
-
-def beats_chance(kind: str, target: str, first: str | None, effect: float, seed: int) -> Any:
-    """For each of 20 columns on 300 rows. Only the first moves the target, and by ``effect``."""
-    cause, error, *own = np.random.default_rng(seed).normal(size=(22, 300))
-    shared = 0.6 * cause if first else 0  # later candidates follow the chosen column
-    kinds = cycle(KINDS if kind == "a mixture" else [kind])
-    table = pd.DataFrame(
-        {f"x{n}": KINDS[next(kinds)](_scaled(shared + values)) for n, values in enumerate(own)}
-    )
-    if first:
-        table["first"] = KINDS[first](cause)
-    fs = ck.FeatureSelection(table, KINDS[target](_scaled(shared + effect * own[0] + error)))
-    if first:
-        fs.pick("first")
-    following = fs.peek()
-    return (following.gain > following.chance).values
-
-
-def _scaled(values: Any) -> Any:
-    return values / values.std()
-
-
-def chance_rates(trials: int = 200) -> dict[str, tuple[float, float]]:
-    """How often any useless column beats ``chance``, and how often a weak cause does."""
-    rates = {}
-    for kind, target, first in NULLS:
-        alarms = [beats_chance(kind, target, first, 0, seed).any() for seed in range(trials)]
-        found = [beats_chance(kind, target, first, 0.6, seed)[0] for seed in range(trials // 4)]
-        given = f", given {first}" if first else ""
-        rates[f"{kind} against {target}{given}"] = float(np.mean(alarms)), float(np.mean(found))
-    return rates
 
 
 def main() -> None:

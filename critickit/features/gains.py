@@ -2,18 +2,36 @@
 
 from collections import ChainMap
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import and_
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from critickit.core import neighbour_cache
 from critickit.core.arrays import Floats
+from critickit.core.spaces import Space
+from critickit.data.columns import MISSING, Column
+from critickit.data.index import SampleIndex
+from critickit.data.tables import Table
 from critickit.features.candidates import Candidates
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import under_independence
-from critickit.information.joint import JointSpace
-from critickit.information.options import EstimateOptions
-from critickit.information.screening import GivenChosen, Screening
+from critickit.information.inputs import Inputs, Records
+from critickit.information.joint import JointSpace, each
+from critickit.information.options import EstimateOptions, check_k
+from critickit.information.sample import Sample, Treatment, join
+from critickit.information.variables import (
+    Variable,
+    counting_ratings,
+    is_constant,
+    is_label,
+    spaces_of,
+    variable_name,
+)
+from critickit.report import Report
 
 Chosen = tuple[int, ...]
 #: How often the best of several useless columns may beat the chance level.
@@ -24,11 +42,129 @@ NEIGHBOUR_DRAWS, COUNTED_DRAWS = 24, 200
 ROUNDING = 1e-12
 
 
-class Null(NamedTuple):
-    """What a useless column gets: on average, and at most but for a rare accident."""
+class Screening:
+    """Many estimates I(column; target | chosen columns), on columns that are prepared once.
 
-    mean: float
-    level: float
+    The columns and the target hold the rows of ``index``. Only the columns may have gaps.
+    """
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        target: Column,
+        index: SampleIndex,
+        options: EstimateOptions,
+    ) -> None:
+        check_k(options.ks[0], len(index))
+        self.options, self._table = options, Table.of(columns, index)
+        self.target = _variable("y", target, options)
+        self.variables = [_variable("x", column, options) for column in columns]
+        self._given: dict[Chosen, Variable] = {}
+        self._latest: tuple[Chosen, neighbour_cache.NeighbourCache | None] = (), None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_latest": ((), None)}
+
+    def mi(self, candidates: Sequence[int], chosen: Chosen) -> Floats:
+        """In nats, one for each candidate."""
+        shared, options = self._cache(chosen), self.options
+
+        def gain(candidate: int) -> float:
+            if self.variables[candidate].constant or self.target.constant:
+                return 0.0
+            joint = self.joint(candidate, chosen)
+            if shared and joint.whole.dimensions:  # plain counts seek no neighbours
+                return float(shared.mi(joint.x, options.ks)[0])
+            return float(joint.mi(options.ks, options.estimator)[0])
+
+        gains: Floats = each(gain, list(candidates), len(self._table), "Weighing columns")
+        return gains
+
+    def null(self, joint: JointSpace, chosen: Chosen, count: int) -> Floats:
+        """What a column would get that follows the chosen ones as this x does, and adds nothing."""
+        options = self.options
+        if joint.whole.dimensions and (shared := self._cache(chosen)):
+            return joint.draws(lambda x: shared.mi(x, options.ks), count, options.seed).ravel()
+        return joint.null(options.ks, options.estimator, count, options.seed).ravel()
+
+    def sample(self, candidate: int, chosen: Chosen) -> Sample:
+        x, y, *given = variables = self._sides(candidate, chosen)
+        joint, report = self.joint(candidate, chosen), Report(Treatment.of(variables).notes())
+        columns = {each.argument: each.columns for each in variables}
+        inputs = Inputs(columns, self._table, Records(self._table))
+        return Sample(x, y, given[0] if given else None, joint, self._table.index, report, inputs)
+
+    def joint(self, candidate: int, chosen: Chosen) -> JointSpace:
+        variables = self._sides(candidate, chosen)
+        if any(each.numbers for each in variables):
+            y, *given, x = self._spaces([*chosen, candidate])
+            spaces = [x, y, reduce(and_, given)] if given else [x, y]
+        else:
+            spaces = spaces_of(variables)
+        # Permuting the candidate leaves y and z to be shared.
+        return replace(join(variables, spaces), permuted="x")
+
+    def too_few_rows(self, chosen: Chosen) -> bool:
+        """Whether a typical row's cell is too small for k neighbours beside one more column."""
+        known = reduce(and_, self._spaces(chosen))
+        return bool(np.median(known.classmates()) < self.options.k * 2 ** (known.dimensions + 1))
+
+    def _spaces(self, places: Sequence[int]) -> list[Space]:
+        """Of the target and then these columns, so that no other column sways the jitter."""
+        return spaces_of([self.target, *(self.variables[place] for place in places)])
+
+    def _cache(self, chosen: Chosen) -> neighbour_cache.NeighbourCache | None:
+        """Only the latest is kept, since it holds 20 bytes for each pair of rows."""
+        latest = self._latest
+        if latest[0] != chosen:
+            y, *given = self._spaces(chosen)
+            suits = given and neighbour_cache.suits(z := reduce(and_, given))
+            self._latest = latest = chosen, neighbour_cache.NeighbourCache(y, z) if suits else None
+        return latest[1]
+
+    def _sides(self, candidate: int, chosen: Chosen) -> list[Variable]:
+        """x, y and, if any column is chosen, the given variable."""
+        if chosen and chosen not in self._given:
+            self._given[chosen] = self._merged(chosen)
+        given = [self._given[chosen]] if chosen else []
+        return counting_ratings([self.variables[candidate], self.target, *given])
+
+    def _merged(self, chosen: Chosen) -> Variable:
+        name = variable_name("given", [self._table.columns[place] for place in chosen])
+        parts = [self.variables[place] for place in chosen]
+        parts = [part for part in parts if not part.constant] or parts[:1]
+        columns = [column for part in parts for column in part.columns]
+        labels = [column for part in parts for column in part.labels]
+        markers = {column: marker for part in parts for column, marker in part.markers.items()}
+        return Variable("given", name, columns, labels, self.options, markers=markers)
+
+
+def _variable(argument: str, column: Column, options: EstimateOptions) -> Variable:
+    """A gap is a class of its own, and so costs no rows."""
+    gaps, parts = column.missing, column.coordinates()
+    marker = Column(f"{column.name} is {MISSING}", "boolean", gaps.astype(float))
+    if gaps.all() or (gaps.any() and all(is_constant(part.take(~gaps)) for part in parts)):
+        return replace(Variable.read(argument, [marker], [marker], options), name=str(column.name))
+    markers = {}
+    if gaps.any():
+        # Rows with a gap meet only each other, so any one of the values can stand in for it.
+        middle = [np.nanquantile(part.values, 0.5, method="lower") for part in parts]
+        parts = [
+            replace(part, values=np.where(gaps, value, part.values))
+            for part, value in zip(parts, middle, strict=True)
+        ]
+        markers = dict.fromkeys(parts, marker)
+    labels = parts if len(parts) == 1 and is_label(parts[0], argument, options) else []
+    extra = [marker] if markers else []
+    variable = Variable.read(argument, parts + extra, labels + extra, options)
+    return replace(variable, name=str(column.name), markers=markers)
+
+
+class Null(NamedTuple):
+    #: What one gets on average. Many classes get a lot.
+    bias: float
+    #: What the best of them rarely beats.
+    chance: float
 
 
 class Gains:
@@ -38,11 +174,7 @@ class Gains:
         self._gains: dict[tuple[Chosen, int], float] = {}
         self._asides: dict[tuple[Chosen, int], float] = {}
         self._nulls: dict[tuple[Chosen, int], Null] = {}
-        self._latest: tuple[Chosen, GivenChosen] | None = None
         self._opened: tuple[tuple[Chosen, int], Estimate] | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_latest": None}
 
     def knows(self, columns: Sequence[int], chosen: Chosen) -> bool:
         return all((chosen, column) in self._gains for column in columns)
@@ -50,7 +182,7 @@ class Gains:
     def of(self, columns: Sequence[int], chosen: Chosen) -> Floats:
         """I(column; target | chosen) for each column, in nats."""
         if new := [column for column in columns if (chosen, column) not in self._gains]:
-            found = self._given(chosen).mi(new).tolist()
+            found = self.screening.mi(new, chosen).tolist()
             self._gains.update(zip([(chosen, column) for column in new], found, strict=True))
         return np.array([self._gains[chosen, column] for column in columns])
 
@@ -67,38 +199,25 @@ class Gains:
         bias, _ = under_independence(self.screening.joint(column, chosen), self.options.k)
         return self.one(column, chosen) - bias
 
-    def chance(self, column: int, chosen: Chosen) -> float:
-        """The gain that the best of so many useless columns like this one rarely beats."""
-        return self._null(column, chosen).level
-
-    def bias(self, column: int, chosen: Chosen) -> float:
-        """What a useless column like this one gets on average. Many classes get a lot."""
-        return self._null(column, chosen).mean
-
     def estimate(self, column: int, chosen: Chosen) -> Estimate:
         """A gain with every row's part in it: the same object until another is asked for."""
         opened = self._opened
         if opened is None or opened[0] != (chosen, column):
-            self._opened = opened = (chosen, column), self.screening.estimate(column, chosen)
+            estimate = Estimate.of(self.screening.sample(column, chosen), self.options)
+            self._opened = opened = (chosen, column), estimate
         return opened[1]
 
-    def _null(self, column: int, chosen: Chosen) -> Null:
+    def null(self, column: int, chosen: Chosen) -> Null:
+        """What useless columns like this one get, where as many compete as are left."""
         if (chosen, column) not in self._nulls:
             joint = self.screening.joint(column, chosen)
             count = NEIGHBOUR_DRAWS if joint.whole.dimensions else COUNTED_DRAWS
-            draws = self._given(chosen).null(column, count)
+            draws = self.screening.null(joint, chosen, count)
             # Bonferroni's correction, since any of the columns that are left could win.
             tail = FALSE_ALARMS / (len(self.candidates.columns) - len(chosen))
             level = _upper_bound(draws, _skewness(draws, joint), tail)
             self._nulls[chosen, column] = Null(float(draws.mean()), level)
         return self._nulls[chosen, column]
-
-    def _given(self, chosen: Chosen) -> GivenChosen:
-        """Only the latest is kept, since each holds tables of distances."""
-        latest = self._latest
-        if latest is None or latest[0] != chosen:
-            self._latest = latest = chosen, self.screening.given(chosen)
-        return latest[1]
 
 
 def _upper_bound(draws: Floats, skewness: float, tail: float) -> float:

@@ -13,7 +13,7 @@ from critickit.core.progress import track
 from critickit.data.index import plain_values
 from critickit.features.candidates import read_candidates
 from critickit.features.gains import Gains
-from critickit.features.snapshot import History, Pick, Snapshot, State, Step, leaks
+from critickit.features.snapshot import History, Pick, Snapshot, State, Step, copied_rows, leaks
 from critickit.information.options import EstimateOptions
 from critickit.report import Report, warn
 from critickit.steps import Stepper, changes, snapshot
@@ -71,6 +71,8 @@ class FeatureSelection(Stepper[Snapshot]):
         rows = whole_number("rows", rows, options.k + 1)
         candidates = read_candidates(data, target, features, rows, options.seed, report)
         self._gains = Gains(candidates, options)
+        for doubt in copied_rows(self._gains):
+            report.add(doubt)
         for doubt in leaks(self._gains, State()):
             warn(doubt)
         super().__init__(Snapshot(History(), self._gains, report))

@@ -15,6 +15,7 @@ from critickit.core.arrays import Floats
 from critickit.data.formatting import figure
 from critickit.features.candidates import Candidates
 from critickit.features.gains import Chosen, Gains
+from critickit.information.doubts import copies
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import Correlation
 from critickit.information.options import EstimateOptions
@@ -179,7 +180,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     def _inflation(self, column: int) -> float:
         """What its gain owes to counting many classes, or 0 if that is lost in the noise."""
-        bias = self._gains.bias(column, self.given(column))
+        bias = self._gains.null(column, self.given(column)).bias
         return bias if bias > self._noise else 0.0
 
     def _beats_chance(self, column: int) -> bool:
@@ -201,7 +202,7 @@ class Snapshot(BaseSnapshot[History, Step]):
         return chosen[: chosen.index(column)] if column in chosen else chosen
 
     def chance(self, column: int) -> float:
-        return self._gains.chance(column, self.given(column))
+        return self._gains.null(column, self.given(column)).chance
 
     def estimate(self, column: int) -> Estimate:
         """Its gain, with every row's part in it."""
@@ -237,7 +238,13 @@ class Snapshot(BaseSnapshot[History, Step]):
         return float(1 / np.sqrt(self.options.k * len(self.candidates.index)))
 
 
-# Reasons to doubt a choice of columns: leakage, chance, and too few rows.
+# Reasons to doubt a choice of columns: copied rows, leakage, chance, and too few rows.
+
+
+def copied_rows(gains: Gains) -> Iterator[Doubt]:
+    """Copies inflate every gain, and show best in the column that has the fewest ties."""
+    ties = [min(each.repeats, default=np.inf) for each in gains.screening.variables]
+    return copies(gains.screening.sample(int(np.argmin(ties)), ()))
 
 
 def leaks(gains: Gains, state: State) -> Iterator[Doubt]:
@@ -262,7 +269,7 @@ def _about_picks(gains: Gains, state: State) -> Iterator[Doubt]:
     lucky = [
         names[pick.column]
         for count, pick in enumerate(state.picks)
-        if pick.gain <= gains.chance(pick.column, chosen[:count])
+        if pick.gain <= gains.null(pick.column, chosen[:count]).chance
     ]
     if lucky:
         yield Doubt(

@@ -156,7 +156,7 @@ def copies(sample: Sample) -> Iterator[Doubt]:
     if (copied := _copied_rows(sample)) is None:
         return
     remedy = "drop the duplicate rows"
-    if sample.records is None:
+    if sample.inputs.records is None:
         remedy = f"if they are copies, {remedy} (with data=, whole records are compared)"
     yield Doubt(
         "duplicates",
@@ -180,8 +180,8 @@ def _copied_rows(sample: Sample) -> Bools | None:
     if _repeated(cells[harmful]) <= least or identical(variables[0], variables[1]):
         return None
     # Rows that differ in the table's other columns are no copies.
-    records = sample.records
-    keys = cells_of(cells, records.keys[positions]) if records else cells
+    records, rows = sample.inputs.records, sample.inputs.table.index.rows_at(positions)
+    keys = cells_of(cells, records.keys[rows]) if records else cells
     if _repeated(keys[harmful]) <= least:
         return None
 
@@ -190,7 +190,7 @@ def _copied_rows(sample: Sample) -> Bools | None:
         if records is None:
             return None
         # Heavy rounding hides copies among chance repeats, but the other columns show them.
-        rest = records.keys_without([column.name for column in columns])[positions]
+        rest = records.keys_without([column.name for column in columns])[rows]
         if not _beyond_chance(keys, [(steps, cells_of(lines, rest)) for steps, lines in grids]):
             return None
     return np.bincount(keys)[keys] > 1

@@ -136,6 +136,12 @@ def _sides(inputs: Inputs, index: SampleIndex) -> tuple[list[Column], Space, Spa
     classes = Space.of_classes(class_codes(labels)) if labels else nothing
     if not given:
         return numbers, classes, nothing
+    for column in numbers:
+        if any(np.array_equal(column.values, each.values) for each in given):
+            raise ValueError(
+                f"given holds the values of {column.name!r}, so the entropy is minus infinity. "
+                "Leave the column out of one of the two."
+            )
     # Given classes or given their codes, the quantity is the same, so these are read as usual.
     options = EstimateOptions()
     z = Variable.read("given", given, [c for c in given if is_label(c, "given", options)], options)

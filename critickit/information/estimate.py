@@ -20,6 +20,7 @@ from critickit.information.inputs import Inputs, read_lags
 from critickit.information.joint import Method
 from critickit.information.options import EstimateOptions, check_k
 from critickit.information.sample import Sample, lagged_samples, prepare
+from critickit.information.variables import variable_name
 from critickit.report import Doubt, Report, warn
 
 #: The variables of a result: each one's dimensions and values.
@@ -70,7 +71,7 @@ class Estimate:
         if lag or past:
             (sample,) = lagged_samples(inputs, [lag], past, options, report)
         else:
-            sample = prepare(inputs, options, report)
+            sample = prepare(inputs, inputs.complete(options.missing, report), options, report)
         with job():
             estimate = cls.of(sample, options)
             estimate.warn()
@@ -78,10 +79,6 @@ class Estimate:
 
     @cached_property
     def doubts(self) -> list[Doubt]:
-        return self.find_doubts()
-
-    def find_doubts(self) -> list[Doubt]:
-        """For a pool's threads: in Python 3.11 all estimates share the lock of ``doubts``."""
         return doubts_about(self.sample, self.options, self.local, self.summary.get("null_mi"))
 
     def warn(self) -> None:
@@ -168,7 +165,7 @@ class Estimate:
     def _attrs(self) -> dict[str, str | int]:
         sample, options = self.sample, self.options
         return {
-            **(sample.names or {each.argument: each.name for each in sample.variables}),
+            **{name: variable_name(name, each) for name, each in sample.inputs.columns.items()},
             **({"past": sample.past} if sample.past else {}),
             **({} if options.several_k else {"k": options.ks[0]}),
             "estimator": "ksg1" if self.method in ("conditional", "mixed") else self.method,
@@ -184,8 +181,12 @@ def against_null(mi: Floats, null: Floats) -> dict[str, Floats]:
     """The p-value and the 95% band, from null estimates along the last axis."""
     # The data's own order is one of the permutations, and reaches any observed value.
     by_k = [p_values(mi[..., k], np.append(scores, np.inf)) for k, scores in enumerate(null)]
+    return {"p_value": np.stack(by_k, axis=-1), **band(null)}
+
+
+def band(null: Floats) -> dict[str, Floats]:
     low, high = np.quantile(null, [0.025, 0.975], axis=-1)
-    return {"p_value": np.stack(by_k, axis=-1), "null_low": low, "null_high": high}
+    return {"null_low": low, "null_high": high}
 
 
 def _without_k(dims: tuple[str, ...], values: NDArray[np.generic]) -> object:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations, compress
 from typing import Any
 
@@ -21,6 +21,7 @@ from critickit.data.missing import complete_rows
 from critickit.data.policy import Policy, has_own_labels, usable, usable_roles
 from critickit.data.reading import read
 from critickit.data.tables import Table
+from critickit.information.doubts import doubts_about
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import Inputs, Records
 from critickit.information.joint import each
@@ -103,9 +104,10 @@ def pairwise_mi(
         places = list(combinations(range(count), 2))
     # Each variable is prepared once for each side that it takes. A feature meets a target once.
     remembered = lru_cache(2 * count if target is None else 8)(Variable.read)
-    pairs = _Pairs(columns, settings, normalize, remembered, report)
+    codes = [doubt for doubt in report.doubts if doubt.kind == "code"]
+    outcome = partial(_outcome, columns, settings, normalize, remembered, codes)
     with job():
-        outcomes = each(pairs.outcome, places, len(columns.inputs.index), "Pairs of columns")
+        outcomes = each(outcome, places, len(columns.inputs.index), "Pairs of columns")
     _report_once(outcomes, report)
 
     dims = ("feature", "other")[: len(places[0])]
@@ -136,43 +138,37 @@ class _Outcome:
     treatment: Treatment = field(default_factory=Treatment)
 
 
-@dataclass(frozen=True, eq=False)
-class _Pairs:
-    columns: _Columns
-    options: EstimateOptions
-    normalize: bool
-    read: Reader
-    report: Report
-
-    def outcome(self, places: tuple[int, ...]) -> _Outcome:
-        x, y = [*map(self.columns.feature, places), self.columns.target][:2]
-        names = [self.columns.names[place] for place in places] + [y[0].name]
-        try:
-            with silenced():  # missing values were reported once, for the whole table
-                estimate = self._estimate(x, y)
-        except ValueError as error:
-            complete = ~np.any([column.missing for column in (*x, *y)], axis=0)
-            if complete.mean() > 0.5:  # then the gaps are not the cause
-                raise ValueError(f"{names[0]!r} against {names[1]!r}: {error}") from None
-            text = (
-                f"Only {complete.sum():,} rows have both values, too few for an estimate, so it is "
-                "NaN: fill the gaps, or leave one column out."
-            )
-            summary = {"mi": np.nan, "correlation": np.nan, "rows": complete.sum()}
-            return _Outcome(f"I({names[0]}; {names[1]})", summary, [Doubt("no rows", text)])
-        figures = estimate.normalized() if self.normalize else estimate.in_units()
-        summary = {name: each[0] for name, each in figures.items() if each.ndim == 1}
-        sample = estimate.sample
-        summary["rows"] = len(sample.index)
-        return _Outcome(
-            sample.title, summary, estimate.find_doubts(), Treatment.of(sample.variables)
+def _outcome(
+    columns: _Columns,
+    options: EstimateOptions,
+    normalize: bool,
+    read: Reader,
+    codes: list[Doubt],
+    places: tuple[int, ...],
+) -> _Outcome:
+    x, y = [*map(columns.feature, places), columns.target][:2]
+    names = [columns.names[place] for place in places] + [y[0].name]
+    pair = replace(columns.inputs, columns={"x": x, "y": y})
+    try:
+        with silenced():  # missing values were reported once, for the whole table
+            index = pair.complete(options.missing, Report())
+        estimate = Estimate.of(prepare(pair, index, options, Report(doubts=codes), read), options)
+    except ValueError as error:
+        complete = ~np.any([column.missing for column in (*x, *y)], axis=0)
+        if complete.mean() > 0.5:  # then the gaps are not the cause
+            raise ValueError(f"{names[0]!r} against {names[1]!r}: {error}") from None
+        text = (
+            f"Only {complete.sum():,} rows have both values, too few for an estimate, so it is "
+            "NaN: fill the gaps, or leave one column out."
         )
-
-    def _estimate(self, x: list[Column], y: list[Column]) -> Estimate:
-        whole = self.columns.inputs
-        report = Report(doubts=[doubt for doubt in self.report.doubts if doubt.kind == "code"])
-        pair = Inputs({"x": x, "y": y}, whole.table, whole.records)
-        return Estimate.of(prepare(pair, self.options, report, self.read), self.options)
+        summary = {"mi": np.nan, "correlation": np.nan, "rows": complete.sum()}
+        return _Outcome(f"I({names[0]}; {names[1]})", summary, [Doubt("no rows", text)])
+    figures, sample = estimate.normalized() if normalize else estimate.in_units(), estimate.sample
+    summary = {name: each[0] for name, each in figures.items() if each.ndim == 1}
+    summary["rows"] = len(sample.index)
+    # Not ``estimate.doubts``, whose lock all the threads would share in Python 3.11.
+    doubts = doubts_about(sample, options, estimate.local, estimate.summary.get("null_mi"))
+    return _Outcome(sample.title, summary, doubts, Treatment.of(sample.variables))
 
 
 def _report_once(outcomes: Sequence[_Outcome], report: Report) -> None:

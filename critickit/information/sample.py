@@ -13,8 +13,7 @@ from critickit.core.spaces import Space
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.missing import complete_rows
-from critickit.data.tables import Table
-from critickit.information.inputs import Inputs, Records, check_time_order
+from critickit.information.inputs import Inputs, check_time_order
 from critickit.information.joint import JointSpace
 from critickit.information.options import EstimateOptions
 from critickit.information.variables import (
@@ -23,7 +22,6 @@ from critickit.information.variables import (
     counting_ratings,
     is_label,
     spaces_of,
-    variable_name,
 )
 from critickit.report import Report
 
@@ -43,18 +41,13 @@ class Sample:
     joint: JointSpace
     index: SampleIndex
     report: Report
-    #: What the arguments were read from, and the whole rows of ``data=``.
-    table: Table | None = None
-    records: Records | None = None
+    #: The arguments as they came: with every row, and before any lag.
+    inputs: Inputs
     lone: Sequence[int] = ()  # the positions that were dropped for having no classmate
     lag: int = 0
     past: int = 0
-    #: With a lag, what the user calls each argument, since the variables' names say the lag.
-    names: Mapping[str, str] | None = None
     #: With a lag, x, y and the given variable as they stand side by side in the rows.
     unlagged: Sequence[Variable] = ()
-    #: The user's columns, with every row and in their own places.
-    source: Sequence[Column] = ()
     #: By a column's name, how many rows before a point's position its value stands.
     delays: Mapping[Hashable, int] = field(default_factory=dict)
 
@@ -87,13 +80,6 @@ class Sample:
 
 
 def prepare(
-    inputs: Inputs, options: EstimateOptions, report: Report, read: Reader = Variable.read
-) -> Sample:
-    """On the complete rows. A caller with many pairs passes a ``read`` that remembers."""
-    return prepare_rows(inputs, inputs.complete(options.missing, report), options, report, read)
-
-
-def prepare_rows(
     inputs: Inputs,
     index: SampleIndex,
     options: EstimateOptions,
@@ -102,6 +88,7 @@ def prepare_rows(
     *,
     keep_lone: bool = False,
 ) -> Sample:
+    """On these complete rows. A caller with many pairs passes a ``read`` that remembers."""
     variables, lone = _variables(inputs, index.positions, options, read), []
     x, y, *given = variables
     if not (x.constant or y.constant):
@@ -119,9 +106,8 @@ def prepare_rows(
         joint = replace(
             joint, window=Window(index.positions, options.theiler), in_time=SerialPermutation()
         )
-    report.notes.extend(notes_on(variables))
-    z, source = given[0] if given else None, inputs.every_column
-    return Sample(x, y, z, joint, index, report, inputs.table, inputs.records, lone, source=source)
+    report.notes.extend(Treatment.of(variables).notes())
+    return Sample(x, y, given[0] if given else None, joint, index, report, inputs, lone)
 
 
 def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
@@ -204,10 +190,6 @@ class Treatment:
         return [*notes, *dict.fromkeys(self.sentences)]
 
 
-def notes_on(variables: Sequence[Variable]) -> list[str]:
-    return Treatment.of(variables).notes()
-
-
 def _variables(
     inputs: Inputs, rows: Ints, options: EstimateOptions, read: Reader
 ) -> list[Variable]:
@@ -261,9 +243,8 @@ def lagged_samples(
     needs = [(x, lags), (y, range(past + 1)), (given, [0])]
     gaps = [_gaps(column, steps, start) for columns, steps in needs for column in columns]
     complete = complete_rows(gaps, options.missing, report)
-    source = inputs.every_column
     if not complete.all():  # at fault are the rows that have the gaps, not the later ones
-        lacking = np.flatnonzero(np.any([column.missing for column in source], axis=0))
+        lacking = np.flatnonzero(np.any([column.missing for column in inputs.every_column], axis=0))
         report.doubts[-1] = replace(report.doubts[-1], positions=lacking)
     index = SampleIndex(inputs.index, start + np.flatnonzero(complete[start:]))
     if not len(index):
@@ -274,7 +255,6 @@ def lagged_samples(
     before = [earlier(column, steps) for steps in range(1, past + 1) for column in y]
     unlagged = _variables(inputs, index.positions, options, Variable.read)
     in_time = _null_in_time(unlagged, len(lags), report)
-    names = {name: variable_name(name, columns) for name, columns in inputs.columns.items()}
     samples = []
     for lag in lags:
         sides = {
@@ -285,14 +265,12 @@ def lagged_samples(
         }
         shifted = replace(inputs, columns={name: side for name, side in sides.items() if side})
         own = Report(report.notes.copy(), report.doubts)
-        sample = prepare_rows(shifted, index, options, own, keep_lone=len(lags) > 1)
+        sample = prepare(shifted, index, options, own, keep_lone=len(lags) > 1)
         joint = replace(sample.joint, in_time=in_time)
         delays = {column.name: lag for column in (*x, *sides["x"])}
         delays |= {column.name: 1 + place // len(y) for place, column in enumerate(before)}
         delays |= {column.name: 0 for column in (*y, *given)}
-        sample = replace(
-            sample, joint=joint, names=names, unlagged=unlagged, source=source, delays=delays
-        )
+        sample = replace(sample, joint=joint, inputs=inputs, unlagged=unlagged, delays=delays)
         samples.append(replace(sample, lag=lag, past=past))
     return samples
 

@@ -16,8 +16,8 @@ import critickit as ck
 from critickit.data import formatting
 from critickit.data.policy import label_quantity
 from critickit.data.reading import read as read_table
-from critickit.information.explanation.question import Question
 from critickit.information.options import EstimateOptions
+from critickit.widgets.ksg.panel import Question
 from tests.data.helpers import doubts, matrix, normals, only_doubt, read
 
 N = np.arange(200)
@@ -180,7 +180,7 @@ def test_columns_whose_names_print_alike_are_found_again_by_a_saved_file(tmp_pat
 def test_a_question_about_a_coordinate_can_be_changed():
     data = xr.Dataset({name: ("t", PLAIN[name].values) for name in "ab"}, {"t": N * 0.5})
     arguments = {"x": "t", "y": "a", "given": None}
-    changed = Question.of(arguments, data, EstimateOptions(), 0, 0).with_column("y", 1)
+    changed = Question.of(arguments, data, EstimateOptions(), 0, 0).with_arguments(0, 0, y=["b"])
     expected = Question.of(arguments | {"y": "b"}, data, EstimateOptions(), 0, 0)
     assert changed.estimate.dataset().mi == expected.estimate.dataset().mi
 

@@ -369,3 +369,13 @@ def test_the_bias_of_counting_wins_no_step_and_is_stated():
 def test_one_long_column_is_not_taken_for_many(monkeypatch):
     monkeypatch.setattr(candidates, "MOST_COLUMNS", 100)
     assert names(chosen(table().a, 1, target=table().y)) == ["a"]
+
+
+def test_copied_rows_are_warned_of_where_they_stand_in_the_table():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["a", "b", "y"])
+    twice = pd.concat([table.assign(batch=1), table[:100].assign(batch=2)], ignore_index=True)
+    with pytest.warns(ck.DataWarning, match="have an exact duplicate"):
+        fs = ck.FeatureSelection(twice, target="y", rows=250)
+    (doubt,) = snapshot(fs).report.doubts
+    used = twice.iloc[fs.positions]
+    assert doubt.positions.tolist() == used.index[used.duplicated("a", keep=False)].tolist()

@@ -91,3 +91,9 @@ def test_classes_too_rare_for_their_rows_warn():
         assert entropy(ids) == pytest.approx(np.log(200))
     with pytest.raises(ValueError, match="labels that repeat"):
         entropy(X[:200], given=ids)
+
+
+def test_numbers_given_themselves_are_refused():
+    x = np.random.default_rng(0).normal(size=(100, 2))
+    with pytest.raises(ValueError, match="given holds the values of"):
+        ck.entropy(x, given=x[:, 1])

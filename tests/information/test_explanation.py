@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy.special import psi
 
+from critickit.information.estimate import Estimate
 from critickit.information.explanation.neighbourhood import COUNTS, Neighbourhood, sides_of
-from critickit.information.explanation.question import Question
 from critickit.information.explanation.words import chance, explanation, findings, footnotes
 from critickit.information.options import EstimateOptions
 from tests.information.data import quietly
@@ -17,7 +17,7 @@ from tests.information.panel_cases import GROUP, KINDS, RARE, X, Y
 
 def estimated(x, y, given=None, lag=0, past=0, **options):
     arguments = {"x": x, "y": y, "given": given}
-    return quietly(Question.of, arguments, None, EstimateOptions(**options), lag, past).estimate
+    return quietly(Estimate.read, arguments, None, EstimateOptions(**options), lag, past)
 
 
 def neighbourhoods(estimate):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import altair as alt
 import numpy as np
 
-from critickit.charts.ksg.axes import Ruler, blank_ruler
+from critickit.charts.ksg.axes import Ruler
 from critickit.charts.theme import Palette
 from critickit.core.arrays import Floats
 
@@ -33,10 +33,10 @@ DATE_FORMATS = {
 
 @dataclass(frozen=True)
 class Part:
-    """A chart, with the datasets that it reads and its signals' first values."""
+    """A chart, with its size in pixels and the first values of its own signals."""
 
     draw: Callable[[Palette], alt.LayerChart]
-    datasets: tuple[str, ...]
+    size: list[int]
     signals: dict[str, Any]
 
 
@@ -69,12 +69,6 @@ def signal(expression: str) -> dict[str, str]:
 
 def pixels(expression: str) -> dict[str, Any]:
     return {"value": signal(expression)}
-
-
-def frame(part: str, size: list[int]) -> dict[str, Any]:
-    """The first values of the signals that every part has."""
-    x, y = blank_ruler(), blank_ruler()
-    return framed(part, x, y).signals | {f"{part}_size": size}
 
 
 def framed(part: str, x: Ruler, y: Ruler, **sides: float) -> Content:

@@ -1,6 +1,7 @@
 """The panel's five charts: empty for the widget, or filled and side by side as one Altair chart."""
 
 import textwrap
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,7 @@ import altair as alt
 import numpy as np
 from altair.utils.schemapi import debug_mode
 
+from critickit.charts.ksg.axes import blank_ruler
 from critickit.charts.ksg.layers import (
     LYING,
     UPRIGHT,
@@ -19,7 +21,7 @@ from critickit.charts.ksg.layers import (
     by_local_mi,
     caption,
     dates,
-    frame,
+    framed,
     layer,
     pixels,
     signal,
@@ -152,28 +154,6 @@ def _reach(depth: str) -> str:
     return f"{MARGINAL_GAP} + {MARGINAL_DEPTH} * {depth}"
 
 
-JOINT = Part(
-    joint,
-    ("rows", "brushed", "x_marginal", "y_marginal", "x_gaps", "y_gaps", "box", "marks"),
-    {
-        **frame("joint", [380, 380]),
-        "dot_size": 20,
-        "mark_size": 80,
-        "edge_dashes": [],
-        "coloured": False,
-        "shades": [0, 1],
-    },
-)
-DISTANCES = Part(
-    distances,
-    ("near", "near_box"),
-    {**frame("distances", [240, 240]), "edge_dashes": []},
-)
-
-
-SIZE = [200, 90]
-
-
 def counts(palette: Palette) -> alt.LayerChart:
     dots: dict[str, Any] = {"size": 10, "opacity": 1, "fillOpacity": 0.8}
     place = {"x": at("count_x"), "y": at("count_y")}
@@ -260,49 +240,26 @@ def curve(palette: Palette) -> alt.LayerChart:
     )
 
 
-_SHADING = {"coloured": False, "shades": [0, 1]}
-COUNTS = Part(
-    counts,
-    ("counts", "brushed", "chosen"),
-    {**frame("counts", SIZE), **_SHADING},
-)
-HISTOGRAM = Part(
-    histogram,
-    ("bins", "brushed_bins", "brush", "chosen"),
-    {**frame("histogram", SIZE), **_SHADING},
-)
-CURVE = Part(
-    curve,
-    ("curve",),
-    {
-        **frame("curve", SIZE),
-        "curve_keys": [],
-        "k": 3,
-        "estimator": "ksg1",
-    },
-)
-
-
+_SHADING, _SMALL = {"coloured": False, "shades": [0, 1]}, [200, 90]
+_SIZES = {"dot_size": 20, "mark_size": 80}
 PARTS: dict[PartName, Part] = {
-    "joint": JOINT,
-    "distances": DISTANCES,
-    "counts": COUNTS,
-    "histogram": HISTOGRAM,
-    "curve": CURVE,
+    "joint": Part(joint, [380, 380], {**_SIZES, "edge_dashes": [], **_SHADING}),
+    "distances": Part(distances, [240, 240], {"edge_dashes": []}),
+    "counts": Part(counts, _SMALL, _SHADING),
+    "histogram": Part(histogram, _SMALL, _SHADING),
+    "curve": Part(curve, _SMALL, {"curve_keys": [], "k": 3, "estimator": "ksg1"}),
 }
 
 
 @cache
 def empty_specs() -> dict[PartName, Any]:
     """For each part: its spec in each theme, and what it reads."""
-    return {
-        name: {
-            "specs": {theme: _empty_spec(name, theme) for theme in PALETTES},
-            "datasets": part.datasets,
-            "signals": list(part.signals),
-        }
-        for name, part in PARTS.items()
-    }
+    parts = {}
+    for name in PARTS:
+        specs = {theme: _empty_spec(name, theme) for theme in PALETTES}
+        datasets, signals = list(specs["light"]["datasets"]), list(_signals(name))
+        parts[name] = {"specs": specs, "datasets": datasets, "signals": signals}
+    return parts
 
 
 @debug_mode(False)  # which would check every layer, for seconds in all
@@ -312,15 +269,11 @@ def side_by_side(
     """The first part fills the left; the distances, and the rest in a column, stand beside it."""
     large = [_sized(name, "light") for name in parts if name in ("joint", "distances")]
     small = [_sized(name, "light") for name in parts if name not in ("joint", "distances")]
-    defaults = {key: value for name in parts for key, value in PARTS[name].signals.items()}
+    defaults = {key: value for name in parts for key, value in _signals(name).items()}
     chart = alt.HConcatChart(
         hconcat=[*large, alt.VConcatChart(vconcat=small)],
         params=_params({key: content.signals.get(key, value) for key, value in defaults.items()}),
-        datasets={
-            dataset: _records(content.data[dataset])
-            for name in parts
-            for dataset in PARTS[name].datasets
-        },
+        datasets={name: _records(content.data[name]) for name in _datasets([*large, *small])},
         title=alt.Title(
             title, subtitle=lines, subtitleColor=PALETTES["light"].muted, fontSize=15, offset=14
         ),
@@ -331,10 +284,10 @@ def side_by_side(
 
 @debug_mode(False)
 def _empty_spec(name: PartName, theme: str) -> dict[str, Any]:
-    part = PARTS[name]
-    return _sized(name, theme).to_dict(validate=False) | {
-        "params": [param.to_dict() for param in _params(part.signals)],
-        "datasets": dict.fromkeys(part.datasets, ()),
+    chart = _sized(name, theme)
+    return chart.to_dict(validate=False) | {
+        "params": [param.to_dict() for param in _params(_signals(name))],
+        "datasets": dict.fromkeys(_datasets([chart]), ()),
         "autosize": "none",
         "config": _config(theme),
     }
@@ -342,8 +295,22 @@ def _empty_spec(name: PartName, theme: str) -> dict[str, Any]:
 
 def _sized(name: PartName, theme: str) -> alt.LayerChart:
     chart = PARTS[name].draw(PALETTES[theme])
-    chart.width, chart.height = PARTS[name].signals[f"{name}_size"]
+    chart.width, chart.height = PARTS[name].size
     return chart
+
+
+def _signals(name: PartName) -> dict[str, Any]:
+    """The first values of all that a part has."""
+    blank, part = blank_ruler(), PARTS[name]
+    return framed(name, blank, blank).signals | {f"{name}_size": part.size} | part.signals
+
+
+def _datasets(charts: list[Any]) -> Iterator[str]:
+    """The names of those that these charts read."""
+    for chart in charts:
+        if isinstance(chart.data, alt.NamedData):
+            yield chart.data["name"]
+        yield from _datasets(getattr(chart, "layer", []))
 
 
 def _config(theme: str) -> dict[str, Any]:

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-import numpy as np
-
 from critickit.core.arrays import Floats
-from critickit.information.estimate import Estimate
+from critickit.information.estimate import Estimate, band
 from critickit.information.options import ESTIMATORS, MOST_NEIGHBOURS, Estimator
 from critickit.information.sample import Sample
 
@@ -91,5 +89,4 @@ def _measure(
         return {"mi": joint.mi(ks, estimator)}
     if quantity == "std_error":
         return {"std_error": joint.std_error(ks, estimator, seed)}
-    low, high = np.quantile(joint.null(ks, estimator, PERMUTATIONS, seed), [0.025, 0.975], axis=1)
-    return {"null_low": low, "null_high": high}
+    return band(joint.null(ks, estimator, PERMUTATIONS, seed))

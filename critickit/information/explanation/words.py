@@ -67,11 +67,8 @@ def under_independence(joint: JointSpace, k: int) -> tuple[float, float]:
 
 
 def correlation_of(estimate: Estimate) -> Correlation:
-    summary = {
-        name: float(values[0]) for name, values in estimate.summary.items() if values.ndim == 1
-    }
-    joint, k = estimate.sample.joint, estimate.options.ks[0]
-    return Correlation.of(joint, k, summary["mi"], summary.get("std_error"))
+    joint, k, summary = estimate.sample.joint, estimate.options.ks[0], estimate.summary
+    return Correlation.of(joint, k, summary["mi"][0], summary.get("std_error", [None])[0])
 
 
 def strength(estimate: Estimate) -> str:

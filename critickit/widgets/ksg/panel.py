@@ -1,5 +1,7 @@
 """``KSGPanel``: the view of an estimate, with the controls that change the estimate."""
 
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -11,12 +13,7 @@ from critickit.charts.ksg.scene import curve_content, typical_position
 from critickit.charts.ksg.specs import standalone
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import Curve
-from critickit.information.explanation.question import Question
-from critickit.information.explanation.words import (
-    findings,
-    glossary,
-    headline,
-)
+from critickit.information.explanation.words import findings, glossary, headline
 from critickit.information.options import ESTIMATORS, OPTION_NAMES, EstimateOptions, Estimator
 from critickit.information.sample import Sample
 from critickit.report import Doubt
@@ -29,6 +26,44 @@ from critickit.widgets.parts.cards import RowList
 from critickit.widgets.traits import Marks, mirror
 
 PERMUTATIONS = 199
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """An estimate with its arguments. A change makes a new one, so a refusal loses nothing."""
+
+    arguments: dict[str, object]  # x, y and given
+    data: object
+    estimate: Estimate
+
+    @classmethod
+    def of(
+        cls,
+        arguments: dict[str, object],
+        data: object,
+        options: EstimateOptions,
+        lag: int,
+        past: int,
+    ) -> "Question":
+        estimate = Estimate.read(arguments, data, options, whole_number("lag", lag), past)
+        # The table as it was read spares later questions the conversion.
+        return cls(arguments, None if data is None else estimate.sample.inputs.table, estimate)
+
+    @property
+    def columns(self) -> list[Hashable]:
+        return list(self.estimate.sample.inputs.table.all_names)
+
+    def with_options(self, **changes: Any) -> "Question":
+        options = replace(self.estimate.options, **changes)
+        if options == self.estimate.options:
+            return self
+        return replace(self, estimate=Estimate.of(self.estimate.sample, options))
+
+    def with_arguments(self, lag: int, past: int, **changes: object) -> "Question":
+        arguments, options = self.arguments | changes, self.estimate.options
+        if past or arguments["given"] is not None:  # KSG2 has no conditional form, so it gives way
+            options = replace(options, estimator="ksg1")
+        return self.of(arguments, self.data, options, lag, past)
 
 
 class KSGPanel(Widget):
@@ -178,13 +213,15 @@ class KSGPanel(Widget):
         self._ask(self._question.with_options(permutations=self._permutations if tested else 0))
 
     def _on_set_variable(self, argument: Literal["x", "y", "given"], column: int | None) -> None:
-        self._ask(self._question.with_column(argument, column))
+        question, sample = self._question, self._shown_estimate().sample
+        names = None if column is None else [question.columns[column]]
+        self._ask(question.with_arguments(sample.lag, sample.past, **{argument: names}))
 
     def _on_set_lag(self, rows: int) -> None:
-        self._ask(self._question.with_time(rows, self._shown_estimate().sample.past))
+        self._ask(self._question.with_arguments(rows, self._shown_estimate().sample.past))
 
     def _on_set_past(self, rows: int) -> None:
-        self._ask(self._question.with_time(self._shown_estimate().sample.lag, rows))
+        self._ask(self._question.with_arguments(self._shown_estimate().sample.lag, rows))
 
     def _on_list_page(self, page: int) -> None:
         self._reuse(_row_list, self._shown_estimate().sample).on_list_page(page)
@@ -196,7 +233,8 @@ class KSGPanel(Widget):
 
 
 def _row_list(sample: Sample) -> RowList:
-    return RowList(sample.index.given, lambda: list({c.name: c for c in sample.source}.values()))
+    columns = {column.name: column for column in sample.inputs.every_column}
+    return RowList(sample.index.given, lambda: list(columns.values()))
 
 
 def _effect(curve: Curve, estimate: Estimate, growing: bool) -> Effect | None:
@@ -215,7 +253,7 @@ def _settings(question: Question, in_time: bool) -> Settings:
     sample, options = estimate.sample, estimate.options
 
     def menu(argument: str) -> Menu:
-        names = question.names_of(argument)
+        names = sample.inputs.table.role_names.get(argument, [])
         unnamed = "" if question.arguments[argument] is None else "the values passed"
         column = question.columns.index(names[0]) if len(names) == 1 else None
         return {"column": column, "name": ", ".join(map(str, names)) or unnamed}

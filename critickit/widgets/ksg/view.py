@@ -14,13 +14,7 @@ from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import footnotes, headline, method_name, strength
 from critickit.information.sample import Sample
 from critickit.report import Doubt
-from critickit.widgets.ksg.protocol import (
-    Content,
-    EstimatePackets,
-    Marking,
-    Overview,
-    Point,
-)
+from critickit.widgets.ksg.protocol import Content, EstimatePackets, Marking, Overview, Point
 from critickit.widgets.packets import Reuse
 from critickit.widgets.traits import Marks
 

@@ -8,8 +8,9 @@ import pytest
 
 from critickit.data.index import SampleIndex
 from critickit.data.series import read_columns
+from critickit.features.gains import Screening
+from critickit.information.estimate import Estimate
 from critickit.information.options import EstimateOptions
-from critickit.information.screening import Screening
 from tests.information.data import mi
 
 ROWS = 300
@@ -38,12 +39,12 @@ def screening(target=TARGET):
 
 
 @pytest.mark.parametrize("target", [TARGET, TARGET > 0], ids=["number", "class"])
-@pytest.mark.parametrize("chosen", [[], [0], [3], [4, 5], [6], [6, 7]], ids=str)
+@pytest.mark.parametrize("chosen", [(), (0,), (3,), (4, 5), (6,), (6, 7)], ids=str)
 def test_each_gain_is_the_estimate_that_opens(chosen, target):
     prepared = pickle.loads(pickle.dumps(screening(target)))
     others = [place for place in range(TABLE.shape[1]) if place not in chosen]
-    for candidate, gain in zip(others, prepared.given(chosen).mi(others), strict=True):
-        estimate = prepared.estimate(candidate, chosen)
+    for candidate, gain in zip(others, prepared.mi(others, chosen), strict=True):
+        estimate = Estimate.of(prepared.sample(candidate, chosen), prepared.options)
         assert estimate.summary["mi"][0] == gain
         assert estimate.dataset().sizes["sample"] == ROWS
 
@@ -52,16 +53,20 @@ def test_each_gain_is_the_estimate_that_opens(chosen, target):
 def test_complete_columns_get_the_public_estimate(x, given):
     place, *chosen = TABLE.columns.get_indexer([x, *given])
     expected = mi(x, TARGET, given=given, data=TABLE, k=5)
-    assert screening().given(chosen).mi([place])[0] == expected
+    assert screening().mi([place], tuple(chosen))[0] == expected
 
 
 def test_a_gap_is_a_class_of_its_own():
-    assert screening(GAPS).given([]).mi([4, 5]) == pytest.approx([0.61, 0.61], abs=0.04)
+    assert screening(GAPS).mi([4, 5], ()) == pytest.approx([0.61, 0.61], abs=0.04)
 
 
 def test_the_null_tells_a_cause_from_a_near_copy():
-    candidates = screening().given([0])
+    prepared = screening()
+
+    def null(column, count=19):
+        return prepared.null(prepared.joint(column, (0,)), (0,), count)
+
     for cause in (1, 3, 4):
-        assert candidates.mi([cause])[0] > candidates.null(cause, 19).max() + 0.1
-    assert candidates.mi([2])[0] == pytest.approx(candidates.null(2, 19).mean(), abs=0.03)
-    assert (candidates.null(6, 3) == 0).all()
+        assert prepared.mi([cause], (0,))[0] > null(cause).max() + 0.1
+    assert prepared.mi([2], (0,))[0] == pytest.approx(null(2).mean(), abs=0.03)
+    assert (null(6, 3) == 0).all()

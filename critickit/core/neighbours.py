@@ -14,6 +14,8 @@ from critickit.core.range_search import Cubes
 
 #: Neighbours found in one task, in two dimensions. The cost of each grows with the dimension.
 TASK_SIZE = 65_536
+#: A search of fewer rows is over before a thread has started.
+ROWS_PER_THREAD = 400
 LABEL = "Finding neighbours"
 #: As measured: below these sizes, or so many visits for each neighbour, the tree alone is quicker.
 FEWEST_DIMENSIONS, FEWEST_ROWS, BREAK_EVEN = 6, 1000, 40
@@ -48,7 +50,8 @@ def nearest(
     distances, neighbours = np.empty((count, k)), np.empty((count, k), np.intp)
 
     def search(tree: Any, slack: float, rows: Ints, asked: int = k + 1) -> None:
-        how_far, found = tree.query(points.take(rows, axis=0), asked, eps=slack, p=p)
+        workers = min(parallel.free_threads(), len(rows) // ROWS_PER_THREAD) or 1
+        how_far, found = tree.query(points.take(rows, axis=0), asked, slack, p, workers=workers)
         if asked == k + 1 and not window.width and (found[:, 0] == rows).all():
             distances[rows], neighbours[rows] = how_far[:, 1:], found[:, 1:]
             return

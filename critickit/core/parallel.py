@@ -27,6 +27,11 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
+def free_threads() -> int:
+    """The threads that a library may start from here. Inside a pass, the cores are all taken."""
+    return 1 if _inside_pass() else thread_count()
+
+
 def slices(count: int, size: int) -> list[slice]:
     """Consecutive slices of ``size`` that cover ``range(count)``."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
@@ -66,7 +71,7 @@ def stream(
     keep: Callable[[Result], object],
 ) -> None:
     """`run`, for results too large to hold together: ``keep`` gets each, in the tasks' order."""
-    if threading.current_thread().name.startswith(THREAD_NAME):
+    if _inside_pass():
         for task in tasks:
             keep(work(task))
         return
@@ -79,6 +84,10 @@ def stream(
                 keep(result)
 
     single_threaded(whole_pass)
+
+
+def _inside_pass() -> bool:
+    return threading.current_thread().name.startswith(THREAD_NAME)
 
 
 @cache

@@ -131,8 +131,8 @@ def _writable(table: xr.Dataset) -> xr.Dataset:
     for variable in table.variables.values():
         if variable.dtype.kind in "mM":
             variable.encoding.update(_time_encoding(variable.values))
-        elif variable.dtype.kind in "iu" and variable.size:
-            largest = max(int(variable.values.max()), -int(variable.values.min()))
+        elif variable.dtype.kind in "iu" and (values := variable.values).size:
+            largest = max(int(values.max()), -int(values.min()))
             if largest >= 2**31 and not any(map(find_spec, ("netCDF4", "h5netcdf"))):
                 variable.encoding["dtype"] = "float64" if largest <= 2**53 else "S20"
     return table

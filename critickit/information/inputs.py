@@ -25,7 +25,7 @@ from critickit.report import Report
 #: Among more equal rows than this, jitter parts a row from its copy, which then does no harm.
 CROWD = 20
 #: Rows times lags, or times past values. Each takes about 150 bytes.
-MOST_LAGGED = 50_000_000
+MOST_LAGGED = 200_000_000
 #: So many rows show which way time runs.
 FIRST_ROWS = 100
 _TIME_NAME = re.compile(r"(?i)year|date|time|timestamp")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -62,11 +63,11 @@ class EstimateOptions:
         if not self.ks or len(set(self.ks)) < len(self.ks):
             raise ValueError(f"k must list different whole numbers, not [{listed(self.ks)}].")
 
-    @property
+    @cached_property
     def several_k(self) -> bool:
         return np.ndim(self.k) > 0
 
-    @property
+    @cached_property
     def ks(self) -> list[int]:
         return [whole_number("k", k, 1) for k in (self.k if self.several_k else [self.k])]
 

@@ -1,4 +1,4 @@
-"""Watch MMD-critic and the KSG mutual-information estimator work on your own data."""
+"""Ask a data set six questions in Jupyter, and watch each answer being worked out."""
 
 from importlib import import_module
 from importlib.metadata import version

@@ -110,7 +110,8 @@ def test_the_rule_follows_python_and_the_user_but_not_undo():
 def test_a_plugin_joins_its_menu_as_it_is_registered(kind):
     browser = Browser(ck.SelectionWidget(X))
     ck.plugins.register(kind, "late")(lambda *given: given)
-    assert "late" in browser["_settings"][kind]["names"]
+    menu = browser["_map_menu"] if kind == "projection" else browser["_settings"][kind]
+    assert "late" in menu["names"]
 
 
 def test_a_corrected_plugin_replaces_the_one_on_screen():

@@ -9,22 +9,28 @@ from itertools import compress
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from critickit.arguments import counted, joined
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.parallel import slices
 from critickit.data.columns import Column
+from critickit.data.conversions import Dates
 from critickit.data.formatting import columns_that
 from critickit.data.frames import EDGE_ROWS
 from critickit.data.matrices import whole_column
 from critickit.data.outliers import FEWEST_ROWS, dense_sample
+from critickit.data.series import read_column
 from critickit.data.tables import Role, Table
 from critickit.data.texts import are_numbers, disguise, is_placeholder
 from critickit.report import Doubt, Report
 
 MOST_SHOWN = 3
 MOST_SPELT_LEVELS = 10_000
+#: So many rows show which way time runs.
+FIRST_ROWS = 100
+_TIME_NAME = re.compile(r"(?i)year|date|time|timestamp")
 _WANTED = {"date": "a date", "time": "a time of day"}
 #: Surveys use a few codes side by side: 97, 98 and 99.
 MOST_CODES = 3
@@ -270,3 +276,37 @@ def _is_cap(values: Floats, counts: Ints) -> bool:
         return False
     beside = counts[1 : 1 + 2 * NEIGHBOURS].max()
     return bool(counts[0] >= max(10, 0.005 * counts.sum(), 5 * beside))
+
+
+def check_time_order(table: Table, report: Report) -> None:
+    """A lag counts rows, so dates must rise along them: the index's, or else some column's."""
+    index = table.index.given[:FIRST_ROWS]
+    levels = map(index.get_level_values, range(index.nlevels))
+    labels = [read_column(pd.Series(each), each.name) for each in levels]
+    in_index = _shares_backwards(labels, kinds=("date", "duration"))
+    shares = in_index or _shares_backwards(table.take(np.arange(len(index))).read(table.all_names))
+    # Dates in a column may be anything, such as birthdays, so only a clear order counts there.
+    if shares and (share := min(shares.values())) > (0.25 if in_index else 0.9):
+        name = next(iter(shares))
+        dates = "The dates of the index" if in_index else f"The dates in {name!r}"
+        fault = "are out of order, so a lag pairs unrelated times"
+        if share > 0.75:
+            fault = "run from newest to oldest, so a lag looks ahead and swaps cause and effect"
+        text = f"{dates} {fault}: sort the rows from oldest to newest."
+        report.warn("time order", text, columns=() if in_index else [name])
+
+
+def _shares_backwards(
+    columns: list[Column], kinds: Sequence[str] = ("date",)
+) -> dict[Hashable, float]:
+    """For each column of dates, the share of its steps that go back in time."""
+    shares: dict[Hashable, float] = {}
+    for column in columns:
+        formats = Dates.of(column) if column.kind == "text" else []
+        dates = formats[0].apply(column) if formats else column
+        named = dates.kind == "number" and _TIME_NAME.fullmatch(str(dates.name))
+        if dates.kind in kinds or named:
+            steps = np.diff(dates.values[~dates.missing])
+            if steps.any():
+                shares[column.name] = float(np.mean(steps[steps != 0] < 0))
+    return shares

@@ -19,9 +19,8 @@ from critickit.data.tables import Table
 from critickit.features.candidates import Candidates
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import under_independence
-from critickit.information.inputs import Inputs, Records
+from critickit.information.inputs import EstimateOptions, Inputs, Records, check_k
 from critickit.information.joint import JointSpace, each
-from critickit.information.options import EstimateOptions, check_k
 from critickit.information.sample import Sample, Treatment, join
 from critickit.information.variables import (
     Variable,

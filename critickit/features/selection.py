@@ -14,7 +14,7 @@ from critickit.data.index import plain_values
 from critickit.features.candidates import read_candidates
 from critickit.features.gains import Gains
 from critickit.features.snapshot import History, Pick, Snapshot, State, Step, copied_rows, leaks
-from critickit.information.options import EstimateOptions
+from critickit.information.inputs import EstimateOptions
 from critickit.report import Report, warn
 from critickit.steps import Stepper, changes, snapshot
 

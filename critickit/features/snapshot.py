@@ -18,7 +18,7 @@ from critickit.features.gains import Chosen, Gains
 from critickit.information.doubts import copies
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import Correlation
-from critickit.information.options import EstimateOptions
+from critickit.information.inputs import EstimateOptions
 from critickit.report import Doubt, Report
 from critickit.steps import BaseSnapshot, Line
 

@@ -16,8 +16,7 @@ from critickit.core.spaces import Space, cells_of
 from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.columns import Column
 from critickit.information import serial
-from critickit.information.inputs import CROWD
-from critickit.information.options import NOTABLE_BIAS, EstimateOptions
+from critickit.information.inputs import CROWD, NOTABLE_BIAS, EstimateOptions
 from critickit.information.sample import Sample, join
 from critickit.information.variables import class_codes, identical, spaces_of, two_valued
 from critickit.report import Doubt

@@ -12,8 +12,14 @@ from critickit.core.ksg import kozachenko_leonenko, plug_in
 from critickit.core.spaces import Space, cells_of
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
-from critickit.information.inputs import Inputs
-from critickit.information.options import NOTABLE_BIAS, EstimateOptions, Missing, Units, check_k
+from critickit.information.inputs import (
+    NOTABLE_BIAS,
+    EstimateOptions,
+    Inputs,
+    Missing,
+    Units,
+    check_k,
+)
 from critickit.information.variables import (
     Variable,
     class_codes,

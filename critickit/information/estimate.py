@@ -16,9 +16,8 @@ from critickit.core.ksg import NO_ROW, Local
 from critickit.core.progress import job, track
 from critickit.core.ranks import p_values
 from critickit.information.doubts import doubts_about
-from critickit.information.inputs import Inputs, read_lags
+from critickit.information.inputs import EstimateOptions, Inputs, check_k, read_lags
 from critickit.information.joint import Method
-from critickit.information.options import EstimateOptions, check_k
 from critickit.information.sample import Sample, lagged_samples, prepare
 from critickit.information.variables import variable_name
 from critickit.report import Doubt, Report, warn

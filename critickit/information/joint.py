@@ -14,7 +14,7 @@ from critickit.core.neighbours import Window
 from critickit.core.progress import track
 from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
-from critickit.information.options import Estimator
+from critickit.information.inputs import Estimator
 
 Method = Literal["ksg1", "ksg2", "conditional", "ross", "mixed", "counts"]
 

@@ -7,7 +7,7 @@ import xarray as xr
 
 from critickit.arguments import known_options, whole_number
 from critickit.information.estimate import estimate_or_scan
-from critickit.information.options import (
+from critickit.information.inputs import (
     OPTION_NAMES,
     Discrete,
     EstimateOptions,

@@ -23,9 +23,8 @@ from critickit.data.reading import read
 from critickit.data.tables import Table
 from critickit.information.doubts import doubts_about
 from critickit.information.estimate import Estimate
-from critickit.information.inputs import Inputs, Records
+from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs, Records
 from critickit.information.joint import each
-from critickit.information.options import OPTION_NAMES, EstimateOptions
 from critickit.information.sample import Reader, Treatment, prepare
 from critickit.information.variables import Variable, variable_name
 from critickit.report import Doubt, Report, silenced

@@ -13,9 +13,9 @@ from critickit.core.spaces import Space
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.missing import complete_rows
-from critickit.information.inputs import Inputs, check_time_order
+from critickit.data.untidy import check_time_order
+from critickit.information.inputs import EstimateOptions, Inputs
 from critickit.information.joint import JointSpace
-from critickit.information.options import EstimateOptions
 from critickit.information.variables import (
     JITTER,
     Variable,

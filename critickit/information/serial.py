@@ -10,8 +10,8 @@ from critickit.core.ksg import NO_ROW, Local
 from critickit.core.ranks import correlated
 from critickit.core.spaces import Space
 from critickit.core.standard_error import degrees_of_freedom
+from critickit.information.inputs import NOTABLE_BIAS, EstimateOptions
 from critickit.information.joint import JointSpace
-from critickit.information.options import NOTABLE_BIAS, EstimateOptions
 from critickit.information.sample import Sample
 from critickit.information.variables import Variable, class_codes
 from critickit.report import Doubt

@@ -16,7 +16,7 @@ from critickit.core.ranks import ranks
 from critickit.core.spaces import Space, cells_of
 from critickit.data.columns import Column, one_hot
 from critickit.data.outliers import outlier_doubt
-from critickit.information.options import EstimateOptions
+from critickit.information.inputs import EstimateOptions
 from critickit.report import Doubt
 
 JITTER = 1e-10

@@ -16,7 +16,7 @@ import critickit as ck
 from critickit.data import formatting
 from critickit.data.policy import label_quantity
 from critickit.data.reading import read as read_table
-from critickit.information.options import EstimateOptions
+from critickit.information.inputs import EstimateOptions
 from critickit.widgets.ksg.panel import Question
 from tests.data.helpers import doubts, matrix, normals, only_doubt, read
 

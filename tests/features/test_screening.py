@@ -10,7 +10,7 @@ from critickit.data.index import SampleIndex
 from critickit.data.series import read_columns
 from critickit.features.gains import Screening
 from critickit.information.estimate import Estimate
-from critickit.information.options import EstimateOptions
+from critickit.information.inputs import EstimateOptions
 from tests.information.data import mi
 
 ROWS = 300

@@ -10,7 +10,7 @@ from scipy.special import psi
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.neighbourhood import COUNTS, Neighbourhood, sides_of
 from critickit.information.explanation.words import chance, explanation, findings, footnotes
-from critickit.information.options import EstimateOptions
+from critickit.information.inputs import EstimateOptions
 from tests.information.data import quietly
 from tests.information.panel_cases import GROUP, KINDS, RARE, X, Y
 

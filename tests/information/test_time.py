@@ -11,8 +11,7 @@ from scipy.signal import lfilter
 import critickit as ck
 from critickit.core.serial_permutation import SerialPermutation
 from critickit.information.estimate import Estimate
-from critickit.information.inputs import Inputs
-from critickit.information.options import EstimateOptions
+from critickit.information.inputs import EstimateOptions, Inputs
 from critickit.information.sample import lagged_samples
 from critickit.report import Report
 from tests.information.data import drifting, mi, quietly
@@ -160,6 +159,7 @@ DAYS = pd.date_range("2020-01-01", periods=200)
     [
         lambda table: table.set_axis(DAYS),
         lambda table: table.set_axis(DAYS.to_period()),
+        lambda table: table.set_axis(DAYS - DAYS[0]),
         lambda table: table.set_axis(DAYS.astype(str)),
         lambda table: table.set_axis(pd.MultiIndex.from_product([["a"], DAYS])),
         lambda table: table.assign(day=DAYS.tz_localize("Asia/Tokyo")),

@@ -6,7 +6,7 @@ from typing import Literal
 
 from critickit.core.arrays import Floats
 from critickit.information.estimate import Estimate, band
-from critickit.information.options import ESTIMATORS, MOST_NEIGHBOURS, Estimator
+from critickit.information.inputs import ESTIMATORS, MOST_NEIGHBOURS, Estimator
 from critickit.information.sample import Sample
 
 #: The estimate itself, its standard error, and the top of the band of chance, in their order.

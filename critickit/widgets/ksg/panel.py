@@ -14,7 +14,7 @@ from critickit.charts.ksg.specs import standalone
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import Curve
 from critickit.information.explanation.words import findings, glossary, headline
-from critickit.information.options import ESTIMATORS, OPTION_NAMES, EstimateOptions, Estimator
+from critickit.information.inputs import ESTIMATORS, OPTION_NAMES, EstimateOptions, Estimator
 from critickit.information.sample import Sample
 from critickit.report import Doubt
 from critickit.widgets.base import Widget

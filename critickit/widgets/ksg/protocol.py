@@ -4,7 +4,7 @@ from typing import Any, Literal, TypedDict
 
 from critickit.charts.ksg.layers import PartName
 from critickit.information.explanation.words import Words
-from critickit.information.options import Estimator
+from critickit.information.inputs import Estimator
 from critickit.widgets.parts.protocol import RowListPackets
 
 

@@ -187,7 +187,7 @@ def test_settings(lab, widget):
 
     widget.get_by_label("Diversity weight").fill("0.5")
     widget.get_by_label("Diversity weight").press("Enter")
-    widget.get_by_label("Regulariser").select_option("iterative")
+    widget.get_by_label("Regularizer").select_option("iterative")
     press(widget, "Add criticism")
     assert "regularizer='iterative', diversity=0.5" in lab.value("sel.to_code()")
 

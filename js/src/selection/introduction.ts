@@ -15,7 +15,7 @@ export function introduction(host: SelectionHost): HTMLElement {
     () => host.root.dispatchEvent(new Event(SEEK_MISTAKES)),
     {
       class: "ck-button ck-small",
-      title: "Open Findings: wrong values, wrong labels and repeated rows",
+      title: "Open Findings: typos, odd values, doubtful labels and twins",
     },
   );
   const element = h(

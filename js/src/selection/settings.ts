@@ -5,7 +5,7 @@ import type { Packets, Plugin, Rule, SelectionHost, Typed } from "./protocol";
 
 type Settings = Packets["_settings"];
 const REST_MS = 300;
-const REGULARISERS = { logdet: "log det", iterative: "iterative", "": "none" };
+const REGULARIZERS = { logdet: "logdet (spreads them out)", iterative: "iterative", "": "none" };
 
 export function settings(host: SelectionHost): HTMLElement {
   const bound = <Control extends HTMLElement>(
@@ -63,8 +63,8 @@ export function settings(host: SelectionHost): HTMLElement {
   );
 
   const regularizer = bound(
-    menu("Regulariser"),
-    (control, now) => setChoices(control, Object.entries(REGULARISERS), now.rule.regularizer ?? ""),
+    menu("Regularizer"),
+    (control, now) => setChoices(control, Object.entries(REGULARIZERS), now.rule.regularizer ?? ""),
     ({ value }) =>
       host.python.send("rule", { regularizer: (value || null) as Rule["regularizer"] }),
   );
@@ -91,7 +91,7 @@ export function settings(host: SelectionHost): HTMLElement {
     "div",
     { class: "ck-drawer ck-settings", hidden: true },
     ...group("Similarity", plugin("kernel", "Kernel"), bandwidthField, gammaField),
-    ...group("Criticisms", field("Regulariser", regularizer), field("Diversity weight", diversity)),
+    ...group("Criticisms", field("Regularizer", regularizer), field("Diversity weight", diversity)),
     ...group("Display", mapMenu(host), plugin("preview", "Preview")),
   );
 }

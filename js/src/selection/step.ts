@@ -50,7 +50,7 @@ function pick(host: SelectionHost, step: string, why: Pick): Parts {
     !isSmall(card) && h("div", { class: "ck-quote" }, openable(host, card)),
     termTable([why.claim]),
     rivals.length > 0 &&
-      h("p", { class: "ck-muted" }, why.manual ? "Greedy choices" : "Runners-up"),
+      h("p", { class: "ck-muted" }, why.manual ? "Automatic choices" : "Runners-up"),
     rivals.length > 0 && h("ul", { class: "ck-rivals" }, ...rivals),
   ];
 }

@@ -35,10 +35,10 @@ export function toolbar(host: SelectionHost): HTMLElement {
   );
 
   const refine = button("Refine", () => host.python.send("refine", {}, once), {
-    title: "Swap greedy prototypes until no swap lowers the MMD",
+    title: "Swap prototypes for rows that match the data better. Those picked by hand stay.",
   });
   const tune = button("Tune", () => host.python.send("tune", {}, once), {
-    title: "Choose the bandwidth that leaves rows nearest to their prototypes",
+    title: "Choose how near two rows must be to count as alike, so that the groups are tightest",
   });
   const hint = h("span", { class: "ck-hint ck-clip" });
 

@@ -112,3 +112,12 @@ def test_short_texts_are_grouped_by_topic_and_described_by_their_words():
     for each in [*said["largest"], said["rare"][0]]:
         words = each["text"].removeprefix("note “").removesuffix("”").split("”, “")
         assert set(words) <= set(TOPICS[topics[each["row"]]])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("ordered", [False, True])
+def test_dropping_text_warns_of_nothing_and_still_ranks_ordered_classes(ordered):
+    table = pd.DataFrame({"x": X[:, 0], "size": pd.Categorical([*"smsl"] * 20, [*"sml"], ordered)})
+    widget = explore(table, text="drop")
+    assert ("by their rank" in notes(widget)) == ordered
+    exec(widget.selection.to_code(), {"data": table})

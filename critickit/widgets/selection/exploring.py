@@ -9,6 +9,7 @@ from critickit.arguments import counted, whole_number
 from critickit.core.arrays import Matrix
 from critickit.core.blocks import block_rows, row_keys, take
 from critickit.core.parallel import slices
+from critickit.data.reading import read
 from critickit.report import silenced, warn
 from critickit.selection.moves import MOST_CRITICISMS, MOST_PROTOTYPES
 from critickit.selection.selection import Selection
@@ -17,7 +18,6 @@ from critickit.steps import changes, snapshot
 from critickit.widgets.parts.display import TSNE
 from critickit.widgets.selection.widget import SelectionWidget
 
-READING = {"missing": "keep", "text": "keep", "ordinal": True}
 _NO_MORE = "the data has no more different rows."
 
 
@@ -53,7 +53,7 @@ def explore(
     # t-SNE starts last, so that its sample holds the picks. All else is checked before the work.
     asked = options.get("projection", TSNE)
     late = TSNE if isinstance(asked, str) and asked == TSNE else None
-    defaults = {} if isinstance(data, Selection) else READING
+    defaults = {} if isinstance(data, Selection) else _reading(data, options)
     widget = SelectionWidget(data, **defaults | options | ({"projection": "pca"} if late else {}))
     known = {doubt.text for doubt in snapshot(widget.selection).doubts}
 
@@ -71,6 +71,15 @@ def explore(
         if doubt.text not in known:
             warn(doubt)
     return widget
+
+
+def _reading(data: Any, options: dict[str, Any]) -> dict[str, Any]:
+    """The defaults. Where text is dropped, an ``ordinal=True`` that ranks nothing is warned of."""
+    ordinal = True
+    if options.get("text") == "drop":
+        table = read(data, {"labels": options.get("labels")}, options.get("features"))
+        ordinal = table.frame is not None and any(column.order for column in table.columns)
+    return {"missing": "keep", "text": "keep", "ordinal": ordinal}
 
 
 @changes

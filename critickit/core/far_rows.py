@@ -2,14 +2,17 @@
 
 With D_i the distance from row i to its nearest pick, a far row c gains Σ (D_i² − d_ic²) over the
 far rows around it. It is left out of its own sum, so a tight group beats a lone outlier.
+
+The fringe of a large group is far from its prototype too, and would outweigh a rare kind. Two
+things tell it apart: many rows are near it, and its nearest rows are not far themselves.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from critickit.core.arrays import ROUNDING, Bools, Floats, Ints, largest_first
+from critickit.core.arrays import ROUNDING, Bools, Floats, Ints, Matrix, largest_first
 from critickit.core.blocks import VALUES_PER_BLOCK, row_width, take
 from critickit.core.gram import Gram
 from critickit.core.kernels import Radial, evaluate, induced_distances
@@ -18,7 +21,15 @@ from critickit.core.parallel import run, slices
 #: So much of the data is far. Of small data it is so many rows, up to that share.
 FAR_SHARE, FEWEST_FAR, MOST_FAR_SHARE = 0.03, 10, 0.25
 #: Of large data it is so many rows, down to that share, or a mere fringe would outweigh any group.
-MOST_FAR, LEAST_FAR_SHARE = 3000, 0.01
+MOST_FAR, LEAST_FAR_SHARE = 1000, 0.01
+#: They are sought in this share of the data, the farthest from the picks, or in so many rows.
+SOUGHT_SHARE, MOST_SOUGHT = 0.25, 2500
+#: A row with this share of the data near it, and at least so many rows, is no rare kind.
+CROWD_SHARE, FEWEST_IN_CROWD = 0.015, 6
+#: A crowd lessens a row's distance to this part at most, since no pick may stand for it either.
+CROWDED = 0.6
+#: Far rows lie together within this part of their distance to the nearest row that is not far.
+APART = 0.9
 #: Rows that are very far out lie together within this part of their distance.
 SPREAD = 0.25
 #: A pick may cost this many pairs of rows times columns, but tries at least so many candidates.
@@ -40,21 +51,65 @@ class Falls:
     lone: bool
 
 
-class FarRows:
-    """The rows farthest from the picks. ``weights`` count the rows, and need not sum to 1."""
+class Probe:
+    """A few ``rows`` that stand for all, with equal weights, and how far others lie from them."""
 
-    def __init__(self, gram: Gram, distance: Floats, weights: Floats | None) -> None:
-        self.distance, self._gram = distance, gram
+    def __init__(self, gram: Gram, rows: Ints, values: Matrix) -> None:
+        self.rows, self._values = rows, values
+        self._kernel, self._diagonal = gram.kernel, gram.diagonal
+        # No pick changes these, and one pick asks for much the same rows as the last.
+        self._to_crowd: dict[int, float] = {}
+
+    def to_crowd(self, rows: Ints, values: Matrix, share: float) -> Floats:
+        """The radius around each row that holds this share of the data, which must not vary."""
+        rank = min(round(share * len(self.rows)), len(self.rows)) - 1
+        new = np.flatnonzero([row not in self._to_crowd for row in rows.tolist()])
+        radii = self._each(rows[new], values[new], lambda d: np.partition(d, rank)[:, rank])
+        self._to_crowd.update(zip(rows[new].tolist(), radii.tolist(), strict=True))
+        return np.array([self._to_crowd[row] for row in rows.tolist()])
+
+    def to_others(self, rows: Ints, values: Matrix) -> Floats:
+        """Each row's distance to the nearest that is none of them."""
+        others = np.isin(self.rows, rows, invert=True)
+        return self._each(rows, values, lambda d: d.min(1, where=others, initial=np.inf))
+
+    def distances(self, rows: Ints, values: Matrix, others: Ints, theirs: Matrix) -> Floats:
+        if isinstance(self._kernel, Radial):
+            return self._kernel.compare(values, theirs)[1]
+        similarities = evaluate(self._kernel, values, theirs)
+        return induced_distances(similarities, self._diagonal[rows, None], self._diagonal[others])
+
+    def _each(self, rows: Ints, values: Matrix, choose: Callable[[Floats], Floats]) -> Floats:
+        def chosen(part: slice) -> Floats:
+            return choose(self.distances(rows[part], values[part], self.rows, self._values))
+
+        parts = slices(len(rows), VALUES_PER_BLOCK // len(self.rows))
+        return np.concatenate([np.empty(0), *run(chosen, parts, "Far rows")])
+
+
+class FarRows:
+    """The rows farthest from the picks and from any crowd. ``weights`` need not sum to 1."""
+
+    def __init__(self, gram: Gram, probe: Probe, distance: Floats, weights: Floats | None) -> None:
+        self.distance, self._gram, self._probe = distance, gram, probe
         self._weights = np.ones(len(distance)) if weights is None else weights
         # A row stands for several copies of itself, of which the lightest row's weight is one.
         self._copy = float(self._weights[self._weights > 0].min())
+        one_row = self._copy / self._weights.sum()
         usual = np.clip(MOST_FAR / len(distance), LEAST_FAR_SHARE, FAR_SHARE)
-        share = np.clip(FEWEST_FAR * self._copy / self._weights.sum(), usual, MOST_FAR_SHARE)
-        #: The distance from which a row is far.
-        self.limit = np.quantile(distance, 1 - share, weights=weights, method="inverted_cdf")
-        far = (distance >= self.limit * (1 - ROUNDING)) & (distance > 0) & (self._weights > 0)
-        self.rows = np.flatnonzero(far)
-        self._values = take(gram.rows.values, self.rows)
+        share = np.clip(FEWEST_FAR * one_row, usual, MOST_FAR_SHARE)
+
+        wider = np.clip(MOST_SOUGHT / len(distance), share, SOUGHT_SHARE)
+        sought = _highest(distance, wider, weights)
+        values = take(gram.rows.values, sought)
+        radii = probe.to_crowd(sought, values, max(CROWD_SHARE, FEWEST_IN_CROWD * one_row))
+        remoteness = np.zeros(len(distance))
+        remoteness[sought] = radii.clip(CROWDED * distance[sought], distance[sought])
+        self.rows = _highest(remoteness, share, weights)
+        self._values = values[sought.searchsorted(self.rows)]
+
+        gaps = np.minimum(probe.to_others(self.rows, self._values), distance[self.rows])
+        self._reach = np.minimum(APART * gaps, remoteness[self.rows].min(initial=np.inf))
 
     def group(self, row: int) -> Ints:
         """The rows that a pick would stand for: itself, and the far rows around it."""
@@ -96,15 +151,16 @@ class FarRows:
         return free[np.r_[:half, np.linspace(half, len(free) - 1, half).astype(np.intp)]]
 
     def _around(self, places: Ints) -> tuple[Floats, Bools]:
-        """Distances from some far rows to them all, and which of those pairs lie together.
+        """Distances from some far rows to them all, and which of those pairs lie together."""
+        rows, values = self.rows, self._values
+        distances = self._probe.distances(rows[places], values[places], rows, values)
+        reach, spread = self._reach, SPREAD * self.distance[rows]
+        within = np.maximum(*(np.minimum.outer(each[places], each) for each in (reach, spread)))
+        return distances, distances < within * (1 - ROUNDING)
 
-        They do if a pick of one would leave the other no longer far, or at least far nearer.
-        """
-        kernel, own, far = self._gram.kernel, self._values[places], self.distance[self.rows]
-        if isinstance(kernel, Radial):
-            distances = kernel.compare(own, self._values)[1]
-        else:
-            values, diagonal = evaluate(kernel, own, self._values), self._gram.diagonal[self.rows]
-            distances = induced_distances(values, diagonal[places, None], diagonal)
-        reach = np.maximum(self.limit, SPREAD * np.minimum.outer(far[places], far))
-        return distances, distances < reach * (1 - ROUNDING)
+
+def _highest(scores: Floats, share: float, weights: Floats | None) -> Ints:
+    """That share of the rows, with their ties, but none whose score or weight is 0."""
+    limit = np.quantile(scores, 1 - share, weights=weights, method="inverted_cdf")
+    high = (scores >= limit * (1 - ROUNDING)) & (scores > 0)
+    return np.flatnonzero(high if weights is None else high & (weights > 0))

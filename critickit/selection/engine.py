@@ -11,7 +11,7 @@ from critickit.core.arrays import ROUNDING, Floats, Ints
 from critickit.core.blocks import row_width, take
 from critickit.core.criticisms import CriticismSums, Rule
 from critickit.core.exact_rescoring import Scores, best, settled
-from critickit.core.far_rows import Falls, FarRows
+from critickit.core.far_rows import Falls, FarRows, Probe
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target
 from critickit.core.means import Method, means_by
@@ -188,8 +188,9 @@ class Engine:
         #: All rows with their weights, which is what the prototypes are to resemble.
         self.data = Target(Rows(values, labels.codes if labels else None), shares)
         self.weightless: Ints = np.flatnonzero([] if weights is None else weights == 0)
-        #: A few rows, from which kernels take their defaults.
-        self.probe = take(values, self.data.draw(self._probe_rows(), seed))
+        self._drawn = self.data.draw(self._probe_rows(), seed)
+        #: A few rows that stand for all, from which kernels take their defaults.
+        self.probe = take(values, self._drawn)
         #: They outlive a kernel's Gram, and are saved, since the curve needs them for every step.
         self.baselines: dict[KernelChoice, Baseline] = {}
         self._grams: dict[KernelChoice, Gram] = {}
@@ -277,7 +278,11 @@ class Engine:
     def _far_rows(self, state: State) -> FarRows:
         coverage = self.coverage(state)
         distance = np.minimum(coverage.nearest.distance, self._sums(state).distance)
-        return FarRows(coverage.gram, distance, self.features.weights)
+        probe = self.once(Engine._far_probe, state.kernel)
+        return FarRows(coverage.gram, probe, distance, self.features.weights)
+
+    def _far_probe(self, kernel: KernelChoice) -> Probe:
+        return Probe(self.gram(kernel), self._drawn, self.probe)
 
     def _sums(self, state: State) -> CriticismSums:
         with self._lock:

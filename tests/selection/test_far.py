@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
 
 import critickit as ck
 from critickit.core import far_rows
@@ -27,11 +28,14 @@ def test_gains_and_rows_follow_the_definition():
     for number in range(3):
         picked = positions(sel.prototypes) + positions(sel.criticisms)[:number]
         distance = pairs[picked].min(axis=0)
-        limit = np.sort(distance)[-11]
+        remoteness = np.sort(pairs)[:, 5].clip(0.6 * distance, distance)
+        remoteness[distance < np.sort(distance)[-77]] = 0
+        limit = np.sort(remoteness)[-11]
+        reach = np.minimum(0.9 * pairs[remoteness < limit].min(axis=0), limit)
         gains, sizes = np.zeros(len(X)), np.ones(len(X))
-        for c in np.flatnonzero(distance >= limit):
-            for i in np.flatnonzero(distance >= limit):
-                if i != c and pairs[c, i] < max(limit, min(distance[[c, i]]) / 4):
+        for c in np.flatnonzero(remoteness >= limit):
+            for i in np.flatnonzero(remoteness >= limit):
+                if i != c and pairs[c, i] < max(min(reach[[c, i]]), min(distance[[c, i]]) / 4):
                     gains[c] += distance[i] ** 2 - pairs[c, i] ** 2
                     sizes[c] += 1
         if not gains.any():
@@ -52,6 +56,25 @@ def test_five_tight_groups_beat_thirty_outliers_that_lie_farther_out(columns, ou
     found = far(np.r_[groups, outliers * ways[5:], normals(4000, columns)], 6, 12).criticisms
     assert sorted(found.position.values[:5] // 12) == [0, 1, 2, 3, 4]
     assert set(found.rows.values[:5]) <= {12, 13}
+
+
+def test_a_rare_digit_beats_the_fringes_of_the_common_ones():
+    values, digits = load_digits(return_X_y=True)
+    shown = 0
+    for digit in range(10):
+        kept = np.union1d(np.flatnonzero(digits != digit), np.flatnonzero(digits == digit)[::11])
+        shown += digit in digits[kept][positions(far(values[kept], 6, 12).criticisms)]
+    assert shown >= 6
+
+
+@pytest.mark.parametrize("size", [8, 40])
+def test_a_group_that_is_a_crowd_itself_is_still_far(size):
+    data = np.r_[normals(400, 10), 4 + normals(size, 10, seed=1) / 2]
+    sel = ck.Selection(data)
+    sel.pick(position=0)
+    sel.add_criticisms(1, side="far")
+    assert sel.criticisms.position >= 400
+    assert sel.criticisms.rows >= 8
 
 
 def test_the_other_options_play_no_part():

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -80,22 +81,47 @@ def false_alarms(trials: int = 100) -> dict[str, int]:
     for name, data in {"table": table, "images": images}.items():
         for kind, draw in {
             "classes": lambda: random.random(1000) < 0.2,
-            "heavy-tailed numbers": lambda: random.standard_t(3, 1000),
+            "rare errors": lambda: random.random(1000) < 0.02,
+            "numbers": lambda: random.random(1000),
+            "heavy-tailed numbers": lambda: random.standard_t(2, 1000),
         }.items():
             runs = (failures(data, labels=[0] * 1000, predictions=draw()) for _ in range(trials))
             alarms[f"{name}, {kind}"] = sum(found.sizes["group"] > 0 for found in runs)
     return alarms
 
 
-def unseen_digit(digit: int) -> dict[str, float]:
-    """How well the first group matches the digit that a model was trained without."""
+def planted(rows: int, numbers: bool, trials: int = 50) -> dict[str, float]:
+    """One group with three times the loss, among ten columns of noise. Its true loss is known."""
+    random, scores = np.random.default_rng(0), []
+    for _ in range(trials):
+        table = pd.DataFrame(random.normal(size=(rows, 10))).add_prefix("noise ")
+        table = table.assign(plan=random.choice(list("abc"), rows), age=random.choice(72, rows))
+        truth = np.where(table.eval("plan == 'a' and age < 24"), 0.45, 0.15)
+        guess = random.exponential(truth) if numbers else random.random(rows) < truth
+        found = failures(table, labels=[0] * rows, predictions=guess)
+        if found.sizes["group"]:
+            first, true = found.sel(group=0), truth[found.in_group.values == 0].mean()
+            scores.append(["noise" in first.text.item(), first.low <= true <= first.high])
+    chance, covered = np.mean(scores, axis=0)
+    return {"found": len(scores) / trials, "chance condition": chance, "covered": covered}
+
+
+def unseen_digit(digit: int, styles: int = 1) -> dict[str, float]:
+    """How well the first group matches a digit that a model was trained without, or else the one
+    of its styles whose lack hurts the model most."""
     pixels, labels = load_digits(return_X_y=True)
     train, test = np.array_split(np.random.default_rng(0).permutation(len(labels)), 2)
-    train = train[labels[train] != digit]
-    guess = KNeighborsClassifier().fit(pixels[train], labels[train]).predict(pixels[test])
+    style = KMeans(styles, n_init=3, random_state=0).fit(pixels[labels == digit]).predict(pixels)
+    runs = []
+    for each in range(styles):
+        unseen = (labels == digit) & (style == each)
+        known = train[~unseen[train]]
+        guess = KNeighborsClassifier().fit(pixels[known], labels[known]).predict(pixels[test])
+        runs.append(((guess != labels[test])[unseen[test]].mean(), unseen[test], guess))
+    wrong, unseen, guess = max(runs, key=lambda run: run[0])
     first = failures(pixels[test], labels=labels[test], predictions=guess).in_group.values == 0
-    unseen = labels[test] == digit
-    return {"precision": unseen[first].mean(), "recall": first[unseen].mean()}
+    precision = (first & unseen).sum() / max(first.sum(), 1)
+    return {"wrong": wrong, "precision": precision, "recall": first[unseen].mean()}
 
 
 def coverage(colour: str) -> dict[str, float]:
@@ -130,6 +156,9 @@ def main() -> None:
         show(f"{title}: the loss of the worst 8% of the hidden rows, over the mean", lifts)
     print(f"\nFalse alarms in 100 trials: {false_alarms()}")
     show("The first group, against an unseen digit", {d: unseen_digit(d) for d in range(10)})
+    show("And against one of its three styles", {d: unseen_digit(d, 3) for d in range(10)})
+    cases = [(rows, numbers) for rows in (600, 2000) for numbers in (False, True)]
+    show("A planted group, by rows and whether numbers", {str(c): planted(*c) for c in cases})
     show("Coverage, with one colour of diamond unseen", {c: coverage(c) for c in "DEFGHIJ"})
 
 

@@ -115,6 +115,14 @@ def widened(conditions: Conditions, box: Box, excess: Floats, barred: Bools) -> 
     return box
 
 
+def pruned(conditions: Conditions, box: Box, excess: Floats, barred: Bools) -> Box:
+    """Drop the conditions that ``widened`` would, but move no threshold."""
+    for condition in sorted(box):
+        if len(box) > 1 and _loosened(conditions, box, condition, excess, barred)[0] == np.inf:
+            return pruned(conditions, box - {condition}, excess, barred)
+    return box
+
+
 def _loosened(
     conditions: Conditions, box: Box, condition: int, excess: Floats, barred: Bools
 ) -> tuple[float, Box]:
@@ -130,7 +138,7 @@ def _loosened(
         added @ np.bincount(codes[inside], values[inside], len(bins))
         for values in (seen, np.nan_to_num(excess), barred)
     )
-    support = _z_score(excess[seen & ~inside], bins[codes[seen & ~inside]])
+    support = z_score(excess[seen & ~inside], bins[codes[seen & ~inside]])
     error = max(own.std(), excess[seen].std()) * np.sqrt(count + count**2 / len(own))
     alike = count * own.mean() - total <= error * (
         BEYOND_CHANCE - np.clip(support, 0, MOST_SUPPORT)
@@ -143,11 +151,11 @@ def _loosened(
     return gains.max(), rest | {int(conditions.starts[column] + looser[gains.argmax()])}
 
 
-def _z_score(values: Floats, chosen: Bools) -> float:
-    """By how many standard errors the chosen values' mean exceeds the others'."""
-    if not (values.size and (spread := values.std() * chosen.std())):
+def z_score(values: Floats, others: Floats | Bools) -> float:
+    """Their correlation, in the standard errors that it has if they are independent."""
+    if not (values.size and (spread := values.std() * others.std())):
         return 0.0
-    return float((values - values.mean()) @ chosen / spread / np.sqrt(len(values)))
+    return float((values - values.mean()) @ others / spread / np.sqrt(len(values)))
 
 
 def denoised(codes: NDArray[np.uint8], excess: Floats, outputs: Floats, seed: int) -> Floats:

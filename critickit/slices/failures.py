@@ -34,6 +34,7 @@ FEWEST_ROWS = 30
 #: A typical failure is sought among so many of a group's.
 MOST_COMPARED = 200
 MOST_NAMED = 3
+UNSURE = " One is not certain, since its interval reaches the overall loss: label more rows."
 
 
 def failures(
@@ -132,12 +133,9 @@ class Inputs:
     def of_array(cls, features: Features) -> "Inputs":
         if is_lazy(features.values):
             features = replace(features, values=features.values.compute())
-        layout, flat = (
-            features.layout,
-            features.describable and not sparse.issparse(features.values),
-        )
-        narrow = flat and len(layout.names) <= WIDEST_TABLE
-        columns = features.columns() if narrow or (flat and layout.named) else []
+        flat = features.describable and not sparse.issparse(features.values)
+        narrow = flat and len(features.layout.names) <= WIDEST_TABLE
+        columns = features.columns() if narrow or (flat and features.layout.named) else []
         return cls(features.index, columns, None if narrow else features)
 
     @cached_property
@@ -173,18 +171,18 @@ class Failures:
     inputs: Inputs
     losses: Losses
     groups: list[Slice]
-    #: For each group, what its rows have in common.
-    titles: list[str]
     verdict: str
 
-    def sentence(self, number: int) -> str:
+    @cached_property
+    def sentences(self) -> list[str]:
+        return list(map(self._sentence, self.groups))
+
+    def _sentence(self, group: Slice) -> str:
         """Its first figure is over all of the group's rows, so that pandas gives the same."""
-        group, losses = self.groups[number], self.losses
-        held_out, overall = losses.texts(group.loss)
-        own = losses.phrase(float(np.nanmean(losses.values[group.members])))
-        return (
-            f"{self.titles[number]}: {own}, against {overall} overall ({held_out} on held-out rows)"
-        )
+        title = ", ".join(group.conditions.values()) or _region_title(self, group.members)
+        held_out, overall = self.losses.texts(group.loss)
+        own = self.losses.phrase(float(np.nanmean(self.losses.values[group.members])))
+        return f"{title}: {own}, against {overall} overall ({held_out} on held-out rows)"
 
     def example(self, among: Bools) -> int:
         """Of these rows' failures, the one that lies nearest to the others."""
@@ -205,14 +203,10 @@ class Failures:
 
 def find_failures(inputs: Inputs, losses: Losses, count: int, seed: int) -> Failures:
     if verdict := _no_search(losses):
-        return Failures(inputs, losses, [], [], verdict)
+        return Failures(inputs, losses, [], verdict)
     search = Search(inputs.columns, inputs.vectors.values if inputs.vectors else None, losses, seed)
     groups = search.slices(max(count, USUAL_COUNT))[:count]
-    found = Failures(inputs, losses, groups, [], _verdict(losses, groups))
-    titles = [
-        ", ".join(each.conditions.values()) or _region_title(found, each.members) for each in groups
-    ]
-    return replace(found, titles=titles)
+    return Failures(inputs, losses, groups, _verdict(losses, groups))
 
 
 def _no_search(losses: Losses) -> str:
@@ -229,16 +223,16 @@ def _no_search(losses: Losses) -> str:
 
 
 def _verdict(losses: Losses, groups: list[Slice]) -> str:
-    overall = f"{losses.phrase(losses.overall)} overall"
     if not groups:
-        return f"The errors are spread evenly, as far as the rows can show: {overall}."
+        overall = losses.phrase(losses.overall)
+        return f"The errors are spread evenly, as far as the rows can show: {overall} overall."
     loss = losses.values[np.any([each.members for each in groups], axis=0)]
     rows = np.count_nonzero(~np.isnan(loss)) / np.count_nonzero(~np.isnan(losses.values))
     return (
         f"Found {counted(len(groups), 'group')}, with {percent(rows)} of the rows and "
         f"{percent(np.nansum(loss) / np.nansum(losses.values))} of the "
         f"{'errors' if losses.kind == 'classes' else 'loss'}."
-    )
+    ) + UNSURE * any(each.low <= losses.overall for each in groups)
 
 
 def _region_title(found: Failures, members: Bools) -> str:
@@ -272,7 +266,7 @@ def _dataset(found: Failures, report: Report) -> xr.Dataset:
     for number, group in enumerate(groups):
         in_group[group.members] = number
     per_group = {
-        "text": np.array(list(map(found.sentence, range(len(groups)))), object),
+        "text": np.array(found.sentences, object),
         "rows": np.array([each.members.sum() for each in groups], np.intp),
         "group_loss": np.array([each.loss for each in groups]),
         "low": np.array([each.low for each in groups]),

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 import critickit as ck
+from critickit.auditing.rows import selected_rows
+from critickit.report import Report
+from critickit.steps import snapshot
 from tests.failures.data import customers
 from tests.widgets.browser import Browser
 
@@ -98,3 +101,5 @@ def test_a_price_is_a_quantity_unless_the_kernel_needs_classes(class_local):
         assert browser["_prototypes"]["tiles"][0]["card"]["label"] == "103.1"
         assert "Its median label is 192.7" in widget.selection.summary()
     assert widget.selection.prototypes.label.item() == prices[1]
+    audited = selected_rows(snapshot(widget.selection).features, Report())
+    assert (audited.quantity is None) == class_local

@@ -23,6 +23,12 @@ def churn():
     return table, predicted, ck.failures(table, labels="churn", predictions=predicted)
 
 
+@pytest.fixture
+def no_forests(monkeypatch):
+    """They take most of a search's time, and only steady it."""
+    monkeypatch.setattr(subgroups, "denoised", lambda _, excess, *rest: np.nan_to_num(excess))
+
+
 def titles(found):
     return [text.rpartition(": ")[0] for text in found.text.values]
 
@@ -94,7 +100,7 @@ TENTHS = (STEPS // 10 / 10).astype("f4")
         ([f"town {step}" for step in STEPS % 60], STEPS % 60 == 55, "x is town 55"),
     ],
 )
-def test_each_kind_of_column_has_its_words(column, wrong, title):
+def test_each_kind_of_column_has_its_words(column, wrong, title, no_forests):
     table = pd.DataFrame({"x": column})
     if title == "x is town 55":  # a class too rare for a selection's one-hot columns
         table, wrong = pd.concat([table] * 4, ignore_index=True), np.tile(wrong, 4)
@@ -103,15 +109,30 @@ def test_each_kind_of_column_has_its_words(column, wrong, title):
     assert (found.in_group == 0).values.tolist() == wrong.tolist()
 
 
-def test_errors_that_are_independent_of_the_data_make_no_group(monkeypatch):
-    # The forests take most of the time, and a held-out test does not depend on how a search went.
-    monkeypatch.setattr(subgroups, "denoised", lambda _, excess, *rest: np.nan_to_num(excess))
+def test_errors_that_are_independent_of_the_data_make_no_group(no_forests):
     random, notes = np.random.default_rng(0), []
+    data = random.integers(20, size=(300, 3))
     for _ in range(40):
         errors = random.lognormal(size=300)
-        found = ck.failures(random.normal(size=(300, 3)), labels=errors * 0, predictions=errors)
-        notes.append(found.notes)
+        notes.append(ck.failures(data, labels=errors * 0, predictions=errors).notes)
     assert sum("spread evenly" in each for each in notes) >= 37
+
+
+@pytest.mark.parametrize("seed", [0, 1, 5])
+def test_conditions_that_chance_favoured_in_one_half_are_struck_out(seed, no_forests):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(random.integers(10, size=(800, 6))).add_prefix("x")
+    wrong = random.random(800) < np.where(table.x0 < 2, 0.5, 0.15)
+    assert titles(ck.failures(table, labels=wrong & False, predictions=wrong)) == ["x0 under 2"]
+
+
+def test_uneven_errors_on_few_rows_give_a_group_that_is_called_uncertain():
+    random = np.random.default_rng(1)
+    x = random.random(120)
+    found = ck.failures({"x": x}, labels=x < 0, predictions=random.random(120) < 0.6 * x)
+    assert x[found.in_group.values == 0].min() > 0.5
+    assert found.low.item() < found.loss.mean() < found.group_loss.item()
+    assert "One is not certain" in found.notes
 
 
 def test_the_held_out_rows_play_no_part_in_a_search(monkeypatch):

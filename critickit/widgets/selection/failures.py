@@ -167,8 +167,7 @@ def colours(losses: Losses) -> Colours:
 
 def section(found: Failures) -> Section:
     """For the text of a saved page."""
-    sentences = tuple(f"{found.sentence(number)}." for number in range(len(found.groups)))
-    return Section("Failures", found.verdict, sentences)
+    return Section("Failures", found.verdict, tuple(f"{each}." for each in found.sentences))
 
 
 def contents(drawn: list[Any]) -> list[str]:
@@ -199,7 +198,7 @@ def _prototypes(now: Snapshot, losses: Losses) -> list[str]:
 def _groups(found: Failures, cards: Cards) -> list[FailingGroup]:
     return [
         {
-            "text": found.sentence(number),
+            "text": sentence,
             "rows": int(group.members.sum()),
             "loss": group.loss,
             "low": group.low,
@@ -209,7 +208,7 @@ def _groups(found: Failures, cards: Cards) -> list[FailingGroup]:
             ),
             "example": _example(found, group, cards),
         }
-        for number, group in enumerate(found.groups)
+        for group, sentence in zip(found.groups, found.sentences, strict=True)
     ]
 
 

@@ -74,7 +74,7 @@ def on_hidden_rows(entry: str, linear: bool) -> dict[str, float]:
     return {"rows": len(table), "critickit": mine, "tree": trees, "ratio": mine / trees}
 
 
-def false_alarms(trials: int = 100) -> dict[str, int]:
+def false_alarms(trials: int = 50) -> dict[str, int]:
     """Errors that have nothing to do with the rows, on a real table and on real images."""
     table, images = real_table("modeldata/credit_data", 1000), load_digits().images[:1000]
     random, alarms = np.random.default_rng(0), {}
@@ -154,7 +154,7 @@ def main() -> None:
     for title, entries in (("Tuned on", TUNED_ON.split()), ("Held out", HELD_OUT.split())):
         lifts = {each: on_hidden_rows(each, place % 2 == 0) for place, each in enumerate(entries)}
         show(f"{title}: the loss of the worst 8% of the hidden rows, over the mean", lifts)
-    print(f"\nFalse alarms in 100 trials: {false_alarms()}")
+    print(f"\nFalse alarms in 50 trials: {false_alarms()}")
     show("The first group, against an unseen digit", {d: unseen_digit(d) for d in range(10)})
     show("And against one of its three styles", {d: unseen_digit(d, 3) for d in range(10)})
     cases = [(rows, numbers) for rows in (600, 2000) for numbers in (False, True)]

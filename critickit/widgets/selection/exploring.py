@@ -78,7 +78,7 @@ def _reading(data: Any, options: dict[str, Any]) -> dict[str, Any]:
     ordinal = True
     if options.get("text") == "drop":
         table = read(data, {"labels": options.get("labels")}, options.get("features"))
-        ordinal = table.frame is not None and any(column.order for column in table.columns)
+        ordinal = table.array is None and any(column.order for column in table.columns)
     return {"missing": "keep", "text": "keep", "ordinal": ordinal}
 
 

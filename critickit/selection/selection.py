@@ -17,7 +17,6 @@ from critickit.selection.doubts import exhaustion_doubt, kernel_doubt, noise_dou
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
 from critickit.selection.kernel_choice import is_precomputed
-from critickit.selection.neighbours import neighbours
 from critickit.selection.options import OPTION_NAMES, SelectionOptions
 from critickit.selection.script import script
 from critickit.selection.snapshot import Snapshot
@@ -250,7 +249,9 @@ class Selection(Stepper[Snapshot]):
         >>> near.nearest.values.tolist(), near.coverage.values.tolist()
         ([[3, 4], [98, 97]], [1.0, 0.01])
         """
-        return neighbours(snapshot(self), self._options.as_read(new), count, self._options.missing)
+        return results.neighbours(
+            snapshot(self), self._options.as_read(new), count, self._options.missing
+        )
 
     def explain(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
         """How a row differs from its nearest prototype, largest ``difference`` first."""

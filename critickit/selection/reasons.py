@@ -167,9 +167,9 @@ class Reasons:
         if np.isnan(ranking.gain(row)):
             return f"Your pick. It has no gain, since {self._unfit(row)}."
         if greedy is None or (cost := ranking.gain(greedy) - ranking.gain(row)) <= 0:
-            return "Your pick. It cost nothing against the greedy one."
+            return "Your pick. It gains as much as the automatic one."
         name = self._engine.features.index.name(greedy)
-        return f"Your pick. It cost {figure(cost)} against the greedy one, row {name}."
+        return f"Your pick. It gains {figure(cost)} less than the automatic one, row {name}."
 
     def _greedy_pick(self, step: Step) -> str:
         ranking, coverage = self._ranking, self._ranking.coverage
@@ -183,14 +183,15 @@ class Reasons:
                 "together and far from every earlier pick. No other row would gain as much."
             )
         if step.rule is None:
-            rose = " No row would have lowered it: that can happen." if step.gain < 0 else ""
+            rose = " No other row would have done better." if step.gain < 0 else ""
             return _mmd_change(coverage.mmd2, step.mmd2) + rose
         rewards = step.rule.reward(ranking.means() - coverage.density)
         alone = best(rewards, ranking.barred, coverage.gram.tolerance)
+        term = _WITNESS_TERMS[step.rule.side]
         if alone is None or alone == step.row or step.rule.regularizer is None:
-            return "The witness decided: it would have picked this row on its own."
+            return f"The witness decided: no other candidate is more {term}."
         name = self._engine.features.index.name(alone)
-        return f"Diversity decided: the witness alone would have picked row {name}."
+        return f"Diversity decided: row {name} is more {term}, but adds less that is new."
 
     def _swaps(self, step: Step) -> tuple[Swap, ...]:
         if step.action == "exclude":
@@ -205,13 +206,13 @@ class Reasons:
             return _tuning(step.trials) + "That is the bandwidth in use, so the picks stay."
         if step.action == "kernel":
             return _tuning(step.trials) + (
-                f"Now {step.state.kernel.title}. Greedy picks were made anew, which changed "
-                f"{moved}. MMD² does not compare across kernels."
+                f"Now {step.state.kernel.title}. Automatic picks were made anew, which "
+                f"changed {moved}. MMD² does not compare across kernels."
             )
         old = self._history.steps[number - 2].mmd2 if number > 1 else step.mmd2
         change = _mmd_change(old, step.mmd2)
         if step.action == "refine":
-            unchanged = "No single swap lowers the MMD, so nothing changed."
+            unchanged = "No single swap would match the data better, so nothing changed."
             return f"Swapped {moved}. {change}" if swaps else unchanged
         effect = f" {change}" if step.row in self._history.before(number).prototype_rows else ""
         return f"It stays part of the data, and is never picked.{effect}"
@@ -228,4 +229,5 @@ def _tuning(trials: tuple[Trial, ...]) -> str:
 
 
 def _mmd_change(old: float, new: float) -> str:
-    return f"MMD² {'fell' if new <= old else 'rose'} from {figure(old)} to {figure(new)}."
+    moved = "fell" if new <= old else "rose"
+    return f"The mismatch with the data (MMD²) {moved} from {figure(old)} to {figure(new)}."

@@ -131,7 +131,7 @@ def test_overruling(lab, widget):
     greedy, runner_up = lab.value("np.argsort(-sel.inspect(4).gain.values)[:2]")
     press(widget, "Pick instead")
     assert lab.value("w.prototypes")[3:] == [runner_up]
-    expect(widget).to_contain_text(f"against the greedy one, row {greedy}")
+    expect(widget).to_contain_text(f"less than the automatic one, row {greedy}")
 
     widget.get_by_label("Which rows to criticise").select_option("under")
     press(widget, "Add criticism")

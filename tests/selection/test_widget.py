@@ -95,7 +95,7 @@ def test_the_verdict_names_the_term_that_decided():
     by_witness = int(sel.peek("criticism", regularizer=None).gain.argmax("sample"))
     sel.add_criticisms()
     assert sent(widget, "_why")["text"] == (
-        f"Diversity decided: the witness alone would have picked row {by_witness}."
+        f"Diversity decided: row {by_witness} is more badly explained, but adds less that is new."
     )
 
 

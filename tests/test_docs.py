@@ -37,6 +37,14 @@ def test_the_api_page_names_everything_public():
     assert [name for name in names if not re.search(rf"[`.]{name}\b", text)] == []
 
 
+def test_the_readme_quotes_only_measured_figures():
+    figure = re.compile(r"[\d.]+(?:%| s\b)|\d\.\d+")
+    section = PAGES[0].read_text("utf-8").split("## Against its peers")[1].split("\n## ")[0]
+    quoted = set(figure.findall(section))
+    assert quoted
+    assert quoted - set(figure.findall((ROOT / "docs/performance.md").read_text("utf-8"))) == set()
+
+
 def test_notebooks_hold_no_widget_state():
     notebooks = [json.loads(path.read_bytes()) for path in (ROOT / "notebooks").glob("*.ipynb")]
     assert ["widgets" in notebook["metadata"] for notebook in notebooks] == [False] * 8

@@ -21,6 +21,7 @@ import critickit as ck
 
 COUNT = 5
 MOST_ROWS = 4000
+SHAPES = [(2000, 100), (3000, 100), (4000, 100), (5000, 20), (10_000, 20)]
 #: Package, table, target, and columns that name the rows or restate the target.
 TABLES = [
     ("ggplot2", "diamonds", "price", []),
@@ -118,14 +119,15 @@ def causes_found(chosen: list[Any]) -> int:
     return len({name.split()[0] for name in chosen} & {f"x{number}" for number in range(5)})
 
 
-def seconds_a_step() -> list[float]:
-    values, target = datasets.make_friedman1(2000, 100, noise=1, random_state=0)
-    fs, times = ck.FeatureSelection(values, target=target), []
+def seconds_a_step(rows: int, columns: int) -> list[float]:
+    """Of steps 2 to 4, as CPU time over two cores."""
+    values, target = datasets.make_friedman1(rows, columns, noise=1, random_state=0)
+    fs, times = ck.FeatureSelection(values, target=target, rows=rows), []
     fs.add_features()
-    for _ in range(4):
-        started = time.perf_counter()
+    for _ in range(3):
+        started = time.process_time()
         fs.add_features()
-        times.append(time.perf_counter() - started)
+        times.append((time.process_time() - started) / 2)
     return times
 
 
@@ -139,5 +141,6 @@ def main() -> None:
         print(
             f"Friedman's five causes, {name}: {np.mean(found):.1f} on average, least {min(found)}"
         )
-    times = ", ".join(f"{each:.2f}" for each in seconds_a_step())
-    print(f"Steps 2 to 5 on 2,000 × 100: {times} s")
+    for rows, columns in SHAPES:
+        times = ", ".join(f"{each:.2f}" for each in seconds_a_step(rows, columns))
+        print(f"Steps 2 to 4 on {rows:,} × {columns}: {times} s")

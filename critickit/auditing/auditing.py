@@ -133,10 +133,9 @@ def examine(audited: AuditedRows, seed: int, report: Report) -> Audit:
     near = NearRows.of(audited.points, seed, report)
     predicted = [each for each in audited.measured if each.levels or not is_key(each)]
     predicted += filter(None, [audited.quantity])
-    if audited.features:
-        values = judge_cells(predicted, count, broken, seed)
-    else:
-        broken += judge_cells(predicted, count, broken, seed).findings
+    values = judge_cells(predicted, count, broken, seed)
+    if not audited.features:
+        broken += values.findings
         values = judge_distances(near)
         report.note(
             "Judged each row as a whole, by its distance to the nearest rows. Cells are judged one "

@@ -30,8 +30,6 @@ from critickit.report import Report, silenced
 POLICY = Policy(scale=None, text="classes", times=True, check_distances=False)
 #: The most 0s and 1s that classes may take before they are written more briefly.
 MOST_MARKS = 2**23
-
-
 NEIGHBOURS = 10
 
 

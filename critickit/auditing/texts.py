@@ -97,7 +97,6 @@ def _as_range(text: str) -> str:
 _NUMBER = re.compile(r"[-+−]?(?:\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)")
 #: A number with its currency or unit. "12A" and "2nd" are names.
 _QUANTITY = re.compile(rf"[$€£¥]? ?{_NUMBER.pattern}(?![A-Z]$|st$|nd$|rd$|th$)(?:[^\d,.]\D*)?")
-_MEASURES = _QUANTITY, DATE, CLOCK
 _WORDS = re.compile(r"[^\W\d]+(?:[ .'-]+[^\W\d]+)*\.?")
 #: The X that ends an ISBN or an ISSN is a digit.
 _DIGIT = re.compile(r"\d|(?<=\d{3})X$")
@@ -129,7 +128,8 @@ def rare_shapes(counts: Counts) -> tuple[dict[str, Fault], list[list[str]]]:
         return _among_words(counts), []
     formats = _grouped(counts, shape)
     usual, rows = formats[0][0], [_rows(counts, each) for each in formats]
-    measured = not _WORDS.search(usual) or any(form.fullmatch(usual) for form in _MEASURES)
+    is_measure = any(form.fullmatch(usual) for form in (_QUANTITY, DATE, CLOCK))
+    measured = is_measure or not _WORDS.search(usual)
     # A few classes, such as "18-24" and "65+", may each have a shape of their own.
     recast = (_recast(text, usual) for each in formats[1:] for text in each)
     if len(counts) < FEWEST_TEXTS and not (
@@ -146,8 +146,7 @@ def rare_shapes(counts: Counts) -> tuple[dict[str, Fault], list[list[str]]]:
 
     faults = _misfits(counts, formats)
     # Codes and phone numbers have one length too, which quantities and times have not.
-    coded = usual.isdigit() or not any(form.fullmatch(usual) for form in _MEASURES)
-    if coded and len(_DIGIT.findall(usual)) >= FEWEST_DIGITS:
+    if (usual.isdigit() or not is_measure) and len(_DIGIT.findall(usual)) >= FEWEST_DIGITS:
         lengths = _grouped({text: counts[text] for text in formats[0]}, exact_shape)
         if _rows(counts, lengths[0]) >= (1 - RARE) * total:
             faults |= _misfits(counts, lengths)

@@ -8,7 +8,6 @@ from critickit.arguments import counted, listed
 from critickit.auditing.finding import Finding
 from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.auditing.texts import LONG_TEXT, is_slip
-from critickit.auditing.values import FEWEST_VALUES
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.audit.nearest_rows import near_repeats, repeats_by_chance
 from critickit.core.blocks import row_keys
@@ -18,8 +17,10 @@ from critickit.report import Report
 #: A near repeat lies within this share of the distance to the rows that follow. Rows of a table
 #: often agree in all their classes, and then differ in fewer ways than the table seems to allow.
 TABLE_RATIO, VECTOR_RATIO = 0.07, 0.2
-#: When a larger share of the rows are twins, that is said once, of the whole table.
-COMMON = 0.1
+#: Twins in a larger share of the rows, and more rows than this, are said once, of the whole data.
+COMMON, COMMON_IN_TABLE = (0.1, 10), (0.02, 20)
+#: In a table with text, chance explains no repeat unless it would give this many.
+CHANCE_REPEATS = 0.1
 EXACT, NEAR, CONFLICTING = 0.5, 0.1, 3.0
 
 
@@ -49,7 +50,8 @@ def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
     conflicting = np.zeros(count, bool)
     if (labels := audited.labels) and not audited.quantity:
         conflicting = np.abs(labels.values - labels.values[earlier]) > 0
-    if telling.sum() > max(COMMON * count, FEWEST_VALUES):
+    limits = [COMMON] if audited.has_vectors else [COMMON, COMMON_IN_TABLE]
+    if any(telling.sum() > max(share * count, fewest) for share, fewest in limits):
         report.warn(
             "twins",
             f"{telling.sum():,} of {count:,} rows repeat or nearly repeat an earlier row: if each "
@@ -99,7 +101,9 @@ def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
         # A near repeat is often one cell away from its twin, which says nothing about the columns.
         rows = np.flatnonzero(earlier < 0)
         cells = np.column_stack([column.values[rows] for column in audited.features])
-        chance[rows] = repeats_by_chance(cells)
+        # People who share a name seldom share a street, whereas close measurements go together.
+        listing = audited.features != audited.measured and (earlier >= 0).mean() <= COMMON[0]
+        chance[rows] = repeats_by_chance(cells, CHANCE_REPEATS if listing else 0)
     return np.where(earlier[first] < 0, chance[first], chance[earlier[first]])
 
 

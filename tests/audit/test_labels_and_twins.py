@@ -161,3 +161,17 @@ def test_the_path_for_large_data_finds_the_same(monkeypatch):
     found = audit(table, labels="box")
     assert findings(found).kind.to_dict() == {2000: "value", 2500: "twin", 2900: "label"}
     assert "within seeded clusters" in found.notes
+
+
+def test_a_pasted_row_is_a_twin_though_people_share_names():
+    random = np.random.default_rng(0)
+    names, streets = made_up_names(150, random, words=2), made_up_names(200, random, words=2)
+    table = pd.DataFrame({"name": random.choice(names, 200), "street": streets})
+    table.iloc[30] = table.iloc[3]
+    assert findings(audit(table)).finding.to_dict() == {30: "It repeats row 3."}
+
+
+def test_twenty_pasted_rows_are_findings_and_more_are_one_warning():
+    assert len(findings(audit(pd.concat([parcels(), parcels()[:20]])))) == 20
+    with pytest.warns(DataWarning, match="30 of 430 rows repeat"):
+        assert findings(audit(pd.concat([parcels(), parcels()[:30]]))).empty

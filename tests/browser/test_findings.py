@@ -54,7 +54,7 @@ def test_choosing_marking_and_excluding(lab, browser, tmp_path):
     gallery.get_by_role("button", name="plan has typos").click()
     evidence.get_by_role("button", name="b<sic → basic").click()
     assert lab.value("w.focused") == 42
-    expect(evidence.get_by_role("group", name="Spellings in plan")).to_contain_text("148 rows")
+    expect(evidence.get_by_role("group", name="Spellings in plan")).to_contain_text("147 rows")
 
     gallery.get_by_role("button", name="c is 0 here and in 2 other rows").click()
     evidence.get_by_role("button", name="Mark all 3").click()

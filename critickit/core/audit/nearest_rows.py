@@ -145,16 +145,24 @@ def near_repeats(nearest: NearestRows, largest_ratio: float) -> Ints:
     return np.where(usable.any(axis=1), nearest.rows[chosen], -1)
 
 
-def repeats_by_chance(cells: Floats) -> Bools:
+def repeats_by_chance(cells: Floats, fewest: float = 0) -> Bools:
     """For rows that all differ: whether an exact repeat of each would be no surprise.
 
-    Where rows agree in all cells but one, they will sometimes agree in that one too.
+    Where rows agree in all cells but one, they will sometimes agree in that one too. None is
+    chance if independent columns would give under ``fewest`` repeats in the whole table.
     """
     codes = [np.unique(column, return_inverse=True)[1] for column in cells.T]
     random = np.random.default_rng(0)
     keys = [random.integers(2**64, size=each.max() + 1, dtype=np.uint64)[each] for each in codes]
     whole, close = np.sum(keys, axis=0), np.zeros(len(cells), bool)
-    for key in keys:
+    expected = 0.0
+    for own, key in zip(codes, keys, strict=True):
         _, others, sizes = np.unique(whole - key, return_inverse=True, return_counts=True)
         close |= sizes[others] > 1
-    return close | bool(close.mean() > COARSE_SHARE)
+        expected += _pairs(sizes) * (_pairs(np.bincount(own)) + 1) / len(cells) ** 2 * 2
+    return (close | bool(close.mean() > COARSE_SHARE)) & (expected >= fewest)
+
+
+def _pairs(sizes: Ints) -> float:
+    """The pairs within groups of these sizes."""
+    return float(sizes @ (sizes - 1) / 2)

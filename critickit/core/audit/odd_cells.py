@@ -27,9 +27,10 @@ SECOND_LOOKS, WORTH_A_SECOND_LOOK = 1000, 2.5
 RARE_ZEROS, ZERO_GAP = 0.05, 1.0
 #: A value is detached beyond a gap of so many times the width between these quantiles.
 BULK, WIDE_GAP = np.array([0.15, 0.85]), 2.0
-#: A value has the marks of a slip where it is detached, or a power of ten mends this share of its
-#: miss. This oddness then makes it a finding.
-MENDED, BLATANT_BAR = 0.9, 10.0
+#: A value looks like a slip where a power of ten mends this share of its miss.
+MENDED = 0.9
+#: This oddness makes a detached value a finding, however few the rows or long the column's tail.
+BLATANT_BAR = 10.0
 #: A row has two slips where its worst cell misses by this much, and then the next by this much.
 FIRST_OF_TWO, SECOND_OF_TWO = 3.5, 8.0
 
@@ -65,7 +66,8 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     """Numbers have NaN at gaps. Classes count from 1, and 0 is never judged."""
     count = len(numbers)
     sample = _sample(numbers, seed)
-    detached, remote = _detached(numbers), _beyond_gap(numbers)
+    detached = _detached(numbers)
+    apart = detached | _beyond_gap(numbers)
     masking = _masking(detached & (numbers != 0), classes)
     scaler = ArcsinhScaler.fit(np.where(masking, np.nan, numbers)[sample])
     levels = tuple((classes.max(axis=0) + 1).tolist())
@@ -94,11 +96,7 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
         negative = placeholders[rows] & detached[rows] & (numbers[rows] < 0)
         oddness[:, : len(tallies)] *= 1 + negative
         worst = _one_name(oddness.argmax(axis=1), placeholders[rows] * tallies)
-        # A column's tail excuses no value that has the marks of a slip.
-        mended = (scales.slips(part.numbers, residuals) > MENDED) & (numbers[rows] != 0)
-        blatant = (mended & scales.uncommon(part.numbers)) | detached[rows] | remote[rows]
-        bars = np.tile(scales.bar, (len(worst), 1))
-        bars[:, : len(tallies)][blatant] = bars[:, : len(tallies)][blatant].clip(max=BLATANT_BAR)
+        bars = scales.bars(part.numbers, residuals, apart[rows])
         cell = np.arange(len(worst)), worst
         return oddness.max(axis=1), worst, residuals.expected[cell], bars[cell]
 
@@ -147,7 +145,7 @@ def _detached(numbers: Floats) -> Bools:
     of_sizes = (numbers <= 0).mean(axis=0) < RARE_ZEROS
     values = np.where(of_sizes | ~(numbers < 0).any(axis=0), np.log(positive), numbers)
     least, middle = column_quantiles(positive, np.array([0, 0.5]))
-    clear = of_sizes & (least > middle / 5) & (least != 1)
+    clear = of_sizes & (least > middle / 4) & (least != 1)
     return np.asarray(_beyond_gap(values) | (clear & (numbers <= 0)))
 
 
@@ -252,8 +250,7 @@ class ErrorScales:
         excess = np.maximum(tail[width:] / CLASS_TAIL, 1)
         tail[width:] /= excess
         class_scales = [scales * by for scales, by in zip(class_scales, excess, strict=True)]
-        present = np.isfinite(residuals.size).sum(axis=0).clip(min=1)
-        bar = np.maximum(LOWEST_BAR * (1 + FEW_ROWS / present), BEYOND_TAIL * tail)
+        bar = np.maximum(_lowest_bar(np.isfinite(residuals.size).sum(axis=0)), BEYOND_TAIL * tail)
         return replace(unbarred, bar=bar, class_scales=class_scales)
 
     def oddness(self, cells: Cells, residuals: Residuals) -> Floats:
@@ -273,7 +270,21 @@ class ErrorScales:
         oddness[:, :width] *= 1 + SLIP * self.slips(cells.numbers, residuals)
         return np.nan_to_num(oddness)
 
-    def uncommon(self, scaled: Floats) -> Bools:
+    def bars(self, scaled: Floats, residuals: Residuals, apart: Bools) -> Floats:
+        """The oddness that each cell must pass. A column's tail excuses no likely slip.
+
+        Few rows predict so loosely that some power of ten will often seem to mend an honest value.
+        """
+        bars = np.tile(self.bar, (len(scaled), 1))
+        own = bars[:, : scaled.shape[1]]
+        mended = (self.slips(scaled, residuals) > MENDED) & self._uncommon(scaled)
+        mended &= scaled != self.scaler.apply(np.zeros(len(self.ordered)))
+        lowest = _lowest_bar(np.array([len(each) for each in self.ordered]))
+        np.minimum(own, lowest.clip(min=BLATANT_BAR), out=own, where=mended)
+        np.minimum(own, BLATANT_BAR, out=own, where=apart)
+        return bars
+
+    def _uncommon(self, scaled: Floats) -> Bools:
         """Whether fewer rows than make a tail have just this value."""
         counts = [
             ordered.searchsorted(values, "right") - ordered.searchsorted(values)
@@ -296,6 +307,10 @@ class ErrorScales:
         from_zero = np.abs(zeros - expected)
         mended = 1 - _share(left, np.minimum(np.abs(scaled - expected), from_zero))
         return np.where((scaled == zeros) & np.array(rare, bool), 1, mended * from_zero.clip(max=1))
+
+
+def _lowest_bar(counts: Ints) -> Floats:
+    return np.asarray(LOWEST_BAR * (1 + FEW_ROWS / counts.clip(min=1)))
 
 
 def _share(part: Floats, whole: Floats) -> Floats:

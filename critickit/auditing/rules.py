@@ -181,7 +181,12 @@ def _dependencies(
     codes = np.array([coded[column] for column in columns])
     keys = np.array([not (column.values % 1 > 0).any() for column in columns])
     amounts = np.array(list(map(_is_amount, columns)))
-    for found in violations(codes, keys, amounts, seed):
+    broken = violations(codes, keys, amounts, seed)
+    # A gap that a rule would fill explains no other.
+    filled = {columns[each.rule.dependent] for each in broken}
+    gaps = [own < 0 for column, own in coded.items() if column not in filled]
+    unasked = {rule: set(rule.unasked(gaps).tolist()) for rule in {each.rule for each in broken}}
+    for found in (each for each in broken if each.row not in unasked[each.rule]):
         pair = columns[found.rule.determinant], columns[found.rule.dependent]
         tell = _wrong_dependent if found.column == found.rule.dependent else _wrong_determinant
         yield replace(tell(found, *pair), rule=pair)

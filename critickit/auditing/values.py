@@ -24,6 +24,8 @@ WIDEST_GROUP = 200
 #: A class with fewer rows is too rare to say what its rows look like.
 FEWEST_IN_CLASS = 5
 FEWEST_VALUES = 10
+#: Each further column is another chance for a row to seem odd, so beyond so many the bar rises.
+USUAL_WIDTH = 30
 #: A code in a larger share of the rows is a gap. A rarer one is an odd value as well.
 RARE_CODE = 0.01
 #: A far row is this many times as far from its neighbours as 95% of rows are from theirs.
@@ -60,6 +62,7 @@ def judge_cells(columns: list[Column], count: int, known: list[Finding], seed: i
         odder = part.oddness > oddness
         oddness[odder], place[odder] = part.oddness[odder], np.array(group)[part.column[odder]]
         expected[odder], bar[odder] = part.expected[odder], part.bar[odder]
+    bar *= np.cbrt(max(len(usable) / USUAL_WIDTH, 1))
     findings: list[Finding] = []
     for each in np.unique(place[oddness > bar]).tolist():
         column = columns[each]

@@ -169,3 +169,11 @@ def test_a_change_over_time_breaks_no_rule():
     towns = np.array(made_up_names(101, random))
     table = pd.DataFrame({"person_id": person, "town": towns[person + moved]})
     assert findings(audit(table)).empty
+
+
+def test_gaps_where_a_whole_part_of_the_record_is_absent_break_no_rule():
+    table = addresses()
+    table.loc[::9, ["town", "bill"]] = None
+    assert findings(audit(table)).empty
+    table.loc[1, "town"] = None
+    assert findings(audit(table)).odd_feature.to_dict() == {1: "town"}

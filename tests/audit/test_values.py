@@ -214,3 +214,11 @@ def test_one_odd_value_in_many_rows_is_one_warning():
     table.loc[:14, "weight"] = 0
     with pytest.warns(DataWarning, match="'weight' holds 0 in 15 rows"):
         assert findings(audit(table)).empty
+
+
+def test_many_columns_with_long_tails_do_not_add_up_to_many_findings():
+    table = pd.DataFrame(np.random.default_rng(0).standard_t(4, size=(500, 120))).add_prefix("c")
+    table.loc[7, "c3"] = 100
+    found = findings(audit(table))
+    assert found.index[0] == 7
+    assert len(found) <= 0.01 * len(table)

@@ -108,6 +108,16 @@ class Dependency:
         judged = clear[self.groups] & ((self.values >= 0) | (self.group_count >= MANY_GROUPS / 3))
         return np.flatnonzero(judged & (self.values != self.winner[self.groups]))
 
+    def unasked(self, gaps: list[Bools]) -> Ints:
+        """The broken rows that lack their value along with another, as after a skipped question."""
+        rows = self.broken[self.values[self.broken] < 0]
+        shared = [
+            gap[rows]
+            for gap in gaps
+            if gap[rows].sum() > FEWEST_VOTES and not gap[self.agreeing].any()
+        ]
+        return rows[np.any(shared, axis=0)] if shared else rows[:0]
+
     @cached_property
     def winners(self) -> set[int]:
         """The values that some group agrees on."""

@@ -47,6 +47,7 @@ def doubts_about(
         *few_whole_numbers(sample, options),
         *outliers(sample, options),
         *serial.wide_window(sample, options),
+        *serial.long_memory(sample, options),
         *sparse_classes(sample, local),
         *tiny_cells(sample, options, local),
         *blurred_classes(sample, local),

@@ -19,6 +19,8 @@ from critickit.report import Doubt
 FEWEST_ROWS = 40
 #: Enough neighbours to tell a small gain from none.
 STEADY_K = 20
+#: With a memory of this share of the rows, independent series are often 0.2 nats from 0.
+LONG_MEMORY = 0.1
 
 
 def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
@@ -35,9 +37,23 @@ def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
         )
 
 
+def long_memory(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
+    """Drift that outlasts the widest window. It can put the estimate off in either direction."""
+    rows, amounts = len(sample.index), sample.x.numbers and sample.y.numbers
+    if rows < FEWEST_ROWS or options.theiler < _widest(rows) or sample.past or not amounts:
+        return
+    memory = min(_memory(sample.x, sample.joint.x), _memory(sample.y, sample.joint.y))
+    if memory > max(LONG_MEMORY * rows, 4 * options.theiler):
+        yield Doubt(
+            "long memory",
+            f"Both variables drift for {memory:,} rows or more, which no window can hide, so the "
+            "estimate may be far off: use the differences from row to row.",
+        )
+
+
 def serial_dependence(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
     rows = len(sample.index)
-    widest = max(1, rows // 50)  # any wider, and the window's own bias would matter
+    widest = _widest(rows)
     if options.theiler >= widest or rows < FEWEST_ROWS:
         return
     if not (memory := _memory(sample.x, sample.joint.x)):
@@ -105,6 +121,11 @@ def short_past(sample: Sample, options: EstimateOptions, local: Local) -> Iterat
             f"{options.in_units(alone):.2f} {options.units}, so the source may seem a cause only "
             f"because it echoes that value: use past={past + 1} or more.",
         )
+
+
+def _widest(rows: int) -> int:
+    """Any wider, and the window's own bias would matter."""
+    return max(1, rows // 50)
 
 
 def _memory(variable: Variable, space: Space) -> int:

@@ -198,3 +198,11 @@ def test_drifting_ratings_warn_though_they_are_counted():
     x, y = np.digitize(drifting(500, 0.9, seed=1), [-3, -1, 1, 3])
     with pytest.warns(ck.DataWarning, match="serial dependence"):
         assert ck.mutual_information(x, y).attrs["estimator"] == "counts"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_walks_outlast_the_window_and_point_to_differences(seed):
+    x, y = drifting(2000, memory=1, seed=seed)
+    with pytest.warns(ck.DataWarning, match="no window can hide.*differences"):
+        mi(x, y, theiler=40)
+    assert abs(mi(np.diff(x), np.diff(y))) < 0.05

@@ -69,6 +69,12 @@ def test_a_pass_that_a_traceback_keeps_alive_holds_nothing(three_blas_threads):
     assert blas_threads() == {3}
 
 
+def test_the_users_own_limit_still_works_after_a_pass():
+    parallel.run(abs, [1, 2], "Pass")
+    with threadpool_limits(5, "blas"):
+        assert blas_threads() == {5}
+
+
 def test_a_limit_that_is_kept_by_thread_reaches_the_workers(monkeypatch):
     class PerThread(threading.local):
         threads = 8
@@ -76,7 +82,7 @@ def test_a_limit_that_is_kept_by_thread_reaches_the_workers(monkeypatch):
         def limit(self, limits):
             limiter = ExitStack()
             limiter.callback(setattr, self, "threads", self.threads)
-            limiter.restore_original_limits, self.threads = limiter.close, limits
+            self.threads = limits
             return limiter
 
     library = PerThread()

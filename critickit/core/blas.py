@@ -8,6 +8,7 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cache
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -46,7 +47,7 @@ class _ProcessLimit:
         self._thread = ThreadPoolExecutor(1, "critickit-blas")
         self._lock = threading.Lock()
         self._holders: set[object] = set()
-        self._limiter: Any = None
+        self._limiter: ExitStack | None = None
 
     def hold(self, holder: object) -> None:
         with self._lock:
@@ -65,9 +66,11 @@ class _ProcessLimit:
     def _settle(self) -> None:
         with self._lock:
             if self._holders and self._limiter is None:
-                self._limiter = _libraries().limit(limits=1)
+                # Only leaving it as a context hands OpenBLAS back to the user's threads.
+                self._limiter = ExitStack()
+                self._limiter.enter_context(_libraries().limit(limits=1))
             elif self._limiter is not None and not self._holders:
-                self._limiter.restore_original_limits()
+                self._limiter.close()
                 self._limiter = None
 
 

@@ -2,9 +2,11 @@ import json
 import re
 from pathlib import Path
 
+import ipywidgets
 import pytest
 
 import critickit as ck
+from tests.widgets.browser import wait_for_maps
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -22,6 +24,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
     namespace = {"__name__": "__main__"}
     for example in examples(page):
         exec(compile(example, page.name, "exec"), namespace)
+    # A map that is still being made would run beside the next tests.
+    ipywidgets.Widget.close_all()
+    wait_for_maps()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -101,7 +101,8 @@ def coded(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category") -> 
     """Any values as classes, numbered in order of first appearance."""
     series = _from_arrow(series)
     try:
-        codes, levels = pd.factorize(series)
+        # Of a series of objects, pandas 2 would try to convert the levels.
+        codes, levels = pd.factorize(series.to_numpy() if series.dtype == object else series)
     except (TypeError, NotImplementedError):  # the second is Arrow's
         return _faulty(series, name, CONTAINERS)
     ordered = isinstance(series.dtype, pd.CategoricalDtype) and series.cat.ordered

@@ -4,6 +4,7 @@ import pytest
 from PIL import ImageColor
 from playwright.sync_api import expect
 
+from critickit.arguments import counted
 from critickit.charts.theme import PALETTES
 from tests.browser.test_selection import DIGITS, centre, on_map, picture, press, tiles
 
@@ -178,7 +179,7 @@ def test_explore_leads_with_sentences_that_open_the_groups_and_the_findings(lab)
     expect(brief).to_contain_text("344 rows, compared by their classes (species, island and sex)")
     size = lab.value("int(w.selection.criticisms.rows[0])")
     brief.locator(".ck-mention").nth(3).click()
-    expect(widget.locator(".ck-reasons")).to_contain_text(f"It stands for {size} rows")
+    expect(widget.locator(".ck-reasons")).to_contain_text(f"It stands for {counted(size, 'row')},")
     assert lab.value("w.focused == w.criticisms[0]")
 
     height = brief.bounding_box()["height"]

@@ -1,6 +1,7 @@
 """A stand-in for the front end, which knows of a widget only what it is sent."""
 
 import json
+import threading
 import uuid
 
 import numpy as np
@@ -89,3 +90,9 @@ def unpack(packet, shelf):
         return value
 
     return json.loads(packet["text"], object_hook=decode)
+
+
+def wait_for_maps():
+    for thread in threading.enumerate():
+        if thread.name == "critickit-map":
+            thread.join(30)

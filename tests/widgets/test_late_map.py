@@ -8,7 +8,7 @@ import pytest
 import critickit as ck
 from critickit.core import progress, projections
 from critickit.widgets import base
-from tests.widgets.browser import Browser
+from tests.widgets.browser import Browser, wait_for_maps
 
 X = np.random.default_rng(0).normal(size=(60, 4))
 LEFT_HALF = [(-1, -1), (0.5, -1), (0.5, 2), (-1, 2)]
@@ -34,6 +34,7 @@ class Gate:
 @pytest.fixture
 def gate(monkeypatch):
     monkeypatch.setitem(ck.plugins._registered, "projection", {})
+    monkeypatch.setattr(ck.plugins, "_observers", [])  # other tests' widgets would renew their maps
     monkeypatch.setattr(projections, "_fit_tsne", gate := Gate())
     yield gate
     gate.opened.set()
@@ -49,9 +50,7 @@ def comparison(**options):
 
 def let_it_come(gate):
     gate.opened.set()
-    for thread in threading.enumerate():
-        if thread.name == "critickit-map":
-            thread.join(30)
+    wait_for_maps()
 
 
 @pytest.mark.parametrize("make", [selection, comparison])

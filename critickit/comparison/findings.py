@@ -1,5 +1,6 @@
 """What changed in a column, in the words that fit."""
 
+import itertools
 import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ LONGEST_QUOTE = 40
 SUDDEN = 5
 #: Even one value is worth a word if it lies this many times the other set's range beyond it.
 OUTLANDISH = 10
+SPANS = {"middle half": [0.25, 0.75], "middle 90%": [0.05, 0.95], "range": [0, 1]}
 
 
 class Sides(NamedTuple):
@@ -333,10 +335,16 @@ class _Numbers:
             found.append(Finding("is", what, self._widths(shape.spread)))
         if shape.tail:
             upper = shape.level > 0.5
-            found.append(
-                Finding("has", _tail((shape.tail > 0) == upper, upper), self._quantile(shape.level))
-            )
+            # Among tied values a quantile can stay where it was.
+            moved = np.ptp(self._quantiles(shape.level)) > 0
+            detail = self._quantile(shape.level) if moved else self._beyond(shape.cut, upper)
+            found.append(Finding("has", _tail((shape.tail > 0) == upper, upper), detail))
         return found
+
+    def _beyond(self, cut: float, upper: bool) -> str:
+        was, now = (float(np.mean((each > cut) == upper)) for each in (self.old, self.new))
+        where = "above" if upper else "at most"
+        return f"{where} {self.column.text(cut)} in {self.sides.shares(now, was)}"
 
     def _moved(self, way: int) -> str:
         """The median, and the outer quantile too where that has moved far more."""
@@ -347,16 +355,13 @@ class _Numbers:
         return "; ".join(map(self._quantile, levels)) or f"mean {means}"
 
     def _widths(self, way: int) -> str:
-        for share, name in ((0.5, "middle half"), (0.9, "middle 90%"), (1, "range")):  # noqa: B007
-            was, now = (
-                np.quantile(x, [0.5 - share / 2, 0.5 + share / 2]) for x in (self.old, self.new)
-            )
-            if way * (np.ptp(now) - np.ptp(was)) > 0.15 * np.ptp(was):
-                break
-        ends = [
-            " to ".join(rounded_texts(self.column, list(each), self.spread)) for each in (now, was)
-        ]
-        return f"{name} {self.sides.versus(*ends)}"
+        """The narrowest span that shows the change clearly, or else one that shows it at all."""
+        for least, (name, levels) in itertools.product((0.15, 0), SPANS.items()):
+            was, now = (np.quantile(each, levels).tolist() for each in (self.old, self.new))
+            if way * (np.ptp(now) - np.ptp(was)) > least * np.ptp(was):
+                ends = [" to ".join(rounded_texts(self.column, x, self.spread)) for x in (now, was)]
+                return f"{name} {self.sides.versus(*ends)}"
+        return ""
 
     def _quantiles(self, level: float) -> list[float]:
         return [float(np.quantile(each, level)) for each in (self.old, self.new)]

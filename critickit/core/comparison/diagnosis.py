@@ -39,6 +39,8 @@ class Shape(NamedTuple):
     tail: int = 0
     #: The level of the quantile at which that tail has moved.
     level: float = 0.5
+    #: The last value before the place at which the two tails part most clearly.
+    cut: float = math.nan
 
 
 def ks_distance(old: Floats, new: Floats, slack: float = 0) -> float:
@@ -165,9 +167,9 @@ def shape(old: Floats, new: Floats) -> Shape:
     other_half = (way * z[(below > 0.5) != (below[best] > 0.5)]).max(initial=0)
     if way * middle >= 0.4 * top or other_half >= max(3, 0.4 * top):
         return Shape(location=way)
-    if below[best] > 0.5:
-        return Shape(tail=way, level=1 - quoted_depth(1 - min(was[best], now[best])))
-    return Shape(tail=way, level=quoted_depth(max(was[best], now[best])))
+    low, high = sorted([was[best], now[best]])
+    level = 1 - quoted_depth(1 - low) if below[best] > 0.5 else quoted_depth(high)
+    return Shape(tail=way, level=level, cut=float(cuts[best]))
 
 
 def quoted_depth(share: float) -> float:

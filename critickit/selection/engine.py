@@ -241,9 +241,10 @@ class Engine:
             self.gram(kernel)
         return self.baselines[kernel]
 
-    def coverage(self, state: State) -> Coverage:
+    def coverage(self, state: State, *further: int) -> Coverage:
+        rows = np.append(state.prototypes.rows, further) if further else state.prototypes.rows
         with self._lock:
-            return self._coverages.get(self.gram(state.kernel), state.prototypes.rows)
+            return self._coverages.get(self.gram(state.kernel), rows)
 
     def ranking(
         self,

@@ -84,6 +84,15 @@ class Snapshot(BaseSnapshot[History, Step]):
         """From now on, spend more memory on reaching any step quickly."""
         self._engine.expect_jumps()
 
+    def look_ahead(self) -> None:
+        """Replay now what the likeliest next step needs: one more Undo, or one more prototype."""
+        if not self.latest or self.latest.action != "prototype":
+            return
+        if self.cursor < len(self.steps):
+            self._engine.coverage(self.at(max(self.cursor - 2, 0)).state)
+        elif (row := self.ranking().winner()) is not None:
+            self._engine.coverage(self.state, row)
+
     # The data and the kernel.
 
     @property

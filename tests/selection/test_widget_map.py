@@ -10,6 +10,7 @@ from PIL import ImageColor
 
 import critickit as ck
 from critickit.charts.theme import PALETTES
+from critickit.core.prototypes import Coverage
 from critickit.widgets.parts import colouring
 from tests.selection.helpers import normals, positions, summary
 from tests.widgets.browser import Browser, Refused, packed
@@ -309,3 +310,17 @@ def test_among_many_rows_a_gesture_shows_its_step_before_the_groups():
     assert (browser["_waiting"], len(browser["_prototypes"]["tiles"])) == (False, 1)
     browser.ask("choose", row=7)
     assert browser.agrees()
+
+
+def test_the_next_prototype_is_worked_out_while_the_screen_is_read(monkeypatch):
+    data = normals(50_000, 2)
+    browser = Browser(ck.SelectionWidget(data, subsample=50))
+    browser.ask("add_prototypes", count=1)
+    browser.ask("describe")
+    assert browser["step"] == 1
+    with monkeypatch.context() as patch:
+        patch.delattr(Coverage, "extend")
+        browser.ask("add_prototypes", count=1)
+    plain = ck.Selection(data, subsample=50)
+    plain.add_prototypes(2)
+    assert browser.widget.selection.history.identical(plain.history)

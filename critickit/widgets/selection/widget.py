@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Unpack
 
 from critickit.arguments import known_options, listed, positive_number
+from critickit.core.blocks import is_lazy
 from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
 from critickit.report import Report
@@ -237,7 +238,10 @@ class SelectionWidget(Widget):
     # Gestures that change only what is shown.
 
     def _on_describe(self) -> None:
-        """Like any request that leaves the step alone, it ends with a whole screen."""
+        """The whole screen, and then a start on the next gesture while the user reads it."""
+        self._publish(self._draw)
+        if not is_lazy((now := self._now).features.values):  # which could keep a click waiting
+            now.look_ahead()
 
     def _on_rule(self, **changes: Unpack[RuleChange]) -> None:
         typed: Any = changes

@@ -222,3 +222,10 @@ def test_many_columns_with_long_tails_do_not_add_up_to_many_findings():
     found = findings(audit(table))
     assert found.index[0] == 7
     assert len(found) <= 0.01 * len(table)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_tail_on_both_sides_hides_no_towering_value(seed):
+    table = pd.DataFrame(np.random.default_rng(seed).standard_t(3, size=(500, 6))).add_prefix("c")
+    table.loc[7, "c3"] = 100
+    assert findings(audit(table)).odd_feature.get(7) == "c3"

@@ -27,6 +27,8 @@ SECOND_LOOKS, WORTH_A_SECOND_LOOK = 1000, 2.5
 RARE_ZEROS, ZERO_GAP = 0.05, 1.0
 #: A value is detached beyond a gap of so many times the width between these quantiles.
 BULK, WIDE_GAP = np.array([0.15, 0.85]), 2.0
+#: A value towers if it is so many times as far from the median as any other.
+TOWERING = 5.0
 #: A value looks like a slip where a power of ten mends this share of its miss.
 MENDED = 0.9
 #: This oddness makes a detached value a finding, however few the rows or long the column's tail.
@@ -68,6 +70,7 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
     sample = _sample(numbers, seed)
     detached = _detached(numbers)
     apart = detached | _beyond_gap(numbers)
+    towering = _towering(numbers) & apart
     masking = _masking(detached & (numbers != 0), classes)
     scaler = ArcsinhScaler.fit(np.where(masking, np.nan, numbers)[sample])
     levels = tuple((classes.max(axis=0) + 1).tolist())
@@ -94,7 +97,7 @@ def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
         oddness = scales.oddness(part, residuals)
         # Among sizes a minus sign is wrong, however little it moves the value.
         negative = placeholders[rows] & detached[rows] & (numbers[rows] < 0)
-        oddness[:, : len(tallies)] *= 1 + negative
+        oddness[:, : len(tallies)] *= 1 + (negative | towering[rows])
         worst = _one_name(oddness.argmax(axis=1), placeholders[rows] * tallies)
         bars = scales.bars(part.numbers, residuals, apart[rows])
         cell = np.arange(len(worst)), worst
@@ -156,6 +159,13 @@ def _beyond_gap(values: Floats) -> Bools:
     floor = np.where(wide & (ordered[1:] <= low), ordered[1:], -np.inf).max(axis=0)
     ceiling = np.where(wide & (ordered[:-1] >= high), ordered[:-1], np.inf).min(axis=0)
     return np.asarray((values < floor) | (values > ceiling))
+
+
+def _towering(numbers: Floats) -> Bools:
+    """The one value that dwarfs all others of a signed column, and that straightening draws in."""
+    sizes = np.nan_to_num(np.abs(numbers - column_quantiles(numbers, np.array([0.5]))))
+    signed = (numbers < 0).mean(axis=0) >= RARE_ZEROS
+    return np.asarray(signed & (sizes > TOWERING * np.partition(sizes, -2, axis=0)[-2]))
 
 
 def _masking(detached: Bools, classes: Ints) -> Bools:

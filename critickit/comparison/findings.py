@@ -23,7 +23,7 @@ LONGEST_QUOTE = 40
 SUDDEN = 5
 #: Even one value is worth a word if it lies this many times the other set's range beyond it.
 OUTLANDISH = 10
-SPANS = {"middle half": [0.25, 0.75], "middle 90%": [0.05, 0.95], "range": [0, 1]}
+SPANS = {"middle half": [0.25, 0.75], "middle 90%": [0.05, 0.95], "range": [0.0, 1.0]}
 
 
 class Sides(NamedTuple):

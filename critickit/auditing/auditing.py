@@ -133,7 +133,7 @@ def examine(audited: AuditedRows, seed: int, report: Report) -> Audit:
     near = NearRows.of(audited.points, seed, report)
     predicted = [each for each in audited.measured if each.levels or not is_key(each)]
     predicted += filter(None, [audited.quantity])
-    values = judge_cells(predicted, count, broken, seed)
+    values = judge_cells(predicted, audited, broken, seed)
     if not audited.features:
         broken += values.findings
         values = judge_distances(near)

@@ -188,8 +188,16 @@ def _dependencies(
     unasked = {rule: set(rule.unasked(gaps).tolist()) for rule in {each.rule for each in broken}}
     for found in (each for each in broken if each.row not in unasked[each.rule]):
         pair = columns[found.rule.determinant], columns[found.rule.dependent]
+        if _is_rounded(found, pair[1]):
+            continue
         tell = _wrong_dependent if found.column == found.rule.dependent else _wrong_determinant
         yield replace(tell(found, *pair), rule=pair)
+
+
+def _is_rounded(found: Violation, column: Column) -> bool:
+    """Whether the cell has its majority's number, to more or fewer decimals."""
+    both = column.values[[found.row, found.rule.witness[found.rule.groups[found.row]]]]
+    return any((both.round(decimals) == both[::-1]).any() for decimals in range(2, 10))
 
 
 def _is_amount(column: Column) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.auditing.finding import Finding, cell, quoted, title
-from critickit.auditing.rows import NearRows
+from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
 from critickit.core.audit.odd_cells import RARE_ZEROS, OddCells, odd_cells
@@ -42,8 +42,12 @@ class Values:
     findings: list[Finding]
 
 
-def judge_cells(columns: list[Column], count: int, known: list[Finding], seed: int) -> Values:
+def judge_cells(
+    columns: list[Column], audited: AuditedRows, known: list[Finding], seed: int
+) -> Values:
     """A cell that is ``known`` to be bad counts as a gap, so that it casts blame on no other."""
+    count = len(audited.index)
+    groupings = [_grouping(column) for column in audited.features if column.has_levels]
     bad: dict[Column | None, list[int]] = {}
     for finding in known:
         bad.setdefault(finding.column, []).append(finding.row)
@@ -54,7 +58,7 @@ def judge_cells(columns: list[Column], count: int, known: list[Finding], seed: i
     groups = _groups(usable)
 
     def judge(group: list[int]) -> OddCells:
-        return _judge_group([usable[each] for each in group], seed)
+        return _judge_group([usable[each] for each in group], groupings, seed)
 
     # One group shares out its rows among the threads, and many groups share out themselves.
     parts = parallel.run(judge, groups, "Checking values") if groups[1:] else map(judge, groups)
@@ -142,6 +146,12 @@ def _common_classes(column: Column) -> Floats:
     return np.sort(classes[commonest[counts[commonest] >= FEWEST_IN_CLASS]])
 
 
+def _grouping(column: Column) -> Ints:
+    """Its classes from 1, however many. Gaps and rare classes are 0."""
+    is_common = np.append(column.counts >= FEWEST_IN_CLASS, False)[column.codes]
+    return np.where(is_common, column.codes + 1, 0)
+
+
 def _groups(columns: dict[int, Column]) -> list[list[int]]:
     """Runs of columns of about equal width, each with its numbers before its classes."""
     widths = np.array([len(_common_classes(c)) if _is_class(c) else 1 for c in columns.values()])
@@ -154,7 +164,7 @@ def _groups(columns: dict[int, Column]) -> list[list[int]]:
     ]
 
 
-def _judge_group(columns: list[Column], seed: int) -> OddCells:
+def _judge_group(columns: list[Column], groupings: list[Ints], seed: int) -> OddCells:
     count = len(columns[0].values)
     numbers = [column.values for column in columns if not _is_class(column)]
     common = [_common_classes(column) for column in columns[len(numbers) :]]
@@ -165,6 +175,7 @@ def _judge_group(columns: list[Column], seed: int) -> OddCells:
     found = odd_cells(
         np.array(numbers).reshape(-1, count).T,
         np.array(classes, np.intp).reshape(-1, count).T,
+        groupings,
         seed,
     )
     for place in np.unique(found.column[found.oddness > 0]).tolist():

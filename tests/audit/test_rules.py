@@ -162,6 +162,22 @@ def test_sources_that_disagree_are_outvoted_only_by_a_clear_majority():
     assert sorted(findings(audit(table)).index) == wrong.index[wrong & clear].tolist()
 
 
+def test_a_second_regular_value_of_a_group_is_no_error():
+    random = np.random.default_rng(0)
+    grade, raised = random.integers(30, size=4000), random.random(4000) < 0.2
+    grades = np.array(made_up_names(30, random))
+    table = people(4000).assign(grade=grades[grade], rate=5 + grade + 0.4 * raised)
+    assert findings(audit(table)).empty
+
+
+def test_the_same_number_to_fewer_decimals_breaks_no_rule():
+    table = addresses()
+    table["latitude"] = (40 + np.sqrt(table.zip) / 100).round(5)
+    table.loc[[5, 300], "latitude"] = table.latitude.round(3)
+    table.loc[77, "latitude"] += 0.01
+    assert findings(audit(table)).odd_feature.to_dict() == {77: "latitude"}
+
+
 def test_a_change_over_time_breaks_no_rule():
     random = np.random.default_rng(0)
     person, year = np.divmod(np.arange(1000), 10)

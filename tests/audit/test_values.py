@@ -7,7 +7,7 @@ from scipy import sparse
 
 from critickit import DataWarning
 from critickit.auditing.auditing import audit
-from tests.audit.data import findings, parcels, people
+from tests.audit.data import findings, made_up_names, parcels, people
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -179,7 +179,29 @@ def test_heights_in_metres_do_not_mask_each_other(count):
 
 def test_a_class_that_lies_apart_is_no_slip():
     table = people()
-    table.loc[:19, "plan"], table.loc[:19, "age"] = "firm", table.age[:20] * 1000
+    table.loc[:19, "plan"], table.loc[:19, "age"] = "firm", table.age[:20] * 400
+    assert findings(audit(table)).empty
+
+
+def test_a_site_with_a_unit_of_its_own_is_found():
+    table = people().assign(site=[f"site {row % 12}" for row in range(600)])
+    table.loc[::12, "height"] /= 100
+    found = findings(audit(table))
+    assert sorted(found.index) == list(range(0, 600, 12))
+    assert found.finding.str.endswith("100 times too small, like 49 other rows.").all()
+
+
+def test_a_class_may_lie_apart_in_a_column_of_very_many_classes():
+    firm = np.arange(600) % 100
+    table = people().assign(firm=np.array(made_up_names(100, np.random.default_rng(0)))[firm])
+    table.loc[firm < 10, "age"] *= 400
+    assert findings(audit(table)).empty
+
+
+def test_a_rare_event_that_two_columns_record_is_no_pair_of_slips():
+    random, table = np.random.default_rng(0), people(3000)
+    boats = (random.random(3000) < 0.006) * random.integers(1, 3, 3000)
+    table = table.assign(boats=boats, premium=boats * random.integers(2, 5, 3000))
     assert findings(audit(table)).empty
 
 

@@ -210,6 +210,11 @@ class CellModel:
     precision: Floats
     count: int  # of the rows behind it
 
+    @cached_property
+    def deviations(self) -> Floats:
+        """Of each column by itself, among the fitted rows."""
+        return np.sqrt(np.linalg.inv(self.precision[:-1, :-1]).diagonal() / self.count)
+
     def residuals(self, cells: Cells, fitted: Bools) -> Residuals:
         shape = len(fitted), cells.numbers.shape[1] + len(cells.levels)
         size, expected = np.empty(shape), np.empty(shape)

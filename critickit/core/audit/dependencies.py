@@ -24,6 +24,8 @@ MOST_ERRORS, MANY_GROUPS = 0.06, 30
 MOST_LEFT = 0.2
 #: A loose rule needs a dependent in which two rows agree by chance at most this often.
 RARE_AGREEMENT = 0.05
+#: Sources copy each other's errors, but a departure that more rows of a group share is no error.
+MOST_COPIES = 15
 #: What has a smaller probability is not put down to chance.
 UNLIKELY = 0.01
 
@@ -99,6 +101,7 @@ class Dependency:
             _chance_agreement(self.values) <= RARE_AGREEMENT
             and 2 * self.errors <= self.trials
             and np.count_nonzero(self._clear) >= max(MANY_GROUPS / 3, self.group_count / 4)
+            and not self._splits
         )
 
     @cached_property
@@ -150,6 +153,14 @@ class Dependency:
     @property
     def _clear(self) -> Bools:
         return np.asarray((self.votes >= FEWEST_VOTES) & (self.votes >= MAJORITY * self.sizes))
+
+    @property
+    def _splits(self) -> bool:
+        """Whether most departures are second values of their groups, as after a rise in prices."""
+        rows = (self._clear[self.groups] & ~self.agreeing) & (self.values >= 0)
+        cells = self.groups[rows] * (self.values.max() + 1) + self.values[rows]
+        counts = np.unique(cells, return_counts=True)[1]
+        return bool(2 * counts[counts > MOST_COPIES].sum() > counts.sum())
 
     @property
     def _contested(self) -> Bools:

@@ -27,6 +27,8 @@ SECOND_LOOKS, WORTH_A_SECOND_LOOK = 1000, 2.5
 RARE_ZEROS, ZERO_GAP = 0.05, 1.0
 #: A value is detached beyond a gap of so many times the width between these quantiles.
 BULK, WIDE_GAP = np.array([0.15, 0.85]), 2.0
+#: Medians within this factor are alike.
+SAME_MEDIAN = 1.1
 #: A value towers if it is so many times as far from the median as any other.
 TOWERING = 5.0
 #: A value looks like a slip where a power of ten mends this share of its miss.
@@ -64,14 +66,17 @@ class OddCells:
     bar: Floats  # the oddness that the tail of that column's errors makes unsurprising
 
 
-def odd_cells(numbers: Floats, classes: Ints, seed: int) -> OddCells:
-    """Numbers have NaN at gaps. Classes count from 1, and 0 is never judged."""
+def odd_cells(numbers: Floats, classes: Ints, groupings: list[Ints], seed: int) -> OddCells:
+    """Numbers have NaN at gaps. Classes count from 1, and 0 is never judged.
+
+    ``groupings`` are further classes, which predict nothing but may set their rows apart.
+    """
     count = len(numbers)
     sample = _sample(numbers, seed)
     detached = _detached(numbers)
     apart = detached | _beyond_gap(numbers)
     towering = _towering(numbers) & apart
-    masking = _masking(detached & (numbers != 0), classes)
+    masking = _masking(numbers, detached & (numbers != 0), [*classes.T, *groupings])
     scaler = ArcsinhScaler.fit(np.where(masking, np.nan, numbers)[sample])
     levels = tuple((classes.max(axis=0) + 1).tolist())
     cells = Cells(scaler.apply(numbers), classes, levels)
@@ -168,18 +173,30 @@ def _towering(numbers: Floats) -> Bools:
     return np.asarray(signed & (sizes > TOWERING * np.partition(sizes, -2, axis=0)[-2]))
 
 
-def _masking(detached: Bools, classes: Ints) -> Bools:
+def _masking(numbers: Floats, detached: Bools, groupings: list[Ints]) -> Bools:
     """Detached values that would excuse each other in a fit, and that nothing else accounts for.
 
-    A row that is detached in several columns may be a true extreme, and so may a whole class.
+    A row that is detached in several columns may be a true extreme. So may a whole class, unless
+    it differs from the rest by just a power of ten, as a site with a unit of its own does.
     """
     alone = detached & (detached.sum(axis=1) == 1)[:, None]
     masking = alone & (2 * alone.sum(axis=0) > np.maximum(detached.sum(axis=0), 2))
-    for place in np.flatnonzero(masking.any(axis=0)).tolist():
-        for codes in classes.T:
+    for place in np.flatnonzero(masking.any(axis=0) & ~_rescaled(numbers, detached)).tolist():
+        for codes in groupings:
             share = np.bincount(codes, detached[:, place]) / np.bincount(codes).clip(min=1)
             masking[:, place] &= share[codes] < 0.5
     return np.asarray(masking)
+
+
+def _rescaled(numbers: Floats, detached: Bools) -> Bools:
+    """The columns whose detached values have the median of the others, but for a power of ten."""
+    logs = np.log10(np.where(numbers > 0, numbers, np.nan))
+    own, rest = (
+        column_quantiles(np.where(rows, logs, np.nan), np.array([0.5]))[0]
+        for rows in (detached, ~detached)
+    )
+    power = (own - rest).round()
+    return np.asarray((power != 0) & (np.abs(own - rest - power) < np.log10(SAME_MEDIAN)))
 
 
 def _excuse_unknown_classes(
@@ -224,7 +241,8 @@ def _pairs(model: CellModel, cells: Cells, sizes: Floats, scale: Floats) -> tupl
     sizes = np.nan_to_num(model.residuals(rest, np.zeros(len(rows), bool)).size[:, :width])
     second = sizes.argmax(axis=1)[:, None] == np.arange(width)
     # In a true extreme, the second value is odd by itself, and no odder beside the rest.
-    second &= (sizes > SECOND_OF_TWO * scale[:width]) & (sizes > 2 * np.abs(rest.numbers))
+    by_itself = np.abs(rest.numbers) / model.deviations[:width]
+    second &= (sizes > SECOND_OF_TWO * scale[:width]) & (sizes > 2 * by_itself)
     both = second.any(axis=1)
     return rows[both], (first | second)[both]
 

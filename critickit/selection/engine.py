@@ -210,7 +210,10 @@ class Engine:
         vars(self).update(state, _lock=threading.RLock())
 
     def expect_jumps(self) -> None:
-        self._coverages.resize(JUMPING_BYTES // (Coverage.BYTES_PER_ROW * len(self.data.rows)))
+        """A replay reads every value, so large data is worth twice its own size in checkpoints."""
+        values = self.features.values
+        budget = max(JUMPING_BYTES, 2 * values.nbytes if isinstance(values, np.ndarray) else 0)
+        self._coverages.resize(budget // (Coverage.BYTES_PER_ROW * len(self.data.rows)))
 
     def choose(self, kernel: Any) -> KernelChoice:
         return choose_kernel(kernel, self.features, self.probe)

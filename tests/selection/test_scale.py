@@ -72,18 +72,19 @@ def test_a_long_history_keeps_few_columns(monkeypatch):
     assert held < 40 * 8 * rows
 
 
-def test_a_widget_keeps_every_step_within_one_column(monkeypatch):
+@pytest.mark.parametrize(("width", "most"), [(2, 1), (64, 0)])
+def test_a_widget_keeps_every_step_within_one_column_or_none_if_wide(monkeypatch, width, most):
     rows = 500
     for name in ("COVERAGE_BYTES", "JUMPING_BYTES"):  # as tight as at a million rows
         monkeypatch.setattr(engine, name, getattr(engine, name) * rows // 1_000_000)
-    widget = ck.SelectionWidget(normals(rows, 2))
+    widget = ck.SelectionWidget(normals(rows, width))
     widget.selection.add_prototypes(40)
     extend, columns = Coverage.extend, []
     monkeypatch.setattr(Coverage, "extend", lambda *args: columns.extend(args[1]) or extend(*args))
     for step in (15, 30, 7, 22):
         columns.clear()
         widget.step = step
-        assert len(columns) <= 1
+        assert len(columns) <= most
 
 
 def test_too_many_picks_are_refused_at_once():

@@ -138,7 +138,7 @@ class Dependency:
 
         A slip lies among the k rows of its majority with probability (k − 1) / (k + 1).
         """
-        rows = self.broken[self.values[self.broken] >= 0]
+        rows = self._departures
         groups, last = self.groups[rows], np.zeros_like(self.sizes)
         agreeing = np.flatnonzero(self.agreeing)
         np.maximum.at(last, self.groups[agreeing], agreeing)
@@ -155,9 +155,14 @@ class Dependency:
         return np.asarray((self.votes >= FEWEST_VOTES) & (self.votes >= MAJORITY * self.sizes))
 
     @property
+    def _departures(self) -> Ints:
+        """The broken rows that have a value."""
+        return self.broken[self.values[self.broken] >= 0]
+
+    @property
     def _splits(self) -> bool:
         """Whether most departures are second values of their groups, as after a rise in prices."""
-        rows = (self._clear[self.groups] & ~self.agreeing) & (self.values >= 0)
+        rows = self._departures
         cells = self.groups[rows] * (self.values.max() + 1) + self.values[rows]
         counts = np.unique(cells, return_counts=True)[1]
         return bool(2 * counts[counts > MOST_COPIES].sum() > counts.sum())

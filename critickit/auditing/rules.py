@@ -195,9 +195,10 @@ def _dependencies(
 
 
 def _is_rounded(found: Violation, column: Column) -> bool:
-    """Whether the cell has its majority's number, to more or fewer decimals."""
+    """Whether the cell has its majority's number, to other decimals but within 1%."""
     both = column.values[[found.row, found.rule.witness[found.rule.groups[found.row]]]]
-    return any((both.round(decimals) == both[::-1]).any() for decimals in range(2, 10))
+    rounded = ((both.round(decimals) == both[::-1]).any() for decimals in range(2, 10))
+    return math.isclose(*both, rel_tol=0.01) and any(rounded)
 
 
 def _is_amount(column: Column) -> bool:

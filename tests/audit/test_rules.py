@@ -178,6 +178,13 @@ def test_the_same_number_to_fewer_decimals_breaks_no_rule():
     assert findings(audit(table)).odd_feature.to_dict() == {77: "latitude"}
 
 
+def test_a_zero_is_no_rounding_of_a_small_number():
+    table = addresses()
+    table["rate"] = (table.zip % 7 + 1) / 2000
+    table.loc[5, "rate"] = 0
+    assert findings(audit(table)).odd_feature.to_dict() == {5: "rate"}
+
+
 def test_a_change_over_time_breaks_no_rule():
     random = np.random.default_rng(0)
     person, year = np.divmod(np.arange(1000), 10)

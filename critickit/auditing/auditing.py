@@ -12,6 +12,7 @@ import xarray as xr
 from critickit.arguments import counted, known_options, whole_number
 from critickit.auditing.finding import Finding, in_order
 from critickit.auditing.labels import Labels, judge_labels
+from critickit.auditing.odd_cells import LOWEST_BAR
 from critickit.auditing.rows import AuditedRows, NearRows, is_key, table_rows
 from critickit.auditing.rules import broken_rules
 from critickit.auditing.twins import Twins, find_twins
@@ -25,7 +26,6 @@ from critickit.auditing.values import (
     without_habits,
 )
 from critickit.core.arrays import Ints
-from critickit.core.audit.odd_cells import LOWEST_BAR
 from critickit.core.progress import job
 from critickit.data.columns import Column
 from critickit.data.index import plain_values, storable

@@ -6,10 +6,10 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.auditing.finding import Finding
+from critickit.auditing.label_votes import label_votes
 from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.auditing.values import FEWEST_IN_CLASS, FEWEST_VALUES
 from critickit.core.arrays import Floats, Ints
-from critickit.core.audit.label_votes import label_votes
 from critickit.data.columns import Column
 from critickit.data.policy import MOST_LABEL_CLASSES
 from critickit.report import Report

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from critickit.arguments import listed
+from critickit.auditing.cell_model import CLIP, ArcsinhScaler
 from critickit.core.arrays import Ints, Matrix
-from critickit.core.audit.cell_model import CLIP, ArcsinhScaler
-from critickit.core.audit.nearest_rows import NearestRows, nearest_rows
 from critickit.core.blocks import is_lazy, row_keys
+from critickit.core.nearest_rows import NearestRows, nearest_rows
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.encoding import encode, encode_columns
 from critickit.data.features import Features

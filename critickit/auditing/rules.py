@@ -9,11 +9,11 @@ import pandas as pd
 
 from critickit.arguments import counted, joined
 from critickit.auditing import texts
+from critickit.auditing.dependencies import Violation, violations
 from critickit.auditing.finding import Cause, Finding, cell, contrasted, quoted, title
 from critickit.auditing.rows import AuditedRows, is_key
 from critickit.auditing.texts import RARE, Fault
 from critickit.core.arrays import Bools, Ints
-from critickit.core.audit.dependencies import Violation, violations
 from critickit.core.progress import track
 from critickit.data.columns import MISSING, Column
 from critickit.data.texts import DATE, examples_of, is_placeholder, nearly_all

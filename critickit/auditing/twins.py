@@ -9,8 +9,8 @@ from critickit.auditing.finding import Finding
 from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.auditing.texts import LONG_TEXT, is_slip
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.audit.nearest_rows import near_repeats, repeats_by_chance
 from critickit.core.blocks import row_keys
+from critickit.core.nearest_rows import near_repeats, repeats_by_chance
 from critickit.data.columns import Column
 from critickit.report import Report
 

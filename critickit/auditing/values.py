@@ -9,11 +9,11 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.auditing.finding import Finding, cell, quoted, title
+from critickit.auditing.odd_cells import OddCells, odd_cells
+from critickit.auditing.outlying import RARE_ZEROS
 from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
-from critickit.core.audit.odd_cells import OddCells, odd_cells
-from critickit.core.audit.outlying import RARE_ZEROS
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.formatting import DAY, figure, number_text
 from critickit.data.index import SampleIndex

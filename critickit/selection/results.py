@@ -11,13 +11,13 @@ import xarray as xr
 
 from critickit.arguments import counted, whole_number
 from critickit.core.arrays import Floats, Ints, Matrix
-from critickit.core.audit.nearest_rows import rough_squared_distances, smallest
 from critickit.core.blocks import is_lazy, map_blocks, seeded_rows, take
 from critickit.core.criticisms import Rule
 from critickit.core.distances import manhattan_distances, squared_norms
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.core.kernels import Laplacian, Precomputed, Radial, evaluate, induced_distances
+from critickit.core.nearest_rows import rough_squared_distances, smallest
 from critickit.core.parallel import slices
 from critickit.core.progress import job, track
 from critickit.core.prototypes import Nearest

@@ -8,7 +8,7 @@ from scipy import sparse, stats
 
 from critickit.core import subgroups
 from critickit.core.arrays import Bools, Floats, Matrix
-from critickit.core.audit.nearest_rows import nearest_rows
+from critickit.core.nearest_rows import nearest_rows
 from critickit.core.progress import track
 from critickit.core.ranks import p_values, ranks
 from critickit.data.columns import Column

@@ -5,11 +5,11 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from critickit.core.audit import nearest_rows as search
-from critickit.core.audit.cell_model import ArcsinhScaler, conditionals, refit
-from critickit.core.audit.label_votes import Discriminant, fit_ridge
-from critickit.core.audit.nearest_rows import repeats_by_chance
+from critickit.auditing.cell_model import ArcsinhScaler, conditionals, refit
+from critickit.auditing.label_votes import Discriminant, fit_ridge
+from critickit.core import nearest_rows as search
 from critickit.core.blocks import row_keys
+from critickit.core.nearest_rows import repeats_by_chance
 
 RIDGE = 0.05
 

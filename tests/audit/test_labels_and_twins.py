@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from critickit import DataWarning
+from critickit.auditing import label_votes, odd_cells
 from critickit.auditing import rows as audited
 from critickit.auditing.auditing import audit
-from critickit.core.audit import label_votes, nearest_rows, odd_cells
+from critickit.core import nearest_rows
 from tests.audit.data import blobs, findings, made_up_names, parcels
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from critickit.auditing.cell_model import column_quantiles
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.audit.cell_model import column_quantiles
 
 #: A zero is a likely placeholder where at most this share are zero, this far below the rest.
 RARE_ZEROS, ZERO_GAP = 0.05, 1.0

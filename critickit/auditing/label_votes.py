@@ -9,8 +9,8 @@ from scipy.special import expit, softmax
 
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
-from critickit.core.audit.nearest_rows import rough_squared_distances
 from critickit.core.blocks import seeded_rows
+from critickit.core.nearest_rows import rough_squared_distances
 
 MOST_FITTED = 10_000
 MOST_CALIBRATED_VALUES = 100_000

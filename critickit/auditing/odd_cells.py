@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from critickit.core import parallel
-from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.audit.cell_model import (
+from critickit.auditing.cell_model import (
     CLIP,
     ArcsinhScaler,
     CellModel,
@@ -16,8 +14,7 @@ from critickit.core.audit.cell_model import (
     column_quantiles,
     fit_cells,
 )
-from critickit.core.audit.nearest_rows import rough_squared_distances, smallest
-from critickit.core.audit.outlying import (
+from critickit.auditing.outlying import (
     RARE_ZEROS,
     beyond_gap,
     detached_values,
@@ -25,7 +22,10 @@ from critickit.core.audit.outlying import (
     placeholder_values,
     towering_values,
 )
+from critickit.core import parallel
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK, seeded_rows
+from critickit.core.nearest_rows import rough_squared_distances, smallest
 from critickit.core.parallel import slices
 
 MOST_FITTED = 20_000

@@ -5,7 +5,7 @@ BUILT_FROM := pyproject.toml hatch_build.py js/build.js js/package-lock.json \
 	$(shell find js/src -type f) $(wildcard notebooks/*.ipynb)
 OVERLAYS := $(patsubst tests/overlays/%.txt,.venv/%/.installed,$(wildcard tests/overlays/*.txt))
 
-.PHONY: demo test lint bench screenshots
+.PHONY: demo test lint bench screenshots protocols
 
 # Options for JupyterLab go in ARGS, as in: make demo ARGS="--port=9000 --no-browser"
 demo: .venv/.lab
@@ -28,6 +28,9 @@ bench: .venv/.bench
 
 screenshots: .venv/.test
 	$(BIN)/python -m tests.browser.screenshots
+
+protocols: .venv/.test
+	$(BIN)/python js/protocols.py
 
 # Old versions of some packages, which a test lays over the environment.
 $(OVERLAYS): .venv/%/.installed: tests/overlays/%.txt | $(BIN)/python

@@ -6,7 +6,7 @@ import json
 import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Generic, NamedTuple, TypedDict, TypeVar, TypeVarTuple, cast
 
 import numpy as np
@@ -49,7 +49,8 @@ class Once(Generic[Value_co]):
 def pack(value: object, shelf: dict[str, Packet] | None = None) -> Packet:
     """Arrays travel as binary, flattened; NaN and infinity outside them become null.
 
-    Each `Once` is put on the shelf and named by its key. With no shelf, it is packed in place.
+    A dataclass travels as its fields, so a result is sent as it is. Each `Once` is put on the
+    shelf and named by its key. With no shelf, it is packed in place.
     """
     buffers: list[bytes] = []
 
@@ -59,6 +60,8 @@ def pack(value: object, shelf: dict[str, Packet] | None = None) -> Packet:
                 return item.value
             shelf.update(item.packets)
             return {"$once": item.key}
+        if is_dataclass(item):
+            return {field.name: getattr(item, field.name) for field in fields(item)}
         if not isinstance(item, np.ndarray):
             return item.item()
         # 64-bit integers would arrive as BigInt, and JavaScript has no boolean array.

@@ -1,4 +1,4 @@
-"""What the comparison widget sends. js/src/comparison/protocol.ts is the other end."""
+"""What the comparison widget sends."""
 
 from typing import TypedDict
 

@@ -1,4 +1,4 @@
-"""What the parts send to the browser. js/src/parts/protocol.ts is the other end.
+"""What the parts send to the browser.
 
 A *row* indexes the map's arrays; a *position* counts the user's input, dropped rows included.
 """
@@ -142,10 +142,13 @@ class Classes(TypedDict):
     note: str
 
 
+Legend = Ramp | Classes
+
+
 class Colours(TypedDict):
     #: One byte a row. 255 is grey.
     codes: NDArray[np.uint8]
-    legend: Ramp | Classes
+    legend: Legend
 
 
 class ColourMenu(TypedDict):

@@ -18,7 +18,7 @@ from critickit.widgets.packets import Reuse
 from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.parts.map_view import MapView
 from critickit.widgets.requests import Background
-from critickit.widgets.selection.findings_protocol import Evidence, Findings, Line, Section
+from critickit.widgets.selection.findings_protocol import Evidence, Findings, Section, StoryLine
 from critickit.widgets.selection.side_by_side import side_by_side
 
 PAGE = 12
@@ -94,7 +94,7 @@ class FindingsGallery:
     ) -> Section:
         name, index = f"findings: {title}", self._features.index
         paging, shown = paged(name, len(stories), self._map.page(name), PAGE)
-        lines: list[Line] = [
+        lines: list[StoryLine] = [
             {
                 "position": int(index.positions[story[0].row]),
                 "name": index.name(story[0].row),

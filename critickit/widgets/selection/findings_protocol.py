@@ -1,4 +1,4 @@
-"""What the Findings gallery sends. js/src/selection/findings/protocol.ts is the other end."""
+"""What the Findings gallery sends."""
 
 from typing import Literal, TypedDict
 
@@ -6,7 +6,7 @@ from critickit.widgets.parts.protocol import Paging
 from critickit.widgets.selection.side_by_side import SideBySide
 
 
-class Line(TypedDict):
+class StoryLine(TypedDict):
     """One story, which several rows may share. ``name`` is that of the first."""
 
     position: int
@@ -21,7 +21,7 @@ class Section(TypedDict):
     title: str
     rows: int
     paging: Paging
-    lines: list[Line]
+    lines: list[StoryLine]
 
 
 class ColumnLine(TypedDict):
@@ -38,7 +38,7 @@ class Vote(TypedDict):
     own: bool
 
 
-class Change(TypedDict):
+class Correction(TypedDict):
     """The rows of a story that hold one value, by the position of the first."""
 
     position: int
@@ -56,7 +56,7 @@ class Evidence(SideBySide):
     votes: list[Vote]
     #: How many rows share the story, and what to change in the first of them.
     alike: int
-    changes: list[Change]
+    changes: list[Correction]
 
 
 class Findings(TypedDict):

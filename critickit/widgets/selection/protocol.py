@@ -1,4 +1,4 @@
-"""What this widget sends beside its parts. js/src/selection/protocol.ts is the other end."""
+"""What this widget sends beside its parts."""
 
 from typing import Literal, TypedDict
 
@@ -15,6 +15,11 @@ from critickit.widgets.parts.protocol import (
 )
 from critickit.widgets.selection.failures import FailureList
 from critickit.widgets.selection.findings_protocol import Findings
+
+#: A number, or whatever text was typed in its place.
+Typed = float | str
+#: A prototype's number, what it was and what it is now.
+Swap = tuple[int, Once[Card], Once[Card]]
 
 
 class Beside(TypedDict):
@@ -43,7 +48,7 @@ class Change(TypedDict):
     kind: Literal["exclude", "kernel", "refine"]
     card: Once[Card] | None
     text: str
-    swaps: list[tuple[int, Once[Card], Once[Card]]]
+    swaps: list[Swap]
     trials: list[Trial]
 
 
@@ -139,13 +144,13 @@ class RuleChange(TypedDict, total=False):
     side: Side
     regularizer: Regularizer
     #: Text is passed on, so that Python says what is wrong with it.
-    diversity: float | str
+    diversity: Typed
 
 
 class Rule(TypedDict):
     side: Side
     regularizer: Regularizer
-    diversity: float | str
+    diversity: Typed
 
 
 class Menu(TypedDict):

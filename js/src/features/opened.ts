@@ -3,7 +3,9 @@ import { rowList } from "../parts/rowList";
 import { once } from "../shared/channel";
 import { button, fill, h } from "../shared/dom";
 import { nats } from "./columns";
-import type { FeatureHost, Standing } from "./protocol";
+import type { FeatureHost } from "./protocol";
+
+type Standing = "chosen" | "eligible" | "excluded";
 
 const STANDINGS: Standing[] = ["chosen", "eligible", "excluded"];
 

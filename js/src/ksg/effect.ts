@@ -3,10 +3,10 @@ import { button, fill, h } from "../shared/dom";
 import { figure } from "./figures";
 import { setKOnClick } from "./gestures";
 import { low, plot } from "./plot";
-import type { Panel } from "./protocol";
+import type { KSGHost } from "./protocol";
 
 /** The estimate against k. Its error bars and its band of chance come on request. */
-export function effectOfK(host: Panel): HTMLElement {
+export function effectOfK(host: KSGHost): HTMLElement {
   const chart = plot(host, "curve", {
     label: "The estimate against k",
     height: low,

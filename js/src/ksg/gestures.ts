@@ -1,6 +1,6 @@
 import { latest } from "../shared/channel";
 import type { View } from "../shared/chart";
-import type { EstimateHost, Panel } from "./protocol";
+import type { EstimateHost, KSGHost } from "./protocol";
 
 /** In pixels: how far a click may miss a point, and how far a press must move to be a drag. */
 const REACH = 30;
@@ -53,7 +53,7 @@ export function brushOnDrag(host: EstimateHost, view: View): void {
 }
 
 /** A click on the curve takes the k that is nearest to it. */
-export function setKOnClick(host: Panel, view: View): void {
+export function setKOnClick(host: KSGHost, view: View): void {
   view.addEventListener("click", (event) => {
     const place = view.scale("x").invert(pointer(view, event as MouseEvent).x);
     const ks: number[] = view.signal("curve_x").labels.map(Number);

@@ -1,5 +1,5 @@
 import { Chart, type View } from "../shared/chart";
-import type { Columns, Content, EstimateHost, PartName } from "./protocol";
+import type { Content, EstimateHost, PartName } from "./protocol";
 
 /** SVG is sharper, but the browser repaints thousands of elements slowly. */
 const MOST_IN_SVG = 700;
@@ -7,6 +7,8 @@ const MOST_IN_SVG = 700;
 const converted = new WeakMap<Columns, object[]>();
 
 type Margins = Record<"left" | "top" | "right" | "bottom", number>;
+
+type Columns = Record<string, ArrayLike<number | string>>;
 
 export interface Options {
   label: string;

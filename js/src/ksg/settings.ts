@@ -1,13 +1,13 @@
 import { latest } from "../shared/channel";
 import { button, type Choices, field, h, setChoices } from "../shared/dom";
 import { numberField } from "./fields";
-import type { Estimator, Panel } from "./protocol";
+import type { Estimator, KSGHost } from "./protocol";
 
 const ESTIMATORS: Estimator[] = ["ksg1", "ksg2"];
 const [NOTHING, AS_PASSED] = ["nothing", "passed"];
 
 /** The controls that change the estimate. */
-export function settings(host: Panel): HTMLElement {
+export function settings(host: KSGHost): HTMLElement {
   const named = host.read("_settings").columns.length > 0;
   const menus = named ? (["x", "y", "given"] as const).map((each) => variable(host, each)) : [];
   const k = count(host, "k", 1, (k) => host.python.send("set_k", { k }, latest));
@@ -22,7 +22,7 @@ export function settings(host: Panel): HTMLElement {
   );
 }
 
-function variable(host: Panel, argument: "x" | "y" | "given"): HTMLElement {
+function variable(host: KSGHost, argument: "x" | "y" | "given"): HTMLElement {
   const select = h("select", { class: "ck-input", "aria-label": argument });
   const show = () => {
     const { columns, [argument]: chosen } = host.read("_settings");
@@ -40,14 +40,14 @@ function variable(host: Panel, argument: "x" | "y" | "given"): HTMLElement {
   return field(argument, select);
 }
 
-function time(host: Panel): HTMLElement[] {
+function time(host: KSGHost): HTMLElement[] {
   return (["lag", "past"] as const).map((name) =>
     count(host, name, 0, (value) => host.python.send(`set_${name}`, { rows: value }, latest)),
   );
 }
 
 function count(
-  host: Panel,
+  host: KSGHost,
   name: "k" | "lag" | "past",
   least: number,
   enter: (value: number) => Promise<unknown>,
@@ -62,7 +62,7 @@ function count(
   return labelled;
 }
 
-function estimators(host: Panel): HTMLElement {
+function estimators(host: KSGHost): HTMLElement {
   const group = h("div", { class: "ck-joined", role: "group", "aria-label": "Estimator" });
   for (const estimator of ESTIMATORS) {
     const choose = () => host.python.send("set_estimator", { estimator }, latest);
@@ -76,7 +76,7 @@ function estimators(host: Panel): HTMLElement {
   return group;
 }
 
-function test(host: Panel): HTMLElement {
+function test(host: KSGHost): HTMLElement {
   const tested = () => host.read("_settings").tested;
   const toggle = button(
     "p-value",

@@ -1,23 +1,10 @@
-// What critickit/widgets/parts sends and answers. Each widget's protocol extends what it uses.
-// A *row* indexes the map's arrays; a *position* counts the user's input, dropped rows included.
-import type { Specs } from "../shared/chart";
-import type { Choices } from "../shared/dom";
+// Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
 import type { Host } from "../shared/host";
 
-export type Point = [x: number, y: number];
-export type Shape = "circle" | "diamond" | "cross" | "square" | "triangle" | "up" | "down";
-
-export interface Entry {
-  name: string;
-  text: string | null;
-  unusual: "high" | "low" | "rare" | null;
+export interface Badges {
+  shape: Shape;
+  rows: Int32Array;
 }
-
-export type Preview =
-  | { kind: "image"; url: string; pixelated: boolean }
-  | { kind: "text" | "error" | "absent"; text: string }
-  | { kind: "series"; values: (number | null)[]; limits: [number, number] | null }
-  | { kind: "table"; rows: Entry[]; more: number };
 
 export interface Card {
   row: number;
@@ -27,10 +14,184 @@ export interface Card {
   preview: Preview;
 }
 
+export interface Cell {
+  text: string;
+  gap: boolean;
+}
+
+export interface Classes {
+  scheme: "classes";
+  names: string[];
+  note: string;
+}
+
+export interface ColourMenu {
+  chosen: string;
+  own: [string, string][];
+  columns: string[];
+  more: boolean;
+}
+
+export interface Colours {
+  codes: Uint8Array;
+  legend: Legend;
+}
+
 export interface Contrast {
   picture: Preview | null;
-  differences: { name: string; own: string; theirs: string }[];
+  differences: Difference[];
 }
+
+export interface Curve {
+  specs: any;
+  rows: any;
+}
+
+export interface CurvePackets {
+  _line: Line;
+  _curve: Curve;
+}
+
+export interface Difference {
+  name: string;
+  own: string;
+  theirs: string;
+}
+
+export interface Entry {
+  name: string;
+  text: string | null;
+  unusual: Unusual | null;
+}
+
+export interface Found {
+  count: number;
+  hits: Hit[];
+}
+
+export interface Hit {
+  position: number;
+  name: string;
+  text: string;
+}
+
+export interface ImagePreview {
+  kind: "image";
+  url: string;
+  pixelated: boolean;
+}
+
+export type Legend = Ramp | Classes;
+
+export interface Line {
+  cursor: number;
+  steps: Step[];
+}
+
+export interface ListedRow {
+  name: string;
+  cells: Cell[];
+}
+
+export interface ListedRows {
+  title: string;
+  paging: Paging;
+  columns: string[];
+  more: number;
+  rows: ListedRow[];
+}
+
+export interface Lit {
+  rows: Uint8Array;
+  text: string;
+}
+
+export type MapHost = Host<MapPackets, MapRequests>;
+
+export interface MapMenu {
+  chosen: string;
+  names: string[];
+}
+
+export interface MapPackets {
+  _row_list: ListedRows | null;
+  _scene: Scene;
+  _colours: Colours;
+  _colour_menu: ColourMenu;
+  _map_menu: MapMenu;
+  _marks: Marks;
+  _lit: Lit | null;
+  _marked_rows: Marked;
+}
+
+export interface MapRequests {
+  card(args: { row: number }): Card;
+  choose(args: { row: number }): null;
+  colour(args: { name: string }): null;
+  colour_by_column(args: { name: string }): null;
+  enlarge(args: { row: number }): Preview;
+  find(args: { text: string }): Found;
+  lasso(args: { polygon: [number, number][]; interim?: boolean }): null;
+  list_page(args: { page: number }): null;
+  mark_found(args: { text: string }): null;
+  page(args: { gallery: string; page: number }): null;
+  projection(args: { name: string }): null;
+}
+
+export interface Marked {
+  total: number;
+  paging: Paging;
+  cards: Card[];
+}
+
+export interface Marks {
+  badges: Badges[];
+  halo: number | null;
+  chosen: number | null;
+}
+
+export interface Paging {
+  gallery: string;
+  count: number;
+  page: number;
+  size: number;
+}
+
+export type Preview = ImagePreview | TextPreview | SeriesPreview | TablePreview;
+
+export interface Ramp {
+  scheme: "diverging" | "sequential";
+  ticks: [number, string][];
+  words: [string, string];
+  note: string;
+}
+
+export type RowListHost = Host<RowListPackets, RowListRequests>;
+
+export interface RowListPackets {
+  _row_list: ListedRows | null;
+}
+
+export interface RowListRequests {
+  list_page(args: { page: number }): null;
+}
+
+export interface Scene {
+  x: Float32Array;
+  y: Float32Array;
+  axes: [string, string, string][] | null;
+  directions: [string, string][];
+  note: string;
+  interim: boolean;
+}
+
+export interface SeriesPreview {
+  kind: "series";
+  values: (number | null)[];
+  limits: [number, number] | null;
+}
+
+export type Shape = "circle" | "diamond" | "cross" | "square" | "triangle" | "up" | "down";
 
 export interface Spread {
   name: string;
@@ -41,99 +202,34 @@ export interface Spread {
   overall: number[];
 }
 
-export interface Paging {
-  gallery: string;
-  count: number;
-  page: number;
-  size: number;
-}
-
-export interface ListedRows {
-  title: string;
-  paging: Paging;
-  columns: string[];
-  more: number;
-  rows: { name: string; cells: { text: string; gap: boolean }[] }[];
-}
-
-export interface RowListPackets {
-  _row_list: ListedRows | null;
-}
-
-export interface RowListRequests {
-  list_page(args: { page: number }): null;
-}
-
-export type RowListHost = Host<RowListPackets, RowListRequests>;
-
-export interface Scene {
-  x: Float32Array;
-  y: Float32Array;
-  axes: [name: string, low: string, high: string][] | null;
-  directions: [low: string, high: string][];
-  note: string;
-  interim: boolean;
-}
-
-export interface Ramp {
-  scheme: "diverging" | "sequential";
-  ticks: [place: number, value: string][];
-  words: [low: string, high: string];
-  note: string;
-}
-
-export type Legend = Ramp | { scheme: "classes"; names: string[]; note: string };
-
-export interface Marks {
-  badges: { shape: Shape; rows: Int32Array }[];
-  halo: number | null;
-  chosen: number | null;
-}
-
-export interface Found {
-  count: number;
-  hits: { position: number; name: string; text: string }[];
-}
-
-export interface MapPackets extends RowListPackets {
-  _scene: Scene;
-  _colours: { codes: Uint8Array; legend: Legend };
-  _colour_menu: { chosen: string; own: Choices; columns: string[]; more: boolean };
-  _map_menu: { chosen: string; names: string[] };
-  _marks: Marks;
-  _lit: { rows: Uint8Array; text: string } | null;
-  _marked_rows: { total: number; paging: Paging; cards: Card[] };
-}
-
-export interface MapRequests extends RowListRequests {
-  colour(args: { name: string }): null;
-  colour_by_column(args: { name: string }): null;
-  projection(args: { name: string }): null;
-  choose(args: { row: number }): null;
-  lasso(args: { polygon: Point[]; interim?: boolean }): null;
-  page(args: { gallery: string; page: number }): null;
-  card(args: { row: number }): Card;
-  enlarge(args: { row: number }): Preview;
-  find(args: { text: string }): Found;
-  mark_found(args: { text: string }): null;
-}
-
-export type MapHost = Host<MapPackets, MapRequests>;
-
-export interface StepPackets {
-  _line: { cursor: number; steps: { shape: Shape; text: string }[] };
-}
-
-export interface CurvePackets extends StepPackets {
-  _curve: { specs: Specs; rows: object[] };
-}
-
-export interface StepRequests {
-  goto(args: { step: number }): null;
-  undo(args: { count: number }): null;
-  redo(args: { count: number }): null;
-  play(args: { step: number }): boolean;
-  code(args: object): string;
+export interface Step {
+  shape: Shape;
+  text: string;
 }
 
 export type StepHost = Host<StepPackets, StepRequests>;
+
+export interface StepPackets {
+  _line: Line;
+}
+
+export interface StepRequests {
+  code(args: object): string;
+  goto(args: { step: number }): null;
+  play(args: { step: number }): boolean;
+  redo(args: { count: number }): null;
+  undo(args: { count: number }): null;
+}
+
+export interface TablePreview {
+  kind: "table";
+  rows: Entry[];
+  more: number;
+}
+
+export interface TextPreview {
+  kind: "text" | "error" | "absent";
+  text: string;
+}
+
+export type Unusual = "high" | "low" | "rare";

@@ -2,33 +2,8 @@ import type { Part } from "../parts/tiles";
 import { latest } from "../shared/channel";
 import { fill, h } from "../shared/dom";
 import { counted } from "../shared/format";
-import type { SelectionHost } from "./protocol";
-import { line, type SideBySide, sideBySide, storyFrame } from "./stories";
-
-interface FailingGroup {
-  text: string;
-  rows: number;
-  /** On the held-out rows: the mean loss and its interval, as numbers and in words. */
-  loss: number;
-  low: number;
-  high: number;
-  interval: string;
-  /** A typical failure, beside the nearest row that the model got right. */
-  example: (SideBySide & { text: string }) | null;
-}
-
-/** critickit/widgets/selection/failures.py is the other end. */
-export interface FailureList {
-  summary: string;
-  overall: number;
-  overall_text: string;
-  groups: FailingGroup[];
-  /** The group whose rows are marked, and the one whose example is shown. */
-  marked: number | null;
-  shown: number;
-  /** For each prototype, the mean loss of the rows nearest to it. */
-  prototypes: string[];
-}
+import type { FailingGroup, FailureList, SelectionHost } from "./protocol";
+import { line, sideBySide, storyFrame } from "./stories";
 
 /** The groups on which a model does worst, beside an example of the chosen one. */
 export function failures(host: SelectionHost) {

@@ -1,44 +1,12 @@
-// All that passes between this widget and critickit/widgets/selection, beyond what its parts do.
-import type {
-  Card,
-  Contrast,
-  CurvePackets,
-  MapPackets,
-  MapRequests,
-  Paging,
-  Spread,
-  StepRequests,
-} from "../parts/protocol";
+// Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
+import type { Card, ColourMenu, Colours, Contrast, Curve, Line, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Scene, Spread, StepRequests } from "../parts/protocol";
 import type { Host } from "../shared/host";
-import type { FailureList } from "./failures";
-import type { Findings, FindingsRequests } from "./findings/protocol";
 
-export type Role = "prototype" | "criticism";
-
-/** A number, or whatever text was typed in its place. */
-export type Typed = number | string;
-
-/** A sample's nearest prototype, and how the two differ. */
 export interface Beside {
   prototype: Card;
   number: number;
   distance: number;
   contrast: Contrast;
-}
-
-export interface Claim {
-  card: Card;
-  terms: [name: string, value: number | null][];
-  gain: number | null;
-}
-
-export type Swap = [number: number, old: Card, now: Card];
-
-export interface Trial {
-  gamma: number;
-  factor: number;
-  score: number;
-  chosen: boolean;
 }
 
 export interface Change {
@@ -49,38 +17,24 @@ export interface Change {
   trials: Trial[];
 }
 
-export interface Pick {
-  kind: Role;
-  manual: boolean;
-  text: string;
-  claim: Claim;
-  rivals: { card: Card; lead: number | null }[];
+export interface Claim {
+  card: Card;
+  terms: ([string, number | null])[];
+  gain: number | null;
 }
 
-export interface Details {
-  card: Card;
-  place: Role | "excluded" | null;
-  /** Its number in its gallery, if it is a pick. */
-  number: number | null;
+export interface ColumnLine {
   text: string;
-  remark: string;
-  /** The sample's claim, and then the winner's if that is another. */
-  claims: Claim[];
-  witness: number | null;
-  beside: Beside | null;
-  spreads: Spread[];
-  replaceable: boolean;
-  /** The step that picked it, unless that is the present one. */
-  step: number | null;
+  rows: number;
+  marked: boolean;
 }
 
-export interface Prototype {
-  card: Card;
-  manual: boolean;
-  share: number;
-  /** What sets its group apart. */
-  marks: [name: string, text: string][];
-  remark: string;
+export interface Correction {
+  position: number;
+  text: string;
+  meant: string;
+  rows: number;
+  chosen: boolean;
 }
 
 export interface Criticism {
@@ -89,12 +43,117 @@ export interface Criticism {
   stale: boolean;
   witness: number | null;
   beside: Beside | null;
-  /** For a far criticism: how many rows it stands for, and what sets them apart. */
   rows: number | null;
-  marks: Prototype["marks"];
+  marks: [string, string][];
 }
 
-/** A group in a few words. */
+export interface Criticisms {
+  paging: Paging;
+  tiles: Criticism[];
+}
+
+export interface Details {
+  card: Card;
+  place: Role | "excluded" | null;
+  number: number | null;
+  text: string;
+  remark: string;
+  claims: Claim[];
+  witness: number | null;
+  beside: Beside | null;
+  spreads: Spread[];
+  replaceable: boolean;
+  step: number | null;
+}
+
+export interface Evidence {
+  groups: Group[];
+  features: Feature[];
+  more_features: number;
+  previews: boolean;
+  text: string;
+  excluded: boolean;
+  votes_title: string;
+  votes: Vote[];
+  alike: number;
+  changes: Correction[];
+}
+
+export interface Example {
+  groups: Group[];
+  features: Feature[];
+  more_features: number;
+  previews: boolean;
+  text: string;
+}
+
+export interface FailingGroup {
+  text: string;
+  rows: number;
+  loss: number;
+  low: number;
+  high: number;
+  interval: string;
+  example: Example | null;
+}
+
+export interface FailureList {
+  summary: string;
+  overall: number;
+  overall_text: string;
+  groups: FailingGroup[];
+  marked: number | null;
+  shown: number;
+  prototypes: string[];
+}
+
+export interface FailuresRequests {
+  choose_failures(args: { group: number }): null;
+}
+
+export interface FarRow {
+  card: Card;
+  distance: number;
+}
+
+export interface Feature {
+  name: string;
+  cells: string[];
+  telling: boolean;
+}
+
+export interface Findings {
+  state: "idle" | "running" | "refused" | "done";
+  summary: string;
+  dropped: string;
+  sections: Section[];
+  columns: ColumnLine[];
+  evidence: Evidence | null;
+}
+
+export interface FindingsRequests {
+  audit(args: object): null;
+  mark_column(args: { number: number }): null;
+  mark_story(args: { position: number }): null;
+}
+
+export interface Group {
+  title: string;
+  cards: Card[];
+}
+
+export interface Heading {
+  text: string;
+  tunable: boolean;
+  hint: string;
+}
+
+export interface Introduction {
+  reading: string;
+  largest: Mention[];
+  rare: Mention[];
+}
+
 export interface Mention {
   row: number;
   number: number;
@@ -102,47 +161,166 @@ export interface Mention {
   text: string;
 }
 
+export interface Menu {
+  chosen: string;
+  names: string[];
+}
+
+export interface Packets {
+  _row_list: ListedRows | null;
+  _scene: Scene;
+  _colours: Colours;
+  _colour_menu: ColourMenu;
+  _map_menu: MapMenu;
+  _marks: Marks;
+  _lit: Lit | null;
+  _marked_rows: Marked;
+  _line: Line;
+  _curve: Curve;
+  _heading: Heading;
+  _why: Pick | Change | null;
+  _sample: Sample;
+  _settings: Settings;
+  _waiting: boolean;
+  _introduction: Introduction | null;
+  _prototypes: Prototypes;
+  _criticisms: Criticisms;
+  _farthest: FarRow[];
+  _findings: Findings;
+  _failures: FailureList | null;
+}
+
+export interface Pick {
+  kind: Role;
+  manual: boolean;
+  text: string;
+  claim: Claim;
+  rivals: Rival[];
+}
+
+export type Place = "prototype" | "criticism" | "excluded";
+
+export interface Prototype {
+  card: Card;
+  manual: boolean;
+  share: number;
+  marks: [string, string][];
+  remark: string;
+}
+
+export interface Prototypes {
+  paging: Paging;
+  tiles: Prototype[];
+  uncovered: string[];
+  brief: boolean;
+}
+
+export type Regularizer = "logdet" | "iterative" | null;
+
+export interface Requests extends StepRequests, MapRequests, FindingsRequests, FailuresRequests {
+  add_criticisms(args: { count: number }): null;
+  add_prototypes(args: { count: number }): null;
+  describe(args: object): null;
+  exclude(args: { position: number }): null;
+  gamma(args: { gamma: Typed }): null;
+  kernel(args: { name: string }): null;
+  pick(args: { position: number; role: Role }): null;
+  pick_instead(args: { position: number }): null;
+  preview(args: { name: string }): null;
+  refine(args: object): null;
+  rule(args: RuleChange): null;
+  tune(args: object): null;
+}
+
+export interface Rival {
+  card: Card;
+  lead: number | null;
+}
+
+export type Role = "prototype" | "criticism";
+
 export interface Rule {
-  side: "both" | "under" | "over" | "far";
-  regularizer: "logdet" | "iterative" | null;
+  side: Side;
+  regularizer: Regularizer;
   diversity: Typed;
 }
 
-export type Plugin = "kernel" | "preview";
-
-export interface Packets extends MapPackets, CurvePackets {
-  _heading: { text: string; tunable: boolean; hint: string };
-  _waiting: boolean;
-  _introduction: { reading: string; largest: Mention[]; rare: Mention[] } | null;
-  _why: Pick | Change | null;
-  _prototypes: { paging: Paging; tiles: Prototype[]; uncovered: string[]; brief: boolean };
-  _criticisms: { paging: Paging; tiles: Criticism[] };
-  _farthest: { card: Card; distance: number }[];
-  _findings: Findings;
-  _failures: FailureList | null;
-  _sample: { position: number | null; details: Details | null };
-  _settings: Record<Plugin, { chosen: string; names: string[] }> & {
-    rule: Rule;
-    gamma: number | null;
-    defaultGamma: number | null;
-  };
+export interface RuleChange {
+  side?: Side;
+  regularizer?: Regularizer;
+  diversity?: Typed;
 }
 
-export interface Requests
-  extends MapRequests,
-    FindingsRequests,
-    StepRequests,
-    Record<"add_prototypes" | "add_criticisms", (args: { count: number }) => null>,
-    Record<Plugin, (args: { name: string }) => null> {
-  pick(args: { position: number; role: Role }): null;
-  pick_instead(args: { position: number }): null;
-  exclude(args: { position: number }): null;
-  choose_failures(args: { group: number }): null;
-  describe(args: object): null;
-  refine(args: object): null;
-  tune(args: object): null;
-  gamma(args: { gamma: Typed }): null;
-  rule(args: Partial<Rule>): null;
+export interface Sample {
+  position: number | null;
+  details: Details | null;
+}
+
+export interface Section {
+  title: string;
+  rows: number;
+  paging: Paging;
+  lines: StoryLine[];
 }
 
 export type SelectionHost = Host<Packets, Requests>;
+
+export interface Settings {
+  kernel: Menu;
+  preview: Menu;
+  rule: Rule;
+  gamma: number | null;
+  defaultGamma: number | null;
+}
+
+export type Side = "both" | "under" | "over" | "far";
+
+export interface SideBySide {
+  groups: Group[];
+  features: Feature[];
+  more_features: number;
+  previews: boolean;
+}
+
+export interface StepPackets {
+  _row_list: ListedRows | null;
+  _scene: Scene;
+  _colours: Colours;
+  _colour_menu: ColourMenu;
+  _map_menu: MapMenu;
+  _marks: Marks;
+  _lit: Lit | null;
+  _marked_rows: Marked;
+  _line: Line;
+  _curve: Curve;
+  _heading: Heading;
+  _why: Pick | Change | null;
+  _sample: Sample;
+  _settings: Settings;
+}
+
+export interface StoryLine {
+  position: number;
+  name: string;
+  text: string;
+  rows: number;
+  excluded: boolean;
+  chosen: boolean;
+}
+
+export type Swap = [number, Card, Card];
+
+export interface Trial {
+  gamma: number;
+  factor: number;
+  score: number;
+  chosen: boolean;
+}
+
+export type Typed = number | string;
+
+export interface Vote {
+  text: string;
+  rows: number;
+  own: boolean;
+}

@@ -1,7 +1,9 @@
 import { mapMenu } from "../parts/map/menus";
 import { latest } from "../shared/channel";
 import { field, h, setChoices } from "../shared/dom";
-import type { Packets, Plugin, Rule, SelectionHost, Typed } from "./protocol";
+import type { Packets, Rule, SelectionHost, Typed } from "./protocol";
+
+type Plugin = "kernel" | "preview";
 
 type Settings = Packets["_settings"];
 const REST_MS = 300;

@@ -5,18 +5,7 @@ import type { Part } from "../parts/tiles";
 import { openable } from "../parts/viewer";
 import { button, fill, h } from "../shared/dom";
 import { count } from "../shared/format";
-import type { SelectionHost } from "./protocol";
-
-/** critickit/widgets/selection/side_by_side.py is the other end. */
-export interface SideBySide {
-  /** The row at issue, and then those to judge it by. */
-  groups: { title: string; cards: Card[] }[];
-  /** Each has a cell for every card of the groups. */
-  features: { name: string; cells: string[]; telling: boolean }[];
-  more_features: number;
-  /** Whether the cards' previews show something that the features do not. */
-  previews: boolean;
-}
+import type { SelectionHost, SideBySide } from "./protocol";
 
 /** The empty frame of such a gallery. */
 export function storyFrame(host: SelectionHost, title: string) {

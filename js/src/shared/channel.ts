@@ -1,19 +1,12 @@
 import { listen, type Model } from "./model";
 import { unpack } from "./packet";
+import type { CommonRequests } from "./protocol";
 import type { Progress, Status } from "./status";
 
 /** Each request's name, with its arguments and its reply. */
 export type Protocol<Self> = { [Type in keyof Self]: (args: never) => unknown };
 type Args<Request> = Request extends (args: infer Given) => unknown ? Given : never;
 type Reply<Request> = Request extends (args: never) => infer Result ? Result : never;
-
-/** What critickit/widgets/base.py answers for every widget. */
-export interface CommonRequests {
-  focus(args: { position: number | null }): null;
-  show_rows(args: { text: string }): null;
-  stop_background(args: object): null;
-  resend(args: object): null;
-}
 
 /** Folds a request into one of its type that still waits, so that no backlog builds up. */
 export type Merge<Given> = (waiting: Given, next: Given) => Given;

@@ -1,6 +1,6 @@
 import { svg } from "../../shared/dom";
-import type { Point, Scene } from "../protocol";
-import type { Viewport } from "./viewport";
+import type { Scene } from "../protocol";
+import type { Point, Viewport } from "./viewport";
 
 const INSET_PX = 8;
 const LETTER_PX = 6.5;

@@ -1,5 +1,4 @@
-import type { Point } from "../protocol";
-import type { Viewport } from "./viewport";
+import type { Point, Viewport } from "./viewport";
 
 export interface Listener {
   /** The viewport has changed. */

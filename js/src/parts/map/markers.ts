@@ -1,8 +1,8 @@
 import { svg } from "../../shared/dom";
 import { badge, outline } from "../glyphs";
-import type { Marks, Point, Shape } from "../protocol";
+import type { Marks, Shape } from "../protocol";
 import type { Reuse } from "../reuse";
-import type { Viewport } from "./viewport";
+import type { Point, Viewport } from "./viewport";
 
 /** The map's area for each numbered badge. More of them would hide it. */
 const ROOM_PX2 = 8000;

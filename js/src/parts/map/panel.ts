@@ -2,7 +2,7 @@ import { latest } from "../../shared/channel";
 import { button, fill, h, svg } from "../../shared/dom";
 import { counted } from "../../shared/format";
 import { choose, prefersStillness } from "../choosing";
-import type { Card, MapHost, Point, Scene } from "../protocol";
+import type { Card, MapHost, Scene } from "../protocol";
 import { Reuse } from "../reuse";
 import { axes } from "./axes";
 import { colourTable } from "./colours";
@@ -12,6 +12,7 @@ import { legend } from "./legend";
 import { markers, type Pin, pinAt, pinsInView } from "./markers";
 import { colourMenu } from "./menus";
 import { Tooltip } from "./tooltip";
+import type { Point } from "./viewport";
 import { Viewport } from "./viewport";
 
 const REACH_PX = 11;

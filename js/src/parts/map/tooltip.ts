@@ -1,6 +1,7 @@
 import { fill, h } from "../../shared/dom";
 import { caption, cardPreview } from "../previews";
-import type { Card, MapHost, Point } from "../protocol";
+import type { Card, MapHost } from "../protocol";
+import type { Point } from "./viewport";
 
 const REST_MS = 40;
 const GAP_PX = 14;

@@ -1,4 +1,6 @@
-import type { Point, Scene } from "../protocol";
+import type { Scene } from "../protocol";
+
+export type Point = [x: number, y: number];
 
 const MARGIN_PX = 24;
 const MOST_ZOOM = 1e5;

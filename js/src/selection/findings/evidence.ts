@@ -4,9 +4,8 @@ import type { Part } from "../../parts/tiles";
 import { latest, once } from "../../shared/channel";
 import { button, h } from "../../shared/dom";
 import { count, counted } from "../../shared/format";
-import type { SelectionHost } from "../protocol";
+import type { Correction, Evidence, SelectionHost } from "../protocol";
 import { sideBySide } from "../stories";
-import type { Change, Evidence } from "./protocol";
 
 /** The chosen finding, what can be done about it, and the rows to judge it by. */
 export function evidence(host: SelectionHost, shown: Evidence): Part[] {
@@ -55,7 +54,7 @@ function votes({ votes, votes_title }: Evidence): HTMLElement {
 }
 
 function changes(host: SelectionHost, { alike, changes }: Evidence): HTMLElement {
-  const link = ({ position, text, meant, rows, chosen }: Change) => {
+  const link = ({ position, text, meant, rows, chosen }: Correction) => {
     const label = `${text}${meant && ` → ${meant}`}${rows > 1 ? ` (${count(rows)})` : ""}`;
     return button(label, () => host.python.send("focus", { position }, latest), {
       class: "ck-tag ck-clip",

@@ -4,10 +4,9 @@ import type { Part } from "../../parts/tiles";
 import { latest, once } from "../../shared/channel";
 import { fill, h } from "../../shared/dom";
 import { counted } from "../../shared/format";
-import type { SelectionHost } from "../protocol";
+import type { ColumnLine, Findings, Section, SelectionHost, StoryLine } from "../protocol";
 import { line, storyFrame } from "../stories";
 import { evidence } from "./evidence";
-import type { ColumnLine, Findings, Line, Section } from "./protocol";
 
 /** What an audit found, by kind, beside the evidence for the chosen finding. */
 export function findings(host: SelectionHost) {
@@ -58,7 +57,7 @@ function section(host: SelectionHost, { title, rows, paging, lines }: Section): 
   );
 }
 
-function rowLine(host: SelectionHost, { position, name, text, rows, excluded, chosen }: Line) {
+function rowLine(host: SelectionHost, { position, name, text, rows, excluded, chosen }: StoryLine) {
   return line(
     host,
     { "data-key": `finding ${position}`, "aria-current": String(chosen) },

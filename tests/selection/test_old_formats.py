@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 import critickit as ck
-from tests.selection import format_1, format_2
+from tests.selection import format_1, format_2, format_3
 from tests.selection.helpers import assert_same_bits, numbers, positions
 
 HERE = Path(__file__).parent
 CASES = {
     (version, name): case
-    for version, module in [(1, format_1), (2, format_2)]
+    for version, module in [(1, format_1), (2, format_2), (3, format_3)]
     for name, case in module.CASES.items()
 }
 

@@ -107,7 +107,10 @@ def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
     for role, given in roles.items():
         if given is None:
             continue
-        single, classes, _ = Role.named(role)
+        single, classes, _, sought = Role.named(role)
+        if sought and given is False:
+            names[role], columns[role] = [], []
+            continue
         if table is not None and table.is_coordinate(given):
             given = table.coordinates[given]
         if table is not None and _is_names(role, given, table):
@@ -115,7 +118,7 @@ def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
             columns[role] = [table.classes(*names[role])] if classes else table.read(names[role])
             continue
         # On a thousand rows, making frames would take as long as an estimate's own search.
-        if table is None and (plain := plain_numbers(given, role)):
+        if table is None and not classes and (plain := plain_numbers(given, role)):
             name, values, indexes[role] = plain
             names[role], columns[role] = [], [number_column(name, values)]
             continue
@@ -134,7 +137,7 @@ def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
 
     if len(set(map(len, indexes.values()))) > 1:
         rows = {name: len(index) for name, index in indexes.items() if name == "data"}
-        rows |= {role: len(own[0].values) for role, own in columns.items()}
+        rows |= {role: len(own[0].values) for role, own in columns.items() if own}
         lengths = ", ".join(f"{name} has {count:,}" for name, count in rows.items())
         raise ValueError(f"The arguments differ in length: {lengths} rows.")
     indexed = {role: isinstance(given, _LABELLED) for role, given in roles.items()}
@@ -143,7 +146,7 @@ def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
     if table is None:
         table = Table(SampleIndex.whole(next(iter((labelled or indexes).values()))))
     for role, own in columns.items():
-        if Role.named(role).classes:
+        if own and Role.named(role).classes:
             own[0].refuse_fault()
     return replace(table, roles=columns, role_names=names, report=_pairing(labelled))
 

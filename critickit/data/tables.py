@@ -26,6 +26,8 @@ class Role(NamedTuple):
     classes: bool = False
     #: Whether it is refused, and not paired by position, if its index is not the data's.
     aligned: bool = False
+    #: Whether it is sought in the data unless it is given. False then leaves it with no column.
+    sought: bool = False
 
     @classmethod
     def named(cls, name: str) -> "Role":
@@ -34,7 +36,8 @@ class Role(NamedTuple):
 
 ROLES = {
     "labels": Role(single=True, classes=True),
-    "groups": Role(single=True, classes=True),
+    "groups": Role(single=True, classes=True, sought=True),
+    "time": Role(single=True, sought=True),
     "weights": Role(single=True),
     "predictions": Role(aligned=True),
 }

@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from critickit.arguments import counted, known_options, whole_number
-from critickit.auditing.finding import Finding, in_order
+from critickit.auditing.finding import Finding, by_row, by_story
 from critickit.auditing.labels import Labels, judge_labels
 from critickit.auditing.odd_cells import LOWEST_BAR
 from critickit.auditing.rows import AuditedRows, NearRows, is_key, table_rows
@@ -31,6 +31,7 @@ from critickit.data.columns import Column
 from critickit.data.index import plain_values, storable
 from critickit.data.policy import WIDEST_TABLE
 from critickit.data.reading import read
+from critickit.data.tables import Table
 from critickit.data.untidy import doubt_about
 from critickit.report import Report
 
@@ -43,20 +44,19 @@ class Audit:
     bad_cells: list[Finding]  # several a row
     labels: Labels | None
     twins: Twins
-    findings: list[Finding]  # one a row at most, in order of priority
+    #: The findings of one cause and column, the most serious story first.
+    stories: list[list[Finding]]
     report: Report
 
     @cached_property
-    def stories(self) -> dict[object, list[Finding]]:
-        """The findings that tell the same story, the most serious story first."""
-        stories: dict[object, list[Finding]] = {}
-        for finding in self.findings:
-            stories.setdefault(finding.story, []).append(finding)
-        return stories
+    def findings(self) -> list[Finding]:
+        """One for each bad cell, doubtful label or repeated row, story by story."""
+        return [finding for story in self.stories for finding in story]
 
-    def story_of(self, row: int) -> list[Finding]:
-        """The row's finding among those of its story, or nothing if it has none."""
-        return next((self.stories[each.story] for each in self.findings if each.row == row), [])
+    @cached_property
+    def worst(self) -> list[Finding]:
+        """Each row's most serious finding, in order of priority."""
+        return by_row(self.findings)
 
 
 def audit(
@@ -112,11 +112,15 @@ def audit(
     known_options(unknown, ("labels", "features", "seed"))
     seed, report = whole_number("seed", seed), Report()
     with job():
-        audited = table_rows(read(data, {"labels": labels}, features), report)
-        return _dataset(examine(audited, seed, report))
+        return _dataset(examine(read(data, {"labels": labels}, features), seed, report))
 
 
-def examine(audited: AuditedRows, seed: int, report: Report) -> Audit:
+def examine(table: Table, seed: int, report: Report) -> Audit:
+    """Run every check on a table that was read with the role "labels"."""
+    return examine_rows(table_rows(table, report), seed, report)
+
+
+def examine_rows(audited: AuditedRows, seed: int, report: Report) -> Audit:
     count = len(audited.index)
     if count < FEWEST_VALUES:
         raise ValueError(
@@ -144,16 +148,17 @@ def examine(audited: AuditedRows, seed: int, report: Report) -> Audit:
     labels = judge_labels(audited, audited.labels, near, seed, report) if audited.labels else None
     twins = find_twins(audited, near, report)
     cells = [*broken, *without_habits(values.findings, audited.index, report)]
-    findings = in_order([*cells, *(labels.findings if labels else ()), *twins.findings])
-    report.note(f"Found {counted(len(findings), 'row')} worth a look, among {count:,}.")
-    return Audit(audited, values, predicted, cells, labels, twins, findings, report)
+    findings = [*cells, *(labels.findings if labels else ()), *twins.findings]
+    rows = len({each.row for each in findings})
+    report.note(f"Found {counted(rows, 'row')} worth a look, among {count:,}.")
+    return Audit(audited, values, predicted, cells, labels, twins, by_story(findings), report)
 
 
 def _dataset(found: Audit) -> xr.Dataset:
     audited, earlier = found.audited, found.twins.earlier
     text, kind = np.full((2, len(audited.index)), "", object)
     priority = np.zeros(len(audited.index), np.intp)
-    for place, finding in enumerate(found.findings, 1):
+    for place, finding in enumerate(found.worst, 1):
         text[finding.row], kind[finding.row] = finding.text, finding.kind
         priority[finding.row] = place
     variables = {"finding": text, "kind": kind, "priority": priority, **_oddest_cells(found)}

@@ -3,10 +3,13 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
+
+import pandas as pd
 
 from critickit.arguments import joined
-from critickit.data.columns import Column
+from critickit.data.columns import MISSING, Column
+from critickit.data.formatting import value_text
 
 Cause = Literal[
     "spelling",
@@ -26,14 +29,33 @@ Cause = Literal[
 MOST_LETTERS = 48
 
 
+#: The heading of each cause, for a list of findings.
+HEADINGS: dict[Cause, str] = {
+    "spelling": "Typos",
+    "dependency": "Disagreements",
+    "gap": "Gaps and placeholders",
+    "placeholder": "Gaps and placeholders",
+    "stray": "Odd formats",
+    "shape": "Odd formats",
+    "garbled": "Odd formats",
+    "constant": "Odd values",
+    "factor": "Odd values",
+    "prediction": "Odd values",
+    "far": "Odd values",
+    "label": "Doubtful labels",
+    "twin": "Twins",
+}
+
+
 @dataclass(frozen=True)
 class Finding:
+    """A bad cell or, without a column, a whole row."""
+
     cause: Cause
     row: int
     text: str
     #: On one scale for all causes: 0 is barely worth a look, and 3 is glaring.
     seriousness: float
-    #: Findings of one cause and column tell one story, unless this tells them apart.
     detail: object = None
     #: For a bad cell: its column, and what was probably meant, as text and as a number.
     column: Column | None = None
@@ -41,8 +63,8 @@ class Finding:
     expected: float = math.nan
     #: For a broken dependency: the column whose value makes the group, and the one that follows.
     rule: tuple[Column, Column] | None = None
-    #: The columns of the row's other bad cells.
-    others: tuple[Column, ...] = ()
+    #: For a twin: the earlier row that it repeats.
+    twin: int | None = None
 
     @property
     def kind(self) -> str:
@@ -50,27 +72,63 @@ class Finding:
 
     @property
     def story(self) -> object:
-        return self.cause, self.column, self.detail
+        return self.cause, self.column
+
+    @property
+    def value(self) -> str:
+        """The cell as it was typed. A gap, like a whole row, is ""."""
+        written = self.column.written(self.row) if self.column else MISSING
+        return "" if written == MISSING else written
+
+    @property
+    def suggestion(self) -> Any:
+        """The value to write, in the form that the user's column holds. None leaves a gap."""
+        column, meant = self.column, self.meant
+        if not column or meant in (MISSING, "another value") or meant.startswith("like "):
+            return None
+        if column.levels:
+            return next((each for each in column.levels if value_text(each) == meant), meant)
+        if column.kind == "number":
+            return meant if column.conversion else float(meant)
+        if column.kind == "boolean":
+            return meant == "True"
+        return pd.Timestamp(meant) if column.kind == "date" else None
+
+    @property
+    def suggestion_text(self) -> str:
+        return "" if self.suggestion is None else self.meant
+
+    @property
+    def sure(self) -> bool:
+        """Whether the suggestion can be accepted unseen."""
+        return self.cause in ("spelling", "placeholder")
 
 
-def in_order(findings: list[Finding]) -> list[Finding]:
+def by_story(findings: list[Finding]) -> list[list[Finding]]:
+    """The most serious story first, and in each the most serious finding."""
+    stories: dict[object, list[Finding]] = defaultdict(list)
+    for finding in sorted(findings, key=lambda each: (-each.seriousness, each.row)):
+        stories[finding.story].append(finding)
+    return list(stories.values())
+
+
+def by_row(findings: list[Finding]) -> list[Finding]:
     """One finding a row, the most serious first. A story is told once before any is told twice."""
-    by_row: dict[int, list[Finding]] = defaultdict(list)
+    rows: dict[int, list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=lambda each: -each.seriousness):
-        by_row[finding.row].append(finding)
-    worst = [_with_others(*own) for own in by_row.values()]
+        rows[finding.row].append(finding)
+    worst = [_with_others(*own) for own in rows.values()]
     heads: dict[object, Finding] = {}
     for finding in worst:
-        heads.setdefault(finding.story, finding)
-    return sorted(worst, key=lambda each: heads[each.story] is not each)
+        heads.setdefault((finding.story, finding.detail), finding)
+    return sorted(worst, key=lambda each: heads[each.story, each.detail] is not each)
 
 
 def _with_others(worst: Finding, *rest: Finding) -> Finding:
     others = {each.column: None for each in rest if each.column and each.column is not worst.column}
     if not others:
         return worst
-    text = f"{worst.text} See also its {joined(map(title, others), 3)}."
-    return replace(worst, text=text, others=tuple(others))
+    return replace(worst, text=f"{worst.text} See also its {joined(map(title, others), 3)}.")
 
 
 def title(column: Column) -> str:

@@ -67,6 +67,8 @@ def judge_labels(
             f"{labels.text(result.suggested[row])}.",
             2 * (flipped - SURE_OF_FLIP) / (1 - SURE_OF_FLIP),
             row,
+            labels,
+            labels.text(result.suggested[row]),
         )
         for row, flipped in zip(rows[doubted].tolist(), votes.flipped[doubted], strict=True)
     ]

@@ -118,4 +118,4 @@ def _finding(audited: AuditedRows, row: int, other: int, exact: bool, conflictin
         seriousness += CONFLICTING
     elif exact and differing:
         text += f" in all but {listed(differing)}"
-    return Finding("twin", row, f"{text}.", seriousness, (other, conflicting))
+    return Finding("twin", row, f"{text}.", seriousness, (other, conflicting), twin=other)

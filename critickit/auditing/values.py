@@ -99,10 +99,10 @@ def without_habits(findings: list[Finding], index: SampleIndex, report: Report) 
     rows: dict[object, list[int]] = defaultdict(list)
     for finding in findings:
         if finding.cause == "prediction":
-            rows[finding.story].append(finding.row)
+            rows[finding.column, finding.detail].append(finding.row)
     many = {story: own for story, own in rows.items() if len(own) > max(RARE_CODE * len(index), 4)}
     for first in findings:
-        if first.column and (own := many.get(first.story)) and own[0] == first.row:
+        if first.column and (own := many.get((first.column, first.detail))) and own[0] == first.row:
             report.warn(
                 "odd value",
                 f"Column {first.column.name!r} holds {cell(first.column, first.row)} in "
@@ -111,7 +111,7 @@ def without_habits(findings: list[Finding], index: SampleIndex, report: Report) 
                 index.positions[own],
                 [first.column.name],
             )
-    return [finding for finding in findings if finding.story not in many]
+    return [finding for finding in findings if (finding.column, finding.detail) not in many]
 
 
 def repeated_piles(column: Column) -> list[Pile]:

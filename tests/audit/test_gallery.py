@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import critickit as ck
-from critickit.auditing.auditing import audit, examine
+from critickit.auditing.auditing import audit
+from critickit.auditing.auditing import examine_rows as examine
 from critickit.widgets.selection import findings as gallery
 from tests.audit.data import addresses, blobs, findings, parcels, people
 from tests.widgets.browser import Browser

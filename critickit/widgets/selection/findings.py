@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.auditing.auditing import Audit, examine
+from critickit.auditing.auditing import Audit
+from critickit.auditing.auditing import examine_rows as examine
 from critickit.auditing.evidence import changes, rows_beside, story_text, votes
-from critickit.auditing.finding import Cause, Finding
+from critickit.auditing.finding import HEADINGS, Finding
 from critickit.auditing.rows import selected_rows
 from critickit.data.columns import Column
 from critickit.data.features import Features
@@ -22,22 +23,6 @@ from critickit.widgets.selection.findings_protocol import Evidence, Findings, Se
 from critickit.widgets.selection.side_by_side import side_by_side
 
 PAGE = 12
-#: The section of each cause.
-TITLES: dict[Cause, str] = {
-    "spelling": "Typos",
-    "dependency": "Disagreements",
-    "gap": "Gaps and placeholders",
-    "placeholder": "Gaps and placeholders",
-    "stray": "Odd formats",
-    "shape": "Odd formats",
-    "garbled": "Odd formats",
-    "constant": "Odd values",
-    "factor": "Odd values",
-    "prediction": "Odd values",
-    "far": "Odd values",
-    "label": "Doubtful labels",
-    "twin": "Twins",
-}
 
 
 class FindingsGallery:
@@ -124,7 +109,7 @@ class FindingsGallery:
     def on_mark_story(self, position: int) -> None:
         if isinstance(self._audit, Audit):
             row = self._features.index.locate(None, position)
-            rows = [each.row for each in self._audit.story_of(row)]
+            rows = [each.row for each in _story_of(self._audit, row)]
             self._marks.mark(self._features.index.positions[sorted(rows)])
 
 
@@ -151,20 +136,24 @@ def _audit(features: Features, seed: int) -> Iterator[Audit | str]:
         yield found
 
 
+def _story_of(found: Audit, row: int) -> list[Finding]:
+    return next((story for story in found.stories if any(each.row == row for each in story)), [])
+
+
 def _sentences(found: Audit | str | None) -> dict[int, str]:
-    return {each.row: each.text for each in found.findings} if isinstance(found, Audit) else {}
+    return {each.row: each.text for each in found.worst} if isinstance(found, Audit) else {}
 
 
 def _sections(found: Audit) -> dict[str, list[list[Finding]]]:
     """The section with the most serious finding comes first."""
     sections: dict[str, list[list[Finding]]] = {}
-    for story in found.stories.values():
-        sections.setdefault(TITLES[story[0].cause], []).append(story)
+    for story in found.stories:
+        sections.setdefault(HEADINGS[story[0].cause], []).append(story)
     return sections
 
 
 def _summary(found: Audit) -> str:
-    count, rows = len(found.findings), counted(len(found.audited.index), "row")
+    count, rows = len(found.worst), counted(len(found.audited.index), "row")
     if count == 0:
         return f"None of the {rows} stands out."
     return f"{count:,} of {rows} {'is' if count == 1 else 'are'} worth a look."
@@ -186,7 +175,7 @@ def evidence(
     found: Audit, cards: Cards, row: int | None, excluded: tuple[int, ...]
 ) -> Evidence | None:
     """The chosen finding, beside the rows to judge it by."""
-    if row is None or not (story := found.story_of(row)):
+    if row is None or not (story := _story_of(found, row)):
         return None
     finding, index = next(each for each in story if each.row == row), found.audited.index
     groups = [("this row", [row]), *(each for each in rows_beside(found, finding) if each[1])]
@@ -223,8 +212,7 @@ def _columns(found: Audit, finding: Finding, rows: list[int]) -> tuple[list[Colu
     if finding.kind == "twin":
         return columns, [each for each in columns if len(np.unique(each.values[rows])) > 1]
     own = finding.column or found.audited.labels
-    first = [each for each in (own, *finding.others, *(finding.rule or ())) if each in columns]
+    first = [each for each in (own, *(finding.rule or ())) if each in columns]
     return list(dict.fromkeys([*filter(None, first), *columns])), [
         *filter(None, [own]),
-        *finding.others,
     ]

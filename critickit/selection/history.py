@@ -147,6 +147,8 @@ class Step:
 @dataclass(frozen=True)
 class History(Line[Step]):
     start: State
+    #: What ``explore`` skipped or shortened while it took the steps.
+    notes: tuple[str, ...] = ()
 
     @property
     def state(self) -> State:

@@ -1,7 +1,7 @@
 """The public face of MMD-critic."""
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -315,6 +315,11 @@ class Selection(Stepper[Snapshot]):
                 return
             self._take(step)
         self._warn_of_shares(before)
+
+    @changes
+    def _note(self, text: str) -> None:
+        history = replace(self._history, notes=(*self._history.notes, text))
+        self._now = replace(self._now, _history=history)
 
     def _move(self, step: Step) -> None:
         before = self._history.state

@@ -100,6 +100,11 @@ class Snapshot(BaseSnapshot[History, Step]):
         return self._engine.features
 
     @property
+    def population(self) -> Features:
+        """What the prototypes stand for, and whose rows make up their groups."""
+        return self._engine.features
+
+    @property
     def probe(self) -> Matrix:
         """A few seeded rows, as the kernel sees them."""
         return self._engine.probe
@@ -134,7 +139,7 @@ class Snapshot(BaseSnapshot[History, Step]):
     @property
     def notes(self) -> tuple[str, ...]:
         fitted = self._engine.method == "landmarks" and self.noise_floor > 0
-        return (*self.features.report.notes, *([_FITTED] if fitted else []))
+        return (*self.features.report.notes, *[_FITTED] * fitted, *self._history.notes)
 
     @cached_property
     def doubts(self) -> tuple[Doubt, ...]:
@@ -145,6 +150,11 @@ class Snapshot(BaseSnapshot[History, Step]):
         return Report(list(self.notes), list(self.doubts))
 
     # The steps.
+
+    @property
+    def has_picks(self) -> bool:
+        """Whether any step, undone or not, has a prototype."""
+        return any(step.state.prototypes for step in self.steps)
 
     @property
     def rule(self) -> Rule:
@@ -203,6 +213,12 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def nearest(self) -> Nearest:
+        """For the rows of ``features``."""
+        return self.coverage.nearest
+
+    @property
+    def assigned(self) -> Nearest:
+        """For the rows of ``population``."""
         return self.coverage.nearest
 
     @cached_property

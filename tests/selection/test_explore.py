@@ -52,7 +52,39 @@ def test_it_takes_ordinary_steps_and_says_what_it_found():
     assert [int(each["size"].split()[0]) for each in said["rare"]] == list(sel.criticisms.rows[:3])
     widget.step = 0
     assert browser["_introduction"]["largest"] == browser["_introduction"]["rare"] == []
-    assert Browser(ck.SelectionWidget(sel))["_introduction"] is None
+
+
+@pytest.mark.parametrize("show", [explore, ck.SelectionWidget])
+@pytest.mark.parametrize("step", [20, 13, 0])
+def test_a_loaded_selection_gives_the_same_screen(show, step, tmp_path):
+    first = explore(table := load_penguins())
+    first.step = step
+    first.selection.save(tmp_path / "saved.json")
+    again = show(ck.Selection.load(tmp_path / "saved.json", table))
+    assert_same_bits([again.selection.history], [first.selection.history])
+    for packet in ("_introduction", "_prototypes", "_criticisms", "_colour_menu", "_why"):
+        assert Browser(again)[packet] == Browser(first)[packet]
+
+
+def test_the_opening_sentences_come_with_the_first_prototype():
+    browser = Browser(widget := ck.SelectionWidget(X))
+    assert browser["_introduction"] is None
+    widget.selection.add_prototypes(1)
+    assert browser["_introduction"]["largest"][0]["size"] == "100% of the rows"
+
+
+def test_a_selection_with_no_pick_yet_is_explored_around_its_exclusions():
+    best = explore(X).prototypes[0]
+    (sel := ck.Selection(X)).exclude(best)
+    assert len(picks := explore(sel).prototypes) == 12
+    assert best not in picks
+
+
+def test_distinct_rows_are_counted_across_blocks():
+    values = np.repeat(np.arange(20.0), 8000)[:, None]
+    widget = explore(values, criticisms=0, subsample=200)
+    assert len(np.unique(values[widget.prototypes])) == 12
+    assert "Added" not in notes(widget)
 
 
 def test_a_group_is_given_its_median_price_and_an_example_by_name():

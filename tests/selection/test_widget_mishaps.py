@@ -170,6 +170,6 @@ def test_a_step_resends_no_card():
     browser = Browser(ck.SelectionWidget(sel := summary(images, prototypes=40, criticisms=0)))
     browser.ask("add_prototypes", count=1)
     sent = "".join(each["text"] for each in browser.updates[-1].values() if isinstance(each, dict))
-    shown = [f'"row":{row},' in sent for row in positions(sel.prototypes)]
+    shown = [f'"row":{row},"position"' in sent for row in positions(sel.prototypes)]
     assert not any(shown[:40])
     assert browser.agrees()

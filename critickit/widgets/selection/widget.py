@@ -60,8 +60,6 @@ class SelectionWidget(Widget):
     criticisms = mirror(lambda self: self._at(self._now.state.criticism_rows), help="Positions.")
 
     _stopped = STOPPED
-    #: Whether the screen leads with a few sentences about the data.
-    _introduced = False
 
     def __init__(
         self,
@@ -88,6 +86,7 @@ class SelectionWidget(Widget):
         colourings = ({"loss": "loss"} if self._judged else {}) | packets.colourings(now.features)
         self._map = MapView(now.features, colourings, picks=self._picked_rows, **shown)
         self._failures = failures.FailuresGallery(self._map, self._judged)
+        self._open_on_groups()
         self._findings = FindingsGallery(self._map, self._background, now.seed)
         steps = StepControls(model, lambda: len(self._now.steps), self._go_on, model.to_code)
         parts = [steps, self._map, self._findings, self._failures]
@@ -162,7 +161,7 @@ class SelectionWidget(Widget):
         drawn: Packets = {
             **self._step_packets(now),
             "_waiting": False,
-            "_introduction": reuse(packets.introduction, now) if self._introduced else None,
+            "_introduction": reuse(packets.introduction, now) if now.has_picks else None,
             "_prototypes": reuse(packets.prototypes, now, cards, pages[0], remarks),
             "_criticisms": reuse(packets.criticisms, now, cards, pages[1]),
             "_farthest": reuse(packets.farthest, now, cards),
@@ -178,13 +177,10 @@ class SelectionWidget(Widget):
             return self._reuse(failures.colours, self._judged.losses)
         return self._reuse(packets.colours, now, name)
 
-    def _introduce(self, projection: str | None) -> None:
-        """Turn to what a stranger to the data needs first: sentences, and a map of the groups."""
-        self._introduced = True
-        if not self._judged:
+    def _open_on_groups(self) -> None:
+        """A selection that arrives with picks is there to be read, so the map shows its groups."""
+        if self._now.has_picks and not self._judged:
             self._map.on_colour("label" if self._map.features.labels else "prototype")
-        if projection:
-            self._map.display.use_projection(projection)
 
     def _page(self) -> Page:
         self._map.display.finish()  # a page holds the map that is coming, not its stand-in

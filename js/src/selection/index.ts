@@ -14,12 +14,15 @@ const widget = defineWidget<Packets, Requests>("Prototypes and criticisms", (hos
   const map = new MapPanel(host, () => cardsOnScreen(host));
   const [opening, groups] = [introduction(host), galleries(host, () => map.markAllInView())];
   awaitGroups(host, [opening, host.status.notices, groups]);
+  // Sentences that only come with a later step go below the map, where they move no control.
+  const leads = host.read("_introduction") !== null;
   host.root.append(
     header(host),
-    opening,
+    leads ? opening : "",
     host.live ? toolbar(host) : "",
     history(host),
     h("div", { class: "ck-main" }, map.element, inspector(host)),
+    leads ? "" : opening,
     host.status.notices,
     groups,
     stepList(host),

@@ -7,7 +7,7 @@ import { symbol } from "./symbols";
 /** Asks the galleries to turn to Findings. */
 export const SEEK_MISTAKES = "ck-seek-mistakes";
 
-/** A few sentences for a stranger to the data. Only `ck.explore` sends them. */
+/** A few sentences for a stranger to the data. They begin with the first prototype. */
 export function introduction(host: SelectionHost): HTMLElement {
   const [reading, groups] = [h("p"), h("div", { class: "ck-mentions" })];
   const seek = button(

@@ -9,14 +9,17 @@ from scipy.spatial.distance import cdist
 
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
-from critickit.core.neighbours import Window, max_distance
+from critickit.core.neighbours import max_distance
 from critickit.core.progress import track
 from critickit.core.range_search import Cubes, Line
+from critickit.core.window import Window
 
 LABEL = "Counting neighbours"
 SORTED_TASK = 32_768
 #: Up to here it is quicker to compare every pair than to sort.
 FEW_ROWS = 150
+#: In groups of up to this size it is quicker to compare every pair than to search.
+SMALL_GROUP = 100
 
 
 def just_under(radius: Floats) -> Floats:
@@ -29,15 +32,22 @@ def count_within(points: Floats, radii: Floats, window: Window | None = None) ->
     counter = _count_on_line if points.shape[1] == 1 else _count_in_space
     # A negative radius holds nothing, not even the row itself.
     counts: Ints = np.where(radii < 0, 0, counter(points, radii.clip(min=0)) - 1)
-    if window is None:
-        return counts
-    for lag in track(range(1, window.width + 1), LABEL, window.width):
-        early, late = slice(None, -lag), slice(lag, None)
-        apart = max_distance(points[early], points[late])
-        apart[~window.covers(early, late)] = np.inf
-        counts[:, early] -= apart <= radii[:, early]
-        counts[:, late] -= apart <= radii[:, late]
-    return counts
+    return counts if window is None else counts - _count_hidden(points, radii, window)
+
+
+def _count_hidden(points: Floats, radii: Floats, window: Window) -> Ints:
+    """Those among the rows that the window covers."""
+    if not window.width and window.most_hidden > SMALL_GROUP:
+        # One more axis sets the groups further apart than any radius reaches.
+        apart = 2 * max(float(radii.max()), 1) * (window.times - window.times.min())
+        return count_within(np.column_stack([points, apart]), radii)
+    points, radii = points[window.order], radii[:, window.order]
+    counts = np.zeros(radii.shape, np.intp)
+    for early, late, hidden in track(window.pairs(), LABEL, window.most_hidden):
+        distances = max_distance(points[early], points[late])
+        counts[:, early] += hidden & (distances <= radii[:, early])
+        counts[:, late] += hidden & (distances <= radii[:, late])
+    return counts[:, np.argsort(window.order)]
 
 
 def _count_on_line(points: Floats, radii: Floats) -> Ints:

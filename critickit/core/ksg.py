@@ -10,8 +10,9 @@ from scipy.special import gammaln, psi
 
 from critickit.core.arrays import Floats, Ints
 from critickit.core.counts import just_under
-from critickit.core.neighbours import Window, max_distance, nearest
+from critickit.core.neighbours import max_distance, nearest
 from critickit.core.spaces import FAR, Space, rows_by_class
+from critickit.core.window import Window
 
 NO_ROW = -1
 

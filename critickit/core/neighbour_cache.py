@@ -12,8 +12,8 @@ from scipy.spatial.distance import cdist
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ksg import kth_in_cell, local_mi
-from critickit.core.neighbours import Window
 from critickit.core.spaces import FAR, Space
+from critickit.core.window import Window
 
 #: The lists take 20 bytes for each pair of rows.
 MOST_ROWS = 3000

@@ -1,7 +1,6 @@
 """The k nearest neighbours of every row: the one search behind each estimator."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,6 +10,7 @@ from scipy.spatial import cKDTree
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.range_search import Cubes
+from critickit.core.window import Window
 
 #: Neighbours found in one task, in two dimensions. The cost of each grows with the dimension.
 TASK_SIZE = 65_536
@@ -26,33 +26,19 @@ SLACK = 2
 CROWD = 25
 
 
-@dataclass(frozen=True, eq=False)
-class Window:
-    """A Theiler window: rows whose times differ by ``width`` or less are never compared."""
-
-    times: Ints  # ascending and distinct
-    width: int
-
-    def covers(self, rows: Ints | slice | int, others: Ints | slice) -> Bools:
-        covered: Bools = np.abs(self.times[rows] - self.times[others]) <= self.width
-        return covered
-
-    def take(self, rows: Ints) -> "Window":
-        return Window(self.times[rows], self.width)
-
-
 def nearest(
     points: Floats, k: int, window: Window | None = None, p: float = np.inf
 ) -> tuple[Floats, Ints]:
     """The distances to each row's k nearest other rows, and those rows, nearest first."""
     count, dimensions = points.shape
+    most_hidden = window.most_hidden if window else 0
     window = window or Window(np.arange(count), 0)
     distances, neighbours = np.empty((count, k)), np.empty((count, k), np.intp)
 
     def search(tree: Any, slack: float, rows: Ints, asked: int = k + 1) -> None:
         workers = min(parallel.free_threads(), len(rows) // ROWS_PER_THREAD) or 1
         how_far, found = tree.query(points.take(rows, axis=0), asked, slack, p, workers=workers)
-        if asked == k + 1 and not window.width and (found[:, 0] == rows).all():
+        if asked == k + 1 and not most_hidden and (found[:, 0] == rows).all():
             distances[rows], neighbours[rows] = how_far[:, 1:], found[:, 1:]
             return
         usable = ~window.covers(rows[:, None], found)
@@ -61,7 +47,7 @@ def nearest(
         distances[rows[done]] = how_far[first_k].reshape(-1, k)
         neighbours[rows[done]] = found[first_k].reshape(-1, k)
         # The window hid too many. Asking for more of fewer rows keeps the memory the same.
-        rest, more = rows[~done], min(4 * asked, k + 1 + 2 * window.width)
+        rest, more = rows[~done], min(4 * asked, k + 1 + most_hidden)
         for part in parallel.slices(len(rest), max(1, TASK_SIZE // more)):
             search(tree, slack, rest[part], more)
 
@@ -103,7 +89,7 @@ def _settle(points: Floats, distances: Floats, neighbours: Ints, window: Window)
     """
     count, k = distances.shape
     cubes = Cubes(points, distances[None, :, -1])
-    rows, others, crowded = cubes.members(CROWD * (k + 1) + 2 * window.width, LABEL)
+    rows, others, crowded = cubes.members(CROWD * (k + 1) + window.most_hidden, LABEL)
     visible = ~window.covers(rows, others)
     rows, others = rows[visible], others[visible]
     apart = max_distance(points.take(rows, axis=0), points.take(others, axis=0))

@@ -8,7 +8,8 @@ import pandas as pd
 
 from critickit.core.arrays import Floats, Ints
 from critickit.core.counts import count_within
-from critickit.core.neighbours import Window, max_distance
+from critickit.core.neighbours import max_distance
+from critickit.core.window import Window
 
 #: The distance between classes. It exceeds any between numbers, and its multiples are exact.
 FAR = 2.0**600
@@ -67,14 +68,7 @@ class Space:
     def classmates(self, window: Window | None = None) -> Ints:
         """For each row, the other rows of its class that lie outside its window."""
         sizes: Ints = np.bincount(self.cells)[self.cells]
-        if window is None:
-            return sizes - 1
-        # On a line of time, with the classes end to end and further apart than the window.
-        line = self.cells * (window.times[-1] + window.width + 1) + window.times
-        ordered = np.sort(line)
-        last = np.searchsorted(ordered, line + window.width, "right")
-        hidden: Ints = last - np.searchsorted(ordered, line - window.width)
-        return sizes - hidden
+        return sizes - (1 if window is None else window.hidden(self.classes))
 
     def count_within(self, radii: Floats, window: Window | None = None) -> Ints:
         """The other rows at a distance of at most each radius. Without numbers, the whole class."""

@@ -10,10 +10,10 @@ import numpy as np
 from critickit.core import ksg, neighbour_cache, parallel, standard_error
 from critickit.core.arrays import Floats, Ints
 from critickit.core.conditional_permutation import ConditionalPermutation
-from critickit.core.neighbours import Window
 from critickit.core.progress import track
 from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
+from critickit.core.window import Window
 from critickit.information.inputs import Estimator
 
 Method = Literal["ksg1", "ksg2", "conditional", "ross", "mixed", "counts"]

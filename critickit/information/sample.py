@@ -7,9 +7,9 @@ import numpy as np
 
 from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.neighbours import Window
 from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
+from critickit.core.window import Window
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.missing import complete_rows

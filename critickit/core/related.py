@@ -1,0 +1,157 @@
+"""Rows that are not independent evidence, and how to split and permute them.
+
+A *block* is a set of rows that is about independent of all others: a group, a stretch of time, or
+a record with its copies. ``Window(blocks, 0)`` hides a block's rows from each other, `split`
+keeps them on one side, and `BlockPermutation` moves them together.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from critickit.core.arrays import Floats, Ints
+from critickit.core.memory import memory
+
+#: More groups than this are a sample from a population. Fewer may be classes, such as species.
+MANY_GROUPS = 50
+#: A stretch of time is this many memories long. With shorter ones, the cuts raise false alarms.
+MEMORIES = 6
+#: Time is cut into so many stretches. With fewer, a test has no power; with more, a memory that is
+#: too faint to measure adds up.
+FEWEST_STRETCHES, MOST_STRETCHES = 12, 60
+#: Blocks trade places with at least this many others, which are the nearest in size.
+PEERS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Related:
+    """Anonymous codes for each of ``count`` rows. Each is None where there is no such thing."""
+
+    count: int
+    groups: Ints | None = None
+    #: Steps of the clock or, if not ``clocked``, the order of events. Rows may share a time.
+    times: Ints | None = None
+    clocked: bool = True
+    #: Equal for a record and its copies.
+    copies: Ints | None = None
+
+    def __bool__(self) -> bool:
+        return any(codes is not None for codes in (self.groups, self.times, self.copies))
+
+    def take(self, rows: Ints) -> Self:
+        groups, times, copies = (
+            None if codes is None else codes[rows]
+            for codes in (self.groups, self.times, self.copies)
+        )
+        return replace(self, count=len(rows), groups=groups, times=times, copies=copies)
+
+    @cached_property
+    def originals(self) -> Ints:
+        """The rows that are left when copies count once, ascending."""
+        if self.copies is None:
+            return np.arange(self.count)
+        return np.flatnonzero(~pd.Index(self.copies).duplicated())
+
+    @cached_property
+    def series(self) -> Ints:
+        """Each row's group, counted from 0. Without groups, all rows are one series."""
+        return np.zeros(self.count, np.intp) if self.groups is None else renumbered(self.groups)
+
+    @cached_property
+    def steps(self) -> Ints:
+        """Each row's place in time within its series: the clock's, or else its turn."""
+        if self.times is not None and self.clocked:
+            return np.asarray(self.times - self.times.min())
+        times = np.arange(self.count) if self.times is None else self.times
+        turns = pd.Series(times).groupby(self.series).rank(method="dense")
+        return turns.to_numpy(np.intp) - 1
+
+    def line(self, apart: int) -> Ints:
+        """The series end to end on one line of time, with more than ``apart`` steps between."""
+        return self.series * (int(self.steps.max()) + apart + 1) + self.steps
+
+    @cached_property
+    def by_group(self) -> bool:
+        """Whether groups are the blocks. Not so for a few long series that run side by side."""
+        if self.groups is None or self.times is None:
+            return self.groups is not None
+        groups, times = int(self.series.max()) + 1, pd.Series(self.times)
+        ends = times.groupby(self.series).agg(["min", "max"])
+        side_by_side = (ends["max"] - ends["min"]).sum() > 1.5 * np.ptp(self.times)
+        few_and_long = groups <= MANY_GROUPS and times.nunique() >= 2 * groups
+        return groups > 1 and not (side_by_side and few_and_long)
+
+    def blocks(self, values: Floats | None = None) -> Ints:
+        """Each row's block, counted from 0. Independent rows are a block each.
+
+        Stretches of time outlast the memory of ``values``, which are shaped (rows,) or (rows, d)
+        and may have gaps. Without them, the stretches are as long as they can be.
+        """
+        if self.by_group:
+            return self.series
+        if self.times is None:
+            return np.arange(self.count) if self.copies is None else renumbered(self.copies)
+        times = np.unique(self.times, return_inverse=True)[1]
+        distinct, stretches = int(times.max()) + 1, FEWEST_STRETCHES
+        if values is not None:
+            length = MEMORIES * memory(self.steps, self.series, values, values, faded=0.01)
+            stretches = min(max(distinct // max(length, 1), stretches), MOST_STRETCHES)
+        return times * min(stretches, distinct) // distinct
+
+
+def renumbered(codes: Ints) -> Ints:
+    """The same codes, counted from 0 in order of first appearance."""
+    numbers: Ints = pd.factorize(codes)[0]
+    return numbers
+
+
+def split(blocks: Ints, parts: int, random: np.random.Generator) -> Ints:
+    """For each row, one of so many parts of about equal size. No block is divided.
+
+    >>> split(np.array([0, 0, 1, 1, 2, 2, 3, 3]), 2, np.random.default_rng(0)).tolist()
+    [1, 1, 0, 0, 1, 1, 0, 0]
+    """
+    sizes = np.bincount(blocks)
+    # Dealt like cards, the largest first, so that no part gets all the large blocks.
+    order = np.lexsort((random.random(len(sizes)), -sizes))
+    part = np.empty(len(sizes), np.intp)
+    part[order] = np.arange(len(sizes)) % parts
+    return part[blocks]
+
+
+class BlockPermutation:
+    """Orders of the rows in which whole blocks trade places with others of about their size.
+
+    A block's first row goes to another's first, and so on in order of ``times``, so a trend that
+    all blocks share stays in place. Rows that a smaller block has no room for trade among the rest.
+    """
+
+    def __init__(self, blocks: Ints, times: Ints | None = None) -> None:
+        self._blocks = renumbered(blocks)
+        sizes = np.bincount(self._blocks)
+        turns = pd.Series(np.arange(len(blocks)) if times is None else times)
+        turn = turns.groupby(self._blocks).rank(method="first").to_numpy(np.intp)
+        #: Equal for rows that may trade places.
+        self._seats = renumbered(_peers(sizes)[self._blocks] * (sizes.max() + 1) + turn)
+        self._seated = np.lexsort((self._blocks, -sizes[self._blocks], self._seats))
+
+    def order(self, random: np.random.Generator) -> Ints:
+        """For each row, the row whose value it takes."""
+        luck = random.random(self._blocks.max() + 1)[self._blocks]
+        donors = np.empty(len(luck), np.intp)
+        donors[self._seated] = np.argsort(self._seats + luck)
+        return donors
+
+
+def _peers(sizes: Ints) -> Ints:
+    """A number for each set of blocks that are alike in size. Equal sizes are never parted."""
+    _, size_of, counts = np.unique(-sizes, return_inverse=True, return_counts=True)
+    sets, number, members = np.empty(len(counts), np.intp), 0, 0
+    for place, count in enumerate(counts):
+        if members >= PEERS and counts[place:].sum() >= PEERS:
+            number, members = number + 1, 0
+        sets[place], members = number, members + count
+    return sets[size_of]

@@ -1,0 +1,55 @@
+"""Related rows, hidden from each other."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from critickit.core.arrays import Bools, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """A Theiler window: rows whose times differ by ``width`` or less are never compared.
+
+    Times may repeat, and come in any order. So groups are hidden by ``Window(groups, 0)``.
+    """
+
+    times: Ints
+    width: int
+
+    def covers(self, rows: Ints | slice | int, others: Ints | slice) -> Bools:
+        covered: Bools = np.abs(self.times[rows] - self.times[others]) <= self.width
+        return covered
+
+    def take(self, rows: Ints) -> "Window":
+        return Window(self.times[rows], self.width)
+
+    def hidden(self, classes: Ints | None = None) -> Ints:
+        """For each row, how many rows of its class the window covers, the row itself included."""
+        line = self.times - self.times.min()
+        if classes is not None:  # end to end, and further apart than the window
+            line = line + classes * (line.max() + self.width + 1)
+        ordered = np.sort(line)
+        last = np.searchsorted(ordered, line + self.width, "right")
+        return np.asarray(last - np.searchsorted(ordered, line - self.width))
+
+    @cached_property
+    def most_hidden(self) -> int:
+        """The most other rows that any row cannot see."""
+        return int(self.hidden().max()) - 1
+
+    @cached_property
+    def order(self) -> Ints:
+        """The rows in order of time."""
+        return np.argsort(self.times, kind="stable")
+
+    def pairs(self) -> Iterator[tuple[slice, slice, Bools]]:
+        """Along ``order``, the rows that are 1, 2, ... places apart, and which pairs are hidden."""
+        times = self.times[self.order]
+        for apart in range(1, len(times)):
+            early, late = slice(None, -apart), slice(apart, None)
+            if not (hidden := times[late] - times[early] <= self.width).any():
+                return
+            yield early, late, hidden

@@ -1,0 +1,344 @@
+"""Finding the rows that belong together: groups, time and copies."""
+
+import re
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from critickit.arguments import counted, joined
+from critickit.core.arrays import Floats, Ints
+from critickit.core.blocks import is_lazy, row_keys
+from critickit.core.related import MANY_GROUPS, Related, renumbered
+from critickit.core.spaces import cells_of
+from critickit.data.clock import read_clock
+from critickit.data.columns import Column
+from critickit.data.copies import find_copies, has_ties, without_batches
+from critickit.data.policy import is_row_id
+from critickit.data.series import coded, read_column
+from critickit.data.tables import Table
+from critickit.report import Report
+
+_UNITS = (
+    "customer|client|user|account|household|member|patient|subject|participant|respondent|person"
+    "|student|employee|session|trial"
+)
+#: Matched against a name in snake case: "customer_id", "Subject", "patient no".
+_KEY = re.compile(rf"(.*_)?((uu|gu)?id|key)|id_.*|({_UNITS})s?_?(id|no|nr|num|number|code|name)?")
+_YEAR = re.compile(r"(.*_)?(year|yr)")
+_COUNTER = re.compile(r"t|(.*_)?(time|timestamp|date|step|period|wave|visit|week|day)s?")
+#: With the year or the date, these make one time, and not several series.
+_CALENDAR = re.compile(r".*(quarter|qtr|season|month|week|period|day|hour|minute|time|date).*|mon?")
+#: The first rows show which columns hold dates.
+FIRST_ROWS = 50
+#: In a panel, the series have at least this share of all times, and nearly no time twice.
+FILLED, UNIQUE = 0.5, 0.98
+
+
+@dataclass(frozen=True, eq=False)
+class Relations:
+    """Which rows belong together, and the columns or index levels that showed it."""
+
+    related: Related
+    #: The names of what was found and not given: a caller may be asked about these very columns.
+    group_names: tuple[Hashable, ...] = ()
+    time_names: tuple[Hashable, ...] = ()
+    #: What to call them in a sentence. It names no column that ``features=`` has left out.
+    groups_title: str = ""
+    time_title: str = ""
+    #: For dates, each row's time in seconds, from which its season follows.
+    dates: Floats | None = None
+
+    @property
+    def names(self) -> tuple[Hashable, ...]:
+        return self.group_names + self.time_names
+
+    def notes(self) -> list[str]:
+        """What was found, each with the option that overrules it."""
+        related, notes = self.related, []
+        if related.copies is not None:
+            copies = counted(related.count - len(related.originals), "row")
+            notes.append(f"Took {copies} for copies of others; groups=False counts them all.")
+        if related.groups is not None:
+            noun = "groups" if related.times is None else "series"
+            found = "; groups=False says that there are none" if self.group_names else ""
+            count = related.series.max() + 1
+            notes.append(f"Took the rows as {count:,} {noun}, by {self.groups_title}{found}.")
+        if related.times is not None and self.time_names:
+            notes.append(f"Took the time from {self.time_title}; time=False ignores it.")
+        return notes
+
+    def without(self, names: Collection[Hashable]) -> "Relations":
+        """As if these columns had not been found: they are what is asked about."""
+        related, kept = self.related, self
+        if any(name in names for name in self.time_names):
+            related, kept = replace(related, times=None), replace(kept, time_names=(), dates=None)
+        few = related.groups is not None and related.series.max() < MANY_GROUPS
+        if self.group_names and (
+            any(name in names for name in self.group_names) or (few and related.times is None)
+        ):
+            related, kept = replace(related, groups=None), replace(kept, group_names=())
+        return replace(kept, related=related)
+
+
+def find_related(
+    table: Table, report: Report, *, asked: Collection[Hashable] = (), lagged: bool = False
+) -> Relations:
+    """From the roles ``groups`` and ``time`` or, where those were not given, from the whole table.
+
+    No column in ``asked`` becomes the groups or the time. A caller that is ``lagged`` needs a
+    time, and so accepts weaker signs of one.
+    """
+    search = _Search(table, asked, lagged)
+    groups, time = search.groups_and_time()
+    codes = reduce(cells_of, map(_group_codes, groups)) if groups else None
+    related = Related(len(table), codes)
+    if time is not None and time.missing.any():
+        if lagged or "time" in table.roles:
+            raise ValueError(
+                f"The time is missing in {counted(int(time.missing.sum()), 'row')}, first at "
+                f"position {table.index.positions[time.missing.argmax()]}. Drop those rows, or "
+                "pass time=False to take the rows in their order."
+            )
+        time = replace(time, values=pd.Series(time.values).ffill().bfill().to_numpy(np.float64))
+    if time is not None:
+        times, clocked = read_clock(time, related.series)
+        related = replace(related, times=times, clocked=clocked)
+    if table.roles.get("groups") != []:
+        related = replace(related, copies=search.copies(related))
+    found = Relations(
+        related,
+        () if "groups" in table.roles else tuple(each.name for each in groups),
+        () if "time" in table.roles or time is None else (time.name,),
+        joined(search.title(each, "groups") for each in groups),
+        "" if time is None else search.title(time, "time"),
+        time.values if time is not None and time.kind == "date" else None,
+    )
+    report.notes.extend(found.notes())
+    return found
+
+
+def _whole(table: Table) -> Table:
+    """With the columns that ``features=`` leaves out."""
+    return table
+
+
+class _Search:
+    """Columns are read only when they are needed, so that finding nothing costs little."""
+
+    def __init__(self, table: Table, asked: Collection[Hashable], lagged: bool) -> None:
+        self.shown, self.table, self.asked, self.lagged = table, _whole(table), asked, lagged
+
+    def groups_and_time(self) -> tuple[list[Column], Column | None]:
+        roles = self.shown.roles
+        time = _as_time(self.shown.role("time")) if "time" in roles else self._indexed_time()
+        times = [time] if time else [] if "time" in roles else self._time_columns()
+        if "groups" in roles:
+            groups = roles["groups"]
+        else:
+            groups = next(filter(None, (self._series_of(each, time) for each in times)), [])
+        for each in times if groups and not time else ():
+            if _is_panel(groups, each, filled=not self.lagged):
+                return groups, each
+        if self.lagged and not time:
+            dates = [each for each in times if each.kind == "date"]
+            counters = [each for each in times if len(pd.unique(each.values)) == len(self.table)]
+            time = dates[0] if len(dates) == 1 else next(iter(counters), None)
+        return groups if groups or "groups" in roles else self._keys(time), time
+
+    def title(self, column: Column, role: str) -> str:
+        if column.name in self.table.all_names and role not in self.shown.roles:
+            shown = [self.shown.names, *self.shown.role_names.values()]
+            walled = self.shown.hand_picked and not any(column.name in each for each in shown)
+            return "a column that is no feature" if walled else repr(column.name)
+        return "the index" if column.name is None else repr(column.name)
+
+    def copies(self, related: Related) -> Ints | None:
+        """A record is all of a row's cells and its time and group, but not its ID."""
+        table, roles = self.table, [column for each in self.shown.roles.values() for column in each]
+        if table.array is not None and is_lazy(table.array):
+            return None
+        places = [codes for codes in (related.groups, related.times) if codes is not None]
+        kept = [reduce(cells_of, places).astype(np.float64)] if places else []
+        if not all(map(has_ties, kept)):
+            return None
+        others: list[Floats] = []
+        for column in chain(roles, self._other_columns()):
+            cells = column.values
+            values = row_keys(cells).astype(np.float64) if cells.ndim > 1 else cells
+            if has_ties(values):
+                (kept if column in roles else others).append(values)
+            elif column in roles or not (table.has_names and is_row_id(column)):
+                return None
+        return find_copies(without_batches(kept, others)) if kept or others else None
+
+    def _other_columns(self) -> Iterator[Column]:
+        """Those that are no roles. A few come first, since one without ties settles the matter."""
+        table = self.table
+        known = {name for names in self.shown.role_names.values() for name in names}
+        if table.array is not None and len(table.all_names) > FIRST_ROWS:
+            yield from table.read(table.all_names[:2])
+            rows = row_keys(table.array.reshape((len(table), -1)).astype(np.float64))
+            # Wide rows lie on no grid, as their numbers would seem to.
+            yield from (Column(None, "number", np.sqrt(rows + shift)) for shift in (0, 1))
+            return
+        rest = [name for name in table.all_names if name not in known]
+        for names in (rest[:2], rest[2:]):
+            yield from table.read(names)
+
+    @cached_property
+    def _levels(self) -> list["pd.Index[int]"]:
+        index, table = self.table.index.given, self.table
+        if isinstance(index, pd.RangeIndex) and not table.coordinates:
+            return []
+        levels = list(map(index.get_level_values, range(index.nlevels)))
+        levels += [
+            pd.Index(each.values, name=name)
+            for name, each in table.coordinates.items()
+            if each.shape == (len(index),) and name not in index.names and each.dtype.kind in "mM"
+        ]
+        positions = table.index.positions
+        return [each[positions] for each in levels if each.name not in self.asked]
+
+    def _indexed_time(self) -> Column | None:
+        for level in reversed(self._levels):
+            if level.dtype.kind in "iuf" and not self._counts_time(level.name):
+                continue
+            column = read_column(pd.Series(level), level.name)
+            if column.kind in ("date", "duration") or _is_counter(column):
+                return column
+        return None
+
+    def _counts_time(self, name: Hashable) -> bool:
+        return _matches(_YEAR, name) or (self.lagged and _matches(_COUNTER, name))
+
+    @cached_property
+    def _names(self) -> list[Hashable]:
+        """Of the columns that may be found."""
+        table = self.table
+        return (
+            [name for name in table.all_names if name not in self.asked] if table.has_names else []
+        )
+
+    @cached_property
+    def _first_rows(self) -> list[Column]:
+        """Of the columns that hold anything but fractions."""
+        frame = self.table.frame
+        kinds = {} if frame is None else {name: each.kind for name, each in frame.dtypes.items()}
+        names = [n for n in self._names if kinds.get(n, "f") != "f" or self._counts_time(n)]
+        return (
+            self.table.take(np.arange(min(FIRST_ROWS, len(self.table)))).read(names)
+            if names
+            else []
+        )
+
+    def _time_columns(self) -> list[Column]:
+        """Those that may be the time: dates first."""
+        dates = [each.name for each in self._first_rows if each.kind == "date"]
+        named = [each.name for each in self._first_rows if self._counts_time(each.name)]
+        columns = self.table.read(list(dict.fromkeys(dates + named)))
+        return [each for each in columns if each.kind == "date" or _is_counter(each)]
+
+    def _series_of(self, time: Column, known: Column | None) -> list[Column]:
+        """What tells apart the rows that share a time, as in a panel."""
+        outer = [coded(pd.Series(e), e.name) for e in self._levels if e.name != time.name]
+        if known and outer and _is_panel(outer, time, filled=False):
+            return outer
+        # There are as many series as rows at the busiest time, or more.
+        if (busiest := np.bincount(pd.factorize(time.values)[0] + 1).max()) < 2:
+            return []
+        names = [
+            each.name
+            for each in self._first_rows
+            if each.name != time.name
+            and not _matches(_CALENDAR, each.name)
+            and (each.has_levels or _is_counter(each))
+        ]
+        for column in [*outer, *map(self.table.classes, names)]:
+            filled = not (self.lagged or known) or not _names_things(column)
+            if 2 * len(column.levels) >= busiest and _is_panel([column], time, filled=filled):
+                return [column]
+        return []
+
+    def _keys(self, time: Column | None) -> list[Column]:
+        """The key or outer index level whose groups are most alike within."""
+        levels = self._levels[: self.table.index.given.nlevels]
+        outer = [coded(pd.Series(each), each.name) for each in levels[:-1]]
+        named = [coded(pd.Series(e), e.name) for e in levels[-1:] if _matches(_KEY, e.name)]
+        named += [self.table.classes(name) for name in self._names if _matches(_KEY, name)]
+        keys = [
+            each
+            for each in (*outer, *named)
+            if not (each.fault or (time and each.name == time.name)) and self._repeats(each, time)
+        ]
+        if len(keys) > 1:
+            others = self.table.read([n for n in self._names if not _matches(_KEY, n)][:FIRST_ROWS])
+            others += [column for each in self.shown.roles.values() for column in each]
+            keys = [max(keys, key=lambda key: _design_effect(_group_codes(key), others))]
+        return keys
+
+    def _repeats(self, key: Column, time: Column | None) -> bool:
+        """Whether it has many values that repeat or, with a lag, stacks whole series."""
+        codes = _group_codes(key)
+        sizes = np.bincount(codes)
+        if len(key.levels) > MANY_GROUPS:
+            return bool(sizes[sizes > 1].sum() >= len(codes) / 10)
+        if not self.lagged or time or not 1 < len(sizes) <= len(codes) / 3:
+            return False
+        in_runs = np.count_nonzero(np.diff(codes)) < len(sizes)
+        return bool(in_runs or (codes[len(sizes) :] == codes[: -len(sizes)]).all())
+
+
+def _matches(pattern: re.Pattern[str], name: Hashable) -> bool:
+    if not isinstance(name, str):
+        return False
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W+", "_", name.strip()).lower()
+    return bool(pattern.fullmatch(words))
+
+
+def _names_things(column: Column) -> bool:
+    return isinstance(column.levels[0], str) or _matches(_KEY, column.name)
+
+
+def _is_counter(column: Column) -> bool:
+    """Whether it holds whole numbers, as years, steps and codes do."""
+    return column.kind == "number" and not np.nansum(column.values % 1)
+
+
+def _as_time(column: Column | None) -> Column | None:
+    if column is None or (column := column.ranked()).kind not in ("category", "text", "embedding"):
+        return column
+    raise ValueError(
+        f"time must hold dates, durations or numbers, and {column.name!r} holds {column.kind} "
+        f"values like {column.written(0)!r}. Convert them, as pandas.to_datetime does."
+    )
+
+
+def _group_codes(groups: Column) -> Ints:
+    """A row without a group is one by itself."""
+    alone = len(groups.levels) + np.arange(len(groups.values))
+    return renumbered(np.where(groups.missing, alone, groups.codes))
+
+
+def _is_panel(groups: Sequence[Column], time: Column, *, filled: bool) -> bool:
+    """Whether the time is unique within groups of several rows, and not so without them."""
+    series, moments = reduce(cells_of, map(_group_codes, groups)), pd.factorize(time.values)[0] + 1
+    rows, cells = len(series), cells_of(series, moments)
+    count, times, sizes = series.max() + 1, len(np.unique(moments)), np.bincount(cells)
+    unique = len(sizes) >= UNIQUE * rows / np.gcd.reduce(sizes).clip(max=3)
+    dense = len(sizes) >= FILLED * count * times and times >= 3
+    return bool(unique and 1 < count <= len(sizes) / 2 and (dense or not filled))
+
+
+def _design_effect(groups: Ints, columns: list[Column]) -> float:
+    """Kish's, summed over the columns: how far the groups' sums vary beyond independent rows'."""
+    total = 0.0
+    for column in columns:
+        if column.values.ndim == 1:
+            ranked = pd.Series(column.values).rank()
+            centred = (ranked - ranked.mean()).fillna(0).to_numpy()
+            total += np.sum(np.bincount(groups, centred) ** 2) / (np.sum(centred**2) or 1)
+    return float(total)

@@ -19,7 +19,7 @@ from critickit.core.comparison.marginals import FEWEST_TELLING, RARE, Marginal, 
 from critickit.core.comparison.permutation import LEVEL, studentised
 from critickit.core.parallel import run, slices
 from critickit.core.ranks import p_values
-from critickit.data.column_stats import text_lengths, text_shapes, times_of_day
+from critickit.data.aspects import text_lengths, text_shapes, times_of_day
 from critickit.data.columns import Column
 from critickit.data.policy import is_row_id
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,9 +12,17 @@ from critickit.arguments import counted, joined
 from critickit.core.arrays import Floats, Ints
 from critickit.core.comparison import diagnosis
 from critickit.core.comparison.marginals import RARE, imbalance
-from critickit.data.column_stats import DIRECTIONS, rounded_texts, text_shapes, times_of_day
+from critickit.data.aspects import text_shapes, times_of_day
 from critickit.data.columns import MISSING, Column
-from critickit.data.formatting import DAY, duration_text, figure, number_text, percents_apart
+from critickit.data.formatting import (
+    DAY,
+    duration_text,
+    figure,
+    number_text,
+    percents_apart,
+    texts_apart,
+)
+from critickit.data.statements import DIRECTIONS
 
 HOUR = 3600
 MOST_NAMED = 3
@@ -377,6 +385,19 @@ class _Numbers:
     def _share_of(self, value: float) -> Finding:
         was, now = (float(np.mean(each == value)) for each in (self.old, self.new))
         return _of_share(self.column.text(value), was, now, self.sides)
+
+
+def rounded_texts(column: Column, pair: Sequence[float], spread: float) -> list[str]:
+    """As exact as it takes to tell the two apart, and no more."""
+    if column.kind == "date" and abs(pair[0] - pair[1]) > 2 * DAY and spread > 2 * DAY:
+        return [text.partition(" ")[0] for text in column.texts(pair)]
+    if column.kind in ("duration", "time") and spread > 100:
+        return [column.text(round(value)) for value in pair]
+    if column.kind == "duration":
+        return [column.text(float(text)) for text in texts_apart(pair, 3)]
+    if column.kind != "number":
+        return column.texts(pair)
+    return [f"−{text[1:]}" if text[0] == "-" else text for text in texts_apart(pair, 3)]
 
 
 def _tail(longer: bool, upper: bool) -> str:

@@ -2,6 +2,8 @@
 
 import datetime as dt
 import math
+import re
+import unicodedata
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -12,11 +14,26 @@ from critickit.arguments import listed
 
 DAY = 86_400
 MOST_DIGITS = 15
+#: A number of at most so many digits, such as a sum of money, was typed and not computed.
+TYPED_DIGITS = 12
+#: Embeddings, overrides and isolates. An open one turns round the rest of its paragraph.
+_BIDI_CONTROL = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def column_title(name: Hashable) -> str:
     """An array's columns have only numbers for names."""
-    return f"column {name}" if isinstance(name, int) else str(name)
+    return f"column {name}" if isinstance(name, int) else visible(str(name))
+
+
+def visible(text: str) -> str:
+    """A user's text, with each control of the direction of writing spelt out, as `repr` does."""
+    return _BIDI_CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def isolated(text: str) -> str:
+    """For a sentence: a text in a right-to-left script would pull the figures after it along."""
+    leftward = not text.isascii() and {"R", "AL"} & set(map(unicodedata.bidirectional, text))
+    return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}" if leftward else text
 
 
 def columns_that(names: Sequence[Hashable], singular: str, plural: str) -> str:
@@ -41,6 +58,19 @@ def figure(value: float, digits: int = 3, *, signed: bool = False) -> str:
 def number_text(value: float, digits: int = 4) -> str:
     """One of the user's numbers, as they could type it. Whole ones, such as years, stay whole."""
     return _rounded(value, MOST_DIGITS if float(value).is_integer() else digits)
+
+
+def as_typed(value: float) -> str | None:
+    """All of a number's digits, unless they are so many that it must have been computed.
+
+    >>> as_typed(1332700.21), as_typed(float(np.float32(0.1))), as_typed(1 / 3)
+    ('1332700.21', '0.1', None)
+    """
+    text = number_text(value, TYPED_DIGITS)
+    if not math.isfinite(value) or float(text) == value:
+        return text
+    text = number_text(value, np.finfo(np.float32).precision)
+    return text if abs(value) < 1e38 and float(np.float32(text)) == value else None
 
 
 def texts_apart(values: Sequence[float], fewest_digits: int = 3) -> list[str]:
@@ -120,7 +150,7 @@ def value_text(value: Any) -> str:
         return duration_text(value.total_seconds(), 6)
     if isinstance(value, list | np.ndarray):
         return f"{len(value):,} values"
-    return str(value)
+    return visible(str(value))
 
 
 def _rounded(value: float, digits: int, thousands: str = "") -> str:

@@ -1,6 +1,6 @@
 """What sets a row, or a group of rows, apart from the others, however the matrix is stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -11,16 +11,18 @@ from scipy import sparse
 from critickit.core.arrays import Floats, Ints, Matrix, largest_first
 from critickit.core.blocks import dense, is_lazy, row_width, seeded_rows, take
 from critickit.core.parallel import slices
-from critickit.data.column_stats import ColumnStats, Histogram, histogram, share_deviation
 from critickit.data.columns import Column
+from critickit.data.contrast import share_deviation
 from critickit.data.conversions import Pooled
+from critickit.data.facts import Values
 from critickit.data.features import Features
 from critickit.data.formatting import texts_apart
+from critickit.data.histograms import Histogram, histogram
 from critickit.data.index import SampleIndex
 from critickit.data.keywords import Keywords, prose_columns
 from critickit.data.matrices import moments
 
-MOST_HELD_VALUES = 2**23
+MOST_HELD_VALUES, MOST_KEPT_VALUES = 2**23, 2**25
 FEWEST_HELD_ROWS = 1000
 
 
@@ -41,7 +43,10 @@ def subset(features: Features, rows: Ints) -> Features:
 
 
 def in_memory(features: Features, rows: Ints | None = None) -> Features:
-    """These rows, or all. Of a Dask array, a seeded sample of them if they are too many."""
+    """These rows, or all. Of a Dask array, a seeded sample of them if they are too many.
+
+    It is for choosing what to say. Figures come from `beside`.
+    """
     lazy = is_lazy(features.values)
     if rows is None and not lazy:
         return features
@@ -50,10 +55,6 @@ def in_memory(features: Features, rows: Ints | None = None) -> Features:
         rows = rows[features.weights[rows] > 0]
     most = affordable_rows(features) if lazy else len(rows)
     return subset(features, rows[seeded_rows(len(rows), most, seed=0)])
-
-
-def outlines(features: Features, which: Ints) -> list[ColumnStats]:
-    return [ColumnStats.of(*each) for each in weighted_columns(features, which)]
 
 
 def group_means(features: Features, groups: list[Ints]) -> Iterator[Floats]:
@@ -77,24 +78,25 @@ def _membership(features: Features, groups: list[Ints]) -> tuple[sparse.csc_arra
     return sparse.csc_array((entries, places[held], starts), (len(groups), count)), totals
 
 
-def column_among(features: Features, rows: Ints, feature: int) -> Column:
-    """One feature of these rows, read alone from a dense matrix that marks no gaps."""
-    span = features.layout.span(feature)
-    values, single = features.values, span.stop - span.start == 1
-    # Indexing along one axis is the quicker.
-    block = values[:, span.start][rows][:, None] if single else values[rows, span]
-    block = features.scaling.undo(block, span) if features.scaling else block
-    return features.layout.decode(feature, block)
-
-
-def weighted_columns(features: Features, which: Ints) -> Iterator[tuple[Column, Floats | None]]:
-    """Each of these features with its values' weights, without holding them all at once."""
+def feature_values(features: Features, which: Sequence[int]) -> Iterator[Values]:
+    """Each of these features in all rows, without holding them all at once."""
+    positions = features.index.positions
     if sparse.issparse(features.values):
-        yield from _sparse_columns(features, which)
+        for column, weights in _sparse_columns(features, np.array(which, np.intp)):
+            yield Values(column, positions, weights)
         return
-    for part in slices(len(which), max(MOST_HELD_VALUES // (len(features.index) or 1), 1)):
+    for part in slices(len(which), max(MOST_HELD_VALUES // (len(positions) or 1), 1)):
         for column in features.columns(which=which[part]):
-            yield column, features.weights
+            yield Values(column, positions, features.weights)
+
+
+def beside(
+    features: Features, rows: Ints, which: Sequence[int], wholes: Iterable[Values]
+) -> Iterator[tuple[Values, Values]]:
+    """Some features in every row of a group, each with its values in all rows."""
+    if sparse.issparse(features.values):
+        return zip(feature_values(subset(features, rows), which), wholes, strict=True)
+    return ((whole.take(rows), whole) for whole in wholes)
 
 
 def _sparse_columns(features: Features, which: Ints) -> Iterator[tuple[Column, Floats]]:
@@ -130,12 +132,11 @@ PROBE_ROWS = 300
 class Population:
     """Each part is worked out once. It holds no reference to its features, and goes with them."""
 
-    _stand_in: Features | None  # a sample of a Dask array
     _probe: Matrix
     _mean: Floats
     _deviation: Floats
     keywords: list[Keywords]
-    _outlines: dict[int, ColumnStats] = field(default_factory=dict)
+    _values: dict[int, Values] = field(default_factory=dict)
     _histograms: dict[int, Histogram] = field(default_factory=dict)
     _directions: dict[int, Floats] = field(default_factory=dict)
 
@@ -148,21 +149,22 @@ class Population:
             classes = ~features.layout.numeric
             deviation[classes] = share_deviation(mean[classes])
             probe = take(held.values, seeded_rows(len(held.index), PROBE_ROWS, seed=0))
-            stand_in = None if held is features else held
             keywords = [Keywords(features, name) for name in prose_columns(features)]
-            _KNOWN[features] = cls(stand_in, probe, mean, deviation, keywords)
+            _KNOWN[features] = cls(probe, mean, deviation, keywords)
         return _KNOWN[features]
 
-    def outlines(self, features: Features, which: Ints) -> list[ColumnStats]:
-        if new := [feature for feature in which.tolist() if feature not in self._outlines]:
-            found = outlines(self._stand_in or features, np.array(new))
-            self._outlines.update(zip(new, found, strict=True))
-        return [self._outlines[feature] for feature in which.tolist()]
+    def values(self, features: Features, which: Sequence[int]) -> list[Values]:
+        """These features in all rows. The latest are kept, with their statistics."""
+        known = dict(self._values)
+        new = [feature for feature in dict.fromkeys(which) if feature not in known]
+        known.update(zip(new, feature_values(features, new), strict=True))
+        room = max(MOST_KEPT_VALUES // len(features.index), 1)
+        self._values = dict(list(known.items())[-room:])
+        return [known[feature] for feature in which]
 
     def histogram(self, features: Features, feature: int) -> Histogram:
         if feature not in self._histograms:
-            (each,) = weighted_columns(self._stand_in or features, np.array([feature]))
-            self._histograms[feature] = histogram(*each)
+            self._histograms[feature] = histogram(*self.values(features, [feature]))
         return self._histograms[feature]
 
     def shifts(self, mean: Floats) -> Floats:

@@ -2,16 +2,21 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from critickit.core.arrays import Ints, largest_first
+from critickit.core.arrays import Bools, Ints, largest_first
 from critickit.core.blocks import seeded_rows
-from critickit.data.column_stats import Contrast, share_deviation
+from critickit.data.columns import Column
+from critickit.data.contrast import share_deviation
 from critickit.data.conversions import FEWEST_WORDS, Words
+from critickit.data.facts import Fact, Values
 from critickit.data.features import Features
-from critickit.data.formatting import percent
+from critickit.data.formatting import isolated
 from critickit.data.previews import is_absent
+from critickit.data.statements import Kind, Statement, statement
 from critickit.data.tables import Table
 from critickit.data.texts import NEARLY_ALL, WORD
 
@@ -64,38 +69,55 @@ def name_column(features: Features) -> Hashable | None:
 
 
 class Keywords:
-    """How often the rows of a group use each word of a column, against all rows."""
+    """How often the rows of a group use each word of a column, against all rows.
 
-    def __init__(self, features: Features, column: Hashable) -> None:
+    The column is the table's, unless its ``texts`` are given, for every row of the input.
+    """
+
+    def __init__(self, features: Features, column: Hashable, texts: Column | None = None) -> None:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
         self.column, count, self._stop_words = column, len(features.index), ENGLISH_STOP_WORDS
-        texts = features.source.classes(column)
-        self._texts, self._codes = texts.levels, texts.codes[features.index.positions]
+        positions, texts = features.index.positions, texts or features.source.classes(column)
+        self._values = Values(texts.take(positions), positions, features.weights)
+        self._texts, self._codes = texts.levels, self._values.column.codes
         self._weights = np.ones(count) if features.weights is None else features.weights
         self._words: dict[int, list[str]] = {-1: []}
         rows = np.flatnonzero(self._weights)
         self._overall = self._shares(rows[seeded_rows(len(rows), MOST_READ_TEXTS, seed=0)])
 
-    def marking(self, members: Ints, most: int) -> Contrast | None:
-        """The words that these rows use far more often than all rows do."""
-        members = members[seeded_rows(len(members), MOST_READ_OF_GROUP, seed=0)]
-        mentions = Counter(word for row in members for word in self._words_of(row))
+    def marking(self, members: Ints, most: int, *, figures: bool = False) -> Statement | None:
+        """The words that these rows use far more often than all rows do.
+
+        A sample chooses them. Their ``figures`` are exact, and take a search of every text.
+        """
+        some = members[seeded_rows(len(members), MOST_READ_OF_GROUP, seed=0)]
+        mentions = Counter(word for row in some for word in self._words_of(row))
         words = [word for word, count in mentions.items() if count >= FEWEST_MENTIONS]
         own, overall = (
             np.array([shares.get(word, 0) for word in words])
-            for shares in (self._shares(members), self._overall)
+            for shares in (self._shares(some), self._overall)
         )
         scores = (own - overall) / share_deviation(overall)
-        telling = (own >= RICHER * overall) & (scores * np.sqrt(len(members)) >= BEYOND_CHANCE)
+        telling = (own >= RICHER * overall) & (scores * np.sqrt(len(some)) >= BEYOND_CHANCE)
         if not (best := [each for each in largest_first(scores) if telling[each]][:most]):
             return None
-        quoted = [f"“{words[each]}”" for each in best]
-        parts = [
-            f"{word} ({percent(own[each])}, against {percent(overall[each])})"
-            for word, each in zip(quoted, best, strict=True)
-        ]
-        return Contrast(float(scores[best[0]]), f"rich in {', '.join(parts)}", ", ".join(quoted))
+        chosen = [words[each] for each in best]
+        pairs = [self._counted(word, members) for word in chosen] if figures else []
+        quoted = (f"“{isolated(word)}”" for word in chosen)
+        found = statement(Kind.WORDS, self._values.column, pairs, *quoted)
+        return replace(found, difference=float(scores[best[0]]))
+
+    def _counted(self, word: str, members: Ints) -> tuple[Fact, Fact]:
+        # The search for its letters is far quicker than splitting a text into words.
+        using = [word in text and word in WORD.findall(text) for text in self._lowered]
+        marked: Bools = np.array([*using, False])[self._codes]
+        own = self._values.take(members).share_marked("share with word", marked[members], word)
+        return own, self._values.share_marked("share with word", marked, word)
+
+    @cached_property
+    def _lowered(self) -> list[str]:
+        return [str(text).lower() for text in self._texts]
 
     def _shares(self, rows: Ints) -> dict[str, float]:
         shares: dict[str, float] = {}

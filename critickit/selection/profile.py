@@ -3,59 +3,49 @@
 ``slots`` says for each row which prototype it is nearest to, by its place in pick order.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice, starmap
 from typing import Any, Literal
 
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
-from scipy import sparse
 
 from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import is_lazy, seeded_rows
 from critickit.core.progress import track
-from critickit.data.column_stats import ColumnStats, contrast
+from critickit.data.contrast import NOTABLE, contrast
+from critickit.data.facts import Values
 from critickit.data.features import Features
 from critickit.data.group_stats import (
     Population,
     affordable_rows,
-    column_among,
+    beside,
+    feature_values,
     group_means,
     in_memory,
-    outlines,
     subset,
-    weighted_columns,
 )
 from critickit.data.index import plain_values
+from critickit.data.statements import Kind, Statement
 from critickit.selection import results
 from critickit.selection.history import Pick
 from critickit.selection.snapshot import Snapshot
 
-#: In standard deviations: a smaller difference does not set a group apart.
-NOTABLE = 0.3
+#: So many rows choose which columns to speak of. The figures are of all rows.
 MOST_MARKED_ROWS = 200_000
 FEWEST_MARKED_ROWS = 200
+MOST_MARKS = 3
 
 Slots = NDArray[np.integer[Any]]
-
-
-@dataclass(frozen=True)
-class Mark:
-    """Something that sets a group apart."""
-
-    feature: Hashable
-    text: str
-    brief: str
 
 
 @dataclass(frozen=True, eq=False)
 class GroupHistogram:
     """A feature's values in a group and in all rows, as shares of the same bars."""
 
-    feature: Hashable
-    text: str
-    difference: float
+    said: Statement
     kind: Literal["bins", "classes"]
     labels: tuple[str, ...]
     own: Floats
@@ -68,71 +58,61 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
         raise ValueError("profile needs features, and kernel='precomputed' has none.")
     if row not in prototypes:
         raise ValueError(_no_prototype(snapshot, row))
-    members, every = snapshot.group(row), np.arange(len(features.layout.names))
     share = float(snapshot.shares[prototypes.index(row)])
     # A prototype that repeats an earlier one has no row nearest to it, and speaks for itself.
-    group = in_memory(features, members if share else np.array([row]))
-    own = [
-        ColumnStats.of(*each)
-        for each in track(weighted_columns(group, every), "Profile", len(every))
-    ]
-    whole = Population.of(features).outlines(features, every)
-    contrasts = list(map(contrast, own, whole))
-
-    numeric = np.array([each.column.kind in ("number", "boolean") for each in own])
-    variables = {
-        "typical": np.where(numeric, [each.median for each in own], np.nan),
-        "low": np.where(numeric, [each.low for each in own], np.nan),
-        "high": np.where(numeric, [each.high for each in own], np.nan),
-        "overall": np.where(numeric, [each.median for each in whole], np.nan),
-        "difference": np.array([each.difference for each in contrasts]),
-        "text": np.array([each.text for each in contrasts], object),
-    }
-    attrs = results.attrs(snapshot)
-    if is_lazy(features.values) and len(features.index) > (most := affordable_rows(features)):
-        note = f"Took the profile from at most {most:,} seeded rows of the group and of the data."
-        attrs["notes"] = "\n".join([*snapshot.notes, note])
+    members, every = (
+        snapshot.group(row) if share else np.array([row]),
+        range(len(features.layout.names)),
+    )
+    pairs = beside(features, members, every, feature_values(features, every))
+    *numbers, texts = zip(*starmap(_profiled, track(pairs, "Profile", len(every))), strict=True)
+    names = ("typical", "low", "high", "overall", "difference")
+    variables = dict(zip(names, np.array(numbers), strict=True)) | {"text": np.array(texts, object)}
     return xr.Dataset(
         {name: ("feature", values) for name, values in variables.items()},
         {"feature": plain_values(features.layout.names)},
-        {"position": int(features.index.positions[row]), "share": share, **attrs},
+        {"position": int(features.index.positions[row]), "share": share, **results.attrs(snapshot)},
     ).isel(feature=largest_first(np.abs(variables["difference"])))
 
 
-def marks(features: Features, slots: Slots, count: int, most: int = 3) -> list[list[Mark]]:
+def _profiled(own: Values, whole: Values) -> tuple[Any, ...]:
+    said, quantiles = contrast(own, whole), [np.nan] * 4
+    if own.column.kind in ("number", "boolean"):
+        facts = [*map(own.quantile, (0.5, 0.25, 0.75)), whole.quantile(0.5)]
+        quantiles = [fact.value for fact in facts]
+    return *quantiles, said.difference, said.text
+
+
+def marks(features: Features, slots: Slots, count: int) -> list[list[Statement]]:
     """For each of the first ``count`` groups, what most sets it apart."""
-    return _marks(features, _groups(features, slots, count) if count else [], most)
+    return group_marks(features, groups_of(features, slots, count))
 
 
-def far_marks(snapshot: Snapshot, criticism: Pick) -> list[Mark]:
+def far_marks(snapshot: Snapshot, criticism: Pick) -> list[Statement]:
     """What sets apart the rows that a criticism stands for."""
-    return _marks(snapshot.features, [snapshot.far_group(criticism)])[0]
+    return group_marks(snapshot.features, [snapshot.far_group(criticism)])[0]
 
 
-def _marks(features: Features, members: list[Ints], most: int = 3) -> list[list[Mark]]:
-    """What most sets each of some disjoint groups apart. Large groups are sampled."""
-    if not (count := len(members)) or not features.describable:
-        return [[] for _ in members]
-    share = max(min(MOST_MARKED_ROWS, affordable_rows(features)) // count, FEWEST_MARKED_ROWS)
-    groups = members
-    if sum(map(len, groups)) > share * count:
-        groups = [rows[seeded_rows(len(rows), share, seed=0)] for rows in groups]
-    source = features
-    if is_lazy(features.values):  # read the chunks once, not once a group
-        held = np.sort(np.concatenate(groups))
-        source, groups = subset(features, held), [held.searchsorted(rows) for rows in groups]
+def group_marks(
+    features: Features, groups: list[Ints], *, word_shares: bool = False
+) -> list[list[Statement]]:
+    """What most of the rows in each of some disjoint groups share, and other rows do not.
+
+    The words of a text come first, since they speak for an embedding that holds half the variance.
+    """
+    if not groups or not features.describable:
+        return [[] for _ in groups]
     whole = Population.of(features)
-    found: list[list[Mark]] = []
-    for rows, every, mean in zip(groups, members, group_means(source, groups), strict=True):
-        if not len(rows):
-            found.append([])
-            continue
-        shifts = whole.shifts(mean)
-        columns = whole.unrelated(whole.standing_out(features, mean), most)
-        which = features.layout.owners[columns]
-        pairs = _beside(source, rows, which, whole.outlines(features, which), shifts[columns])
-        found.append([*_keywords(whole, every, most), *_notable(pairs, len(every))][:most])
-    return found
+    candidates = _candidates(features, groups)
+    needed = list(dict.fromkeys(chain(*candidates)))  # read together, for Dask's sake
+    columns = dict(zip(needed, whole.values(features, needed), strict=True))
+
+    def of_group(rows: Ints, which: list[int]) -> list[Statement]:
+        words = (each.marking(rows, MOST_MARKS, figures=word_shares) for each in whole.keywords)
+        shared = _shared(beside(features, rows, which, [columns[each] for each in which]))
+        return list(islice(chain(filter(None, words), shared), MOST_MARKS)) if len(rows) else []
+
+    return list(map(of_group, groups, candidates))
 
 
 def histograms(features: Features, rows: Ints, most: int = 12) -> list[GroupHistogram]:
@@ -142,52 +122,57 @@ def histograms(features: Features, rows: Ints, most: int = 12) -> list[GroupHist
         return []
     group, whole = in_memory(features, rows), Population.of(features)
     (mean,) = group_means(group, [np.arange(len(group.index))])
-    which = features.layout.owners[whole.standing_out(features, mean)[:most]]
-    found = []
-    for feature, (column, weights), overall in zip(
-        which.tolist(), weighted_columns(group, which), whole.outlines(features, which), strict=True
-    ):
-        own, bars = ColumnStats.of(column, weights), whole.histogram(features, feature)
-        words = contrast(own, overall)
-        drawn = bars.between(bars.of(column, weights), bars.shares)
-        found.append(GroupHistogram(column.name, words.text, words.difference, bars.kind, *drawn))
-    return [found[place] for place in largest_first([abs(each.difference) for each in found])]
+    which = features.layout.owners[whole.standing_out(features, mean)[:most]].tolist()
+    pairs, found = beside(features, rows, which, whole.values(features, which)), []
+    for feature, (own, overall) in zip(which, pairs, strict=True):
+        bars = whole.histogram(features, feature)
+        drawn = bars.between(bars.of(own), bars.shares)
+        found.append(GroupHistogram(contrast(own, overall), bars.kind, *drawn))
+    return [found[place] for place in largest_first([abs(each.said.difference) for each in found])]
 
 
-def _beside(
-    features: Features, rows: Ints, which: Ints, wholes: list[ColumnStats], shifts: Floats
-) -> Iterator[tuple[ColumnStats, ColumnStats]]:
-    """A group's outlines beside those of all rows. It reads no more than a mark needs."""
-    if sparse.issparse(features.values) or features.layout.marked:
-        yield from zip(outlines(subset(features, rows), which), wholes, strict=True)
-        return
-    weights = None if features.weights is None else features.weights[rows]
-    for feature, overall, shift in zip(which.tolist(), wholes, shifts.tolist(), strict=True):
-        if weights is not None or not overall.plain:
-            yield ColumnStats.of(column_among(features, rows, feature), weights), overall
-        elif abs(shift) >= NOTABLE:
-            yield overall.centre_of(column_among(features, rows, feature).values), overall
+def _candidates(features: Features, groups: list[Ints]) -> list[list[int]]:
+    """For each group, the features in which its mean lies farthest out. Large ones are sampled."""
+    share = max(min(MOST_MARKED_ROWS, affordable_rows(features)) // len(groups), FEWEST_MARKED_ROWS)
+    if sum(map(len, groups)) > share * len(groups):
+        groups = [rows[seeded_rows(len(rows), share, seed=0)] for rows in groups]
+    whole, source = Population.of(features), features
+    if is_lazy(features.values):  # read the chunks once, not once a group
+        held = np.sort(np.concatenate(groups))
+        source, groups = subset(features, held), [held.searchsorted(rows) for rows in groups]
+    # Twice as many as are wanted, since some of them will be due to a few rows.
+    chosen = (
+        whole.unrelated(whole.standing_out(features, mean), 2 * MOST_MARKS)
+        for mean in group_means(source, groups)
+    )
+    return [features.layout.owners[columns].tolist() for columns in chosen]
 
 
-def _notable(pairs: Iterable[tuple[ColumnStats, ColumnStats]], rows: int) -> Iterator[Mark]:
-    for own, overall in pairs:
-        if abs((words := contrast(own, overall)).difference) < NOTABLE:
+def _shared(pairs: Iterable[tuple[Values, Values]]) -> Iterator[Statement]:
+    """The notable differences that hold for most of the group's rows."""
+    for own, whole in pairs:
+        if abs((said := contrast(own, whole)).difference) < NOTABLE:
             continue
-        brief = words.brief
-        if rows == 1 and (own.missing or overall.shares):  # "always" is too much for one row
-            brief = own.column.text(next(iter(own.shares or ()), np.nan))
-        yield Mark(own.column.name, words.text, brief)
+        ours, theirs = said.own[0], said.reference[0]
+        if said.kind is Kind.SHARE:
+            if ours.value > max(theirs.value, 0.5) or ours.value == 0:
+                yield said if len(own.rows) > 1 else _of_one_row(said)
+        elif ours.statistic == "quantile" and own.missing < 0.5:
+            # A few huge values move the mean, while the median stays among everyone's.
+            width = whole.quantile(0.75).value - whole.quantile(0.25).value
+            if abs(ours.value - theirs.value) >= NOTABLE * min(whole.deviation, width / 2):
+                yield said
 
 
-def _keywords(whole: Population, members: Ints, most: int) -> Iterator[Mark]:
-    """The text speaks for its embedding, which holds half of the variance, so it comes first."""
-    for keywords in whole.keywords:
-        if said := keywords.marking(members, most):
-            yield Mark(keywords.column, said.text, said.brief)
+def _of_one_row(said: Statement) -> Statement:
+    """For one row, "always" and "never" would be too much."""
+    return replace(said, kind=Kind.HOLDS if said.own[0].value else Kind.LACKS)
 
 
-def _groups(features: Features, slots: Slots, count: int) -> list[Ints]:
+def groups_of(features: Features, slots: Slots, count: int) -> list[Ints]:
     """The rows that count, in each of the first groups."""
+    if not count:
+        return []
     counting = slots < count
     if features.weights is not None:
         counting &= features.weights > 0

@@ -8,15 +8,16 @@ import numpy as np
 
 from critickit.arguments import counted, joined
 from critickit.core.arrays import Ints, largest_first
-from critickit.data.column_stats import ColumnStats
 from critickit.data.conversions import Words
+from critickit.data.facts import Values
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
 from critickit.data.group_stats import differences
 from critickit.data.keywords import name_column, prose_column
+from critickit.data.statements import Statement, quoted, written
 from critickit.prose import Section, markdown
 from critickit.selection.history import Pick
-from critickit.selection.profile import Mark, far_marks, marks
+from critickit.selection.profile import far_marks, group_marks, marks
 from critickit.selection.snapshot import Snapshot
 
 MOST_ITEMS = 50
@@ -114,11 +115,9 @@ def _groups(snapshot: Snapshot) -> Section:
     features, picks, shares = snapshot.features, snapshot.state.prototypes, snapshot.shares
     order = largest_first(shares)
     listed, rest = order[:MOST_ITEMS], order[MOST_ITEMS:]
-    places = np.argsort(order)[snapshot.nearest.slot]  # of each row's group, by size
-    items = [
-        _group(snapshot, picks[slot], shares[slot], apart)
-        for slot, apart in zip(listed.tolist(), marks(features, places, len(listed)), strict=True)
-    ]
+    groups = [snapshot.group(picks[slot].row) for slot in listed]
+    described = zip(listed, group_marks(features, groups, word_shares=True), strict=True)
+    items = [_group(snapshot, picks[slot], shares[slot], apart) for slot, apart in described]
     if rest.size:
         share = percent(shares[rest].sum())
         items.append(
@@ -132,7 +131,7 @@ def _groups(snapshot: Snapshot) -> Section:
     return Section("Groups", text, tuple(items))
 
 
-def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Mark]) -> str:
+def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Statement]) -> str:
     features, members = snapshot.features, snapshot.group(pick.row)
     sentences = [
         f"{_subject(features, pick)} stands for {percent(share)} of the data "
@@ -150,14 +149,13 @@ def _usual_label(features: Features, members: Ints) -> tuple[str, str] | None:
     """Such as ("commonest", "Gentoo (91%)") or ("median", "192.7")."""
     if not (labels := features.quantity or features.labels):
         return None
-    weights = None if features.weights is None else features.weights[members]
-    stats = ColumnStats.of(labels.take(members), weights)
-    if stats.shares == {}:
+    own = Values(labels, features.index.positions, features.weights).take(members)
+    if own.empty:
         return None
-    if features.quantity or stats.shares is None:
-        return "median", labels.text(stats.median)
-    code = list(stats.shares)[largest_first(list(stats.shares.values()))[0]]
-    return "commonest", f"{labels.text(code)} ({percent(stats.shares[code])})"
+    if features.quantity:
+        return "median", written(labels, own.quantile(0.5))[0]
+    code = int(own.shares(np.arange(len(labels.levels))).argmax())
+    return "commonest", f"{quoted(labels, code)} ({percent(own.share(code).value)})"
 
 
 def _criticisms(snapshot: Snapshot) -> Section:
@@ -172,9 +170,10 @@ def _criticisms(snapshot: Snapshot) -> Section:
 def _criticism(snapshot: Snapshot, pick: Pick) -> str:
     features = snapshot.features
     if pick.far:
-        size = counted(len(snapshot.far_group(pick)), "row")
-        sentences = [f"{_subject(features, pick)} stands for {size}"]
-        sentences += [f"{column_title(m.feature)} is {m.text}" for m in far_marks(snapshot, pick)]
+        members = snapshot.far_group(pick)
+        (apart,) = group_marks(features, [members], word_shares=True)
+        sentences = [f"{_subject(features, pick)} stands for {counted(len(members), 'row')}"]
+        sentences += [f"{column_title(mark.feature)} is {mark.text}" for mark in apart]
     else:
         side = "under" if snapshot.witness[pick.row] >= 0 else "over"
         sentences = [f"{_subject(features, pick)} is {side}-represented"]
@@ -238,7 +237,9 @@ def overview(snapshot: Snapshot) -> Overview:
     return Overview(_reading(features), largest, rare)
 
 
-def _in_brief(features: Features, row: int, members: Ints, apart: list[Mark], plain: str) -> str:
+def _in_brief(
+    features: Features, row: int, members: Ints, apart: list[Statement], plain: str
+) -> str:
     parts = [f"{column_title(mark.feature)} {mark.brief}" for mark in apart]
     example = _name(features, row)
     if not parts and (start := _start_of_text(features, row)):

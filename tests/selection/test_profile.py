@@ -12,9 +12,11 @@ from scipy import sparse
 
 import critickit as ck
 from critickit.data import group_stats
-from critickit.data.column_stats import QUARTILES, ColumnStats, contrast, quantiles
 from critickit.data.columns import Column
+from critickit.data.contrast import contrast
+from critickit.data.facts import Values
 from critickit.data.series import read_column
+from critickit.data.statements import Kind
 from critickit.selection.profile import histograms, marks
 from critickit.steps import snapshot
 from tests.selection.helpers import normals, positions, rbf, summary
@@ -52,8 +54,10 @@ def test_the_figures_are_those_of_the_nearest_rows(penguins, weighted, tmp_path)
 def test_weighted_quantiles_are_those_of_repeated_rows(pairs):
     values, counts = np.transpose(pairs)
     repeated = values.repeat(counts)
-    assert_allclose(quantiles(values, counts * 1.0, QUARTILES), np.quantile(repeated, QUARTILES))
-    assert quantiles(values, counts / 8, QUARTILES)[1] == np.median(repeated)
+    whole, parts = (Values(Column("x", "number", values * 1.0), N, w) for w in (counts, counts / 8))
+    for level in (0, 0.25, 0.5, 0.75, 1):
+        assert whole.quantile(level).value == pytest.approx(np.quantile(repeated, level))
+    assert parts.quantile(0.5).value == np.median(repeated)
 
 
 DAYS = pd.date_range("2024-01-01", periods=8, freq="200h")
@@ -83,17 +87,21 @@ SIZES = pd.Categorical(list("LLLMSSSS"), list("SML"), ordered=True)
             "longer: median 6 h, against 3 h",
         ),
         (SIZES, "higher: median L, against S"),
-        ([[1, 0]] * 4 + [[0, 1]] * 4, "the mean vector lies 1.00 deviations away"),
+        ([[1, 0]] * 4 + [[0, 1]] * 4, "other vectors: their mean lies 1.00 deviations away"),
     ],
 )
 def test_the_first_half_of_a_column_in_words(values, text):
     column = read_column(pd.Series(values), "x").ranked()
-    assert contrast(ColumnStats.of(column.take(N[:4])), ColumnStats.of(column)).text == text
+    whole = Values(column, N[:8])
+    assert contrast(whole.take(N[:4]), whole).text == text
 
 
 def test_rows_of_no_weight_take_no_part():
-    outline = ColumnStats.of(Column("x", "number", np.array([1, 2, 3, 99, np.nan])), N[:5] < 3)
-    assert (outline.median, outline.mean, outline.missing) == pytest.approx((2, 2, 0))
+    values = Values(
+        Column("x", "number", np.array([1, 2, 3, 99, np.nan])), N[:5], 1.0 * (N[:5] < 3)
+    )
+    facts = values.quantile(0.5), values.mean(), values.share_missing()
+    assert [fact.value for fact in facts] == pytest.approx([2, 2, 0])
 
 
 @pytest.mark.parametrize("form", [sparse.csr_array, lambda x: da.from_array(x, chunks=50)])
@@ -111,10 +119,16 @@ def test_sparse_and_dask_arrays_give_the_same_profile(form, weights):
         assert [mark.text for mark in ours] == [mark.text for mark in theirs] != []
 
 
-def test_a_large_dask_array_is_sampled_and_says_so(monkeypatch):
+def test_a_sample_chooses_the_columns_but_the_figures_are_of_all_rows(monkeypatch):
     monkeypatch.setattr(group_stats, "MOST_HELD_VALUES", 1)
-    sel = summary(da.from_array(normals(1500), chunks=500), 2, 0)
-    assert "at most 1,000 seeded rows" in sel.profile(sel.prototypes["sample"][0]).attrs["notes"]
+    values = normals(3000)
+    sel = summary(da.from_array(values, chunks=500), 3, 0)
+    every = marks(*groups(sel), 3)
+    assert any(every)
+    for prototype, found in zip(positions(sel.prototypes), every, strict=True):
+        medians = np.median(values[sel.assign().prototype.values == prototype], axis=0)
+        assert_allclose(sel.profile(prototype).typical.sortby("feature"), medians)
+        assert_allclose([mark.own[0].value for mark in found], [medians[m.feature] for m in found])
 
 
 def test_only_a_prototype_has_a_profile():
@@ -161,7 +175,7 @@ def test_spreads_account_for_every_row(penguins):
     table = penguins.assign(tag=list("abcdefghijk") * 31 + list("abc"))
     sel = summary(table, missing="keep")
     found = {
-        spread.feature: spread
+        spread.said.feature: spread
         for spread in histograms(
             snapshot(sel).features, snapshot(sel).group(positions(sel.prototypes)[0])
         )
@@ -188,15 +202,21 @@ def test_the_words_of_a_text_speak_for_its_embedding():
     with pytest.warns(ck.DataWarning, match="Left out column 'text'"):
         sel = summary(table, 3, 0)
     for prototype, (mark,) in zip(positions(sel.prototypes), marks(*groups(sel), 3), strict=True):
-        assert mark.text == f"rich in “{topics[prototype]}” (100%, against 33%)"
+        assert (mark.kind, mark.brief) == (Kind.WORDS, f"“{topics[prototype]}”")
+        assert f"rich in {mark.brief} (100%, against 33%)" in sel.summary()
         assert table.text[prototype] in sel.summary()
 
 
-@pytest.mark.parametrize("rows", [1, 2, 7, 40])
-def test_a_centre_words_a_shift_as_a_whole_outline_does(rows):
-    values = np.random.default_rng(0).normal(size=200)
-    group = values[values > 0.4][:rows]
-    overall, own = (ColumnStats.of(Column("x", "number", each)) for each in (values, group))
-    centre = overall.centre_of(group)
-    assert (centre.median, centre.mean) == pytest.approx((np.median(group), group.mean()))
-    assert contrast(centre, overall).text == contrast(own, overall).text
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.r_[1e6, 1e6, N[2:] % 7],
+        np.r_[np.full(29, np.nan), 99, np.full(87, np.nan), 1, 2, 3],
+        ["Rodian"] * 3 + ["Human", "Droid", "Gungan"] * 39,
+    ],
+    ids=["two huge values", "one value among gaps", "a rare class"],
+)
+@pytest.mark.filterwarnings("ignore:.*outlier")
+def test_a_group_is_not_named_after_a_few_of_its_rows(values):
+    sel = ck.Selection({"x": values, "y": N % 2}, missing="keep")
+    assert marks(groups(sel)[0], 1 * (N >= 30), 1) == [[]]

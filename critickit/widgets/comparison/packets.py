@@ -7,10 +7,11 @@ from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.verdict import reasons
 from critickit.core.arrays import Bools, Ints
-from critickit.data.column_stats import histogram
 from critickit.data.columns import Column
+from critickit.data.facts import Values
 from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
+from critickit.data.histograms import histogram
 from critickit.data.policy import has_own_labels
 from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
 from critickit.widgets.parts import colouring
@@ -92,8 +93,9 @@ def _column_row(found: Comparison, change: ColumnChange) -> ColumnRow:
 def _spread(change: ColumnChange, column: Column, after: Bools) -> Spread:
     name, text = column_title(change.name), change.text
     if column.kind != "embedding" and not has_own_labels(column):
-        bars = histogram(column, None)
-        labels, old, new = bars.between(*(bars.of(column.take(rows)) for rows in (~after, after)))
+        values = Values(column, np.arange(len(after)))
+        bars = histogram(values)
+        labels, old, new = bars.between(*(bars.of(values.take(rows)) for rows in (~after, after)))
         # Of very many classes, the bar for "the others" would be all there is to see.
         if len(labels) >= len(bars.labels) or min(old[-1], new[-1]) < MOST_IN_OTHERS:
             return Spread(

@@ -14,11 +14,12 @@ from critickit.core.arrays import Ints, Matrix
 from critickit.core.criticisms import Rule
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, figure, value_text
+from critickit.data.statements import Statement
 from critickit.report import Doubt
 from critickit.selection import reasons
 from critickit.selection.history import Action, Step
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
-from critickit.selection.profile import Mark, far_marks, histograms, marks
+from critickit.selection.profile import far_marks, histograms, marks
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import Line, overview
 from critickit.widgets.packets import Once
@@ -251,8 +252,8 @@ def about_row(
 def _spreads(features: Features, members: Ints) -> list[Spread]:
     return [
         {
-            "name": column_title(each.feature),
-            "text": each.text,
+            "name": column_title(each.said.feature),
+            "text": each.said.text,
             "kind": each.kind,
             "labels": list(each.labels),
             "own": each.own.tolist(),
@@ -317,7 +318,7 @@ def criticisms(now: Snapshot, cards: Cards, page: int) -> Criticisms:
     return {"paging": paging, "tiles": list(map(tile, slots))}
 
 
-def _briefly(found: list[Mark]) -> list[tuple[str, str]]:
+def _briefly(found: list[Statement]) -> list[tuple[str, str]]:
     return [(column_title(mark.feature), mark.brief) for mark in found]
 
 

@@ -1,0 +1,132 @@
+"""These rows against those: what most sets them apart in one column."""
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from critickit.core.arrays import Floats, Ints
+from critickit.data.columns import MISSING
+from critickit.data.facts import Values
+from critickit.data.statements import Kind, Statement, quoted, statement
+
+#: A class counts as at least this common, or a handful of rare rows would outweigh all else.
+RAREST_SHARE = 0.02
+#: In standard deviations: anything less is "about the same", and anything more sets a group apart.
+SLIGHT, NOTABLE = 0.1, 0.3
+#: A span is clearly the wider if it is so many times the other.
+WIDER = 1.2
+#: The lower ends of the spans that can show a spread, as levels of quantiles, narrowest first.
+SPANS = (0.25, 0.05, 0.0)
+
+
+def contrast(rows: Values, reference: Values, slight: float = SLIGHT) -> Statement:
+    """In their values, or else in their gaps.
+
+    A standardised difference of up to ``slight`` counts as none. Pass 0 where a test has shown one.
+    """
+    if rows.empty or reference.empty:
+        return of_gaps(rows, reference, slight)
+    values = of_values(rows, reference, slight)
+    if rows.missing == reference.missing:
+        return values
+    gaps = of_gaps(rows, reference, slight)
+    # The values speak only for the rows that have one.
+    wins = abs(values.difference) * np.sqrt(1 - rows.missing) >= abs(gaps.difference)
+    return values if wins or abs(gaps.difference) < slight else gaps
+
+
+def of_gaps(rows: Values, reference: Values, slight: float = SLIGHT) -> Statement:
+    return of_share(rows, reference, np.nan, slight)
+
+
+def of_values(rows: Values, reference: Values, slight: float = SLIGHT) -> Statement:
+    """Both must have some."""
+    column = rows.column
+    if column.has_levels:
+        return _of_classes(rows, reference, np.arange(len(column.levels)), slight)
+    scale, moved = reference.deviation or rows.deviation, rows.centre - reference.centre
+    if column.kind == "embedding":
+        distance = float(np.linalg.norm(moved)) / (scale or 1)
+        fact = rows.fact("distance", distance, reference.rows)
+        return Statement(Kind.VECTORS, column, (fact,), difference=distance)
+
+    difference = float(moved / scale if scale else np.sign(moved))
+    medians = [each.quantile(0.5) for each in (rows, reference)]
+    moved, found = medians[0].value - medians[1].value, None
+    if values := two_values(rows, reference):
+        found = _of_classes(rows, reference, np.array(values), slight)
+    elif column.levels and moved * difference <= 0:
+        found = _of_classes(rows, reference, np.arange(len(column.levels)), slight)
+    elif abs(difference) > slight:
+        # Where both medians sit on one common value, such as 0, its share says more than a mean.
+        found = None if moved else of_share(rows, reference, medians[0].value, slight)
+        if not found or abs(found.difference) < NOTABLE:
+            found = shift(rows, reference, int(np.sign(difference)))
+    else:
+        own, other = (_width(each, SPANS[0]) for each in (rows, reference))
+        if max(own, other) > WIDER * min(own, other) and abs(own - other) >= abs(moved):
+            found = spread(rows, reference, int(np.sign(own - other)))
+    return replace(found or statement(Kind.SAME, column, [medians]), difference=difference)
+
+
+def of_share(rows: Values, reference: Values, value: float, slight: float = SLIGHT) -> Statement:
+    """Of the rows that hold one number, or one class by its code, or a gap as NaN."""
+    gap = np.isnan(value)
+    own, other = (each.share_missing() if gap else each.share(value) for each in (rows, reference))
+    difference = float((own.value - other.value) / share_deviation(other.value))
+    kind = Kind.SHARE if abs(difference) > slight else Kind.SAME_SHARE
+    name = MISSING if gap else quoted(rows.column, value)
+    return Statement(kind, rows.column, (own,), (other,), (name,), difference)
+
+
+def shift(rows: Values, reference: Values, way: int) -> Statement | None:
+    """That the rows are higher (1) or lower (−1), if their median or else their mean shows it."""
+    pair = [each.quantile(0.5) for each in (rows, reference)]
+    if way * (pair[0].value - pair[1].value) <= 0 and not rows.column.levels:
+        pair = [rows.mean(), reference.mean()]
+    if way * (pair[0].value - pair[1].value) <= 0:
+        return None
+    return statement(Kind.HIGHER if way > 0 else Kind.LOWER, rows.column, [pair])
+
+
+def spread(rows: Values, reference: Values, way: int) -> Statement | None:
+    """That the rows are more spread out (1) or less (−1), by the narrowest span that shows it."""
+    wider, narrower = (rows, reference)[::way]
+    for least, low in itertools.product((WIDER, 1), SPANS):
+        if _width(wider, low) > least * _width(narrower, low):
+            pairs = [[each.quantile(end) for each in (rows, reference)] for end in (low, 1 - low)]
+            return statement(Kind.WIDER if way > 0 else Kind.NARROWER, rows.column, pairs)
+    return None
+
+
+def two_values(*parts: Values) -> list[float]:
+    """The values that these hold between them, if there are exactly two."""
+    ends = sorted({end for each in parts for end in each.ordered[[0, -1]].tolist()})
+    if len(ends) != 2:
+        return []
+    low, high = ends
+    others = (
+        each.ordered.searchsorted(high) - each.ordered.searchsorted(low, "right") for each in parts
+    )
+    return [] if any(others) else ends
+
+
+def share_deviation(share: Any) -> Any:
+    """The standard deviation of being in a class with this share."""
+    return np.sqrt(np.maximum(share * (1 - share), RAREST_SHARE * (1 - RAREST_SHARE)))
+
+
+def _width(values: Values, low: float) -> float:
+    return values.quantile(1 - low).value - values.quantile(low).value
+
+
+def _of_classes(rows: Values, reference: Values, values: Ints | Floats, slight: float) -> Statement:
+    own, other = rows.shares(values), reference.shares(values)
+    scores = (own - other) / share_deviation(other)
+    # What the rows are says more than what they are not, and most of all what most of them are.
+    best, commonest = np.maximum(scores, -scores / 1.5).argmax(), own.argmax()
+    if abs(scores[best]) <= slight or (own[commonest] > 0.5 and scores[commonest] >= NOTABLE):
+        best = commonest
+    return of_share(rows, reference, float(values[best]), slight)

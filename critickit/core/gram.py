@@ -23,6 +23,8 @@ class Gram:
         self.means = means or exact_means(kernel, Target(rows))
         #: Scores this close are a tie.
         self.tolerance = TIE * float(self.diagonal.max())
+        #: Whether estimates are checked by a row's column, as they can be within the target.
+        self._from_columns = bool(self.means.margin) and self.means.target.rows is rows
         self._own_means: dict[int, float] = {}
         self._checked_means: dict[int, float] = {}
         # The column that checks a winner is the one that adding it needs next.
@@ -38,22 +40,25 @@ class Gram:
         values, distances = self.compare(self.rows.values, self.diagonal, row)
         if (classes := self.rows.classes) is not None:
             values *= classes == classes[row]
-        if self.means.margin:
+        if self._from_columns:
             self._own_means[row] = self.means.target.mean(values)
         return values, distances
 
     def own_mean(self, row: int) -> float:
-        """a_row, from the row's own column if the means are estimates. Its bits never vary."""
+        """a_row, worked out on its own if the means are estimates. Its bits never vary."""
         if not self.means.margin:
             return float(self.means.values[row])
-        if row not in self._own_means:
+        if row not in self._own_means and self._from_columns:
             self._spare = {row: self.column(row)}
+        elif row not in self._own_means:
+            (mean,) = kernel_mean(self.kernel, self.rows.take([row]), self.means.target)
+            self._own_means[row] = float(mean)
         return self._own_means[row]
 
     def knows(self, rows: Ints) -> bool:
         """Whether ``own_mean`` needs no column for any of these, and has left none to be used."""
         known = (row in self._own_means and row not in self._spare for row in rows.tolist())
-        return not self.means.margin or all(known)
+        return not self._from_columns or all(known)
 
     def checked_means(self, rows: Ints, most: int | None) -> tuple[Ints, Floats]:
         """Exact means in one pass: of the first ``most`` different rows, and of their copies."""

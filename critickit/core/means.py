@@ -1,6 +1,6 @@
 """Every row's kernel mean: exact, in float32, against a sample, or from landmarks (Nyström)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,7 +9,8 @@ from scipy.linalg import cho_solve
 from scipy.linalg.lapack import dpstrf
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.kernel_mean import Target, kernel_mean
+from critickit.core.blocks import seeded_rows
+from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.core.kernels import RBF, InverseMultiquadric, Kernel
 from critickit.core.parallel import run
 
@@ -59,13 +60,17 @@ class Means:
     margin: float = 0.0
     #: The measured error of a fit from landmarks.
     fit_error: float = 0.0
+    #: Whether float32 tiles serve against ``stand_in``.
+    float32: bool = False
 
 
-def method_for(subsample: int | str | None, rows: int) -> Method:
-    if subsample == "landmarks" or (subsample == "auto" and rows > MOST_AUTO_EXACT_ROWS):
+def method_for(subsample: int | str | None, rows: int, candidates: int = 0) -> Method:
+    """For a target of so many ``rows``. More ``candidates`` than that add to the pairs."""
+    size = max(rows, (rows * candidates) ** 0.5)
+    if subsample == "landmarks" or (subsample == "auto" and size > MOST_AUTO_EXACT_ROWS):
         return "landmarks"
     if subsample == "auto":
-        return "float32" if rows >= LEAST_FLOAT32_ROWS else None
+        return "float32" if size >= LEAST_FLOAT32_ROWS else None
     return None if subsample is None or int(subsample) >= rows else int(subsample)
 
 
@@ -74,15 +79,28 @@ def target_by(method: Method, data: Target, seed: int) -> Target:
     return Target(data.rows.take(data.draw(method, seed))) if isinstance(method, int) else data
 
 
-def means_by(method: Method, kernel: Kernel, data: Target, seed: int) -> Means:
+def means_by(method: Method, kernel: Kernel, rows: Rows, target: Target, seed: int) -> Means:
+    """The kernel means of ``rows``, which may be the target's own."""
+    target = target_by(method, target, seed)
+    if isinstance(method, int):
+        method = "float32" if method * len(rows) >= LEAST_FLOAT32_ROWS**2 else None
     if method == "landmarks":
-        sample_rows = int(np.clip(SAMPLE_PAIRS / len(data.rows), *SAMPLE_ROWS))
-        return landmark_means(kernel, data, sample_rows, seed)
-    if method == "float32":
-        return float32_means(kernel, data, seed)
-    return (
-        exact_means(kernel, data) if method is None else sampled_means(kernel, data, method, seed)
-    )
+        sample_rows = np.clip(SAMPLE_PAIRS / max(len(rows), len(target.rows)), *SAMPLE_ROWS)
+        own = landmark_means(kernel, target, int(sample_rows), seed)
+    else:
+        own = float32_means(kernel, target, seed) if method else exact_means(kernel, target)
+    return own if rows is target.rows else _at_other_rows(own, kernel, rows, seed)
+
+
+def _at_other_rows(own: Means, kernel: Kernel, rows: Rows, seed: int) -> Means:
+    """Evaluate the target's kernel mean elsewhere, and measure an estimate's error there too."""
+    values = kernel_mean(kernel, rows, own.stand_in, float32=own.float32)
+    if not own.margin:
+        return replace(own, values=values)
+    count, safety = (FIT_CHECKS, FIT_SAFETY) if own.fit_error else (FLOAT32_CHECKS, FLOAT32_SAFETY)
+    checked = seeded_rows(len(rows), count, seed)
+    errors = kernel_mean(kernel, rows.take(checked), own.target) - values[checked]
+    return replace(own, values=values, margin=max(own.margin, safety * float(np.abs(errors).max())))
 
 
 def exact_means(kernel: Kernel, data: Target) -> Means:
@@ -91,14 +109,6 @@ def exact_means(kernel: Kernel, data: Target) -> Means:
         target = Target(data.rows.take(counted), weights[counted])  # it saves more than symmetry
     values = kernel_mean(kernel, data.rows, target)
     return Means(values, data.mean(values), target, target)
-
-
-def sampled_means(kernel: Kernel, data: Target, count: int, seed: int) -> Means:
-    """The sample takes the data's place as the target."""
-    drawn = data.draw(count, seed)
-    sample = Target(data.rows.take(drawn))
-    values = kernel_mean(kernel, data.rows, sample)
-    return Means(values, float(values[drawn].mean()), sample, sample)
 
 
 def float32_means(kernel: Kernel, data: Target, seed: int) -> Means:
@@ -112,7 +122,7 @@ def float32_means(kernel: Kernel, data: Target, seed: int) -> Means:
     if worst > most:
         return exact_means(kernel, data)
     grand = data.mean(values) + float(errors.mean())
-    return Means(values, grand, data, data, FLOAT32_SAFETY * max(worst, least))
+    return Means(values, grand, data, data, FLOAT32_SAFETY * max(worst, least), float32=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,7 +185,7 @@ def landmark_means(kernel: Kernel, data: Target, sample_rows: int, seed: int) ->
         data.mean(values) + float(errors.mean()),
         FIT_SAFETY * float(np.abs(errors).max()),
     )
-    return Means(values, grand, data, fit, margin, _root_mean_square(errors))
+    return Means(values, grand, data, fit, margin, _root_mean_square(errors), basis.float32)
 
 
 def _root_mean_square(values: Floats) -> float:

@@ -6,10 +6,9 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import take
 from critickit.core.distances import squared_distances
-from critickit.core.kernel_mean import Target
 from critickit.core.kernels import Radial, evaluate
-from critickit.core.prototypes import Coverage
 from critickit.report import Doubt
+from critickit.selection.assignment import Assignment
 from critickit.selection.engine import Engine
 from critickit.selection.history import State
 from critickit.selection.kernel_choice import KernelChoice
@@ -75,12 +74,14 @@ def share_doubts(engine: Engine, state: State) -> list[Doubt]:
             "Remove the empty rows from the data, or exclude them."
         )
         found.append(Doubt("blank prototype", text, index.positions[blank]))
-    if not kernel_doubt(engine, state.kernel) and (rows := strangers(coverage, engine.data)).size:
+    rows = unrepresented(engine.assignment(state))
+    if rows.size and not kernel_doubt(engine, state.kernel):
         text = (
             "Most rows resemble no prototype at all, so the shares mean nothing. Add prototypes, "
             "or use a wider kernel or denser features, such as embeddings."
         )
-        found.append(Doubt("no resemblance", text, index.positions[rows]))
+        positions = rows[:0] if engine.has_target else index.positions[rows]
+        found.append(Doubt("no resemblance", text, positions))
     return found
 
 
@@ -89,16 +90,17 @@ def _kernel_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
     return Doubt("kernel", text) if text else None
 
 
-def strangers(coverage: Coverage, data: Target) -> Ints:
-    """The rows that resemble no prototype, if they are most of the data."""
-    gram, prototypes = coverage.gram, coverage.rows
-    limits = UNALIKE * np.sqrt(np.abs(gram.diagonal * gram.diagonal[prototypes].max()))
-    unalike = np.abs(coverage.similarity) <= limits
-    rows, share = np.flatnonzero(unalike), data.mean(unalike.astype(float))
+def unrepresented(assignment: Assignment) -> Ints:
+    """The target's rows that resemble no prototype, if they are most of it."""
+    gram, target, prototypes = assignment.gram, assignment.target, assignment.prototypes
+    limits = UNALIKE * np.sqrt(np.abs(assignment.diagonal * gram.diagonal[prototypes].max()))
+    unalike = np.abs(assignment.similarity) <= limits
+    rows, share = np.flatnonzero(unalike), target.mean(unalike.astype(float))
     if share > 0.5:
         # A sum is also small where its terms cancel, or where classes differ: look at the terms.
-        few, values = rows[:: 1 + len(rows) // MOST_COMPARED], gram.rows.values
-        likeness = np.abs(evaluate(gram.kernel, take(values, few), take(values, prototypes)))
+        few = rows[:: 1 + len(rows) // MOST_COMPARED]
+        pair = take(target.rows.values, few), take(gram.rows.values, prototypes)
+        likeness = np.abs(evaluate(gram.kernel, *pair))
         share *= float((likeness.max(axis=1) <= limits[few]).mean())
     return rows if share > 0.5 else rows[:0]
 

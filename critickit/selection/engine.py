@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from critickit.core.means import Method, means_by
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
 from critickit.data.features import Features
+from critickit.selection.assignment import Assignment, nearest_rows
 from critickit.selection.history import State
 from critickit.selection.kernel_choice import KernelChoice, choose_kernel
 
@@ -180,13 +182,22 @@ class Baseline:
 
 
 class Engine:
-    def __init__(self, features: Features, class_local: bool, method: Method, seed: int):
+    """``features`` are the candidates. They are to resemble ``target``, or else themselves."""
+
+    def __init__(
+        self,
+        features: Features,
+        class_local: bool,
+        method: Method,
+        seed: int,
+        target: Features | None = None,
+    ) -> None:
         self.features, self.method, self.seed = features, method, seed
         values, weights, n = features.values, features.weights, len(features.index)
-        labels = features.labels if class_local else None
-        shares = None if weights is None or not np.ptp(weights) else weights / weights.sum()
-        #: All rows with their weights, which is what the prototypes are to resemble.
-        self.data = Target(Rows(values, labels.codes if labels else None), shares)
+        self.population = target or features
+        #: The candidates and the population, as the kernel sees them and with their weights.
+        self.data = _weighted_rows(features, class_local)
+        self.target = _weighted_rows(target, class_local) if target else self.data
         self.weightless: Ints = np.flatnonzero([] if weights is None else weights == 0)
         self._drawn = self.data.draw(self._probe_rows(), seed)
         #: A few rows that stand for all, from which kernels take their defaults.
@@ -201,6 +212,10 @@ class Engine:
         self._criticisms = Checkpoints(
             CriticismSums.empty, CRITICISM_BYTES // (CriticismSums.BYTES_PER_ROW * n)
         )
+        self._assignments = Checkpoints(
+            partial(Assignment.empty, target=self.target),
+            COVERAGE_BYTES // (Coverage.BYTES_PER_ROW * len(self.target.rows)),
+        )
         self._lock = threading.RLock()  # snapshots are read on any thread
 
     def __getstate__(self) -> dict[str, Any]:
@@ -208,6 +223,10 @@ class Engine:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.RLock())
+
+    @property
+    def has_target(self) -> bool:
+        return self.target is not self.data
 
     def expect_jumps(self) -> None:
         """A replay reads every value, so large data is worth twice its own size in checkpoints."""
@@ -249,6 +268,12 @@ class Engine:
         with self._lock:
             return self._coverages.get(self.gram(state.kernel), rows)
 
+    def assignment(self, state: State) -> Assignment:
+        if not self.has_target:
+            return Assignment.of(self.coverage(state), self.target)
+        with self._lock:
+            return self._assignments.get(self.gram(state.kernel), state.prototypes.rows)
+
     def ranking(
         self,
         state: State,
@@ -266,16 +291,21 @@ class Engine:
             gains = np.nan_to_num(falls.before - falls.after, nan=-np.inf)
             tolerance = ROUNDING * max(float(np.delete(gains, barred).max(initial=0)), 0)
             gains[far.distance == 0] = -np.inf  # a copy of a pick shows nothing new
+            if self.has_target:
+                gains[self.once(Engine._demand, state.kernel) == 0] = -np.inf
             return Ranking(state, rule, coverage, sums, Scores(gains, {}), barred, tolerance, falls)
         score = sums.score(coverage, rule) if sums and rule else coverage.score
         scores = settled(coverage.gram, score, barred, exact)
         return Ranking(state, rule, coverage, sums, scores, barred, coverage.gram.tolerance)
 
     def far_group(self, state: State, row: int) -> Ints:
-        """The rows that one would stand for as the next criticism. It is remembered."""
+        """The population's rows that a candidate would stand for as the next criticism."""
         key = state.kernel, state.prototypes.rows.tobytes(), state.criticisms.rows.tobytes(), row
         if key not in self._answers:
-            self._answers[key] = self._far_rows(state).group(row)
+            rows = self._far_rows(state).group(row)
+            if self.has_target:
+                rows = np.flatnonzero(np.isin(self.once(Engine._matches, state.kernel), rows))
+            self._answers[key] = rows
         group: Ints = self._answers[key]
         return group
 
@@ -283,19 +313,36 @@ class Engine:
         coverage = self.coverage(state)
         distance = np.minimum(coverage.nearest.distance, self._sums(state).distance)
         probe = self.once(Engine._far_probe, state.kernel)
-        return FarRows(coverage.gram, probe, distance, self.features.weights)
+        demand = self.once(Engine._demand, state.kernel)
+        return FarRows(coverage.gram, probe, distance, demand)
 
     def _far_probe(self, kernel: KernelChoice) -> Probe:
-        return Probe(self.gram(kernel), self._drawn, self.probe)
+        if not self.has_target:
+            return Probe(self.gram(kernel), self._drawn, self.probe)
+        drawn = self.target.draw(len(self._drawn), self.seed)
+        rows = np.sort(self.once(Engine._matches, kernel)[drawn])
+        return Probe(self.gram(kernel), rows, take(self.features.values, rows))
+
+    def _matches(self, kernel: KernelChoice) -> Ints:
+        """For each of the target's rows, the nearest candidate."""
+        return nearest_rows(self.gram(kernel), self.target.rows.values, 1)[0][:, 0]
+
+    def _demand(self, kernel: KernelChoice) -> Floats | None:
+        """Each candidate's weight. With a target, it is that of the rows that it matches."""
+        if not self.has_target:
+            return self.features.weights
+        matches, count = self.once(Engine._matches, kernel), len(self.data.rows)
+        return np.bincount(matches, self.population.weights, count).astype(np.float64)
 
     def _sums(self, state: State) -> CriticismSums:
         with self._lock:
             return self._criticisms.get(self.gram(state.kernel), state.criticisms.rows)
 
     def _new_gram(self, kernel: KernelChoice) -> Gram:
-        means = means_by(self.method, kernel.function, self.data, self.seed)
+        means = means_by(self.method, kernel.function, self.data.rows, self.target, self.seed)
         gram = Gram(kernel.function, self.data.rows, means)
-        variance = max(self.data.mean(gram.diagonal) - means.grand, 0.0)
+        diagonal = gram.diagonal_of(self.target.rows.values) if self.has_target else gram.diagonal
+        variance = max(self.target.mean(diagonal) - means.grand, 0.0)
         floor = (variance / self.method) ** 0.5 if isinstance(self.method, int) else means.fit_error
         self.baselines[kernel] = Baseline(variance, floor)
         return gram
@@ -307,3 +354,9 @@ class Engine:
         weights = self.features.weights
         # So many draws are the repeated rows themselves.
         return most if weights is None or (weights % 1).any() else min(most, int(weights.sum()))
+
+
+def _weighted_rows(features: Features, class_local: bool) -> Target:
+    labels, weights = features.labels if class_local else None, features.weights
+    shares = None if weights is None or not np.ptp(weights) else weights / weights.sum()
+    return Target(Rows(features.values, labels.codes if labels else None), shares)

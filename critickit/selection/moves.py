@@ -12,7 +12,7 @@ from critickit.core.progress import track
 from critickit.core.prototypes import swaps
 from critickit.report import Doubt, warn
 from critickit.selection import tuning
-from critickit.selection.doubts import kernel_doubt, strangers
+from critickit.selection.doubts import kernel_doubt, unrepresented
 from critickit.selection.engine import Engine
 from critickit.selection.history import Action, History, Pick, Picks, State, Step
 
@@ -105,7 +105,7 @@ def tuned_kernel(engine: Engine, history: History) -> Step:
             step = _step(engine, "kernel", replace(state, kernel=kernel), math.nan, manual=True)
         else:
             step = new_kernel(engine, history, state.kernel.with_gamma(chosen.gamma))
-        if chosen.factor == 1 or not strangers(engine.coverage(step.state), engine.data).size:
+        if chosen.factor == 1 or not unrepresented(engine.assignment(step.state)).size:
             break
     return replace(step, trials=trials)
 

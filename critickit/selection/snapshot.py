@@ -41,7 +41,7 @@ class CurvePoint:
 
 def curve(engine: Engine, history: History) -> tuple[CurvePoint, ...]:
     """The steps that have prototypes, thinned when there are many. The latest is always there."""
-    total, rows, points = len(history.steps), len(engine.features.index), []
+    total, rows, points = len(history.steps), len(engine.target.rows), []
     spaced = np.linspace(1, total, min(total, MOST_POINTS)).round().astype(int).tolist()
     changes = np.cumsum([step.action == "kernel" for step in history.steps]).tolist()
     for number in sorted({*spaced, history.cursor} - {0}):
@@ -49,7 +49,7 @@ def curve(engine: Engine, history: History) -> tuple[CurvePoint, ...]:
         if count := len(step.state.prototypes):
             baseline = engine.baseline(step.state.kernel)
             random = baseline.variance / count
-            if engine.data.weights is None:  # rows are drawn without replacement
+            if engine.target.weights is None and count <= rows:  # drawn without replacement
                 random *= (rows - count) / max(rows - 1, 1)
             floor = baseline.noise_floor if isinstance(engine.method, int) else 0.0
             against = random, floor, baseline.variance
@@ -102,7 +102,12 @@ class Snapshot(BaseSnapshot[History, Step]):
     @property
     def population(self) -> Features:
         """What the prototypes stand for, and whose rows make up their groups."""
-        return self._engine.features
+        return self._engine.population
+
+    @property
+    def target(self) -> Features | None:
+        """The population, if it is another set than the candidates."""
+        return self.population if self._engine.has_target else None
 
     @property
     def probe(self) -> Matrix:
@@ -216,20 +221,20 @@ class Snapshot(BaseSnapshot[History, Step]):
         """For the rows of ``features``."""
         return self.coverage.nearest
 
-    @property
+    @cached_property
     def assigned(self) -> Nearest:
         """For the rows of ``population``."""
-        return self.coverage.nearest
+        return self._engine.assignment(self.state).nearest
 
     @cached_property
     def shares(self) -> Floats:
-        """The part of the data in each prototype's group."""
-        size, weights = self.coverage.size, self._engine.data.weights
-        sums = np.bincount(self.nearest.slot, weights, minlength=size)[:size]
-        return sums / (len(self.features.index) if weights is None else 1.0)
+        """The part of the population in each prototype's group."""
+        size, weights = self.coverage.size, self._engine.target.weights
+        sums = np.bincount(self.assigned.slot, weights, minlength=size)[:size]
+        return sums / (len(self.population.index) if weights is None else 1.0)
 
     def group(self, prototype: int) -> Ints:
-        return np.flatnonzero(self.nearest.slot == self.state.prototype_rows.index(prototype))
+        return np.flatnonzero(self.assigned.slot == self.state.prototype_rows.index(prototype))
 
     def far_group(self, criticism: Pick) -> Ints:
         """The rows that a criticism stood for when it was picked, itself included."""
@@ -249,8 +254,8 @@ class Snapshot(BaseSnapshot[History, Step]):
         return Neighbour(self.state.prototypes[slot].row, slot, float(self.nearest.distance[row]))
 
     def farthest(self, count: int) -> list[int]:
-        """The rows farthest from any prototype, the farthest first."""
-        if not self.state.prototypes:
+        """The rows farthest from any prototype, the farthest first. A pool's do not matter."""
+        if not self.state.prototypes or self.target:
             return []
         distance = self.nearest.distance.copy()
         distance[self._engine.weightless] = 0
@@ -264,8 +269,8 @@ class Snapshot(BaseSnapshot[History, Step]):
         labels = self.features.labels
         if labels is None or self.features.quantity or not self.state.prototypes:
             return ()
-        codes = labels.codes
-        present = np.bincount(codes + 1, minlength=len(labels.levels) + 1)[1:] > 0
-        covered = codes[list(self.state.prototype_rows)]
-        present[covered[covered >= 0]] = False
-        return tuple(sorted(labels.text(code) for code in np.flatnonzero(present).tolist()))
+        if (wanted := self.population.labels) is None:
+            return ()
+        present = np.flatnonzero(np.bincount(wanted.codes + 1)[1:])
+        absent = np.setdiff1d(present, labels.codes[self.state.prototypes.rows])
+        return tuple(sorted(wanted.text(code) for code in absent.tolist()))

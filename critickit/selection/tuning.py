@@ -1,21 +1,23 @@
 """Choosing a bandwidth by how near its prototypes lie to the rows, which needs no labels."""
 
-import dataclasses
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
 from critickit.core.arrays import Floats, Ints, largest_first
-from critickit.core.blocks import row_width
+from critickit.core.blocks import row_width, seeded_rows
 from critickit.core.distances import squared_distances
 from critickit.core.exact_rescoring import best
 from critickit.core.gram import Gram
-from critickit.core.kernel_mean import Target
-from critickit.core.means import exact_means
+from critickit.core.kernel_mean import Rows, Target
+from critickit.core.kernels import Kernel
+from critickit.core.means import means_by
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
-from critickit.selection.doubts import kernel_doubt, strangers
+from critickit.selection.assignment import Assignment
+from critickit.selection.doubts import kernel_doubt, unrepresented
 from critickit.selection.engine import Engine
 from critickit.selection.history import State, Trial
 from critickit.selection.kernel_choice import KernelChoice
@@ -37,27 +39,26 @@ def default_gamma(engine: Engine, kernel: KernelChoice) -> float:
 
 
 def trials(engine: Engine, state: State) -> Iterator[tuple[Trial, ...]]:
-    """For each bandwidth, the score of the prototypes that ``set_kernel`` would pick with it.
+    """Yield the trials of every bandwidth, with the best one chosen, and then the next best.
 
-    One so narrow that it would be warned of does not win, however it scores. Whoever finds
-    that of the winner, on all rows, asks again and gets the trials without it.
+    A bandwidth is scored by the prototypes that ``set_kernel`` would pick with it. One that is
+    so narrow that it would be warned of is left out.
     """
     manual = [pick.row for pick in (*state.prototypes, *state.criticisms) if pick.manual]
     barred = np.concatenate([np.array([*manual, *state.excluded], np.intp), engine.weightless])
-    count = max(TRIAL_ROWS, ROWS_PER_PROTOTYPE * (len(state.prototypes) + len(state.excluded)))
-    rows, data = _sample(engine, count, manual)
-    plan = [int(rows.searchsorted(pick.row)) if pick.manual else None for pick in state.prototypes]
+    count = max(TRIAL_ROWS, ROWS_PER_PROTOTYPE * len(state.prototypes))
+    sample = _Sample.of(engine, count, manual, barred)
+    plan = [pick.row if pick.manual else None for pick in state.prototypes]
     gamma = engine.once(default_gamma, state.kernel)
-    shut = np.flatnonzero(np.isin(rows, barred))
     tried = {
-        factor: _greedy(state.kernel, gamma * factor, data, plan, shut)
+        factor: sample.greedy(state.kernel.with_gamma(gamma * factor), plan)
         for factor in track(FACTORS, "Trying bandwidths", len(FACTORS))
     }
-    scores = {factor: float(_scores(each, data)[-1]) for factor, each in tried.items()}
+    scores = {factor: float(_scores(each)[-1]) for factor, each in tried.items()}
     for place in largest_first([-score for score in scores.values()]):
         chosen = FACTORS[place]
         kernel = engine.choose(state.kernel.with_gamma(gamma * chosen))
-        if chosen == 1 or not (kernel_doubt(engine, kernel) or strangers(tried[chosen], data).size):
+        if chosen == 1 or not (kernel_doubt(engine, kernel) or unrepresented(tried[chosen]).size):
             yield tuple(
                 Trial(each, gamma * each, score, each == chosen) for each, score in scores.items()
             )
@@ -80,44 +81,64 @@ def hint(engine: Engine, state: State) -> str | None:
 def _ratios(engine: Engine, kernel: KernelChoice) -> Floats:
     """For 1, 2, 3 … prototypes, the best score as a share of the present bandwidth's."""
     count = int(np.clip((HINT_WORK / row_width(engine.features.values)) ** 0.5, 150, HINT_ROWS))
-    rows, data = _sample(engine, count, [])
-    plan, barred = [None] * HINT_PROTOTYPES[1], np.flatnonzero(np.isin(rows, engine.weightless))
+    sample, plan = _Sample.of(engine, count, [], engine.weightless), [None] * HINT_PROTOTYPES[1]
     gammas = [engine.once(default_gamma, kernel) * factor for factor in (1, 4, 8, 16)]
-    scores = np.array([_scores(_greedy(kernel, each, data, plan, barred), data) for each in gammas])
+    scores = np.array([_scores(sample.greedy(kernel.with_gamma(each), plan)) for each in gammas])
     ratios = np.ones(len(plan))  # a small table runs out of rows before the plan ends
     np.divide(scores.min(axis=0), scores[0], out=ratios[: scores.shape[1]], where=scores[0] > 0)
     return ratios
 
 
-def _sample(engine: Engine, count: int, needed: Sequence[int]) -> tuple[Ints, Target]:
-    """The numbers of some rows that stand for all, and those rows in memory with their weights."""
-    data = engine.data
-    if len(data.rows) <= count:
-        rows = np.arange(len(data.rows))
-        return rows, dataclasses.replace(data, rows=data.rows.take(rows))
-    drawn = data.draw(count, engine.seed)
-    rows = np.union1d(drawn, np.array(needed, np.intp))
-    weights = np.bincount(rows.searchsorted(drawn), minlength=len(rows)) / len(drawn)
-    return rows, Target(data.rows.take(rows), weights)
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """Some candidates and some of the target, in memory."""
+
+    #: The candidates' numbers among all.
+    rows: Ints
+    candidates: Rows
+    target: Target
+    #: The places of those that a greedy step may not take.
+    barred: Ints
+
+    @classmethod
+    def of(cls, engine: Engine, count: int, needed: Sequence[int], barred: Ints) -> "_Sample":
+        """About ``count`` rows of each, with the ``needed`` candidates."""
+        drawn, weights = _draw(engine.target, count, engine.seed)
+        free = np.delete(np.arange(len(engine.data.rows)), barred)
+        rows = drawn[:0] if engine.has_target else drawn
+        if len(np.setdiff1d(rows, barred)) < min(count, len(free)) / 2:  # too few to pick from
+            rows = np.union1d(rows, free[seeded_rows(len(free), count, engine.seed)])
+        rows = np.union1d(rows, np.array(needed, np.intp))
+        candidates = engine.data.rows.take(rows)
+        same = not engine.has_target and len(rows) == len(drawn)
+        target = Target(candidates if same else engine.target.rows.take(drawn), weights)
+        return cls(rows, candidates, target, np.flatnonzero(np.isin(rows, barred)))
+
+    def greedy(self, kernel: Kernel, plan: Sequence[int | None]) -> Assignment:
+        """Follow a plan of prototypes, in which None is a greedy pick."""
+        means = means_by(None, kernel, self.candidates, self.target, seed=0)
+        coverage = Coverage.empty(gram := Gram(kernel, self.candidates, means))
+        for row in plan:
+            if row is None:
+                claims = coverage.score(means.values, slice(None))
+                place = best(claims, np.concatenate([self.barred, coverage.rows]), gram.tolerance)
+            else:
+                place = int(self.rows.searchsorted(row))
+            if place is not None:
+                coverage = coverage.extend(np.array([place]))
+        return Assignment.of(coverage, self.target)
 
 
-def _greedy(
-    kernel: KernelChoice, gamma: float, data: Target, plan: Sequence[int | None], barred: Ints
-) -> Coverage:
-    """The prototypes of a plan, in which None is a greedy pick."""
-    function = kernel.with_gamma(gamma)
-    coverage = Coverage.empty(gram := Gram(function, data.rows, exact_means(function, data)))
-    for row in plan:
-        if row is None:
-            claims = coverage.score(gram.means.values, slice(None))
-            row = best(claims, np.concatenate([barred, coverage.rows]), gram.tolerance)
-        if row is not None:
-            coverage = coverage.extend(np.array([row]))
-    return coverage
+def _draw(target: Target, count: int, seed: int) -> tuple[Ints, Floats | None]:
+    """The numbers of up to ``count`` rows that stand for all, and their weights."""
+    if len(target.rows) <= count:
+        return np.arange(len(target.rows)), target.weights
+    rows, times = np.unique(target.draw(count, seed), return_counts=True)
+    return rows, times / count
 
 
-def _scores(coverage: Coverage, data: Target) -> Floats:
-    """The mean squared distance to the nearest prototype, after each pick."""
-    values = data.rows.values
-    squares = (squared_distances(values[[row]], values)[0] for row in coverage.rows)
-    return np.array([data.mean(nearest) for nearest in accumulate(squares, np.minimum)])
+def _scores(tried: Assignment) -> Floats:
+    """The mean squared distance from the target to the nearest prototype, after each pick."""
+    values, target = tried.gram.rows.values, tried.target
+    squares = (squared_distances(values[[row]], target.rows.values)[0] for row in tried.prototypes)
+    return np.array([target.mean(nearest) for nearest in accumulate(squares, np.minimum)])

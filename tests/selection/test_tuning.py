@@ -51,7 +51,7 @@ def test_large_data_is_tried_on_a_sample_that_holds_the_manual_picks(monkeypatch
 
 
 def test_a_bandwidth_that_is_too_narrow_does_not_win(monkeypatch):
-    monkeypatch.setattr(tuning, "_scores", lambda tried, _: [1 / tried.gram.kernel.gamma])
+    monkeypatch.setattr(tuning, "_scores", lambda tried: [1 / tried.gram.kernel.gamma])
     sel = summary(normals(150, 20))
     tried = sel.tune()
     assert tried.factor.values.tolist() == [1, 2, 4, 8]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from critickit import kernels, plugins
 from critickit.auditing.auditing import audit
+from critickit.auditing.cleaning import Cleaning
 from critickit.comparison.compare import compare
 from critickit.features.selection import FeatureSelection
 from critickit.information.entropy import entropy
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 __version__ = version("critickit")
 __all__ = [
+    "Cleaning",
     "ComparisonWidget",
     "DataWarning",
     "FeatureSelection",

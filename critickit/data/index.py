@@ -63,6 +63,21 @@ class SampleIndex:
             raise ValueError(f"The row at position {place} was dropped from the data.")
         return int(rows[0])
 
+    def locate_all(self, samples: Any, positions: Any) -> Ints:
+        """As ``locate``, for one row or several. A tuple is one value of a MultiIndex."""
+        if (samples is None) == (positions is None):
+            raise TypeError("Give either index values or position=, and not both.")
+        if positions is None:
+            levelled = isinstance(samples, tuple) and self.given.nlevels > 1
+            values = [samples] if levelled else _several(samples)
+            return np.array([self.locate(each, None) for each in values], np.intp)
+        wanted = _several(positions)
+        if set(map(type, wanted)) == {int} and 0 <= min(wanted) <= max(wanted) < len(self.given):
+            rows = self.rows_at(wanted)  # a whole column's worth must not take seconds
+            if len(rows) == len(wanted):
+                return rows
+        return np.array([self.locate(None, each) for each in wanted], np.intp)
+
     def dataset(
         self,
         variables: Mapping[str, Any],
@@ -157,6 +172,14 @@ def _matches(index: "pd.Index[Any]", sample: Any) -> Ints:
 def _scalar(value: Any) -> Any:
     """Lets ``result.position[0]`` stand for the number in it."""
     return value.values[()] if isinstance(value, xr.DataArray) and value.ndim == 0 else value
+
+
+def _several(given: Any) -> list[Any]:
+    values = given.values if isinstance(given, xr.DataArray) else given
+    if isinstance(values, np.ndarray):
+        values = np.atleast_1d(values)
+        return list(values if values.dtype.kind in "mM" else values.tolist())
+    return list(values) if pd.api.types.is_list_like(values) else [values]
 
 
 def _levels(index: pd.MultiIndex, taken: set[Any]) -> xr.Coordinates:

@@ -1,0 +1,190 @@
+"""A cleaning at one step, and the step that each decision makes of it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+
+from critickit.arguments import counted, joined
+from critickit.auditing.finding import quoted
+from critickit.auditing.worklist import Worklist
+from critickit.core.arrays import Ints
+from critickit.data.cells import cell_text
+from critickit.data.editing import Original, Rewrites
+from critickit.data.formatting import column_title
+from critickit.steps import BaseSnapshot, Line
+
+Action = Literal["accept", "reject", "edit", "drop"]
+State = Literal["open", "accepted", "rejected"]
+STATES: tuple[State, ...] = get_args(State)
+OPEN, ACCEPTED, REJECTED = range(3)
+
+
+class Change(NamedTuple):
+    """A cell's new value. With no ``feature``, the row is dropped, or put back by a rejection."""
+
+    position: int
+    feature: Hashable
+    old: Any
+    new: Any
+    #: That of the accepted finding, or else the action.
+    cause: str
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Only what it altered, so that a thousand steps take no more room than their changes."""
+
+    action: Action
+    text: str
+    changes: Sequence[Change]
+    #: The findings that it settled, by number.
+    accepted: Sequence[int] = ()
+    rejected: Sequence[int] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot(BaseSnapshot[Line[Step], Step]):
+    worklist: Worklist
+
+    @property
+    def log(self) -> Iterator[tuple[int, Change]]:
+        """Every change that is in effect, with the number of its step."""
+        for number, step in enumerate(self._history.done, 1):
+            yield from ((number, change) for change in step.changes)
+
+    @cached_property
+    def rewrites(self) -> Rewrites:
+        """The cells that differ from the user's. One that was changed back is not among them."""
+        columns: dict[Hashable, dict[int, tuple[Any, Any]]] = defaultdict(dict)
+        for step in self._history.done:
+            for position, feature, old, new, _ in step.changes:
+                if feature is not None:
+                    cells = columns[feature]
+                    original, _ = cells.pop(position, (old, None))
+                    if new != original:
+                        cells[position] = original, new
+        return {name: cells for name, cells in columns.items() if cells}
+
+    @cached_property
+    def dropped(self) -> frozenset[int]:
+        steps = self._history.done
+        rows = (change for step in steps for change in step.changes if change.feature is None)
+        causes = {change.position: change.cause for change in rows}
+        return frozenset(position for position, cause in causes.items() if cause != "reject")
+
+    @cached_property
+    def states(self) -> Ints:
+        """Each finding's place in STATES. Dropping a row settles whatever was open in it."""
+        states = np.full(len(self.worklist), OPEN)
+        for step in self._history.done:
+            states[list(step.accepted)], states[list(step.rejected)] = ACCEPTED, REJECTED
+        states[(states == OPEN) & np.isin(self.worklist.positions, list(self.dropped))] = ACCEPTED
+        return states
+
+    @property
+    def sure(self) -> Ints:
+        """The open findings that can be accepted unseen."""
+        return np.flatnonzero(self.worklist.sure & (self.states == OPEN))
+
+    def rewrites_in(self, original: Original) -> Rewrites:
+        owner = self.worklist.owner
+        return {name: cells for name, cells in self.rewrites.items() if owner(name) is original}
+
+    def mended(self, original: Original) -> Any:
+        return original.mended(self.rewrites_in(original), sorted(self.dropped))
+
+    def value(self, number: int) -> Any:
+        """What a finding's cell holds now."""
+        work = self.worklist
+        cell = self.rewrites.get(work.features[number], {}).get(int(work.positions[number]))
+        return cell[1] if cell else work.values[number]
+
+    # Each decision, as the step that would come next.
+
+    def accepting(self, numbers: Ints) -> Step:
+        """An accepted finding is passed over, so that it keeps a value that was typed for it."""
+        work, fresh = self.worklist, numbers[self.states[numbers] != ACCEPTED].tolist()
+        changes = self._changes(fresh, work.suggestions, dropping=True)
+        return Step("accept", f"Accepted {self._named(fresh)}", changes, accepted=fresh)
+
+    def rejecting(self, numbers: Ints) -> Step:
+        """Rejecting an accepted finding puts its cell or its row back."""
+        work, fresh = self.worklist, numbers[self.states[numbers] != REJECTED].tolist()
+        changes = self._changes(fresh, work.values, dropping=False)
+        return Step("reject", f"Rejected {self._named(fresh)}", changes, rejected=fresh)
+
+    def editing(self, positions: Sequence[int], name: Hashable, given: Any) -> Step:
+        """A cell's finding is then accepted, or rejected if the cell gets its own value again."""
+        work, owner = self.worklist, self.worklist.owner(name)
+        if gone := self.dropped.intersection(positions):
+            raise ValueError(f"The row at position {min(gone)} was dropped. Undo that to edit it.")
+        value = owner.fit(name, given)
+        owner.check(name, 0, value)
+        olds = dict(zip(positions, owner.cells(name, positions), strict=True))
+        olds |= {at: new for at, (_, new) in self.rewrites.get(name, {}).items() if at in olds}
+        changes = [Change(at, name, old, value, "edit") for at, old in olds.items() if old != value]
+        findings = work.about(name, positions)
+        shown = quoted(value) if isinstance(value, str) else cell_text(value) or "a gap"
+        return Step(
+            "edit",
+            f"Set {column_title(name)} to {shown} in {self._rows(positions)}",
+            changes,
+            accepted=[number for number in findings if work.values[number] != value],
+            rejected=[number for number in findings if work.values[number] == value],
+        )
+
+    def dropping(self, positions: Sequence[int]) -> Step:
+        fresh = [position for position in positions if position not in self.dropped]
+        changes = [Change(position, None, None, None, "drop") for position in fresh]
+        twins = self.worklist.about(None, fresh)
+        return Step("drop", f"Dropped {self._rows(fresh)}", changes, accepted=twins)
+
+    def _changes(self, numbers: list[int], values: list[Any], *, dropping: bool) -> list[Change]:
+        """What it takes for the findings' cells to hold these values, and their rows to go or stay."""
+        work, changes = self.worklist, []
+        rewrites, dropped = self.rewrites, set(self.dropped)
+        for number, position in zip(numbers, work.positions[numbers].tolist(), strict=True):
+            name, cause = work.features[number], work.findings[number].cause if dropping else "reject"
+            if name is not None:
+                cell = rewrites[name].get(position) if name in rewrites else None
+                old = cell[1] if cell else work.values[number]
+                if old != values[number]:
+                    changes.append(Change(position, name, old, values[number], cause))
+            elif dropping != (position in dropped):
+                dropped ^= {position}
+                changes.append(Change(position, None, None, None, cause))
+        return changes
+
+    def _named(self, numbers: list[int]) -> str:
+        names = dict.fromkeys(map(self.worklist.features.__getitem__, numbers))
+        titles = ["whole rows" if name is None else column_title(name) for name in names]
+        return counted(len(numbers), "finding") + (f" in {joined(titles, 3)}" if titles else "")
+
+    def _rows(self, positions: Sequence[int]) -> str:
+        if len(positions) == 1:
+            return f"row {self.worklist.index.name(positions[0])}"
+        return counted(len(positions), "row")
+
+
+def script(now: Snapshot) -> str:
+    """The changes as literals, the function that ``table`` runs on them, and the call of it."""
+    work, imports = now.worklist, set[str]()
+    parts: Mapping[tuple[str, str], Original | None] = {
+        ("cleaned", "fixes"): work.table,
+        ("cleaned_labels", "label_fixes"): work.labels,
+    }
+    literals, definitions, calls = [], {}, []
+    for (result, fixes), original in parts.items():
+        if original:
+            literals.append(f"{fixes} = {original.fixes_code(now.rewrites_in(original), imports)}")
+            definitions |= original.definitions
+            mend = list(original.definitions)[-1]
+            calls.append(f"{result} = {mend}({original.variable}, {fixes}, dropped)")
+    heading = "# By column, the new value at each position. None leaves a gap."
+    values = "\n".join([heading, *literals, f"dropped = {sorted(now.dropped)}"])
+    head = "\n\n".join(filter(None, ["\n".join(sorted(imports, reverse=True)), values]))
+    return "\n\n\n".join([head, *map(str.rstrip, definitions.values()), "\n".join(calls)]) + "\n"

@@ -1,0 +1,116 @@
+"""What a cleaning starts from: the user's table, and its findings by number. Neither changes."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from critickit.auditing.auditing import Audit, examine
+from critickit.auditing.finding import Finding
+from critickit.core.arrays import Bools, Ints
+from critickit.data.editing import Original
+from critickit.data.index import SampleIndex
+from critickit.data.reading import read
+from critickit.report import Report
+
+
+@dataclass(frozen=True, eq=False)
+class Worklist:
+    """Findings are numbered story by story. Each list here has an entry for each of them."""
+
+    audit: Audit
+    table: Original
+    #: Labels that were given beside the table.
+    labels: Original | None
+    #: The columns that may be edited: those that ``features=`` lets through, and the labels.
+    names: list[Hashable]
+
+    @classmethod
+    def of(cls, data: Any, labels: Any, features: Any, seed: int) -> Self:
+        table = read(data, {"labels": labels}, features)
+        original, role, apart = Original.of(data), table.role("labels"), None
+        if role and not table.role_names["labels"]:
+            if original.has(role.name):
+                raise ValueError(
+                    f"data has a column {role.name!r}, and the labels that were given beside it go "
+                    f"by that name too. Rename the column, or pass labels={role.name!r}."
+                )
+            apart = Original.of_labels(labels, data, role.name)
+        names = [*table.names, *([role.name] if role else [])]
+        return cls(examine(table, seed, Report()), original, apart, names)
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.audit.findings
+
+    @property
+    def index(self) -> SampleIndex:
+        return self.audit.audited.index
+
+    @cached_property
+    def stories(self) -> list[range]:
+        """The numbers of each story's findings."""
+        ends = accumulate(map(len, self.audit.stories), initial=0)
+        return [range(start, end) for start, end in pairwise(ends)]
+
+    @cached_property
+    def story_numbers(self) -> Ints:
+        return np.repeat(np.arange(len(self.stories)), list(map(len, self.stories)))
+
+    @cached_property
+    def positions(self) -> Ints:
+        return self.index.positions[[each.row for each in self.findings]]
+
+    @cached_property
+    def features(self) -> list[Hashable]:
+        """None for a whole row."""
+        return [each.column and each.column.name for each in self.findings]
+
+    @cached_property
+    def sure(self) -> Bools:
+        return np.array([each.sure for each in self.findings], bool)
+
+    @cached_property
+    def values(self) -> list[Any]:
+        """The cells as the table has them."""
+        values = [None] * len(self)
+        for name, numbers in self._by_feature.items():
+            cells = self.owner(name).cells(name, self.positions[numbers].tolist())
+            for number, cell in zip(numbers, cells, strict=True):
+                values[number] = cell
+        return values
+
+    @cached_property
+    def suggestions(self) -> list[Any]:
+        """In the types of their columns. None leaves a gap."""
+        suggestions = [None] * len(self)
+        for name, numbers in self._by_feature.items():
+            given = [self.findings[number].suggestion for number in numbers]
+            fitted = {each: self.owner(name).suggested(name, each) for each in set(given)}
+            for number, each in zip(numbers, given, strict=True):
+                suggestions[number] = fitted[each]
+        return suggestions
+
+    def owner(self, name: Hashable) -> Original:
+        """What holds the column."""
+        return self.labels if self.labels and self.labels.has(name) else self.table
+
+    def about(self, name: Hashable, positions: Iterable[int]) -> list[int]:
+        """The findings on these cells of a column or, for None, on these whole rows."""
+        numbers = np.array([n for n, each in enumerate(self.features) if each == name], np.intp)
+        return list(numbers[np.isin(self.positions[numbers], list(positions))].tolist())
+
+    @cached_property
+    def _by_feature(self) -> dict[Hashable, list[int]]:
+        numbers = defaultdict(list)
+        for number, name in enumerate(self.features):
+            if name is not None:
+                numbers[name].append(number)
+        return numbers

@@ -1,0 +1,198 @@
+"""The user's table, kept as it came: its cells, what fits in them, and corrected copies of it."""
+
+import inspect
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy import sparse
+
+from critickit.arguments import listed
+from critickit.data import frames, mending
+from critickit.data.cells import cell_code, fitted, holds, plain, typical
+
+Mender = Callable[[Any, mending.Fixes, list[int]], Any]
+#: For each column, the value that stood at each position and the one that replaces it.
+Rewrites = Mapping[Hashable, Mapping[int, tuple[Any, Any]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    """A private copy, so that neither side sees the other change. Columns go by their features."""
+
+    _data: Any
+    #: The function that corrects such data, after those that it calls.
+    _menders: tuple[Mender, ...]
+    #: What that function calls each column, in their order.
+    _keys: Mapping[Hashable, Hashable]
+    #: How code that has the user's variables speaks of the data.
+    variable: str = "data"
+    _typical: dict[Hashable, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, data: Any) -> Self:
+        menders = _menders(data)
+        copy = menders[-1](data, {}, [])
+        if menders[-1] is mending.mend_sparse:
+            names = list[Hashable](range(data.shape[1]))
+        elif isinstance(table := frames.wrapped(data), nw.DataFrame):
+            names = list(table.columns)
+        else:
+            names = frames.frame_of(data if frames.is_table(data) else copy, "data").columns.tolist()
+        return cls(copy, menders, dict(zip(names, _keys(copy, len(names)), strict=True)))
+
+    @classmethod
+    def of_labels(cls, labels: Any, data: Any, name: Hashable) -> Self:
+        """Labels that are no column of the data, as an array in the order of its rows."""
+        variable, index = "labels", getattr(data, "index", None)
+        if isinstance(labels, str):  # a coordinate of xarray's
+            labels, variable = data[labels], f"data[{labels!r}]"
+        elif isinstance(labels, pd.Series) and _is_reordered(labels.index, index):
+            labels, variable = labels.loc[index], "labels.loc[data.index]"
+        return cls(mending.mend_array(labels, {}, []), (mending.mend_array,), {name: 0}, variable)
+
+    def has(self, name: Hashable) -> bool:
+        return name in self._keys
+
+    def cells(self, name: Hashable, positions: Sequence[int]) -> list[Any]:
+        """As plain values, with None for a gap."""
+        return self._read(self._data, name, positions)
+
+    def fit(self, name: Hashable, value: Any) -> Any:
+        """The value in the type of the column's cells."""
+        like = self._like(name)
+        try:
+            return fitted(plain(value), like)
+        except (ValueError, TypeError, ArithmeticError):
+            raise ValueError(
+                f"{value!r} does not fit column {name!r}, which holds {holds(like)}."
+            ) from None
+
+    def suggested(self, name: Hashable, value: Any) -> Any:
+        """As ``fit``, for an estimate: it is rounded where the column's numbers are whole."""
+        whole = type(self._like(name)) is int and isinstance(value, float | np.floating)
+        return self.fit(name, round(value) if whole else value)
+
+    def check(self, name: Hashable, position: int, value: Any) -> None:
+        """Refuse what the column's storage would not keep, such as 300 in a column of bytes."""
+        refusal = ValueError(f"{value!r} does not fit column {name!r}, {self._storage(name)}.")
+        order = self._order(name)
+        if order and value is not None and value not in order:
+            raise refusal
+        try:
+            with np.errstate(over="raise"):
+                copy = self.mended({name: {position: (None, value)}}, [])
+        except Exception as error:  # each library has errors of its own
+            raise refusal from error
+        (kept,) = self._read(copy, name, [position])
+        rounded = isinstance(value, float) and kept and math.isclose(kept, value, rel_tol=1e-3)
+        if kept != value and not rounded:  # a short float holds the nearest number that it can
+            raise refusal
+
+    def mended(self, rewrites: Rewrites, dropped: Sequence[int]) -> Any:
+        """A copy with the new values, and without the rows at the ``dropped`` positions."""
+        fixes = {
+            self._keys[name]: {position: new for position, (_, new) in cells.items()}
+            for name, cells in rewrites.items()
+        }
+        return self._menders[-1](self._data, fixes, list(dropped))
+
+    def fixes_code(self, rewrites: Rewrites, imports: set[str]) -> str:
+        """The new values as a dict, a cell to a line. Users' text appears only through ``repr``."""
+        lines = []
+        for name, cells in rewrites.items():
+            lines.append(f"    {cell_code(plain(self._keys[name]), imports)}: {{")
+            lines += [
+                f"        {position}: {cell_code(new, imports)},  # was {_remark(old)}"
+                for position, (old, new) in sorted(cells.items())
+            ]
+            lines.append("    },")
+        return "\n".join(["{", *lines, "}"]) if lines else "{}"
+
+    @property
+    def definitions(self) -> dict[str, str]:
+        """The source of each function that ``mended`` runs, by its name. The last is called."""
+        return {each.__name__: _source(each) for each in self._menders}
+
+    def _like(self, name: Hashable) -> Any:
+        if name not in self._typical:
+            self._typical[name] = typical(self.cells(name, range(len(self._column(name)))))
+        return self._typical[name]
+
+    def _column(self, name: Hashable, data: Any = None) -> Any:
+        """A series of narwhals for polars and Arrow, and otherwise one of pandas."""
+        data, key = self._data if data is None else data, self._keys[name]
+        if sparse.issparse(data):
+            return pd.Series(data.tocsr()[:, [key]].toarray().ravel())
+        if isinstance(table := frames.wrapped(data), nw.DataFrame):
+            return table.get_column(str(key))
+        if isinstance(data, pd.DataFrame):
+            return data[key]
+        return frames.frame_of(data, "data").iloc[:, list(self._keys).index(name)]
+
+    def _read(self, data: Any, name: Hashable, positions: Sequence[int]) -> list[Any]:
+        column = self._column(name, data)
+        if isinstance(column, nw.Series):
+            part = column[list(positions)]
+            values = part.to_numpy() if part.dtype.is_float() else part.to_list()
+        else:
+            part = column.iloc[list(positions)]
+            short = part.dtype.kind == "f" and part.dtype.itemsize < 8
+            values = part.array if short else part.tolist()
+        return list(map(plain, values))
+
+    def _order(self, name: Hashable) -> list[Any]:
+        """The classes of a column that has them in order, and so no place for a new one."""
+        column = self._column(name)
+        if isinstance(column, nw.Series):
+            return column.cat.get_categories().to_list() if nw.is_ordered_categorical(column) else []
+        return list(column.cat.categories) if getattr(column.dtype, "ordered", False) else []
+
+    def _storage(self, name: Hashable) -> str:
+        if order := self._order(name):
+            return f"whose ordered classes are {listed(order)}"
+        return f"whose type is {self._column(name).dtype}"
+
+
+def _menders(data: Any) -> tuple[Mender, ...]:
+    """Dicts, records and a lone series become a DataFrame, and lists an array."""
+    if sparse.issparse(data):
+        return (mending.mend_sparse,)
+    if isinstance(data, xr.DataArray):
+        return mending.mend_array, mending.mend_data_array
+    if isinstance(data, xr.Dataset):
+        return mending.mend_array, mending.mend_dataset
+    table = frames.wrapped(data)
+    if isinstance(table, nw.DataFrame | nw.Series) and table.implementation.is_polars():
+        return (mending.mend_polars,)
+    if isinstance(table, nw.DataFrame) and table.implementation.is_pyarrow():
+        return (mending.mend_arrow,)
+    return (mending.mend_pandas,) if frames.is_table(data) else (mending.mend_array,)
+
+
+def _keys(copy: Any, count: int) -> Sequence[Hashable]:
+    if isinstance(copy, xr.Dataset):
+        rows = len(frames.frame_of(copy, "data"))
+        sizes = {name: each.size // rows for name, each in copy.data_vars.items() if each.dims}
+        return [(name, place) for name, size in sizes.items() for place in range(size)]
+    return frames.given_names(copy) if frames.is_table(copy) else range(count)
+
+
+def _is_reordered(own: "pd.Index[Any]", other: Any) -> bool:
+    comparable = isinstance(other, pd.Index) and own.is_unique and not own.equals(other)
+    return comparable and bool(own.isin(other).all())
+
+
+def _source(mender: Mender) -> str:
+    body = inspect.getsource(mender).partition("\n")[2]
+    return f"def {mender.__name__}(data, fixes, dropped):\n{body}"
+
+
+def _remark(old: Any) -> str:
+    """For a comment, which a line break would end."""
+    return "missing" if old is None else repr(old if isinstance(old, int | float) else str(old))

@@ -18,6 +18,7 @@ from critickit.slices.failures import failures
 
 if TYPE_CHECKING:
     from critickit import charts
+    from critickit.widgets.cleaning import CleaningWidget
     from critickit.widgets.comparison import ComparisonWidget
     from critickit.widgets.features import FeatureWidget
     from critickit.widgets.ksg import KSGPanel
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 __version__ = version("critickit")
 __all__ = [
     "Cleaning",
+    "CleaningWidget",
     "ComparisonWidget",
     "DataWarning",
     "FeatureSelection",
@@ -47,6 +49,7 @@ __all__ = [
 ]
 
 _WIDGET_MODULES = {
+    "CleaningWidget": "cleaning",
     "ComparisonWidget": "comparison",
     "FeatureWidget": "features",
     "KSGPanel": "ksg",

@@ -29,6 +29,7 @@ def examples() -> list[Widget]:
     """One widget of each kind, since only an instance knows its parts."""
     x, y = np.random.default_rng(0).normal(size=(2, 30))
     return [
+        ck.CleaningWidget(x),
         ck.ComparisonWidget(x, y),
         ck.FeatureWidget({"x": x}, target=y),
         ck.KSGPanel(x, y),

@@ -48,7 +48,13 @@ class Cleaning(Stepper[Snapshot]):
     """
 
     def __init__(
-        self, data: Any, *, labels: Any = None, features: Any = None, seed: int = 0, **unknown: Never
+        self,
+        data: Any,
+        *,
+        labels: Any = None,
+        features: Any = None,
+        seed: int = 0,
+        **unknown: Never,
     ) -> None:
         known_options(unknown, ("labels", "features", "seed"))
         with job():
@@ -58,7 +64,9 @@ class Cleaning(Stepper[Snapshot]):
     def __repr__(self) -> str:
         now = snapshot(self)
         counts = np.bincount(now.states, minlength=len(STATES))
-        states = ", ".join(f"{count:,} {state}" for state, count in zip(STATES, counts, strict=True))
+        states = ", ".join(
+            f"{count:,} {state}" for state, count in zip(STATES, counts, strict=True)
+        )
         rows = counted(len(now.worklist.index), "row")
         return f"<Cleaning of {rows} at step {now.cursor}: findings {states}>"
 
@@ -79,7 +87,9 @@ class Cleaning(Stepper[Snapshot]):
         self._take(now.rejecting(_numbers(findings, now)))
 
     @changes
-    def edit(self, sample: Any = None, *, position: Any = None, feature: Hashable, value: Any) -> None:
+    def edit(
+        self, sample: Any = None, *, position: Any = None, feature: Hashable, value: Any
+    ) -> None:
         """Write a value in one row or several, given by index value or by ``position``.
 
         None leaves a gap, and text is parsed for a column of numbers or dates. A value that does
@@ -103,7 +113,7 @@ class Cleaning(Stepper[Snapshot]):
 
     @property
     def labels(self) -> Any:
-        """Labels that were given beside the table, corrected and in step with it. Otherwise None."""
+        """Labels that were given beside the table, corrected and in step with it, or None."""
         now = snapshot(self)
         return now.worklist.labels and now.mended(now.worklist.labels)
 
@@ -196,4 +206,6 @@ def _features(names: Sequence[Hashable]) -> Any:
 def _along(
     dim: str, numbers: Ints, variables: dict[str, Any], attrs: dict[str, str] | None = None
 ) -> xr.Dataset:
-    return xr.Dataset({name: (dim, each) for name, each in variables.items()}, {dim: numbers}, attrs)
+    return xr.Dataset(
+        {name: (dim, each) for name, each in variables.items()}, {dim: numbers}, attrs
+    )

@@ -97,11 +97,11 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
     def mended(self, original: Original) -> Any:
         return original.mended(self.rewrites_in(original), sorted(self.dropped))
 
-    def value(self, number: int) -> Any:
-        """What a finding's cell holds now."""
+    def outcome(self, number: int) -> Any:
+        """What a finding's cell has become or, while that is unchanged, what is suggested."""
         work = self.worklist
         cell = self.rewrites.get(work.features[number], {}).get(int(work.positions[number]))
-        return cell[1] if cell else work.values[number]
+        return cell[1] if cell else work.suggestions[number]
 
     # Each decision, as the step that would come next.
 
@@ -144,11 +144,14 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         return Step("drop", f"Dropped {self._rows(fresh)}", changes, accepted=twins)
 
     def _changes(self, numbers: list[int], values: list[Any], *, dropping: bool) -> list[Change]:
-        """What it takes for the findings' cells to hold these values, and their rows to go or stay."""
+        """The changes that give the findings' cells these values, and drop or keep their rows."""
         work, changes = self.worklist, []
         rewrites, dropped = self.rewrites, set(self.dropped)
         for number, position in zip(numbers, work.positions[numbers].tolist(), strict=True):
-            name, cause = work.features[number], work.findings[number].cause if dropping else "reject"
+            name, cause = (
+                work.features[number],
+                work.findings[number].cause if dropping else "reject",
+            )
             if name is not None:
                 cell = rewrites[name].get(position) if name in rewrites else None
                 old = cell[1] if cell else work.values[number]
@@ -177,7 +180,7 @@ def script(now: Snapshot) -> str:
         ("cleaned", "fixes"): work.table,
         ("cleaned_labels", "label_fixes"): work.labels,
     }
-    literals, definitions, calls = [], {}, []
+    literals, definitions, calls = [], dict[str, str](), []
     for (result, fixes), original in parts.items():
         if original:
             literals.append(f"{fixes} = {original.fixes_code(now.rewrites_in(original), imports)}")

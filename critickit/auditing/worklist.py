@@ -28,6 +28,8 @@ class Worklist:
     labels: Original | None
     #: The columns that may be edited: those that ``features=`` lets through, and the labels.
     names: list[Hashable]
+    #: Whether it is a table with no column left out, so that all of it may be handed to a browser.
+    whole: bool
 
     @classmethod
     def of(cls, data: Any, labels: Any, features: Any, seed: int) -> Self:
@@ -41,7 +43,8 @@ class Worklist:
                 )
             apart = Original.of_labels(labels, data, role.name)
         names = [*table.names, *([role.name] if role else [])]
-        return cls(examine(table, seed, Report()), original, apart, names)
+        whole = features is None and table.has_records
+        return cls(examine(table, seed, Report()), original, apart, names, whole)
 
     def __len__(self) -> int:
         return len(self.findings)

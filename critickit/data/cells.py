@@ -29,8 +29,10 @@ def plain(value: Any) -> Any:
     """Python's own type in place of numpy's, and None for every kind of gap."""
     if type(value) in (str, int):  # nearly all cells, and much the quickest test
         return value
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        value = pd.Timestamp(value) if value.dtype.kind == "M" else pd.Timedelta(value)
+    if isinstance(value, np.datetime64):
+        value = pd.Timestamp(value)
+    elif isinstance(value, np.timedelta64):
+        value = pd.Timedelta(value)
     elif isinstance(value, np.floating):
         value = float(str(value))  # as text, a float32 keeps its few digits
     elif isinstance(value, np.generic | np.ndarray):
@@ -79,7 +81,7 @@ def fitted(value: Any, like: Any) -> Any:
         duration = pd.Timedelta(_only(str | dt.timedelta, value))
         return duration if isinstance(like, pd.Timedelta) else duration.to_pytimedelta()
     if isinstance(like, pd.Period):
-        return pd.Period(_only(str | dt.date | pd.Period, value), like.freq)
+        return pd.Period(_only(str | dt.date | pd.Period, value), freq=like.freqstr)
     return _only(type(like), value)
 
 

@@ -15,6 +15,7 @@ from scipy import sparse
 from critickit.arguments import listed
 from critickit.data import frames, mending
 from critickit.data.cells import cell_code, fitted, holds, plain, typical
+from critickit.data.series import coded, from_narwhals
 
 Mender = Callable[[Any, mending.Fixes, list[int]], Any]
 #: For each column, the value that stood at each position and the one that replaces it.
@@ -38,22 +39,27 @@ class Original:
     def of(cls, data: Any) -> Self:
         menders = _menders(data)
         copy = menders[-1](data, {}, [])
+        names: Sequence[Hashable]
         if menders[-1] is mending.mend_sparse:
-            names = list[Hashable](range(data.shape[1]))
+            names = range(data.shape[1])
         elif isinstance(table := frames.wrapped(data), nw.DataFrame):
-            names = list(table.columns)
+            names = table.columns
         else:
-            names = frames.frame_of(data if frames.is_table(data) else copy, "data").columns.tolist()
+            names = frames.frame_of(
+                data if frames.is_table(data) else copy, "data"
+            ).columns.tolist()
         return cls(copy, menders, dict(zip(names, _keys(copy, len(names)), strict=True)))
 
     @classmethod
     def of_labels(cls, labels: Any, data: Any, name: Hashable) -> Self:
         """Labels that are no column of the data, as an array in the order of its rows."""
-        variable, index = "labels", getattr(data, "index", None)
+        variable = "labels"
         if isinstance(labels, str):  # a coordinate of xarray's
             labels, variable = data[labels], f"data[{labels!r}]"
-        elif isinstance(labels, pd.Series) and _is_reordered(labels.index, index):
-            labels, variable = labels.loc[index], "labels.loc[data.index]"
+        elif isinstance(labels, pd.Series) and _is_reordered(
+            labels.index, getattr(data, "index", None)
+        ):
+            labels, variable = labels.loc[data.index], "labels.loc[data.index]"
         return cls(mending.mend_array(labels, {}, []), (mending.mend_array,), {name: 0}, variable)
 
     def has(self, name: Hashable) -> bool:
@@ -102,6 +108,16 @@ class Original:
         }
         return self._menders[-1](self._data, fixes, list(dropped))
 
+    def csv(self, rewrites: Rewrites, dropped: Sequence[int]) -> str:
+        """``mended`` as the text of a file, with the index unless that only counts the rows."""
+        table = self.mended(rewrites, dropped)
+        if isinstance(foreign := frames.wrapped(table), nw.DataFrame):
+            return foreign.write_csv()
+        counts = frames.frame_of(self._data, "data").index.equals(
+            pd.RangeIndex(len(frame := frames.frame_of(table, "data")) + len(dropped))
+        )
+        return frame.to_csv(index=not counts or any(frame.index.names))
+
     def fixes_code(self, rewrites: Rewrites, imports: set[str]) -> str:
         """The new values as a dict, a cell to a line. Users' text appears only through ``repr``."""
         lines = []
@@ -143,15 +159,14 @@ class Original:
         else:
             part = column.iloc[list(positions)]
             short = part.dtype.kind == "f" and part.dtype.itemsize < 8
-            values = part.array if short else part.tolist()
+            values = part.to_numpy(f"f{part.dtype.itemsize}", na_value=np.nan) if short else part
         return list(map(plain, values))
 
-    def _order(self, name: Hashable) -> list[Any]:
+    def _order(self, name: Hashable) -> tuple[Any, ...]:
         """The classes of a column that has them in order, and so no place for a new one."""
         column = self._column(name)
-        if isinstance(column, nw.Series):
-            return column.cat.get_categories().to_list() if nw.is_ordered_categorical(column) else []
-        return list(column.cat.categories) if getattr(column.dtype, "ordered", False) else []
+        series = pd.Series(from_narwhals(column)) if isinstance(column, nw.Series) else column
+        return coded(series, name).order
 
     def _storage(self, name: Hashable) -> str:
         if order := self._order(name):
@@ -161,6 +176,8 @@ class Original:
 
 def _menders(data: Any) -> tuple[Mender, ...]:
     """Dicts, records and a lone series become a DataFrame, and lists an array."""
+    if isinstance(data, pd.DataFrame):
+        return (mending.mend_pandas,)
     if sparse.issparse(data):
         return (mending.mend_sparse,)
     if isinstance(data, xr.DataArray):
@@ -172,7 +189,9 @@ def _menders(data: Any) -> tuple[Mender, ...]:
         return (mending.mend_polars,)
     if isinstance(table, nw.DataFrame) and table.implementation.is_pyarrow():
         return (mending.mend_arrow,)
-    return (mending.mend_pandas,) if frames.is_table(data) else (mending.mend_array,)
+    if frames.is_table(data):
+        return mending.mend_pandas, mending.mend_as_frame
+    return (mending.mend_array,)
 
 
 def _keys(copy: Any, count: int) -> Sequence[Hashable]:

@@ -14,19 +14,26 @@ Fixes = Mapping[Any, Mapping[int, Any]]
 def mend_pandas(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
     import pandas as pd
 
-    cleaned = pd.DataFrame(data).copy()
+    cleaned = data.copy()
     for name, cells in fixes.items():
-        column, values = cleaned[name], list(cells.values())
+        column, values = cleaned[name].copy(), list(cells.values())
         if column.dtype == "category":
             classes = dict.fromkeys(value for value in values if value is not None)
             new = [value for value in classes if value not in column.cat.categories]
             column = column.cat.add_categories(new) if new else column
-        elif None in values and column.dtype.kind in "iub" and not hasattr(column.dtype, "na_value"):
+        elif (
+            None in values and column.dtype.kind in "iub" and not hasattr(column.dtype, "na_value")
+        ):
             column = column.convert_dtypes()  # whole numbers stay whole beside a gap
-        column = column.copy()
         column.array[list(cells)] = pd.array(values, dtype=column.dtype)
         cleaned[name] = column
     return cleaned[~pd.RangeIndex(len(cleaned)).isin(dropped)].copy() if dropped else cleaned
+
+
+def mend_as_frame(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
+    import pandas as pd
+
+    return mend_pandas(pd.DataFrame(data), fixes, dropped)
 
 
 def mend_polars(data: Any, fixes: Fixes, dropped: list[int]) -> Any:

@@ -19,7 +19,7 @@ import critickit as ck
 from critickit.data.editing import Original
 from tests.audit.data import blobs
 
-NASTY = "'\"\\\n\u2028 # {x}\"\"\"; import os"
+NASTY = '\'"\\\n\u2028 # {x}"""; import os'
 
 
 def orders(rows=300):
@@ -163,8 +163,8 @@ def test_neither_the_users_table_nor_a_result_shares_anything_with_the_model():
     work = ck.Cleaning(table)
     work.accept([0, 1, 2])
     pd.testing.assert_frame_equal(table, spoilt())
-    before = work.table
-    table.iloc[0, 1] = work.table.iloc[1, 1] = work.findings.position.values[0] = -1
+    before, result = work.table, work.table
+    table.iloc[0, 1] = result.iloc[1, 1] = work.findings.position.values[0] = -1
     pd.testing.assert_frame_equal(work.table, before)
     assert work.findings.position.min() == 4
 
@@ -205,7 +205,9 @@ def test_labels_beside_an_array_are_corrected_and_kept_in_step(form):
     made = run(work.to_code(), data=form(rows), labels=labels)
     for table, mended in [(work.table, work.labels), (made["cleaned"], made["cleaned_labels"])]:
         assert type(table) is type(form(rows))
-        np.testing.assert_array_equal(table.toarray() if sparse.issparse(table) else table, rows[1:])
+        np.testing.assert_array_equal(
+            table.toarray() if sparse.issparse(table) else table, rows[1:]
+        )
         np.testing.assert_array_equal(mended, true[1:])
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from critickit.arguments import counted, joined
+from critickit.arguments import counted
 from critickit.auditing.finding import quoted
 from critickit.auditing.worklist import Worklist
 from critickit.core.arrays import Ints
@@ -163,9 +163,8 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         return changes
 
     def _named(self, numbers: list[int]) -> str:
-        names = dict.fromkeys(map(self.worklist.features.__getitem__, numbers))
-        titles = ["whole rows" if name is None else column_title(name) for name in names]
-        return counted(len(numbers), "finding") + (f" in {joined(titles, 3)}" if titles else "")
+        where = f" about {self.worklist.subjects(numbers)}" if numbers else ""
+        return counted(len(numbers), "finding") + where
 
     def _rows(self, positions: Sequence[int]) -> str:
         if len(positions) == 1:

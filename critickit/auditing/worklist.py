@@ -1,6 +1,6 @@
 """What a cleaning starts from: the user's table, and its findings by number. Neither changes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +9,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from critickit.arguments import joined
 from critickit.auditing.auditing import Audit, examine
 from critickit.auditing.finding import Finding
 from critickit.core.arrays import Bools, Ints
 from critickit.data.editing import Original
+from critickit.data.formatting import column_title
 from critickit.data.index import SampleIndex
 from critickit.data.reading import read
 from critickit.report import Report
@@ -28,8 +30,9 @@ class Worklist:
     labels: Original | None
     #: The columns that may be edited: those that ``features=`` lets through, and the labels.
     names: list[Hashable]
-    #: Whether it is a table with no column left out, so that all of it may be handed to a browser.
-    whole: bool
+    #: Whether the data came as columns, and whether ``features=`` keeps some of them out of sight.
+    has_records: bool
+    walled: bool
 
     @classmethod
     def of(cls, data: Any, labels: Any, features: Any, seed: int) -> Self:
@@ -43,8 +46,8 @@ class Worklist:
                 )
             apart = Original.of_labels(labels, data, role.name)
         names = [*table.names, *([role.name] if role else [])]
-        whole = features is None and table.has_records
-        return cls(examine(table, seed, Report()), original, apart, names, whole)
+        audit = examine(table, seed, Report())
+        return cls(audit, original, apart, names, table.has_records, features is not None)
 
     def __len__(self) -> int:
         return len(self.findings)
@@ -109,6 +112,13 @@ class Worklist:
         """The findings on these cells of a column or, for None, on these whole rows."""
         numbers = np.array([n for n, each in enumerate(self.features) if each == name], np.intp)
         return list(numbers[np.isin(self.positions[numbers], list(positions))].tolist())
+
+    def subjects(self, numbers: Iterable[int]) -> str:
+        """What some findings are about, in words, with the commonest first."""
+        names = Counter(map(self.features.__getitem__, numbers)).most_common()
+        return joined(
+            ("whole rows" if name is None else column_title(name) for name, _ in names), 3
+        )
 
     @cached_property
     def _by_feature(self) -> dict[Hashable, list[int]]:

@@ -102,7 +102,9 @@ def test_the_table_and_the_log_can_be_saved_but_not_past_the_wall():
 
     walled = opened(towns().assign(secret="private"), features=["town", "metres", "feet"])
     assert walled["_tally"]["files"] == ["log"]
-    assert not re.search("secret|private", str(walled.state) + walled.ask("file", name="table"))
+    assert not re.search("secret|private", str(walled.state))
+    with pytest.raises(Refused):
+        walled.ask("file", name="table")
 
 
 def test_a_table_with_nothing_to_clean_says_so_whatever_is_pressed():

@@ -30,7 +30,7 @@ def visible(value: Any) -> str:
     return (text if text.isprintable() else "".join(map(_sign, text))) or "⟨empty⟩"
 
 
-def marked(old: Any, new: Any) -> tuple[list[Piece], list[Piece]]:
+def marked(old: Any, new: Any, context: int = CONTEXT) -> tuple[list[Piece], list[Piece]]:
     """Two values in pieces. Of two spellings, only the letters that differ are marked.
 
     >>> marked("Leeds ", "Leeds")
@@ -42,7 +42,7 @@ def marked(old: Any, new: Any) -> tuple[list[Piece], list[Piece]]:
     left, right, edits = list[Piece](), list[Piece](), Indel.opcodes(before, after)
     for place, edit in enumerate(edits):
         if edit.tag == "equal":
-            shared = _elided(before[edit.src_start : edit.src_end], place, len(edits))
+            shared = _elided(before[edit.src_start : edit.src_end], place, len(edits), context)
             left.append((shared, False))
             right.append((shared, False))
         elif edit.tag == "delete":
@@ -58,7 +58,7 @@ def _sign(character: str) -> str:
     return _SIGNS.get(character, f"⟨U+{ord(character):04X}⟩")
 
 
-def _elided(shared: str, place: int, count: int) -> str:
-    head = shared[:CONTEXT] if place > 0 or count == 1 else ""
-    tail = shared[-CONTEXT:] if place < count - 1 else ""
-    return shared if len(shared) <= 2 * CONTEXT else f"{head}…{tail}"
+def _elided(shared: str, place: int, count: int, context: int) -> str:
+    head = shared[:context] if place > 0 or count == 1 else ""
+    tail = shared[-context:] if place < count - 1 else ""
+    return shared if len(shared) <= 2 * context else f"{head}…{tail}"

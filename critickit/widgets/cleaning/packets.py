@@ -12,12 +12,13 @@ from critickit.auditing.repairs import STATES, Action, Snapshot, Step
 from critickit.auditing.worklist import Worklist
 from critickit.data.cells import cell_text
 from critickit.data.formatting import column_title, number_text
+from critickit.data.index import SampleIndex
 from critickit.widgets.cleaning import protocol
-from critickit.widgets.cleaning.marking import marked, visible
+from critickit.widgets.cleaning.marking import CONTEXT, marked, visible
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import protocol as parts
 from critickit.widgets.parts.cards import paged
-from critickit.widgets.parts.previewer import shortened
+from critickit.widgets.parts.previewer import Previewer, shortened
 
 PAGE = 100
 MOST_VOTES = 4
@@ -33,6 +34,11 @@ SHAPES: dict[Action, parts.Shape] = {
 Previews = Callable[[int], parts.Preview | None]
 
 
+def previewed(previewer: Previewer, index: SampleIndex, position: int) -> parts.Preview | None:
+    rows = index.rows_at([position])
+    return previewer.show(int(rows[0])) if len(rows) and not previewer.lists_features else None
+
+
 def steps(taken: tuple[Step, ...]) -> Once[list[parts.Step]]:
     return Once([{"shape": SHAPES[step.action], "text": step.text} for step in taken])
 
@@ -45,8 +51,13 @@ def tally(now: Snapshot) -> protocol.Tally:
         "changed": changed(now),
         "counts": _counts(now, range(len(work))),
         "sure": len(now.sure),
-        "files": ["table", "log"] if work.whole else ["log"],
+        "files": files(work),
     }
+
+
+def files(work: Worklist) -> list[protocol.File]:
+    """A table goes to the browser only if none of its columns was left out."""
+    return ["table", "log"] if work.has_records and not work.walled else ["log"]
 
 
 def changed(now: Snapshot) -> str:
@@ -70,7 +81,7 @@ def stories(now: Snapshot, chosen: int | None) -> protocol.Stories:
                 "number": number,
                 "column": subject(work.features[first]),
                 "cause": HEADINGS[work.findings[first].cause],
-                "example": _repair(work, first, work.suggestions[first]),
+                "example": _repair(work, first, work.suggestions[first], CONTEXT // 3),
                 "counts": _counts(now, work.stories[number]),
             }
         )
@@ -186,9 +197,9 @@ def _line(now: Snapshot, number: int) -> protocol.FindingLine:
     }
 
 
-def _repair(work: Worklist, number: int, new: Any) -> protocol.Repair:
+def _repair(work: Worklist, number: int, new: Any, context: int = CONTEXT) -> protocol.Repair:
     if work.features[number] is not None:
-        before, after = marked(work.values[number], new)
+        before, after = marked(work.values[number], new, context)
         return {"old": before, "new": after, "drops": False}
     twin = work.findings[number].twin
     what = "unlike any other" if twin is None else f"repeats row {work.index.name(twin)}"

@@ -9,7 +9,7 @@ import numpy as np
 from critickit.arguments import counted, joined
 from critickit.auditing.evidence import story_text
 from critickit.auditing.finding import HEADINGS
-from critickit.auditing.repairs import ACCEPTED, OPEN, STATES, Snapshot
+from critickit.auditing.repairs import ACCEPTED, OPEN, REJECTED, STATES, Snapshot
 from critickit.data.formatting import column_title
 from critickit.prose import Section
 from critickit.widgets.cleaning.marking import visible
@@ -29,9 +29,9 @@ def opening(now: Snapshot) -> list[str]:
     work = now.worklist
     rows = counted(len(work.index), "row")
     if len(work):
-        names = joined(map(subject, dict.fromkeys(work.features)), 4)
+        names = work.subjects(range(len(work)))
         faulty = len(np.unique(work.positions))
-        found = f"{counted(len(work), 'finding')} in {faulty:,} of {rows}: {names}."
+        found = f"{counted(len(work), 'finding')} in {faulty:,} of {rows}, about {names}."
         sentences = [f"The audit made {found}", _progress(now, range(len(work)))]
     else:
         sentences = [f"The audit found nothing in {rows}."]
@@ -75,8 +75,12 @@ def _contents(now: Snapshot, screens: Sequence[Screen]) -> list[str]:
 
 def _progress(now: Snapshot, numbers: range) -> str:
     counts = np.bincount(now.states[numbers.start : numbers.stop], minlength=len(STATES))
-    parts = [f"{count:,} {state}" for state, count in zip(STATES, counts, strict=True) if count]
-    return f"Of these, {joined(parts[1:] + parts[:1] if counts[OPEN] else parts)}."
+    parts = [
+        f"{counts[state]:,} {'is' if counts[state] == 1 else 'are'} {STATES[state]}"
+        for state in (ACCEPTED, REJECTED, OPEN)
+        if counts[state]
+    ]
+    return f"Of the findings, {joined(parts)}."
 
 
 def _item(now: Snapshot, number: int) -> str:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from critickit.arguments import one_of
 from critickit.auditing.cleaning import Cleaning
 from critickit.auditing.repairs import OPEN, STATES, Snapshot
 from critickit.report import Doubt
@@ -107,7 +108,7 @@ class CleaningView:
     def on_file(self, name: File) -> str:
         """The text of a CSV file."""
         now = self._now
-        if name == "table" and self._work.whole:
+        if one_of("file", name, packets.files(self._work)) == "table":
             return self._work.table.csv(now.rewrites_in(self._work.table), sorted(now.dropped))
         return self.model.changes.to_dataframe().to_csv(index=False)
 

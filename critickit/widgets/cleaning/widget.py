@@ -1,15 +1,21 @@
 """The cleaning view on its own, for a ``Cleaning`` or for a table."""
 
+from functools import partial
 from typing import Any
 
 from critickit.arguments import listed
 from critickit.auditing.cleaning import Cleaning
+from critickit.auditing.worklist import Worklist
+from critickit.report import silenced
+from critickit.selection.options import SelectionOptions
 from critickit.steps import snapshot
 from critickit.widgets.base import Widget
+from critickit.widgets.cleaning.packets import Previews, previewed
 from critickit.widgets.cleaning.page import page
 from critickit.widgets.cleaning.view import CleaningView
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page, Replay
+from critickit.widgets.parts.previewer import Previewer
 from critickit.widgets.parts.step_controls import STOPPED
 from critickit.widgets.traits import Marks, mirror
 
@@ -52,7 +58,7 @@ class CleaningWidget(Widget):
             self._model = cleaning_or_data
         work = snapshot(self._model).worklist
         marks = Marks(len(work.index))
-        self._view = CleaningView(self._model, marks, lambda position: None)
+        self._view = CleaningView(self._model, marks, _previews(work))
         super().__init__("cleaning", marks, self._view.parts, self._model)
         self._closers.append(self._view.close)
 
@@ -73,3 +79,13 @@ class CleaningWidget(Widget):
     def _replay(self) -> Replay:
         now = snapshot(self._model)
         return Replay(lambda step: self._view.screen(now.at(step)), len(now.steps), now.cursor)
+
+
+def _previews(work: Worklist) -> Previews:
+    """Images and series were judged as whole rows, and are shown as a selection shows them."""
+    if work.audit.audited.features or work.has_records or work.walled:
+        return lambda _: None
+    with silenced():
+        options = SelectionOptions(missing="keep", scale=None)
+        features = options.prepare(work.table.mended({}, []), precomputed=False)
+    return partial(previewed, Previewer(features, "auto", None), features.index)

@@ -1,12 +1,13 @@
 import { once } from "../shared/channel";
 import { button, h } from "../shared/dom";
 import { counted } from "../shared/format";
+import { shortcut } from "../shared/keys";
 import type { CleaningHost, Scope } from "./protocol";
 import { total } from "./tally";
 
 /** A field for the chosen cell's new value, or one for a whole story. It stands in for `covered`. */
 export class Editor {
-  readonly element = h("form", { class: "ck-editor", hidden: true });
+  readonly element = h("div", { class: "ck-editor", hidden: true });
   private readonly label = h("span", { class: "ck-clip" });
   private readonly input = h("input", {
     class: "ck-input",
@@ -27,9 +28,8 @@ export class Editor {
       button("Save", () => this.save(), { class: "ck-button ck-primary" }),
       button("Cancel", () => this.close()),
     );
-    this.element.addEventListener("submit", (event) => {
-      event.preventDefault();
-      this.save();
+    this.input.addEventListener("keydown", (event) => {
+      if (shortcut(event) === "Enter" && !event.isComposing) this.save();
     });
     this.element.addEventListener("keydown", ({ key }) => key === "Escape" && this.close());
     this.input.addEventListener("input", () => (this.touched = true));

@@ -81,7 +81,7 @@ export function story(host: CleaningHost): HTMLElement[] {
       h("span", { class: "ck-muted ck-clip", title: `Row ${name}` }, name),
       ...repair(finding.repair),
       standing(finding),
-      host.live && cellButtons(finding),
+      host.live ? cellButtons(finding) : h("span"),
     );
     element.addEventListener("click", ({ target }) => {
       if (!(target instanceof HTMLButtonElement)) choose(number);

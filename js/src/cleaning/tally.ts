@@ -38,12 +38,14 @@ export function progress(host: CleaningHost): HTMLElement {
   const figures = h("div", { class: "ck-progress-figures" });
   const acceptSure = () => host.python.send("accept_sure", {}, once);
   const accept = button(null, acceptSure, { class: "ck-button ck-primary", title: "S" });
+  const done = h("p", {}, "The clean copy is ", h("code", {}, "widget.cleaning.table"));
   host.onKeys({ s: acceptSure });
   host.watch(["_tally"], () => {
     const { counts, sure } = host.read("_tally");
     const all = total(counts);
     accept.textContent = sure ? `Accept all ${count(sure)} that are sure` : "No sure fix is open";
-    accept.hidden = !host.live || all === 0;
+    accept.hidden = !host.live || counts.open === 0;
+    done.hidden = !host.live || counts.open > 0 || all === 0;
     enable(accept, sure > 0);
     const shares = { ...counts, sure, open: counts.open - sure };
     const legend = [
@@ -68,7 +70,7 @@ export function progress(host: CleaningHost): HTMLElement {
       all > 0 && bar(present.map(([state]) => [state, shares[state]])),
     );
   });
-  return h("div", { class: "ck-progress" }, figures, accept);
+  return h("div", { class: "ck-progress" }, figures, accept, done);
 }
 
 function headline(counts: Counts): string {

@@ -10,7 +10,12 @@ import { header, progress } from "./tally";
 /** The whole view, which a selection's widget also shows among its galleries. */
 export function cleaningView(host: CleaningHost): void {
   const chosen = h("div", { class: "ck-chosen-story" }, ...story(host), evidence(host));
-  const body = h("div", { class: "ck-worklist" }, storyList(host), chosen);
+  const body = h(
+    "div",
+    { class: host.live ? "ck-worklist ck-live" : "ck-worklist" },
+    storyList(host),
+    chosen,
+  );
   const keys = legend();
   host.watch(["_story"], () => {
     body.hidden = host.read("_story") === null;

@@ -34,6 +34,13 @@ def dense(values: Matrix) -> Any:
     return values.toarray() if sparse.issparse(values) else values
 
 
+def stacked(upper: Matrix, lower: Matrix) -> Matrix:
+    """One matrix above another. A Dask array stays lazy."""
+    if sparse.issparse(upper):
+        return sparse.vstack([upper, lower], format="csr")
+    return np.concatenate([upper, lower])
+
+
 def row_width(values: Matrix) -> int:
     """How many values a typical row stores."""
     return max(

@@ -7,6 +7,8 @@ from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import take
 from critickit.core.distances import squared_distances
 from critickit.core.kernels import Radial, evaluate
+from critickit.data.formatting import column_title, percent
+from critickit.data.marks import group_marks
 from critickit.report import Doubt
 from critickit.selection.assignment import Assignment
 from critickit.selection.engine import Engine
@@ -24,7 +26,9 @@ def doubts(engine: Engine, state: State) -> list[Doubt]:
     by_witness = not all(pick.far for pick in state.criticisms)
     noise = noise_doubt(engine, state) if by_witness else None
     return [
-        *filter(None, [kernel_doubt(engine, state.kernel), noise]),
+        *filter(
+            None, [target_doubt(engine, state.kernel), kernel_doubt(engine, state.kernel), noise]
+        ),
         *share_doubts(engine, state),
     ]
 
@@ -32,6 +36,11 @@ def doubts(engine: Engine, state: State) -> list[Doubt]:
 def kernel_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
     """Refuses a kernel that is no similarity at all."""
     return engine.once(_kernel_doubt, kernel)
+
+
+def target_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
+    """That the pool has nothing like a part of the target."""
+    return engine.once(_target_doubt, kernel) if engine.has_target else None
 
 
 def noise_doubt(engine: Engine, state: State) -> Doubt | None:
@@ -83,6 +92,22 @@ def share_doubts(engine: Engine, state: State) -> list[Doubt]:
         positions = rows[:0] if engine.has_target else index.positions[rows]
         found.append(Doubt("no resemblance", text, positions))
     return found
+
+
+def _target_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
+    found, target = engine.unmatched(kernel), engine.population
+    if not found.share:
+        return None
+    part = f"{percent(found.share)} of the target ({counted(len(found.rows), 'row')})"
+    if len(np.unique(found.checked)) < len(target.index):
+        part = f"about {percent(found.share)} of the target ({len(found.rows):,} sampled rows)"
+    (marks,) = group_marks(target, [found.rows])
+    traits = "; ".join(f"{column_title(mark.feature)} {mark.brief}" for mark in marks)
+    return Doubt(
+        "unmatched",
+        f"The pool has nothing like {part}{traits and ': '}{traits}. No pick can stand for "
+        "those rows, unless such rows are added to the pool.",
+    )
 
 
 def _kernel_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:

@@ -15,6 +15,7 @@ from critickit.core.exact_rescoring import Scores, best, settled
 from critickit.core.far_rows import Falls, FarRows, Probe
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target
+from critickit.core.kernels import Radial
 from critickit.core.means import Method, means_by
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
@@ -22,6 +23,7 @@ from critickit.data.features import Features
 from critickit.selection.assignment import Assignment, nearest_rows
 from critickit.selection.history import State
 from critickit.selection.kernel_choice import KernelChoice, choose_kernel
+from critickit.selection.unmatched import Unmatched, unmatched
 
 Answer = TypeVar("Answer")
 
@@ -228,6 +230,11 @@ class Engine:
     def has_target(self) -> bool:
         return self.target is not self.data
 
+    @property
+    def subject(self) -> str:
+        """What a sentence calls the population."""
+        return "the target" if self.has_target else "the data"
+
     def expect_jumps(self) -> None:
         """A replay reads every value, so large data is worth twice its own size in checkpoints."""
         values = self.features.values
@@ -308,6 +315,15 @@ class Engine:
             self._answers[key] = rows
         group: Ints = self._answers[key]
         return group
+
+    def unmatched(self, kernel: KernelChoice) -> Unmatched:
+        """Radial kernels of one kind have the same distances, so tuning does not search again."""
+        key = Unmatched, type(kernel.function) if isinstance(kernel.function, Radial) else kernel
+        if key not in self._answers:
+            probe = np.unique(self._drawn)
+            self._answers[key] = unmatched(self.gram(kernel), probe, self.target, self.seed)
+        found: Unmatched = self._answers[key]
+        return found
 
     def _far_rows(self, state: State) -> FarRows:
         coverage = self.coverage(state)

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import compress, islice
 from typing import Literal, overload
 
 import numpy as np
@@ -47,8 +47,9 @@ class Picks(Sequence[Pick]):
         self._rows.append(pick.row)
         return longer
 
-    def without(self, row: int) -> "Picks":
-        return Picks(pick for pick in self if pick.row != row) if row in self.rows else self
+    def without(self, *rows: int) -> "Picks":
+        kept = np.isin(self.rows, rows, invert=True)
+        return self if kept.all() else Picks(compress(self, kept))
 
     @property
     def rows(self) -> Ints:
@@ -112,9 +113,9 @@ class State:
         promoted = self.criticisms.without(pick.row)
         return replace(self, prototypes=self.prototypes.plus(pick), criticisms=promoted)
 
-    def excluding(self, row: int) -> "State":
-        prototypes, criticisms = self.prototypes.without(row), self.criticisms.without(row)
-        return State(self.kernel, prototypes, criticisms, (*self.excluded, row))
+    def excluding(self, *rows: int) -> "State":
+        prototypes, criticisms = self.prototypes.without(*rows), self.criticisms.without(*rows)
+        return State(self.kernel, prototypes, criticisms, self.excluded + rows)
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,7 @@ class Step:
     gain: float
     objective: float
     mmd2: float
+    #: The row that it picked, or that it excluded alone.
     row: int | None = None
     manual: bool = False
     rule: Rule | None = None
@@ -142,6 +144,8 @@ class Step:
     instead: bool = False
     #: For a change of kernel that came from tuning.
     trials: tuple[Trial, ...] = ()
+    #: For an exclusion of several rows at once.
+    rows: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from critickit.arguments import counted
+from critickit.core.arrays import Ints
 from critickit.core.criticisms import Rule
 from critickit.core.progress import track
 from critickit.core.prototypes import swaps
@@ -59,12 +60,17 @@ def manual(engine: Engine, history: History, row: int, rule: Rule | None, instea
     return replace(_picking(engine, state, pick), instead=instead)
 
 
-def exclusion(engine: Engine, history: History, row: int) -> Step:
-    if row in history.state.excluded:
-        raise ValueError(f"Sample {engine.features.index.name(row)} is excluded already.")
-    state = history.state.excluding(row)
+def exclusion(engine: Engine, history: History, rows: Ints) -> Step:
+    """Of several rows, those that are excluded already are passed over."""
+    new = np.setdiff1d(rows, history.state.excluded).tolist()
+    if not new:
+        name = engine.features.index.name(rows[0])
+        subject = f"Sample {name} is" if len(rows) == 1 else "These samples are all"
+        raise ValueError(f"{subject} excluded already.")
+    state = history.state.excluding(*new)
+    which = {"row": new[0]} if len(new) == 1 else {"rows": tuple(new)}
     gain = _change(engine, history.state, state)
-    return _step(engine, "exclude", state, gain, row=row, manual=True)
+    return _step(engine, "exclude", state, gain, manual=True, **which)
 
 
 def new_kernel(engine: Engine, history: History, kernel: Any) -> Step:

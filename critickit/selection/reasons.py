@@ -13,7 +13,7 @@ from critickit.selection.engine import Engine, Ranking
 from critickit.selection.history import ROLES, Action, History, Place, Role, Step, Trial
 
 RUNNERS_UP = 3
-_PROTOTYPE_TERMS = ("resembles the data", "repeats earlier picks", "takes a share of the weight")
+_PROTOTYPE_TERMS = ("repeats earlier picks", "takes a share of the weight")
 _WITNESS_TERMS = {
     "both": "badly explained",
     "under": "under-represented",
@@ -109,12 +109,12 @@ class Reasons:
         eligible = row == winner or ranking.is_candidate(row)
         when = f"At step {self._history.cursor}" if self._pick else "As the next prototype"
         if row in state.prototype_rows:
-            slots = self._engine.coverage(state).nearest.slot
+            slots = self._engine.assignment(state).nearest.slot
             members = int((slots == state.prototype_rows.index(row)).sum())
-            text = f"It stands for {counted(members, 'row')}."
+            text = f"It stands for {self._rows(members)}."
         elif far := state.far_criticism(row):
             group = self._engine.far_group(self._history.faced_by(far), row)
-            text = f"It stands for {counted(len(group), 'row')}, far from every earlier pick."
+            text = f"It stands for {self._rows(len(group))}, far from every earlier pick."
         elif eligible and ranking.falls and not ranking.gain(row):
             text = f"{when} it gains nothing: it is not one of several far rows that lie together."
         elif eligible:
@@ -143,7 +143,7 @@ class Reasons:
 
     def _claim(self, row: int) -> Claim:
         ranking, rule = self._ranking, self._ranking.rule
-        names: tuple[str, ...] = _PROTOTYPE_TERMS
+        names: tuple[str, ...] = (f"resembles {self._engine.subject}", *_PROTOTYPE_TERMS)
         if rule and rule.far:
             names = _FAR_TERMS
         elif rule and rule.regularizer == "iterative":
@@ -159,6 +159,8 @@ class Reasons:
             return "its weight is 0"
         if (falls := self._ranking.falls) is None:
             return "it adds nothing to the earlier criticisms"
+        if self._engine.has_target and not self._engine.far_group(self._ranking.state, row).size:
+            return "no row of the target is nearest to it"
         untried = np.isnan(falls.before[row])
         return "only a sample of the far rows was tried" if untried else "it is a copy of a pick"
 
@@ -174,17 +176,18 @@ class Reasons:
     def _greedy_pick(self, step: Step) -> str:
         ranking, coverage = self._ranking, self._ranking.coverage
         if not ranking.state.prototypes:
-            return "It resembles the data as a whole more than any other row."
+            return f"It resembles {self._engine.subject} as a whole more than any other row."
         if ranking.falls and ranking.falls.lone:
             return "No two far rows lie together, so this is the row farthest from every pick."
         if ranking.falls and step.row is not None:
+            group = self._engine.far_group(ranking.state, step.row)
             return (
-                f"It stands for {counted(int(ranking.falls.sizes[step.row]), 'row')}, close "
+                f"It stands for {self._rows(len(group))}, close "
                 "together and far from every earlier pick. No other row would gain as much."
             )
         if step.rule is None:
             rose = " No other row would have done better." if step.gain < 0 else ""
-            return _mmd_change(coverage.mmd2, step.mmd2) + rose
+            return self._mmd_change(coverage.mmd2, step.mmd2) + rose
         rewards = step.rule.reward(ranking.means() - coverage.density)
         alone = best(rewards, ranking.barred, coverage.gram.tolerance)
         term = _WITNESS_TERMS[step.rule.side]
@@ -210,12 +213,25 @@ class Reasons:
                 f"changed {moved}. MMD² does not compare across kernels."
             )
         old = self._history.steps[number - 2].mmd2 if number > 1 else step.mmd2
-        change = _mmd_change(old, step.mmd2)
+        change = self._mmd_change(old, step.mmd2)
         if step.action == "refine":
-            unchanged = "No single swap would match the data better, so nothing changed."
+            unchanged = (
+                f"No single swap would match {self._engine.subject} better, so nothing changed."
+            )
             return f"Swapped {moved}. {change}" if swaps else unchanged
-        effect = f" {change}" if step.row in self._history.before(number).prototype_rows else ""
-        return f"It stays part of the data, and is never picked.{effect}"
+        lost = len(self._history.before(number).prototypes) > len(step.state.prototypes)
+        whole = "pool" if self._engine.has_target else "data"
+        if step.row is None:
+            return f"They stay part of the {whole}, and are never picked." + f" {change}" * lost
+        return f"It stays part of the {whole}, and is never picked." + f" {change}" * lost
+
+    def _rows(self, count: int) -> str:
+        """So many of the population's."""
+        return counted(count, "row") + " of the target" * self._engine.has_target
+
+    def _mmd_change(self, old: float, new: float) -> str:
+        moved = f"{'fell' if new <= old else 'rose'} from {figure(old)} to {figure(new)}"
+        return f"The mismatch with {self._engine.subject} (MMD²) {moved}."
 
 
 def _tuning(trials: tuple[Trial, ...]) -> str:
@@ -226,8 +242,3 @@ def _tuning(trials: tuple[Trial, ...]) -> str:
         "the default gamma" if chosen.factor == 1 else f"{chosen.factor} times the default gamma"
     )
     return f"Of {len(trials)} bandwidths, {which} put the rows closest to their prototypes. "
-
-
-def _mmd_change(old: float, new: float) -> str:
-    moved = "fell" if new <= old else "rose"
-    return f"The mismatch with the data (MMD²) {moved} from {figure(old)} to {figure(new)}."

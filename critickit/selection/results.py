@@ -128,7 +128,7 @@ def _picks(snapshot: Snapshot, picks: Sequence[Pick], **more: Any) -> xr.Dataset
 
 
 def assign(snapshot: Snapshot, new: Any, policy: str) -> xr.Dataset:
-    _need_prototypes(snapshot, "assign")
+    need_prototypes(snapshot, "assign")
     features, report = snapshot.features, snapshot.report()
     if new is None:
         index, nearest, witness = features.index, snapshot.nearest, snapshot.witness.copy()
@@ -145,7 +145,7 @@ def assign(snapshot: Snapshot, new: Any, policy: str) -> xr.Dataset:
 
 
 def explain(snapshot: Snapshot, row: int) -> xr.Dataset:
-    _need_prototypes(snapshot, "explain")
+    need_prototypes(snapshot, "explain")
     features, nearest = snapshot.features, snapshot.nearest
     if features.gram is not None:
         raise ValueError("explain needs features, and kernel='precomputed' has none.")
@@ -164,7 +164,7 @@ def explain(snapshot: Snapshot, row: int) -> xr.Dataset:
     )
 
 
-def _need_prototypes(snapshot: Snapshot, method: str) -> None:
+def need_prototypes(snapshot: Snapshot, method: str) -> None:
     if not snapshot.state.prototypes:
         raise ValueError(f"{method} needs at least one prototype. Call add_prototypes first.")
 

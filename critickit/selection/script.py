@@ -42,6 +42,9 @@ def script(options: SelectionOptions, engine: Engine, history: History) -> str:
             call, arguments = "tune", []
         elif step.action == "kernel":
             call, arguments = "set_kernel", [kernel_code(step.state.kernel)]
+        elif step.rows:
+            positions = features.index.positions[list(step.rows)].tolist()
+            call, arguments = "exclude", [f"position={positions}"]
         elif step.action in ("refine", "exclude"):
             call, arguments = step.action, [] if position is None else [f"position={position}"]
         elif step.manual:

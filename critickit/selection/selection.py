@@ -12,7 +12,7 @@ from critickit.core.criticisms import Regularizer, Rule, Side
 from critickit.core.kernels import Kernel
 from critickit.core.progress import track
 from critickit.report import warn
-from critickit.selection import loading, moves, profile, results, saving, summary
+from critickit.selection import balance, loading, moves, profile, results, saving, summary
 from critickit.selection.doubts import exhaustion_doubt, kernel_doubt, noise_doubt, share_doubts
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
@@ -167,10 +167,19 @@ class Selection(Stepper[Snapshot]):
         self._move(moves.manual(self._engine, self._history, row, rule, bool(instead)))
 
     @changes
-    def exclude(self, sample: Any = None, *, position: int | None = None) -> None:
-        """Take a row out of either set and never pick it. It stays part of the data."""
-        row = self._engine.features.index.locate(sample, position)
-        self._move(moves.exclusion(self._engine, self._history, row))
+    def exclude(self, sample: Any = None, *, position: Any = None) -> None:
+        """In one step, take a row or several out of either set, and never pick them.
+
+        They stay part of the data.
+
+        >>> sel = Selection([0.0, 0.1, 0.2, 5.0, 5.1, 5.2, 9.0])
+        >>> sel.exclude([3, 4, 5])
+        >>> sel.add_prototypes(2)
+        >>> sel.prototypes.position.values.tolist()
+        [2, 6]
+        """
+        if (rows := self._engine.features.index.locate_all(sample, position)).size:
+            self._move(moves.exclusion(self._engine, self._history, rows))
 
     @changes
     def set_kernel(self, kernel: str | Kernel) -> None:
@@ -266,6 +275,20 @@ class Selection(Stepper[Snapshot]):
         """
         row = self._engine.features.index.locate(sample, position)
         return profile.profile(snapshot(self), row)
+
+    def balance(self) -> xr.Dataset:
+        """The prototypes against the target, or else the data, with the worst feature first.
+
+        ``difference`` is in standard deviations: of the mean or, for classes, of the share that
+        is farthest off. ``chance`` is its mean size for as many random rows, and ``text`` gives
+        both figures in your units.
+
+        >>> sel = Selection([0.0, 0.1, 0.2, 5.0, 5.1, 5.2, 9.0])
+        >>> sel.add_prototypes(2)
+        >>> sel.balance().text.item()
+        'mean 2.5, against 3.51'
+        """
+        return balance.balance(snapshot(self))
 
     def summary(self) -> str:
         """The present state in plain words, as Markdown."""

@@ -18,6 +18,7 @@ from critickit.selection.engine import Engine, Ranking
 from critickit.selection.history import History, Pick, Place, State, Step
 from critickit.selection.kernel_choice import KernelChoice
 from critickit.selection.reasons import ChangeReason, PickReason, Reasons, Standing
+from critickit.selection.unmatched import Unmatched
 from critickit.steps import BaseSnapshot
 
 MOST_POINTS = 200
@@ -110,6 +111,10 @@ class Snapshot(BaseSnapshot[History, Step]):
         return self.population if self._engine.has_target else None
 
     @property
+    def subject(self) -> str:
+        return self._engine.subject
+
+    @property
     def probe(self) -> Matrix:
         """A few seeded rows, as the kernel sees them."""
         return self._engine.probe
@@ -149,6 +154,11 @@ class Snapshot(BaseSnapshot[History, Step]):
     @cached_property
     def doubts(self) -> tuple[Doubt, ...]:
         return (*self.features.report.doubts, *doubts(self._engine, self.state))
+
+    @property
+    def unmatched(self) -> Unmatched | None:
+        """The target's rows that the pool has nothing like."""
+        return self._engine.unmatched(self.kernel) if self.target else None
 
     def report(self) -> Report:
         """The notes and doubts, as the caller's own copy."""

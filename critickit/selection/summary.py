@@ -14,10 +14,12 @@ from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
 from critickit.data.group_stats import differences
 from critickit.data.keywords import name_column, prose_column
+from critickit.data.marks import group_marks, marks
 from critickit.data.statements import Statement, quoted, written
 from critickit.prose import Section, markdown
+from critickit.selection.balance import shown_balance, verdict
 from critickit.selection.history import Pick
-from critickit.selection.profile import far_marks, group_marks, marks
+from critickit.selection.profile import far_marks
 from critickit.selection.snapshot import Snapshot
 
 MOST_ITEMS = 50
@@ -26,7 +28,7 @@ MOST_QUOTED_LETTERS = 140
 #: An overview names so many groups of each role, and so many columns of each kind.
 MOST_LINES, MOST_NAMED = 3, 8
 _SIDES = (
-    "A row is under-represented where the data has more rows like it than the prototypes "
+    "A row is under-represented where {} has more rows like it than the prototypes "
     "suggest, and over-represented where it has fewer."
 )
 _FAR = "Rows that lie close together, and far from every earlier pick, may be a rare kind."
@@ -70,6 +72,9 @@ def summary(snapshot: Snapshot) -> str:
 def sections(snapshot: Snapshot) -> list[Section]:
     """The first says in a few sentences what was found, and the others give the details."""
     found = [Section("", _opening(snapshot))]
+    if snapshot.target and (shown := shown_balance(snapshot)):
+        items = (f"{column_title(each.feature)}: {each.text}." for each in shown)
+        found.append(Section("Balance", verdict(snapshot, shown), tuple(items)))
     if snapshot.state.prototypes:
         found.append(_groups(snapshot))
     if snapshot.state.criticisms:
@@ -81,23 +86,25 @@ def sections(snapshot: Snapshot) -> list[Section]:
 
 def _opening(snapshot: Snapshot) -> str:
     features, state = snapshot.features, snapshot.state
-    size = counted(len(features.index), "row")
-    if len(features.index) < len(features.index.given):
-        size = f"{len(features.index):,} of the {counted(len(features.index.given), 'row')}"
-    sentences = [f"This is a summary of {size}"]
+    sentences = [f"This is a summary of {_kept_size(snapshot.population)}"]
+    if snapshot.target:
+        sentences = [
+            f"These picks come from a pool of {_kept_size(features)}, and are to resemble a "
+            f"target of {_kept_size(snapshot.target)}"
+        ]
     if features.layout.names:
         sentences[0] += f", by {counted(len(features.layout.names), 'feature')}"
     if count := len(state.prototypes):
         sentences.append(
             f"It has {counted(count, 'prototype')}: a prototype is a real row that stands for "
-            "its group, the rows that are nearest to it"
+            f"its group, the rows{' of the target' * bool(snapshot.target)} that are nearest to it"
         )
     else:
         sentences.append("It has no prototype yet, that is, no row that stands for others")
     if count > 1:
         largest, smallest = percent(snapshot.shares.max()), percent(snapshot.shares.min())
         sentences.append(
-            f"The largest group holds {largest} of the data, and the smallest {smallest}"
+            f"The largest group holds {largest} of {snapshot.subject}, and the smallest {smallest}"
         )
     if state.criticisms:
         sentences.append(
@@ -106,13 +113,18 @@ def _opening(snapshot: Snapshot) -> str:
         )
     if state.excluded:
         sentences.append(f"It excludes {counted(len(state.excluded), 'row')} from being picked")
-    if features.weights is not None:
+    if snapshot.population.weights is not None:
         sentences.append("All shares count each row by its weight")
     return ". ".join(sentences) + "."
 
 
+def _kept_size(features: Features) -> str:
+    kept, given = len(features.index), len(features.index.given)
+    return f"{kept:,} of the " * (kept < given) + counted(given, "row")
+
+
 def _groups(snapshot: Snapshot) -> Section:
-    features, picks, shares = snapshot.features, snapshot.state.prototypes, snapshot.shares
+    features, picks, shares = snapshot.population, snapshot.state.prototypes, snapshot.shares
     order = largest_first(shares)
     listed, rest = order[:MOST_ITEMS], order[MOST_ITEMS:]
     groups = [snapshot.group(picks[slot].row) for slot in listed]
@@ -121,11 +133,12 @@ def _groups(snapshot: Snapshot) -> Section:
     if rest.size:
         share = percent(shares[rest].sum())
         items.append(
-            f"Left unlisted: {counted(len(rest), 'more group')}, with {share} of the data."
+            f"Left unlisted: {counted(len(rest), 'more group')}, with {share} of {snapshot.subject}."
         )
     text = "The largest comes first."
     if features.describable:
-        text += " What sets a group apart is given against all rows."
+        against = "the whole target" if snapshot.target else "all rows"
+        text += f" What sets a group apart is given against {against}."
     if snapshot.uncovered_classes:
         text += f" No prototype has the label {joined(snapshot.uncovered_classes, 5, 'or')}."
     return Section("Groups", text, tuple(items))
@@ -134,13 +147,13 @@ def _groups(snapshot: Snapshot) -> Section:
 def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Statement]) -> str:
     features, members = snapshot.features, snapshot.group(pick.row)
     sentences = [
-        f"{_subject(features, pick)} stands for {percent(share)} of the data "
+        f"{_subject(features, pick)} stands for {percent(share)} of {snapshot.subject} "
         f"({counted(len(members), 'row')})"
     ]
     sentences += [f"{column_title(mark.feature)} is {mark.text}" for mark in apart]
     if features.describable and share and not apart:
         sentences.append("On average its rows are much like the rest")
-    if label := _usual_label(features, members):
+    if label := _usual_label(snapshot.population, members):
         sentences.append(f"Its {label[0]} label is {label[1]}")
     return ". ".join(sentences) + "." + _quotation(features, pick.row)
 
@@ -163,7 +176,8 @@ def _criticisms(snapshot: Snapshot) -> Section:
     items = [_criticism(snapshot, pick) for pick in picks[:MOST_ITEMS]]
     if rest := len(picks[MOST_ITEMS:]):
         items.append(f"Left unlisted: {counted(rest, 'later criticism')}.")
-    text = " ".join(dict.fromkeys(_FAR if pick.far else _SIDES for pick in picks))
+    sides = _SIDES.format(snapshot.subject)
+    text = " ".join(dict.fromkeys(_FAR if pick.far else sides for pick in picks))
     return Section("Criticisms", text, tuple(items))
 
 
@@ -171,7 +185,7 @@ def _criticism(snapshot: Snapshot, pick: Pick) -> str:
     features = snapshot.features
     if pick.far:
         members = snapshot.far_group(pick)
-        (apart,) = group_marks(features, [members], word_shares=True)
+        (apart,) = group_marks(snapshot.population, [members], word_shares=True)
         sentences = [f"{_subject(features, pick)} stands for {counted(len(members), 'row')}"]
         sentences += [f"{column_title(mark.feature)} is {mark.text}" for mark in apart]
     else:
@@ -220,33 +234,35 @@ def _start_of_text(features: Features, row: int) -> str:
 def overview(snapshot: Snapshot) -> Overview:
     """How the data was read, its largest groups, and its first far criticisms."""
     features, state, shares = snapshot.features, snapshot.state, snapshot.shares
-    largest, rare, whole = [], [], "rows" if features.weights is None else "weight"
+    whole = "target" if snapshot.target else "rows" if features.weights is None else "weight"
+    largest, rare = [], []
     if state.prototypes:
         order = largest_first(shares)
         slots = [slot for slot in order[:MOST_LINES].tolist() if shares[slot]]
-        places = np.argsort(order)[snapshot.nearest.slot]
-        for slot, apart in zip(slots, marks(features, places, len(slots)), strict=True):
+        places = np.argsort(order)[snapshot.assigned.slot]
+        for slot, apart in zip(slots, marks(snapshot.population, places, len(slots)), strict=True):
             row = state.prototypes[slot].row
-            text = _in_brief(features, row, snapshot.group(row), apart, "much like the rest")
+            text = _in_brief(snapshot, row, snapshot.group(row), apart, "much like the rest")
             largest.append(Line(row, slot + 1, f"{percent(shares[slot])} of the {whole}", text))
     far = [(number, pick) for number, pick in enumerate(state.criticisms, 1) if pick.far]
     for number, pick in far[:MOST_LINES]:
         members, apart = snapshot.far_group(pick), far_marks(snapshot, pick)
-        text = _in_brief(features, pick.row, members, apart, "far from every other pick")
+        text = _in_brief(snapshot, pick.row, members, apart, "far from every other pick")
         rare.append(Line(pick.row, number, counted(len(members), "row"), text))
-    return Overview(_reading(features), largest, rare)
+    return Overview(_reading(features, snapshot.target), largest, rare)
 
 
 def _in_brief(
-    features: Features, row: int, members: Ints, apart: list[Statement], plain: str
+    snapshot: Snapshot, row: int, members: Ints, apart: list[Statement], plain: str
 ) -> str:
+    features = snapshot.features
     parts = [f"{column_title(mark.feature)} {mark.brief}" for mark in apart]
     example = _name(features, row)
     if not parts and (start := _start_of_text(features, row)):
         parts, example = ["no word stands out"], start
     if example:
         parts.append(f"{'namely' if len(members) == 1 else 'such as'} {example}")
-    if label := _usual_label(features, members):
+    if label := _usual_label(snapshot.population, members):
         parts.insert(0, f"{label[0]} label {label[1]}")
     like = f"like row {features.index.name(row)}"
     return "; ".join(parts) or (plain if features.describable else like)
@@ -259,11 +275,13 @@ def _name(features: Features, row: int) -> str:
     return "" if name.missing[0] else name.text(name.values[0])
 
 
-def _reading(features: Features) -> str:
+def _reading(features: Features, target: Features | None) -> str:
     layout, source = features.layout, features.source
     size = counted(len(features.index), "row")
     if dropped := len(features.index.given) - len(features.index):
         size += f" (and {dropped:,} dropped)"
+    if target:
+        size = f"A pool of {size} and a target of {len(target.index):,}"
     if features.gram is not None:
         return f"{size}, compared by a precomputed kernel."
     if layout.columns is None:

@@ -15,9 +15,10 @@ from critickit.data import group_stats
 from critickit.data.columns import Column
 from critickit.data.contrast import contrast
 from critickit.data.facts import Values
+from critickit.data.marks import marks
 from critickit.data.series import read_column
 from critickit.data.statements import Kind
-from critickit.selection.profile import histograms, marks
+from critickit.selection.profile import histograms
 from critickit.steps import snapshot
 from tests.selection.helpers import normals, positions, rbf, summary
 

@@ -42,8 +42,9 @@ class Display:
         preview: Any,
         items: Any,
         picks: Callable[[], Sequence[int]],
+        others: Features | None,
     ) -> None:
-        self._features, self._picks = features, picks
+        self._features, self._picks, self._others = features, picks, others
         self.cards = Cards(features, Previewer(features, preview, items))
         self._cards = {self.cards.previewer.name: self.cards}
         #: How many plugins have been registered since.
@@ -55,7 +56,7 @@ class Display:
         if isinstance(projection, str):
             self.use_projection(projection)
         else:
-            self.map = project(features, projection)
+            self.map = project(features, others, projection)
             self._maps[self.map.name] = self.map
 
     def attach(self, apply: Apply) -> Callable[[], None]:
@@ -78,7 +79,7 @@ class Display:
 
     def map_named(self, name: str) -> Map:
         if name not in self._maps:
-            self._maps[name] = project(self._features, name)
+            self._maps[name] = project(self._features, self._others, name)
         return self._maps[name]
 
     def use_projection(self, name: str) -> None:
@@ -110,8 +111,10 @@ class Display:
             self._show(replace(self.map_named("pca"), name=TSNE))  # which is exact
             return
         stand_in = replace(self.map_named("pca"), name=TSNE, note=COMING, interim=True)
-        fit = partial(tsne, include=self._picks()) if plugin is tsne else plugin
-        job = _Job(partial(project, self._features, fit, TSNE))
+        others = range(len(self._others.index) if self._others else 0)
+        include = [*self._picks(), *(len(self._features.index) + row for row in others)]
+        fit = partial(tsne, include=include) if plugin is tsne else plugin
+        job = _Job(partial(project, self._features, self._others, fit, TSNE))
         if plugin is not tsne and wait([job.result], GRACE_SECONDS).done:
             self._keep_tsne(job.result.result())
             return

@@ -26,6 +26,7 @@ from critickit.widgets.parts.protocol import (
     MapPackets,
     Marked,
     Preview,
+    Rings,
 )
 from critickit.widgets.traits import Marks
 
@@ -39,7 +40,8 @@ class MapView:
     """A widget draws these `packets` among its own. js/src/parts/map is the other end.
 
     ``colourings`` names the widget's own colourings, each with its title, the default first.
-    ``picks`` gives the rows that a map fitted to a sample should not miss.
+    ``picks`` gives the rows that a map fitted to a sample should not miss. ``others`` are
+    a few rows of another set, which the map only draws.
     """
 
     def __init__(
@@ -51,10 +53,11 @@ class MapView:
         preview: Any,
         items: Any,
         picks: Callable[[], Sequence[int]] = tuple,
+        others: Features | None = None,
     ) -> None:
         self.features, self._colourings = features, colourings
         self.marks = Marks(len(features.index.given))
-        self.display = Display(features, projection, preview, items, picks)
+        self.display = Display(features, projection, preview, items, picks, others)
         previewer = self.display.cards.previewer
         self._finder = Finder(features, previewer.items)
         self._dropped = RowList(features.index.given, partial(input_columns, features))
@@ -86,12 +89,14 @@ class MapView:
         badges: Sequence[Badges] = (),
         halo: int | None = None,
         group: Lit | None = None,
+        rings: Rings | None = None,
     ) -> MapPackets:
         """``group`` is what the chosen row lights up, until some rows are marked."""
         name, of_column = self._colour
         marked = self._reuse(_marked_rows, self.features, self.marks.marked)
         dropped = self._reuse(_dropped_positions, self.features, self.marks.marked)
         lit = self._reuse(_light, self.features, self.display.map, marked, len(dropped))
+        shown = (lit or group) if self.marks.marked_last else (group or lit)
         titles = list(self._columns)
         columns = titles[:MOST_COLUMNS_IN_MENU]
         return {
@@ -108,7 +113,8 @@ class MapView:
                 "names": self.display.names("projection"),
             },
             "_marks": {"badges": list(badges), "halo": halo, "chosen": self.chosen},
-            "_lit": (lit or group) if self.marks.marked_last else (group or lit),
+            "_lit": shown,
+            "_rings": rings and (rings if shown is group else {**rings, "lit": None}),
             "_marked_rows": _marked_page(self.cards, marked, len(dropped), self.marks.page),
             "_row_list": self._dropped.packet(dropped, DROPPED),
         }

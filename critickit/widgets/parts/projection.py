@@ -12,7 +12,7 @@ import pandas as pd
 from critickit import plugins
 from critickit.arguments import counted, joined
 from critickit.core.arrays import Floats, Ints, largest_first
-from critickit.core.blocks import dense, seeded_rows, take
+from critickit.core.blocks import dense, seeded_rows, stacked, take
 from critickit.core.kernels import blaming, name_of
 from critickit.data.columns import Column
 from critickit.data.features import Features
@@ -20,7 +20,7 @@ from critickit.data.formatting import column_title
 from critickit.data.frames import find_columns, to_array
 from critickit.report import Doubt
 from critickit.widgets.parts.previewer import shortened
-from critickit.widgets.parts.protocol import Scene
+from critickit.widgets.parts.protocol import Places, Scene
 
 LANDMARKS = 256
 MOST_ROWS_NAMED = 5
@@ -44,12 +44,13 @@ class Map:
     #: Whether it stands in for one that is being made.
     interim: bool = False
     doubts: tuple[Doubt, ...] = ()
+    #: The same as ``points``, for a second set of rows.
+    others: Floats | None = None
 
     def scene(self) -> Scene:
-        x, y = self.points.T.astype(np.float32)
         return {
-            "x": x,
-            "y": y,
+            **_places(self.points),
+            "others": None if self.others is None else _places(self.others),
             "axes": self.axes,
             "directions": self.directions,
             "note": self.note,
@@ -67,31 +68,47 @@ class Map:
         return np.compress(odd, rows)
 
 
-def project(features: Features, projection: Any, name: str = "") -> Map:
-    """``projection`` is a plugin or its name, two columns' names, or an (n, 2) array."""
+def _places(points: Floats) -> Places:
+    x, y = points.T.astype(np.float32)
+    return {"x": x, "y": y}
+
+
+def project(features: Features, others: Features | None, projection: Any, name: str = "") -> Map:
+    """``projection`` is a plugin or its name, two columns' names, or an (n, 2) array.
+
+    A plugin gets the ``others`` below the features' rows, and so places both sets on one map.
+    """
     if isinstance(projection, list | tuple | pd.Index) and all(map(np.isscalar, projection)):
-        return _two_columns(features, list(projection))
+        return _two_columns(features, others, list(projection))
     if isinstance(projection, str):
         name, projection = projection, plugins.get("projection", projection)
     if callable(projection) or hasattr(projection, "fit_transform"):
         name = name or name_of(projection)
-        points = _call(name, projection, features)
+        points = _call(name, projection, features, others)
     else:
         name, points = "given coordinates", to_array(projection, "projection")
+        others = None  # they have no coordinates
         if len(points) == len(features.index.given):
             points = points[features.index.positions]
-    if points.shape != (len(features.index), 2) or points.dtype.kind not in "iuf":
+    count = len(features.index) + (len(others.index) if others else 0)
+    if points.shape != (count, 2) or points.dtype.kind not in "iuf":
         raise ValueError(
-            f"projection ({name}) must give two numbers for each of the {len(features.index):,} "
+            f"projection ({name}) must give two numbers for each of the {count:,} "
             f"rows, not {points.dtype} values shaped {points.shape}."
         )
     placed = _in_unit_square(name, points.astype(np.float64), same_scale=True)
+    placed, beside = _split(placed, len(features.index))
     doubts = _unplaced(features, placed, f"for which the projection {name!r} gives no finite place")
-    return Map(name, placed, directions=correlated_columns(features, placed), doubts=doubts)
+    directions = correlated_columns(features, placed)
+    return Map(name, placed, directions=directions, doubts=doubts, others=beside)
 
 
-def _call(name: str, projection: Any, features: Features) -> Any:
-    values = features.values
+def _split(points: Floats, count: int) -> tuple[Floats, Floats | None]:
+    return points[:count], points[count:] if len(points) > count else None
+
+
+def _call(name: str, projection: Any, features: Features, others: Features | None) -> Any:
+    values = stacked(features.values, others.values) if others else features.values
     if features.gram is not None:  # similarities to a few rows stand in for features
         rows = features.index.positions
         values = features.gram[np.ix_(rows, rows[seeded_rows(len(rows), LANDMARKS, seed=0)])]
@@ -102,12 +119,15 @@ def _call(name: str, projection: Any, features: Features) -> Any:
         return np.asarray(dense(projection(values)))
 
 
-def _two_columns(features: Features, names: list[Any]) -> Map:
+def _two_columns(features: Features, others: Features | None, names: list[Any]) -> Map:
     if len(names) != 2:
         raise ValueError(f"projection must name two columns, not {len(names)}.")
     find_columns(column_names(features), names, "projection")
     columns = [column_named(features, name).ranked() for name in names]
     name, points = f"{names[1]} against {names[0]}", np.c_[columns[0].values, columns[1].values]
+    if others and set(names) <= set(column_names(others)):
+        theirs = [column_named(others, name).ranked().values for name in names]
+        points = np.r_[points, np.column_stack(theirs)]
     placed = _in_unit_square(name, points, same_scale=False)
     shown = ~np.isnan(placed[:, 0])  # a row that is left out must not label an axis
     axes = []
@@ -117,7 +137,9 @@ def _two_columns(features: Features, names: list[Any]) -> Map:
     gaps = joined(
         dict.fromkeys(repr(each.name) for each in columns if each.missing.any()), word="or"
     )
-    return Map(name, placed, axes, doubts=_unplaced(features, placed, f"with a gap in {gaps}"))
+    placed, beside = _split(placed, len(features.index))
+    doubts = _unplaced(features, placed, f"with a gap in {gaps}")
+    return Map(name, placed, axes, doubts=doubts, others=beside)
 
 
 def _unplaced(features: Features, placed: Floats, reason: str) -> tuple[Doubt, ...]:

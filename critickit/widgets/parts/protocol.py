@@ -116,9 +116,14 @@ class RowListPackets(TypedDict):
     _row_list: ListedRows | None
 
 
-class Scene(TypedDict):
+class Places(TypedDict):
     x: NDArray[np.float32]
     y: NDArray[np.float32]
+
+
+class Scene(Places):
+    #: The places of a second set of rows, such as a target's.
+    others: Places | None
     #: For a map of two columns: each one's name, and its lowest and highest value.
     axes: list[tuple[str, str, str]] | None
     #: For any other map: what rises towards the low and the high end, across and then up.
@@ -180,6 +185,16 @@ class Lit(TypedDict):
     text: str
 
 
+class Rings(TypedDict):
+    """How the scene's second set is drawn."""
+
+    name: str
+    flagged: NDArray[np.bool_]
+    #: What the flagged ones are.
+    flag: str
+    lit: NDArray[np.bool_] | None
+
+
 class Hit(TypedDict):
     position: int
     name: str
@@ -198,6 +213,7 @@ class MapPackets(RowListPackets):
     _map_menu: MapMenu
     _marks: Marks
     _lit: Lit | None
+    _rings: Rings | None
     _marked_rows: Marked
 
 

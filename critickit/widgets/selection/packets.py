@@ -11,15 +11,18 @@ from critickit import plugins
 from critickit.arguments import counted
 from critickit.charts.steps import curve_chart, curve_rows
 from critickit.core.arrays import Ints, Matrix
+from critickit.core.blocks import seeded_rows
 from critickit.core.criticisms import Rule
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, figure, value_text
+from critickit.data.marks import marks
 from critickit.data.statements import Statement
 from critickit.report import Doubt
 from critickit.selection import reasons
+from critickit.selection.balance import shown_balance, verdict
 from critickit.selection.history import Action, Step
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
-from critickit.selection.profile import far_marks, histograms, marks
+from critickit.selection.profile import far_marks, histograms
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import Line, overview
 from critickit.widgets.packets import Once
@@ -28,9 +31,10 @@ from critickit.widgets.parts import protocol as parts
 from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.parts.display import Display
 from critickit.widgets.parts.map_view import light
-from critickit.widgets.parts.protocol import Badges, Colours, Lit, Spread
+from critickit.widgets.parts.protocol import Badges, Colours, Lit, Rings, Spread
 from critickit.widgets.parts.step_controls import step_curve
 from critickit.widgets.selection.protocol import (
+    Balances,
     Beside,
     Change,
     Claim,
@@ -62,6 +66,9 @@ TITLES = {
     "distance": "distance to it",
 }
 MOST_SWAPS = 20
+#: More excluded rows than this would hide the map, so only some get a cross.
+MOST_CROSSES = 1000
+MOST_RINGS = 2000
 PAGE = 120
 FARTHEST = 10
 
@@ -71,10 +78,17 @@ def heading(now: Snapshot) -> Heading:
     size = counted(len(features.index), "row")
     if features.layout.names:
         size += f" × {counted(len(features.layout.names), 'feature')}"
+    if now.target:
+        size += f", for a target of {len(now.target.index):,}"
     facts = [size, now.kernel.title]
     if now.noise_floor:
         facts.append(f"kernel mean estimated, noise floor {figure(now.noise_floor, 2)}")
-    return {"text": " · ".join(facts), "tunable": now.tunable, "hint": now.tuning_hint or ""}
+    return {
+        "text": " · ".join(facts),
+        "aimed": now.target is not None,
+        "tunable": now.tunable,
+        "hint": now.tuning_hint or "",
+    }
 
 
 def introduction(now: Snapshot) -> Introduction:
@@ -98,6 +112,8 @@ def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]
     def words(step: Step, before: Step | None) -> str:
         if step.trials:
             return "tuned"
+        if step.rows:
+            return f"excluded {counted(len(step.rows), 'row')}"
         if step.row is None:
             return "new kernel" if step.action == "kernel" else "refined"
         name = features.index.name(step.row)
@@ -144,8 +160,10 @@ def is_replaced(kernel: KernelChoice, probe: Matrix, _registrations: int) -> boo
 # The map.
 
 
-def colourings(features: Features) -> dict[str, str]:
-    return {name: title for name, title in TITLES.items() if name != "label" or features.labels}
+def colourings(now: Snapshot) -> dict[str, str]:
+    titles = {"set": "pool or target"} if now.target else {}
+    titles |= TITLES
+    return {name: text for name, text in titles.items() if name != "label" or now.features.labels}
 
 
 def colours(now: Snapshot, name: str) -> Colours:
@@ -154,6 +172,8 @@ def colours(now: Snapshot, name: str) -> Colours:
         if now.features.class_labels:  # as numbers, many of them would get a ramp
             labels = replace(labels, levels=tuple(map(value_text, labels.levels)))
         return colouring.by_column(labels)
+    if name == "set":
+        return colouring.plain(rows, "")
     if name == "gain":
         if not now.free:
             return colouring.plain(rows, "No row is left to pick.")
@@ -173,10 +193,11 @@ def colours(now: Snapshot, name: str) -> Colours:
 
 def badges(now: Snapshot) -> list[Badges]:
     state = now.state
+    crossed = state.excluded[:: len(state.excluded) // MOST_CROSSES + 1]
     return [
         {"shape": SHAPES["prototype"], "rows": np.array(state.prototype_rows, np.int32)},
         {"shape": SHAPES["criticism"], "rows": np.array(state.criticism_rows, np.int32)},
-        {"shape": SHAPES["exclude"], "rows": np.array(state.excluded, np.int32)},
+        {"shape": SHAPES["exclude"], "rows": np.array(crossed, np.int32)},
     ]
 
 
@@ -187,12 +208,32 @@ def latest_pick(now: Snapshot) -> int | None:
 def group(now: Snapshot, chosen: int | None) -> Lit | None:
     if chosen is None or (rows := now.members(chosen)) is None:
         return None
-    size, state = counted(len(rows), "row"), now.state
+    size, state = counted(len(rows), "row") + " of the target" * bool(now.target), now.state
     if chosen in state.prototype_rows:
         text = f"{size} nearest to prototype {state.prototype_rows.index(chosen) + 1}"
     else:
         text = f"{size} that criticism {state.criticism_rows.index(chosen) + 1} stands for"
-    return light(now.features, rows, text)
+    return light(now.features, np.array([chosen]) if now.target else rows, text)
+
+
+def ringed_rows(now: Snapshot) -> Ints | None:
+    """The target's rows that the map draws."""
+    if now.unmatched is None:
+        return None
+    rows = np.unique(now.unmatched.checked)
+    return np.take(rows, seeded_rows(len(rows), MOST_RINGS, now.seed))
+
+
+def rings(now: Snapshot, rows: Ints | None, chosen: int | None) -> Rings | None:
+    if rows is None or now.unmatched is None:
+        return None
+    members, total = None if chosen is None else now.members(chosen), len(now.population.index)
+    return {
+        "name": "the target" + f" ({len(rows):,} of its {total:,} rows)" * (len(rows) < total),
+        "flagged": np.isin(rows, now.unmatched.rows),
+        "flag": "nothing like it in the pool",
+        "lit": None if members is None else np.isin(rows, members),
+    }
 
 
 # The inspector.
@@ -217,6 +258,7 @@ def about_step(now: Snapshot, cards: Cards) -> Pick | Change | None:
     return {
         "kind": kind,
         "card": None if reason.row is None else card(reason.row),
+        "count": len(now.steps[now.cursor - 1].rows),
         "text": reason.text,
         "swaps": [(slot + 1, card(old), card(new)) for slot, old, new in reason.swaps[:MOST_SWAPS]],
         "trials": [
@@ -243,7 +285,7 @@ def about_row(
         "claims": [_claim(cards, claim) for claim in standing.claims],
         "witness": standing.witness,
         "beside": beside(now, cards, row),
-        "spreads": [] if members is None else _spreads(now.features, members),
+        "spreads": [] if members is None else _spreads(now.population, members),
         "replaceable": standing.replaceable,
         "step": standing.step,
     }
@@ -274,7 +316,7 @@ def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str
     picks = now.state.prototypes
     paging, slots = paged("prototypes", len(picks), page, PAGE)
     speak = cards.previewer.features_speak
-    apart = marks(now.features, now.nearest.slot, slots.stop) if speak else [[]] * slots.stop
+    apart = marks(now.population, now.assigned.slot, slots.stop) if speak else [[]] * slots.stop
     return {
         "paging": paging,
         "tiles": [
@@ -320,6 +362,25 @@ def criticisms(now: Snapshot, cards: Cards, page: int) -> Criticisms:
 
 def _briefly(found: list[Statement]) -> list[tuple[str, str]]:
     return [(column_title(mark.feature), mark.brief) for mark in found]
+
+
+def balance(now: Snapshot) -> Balances | None:
+    """None for data whose columns have no names to show, such as images."""
+    if not now.features.describable:
+        return None
+    shown = shown_balance(now)
+    return {
+        "verdict": verdict(now, shown) if shown else "",
+        "columns": [
+            {
+                "name": column_title(each.feature),
+                "difference": each.difference,
+                "chance": each.chance,
+                "text": each.text,
+            }
+            for each in shown
+        ],
+    }
 
 
 def farthest(now: Snapshot, cards: Cards) -> list[FarRow]:

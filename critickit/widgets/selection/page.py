@@ -16,7 +16,7 @@ from critickit.widgets.selection import failures, findings
 
 TERMS = {
     "witness": (
-        "Positive where the data has more rows than the prototypes suggest (under-represented), "
+        "Positive where the data, or the target if there is one, has more rows than the prototypes suggest (under-represented), "
         "and negative where it has fewer (over-represented)."
     ),
     "MMD²": "How unlike the data the prototypes are, taken together. 0 is a perfect match.",
@@ -42,6 +42,10 @@ def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
     marked = any(tile["marks"] for gallery in galleries for tile in gallery["tiles"])
     if marked or any(each["_introduction"] for each in drawn):
         contents.append("what sets each group apart, as medians, classes or words")
+    if any(each["_balance"] and each["_balance"]["columns"] for each in drawn):
+        contents.append("the mean, or one class's share, of each column in the balance")
+    if (rings := drawn[0]["_rings"]) and drawn[0]["_scene"]["others"]:
+        contents.append(f"the place on the map of {counted(len(rings['flagged']), 'target row')}")
     details = [each["_sample"]["details"] for each in drawn]
     if columns := {spread["name"] for each in details if each for spread in each["spreads"]}:
         contents.append(f"histograms of {counted(len(columns), 'column')}")

@@ -47,6 +47,8 @@ class Trial(TypedDict):
 class Change(TypedDict):
     kind: Literal["exclude", "kernel", "refine"]
     card: Once[Card] | None
+    #: How many rows were excluded, if several were.
+    count: int
     text: str
     swaps: list[Swap]
     trials: list[Trial]
@@ -121,8 +123,22 @@ class FarRow(TypedDict):
     distance: float
 
 
+class ColumnBalance(TypedDict):
+    name: str
+    difference: float
+    chance: float
+    text: str
+
+
+class Balances(TypedDict):
+    verdict: str
+    columns: list[ColumnBalance]
+
+
 class Heading(TypedDict):
     text: str
+    #: Whether there is a target set.
+    aimed: bool
     tunable: bool
     hint: str
 
@@ -179,6 +195,7 @@ class Packets(StepPackets):
     _introduction: Introduction | None
     _prototypes: Prototypes
     _criticisms: Criticisms
+    _balance: Balances | None
     _farthest: list[FarRow]
     _findings: Findings
     _failures: FailureList | None

@@ -8,6 +8,7 @@ from critickit.arguments import known_options, listed, positive_number
 from critickit.core.blocks import is_lazy
 from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
+from critickit.data.group_stats import subset
 from critickit.report import Report
 from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
@@ -83,8 +84,12 @@ class SelectionWidget(Widget):
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
         shown = {"projection": projection, "preview": preview, "items": items}
-        colourings = ({"loss": "loss"} if self._judged else {}) | packets.colourings(now.features)
-        self._map = MapView(now.features, colourings, picks=self._picked_rows, **shown)
+        colourings = ({"loss": "loss"} if self._judged else {}) | packets.colourings(now)
+        self._ringed = packets.ringed_rows(now)
+        others = None if self._ringed is None else subset(now.population, self._ringed)
+        self._map = MapView(
+            now.features, colourings, picks=self._picked_rows, others=others, **shown
+        )
         self._failures = failures.FailuresGallery(self._map, self._judged)
         self._open_on_groups()
         self._findings = FindingsGallery(self._map, self._background, now.seed)
@@ -143,6 +148,7 @@ class SelectionWidget(Widget):
                 packets.badges(now),
                 packets.latest_pick(now),
                 reuse(packets.group, now, chosen),
+                reuse(packets.rings, now, self._ringed, chosen),
             ),
             "_line": {
                 "cursor": now.cursor,
@@ -164,6 +170,7 @@ class SelectionWidget(Widget):
             "_introduction": reuse(packets.introduction, now) if now.has_picks else None,
             "_prototypes": reuse(packets.prototypes, now, cards, pages[0], remarks),
             "_criticisms": reuse(packets.criticisms, now, cards, pages[1]),
+            "_balance": reuse(packets.balance, now),
             "_farthest": reuse(packets.farthest, now, cards),
             "_findings": self._findings.packet(now),
             "_failures": self._failures.packet(now),
@@ -179,7 +186,7 @@ class SelectionWidget(Widget):
 
     def _open_on_groups(self) -> None:
         """A selection that arrives with picks is there to be read, so the map shows its groups."""
-        if self._now.has_picks and not self._judged:
+        if self._now.has_picks and not (self._judged or self._now.target):
             self._map.on_colour("label" if self._map.features.labels else "prototype")
 
     def _page(self) -> Page:
@@ -218,6 +225,10 @@ class SelectionWidget(Widget):
 
     def _on_exclude(self, position: int) -> None:
         self._model.exclude(position=position)
+
+    def _on_exclude_marked(self) -> None:
+        index = self._map.features.index
+        self._model.exclude(position=index.positions[index.rows_at(self._map.marks.marked)])
 
     def _on_refine(self) -> None:
         self._model.refine()

@@ -1,5 +1,5 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
-import type { Card, ColourMenu, Colours, Contrast, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Scene, Spread } from "../parts/protocol";
+import type { Card, ColourMenu, Colours, Contrast, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Rings, Scene, Spread } from "../parts/protocol";
 import type { Host } from "../shared/host";
 
 export interface ColumnRow {
@@ -34,6 +34,7 @@ export interface Packets {
   _map_menu: MapMenu;
   _marks: Marks;
   _lit: Lit | null;
+  _rings: Rings | null;
   _marked_rows: Marked;
   _verdict: Verdict;
   _changes: Columns;

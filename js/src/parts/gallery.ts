@@ -61,7 +61,11 @@ export function pager(host: MapHost, paging: Paging): Part[] {
 }
 
 /** The rows in `brushed`: as tiles or, those that were dropped from the data, as a list. */
-export function markedGallery(host: MapHost, markAllInView: () => void): Gallery {
+export function markedGallery(
+  host: MapHost,
+  markAllInView: () => void,
+  action?: HTMLElement,
+): Gallery {
   const gallery = new Gallery(host, "Marked rows");
   gallery.element.append(rowList(host));
   host.watch(["_marked_rows"], () => {
@@ -72,6 +76,7 @@ export function markedGallery(host: MapHost, markAllInView: () => void): Gallery
       total > 0 ? counted(total, "row") : "Shift-drag on the map to lasso some",
       cards.map((card) => gallery.reuse.get(card, () => tile(host, card, { kind: "Marked row" }))),
       paging,
+      host.live && paging.count > 0 && action,
       host.live &&
         (total > 0 ? smallButton("Clear", clear) : smallButton("Mark all in view", markAllInView)),
     );

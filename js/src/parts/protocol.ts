@@ -121,6 +121,7 @@ export interface MapPackets {
   _map_menu: MapMenu;
   _marks: Marks;
   _lit: Lit | null;
+  _rings: Rings | null;
   _marked_rows: Marked;
 }
 
@@ -157,6 +158,11 @@ export interface Paging {
   size: number;
 }
 
+export interface Places {
+  x: Float32Array;
+  y: Float32Array;
+}
+
 export type Preview = ImagePreview | TextPreview | SeriesPreview | TablePreview;
 
 export interface Ramp {
@@ -164,6 +170,13 @@ export interface Ramp {
   ticks: [number, string][];
   words: [string, string];
   note: string;
+}
+
+export interface Rings {
+  name: string;
+  flagged: Uint8Array;
+  flag: string;
+  lit: Uint8Array | null;
 }
 
 export type RowListHost = Host<RowListPackets, RowListRequests>;
@@ -179,6 +192,7 @@ export interface RowListRequests {
 export interface Scene {
   x: Float32Array;
   y: Float32Array;
+  others: Places | null;
   axes: [string, string, string][] | null;
   directions: [string, string][];
   note: string;

@@ -1,27 +1,39 @@
 import { Gallery, markedGallery } from "../parts/gallery";
+import { smallButton } from "../parts/paging";
 import { isSmall } from "../parts/previews";
 import type { Card, Paging } from "../parts/protocol";
 import { Tabs } from "../parts/tabs";
 import { type Part, pairTile, tile, withFigure } from "../parts/tiles";
+import { once } from "../shared/channel";
 import { h, setText } from "../shared/dom";
 import { count, counted, number, percent } from "../shared/format";
+import { balance } from "./balance";
 import { failures } from "./failures";
 import { findings } from "./findings/gallery";
 import { SEEK_MISTAKES } from "./introduction";
 import type { Criticism, Prototype, SelectionHost } from "./protocol";
-import { sideTag, symbol } from "./symbols";
+import { sideTag, subject, symbol } from "./symbols";
 
 const MOST_CLASSES_NAMED = 12;
 
 /** The picks, and below them the galleries that share one place. */
 export function galleries(host: SelectionHost, markAllInView: () => void): HTMLElement {
+  const exclude = smallButton("Exclude all", () => host.python.send("exclude_marked", {}, once));
+  exclude.title = "Never pick these rows. They stay part of the data.";
+  const marked = markedGallery(host, markAllInView, exclude);
+  const balanced = host.read("_balance") ? [balance(host)] : [];
+  const { aimed } = host.read("_heading");
+  // With a target the balance is what justifies the picks, and the pool's far rows do not matter.
+  const leading = aimed ? balanced : [];
+  const others: Shelved[] = aimed
+    ? [marked, findings(host)]
+    : [farthest(host), findings(host), ...balanced, marked];
   // With a model, its failures are what the reader has come for.
-  const others = host.read("_failures")
-    ? [failures(host), findings(host), farthest(host), markedGallery(host, markAllInView)]
-    : [farthest(host), findings(host), markedGallery(host, markAllInView)];
+  if (host.read("_failures")) others.unshift(failures(host));
   return h(
     "div",
     { class: "ck-galleries" },
+    ...leading.map(({ element }) => element),
     prototypes(host),
     criticisms(host),
     ...(host.live ? [shelf(host, others)] : others.map(({ element }) => element)),
@@ -84,7 +96,9 @@ function prototypes(host: SelectionHost): HTMLElement {
       ? ", and what sets those rows apart"
       : "";
     const aside =
-      paging.count > 0 ? `each with the share of the data nearest to it${marked}` : "none yet";
+      paging.count > 0
+        ? `each with the share of ${subject(host)} nearest to it${marked}`
+        : "none yet";
     gallery.show(aside, shown, paging, uncoveredNote(uncovered));
   });
   return gallery.element;

@@ -6,6 +6,7 @@ import { fill, h } from "../shared/dom";
 import type { SelectionHost } from "./protocol";
 import { aboutSample } from "./sample";
 import { aboutStep } from "./step";
+import { subject } from "./symbols";
 
 const [STEP, SAMPLE] = ["This step", "Chosen row"];
 
@@ -18,16 +19,16 @@ export function inspector(host: SelectionHost): HTMLElement {
     tabindex: 0,
   });
   const chart = stepCurve(host, {
-    title: "Mismatch with the data",
+    title: `Mismatch with ${subject(host)}`,
     aside: "MMD², lower is better",
     label: "MMD² by step, against a random subset of as many rows",
     empty: "The curve starts with the first prototype.",
   });
   let shown = "";
   const tabs = new Tabs([STEP, SAMPLE], STEP, (tab) => {
-    const subject = tab === STEP ? tab : String(host.read("_sample").position);
-    if (subject !== shown) body.scrollTop = 0;
-    shown = subject;
+    const topic = tab === STEP ? tab : String(host.read("_sample").position);
+    if (topic !== shown) body.scrollTop = 0;
+    shown = topic;
     chart.hidden = tab === SAMPLE;
     fill(body, ...(tab === STEP ? aboutStep(host) : aboutSample(host)));
   });

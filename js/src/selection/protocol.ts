@@ -1,6 +1,11 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
-import type { Card, ColourMenu, Colours, Contrast, Curve, Line, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Scene, Spread, StepRequests } from "../parts/protocol";
+import type { Card, ColourMenu, Colours, Contrast, Curve, Line, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Rings, Scene, Spread, StepRequests } from "../parts/protocol";
 import type { Host } from "../shared/host";
+
+export interface Balances {
+  verdict: string;
+  columns: ColumnBalance[];
+}
 
 export interface Beside {
   prototype: Card;
@@ -12,6 +17,7 @@ export interface Beside {
 export interface Change {
   kind: "exclude" | "kernel" | "refine";
   card: Card | null;
+  count: number;
   text: string;
   swaps: Swap[];
   trials: Trial[];
@@ -21,6 +27,13 @@ export interface Claim {
   card: Card;
   terms: ([string, number | null])[];
   gain: number | null;
+}
+
+export interface ColumnBalance {
+  name: string;
+  difference: number;
+  chance: number;
+  text: string;
 }
 
 export interface ColumnLine {
@@ -144,6 +157,7 @@ export interface Group {
 
 export interface Heading {
   text: string;
+  aimed: boolean;
   tunable: boolean;
   hint: string;
 }
@@ -174,6 +188,7 @@ export interface Packets {
   _map_menu: MapMenu;
   _marks: Marks;
   _lit: Lit | null;
+  _rings: Rings | null;
   _marked_rows: Marked;
   _line: Line;
   _curve: Curve;
@@ -185,6 +200,7 @@ export interface Packets {
   _introduction: Introduction | null;
   _prototypes: Prototypes;
   _criticisms: Criticisms;
+  _balance: Balances | null;
   _farthest: FarRow[];
   _findings: Findings;
   _failures: FailureList | null;
@@ -222,6 +238,7 @@ export interface Requests extends StepRequests, MapRequests, FindingsRequests, F
   add_prototypes(args: { count: number }): null;
   describe(args: object): null;
   exclude(args: { position: number }): null;
+  exclude_marked(args: object): null;
   gamma(args: { gamma: Typed }): null;
   kernel(args: { name: string }): null;
   pick(args: { position: number; role: Role }): null;
@@ -290,6 +307,7 @@ export interface StepPackets {
   _map_menu: MapMenu;
   _marks: Marks;
   _lit: Lit | null;
+  _rings: Rings | null;
   _marked_rows: Marked;
   _line: Line;
   _curve: Curve;

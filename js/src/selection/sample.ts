@@ -26,7 +26,7 @@ export function aboutSample(host: SelectionHost): Parts {
   const group =
     spreads.length > 0 &&
     section(
-      spreadKey("its group", "all rows"),
+      spreadKey("its group", host.read("_heading").aimed ? "the target" : "all rows"),
       h("ul", { class: "ck-spreads" }, ...spreads.map(spread)),
     );
   return [

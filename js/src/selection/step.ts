@@ -3,10 +3,10 @@ import { caption, cardPreview, isSmall } from "../parts/previews";
 import type { Card } from "../parts/protocol";
 import { openable } from "../parts/viewer";
 import { h } from "../shared/dom";
-import { number } from "../shared/format";
+import { counted, number } from "../shared/format";
 import type { Change, Pick, SelectionHost, Swap, Trial } from "./protocol";
 import { pickInstead, termTable } from "./reasons";
-import { symbol } from "./symbols";
+import { subject, symbol } from "./symbols";
 
 /** The step at the cursor: what it did, and why. */
 export function aboutStep(host: SelectionHost): Parts {
@@ -23,7 +23,7 @@ function start(host: SelectionHost): HTMLElement {
     "div",
     { class: "ck-empty" },
     h("p", { class: "ck-heading" }, host.live ? next : "Nothing is picked."),
-    h("p", {}, symbol("prototype"), "Prototypes are rows that sum the data up."),
+    h("p", {}, symbol("prototype"), `Prototypes are rows that sum ${subject(host)} up.`),
     h("p", {}, symbol("criticism"), "Criticisms are rows that they explain badly."),
   );
 }
@@ -57,7 +57,7 @@ function pick(host: SelectionHost, step: string, why: Pick): Parts {
 
 function change(host: SelectionHost, step: string, why: Change): Parts {
   const titles = {
-    exclude: `excluded row ${why.card?.name}`,
+    exclude: `excluded ${why.card ? `row ${why.card.name}` : counted(why.count, "row")}`,
     kernel: why.trials.length > 0 ? "tuned the bandwidth" : "a new kernel",
     refine: "refined",
   };

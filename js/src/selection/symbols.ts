@@ -1,6 +1,7 @@
 import { glyph } from "../parts/glyphs";
 import { h } from "../shared/dom";
 import { number } from "../shared/format";
+import type { SelectionHost } from "./protocol";
 
 /** The same as SHAPES in critickit/widgets/selection/packets.py. */
 const SHAPES = {
@@ -14,6 +15,11 @@ const SHAPES = {
 
 export function symbol(kind: keyof typeof SHAPES, number?: number): SVGElement {
   return glyph(SHAPES[kind], number);
+}
+
+/** What the prototypes are to resemble. */
+export function subject(host: SelectionHost): string {
+  return host.read("_heading").aimed ? "the target" : "the data";
 }
 
 /** The witness's sign in words, in the colours of the map. */

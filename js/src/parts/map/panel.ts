@@ -11,6 +11,7 @@ import { listenForGestures, ZOOM_STEP } from "./gestures";
 import { legend } from "./legend";
 import { markers, type Pin, pinAt, pinsInView } from "./markers";
 import { colourMenu } from "./menus";
+import { paintRings, ringKey } from "./rings";
 import { Tooltip } from "./tooltip";
 import type { Point } from "./viewport";
 import { Viewport } from "./viewport";
@@ -74,14 +75,20 @@ export class MapPanel {
     );
     const framed = h("div", { class: "ck-map-frame" }, surface, this.outside);
     const key = h("div", { class: "ck-legend" });
-    this.element = h("div", { class: "ck-map-panel" }, this.controls(menu), framed, key);
+    const ringed = h("div", { class: "ck-legend ck-ring-key" });
+    this.element = h("div", { class: "ck-map-panel" }, this.controls(menu), framed, ringed, key);
     this.listen(surface, tooltip);
 
     host.watch(["_scene"], () => this.showScene());
-    host.watch(["_marks", "_colours", "_lit", "theme"], () => this.redraw());
+    host.watch(["_marks", "_colours", "_lit", "_rings", "theme"], () => this.redraw());
     host.watch(["_colours", "theme"], () =>
       fill(key, ...legend(host.theme.palette, host.read("_colours").legend)),
     );
+    host.watch(["_rings", "_scene", "_colours"], () => {
+      const rings = host.read("_scene").others && host.read("_rings");
+      ringed.hidden = !rings;
+      fill(ringed, ...(rings ? ringKey(rings, this.coloured) : []));
+    });
     host.watch(["_lit"], () => {
       const { rows, text } = host.read("_lit") ?? {};
       fill(lit, text);
@@ -110,6 +117,12 @@ export class MapPanel {
       [width, height],
       [0, height],
     ]);
+  }
+
+  /** Whether the dots have colours of their own, with which the rings must not compete. */
+  private get coloured(): boolean {
+    const shown = this.host.read("_colours").legend;
+    return shown.scheme !== "classes" || shown.names.length > 0;
   }
 
   private showScene(): void {
@@ -230,6 +243,11 @@ export class MapPanel {
     const table = colourTable(host.theme.palette, colours.legend.scheme);
     const lit = host.read("_lit")?.rows ?? null;
     paintDots(this.canvas, view, { scene, codes: colours.codes, table, lit });
+    const rings = host.read("_rings");
+    if (rings && scene.others && !this.glide) {
+      const style = { faded: lit !== null, quiet: this.coloured };
+      paintRings(this.canvas, view, host.theme.palette, scene.others, rings, style);
+    }
     this.pins = pinsInView(view, marks);
     this.reuse.place(this.marks, [
       ...axes(view, scene),

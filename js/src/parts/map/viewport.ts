@@ -29,7 +29,11 @@ export class Viewport {
     this.scene = scene;
     // The axes of two columns are labelled at their extremes, which must then be in view.
     const range = scene.axes ? whole : bulk;
-    this.home = [range(scene.x), range(scene.y)];
+    const along = (axis: "x" | "y"): Range => {
+      const ends = [scene, scene.others].flatMap((set) => (set ? range(set[axis]) : []));
+      return [Math.min(...ends), Math.max(...ends)];
+    };
+    this.home = [along("x"), along("y")];
     this.reset();
   }
 

@@ -17,8 +17,6 @@ Value_co = TypeVar("Value_co", covariant=True)
 Inputs = TypeVarTuple("Inputs")
 Result = TypeVar("Result")
 ONCE_PREFIX = "_once_"
-#: Cards that have left the screen stay in the browser up to this size, for Undo and Redo.
-SPARE_BYTES = 200_000
 
 
 class Packet(TypedDict):
@@ -75,10 +73,6 @@ def pack(value: object, shelf: dict[str, Packet] | None = None) -> Packet:
     return {"text": text, "buffers": buffers}
 
 
-def size(packet: Packet) -> int:
-    return len(packet["text"]) + sum(map(len, packet["buffers"]))
-
-
 @dataclass(frozen=True, eq=False)
 class Screen:
     """All that a widget shows, worked out from one snapshot of its model."""
@@ -108,7 +102,8 @@ class Publisher:
     """Keeps the browser's copy of a widget's state equal to `state`, one message for each change.
 
     A card is an entry of that state like any other, so it is sent when it is new, and the whole
-    state is all that a first paint, a second view or a reload needs.
+    state is all that a first paint, a second view or a reload needs. It holds only what is on
+    screen, since a notebook may be saved with it.
     """
 
     def __init__(self, send: Callable[[set[str]], None]) -> None:
@@ -132,7 +127,7 @@ class Publisher:
         with self._lock:
             if ticket > self._newest:  # else another thread has drawn a later state meanwhile
                 self._newest, self._packed, self.screen = ticket, packed, screen
-                self._replace(state | self._spare(state))
+                self._replace(state)
 
     def assume(self, values: Mapping[str, Any]) -> None:
         """Take it that the browser holds these, as it wrote them. Publishing corrects them."""
@@ -150,18 +145,6 @@ class Publisher:
             return known
         shelf: dict[str, Packet] = {}
         return _Packed(value, {name: pack(value, shelf)} | shelf)
-
-    def _spare(self, needed: Mapping[str, Any]) -> dict[str, Packet]:
-        """The cards that were on screen most recently, and are not now."""
-        spare, room = {}, SPARE_BYTES
-        for key, packet in self.state.items():
-            if (
-                key.startswith(ONCE_PREFIX)
-                and key not in needed
-                and (room := room - size(packet)) > 0
-            ):
-                spare[key] = packet
-        return spare
 
     def _replace(self, state: dict[str, Any]) -> None:
         old = self.state

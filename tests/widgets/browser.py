@@ -6,7 +6,11 @@ import uuid
 
 import numpy as np
 
-from critickit.widgets.packets import pack, size
+from critickit.widgets.packets import pack
+
+
+def size(packet):
+    return len(packet["text"]) + sum(map(len, packet["buffers"]))
 
 
 class Refused(Exception):  # noqa: N818

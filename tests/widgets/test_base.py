@@ -10,7 +10,7 @@ import pytest
 import traitlets
 
 from critickit.core.progress import listener
-from critickit.widgets.packets import SPARE_BYTES, hurried
+from critickit.widgets.packets import hurried
 from tests.widgets.browser import Browser, Refused
 from tests.widgets.counter import ODD, Counter
 from tests.widgets.interrupts import PACKAGE, interrupted
@@ -36,7 +36,7 @@ def test_a_gesture_is_published_in_one_message_of_what_differs(browser):
 def test_a_card_is_sent_once_and_a_later_view_has_them_all(browser):
     browser.ask("set", count=8)
     before = browser.received
-    for count in (9, 5, 9):
+    for count in (9, 9):
         browser.ask("set", count=count)
     assert 10_000 < browser.received - before < 12_000
     assert Browser(browser.widget)["_cards"] == [browser.widget.card(n) for n in range(9)]
@@ -46,8 +46,7 @@ def test_cards_that_have_left_the_screen_are_let_go(browser):
     for count in (60, 0):
         browser.ask("set", count=count)
     for state in (browser.state, browser.widget.get_state()):
-        kept = [value["text"] for key, value in state.items() if "_once_" in key and value]
-        assert 0 < sum(map(len, kept)) <= SPARE_BYTES
+        assert [key for key, value in state.items() if "_once_" in key and value] == []
     browser.ask("set", count=60)
     assert browser.agrees()
 

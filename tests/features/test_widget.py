@@ -89,6 +89,17 @@ def test_show_rows_lists_the_rows_that_had_no_target():
     assert (shown["y"]["gap"], shown["kind"]["text"]) == (True, data.kind[503])
 
 
+@quietly
+def test_a_drag_in_the_histogram_lists_no_rows():
+    data = table(100)
+    data.loc[3, "y"] = None
+    browser = Browser(widget := ck.FeatureWidget(data, target="y"))
+    browser.ask("open", place=0)
+    browser.ask("mark_between", low=-99, high=99)
+    widget.brushed = [3, *widget.brushed]
+    assert browser["_row_list"] is None
+
+
 def test_it_says_why_a_step_passes_over_the_longest_bar():
     random = np.random.default_rng(0)
     data = pd.DataFrame({"zip": pd.Categorical(random.integers(150, size=600))})

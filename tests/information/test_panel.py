@@ -139,6 +139,9 @@ def test_with_a_lag_show_rows_marks_the_row_that_holds_the_fault(fault):
     assert [row["name"] for row in browser["_row_list"]["rows"]] == [str(table.index[40])]
     drawn = browser["_marking"]["content"]["data"]["brushed"]["position"]
     assert list(drawn) == ([] if np.isnan(fault) else [43])
+    browser.ask("set_lag", rows=1)
+    drawn = browser["_marking"]["content"]["data"]["brushed"]["position"]
+    assert list(drawn) == ([] if np.isnan(fault) else [41])
 
 
 def test_a_rare_class_is_seen_in_its_lane():

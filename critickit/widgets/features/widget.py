@@ -12,6 +12,7 @@ from critickit.features.selection import FeatureSelection
 from critickit.features.snapshot import Snapshot
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import glossary
+from critickit.report import Doubt
 from critickit.steps import snapshot
 from critickit.widgets.base import Widget
 from critickit.widgets.features import packets
@@ -120,8 +121,12 @@ class FeatureWidget(Widget):
         return packets.features_page(now, glossary(estimate) if estimate else {}, contents)
 
     def _listed(self, now: Snapshot) -> Ints:
-        """The marked rows that a warning blames, by their places among all such rows."""
-        return np.unique(now.candidates.blamed.index.rows_at(self._marks.marked))
+        """After Show rows, those of a warning, by their places among all rows that any blames."""
+        marked = self._marks.marked if self._view.shown_doubt else []
+        return np.unique(now.candidates.blamed.index.rows_at(marked))
+
+    def _show_doubt(self, doubt: Doubt) -> None:
+        self._view.show(doubt)
 
     def _name(self, column: int) -> Hashable:
         return snapshot(self._model).candidates.columns[column].name

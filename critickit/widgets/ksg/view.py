@@ -12,7 +12,6 @@ from critickit.charts.ksg.specs import empty_specs
 from critickit.core.arrays import Ints
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import footnotes, headline, method_name, strength
-from critickit.information.sample import Sample
 from critickit.report import Doubt
 from critickit.widgets.ksg.protocol import Content, EstimatePackets, Marking, Overview, Point
 from critickit.widgets.packets import Reuse
@@ -57,12 +56,15 @@ class EstimateView:
         self.marks.mark(doubt.positions)
         self._blamed = doubt, self.marks.marked
 
+    @property
+    def shown_doubt(self) -> Doubt | None:
+        """The doubt whose rows are marked, until other rows are."""
+        return self._blamed[0] if self._blamed and self._blamed[1] is self.marks.marked else None
+
     def points(self, estimate: Estimate) -> Ints:
         """The positions of the points to draw as marked. With a lag, those that use the rows."""
-        marked, sample = self.marks.marked, estimate.sample
-        if self._blamed is None or self._blamed[1] is not marked:
-            return marked
-        return self._reuse(_points_using, sample, *self._blamed)
+        marked, doubt = self.marks.marked, self.shown_doubt
+        return self._reuse(_points_using, estimate, doubt, marked) if doubt else marked
 
     def undrawn(self, estimate: Estimate) -> Ints:
         """The marked rows that are not drawn as points of their own."""
@@ -141,9 +143,12 @@ class EstimateView:
         self.coloured = by_local_mi
 
 
-def _points_using(sample: Sample, doubt: Doubt, marked: Ints) -> Ints:
+def _points_using(estimate: Estimate, doubt: Doubt, marked: Ints) -> Ints:
     """With a lag, a value belongs to a later point than that of its own row."""
-    delays = {sample.delays.get(name, 0) for name in doubt.columns}
+    # The lag may have changed since, and a doubt names its columns with their lags.
+    alike = (each for each in estimate.report.doubts if each.kind == doubt.kind)
+    doubt = next((each for each in alike if np.isin(each.positions, marked).any()), doubt)
+    delays = {estimate.sample.delays.get(name, 0) for name in doubt.columns}
     if not any(delays):
         return marked
     if doubt.kind == "dropped":  # no point uses a gap

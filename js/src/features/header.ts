@@ -18,7 +18,12 @@ export function toolbar(host: FeatureHost): HTMLElement {
   const addOne = () => host.python.send("add_features", { count: 1 }, more);
   const add = button(glyph("circle"), addOne, { class: "ck-button ck-primary", title: "A" });
   add.append("Add column");
-  host.onKeys({ a: addOne, Escape: () => host.python.send("open", { place: null }) });
+  const close = () => {
+    // The focus must not go with the view, or the next key would be the notebook's.
+    if (document.activeElement?.closest(".ck-opened")) host.root.focus({ preventScroll: true });
+    host.python.send("open", { place: null });
+  };
+  host.onKeys({ a: addOne, Escape: close });
   host.watch(["_columns"], () => enable(add, host.read("_columns").eligible.length > 0));
   return h("div", { class: "ck-row" }, add, playButton(host));
 }

@@ -35,7 +35,8 @@ export function pointControls(host: EstimateHost, keys: HTMLElement): HTMLElemen
       ArrowUp: () => step(1, true),
       "[": () => host.python.send("mark_beyond", { above: false }),
       "]": () => host.python.send("mark_beyond", { above: true }),
-      Escape: () => host.python.send("unmark", {}),
+      // Inside another widget, Esc is left to close the view.
+      ...(keys === host.root && { Escape: () => host.python.send("unmark", {}) }),
     },
     keys,
   );

@@ -2,15 +2,17 @@ import { h, svg } from "../shared/dom";
 import { percent } from "../shared/format";
 import type { Spread } from "./protocol";
 
+const LONGEST_LABEL = 40;
+
 /** A column's values among some rows, in colour, over those among others, in grey. */
 export function spread(shown: Spread): HTMLElement {
-  const words = h(
-    "div",
-    {},
-    h("b", { class: "ck-clip", title: shown.name }, shown.name),
-    h("span", { class: "ck-muted" }, shown.text),
+  const words = h("div", {}, h("b", {}, shown.name), h("span", { class: "ck-muted" }, shown.text));
+  return h(
+    "li",
+    { class: "ck-spread" },
+    words,
+    shown.kind === "classes" ? classes(shown) : bins(shown),
   );
-  return h("li", { class: "ck-spread" }, words, bars(shown));
 }
 
 /** What the two colours stand for. */
@@ -20,27 +22,36 @@ export function spreadKey(own: string, overall: string): HTMLElement {
   return h("p", { class: "ck-spread-key" }, swatch("ck-own", own), swatch("ck-overall", overall));
 }
 
-function bars({ kind, labels, own, overall }: Spread): HTMLElement {
+/** Classes lie one under another, so that each has room for its name. */
+function classes({ labels, own, overall }: Spread): HTMLElement {
+  const highest = Math.max(...own, ...overall) || 1;
+  const bar = (name: string, share = 0) =>
+    h("i", { class: name, style: `width: ${(100 * share) / highest}%` });
+  const rows = labels.flatMap((label, at) => [
+    h("span", {}, label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL)}…` : label),
+    h(
+      "div",
+      { title: `${label}: ${percent(own[at] ?? 0)}, against ${percent(overall[at] ?? 0)}` },
+      bar("ck-overall", overall[at]),
+      bar("ck-own", own[at]),
+    ),
+  ]);
+  return h("div", { class: "ck-bars ck-bars-classes" }, ...rows);
+}
+
+function bins({ labels, own, overall }: Spread): HTMLElement {
   const highest = Math.max(...own, ...overall) || 1;
   const outline = (shares: number[], inset: number) =>
     shares.map((share, at) => `M${at + inset} 1v${-share / highest}h${1 - 2 * inset}V1z`).join("");
-  const [wide, narrow] = kind === "classes" ? [0.08, 0.3] : [0, 0.2];
-  const title = (label: string, at: number) =>
-    kind === "classes" &&
-    `${label}: ${percent(own[at] ?? 0)}, against ${percent(overall[at] ?? 0)}`;
   return h(
     "div",
-    { class: `ck-bars ck-bars-${kind}` },
+    { class: "ck-bars ck-bars-bins" },
     svg(
       "svg",
       { viewBox: `0 0 ${own.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" },
-      svg("path", { class: "ck-overall", d: outline(overall, wide) }),
-      svg("path", { class: "ck-own", d: outline(own, narrow) }),
+      svg("path", { class: "ck-overall", d: outline(overall, 0) }),
+      svg("path", { class: "ck-own", d: outline(own, 0.2) }),
     ),
-    h(
-      "div",
-      {},
-      ...labels.map((label, at) => h("span", { class: "ck-clip", title: title(label, at) }, label)),
-    ),
+    h("div", {}, ...labels.map((label) => h("span", {}, label))),
   );
 }

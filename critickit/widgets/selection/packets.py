@@ -221,7 +221,7 @@ def ringed_rows(now: Snapshot) -> Ints | None:
     if now.unmatched is None:
         return None
     rows = np.unique(now.unmatched.checked)
-    return np.take(rows, seeded_rows(len(rows), MOST_RINGS, now.seed))
+    return np.asarray(rows[seeded_rows(len(rows), MOST_RINGS, now.seed)])
 
 
 def rings(now: Snapshot, rows: Ints | None, chosen: int | None) -> Rings | None:

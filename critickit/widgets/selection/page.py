@@ -16,8 +16,8 @@ from critickit.widgets.selection import failures, findings
 
 TERMS = {
     "witness": (
-        "Positive where the data, or the target if there is one, has more rows than the prototypes suggest (under-represented), "
-        "and negative where it has fewer (over-represented)."
+        "Positive where the data (or the target) has more rows than the prototypes suggest "
+        "(under-represented), and negative where it has fewer (over-represented)."
     ),
     "MMD²": "How unlike the data the prototypes are, taken together. 0 is a perfect match.",
     "gain": "How much picking a row would help. Each step takes the row with the highest.",

@@ -36,7 +36,10 @@ function table(columns: ColumnBalance[]): HTMLElement {
         h(
           "div",
           { class: "ck-track", title: `Random rows: typically ±${chance.toFixed(2)}` },
-          h("span", { style: `left: ${along(-chance)}; right: ${along(-chance)}` }),
+          h("span", {
+            class: "ck-chance",
+            style: `left: ${along(-chance)}; right: ${along(-chance)}`,
+          }),
           h("i", { style: `left: ${along(difference)}` }),
         ),
       ),
@@ -44,7 +47,12 @@ function table(columns: ColumnBalance[]): HTMLElement {
       h("td", { class: "ck-muted" }, text),
     );
   const ticks = [`−${reach}`, "0", `+${reach}`].map((text) => h("span", {}, text));
-  const key = h("span", { class: "ck-swatch" }, h("i"), "typical of as many random rows");
+  const key = h(
+    "span",
+    { class: "ck-swatch" },
+    h("i", { class: "ck-chance" }),
+    "typical of as many random rows",
+  );
   return h(
     "table",
     { class: "ck-balance" },

@@ -6,18 +6,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import sparse
 
-from critickit.arguments import listed
 from critickit.auditing.cell_model import CLIP, ArcsinhScaler
 from critickit.core.arrays import Ints, Matrix
 from critickit.core.blocks import is_lazy, row_keys
 from critickit.core.nearest_rows import NearestRows, nearest_rows
 from critickit.data.columns import MOST_LEVELS, Column
-from critickit.data.encoding import encode, encode_columns
+from critickit.data.encoding import Encoding, encode, encode_columns
 from critickit.data.features import Features
 from critickit.data.index import SampleIndex
 from critickit.data.policy import (
+    CHECKABLE,
     WIDEST_TABLE,
-    Policy,
     has_id_name,
     has_own_labels,
     is_row_id,
@@ -27,7 +26,6 @@ from critickit.data.policy import (
 from critickit.data.tables import Table
 from critickit.report import Report, silenced
 
-POLICY = Policy(scale=None, text="classes", times=True, check_distances=False)
 #: The most 0s and 1s that classes may take before they are written more briefly.
 MOST_MARKS = 2**23
 NEIGHBOURS = 10
@@ -62,17 +60,9 @@ def is_key(column: Column) -> bool:
 
 def table_rows(table: Table, report: Report) -> AuditedRows:
     if table.array is not None:
-        return _array_rows(encode(table, POLICY, report), table)
-    with silenced():
-        columns = usable(table, POLICY, reading := Report())
+        return _array_rows(encode(table, Encoding(scale=None), report), table)
+    columns = usable(table, report, takes=CHECKABLE | {"contact"})
     ids = [each for each in table.columns if not table.hand_picked and is_row_id(each)]
-    names = [column.name for column in ids]
-    report.notes += reading.notes
-    for doubt in reading.doubts:
-        if doubt.kind == "left out" and set(doubt.columns) <= set(names):
-            report.note(f"Took {listed(doubt.columns)} for IDs, in which twins may differ.")
-        else:
-            report.add(doubt)
     ids = [each for each in ids if each.has_levels and each not in columns]
     # Row names such as "Rubens" say who a row is, and so tell it from its twin.
     who = [each for each in ids if not is_key(each) and str(each.levels[0])[-1:].isalpha()]
@@ -88,8 +78,7 @@ def selected_rows(features: Features, report: Report) -> AuditedRows:
         report.doubts += [each for each in features.report.doubts if each.kind in ("code", "stray")]
         rows = _array_rows(features)
     else:
-        # From the table itself, since scaling loses the digits of a column with a huge outlier.
-        source = replace(features.source, conversions={})
+        source = features.source
         rows = table_rows(source.take(source.index.rows_at(features.index.positions)), report)
     return replace(rows, quantity=features.quantity)
 
@@ -97,7 +86,7 @@ def selected_rows(features: Features, report: Report) -> AuditedRows:
 def _array_rows(features: Features, table: Table | None = None) -> AuditedRows:
     """Only the table still knows which gaps were infinities."""
     if is_lazy(features.values):
-        features = replace(features, values=features.values.compute())
+        features = features.take(np.arange(len(features.index)))
     layout, labels = features.layout, features.labels
     narrow = len(layout.shape) < 2 and len(layout.names) <= WIDEST_TABLE
     if (narrow or layout.named) and not sparse.issparse(features.values):
@@ -121,9 +110,9 @@ def _of_columns(
     # A table of text alone has one point, on which all its rows lie.
     parts = parts or [[Column("", "number", np.zeros(len(index)))]]
     flat = [column for part in parts for column in part]
-    policy = replace(POLICY, scale="std" if measured else None)
+    encoding = Encoding(scale="std" if measured else None)
     with silenced():
-        encoded = encode_columns(Table.of(flat, index), flat, policy, Report())
+        encoded = encode_columns(Table.of(flat, index), flat, encoding, Report())
     owners = np.repeat(range(len(parts)), list(map(len, parts)))[encoded.layout.owners]
     quantity = labels and label_quantity(labels)
     return AuditedRows(

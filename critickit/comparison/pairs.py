@@ -10,16 +10,15 @@ import numpy as np
 from critickit.arguments import listed, one_of, whole_number
 from critickit.comparison.findings import Sides
 from critickit.core.arrays import Bools, Ints
-from critickit.core.blocks import take
 from critickit.core.comparison.marginals import RARE
 from critickit.core.comparison.permutation import balanced_sample, permute
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.conversions import Pooled
-from critickit.data.encoding import encode, encode_columns
+from critickit.data.encoding import SCALES, Encoding, encode, encode_columns
 from critickit.data.features import Features
 from critickit.data.joining import at_one_precision, join
 from critickit.data.layouts import MOST_NAMED_LEVELS
-from critickit.data.policy import Policy, has_own_labels, usable
+from critickit.data.policy import CHECKABLE, has_own_labels, usable
 from critickit.report import Report
 
 #: The tests use samples of at most so many rows, and fewer where that would cost too much.
@@ -46,7 +45,7 @@ class ComparisonOptions:
             raise TypeError(advice)
         if not len(self.names) == len(set(filter(str.strip, self.names))) == 2:
             raise ValueError(advice)
-        one_of("scale", self.scale, ("auto", "std", None))
+        one_of("scale", self.scale, SCALES)
         whole_number("permutations", self.permutations, 19, 9999)  # 19 can just reach p = 0.05
         whole_number("seed", self.seed)
 
@@ -59,7 +58,7 @@ class Pair:
         joined = join(before, after, self.sides, options.features, options.groups)
         self.after, self.lacking, self.retyped = joined.after, joined.lacking, joined.retyped
         self._table, self._report = joined.table, Report()
-        self._policy = Policy(scale=options.scale, text="classes", times=True)
+        self._encoding = Encoding(scale=options.scale)
         self.groups = _group_codes(joined.table.role("groups"))
         #: Only the gaps and the repeats of an ID are compared.
         self.ids = joined.ids if len(joined.ids) < len(joined.table.names) else []
@@ -95,10 +94,7 @@ class Pair:
         """From the places of some columns to these rows of them."""
         if self.columns:
             return lambda places: [self.columns[self.names[place]].take(rows) for place in places]
-        some, after = (
-            replace(self._encoded, values=take(self._encoded.values, rows)),
-            self.after[rows],
-        )
+        some, after = self._encoded.take(rows), self.after[rows]
         return lambda places: [
             replace(column, values=at_one_precision(column.values, after))
             for column in some.columns(None, places)
@@ -119,20 +115,22 @@ class Pair:
         every = [name for name in self.names if name not in self.ids]
         names = [name for name in every if name not in without] or every
         if self.columns:
-            return encode_columns(self._table, self._for_kernel(names), self._policy, self._report)
+            return encode_columns(
+                self._table, self._for_kernel(names), self._encoding, self._report
+            )
         # A pixel cannot be taken out of an image.
         if names == every or self._table.array.ndim > 2:
             return self._encoded
-        return encode(replace(self._table, names=names), self._policy, Report())
+        return encode(replace(self._table, names=names), self._encoding, Report())
 
     @cached_property
     def _encoded(self) -> Features:
-        return encode(self._table, self._policy, Report())
+        return encode(self._table, self._encoding, Report())
 
     def _usable(self) -> dict[Hashable, Column]:
         table = self._table
         described = replace(table, names=[name for name in table.names if name not in self.ids])
-        columns = {each.name: each for each in usable(described, self._policy, self._report)}
+        columns = {each.name: each for each in usable(described, self._report, takes=CHECKABLE)}
         alike = [name for name in table.names if name in self.ids and name not in self.retyped]
         return columns | {name: table.given[name] for name in alike}
 

@@ -1,7 +1,6 @@
 """Latent semantic analysis: hashed words with TF-IDF weights, reduced by a truncated SVD."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,24 +15,25 @@ from critickit.core.progress import track
 MOST_FITTED_TEXTS = 20_000
 MOST_READ_LETTERS = 2000
 TEXTS_PER_BLOCK = 20_000
+Tokeniser = Callable[[str], list[str]]
 
 
 @dataclass(frozen=True, eq=False)
 class Topics:
-    word: re.Pattern[str]
+    tokenise: Tokeniser
     #: The hashes of the words that several texts share. No other word makes two texts alike.
     vocabulary: Ints
     #: For each of those, its inverse document frequency times its place along each topic.
     loadings: Floats
 
     @classmethod
-    def fit(cls, texts: Sequence[str], word: re.Pattern[str], dimensions: int, seed: int) -> Self:
+    def fit(cls, texts: Sequence[str], tokenise: Tokeniser, dimensions: int, seed: int) -> Self:
         """Has ``dimensions`` topics, of which the last are empty if the texts hold fewer."""
         from sklearn.feature_extraction.text import TfidfTransformer
         from sklearn.utils.extmath import randomized_svd
 
         rows = seeded_rows(len(texts), MOST_FITTED_TEXTS, seed)
-        mentions = _mentions([texts[row] for row in rows], word)
+        mentions = _mentions([texts[row] for row in rows], tokenise)
         vocabulary = np.flatnonzero(mentions.sum(axis=0) > 1)
         loadings = np.zeros((len(vocabulary), dimensions))
         if len(vocabulary):
@@ -42,22 +42,21 @@ class Topics:
             rank = min(dimensions, *shared.shape)
             _, sizes, topics = randomized_svd(weighting.transform(shared), rank, random_state=seed)
             loadings[:, :rank] = weighting.idf_[:, None] * topics.T * (sizes > 1e-9)
-        return cls(word, vocabulary, loadings)
+        return cls(tokenise, vocabulary, loadings)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Of length 1, so that a text's length plays no part, or 0 if no word is known."""
         vectors = np.empty((len(texts), self.loadings.shape[1]))
         blocks = list(slices(len(texts), TEXTS_PER_BLOCK))
         for block in track(blocks, "Reading words", len(blocks)):
-            vectors[block] = _mentions(texts[block], self.word)[:, self.vocabulary] @ self.loadings
+            mentions = _mentions(texts[block], self.tokenise)
+            vectors[block] = mentions[:, self.vocabulary] @ self.loadings
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return np.asarray(vectors / np.where(lengths > 1e-9, lengths, np.inf))
 
 
-def _mentions(texts: Sequence[str], word: re.Pattern[str]) -> Any:
+def _mentions(texts: Sequence[str], tokenise: Tokeniser) -> Any:
     from sklearn.feature_extraction.text import HashingVectorizer
 
-    hasher = HashingVectorizer(
-        token_pattern=word.pattern, stop_words="english", binary=True, norm=None
-    )
+    hasher = HashingVectorizer(analyzer=tokenise, binary=True, norm=None)
     return sparse.csr_array(hasher.transform([text[:MOST_READ_LETTERS] for text in texts]))

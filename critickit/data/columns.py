@@ -16,6 +16,12 @@ Kind = Literal[
     "number", "boolean", "date", "time", "duration", "category", "text", "ordinal", "embedding"
 ]
 
+#: What a column holds, as far as that decides which methods can use it. A key is an ID that
+#: several rows share, and a contact is an e-mail address or a phone number.
+Content = Literal[
+    "values", "many classes", "prose", "names", "id", "key", "row numbers", "contact", "nothing"
+]
+
 #: Squares of anything larger overflow.
 LARGEST = 1e150
 MISSING = "missing"
@@ -27,13 +33,9 @@ MOST_LEVELS = 50
 
 
 class Conversion(Protocol):
-    """A way to read a column of text as what it stands for. ``data.conversions`` has them."""
+    """One fitted step from a column as it was typed to what it stands for. It guesses nothing."""
 
-    def apply(self, texts: "Column") -> "Column": ...
-
-    @property
-    def meaning(self) -> str:
-        """What the texts were read as, for a note."""
+    def apply(self, column: "Column", /) -> "Column": ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,10 @@ class Column:
     strays: "Column | None" = None
     #: What the column holds that no method can use, such as "complex numbers", and the remedy.
     fault: tuple[str, str] | None = None
-    conversion: Conversion | None = None
+    content: Content = "values"
+    #: The column as it came, if it has been converted, and the steps that lead from there to here.
+    original: "Column | None" = field(default=None, repr=False)
+    conversions: tuple[Conversion, ...] = ()
     #: Some values of the column as it was read, so that any part of it is written alike.
     examples: Floats = field(default_factory=lambda: np.empty(0), repr=False)
 
@@ -62,6 +67,17 @@ class Column:
         if not self.examples.size and self.values.ndim == 1:
             step = len(self.values) // EXAMPLES + 1
             object.__setattr__(self, "examples", self.values[::step].copy())
+        if self.original and len(self.original.values) != len(self.values):
+            object.__setattr__(self, "original", None)  # these are other rows
+
+    @property
+    def typed(self) -> "Column":
+        """As the user typed it: text as text, with every spelling, and codes as numbers."""
+        return self.original or self
+
+    @property
+    def conversion(self) -> Conversion | None:
+        return self.conversions[-1] if self.conversions else None
 
     @property
     def missing(self) -> Bools:
@@ -96,11 +112,25 @@ class Column:
     def take(self, rows: Ints | Bools) -> "Column":
         strays = self.strays and self.strays.take(rows)
         strays = None if strays and strays.missing.all() else strays
-        return replace(self, values=self.values[rows], strays=strays)
+        original = self.original and self.original.take(rows)
+        return replace(self, values=self.values[rows], strays=strays, original=original)
 
     def emptied(self) -> "Column":
         """Without its rows, but still able to write a value."""
-        return replace(self, values=self.values[:0].copy(), strays=None)
+        return replace(self, values=self.values[:0].copy(), strays=None, original=None)
+
+    def converted(
+        self,
+        by: Conversion,
+        kind: Kind,
+        values: Floats,
+        levels: tuple[Any, ...] = (),
+        **changes: Any,
+    ) -> "Column":
+        """The outcome of one more conversion, which remembers the column that it came from."""
+        trail = replace(self, original=self.typed, conversions=(*self.conversions, by))
+        examples = np.empty(0)  # which has them taken anew
+        return replace(trail, kind=kind, values=values, levels=levels, examples=examples, **changes)
 
     def mapped(self, per_level: Floats) -> Floats:
         """Each row's entry among these, which has one a level. A gap stays NaN."""
@@ -126,7 +156,8 @@ class Column:
 
     def written(self, row: int) -> str:
         """A cell as the table has it, even where it is a stray."""
-        source = self.strays if self.strays and self.strays.values[row] >= 0 else self
+        typed = self.typed
+        source = typed.strays if typed.strays and typed.strays.values[row] >= 0 else typed
         return source.text(source.values[row])
 
     def texts(self, values: Sequence[Any]) -> list[str]:

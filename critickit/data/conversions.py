@@ -1,41 +1,32 @@
-"""Reading a column of text as what it stands for. Each way is a value that a saved file records."""
+"""Conversions of text to numbers, times of day and classes. Dates are in ``dates``.
+
+Each has a ``fit``, which accepts or rejects a column, and an ``apply``, which guesses nothing.
+"""
 
 import datetime as dt
 import re
-import warnings
-from collections import Counter
-from dataclasses import dataclass, field, fields, replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
 from critickit.core.arrays import Floats
-from critickit.core.topics import Topics
-from critickit.data import texts as patterns
-from critickit.data.columns import LARGEST, Column, Conversion, Kind
+from critickit.data import texts
+from critickit.data.columns import LARGEST, MOST_LEVELS, Column, Conversion, Kind
 
 POOLED = "(a rare class)"
-#: A text of fewer words is a name or a code.
-FEWEST_WORDS = 3
-DIMENSIONS = 24
-#: pandas guesses none of these.
-_SHORT_YEARS = ("%m/%d/%y", "%d/%m/%y", "%d-%b-%y", "%d %b %y")
+#: A word among numbers is a value of its own if it has this share of the rows, and this many.
+REGULAR_SHARE, REGULAR_ROWS = 0.01, 3
+#: Among so few amounts, "none" is one of them, and no gap.
+MOST_DOSES = 10
 _GROUPED = {
     ".": re.compile(r"[-+]?(?:\d{1,3}(?:[\s,']\d{2,3})*[\s,']\d{3}|\d*)(?:\.\d*)?"),
     ",": re.compile(r"[-+]?(?:\d{1,3}(?:[\s.']\d{3})+|\d*)(?:,\d*)?"),
 }
-
-
-@dataclass(frozen=True)
-class Classes:
-    """Each different text is a class, whatever it looks like."""
-
-    meaning = "classes"
-
-    def apply(self, texts: Column) -> Column:
-        return replace(texts, conversion=self)
+#: Units in which a capital changes the meaning: milli and mega, bits and bytes.
+_CASED_UNIT = re.compile(r"(?i:m(?:w|wh|v|a|j|pa|hz|n|bq|ev))|[kKMGT][bB](?:/s|ps)?")
 
 
 @dataclass(frozen=True)
@@ -44,110 +35,213 @@ class Numbers:
 
     meaning = "numbers"
 
-    def apply(self, texts: Column) -> Column:
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        step = len(column.levels) // texts.MOST_READ_LEVELS + 1
+        some = [str(level).strip() for level in column.levels[::step]]
+        plain = sum(bool(texts.PLAIN_NUMBER.fullmatch(text)) for text in some)
+        if 2 * plain <= texts.are_numbers(some)[0].sum() or not texts.mostly_numbers(column.levels):
+            return None
+        return cls() if _holds_amounts(column) else None
+
+    def apply(self, column: Column) -> Column:
         numbers = [
-            float(text.replace("−", "-")) if patterns.PLAIN_NUMBER.fullmatch(text) else np.nan
-            for text in _stripped(texts)
+            float(text.replace("−", "-")) if texts.PLAIN_NUMBER.fullmatch(text) else np.nan
+            for text in stripped(column)
         ]
-        return _converted(texts, "number", np.array(numbers), self)
+        return parsed(column, self, "number", np.array(numbers))
 
 
 @dataclass(frozen=True)
 class Quantities:
-    """Numbers as people write them, such as "$1,200.50" or "12 kg". One may lack the unit."""
+    """Numbers as people write them, such as "$1,200.50" or "12 kg". A cell may lack the unit."""
 
     unit: str
     decimal: str = "."
+    #: Whether "KG" is "kg". "MW" is not "mW".
+    any_case: bool = True
 
     @classmethod
-    def of(cls, examples: list[str]) -> Self | None:
-        parts = [each for text in examples if (each := patterns.split_quantity(text))]
-        if not parts:
+    def fit(cls, column: Column) -> Self | None:
+        examples = texts.examples_of(column.levels)
+        parts = [each for text in examples if (each := texts.split_quantity(text))]
+        if len(parts) < max(texts.NEARLY_ALL * len(examples), 2):
             return None
-        unit = Counter(unit for _, unit in parts if unit).most_common(1) or [("", 0)]
-        if unit[0][1] < len(parts) / 2:  # the K of grades is no unit, nor the B of house numbers
-            unit = [("", 0)]
-        ways = [cls(unit[0][0], decimal) for decimal in _GROUPED]
-        read = {way: np.isfinite(list(map(way._number, examples))).sum() for way in ways}
-        best = max(ways, key=read.__getitem__)
-        return best if read[best] >= max(patterns.NEARLY_ALL * len(examples), 2) else None
+        unit = _usual_unit(parts)
+        way = cls(unit, _decimal_mark(parts, unit), not _CASED_UNIT.fullmatch(unit))
+        if np.isfinite(list(map(way.number, examples))).mean() < texts.NEARLY_ALL:
+            return None
+        # One cell in thousands may be all that has a mark or a unit, so none is passed over.
+        marked = (text for text in stripped(column) if not texts.PLAIN_NUMBER.fullmatch(text))
+        needed = any(np.isfinite(way.number(text)) for text in marked)
+        return way if needed and _holds_amounts(column) else None
 
     @property
     def meaning(self) -> str:
         unit = f" in {self.unit}" if self.unit else ""
         return f"numbers{unit}" + (", with decimal commas" if self.decimal == "," else "")
 
-    def apply(self, texts: Column) -> Column:
-        numbers = np.array(list(map(self._number, _stripped(texts))))
-        return _converted(texts, "number", numbers, self)
+    def apply(self, column: Column) -> Column:
+        return parsed(column, self, "number", np.array(list(map(self.number, stripped(column)))))
 
-    def _number(self, text: str) -> float:
-        digits, unit = patterns.split_quantity(text) or ("", None)
-        if unit is None or unit.lower() not in ("", self.unit.lower()):
+    def number(self, text: str) -> float:
+        """The number in one text, or NaN."""
+        digits, unit = texts.split_quantity(text) or ("", None)
+        if unit is None or not _GROUPED[self.decimal].fullmatch(digits):
             return np.nan
-        if not _GROUPED[self.decimal].fullmatch(digits):
+        if unit not in ("", self.unit) and not (
+            self.any_case and unit.lower() == self.unit.lower()
+        ):
             return np.nan
         return float(re.sub(rf"[^-\d{self.decimal}]", "", digits).replace(",", "."))
 
 
-@dataclass(frozen=True)
-class Dates:
-    format: str
+def _usual_unit(parts: list[tuple[str, str]]) -> str:
+    """The commonest. The K of grades is no unit, nor the B of house numbers, but a rare $ is."""
+    units = Counter(unit for _, unit in parts if unit)
+    if not units:
+        return ""
+    unit = max(units, key=units.__getitem__)
+    alike = sum(count for each, count in units.items() if each.lower() == unit.lower())
+    return unit if 2 * alike >= len(parts) or texts.is_currency(unit) or len(unit) > 1 else ""
 
-    @classmethod
-    def of(cls, texts: Column) -> list[Self]:
-        """The formats that read the most texts: two if days and months could be swapped."""
-        examples = patterns.examples_of(texts.levels)
-        shapes = patterns.DATE, patterns.MONTH_OF_YEAR
-        if not (
-            dates := next(filter(None, (patterns.nearly_all(s, examples) for s in shapes)), [])
-        ):
-            return []
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of dayfirst=
-            guesses = [
-                guess_datetime_format(date, dayfirst=dayfirst and not date[:4].isdigit())
-                for dayfirst in (False, True)
-                for date in dates[:5]
-            ]
-        formats = dict.fromkeys(filter(None, ["ISO8601", *guesses, *_SHORT_YEARS]))
-        ways = [cls(each) for each in formats]
-        ways = [
-            way for way in ways if np.isfinite(way._seconds(dates)).mean() >= patterns.NEARLY_ALL
-        ]
-        # All the texts are read, since one 13th of a month settles the order.
-        read = {way: way._seconds(_stripped(texts)) for way in ways}
-        ways.sort(key=lambda way: np.isnan(read[way]).sum())
-        rivals = [
-            way
-            for way in ways[1:]
-            if np.isnan(read[way]).sum() == np.isnan(read[ways[0]]).sum()
-            and not np.array_equal(read[way], read[ways[0]], equal_nan=True)
-        ]
-        return ways[:1] + rivals[:1]
 
-    @property
-    def meaning(self) -> str:
-        return "dates" if self.format == "ISO8601" else f"dates ({self.format})"
+def _decimal_mark(parts: list[tuple[str, str]], unit: str) -> str:
+    """The mark under which more of these numbers are well formed.
 
-    def apply(self, texts: Column) -> Column:
-        dates = _converted(texts, "date", self._seconds(_stripped(texts)), self)
-        # One offset throughout is the column's zone. Several are shown in UTC.
-        some = patterns.examples_of(texts.levels)[::10]
-        zones = {pd.to_datetime([text], format=self.format, errors="coerce").tz for text in some}
-        zones.discard(None)
-        return replace(dates, zone=dt.UTC if len(zones) > 1 else next(iter(zones), None))
+    A mark before exactly three digits is well formed both ways. It is decimal after a lone zero.
+    Otherwise a comma marks thousands, and so does a point in euros or beside whole hundreds.
+    """
+    numbers = [digits.lstrip("+-") for digits, _ in parts]
+    points, commas = (sum(bool(_GROUPED[mark].fullmatch(n)) for n in numbers) for mark in ".,")
+    if points != commas:
+        return "." if points > commas else ","
+    if fractions := [number for number in numbers if number.startswith(("0.", "0,"))]:
+        return fractions[0][1]
+    whole = [int(number) for number in numbers if number.isdigit()]
+    if any("." in number for number in numbers) and max(whole, default=0) < 1000:
+        hundreds = bool(unit and whole and np.median(whole) >= 100)
+        return "," if hundreds or unit in ("€", "EUR") else "."
+    return "."
 
-    def _seconds(self, texts: list[str]) -> Floats:
-        dates = pd.to_datetime(texts, format=self.format, errors="coerce", utc=True)
-        return np.asarray((dates - pd.Timestamp(0, unit="s", tz="UTC")).total_seconds())
+
+def _holds_amounts(column: Column) -> bool:
+    """Not if its digits are codes, as in postcodes, or its words are values, as K among grades."""
+    levels = stripped(column)
+    if any(re.fullmatch(r"0\d+", level) for level in levels):
+        return False
+    if len(levels) > MOST_LEVELS:
+        return True
+    counts = column.counts
+    regular = max(REGULAR_SHARE * counts.sum(), min(REGULAR_ROWS, counts.sum() / 10))
+    return not any(
+        count >= regular and not texts.split_quantity(level) and _is_value(level, len(levels))
+        for level, count in zip(levels, counts, strict=True)
+    )
+
+
+def _is_value(text: str, levels: int) -> bool:
+    if texts.PLAIN_NUMBER.fullmatch(text):
+        return False
+    return not texts.is_placeholder(text) or (text.lower() == "none" and levels <= MOST_DOSES)
+
+
+def units_of(column: Column) -> list[str]:
+    """The units of a column of quantities that has a few of them, such as g and kg. Else none."""
+    examples = texts.examples_of(column.levels)
+    parts = [each for text in examples if " " in text and (each := texts.split_quantity(text))]
+    units = list(dict.fromkeys(unit for _, unit in parts if unit))
+    measured = len(parts) >= texts.NEARLY_ALL * len(examples)
+    return units if measured and 1 < len(units) <= min(len(parts) // 3, 3) else []
 
 
 @dataclass(frozen=True)
 class Times:
+    """Times of day, in seconds since midnight."""
+
     meaning = "times of day"
 
-    def apply(self, texts: Column) -> Column:
-        return _converted(texts, "time", np.array(list(map(_clock, _stripped(texts)))), self)
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        objects = all(isinstance(each, dt.time) for each in column.levels)
+        clocks = objects or texts.nearly_all(texts.CLOCK, texts.examples_of(column.levels))
+        return cls() if clocks else None
+
+    def apply(self, column: Column) -> Column:
+        return parsed(column, self, "time", np.array(list(map(_clock, stripped(column)))))
+
+
+def _clock(text: str) -> float:
+    if not (match := texts.CLOCK.match(text)):
+        return np.nan
+    hours, minutes, seconds = (float(part or 0) for part in match.groups()[:3])
+    if half := match[4]:
+        hours = hours % 12 + 12 * (half in "pP")
+    return hours * 3600 + minutes * 60 + seconds
+
+
+@dataclass(frozen=True)
+class Booleans:
+    """True and false, in any case. Any other text is a stray."""
+
+    meaning = "true or false"
+
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        words = {text.lower() for text in texts.examples_of(column.levels)}
+        return cls() if words == {"true", "false"} else None
+
+    def apply(self, column: Column) -> Column:
+        truths = [{"true": 1, "false": 0}.get(text.lower(), np.nan) for text in stripped(column)]
+        return parsed(column, self, "boolean", np.array(truths, np.float64))
+
+
+@dataclass(frozen=True)
+class Classes:
+    """Each different value is a class, but for the spellings of one class, and blanks."""
+
+    #: Cells that are one class, which the first names. None stands for an empty cell.
+    spellings: tuple[tuple[Any, ...], ...] = ()
+    #: Cells that count as missing.
+    gaps: tuple[Any, ...] = ()
+
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        keys, counts = texts.spellings(column.levels), column.counts
+        alike = defaultdict(list)
+        for code in np.argsort(-counts, kind="stable").tolist():
+            alike[keys[code]].append(column.levels[code])
+        blanks = tuple(alike.pop("", ()))
+        spellings = tuple(
+            tuple(cells) for cells in alike.values() if cells[1:] or _name(cells[0]) != cells[0]
+        )
+        return cls(spellings, blanks) if spellings or blanks else None
+
+    def apply(self, column: Column) -> Column:
+        names = {cell: _name(cells[0]) for cells in self.spellings for cell in cells}
+        names |= dict.fromkeys(self.gaps)
+        # An empty cell has the code -1, and so takes the last entry.
+        classes = np.empty(len(column.levels) + 1, object)
+        classes[:] = pd.Series([names.get(c, c) for c in (*column.levels, None)], dtype=object)
+        codes, levels = pd.factorize(classes[column.codes])
+        values = np.where(codes < 0, np.nan, codes)
+        return column.converted(self, column.kind, values, tuple(levels.tolist()))
+
+
+def _name(cell: Any) -> Any:
+    return cell.strip() if isinstance(cell, str) else cell
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """Ordered classes as their places in the order. A class that no row has takes up its place."""
+
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        return cls() if column.order and column.has_levels else None
+
+    def apply(self, column: Column) -> Column:
+        return column.converted(self, "ordinal", column.ranked().values, column.order)
 
 
 @dataclass(frozen=True)
@@ -157,76 +251,33 @@ class Pooled:
     classes: list[str]
 
     @classmethod
-    def of(cls, texts: Column, most: int) -> Self:
-        commonest = np.argsort(-texts.counts, kind="stable")[: most - 1]
-        return cls([str(texts.levels[code]) for code in commonest])
+    def fit(cls, column: Column) -> Self | None:
+        if len(column.levels) <= MOST_LEVELS:
+            return None
+        commonest = np.argsort(-column.counts, kind="stable")[: MOST_LEVELS - 1]
+        return cls([str(column.levels[code]) for code in commonest])
 
     @property
     def meaning(self) -> str:
         return f"its {len(self.classes)} commonest classes, and one for the rest"
 
-    def apply(self, texts: Column) -> Column:
+    def apply(self, column: Column) -> Column:
         codes = {name: float(code) for code, name in enumerate(self.classes)}
-        values = texts.mapped(np.array([codes.get(str(each), len(codes)) for each in texts.levels]))
-        return Column(texts.name, "category", values, (*self.classes, POOLED), conversion=self)
+        values = column.mapped(np.array([codes.get(str(c), len(codes)) for c in column.levels]))
+        return column.converted(self, "category", values, (*self.classes, POOLED), order=())
 
 
-@dataclass(frozen=True, eq=False)
-class Words:
-    """Free text as an embedding of its words. The first texts that it meets fix the topics."""
-
-    dimensions: int
-    seed: int
-    topics: Topics | None = field(default=None, compare=False)
-
-    meaning = "free text, by its words"
-
-    def apply(self, texts: Column) -> Column:
-        strings = _stripped(texts)
-        topics = self.topics or Topics.fit(strings, patterns.WORD, self.dimensions, self.seed)
-        vectors = texts.mapped(topics.embed(strings))
-        return Column(texts.name, "embedding", vectors, conversion=replace(self, topics=topics))
+def stripped(column: Column) -> list[str]:
+    return [str(level).strip() for level in column.levels]
 
 
-_BY_NAME: dict[str, Any] = {
-    each.__name__.lower(): each
-    for each in (Classes, Numbers, Quantities, Dates, Times, Pooled, Words)
-}
-
-
-def to_record(conversion: Any) -> dict[str, Any]:
-    settings = {
-        each.name: getattr(conversion, each.name) for each in fields(conversion) if each.compare
-    }
-    return {"as": type(conversion).__name__.lower(), **settings}
-
-
-def from_record(record: dict[str, Any]) -> Conversion:
-    settings = dict(record)
-    conversion: Conversion = _BY_NAME[settings.pop("as")](**settings)
-    return conversion
-
-
-def _stripped(texts: Column) -> list[str]:
-    return [str(level).strip() for level in texts.levels]
-
-
-def _converted(texts: Column, kind: Kind, per_level: Floats, conversion: Conversion) -> Column:
-    """A level that has no value becomes a stray."""
-    values = texts.mapped(np.where(np.abs(per_level) <= LARGEST, per_level, np.nan))
+def parsed(column: Column, by: Conversion, kind: Kind, per_level: Floats) -> Column:
+    """A column of text with these values for its levels. A level that has none is a stray."""
+    values = column.mapped(np.where(np.abs(per_level) <= LARGEST, per_level, np.nan))
     strays = None
-    if (lost := np.isnan(values) & ~texts.missing).any():
-        own, codes = np.unique(texts.codes[lost], return_inverse=True)
+    if (lost := np.isnan(values) & ~column.missing).any():
+        own, codes = np.unique(column.codes[lost], return_inverse=True)
         marked = np.full(len(values), np.nan)
         marked[lost] = codes
-        strays = Column(texts.name, "text", marked, tuple(texts.levels[code] for code in own))
-    return Column(texts.name, kind, values, strays=strays, conversion=conversion)
-
-
-def _clock(text: str) -> float:
-    if not (match := patterns.CLOCK.match(text)):
-        return np.nan
-    hours, minutes, seconds = (float(part or 0) for part in match.groups()[:3])
-    if half := match[4]:
-        hours = hours % 12 + 12 * (half in "pP")
-    return hours * 3600 + minutes * 60 + seconds
+        strays = Column(column.name, "text", marked, tuple(column.levels[code] for code in own))
+    return column.converted(by, kind, values, order=(), strays=strays)

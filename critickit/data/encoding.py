@@ -1,55 +1,94 @@
-"""``encode``: from a Table to the matrix that a kernel sees, and the way back to its columns."""
+"""``encode``: from a Table to the matrix that a kernel sees, by a fitted or saved schema."""
 
-import zlib
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from critickit.arguments import counted, listed
-from critickit.core.arrays import Bools, Matrix
+from critickit.core.arrays import Bools, Floats, Matrix
+from critickit.core.blocks import is_lazy, seeded_rows, take
 from critickit.core.parallel import slices
-from critickit.data import layouts, matrices, missing, untidy
-from critickit.data.columns import Column
-from critickit.data.conversions import Words
+from critickit.data import layouts, matrices, missing, policy, untidy
+from critickit.data.columns import MOST_LEVELS, Column, Content, Conversion
+from critickit.data.contents import has_own_labels, is_prose
+from critickit.data.conversions import Pooled, Ranks
 from critickit.data.features import Features
-from critickit.data.fingerprints import fingerprint
 from critickit.data.index import SampleIndex
-from critickit.data.layouts import (
-    Layout,
-    Scaling,
-    observed_deviation,
-    plan_filling,
-    warn_of_empty_rows,
-)
-from critickit.data.outliers import warn_of_lopsided_columns
-from critickit.data.policy import Policy, usable, usable_in_array, weights_of
+from critickit.data.layouts import Layout, plan_filling
+from critickit.data.missing_codes import MissingCodes
+from critickit.data.scaling import RobustScale, Scaling, is_swamped
+from critickit.data.schema import Field, Scale, Schema
 from critickit.data.tables import Table
+from critickit.data.words import Words
 from critickit.report import Report
 
-
-def encode(table: Table, policy: Policy, report: Report) -> Features:
-    if table.array is None:
-        return encode_columns(table, usable(table, policy, report), policy, report)
-    return _finished(_from_array(table, policy, report), policy)
+SCALES = ("auto", "robust", "std", None)
+#: A Dask array's robust scaling is fitted on a sample of so many values.
+MOST_SAMPLED_VALUES = 2**23
 
 
-def encode_columns(table: Table, columns: list[Column], policy: Policy, report: Report) -> Features:
-    """The second half of ``encode``, for columns that ``usable`` has passed."""
-    kept = missing.kept_rows(columns, _needed_labels(table, policy), policy.missing, report)
-    _note_encoding(columns, policy, report)
-    layout = Layout([each.name for each in columns], tuple(each.emptied() for each in columns))
-    matrix = layouts.to_matrix(columns, kept)
-    digest = fingerprint(matrix)
-    if any(isinstance(each.conversion, Words) for each in columns):
-        digest = fingerprint(layouts.to_matrix([_exact(each, table) for each in columns], kept))
-    return _finished(_features(table, matrix, layout, kept, digest, policy, report), policy)
+@dataclass(frozen=True)
+class Encoding:
+    """The user's options for turning columns into distances."""
+
+    missing: str = "keep"
+    scale: str | None = "auto"
+    ordinal: bool = True
+    text: Literal["drop", "keep"] = "keep"
+    #: Whether labels are classes that every row needs.
+    labels_needed: bool = False
+    seed: int = 0
 
 
-def encode_gram(table: Table, policy: Policy, report: Report) -> Features:
+class Saved(NamedTuple):
+    """What a file recorded, in place of all that would be fitted."""
+
+    schema: Schema
+    #: A table's rows that were kept. An array loses only those that the options drop.
+    kept: Bools
+
+
+def encode(
+    table: Table, encoding: Encoding, report: Report, saved: Saved | None = None
+) -> Features:
+    if table.array is not None:
+        return _encode_array(table, encoding, report, saved)
+    if saved:
+        table = table.read_by(saved.schema.fields)
+        names = saved.schema.features
+        columns = [saved.schema.field(each.name).coded(each) for each in table.read(names)]
+    else:
+        columns = [_pooled(each, encoding) for each in _coded_columns(table, encoding)]
+    policy.report_reading(table, columns, encoding.missing, report)
+    kept = missing.kept_rows(columns, _needed_labels(table, encoding), encoding.missing, report)
+    blank = missing.blank_rows(table, kept) & (~saved.kept if saved else True)
+    if blank.any():
+        report.note(f"Dropped {counted(int(blank.sum()), 'blank row')}.")
+    kept = saved.kept if saved else kept & ~blank
+    return _encode_rows(table, columns, kept, encoding, report, saved)
+
+
+def feature_columns(table: Table, encoding: Encoding, report: Report) -> list[Column]:
+    """The columns that ``encode`` would use, with all their classes."""
+    columns = _coded_columns(table, encoding)
+    policy.report_reading(table, columns, encoding.missing, report)
+    return columns
+
+
+def encode_columns(
+    table: Table, columns: list[Column], encoding: Encoding, report: Report
+) -> Features:
+    """For columns that a method has chosen itself. Every row is kept."""
+    return _encode_rows(table, columns, np.ones(len(table), bool), encoding, report, None)
+
+
+def encode_gram(table: Table, encoding: Encoding, report: Report) -> Features:
     """For a Gram matrix in place of the data: each row is only its own number."""
     gram = table.array
-    if policy.scale == "std":
+    if encoding.scale not in ("auto", None):
         raise ValueError("scale= does not apply to kernel='precomputed'.")
     if gram.shape[0] != gram.shape[1]:
         raise ValueError(f"kernel='precomputed' needs a square matrix, not {gram.shape}.")
@@ -57,123 +96,241 @@ def encode_gram(table: Table, policy: Policy, report: Report) -> Features:
     for rows in slices(len(gram), 512):
         if np.abs(gram[rows] - gram[:, rows].T).max() > tolerance:
             raise ValueError("kernel='precomputed' needs a symmetric matrix, and data is not.")
+    untidy.check(table, [], encoding.missing, report)
     kept = np.ones(len(gram), bool)
-    if labels := _needed_labels(table, policy):
-        kept = missing.complete_rows([labels], policy.missing, report)
+    if labels := _needed_labels(table, encoding):
+        kept = missing.complete_rows([labels], encoding.missing, report)
     numbers = np.flatnonzero(kept)[:, None].astype(np.float64)
-    features = _features(table, numbers, Layout([]), kept, fingerprint(gram), policy, report)
-    return replace(features, gram=gram)
+    features = _features(table, numbers, Layout([]), kept, encoding, report)
+    return replace(features, raw=numbers, gram=gram)
 
 
-def _from_array(table: Table, policy: Policy, report: Report) -> Features:
-    """An array is never taken apart into columns, so that it may be wide, sparse or Dask's."""
-    names, whole = table.names, len(table.names) == len(table.all_names) and not table.hand_picked
-    places = None if whole else table.places(names)
-    matrix = matrices.float_matrix(table.array, places)
-    matrix, gaps, strays = matrices.without_infinities(matrix, names)
-    if len(left := usable_in_array(table, gaps, report)) < len(names):
-        names, gaps, matrix = [names[i] for i in left], gaps[left], matrix[:, left]
-        matrix = matrices.float_matrix(matrix, None)
-        places = table.places(names)
-    untidy.warn_of_strays(strays, table, policy.missing, report)
-    untidy.check(table, [], policy.missing, report)
-    shape = tuple(table.array.shape[1:])
-    if len(shape) < 2:  # in an image, a pixel is often either black or white
-        untidy.warn_of_codes_in_matrix(matrix, names, report)
+def robustly_scaled(matrix: Matrix, layout: Layout, schema: Schema) -> Matrix:
+    """In place where the matrix is in memory. Gaps stay gaps."""
+    if is_lazy(matrix):
+        return matrix.map_blocks(lambda block: robustly_scaled(block.copy(), layout, schema))
+    for name, place in zip(layout.names, layout.starts.tolist(), strict=False):
+        if scaling := schema.field(name).scaling:
+            matrix[:, place] = scaling.apply(matrix[:, place])
+    return matrix
 
-    labels = _needed_labels(table, policy)
-    matrix, kept = missing.kept_part(matrix, gaps, names, labels, policy.missing, report)
+
+def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
+    """Ordered classes as ranks, and free text by its words unless an embedding stands for it."""
+    takes: set[Content] = {"values"}
+    if encoding.text == "keep":
+        takes |= {"many classes", "prose"}
+    columns = policy.offered(table, takes)
+    if encoding.text == "drop" and not table.hand_picked:  # a key's numbers are then no text
+        keys = [each for each in table.columns if each.content == "key" and not each.has_levels]
+        columns = [each for each in table.columns if each in columns or each in keys]
+    columns = [Ranks().apply(c) if encoding.ordinal and Ranks.fit(c) else c for c in columns]
+    if encoding.text == "drop":
+        return columns
+
+    prose = [each for each in columns if _has_many_texts(each) and is_prose(each)]
+    vectors = not table.hand_picked and any(each.kind == "embedding" for each in columns)
+    if vectors or table.misread:  # a file's unsplit lines are no prose
+        return [each for each in columns if each not in prose or not has_own_labels(each)]
+    if not columns:  # even names and titles are better than nothing
+        columns = prose = policy.offered(table, {"names"})
+    coded = (Words.fit(c, encoding.seed).apply(c) if c in prose else c for c in columns)
+    return [each for each in coded if table.hand_picked or not _has_no_words(each)]
+
+
+def _has_many_texts(column: Column) -> bool:
+    many = len(column.levels) > MOST_LEVELS
+    return column.has_levels and (many or (column.kind == "text" and has_own_labels(column)))
+
+
+def _has_no_words(column: Column) -> bool:
+    return isinstance(column.conversion, Words) and not np.nansum(np.abs(column.values))
+
+
+def _pooled(column: Column, encoding: Encoding) -> Column:
+    way = encoding.text == "keep" and column.has_levels and Pooled.fit(column)
+    return way.apply(column) if way else column
+
+
+def _encode_rows(
+    table: Table,
+    columns: list[Column],
+    kept: Bools,
+    encoding: Encoding,
+    report: Report,
+    saved: Saved | None,
+) -> Features:
+    _note_encoding(columns, report)
+    cells = tuple(columns if kept.all() else (each.take(kept) for each in columns))
+    layout = Layout([each.name for each in columns], tuple(each.emptied() for each in columns))
+    features = _features(table, layouts.to_matrix(cells), layout, kept, encoding, report)
+    features = replace(features, cells=cells)
+    return _finished(features, saved.schema if saved else _fit(features, table, encoding), encoding)
+
+
+def _fit(features: Features, table: Table, encoding: Encoding) -> Schema:
+    scale = _scale(encoding, features)
+    fields = {each.name: Field.of(each) for each in table.columns} | {
+        each.name: Field.of(each, _robust(each, features.weights) if scale == "robust" else None)
+        for each in features.cells or ()
+    }
+    return Schema(fields, features.layout.names, scale)
+
+
+def _robust(column: Column, weights: Floats | None) -> RobustScale | None:
+    if column.has_levels or column.kind == "embedding":
+        return None
+    amount = column.kind in ("number", "duration")
+    return RobustScale.fit(column.values, weights, straighten=amount)
+
+
+def _scale(encoding: Encoding, features: Features) -> Scale:
+    """What ``scale`` comes to. An array's columns may share a unit, which scaling would spoil."""
+    matrix = features.values
+    if encoding.scale == "robust" and sparse.issparse(matrix):
+        raise ValueError("scale='robust' would make a sparse matrix dense. Pass scale='std'.")
+    if encoding.scale != "auto":
+        return None if encoding.scale is None else "std" if encoding.scale == "std" else "robust"
+    if features.source.tabular:
+        return "robust"
+    if len(features.layout.shape) > 1 or not is_swamped(_deviations(matrix, features.weights)):
+        return None
+    return "std" if sparse.issparse(matrix) else "robust"
+
+
+def _deviations(matrix: Matrix, weights: Floats | None) -> Floats:
+    """Of each column's values, passing over its gaps."""
+    mean, deviation = matrices.moments(matrix, weights)
+    if not np.isnan(mean).any():
+        return deviation
+    filling, _ = plan_filling(matrix, Layout(range(matrix.shape[1])), weights)
+    return matrices.moments(filling.apply(matrix), weights)[1][: matrix.shape[1]]
+
+
+def _encode_array(
+    table: Table, encoding: Encoding, report: Report, saved: Saved | None
+) -> Features:
+    """An array stays whole, so that it may be wide, sparse or Dask's."""
+    names: Sequence[Hashable] = saved.schema.features if saved else table.names
+    whole = len(names) == len(table.all_names) and not table.hand_picked
+    places, shape = None if whole else table.places(names), tuple(table.array.shape[1:])
+    codes = None  # which leaves them to be found
+    if saved or len(shape) > 1:  # a pixel has no code for a gap
+        codes = array_codes(saved.schema) if saved else {}
+    matrix, gaps, strays = matrices.with_gaps(
+        matrices.float_matrix(table.array, places), names, codes
+    )
+    if (empty := gaps == len(table)).all():
+        raise ValueError(policy.ALL_MISSING)
+    if empty.any():
+        lacking = [
+            Column(names[i], "number", np.full(1, np.nan)) for i in np.flatnonzero(empty).tolist()
+        ]
+        policy.note_left_out(lacking, report)
+        left = np.flatnonzero(~empty).tolist()
+        names, gaps = [names[i] for i in left], gaps[left]
+        matrix, places = matrices.float_matrix(matrix[:, left], None), table.places(names)
+    untidy.check(table, strays, encoding.missing, report)
+
+    labels = _needed_labels(table, encoding)
+    raw, kept = missing.kept_part(matrix, gaps, names, labels, encoding.missing, report)
     layout = Layout(list(names), shape=shape, dims=table.dims, named=table.has_names, places=places)
-    return _features(table, matrix, layout, kept, fingerprint(matrix), policy, report)
+    features = replace(_features(table, raw, layout, kept, encoding, report), raw=raw)
+    schema = saved.schema if saved else _fit_array(features, strays, encoding)
+    if schema.scale and not is_lazy(raw):
+        features = replace(features, values=raw.copy())
+    return _finished(features, schema, encoding)
 
 
-def _needed_labels(table: Table, policy: Policy) -> Column | None:
-    return table.role("labels") if policy.labels_needed else None
+def array_codes(schema: Schema) -> dict[Hashable, Conversion]:
+    """For each column of an array that has codes for a gap, the conversion that removes them."""
+    return {name: way for name, field in schema.fields.items() for way in field.conversions}
+
+
+def _fit_array(features: Features, strays: list[Column], encoding: Encoding) -> Schema:
+    names, scale = features.layout.names, _scale(encoding, features)
+    fields = {c.name: Field.of(c) for c in strays if isinstance(c.conversion, MissingCodes)}
+    if scale == "robust":
+        raw, weights = features.raw, features.weights
+        if is_lazy(raw):
+            rows = seeded_rows(raw.shape[0], MOST_SAMPLED_VALUES // raw.shape[1] + 1, encoding.seed)
+            raw, weights = take(raw, rows), None if weights is None else weights[rows]
+        fields = {
+            name: replace(fields.get(name, Field()), scaling=RobustScale.fit(values, weights))
+            for name, values in zip(names, raw.T, strict=True)
+        }
+    return Schema(fields, names, scale)
+
+
+def _needed_labels(table: Table, encoding: Encoding) -> Column | None:
+    return table.role("labels") if encoding.labels_needed else None
 
 
 def _features(
-    table: Table,
-    matrix: Matrix,
-    layout: Layout,
-    kept: Bools,
-    digest: str,
-    policy: Policy,
-    report: Report,
+    table: Table, matrix: Matrix, layout: Layout, kept: Bools, encoding: Encoding, report: Report
 ) -> Features:
-    labels, weights = table.role("labels"), weights_of(table)
+    labels, weights = table.role("labels"), policy.weights_of(table)
     if weights is not None and not (weights := weights[kept]).any():
         raise ValueError(
             "weights are zero in every row that has no missing value. Pass missing='keep'."
         )
-    index = SampleIndex(table.index.given, table.index.positions[kept])
-    # The copy forgets the typed columns, and the array, which the matrix would only repeat.
-    source = replace(table, array=None)
-    labels = labels and labels.take(kept)
     return Features(
-        matrix, index, layout, labels, source, digest, report, policy.labels_needed, weights
+        values=matrix,
+        index=SampleIndex(table.index.given, table.index.positions[kept]),
+        layout=layout,
+        labels=labels and labels.take(kept),
+        source=table.walled(),
+        schema=Schema({}, layout.names, None),
+        report=report,
+        class_labels=encoding.labels_needed,
+        weights=weights,
     )
 
 
-def _exact(column: Column, table: Table) -> Column:
-    """Free text as its checksums, since an SVD's last bits move with the number of threads."""
-    if not isinstance(column.conversion, Words):
-        return column
-    texts = table.classes(column.name)
-    sums = [zlib.crc32(str(text).encode(errors="replace")) for text in texts.levels]
-    return Column(column.name, "number", texts.mapped(np.array(sums, np.float64)))
-
-
-def _note_encoding(columns: list[Column], policy: Policy, report: Report) -> None:
+def _note_encoding(columns: list[Column], report: Report) -> None:
     if categories := [column.name for column in columns if column.has_levels]:
         report.note(f"Encoded {listed(categories)} one-hot.")
     if ranked := [column.name for column in columns if column.kind == "ordinal"]:
         report.note(f"Counted the classes of {listed(ranked)} by their rank.")
-    elif policy.ordinal and categories and policy.text != "keep":
-        report.warn(
-            "no order",
-            f"ordinal=True changes nothing, since the classes of {listed(categories)} have no "
-            "order: give them one with pandas.Categorical(values, categories, ordered=True).",
-            columns=categories,
-        )
     if dates := [each.name for each in columns if each.kind in ("date", "time", "duration")]:
         report.note(f"Measured {listed(dates)} in seconds.")
 
 
-def _finished(features: Features, policy: Policy) -> Features:
-    """With its gaps filled and its columns scaled."""
+def _finished(features: Features, schema: Schema, encoding: Encoding) -> Features:
+    """With its columns scaled and its gaps filled."""
     matrix, layout, weights = features.values, features.layout, features.weights
-    positions, report = features.index.positions, features.report
-    scaled = policy.scale == "std" or (policy.scale == "auto" and features.source.tabular)
+    if schema.scale == "robust":
+        matrix = robustly_scaled(matrix, layout, schema)
     filling = None
-    if policy.missing == "keep":
+    if encoding.missing == "keep":
         filling, layout = plan_filling(matrix, layout, weights)
     if filling and layout.marked:
         matrix = filling.apply(matrix)
-        warn_of_empty_rows(matrix, layout, positions, report)
-        report.note(
+        features.report.note(
             f"Kept the gaps in {listed(layout.names[each] for each in layout.marked)}: a missing "
             "number counts as the column's mean, and being missing counts as a class."
         )
-
-    mean, deviation = matrices.moments(matrix, weights)
-    if policy.check_distances:
-        observed = observed_deviation(mean, deviation, layout)
-        warn_of_lopsided_columns(matrix, observed, layout, positions, report, scaled=scaled)
-    scaling = None
-    if scaled and (layout.numeric.any() or layout.embeddings):
-        scaling = Scaling.standard(mean, deviation, layout)
-        if sparse.issparse(matrix):  # zeros must stay zeros
-            scaling = replace(scaling, centre=np.zeros_like(mean))
+    scaling, standardise = None, schema.scale == "std" and bool(layout.numeric.any())
+    if standardise or (schema.scale and layout.embeddings):
+        scaling = Scaling.fit(*matrices.moments(matrix, weights), layout, standardise=standardise)
         matrix = scaling.apply(matrix)
-        _note_scaling(layout, report)
+    if schema.scale:
+        _note_scaling(layout, schema, features)
     if isinstance(matrix, np.ndarray):
         matrix.setflags(write=False)  # plugins see it
-    return replace(features, values=matrix, layout=layout, scaling=scaling, filling=filling)
+    return replace(
+        features, values=matrix, layout=layout, schema=schema, scaling=scaling, filling=filling
+    )
 
 
-def _note_scaling(layout: Layout, report: Report) -> None:
+def _note_scaling(layout: Layout, schema: Schema, features: Features) -> None:
+    report = features.report
     if names := [layout.names[owner] for owner in layout.owners[layout.numeric].tolist()]:
-        report.note(f"Standardised {counted(len(names), 'column')}: {listed(names)}.")
+        how = " robustly" if schema.scale == "robust" else ""
+        report.note(f"Standardised {counted(len(names), 'column')}{how}: {listed(names)}.")
+    scalings = {name: schema.field(name).scaling for name in names}
+    if skewed := [name for name, scaling in scalings.items() if scaling and scaling.width]:
+        report.note(f"Put {listed(skewed)} on a logarithmic scale first, for a long tail.")
     if names := [layout.names[feature] for feature in layout.embeddings]:
         share = ", to hold half of the variance" if len(names) < len(layout.names) else ""
         report.note(f"Centred the vectors in {listed(names)} and scaled them as a whole{share}.")

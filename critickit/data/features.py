@@ -1,8 +1,9 @@
 """The data of a selection: a float matrix, and all that is needed to speak of it again."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import dense, take
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
-from critickit.data.layouts import Filling, Layout, Scaling
+from critickit.data.layouts import Filling, Layout, to_matrix
 from critickit.data.policy import label_quantity
+from critickit.data.scaling import Scaling
+from critickit.data.schema import Schema
 from critickit.data.tables import Table
 from critickit.report import Report
 
@@ -24,12 +27,15 @@ class Features:
     index: SampleIndex
     layout: Layout
     labels: Column | None  # of the kept rows, as classes
-    source: Table  # with every row and column, but without an array's numbers
-    fingerprint: str
+    source: Table  # with every row, and the columns that may be shown
+    schema: Schema
     report: Report
     #: Whether the labels are classes whatever they look like, as for the class-local kernel.
     class_labels: bool = False
     weights: Floats | None = None  # of the kept rows, as given
+    #: The kept rows in the user's units: a table's features, or else an array, with NaN for gaps.
+    cells: tuple[Column, ...] | None = None
+    raw: Matrix = None
     filling: Filling | None = None
     scaling: Scaling | None = None
     #: A precomputed Gram matrix. ``values`` then holds row numbers into it.
@@ -50,33 +56,34 @@ class Features:
         """Whether to name a feature tells a reader anything. A pixel's number does not."""
         return self.gram is None and len(self.layout.shape) < 2
 
+    def take(self, rows: Ints) -> Self:
+        """These rows alone, in memory."""
+        values = take(self.values, rows)
+        raw = values if self.raw is self.values else self.raw
+        return replace(
+            self,
+            values=values,
+            raw=raw if raw is None or raw is values else take(raw, rows),
+            cells=self.cells and tuple(column.take(rows) for column in self.cells),
+            index=SampleIndex(self.index.given, self.index.positions[rows]),
+            labels=self.labels and self.labels.take(rows),
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
     def unscaled(self, rows: Rows) -> Floats:
         """Encoded rows in the user's units, with NaN at their gaps and without the markers."""
-        return self._restored(rows, np.arange(len(self.layout.names)))
+        if self.cells:
+            return to_matrix(self.columns(rows))
+        return np.asarray(dense(take(self.raw, rows)))
 
     def columns(self, rows: Rows | None = None, which: Rows | None = None) -> list[Column]:
-        """Features by their number, as the user gave them. By default, all rows of them all."""
-        layout = self.layout
-        features = np.arange(len(layout.names)) if which is None else np.asarray(which, np.intp)
-        values, widths = self._restored(rows, features), np.diff(layout.starts)[features]
-        return [
-            layout.decode(feature, values[:, end - width : end])
-            for feature, width, end in zip(features.tolist(), widths, widths.cumsum(), strict=True)
-        ]
-
-    def _restored(self, rows: Rows | None, features: Ints) -> Floats:
-        layout = self.layout
-        widths = np.diff(layout.starts)[features]
-        own = np.arange(widths.sum()) + np.repeat(
-            layout.starts[features] - (widths.cumsum() - widths), widths
-        )
-        marker_of = np.full(len(layout.names), -1)
-        marker_of[list(layout.marked)] = np.arange(layout.starts[-1], len(layout.owners))
-        markers = marker_of[layout.owners[own]]
-        needed = np.concatenate([own, markers[markers >= 0]])
-
-        source = self.values if rows is None else take(self.values, rows)
-        values, gaps = np.hsplit(np.asarray(dense(source[:, needed])), [len(own)])
-        values = self.scaling.undo(values, own) if self.scaling else values
-        values[:, markers >= 0] = np.where(gaps, np.nan, values[:, markers >= 0])
-        return values
+        """Features by their number, in the user's units. By default, all rows of them all."""
+        names = self.layout.names
+        places = range(len(names)) if which is None else np.asarray(which, np.intp).tolist()
+        if self.cells:
+            wanted = None if rows is None else np.asarray(rows, np.intp)
+            columns = (self.cells[place] for place in places)
+            return [column if wanted is None else column.take(wanted) for column in columns]
+        source = self.raw if rows is None else take(self.raw, rows)
+        block = np.asarray(dense(source[:, list(places)]))
+        return [Column(names[p], "number", own) for p, own in zip(places, block.T, strict=True)]

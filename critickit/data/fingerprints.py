@@ -1,28 +1,33 @@
-"""Digests that tell whether data is the same, and the readings that older files took them of.
-
-Saved files hold the digests, so they must never change.
-"""
+"""Digests that tell whether data is the same. Saved files hold them, so they must never change."""
 
 import hashlib
 import zlib
-from collections.abc import Collection, Iterator
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from critickit.core.arrays import Matrix
 from critickit.core.blocks import map_rows
 from critickit.data.columns import Column
-from critickit.data.frames import given_names, to_frame, wrapped
-from critickit.data.tables import Table
 
-_TICKS = {"ns": 10**9, "us": 10**6}
+
+def column_digest(column: Column) -> str:
+    """Of a column's cells. Classes count by their text."""
+    values = column.values
+    if column.has_levels:
+        values = column.mapped(np.array(list(map(checksum, column.levels)), np.float64))
+    return hashlib.sha256(_canonical(values)).hexdigest()
+
+
+def names_digest(names: Iterable[object]) -> str:
+    return hashlib.sha256(np.array(list(map(checksum, names)), "<u4").data).hexdigest()
+
+
+def checksum(cell: object) -> int:
+    return zlib.crc32(str(cell).encode(errors="replace"))
 
 
 def fingerprint(matrix: Matrix) -> str:
@@ -44,55 +49,3 @@ def _canonical(values: Any) -> Any:
     plain = np.ascontiguousarray(values + 0.0, "<f8")
     plain[np.isnan(plain)] = np.nan
     return plain
-
-
-def as_in_format_1(data: Any) -> Any:
-    """An unnamed column was called "data", and a null in an Arrow dictionary took a class."""
-    table = wrapped(data)
-    if not isinstance(table, nw.DataFrame | nw.Series):
-        return data
-    frame = to_frame(data, "data")
-    columns = [table] if isinstance(table, nw.Series) else table.iter_columns()
-    for name, column in zip(frame.columns, columns, strict=True):
-        if column.dtype == nw.Categorical and column.count():
-            frame[name] = pd.Categorical(column.to_numpy())
-    return frame.rename(columns={"": "data"})
-
-
-def beside_features(role: Any, features: Collection[str]) -> Any:
-    """A series without its name, if its column was a feature too, as it could be up to format 2."""
-    if not any(str(name) in features for name in given_names(role)):
-        return role
-    return to_frame(role, "role").iloc[:, 0].array
-
-
-def rounded_otherwise(table: Table) -> Iterator[Table]:
-    """The table with the seconds that each version of pandas gives its dates and durations.
-
-    pandas 2 divides nanoseconds, 3.0 microseconds, and 3.1 divides only what is left of a second.
-    """
-    if table.frame is None:
-        return
-    times = [
-        each
-        for each in table.columns
-        if each.kind in ("date", "duration") and not each.conversion and np.nansum(each.values % 1)
-    ]
-    for unit, whole_first in [("ns", False), ("us", False), ("ns", True)] if times else ():
-        given = {}
-        for column in times:
-            with suppress(ValueError):  # not every time fits every unit
-                ticks, second = _ticks(table.frame[column.name], column, unit), _TICKS[unit]
-                seconds = (
-                    ticks // second + ticks % second / second if whole_first else ticks / second
-                )
-                given[column.name] = replace(
-                    column, values=np.where(column.missing, np.nan, seconds)
-                )
-        yield replace(table, given=given)
-
-
-def _ticks(times: "pd.Series[Any]", column: Column, unit: Any) -> Any:
-    values: Any = times.to_numpy(object)
-    parsed = pd.to_datetime(values, utc=True) if column.kind == "date" else pd.to_timedelta(values)
-    return parsed.as_unit(unit).asi8

@@ -109,6 +109,11 @@ def given_names(data: Any) -> list[Hashable]:
     return list(table.columns) if isinstance(table, pd.DataFrame | nw.DataFrame) else []
 
 
+def without_index(role: Any) -> Any:
+    """A series as bare values, which are paired by position and name no column of the data."""
+    return to_frame(role, "role").iloc[:, 0].array if given_names(role) else role
+
+
 def same_values(one: "pd.Series[Any]", other: "pd.Series[Any]") -> bool:
     """Whatever their indexes, and however each library stores them."""
     one = one.set_axis(other.index)

@@ -1,7 +1,7 @@
 """What sets a row, or a group of rows, apart from the others, however the matrix is stored."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -18,7 +18,6 @@ from critickit.data.facts import Values
 from critickit.data.features import Features
 from critickit.data.formatting import texts_apart
 from critickit.data.histograms import Histogram, histogram
-from critickit.data.index import SampleIndex
 from critickit.data.keywords import Keywords, prose_columns
 from critickit.data.matrices import moments
 
@@ -29,17 +28,6 @@ FEWEST_HELD_ROWS = 1000
 def affordable_rows(features: Features) -> int:
     """How many rows may be copied at once."""
     return max(MOST_HELD_VALUES // row_width(features.values), FEWEST_HELD_ROWS)
-
-
-def subset(features: Features, rows: Ints) -> Features:
-    """These rows alone, in memory."""
-    return replace(
-        features,
-        values=take(features.values, rows),
-        index=SampleIndex(features.index.given, features.index.positions[rows]),
-        labels=features.labels and features.labels.take(rows),
-        weights=None if features.weights is None else features.weights[rows],
-    )
 
 
 def in_memory(features: Features, rows: Ints | None = None) -> Features:
@@ -54,7 +42,7 @@ def in_memory(features: Features, rows: Ints | None = None) -> Features:
     if features.weights is not None:
         rows = rows[features.weights[rows] > 0]
     most = affordable_rows(features) if lazy else len(rows)
-    return subset(features, rows[seeded_rows(len(rows), most, seed=0)])
+    return features.take(rows[seeded_rows(len(rows), most, seed=0)])
 
 
 def group_means(features: Features, groups: list[Ints]) -> Iterator[Floats]:
@@ -95,29 +83,20 @@ def beside(
 ) -> Iterator[tuple[Values, Values]]:
     """Some features in every row of a group, each with its values in all rows."""
     if sparse.issparse(features.values):
-        return zip(feature_values(subset(features, rows), which), wholes, strict=True)
+        return zip(feature_values(features.take(rows), which), wholes, strict=True)
     return ((whole.take(rows), whole) for whole in wholes)
 
 
 def _sparse_columns(features: Features, which: Ints) -> Iterator[tuple[Column, Floats]]:
-    """All of a column's zeros become one value of their total weight, and its gaps likewise."""
-    layout, rows = features.layout, len(features.index)
-    weights = np.ones(rows) if features.weights is None else features.weights
-    total, markers = weights.sum(), features.values[:, len(layout.names) :].tocsc()
-    marker_of = {feature: place for place, feature in enumerate(layout.marked)}
-    matrix = features.values[:, which].tocsc()
+    """All of a column's zeros become one value of their total weight."""
+    weights = np.ones(len(features.index)) if features.weights is None else features.weights
+    total, matrix = weights.sum(), features.raw[:, which].tocsc()
     for place, feature in enumerate(which.tolist()):
         stored = slice(*matrix.indptr[place : place + 2])
-        values, held, lacking = matrix.data[stored], matrix.indices[stored], 0.0
-        if feature in marker_of:
-            gaps = markers[:, [marker_of[feature]]].indices
-            present = ~np.isin(held, gaps)
-            values, held, lacking = values[present], held[present], weights[gaps].sum()
-        if features.scaling:
-            values = features.scaling.undo(values, slice(feature, feature + 1))
-        zeros = total - lacking - weights[held].sum()
-        column = Column(layout.names[feature], "number", np.append(values, [0, np.nan]))
-        yield column, np.append(weights[held], [zeros if zeros > 1e-12 * total else 0, lacking])
+        values, held = matrix.data[stored], matrix.indices[stored]
+        zeros = total - weights[held].sum()
+        column = Column(features.layout.names[feature], "number", np.append(values, 0))
+        yield column, np.append(weights[held], zeros if zeros > 1e-12 * total else 0)
 
 
 #: Columns that correlate more than this say one thing twice.

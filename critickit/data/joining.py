@@ -1,7 +1,8 @@
 """Two sets as one table: the rows of the first, and then those of the second."""
 
-import datetime as dt
-from collections.abc import Hashable, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -11,25 +12,31 @@ import pandas as pd
 import xarray as xr
 from scipy import sparse
 
-from critickit.arguments import counted, listed
+from critickit.arguments import counted, joined, listed
 from critickit.core.arrays import Bools, Floats
 from critickit.core.blocks import is_lazy
 from critickit.data import frames
 from critickit.data.columns import Column
-from critickit.data.conversions import Numbers
+from critickit.data.contents import content_of, has_own_labels
+from critickit.data.conversions import Classes
+from critickit.data.dates import Dates
 from critickit.data.index import SampleIndex
 from critickit.data.matrices import shapes_fit
-from critickit.data.policy import is_row_id
+from critickit.data.missing_codes import MissingCodes
 from critickit.data.reading import read
+from critickit.data.schema import Field, interpreted
 from critickit.data.tables import Table
 
 #: Significant digits that survive a little arithmetic, in each type of float.
 DIGITS: dict[Any, int] = {np.float16: 4, np.float32: 7, np.float64: 12}
 LONGEST_EXAMPLE = 30
+#: Of such a column only the gaps and the repeats are compared, and no value is quoted.
+_NAMING = ("id", "row numbers", "contact")
 _HOLDS = {
     "number": "numbers",
     "boolean": "numbers",
     "date": "dates",
+    "time": "times of day",
     "duration": "durations",
     "category": "text",
     "text": "text",
@@ -161,8 +168,12 @@ def _matched(
             notes.append(f"Matched the columns by their order, as {sides[named[0]]} has no names.")
         names = (second if named[1] and not named[0] else first).columns
         first, second = first.set_axis(names, axis=1), second.set_axis(names, axis=1)
+    if renamed := _respelt_names(first.columns, second.columns):
+        second = second.rename(columns=renamed)
+        pairs = joined((f"{new!r} with {old!r}" for new, old in renamed.items()), 3)
+        notes.append(f"Matched the columns {pairs}.")
     if not first.columns.isin(second.columns).any():
-        causes = [doubt.text for table in tables for doubt in table.report.doubts]
+        causes = [table.misread for table in tables if table.misread]
         raise ValueError(
             f"The sets have no column in common: {sides[0]} has {listed(first.columns)}, and "
             f"{sides[1]} has {listed(second.columns)}. {[*causes, 'They are matched by name.'][0]}"
@@ -170,35 +181,79 @@ def _matched(
     return [read(first), read(second)], notes
 
 
+def _respelt_names(first: "pd.Index[Any]", second: "pd.Index[Any]") -> dict[Hashable, Hashable]:
+    """The second set's names that differ from one of the first's only in capitals and spaces."""
+    unmatched = []
+    for own, other in ((first, second), (second, first)):
+        by_key = defaultdict(list)
+        for name in own:
+            if isinstance(name, str) and name not in other:
+                by_key[re.sub(r"[\s_\ufeff]+", "", name).casefold()].append(name)
+        unmatched.append({key: names[0] for key, names in by_key.items() if len(names) == 1})
+    return {name: unmatched[0][key] for key, name in unmatched[1].items() if key in unmatched[0]}
+
+
 def _joined_columns(table: Table, parts: list[Table], after: Bools) -> Joined:
-    """Each set is typed by itself, since one's text would turn the other's numbers into text."""
+    """Each set's text is read by itself, since each may have its own format for dates or amounts.
+
+    Classes and codes for a gap are then fitted on both.
+    """
+    wanted = set(table.names)
     first, second = (
-        {each.name: each for each in part.read([n for n in part.all_names if n in wanted])}
-        for wanted in [set(table.names)]
+        {each.name: each for each in part.typed([n for n in part.all_names if n in wanted])}
         for part in parts
     )
     lacking, retyped, ids, given = first.keys() ^ second.keys(), {}, [], {}
     for name in table.names:
-        sets = first.pop(name, None), second.pop(name, None)
+        typed = first.pop(name, None), second.pop(name, None)
+        sets = _parsed(typed)
         filled = [each for each in sets if each and not each.missing.all()]
-        if any(map(is_row_id, filled)) and not table.hand_picked:
+        if any(each.content in _NAMING for each in filled) and not table.hand_picked:
             ids.append(name)
         if len(filled) < 2:
             model = next(filter(None, [*filled, *sets]))
             blanks = (_blank(model, own, len(part)) for own, part in zip(sets, parts, strict=True))
-            given[name] = _stacked(*blanks)
+            column = _stacked(*blanks)
         elif _read_two_ways(filled, parts):
-            given[name] = table.column(name)
+            column = interpreted(*table.typed([name]), codes=False)
         else:
             old, new = _as_numbers(*filled), _as_numbers(*reversed(filled))
-            if len(set(types := _types(old, new))) > 1:
+            if len(set(types := (_holds(old), _holds(new)))) > 1:
                 retyped[name] = _shown(old, types[0]), _shown(new, types[1])
-                if {old.kind, new.kind} != {"number"}:
-                    old, new = map(_as_type, (old, new), retyped[name])
-            given[name] = _stacked(old, new)
-        if (column := given[name]).kind in ("number", "embedding") and name not in ids:
-            given[name] = replace(column, values=at_one_precision(column.values, after))
+                old, new = map(_as_type, (old, new), retyped[name])
+            column = _stacked(old, new)
+        given[name] = _fitted(column, after, is_id=name in ids, contact=_is_contact(filled))
     return Joined(replace(table, given=given), after, lacking, retyped, ids)
+
+
+def _parsed(typed: Sequence[Column | None]) -> list[Column | None]:
+    """With numbers and dates in place of their text. One set may settle the other's date order."""
+    columns = [each and interpreted(each, codes=False) for each in typed]
+    ways = [each.conversion for each in columns if each and isinstance(each.conversion, Dates)]
+    settled = {way.formats for way in ways if isinstance(way, Dates) and not way.rival}
+    for place, column in enumerate(columns):
+        if column and isinstance(way := column.conversion, Classes):
+            columns[place] = replace(column.typed, content=column.content)
+        elif column and isinstance(way, Dates) and way.rival:
+            for each in (replace(way, rival=None), way.rival):
+                if each.formats in settled:
+                    columns[place] = Field(conversions=(each,)).read(column.typed)
+    return columns
+
+
+def _fitted(column: Column, after: Bools, *, is_id: bool, contact: bool) -> Column:
+    """Both sets' column, with one spelling for each class and with gaps for its codes."""
+    if column.kind == "text" and not (column.conversions or is_id or has_own_labels(column)):
+        column = way.apply(column) if (way := Classes.fit(column)) else column
+    if codes := not is_id and MissingCodes.fit(column):
+        column = codes.apply(column)
+    if column.kind in ("number", "embedding") and not is_id:
+        column = replace(column, values=at_one_precision(column.values, after))
+    return replace(column, content="contact" if contact else content_of(column))
+
+
+def _is_contact(sets: list[Column]) -> bool:
+    return any(each.content == "contact" for each in sets)
 
 
 def _stacked(old: Column, new: Column) -> Column:
@@ -208,8 +263,9 @@ def _stacked(old: Column, new: Column) -> Column:
         strays = _stacked(*(_blank(model, each.strays, len(each.values)) for each in (old, new)))
     if not old.has_levels:
         kind = old.kind if old.kind == new.kind else "number"
-        values = np.concatenate([old.values, new.values])
-        return Column(old.name, kind, values, zone=old.zone, strays=strays)
+        values, ways = np.concatenate([old.values, new.values]), old.conversions + new.conversions
+        ways = tuple(dict.fromkeys(ways))  # for the notes
+        return Column(old.name, kind, values, zone=old.zone, strays=strays, conversions=ways)
     keys = [[_level_key(level) for level in each.levels] for each in (old, new)]
     codes = {key: code for code, key in enumerate(dict.fromkeys([*keys[0], *keys[1]]))}
     recoded = [
@@ -235,10 +291,10 @@ def _blank(model: Column, own: Column | None, rows: int) -> Column:
 def _read_two_ways(columns: list[Column], parts: list[Table]) -> bool:
     """Whether both are stored alike, and only their words made one classes, as K does of grades."""
     number, other = sorted(columns, key=lambda each: each.has_levels)
-    if number.kind != "number" or not other.has_levels or _holds(other) != "text":
+    if number.has_levels or not other.has_levels or _holds(other) != "text":
         return False
     dtypes = [part.frame[number.name].dtype for part in parts if part.frame is not None]
-    return isinstance(number.conversion, Numbers) or dtypes[0] == dtypes[1]
+    return number.kind == "number" and (bool(number.conversions) or dtypes[0] == dtypes[1])
 
 
 def _as_numbers(column: Column, other: Column) -> Column:
@@ -253,16 +309,6 @@ def _as_type(column: Column, holds: str) -> Column:
     return Column(column.name, "category", np.where(column.missing, np.nan, 0), (holds,))
 
 
-def _types(old: Column, new: Column) -> tuple[str, str]:
-    """One stray turns a whole column of numbers into text, and is then the change itself."""
-    plain = not (old.strays or new.strays)
-    first, second = (
-        "numbers as text" if plain and isinstance(each.conversion, Numbers) else _holds(each)
-        for each in (old, new)
-    )
-    return first, second
-
-
 def _shown(column: Column, holds: str) -> str:
     if holds == "text":
         return f"text such as {str(column.levels[column.counts.argmax()])[:LONGEST_EXAMPLE]!r}"
@@ -274,7 +320,6 @@ def _holds(column: Column) -> str:
         return "values that cannot be used"
     if column.kind == "embedding":
         return f"lists of {column.values.shape[1]:,} numbers"
-    for kind, holds in ((Real, "numbered classes"), (dt.time, "times of day")):
-        if column.levels and all(isinstance(level, kind) for level in column.levels):
-            return holds
+    if column.levels and all(isinstance(level, Real) for level in column.levels):
+        return "numbered classes"
     return _HOLDS[column.kind]

@@ -10,8 +10,8 @@ import numpy as np
 from critickit.core.arrays import Bools, Ints, largest_first
 from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
+from critickit.data.contents import FEWEST_WORDS
 from critickit.data.contrast import share_deviation
-from critickit.data.conversions import FEWEST_WORDS, Words
 from critickit.data.facts import Fact, Values
 from critickit.data.features import Features
 from critickit.data.formatting import isolated
@@ -19,6 +19,7 @@ from critickit.data.previews import is_absent
 from critickit.data.statements import Kind, Statement, statement
 from critickit.data.tables import Table
 from critickit.data.texts import NEARLY_ALL, WORD
+from critickit.data.words import Words, split_words, words_in
 
 SAMPLED_TEXTS = 50
 LONGEST_NAME = 60
@@ -75,9 +76,7 @@ class Keywords:
     """
 
     def __init__(self, features: Features, column: Hashable, texts: Column | None = None) -> None:
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-        self.column, count, self._stop_words = column, len(features.index), ENGLISH_STOP_WORDS
+        self.column, count = column, len(features.index)
         positions, texts = features.index.positions, texts or features.source.classes(column)
         self._values = Values(texts.take(positions), positions, features.weights)
         self._texts, self._codes = texts.levels, self._values.column.codes
@@ -110,7 +109,7 @@ class Keywords:
 
     def _counted(self, word: str, members: Ints) -> tuple[Fact, Fact]:
         # The search for its letters is far quicker than splitting a text into words.
-        using = [word in text and word in WORD.findall(text) for text in self._lowered]
+        using = [word in text and word in split_words(text) for text in self._lowered]
         marked: Bools = np.array([*using, False])[self._codes]
         own = self._values.take(members).share_marked("share with word", marked[members], word)
         return own, self._values.share_marked("share with word", marked, word)
@@ -130,8 +129,7 @@ class Keywords:
     def _words_of(self, row: int) -> list[str]:
         if (code := int(self._codes[row])) not in self._words:
             text = str(self._texts[code])[:MOST_READ_LETTERS].lower()
-            words = dict.fromkeys(WORD.findall(text))
-            self._words[code] = [word for word in words if word not in self._stop_words]
+            self._words[code] = list(dict.fromkeys(words_in(text)))
         return self._words[code]
 
 

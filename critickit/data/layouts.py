@@ -1,4 +1,4 @@
-"""How the user's columns become those of a float matrix: laid out, filled and scaled."""
+"""How the user's columns become those of a float matrix: laid out, and with their gaps filled."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -7,12 +7,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from critickit.arguments import counted
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import is_lazy, map_blocks
 from critickit.data.columns import Column, check_one_hot
 from critickit.data.matrices import column_means
-from critickit.report import Report
 
 MOST_NAMED_LEVELS = 1000
 
@@ -66,26 +64,18 @@ class Layout:
         """A feature's columns of the matrix, without its marker."""
         return slice(int(self.starts[feature]), int(self.starts[feature + 1]))
 
-    def decode(self, feature: int, block: Floats) -> Column:
-        """A feature, from its own columns of the matrix as ``to_matrix`` gave them."""
-        if self.columns is None:
-            return Column(self.names[feature], "number", block[:, 0])
-        column = self.columns[feature]
-        if column.has_levels:
-            values = np.where(np.isnan(block[:, 0]), np.nan, block.argmax(axis=1))
-        else:
-            values = block if column.kind == "embedding" else block[:, 0]
-        return replace(column, values=values)
 
-
-def to_matrix(columns: Sequence[Column], kept: Bools) -> Floats:
-    """The kept rows as a matrix, with categories one-hot. A gap is NaN across its feature."""
+def to_matrix(columns: Sequence[Column]) -> Floats:
+    """The columns as a matrix, with categories one-hot. A gap is NaN across its feature."""
     for column in columns:
         if column.has_levels:
             check_one_hot(column.name, len(column.levels), MOST_NAMED_LEVELS)
-    matrix, start = np.empty((int(kept.sum()), sum(each.width for each in columns))), 0
+    matrix, start = np.empty((len(columns[0].values), sum(each.width for each in columns))), 0
     for column in columns:
-        values, width = column.values[kept].reshape(len(matrix), -1), column.width
+        values, width = (
+            column.values.reshape(len(matrix), column.width if column.kind == "embedding" else 1),
+            column.width,
+        )
         block = matrix[:, start : start + width]
         if column.has_levels:
             block[:] = values == np.arange(width)
@@ -121,39 +111,17 @@ class Filling:
 
 def plan_filling(matrix: Matrix, layout: Layout, weights: Floats | None) -> tuple[Filling, Layout]:
     """How to fill this matrix and later ones, and the layout with its markers."""
-    lacking = column_means(np.isnan, matrix, None)
-    marked = np.flatnonzero(lacking[layout.starts[:-1]])
-    present = 1 - (lacking if weights is None else column_means(np.isnan, matrix, weights))
-    sums = column_means(np.nan_to_num, matrix, weights)
-    means = np.divide(sums, present, out=np.zeros_like(sums), where=present > 1e-12)
-    # Rounding must not make the gaps of a constant column differ from its values.
-    means = means.clip(*_extremes(matrix, means))
+    means, marked = column_means(np.asarray, matrix, weights), np.empty(0, np.intp)
+    if np.isnan(means).any():
+        lacking = column_means(np.isnan, matrix, None)
+        marked = np.flatnonzero(lacking[layout.starts[:-1]])
+        present = 1 - (lacking if weights is None else column_means(np.isnan, matrix, weights))
+        sums = column_means(np.nan_to_num, matrix, weights)
+        means = np.divide(sums, present, out=np.zeros_like(sums), where=present > 1e-12)
+        # Rounding must not make the gaps of a constant column differ from its values.
+        means = means.clip(*_extremes(matrix, means))
     means[~layout.numeric & ~np.isin(layout.owners, layout.embeddings)] = 0
     return Filling(means, layout.starts[marked]), replace(layout, marked=tuple(marked.tolist()))
-
-
-def warn_of_empty_rows(filled: Matrix, layout: Layout, positions: Ints, report: Report) -> None:
-    """Such rows are more often blank lines of a spreadsheet than samples."""
-    if not 1 < len(layout.names) == len(layout.marked):
-        return
-    lacking = np.asarray(filled[:, layout.starts[-1] :].sum(axis=1)).ravel()
-    if (rows := np.flatnonzero(lacking == len(layout.names))).size:
-        report.warn(
-            "empty rows",
-            f"Kept {counted(len(rows), 'row')} in which every feature is missing: if they are "
-            "blank lines, drop them (DataFrame.dropna(how='all')).",
-            positions[rows],
-        )
-
-
-def observed_deviation(mean: Floats, deviation: Floats, layout: Layout) -> Floats:
-    """From a filled matrix's moments, the deviation of the values that were there.
-
-    Filled values add no variance, so they make a column with many gaps look narrow.
-    """
-    present = np.ones(len(layout.names))
-    present[list(layout.marked)] = 1 - mean[layout.starts[-1] :]
-    return np.asarray(deviation / np.sqrt(present.clip(1e-12))[layout.owners])
 
 
 def _extremes(matrix: Matrix, fallback: Floats) -> tuple[Floats, Floats]:
@@ -167,48 +135,3 @@ def _extremes(matrix: Matrix, fallback: Floats) -> tuple[Floats, Floats]:
 
 def _block_extremes(block: Floats) -> Floats:
     return np.array([np.fmin.reduce(block), np.fmax.reduce(block)])
-
-
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    centre: Floats
-    spread: Floats
-
-    @classmethod
-    def standard(cls, mean: Floats, deviation: Floats, layout: Layout) -> "Scaling":
-        """Each quantity gets a deviation of 1, and embeddings hold half of the total variance.
-
-        ``mean`` and ``deviation`` are those of the matrix with its gaps filled.
-        """
-        observed = observed_deviation(mean, deviation, layout)
-        centre = np.where(layout.numeric, mean, 0)
-        spread = np.where(layout.numeric & (deviation > 0), observed, 1)
-
-        blocks = [layout.span(feature) for feature in layout.embeddings]
-        variances = (deviation / spread) ** 2
-        totals = [variances[block].sum() for block in blocks]
-        for block in blocks:
-            variances[block] = 0
-        share = (variances.sum() or 1) / (np.count_nonzero(totals) or 1)
-        for block, total in zip(blocks, totals, strict=True):
-            centre[block], spread[block] = mean[block], np.sqrt(total / share) or 1
-        return cls(centre, spread)
-
-    def apply(self, matrix: Matrix) -> Matrix:
-        """In place where the matrix is in memory."""
-        if is_lazy(matrix):
-            return (matrix - self.centre) / self.spread
-        if sparse.issparse(matrix):
-            matrix.data /= self.spread[matrix.indices]
-        else:
-            matrix -= self.centre
-            matrix /= self.spread
-        return matrix
-
-    def undo(self, rows: Floats, columns: Ints | slice = slice(None)) -> Floats:
-        """``rows`` holds only these ``columns`` of the matrix."""
-        spread = self.spread[columns]
-        restored = rows * spread + self.centre[columns]
-        # The way back is inexact, and 181 should not show as 181.00000000000003.
-        whole = np.round(restored)
-        return np.where(np.abs(restored - whole) < 1e-12 * spread, whole, restored)

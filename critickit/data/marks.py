@@ -21,7 +21,6 @@ from critickit.data.group_stats import (
     affordable_rows,
     beside,
     group_means,
-    subset,
 )
 from critickit.data.statements import Kind, Statement
 
@@ -68,7 +67,7 @@ def _candidates(features: Features, groups: list[Ints]) -> list[list[int]]:
     whole, source = Population.of(features), features
     if is_lazy(features.values):  # read the chunks once, not once a group
         held = np.sort(np.concatenate(groups))
-        source, groups = subset(features, held), [held.searchsorted(rows) for rows in groups]
+        source, groups = features.take(held), [held.searchsorted(rows) for rows in groups]
     # Twice as many as are wanted, since some of them will be due to a few rows.
     chosen = (
         whole.unrelated(whole.standing_out(features, mean), 2 * MOST_MARKS)

@@ -1,7 +1,7 @@
 """Arrays of numbers, dense, sparse or Dask: as checked float64 matrices, and their moments."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -19,8 +19,9 @@ from critickit.core.blocks import (
     split,
     take,
 )
-from critickit.data.columns import COMPLEX, LARGEST, Column
+from critickit.data.columns import COMPLEX, LARGEST, Column, Conversion
 from critickit.data.frames import is_table, to_array, to_frame
+from critickit.data.missing_codes import MissingCodes, may_hold_codes
 from critickit.data.series import number_column
 
 MOST_GRAM_ROWS = 30_000
@@ -62,16 +63,34 @@ def float_matrix(array: Any, places: Sequence[int] | None) -> Matrix:
     return np.array(flat, np.float64, order="C")
 
 
-def without_infinities(
-    matrix: Matrix, names: Sequence[Hashable]
+def with_gaps(
+    matrix: Matrix, names: Sequence[Hashable], codes: Mapping[Hashable, Conversion] | None
 ) -> tuple[Matrix, Any, list[Column]]:
-    """The matrix with a gap for each, every column's count of gaps, and the columns affected."""
-    missing, infinite = np.sum(map_blocks(_faults, matrix, "Checking"), axis=0)
-    places = np.flatnonzero(infinite).tolist()
-    strays = [number_column(names[place], whole_column(matrix, place)) for place in places]
-    if strays:
-        matrix = matrix.map_blocks(_finite) if is_lazy(matrix) else _finite(matrix)
-    return matrix, missing + infinite, strays
+    """The matrix with a gap for each infinity and each code, which are sought unless given.
+
+    With it come every column's count of gaps, and the columns that were affected.
+    """
+    parts = np.array(map_blocks(_survey, matrix, "Checking"))
+    gaps, infinite = parts[:, :2].sum(axis=0).astype(np.intp)
+    suspects = infinite > 0
+    if codes is None:
+        ends = np.array([np.fmin.reduce(parts[:, 2]), np.fmax.reduce(parts[:, 3])])
+        suspects |= may_hold_codes(ends)
+    elif codes:
+        suspects |= [name in codes for name in names]
+    affected: dict[int, Column] = {}
+    for place in np.flatnonzero(suspects).tolist():
+        column = number_column(names[place], whole_column(matrix, place))
+        way = MissingCodes.fit(column) if codes is None else codes.get(names[place])
+        if (column := way.apply(column) if way else column).strays:
+            affected[place], gaps[place] = column, np.count_nonzero(column.missing)
+    if affected:
+        found = {place: getattr(each.conversion, "codes", ()) for place, each in affected.items()}
+        blank = partial(_blanked, found)
+        matrix = (
+            matrix.map_blocks(blank, meta=np.empty((0, 0))) if is_lazy(matrix) else blank(matrix)
+        )
+    return matrix, gaps, list(affected.values())
 
 
 def whole_column(matrix: Matrix, column: int) -> Floats:
@@ -96,10 +115,13 @@ def incomplete_rows(matrix: Matrix) -> Bools:
     return np.asarray(np.isnan(map_rows(_row_sums, matrix, "Checking")))
 
 
-def _finite(block: Matrix) -> Matrix:
-    if not sparse.issparse(block):
-        return np.where(np.abs(block) > LARGEST, np.nan, block)
-    block.data = _finite(block.data)
+def _blanked(codes: Mapping[int, Sequence[float]], block: Matrix) -> Matrix:
+    """A copy, with NaN for the infinities and the codes of these columns."""
+    block = block.copy()
+    for place, own in codes.items():
+        values = block.data if sparse.issparse(block) else block[:, place]
+        lost = (np.abs(values) > LARGEST) | np.isin(values, own)
+        values[lost & (block.indices == place) if sparse.issparse(block) else lost] = np.nan
     return block
 
 
@@ -107,12 +129,18 @@ def _row_sums(block: Matrix) -> Floats:
     return np.asarray(block.sum(axis=1)).ravel()
 
 
-def _faults(block: Matrix) -> Any:
+def _survey(block: Matrix) -> Floats:
+    """For each column: its gaps, its infinities, and its lowest and highest value."""
     values = block.data if sparse.issparse(block) else block.ravel()
     odd = np.flatnonzero(~(np.abs(values) <= LARGEST))
     columns = block.indices[odd] if sparse.issparse(block) else odd % block.shape[1]
     nan = np.isnan(values[odd])
-    return np.array([np.bincount(columns[each], minlength=block.shape[1]) for each in (nan, ~nan)])
+    counts = [np.bincount(columns[each], minlength=block.shape[1]) for each in (nan, ~nan)]
+    if sparse.issparse(block):
+        ends = [each(axis=0).toarray().ravel() for each in (block.nanmin, block.nanmax)]
+    else:
+        ends = [each.reduce(block, initial=np.nan) for each in (np.fmin, np.fmax)]
+    return np.array([*counts, *ends], np.float64)
 
 
 def moments(matrix: Matrix, weights: Floats | None = None) -> tuple[Floats, Floats]:

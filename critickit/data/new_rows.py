@@ -1,5 +1,7 @@
-"""Rows that come later, read and encoded exactly as the selection's own were."""
+"""Rows that come later, read and encoded by the schema of the selection's own."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -11,37 +13,47 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from critickit.arguments import listed
-from critickit.core.arrays import Matrix
+from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.blocks import dense, is_lazy
 from critickit.data import layouts, matrices, missing, untidy
 from critickit.data.columns import Column
+from critickit.data.conversions import Pooled
+from critickit.data.encoding import array_codes, robustly_scaled
 from critickit.data.features import Features
 from critickit.data.frames import find_columns, frame_of, is_table, own_column_names
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Layout
-from critickit.data.reading import read
+from critickit.data.reading import opened, read, read_roles
+from critickit.data.schema import interpreted
 from critickit.data.tables import Table
+from critickit.data.texts import spellings
+from critickit.data.words import Words
 from critickit.report import Report
 
 
-@dataclass(frozen=True, eq=False)
-class NewRows:
-    matrix: Matrix
-    index: SampleIndex
-    labels: Column | None = None
+def encode_like(
+    known: Features, new: Any, gaps: str, report: Report, argument: str = "new"
+) -> Features:
+    """Columns are matched by name where both sides have names, and otherwise by order.
 
-
-def encode_like(known: Features, new: Any, policy: str, report: Report) -> NewRows:
-    """Columns are matched by name where both sides have names, and otherwise by order."""
-    encode = _from_table if known.layout.columns else _from_array
-    rows = encode(known, _as_rows(known.layout, new), policy, report)
-    matrix = rows.matrix
+    ``gaps`` is the option ``missing``. Labels and weights come from columns of the same names.
+    """
+    reader = _Reader(known, gaps, report, argument)
+    new = _as_rows(known.layout, new)
+    rows = reader.table(new) if known.cells else reader.array(new)
+    matrix = rows.values
     if is_lazy(matrix) and sparse.issparse(known.values):
-        raise TypeError("new is a Dask array, but the data is sparse. Pass a sparse matrix.")
+        raise TypeError(
+            f"{argument} is a Dask array, but the data is sparse. Pass a sparse matrix."
+        )
+    if known.schema.scale == "robust":
+        matrix = robustly_scaled(dense(matrix).copy(), known.layout, known.schema)
+    elif known.scaling:
+        matrix = matrix.copy()
     if known.filling:
         matrix = known.filling.apply(matrix)
     matrix = sparse.csr_array(matrix) if sparse.issparse(known.values) else dense(matrix)
-    return replace(rows, matrix=known.scaling.apply(matrix) if known.scaling else matrix)
+    return replace(rows, values=known.scaling.apply(matrix) if known.scaling else matrix)
 
 
 def against_gram(known: Features, new: Any) -> tuple[Matrix, SampleIndex]:
@@ -78,98 +90,144 @@ def _is_one_row(layout: Layout, record: dict[Any, Any]) -> bool:
     )
 
 
-def _from_table(known: Features, new: Any, policy: str, report: Report) -> NewRows:
-    layout, frame, every = known.layout, frame_of(new, "new"), known.source.all_names
-    nameless = isinstance(new, pd.Series) and new.name is None
-    if nameless or not (is_table(new) or own_column_names(new)):
-        whole = frame.shape[1] == len(every)
-        if not whole and frame.shape[1] != len(layout.names):
-            raise _shape_error((len(layout.names),), np.shape(new)[1:])
-        frame = frame.set_axis(list(every if whole else layout.names), axis=1)
-    table = read(frame, argument="new")
-    find_columns(table.all_names, layout.names, "new")
-    columns = [_like(old, table, report) for old in layout.columns or ()]
-    untidy.warn_of_strays(columns, table, policy, report)
-    kept = missing.kept_rows(columns, None, policy, report)
-    if policy == "keep":
-        _warn_of_new_gaps(layout, [column.missing.any() for column in columns], report)
-    labels = None
-    if known.labels and known.labels.name in table.all_names:
-        labels = table.classes(known.labels.name).take(kept)
-    return NewRows(layouts.to_matrix(columns, kept), SampleIndex.keeping(frame.index, kept), labels)
+@dataclass(frozen=True, eq=False)
+class _Reader:
+    known: Features
+    gaps: str
+    report: Report
+    argument: str
 
+    def table(self, new: Any) -> Features:
+        known, layout, frame = self.known, self.known.layout, frame_of(new, self.argument)
+        nameless = isinstance(new, pd.Series) and new.name is None
+        if nameless or not (is_table(new) or own_column_names(new)):
+            every = known.source.unwalled().all_names
+            whole = frame.shape[1] == len(every)
+            if not whole and frame.shape[1] != len(layout.names):
+                raise self._shape_error((len(layout.names),), np.shape(new)[1:])
+            frame = frame.set_axis(list(every if whole else layout.names), axis=1)
+        table = self._with_roles(opened(frame, self.argument))
+        columns = [self._like(old, table) for old in layout.columns or ()]
+        untidy.warn_of_strays(columns, table, self.gaps, self.report)
+        kept = missing.kept_rows(columns, None, self.gaps, self.report)
+        self._warn_of_new_gaps([column.missing.any() for column in columns])
+        cells = tuple(column.take(kept) for column in columns)
+        return replace(self._features(table, layouts.to_matrix(cells), kept), cells=cells)
 
-def _like(old: Column, table: Table, report: Report) -> Column:
-    """A column of the new rows, read as the data's was."""
-    new = table.column(old.name) if not old.levels else table.classes(old.name)
-    if old.conversion and (new.kind != old.kind or new.conversion or old.levels):
-        new = old.conversion.apply(replace(table.classes(old.name), kind="text"))
-    if old.levels:
-        return _with_levels_of(old, new, report)
-    if new.missing.all():
-        gaps = np.full((len(table), *old.values.shape[1:]), np.nan)
-        return replace(old, values=gaps, strays=new.strays)
-    new.refuse_fault(" of new")
-    if new.kind != old.kind and {new.kind, old.kind} != {"number", "boolean"}:
-        raise ValueError(f"Column {old.name!r} holds {new.kind} values, not {old.kind} ones.")
-    if new.width != old.width:
-        raise ValueError(
-            f"Column {old.name!r} holds lists of {new.width:,} numbers, and the data's had "
-            f"{old.width:,}."
+    def array(self, new: Any) -> Features:
+        layout, table = self.known.layout, read(new, argument=self.argument)
+        array, names = table.array, table.all_names
+        if array is None:
+            columns = [part for column in table.columns for part in column.coordinates()]
+            if text := [column.name for column in columns if column.has_levels]:
+                raise ValueError(
+                    f"Column {text[0]!r} of {self.argument} holds text, and the data held numbers."
+                )
+            untidy.warn_of_strays(table.columns, table, self.gaps, self.report)
+            array = np.column_stack([column.values for column in columns])
+
+        places = layout.places
+        if table.has_names and layout.named:
+            places = find_columns(names, layout.names, self.argument)
+        elif not matrices.shapes_fit(array.shape[1:], layout.shape):
+            raise self._shape_error(layout.shape, array.shape[1:])
+        matrix, gaps, strays = matrices.with_gaps(
+            matrices.float_matrix(array, places), layout.names, array_codes(self.known.schema)
         )
-    return new
+        untidy.warn_of_strays(strays, table, self.gaps, self.report)
+        matrix, kept = missing.kept_part(matrix, gaps, layout.names, None, self.gaps, self.report)
+        self._warn_of_new_gaps(gaps > 0)
+        bare = replace(table, frame=None, all_names=layout.names, names=layout.names)
+        return replace(self._features(bare, matrix, kept), raw=matrix)
 
+    def _with_roles(self, table: Table) -> Table:
+        """With the data's features and roles, and the same wall around them."""
+        source = self.known.source
+        find_columns(table.all_names, self.known.layout.names, self.argument)
+        roles = {
+            role: source.role_names[role][0]
+            for role in ("labels", "weights")
+            if source.role_names.get(role) and source.role_names[role][0] in table.all_names
+        }
+        names = [name for name in source.names if name in table.all_names]
+        return replace(read_roles(table, roles), names=names, hand_picked=source.hand_picked)
 
-def _with_levels_of(old: Column, new: Column, report: Report) -> Column:
-    """An unseen class matches no level."""
-    codes = {level: float(code) for code, level in enumerate(old.levels)}
-    values = new.mapped(np.array([codes.get(level, -1) for level in new.levels]))
-    if unseen := [level for level in new.levels if level not in codes]:
-        text = f"Column {old.name!r} has categories that the data had not: {listed(unseen)}."
-        if old.kind == "ordinal":
-            raise ValueError(f"{text} They have no rank. Choose from {listed(old.levels)}.")
-        report.warn("new classes", text, np.flatnonzero(values < 0), [old.name])
-    return replace(old, values=values)
-
-
-def _from_array(known: Features, new: Any, policy: str, report: Report) -> NewRows:
-    layout, table = known.layout, read(new, argument="new")
-    array, names = table.array, table.all_names
-    if array is None:
-        columns = [part for column in table.columns for part in column.coordinates()]
-        if text := [column.name for column in columns if column.has_levels]:
-            raise ValueError(f"Column {text[0]!r} of new holds text, and the data held numbers.")
-        untidy.warn_of_strays(table.columns, table, policy, report)
-        array = np.column_stack([column.values for column in columns])
-
-    places = layout.places
-    if table.has_names and layout.named:
-        places = find_columns(names, layout.names, "new")
-    elif not matrices.shapes_fit(array.shape[1:], layout.shape):
-        raise _shape_error(layout.shape, array.shape[1:])
-    matrix, gaps, strays = matrices.without_infinities(
-        matrices.float_matrix(array, places), layout.names
-    )
-    untidy.warn_of_strays(strays, table, policy, report)
-    matrix, kept = missing.kept_part(matrix, gaps, layout.names, None, policy, report)
-    if policy == "keep":
-        _warn_of_new_gaps(layout, gaps > 0, report)
-    return NewRows(matrix, SampleIndex.keeping(table.index.given, kept))
-
-
-def _warn_of_new_gaps(layout: Layout, has_gaps: ArrayLike, report: Report) -> None:
-    unmarked = np.setdiff1d(np.flatnonzero(has_gaps), layout.marked).astype(int).tolist()
-    if names := [layout.names[feature] for feature in unmarked]:
-        report.warn(
-            "new gaps",
-            f"The new rows lack values in {listed(names)}, where the data lacked none, so a "
-            "missing number counts as the mean and adds nothing to the distance: check those rows.",
-            columns=names,
+    def _features(self, table: Table, matrix: Matrix, kept: Bools) -> Features:
+        labels, weights = table.role("labels"), table.role("weights")
+        usable = weights is not None and bool((weights.values >= 0).all() and weights.values.any())
+        return replace(
+            self.known,
+            values=matrix,
+            index=SampleIndex.keeping(table.index.given, kept),
+            labels=labels and labels.take(kept),
+            weights=weights.values[kept] if weights and usable else None,
+            source=table.walled(),
+            report=self.report,
         )
 
+    def _like(self, old: Column, table: Table) -> Column:
+        """A column of the new rows, read as the data's was."""
+        field = self.known.schema.field(old.name)
+        if old.levels or isinstance(field.coding, Words):
+            texts = field.read(table.classes(old.name))
+            if isinstance(field.coding, Words):
+                return field.coded(texts)
+            return self._with_levels_of(old, texts)
+        new = field.read(*table.typed([old.name]))
+        if new.has_levels or new.missing.all():  # in a form that the data did not have
+            new = field.read(interpreted(new.typed, codes=False))
+        if new.missing.all():
+            gaps = np.full((len(table), *old.values.shape[1:]), np.nan)
+            return replace(old, values=gaps, strays=new.strays)
+        new.refuse_fault(f" of {self.argument}")
+        if new.kind != old.kind and {new.kind, old.kind} != {"number", "boolean"}:
+            raise ValueError(f"Column {old.name!r} holds {new.kind} values, not {old.kind} ones.")
+        if new.width != old.width:
+            raise ValueError(
+                f"Column {old.name!r} holds lists of {new.width:,} numbers, and the data's had "
+                f"{old.width:,}."
+            )
+        return new
 
-def _shape_error(wanted: tuple[int, ...], found: tuple[int, ...]) -> ValueError:
-    return ValueError(
-        f"new must hold rows shaped {wanted} like the data's, not {found}. "
-        "For a single row, pass [row]."
-    )
+    def _with_levels_of(self, old: Column, new: Column) -> Column:
+        """An unseen class matches no level, or the one for rare classes if there is one."""
+        rest = len(old.levels) - 1 if isinstance(old.conversion, Pooled) else -1
+        places = places_among(old.levels, new.levels, rest)
+        values = new.mapped(places)
+        if unseen := [level for level, place in zip(new.levels, places, strict=True) if place < 0]:
+            text = f"Column {old.name!r} has categories that the data had not: {listed(unseen)}."
+            if old.kind == "ordinal":
+                raise ValueError(f"{text} They have no rank. Choose from {listed(old.levels)}.")
+            self.report.warn("new classes", text, np.flatnonzero(values < 0), [old.name])
+        return replace(old, values=values, original=new.typed)
+
+    def _warn_of_new_gaps(self, has_gaps: ArrayLike) -> None:
+        layout = self.known.layout
+        unmarked = np.setdiff1d(np.flatnonzero(has_gaps), layout.marked).astype(int).tolist()
+        if self.gaps == "keep" and (names := [layout.names[feature] for feature in unmarked]):
+            self.report.warn(
+                "new gaps",
+                f"The new rows lack values in {listed(names)}, where the data lacked none, so a "
+                "missing number counts as the mean and adds nothing to the distance: check those "
+                "rows.",
+                columns=names,
+            )
+
+    def _shape_error(self, wanted: tuple[int, ...], found: tuple[int, ...]) -> ValueError:
+        return ValueError(
+            f"{self.argument} must hold rows shaped {wanted} like the data's, not {found}. "
+            "For a single row, pass [row]."
+        )
+
+
+def places_among(known: Sequence[Any], classes: Sequence[Any], unseen: int = -1) -> Floats:
+    """Each class's place among the known ones, of which it may be another spelling."""
+    exact = {level: place for place, level in enumerate(known)}
+    if all(each in exact for each in classes):
+        return np.array([exact[each] for each in classes], np.float64)
+    keys = spellings([*known, *classes])
+    own = keys[: len(known)]
+    spelt = {key: place for place, key in enumerate(own)} | {"": np.nan}
+    spelt |= {key: unseen for key, count in Counter(own).items() if count > 1}
+    pairs = zip(classes, keys[len(known) :], strict=True)
+    return np.array([exact.get(each, spelt.get(key, unseen)) for each, key in pairs], np.float64)

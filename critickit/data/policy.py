@@ -1,171 +1,115 @@
-"""What becomes of each column: used as it is, read another way, or left out."""
+"""Which columns a method can use, and a word on those that it leaves out."""
 
-import datetime as dt
-import re
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import dataclass
-from itertools import compress
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Hashable, Sequence
 
 import numpy as np
 
 from critickit.arguments import counted, listed
-from critickit.core.arrays import Floats, Ints
-from critickit.data import conversions, texts, untidy
-from critickit.data.columns import MOST_LEVELS, Column, Conversion
-from critickit.data.series import ID_NAME, POSTCODE_NAME
+from critickit.core.arrays import Floats
+from critickit.data import texts, untidy
+from critickit.data.columns import MOST_LEVELS, Column, Content
+from critickit.data.contents import has_id_name, has_own_labels, is_prose, is_row_id
+from critickit.data.conversions import Numbers, Quantities
 from critickit.data.tables import Table
 from critickit.report import Report
+
+__all__ = ["has_id_name", "has_own_labels", "is_prose", "is_row_id"]
 
 #: Numeric labels with more different values than this, or than a third of the rows, are a quantity.
 MOST_LABEL_CLASSES = 1000
 #: Rows of more numbers than this, without names, are taken for images or embeddings.
 WIDEST_TABLE = 50
-#: Texts of fewer words that each begin with a capital are names, which tell nothing of a topic.
-LONGEST_NAME = 6
-_ALL_MISSING = "data holds only missing values."
-_KEEP = "Name it in features= to keep it."
-#: What R, pandas, Arrow and SQL call the row numbers that they write out.
-_ROW_NAME = re.compile(
-    r"(?i)row[\W_]?(names?|numbers?|num|no|nr|id)|\.\.\.1|level_0|unnamed: 0\.\d|__index_level_0__"
-)
-_KEY_NAME = re.compile(r"(?i:(^|[\W_])(uu|gu)?id([\W_]|$))|[a-z]I[Dd]$")
+#: What a method can use if it counts classes, and if it checks each cell.
+COUNTABLE: frozenset[Content] = frozenset({"values", "many classes"})
+CHECKABLE: frozenset[Content] = COUNTABLE | {"prose", "names", "key"}
+ALL_MISSING = "data holds only missing values."
+_HOLDS: dict[Content, str] = {
+    "values": "values that were not used",
+    "many classes": f"over {MOST_LEVELS} classes",
+    "prose": "free text",
+    "names": "a different value in most rows, like names or codes",
+    "id": "IDs",
+    "key": "IDs",
+    "row numbers": "the rows' numbers or names",
+    "contact": "e-mail addresses or phone numbers, which are kept off the screen",
+    "nothing": "no values",
+}
 
 
-@dataclass(frozen=True)
-class Policy:
-    """Where the methods differ on purpose in how they take a table."""
-
-    missing: str = "keep"
-    scale: str | None = "auto"
-    #: Whether ordered classes count as their ranks.
-    ordinal: bool = False
-    #: Text that is not a few classes is left out, read as what it is, or taken as it stands.
-    text: Literal["drop", "keep", "classes"] = "drop"
-    #: None suits a method that counts classes, and so needs no one-hot columns.
-    most_levels: int | None = MOST_LEVELS
-    #: Whether a time of day is a number. It always is with ``text="keep"``.
-    times: bool = False
-    #: Whether row numbers stay a feature, with a warning.
-    keeps_row_numbers: bool = False
-    #: Whether labels are classes that every row needs.
-    labels_needed: bool = False
-    #: Whether to warn of outliers and columns that would dominate the distances.
-    check_distances: bool = True
-    seed: int = 0
+def usable(
+    table: Table, report: Report, *, takes: Collection[Content] = COUNTABLE, missing: str = "keep"
+) -> list[Column]:
+    """The features that a method can use, with every row. Reports how they were read."""
+    columns = offered(table, takes)
+    report_reading(table, columns, missing, report)
+    return columns
 
 
-class Cause(NamedTuple):
-    """Why a column is left out. Columns of one kind of cause share a sentence."""
-
-    kind: str
-    what: str
-    remedy: str = _KEEP
-    verb: str = "hold"
-    #: Whether no method could use it, which is worth a warning under any policy.
-    fault: bool = False
-
-
-_EMPTY = Cause("empty", "no values", "")
-
-
-def usable(table: Table, policy: Policy, report: Report) -> list[Column]:
-    """The features that a method can use, with every row. Raises what reading has to say."""
-    for column in table.columns if table.hand_picked else ():
+def offered(table: Table, takes: Collection[Content]) -> list[Column]:
+    """The columns with these contents, or else all that ``features=`` names and that have any."""
+    if not table.hand_picked:
+        return [column for column in table.columns if column.content in takes]
+    for column in table.columns:
         column.refuse_fault()
-    columns = [_interpreted(column, policy) for column in table.columns]
-    if policy.text == "keep":
-        columns = _with_text(columns, table, policy, report)
-    causes = {each: cause for each in columns if (cause := _cause(each, table, policy))}
-    numbering = [each for each, cause in causes.items() if cause.kind == "row numbers"]
-    counters = [each for each in numbering if each.kind == "number"]
-    if not (policy.keeps_row_numbers or len(causes) == len(columns)):
-        counters = []
-    causes = {column: cause for column, cause in causes.items() if column not in counters}
-    if len(causes) == len(columns):
-        raise _nothing_usable(table, causes)
+    return [column for column in table.columns if column.content != "nothing"]
 
-    kept = [column for column in columns if column not in causes]
-    untidy.check(table, kept, policy.missing, report)
-    _leave_out({column.name: cause for column, cause in causes.items()}, policy, report)
-    if names := [column.name for column in counters]:
-        fate = "yet counts as a feature: drop it"
-        if len(counters) == len(kept):
-            fate = "and is the only usable column, so the result means little"
-        report.warn("counter", f"Column {listed(names)} only numbers the rows, {fate}.", (), names)
-    return kept
+
+def report_reading(table: Table, used: Sequence[Column], missing: str, report: Report) -> None:
+    if not used:
+        raise _nothing_usable(table)
+    untidy.check(table, used, missing, report)
+    names = {column.name for column in used}
+    left_out = [column for column in table.columns if column.name not in names]
+    untidy.warn_of_units(left_out, report)
+    note_left_out(left_out, report)
 
 
 def usable_roles(table: Table, missing: str, report: Report) -> dict[str, list[Column]]:
     """As ``usable`` for a table that is all roles. An embedding becomes its coordinates."""
     roles: dict[str, list[Column]] = {}
-    empty: dict[Hashable, Cause] = {}
+    empty: list[Column] = []
     for role, columns in table.roles.items():
         for column in columns:
             column.refuse_fault()
-        lacking = {each.name: _EMPTY for each in columns if each.missing.all()}
-        if len(lacking) == len(columns):
+        lacking = [each for each in columns if each.missing.all()]
+        if columns and len(lacking) == len(columns):
             raise ValueError(f"{role} holds only missing values.")
         roles[role] = [
-            part for each in columns if each.name not in lacking for part in each.coordinates()
+            part for each in columns if each not in lacking for part in each.coordinates()
         ]
-        empty |= lacking
+        empty += lacking
     untidy.check(table, [], missing, report)
-    _leave_out(empty, Policy(), report)
+    note_left_out(empty, report)
     return roles
 
 
-def usable_in_array(table: Table, gaps: Ints, report: Report) -> list[int]:
-    """As ``usable`` for an array whose features have so many gaps. Gives their numbers."""
-    if (empty := gaps == len(table)).all():
-        raise ValueError(_ALL_MISSING)
-    _leave_out(dict.fromkeys(compress(table.names, empty), _EMPTY), Policy(), report)
-    return np.flatnonzero(~empty).tolist()
-
-
-def has_id_name(name: Hashable, *, or_postcode: bool = False) -> bool:
-    """Whether a column's name says that its numbers name things, as "brewery_id" does."""
-    return bool(ID_NAME.search(str(name)) or (or_postcode and POSTCODE_NAME.search(str(name))))
-
-
-def is_row_id(column: Column, *, shared: bool = False) -> bool:
-    """Whether it holds distinct whole numbers or codes, and is named like an ID or row numbers.
-
-    With ``shared``, so is a key that several rows have, such as an order's.
-    """
-    name = str(column.name)
-    is_key = shared and _KEY_NAME.search(name)
-    if name and not (is_key or has_id_name(name) or _ROW_NAME.fullmatch(name)):
-        return False
-    present = column.values[~column.missing]
-    whole = column.has_levels or (column.kind == "number" and not (present % 1).any())
-    fewest = min(MOST_LEVELS + 1, len(present)) if is_key else len(present)
-    return whole and len(np.unique(present)) >= fewest
-
-
-def has_own_labels(column: Column) -> bool:
-    """Whether most rows have a class to themselves, as with names or free text."""
-    most = max(np.count_nonzero(~column.missing) / 2, 2)
-    return column.has_levels and len(column.levels) > most
-
-
-def is_prose(column: Column) -> bool:
-    """Whether its texts are phrases or sentences, and neither codes nor names."""
-    words = [texts.WORD.findall(text) for text in texts.examples_of(column.levels)]
-    every = [word for each in words for word in each]
-    if not words or (length := len(every) / len(words)) < conversions.FEWEST_WORDS:
-        return False
-    capitals = np.mean([word[0].isupper() for word in every])
-    return length >= LONGEST_NAME or bool(capitals < texts.NEARLY_ALL)
+def note_left_out(columns: Sequence[Column], report: Report) -> None:
+    """One sentence for each cause. It is a warning only where the user may have meant it used."""
+    by_cause: dict[tuple[str, str | None], list[Hashable]] = defaultdict(list)
+    for column in columns:
+        by_cause[column.fault or (_holds(column), None)].append(column.name)
+    for (what, remedy), names in by_cause.items():
+        text = f"Left out columns {listed(names)}: they hold {what}."
+        if len(names) == 1:
+            text = f"Left out column {names[0]!r}: it holds {what}."
+        if remedy is None:
+            report.note(text)
+        else:
+            report.warn("left out", f"{text} {remedy}", columns=names)
 
 
 def label_quantity(labels: Column) -> Column | None:
     """The labels as numbers, if they are a quantity such as a price, and too many to be classes."""
     most = min(np.count_nonzero(~labels.missing) / 3, MOST_LABEL_CLASSES)
-    if len(labels.levels) <= max(most, 2) or not texts.mostly_numbers(labels.levels):
-        return None
-    return conversions.Numbers().apply(labels)
+    return as_numbers(labels) if len(labels.levels) > max(most, 2) else None
+
+
+def as_numbers(labels: Column) -> Column | None:
+    """Classes as the numbers that name them, if most do."""
+    if quantities := Quantities.fit(labels):
+        return quantities.apply(labels)
+    return Numbers().apply(labels) if texts.mostly_numbers(labels.levels) else None
 
 
 def weights_of(table: Table) -> Floats | None:
@@ -192,140 +136,18 @@ def weights_of(table: Table) -> Floats | None:
     return column.values
 
 
-def _interpreted(column: Column, policy: Policy) -> Column:
-    if (policy.times or policy.text == "keep") and _holds_times(column):
-        return conversions.Times().apply(column)
-    return column.ranked() if policy.ordinal else column
+def _holds(column: Column) -> str:
+    return _HOLDS["nothing" if column.missing.all() else column.content]
 
 
-def _holds_times(column: Column) -> bool:
-    return column.kind == "text" and all(isinstance(each, dt.time) for each in column.levels)
-
-
-def _with_text(columns: list[Column], table: Table, policy: Policy, report: Report) -> list[Column]:
-    """Each column of text as what it is. Free text stays out if an embedding stands for it."""
-    open_to_it = [
-        each
-        for each in columns
-        if each.has_levels
-        and not (each.fault or each.conversion or each.missing.all())
-        and (table.hand_picked or not is_row_id(each, shared=True))
-    ]
-    ways = {each: _conversion(each, policy, report) for each in open_to_it}
-    misread = _misreading(table)  # a file's unsplit lines are no prose
-    if misread or (not table.hand_picked and any(each.kind == "embedding" for each in columns)):
-        ways = {each: way for each, way in ways.items() if not isinstance(way, conversions.Words)}
-    result = [way.apply(each) if (way := ways.get(each)) else each for each in columns]
-    # Even names and titles are better than nothing.
-    if not misread and all(_cause(each, table, policy) for each in result):
-        words = conversions.Words(conversions.DIMENSIONS, policy.seed)
-        result = [words.apply(each) if each in open_to_it else each for each in columns]
-    meanings = defaultdict(list)
-    for column in result:
-        if column.conversion and not _cause(column, table, policy):
-            meanings[column.conversion.meaning].append(column.name)
-    for meaning, names in meanings.items():
-        report.note(f"Read {listed(names)} as {meaning}.")
-    return result
-
-
-def _conversion(column: Column, policy: Policy, report: Report) -> Conversion | None:
-    many = len(column.levels) > (policy.most_levels or len(column.levels))
-    if column.kind == "category" and not many:  # classes, because the user says so
-        return None
-    if dates := conversions.Dates.of(column):
-        if len(dates) > 1:
-            report.warn(
-                "date order",
-                f"The days and months of {column.name!r} could be swapped. They were read as "
-                f"{dates[0].format!r}: if that is wrong, convert the column with "
-                f"pandas.to_datetime and format={dates[1].format!r}.",
-                columns=[column.name],
-            )
-        return dates[0]
-    examples = texts.examples_of(column.levels)
-    if texts.nearly_all(texts.CLOCK, examples):
-        return conversions.Times()
-    if texts.disguise(column.levels) and (quantities := conversions.Quantities.of(examples)):
-        return quantities
-    if (many or has_own_labels(column)) and is_prose(column):
-        return conversions.Words(conversions.DIMENSIONS, policy.seed)
-    if many and not has_own_labels(column):
-        return conversions.Pooled.of(column, MOST_LEVELS)
-    return None
-
-
-def _cause(column: Column, table: Table, policy: Policy) -> Cause | None:
-    if column.fault:
-        return Cause(column.fault[0], *column.fault, fault=True)
-    if column.missing.all():
-        return _EMPTY
-    if table.hand_picked:
-        return None
-    if isinstance(column.conversion, conversions.Words) and not np.nansum(np.abs(column.values)):
-        return Cause("no words", "texts that have no word in common", "")
-    varied = _too_varied(column, policy)
-    if (varied or column.kind == "number") and is_row_id(column, shared=policy.text == "keep"):
-        if _ROW_NAME.fullmatch(str(column.name)):
-            return Cause("row numbers", "the rows' numbers or names")
-        return Cause("id", "like an ID", verb="look")
-    if policy.text == "classes" or not varied:
-        return None
-    if hidden := texts.disguise(column.levels):
-        return Cause(hidden[0], f"{hidden[0]} ({hidden[1]!r})", hidden[2])
-    if _holds_times(column):
-        return Cause("times", "times of day", "Turn them into numbers, such as hours.")
-    if not has_own_labels(column):
-        return Cause("many classes", f"over {policy.most_levels} classes")
-    if is_prose(column):
-        return Cause("free text", "free text")
-    return Cause("names", "a different value in most rows, like names or codes")
-
-
-def _too_varied(column: Column, policy: Policy) -> bool:
-    if not column.has_levels:
-        return False
-    # Within the limit, a column of the category type holds classes because the user says so.
-    declared = column.kind == "category" and policy.most_levels is not None
-    many = len(column.levels) > (policy.most_levels or len(column.levels))
-    return many or (has_own_labels(column) and not declared)
-
-
-def _leave_out(causes: dict[Hashable, Cause], policy: Policy, report: Report) -> None:
-    """One sentence for each kind of cause. It is only a note where nothing was lost."""
-    by_kind: dict[str, list[Hashable]] = defaultdict(list)
-    for name, cause in causes.items():
-        by_kind[cause.kind].append(name)
-    for kind, names in by_kind.items():
-        cause = causes[names[0]]
-        remedy = cause.remedy
-        if kind == "empty":
-            text = f"Left out {counted(len(names), 'column')} with no values: {listed(names)}."
-        elif len(names) == 1:
-            text = f"Left out column {names[0]!r}: it {cause.verb}s {cause.what}."
-        else:
-            text = f"Left out columns {listed(names)}: they {cause.verb} {cause.what}."
-            remedy = "Name them in features= to keep them." if remedy == _KEEP else remedy
-        if kind == "row numbers" or (policy.text == "keep" and not cause.fault):
-            report.note(text)
-        else:
-            report.warn("left out", f"{text} {remedy}".strip(), columns=names)
-
-
-def _misreading(table: Table) -> str | None:
-    return next((doubt.text for doubt in table.report.doubts if doubt.kind == "misread"), None)
-
-
-def _nothing_usable(table: Table, causes: dict[Column, Cause]) -> ValueError:
-    if misread := _misreading(table):
-        return ValueError(misread)
-    telling = {column: cause for column, cause in causes.items() if cause.kind != "empty"}
-    if not telling:
-        strays = untidy.stray_doubt(list(causes))
-        return ValueError(_ALL_MISSING + (f" {strays.text}" if strays else ""))
-    column, cause = next(iter(telling.items()))
-    advice = " Selection reads text with text='keep'." if cause.kind == "free text" else ""
+def _nothing_usable(table: Table) -> ValueError:
+    if table.misread:
+        return ValueError(table.misread)
+    filled = [column for column in table.columns if not column.missing.all()]
+    if not filled:
+        return ValueError(f"{ALL_MISSING} {untidy.strays_found(table.columns)}".strip())
+    column = filled[0]
+    what, remedy = column.fault or (_holds(column), "Name it in features= to keep it.")
     return ValueError(
-        f"data has no usable column. As for {column.name!r}, it {cause.verb}s {cause.what}. "
-        f"{cause.remedy}{advice}".strip()
+        f"data has no usable column. As for {column.name!r}, it holds {what}. {remedy}"
     )

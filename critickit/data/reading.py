@@ -12,11 +12,14 @@ import xarray as xr
 from critickit.arguments import listed
 from critickit.data import frames
 from critickit.data.columns import Column
+from critickit.data.contents import has_id_name
 from critickit.data.index import SampleIndex
 from critickit.data.matrices import kernel_matrix, numeric_array
-from critickit.data.series import coded, looks_numeric, number_column, plain_numbers, read_columns
+from critickit.data.pairing import Pairing
+from critickit.data.schema import interpreted, interpreted_classes
+from critickit.data.series import coded, number_column, plain_numbers, read_columns
 from critickit.data.tables import Role, Table
-from critickit.report import Doubt, Report
+from critickit.data.texts import mostly_numbers
 
 _LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
@@ -46,7 +49,7 @@ def read(
         raise ValueError(f"{argument} has no column but its {others}.")
     if cause := _misreading(table):
         _refuse_misread(table.columns, cause)
-        table.report.doubts.append(Doubt("misread", cause, columns=tuple(table.all_names[:1])))
+        table = replace(table, misread=cause)
     return table
 
 
@@ -103,52 +106,58 @@ def _bare(data: Any, index: "pd.Index[Any]") -> Table:
 def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
     columns: dict[str, list[Column]] = {}
     names: dict[str, list[Hashable]] = {}
-    indexes = {} if table is None else {"data": table.index.given}
+    pairing = Pairing()
+    if table is not None:
+        pairing.order("data", table.index.given, labelled=table.indexed)
     for role, given in roles.items():
         if given is None:
             continue
-        single, classes, _, sought = Role.named(role)
-        if sought and given is False:
-            names[role], columns[role] = [], []
-            continue
+        way = Role.named(role)
         if table is not None and table.is_coordinate(given):
             given = table.coordinates[given]
-        if table is not None and _is_names(role, given, table):
+        if way.sought and given is False:
+            names[role], columns[role] = [], []
+        elif table is not None and _is_names(role, given, table):
             names[role] = _find(table, given, role)
-            columns[role] = [table.classes(*names[role])] if classes else table.read(names[role])
-            continue
-        # On a thousand rows, making frames would take as long as an estimate's own search.
-        if table is None and not classes and (plain := plain_numbers(given, role)):
-            name, values, indexes[role] = plain
-            names[role], columns[role] = [], [number_column(name, values)]
-            continue
-        frame = frames.to_frame(given, role)
-        if (titles := frames.given_names(given)) and all(titles):  # Arrow's come without theirs
-            frame = frame.set_axis(pd.Index(titles, tupleize_cols=False), axis=1)
-        indexes[role] = frame.index
-        names[role] = [] if table is None else _own_columns(given, frame, table)
-        if single and table is not None:
-            _check_one_a_row(role, frame, len(table))
-        if classes:
-            name = names[role][0] if names[role] else role
-            columns[role] = [coded(frame.iloc[:, 0], name)]
+            columns[role] = _named_role(way, names[role], table)
         else:
-            columns[role] = read_columns(frame)
+            names[role], columns[role] = _given_role(role, given, table, pairing)
+        if way.classes and columns[role]:
+            columns[role][0].refuse_fault()
+    table = Table(SampleIndex.whole(pairing.index)) if table is None else table
+    return replace(table, roles=columns, role_names=names, report=pairing.report)
 
-    if len(set(map(len, indexes.values()))) > 1:
-        rows = {name: len(index) for name, index in indexes.items() if name == "data"}
-        rows |= {role: len(own[0].values) for role, own in columns.items() if own}
-        lengths = ", ".join(f"{name} has {count:,}" for name, count in rows.items())
-        raise ValueError(f"The arguments differ in length: {lengths} rows.")
-    indexed = {role: isinstance(given, _LABELLED) for role, given in roles.items()}
-    indexed["data"] = table is not None and table.indexed
-    labelled = {key: index for key, index in indexes.items() if indexed[key]}
-    if table is None:
-        table = Table(SampleIndex.whole(next(iter((labelled or indexes).values()))))
-    for role, own in columns.items():
-        if own and Role.named(role).classes:
-            own[0].refuse_fault()
-    return replace(table, roles=columns, role_names=names, report=_pairing(labelled))
+
+def _named_role(way: Role, names: list[Hashable], table: Table) -> list[Column]:
+    if way.classes:
+        return [table.labels(*names)]
+    if way.codes or table.given:
+        return table.read(names)
+    return [interpreted(each, codes=False) for each in table.typed(names)]
+
+
+def _given_role(
+    role: str, given: Any, table: Table | None, pairing: Pairing
+) -> tuple[list[Hashable], list[Column]]:
+    """A role that brings its own values: the data's columns that it repeats, and its columns."""
+    way, labelled = Role.named(role), isinstance(given, _LABELLED)
+    # On a thousand rows, making frames would take as long as an estimate's own search.
+    if table is None and not way.classes and (plain := plain_numbers(given, role)):
+        name, values, index = plain
+        values = values[pairing.order(role, index, labelled=labelled)]
+        return [], [interpreted(number_column(name, values), codes=way.codes)]
+    frame = frames.to_frame(given, role)
+    if (titles := frames.given_names(given)) and all(titles):  # Arrow's come without theirs
+        frame = frame.set_axis(pd.Index(titles, tupleize_cols=False), axis=1)
+    if way.single and table is not None:
+        _check_one_a_row(role, frame, len(table))
+    frame = frame.iloc[pairing.order(role, frame.index, labelled=labelled, aligned=way.aligned)]
+    names = [] if table is None else _own_columns(given, frame, table)
+    typed = read_columns(frame)
+    if way.classes:
+        classes = coded(frame.iloc[:, 0], names[0] if names else role)
+        return names, [interpreted_classes(classes, typed[0])]
+    return names, [interpreted(each, codes=way.codes) for each in typed]
 
 
 def _is_names(role: str, given: Any, table: Table) -> bool:
@@ -197,31 +206,13 @@ def _check_one_a_row(role: str, values: pd.DataFrame, count: int) -> None:
         )
 
 
-def _pairing(indexes: Mapping[str, "pd.Index[Any]"]) -> Report:
-    """Rows are paired by position, which is worth a word where their indexes say otherwise."""
-    report, first = Report(), next(iter(indexes), "")
-    for name, index in indexes.items():
-        if name == first or index.equals(indexes[first]):
-            continue
-        if Role.named(name).aligned:
-            raise ValueError(
-                f"The index of {name} does not match that of {first}. Align them "
-                f"({name}.loc[data.index]), or pair them by position ({name}.set_axis(data.index))."
-            )
-        paired = f"The rows of {first} and {name} were paired by position"
-        if index.isin(indexes[first]).all():
-            text = f"{paired}, but their indexes are in different orders: align them first."
-            report.doubts.append(Doubt("order", text))
-        else:
-            report.note(f"{paired}; their indexes differ, and the result has that of {first}.")
-    return report
-
-
 def _misreading(table: Table) -> str | None:
     return None if table.frame is None else frames.likely_cause(table.frame)
 
 
 def _refuse_misread(columns: list[Column], cause: str) -> None:
     """Where a misread file has turned numbers into text, no reading of them can be trusted."""
-    for column in filter(looks_numeric, columns):
-        raise ValueError(f"Column {column.name!r} is text, but looks numeric. {cause}")
+    for typed in (column.typed for column in columns):
+        is_text = typed.kind == "text" and not typed.fault and not has_id_name(typed.name)
+        if is_text and mostly_numbers(typed.levels):
+            raise ValueError(f"Column {typed.name!r} is text, but looks numeric. {cause}")

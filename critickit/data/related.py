@@ -103,7 +103,7 @@ def find_related(
                 f"position {table.index.positions[time.missing.argmax()]}. Drop those rows, or "
                 "pass time=False to take the rows in their order."
             )
-        time = replace(time, values=pd.Series(time.values).ffill().bfill().to_numpy(np.float64))
+        time = replace(time, values=np.asarray(pd.Series(time.values).ffill().bfill(), np.float64))
     if time is not None:
         times, clocked = read_clock(time, related.series)
         related = replace(related, times=times, clocked=clocked)
@@ -121,16 +121,11 @@ def find_related(
     return found
 
 
-def _whole(table: Table) -> Table:
-    """With the columns that ``features=`` leaves out."""
-    return table
-
-
 class _Search:
     """Columns are read only when they are needed, so that finding nothing costs little."""
 
     def __init__(self, table: Table, asked: Collection[Hashable], lagged: bool) -> None:
-        self.shown, self.table, self.asked, self.lagged = table, _whole(table), asked, lagged
+        self.shown, self.table, self.asked, self.lagged = table, table.unwalled(), asked, lagged
 
     def groups_and_time(self) -> tuple[list[Column], Column | None]:
         roles = self.shown.roles

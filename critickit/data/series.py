@@ -1,6 +1,5 @@
-"""From a series of any library to a typed column. Each type of column is recognised here."""
+"""From a series of any library to a column as it was typed. Each dtype is recognised here."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
 from decimal import Decimal
@@ -12,19 +11,14 @@ import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Bools, Floats
-from critickit.data import texts
-from critickit.data.columns import COMPLEX, LARGEST, MOST_LEVELS, Column, Kind
-from critickit.data.conversions import Numbers
+from critickit.data.columns import COMPLEX, LARGEST, Column, Kind
 
 CONTAINERS = (
     "lists or other containers that cannot be used",
     "Only a feature may hold lists, and only lists of numbers. Give each value its own column.",
 )
-#: A word among numbers is a regular value if it has this share of the rows, and this many.
-REGULAR_SHARE, REGULAR_ROWS = 0.01, 3
-ID_NAME = re.compile(r"(?i:(^|[\W_])id|^index|^unnamed: 0)$|[a-z]I[Dd]$")
+_UNCONVERTIBLE = ("dense_union", "sparse_union", "string_view", "binary_view", "run_end_encoded")
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
-POSTCODE_NAME = re.compile(r"(?i)(^|[\W_])zip([\W_]|code|$)|post(al)?[\W_]?code")
 
 
 def read_columns(frame: pd.DataFrame) -> list[Column]:
@@ -62,18 +56,16 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
         try:
             values[~gaps] = present.to_numpy(np.float64)
         except OverflowError:  # Python's integers have no limit
-            return Numbers().apply(coded(series, name, "text"))
+            return coded(series, name, "text")
         return (
             Column(name, "boolean", values) if content == "boolean" else number_column(name, values)
         )
     if content.startswith(("date", "timedelta")):
         kind: Kind = "date" if content.startswith("date") else "duration"
-        values[~gaps] = _seconds(present, kind).to_numpy(np.float64)
+        values[~gaps] = _seconds(present, kind)
         return Column(name, kind, values, zone=getattr(present.iloc[0], "tzinfo", None))
     column = coded(series, name, "text")
-    if content == "complex":
-        return replace(column, fault=COMPLEX)
-    return Numbers().apply(column) if _stands_for_numbers(column) else column
+    return replace(column, fault=COMPLEX) if content == "complex" else column
 
 
 def plain_numbers(data: Any, argument: str) -> "tuple[Hashable, Floats, pd.Index[Any]] | None":
@@ -110,55 +102,31 @@ def coded(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category") -> 
     return Column(name, kind, np.where(codes < 0, np.nan, codes), tuple(levels.tolist()), order)
 
 
-def looks_numeric(column: Column) -> bool:
-    """Whether it came as text that is mostly numbers, under a name that promises no codes."""
-    if isinstance(column.conversion, Numbers):
-        return True
-    codes = column.kind != "text" or column.fault or ID_NAME.search(str(column.name))
-    return not codes and texts.mostly_numbers(column.levels)
-
-
-def _stands_for_numbers(column: Column) -> bool:
-    """Not if its digits are codes, as in postcodes, or its words are values, as K among grades."""
-    if POSTCODE_NAME.search(str(column.name)) or not looks_numeric(column):
-        return False
-    levels = [str(level).strip() for level in column.levels]
-    if any(re.fullmatch(r"0\d+", level) for level in levels):
-        return False
-    counts = column.counts
-    regular = max(REGULAR_SHARE * counts.sum(), min(REGULAR_ROWS, counts.sum() / 10))
-    odd = np.array([not texts.PLAIN_NUMBER.fullmatch(level) for level in levels])
-    others = [level for level, is_odd in zip(levels, odd, strict=True) if is_odd]
-    formatted, _ = texts.are_numbers(others)
-    words = ~formatted & ~np.array(list(map(texts.is_placeholder, others)), bool)
-    # As gaps, numbers with a mark for thousands would take away just the largest values.
-    if counts[odd][formatted].sum() >= regular:
-        return False
-    return len(levels) > MOST_LEVELS or counts[odd][words].max(initial=0) < regular
-
-
 def _faulty(series: "pd.Series[Any]", name: Hashable, fault: tuple[str, str]) -> Column:
     """Its values can still be told apart, by how they print."""
     printed = pd.Series(list(map(repr, series)), dtype=object).mask(series.isna().to_numpy())
     return replace(coded(printed, name, "text"), fault=fault)
 
 
-def _seconds(times: "pd.Series[Any]", kind: Kind) -> "pd.Series[Any]":
+def seconds_of(times: "pd.DatetimeIndex | pd.TimedeltaIndex") -> Floats:
+    """Since 1970, for dates. pandas' own way rounds differently in each of its versions."""
+    second = np.timedelta64(1, "s") // np.timedelta64(1, times.unit)
+    whole, fraction = np.divmod(times.view(np.int64), second)
+    return np.where(times.isna(), np.nan, whole + fraction / second)
+
+
+def _seconds(times: "pd.Series[Any]", kind: Kind) -> Floats:
+    if isinstance(times.dtype, pd.ArrowDtype):
+        stored: Any = times.array
+        times = stored.__arrow_array__().to_pandas()
     try:
         if kind == "duration":
-            return pd.to_timedelta(times).dt.total_seconds()
-        since_1970 = pd.to_datetime(times, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-        return since_1970.dt.total_seconds()
-    except ValueError:
-        # Arrow refuses to round a count of nanoseconds to a float. Where it does answer, its last
-        # bit may differ from pandas', and saved files hold a fingerprint of that answer.
-        if isinstance(times.dtype, pd.ArrowDtype):
-            stored: Any = times.array
-            return _seconds(stored.__arrow_array__().to_pandas(), kind)
-    # No one unit holds both a nanosecond and the year 9999.
-    if kind == "duration":
-        return pd.Series([pd.Timedelta(each).total_seconds() for each in times])
-    return pd.Series([pd.Timestamp(each).timestamp() for each in times])
+            return seconds_of(pd.TimedeltaIndex(pd.to_timedelta(times)))
+        return seconds_of(pd.DatetimeIndex(pd.to_datetime(times, utc=True, cache=False)))
+    except ValueError:  # no one unit holds both a nanosecond and the year 9999
+        if kind == "duration":
+            return np.array([pd.Timedelta(each).total_seconds() for each in times])
+        return np.array([pd.Timestamp(each).timestamp() for each in times])
 
 
 def _embedding(series: "pd.Series[Any]", gaps: Bools, name: Hashable) -> Column:
@@ -194,6 +162,8 @@ def from_narwhals(column: Any) -> Any:
     dtype, native = column.dtype, column.to_native()
     if _holds_intervals(getattr(native, "type", None)):
         return _intervals(native)
+    if (cells := _plain_cells(native)) is not None:
+        return cells
     if dtype.is_nested():
         return pd.Series(list(column.to_numpy()), dtype=object)
     if dtype in (nw.Int128, nw.UInt128):  # which numpy lacks
@@ -212,13 +182,25 @@ def from_narwhals(column: Any) -> Any:
 
 
 def _from_arrow(series: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Ordered classes and intervals that Arrow holds, in pandas' own types."""
+    """What pandas cannot work on while Arrow holds it, in pandas' own types."""
     if not isinstance(series.dtype, pd.ArrowDtype):
         return series
     stored, values = series.dtype.pyarrow_dtype, series.array.__arrow_array__()
     if _holds_intervals(stored):
         return pd.Series(_intervals(values))
+    if (cells := _plain_cells(values)) is not None:
+        return cells
     return values.to_pandas() if getattr(stored, "ordered", False) else series
+
+
+def _plain_cells(values: Any) -> "pd.Series[Any] | None":
+    """As Python objects, a column of one of Arrow's types that neither numpy nor pandas takes."""
+    stored = str(getattr(values, "type", ""))
+    if stored == "time64[ns]":  # Python's times end at microseconds
+        values = values.cast("time64[us]", safe=False)
+    elif not stored.startswith(_UNCONVERTIBLE):
+        return None
+    return pd.Series(values.to_pylist(), dtype=object)
 
 
 def _holds_intervals(arrow_type: Any) -> bool:

@@ -11,8 +11,9 @@ from scipy import sparse
 
 from critickit.core.arrays import Ints
 from critickit.core.blocks import dense
-from critickit.data.columns import Column, Conversion
+from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
+from critickit.data.schema import Field, interpreted, interpreted_classes
 from critickit.data.series import coded, number_column, read_column, read_columns
 from critickit.report import Report
 
@@ -24,8 +25,10 @@ class Role(NamedTuple):
     single: bool = False
     #: Whether its values are classes, whatever their type.
     classes: bool = False
-    #: Whether it is refused, and not paired by position, if its index is not the data's.
+    #: Whether it is refused, and not paired by position, if its index has other labels.
     aligned: bool = False
+    #: Whether a value such as 999 can be a code for a gap. It cannot where a program wrote it.
+    codes: bool = True
     #: Whether it is sought in the data unless it is given. False then leaves it with no column.
     sought: bool = False
 
@@ -38,8 +41,8 @@ ROLES = {
     "labels": Role(single=True, classes=True),
     "groups": Role(single=True, classes=True, sought=True),
     "time": Role(single=True, sought=True),
-    "weights": Role(single=True),
-    "predictions": Role(aligned=True),
+    "weights": Role(single=True, codes=False),
+    "predictions": Role(aligned=True, codes=False),
 }
 
 
@@ -48,7 +51,7 @@ class Table:
     """A column is typed when it is first asked for, so a few rows or columns cost little."""
 
     index: SampleIndex
-    #: Every column of the data, and those of them that may be features.
+    #: Every column of the data, or all that ``walled`` lets pass, and those that may be features.
     all_names: Sequence[Hashable] = ()
     names: Sequence[Hashable] = ()
     #: The data as it came: a frame, or else an array of numbers, which may be sparse or Dask's.
@@ -70,10 +73,15 @@ class Table:
     role_names: Mapping[str, list[Hashable]] = field(default_factory=dict)
     #: What reading found. Nothing has been raised yet: ``policy.usable`` does that.
     report: Report = field(default_factory=Report)
+    #: A sentence with a remedy, if the file behind the table seems to have been read wrongly.
+    misread: str | None = None
     #: How some columns must be read, as a saved file recorded it.
-    conversions: Mapping[Hashable, Conversion] = field(default_factory=dict)
+    fields: Mapping[Hashable, Field] = field(default_factory=dict)
+    #: The table that this is some rows of, which decides how each column is read.
+    whole: "Table | None" = None
     #: Columns that were read elsewhere, such as those of two tables that have been joined.
     given: Mapping[Hashable, Column] = field(default_factory=dict)
+    _known: dict[Hashable, Column] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, columns: Sequence[Column], index: SampleIndex, **fields: Any) -> Self:
@@ -98,7 +106,8 @@ class Table:
         assert self.frame is not None
         # Slicing a frame keeps each column's type; taking a row would make integers floats.
         values = self.frame.iloc[row : row + 1].to_numpy(object)[0].tolist()
-        pairs = zip(self.all_names, values, strict=True)
+        cells = (values[place] for place in self.places(self.all_names))
+        pairs = zip(self.all_names, cells, strict=True)
         return {name: None if value is pd.NA else value for name, value in pairs}
 
     def cells(self, name: Hashable) -> list[Any]:
@@ -128,14 +137,54 @@ class Table:
         """A column with each different value as a class, whatever its type."""
         return coded(self._series(name), name)
 
+    def labels(self, name: Hashable) -> Column:
+        """As ``classes``, but with one spelling for each, and with gaps for codes."""
+        return interpreted_classes(self.classes(name), self.typed([name])[0])
+
     def read(self, names: Sequence[Hashable]) -> list[Column]:
-        known = dict(self.given) | {
-            name: way.apply(replace(self.classes(name), kind="text"))
-            for name, way in self.conversions.items()
-            if name in names
+        fresh = [name for name in names if name not in self.given and name not in self._known]
+        columns = {each.name: self._interpreted(each) for each in self.typed(fresh)}
+        if self.frame is not None:  # an array may be too large to hold a second time
+            self._known.update(columns)
+        return [self.given.get(name) or columns.get(name) or self._known[name] for name in names]
+
+    def typed(self, names: list[Hashable]) -> list[Column]:
+        """Columns as they were typed, before any conversion."""
+        if not names:
+            return []
+        if self.frame is None:
+            block = zip(names, np.ascontiguousarray(self._block(names), np.float64), strict=True)
+            if self.array.dtype == bool:
+                return [Column(name, "boolean", values) for name, values in block]
+            return [number_column(name, values) for name, values in block]
+        if len(names) == 1:
+            return [read_column(self._series(names[0]), names[0])]
+        whole = names == list(self._places)
+        return read_columns(self.frame if whole else self.frame.iloc[:, self.places(names)])
+
+    def read_by(self, fields: Mapping[Hashable, Field]) -> Self:
+        """The same data, of which these columns are read as was decided elsewhere."""
+        return replace(self, fields=fields, _known={})
+
+    def walled(self) -> Self:
+        """With only the columns that may be shown, and without an array's numbers.
+
+        Those are the roles and the candidate features. Contacts must be named in ``features=``.
+        """
+        if self.frame is None:
+            return replace(self, array=None)
+        named = {name for names in self.role_names.values() for name in names}
+        shown = {
+            column.name
+            for column in self.read([*named.difference(self.names), *self.names])
+            if column.content != "contact" or (self.hand_picked and column.name not in named)
         }
-        fresh = iter(self._typed([name for name in names if name not in known]))
-        return [known.get(name) or next(fresh) for name in names]
+        every, names = ([n for n in own if n in shown] for own in (self.all_names, self.names))
+        return replace(self, all_names=every, names=names)
+
+    def unwalled(self) -> Self:
+        """With every column again, to find related rows or a column that the user names."""
+        return self if self.frame is None else replace(self, all_names=list(self._places))
 
     def take(self, rows: Ints) -> Self:
         """These rows alone, in ascending order. Nothing is copied but them."""
@@ -146,6 +195,8 @@ class Table:
             array=None if self.array is None else self.array[rows],
             roles={name: [c.take(rows) for c in columns] for name, columns in self.roles.items()},
             given={name: column.take(rows) for name, column in self.given.items()},
+            whole=None if self.frame is None else self.whole or self,
+            _known={},
         )
 
     def places(self, names: Sequence[Hashable]) -> list[int]:
@@ -172,15 +223,11 @@ class Table:
             raise ValueError(f"A Selection keeps no array's column {names[0]!r}. Pass its values.")
         return np.asarray(dense(self._by_column[:, self.places(names)])).T
 
-    def _typed(self, names: list[Hashable]) -> list[Column]:
-        if not names:
-            return []
-        if self.frame is None:
-            block = zip(names, np.ascontiguousarray(self._block(names), np.float64), strict=True)
-            if self.array.dtype == bool:
-                return [Column(name, "boolean", values) for name, values in block]
-            return [number_column(name, values) for name, values in block]
-        if len(names) == 1:
-            return [read_column(self._series(names[0]), names[0])]
-        whole = names == list(self._places)
-        return read_columns(self.frame if whole else self.frame.iloc[:, self.places(names)])
+    def _interpreted(self, typed: Column) -> Column:
+        if known := self.fields.get(typed.name):
+            return known.read(typed)
+        if self.whole is None:
+            return interpreted(typed)
+        # The whole column is not kept, so that a sample of a large table stays small.
+        name, whole = typed.name, self.whole
+        return Field.of(whole._known.get(name) or interpreted(*whole.typed([name]))).read(typed)

@@ -1,6 +1,7 @@
 """Recognising text that stands for something else: a number, a quantity, a date, or nothing."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,14 +34,26 @@ _QUANTITY = re.compile(
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAYS = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?",
-    r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d",
+    r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d",
     rf"\d\d?[- ]{_MONTH}[- ]\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}}",
 )
-DATE = re.compile(rf"(?:{'|'.join(_DAYS)})(?:[ T].*)?")
-MONTH_OF_YEAR = re.compile(rf"\d{{4}}-(?:0[1-9]|1[0-2])|{_MONTH} \d{{4}}")
+_WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*, "
+DATE = re.compile(rf"(?P<day>(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)}))(?P<time>(?:,? |T).*)?")
+MONTH_OF_YEAR = re.compile(
+    rf"\d{{4}}-(?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/[12]\d{{3}}|{_MONTH}[- ]\d{{4}}"
+)
 CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?")
+#: Vowel signs and accents. They are parts of a word, but Python's \w does not match them.
+MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
 #: Chinese and Japanese put no space between words, so each of their characters counts as one.
-WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]{2,}")
+_LETTER = r"[^\W\d_\u3040-\u9fff]"
+WORD = re.compile(rf"[\u3040-\u9fff]|{_LETTER}(?:{_LETTER}|[{MARKS}])+")
+EMAIL = re.compile(r"(?:[^<>@]*<)?[^\s@<>]+@[^\s@<>]+\.\w{2,}>?")
+#: With a country's code, an area's in brackets, or a trunk prefix, or grouped as in North America.
+PHONE = re.compile(
+    r"(?:(?=(?:\D*\d){9})(?:\+[1-9]|\(\d{2,5}\)|0\d{1,4}[ -])[\d ()-]{6,18}"
+    r"|(?:\+?1[-. ])?\d{3}[-.]\d{3}[-.]\d{4}|\d{3} \d{3} \d{4})(?: ?(?:x|ext\.?) ?\d+)?"
+)
 _GAP_WORDS = frozenset(("", "-", "?", "na", "n/a", "nan", "null", "none"))
 _PLACEHOLDER = re.compile(
     r"(?i)[\W_]*(?:n\.?/?a|nan|nat|nil|null|none|missing|unknown|undefined|empty|tb[ad]|-?inf"
@@ -92,25 +105,37 @@ def split_quantity(text: str) -> tuple[str, str] | None:
     return sign + match["digits"], unit.removesuffix("s") if len(unit) > 2 else unit
 
 
-def disguise(levels: Sequence[Any]) -> tuple[str, str, str] | None:
-    """What nearly all of these texts really are, an example, and how to convert them."""
-    examples = examples_of(levels)
-    if dates := nearly_all(DATE, examples):
-        return "dates as text", dates[0], "Convert them with pandas.to_datetime."
-    numbers = list(filter(_NUMBER.fullmatch, examples))
-    formatted = [text for text in numbers if not PLAIN_NUMBER.fullmatch(text)]
-    if formatted and 2 * len(numbers) > len(examples):
-        remedy = (
-            "Read the file with thousands= or decimal= (pandas.read_csv), or strip the marks and "
-            "call pandas.to_numeric."
-        )
-        return "numbers as text", formatted[0], remedy
-    parts = {text: split_quantity(text) for text in nearly_all(_QUANTITY, examples)}
-    units = {text: each[1].lower() for text, each in parts.items() if each and each[1]}
-    # Seats such as 12A and 7C have many "units", and a quantity has one, or a few for many values.
-    spaced = all(len(text.split()) > 1 for text in units)
-    most_units = min(len(units) // 3, 3) * spaced or 1
-    if len(units) > NEARLY_ALL * len(parts) and len(set(units.values())) <= most_units:
-        remedy = "Strip the unit (Series.str.replace), and call pandas.to_numeric."
-        return "quantities as text", next(iter(units)), remedy
-    return None
+def shape(text: str) -> str:
+    """The text with each run of digits as 9 and each of letters as a: "AB-120" gives "a-9"."""
+    return re.sub(r"\d+", "9", re.sub(rf"(?:[^\W\d_]|[{MARKS}])+", "a", text))
+
+
+def tidied(text: str) -> str:
+    """In Unicode's normal form, with single spaces, and without characters that cannot be seen."""
+    spaced = " ".join(unicodedata.normalize("NFKC", text).split())
+    if spaced.isprintable():
+        return spaced
+    # A joiner is part of the spelling of an emoji, and of a word in Persian or Sinhala.
+    return "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d").strip()
+
+
+def spellings(values: Sequence[Any]) -> list[str]:
+    """For each of a column's different values a key, which the spellings of one class share.
+
+    Spaces never tell classes apart. Capitals and a closing full stop do so only in short codes,
+    such as the genotypes AA and Aa, or 5 mW and 5 MW.
+    """
+    tidy = [tidied(str(value)) for value in values]
+    letters = [len(set(filter(str.isalpha, text.casefold()))) for text in tidy]
+    # Beside a word such as "yes", two letters are a word too.
+    fewest = 2 if max(letters, default=0) > 2 else 3
+    return [
+        text.casefold().removesuffix(".")
+        if count >= (4 if any(map(str.isdigit, text)) else fewest)
+        else text
+        for text, count in zip(tidy, letters, strict=True)
+    ]
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(_CURRENCY, unit))

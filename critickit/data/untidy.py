@@ -1,43 +1,40 @@
-"""Columns that can be read, but probably do not say what their owner thinks."""
+"""What reading has to say of untidy columns: notes of what it did, and doubts where it cannot."""
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from critickit.arguments import counted, joined
-from critickit.core.arrays import Bools, Floats, Ints, Matrix
-from critickit.core.blocks import VALUES_PER_BLOCK
-from critickit.core.parallel import slices
+from critickit.arguments import counted, joined, listed
+from critickit.core.arrays import Floats, Ints
 from critickit.data.columns import Column
-from critickit.data.conversions import Dates
-from critickit.data.formatting import columns_that
+from critickit.data.conversions import Classes, units_of
+from critickit.data.dates import Dates
+from critickit.data.formatting import columns_that, value_text
 from critickit.data.frames import EDGE_ROWS
-from critickit.data.matrices import whole_column
-from critickit.data.outliers import FEWEST_ROWS, dense_sample
+from critickit.data.missing_codes import MissingCodes
+from critickit.data.schema import interpreted
 from critickit.data.series import read_column
-from critickit.data.tables import Role, Table
-from critickit.data.texts import are_numbers, disguise, is_placeholder
+from critickit.data.tables import Table
+from critickit.data.texts import is_placeholder
 from critickit.report import Doubt, Report
 
 MOST_SHOWN = 3
-MOST_SPELT_LEVELS = 10_000
+_WANTED = {"date": "a date", "time": "a time of day", "boolean": "true or false"}
+FEWEST_ROWS = 20
 #: So many rows show which way time runs.
 FIRST_ROWS = 100
 _TIME_NAME = re.compile(r"(?i)year|date|time|timestamp")
-_WANTED = {"date": "a date", "time": "a time of day"}
 #: Surveys use a few codes side by side: 97, 98 and 99.
 MOST_CODES = 3
 NEIGHBOURS = 5
 #: Among fewer values, such as doses that double, the last one often lies far out.
 FEWEST_OTHERS = 10
-MOST_SCREENED_ROWS = 10_000
 #: Values that people and programs choose for a code.
 _USUAL_CODE = re.compile(r"-?(9+[6-9]?|99+\.9+|9{2,}0+|8{2,}|7{2,}|3276[78]|65535|214748364[78])")
 
@@ -51,151 +48,131 @@ class Pile:
 
 
 def check(table: Table, features: Sequence[Column], missing: str, report: Report) -> None:
-    """Raise what reading found, and what is untidy in these features and in the table's roles."""
-    labels = table.roles.get("labels", [])
-    measured = [c for role, own in table.roles.items() if not Role.named(role).single for c in own]
-    columns = list({each.name: each for each in (*measured, *features)}.values())
-    warn_of_strays(columns, table, missing, report)
+    """Report what reading found, and how these features and the table's roles were read."""
+    roles = [column for own in table.roles.values() for column in own]
+    columns = list({each.name: each for each in (*roles, *features)}.values())
     report.notes += table.report.notes
-    disguises = {
-        each: hidden
-        for each in columns
-        if each.kind == "text" and (hidden := disguise(each.levels))
-    }
-    classes = [each for each in (*columns, *labels) if each not in disguises]
-    found = [*_code_doubts(columns), *_disguise_doubts(disguises), _spelling_doubt(classes)]
-    for doubt in (*table.report.doubts, *filter(None, found)):
-        report.add(replace(doubt, positions=table.index.positions[doubt.positions]))
+    if table.misread:
+        report.warn("misread", table.misread, columns=table.all_names[:1])
+    converted = [column for column in columns if column.conversions]
+    _note_conversions(converted, report)
+    _note_spellings(converted, report)
+    _warn_of_date_orders(converted, report)
+    warn_of_strays(columns, table, missing, report)
+    warn_of_units(columns, report)
+
+
+def _note_conversions(columns: Sequence[Column], report: Report) -> None:
+    meanings = defaultdict(list)
+    for column in columns:
+        for way in column.conversions:
+            if meaning := getattr(way, "meaning", None):
+                meanings[meaning].append(column.name)
+    for meaning, names in meanings.items():
+        report.note(f"Read {listed(names)} as {meaning}.")
+
+
+def _note_spellings(columns: Sequence[Column], report: Report) -> None:
+    for column in columns:
+        for way in (each for each in column.conversions if isinstance(each, Classes)):
+            if merged := [_spelt_out(cells) for cells in way.spellings if cells[1:]]:
+                shown = "; ".join(merged[:MOST_SHOWN])
+                if rest := len(merged[MOST_SHOWN:]):
+                    shown += f"; and {rest:,} more"
+                report.note(f"Took the spellings of a class in {column.name!r} as one: {shown}.")
+            if codes := [value_text(cell) for cell in way.gaps if str(cell).strip()]:
+                report.note(f"Took {joined(codes, MOST_SHOWN)} in {column.name!r} as missing.")
+
+
+def _spelt_out(cells: Sequence[object]) -> str:
+    """Accents that are stored in two ways look alike, so they are shown by their escapes."""
+    look_alike = len({unicodedata.normalize("NFC", repr(each)) for each in cells}) < len(cells)
+    return joined(map(ascii if look_alike else repr, cells), 5)
+
+
+def _warn_of_date_orders(columns: Sequence[Column], report: Report) -> None:
+    for name, way in ((column.name, way) for column in columns for way in column.conversions):
+        if isinstance(way, Dates) and way.rival:
+            read, other = (
+                next(form for form in one.formats if form not in two.formats)
+                for one, two in ((way, way.rival), (way.rival, way))
+            )
+            report.warn(
+                "date order",
+                f"Nothing tells the order of day, month and year in {name!r}. They were "
+                f"read as {read!r}: if that is wrong, convert the column with pandas.to_datetime "
+                f"and format={other!r}.",
+                columns=[name],
+            )
+
+
+def warn_of_units(columns: Sequence[Column], report: Report) -> None:
+    for column in columns:
+        if column.kind == "text" and (units := units_of(column)):
+            report.warn(
+                "units",
+                f"Column {column.name!r} holds quantities in different units ({listed(units)}), "
+                "so it was not read as numbers. Convert them to one unit.",
+                columns=[column.name],
+            )
 
 
 def warn_of_strays(columns: Sequence[Column], table: Table, missing: str, report: Report) -> None:
-    if missing == "raise" and (doubt := stray_doubt(columns)):
-        raise ValueError(f"{doubt.text} With missing='drop', such a value counts as missing.")
-    if doubt := stray_doubt(columns, " Such a value counts as missing."):
-        report.add(replace(doubt, positions=table.index.positions[doubt.positions]))
+    """A word for nothing, an infinity and a code are plainly gaps. Other strays may be typos."""
+    if not (columns := [column for column in columns if column.strays]):
+        return
+    if missing == "raise":
+        raise ValueError(f"{strays_found(columns)} With missing='drop', it counts as missing.")
+    plain = [strays for each in columns if (strays := _strays(each, plain=True))]
+    if plain:
+        report.note(f"Took {joined(map(_quoted, plain), MOST_SHOWN)} as missing.")
+    odd = [replace(c, strays=strays) for c in columns if (strays := _strays(c, plain=False))]
+    if odd:
+        rows = np.flatnonzero(np.any([~each.strays.missing for each in odd if each.strays], axis=0))
+        text = f"{strays_found(odd)} Such a value counts as missing. {_remedy(rows, len(table))}"
+        report.warn("stray", text, table.index.positions[rows], [each.name for each in odd])
 
 
-def stray_doubt(columns: Sequence[Column], fate: str = "") -> Doubt | None:
-    """One warning for all the words and infinities that stand among numbers or dates."""
+def strays_found(columns: Sequence[Column]) -> str:
+    """One sentence for all that stands among numbers or dates and is none, if anything does."""
     if not (strays := [column.strays for column in columns if column.strays]):
-        return None
-    rows = np.flatnonzero(np.any([~each.missing for each in strays], axis=0))
-    values = [level for each in strays for level in each.levels]
-    words = [each for each in values if isinstance(each, str) and not is_placeholder(each)]
-    remedy = "Correct it, or replace it with NaN."
-    if words and rows[-1] < EDGE_ROWS:
-        remedy = (
+        return ""
+    wanted = {_WANTED.get(each.kind, "a finite number") for each in columns if each.strays}
+    found, due = joined(map(_quoted, strays), MOST_SHOWN), joined(sorted(wanted), word="or")
+    return f"Found {found}, where {due} belongs."
+
+
+def _strays(column: Column, *, plain: bool) -> Column | None:
+    """Those of a column's strays that plainly mean a gap, or else the others."""
+    assert column.strays
+    strays, codes = column.strays, MissingCodes.written_in(column)
+    own = [
+        float(code)
+        if plain == (not isinstance(c, str) or is_placeholder(c) or c in codes)
+        else np.nan
+        for code, c in enumerate(strays.levels)
+    ]
+    part = replace(strays, values=strays.mapped(np.array(own)))
+    return None if part.missing.all() else part
+
+
+def _remedy(rows: Ints, count: int) -> str:
+    if rows[-1] < EDGE_ROWS:
+        return (
             f"If the row at position {rows[0]} holds units or a header, skip it when you read the "
             "file (pandas.read_csv has skiprows=). If not, correct it."
         )
-    elif words and rows[0] >= len(strays[0].values) - EDGE_ROWS:
-        remedy = f"If the row at position {rows[0]} is a footer, drop it. If not, correct it."
-    elif are_numbers(words)[0].any():
-        remedy = "Correct it (pandas.read_csv has thousands= and decimal=)."
-    wanted = {_WANTED.get(each.kind, "a finite number") for each in columns if each.strays}
-    found, due = joined(map(_quoted_strays, strays), MOST_SHOWN), joined(sorted(wanted), word="or")
-    text = f"Found {found}, where {due} belongs.{fate} {remedy}"
-    return Doubt("stray", text, rows, tuple(each.name for each in strays))
+    if rows[0] >= count - EDGE_ROWS:
+        return f"If the row at position {rows[0]} is a footer, drop it. If not, correct it."
+    return "If it is a typo, correct it."
 
 
-def warn_of_codes_in_matrix(matrix: Matrix, names: Sequence[Hashable], report: Report) -> None:
-    """Only the columns in which a sample shows a code are read whole."""
-    if (sample := dense_sample(matrix)) is None:
-        return
-    suspects = [
-        Column(names[place], "number", whole_column(matrix, place))
-        for place in np.flatnonzero(_may_hold_codes(sample)).tolist()
-        if _codes(Column(names[place], "number", sample[:, place]))
-    ]
-    for doubt in _code_doubts(suspects):
-        report.add(doubt)
-
-
-def _quoted_strays(strays: Column) -> str:
+def _quoted(strays: Column) -> str:
     counts = strays.counts
     commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    quoted = joined((repr(strays.levels[code]) for code in commonest), MOST_SHOWN)
+    cells = (strays.levels[code] for code in commonest)
+    quoted = joined((repr(c) if isinstance(c, str) else value_text(c) for c in cells), MOST_SHOWN)
     return f"{quoted} in {counted(int(counts.sum()), 'row')} of column {strays.name!r}"
-
-
-def _disguise_doubts(disguises: dict[Column, tuple[str, str, str]]) -> list[Doubt]:
-    by_kind: dict[str, list[Column]] = defaultdict(list)
-    for column, (kind, _, _) in disguises.items():
-        by_kind[kind].append(column)
-    doubts = []
-    for columns in by_kind.values():
-        names, (kind, example, remedy) = [each.name for each in columns], disguises[columns[0]]
-        unrelated = "as unrelated classes, but"
-        subject = columns_that(names, f"counts {unrelated} holds", f"count {unrelated} hold")
-        text = f"{subject} {kind} ({example!r}). {remedy}"
-        doubts.append(Doubt("text", text, columns=tuple(names)))
-    return doubts
-
-
-def _spelling_doubt(columns: Sequence[Column]) -> Doubt | None:
-    variants = {column: groups for column in columns if (groups := _spellings(column))}
-    if not variants:
-        return None
-    shown = [
-        _spelt_out([column.levels[code] for code in codes])
-        for column, groups in variants.items()
-        for codes in groups
-    ]
-    rarer = [
-        np.isin(column.codes, [code for codes in groups for code in codes[1:]])
-        for column, groups in variants.items()
-    ]
-    names, rest = [column.name for column in variants], len(shown) - MOST_SHOWN
-    subject = columns_that(names, "has", "have")
-    return Doubt(
-        "spellings",
-        f"{subject} classes that differ only in capitals, spaces or small marks "
-        f"({'; '.join(shown[:MOST_SHOWN])}{f'; and {rest:,} more' * (rest > 0)}): if "
-        "they mean the same, give them one spelling (Series.replace).",
-        np.flatnonzero(np.any(rarer, axis=0)),
-        tuple(names),
-    )
-
-
-def _spellings(column: Column) -> list[list[int]]:
-    """The codes of classes that differ only in small ways, each group with its commonest first."""
-    if not 1 < len(column.levels) <= MOST_SPELT_LEVELS:
-        return []
-    alike = defaultdict(list)
-    for code, level in enumerate(column.levels):
-        alike[_plainly(str(level))].append(code)
-    groups = [codes for codes in alike.values() if len(codes) > 1]
-    counts = column.counts
-    return [sorted(codes, key=lambda code: -counts[code]) for codes in groups]
-
-
-def _plainly(text: str) -> str:
-    """Without capitals, invisible characters, extra spaces or a closing full stop."""
-    spaced = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    visible = spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced))
-    return visible.removesuffix(".") or visible
-
-
-def _spelt_out(levels: list[object]) -> str:
-    """Accents that are stored in two ways look alike, so they are shown by their escapes."""
-    look_alike = len({unicodedata.normalize("NFC", repr(each)) for each in levels}) < len(levels)
-    return " and ".join(map(ascii if look_alike else repr, levels[:5]))
-
-
-def _code_doubts(columns: Sequence[Column]) -> list[Doubt]:
-    numbers = [column for column in columns if not column.levels and column.values.ndim == 1]
-    holders: dict[Pile, list[Column]] = defaultdict(list)
-    rows = len(numbers[0].values) if numbers else 1
-    for part in slices(len(numbers), max(VALUES_PER_BLOCK // rows, 1)):
-        block = np.array([column.values for column in numbers[part]]).T
-        for column in compress(numbers[part], _may_hold_codes(block)):
-            for pile in _codes(column):
-                holders[pile].append(column)
-    return [doubt_about(pile, having) for pile, having in holders.items()]
-
-
-def _codes(column: Column) -> list[Pile]:
-    return [pile for pile in piles(column) if pile.kind == "code"]
 
 
 def piles(column: Column) -> list[Pile]:
@@ -206,20 +183,6 @@ def piles(column: Column) -> list[Pile]:
     if counts.sum() < FEWEST_ROWS or len(values) < 4:
         return []
     return [*_at_end(values, counts), *_at_end(values[::-1], counts[::-1])]
-
-
-def _may_hold_codes(block: Floats) -> Bools:
-    """Rules out most columns at once: a code lies beyond a wide gap, or alone below 0."""
-    low, high = np.fmin.reduce(block), np.fmax.reduce(block)
-    some = block[:: max(len(block) // MOST_SCREENED_ROWS, 1)]
-    ordered = np.sort(np.vstack([low, high, some]), axis=0)
-    steps = np.nan_to_num(np.diff(ordered, axis=0), copy=False)
-    distinct = np.count_nonzero(steps, axis=0) + 1
-    wide_gap = steps.max(axis=0) > 0.2 * (high - low)
-    small_counts = (distinct <= FEWEST_OTHERS) & (low >= 0) & (high < 9)
-    below_zero = (low < 0) & (low % 1 == 0)
-    below_zero &= np.count_nonzero(steps * (ordered[:-1] < 0), axis=0) <= MOST_CODES
-    return np.asarray((wide_gap & ~small_counts) | below_zero)
 
 
 def doubt_about(pile: Pile, columns: list[Column]) -> Doubt:
@@ -302,8 +265,7 @@ def _shares_backwards(
     """For each column of dates, the share of its steps that go back in time."""
     shares: dict[Hashable, float] = {}
     for column in columns:
-        formats = Dates.of(column) if column.kind == "text" else []
-        dates = formats[0].apply(column) if formats else column
+        dates = column if column.conversion else interpreted(column)
         named = dates.kind == "number" and _TIME_NAME.fullmatch(str(dates.name))
         if dates.kind in kinds or named:
             steps = np.diff(dates.values[~dates.missing])

@@ -12,7 +12,7 @@ from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
 from critickit.data.formatting import percent
 from critickit.data.index import SampleIndex
-from critickit.data.policy import Policy, usable
+from critickit.data.policy import usable
 from critickit.data.reading import read
 from critickit.data.tables import Table
 from critickit.data.untidy import warn_of_strays
@@ -71,7 +71,7 @@ def read_candidates(
     rows, enriched = _rows_to_use(goal, most_rows, seed, report)
     _refuse_unusable_target(goal := goal.take(rows))
     sample = table.take(rows)
-    columns = usable(sample, Policy(most_levels=None), report)
+    columns = usable(sample, report)
     return Candidates(
         columns,
         goal,

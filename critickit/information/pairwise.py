@@ -18,7 +18,7 @@ from critickit.data import untidy
 from critickit.data.columns import LARGEST, Column
 from critickit.data.frames import find_columns
 from critickit.data.missing import complete_rows
-from critickit.data.policy import Policy, has_own_labels, usable, usable_roles
+from critickit.data.policy import has_own_labels, usable, usable_roles
 from critickit.data.reading import read
 from critickit.data.tables import Table
 from critickit.information.doubts import doubts_about
@@ -219,10 +219,9 @@ def _read(data: object, target: object, features: object, missing: str, report: 
 
 
 def _usable(table: Table, missing: str, report: Report) -> list[Column]:
-    columns = usable(table, Policy(missing, most_levels=None, keeps_row_numbers=True), report)
+    columns = usable(table, report, missing=missing)
     if names := [column.name for column in columns if has_own_labels(column)]:
-        text = f"Left out {listed(names)}, where most rows have a label of their own."
-        report.warn("left out", text, columns=names)
+        report.note(f"Left out {listed(names)}, where most rows have a label of their own.")
     return [column for column in columns if column.name not in names]
 
 

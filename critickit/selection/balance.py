@@ -15,7 +15,7 @@ from critickit.data.columns import MISSING
 from critickit.data.contrast import NOTABLE, share_deviation
 from critickit.data.facts import Fact, Values
 from critickit.data.features import Features
-from critickit.data.group_stats import Population, feature_values, group_means, subset
+from critickit.data.group_stats import Population, feature_values, group_means
 from critickit.data.index import plain_values
 from critickit.data.statements import quoted, written
 from critickit.selection import results
@@ -89,7 +89,7 @@ def verdict(snapshot: Snapshot, shown: Sequence[Balance]) -> str:
 def _picked(snapshot: Snapshot) -> Features:
     """Prototypes count equally, whatever their rows' weights."""
     rows = np.sort(snapshot.state.prototypes.rows)
-    return replace(subset(snapshot.features, rows), weights=None)
+    return replace(snapshot.features.take(rows), weights=None)
 
 
 def _compare(picked: Features, which: Sequence[int], wholes: Iterable[Values]) -> Iterator[Balance]:

@@ -94,6 +94,13 @@ def is_precomputed(kernel: object) -> bool:
     return isinstance(kernel, str) and kernel == PRECOMPUTED
 
 
+def finds_its_gamma(kernel: object) -> bool:
+    """Whether it has a bandwidth that will be taken from the data."""
+    if isinstance(kernel, str) and is_precomputed(kernel.casefold()):
+        return False
+    return getattr(_function(kernel), "gamma", 0) is None
+
+
 def choose_kernel(given: Any, features: Features, sample: Matrix) -> KernelChoice:
     """Look up a name, and let a kernel with a ``resolve`` method set its defaults from the data."""
     if (features.gram is not None) != is_precomputed(given):

@@ -1,21 +1,20 @@
 """A selection's options: checked, and turned into an engine."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal
 
 from critickit.arguments import flag, one_of, whole_number
 from critickit.core.means import method_for
-from critickit.data import fingerprints
 from critickit.data.columns import Column
-from critickit.data.encoding import encode, encode_gram
+from critickit.data.encoding import SCALES, Encoding, Saved, encode, encode_gram
 from critickit.data.features import Features
 from critickit.data.frames import stated_rows
 from critickit.data.missing import POLICIES
-from critickit.data.policy import Policy
 from critickit.data.reading import read, read_gram
 from critickit.data.tables import Table
 from critickit.report import Report
 from critickit.selection.engine import Engine
+from critickit.selection.kernel_choice import finds_its_gamma, is_precomputed
 
 MOST_EXACT_ROWS = 2_000_000
 
@@ -25,18 +24,16 @@ class SelectionOptions:
     features: Any = None
     labels: Any = None
     weights: Any = None
-    ordinal: bool = False
+    ordinal: bool = True
     class_local: bool = False
     scale: str | None = "auto"
-    missing: str = "drop"
+    missing: str = "keep"
     subsample: int | str | None = "auto"
     seed: int = 0
-    text: Literal["drop", "keep"] = "drop"
-    #: Whether the data is read as it was for format 1. Only a saved file sets it.
-    format_1_reading: bool = False
+    text: Literal["drop", "keep"] = "keep"
 
     def __post_init__(self) -> None:
-        one_of("scale", self.scale, ("auto", "std", None))
+        one_of("scale", self.scale, SCALES)
         one_of("missing", self.missing, (*POLICIES, "keep"))
         one_of("text", self.text, ("drop", "keep"))
         flag("ordinal", self.ordinal)
@@ -48,8 +45,13 @@ class SelectionOptions:
         if flag("class_local", self.class_local) and self.labels is None:
             raise ValueError("class_local=True needs labels=.")
 
-    def prepare(self, data: Any, *, precomputed: bool) -> Features:
-        return self.encode(self.read(data, precomputed=precomputed), precomputed=precomputed)
+    def prepare(self, data: Any, kernel: Any = "rbf") -> Features:
+        precomputed = is_precomputed(kernel)
+        table, options = self.read(data, precomputed=precomputed), self
+        # A gamma that the user gives, or that is part of their kernel, is in the array's own units.
+        if self.scale == "auto" and not table.tabular and not finds_its_gamma(kernel):
+            options = replace(self, scale=None)
+        return options.encode(table, precomputed=precomputed)
 
     def read(self, data: Any, *, precomputed: bool) -> Table:
         rows = stated_rows(data)
@@ -58,23 +60,15 @@ class SelectionOptions:
                 f"subsample=None takes at most {MOST_EXACT_ROWS:,} rows, since its time grows with "
                 "their square. Pass subsample='auto', or a number of rows."
             )
-        roles = {"labels": self.as_read(self.labels), "weights": self.weights}
-        return (read_gram if precomputed else read)(self.as_read(data), roles, self.features)
+        roles = {"labels": self.labels, "weights": self.weights}
+        return (read_gram if precomputed else read)(data, roles, self.features)
 
-    def encode(self, table: Table, *, precomputed: bool) -> Features:
-        policy = Policy(
-            self.missing,
-            self.scale,
-            bool(self.ordinal),
-            self.text,
-            keeps_row_numbers=self.missing != "keep" and self.text != "keep",
-            labels_needed=bool(self.class_local),
-            seed=int(self.seed),
-        )
-        return (encode_gram if precomputed else encode)(table, policy, Report())
-
-    def as_read(self, data: Any) -> Any:
-        return fingerprints.as_in_format_1(data) if self.format_1_reading else data
+    def encode(self, table: Table, *, precomputed: bool, saved: Saved | None = None) -> Features:
+        needed, seed = bool(self.class_local), int(self.seed)
+        encoding = Encoding(self.missing, self.scale, bool(self.ordinal), self.text, needed, seed)
+        if precomputed:
+            return encode_gram(table, encoding, Report())
+        return encode(table, encoding, Report(), saved)
 
     def engine(self, features: Features) -> Engine:
         if self.class_local and features.labels:
@@ -88,10 +82,7 @@ class SelectionOptions:
         return Engine(features, bool(self.class_local), method, int(self.seed))
 
 
-OPTION_NAMES = (
-    "kernel",
-    *(f.name for f in fields(SelectionOptions) if f.name != "format_1_reading"),
-)
+OPTION_NAMES = ("kernel", *(each.name for each in fields(SelectionOptions)))
 
 
 def _warn_of_tiny_classes(labels: Column, report: Report) -> None:

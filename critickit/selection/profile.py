@@ -18,7 +18,6 @@ from critickit.data.group_stats import (
     feature_values,
     group_means,
     in_memory,
-    subset,
 )
 from critickit.data.index import plain_values
 from critickit.data.marks import group_marks
@@ -51,7 +50,7 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
     if share:
         pairs = beside(population, snapshot.group(row), every, wholes)
     else:  # no row is nearest to it, as to a repeat of an earlier one, so it speaks for itself
-        pairs = zip(feature_values(subset(features, np.array([row])), every), wholes, strict=True)
+        pairs = zip(feature_values(features.take(np.array([row])), every), wholes, strict=True)
     *numbers, texts = zip(*starmap(_profiled, track(pairs, "Profile", len(every))), strict=True)
     names = ("typical", "low", "high", "overall", "difference")
     variables = dict(zip(names, np.array(numbers), strict=True)) | {"text": np.array(texts, object)}

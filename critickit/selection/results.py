@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from critickit.core.ranks import p_values
 from critickit.data.features import Features
 from critickit.data.group_stats import differences
 from critickit.data.index import SampleIndex, plain_values
-from critickit.data.new_rows import NewRows, against_gram, encode_like
+from critickit.data.new_rows import against_gram, encode_like, places_among
 from critickit.report import Report
 from critickit.selection.assignment import nearest_rows
 from critickit.selection.history import ROLES, Pick
@@ -175,15 +176,15 @@ def _place_new(
     gram, rows = snapshot.coverage.gram, snapshot.state.prototype_rows
     if snapshot.features.gram is None:
         reading = encode_like(snapshot.features, new, policy, report)
-        diagonal = gram.diagonal_of(reading.matrix)
+        diagonal = gram.diagonal_of(reading.values)
     else:
         gram, reading, diagonal = _against_new_rows(gram, snapshot.features, new)
 
     nearest = Nearest.none(len(diagonal))
     for slot, row in enumerate(track(rows, "Assigning", len(rows))):
-        nearest.meet(slot, gram.compare(reading.matrix, diagonal, row)[1])
+        nearest.meet(slot, gram.compare(reading.values, diagonal, row)[1])
     points = Rows(
-        reading.matrix, _classes(snapshot.features, gram, reading, np.array(rows)[nearest.slot])
+        reading.values, _classes(snapshot.features, gram, reading, np.array(rows)[nearest.slot])
     )
     to_data = kernel_mean(gram.kernel, points, gram.means.stand_in)
     return (
@@ -193,17 +194,17 @@ def _place_new(
     )
 
 
-def _classes(features: Features, gram: Gram, new: NewRows, nearest_rows: Ints) -> Ints | None:
+def _classes(features: Features, gram: Gram, new: Features, nearest_rows: Ints) -> Ints | None:
     """For the class-local witness: new rows' own labels, or else their nearest prototypes'."""
     predicted = gram.rows.classes_of(nearest_rows)
     if predicted is None or features.labels is None or new.labels is None or not new.labels.levels:
         return predicted
-    codes = pd.Index(features.labels.levels).get_indexer(pd.Index(new.labels.levels))
-    own = codes[new.labels.codes]
+    codes = np.nan_to_num(places_among(features.labels.levels, new.labels.levels), nan=-1)
+    own = codes.astype(np.intp)[new.labels.codes]
     return np.where(new.labels.missing, predicted, own)
 
 
-def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, NewRows, Floats]:
+def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, Features, Floats]:
     """With a precomputed kernel, ``new`` holds each new row's values against the data."""
     matrix, index = against_gram(features, new)
     if np.ptp(gram.diagonal) > 1e-6 * gram.diagonal.max():
@@ -213,7 +214,9 @@ def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, N
         )
     crossed = copy.copy(gram)
     crossed.kernel = Precomputed(matrix)
-    reading = NewRows(index.positions[:, None].astype(np.float64), index)
+    reading = replace(
+        features, values=index.positions[:, None].astype(np.float64), index=index, labels=None
+    )
     return crossed, reading, np.full(len(matrix), gram.diagonal.mean())
 
 
@@ -229,9 +232,9 @@ def neighbours(snapshot: Snapshot, new: Any, count: int, policy: str) -> xr.Data
             crossed, given = None, encode_like(features, new, policy, report)
         else:
             crossed, given, _ = _against_new_rows(gram, features, new)
-        matrix = given.matrix.compute() if is_lazy(given.matrix) else given.matrix
+        matrix = given.values.compute() if is_lazy(given.values) else given.values
         rows, distances = nearest_rows(gram, matrix, count, crossed=crossed)
-        distances = _with_unseen_classes(gram, distances, given, report)
+        distances = _with_unseen_classes(gram, distances, given)
 
         sample = seeded_rows(total, max(MOST_PAIRS // total, SMALLEST_SAMPLE), snapshot.seed)
         own = take(features.values, sample)
@@ -251,12 +254,11 @@ def neighbours(snapshot: Snapshot, new: Any, count: int, policy: str) -> xr.Data
     return given.index.dataset(variables | {"coverage": coverage}, attrs=said)
 
 
-def _with_unseen_classes(gram: Gram, distances: Floats, new: NewRows, report: Report) -> Floats:
+def _with_unseen_classes(gram: Gram, distances: Floats, new: Features) -> Floats:
     """An unseen class is encoded as zeros. Give it the 1 of its own that any other class has."""
     unseen = np.zeros((len(distances), 1))
-    for doubt in report.doubts:
-        if doubt.kind == "new classes":
-            unseen[new.index.rows_at(doubt.positions)] += 1
+    for column in new.cells or ():
+        unseen[:, 0] += column.has_levels & (column.values < 0)
     if isinstance(gram.kernel, Laplacian):
         return distances + unseen
     return np.hypot(distances, np.sqrt(unseen)) if isinstance(gram.kernel, Radial) else distances

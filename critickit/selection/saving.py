@@ -7,10 +7,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from critickit.core.arrays import Ints
-from critickit.data.conversions import Classes, to_record
+import numpy as np
+
+from critickit.core.arrays import Bools, Ints
+from critickit.data.columns import Column
+from critickit.data.conversions import Ranks
 from critickit.data.features import Features
-from critickit.data.fingerprints import fingerprint
+from critickit.data.fingerprints import column_digest, fingerprint, names_digest
+from critickit.data.formatting import value_text
+from critickit.data.records import Record, field_record
+from critickit.data.schema import Field
 from critickit.files import write_text
 from critickit.report import Doubt, warn
 from critickit.selection.engine import Engine
@@ -19,10 +25,7 @@ from critickit.selection.kernel_choice import KernelChoice
 from critickit.selection.options import SelectionOptions
 
 FORMAT = "critickit.selection"
-VERSION = 3
-#: The names of more classes than this would be the data itself.
-MOST_NAMED_CLASSES = 1000
-Record = dict[str, Any]
+VERSION = 4
 
 
 def save(path: Path, options: SelectionOptions, engine: Engine, history: History) -> None:
@@ -31,10 +34,11 @@ def save(path: Path, options: SelectionOptions, engine: Engine, history: History
         "format": FORMAT,
         "version": VERSION,
         "written_by": f"critickit {version('critickit')}",
-        "data": data_record(features) | _reading(features),
+        "data": _data(features),
         "options": _options(options, engine),
         "kernel": next(kernels),
         "cursor": history.cursor,
+        "notes": history.notes,
         "steps": [
             _step(step, features.index.positions)
             | ({"kernel": next(kernels)} if step.action == "kernel" else {})
@@ -44,35 +48,63 @@ def save(path: Path, options: SelectionOptions, engine: Engine, history: History
     write_text(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
 
 
-def data_record(features: Features) -> Record:
+def array_digest(features: Features) -> str:
+    return fingerprint(features.raw if features.gram is None else features.gram)
+
+
+def digest_of(typed: Column, field: Field, kept: Bools) -> str:
+    """Of a table's column in the kept rows: its cells' values, or its ranks if those count."""
+    column = field.read(typed)
+    if isinstance(field.coding, Ranks) and Ranks.fit(column):
+        column = field.coded(column)
+    return column_digest(column.take(kept))
+
+
+def role_digests(features: Features) -> Record:
+    """The labels' are of how they divide the rows, and of their classes' names."""
+    record: Record = {"labels": None, "weights": None}
+    if labels := features.labels:
+        names = names_digest(map(value_text, labels.levels))
+        record["labels"] = {"rows": fingerprint(labels.codes[None]), "names": names}
+    if features.weights is not None:
+        record["weights"] = fingerprint(features.weights[None])
+    return record
+
+
+def dropped_text(kept: Bools) -> str:
+    """The positions of the other rows, in runs: "3,271,300-310"."""
+    runs = np.flatnonzero(np.diff(~kept, prepend=False, append=False)).reshape(-1, 2).tolist()
+    return ",".join(str(start) if end == start + 1 else f"{start}-{end - 1}" for start, end in runs)
+
+
+def kept_rows(dropped: str | None, count: int) -> Bools:
+    """The reverse of ``dropped_text``."""
+    kept = np.ones(count, bool)
+    for run in dropped.split(",") if dropped else ():
+        first, _, last = run.partition("-")
+        kept[int(first) : int(last or first) + 1] = False
+    return kept
+
+
+def _data(features: Features) -> Record:
+    source, schema, rows = features.source, features.schema, len(features.index.given)
+    kept = np.isin(np.arange(rows), features.index.positions)
+    columns = []
+    for name in schema.features if features.cells else schema.fields:
+        field, typed = schema.field(name), source.column(name).typed if features.cells else None
+        digest = typed and digest_of(typed, field, kept)
+        columns.append({"name": str(name), "digest": digest, **field_record(field, typed)})
+    roles = role_digests(features)
+    if labels := source.role("labels"):
+        roles["labels"]["steps"] = field_record(Field.of(labels), labels.typed)["steps"]
+    used = set(schema.features)
     return {
-        "rows": len(features.index.given),
-        "values": features.fingerprint,
-        "positions": fingerprint(features.index.positions[None]),
-        "labels": features.labels and fingerprint(features.labels.codes[None]),
-        "weights": None if features.weights is None else fingerprint(features.weights[None]),
-    }
-
-
-def class_names(features: Features) -> list[str] | None:
-    """The labels' classes, in the order in which their fingerprint numbers them."""
-    if (labels := features.labels) is None:
-        return None
-    return [labels.text(code) for code in range(min(len(labels.levels), MOST_NAMED_CLASSES))]
-
-
-def _reading(features: Features) -> Record:
-    """How each column of text was read, so that a later release need not guess the same."""
-    conversions = {
-        str(column.name): to_record(column.conversion or Classes())
-        for column in features.layout.columns or ()
-        if column.conversion or column.kind == "text"
-    }
-    return {
-        "classes": class_names(features),
-        "texts": conversions,
-        "notes": features.report.notes,
-        "doubts": [{"kind": doubt.kind, "text": doubt.text} for doubt in features.report.doubts],
+        "rows": rows,
+        "dropped": dropped_text(kept),
+        "columns": columns,
+        "unused": [str(name) for name in schema.fields if name not in used],
+        "values": None if features.cells else array_digest(features),
+        **roles,
     }
 
 
@@ -83,19 +115,18 @@ def _options(options: SelectionOptions, engine: Engine) -> Record:
     def column(given: Any) -> str | None:
         return str(given) if features.source.is_name(given) else None
 
-    every_column = layout.columns is None and layout.places is None
+    chosen = features.source.hand_picked or layout.places is not None
     return {
-        "features": None if every_column else [str(name) for name in layout.names],
+        "features": [str(name) for name in layout.names] if chosen else None,
         "label_column": column(options.labels),
         "weight_column": column(options.weights),
         "ordinal": bool(options.ordinal),
         "class_local": bool(options.class_local),
-        "scale": "std" if features.scaling else None,
+        "scale": features.schema.scale,
         "missing": options.missing,
         "text": options.text,
         "subsample": engine.method,
         "seed": int(options.seed),
-        "format_1_reading": options.format_1_reading,
     }
 
 

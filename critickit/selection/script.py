@@ -87,6 +87,9 @@ def _options(options: SelectionOptions, features: Features) -> Iterator[tuple[st
     for name in ("labels", "weights"):
         if (value := getattr(options, name)) is not None:
             yield name, literal(value) if features.source.is_name(value) else None
-    for name in ("ordinal", "class_local", "scale", "missing", "text", "subsample", "seed"):
+    # The code names the kernel's gamma, beside which "auto" leaves every array as it is.
+    if (scale := features.schema.scale) != ("robust" if features.source.tabular else None):
+        yield "scale", literal(scale)
+    for name in ("ordinal", "class_local", "missing", "text", "subsample", "seed"):
         if (value := getattr(options, name)) != getattr(SelectionOptions, name):
             yield name, literal(value)

@@ -16,7 +16,6 @@ from critickit.selection import balance, loading, moves, profile, results, savin
 from critickit.selection.doubts import exhaustion_doubt, kernel_doubt, noise_doubt, share_doubts
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
-from critickit.selection.kernel_choice import is_precomputed
 from critickit.selection.options import OPTION_NAMES, SelectionOptions
 from critickit.selection.script import script
 from critickit.selection.snapshot import Snapshot
@@ -48,12 +47,14 @@ class Selection(Stepper[Snapshot]):
     class_local
         Count rows of different classes as wholly unalike. Needs ``labels``.
     scale
-        "std" standardises the columns. "auto" does so for tables, and not for arrays.
+        "robust" gives the columns one scale that outliers and long tails cannot spoil, and "std"
+        divides by their standard deviations. "auto" is "robust" for a table, and leaves an array
+        as it is unless a few of its columns would swamp the rest.
     missing
-        "drop" incomplete rows with a warning, "keep" them, or "raise".
+        "keep" incomplete rows, "drop" them with a warning, or "raise".
     text
-        "drop" leaves out text that is not a few classes. "keep" reads it as what it is: dates,
-        quantities, many classes, or free text by its words.
+        "keep" uses free text by its words, and the commonest of many classes. "drop" leaves both
+        out. Dates and quantities in text are read either way.
     subsample
         None compares all pairs of rows, "landmarks" fits the kernel mean in linear time, and a
         number samples that many rows. "auto" uses landmarks above 100,000 rows.
@@ -76,12 +77,12 @@ class Selection(Stepper[Snapshot]):
         features: Any = None,
         labels: Any = None,
         weights: Any = None,
-        ordinal: bool = False,
+        ordinal: bool = True,
         kernel: str | Kernel = "rbf",
         class_local: bool = False,
-        scale: Literal["auto", "std"] | None = "auto",
-        missing: Literal["drop", "raise", "keep"] = "drop",
-        text: Literal["drop", "keep"] = "drop",
+        scale: Literal["auto", "robust", "std"] | None = "auto",
+        missing: Literal["drop", "raise", "keep"] = "keep",
+        text: Literal["drop", "keep"] = "keep",
         subsample: int | Literal["auto", "landmarks"] | None = "auto",
         seed: int = 0,
         **unknown: Any,
@@ -90,7 +91,7 @@ class Selection(Stepper[Snapshot]):
         options = SelectionOptions(
             features, labels, weights, ordinal, class_local, scale, missing, subsample, seed, text
         )
-        engine = options.engine(options.prepare(data, precomputed=is_precomputed(kernel)))
+        engine = options.engine(options.prepare(data, kernel))
         choice = engine.choose(kernel)
         if doubt := kernel_doubt(engine, choice):
             warn(doubt)
@@ -245,7 +246,6 @@ class Selection(Stepper[Snapshot]):
 
         ``new`` rows are prepared as the data was, with columns matched by name.
         """
-        new = self._options.as_read(new)
         return results.assign(snapshot(self), new, self._options.missing)
 
     def neighbours(self, new: Any, count: int = 5) -> xr.Dataset:
@@ -258,9 +258,7 @@ class Selection(Stepper[Snapshot]):
         >>> near.nearest.values.tolist(), near.coverage.values.tolist()
         ([[3, 4], [98, 97]], [1.0, 0.01])
         """
-        return results.neighbours(
-            snapshot(self), self._options.as_read(new), count, self._options.missing
-        )
+        return results.neighbours(snapshot(self), new, count, self._options.missing)
 
     def explain(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
         """How a row differs from its nearest prototype, largest ``difference`` first."""

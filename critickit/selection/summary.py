@@ -8,7 +8,6 @@ import numpy as np
 
 from critickit.arguments import counted, joined
 from critickit.core.arrays import Ints, largest_first
-from critickit.data.conversions import Words
 from critickit.data.facts import Values
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
@@ -16,6 +15,7 @@ from critickit.data.group_stats import differences
 from critickit.data.keywords import name_column, prose_column
 from critickit.data.marks import group_marks, marks
 from critickit.data.statements import Statement, quoted, written
+from critickit.data.words import Words
 from critickit.prose import Section, markdown
 from critickit.selection.balance import shown_balance, verdict
 from critickit.selection.history import Pick
@@ -132,9 +132,8 @@ def _groups(snapshot: Snapshot) -> Section:
     items = [_group(snapshot, picks[slot], shares[slot], apart) for slot, apart in described]
     if rest.size:
         share = percent(shares[rest].sum())
-        items.append(
-            f"Left unlisted: {counted(len(rest), 'more group')}, with {share} of {snapshot.subject}."
-        )
+        groups = counted(len(rest), "more group")
+        items.append(f"Left unlisted: {groups}, with {share} of {snapshot.subject}.")
     text = "The largest comes first."
     if features.describable:
         against = "the whole target" if snapshot.target else "all rows"

@@ -1,6 +1,6 @@
 """``failures``: the groups of rows on which a model does worst, in words and by example."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Never
 
@@ -14,20 +14,18 @@ from critickit.core.blocks import is_lazy, map_rows, seeded_rows
 from critickit.core.distances import squared_distances
 from critickit.core.progress import job
 from critickit.data.columns import Column
-from critickit.data.conversions import Pooled
-from critickit.data.encoding import encode, encode_columns
+from critickit.data.encoding import Encoding, encode, encode_columns, feature_columns
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
 from critickit.data.index import SampleIndex, storable
 from critickit.data.keywords import Keywords, prose_columns
-from critickit.data.policy import WIDEST_TABLE, Policy, usable
+from critickit.data.policy import WIDEST_TABLE
 from critickit.data.reading import read
 from critickit.data.tables import Table
 from critickit.report import Report, silenced
 from critickit.slices.losses import Losses, read_losses
 from critickit.slices.search import Search, Slice
 
-POLICY = Policy(ordinal=True, text="keep", check_distances=False)
 USUAL_COUNT = 5
 #: With fewer judged rows, not even a group that is always wrong could be confirmed.
 FEWEST_ROWS = 30
@@ -113,26 +111,22 @@ class Inputs:
 
     @classmethod
     def of(cls, table: Table, seed: int, report: Report) -> "Inputs":
-        policy = replace(POLICY, seed=seed)
+        encoding = Encoding(seed=seed)
         if table.array is not None:
-            return cls.of_array(encode(table, policy, report))
-        columns = [
-            # A condition may name any class, so none need be pooled.
-            table.classes(each.name) if isinstance(each.conversion, Pooled) else each
-            for each in usable(table, policy, report)
-        ]
+            return cls.of_array(encode(table, encoding, report))
+        columns = feature_columns(table, encoding, report)
         blocks = [each for each in columns if each.kind == "embedding"]
         numbers = [each for each in columns if each.kind in ("number", "boolean")]
         if len(numbers) > WIDEST_TABLE:  # such as pixels, with a column each
             blocks += numbers
         with silenced():
-            vectors = encode_columns(table, blocks, policy, Report()) if blocks else None
+            vectors = encode_columns(table, blocks, encoding, Report()) if blocks else None
         return cls(table.index, [each for each in columns if each.kind != "embedding"], vectors)
 
     @classmethod
     def of_array(cls, features: Features) -> "Inputs":
         if is_lazy(features.values):
-            features = replace(features, values=features.values.compute())
+            features = features.take(np.arange(len(features.index)))
         flat = features.describable and not sparse.issparse(features.values)
         narrow = flat and len(features.layout.names) <= WIDEST_TABLE
         columns = features.columns() if narrow or (flat and features.layout.named) else []

@@ -15,7 +15,7 @@ def normals(rows=200, names="ab", seed=0):
 def read(data, scale="auto", **choices):
     """The features, whose report holds the warnings."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return SelectionOptions(scale=scale, **choices).prepare(data, precomputed=False)
+        return SelectionOptions(scale=scale, **choices).prepare(data)
 
 
 def matrix(data, scale="auto", **choices):

@@ -87,5 +87,5 @@ def _previews(work: Worklist) -> Previews:
         return lambda _: None
     with silenced():
         options = SelectionOptions(missing="keep", scale=None)
-        features = options.prepare(work.table.mended({}, []), precomputed=False)
+        features = options.prepare(work.table.mended({}, []))
     return partial(previewed, Previewer(features, "auto", None), features.index)

@@ -22,7 +22,6 @@ from critickit.core.blocks import row_width, seeded_rows, take
 from critickit.core.kernels import name_of
 from critickit.data import previews
 from critickit.data.columns import Column
-from critickit.data.conversions import Words
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, number_text, value_text
 from critickit.data.frames import is_table
@@ -31,6 +30,7 @@ from critickit.data.matrices import moments
 from critickit.data.previews import is_absent
 from critickit.data.reading import opened
 from critickit.data.tables import Table
+from critickit.data.words import Words
 from critickit.widgets.parts.protocol import Entry, ImagePreview, Preview, TablePreview, Unusual
 from critickit.widgets.requests import in_words
 
@@ -254,8 +254,7 @@ class Usual:
             return usual
         if sparse.issparse(features.values):
             numbers = np.empty((0, features.values.shape[1]))
-            spread = features.scaling.spread if features.scaling else 1
-            means, deviations = (each * spread for each in moments(take(features.values, rows)))
+            means, deviations = map(np.nan_to_num, moments(take(features.raw, rows)))
         else:
             some = pd.DataFrame(numbers := features.unscaled(rows))  # which passes over gaps
             means, deviations = some.mean().to_numpy(), some.std(ddof=0).to_numpy()

@@ -214,14 +214,10 @@ def column_names(features: Features) -> list[Hashable]:
 
 
 def column_named(features: Features, name: Hashable) -> Column:
-    """One of those, for the rows on the map. Dates and quantities in text count as read."""
+    """One of those, for the rows on the map."""
     if not features.source.has_records:
         return features.columns(which=[list(features.layout.names).index(name)])[0]
-    ways = {
-        each.name: each.conversion for each in features.layout.columns or () if not each.has_levels
-    }
-    source, way = features.source, ways.get(name)
-    column = way.apply(source.classes(name)) if way else source.column(name)
+    column = features.source.column(name)
     if column.kind == "embedding":
         raise ValueError(f"Column {name!r} holds many numbers a row, where one is needed.")
     return column.take(features.index.positions)

@@ -4,11 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 from critickit.arguments import whole_number
-from critickit.data.reading import read
 from critickit.report import warn
 from critickit.selection import recipe
 from critickit.selection.moves import MOST_CRITICISMS, MOST_PROTOTYPES
-from critickit.selection.selection import Selection
 from critickit.steps import snapshot
 from critickit.widgets.parts.display import TSNE
 from critickit.widgets.selection.widget import SelectionWidget
@@ -31,8 +29,7 @@ def explore(
     prototypes, criticisms
         How many to show.
     **options
-        As for ``SelectionWidget``, but with the defaults ``missing="keep"``, ``text="keep"``,
-        ``ordinal=True`` and ``projection="tsne"``.
+        As for ``SelectionWidget``, but with the default ``projection="tsne"``.
 
     Examples
     --------
@@ -47,8 +44,7 @@ def explore(
     # t-SNE starts last, so that its sample holds the picks. All else is checked before the work.
     asked = options.get("projection", TSNE)
     late = TSNE if isinstance(asked, str) and asked == TSNE else None
-    defaults = {} if isinstance(data, Selection) else _reading(data, options)
-    widget = SelectionWidget(data, **defaults | options | ({"projection": "pca"} if late else {}))
+    widget = SelectionWidget(data, **options | ({"projection": "pca"} if late else {}))
     known = {doubt.text for doubt in snapshot(widget.selection).doubts}
 
     def work() -> None:
@@ -64,12 +60,3 @@ def explore(
         if doubt.text not in known:
             warn(doubt)
     return widget
-
-
-def _reading(data: Any, options: dict[str, Any]) -> dict[str, Any]:
-    """The defaults. Where text is dropped, an ``ordinal=True`` that ranks nothing is warned of."""
-    ordinal = True
-    if options.get("text") == "drop":
-        table = read(data, {"labels": options.get("labels")}, options.get("features"))
-        ordinal = table.array is None and any(column.order for column in table.columns)
-    return {"missing": "keep", "text": "keep", "ordinal": ordinal}

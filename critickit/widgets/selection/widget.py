@@ -8,7 +8,6 @@ from critickit.arguments import known_options, listed, positive_number
 from critickit.core.blocks import is_lazy
 from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
-from critickit.data.group_stats import subset
 from critickit.report import Report
 from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
@@ -86,7 +85,7 @@ class SelectionWidget(Widget):
         shown = {"projection": projection, "preview": preview, "items": items}
         colourings = ({"loss": "loss"} if self._judged else {}) | packets.colourings(now)
         self._ringed = packets.ringed_rows(now)
-        others = None if self._ringed is None else subset(now.population, self._ringed)
+        others = None if self._ringed is None else now.population.take(self._ringed)
         self._map = MapView(
             now.features, colourings, picks=self._picked_rows, others=others, **shown
         )

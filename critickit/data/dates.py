@@ -1,0 +1,188 @@
+"""The conversion of text to dates: one short list of formats, and the century of a short year."""
+
+import datetime as dt
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from critickit.core.arrays import Floats, Ints
+from critickit.data import texts
+from critickit.data.columns import Column
+from critickit.data.conversions import parsed, stripped
+from critickit.data.series import seconds_of
+
+ISO = "ISO8601"
+#: These can be read in only one way.
+_PLAIN_DAYS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y"),
+    *("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %b %y", "%d %B %Y"),
+    *("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+    *("%a, %d %b %Y", "%A, %d %B %Y", "%A, %B %d, %Y"),
+    *("%b %Y", "%B %Y", "%b-%Y", "%m/%Y"),
+)
+#: The others have slashes or hyphens, and their parts in one of these orders.
+_ORDERS = (("%m/%d/%Y", "%m/%d/%y"), ("%d/%m/%Y", "%d/%m/%y"), ("%y/%m/%d",))
+_TIME = re.compile(
+    r"(,? |T)\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AaPp][Mm])?(?:( ?)(?:(Z|[-+]\d\d:?\d\d)|(UTC|GMT)))?"
+)
+MOST_SHAPES = 12
+#: A short year lies less far than this in the future.
+YEARS_AHEAD = 20
+#: Years that lie further apart than this are not in one run.
+LONGEST_STEP = 3
+SHORTEST_MONTH = 28
+
+
+@dataclass(frozen=True)
+class Dates:
+    #: Each text is read by the first that fits it.
+    formats: tuple[str, ...]
+    #: The hundred years that a year of two digits can mean begin here.
+    first_year: int = 1969
+    #: Another reading, with the parts in another order, that fits just as well.
+    rival: "Dates | None" = field(default=None, compare=False)
+
+    @classmethod
+    def fit(cls, column: Column) -> "Dates | None":
+        examples = texts.examples_of(column.levels)
+        dates = list(filter(_is_date, examples))
+        if len(dates) < max(texts.NEARLY_ALL * len(examples), min(len(column.levels), 2), 1):
+            return None
+        ways = [Dates(each) for each in dict.fromkeys(_formats(dates, o) for o in _ORDERS) if each]
+        ways = [w for w in ways if np.isfinite(w._seconds(dates)).mean() >= texts.NEARLY_ALL]
+        if not ways:
+            return None
+        # All the texts are read, since one 13th of a month settles the order.
+        levels = stripped(column)
+        if len(ways) > 1:
+            ways = _best({way: way._seconds(levels) for way in ways})
+        best, *rivals = (way._in_its_century(levels) for way in ways)
+        return replace(best, rival=next(iter(rivals), None))
+
+    @property
+    def meaning(self) -> str:
+        return "dates" if self.formats == (ISO,) else f"dates ({', '.join(self.formats)})"
+
+    def apply(self, column: Column) -> Column:
+        dates = parsed(column, self, "date", self._seconds(stripped(column)))
+        # One offset throughout is the column's zone. Several are shown in UTC.
+        zones = {
+            pd.to_datetime([text], format=form, errors="coerce").tz
+            for form in self.formats
+            if form == ISO or "%z" in form
+            for text in texts.examples_of(column.levels)[::10]
+            if ":" in text
+        } - {None}
+        return replace(dates, zone=dt.UTC if len(zones) > 1 else next(iter(zones), None))
+
+    def _seconds(self, cells: list[str]) -> Floats:
+        seconds, every = np.full(len(cells), np.nan), np.array(cells, object)
+        for form in self.formats:
+            unread = np.flatnonzero(np.isnan(seconds))
+            dates = pd.to_datetime(every[unread], format=form, errors="coerce", utc=True)
+            seconds[unread] = seconds_of(dates)
+            if "%y" in form:
+                years = dates.year.to_numpy(np.float64)
+                for shift in (-100, 100):
+                    moved = (self.first_year <= years + shift) & (years + shift < self._end)
+                    seconds[unread[moved]] = seconds_of(dates[moved] + pd.DateOffset(years=shift))
+            elif dates.unit == "ns":
+                unread = unread[dates.isna()]
+                seconds[unread] = [_beyond_nanoseconds(text, form) for text in every[unread]]
+        return seconds
+
+    @property
+    def _end(self) -> int:
+        return self.first_year + 100
+
+    def _in_its_century(self, cells: list[str]) -> Self:
+        if not (short := tuple(form for form in self.formats if "%y" in form)):
+            return self
+        years = _as_days(Dates(short)._seconds(cells)).astype("datetime64[Y]").astype(int) + 1970
+        return replace(self, first_year=_last_year(np.unique(years % 100)) - 99)
+
+
+def _is_date(text: str) -> bool:
+    return bool(texts.DATE.fullmatch(text) or texts.MONTH_OF_YEAR.fullmatch(text))
+
+
+def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
+    """The formats that these texts need, if their days, months and years are in this order."""
+    days = (*_PLAIN_DAYS, *order, *(form.replace("/", "-") for form in order))
+    shapes = [re.sub(r"\d{4}", "Y", re.sub(r"[a-z]{3,}", "…", text)) for text in dates]
+    shapes = [re.sub(r"\d+", "9", re.sub(r"[A-Z][a-z]{2}", "a", each)) for each in shapes]
+    formats: dict[str | None, None] = {}
+    for shape, _ in Counter(shapes).most_common(MOST_SHAPES):
+        alike = [text for text, own in zip(dates, shapes, strict=True) if own == shape]
+        formats[next(filter(None, (_format(text, days) for text in alike[:3])), None)] = None
+    return tuple(filter(None, formats))
+
+
+def _format(text: str, days: tuple[str, ...]) -> str | None:
+    if text[:4].isdigit() and pd.to_datetime([text], format=ISO, errors="coerce").notna().all():
+        return ISO
+    day, time = match.group("day", "time") if (match := texts.DATE.fullmatch(text)) else (text, "")
+    if not (clock := _TIME.fullmatch(time or "")) and time:
+        return None
+    for form in days:
+        if texts.shape(re.sub("%[YymdD]", "0", form).replace("%", "")) == texts.shape(day):
+            with suppress(ValueError):
+                dt.datetime.strptime(day, form)
+                return form + (_time_format(clock) if clock else "")
+    return None
+
+
+def _time_format(clock: re.Match[str]) -> str:
+    before, seconds, fraction, half, space, offset, zone = clock.groups()
+    time = f"{before}{'%I' if half else '%H'}:%M{':%S' * bool(seconds)}{'.%f' * bool(fraction)}"
+    half = f"{half[:-2]}%p" if half else ""
+    return f"{time}{half}{space or ''}{'%z' if offset else zone or ''}"
+
+
+def _best(readings: dict[Dates, Floats]) -> list[Dates]:
+    """The different readings that leave the fewest texts unread, and that nothing rules out."""
+    fewest = min(np.isnan(seconds).sum() for seconds in readings.values())
+    different: dict[bytes, Dates] = {}
+    for way, seconds in readings.items():
+        if np.isnan(seconds).sum() == fewest:
+            different.setdefault(seconds.tobytes(), way)
+    days = {way: _days_of_month(readings[way]) for way in different.values()}
+    # If one reading fills a month, another that has a few days in many years took years for days.
+    whole_month = max(days.values()) >= SHORTEST_MONTH
+    return [way for way, count in days.items() if not whole_month or 2 * count > SHORTEST_MONTH]
+
+
+def _as_days(seconds: Floats) -> "np.ndarray[tuple[int, ...], np.dtype[np.datetime64]]":
+    return (seconds[~np.isnan(seconds)] // 86_400).astype(np.int64).astype("datetime64[D]")
+
+
+def _days_of_month(seconds: Floats) -> int:
+    days = _as_days(seconds)
+    return len(np.unique(days - days.astype("datetime64[M]")))
+
+
+def _last_year(years: Ints) -> int:
+    """The end of the latest hundred years that cut no run of these years of two digits."""
+    today = dt.date.today().year
+    steps = np.diff(years, append=years[:1] + 100)
+    if not len(years) or steps.max() <= LONGEST_STEP:
+        return today
+    breaks = steps >= max(steps.max() / 2, LONGEST_STEP + 1)
+    latest = today + YEARS_AHEAD - 1
+    ends = latest - (latest - years[breaks]) % 100
+    # Half of the break is left to later dates, which new rows may have.
+    return min(int(ends.max() + steps[breaks][ends.argmax()] // 2), latest)
+
+
+def _beyond_nanoseconds(text: str, form: str) -> float:
+    """pandas 2 reads no date outside the years 1677 to 2262, which pandas 3 does."""
+    with suppress(ValueError):
+        date = dt.datetime.fromisoformat(text) if form == ISO else dt.datetime.strptime(text, form)
+        if not pd.Timestamp.min.year < date.year < pd.Timestamp.max.year:
+            return date.replace(tzinfo=date.tzinfo or dt.UTC).timestamp()
+    return np.nan

@@ -1,0 +1,175 @@
+"""Putting columns on one scale: robustly, or by their standard deviations."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from critickit.core.arrays import Floats, Matrix
+from critickit.core.blocks import is_lazy
+from critickit.data.layouts import Layout
+
+#: The share of the rows that is winsorised at each end, in a column of at least so many.
+TAIL, FEWEST_ROWS = 0.02, 10
+#: In deviations. What lies further out is compressed.
+REACH = 4
+#: A column is strongly skewed if one side of its middle 80% is so many times as long as the other.
+SKEW = 3
+#: An array is rescaled if a tenth of its columns, and at most so many, hold this much variance.
+MOST_DOMINANT, DOMINANT_SHARE = 3, 0.98
+
+
+@dataclass(frozen=True)
+class RobustScale:
+    """A rising map from one column to winsorised standard scores, finite for every number."""
+
+    centre: float
+    spread: float
+    #: For a skewed column: asinh((x − origin) / width) is scaled in place of x.
+    origin: float = 0.0
+    width: float | None = None
+
+    @classmethod
+    def fit(cls, values: Floats, weights: Floats | None, *, straighten: bool = True) -> Self:
+        sample = _Distribution.of(values, weights)
+        if not len(sample.values):
+            return cls(0.0, 1.0)
+        low, high = sample.values[[0, -1]].tolist()
+        if high - low <= 2 * np.spacing(max(-low, high)):  # it varies by rounding alone
+            return cls(low, 1.0)
+        if len(sample.values) == 2:  # as far apart as two classes are
+            return cls(sample.mean, (high - low) / math.sqrt(2))
+        origin, width = _straightening(sample) if straighten else (0.0, None)
+        way = cls(0.0, 1.0, origin, width)
+        sample = replace(sample, values=way._straightened(sample.values))
+        bulk = sample.winsorised()
+        # Where nearly all rows have one value, the others would lie many deviations from it.
+        offsets = sample.distances_from(sample.quantile(0.5))
+        spread = max(bulk.deviation, offsets.quantile(0.5) / 2)
+        return replace(way, centre=bulk.mean, spread=spread)
+
+    def apply(self, values: Floats) -> Floats:
+        scores = (self._straightened(values) - self.centre) / self.spread
+        far = np.abs(scores) > REACH
+        beyond = np.abs(scores[far]).clip(max=np.finfo(float).max) - REACH
+        scores[far] = np.sign(scores[far]) * (REACH + np.log1p(np.log1p(beyond)))
+        return scores
+
+    def _straightened(self, values: Floats) -> Floats:
+        return values if self.width is None else np.arcsinh((values - self.origin) / self.width)
+
+
+@dataclass(frozen=True)
+class _Distribution:
+    """A column's different values in order, with the weight of each, and that of one row."""
+
+    values: Floats
+    weights: Floats
+    row: float
+
+    @classmethod
+    def of(cls, values: Floats, weights: Floats | None) -> Self:
+        if weights is None:
+            distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+            return cls(distinct, counts.astype(np.float64), 1.0)
+        counted = ~np.isnan(values) & (weights > 0)
+        distinct, places = np.unique(values[counted], return_inverse=True)
+        row = float(weights[counted].min(initial=np.inf))
+        return cls(distinct, np.bincount(places, weights[counted]).astype(np.float64), row)
+
+    @property
+    def mean(self) -> float:
+        first = self.values[0]
+        return float(first + np.average(self.values - first, weights=self.weights))
+
+    @property
+    def deviation(self) -> float:
+        return math.sqrt(np.average((self.values - self.mean) ** 2, weights=self.weights))
+
+    def quantile(self, share: float) -> float:
+        totals = self.weights.cumsum()
+        return float(self.values[totals.searchsorted(share * totals[-1] * (1 - 1e-12))])
+
+    def winsorised(self) -> Self:
+        """By at least one row at each end, so that a wild cell in a small table is cut back too."""
+        total = self.weights.sum()
+        if total < FEWEST_ROWS * self.row:
+            return self
+        tail = max(TAIL, 1.5 * self.row / total)
+        return replace(self, values=self.values.clip(self.quantile(tail), self.quantile(1 - tail)))
+
+    def distances_from(self, value: float) -> Self:
+        """Of the rows that have another value."""
+        distances = np.abs(self.values - value)
+        order = np.argsort(distances, kind="stable")[np.count_nonzero(distances == 0) :]
+        return replace(self, values=distances[order], weights=self.weights[order])
+
+
+def _straightening(sample: _Distribution) -> tuple[float, float | None]:
+    """The origin and width of a logarithm-like map, for a column with one long tail."""
+    low, middle, high = map(sample.quantile, (0.1, 0.5, 0.9))
+    short, long = sorted((middle - low, high - middle))
+    if long <= SKEW * short:
+        return 0.0, None
+    origin = sample.quantile(TAIL if high - middle > middle - low else 1 - TAIL)
+    return origin, sample.distances_from(origin).quantile(0.25)
+
+
+def is_swamped(deviation: Floats) -> bool:
+    """Whether a few columns hold so much of the variance that distances ignore the others."""
+    if (varying := int(np.count_nonzero(deviation))) < 2:
+        return False
+    variance = np.sort((deviation / deviation.max()) ** 2)[::-1]
+    few = min(max(varying // 10, 1), MOST_DOMINANT)
+    return bool(variance[:few].sum() > DOMINANT_SHARE * variance.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """A shift and a factor for each column of a matrix."""
+
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def fit(cls, mean: Floats, deviation: Floats, layout: Layout, *, standardise: bool) -> Self:
+        """Embeddings hold half of the total variance. Quantities may get a deviation of 1.
+
+        ``mean`` and ``deviation`` are those of the matrix with its gaps filled.
+        """
+        scaled = layout.numeric & standardise
+        centre = np.where(scaled, mean, 0)
+        spread = np.where(scaled & (deviation > 0), _observed(mean, deviation, layout), 1)
+
+        blocks = [layout.span(feature) for feature in layout.embeddings]
+        variances = (deviation / spread) ** 2
+        totals = [variances[block].sum() for block in blocks]
+        for block in blocks:
+            variances[block] = 0
+        share = (variances.sum() or 1) / (np.count_nonzero(totals) or 1)
+        for block, total in zip(blocks, totals, strict=True):
+            centre[block], spread[block] = mean[block], np.sqrt(total / share) or 1
+        return cls(centre, spread)
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        """In place where the matrix is in memory. A sparse one is not centred."""
+        if is_lazy(matrix):
+            return (matrix - self.centre) / self.spread
+        if sparse.issparse(matrix):
+            matrix.data /= self.spread[matrix.indices]
+        else:
+            matrix -= self.centre
+            matrix /= self.spread
+        return matrix
+
+
+def _observed(mean: Floats, deviation: Floats, layout: Layout) -> Floats:
+    """From a filled matrix's moments, the deviation of the values that were there.
+
+    Filled values add no variance, so they make a column with many gaps look narrow.
+    """
+    present = np.ones(len(layout.names))
+    present[list(layout.marked)] = 1 - mean[layout.starts[-1] :]
+    return np.asarray(deviation / np.sqrt(present.clip(1e-12))[layout.owners])

@@ -109,6 +109,8 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         """An accepted finding is passed over, so that it keeps a value that was typed for it."""
         work, fresh = self.worklist, numbers[self.states[numbers] != ACCEPTED].tolist()
         changes = self._changes(fresh, work.suggestions, dropping=True)
+        for original in filter(None, [work.table, work.labels]):
+            original.check(_new_values(changes, original))
         return Step("accept", f"Accepted {self._named(fresh)}", changes, accepted=fresh)
 
     def rejecting(self, numbers: Ints) -> Step:
@@ -123,7 +125,7 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         if gone := self.dropped.intersection(positions):
             raise ValueError(f"The row at position {min(gone)} was dropped. Undo that to edit it.")
         value = owner.fit(name, given)
-        owner.check(name, 0, value)
+        owner.check({name: [value]})
         olds = dict(zip(positions, owner.cells(name, positions), strict=True))
         olds |= {at: new for at, (_, new) in self.rewrites.get(name, {}).items() if at in olds}
         changes = [Change(at, name, old, value, "edit") for at, old in olds.items() if old != value]
@@ -170,6 +172,15 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         if len(positions) == 1:
             return f"row {self.worklist.index.name(positions[0])}"
         return counted(len(positions), "row")
+
+
+def _new_values(changes: list[Change], original: Original) -> dict[Hashable, list[Any]]:
+    """The different ones, for each of its columns."""
+    values = defaultdict(list)
+    for name, new in dict.fromkeys((change.feature, change.new) for change in changes):
+        if original.has(name):
+            values[name].append(new)
+    return values
 
 
 def script(now: Snapshot) -> str:

@@ -84,21 +84,21 @@ class Original:
         whole = type(self._like(name)) is int and isinstance(value, float | np.floating)
         return self.fit(name, round(value) if whole else value)
 
-    def check(self, name: Hashable, position: int, value: Any) -> None:
-        """Refuse what the column's storage would not keep, such as 300 in a column of bytes."""
-        refusal = ValueError(f"{value!r} does not fit column {name!r}, {self._storage(name)}.")
-        order = self._order(name)
-        if order and value is not None and value not in order:
-            raise refusal
+    def check(self, values: Mapping[Hashable, Sequence[Any]]) -> None:
+        """Refuse what a column's storage would not keep, such as 300 in a column of bytes.
+
+        Each column's different values are written in the first rows of a copy, and read back.
+        """
+        trial = {name: dict(enumerate((None, new) for new in own)) for name, own in values.items()}
         try:
             with np.errstate(over="raise"):
-                copy = self.mended({name: {position: (None, value)}}, [])
+                copy = self.mended(trial, [])
         except Exception as error:  # each library has errors of its own
-            raise refusal from error
-        (kept,) = self._read(copy, name, [position])
-        rounded = isinstance(value, float) and kept and math.isclose(kept, value, rel_tol=1e-3)
-        if kept != value and not rounded:  # a short float holds the nearest number that it can
-            raise refusal
+            raise self._refusal(values) from error
+        for name, own in values.items():
+            kept = self._read(copy, name, range(len(own)))
+            if not all(map(_is_kept, own, kept)) or self._order(name) != self._order(name, copy):
+                raise self._refusal({name: own})
 
     def mended(self, rewrites: Rewrites, dropped: Sequence[int]) -> Any:
         """A copy with the new values, and without the rows at the ``dropped`` positions."""
@@ -162,16 +162,26 @@ class Original:
             values = part.to_numpy(f"f{part.dtype.itemsize}", na_value=np.nan) if short else part
         return list(map(plain, values))
 
-    def _order(self, name: Hashable) -> tuple[Any, ...]:
+    def _order(self, name: Hashable, data: Any = None) -> tuple[Any, ...]:
         """The classes of a column that has them in order, and so no place for a new one."""
-        column = self._column(name)
+        column = self._column(name, data).head(1)
         series = pd.Series(from_narwhals(column)) if isinstance(column, nw.Series) else column
         return coded(series, name).order
 
-    def _storage(self, name: Hashable) -> str:
-        if order := self._order(name):
-            return f"whose ordered classes are {listed(order)}"
-        return f"whose type is {self._column(name).dtype}"
+    def _refusal(self, values: Mapping[Hashable, Sequence[Any]]) -> ValueError:
+        def storage(name: Hashable) -> str:
+            if order := self._order(name):
+                return f"column {name!r}, whose ordered classes are {listed(order)}"
+            return f"column {name!r}, whose type is {self._column(name).dtype}"
+
+        misfits = [f"{listed(own)} does not fit {storage(name)}" for name, own in values.items()]
+        return ValueError(f"{', or '.join(misfits)}.")
+
+
+def _is_kept(value: Any, kept: Any) -> bool:
+    """A short float holds the nearest number that it can."""
+    floats = isinstance(value, float) and isinstance(kept, float)
+    return math.isclose(value, kept, rel_tol=1e-3) if floats else bool(value == kept)
 
 
 def _menders(data: Any) -> tuple[Mender, ...]:

@@ -2,6 +2,7 @@
 
 ``Cleaning.table`` calls these functions and ``Cleaning.to_code`` prints them, so the two cannot
 disagree. Each therefore has its own imports, a signature of one line, and nothing of this package.
+Not every type of column can be written to, so new values are appended and then gathered into place.
 """
 
 from collections.abc import Mapping
@@ -12,22 +13,23 @@ Fixes = Mapping[Any, Mapping[int, Any]]
 
 
 def mend_pandas(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
+    import numpy as np
     import pandas as pd
 
     cleaned = data.copy()
     for name, cells in fixes.items():
-        column, values = cleaned[name].copy(), list(cells.values())
+        column, values = data[name], list(cells.values())
         if column.dtype == "category":
             classes = dict.fromkeys(value for value in values if value is not None)
             new = [value for value in classes if value not in column.cat.categories]
             column = column.cat.add_categories(new) if new else column
-        elif (
-            None in values and column.dtype.kind in "iub" and not hasattr(column.dtype, "na_value")
-        ):
+        elif None in values and isinstance(column.dtype, np.dtype) and column.dtype.kind in "iub":
             column = column.convert_dtypes()  # whole numbers stay whole beside a gap
-        column.array[list(cells)] = pd.array(values, dtype=column.dtype)
-        cleaned[name] = column
-    return cleaned[~pd.RangeIndex(len(cleaned)).isin(dropped)].copy() if dropped else cleaned
+        order = np.arange(len(column))
+        order[list(cells)] = len(column) + np.arange(len(cells))
+        both = pd.concat([column, pd.Series(values, dtype=column.dtype)], ignore_index=True)
+        cleaned[name] = both.take(order).set_axis(data.index)
+    return cleaned.take(np.delete(np.arange(len(data)), dropped)) if dropped else cleaned
 
 
 def mend_as_frame(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
@@ -88,7 +90,7 @@ def mend_sparse(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
 
 def mend_data_array(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
     cleaned = data.copy(data=mend_array(data.values, fixes, []))
-    return cleaned.drop_isel({data.dims[0]: dropped})
+    return cleaned.drop_isel({data.dims[0]: dropped}) if dropped else cleaned
 
 
 def mend_dataset(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
@@ -99,4 +101,4 @@ def mend_dataset(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
         by_row = cleaned[name].transpose(rows, ...)
         by_row = by_row.copy(data=mend_array(by_row.values, {place: cells}, []))
         cleaned[name] = by_row.transpose(*data[name].dims)
-    return cleaned.drop_isel({rows: dropped})
+    return cleaned.drop_isel({rows: dropped}) if dropped else cleaned

@@ -278,9 +278,9 @@ def test_a_column_keeps_its_type_and_refuses_what_does_not_fit(kind, library):
     original = Original.of(data)
     first, second, last = original.cells("x", range(3))
     assert original.fit("x", typed) == value
-    original.check("x", 0, original.fit("x", typed))
+    original.check({"x": [original.fit("x", typed), None]})
     with pytest.raises(ValueError, match="does not fit column 'x'"):
-        original.check("x", 0, original.fit("x", misfit))
+        original.check({"x": [original.fit("x", misfit)]})
 
     rewrites = {"x": {0: (first, original.fit("x", typed))}}
     assert types(original.mended(rewrites, [])) == types(data)
@@ -292,6 +292,13 @@ def test_a_column_keeps_its_type_and_refuses_what_does_not_fit(kind, library):
     for table in (original.mended(rewrites, []), run(code, data=data)["cleaned"]):
         assert Original.of(table).cells("x", range(3)) == [value, None, last]
     assert Original.of(data).cells("x", range(3)) == [first, second, last]
+
+
+def test_a_sparse_column_is_mended_too():
+    work = ck.Cleaning(spoilt().astype({"feet": "Sparse[int]"}))
+    work.accept([number(work, 7)])
+    assert work.table.feet.dtype == "Sparse[int]"
+    assert work.table.feet.iloc[7] == pytest.approx(orders().feet.iloc[7], rel=0.03)
 
 
 def test_an_unordered_category_takes_a_new_class():

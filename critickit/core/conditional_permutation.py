@@ -5,6 +5,8 @@ on z stays in place, and only what the trend leaves unexplained moves between ro
 """
 
 from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -22,19 +24,35 @@ NUMBERS_GROUP, CLASSES_GROUP = 10, 4
 MOST_ODDS = 50
 
 
-class ConditionalPermutation:
-    """Each copy holds x's own values in another order, so its ties and tails are those of x."""
+class Version(NamedTuple):
+    """The numbers of x and of z, each column under some rising transform."""
 
-    def __init__(self, x: Space, z: Space) -> None:
+    x: Floats
+    z: Floats
+
+
+class _Trends(NamedTuple):
+    #: For each class of x, what its numbers would be at every row.
+    expected: Floats
+    residuals: Floats
+    error: float
+
+
+class ConditionalPermutation:
+    """Each copy holds x's own values in another order, so its ties and tails are those of x.
+
+    Only that order matters, so the trend is fitted to whichever version it fits best. Ranks tame
+    outliers, but they bend a sum of several columns, which is straight in the ``raw`` values.
+    """
+
+    def __init__(self, x: Space, z: Space, raw: Version | None = None) -> None:
         self.x, self.z = x, z
+        self._versions = [Version(x.numbers, z.numbers), *([raw] if raw else [])]
         self._cells = rows_by_class(z.cells)
         self._class = np.unique(x.cells, return_inverse=True)[1]
         self._ordered = [np.sort(x.numbers[rows], axis=0) for rows in rows_by_class(self._class)]
-        # For each class of x, what its numbers would be at every row.
-        self._trends = np.zeros((len(self._ordered), *x.numbers.shape))
-        if x.dimensions:
-            parallel.finish(self._fit_trends, self._cells, "Fitting the trend")
-        self.residuals: Floats = x.numbers - self._trends[self._class, np.arange(len(x))]
+        best = min(map(self._fitted, self._versions), key=attrgetter("error"))
+        self._trends, self.residuals = best.expected, best.residuals
 
     def shuffled(self, random: np.random.Generator) -> Space:
         """Each row's donor is a row of its own group."""
@@ -67,12 +85,21 @@ class ConditionalPermutation:
     def _by_group(self) -> Ints:
         return np.argsort(self.groups, kind="stable")
 
-    def _fit_trends(self, rows: Ints) -> None:
-        z, classes = self.z.numbers[rows], self._class[rows]
-        for known in rows_by_class(classes):
-            for column, values in enumerate(self.x.numbers[rows].T):
-                fitted = trend(z, values[:, None], known)
-                self._trends[classes[known[0]], rows, column] = fitted[:, 0]
+    def _fitted(self, version: Version) -> _Trends:
+        expected, errors = np.zeros((len(self._ordered), *version.x.shape)), np.zeros(len(self.x))
+
+        def fit(rows: Ints) -> None:
+            z, classes = version.z[rows], self._class[rows]
+            for known in rows_by_class(classes):
+                for column, values in enumerate(version.x[rows].T):
+                    fitted = trend(z, values[:, None], known)
+                    expected[classes[known[0]], rows, column] = fitted.expected[:, 0]
+                    errors[rows[known]] += fitted.error
+
+        if self.x.dimensions:
+            parallel.finish(fit, self._cells, "Fitting the trend")
+        residuals = version.x - expected[self._class, np.arange(len(self.x))]
+        return _Trends(expected, residuals, float(errors.sum()))
 
     def _likeness(self, rows: Ints) -> Floats:
         """z itself; or, where x has classes, the two that z makes likeliest and their odds."""
@@ -81,7 +108,9 @@ class ConditionalPermutation:
         common = np.argsort(-sizes, kind="stable")[: min(MOST_ODDS, np.count_nonzero(sizes))]
         if len(common) == 1:
             return z
-        odds = trend(z, (classes[:, None] == common) * 1.0, np.arange(len(rows)))
+        members, known = (classes[:, None] == common) * 1.0, np.arange(len(rows))
+        fits = (trend(version.z[rows], members, known) for version in self._versions)
+        odds = min(fits, key=attrgetter("error")).expected
         likeliest = np.sort(odds.argsort(axis=1)[:, -2:])
         margin = np.diff(np.take_along_axis(odds, likeliest, axis=1))
         return Space(margin, cells_of(*likeliest.T)).points

@@ -54,6 +54,7 @@ class Local:
     radius_x: Floats  # 0 along classes
     radius_y: Floats
     total: Ints  # (rows,): the N of the formula
+    correction: Floats | None = None  # (rows,): the part of ``mi`` that offsets a bias of classes
 
     @property
     def k(self) -> Ints:

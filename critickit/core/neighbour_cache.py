@@ -63,18 +63,17 @@ class NearestFirst:
 
 
 class NeighbourCache:
-    """``mi(x)`` is the mean of ``ksg.in_cells(x, y, z, ks, window).mi``, to the bit."""
+    """``local_mi(x)`` is ``ksg.in_cells(x, y, z, ks, window).mi``, to the bit."""
 
     def __init__(self, y: Space, z: Space, window: Window | None = None) -> None:
         self._yz, self._z = NearestFirst(y & z, window), NearestFirst(z, window)
         self._dimensions = y.dimensions + z.dimensions
 
-    def mi(self, x: Space, ks: Sequence[int]) -> Floats:
+    def local_mi(self, x: Space, ks: Sequence[int]) -> Floats:
         k, radius = self._boxes(x, ks)
         n_yz, n_z = self._yz.count_under(radius), self._z.count_under(radius)
         n_xz = np.array([self._count_in_x(x, *each) for each in zip(radius, n_z, strict=True)])
-        means: Floats = local_mi(k, n_xz, n_yz, n_z).mean(axis=1)
-        return means
+        return local_mi(k, n_xz, n_yz, n_z)
 
     def _boxes(self, x: Space, ks: Sequence[int]) -> tuple[Ints, Floats]:
         """Each row's k and radius. Its list is read on until the rest lies outside the cube."""

@@ -1,9 +1,15 @@
 """Ranks, and permutation p-values, which are the ranks of a statistic among its null values."""
 
+from functools import lru_cache
+
 import numpy as np
+from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from critickit.core.arrays import Floats
+
+#: In standard deviations: noise that parts equal values, and no others.
+JITTER = 1e-10
 
 
 def ranks(values: Floats, random: np.random.Generator | None = None) -> Floats:
@@ -14,6 +20,34 @@ def ranks(values: Floats, random: np.random.Generator | None = None) -> Floats:
     ranked = np.empty(values.shape)
     ranked[shuffled] = rankdata(values[shuffled], "ordinal", axis=0)
     return ranked
+
+
+def normal_scores(values: Floats, random: np.random.Generator | None = None) -> Floats:
+    """Φ⁻¹(rank / (N + 1)), after van der Waerden. Ties share their mean rank, but for jitter.
+
+    >>> normal_scores(np.array([1e9, 3.0, 2.0, 1.0])).round(2).tolist()
+    [0.84, 0.25, -0.25, -0.84]
+    """
+    count, order = len(values), values.argsort()
+    ordered, scores = values[order], np.empty(count)
+    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    if len(starts) == count - 1:
+        scores[order] = _untied_scores(count)
+        return scores
+    edges = np.r_[0, starts, count]
+    scores[order] = _score((edges[:-1] + edges[1:] + 1) / 2, count).repeat(np.diff(edges))
+    return scores if random is None else scores + JITTER * random.standard_normal(count)
+
+
+@lru_cache(maxsize=2)
+def _untied_scores(count: int) -> Floats:
+    return _score(np.arange(1.0, count + 1), count)
+
+
+def _score(rank: Floats, count: int) -> Floats:
+    """From the nearer end, so that a change of sign changes no distance."""
+    from_top = count + 1 - rank
+    return np.asarray(np.sign(from_top - rank) * ndtri(np.minimum(rank, from_top) / (count + 1)))
 
 
 def correlated(values: Floats, others: Floats, least: float) -> bool:

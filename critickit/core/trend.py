@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -81,14 +82,20 @@ class Fit:
         return axes[:, ::-1], np.sqrt(squares[::-1].clip(min=0))
 
 
-def trend(z: Floats, values: Floats, known: Ints) -> Floats:
+class Trend(NamedTuple):
+    expected: Floats
+    #: The mean absolute error on rows that were left out, as a share of that without z.
+    error: float
+
+
+def trend(z: Floats, values: Floats, known: Ints) -> Trend:
     """The values, shaped (rows, columns), that the ``known`` rows lead one to expect at every z.
 
     Values often follow one combination of z's columns, so each fit turns the axes for the next.
     """
     dimensions = z.shape[1]
     if len(known) < FEWEST_ROWS or not dimensions:
-        return np.tile(values[known].mean(axis=0), (len(z), 1))
+        return Trend(np.tile(values[known].mean(axis=0), (len(z), 1)), 1.0)
     fitted = np.random.default_rng(0).permutation(known)[:MOST_FITTED]
     z = _standardised(z, fitted)
     seen, values = z[fitted], values[fitted]
@@ -103,7 +110,8 @@ def trend(z: Floats, values: Floats, known: Ints) -> Floats:
         fits.append(best_along(*fits[-1].steepest_axes(seen[:500])))
     best = min(fits, key=attrgetter("error"))
     blocks = parallel.slices(len(z), MOST_FITTED)
-    return np.vstack([best.basis.at(z[block]) @ best.closer_weights for block in blocks])
+    expected = np.vstack([best.basis.at(z[block]) @ best.closer_weights for block in blocks])
+    return Trend(expected, best.error / (float(np.abs(values - values.mean(axis=0)).mean()) or 1))
 
 
 def _standardised(z: Floats, fitted: Ints) -> Floats:

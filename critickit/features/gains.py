@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from operator import and_
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -13,18 +13,18 @@ from scipy import stats
 from critickit.core import neighbour_cache
 from critickit.core.arrays import Floats
 from critickit.core.spaces import Space
+from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.columns import MISSING, Column
 from critickit.data.index import SampleIndex
 from critickit.data.tables import Table
 from critickit.features.candidates import Candidates
 from critickit.information.estimate import Estimate
-from critickit.information.explanation.words import under_independence
 from critickit.information.inputs import EstimateOptions, Inputs, Records, check_k
 from critickit.information.joint import JointSpace, each
 from critickit.information.sample import Sample, Treatment, join
 from critickit.information.variables import (
     Variable,
-    counting_ratings,
+    counting_steps,
     is_constant,
     is_label,
     spaces_of,
@@ -73,7 +73,7 @@ class Screening:
                 return 0.0
             joint = self.joint(candidate, chosen)
             if shared and joint.whole.dimensions:  # plain counts seek no neighbours
-                return float(shared.mi(joint.x, options.ks)[0])
+                return float(joint.shared_mi(shared, options.ks)[0])
             return float(joint.mi(options.ks, options.estimator)[0])
 
         gains: Floats = each(gain, list(candidates), len(self._table), "Weighing columns")
@@ -83,7 +83,9 @@ class Screening:
         """What a column would get that follows the chosen ones as this x does, and adds nothing."""
         options = self.options
         if joint.whole.dimensions and (shared := self._cache(chosen)):
-            return joint.draws(lambda x: shared.mi(x, options.ks), count, options.seed).ravel()
+            return joint.draws(
+                lambda x: replace(joint, x=x).shared_mi(shared, options.ks), count, options.seed
+            ).ravel()
         return joint.null(options.ks, options.estimator, count, options.seed).ravel()
 
     def sample(self, candidate: int, chosen: Chosen) -> Sample:
@@ -126,7 +128,7 @@ class Screening:
         if chosen and chosen not in self._given:
             self._given[chosen] = self._merged(chosen)
         given = [self._given[chosen]] if chosen else []
-        return counting_ratings([self.variables[candidate], self.target, *given])
+        return counting_steps([self.variables[candidate], self.target, *given])
 
     def _merged(self, chosen: Chosen) -> Variable:
         name = variable_name("given", [self._table.columns[place] for place in chosen])
@@ -159,20 +161,13 @@ def _variable(argument: str, column: Column, options: EstimateOptions) -> Variab
     return replace(variable, name=str(column.name), markers=markers)
 
 
-class Null(NamedTuple):
-    #: What one gets on average. Many classes get a lot.
-    bias: float
-    #: What the best of them rarely beats.
-    chance: float
-
-
 class Gains:
     def __init__(self, candidates: Candidates, options: EstimateOptions) -> None:
         self.candidates, self.options = candidates, options
         self.screening = Screening(candidates.columns, candidates.target, candidates.index, options)
         self._gains: dict[tuple[Chosen, int], float] = {}
         self._asides: dict[tuple[Chosen, int], float] = {}
-        self._nulls: dict[tuple[Chosen, int], Null] = {}
+        self._chances: dict[tuple[Chosen, int], float] = {}
         self._opened: tuple[tuple[Chosen, int], Estimate] | None = None
 
     def knows(self, columns: Sequence[int], chosen: Chosen) -> bool:
@@ -193,11 +188,6 @@ class Gains:
             known[chosen, column] = float(joint.mi(options.ks, options.estimator)[0])
         return known[chosen, column]
 
-    def net(self, column: int, chosen: Chosen) -> float:
-        """Less the bias of plain counts, which grows with every class that is given."""
-        bias, _ = under_independence(self.screening.joint(column, chosen), self.options.k)
-        return self.one(column, chosen) - bias
-
     def estimate(self, column: int, chosen: Chosen) -> Estimate:
         """A gain with every row's part in it: the same object until another is asked for."""
         opened = self._opened
@@ -206,17 +196,16 @@ class Gains:
             self._opened = opened = (chosen, column), estimate
         return opened[1]
 
-    def null(self, column: int, chosen: Chosen) -> Null:
-        """What useless columns like this one get, where as many compete as are left."""
-        if (chosen, column) not in self._nulls:
+    def chance(self, column: int, chosen: Chosen) -> float:
+        """What useless columns like this one rarely beat, where as many compete as are left."""
+        if (chosen, column) not in self._chances:
             joint = self.screening.joint(column, chosen)
             count = NEIGHBOUR_DRAWS if joint.whole.dimensions else COUNTED_DRAWS
             draws = self.screening.null(joint, chosen, count)
             # Bonferroni's correction, since any of the columns that are left could win.
             tail = FALSE_ALARMS / (len(self.candidates.columns) - len(chosen))
-            level = _upper_bound(draws, _skewness(draws, joint), tail)
-            self._nulls[chosen, column] = Null(float(draws.mean()), level)
-        return self._nulls[chosen, column]
+            self._chances[chosen, column] = _upper_bound(draws, _skewness(draws, joint), tail)
+        return self._chances[chosen, column]
 
 
 def _upper_bound(draws: Floats, skewness: float, tail: float) -> float:
@@ -235,8 +224,10 @@ def _upper_bound(draws: Floats, skewness: float, tail: float) -> float:
 
 def _skewness(draws: Floats, joint: JointSpace) -> float:
     """Of the null, which is like χ². A few draws could not measure it."""
-    if not joint.whole.dimensions:  # plain counts: a gamma that starts at 0
-        return float(2 * draws.std() / max(draws.mean(), ROUNDING))
+    if not joint.whole.dimensions:  # a χ² has a variance of twice its degrees of freedom
+        freedom = (2 * len(joint) * draws.std()) ** 2 / 2
+        cells = degrees_of_freedom(joint.x, joint.y, joint.z)
+        return float(np.sqrt(8 / max(min(freedom, cells), 1)))
     # Each row is a degree of freedom, but those of a variable's commonest class tell nothing new.
     rows = len(joint)
     telling = [

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from heapq import nlargest
 from typing import Literal
 
 import numpy as np
@@ -12,7 +11,6 @@ from scipy.stats import entropy
 
 from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats
-from critickit.data.formatting import figure
 from critickit.features.candidates import Candidates
 from critickit.features.gains import Chosen, Gains
 from critickit.information.doubts import copies
@@ -24,7 +22,6 @@ from critickit.steps import BaseSnapshot, Line
 
 Action = Literal["feature", "exclude"]
 LEADERS = 3
-MOST_LEADERS = 20
 #: Why no further column is worth adding.
 Halt = Literal["none left", "few rows", "chance"]
 #: In nats: for normal data, a correlation of 0.997.
@@ -100,13 +97,7 @@ class Snapshot(BaseSnapshot[History, Step]):
     @cached_property
     def report(self) -> Report:
         own = [*leaks(self._gains, self.state), *self.doubts_about_picks]
-        notes = [
-            f"About {figure(bias, 2)} nats of the gain of {self.candidates.names[column]!r}, and "
-            "so of the total, is what counting so many classes gives a useless column too."
-            for column in self.state.chosen
-            if (bias := self._inflation(column))
-        ]
-        return Report([*self._report.notes, *notes], [*self._report.doubts, *own])
+        return Report(self._report.notes, [*self._report.doubts, *own])
 
     @cached_property
     def doubts_about_picks(self) -> list[Doubt]:
@@ -151,37 +142,17 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @cached_property
     def leaders(self) -> list[int]:
-        return list(self._leaders())
+        return self.ranked[:LEADERS]
 
     @cached_property
     def winner(self) -> int:
-        """The first leader that beats its own chance level, or else the best net of bias."""
-        if (column := next(filter(self._beats_chance, self._leaders()), None)) is not None:
-            return column
-        return max(self.leaders, key=lambda each: self.gains[each] - self._inflation(each))
+        """The first leader that beats its own chance level, or else the first of all."""
+        return next(filter(self._beats_chance, self.leaders), self.leaders[0])
 
     @property
     def passed_over(self) -> tuple[int, ...]:
         """The columns that rank above the winner, none of which beats its own chance level."""
         return tuple(self.ranked[: self.ranked.index(self.winner)])
-
-    def _leaders(self) -> Iterator[int]:
-        """The best few, not counting any that owes its place to having many classes."""
-        best, fair = self.ranked[:MOST_LEADERS], 0
-        net = {column: self._gains.net(column, self.state.chosen) for column in best}
-        # Where the bias is known beforehand, so are the columns that lead without it.
-        ahead = nlargest(LEADERS, net, net.__getitem__)
-        earned = [column for column in ahead if net[column] < self.gains[column]]
-        for column in best:
-            yield column
-            fair += column in earned or self._beats_chance(column) or not self._inflation(column)
-            if fair == LEADERS:
-                return
-
-    def _inflation(self, column: int) -> float:
-        """What its gain owes to counting many classes, or 0 if that is lost in the noise."""
-        bias = self._gains.null(column, self.given(column)).bias
-        return bias if bias > self._noise else 0.0
 
     def _beats_chance(self, column: int) -> bool:
         return bool(self.gains[column] > self.chance(column))
@@ -202,7 +173,7 @@ class Snapshot(BaseSnapshot[History, Step]):
         return chosen[: chosen.index(column)] if column in chosen else chosen
 
     def chance(self, column: int) -> float:
-        return self._gains.null(column, self.given(column)).chance
+        return self._gains.chance(column, self.given(column))
 
     def estimate(self, column: int) -> Estimate:
         """Its gain, with every row's part in it."""
@@ -218,12 +189,12 @@ class Snapshot(BaseSnapshot[History, Step]):
         """The pick at which its gain changed most, if that alone halves or doubles it."""
         if not (given := self.given(column)):
             return None
-        path = [self._gains.net(column, given[:count]) for count in range(len(given) + 1)]
+        path = [self._gains.one(column, given[:count]) for count in range(len(given) + 1)]
         raised = path[-1] > path[0]
         other = given[int(np.argmax(np.diff(path) * (1 if raised else -1)))]
         # Any gain sinks as columns are added, so the change must show beside that one alone too.
         if self._far_from(path[0], path[-1], raised) and self._far_from(
-            path[0], self._gains.net(column, (other,)), raised
+            path[0], self._gains.one(column, (other,)), raised
         ):
             return Influence(other, raised)
         return None
@@ -269,7 +240,7 @@ def _about_picks(gains: Gains, state: State) -> Iterator[Doubt]:
     lucky = [
         names[pick.column]
         for count, pick in enumerate(state.picks)
-        if pick.gain <= gains.null(pick.column, chosen[:count]).chance
+        if pick.gain <= gains.chance(pick.column, chosen[:count])
     ]
     if lucky:
         yield Doubt(

@@ -12,13 +12,12 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.ksg import Boxes, Local
 from critickit.core.ranks import correlated
-from critickit.core.spaces import Space, cells_of
-from critickit.core.standard_error import degrees_of_freedom
+from critickit.core.spaces import cells_of
 from critickit.data.columns import Column
 from critickit.information import serial
-from critickit.information.inputs import CROWD, NOTABLE_BIAS, EstimateOptions
-from critickit.information.sample import Sample, join
-from critickit.information.variables import class_codes, identical, spaces_of, two_valued
+from critickit.information.inputs import CROWD, EstimateOptions
+from critickit.information.sample import Sample
+from critickit.information.variables import class_codes, identical, two_valued
 from critickit.report import Doubt
 
 #: In nats: an estimate that nobody would take for a dependence.
@@ -44,15 +43,10 @@ def doubts_about(
         *lone_classes(sample),
         *copies(sample),
         *ties_kept(sample, options),
-        *few_whole_numbers(sample, options),
-        *outliers(sample, options),
         *serial.wide_window(sample, options),
         *serial.long_memory(sample, options),
-        *sparse_classes(sample, local),
         *tiny_cells(sample, options, local),
         *blurred_classes(sample, local),
-        *grid(sample, local),
-        *heavy_tails(sample, options, local),
         *serial.short_past(sample, options, local),
         *saturation(sample, options, local),
         *too_few_rows(sample, options),
@@ -108,48 +102,6 @@ def ties_kept(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
             positions,
             tuple(tied),
         )
-
-
-def few_whole_numbers(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
-    """Ratings that were not counted, so that only jitter sets the distances."""
-    numeric = sample.numeric
-    if options.discrete is None or not numeric:
-        return
-    if all(each.only_steps for each in numeric):
-        names = tuple(dict.fromkeys(column.name for each in numeric for column in each.numbers))
-        yield Doubt(
-            "whole numbers",
-            f"Only a few whole numbers occur in {listed(names)}, so jitter sets the neighbours and "
-            f"the estimate moves with the seed: {count_exactly(sample)}.",
-            columns=names,
-        )
-
-
-def outliers(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
-    if options.scale != "std" or not scale_matters(sample):
-        return
-    explained = coded_columns(sample)
-    for each in sample.numeric:
-        for doubt in each.outliers:
-            if doubt.columns[0] not in explained:
-                yield replace(
-                    doubt, positions=sample.positions_in(doubt.columns[0], doubt.positions)
-                )
-
-
-def scale_matters(sample: Sample) -> bool:
-    """A single column's scale changes no neighbour."""
-    return sum(len(each.numbers) for each in sample.numeric) > 1
-
-
-def coded_columns(sample: Sample) -> set[object]:
-    """Those that were found, when they were read, to hold a code for missing."""
-    return {name for each in sample.report.doubts if each.kind == "code" for name in each.columns}
-
-
-def count_exactly(sample: Sample) -> str:
-    every = "['x', 'y', 'given']" if sample.given else "'both'"
-    return f"to count them exactly, use the category type or discrete={every}"
 
 
 def copies(sample: Sample) -> Iterator[Doubt]:
@@ -227,20 +179,6 @@ def _repeated(cells: Ints) -> int:
     return int(np.count_nonzero(np.bincount(cells) > 1))
 
 
-def sparse_classes(sample: Sample, local: Local) -> Iterator[Doubt]:
-    joint, rows = sample.joint, len(sample.index)
-    if sample.numeric or local.mi.mean() < NOTABLE_BIAS / 10:
-        return
-    # Miller and Madow's bias.
-    if degrees_of_freedom(joint.x, joint.y, joint.z) / (2 * rows) > NOTABLE_BIAS:
-        classes = " × ".join(f"{each.classes.max() + 1:,}" for each in sample.variables)
-        yield Doubt(
-            "few rows",
-            f"{rows:,} rows are too few for {classes} classes, which inflates the estimate: "
-            "merge classes, or compare with the band from permutations=.",
-        )
-
-
 def tiny_cells(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
     # Against one set of classes alone, a small class is still compared with all the rows.
     plain = sample.joint.method(options.estimator) == "ross"
@@ -263,9 +201,9 @@ def blurred_classes(sample: Sample, local: Local) -> Iterator[Doubt]:
         if each is not sample.given and len(each.columns) == 1:
             continue
         side = getattr(sample.joint, "z" if each is sample.given else each.argument)
-        # Under the default scale, a few whole numbers are as likely a rating as a set of codes.
+        # Under the usual scales, a few numbers are as likely a rating as a set of codes.
         suspects = each.coarse_numbers if each.options.discrete is None else each.stepped
-        codes = suspects if each.options.scale != "std" else []
+        codes = suspects if each.options.scale in ("rank", None) else []
         for column, points in zip(each.numbers, side.numbers.T, strict=True):
             if not (column in codes or two_valued(column.values)):
                 continue
@@ -292,45 +230,6 @@ def _to_other_class(points: Floats, classes: Floats) -> Floats:
         above = others.searchsorted(points[own])
         apart[own] = np.minimum(others[above] - points[own], points[own] - others[above - 1])
     return apart
-
-
-def grid(sample: Sample, local: Local) -> Iterator[Doubt]:
-    """A design that crosses x with y spreads the rows more evenly than chance would."""
-    if not sample.numeric or local.mi[0].mean() > -NOTABLE_BIAS:
-        return
-    x, y = Space.of_classes(sample.x.classes), Space.of_classes(sample.y.classes)
-    z = Space.of_classes(sample.given.classes) if sample.given else Space.empty(len(x))
-    n_xz, n_yz, n_xyz, n_z = (space.classmates() for space in (x & z, y & z, x & y & z, z))
-    # Pairs of rows that agree in everything: a Poisson number, if x and y are independent.
-    expected = np.sum(n_xz * n_yz / n_z.clip(min=1)) / 2
-    if n_xyz.sum() / 2 < expected - 3 * np.sqrt(expected):
-        yield Doubt(
-            "grid",
-            f"The rows form a grid of {sample.x.name!r} against {sample.y.name!r}, more even "
-            "than chance would make it, which pushes the estimate below 0: "
-            f"{count_exactly(sample)}.",
-        )
-
-
-def heavy_tails(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
-    """A long tail often does no harm, so the estimate is tried on ranks before anything is said."""
-    names = tuple(column.name for each in sample.numeric for column in each.long_tailed)
-    if not names or options.scale == "rank" or not scale_matters(sample):
-        return
-    explained = options.scale == "std" and any(each.outliers for each in sample.numeric)
-    if explained or coded_columns(sample):
-        return
-    ranked = [replace(each, options=replace(options, scale="rank")) for each in sample.variables]
-    joint = replace(join(ranked, spaces_of(ranked)), window=sample.joint.window)
-    mi, on_ranks = local.mi[0].mean(), joint.mi(options.ks[:1], options.estimator)[0]
-    if on_ranks - max(mi, 0) > max(NOTABLE_BIAS, 0.05 * mi, 1.5 / np.sqrt(len(joint))):
-        yield Doubt(
-            "tails",
-            f"The long tail of {listed(dict.fromkeys(names))} crowds most rows together, which "
-            f"lowers the estimate: use scale='rank', which gives {options.in_units(on_ranks):.2f} "
-            f"{options.units}.",
-            columns=names,
-        )
 
 
 def saturation(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
@@ -395,5 +294,5 @@ def missed_trend(sample: Sample) -> Iterator[Doubt]:
         yield Doubt(
             "trend",
             f"{permuted.name!r} follows {given.name!r} in more detail than a smooth trend can, so "
-            "the p-value may be too low: use fewer given columns or scale='rank', or swap x and y.",
+            "the p-value may be too low: use fewer given columns, or swap x and y.",
         )

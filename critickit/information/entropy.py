@@ -5,8 +5,10 @@ from typing import Literal, Never
 
 import numpy as np
 import xarray as xr
+from scipy.ndimage import minimum_filter1d
 
-from critickit.arguments import counted, known_options, one_of, whole_number
+from critickit.arguments import counted, known_options, listed, one_of, whole_number
+from critickit.core import class_bias
 from critickit.core.arrays import Bools, Floats
 from critickit.core.ksg import kozachenko_leonenko, plug_in
 from critickit.core.spaces import Space, cells_of
@@ -23,7 +25,7 @@ from critickit.information.inputs import (
 from critickit.information.variables import (
     Variable,
     class_codes,
-    counting_ratings,
+    counting_steps,
     is_constant,
     is_label,
     spaces_of,
@@ -33,9 +35,10 @@ from critickit.information.variables import (
 from critickit.report import Report
 
 NORMS = {"max": np.inf, "euclidean": 2.0}
-#: Beyond this ratio of deviations the estimate is tried on standardised columns too.
-UNLIKE_UNITS = 5
-NOTABLE_EXCESS = 0.1
+#: A column's unit is its deviation, but at most this many times the deviation without its tails.
+MOST_INFLATED, TAIL = 2, 0.02
+#: A value's rounding step is the smallest of so many gaps around it.
+GAPS_AROUND = 9
 REMEDY = "if the values are rounded, add uniform noise as wide as the rounding step"
 
 
@@ -46,17 +49,18 @@ def entropy(
     given: object = None,
     k: int = 3,
     norm: Literal["max", "euclidean"] = "max",
-    scale: Literal["std"] | None = None,
+    scale: Literal["auto", "std"] | None = "auto",
     missing: Missing = "drop",
     units: Units = "nats",
+    textbook: bool = False,
     **unknown: Never,
 ) -> xr.Dataset:
     """Estimate the entropy H(x), or H(x | given), of numbers, classes or both.
 
     Classes are counted. Numbers get their differential entropy, by the method of Kozachenko and
     Leonenko (1987), in their own units: multiplying d columns by c adds d·ln c. Dates and durations
-    are measured in seconds, and x is never jittered. A mix gets the entropy of its classes, plus
-    that of its numbers within them.
+    are measured in seconds, and rounded values are spread over their step. A mix gets the entropy
+    of its classes, plus that of its numbers within them.
 
     Parameters
     ----------
@@ -70,8 +74,10 @@ def entropy(
     norm
         "max" or "euclidean". Both estimate the same quantity.
     scale
-        "std" searches among standardised columns, and converts the answer back to the data's
-        units. Use it for columns in unlike units.
+        "auto" and "std" search among standardised columns, and convert the answer back to the
+        data's units. "auto" keeps outliers from setting a column's unit. None searches as it is.
+    textbook
+        The paper's estimator on the values as they stand, and plain counts.
     data, missing, units
         As for `mutual_information`.
 
@@ -84,7 +90,8 @@ def entropy(
     Raises
     ------
     ValueError
-        If a row of numbers occurs more than k times, which would make the estimate minus infinity.
+        If a row of numbers that are not rounded occurs more than k times, which makes the entropy
+        minus infinity.
 
     Examples
     --------
@@ -95,33 +102,40 @@ def entropy(
     >>> float(ck.entropy(["a", "b", "c", "d"] * 25, units="bits")["entropy"])
     2.0
     """
-    known_options(unknown, ["data", "given", "k", "norm", "scale", "missing", "units"])
+    known_options(unknown, ["data", "given", "k", "norm", "scale", "missing", "units", "textbook"])
     whole_number("k", k, 1)
     one_of("norm", norm, NORMS)
-    one_of("scale", scale, (None, "std"))
-    options, report = EstimateOptions(k, missing=missing, units=units), Report()
+    one_of("scale", scale, ("auto", "std", None))
+    options, report = EstimateOptions(k, missing=missing, units=units, textbook=textbook), Report()
     inputs = Inputs.read({"x": x, "given": given}, data, missing, report)
     index = inputs.complete(missing, report)
-    numbers, classes, z = _sides(inputs, index)
+    numbers, classes, z = _sides(inputs, index, options)
 
     if numbers or z.dimensions:
         check_k(k, len(index))
         if (lone := (classes & z).classmates() == 0).any():
             index = _without_lone(index, lone, report)
-            numbers, classes, z = _sides(inputs, index)
+            numbers, classes, z = _sides(inputs, index, options)
+        if not textbook:
+            numbers = _unrounded(numbers, report)
+        if numbers:
+            _check_density(numbers, classes & z, index, k, report)
         if z.dimensions:
             report.note("Searched among standardised columns in the max norm, as given= needs.")
-            norm, scale = "max", "std"
+            norm, scale = "max", scale or "std"
+        elif scale == "auto" and (textbook or len(numbers) == 1):
+            scale = None
         elif scale:
             report.note(
                 "Searched among standardised columns, and added the logs of their deviations."
             )
-        if numbers:
-            _check_density(numbers, classes & z, index, k, report)
-        radius, nats = _searched(numbers, classes, z, options, NORMS[norm], bool(scale), report)
+        widths = _widths(numbers, "std" if textbook and scale else scale)
+        points = np.column_stack([classes.numbers, *(column.values for column in numbers)])
+        scaled = Space(points / widths, classes.classes)
+        radius, nats = kozachenko_leonenko(scaled, z, k, NORMS[norm])
+        nats += np.log(widths).sum()
     else:
-        radius, nats = np.zeros(len(index)), plug_in(classes, z)
-        _check_counts(classes, z, report)
+        radius, nats = np.zeros(len(index)), _counted(classes, z, textbook, report)
 
     local = options.in_units(nats)
     names = {name: variable_name(name, columns) for name, columns in inputs.columns.items()}
@@ -131,7 +145,9 @@ def entropy(
     )
 
 
-def _sides(inputs: Inputs, index: SampleIndex) -> tuple[list[Column], Space, Space]:
+def _sides(
+    inputs: Inputs, index: SampleIndex, options: EstimateOptions
+) -> tuple[list[Column], Space, Space]:
     """On these rows: the numbers of x, its classes, and the given variable."""
     x, given = (
         [column.take(index.positions) for column in inputs.columns.get(name, [])]
@@ -149,44 +165,54 @@ def _sides(inputs: Inputs, index: SampleIndex) -> tuple[list[Column], Space, Spa
                 "Leave the column out of one of the two."
             )
     # Given classes or given their codes, the quantity is the same, so these are read as usual.
-    options = EstimateOptions()
     z = Variable.read("given", given, [c for c in given if is_label(c, "given", options)], options)
     if not numbers:
-        z = counting_ratings([Variable.read("x", labels, labels, options), z])[1]
+        z = counting_steps([Variable.read("x", labels, labels, options), z])[1]
     return numbers, classes, spaces_of([z])[0]
 
 
-def _searched(
-    numbers: list[Column],
-    classes: Space,
-    z: Space,
-    options: EstimateOptions,
-    p: float,
-    standardise: bool,
-    report: Report,
-) -> tuple[Floats, Floats]:
-    """The radii in scaled units, and the local entropy in the data's own."""
-    points = np.column_stack([classes.numbers, *(column.values for column in numbers)])
-    spreads = np.array([standard_deviation(each - each.mean()) for each in points.T])
+def _unrounded(numbers: list[Column], report: Report) -> list[Column]:
+    """Rounded columns with uniform noise as wide as their step, and the others as they are."""
+    random, spread = np.random.default_rng(0), {}
+    for column in numbers:
+        if (steps := _rounding_steps(column.values)) is not None:
+            noise = steps * random.uniform(-0.5, 0.5, len(steps))
+            spread[column] = replace(column, values=column.values + noise)
+    if spread:
+        names = listed(column.name for column in spread)
+        report.note(f"Spread the rounded values of {names} evenly over their step.")
+    return [spread.get(column, column) for column in numbers]
 
-    def search(units: Floats) -> tuple[Floats, Floats]:
-        radius, nats = kozachenko_leonenko(Space(points / units, classes.classes), z, options.k, p)
-        return radius, nats + np.log(units).sum()
 
-    if standardise:
-        return search(spreads)
-    radius, nats = search(np.ones(len(numbers)))
-    if spreads.max() > UNLIKE_UNITS * spreads.min():
-        scaled = search(spreads)[1].mean()
-        if nats.mean() - scaled > NOTABLE_EXCESS:
-            wide, narrow = (numbers[place].name for place in (spreads.argmax(), spreads.argmin()))
-            text = (
-                f"{wide!r} spreads {spreads.max() / spreads.min():,.0f} times as far as "
-                f"{narrow!r}, which makes the estimate too high: use scale='std', which gives "
-                f"{options.in_units(scaled):.2f} {options.units}."
-            )
-            report.warn("unlike units", text, columns=[wide, narrow])
-    return radius, nats
+def _rounding_steps(values: Floats) -> Floats | None:
+    """Each row's own, since rounding to significant digits has several.
+
+    Rounded values repeat, and so do the gaps between them. Those of copied rows do not.
+    """
+    distinct, places = np.unique(values, return_inverse=True)
+    # Differences of rounded numbers are equal only up to rounding error.
+    apart = np.diff(distinct) > 1e-12 * np.abs(distinct).max()
+    gaps, places = np.diff(distinct)[apart], np.r_[0, apart.cumsum()][places]
+    if not 0 < len(gaps) < len(values) - 1:
+        return None
+    if len(np.unique(np.log(gaps).round(3))) > max(len(gaps) / 2, 1):
+        return None
+    steps: Floats = minimum_filter1d(np.r_[gaps, gaps[-1]], GAPS_AROUND)[places]
+    return steps
+
+
+def _widths(numbers: list[Column], scale: str | None) -> Floats:
+    """The unit of each column in the search."""
+
+    def width(values: Floats) -> float:
+        deviation = standard_deviation(values - values.mean())
+        if scale == "std":
+            return deviation
+        winsorised = values.clip(*np.quantile(values, [TAIL, 1 - TAIL]))
+        robust = standard_deviation(winsorised - winsorised.mean())
+        return min(deviation, MOST_INFLATED * robust or deviation)
+
+    return np.array([width(column.values) if scale else 1.0 for column in numbers])
 
 
 def _without_lone(index: SampleIndex, lone: Bools, report: Report) -> SampleIndex:
@@ -202,15 +228,27 @@ def _without_lone(index: SampleIndex, lone: Bools, report: Report) -> SampleInde
     return replace(index, positions=index.positions[~lone])
 
 
-def _check_counts(classes: Space, z: Space, report: Report) -> None:
+def _counted(classes: Space, z: Space, textbook: bool, report: Report) -> Floats:
+    """Plain counts where the rows are plenty, and else with the classes that were not seen."""
+    plain = plug_in(classes, z)
     cells, given_cells = (len(np.unique(each.cells)) for each in (classes & z, z))
     # Miller and Madow's bias, which is blind to classes that are nearly all alone given z.
-    if max(cells - given_cells, given_cells - 1) / (2 * len(z)) > NOTABLE_BIAS:
+    if textbook or max(cells - given_cells, given_cells - 1) / (2 * len(z)) <= NOTABLE_BIAS:
+        return plain
+    if (classes.classmates() == 0).mean() > 0.5:
         text = (
             f"{len(z):,} rows are too few for {cells:,} classes, so if they are a sample, the "
-            "estimate is too low: merge classes."
+            "entropy is at least this: merge classes."
         )
         report.warn("few rows", text)
+        return plain
+    report.note(f"Corrected for the classes that {len(z):,} rows are too few to show.")
+    if z.classes is None:
+        return class_bias.class_entropy(classes)
+    if not plain.any() and (z.classmates() > 0).mean() > 0.5:  # z fixes the classes
+        return plain
+    shared = plug_in(classes) - plain + class_bias.correction(classes, z, None, None)
+    return class_bias.class_entropy(classes) - shared
 
 
 def _check_density(

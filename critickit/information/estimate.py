@@ -145,6 +145,8 @@ class Estimate:
             for name, values in self.in_units().items()
         }
         arrays |= {name: (("k", "sample"), values.copy()) for name, values in by_row.items()}
+        if local.correction is not None:
+            arrays["correction"] = ("sample",), self.options.in_units(local.correction)
         # NO_ROW picks the last entry, so it stays as it is.
         positions = np.append(self.sample.index.positions, NO_ROW)
         return arrays | {"neighbours": (("sample", "neighbour"), positions[local.neighbours])}
@@ -168,7 +170,7 @@ class Estimate:
             **({"past": sample.past} if sample.past else {}),
             **({} if options.several_k else {"k": options.ks[0]}),
             "estimator": "ksg1" if self.method in ("conditional", "mixed") else self.method,
-            "scale": options.scale or "none",
+            "scale": options.scaling or "none",
             "ties": options.ties,
             "theiler": options.theiler,
             "units": options.units,

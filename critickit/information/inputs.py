@@ -20,7 +20,8 @@ from critickit.data.tables import Table
 from critickit.report import Report
 
 Estimator = Literal["ksg1", "ksg2"]
-Scale = Literal["std", "rank"] | None
+Scale = Literal["auto", "std", "rank"] | None
+Scaling = Literal["normal", "std", "rank"] | None
 Ties = Literal["jitter", "keep"]
 Argument = Literal["x", "y", "given"]
 Discrete = Literal["auto", "x", "y", "given", "both"] | Sequence[Argument] | None
@@ -37,7 +38,7 @@ MOST_NEIGHBOURS = 200_000_000
 
 _CHOICES: dict[str, tuple[str | None, ...]] = {
     "estimator": ESTIMATORS,
-    "scale": ("std", "rank", None),
+    "scale": ("auto", "std", "rank", None),
     "ties": ("jitter", "keep"),
     "missing": POLICIES,
     "units": tuple(NATS_PER_UNIT),
@@ -48,7 +49,7 @@ _CHOICES: dict[str, tuple[str | None, ...]] = {
 class EstimateOptions:
     k: Any = 3
     estimator: Estimator = "ksg1"
-    scale: Scale = "std"
+    scale: Scale = "auto"
     ties: Ties = "jitter"
     discrete: Discrete = "auto"
     theiler: int = 0
@@ -57,6 +58,7 @@ class EstimateOptions:
     std_error: bool = False
     units: Units = "nats"
     seed: int = 0
+    textbook: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -69,6 +71,7 @@ class EstimateOptions:
         for name in ("theiler", "permutations", "seed"):
             whole_number(name, getattr(self, name))
         flag("std_error", self.std_error)
+        flag("textbook", self.textbook)
         if not self.ks or len(set(self.ks)) < len(self.ks):
             raise ValueError(f"k must list different whole numbers, not [{listed(self.ks)}].")
 
@@ -79,6 +82,13 @@ class EstimateOptions:
     @cached_property
     def ks(self) -> list[int]:
         return [whole_number("k", k, 1) for k in (self.k if self.several_k else [self.k])]
+
+    @property
+    def scaling(self) -> Scaling:
+        """What ``scale`` comes to."""
+        if self.scale != "auto":
+            return self.scale
+        return "std" if self.textbook else "normal"
 
     def holds_classes(self, argument: str) -> bool | None:
         """What ``discrete`` says of an argument's columns, or None where their types decide."""

@@ -1,15 +1,15 @@
 """x, y and z as prepared spaces, the estimator that suits them, and their resampled copies."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
-from critickit.core import ksg, neighbour_cache, parallel, standard_error
+from critickit.core import class_bias, ksg, neighbour_cache, parallel, standard_error
 from critickit.core.arrays import Floats, Ints
-from critickit.core.conditional_permutation import ConditionalPermutation
+from critickit.core.conditional_permutation import ConditionalPermutation, Version
 from critickit.core.progress import track
 from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
@@ -34,6 +34,10 @@ class JointSpace:
     in_time: SerialPermutation | None = None
     #: Which of the two the conditional null draws anew.
     permuted: Literal["x", "y"] = "x"
+    #: Whether the bias of counting classes is taken away.
+    corrected: bool = False
+    #: Where the spaces hold normal scores: the standardised values of "x", "y" and "z".
+    raw: Mapping[str, Floats] | None = None
 
     def __len__(self) -> int:
         return len(self.x)
@@ -60,7 +64,20 @@ class JointSpace:
             return estimator
         return "mixed" if self.window else "ross"
 
+    @property
+    def correction(self) -> Floats | None:
+        """Each row's term for the bias of classes, which arises only where both sides have some."""
+        if not self.corrected or self.x.classes is None or self.y.classes is None:
+            return None
+        return class_bias.correction(self.x, self.y, self.z, self.window)
+
     def local(self, ks: Sequence[int], estimator: Estimator) -> ksg.Local:
+        local, correction = self._uncorrected(ks, estimator), self.correction
+        if correction is None:
+            return local
+        return replace(local, mi=local.mi + correction, correction=correction)
+
+    def _uncorrected(self, ks: Sequence[int], estimator: Estimator) -> ksg.Local:
         x, y = self.x, self.y
         match self.method(estimator):
             case "ksg1":
@@ -75,6 +92,12 @@ class JointSpace:
         means: Floats = self.local(ks, estimator).mi.mean(axis=1)
         return means
 
+    def shared_mi(self, shared: neighbour_cache.NeighbourCache, ks: Sequence[int]) -> Floats:
+        """`mi`, to the bit, from lists of neighbours that were sorted once for this y and z."""
+        local, correction = shared.local_mi(self.x, ks), self.correction
+        means: Floats = (local if correction is None else local + correction).mean(axis=1)
+        return means
+
     def null(self, ks: Sequence[int], estimator: Estimator, count: int, seed: int) -> Floats:
         """Estimates with x and y cut loose from each other, shaped (number of ks, count)."""
         if self.z is None:
@@ -82,7 +105,9 @@ class JointSpace:
         other = self.y if self.permuted == "x" else self.x
         if count >= WORTH_SORTING and neighbour_cache.suits(self.z):
             shared = neighbour_cache.NeighbourCache(other, self.z, self.window)
-            return self.draws(lambda drawn: shared.mi(drawn, ks), count, seed)
+            return self.draws(
+                lambda x: replace(self, x=x, y=other).shared_mi(shared, ks), count, seed
+            )
         return self.draws(lambda x: replace(self, x=x, y=other).mi(ks, estimator), count, seed)
 
     def draws(self, estimate: Callable[[Space], Floats], count: int, seed: int) -> Floats:
@@ -105,7 +130,8 @@ class JointSpace:
     @cached_property
     def permutation(self) -> ConditionalPermutation:
         assert self.z is not None, "only the conditional null has a trend to keep"
-        return ConditionalPermutation(self.x if self.permuted == "x" else self.y, self.z)
+        raw = Version(self.raw[self.permuted], self.raw["z"]) if self.raw else None
+        return ConditionalPermutation(self.x if self.permuted == "x" else self.y, self.z, raw)
 
     def std_error(self, ks: Sequence[int], estimator: Estimator, seed: int) -> Floats:
         """A bootstrap would repeat rows, and repeated rows inflate the estimate."""
@@ -137,7 +163,7 @@ class JointSpace:
     def _take(self, rows: Ints) -> "JointSpace":
         z = None if self.z is None else self.z.take(rows)
         window = self.window and self.window.take(rows)
-        return JointSpace(self.x.take(rows), self.y.take(rows), z, window)
+        return JointSpace(self.x.take(rows), self.y.take(rows), z, window, corrected=self.corrected)
 
 
 def each(estimate: Callable[[Any], Any], tasks: Sequence[Any], rows: int, label: str) -> Any:

@@ -28,7 +28,7 @@ def mutual_information(
     lag: int | Sequence[int] = 0,
     k: int | Sequence[int] = 3,
     estimator: Estimator = "ksg1",
-    scale: Scale = "std",
+    scale: Scale = "auto",
     ties: Ties = "jitter",
     discrete: Discrete = "auto",
     theiler: int = 0,
@@ -37,14 +37,18 @@ def mutual_information(
     std_error: bool = False,
     units: Units = "nats",
     seed: int = 0,
+    textbook: bool = False,
     **unknown: Never,
 ) -> xr.Dataset:
     """Estimate I(x; y), or I(x; y | given), from each row's nearest neighbours.
 
     The estimator is that of Kraskov, Stögbauer and Grassberger (2004), or of Ross (2014) when
     one variable is discrete. In any other mix of numbers and classes, a row's neighbours share
-    its classes. Classes alone are counted exactly. The estimate is never clipped, so independent
-    data can give a little less than 0.
+    its classes. Classes alone are counted.
+
+    Numbers are replaced by their normal scores, many columns by the few that hold the link, and
+    counts of classes are corrected for chance. The notes say what was done. The estimate is never
+    clipped, so independent data can give a little less than 0.
 
     Parameters
     ----------
@@ -63,14 +67,15 @@ def mutual_information(
     estimator
         "ksg1" counts inside a square, and "ksg2" inside a rectangle.
     scale
-        "std" standardises each column. "rank" also withstands outliers and heavy tails.
+        "auto" takes normal scores, so units, logarithms and outliers change nothing. "std"
+        standardises each column, "rank" takes plain ranks, and None keeps the data's distances.
     ties
         "jitter" parts equal values by seeded noise of 1e-10. "keep" leaves them.
     discrete
         Which columns hold classes. "auto": bool, text, category and two-valued ones, and ratings
-        (up to ten whole numbers) where no column is a quantity. A list of "x", "y" and "given"
-        adds all the columns of those. "x", "y" or "both" says exactly which of x and y do, and
-        None takes every column as numbers.
+        (up to ten values) or the lines of a grid where no column is a quantity. A list of "x",
+        "y" and "given" adds all the columns of those. "x", "y" or "both" says exactly which of x
+        and y do, and None takes every column as numbers.
     theiler
         For time series: rows this close in position are never neighbours, nor counted.
     missing
@@ -85,6 +90,9 @@ def mutual_information(
         "nats" or "bits".
     seed
         For jitter, permutations and error bars. numpy's global state is not used.
+    textbook
+        The papers' estimator on the rows as they stand: all columns, standardised, and plain
+        counts. For teaching, and for matching other programs. Other options apply on top.
 
     Returns
     -------
@@ -93,13 +101,14 @@ def mutual_information(
         Along ``sample``: ``local_mi``, whose mean is ``mi``; the counts ``n_x`` and ``n_y``
         (``n_xz``, ``n_yz`` and ``n_z`` with ``given``); the half-widths ``radius``,
         ``radius_x`` and ``radius_y``, in scaled units; and the positions of the ``neighbours``.
+        With classes on both sides, ``correction`` is the part of ``local_mi`` that offsets chance.
         The attributes ``notes`` and ``warnings`` hold one sentence a line.
 
     Warns
     -----
     DataWarning
-        For whatever makes the estimate doubtful, such as duplicate rows, serial dependence, an
-        outlier or too few rows. Each warning names a remedy.
+        For whatever makes the estimate doubtful, such as too few rows, or an estimate at its
+        ceiling. Each warning names a remedy.
 
     Examples
     --------
@@ -122,6 +131,7 @@ def mutual_information(
         std_error=std_error,
         units=units,
         seed=seed,
+        textbook=textbook,
     )
     return estimate_or_scan({"x": x, "y": y, "given": given}, data, options, lag)
 

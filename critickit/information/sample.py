@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.ranks import JITTER
 from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
 from critickit.core.window import Window
@@ -17,16 +19,21 @@ from critickit.data.untidy import check_time_order
 from critickit.information.inputs import EstimateOptions, Inputs
 from critickit.information.joint import JointSpace
 from critickit.information.variables import (
-    JITTER,
     Variable,
-    counting_ratings,
+    counting_steps,
     is_label,
     spaces_of,
 )
+from critickit.information.views.reduction import reduced
 from critickit.report import Report
 
 #: A smaller class of the given variable is scaled by the spread within all classes.
 FEWEST_TO_SCALE = 20
+SCALED = {
+    "normal": "Replaced each column of numbers by the normal scores of its ranks.",
+    "std": "Scaled each column of numbers to a standard deviation of 1.",
+    "rank": "Replaced each column of numbers by its ranks, with ties in random order.",
+}
 
 Reader = Callable[[str, tuple[Column, ...], tuple[Column, ...], EstimateOptions], Variable]
 
@@ -100,12 +107,12 @@ def prepare(
         index = replace(index, positions=np.setdiff1d(index.positions, lone))
         x, y, *given = variables = _variables(inputs, index.positions, options, read)
 
+    # Positions, so that a dropped row still takes up its place in time.
+    window = Window(index.positions, options.theiler) if options.theiler else None
+    x, y, *given = variables = reduced(variables, window)
     joint = join(variables, spaces_of(variables))
-    if options.theiler and not (x.constant or y.constant):
-        # Positions, so that a dropped row still takes up its place in time.
-        joint = replace(
-            joint, window=Window(index.positions, options.theiler), in_time=SerialPermutation()
-        )
+    if window and not (x.constant or y.constant):
+        joint = replace(joint, window=window, in_time=SerialPermutation())
     report.notes.extend(Treatment.of(variables).notes())
     return Sample(x, y, given[0] if given else None, joint, index, report, inputs, lone)
 
@@ -115,8 +122,9 @@ def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
     x, y = variables[:2]
     if x.constant or y.constant:  # plain counts give exactly 0
         return JointSpace(Space.of_classes(x.classes), Space.of_classes(y.classes))
+    corrected = not x.options.textbook
     if len(spaces) == 2:
-        return JointSpace(spaces[0], spaces[1])
+        return JointSpace(spaces[0], spaces[1], corrected=corrected)
     across, up, z = spaces
     if scales_each_class(z, x.options):
         across, up = (
@@ -124,7 +132,11 @@ def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
             for side in (across, up)
         )
     # The null is the same whichever is drawn anew, and a smooth trend is fitted better than steps.
-    return JointSpace(across, up, z, permuted="y" if x.coarse and not y.coarse else "x")
+    permuted: Literal["x", "y"] = "y" if x.coarse and not y.coarse else "x"
+    raw = None
+    if z.dimensions and x.options.scaling == "normal":
+        raw = {letter: each.standardised for letter, each in zip("xyz", variables, strict=True)}
+    return JointSpace(across, up, z, permuted=permuted, corrected=corrected, raw=raw)
 
 
 def scales_each_class(z: Space, options: EstimateOptions) -> bool:
@@ -145,12 +157,12 @@ class Treatment:
         notes = [note for each in variables for note in each.notes]
         if variables[0].constant or variables[1].constant:
             return cls(tuple(notes))
-        if any(each.numbers for each in variables) and (scale := variables[0].options.scale):
-            notes.append(
-                "Scaled each column of numbers to a standard deviation of 1."
-                if scale == "std"
-                else "Replaced each column of numbers by its ranks, with ties in random order."
-            )
+        notes += [each.view for each in variables if each.view]
+        options = variables[0].options
+        if all(each.labels for each in variables[:2]) and not options.textbook:
+            notes.append("Corrected for what chance adds where both sides hold classes.")
+        if any(each.numbers for each in variables) and options.scaling:
+            notes.append(SCALED[options.scaling])
             if variables[2:] and variables[2].discrete and not variables[2].constant:
                 notes.append(
                     f"Scaled the numbers again within each class of {variables[2].name!r}."
@@ -179,8 +191,8 @@ class Treatment:
         notes = []
         if self.counted:
             notes.append(
-                f"Counted the few whole numbers of {listed(dict.fromkeys(self.counted))} exactly, "
-                "as classes, where no quantity takes part: discrete=None takes them as numbers."
+                f"Counted the values of {listed(dict.fromkeys(self.counted))} as classes, where "
+                "only ratings or the lines of a grid take part: discrete=None keeps them numbers."
             )
         if self.jittered:
             notes.append(
@@ -201,7 +213,7 @@ def _variables(
         kept = whole if len(rows) == len(inputs.index) else [each.take(rows) for each in whole]
         columns.setdefault(argument, []).extend(kept)
         labels.setdefault(argument, []).extend(c for c in kept if is_label(c, like, options))
-    return counting_ratings(
+    return counting_steps(
         [read(name, tuple(columns[name]), tuple(labels[name]), options) for name in columns]
     )
 

@@ -12,19 +12,17 @@ import pandas as pd
 
 from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
-from critickit.core.ranks import ranks
+from critickit.core.ranks import JITTER, normal_scores, ranks
 from critickit.core.spaces import Space, cells_of
+from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.columns import Column, one_hot
-from critickit.data.outliers import outlier_doubt
 from critickit.information.inputs import EstimateOptions
-from critickit.report import Doubt
 
-JITTER = 1e-10
 #: A column with no more values than this is made of steps, and follows no smooth trend.
 COARSE = 30
 FEW_VALUES = 10
-#: A normal column has 0.74.
-LONG_TAIL = 1.5
+#: A grid may lack most of its cells, as a panel does whose members come and go.
+CELLS_PER_ROW = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +38,12 @@ class Variable:
     labels: list[Column]  # those of the columns that hold classes
     options: EstimateOptions
     notes: tuple[str, ...] = ()
-    #: Those of the labels that came as numbers, and are counted since they hold only a few.
+    #: Those of the labels that came as numbers, and are counted since they are only steps.
     ratings: Sequence[Column] = ()
     #: For a column of numbers whose gaps were filled, the label that says where they were.
     markers: Mapping[Column, Column] = field(default_factory=dict)
+    #: Where many columns were reduced to these few, the sentence that says so.
+    view: str = ""
     _spaces: dict[tuple[int, ...], Space] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -95,6 +95,12 @@ class Variable:
         """For each column of numbers, the values that repeat an earlier one."""
         return [int(np.count_nonzero(values[1:] == values[:-1])) for values in self.ordered]
 
+    @cached_property
+    def standardised(self) -> Floats:
+        """The columns of numbers, whatever the scale, and without jitter."""
+        columns = [_jittered(each.values, None, standardise=True) for each in self.numbers]
+        return np.reshape(columns, (-1, len(self.columns[0].values))).T
+
     @property
     def coarse_numbers(self) -> list[Column]:
         pairs = zip(self.numbers, self.repeats, strict=True)
@@ -106,44 +112,23 @@ class Variable:
 
     @cached_property
     def stepped(self) -> list[Column]:
-        """The columns of numbers that hold only a few whole ones, and so may be classes."""
+        """The columns of numbers that hold only a few values, and so may be classes."""
         return [
             column
             for column, repeats in zip(self.numbers, self.repeats, strict=True)
             if len(column.values) - repeats <= min(FEW_VALUES, repeats / 4)
             and column.kind == "number"
-            and not (column.values % 1).any()
+            and not (self.options.textbook and (column.values % 1).any())
         ]
 
     @property
     def only_steps(self) -> bool:
-        """Whether no column is a quantity: each holds classes, or a few whole numbers."""
+        """Whether no column is a quantity: each holds classes, or a few numbers."""
         return len(self.stepped) == len(self.numbers)
 
     @cached_property
     def as_classes(self) -> "Variable":
         return replace(self, labels=self.columns, ratings=self.numbers) if self.numbers else self
-
-    @cached_property
-    def outliers(self) -> list[Doubt]:
-        """Their positions count this variable's rows."""
-        doubts = (outlier_doubt(column, "use scale='rank'") for column in self._spread_out)
-        return [doubt for doubt in doubts if doubt]
-
-    @cached_property
-    def long_tailed(self) -> list[Column]:
-        """As ``_spread_out``, but a spike, as of zeros, makes no tail."""
-        return [
-            column
-            for column, ordered in self._spread_out.items()
-            if _exceeds_middle(ordered[ordered != ordered[len(ordered) // 2]])
-        ]
-
-    @cached_property
-    def _spread_out(self) -> dict[Column, Floats]:
-        """The columns whose deviation far exceeds the width of their middle half, sorted."""
-        pairs = zip(self.numbers, self.ordered, strict=True)
-        return {column: ordered for column, ordered in pairs if _exceeds_middle(ordered)}
 
     @property
     def jittered(self) -> list[Column]:
@@ -174,14 +159,16 @@ class Variable:
         }
 
     def _scaled(self, copies: dict[Column, int]) -> Space:
-        scale = self.options.scale
+        scale = self.options.scaling
         numbers = np.empty((len(self.columns[0].values), len(self.numbers)))
         for place, column in enumerate(self.numbers):
             noise = None
             if column in copies:
                 seed = [self.options.seed, self._patterns[column], copies[column]]
                 noise = np.random.default_rng(seed)
-            if noise and scale == "rank":
+            if scale == "normal":
+                numbers[:, place] = normal_scores(column.values, noise)
+            elif noise and scale == "rank":
                 numbers[:, place] = _dithered_ranks(column.values, noise)
             else:
                 numbers[:, place] = _jittered(column.values, noise, standardise=scale == "std")
@@ -194,19 +181,42 @@ def spaces_of(variables: Iterable[Variable]) -> list[Space]:
     return [variable.space(seen) for variable in variables]
 
 
-def counting_ratings(variables: Sequence[Variable]) -> list[Variable]:
-    """Among ratings and classes alone, only jitter would set the distances. So count them.
+def counting_steps(variables: Sequence[Variable]) -> list[Variable]:
+    """Numbers are counted as classes where they are only steps: ratings, or the lines of a grid."""
+    declared = any(
+        each.numbers and each.options.holds_classes(each.argument) is False for each in variables
+    )
+    counted = not declared and (_are_ratings(variables) or _form_grid(variables))
+    return [each.as_classes if counted else each for each in variables]
+
+
+def _are_ratings(variables: Sequence[Variable]) -> bool:
+    """Among ratings and classes alone, only jitter would set the distances.
 
     Several columns can make far more cells than there are rows to count, and then stay numbers.
     """
     if not all(each.only_steps for each in variables):
-        return list(variables)
-    declared = any(
-        each.numbers and each.options.holds_classes(each.argument) is False for each in variables
-    )
+        return False
     cells = math.prod(int(each.classes.max()) + 1 for each in variables)
-    too_sparse = cells > max(FEW_VALUES**2, len(variables[0].classes) / 2)
-    return [each if declared or too_sparse else each.as_classes for each in variables]
+    return cells <= max(FEW_VALUES**2, len(variables[0].classes) / 2)
+
+
+def _form_grid(variables: Sequence[Variable]) -> bool:
+    """Whether x is crossed with y far more evenly than by chance, by Pearson's χ².
+
+    KSG takes so even a design for less than independence.
+    """
+    rows = len(variables[0].columns[0].values)
+    repeats = [count for each in variables for count in each.repeats]
+    if variables[0].options.textbook or not repeats or min(repeats) < rows / 3:
+        return False
+    x, y, *given = (Space.of_classes(each.classes) for each in variables)
+    z = given[0] if given else Space.empty(rows)
+    if (freedom := degrees_of_freedom(x, y, z)) > CELLS_PER_ROW * rows:
+        return False
+    n_xyz, n_xz, n_yz, n_z = (space.classmates() + 1 for space in (x & y & z, x & z, y & z, z))
+    chi_square = np.sum(n_xyz * n_z / (n_xz * n_yz)) - rows
+    return bool(chi_square < min(0.8 * freedom, freedom - 4 * math.sqrt(2 * freedom)))
 
 
 def is_label(column: Column, argument: str, options: EstimateOptions) -> bool:
@@ -247,13 +257,6 @@ def standard_deviation(values: Floats) -> float:
     """Safe for values whose squares would underflow or overflow."""
     size = float(np.abs(values).max())
     return size and size * float((values / size).std())
-
-
-def _exceeds_middle(ordered: Floats) -> bool:
-    quarter = len(ordered) // 4
-    limit = LONG_TAIL * (ordered[-1 - quarter] - ordered[quarter])
-    # A deviation is at most half the range, which settles most columns at once.
-    return bool(ordered[-1] - ordered[0] > 2 * limit and standard_deviation(ordered) > limit)
 
 
 def _jittered(values: Floats, noise: np.random.Generator | None, *, standardise: bool) -> Floats:

@@ -1,5 +1,4 @@
 import pickle
-import re
 import tracemalloc
 import warnings
 
@@ -349,21 +348,16 @@ def test_many_useless_classes_do_not_outrank_a_true_cause():
     )
     data["cause"] = random.random(600) < 0.5
     fs = ck.FeatureSelection(data, target=data.cause.to_numpy() ^ (random.random(600) < 0.3))
-    assert fs.peek().gain.idxmin() == "cause"
+    assert fs.peek().gain.idxmax() == "cause"
     fs.add_features()
     assert names(fs) == ["cause"]
 
 
-@quietly
-def test_the_bias_of_counting_wins_no_step_and_is_stated():
-    random = np.random.default_rng(0)
-    data = pd.DataFrame({"zip": pd.Categorical(random.integers(60, size=600))})
-    fs = chosen(data.assign(noise=random.normal(size=600)), 2, random.random(600) < 0.5)
-    assert names(fs) == ["noise", "zip"]
-    fs.goto(0)
-    fs.pick("zip")
-    stated = re.search(r"About (\S+) nats of the gain of 'zip'", fs.chosen.attrs["notes"])
-    assert float(stated[1]) == pytest.approx(59 / 1200, rel=0.15)
+def test_an_outlier_costs_a_column_nothing():
+    data = table()
+    wild = data.assign(a=data.a.where(data.index != data.a.idxmax(), 185_000))
+    gains = [ck.FeatureSelection(each, target="y").peek().gain for each in (data, wild)]
+    assert (gains[0] == gains[1]).all()
 
 
 def test_one_long_column_is_not_taken_for_many(monkeypatch):

@@ -63,8 +63,9 @@ def test_a_normalized_table_has_its_band_and_error_on_that_scale():
 @pytest.mark.parametrize("other", [B, B * 1.0, B > 2, np.array(list("-abcde"))[B]])
 def test_ratings_are_counted_exactly(other, options):
     result = ck.mutual_information(A, other, **options)
-    assert result["mi"] == pytest.approx(mutual_info_score(A, other))
-    assert "Counted the few whole numbers of 'x'" in result.attrs["notes"]
+    plain = (result["local_mi"] - result["correction"]).mean()
+    assert plain == pytest.approx(mutual_info_score(A, other))
+    assert "Counted the values of 'x'" in result.attrs["notes"]
 
 
 def test_ratings_are_counted_given_a_rating_and_in_a_table():
@@ -73,17 +74,18 @@ def test_ratings_are_counted_given_a_rating_and_in_a_table():
         mi, A, B, given=given, discrete=["x", "y", "given"]
     )
     matrix = ck.pairwise_mi({"a": A, "b": B, "x": X[::-1]})
-    assert matrix.loc["a", "b"] == pytest.approx(mutual_info_score(A, B))
+    assert matrix.loc["a", "b"] == mi(A, B, discrete="both")
     assert matrix.attrs["notes"].count("Counted") == matrix.attrs["notes"].count("jitter") == 1
     assert matrix.loc["a", "x"] == mi(A, X[::-1], discrete=None)
 
 
 def test_ratings_can_still_be_taken_as_numbers():
-    assert mi(A, B, discrete=None) == pytest.approx(0.13312713)
+    assert mi(A, B, discrete=None, textbook=True) == pytest.approx(0.13312713)
     assert mi(A, B, discrete=None, seed=1) != mi(A, B, discrete=None)
 
 
 def test_ratings_in_too_many_cells_to_count_stay_numbers():
     many = np.random.default_rng(0).integers(1, 6, (1000, 5))
-    with pytest.warns(ck.DataWarning, match="few whole numbers .* discrete='both'"):
-        assert mi(many, B) == pytest.approx(0, abs=0.05)
+    result = ck.mutual_information(many, B)
+    assert result.attrs["estimator"] == "ksg1"
+    assert result["mi"] == pytest.approx(0, abs=0.05)

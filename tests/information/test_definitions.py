@@ -217,7 +217,7 @@ def test_the_neighbour_cache_gives_the_same_bits_as_a_search(mix):
     x, y, z, window = mix
     assume(z.dimensions)
     searched = ksg.in_cells(x, y, z, KS, window).mi.mean(axis=1)
-    assert (NeighbourCache(y, z, window).mi(x, KS) == searched).all()
+    assert (NeighbourCache(y, z, window).local_mi(x, KS).mean(axis=1) == searched).all()
 
 
 @pytest.mark.parametrize("columns", [1, 2])

@@ -34,14 +34,41 @@ def test_entropy_moves_with_the_unit(factor):
     assert moved == pytest.approx(2 * np.log(factor))
 
 
-def test_entropy_never_jitters():
+def test_only_rounded_values_are_spread():
     x = correlated(500)[0]
     with pytest.warns(ck.DataWarning, match="20 repeated rows"):
         ck.entropy(np.r_[x, x[:10]])
+    with pytest.raises(ValueError, match="occurs 10 times"):
+        ck.entropy(np.r_[x, np.zeros(10)])
     with pytest.raises(ValueError, match="noise as wide as the rounding step"):
-        ck.entropy(x.round(1))
+        ck.entropy(x.round(1), textbook=True)
     with pytest.raises(ValueError, match="constant"):
         ck.entropy(np.c_[x, np.ones(500)])
+
+
+@pytest.mark.parametrize("rounded", [X.round(2), X.round(1), np.diff(np.round(X, 2).cumsum())])
+def test_rounded_readings_keep_their_entropy(rounded):
+    assert entropy(rounded) == pytest.approx(NORMAL, abs=0.03)
+
+
+def test_significant_digits_are_spread_over_their_own_step():
+    prices = [float(f"{each:.2g}") for each in np.exp(X)]
+    assert entropy(prices) == pytest.approx(NORMAL, abs=0.04)
+
+
+def test_neither_a_wide_column_nor_an_outlier_sets_the_search():
+    x = correlated(2000, columns=2)[0] * [1, 1e5]
+    assert entropy(x, textbook=True) > 19
+    x[0, 0] = 1e7
+    assert entropy(x) == pytest.approx(2 * NORMAL + np.log(1e5), abs=0.08)
+
+
+def test_classes_that_the_rows_are_too_few_to_show_are_allowed_for():
+    postcodes = pd.Categorical(np.random.default_rng(0).integers(800, size=2000))
+    assert entropy(postcodes, textbook=True) < np.log(800) - 0.2
+    assert entropy(postcodes) == pytest.approx(np.log(800), abs=0.05)
+    assert entropy(X[:2000] > 0, given=postcodes) == pytest.approx(np.log(2), abs=0.03)
+    assert entropy(postcodes.codes % 2 == 0, given=postcodes) == 0
 
 
 @pytest.mark.parametrize("labels", [LABELS, pd.Categorical(CODES, ordered=True), CODES > 0])
@@ -50,15 +77,15 @@ def test_classes_are_counted(labels):
     assert entropy(labels, units="bits") == pytest.approx(stats.entropy(counts, base=2))
 
 
-def test_one_class_holds_nothing_and_numbers_are_never_classes():
+def test_one_class_holds_nothing_and_whole_numbers_have_a_step_of_one():
     assert entropy(["a", "a"]) == 0
-    with pytest.raises(ValueError, match="category type"):
-        entropy(CODES)
+    assert entropy(CODES) == pytest.approx(stats.entropy(SHARES), abs=0.02)
 
 
 @pytest.mark.parametrize("given", [X > 0, np.digitize(X, [-1, 0, 1])])
 def test_classes_given_classes_or_a_rating_keep_the_chain_rule(given):
-    assert entropy(Y > 1, given=given) == pytest.approx(entropy(Y > 1) - mi(Y > 1, given))
+    shared = mi(Y > 1, given, textbook=True)
+    assert entropy(Y > 1, given=given) == pytest.approx(entropy(Y > 1) - shared)
 
 
 @pytest.mark.parametrize("options", [{}, {"norm": "euclidean"}, {"scale": "std"}])

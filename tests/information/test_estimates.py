@@ -36,18 +36,21 @@ def test_conditioning_removes_a_common_cause_and_keeps_a_direct_link():
 
 def test_scikit_learn_agrees():
     x, y = correlated(2000)
-    assert mi(x, y) == pytest.approx(mutual_info_regression(x[:, None], y, random_state=0)[0])
-    assert mi(x, y > 0) == pytest.approx(mutual_info_classif(x[:, None], y > 0, random_state=0)[0])
-    assert mi(x.round(), y > 0, discrete="both") == pytest.approx(
+    of_numbers = mutual_info_regression(x[:, None], y, random_state=0)[0]
+    of_classes = mutual_info_classif(x[:, None], y > 0, random_state=0)[0]
+    assert mi(x, y, textbook=True) == pytest.approx(of_numbers)
+    assert mi(x, y > 0, textbook=True) == pytest.approx(of_classes)
+    assert mi(x.round(), y > 0, discrete="both", textbook=True) == pytest.approx(
         mutual_info_score(x.round().astype(int), y > 0)
     )
 
 
 def test_a_list_of_k_equals_each_k_alone():
     x, y = correlated(300)
-    together = ck.mutual_information(x, y, k=[5, 2], estimator="ksg2", permutations=5)
+    options = {"estimator": "ksg2", "permutations": 5, "scale": "std"}
+    together = ck.mutual_information(x, y, k=[5, 2], **options)
     for k in (5, 2):
-        alone = ck.mutual_information(x, y, k=k, estimator="ksg2", permutations=5)
+        alone = ck.mutual_information(x, y, k=k, **options)
         for name in ("mi", "local_mi", "n_x", "radius_y", "p_value", "null_high"):
             np.testing.assert_allclose(together[name].sel(k=k), alone[name])
 

@@ -41,7 +41,9 @@ def test_the_counted_rows_and_the_formula_give_the_result(x, y, options):
                 assert int(count) == estimate.local.counts[name][0, around.row]
         formula = "".join(term["sign"] + term["numbers"] for term in words["terms"]) or "0"
         nats = eval(formula.replace("−", "-"), {"ψ": psi, "ln": np.log})
-        assert nats == pytest.approx(estimate.local.mi[0, around.row], abs=1e-12)
+        written = 0 if estimate.local.correction is None else estimate.local.correction[around.row]
+        three_digits = 1e-12 + 0.005 * abs(written)
+        assert nats == pytest.approx(estimate.local.mi[0, around.row], abs=three_digits)
 
 
 @pytest.mark.parametrize("estimator", ["ksg1", "ksg2"])
@@ -49,7 +51,7 @@ def test_a_count_that_differs_from_a_count_by_eye_has_its_remark(penguins, estim
     table = penguins[["flipper_length_mm", "body_mass_g"]].dropna()
     values, spread = table.to_numpy(int), table.std(ddof=0).to_numpy()
     remarked = 0
-    for around in neighbourhoods(estimated(*values.T, estimator=estimator)):
+    for around in neighbourhoods(estimated(*values.T, estimator=estimator, textbook=True)):
         apart = np.abs(values - values[around.row]) / spread
         reach = apart[around.neighbours].max(axis=0)
         reach = reach if estimator == "ksg2" else [reach.max()] * 2
@@ -70,7 +72,7 @@ def test_a_tie_is_laid_to_its_cause():
 
     assert causes(X) == causes(X, scale="rank") == set()
     assert causes(X.round(1)) == causes(X.round(1), given=GROUP) == {"Jitter"}
-    assert causes(np.arange(150) / 10) == {"Rounding"}
+    assert causes(np.arange(150) / 10, scale="std") == {"Rounding"}
     assert causes(X.round(1), scale="rank") == {"random order"}
 
 

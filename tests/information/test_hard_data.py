@@ -8,7 +8,7 @@ import pytest
 from sklearn import datasets
 
 import critickit as ck
-from tests.information.data import correlated, drifting, gaussian_mi, mi, quietly
+from tests.information.data import correlated, drifting, mi, quietly
 
 
 @pytest.fixture
@@ -71,7 +71,10 @@ def test_classes_beside_numbers_are_encoded(random):
     y = random.random(3000) + (label == "b") + 2 * (label == "c")
     result = ck.mutual_information(table, y)
     assert result["mi"] == pytest.approx(np.log(3), abs=0.1)
-    assert "Encoded 'label'" in result.attrs["notes"]
+    assert "holds the link: 'label'" in result.attrs["notes"]
+    whole = ck.mutual_information(table, y, textbook=True)
+    assert whole["mi"] == pytest.approx(np.log(3), abs=0.1)
+    assert "Encoded 'label'" in whole.attrs["notes"]
 
 
 def test_every_row_twice_warns_of_duplicates():
@@ -121,19 +124,9 @@ def test_x_against_itself_is_saturated(estimator):
             mi(*pair, estimator=estimator)
 
 
-def test_an_outlier_warns_and_ranks_restore_the_value():
-    x, y = correlated(1000, 0.9)
-    x[3] = 1e6
-    with pytest.warns(ck.DataWarning, match="'x' has 1 outlier .*1000000.*scale='rank'"):
-        assert mi(x, y) < 0.2
-    assert mi(x, y, scale="rank") == pytest.approx(gaussian_mi(0.9), abs=0.07)
-
-
-def test_too_few_rows(random):
+def test_too_few_rows():
     with pytest.warns(ck.DataWarning, match="200 rows are too few for 10 dimensions"):
-        mi(*correlated(200, columns=5))
-    with pytest.warns(ck.DataWarning, match="too few for 20 × 20 classes"):
-        mi(*random.integers(0, 20, (2, 200)), discrete="both")
+        mi(*correlated(200, columns=5), textbook=True)
 
 
 def test_the_same_call_gives_the_same_bits_and_leaves_global_state_alone():
@@ -176,21 +169,6 @@ def test_records_that_differ_elsewhere_are_no_copies(random):
     assert ck.mutual_information("x", "y", data=table).attrs["warnings"] == ""
 
 
-def test_long_tails_warn_and_name_the_estimate_on_ranks():
-    x, y = np.exp(3 * np.array(correlated(1000, 0.8, seed=4)))
-    on_ranks = mi(x, y, scale="rank")
-    with pytest.warns(ck.DataWarning, match=f"scale='rank', which gives {on_ranks:.2f}"):
-        assert mi(x, y) < on_ranks - 0.1
-    assert ck.mutual_information(*np.exp(correlated(1000))).attrs["warnings"] == ""
-
-
-def test_a_balanced_panel_is_a_grid():
-    year, country = np.tile(np.arange(1950, 2010, 5), 140), np.repeat(np.arange(140), 12)
-    with pytest.warns(ck.DataWarning, match="grid .* discrete='both'"):
-        assert mi(year, pd.Categorical(country)) < -0.2
-    assert mi(year, country, discrete="both") == pytest.approx(0)
-
-
 def test_a_code_for_missing_gets_one_warning():
     x, y = correlated(1000)
     x[:10] = -9999
@@ -199,23 +177,9 @@ def test_a_code_for_missing_gets_one_warning():
     assert len(caught) == 1
 
 
-def test_entropy_in_unlike_units(random):
-    x = random.normal(size=(1000, 3)) * [1, 1000, 0.001]
-    with pytest.warns(ck.DataWarning, match="scale='std'"):
-        assert ck.entropy(x)["entropy"] > 10
-    assert ck.entropy(x, scale="std")["entropy"] == pytest.approx(4.26, abs=0.15)
-
-
 def test_differences_of_rounded_values_are_no_copies(random):
     levels = (40 + 1.8 * random.normal(size=(2, 2000)).round(1)).round(2)
     assert ck.mutual_information(*np.diff(levels)).attrs["warnings"] == ""
-
-
-@pytest.mark.parametrize("rho", [0.9, -0.9])
-def test_heavy_tails_on_both_sides_warn(rho):
-    x, y = np.array(correlated(1000, rho, seed=1)) ** 3
-    with pytest.warns(ck.DataWarning, match="long tail .* scale='rank'"):
-        assert mi(x, y) < mi(x, y, scale="rank") - 0.05
 
 
 @pytest.mark.parametrize("batches", [["old", "new"], pd.to_datetime(["2020", "2021", "2022"])])

@@ -65,7 +65,7 @@ def test_three_labels_are_counted_exactly():
     x, y = A + CODES > 1, A + B > 0
     within = [mutual_info_score(x[c == CODES], y[c == CODES]) for c in range(4)]
     for seed in (0, 1):
-        result = ck.mutual_information(x, y, given=LABELS, seed=seed)
+        result = ck.mutual_information(x, y, given=LABELS, seed=seed, textbook=True)
         assert result["mi"] == pytest.approx(np.average(within, weights=np.bincount(CODES)))
     assert [name for name in result if name.startswith("n_")] == ["n_xz", "n_yz", "n_z", "n_xyz"]
 

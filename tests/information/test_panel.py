@@ -43,7 +43,7 @@ def test_the_marks_agree_with_the_result(x, y, options):
 
 def test_the_box_is_drawn_in_the_users_units():
     x, y = 1000 * X + 5, Y / 50
-    panel = ck.KSGPanel(x, y, estimator="ksg2")
+    panel = ck.KSGPanel(x, y, estimator="ksg2", textbook=True)
     panel.focused = 4
     [box], neighbours = panel.chart.datasets["box"], panel.result["neighbours"][4]
     assert box["right"] - x[4] == pytest.approx(np.abs(x[neighbours] - x[4]).max())
@@ -64,7 +64,7 @@ def test_the_strips_hold_the_counted_rows_and_no_others(given):
 
 
 def test_the_close_up_shows_the_datas_distances_and_never_jitter():
-    browser = Browser(quietly(ck.KSGPanel, X.round(), GROUP, discrete="y"))
+    browser = Browser(quietly(ck.KSGPanel, X.round(), GROUP, discrete="y", scale="std"))
     browser.ask("choose_point", position=int(np.abs(X).argmin()))
     near, step = drawn(browser, "_point", "near"), 1 / X.round().std()
     assert set((near["x"] / step).round(6)) == {0, 1, 2}
@@ -129,19 +129,15 @@ def test_the_menus_change_what_is_given_and_the_test():
 
 
 @pytest.mark.filterwarnings("ignore::critickit.DataWarning")
-@pytest.mark.parametrize("fault", [np.nan, 1e6])
-def test_with_a_lag_show_rows_marks_the_row_that_holds_the_fault(fault):
+def test_with_a_lag_show_rows_marks_the_row_that_holds_the_gap():
     table = TABLE.copy()
-    table.iloc[40, table.columns.get_loc("a")] = fault
+    table.iloc[40, table.columns.get_loc("a")] = np.nan
     browser = Browser(panel := ck.KSGPanel("a", "b", data=table, lag=3))
     browser.ask("show_rows", text=browser["_notices"]["doubts"][0]["text"])
     assert panel.brushed == [40]
     assert [row["name"] for row in browser["_row_list"]["rows"]] == [str(table.index[40])]
     drawn = browser["_marking"]["content"]["data"]["brushed"]["position"]
-    assert list(drawn) == ([] if np.isnan(fault) else [43])
-    browser.ask("set_lag", rows=1)
-    drawn = browser["_marking"]["content"]["data"]["brushed"]["position"]
-    assert list(drawn) == ([] if np.isnan(fault) else [41])
+    assert list(drawn) == []
 
 
 def test_a_rare_class_is_seen_in_its_lane():

@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypedDict
 
@@ -16,6 +17,7 @@ from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data.columns import Column
 from critickit.data.formatting import DAY, date_text, number_text
 from critickit.information.explanation.neighbourhood import Side, gaps_in, own_columns, text_at
+from critickit.information.inputs import Scaling
 from critickit.information.variables import Variable
 
 #: In pixels, at the labels' font size: a wide Latin letter, and the shortest x axis.
@@ -32,6 +34,8 @@ LANE = 0.42  # half the width of a class's lane; lanes are 1 apart
 MOST_LANES_NAMED = 20
 #: The lane for rows without a value, as a share of the rest of the axis.
 GAP_LANE = 0.16
+#: An axis is cut where the rows between these quantiles would get less than this share of it.
+BODY, LEAST_ROOM = (0.05, 0.95), 0.1
 
 
 class Ruler(TypedDict):
@@ -138,10 +142,18 @@ def _width(text: str) -> float:
 # Rulers in a column's own units: numbers, dates or durations, by value or by rank.
 
 
-def value_ruler(column: Column, title: str) -> tuple[Ruler, Floats, float]:
-    """With each row's place on it, and the length there of one of the column's own units."""
+def value_ruler(column: Column, title: str, *, cut: bool) -> tuple[Ruler, Floats, float]:
+    """With each row's place on it, and the length there of one of the column's own units.
+
+    With ``cut``, outliers that would squash the other rows stand at the ends.
+    """
     unit, title = _unit(column, title)
     places = (column.values + _utc_offset(column)) * unit
+    low, high = np.quantile(places, BODY)
+    if cut and 0 < high - low < LEAST_ROOM * np.ptp(places):
+        within = places.clip(2 * low - high, 2 * high - low)
+        title += f" ({np.count_nonzero(within != places):,} beyond the ends)"
+        places = within
     ruler = date_ruler if column.kind == "date" else number_ruler
     return ruler(places.min(), places.max(), title), places, unit
 
@@ -205,21 +217,24 @@ class Axis:
     unit: float | None
     #: What ``places`` gives away, such as "the rank in height".
     holds: str
+    #: Each row's normal score, where distances are those and a strip is no longer symmetric.
+    scores: Floats | None = None
 
     @classmethod
-    def of(cls, side: Side, ranked: bool, seed: int) -> "Axis":
+    def of(cls, side: Side, scaling: Scaling, seed: int) -> "Axis":
         """Of several columns, it shows the first that holds numbers."""
         variable, random = side.variable, np.random.default_rng(seed)
         if not variable.numbers:
             return cls._by_class(variable, random)
         column, count = variable.numbers[0], len(own_columns(variable))
         title = f"{column.name} (one of {count:,} columns)" if count > 1 else str(column.name)
-        if ranked and side.has_numbers:
+        if scaling == "rank" and side.has_numbers:
             # Drawn by rank, so that the box is the one that was measured.
             axis = cls(side.plain[:, 0], rank_ruler(column, title), 1, f"the rank in {column.name}")
         else:
-            ruler, places, unit = value_ruler(column, title)
-            axis = cls(places, ruler, unit, f"the value of {column.name}")
+            scores = side.plain[:, 0] if scaling == "normal" and side.has_numbers else None
+            ruler, places, unit = value_ruler(column, title, cut=scores is not None)
+            axis = cls(places, ruler, unit, f"the value of {column.name}", scores)
         gaps = gaps_in(variable, column)
         return axis._with_lane(gaps, random) if gaps.any() else axis
 
@@ -258,7 +273,19 @@ class Axis:
             return round(centre) - LANE, round(centre) + LANE
         if centre < least:
             return low, least
+        if self.scores is not None:
+            ends = self.scores[row] - reach, self.scores[row] + reach
+            start, end = np.interp(ends, *self._score_to_place, left=least, right=high)
+            return float(start), float(end)
         return max(least, centre - reach * self.unit), min(high, centre + reach * self.unit)
+
+    @cached_property
+    def _score_to_place(self) -> tuple[Floats, Floats]:
+        """A rising broken line through the rows, which keeps each on its own side of any edge."""
+        assert self.scores is not None
+        drawn = self.places >= self.ruler["least"]
+        scores, rows = np.unique(self.scores[drawn], return_index=True)
+        return scores, self.places[drawn][rows]
 
     def marginal(self, positions: Ints) -> dict[str, Any]:
         """A histogram, with a row in each bar for a click to choose."""

@@ -65,9 +65,9 @@ def typical_position(estimate: Estimate) -> int:
 class Scene:
     def __init__(self, estimate: Estimate) -> None:
         self.estimate, self.index, self.sides = estimate, estimate.sample.index, sides_of(estimate)
-        ranked = estimate.options.scale == "rank"
-        self.x = Axis.of(self.sides["x"], ranked, seed=1)
-        self.y = Axis.of(self.sides["y"], ranked, seed=2)
+        scaling = estimate.options.scaling
+        self.x = Axis.of(self.sides["x"], scaling, seed=1)
+        self.y = Axis.of(self.sides["y"], scaling, seed=2)
         self.local: Floats = estimate.options.in_units(estimate.local.mi[0])
         names = ("n_xz", "n_yz") if "n_z" in estimate.local.counts else ("n_x", "n_y")
         self.counts = {name: estimate.local.counts[name][0] for name in names}
@@ -195,7 +195,7 @@ LONGEST_NAME = 14
 LEFT = 58
 #: The places of the row's own class, the strip's edge, and the other classes.
 SAME, EDGE, OTHER = 0.2, 0.4, 0.75
-UNITS = {"std": " (s.d.)", "rank": " (share of rows)", None: ""}
+UNITS = {"normal": " (normal scores)", "std": " (s.d.)", "rank": " (share of rows)", None: ""}
 
 NO_CLOSE_UP = framed("distances", blank_ruler(), blank_ruler(), left=LEFT) | Content(
     {"near": {}, "near_box": {}}
@@ -223,7 +223,7 @@ def close_up(scene: Scene, around: Neighbourhood, marked: Ints) -> tuple[Content
         name = variable.name if len(variable.name) <= LONGEST_NAME else letter
         if strip.side.has_numbers:
             marks[letter] = strip.side.apart(around.row, rows)
-            title = f"|Δ {name}|{UNITS[scene.estimate.options.scale]}"
+            title = f"|Δ {name}|{UNITS[scene.estimate.options.scaling]}"
             rulers.append(number_ruler(0, reach, title, brief=True))
         else:
             marks[letter] = _by_class(axis, strip, rows)

@@ -8,10 +8,11 @@ import numpy as np
 
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.ksg import NO_ROW
+from critickit.core.ranks import JITTER, normal_scores
 from critickit.core.spaces import Space
 from critickit.data.columns import MISSING, Column
 from critickit.information.estimate import Estimate
-from critickit.information.variables import JITTER, Variable
+from critickit.information.variables import Variable
 
 Letter = Literal["x", "y", "z"]
 
@@ -20,7 +21,7 @@ Letter = Literal["x", "y", "z"]
 class Side:
     variable: Variable
     space: Space
-    #: Each column of numbers without jitter: in the user's units, or as ranks from 0 to 1.
+    #: Each column of numbers without jitter: as normal scores, ranks, or in the user's units.
     plain: Floats
     #: For each row and column, the estimator's distance for one unit of ``plain``.
     gain: Floats
@@ -112,6 +113,8 @@ def _side(estimate: Estimate, variable: Variable, space: Space) -> Side:
     if estimate.options.scale == "rank":
         return Side(variable, space, scaled, stretch)
     plain = np.column_stack([column.values for column in variable.numbers])
+    if estimate.options.scaling == "normal":
+        return Side(variable, space, np.apply_along_axis(normal_scores, 0, plain), stretch)
     return Side(variable, space, plain, stretch * np.ptp(scaled, axis=0) / np.ptp(plain, axis=0))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self, TypedDict
 import numpy as np
 
 from critickit.arguments import counted, joined
+from critickit.core.arrays import ROUNDING
 from critickit.core.ksg import correlation
 from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.formatting import figure
@@ -59,7 +60,9 @@ def under_independence(joint: JointSpace, k: int) -> tuple[float, float]:
     rows = len(joint)
     if not joint.whole.dimensions:  # 2 N I follows χ²
         freedom = degrees_of_freedom(joint.x, joint.y, joint.z)
-        return freedom / (2 * rows), math.sqrt(2 * freedom) / (2 * rows)
+        bias = 0.0 if joint.corrected else freedom / (2 * rows)
+        # In a sparse table, no more cells vary than there are rows.
+        return bias, math.sqrt(2 * min(freedom, 2 * rows)) / (2 * rows)
     # A side of classes varies only as often as two rows differ in it: Gini's impurity.
     classes = [side for side in (joint.x, joint.y) if not side.dimensions]
     impurity = math.prod(1 - (side.classmates().mean() + 1) / rows for side in classes)
@@ -241,6 +244,20 @@ def _values(around: Neighbourhood) -> list[Value]:
 
 
 def terms(around: Neighbourhood) -> list[Term]:
+    """The formula of the row's local MI."""
+    counted, correction = _counted_terms(around), around.estimate.local.correction
+    if correction is None or abs(nats := correction[around.row]) < ROUNDING:
+        return counted
+    term: Term = {
+        "sign": "−" if nats < 0 else "+" * bool(counted),
+        "symbols": "correction",
+        "numbers": figure(abs(nats)),
+        "role": None,
+    }
+    return [*counted, term]
+
+
+def _counted_terms(around: Neighbourhood) -> list[Term]:
     """None, for a row that is alone in its cell."""
     method, k = around.estimate.method, len(around.neighbours)
     function = "ln" if method == "counts" else "ψ"
@@ -312,9 +329,10 @@ def _cell(around: Neighbourhood) -> str:
     noun = "class" if len(labels) == 1 else "cell of classes"
     cell = f"Its {noun}, {', '.join(labels)}, holds {counted(around.cell_size, 'row')}"
     if estimate.method == "counts":
-        return f"{cell}. Classes are counted exactly, so no neighbours are needed."
+        return f"{cell}. Classes are counted, so no neighbours are needed."
     if not found:
-        return f"{cell}. With no neighbour there to measure by, this row adds exactly 0."
+        adds = "exactly 0" if estimate.local.correction is None else "only what its classes tell"
+        return f"{cell}. With no neighbour there to measure by, this row adds {adds}."
     if found < estimate.options.ks[0]:
         return f"{cell}, so k is only {found} here."
     return f"{cell}. Neighbours come from these alone."

@@ -1,0 +1,119 @@
+"""Canonical correlation analysis of two sets of terms, cross-fitted."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import cholesky, orthogonal_procrustes, solve_triangular
+
+from critickit.core import parallel
+from critickit.core.arrays import Floats, Ints
+from critickit.core.ranks import ranks
+from critickit.information.views.screening import Screen
+from critickit.information.views.terms import FLAT, Terms, standardised, whitening, z_scores
+
+FOLDS = 10
+MOST_PAIRS = 6
+#: Of a wider set of terms, only so many principal components are used.
+MOST_COMPONENTS = 200
+ROWS_PER_COMPONENT = 4
+#: For terms that one fold alone holds, such as a rare class.
+RIDGE = 1e-3
+#: The folds' weights share rows, which doubles the variance of a held-out correlation.
+OVERLAP = np.sqrt(2)
+BLOCK = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinate:
+    """A weighted sum of terms. No row's value comes from weights that were fitted to it."""
+
+    terms: Terms
+    centre: Floats
+    #: One row for each fold, fitted without it, and a last one for rows that took no part.
+    weights: Floats
+    #: Its values on the screened rows.
+    held_out: Floats
+
+    @classmethod
+    def total(cls, terms: Terms, scores: Floats) -> Self:
+        """With equal weights, which need no fitting."""
+        values, weights = terms.at(scores), np.ones((FOLDS + 1, len(terms)))
+        return cls(terms, np.zeros(len(terms)), weights, values.sum(axis=1))
+
+    def at(self, scores: Floats, folds: Ints) -> Floats:
+        def values(rows: slice) -> Floats:
+            return _weighted(self.terms.at(scores[rows]) - self.centre, self.weights, folds[rows])
+
+        return np.concatenate([values(rows) for rows in parallel.slices(len(scores), BLOCK)])
+
+    def shares(self, scores: Floats) -> Floats:
+        """For each column, its share in the variance of the terms that it takes part in."""
+        parts = (self.terms.at(scores) - self.centre) * self.weights[-1]
+        takes_part = (self.terms.columns[..., None] == np.arange(scores.shape[1])).mean(axis=1)
+        variances: Floats = (parts @ takes_part).var(axis=0)
+        return variances / float(variances.sum())
+
+
+def canonical_pairs(
+    screen: Screen, x_terms: Terms, y_terms: Terms, folds: Ints
+) -> list[tuple[Coordinate, Coordinate]]:
+    """The most correlated first, and only those whose correlation holds on held-out rows."""
+    x, y = _Whitened(screen, x_terms, screen.x), _Whitened(screen, y_terms, screen.y)
+    width = x.components.shape[1]
+    if not (count := min(width, y.components.shape[1], MOST_PAIRS)):
+        return []
+    both = np.hstack([x.components, y.components])
+    gram = both.T @ both
+    whole = _directions(gram, width, count)
+    by_fold = []
+    for fold in range(FOLDS):
+        held = both[folds == fold]
+        own = _directions(gram - held.T @ held, width, count)
+        # Signs are arbitrary, and pairs of about equal correlation may turn into each other.
+        by_fold.append(own @ orthogonal_procrustes(own, whole)[0])
+    directions = np.array([*by_fold, whole])
+
+    pairs = [
+        (x.coordinate(weights[:, :width], folds), y.coordinate(weights[:, width:], folds))
+        for weights in directions.transpose(2, 0, 1)
+    ]
+    return [pair for pair in pairs if linked(screen, *pair)]
+
+
+def linked(screen: Screen, x: Coordinate, y: Coordinate) -> bool:
+    """Whether the two are correlated beyond all doubt, on rows that they were not fitted to."""
+    ranked = ranks(np.column_stack([x.held_out, y.held_out]))
+    residuals = standardised(screen.beyond_z(ranked))
+    return bool(z_scores(*np.hsplit(residuals, 2)) > OVERLAP * screen.bar(1))
+
+
+class _Whitened:
+    """One side's terms, and the principal components of what the given variable leaves of them."""
+
+    def __init__(self, screen: Screen, terms: Terms, scores: Floats) -> None:
+        values = terms.at(scores)
+        self._terms, self._centre = terms, values.mean(axis=0)
+        self._centred, residuals = values - self._centre, screen.beyond_z(values)
+        most = min(len(values) // ROWS_PER_COMPONENT, MOST_COMPONENTS)
+        self._whitening = whitening(residuals, most)
+        self.components = residuals @ self._whitening
+
+    def coordinate(self, of_components: Floats, folds: Ints) -> Coordinate:
+        weights = of_components @ self._whitening.T
+        held_out = _weighted(self._centred, weights, folds)
+        return Coordinate(self._terms, self._centre, weights / held_out.std().clip(FLAT), held_out)
+
+
+def _directions(gram: Floats, width: int, count: int) -> Floats:
+    """The first canonical weights of x, above those of y, from the Gram matrix of both."""
+    ridged = gram / gram.diagonal().mean() + RIDGE * np.eye(len(gram))
+    left, right = cholesky(ridged[:width, :width]), cholesky(ridged[width:, width:])
+    cross = solve_triangular(left, ridged[:width, width:], trans="T")
+    u, _, vt = np.linalg.svd(solve_triangular(right, cross.T, trans="T").T, full_matrices=False)
+    return np.vstack([solve_triangular(left, u[:, :count]), solve_triangular(right, vt[:count].T)])
+
+
+def _weighted(terms: Floats, weights: Floats, folds: Ints) -> Floats:
+    values: Floats = np.einsum("ij,ij->i", terms, weights[folds])
+    return values

@@ -1,0 +1,127 @@
+"""Which columns of x depend on which of y, in any shape, and beyond all doubt."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from critickit.core.arrays import Floats
+from critickit.core.ranks import normal_scores
+from critickit.core.spaces import Space
+from critickit.core.window import Window
+from critickit.information.views.terms import (
+    SCORE,
+    SQUARE,
+    Terms,
+    cosines,
+    standardised,
+    whitening,
+    z_scores,
+)
+
+#: The chance that a screen finds any link between independent variables. It is far below the usual
+#: 5%, since a test of a view that was found by chance would be wrong.
+FALSE_LINKS = 0.001
+#: Half waves along a column's ranks: alone, in a product of two columns, and as its partner.
+FINEST, FINEST_FACTOR, FINEST_PARTNER = 16, 4, 2
+SMOOTH = [SCORE, SQUARE, *cosines(FINEST)]
+#: Multiplications for each row and screen. Wider tables are screened more coarsely.
+BUDGET = 1_000_000
+#: A regression gets no more terms than one for so many rows.
+ROWS_PER_TERM = 10
+
+
+class Dependence(NamedTuple):
+    """Columns of x and of y, by place. Two on one side act as a product, as in an exclusive or."""
+
+    z_score: float
+    x: tuple[int, ...]
+    y: tuple[int, ...]
+
+    def swapped(self) -> "Dependence":
+        return Dependence(self.z_score, self.y, self.x)
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    """x and y as normal scores shaped (rows, columns), and the given variable."""
+
+    x: Floats
+    y: Floats
+    z: Space
+    window: Window | None
+
+    def dependences(self) -> list[Dependence]:
+        """The strongest first."""
+        found = [*self._pairs(), *self._products(self.x, self.y)]
+        found += [each.swapped() for each in self._products(self.y, self.x)]
+        return sorted(found, reverse=True)
+
+    def beyond_z(self, terms: Floats) -> Floats:
+        """The residuals of a regression on the given classes, and smooth terms of its numbers."""
+        centred = self._within_classes(terms)
+        if not self.z.dimensions:
+            return centred
+        residuals: Floats = centred - self._given @ (self._given.T @ centred / len(terms))
+        return residuals
+
+    def bar(self, tests: int) -> float:
+        """The z-score that the best of so many tests must pass, by Bonferroni's bound."""
+        return float(-ndtri(FALSE_LINKS / (2 * tests)) * np.sqrt(self._design_effect))
+
+    @cached_property
+    def _design_effect(self) -> float:
+        """At most so many rows are one piece of evidence. Each given class uses a row up."""
+        related = self.window.hidden().mean() if self.window else 1
+        return float(related * len(self.z) / max(len(self.z) - len(np.unique(self.z.cells)), 1))
+
+    def _within_classes(self, terms: Floats) -> Floats:
+        if self.z.classes is None:
+            return np.asarray(terms - terms.mean(axis=0))
+        return np.asarray(terms - pd.DataFrame(terms).groupby(self.z.classes).transform("mean"))
+
+    @cached_property
+    def _given(self) -> Floats:
+        most, width = max(len(self.z) // ROWS_PER_TERM, 1), self.z.dimensions
+        terms = Terms.additive(range(width), SMOOTH[: max(most // width, 1)]).at(self.z.numbers)
+        terms = standardised(self._within_classes(terms))
+        return terms @ whitening(terms, most)
+
+    def _waves(self, scores: Floats, count: int) -> Floats:
+        """Cosines of the ranks, column by column. They are bounded, so no single row decides."""
+        terms = Terms.additive(range(scores.shape[1]), cosines(count))
+        return standardised(self.beyond_z(terms.at(scores)))
+
+    def _pairs(self) -> list[Dependence]:
+        across, up = self.x.shape[1], self.y.shape[1]
+        count = int(np.clip(np.sqrt(BUDGET / (across * up)), 2, FINEST))
+        scores = z_scores(self._waves(self.x, count), self._waves(self.y, count))
+        best = scores.reshape(across, count, up, count).max(axis=(1, 3))
+        return [
+            Dependence(best[first, second], (first,), (second,))
+            for first, second in np.argwhere(best > self.bar(scores.size)).tolist()
+        ]
+
+    def _products(self, side: Floats, other: Floats) -> list[Dependence]:
+        """Of a column of this side with another, or with a given one, against the other side."""
+        known = self.z.numbers
+        if self.z.classes is not None:
+            known = np.column_stack([known, normal_scores(self.z.classes.astype(float))])
+        own, width = side.shape[1], side.shape[1] + known.shape[1]
+        affordable = np.sqrt(BUDGET / (own * width * other.shape[1] * FINEST_PARTNER))
+        if width == 1 or not (count := min(int(affordable), FINEST_FACTOR)):
+            return []
+        given = standardised(Terms.additive(range(width - own), cosines(count)).at(known))
+        factors = self._waves(side, count).astype(np.float32)
+        cofactors = np.hstack([factors, given], dtype=np.float32)
+        partners = self._waves(other, FINEST_PARTNER).astype(np.float32)
+        scores = np.array([z_scores(factors * each[:, None], cofactors) for each in partners.T])
+        best = scores.reshape(-1, FINEST_PARTNER, own, count, width, count).max(axis=(1, 3, 5))
+        return [
+            Dependence(best[partner, one, two], (one, two) if two < own else (one,), (partner,))
+            for partner, one, two in np.argwhere(best > self.bar(scores.size)).tolist()
+            if one < two
+        ]

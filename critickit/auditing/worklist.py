@@ -44,7 +44,7 @@ class Worklist:
                     f"data has a column {role.name!r}, and the labels that were given beside it go "
                     f"by that name too. Rename the column, or pass labels={role.name!r}."
                 )
-            apart = Original.of_labels(labels, data, role.name)
+            apart = Original.of_labels(labels, table, role.name)
         names = [*table.names, *([role.name] if role else [])]
         audit = examine(table, seed, Report())
         return cls(audit, original, apart, names, table.has_records, features is not None)

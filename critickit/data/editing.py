@@ -15,7 +15,9 @@ from scipy import sparse
 from critickit.arguments import listed
 from critickit.data import frames, mending
 from critickit.data.cells import cell_code, fitted, holds, plain, typical
+from critickit.data.pairing import Pairing
 from critickit.data.series import coded, from_narwhals
+from critickit.data.tables import Table
 
 Mender = Callable[[Any, mending.Fixes, list[int]], Any]
 #: For each column, the value that stood at each position and the one that replaces it.
@@ -51,15 +53,16 @@ class Original:
         return cls(copy, menders, dict(zip(names, _keys(copy, len(names)), strict=True)))
 
     @classmethod
-    def of_labels(cls, labels: Any, data: Any, name: Hashable) -> Self:
-        """Labels that are no column of the data, as an array in the order of its rows."""
+    def of_labels(cls, labels: Any, table: Table, name: Hashable) -> Self:
+        """Labels that are no column of the table, as an array in the order of its rows."""
         variable = "labels"
-        if isinstance(labels, str):  # a coordinate of xarray's
-            labels, variable = data[labels], f"data[{labels!r}]"
-        elif isinstance(labels, pd.Series) and _is_reordered(
-            labels.index, getattr(data, "index", None)
-        ):
-            labels, variable = labels.loc[data.index], "labels.loc[data.index]"
+        if table.is_coordinate(labels):
+            labels, variable = table.coordinates[labels], f"data[{labels!r}]"
+        elif isinstance(labels, pd.Series | pd.DataFrame):
+            pairing = Pairing()
+            pairing.order("data", table.index.given, labelled=table.indexed)
+            if not isinstance(rows := pairing.order("labels", labels.index, labelled=True), slice):
+                labels, variable = labels.iloc[rows], "labels.loc[data.index]"
         return cls(mending.mend_array(labels, {}, []), (mending.mend_array,), {name: 0}, variable)
 
     def has(self, name: Hashable) -> bool:
@@ -178,6 +181,15 @@ class Original:
         return ValueError(f"{', or '.join(misfits)}.")
 
 
+def given_labels(table: Table) -> Any:
+    """What ``labels=`` would take to read the table's ``native`` data with its labels again."""
+    if (column := table.role("labels")) is None:
+        return None
+    if names := table.role_names["labels"]:
+        return names[0]
+    return pd.Series(column.typed.levels).reindex(column.typed.codes).to_numpy()
+
+
 def _is_kept(value: Any, kept: Any) -> bool:
     """A short float holds the nearest number that it can."""
     floats = isinstance(value, float) and isinstance(kept, float)
@@ -210,11 +222,6 @@ def _keys(copy: Any, count: int) -> Sequence[Hashable]:
         sizes = {name: each.size // rows for name, each in copy.data_vars.items() if each.dims}
         return [(name, place) for name, size in sizes.items() for place in range(size)]
     return frames.given_names(copy) if frames.is_table(copy) else range(count)
-
-
-def _is_reordered(own: "pd.Index[Any]", other: Any) -> bool:
-    comparable = isinstance(other, pd.Index) and own.is_unique and not own.equals(other)
-    return comparable and bool(own.isin(other).all())
 
 
 def _source(mender: Mender) -> str:

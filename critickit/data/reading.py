@@ -96,6 +96,7 @@ def opened(data: Any, argument: str) -> Table:
 def _bare(data: Any, index: "pd.Index[Any]") -> Table:
     return Table(
         SampleIndex.whole(index),
+        native=data.copy(deep=False) if isinstance(data, pd.DataFrame) else data,
         coordinates=dict(data.coords) if isinstance(data, xr.DataArray | xr.Dataset) else {},
         indexed=isinstance(data, _LABELLED),
         tabular=False,

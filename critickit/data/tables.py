@@ -57,6 +57,8 @@ class Table:
     #: The data as it came: a frame, or else an array of numbers, which may be sparse or Dask's.
     frame: pd.DataFrame | None = None
     array: Any = None
+    #: The user's own object, of which a cleaning gives back a corrected copy.
+    native: Any = None
     #: The names of an array's dimensions after the first, if it had any.
     dims: tuple[Hashable, ...] = ()
     #: xarray's coordinates, which a role may name.

@@ -231,6 +231,15 @@ def test_the_copy_and_the_code_are_in_the_users_own_library(make, frame):
         pd.testing.assert_frame_equal(frame(table), expected, rtol=0.03)
 
 
+def test_labels_in_another_order_go_by_the_index():
+    table = spoilt()
+    labels = table.pop("town")[::-1]
+    work = ck.Cleaning(table, labels=labels)
+    work.edit("order 4", feature="labels", value="Leeds")
+    made = run(work.to_code(), data=table, labels=labels)["cleaned_labels"]
+    assert list(work.labels) == list(made) == list(orders().town)
+
+
 # Each type of column, in each library.
 
 LONDON = pd.Timestamp("2024-06-01 12:00", tz="Europe/London")

@@ -107,6 +107,16 @@ def test_the_table_and_the_log_can_be_saved_but_not_past_the_wall():
         walled.ask("file", name="table")
 
 
+def test_the_evidence_has_no_address_but_the_one_that_a_finding_is_about():
+    table = towns().assign(email=[f"person{number}@example.org" for number in range(300)])
+    table.loc["order 11", "email"] = "person11.example.org"
+    browser = opened(table)
+    for position in browser.widget.cleaning.findings.position.values.tolist():
+        browser.ask("focus", position=position)
+        shown = [browser["_evidence"][part] for part in ("rows", "votes")]
+        assert "@example.org" not in str(shown).replace("person11@example.org", "")
+
+
 def test_a_table_with_nothing_to_clean_says_so_whatever_is_pressed():
     browser = opened(orders())
     browser.ask("accept_sure")

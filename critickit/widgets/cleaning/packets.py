@@ -11,6 +11,7 @@ from critickit.auditing.finding import HEADINGS
 from critickit.auditing.repairs import STATES, Action, Snapshot, Step
 from critickit.auditing.worklist import Worklist
 from critickit.data.cells import cell_text
+from critickit.data.columns import Column
 from critickit.data.formatting import column_title, number_text
 from critickit.data.index import SampleIndex
 from critickit.widgets.cleaning import protocol
@@ -133,6 +134,10 @@ def evidence(work: Worklist, chosen: int | None, previews: Previews) -> protocol
     positions = work.index.positions[[row for _, row in rows]].tolist()
     cells, telling = _columns(work, chosen, positions)
     title, tallies = votes(finding)
+    if finding.column and _is_private(finding.column, work):
+        known, name = (work.values[chosen], work.suggestions[chosen]), finding.column.name
+        cells[name] = [each if each in known else "…" for each in cells[name]]
+        tallies = [each for each in tallies if each[2] or each[0] == cell_text(known[1])]
     return {
         "text": finding.text,
         "votes_title": title,
@@ -164,7 +169,10 @@ def _columns(
     """
     finding, audited = work.findings[chosen], work.audit.audited
     related = [finding.column, *(finding.rule or ()), audited.labels, *audited.features]
-    names = list(dict.fromkeys(each.name for each in related if each))
+    shown = (
+        each for each in related if each and (each is finding.column or not _is_private(each, work))
+    )
+    names = list(dict.fromkeys(each.name for each in shown))
     if finding.twin is None:
         del names[MOST_COLUMNS:]
     cells = {name: work.owner(name).cells(name, positions) for name in names}
@@ -173,6 +181,11 @@ def _columns(
     differing = [name for name, (own, other) in cells.items() if own != other]
     names = list(dict.fromkeys([*differing, *names]))[:MOST_COLUMNS]
     return {name: cells[name] for name in names}, len(differing)
+
+
+def _is_private(column: Column, work: Worklist) -> bool:
+    """Of addresses and phone numbers that were not asked for, only a finding's own are shown."""
+    return column.content == "contact" and not work.walled
 
 
 def _brief(value: Any) -> str:

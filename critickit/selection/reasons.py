@@ -1,16 +1,28 @@
 """Why a step took the row that it did, and why not some other."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from critickit.arguments import counted
+from critickit.core.arrays import Floats
+from critickit.core.criticisms import Rule
 from critickit.core.exact_rescoring import best
-from critickit.data.formatting import figure
+from critickit.data.formatting import figure, texts_apart
 from critickit.selection.engine import Engine, Ranking
-from critickit.selection.history import ROLES, Action, History, Place, Role, Step, Trial
+from critickit.selection.history import (
+    ROLES,
+    Action,
+    History,
+    Picks,
+    Place,
+    Role,
+    State,
+    Step,
+    Trial,
+)
 
 RUNNERS_UP = 3
 _PROTOTYPE_TERMS = ("repeats earlier picks", "takes a share of the weight")
@@ -52,6 +64,10 @@ class PickReason:
     #: The best of the other candidates, best first.
     rivals: tuple[Claim, ...]
     text: str
+    #: Where diversity decided: the row that the witness alone would have picked.
+    beaten: Claim | None = None
+    #: Whether the step is this pick alone, so that another row can take its place.
+    replaceable: bool = True
 
 
 @dataclass(frozen=True)
@@ -95,12 +111,51 @@ class Reasons:
         if self._pick is None or step.row is None:
             swaps = self._swaps(step)
             return ChangeReason(step.action, step.row, swaps, self._change(step, len(swaps)))
-        claims = map(self._claim, self._ranking.rivals(step.row, RUNNERS_UP))
-        # Most rows are not far, and tie at no gain.
-        rivals = tuple(each for each in claims if each.gain or not self._ranking.falls)
-        role: Role = "criticism" if step.rule else "prototype"
         text = self._own_pick(step.row) if step.manual else self._greedy_pick(step)
-        return PickReason(role, step.manual, self._claim(step.row), rivals, text)
+        return self._reason(self._ranking, step.row, text, manual=step.manual)
+
+    def of_remade_pick(self, row: int) -> PickReason | None:
+        """Why a row won, if the latest step is a new kernel or a refinement that picked it."""
+        history, state = self._history, self._history.state
+        picks = [*state.prototypes, *state.criticisms]
+        pick = next(
+            (each for each in picks if (each.row, each.step) == (row, history.cursor)), None
+        )
+        if pick is None or self._pick or history.latest is None:
+            return None
+        if history.latest.action == "refine":
+            old = history.before(history.cursor).prototype_rows[picks.index(pick)]
+            name = self._engine.features.index.name(old)
+            cause, others = (
+                f"Refining swapped it for row {name}",
+                [each for each in picks if each is not pick],
+            )
+        else:
+            cause, others = "The new kernel made the picks anew", picks[: picks.index(pick)]
+        faced = State(
+            state.kernel,
+            Picks(each for each in others if not each.rule),
+            Picks(each for each in others if each.rule),
+            state.excluded,
+        )
+        ranking = self._engine.ranking(faced, pick.rule, exact=[row])
+        rank, among = ranking.rank(row)
+        company = counted(len(faced.criticisms if pick.rule else faced.prototypes), "other")
+        text = f"{cause}. Beside {company}, its gain ranks {rank:,} of {among:,}."
+        return replace(self._reason(ranking, row, text, manual=False), replaceable=False)
+
+    def _reason(self, ranking: Ranking, row: int, text: str, *, manual: bool) -> PickReason:
+        beaten = None if manual else _beaten_by_diversity(ranking, row)
+        rows = ranking.rivals(row, RUNNERS_UP)
+        if beaten is not None and beaten not in rows and ranking.is_candidate(beaten):
+            rows.append(beaten)
+        claim = partial(self._claim, ranking)
+        # Most rows are not far, and tie at no gain.
+        rivals = tuple(each for each in map(claim, rows) if each.gain or not ranking.falls)
+        role: Role = "criticism" if ranking.rule else "prototype"
+        return PickReason(
+            role, manual, claim(row), rivals, text, None if beaten is None else claim(beaten)
+        )
 
     def of_row(self, row: int) -> Standing:
         ranking, state = self._ranking, self._history.state
@@ -128,7 +183,7 @@ class Reasons:
         return Standing(
             state.place_of(row),
             text,
-            tuple(map(self._claim, compared)) if eligible else (),
+            tuple(self._claim(ranking, each) for each in compared) if eligible else (),
             float(ranking.witness()[row]) if ranking.state.prototypes else None,
             next((step for step in steps if step != self._history.cursor), None),
             replaceable=bool(self._pick) and eligible and row != winner,
@@ -141,8 +196,8 @@ class Reasons:
         before = self._history.before(self._history.cursor)
         return self._engine.ranking(before, self._pick.rule, exact=[self._pick.row])
 
-    def _claim(self, row: int) -> Claim:
-        ranking, rule = self._ranking, self._ranking.rule
+    def _claim(self, ranking: Ranking, row: int) -> Claim:
+        rule = ranking.rule
         names: tuple[str, ...] = (f"resembles {self._engine.subject}", *_PROTOTYPE_TERMS)
         if rule and rule.far:
             names = _FAR_TERMS
@@ -188,13 +243,15 @@ class Reasons:
         if step.rule is None:
             rose = " No other row would have done better." if step.gain < 0 else ""
             return self._mmd_change(coverage.mmd2, step.mmd2) + rose
-        rewards = step.rule.reward(ranking.means() - coverage.density)
-        alone = best(rewards, ranking.barred, coverage.gram.tolerance)
         term = _WITNESS_TERMS[step.rule.side]
-        if alone is None or alone == step.row or step.rule.regularizer is None:
+        if step.row is None or (beaten := _beaten_by_diversity(ranking, step.row)) is None:
             return f"The witness decided: no other candidate is more {term}."
-        name = self._engine.features.index.name(alone)
-        return f"Diversity decided: row {name} is more {term}, but adds less that is new."
+        name = self._engine.features.index.name(beaten)
+        theirs, own = texts_apart(_rewards(ranking, step.rule)[[beaten, step.row]].tolist())
+        return (
+            f"Diversity decided: row {name} is more {term} ({theirs}, against {own}), but it is "
+            "so like the earlier criticisms that it would gain less."
+        )
 
     def _swaps(self, step: Step) -> tuple[Swap, ...]:
         if step.action == "exclude":
@@ -232,6 +289,19 @@ class Reasons:
     def _mmd_change(self, old: float, new: float) -> str:
         moved = f"{'fell' if new <= old else 'rose'} from {figure(old)} to {figure(new)}"
         return f"The mismatch with {self._engine.subject} (MMD²) {moved}."
+
+
+def _rewards(ranking: Ranking, rule: Rule) -> Floats:
+    """What each row would gain by the prototypes' witness alone."""
+    return rule.reward(ranking.means() - ranking.coverage.density)
+
+
+def _beaten_by_diversity(ranking: Ranking, row: int) -> int | None:
+    """The row that the witness alone would have picked, if that is another."""
+    if (rule := ranking.rule) is None or rule.far or rule.regularizer is None:
+        return None
+    alone = best(_rewards(ranking, rule), ranking.barred, ranking.coverage.gram.tolerance)
+    return None if alone == row else alone
 
 
 def _tuning(trials: tuple[Trial, ...]) -> str:

@@ -216,6 +216,10 @@ class Snapshot(BaseSnapshot[History, Step]):
         """Why the latest step did what it did. None at step 0."""
         return self._reasons.of_step()
 
+    def remade_reason(self, row: int) -> PickReason | None:
+        """Why a row won, if the latest step is a new kernel or a refinement that picked it."""
+        return self._reasons.of_remade_pick(row)
+
     def standing(self, row: int) -> Standing:
         """How a row fared in the latest pick or, if there is none, would as the next prototype."""
         return self._reasons.of_row(row)

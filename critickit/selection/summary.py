@@ -132,8 +132,8 @@ def _groups(snapshot: Snapshot) -> Section:
     items = [_group(snapshot, picks[slot], shares[slot], apart) for slot, apart in described]
     if rest.size:
         share = percent(shares[rest].sum())
-        groups = counted(len(rest), "more group")
-        items.append(f"Left unlisted: {groups}, with {share} of {snapshot.subject}.")
+        others = counted(len(rest), "more group")
+        items.append(f"Left unlisted: {others}, with {share} of {snapshot.subject}.")
     text = "The largest comes first."
     if features.describable:
         against = "the whole target" if snapshot.target else "all rows"

@@ -94,9 +94,27 @@ def test_the_verdict_names_the_term_that_decided():
     assert sent(widget, "_why")["text"].startswith("The witness decided")
     by_witness = int(sel.peek("criticism", regularizer=None).gain.argmax("sample"))
     sel.add_criticisms()
-    assert sent(widget, "_why")["text"] == (
-        f"Diversity decided: row {by_witness} is more badly explained, but adds less that is new."
-    )
+    why = sent(widget, "_why")
+    assert why["text"].startswith(f"Diversity decided: row {by_witness} ")
+    assert by_witness in [rival["card"]["row"] for rival in why["rivals"]]
+    own, theirs = (dict(why[each]["terms"]).values() for each in ("claim", "beaten"))
+    witness, diversity = np.subtract(list(own), list(theirs))
+    assert 0 < -witness < diversity
+
+
+def test_a_pick_that_tuning_or_refining_made_says_why_it_won():
+    widget = ck.SelectionWidget(sel := summary(X, criticisms=0))
+    for change in (lambda: sel.set_kernel(ck.kernels.RBF(gamma=0.1)), sel.refine):
+        change()
+        remade = sel.prototypes.where(sel.prototypes.step == sel.step, drop=True)
+        assert remade.sizes["sample"]
+        for position in positions(remade):
+            widget.focused = position
+            why = sent(widget, "_why")
+            assert (why["claim"]["card"]["position"], why["replaceable"]) == (position, False)
+            assert all(rival["lead"] <= 0 for rival in why["rivals"])
+        widget.focused = None
+        assert "swaps" in sent(widget, "_why")
 
 
 def test_positions_count_dropped_rows(penguins):

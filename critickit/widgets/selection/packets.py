@@ -239,8 +239,9 @@ def rings(now: Snapshot, rows: Ints | None, chosen: int | None) -> Rings | None:
 # The inspector.
 
 
-def about_step(now: Snapshot, cards: Cards) -> Pick | Change | None:
-    reason, card = now.reason, cards.card
+def about_step(now: Snapshot, cards: Cards, chosen: int | None) -> Pick | Change | None:
+    """Of a step that made several picks, the chosen row's if it is one of them."""
+    reason, card = (chosen is not None and now.remade_reason(chosen)) or now.reason, cards.card
     if reason is None:
         return None
     if isinstance(reason, reasons.PickReason):
@@ -250,6 +251,8 @@ def about_step(now: Snapshot, cards: Cards) -> Pick | Change | None:
             "manual": reason.manual,
             "text": reason.text,
             "claim": _claim(cards, reason.claim),
+            "beaten": _claim(cards, reason.beaten) if reason.beaten else None,
+            "replaceable": reason.replaceable,
             "rivals": [
                 {"card": card(each.row), "lead": each.gain - gain} for each in reason.rivals
             ],

@@ -64,6 +64,8 @@ class Pick(TypedDict):
     manual: bool
     text: str
     claim: Claim
+    beaten: Claim | None
+    replaceable: bool
     rivals: list[Rival]
 
 

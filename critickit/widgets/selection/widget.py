@@ -156,7 +156,7 @@ class SelectionWidget(Widget):
             "_heading": reuse(packets.heading, now),
             "_curve": reuse(packets.curve, now),
             "_settings": packets.settings(now, self._rule, display, replaced),
-            "_why": reuse(packets.about_step, now, cards),
+            "_why": reuse(packets.about_step, now, cards, chosen),
             "_sample": {"position": self.focused, "details": details},
         }
 

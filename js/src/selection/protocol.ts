@@ -211,6 +211,8 @@ export interface Pick {
   manual: boolean;
   text: string;
   claim: Claim;
+  beaten: Claim | null;
+  replaceable: boolean;
   rivals: Rival[];
 }
 

@@ -42,13 +42,15 @@ function pick(host: SelectionHost, step: string, why: Pick): Parts {
           rival.card.preview.text,
         ),
       h("span", { class: "ck-muted ck-push ck-margin" }, margin(rival.lead)),
-      host.live && pickInstead(host, rival.card, `rival ${place}`),
+      host.live && why.replaceable && pickInstead(host, rival.card, `rival ${place}`),
     ),
   );
   return [
     lead(host, [symbol(why.kind), `${step}: why row ${card.name}?`], why.text, card),
     !isSmall(card) && h("div", { class: "ck-quote" }, openable(host, card)),
-    termTable([why.claim]),
+    why.beaten
+      ? termTable([why.claim, why.beaten], ["this", `row ${why.beaten.card.name}`])
+      : termTable([why.claim]),
     rivals.length > 0 &&
       h("p", { class: "ck-muted" }, why.manual ? "Automatic choices" : "Runners-up"),
     rivals.length > 0 && h("ul", { class: "ck-rivals" }, ...rivals),

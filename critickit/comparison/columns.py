@@ -1,31 +1,36 @@
 """Each column's own tests, and what they found."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, combinations
+from itertools import chain, combinations, compress
 from typing import TypeVar
 from zlib import crc32
 
 import numpy as np
 
 from critickit.comparison import findings
-from critickit.comparison.findings import Finding, Sides
+from critickit.comparison.diagnosis import by_chance, ks_distance
+from critickit.comparison.findings import Finding
+from critickit.comparison.marginals import FEWEST_TELLING, RARE, Marginal, Tally, strongest
+from critickit.comparison.numbers import of_clock, of_numbers
 from critickit.comparison.pairs import Pair
+from critickit.comparison.permutation import LEVEL, studentised
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK
-from critickit.core.comparison.diagnosis import by_chance, ks_distance
-from critickit.core.comparison.marginals import FEWEST_TELLING, RARE, Marginal, Tally, strongest
-from critickit.core.comparison.permutation import LEVEL, studentised
 from critickit.core.parallel import run, slices
 from critickit.core.ranks import p_values
+from critickit.data import contrast
 from critickit.data.aspects import text_lengths, text_shapes, times_of_day
 from critickit.data.columns import Column
+from critickit.data.facts import Values
+from critickit.data.formatting import column_name
 from critickit.data.policy import is_row_id
+from critickit.data.statements import Kind, Sides, Statement, quoted, statement
 
 Result = TypeVar("Result")
 #: From a column's two parts to the words for one way in which they differ.
-Describe = Callable[[Column, Column, Sides], list[Finding]]
+Describe = Callable[[Values, Values, Sides], list[Finding]]
 
 #: A few rows on the wrong side, such as those of the day of the split, still leave a separation.
 SEPARATING = 0.98
@@ -33,6 +38,8 @@ SEPARATING = 0.98
 FURTHER = 1.0
 #: The score of what needs no test, such as a column that one set lacks.
 CERTAIN = 1e9
+#: A score that chance gives once in a thousand times.
+CLEAR_SCORE = 6.9
 NOISE = 0.05
 MOST_COLUMNS_PER_TASK = 64
 MOST_SWAPPED = 12
@@ -63,9 +70,14 @@ class ColumnChange:
         return any(each.severe for each in self.findings)
 
     @property
+    def splits(self) -> bool:
+        """Whether the sets seem to have been made by this column, as by a month."""
+        return self.separates and not any(each.recoded for each in self.findings)
+
+    @property
     def text(self) -> str:
         opening = ["separates the sets"] if self.separates else [] if self.changed else [UNCHANGED]
-        return "; ".join([*opening, *(each.text for each in self.findings)])
+        return "; ".join([*opening, *(each.said.text for each in self.findings)])
 
 
 def column_changes(pair: Pair, rows: Ints, splits: Bools, share: float = 1) -> list[ColumnChange]:
@@ -73,31 +85,57 @@ def column_changes(pair: Pair, rows: Ints, splits: Bools, share: float = 1) -> l
 
     Where the sets have most rows in common, these rows stand for only a ``share`` of them.
     """
-    test = partial(_tests, pair, Tally(splits))
-    tests = _each_column(pair, pair.reader(rows), test, "Testing columns")
+    test, places = partial(_tests, pair, Tally(splits)), range(len(pair.names))
+    tests = _each_column(places, pair.reader(rows), len(rows), test, "Testing columns")
     scores = [np.max([test.scores for _, test in each], axis=0) for each in tests]
     # Judging each column against the best of all corrects for their number.
     best = np.max(scores, axis=0)
+    changes = [
+        ColumnChange(place, name, float(p_values(scores[place][:1], best)[0]), scores[place], [])
+        for place, name in enumerate(pair.names)
+    ]
 
-    def change(place: int, column: Column) -> ColumnChange:
-        p_value = float(p_values(scores[place][:1], best)[0])
-        found = ColumnChange(place, column.name, p_value, scores[place], [])
+    def describe(place: int, column: Column) -> ColumnChange:
         clear = [each for each in tests[place] if p_values(each[1].scores[:1], best) <= LEVEL]
-        return _described(found, pair, column, clear, share)
+        return _described(changes[place], pair, column, clear, share)
 
-    changes = _each_column(pair, pair.described, change, "Describing columns")
+    worth = _worth_reading(pair, changes)
+    for change in _each_column(worth, pair.whole, len(pair.after), describe, "Describing columns"):
+        changes[change.place] = change
     changes = [each for each in changes if each.changed or each.name not in pair.ids]
     return _with_swaps(pair, sorted(changes, key=lambda each: (-each.effect, each.p_value)))
 
 
+def both_sets(column: Column, after: Bools) -> tuple[Values, Values]:
+    """A column's values before and after."""
+    values = Values(column, np.arange(len(after)))
+    return values.take(~after), values.take(after)
+
+
+def _worth_reading(pair: Pair, changes: list[ColumnChange]) -> Sequence[int]:
+    """Of a large array, only the columns that have changed or look odd in the sample."""
+    places, after = range(len(changes)), pair.after[pair.sample]
+    if pair.columns or len(after) == len(pair.after):
+        return places
+
+    def worth(place: int, column: Column) -> bool:
+        return changes[place].changed or any(
+            findings.oddities(*both_sets(column, after), pair.sides)
+        )
+
+    return list(
+        compress(places, _each_column(places, pair.sampled, len(after), worth, "Screening columns"))
+    )
+
+
 def _each_column(
-    pair: Pair,
-    read: Callable[[range], list[Column]],
+    places: Sequence[int],
+    read: Callable[[Sequence[int]], list[Column]],
+    rows: int,
     work: Callable[[int, Column], Result],
     label: str,
 ) -> list[Result]:
-    size = int(np.clip(VALUES_PER_BLOCK // len(pair.sample), 1, MOST_COLUMNS_PER_TASK))
-    places = range(len(pair.names))
+    size = int(np.clip(VALUES_PER_BLOCK // rows, 1, MOST_COLUMNS_PER_TASK))
     tasks = [places[part] for part in slices(len(places), size)]
     return list(chain(*run(lambda task: list(map(work, task, read(task))), tasks, label)))
 
@@ -113,6 +151,10 @@ def _tests(
         tests += [main, *((words, replace(t, scores=t.scores - FURTHER)) for words, t in further)]
     elif not all(is_row_id(column.take(rows)) for rows in (~tally.after, tally.after)):
         tests.append((findings.of_repeats, tally.repeats(column.values)))
+    if (respelt := findings.respelt(column)) is not None:
+        # Mixed spellings are common, and must not change the outcome unless they have changed.
+        spellings = tally.classes(respelt.astype(np.float64))
+        tests += [(findings.of_spellings, spellings)] if spellings.scores[0] > CLEAR_SCORE else []
     if column.strays:
         tests.append((findings.of_strays, tally.suspects(~column.strays.missing)))
     tests = [(words, replace(test, scores=studentised(test.scores))) for words, test in tests]
@@ -120,13 +162,15 @@ def _tests(
     if column.name in pair.lacking:
         tests[0] = findings.of_gaps, replace(gaps, scores=CERTAIN * first)
     if types := pair.retyped.get(column.name):
-        tests.insert(0, (partial(_of_types, *types), Marginal(CERTAIN * first, 1.0 * first)))
+        tests.insert(
+            0, (partial(findings.of_types, *types), Marginal(CERTAIN * first, 1.0 * first))
+        )
     return tests
 
 
 def _value_tests(tally: Tally, column: Column) -> Iterator[tuple[Describe, Marginal]]:
     if column.has_levels:
-        yield findings.of_values, tally.classes(column.values)
+        yield _of_values, tally.classes(column.values)
         # Values that hardly repeat can be compared only by what they look like.
         if (counts := column.counts)[counts < RARE].sum() >= FEWEST_TELLING:
             yield findings.of_repeats, tally.repeats(column.values)
@@ -134,13 +178,27 @@ def _value_tests(tally: Tally, column: Column) -> Iterator[tuple[Describe, Margi
             yield findings.of_lengths, strongest(tally.numbers(text_lengths(column)))
         return
     for tests in zip(*(tally.numbers(each.values) for each in column.coordinates()), strict=True):
-        yield findings.of_values, strongest(tests)
+        yield _of_values, strongest(tests)
     if column.kind == "date":
-        yield findings.of_clock, strongest(tally.numbers(times_of_day(column).values))
+        yield of_clock, strongest(tally.numbers(times_of_day(column).values))
 
 
-def _of_types(was: str, now: str, _old: Column, _new: Column, sides: Sides) -> list[Finding]:
-    return [Finding("has", "another type", sides.versus(now, was), severe=True, recoded=True)]
+def _of_values(old: Values, new: Values, sides: Sides) -> list[Finding]:
+    """Both must have some."""
+    if old.column.kind == "embedding":
+        return [Finding(contrast.of_values(new, old))]
+    if not (np.ptp(old.ordered) or np.ptp(new.ordered)):
+        values = (quoted(old.column, each.ordered[0]) for each in (new, old))
+        return [Finding(statement(Kind.CONSTANT, old.column, [], *values))]
+    return (findings.of_classes if old.column.has_levels else of_numbers)(old, new, sides)
+
+
+def _kept(found: Iterable[Finding], sides: Sides) -> list[Finding]:
+    """With the sets' names, and without the column's values, which may be a copy of an array's."""
+    return [
+        replace(each, said=replace(each.said, column=each.said.column.emptied(), sides=sides))
+        for each in found
+    ]
 
 
 def _described(
@@ -151,26 +209,25 @@ def _described(
     share: float,
 ) -> ColumnChange:
     """``clear`` holds the tests whose result is beyond chance."""
-    after = pair.described_after
-    old, new = column.take(~after), column.take(after)
+    old, new = both_sets(column, pair.after)
     if not clear:
         odd = list(findings.oddities(old, new, pair.sides))
         # A rare class may be plain in all rows, though the tested sample has too few of it.
-        if column.has_levels and len(pair.sample) < len(after) and pair.groups is None:
+        if column.has_levels and len(pair.sample) < len(pair.after) and pair.groups is None:
             odd += findings.one_sided_classes(old, new, pair.sides, LEVEL / len(pair.names) / 10)
-        return replace(change, findings=odd)
+        return replace(change, findings=_kept(odd, pair.sides))
 
     effects: dict[Describe, float] = {}
     for words, test in sorted(clear, key=lambda each: -each[1].scores[0]):
         # Beside a clearer change in a few rows, a small KS distance is mostly noise.
         if words not in effects or test.effect > effects[words] + NOISE:
             effects[words] = test.effect
-    present = 1 - max(old.missing.mean(), new.missing.mean())
-    of_values = effects.get(findings.of_values, 0)
+    present = 1 - max(old.missing, new.missing)
+    of_values = effects.get(_of_values, 0)
     retyped = column.name in pair.retyped
     told = _told(effects, retyped=retyped and column.has_levels, empty=not present)
     found = [each for words in told for each in words(old, new, pair.sides)]
-    found = found or [Finding("has", "other values")]
+    found = _kept(found or [Finding(Statement(Kind.MIX, column))], pair.sides)
     whole = share == 1 and column.kind != "embedding"
     separates = whole and not retyped and present > 0.5 and of_values >= SEPARATING * present
     recoded = whole and any(each.recoded for each in found) and max(effects.values()) > 0.25
@@ -181,10 +238,10 @@ def _described(
 
 def _told(effects: dict[Describe, float], *, retyped: bool, empty: bool) -> list[Describe]:
     """The clear tests, the largest first, without those that only echo another."""
-    of_text = (findings.of_values, findings.of_repeats, findings.of_shapes, findings.of_lengths)
+    of_text = (_of_values, findings.of_repeats, findings.of_shapes, findings.of_lengths)
     told = sorted(effects, key=lambda words: -round(effects[words], 1))
     if retyped or empty:
-        return [words for words in told if words not in (*of_text, findings.of_clock)]
+        return [words for words in told if words not in (*of_text, of_clock)]
     if effects.get(findings.of_strays, 0) > effects.get(findings.of_gaps, 1) / 2:
         told.remove(findings.of_gaps)
     largest = max(effects.get(words, 0) for words in of_text)
@@ -194,8 +251,8 @@ def _told(effects: dict[Describe, float], *, retyped: bool, empty: bool) -> list
 def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
     """Two columns that each look as the other did have changed in that way, and in no other."""
     suspects = [each for each in changes[:MOST_SWAPPED] if each.changed]
-    after, swapped = pair.described_after, {}
-    columns = pair.described([each.place for each in suspects])
+    after, swapped = pair.after[pair.sample], {}
+    columns = pair.sampled([each.place for each in suspects])
     parts = {
         change: [_comparable(column, rows) for rows in (~after, after)]
         for change, column in zip(suspects, columns, strict=True)
@@ -207,11 +264,10 @@ def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
             ks_distance(old, new) < min(by_chance(old, new), ks_distance(own, new) / 2)
             for old, own, new in ((b, a, new_a), (a, b, new_b))
         ):
-            for change, verb, twin in ((one, "looks", other), (other, "", one)):
-                what = f"swapped with {findings.named(twin.name)}"
-                swapped[change] = Finding(
-                    verb, what, severe=True, recoded=True, complete=True, label=f"looks {what}"
-                )
+            for change, twin in ((one, other), (other, one)):
+                column, about = change.findings[0].said.column, (column_name(twin.name),)
+                said = Statement(Kind.SWAPPED, column, about=about, sides=pair.sides)
+                swapped[change] = Finding(said, severe=True, recoded=True)
     return [
         replace(each, findings=[swapped[each]], leads=True) if each in swapped else each
         for each in changes

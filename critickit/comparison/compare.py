@@ -11,9 +11,9 @@ from critickit.arguments import counted, known_options, listed
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import Comparison
 from critickit.comparison.pairs import ComparisonOptions, Pair
+from critickit.comparison.permutation import drift_explains, kept_apart
 from critickit.comparison.verdict import link_text, verdict
 from critickit.core.arrays import Floats
-from critickit.core.comparison.permutation import drift_explains, kept_apart
 from critickit.core.progress import job
 from critickit.data.formatting import percent
 from critickit.data.index import plain_values
@@ -155,7 +155,7 @@ def _warn_of_columns(found: Comparison, report: Report) -> None:
 def _why_set_aside(found: Comparison, change: ColumnChange) -> tuple[str, str]:
     if change.separates:
         return "separates", "The sets are told apart by {} alone"
-    gaps, after = found.pair.described([change.place])[0].missing, found.pair.described_after
+    gaps, after = found.pair.whole([change.place])[0].missing, found.after
     if gaps[after].all() or gaps[~after].all():
         return "one side", "Only one set has values in {}"
     return "recoded", "The sets hold other types, units or spellings in {}"

@@ -6,20 +6,18 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from critickit.comparison.columns import ColumnChange, column_changes
-from critickit.comparison.pairs import Pair
-from critickit.core.arrays import Bools, Ints, Matrix
-from critickit.core.blocks import row_keys, row_width, take
-from critickit.core.comparison.correlation_test import CorrelationTest, correlation_test
-from critickit.core.comparison.marginals import Marginal, Tally
-from critickit.core.comparison.mmd import (
+from critickit.comparison.columns import CLEAR_SCORE, ColumnChange, column_changes
+from critickit.comparison.correlation_test import CorrelationTest, correlation_test
+from critickit.comparison.marginals import Marginal, Tally
+from critickit.comparison.mmd import (
     held_out_witness,
     kernel_scores,
     nearest_across,
     varied_examples,
     witness,
 )
-from critickit.core.comparison.permutation import (
+from critickit.comparison.pairs import Pair
+from critickit.comparison.permutation import (
     LEVEL,
     balanced_sample,
     combined_p_value,
@@ -29,6 +27,8 @@ from critickit.core.comparison.permutation import (
     telling_rows,
     unshared_share,
 )
+from critickit.core.arrays import Bools, Ints, Matrix
+from critickit.core.blocks import row_keys, row_width, take
 from critickit.core.kernels import RBF
 
 #: Times the default γ.
@@ -41,8 +41,6 @@ COLUMNS, CORRELATIONS, MMD, LOCAL, REPEATS = 0.5, 0.22, 0.12, 0.14, 0.02
 WIDEST_CORRELATED = 1024
 #: On Fisher's scale, where 0 to 0.2 is as far as 0.95 to 0.97. Less is not worth a sentence.
 NOTABLE_CORRELATION = 0.2
-#: A score that chance gives once in a thousand times.
-CLEAR_SCORE = 6.9
 
 #: A row whose change is at least this far from zero stands out from chance.
 STANDS_OUT, BEYOND_DOUBT = 3, 5

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from critickit.arguments import listed, one_of, whole_number
-from critickit.comparison.findings import Sides
+from critickit.comparison.marginals import RARE
+from critickit.comparison.permutation import balanced_sample, permute
 from critickit.core.arrays import Bools, Ints
-from critickit.core.comparison.marginals import RARE
-from critickit.core.comparison.permutation import balanced_sample, permute
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.conversions import Pooled
 from critickit.data.encoding import SCALES, Encoding, encode, encode_columns
@@ -19,6 +18,7 @@ from critickit.data.features import Features
 from critickit.data.joining import at_one_precision, join
 from critickit.data.layouts import MOST_NAMED_LEVELS
 from critickit.data.policy import CHECKABLE, has_own_labels, usable
+from critickit.data.statements import Sides
 from critickit.report import Report
 
 #: The tests use samples of at most so many rows, and fewer where that would cost too much.
@@ -51,7 +51,7 @@ class ComparisonOptions:
 
 
 class Pair:
-    """A table's columns are held whole. An array's are read only from a sample of its rows."""
+    """A table's columns are held whole. An array's are read when they are asked for."""
 
     def __init__(self, before: Any, after: Any, options: ComparisonOptions) -> None:
         self.options, self.sides = options, Sides(*map(str, options.names))
@@ -72,8 +72,6 @@ class Pair:
             self._width = len(self.names)
         #: The rows on which each column is tested, unless the sets share rows.
         self.sample = self.column_sample(np.arange(len(self.after)))
-        #: For the rows of ``described``.
-        self.described_after: Bools = self.after if self.columns else self.after[self.sample]
 
     def sample_of(self, rows: Ints, width: int, most: int) -> Ints:
         """As many of these rows as tests of this width can afford."""
@@ -94,21 +92,17 @@ class Pair:
         """From the places of some columns to these rows of them."""
         if self.columns:
             return lambda places: [self.columns[self.names[place]].take(rows) for place in places]
-        some, after = self._encoded.take(rows), self.after[rows]
-        return lambda places: [
-            replace(column, values=at_one_precision(column.values, after))
-            for column in some.columns(None, places)
-        ]
+        return partial(_array_columns, self._encoded.take(rows), self.after[rows])
 
     @cached_property
     def sampled(self) -> Callable[[Sequence[int]], list[Column]]:
         return self.reader(self.sample)
 
-    def described(self, places: Sequence[int]) -> list[Column]:
-        """Columns with all the rows that are at hand."""
-        return (
-            [self.columns[self.names[p]] for p in places] if self.columns else self.sampled(places)
-        )
+    def whole(self, places: Sequence[int]) -> list[Column]:
+        """Some columns with all rows, from which every quoted figure is taken."""
+        if self.columns:
+            return [self.columns[self.names[place]] for place in places]
+        return _array_columns(self._encoded, self.after, places)
 
     def features(self, without: Collection[Hashable]) -> Features:
         """What the kernel sees. It has the columns in ``without`` only if no other is left."""
@@ -146,6 +140,11 @@ class Pair:
             fate = "leaves such columns out" if columns else "counts the rare classes as one"
             self._report.note(f"Tested the many classes of {wide} in full. The witness {fate}.")
         return columns or list(map(_commonest, wanted))
+
+
+def _array_columns(features: Features, after: Bools, places: Sequence[int]) -> list[Column]:
+    columns = features.columns(None, places) if places else []
+    return [replace(each, values=at_one_precision(each.values, after)) for each in columns]
 
 
 def _commonest(column: Column) -> Column:

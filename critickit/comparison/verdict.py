@@ -1,51 +1,82 @@
-"""A comparison in plain sentences: the verdict, and why a row leans to one set."""
+"""A comparison in a sentence or two: what to act on, with its figures, and how large it all is."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from itertools import starmap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from critickit.arguments import counted, joined
 from critickit.comparison.columns import ColumnChange
-from critickit.comparison.comparison import STANDS_OUT, Comparison
-from critickit.comparison.findings import SUDDEN, Finding, Sides, named
-from critickit.core.arrays import Bools
-from critickit.data.columns import Column
-from critickit.data.formatting import figure, percent
-from critickit.data.layouts import Layout
+from critickit.comparison.comparison import Comparison
+from critickit.comparison.findings import Finding
+from critickit.comparison.rows import RowFinding, changed_duplicates, changed_link
+from critickit.data.formatting import column_name, figure, percent
+from critickit.data.group_stats import PROBE_ROWS, RELATED
+from critickit.data.statements import Kind, Sides
 
-#: By the share of rows that would have to change.
-SLIGHT, LARGE = 0.05, 0.2
-#: A mild change is not named beside one whose effect is so many times its own.
+MOST_WORDS, MOST_CLAUSES, MOST_NAMED = 50, 3, 2
+#: A change in a smaller share of the rows is left to the columns' own texts.
+SLIGHT = 0.01
+#: A fault weighs so many times its size, and no claim stands beside one so many times its weight.
 DWARFING = 4
-MOST_NAMED = 3
+#: A claim of this weight stands beside any.
+WEIGHTY = 0.05
+#: Of an array with more columns, their numbers tell a reader nothing.
 MOST_UNNAMED = 40
-MOST_TIMES = 20
-MOST_SEARCHED = 12
-#: The numbers like a row's own reach this share of all rows to either side.
-REACH = 0.05
-_PLURAL = {"is": "are", "has": "have", "looks": "look"}
+_EXAMPLES = "see the examples, which are the rows whose change is largest"
+
+
+@dataclass
+class _Claim:
+    """The same findings in one or more columns."""
+
+    findings: list[Finding]
+    weight: float
+    columns: list[ColumnChange] = field(default_factory=list)
+
+    def clause(self, *, dated: bool = False) -> str:
+        plural = len(self.columns) > 1
+        predicates = [
+            each.said.predicate(plural=plural, dated=dated and not number)
+            for number, each in enumerate(self.findings)
+        ]
+        return f"{_names(self.columns)} {' and '.join(predicates)}"
+
+    def swaps(self, change: ColumnChange) -> bool:
+        said = self.findings[0].said
+        return said.kind is Kind.SWAPPED and said.about == (column_name(change.name),)
 
 
 def verdict(found: Comparison) -> str:
-    """It opens with any column that has changed as a whole, or else with the size."""
+    if not found.testable and not found.differs:
+        units = "rows" if found.pair.groups is None else "groups"
+        return (
+            f"The two sets have too few {units} to tell whether they differ{_reservation(found)}."
+        )
     if not found.differs:
-        return _without_difference(found)
-    if not found.leading:
-        return f"The two sets {_difference(found)}."
-    # A fault matters more than the column that the sets were split by.
-    leading = sorted(found.leading, key=lambda each: not each.severe)
-    claims = _claims(leading, found.sides, MOST_NAMED if columns_speak(found) else 1)
-    opening = f"{claims[0].upper()}{claims[1:]}, so the two sets {_differ(found.size)}."
-    if len(leading) == len(found.columns):
-        return opening
-    it = "them" if len(leading) > 1 else "it"
-    if found.rest_differs and (
+        return (
+            f"The two sets do not differ by more than chance would make them{_reservation(found)}."
+        )
+    splitting = [each for each in found.leading if each.splits]
+    changed = [each for each in found.leading if not each.splits]
+    # Where the kernel still sees a column that leads, the joint tests cannot speak of the rest.
+    rest = found.rest_differs and bool(
         found.changed or found.link or found.repeats or found.set_aside == found.leading
-    ):
-        return f"{opening} Apart from {it}, they {_difference(found)}."
-    return f"{opening} No other column has clearly changed{_reservation(found)}."
+    )
+    if not changed and not rest:
+        return _only_split(found, splitting)
+    size = max([found.rest_size * rest, *(each.effect for each in changed)])
+    closing = f"The sets differ in {_share(size)} of their rows"
+    closing += f", apart from their split by {_names(splitting)}" if splitting else ""
+    changed += found.changed * rest
+    opening = _opening(found, changed, MOST_WORDS - len(closing.split()))
+    if opening:
+        return f"{_capital(opening)}. {closing}."
+    if changed and columns_speak(found):
+        return f"{closing}. Only {_names(changed)} changed, and slightly."
+    cause = f"{counted(len(changed), 'column')} changed" if changed else "No single column shows it"
+    return f"{closing}. {cause}: {_EXAMPLES}."
 
 
 def columns_speak(found: Comparison) -> bool:
@@ -73,47 +104,113 @@ def p_text(found: Comparison) -> str:
 
 
 def link_text(found: Comparison) -> str | None:
-    if not (link := columns_speak(found) and found.link):
-        return None
-    one, other = (_part(found.features.layout, place) for place in link.pair)
-    return f"The link between {one} and {other} changed: {_correlations(found)}."
+    link = changed_link(found) if columns_speak(found) else None
+    return f"{_capital(link.clause)}." if link else None
 
 
-def row_text(found: Comparison, row: int) -> str:
-    """How the rows that resemble this one have fared."""
-    change, now, then = float(found.change[row]), found.sides.now, found.sides.then
-    size = f"Its change is {figure(round(change, 1), signed=True)} standard errors"
-    if abs(change) < STANDS_OUT:
-        return f"Rows like this one are not clearly more or less common {now}. {size}."
-    if not found.rest_differs:
-        return f"{size}, but no change is clear over all rows, so that is probably chance."
-    rarer, commoner = sorted([found.witness.before[row], found.witness.after[row]])
-    if commoner > MOST_TIMES * rarer:
-        fate = f"hardly occurred {then}" if change > 0 else f"hardly occur {now}"
+def _opening(found: Comparison, changed: list[ColumnChange], words: int) -> str:
+    """The weightiest claims that fit in so many words, and the columns that they leave untold."""
+    claims = _candidates(found, changed)
+
+    def text(told: Sequence[_Claim | RowFinding]) -> str:
+        clauses = [
+            each.clause(dated=each is told[0]) if isinstance(each, _Claim) else each.clause
+            for each in told
+        ]
+        covered = [column for each in told if isinstance(each, _Claim) for column in each.columns]
+        untold = [each for each in changed if each not in covered and not _echoes(each, told)]
+        if len(untold) == 1:
+            clauses.append(f"{_names(untold)} changed too")
+        elif untold:
+            clauses.append(f"{len(untold):,} more columns changed")
+        return ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+
+    texts = [text(claims[:count]) for count in range(min(len(claims), MOST_CLAUSES), 0, -1)]
+    return next((each for each in texts if len(each.split()) <= words), "".join(texts[-1:]))
+
+
+def _candidates(found: Comparison, changed: list[ColumnChange]) -> list[_Claim | RowFinding]:
+    """All that is worth saying, the weightiest first."""
+    speak, claims = columns_speak(found), list[_Claim | RowFinding]()
+    duplicates = changed_duplicates(found)
+    others = [each for each in changed if duplicates and not _echoes(each, [duplicates])]
+    # Another change makes rows repeat too, so duplicates are told only where they are the cause.
+    if duplicates and not any(each.severe or each.effect > duplicates.weight for each in others):
+        claims, changed = [duplicates] * (duplicates.weight >= SLIGHT), others
+    if speak:
+        claims += [*_distinct(found, _claims(changed)), *filter(None, [changed_link(found)])]
     else:
-        times = f"{commoner / rarer:.{1 if commoner > 1.1 * rarer else 2}f} times as common"
-        fate = f"are {times} {now} as {then}" if change > 0 else f"were {times} {then} as {now}"
-    return f"Rows like this one {fate}. {size}."
+        claims += _claims([each for each in changed if each.leads])[:1]
+    claims.sort(key=lambda each: -each.weight)
+    return [each for each in claims if each.weight >= min(claims[0].weight / DWARFING, WEIGHTY)]
 
 
-def _without_difference(found: Comparison) -> str:
-    if not found.testable:
-        units = "rows" if found.pair.groups is None else "groups"
-        return (
-            f"The two sets have too few {units} to tell whether they differ{_reservation(found)}."
+def _echoes(change: ColumnChange, told: Sequence[_Claim | RowFinding]) -> bool:
+    """Whether its change is the other side of one of these: of a swap, or of duplicated rows."""
+    kinds = {each.said.kind for each in change.findings}
+    if kinds == {Kind.MORE_REPEATS}:
+        return any(isinstance(each, RowFinding) and each.duplicates for each in told)
+    return any(isinstance(each, _Claim) and each.swaps(change) for each in told)
+
+
+def _claims(changes: Sequence[ColumnChange], least: float = SLIGHT) -> list[_Claim]:
+    """The weightiest first. Columns of which the very same would be said share a claim."""
+    claims: dict[str, _Claim] = {}
+    for change in changes:
+        weights = {each: _finding_weight(each, change, least) for each in change.findings}
+        ranked = sorted(
+            (each for each in weights if weights[each] >= 0), key=lambda each: -weights[each]
         )
-    return f"The two sets do not differ by more than chance would make them{_reservation(found)}."
+        # Its weightiest finding, and beside a fault or as one, the next.
+        told = ranked[: 1 + any(each.severe for each in ranked[:2])]
+        if told and not any(each.swaps(change) for each in claims.values()):
+            key = " ".join(each.said.text for each in told)
+            claims.setdefault(key, _Claim(told, weights[told[0]])).columns.append(change)
+    return sorted(claims.values(), key=lambda each: -each.weight)
+
+
+def _finding_weight(finding: Finding, change: ColumnChange, least: float) -> float:
+    """By the share of rows that it is about, or −1 if that is under ``least``."""
+    share = change.effect if finding.share is None or change.leads else finding.share
+    # A few wild values can spoil every sum.
+    wild = finding.severe and finding.said.kind is Kind.LONGER_TAIL
+    return -1 if share < least and not wild else share * (DWARFING if finding.severe else 1)
+
+
+def _distinct(found: Comparison, claims: list[_Claim]) -> Iterator[_Claim]:
+    """Passes over a mild change in a column that all but duplicates one which is told before it."""
+    told: list[pd.Series[float]] = []
+    for claim in claims[:MOST_UNNAMED]:
+        (column,) = found.pair.sampled([claim.columns[0].place])
+        if column.has_levels or column.kind == "embedding" or claim.findings[0].severe:
+            yield claim
+            continue
+        ranks = pd.Series(column.values[:: len(column.values) // PROBE_ROWS + 1]).rank()
+        pairs = pd.concat([ranks, *told], axis=1).corr().to_numpy()[0, 1:]
+        if not (np.abs(pairs) > RELATED).any():
+            told.append(ranks)
+            yield claim
+
+
+def _only_split(found: Comparison, splitting: list[ColumnChange]) -> str:
+    first, *others = splitting
+    how = first.findings[0].said.predicate(dated=True)
+    text = f"{column_name(first.name)} separates the sets, and {how}."
+    text += f" So {'do' if others[1:] else 'does'} {_names(others)}." if others else ""
+    if len(splitting) < len(found.columns):
+        text += f" No other column has clearly changed{_reservation(found)}."
+    return _capital(text)
 
 
 def _reservation(found: Comparison) -> str:
     """What falls short of proof, and yet would make a bare "no change" too comforting."""
-    rest = [each for each in found.columns if not (found.differs and each.leads)]
     if not columns_speak(found):
         return ""
-    if close := [each for each in rest if each.changed]:
-        return f", though there is a hint that {_claims(close, found.sides, most=1)}"
-    if odd := [each for each in rest if each.findings]:
-        return f", though {_claims(odd, found.sides)}"
+    rest = [each for each in found.columns if not (found.differs and each.leads)]
+    if close := _claims([each for each in rest if each.changed]):
+        return f", though there is a hint that {close[0].clause(dated=True)}"
+    if odd := _claims([each for each in rest if not each.changed], least=0):
+        return f", though {odd[0].clause()}"
     return _overlap(found) if found.shared.any() and not found.leading else ""
 
 
@@ -125,139 +222,15 @@ def _overlap(found: Comparison) -> str:
     return f"; they have {shared} in common, with {joined(parts)}" if parts else ""
 
 
-def _difference(found: Comparison) -> str:
-    """With many rows everything is significant, so the size comes first."""
-    size, changed = found.rest_size, found.changed
-    mild = bool(changed) and not (found.repeats or found.link or any(c.severe for c in changed))
-    parts = _repeats(found)
-    if changed and columns_speak(found):
-        # A fault in a few rows must not be lost among larger, milder changes.
-        ordered = [changed[0], *sorted(changed[1:], key=lambda each: not each.severe)]
-        told = [
-            each for each in ordered if each.severe or DWARFING * each.effect > changed[0].effect
-        ]
-        parts.append(_claims(told, found.sides, untold=len(changed) - len(told)))
-    if link := columns_speak(found) and found.link:
-        one, other = (_part(found.features.layout, place) for place in link.pair)
-        parts.append(f"{one} and {other} go together in another way ({_correlations(found)})")
-    where = f": {'; '.join(parts)}" if parts else ""
-    if not (parts or changed) and len(found.columns) > 1:
-        where = ": some kinds of row are more common, or less, though no single column shows it"
-    return _differ(size, mild=mild) + where
-
-
-def _differ(size: float, *, mild: bool = False) -> str:
-    """A fault is never slight, however few its rows."""
-    degree = " a lot" if size >= LARGE else " slightly" * (mild and size < SLIGHT)
+def _share(size: float) -> str:
     share = percent(size) if size >= 0.005 else f"{figure(100 * size, 1)}%"
-    return f"differ{degree} (in {'at least ' * (size < 0.995)}{share} of their rows)"
+    return f"{'at least ' * (size < 0.995)}{share}"
 
 
-def _claims(
-    changes: Sequence[ColumnChange], sides: Sides, most: int = MOST_NAMED, untold: int = 0
-) -> str:
-    """What happened to the first few columns. Those to which the same happened share a clause.
-
-    The first clause gives its figures, and so does any that is about a fault or a leading column.
-    """
-    alike: dict[tuple[tuple[str, str], ...], list[ColumnChange]] = {}
-    for change in changes:
-        if headline := _headline(change):
-            alike.setdefault(tuple((each.verb, each.what) for each in headline), []).append(change)
-    clauses: list[str] = []
-    groups = list(alike.values())
-    for number, group in enumerate(groups[:most]):
-        predicates: list[str] = []
-        for each in _headline(group[0]):
-            when = f" {sides.now}" * (not (clauses or predicates or each.complete))
-            shown = (
-                each.detail and len(group) == 1 and (not number or each.severe or group[0].leads)
-            )
-            verb = _PLURAL[each.verb] if len(group) > 1 else each.verb
-            predicates.append(f"{verb} {each.what}{when}" + f" ({each.detail})" * bool(shown))
-        subject = joined((named(each.name) for each in group), MOST_NAMED)
-        clauses.append(f"{subject} {' and '.join(predicates)}")
-    if more := untold + sum(map(len, groups[most:])):
-        clauses.append(f"{counted(more, 'more column')} changed")
-    return ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
-def _headline(change: ColumnChange) -> list[Finding]:
-    """The column's largest change, and the first other one that looks like a fault."""
-    told = [each for each in change.findings if each.verb]
-    return told[:1] + [each for each in told[1:] if each.severe][:1]
-
-
-def _repeats(found: Comparison) -> list[str]:
-    """Gaps and floods make a few more rows repeat too, which says nothing new."""
-    if not found.repeats:
-        return []
-    keys, after = found.keys, found.after
-    old, new = (1 - len(np.unique(keys[rows])) / rows.sum() for rows in (~after, after))
-    if found.changed and max(old, new) < SUDDEN * min(old, new):
-        return []
-    more = "more" if new > old else "fewer"
-    return [f"{more} rows are duplicates {found.sides.now} ({found.sides.shares(new, old)})"]
-
-
-def _correlations(found: Comparison) -> str:
-    assert found.link
-    new, old = (figure(round(r, 2) + 0.0) for r in (found.link.after, found.link.before))
-    return f"correlation {found.sides.versus(new, old)}"
-
-
-def _part(layout: Layout, place: int) -> str:
-    """A column of the kernel's matrix: a feature, one of its classes, or its gaps."""
-    feature = int(layout.owners[place])
-    name = named(layout.names[feature])
-    if place >= layout.starts[-1]:
-        return f"the gaps in {name}"
-    if layout.columns and (column := layout.columns[feature]).has_levels:
-        return f"{name} = {column.text(place - layout.starts[feature])}"
-    return name
-
-
-@dataclass(frozen=True)
-class Reason:
-    feature: Hashable
-    #: The row's own value, and those that count as like it.
-    value: str
-    like: str
-    #: The share of each set that has such a value.
-    before: float
-    after: float
-    #: Their difference, in standard errors.
-    change: float
-
-
-def reasons(found: Comparison, row: int, most: int) -> list[Reason]:
-    """From the changed columns, those that lean the way the row does, the clearest first."""
-    pair, seen = found.pair, found.features.layout.names
-    places = [c.place for c in found.columns if c.changed and c.name in seen][:MOST_SEARCHED]
-    columns = zip(pair.reader(np.array([row]))(places), pair.sampled(places), strict=True)
-    every = [_reason(own, column, found.after[pair.sample]) for own, column in columns]
-    side = np.sign(found.change[row])
-    leading = sorted(filter(None, every), key=lambda each: -side * each.change)[:most]
-    least = max([STANDS_OUT, *(side * each.change / 3 for each in leading)])
-    return [each for each in leading if side * each.change >= least]
-
-
-def _reason(own: Column, column: Column, after: Bools) -> Reason | None:
-    """From the rows with the very same value or, if those tell more, with a number near it."""
-    if column.kind == "embedding":
-        return None
-    (value,), values = own.values, column.values
-    text = own.text(value)
-    likenesses = {text: column.missing if own.missing[0] else values == value}
-    if not (own.missing[0] or column.has_levels or likenesses[text].mean() >= REACH):
-        present = values[~column.missing]
-        span = np.clip((present < value).mean() + np.array([-REACH, REACH]), 0, 1)
-        low, high = np.quantile(np.append(present, value), span, method="nearest")
-        likenesses[f"{own.text(low)} to {own.text(high)}"] = (values >= low) & (values <= high)
-
-    def reason(like: str, alike: Bools) -> Reason:
-        old, new = alike[~after].mean(), alike[after].mean()
-        error = alike.std() * np.sqrt(1 / after.sum() + 1 / (~after).sum())
-        return Reason(own.name, text, like, old, new, (new - old) / (error or 1))
-
-    return max(starmap(reason, likenesses.items()), key=lambda each: abs(each.change))
+def _names(changes: Sequence[ColumnChange]) -> str:
+    names = [column_name(each.name) for each in changes]
+    return joined(names, MOST_NAMED + (len(names) == MOST_NAMED + 1))

@@ -13,7 +13,7 @@ from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data.columns import Column
 
 #: What of a cell is measured.
-Aspect = Literal["value", "time of day", "length"]
+Aspect = Literal["value", "spelling", "time of day", "length"]
 Statistic = Literal[
     "mean",
     "quantile",  # of a level from 0 to 1. Ordered classes take the lower of two.
@@ -22,15 +22,15 @@ Statistic = Literal[
     "share above",  # a value
     "share at most",  # a value
     "share with word",  # in lower case
-    "share unreadable",
+    "share of strays",
     "share duplicated",  # in some columns, not counting the first of each kind
-    "unreadable",
+    "strays",
     "present",
     "distinct",
     "distinct not in",  # some other rows
     "outside",  # a range: the number of values below or above it
     "distance",  # of the mean vector from that of some other rows, in their deviations
-    "rank correlation",  # of a pair of columns, as `comparison.links` names them
+    "rank correlation",  # of a pair of columns, each as `comparison.rows.Part` has it
 ]
 
 

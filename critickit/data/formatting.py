@@ -25,6 +25,11 @@ def column_title(name: Hashable) -> str:
     return f"column {name}" if isinstance(name, int) else visible(str(name))
 
 
+def column_name(name: Hashable) -> str:
+    """As the subject of a sentence."""
+    return f"column {name}" if isinstance(name, int | np.integer) else isolated(repr(name))
+
+
 def visible(text: str) -> str:
     """A user's text, with each control of the direction of writing spelt out, as `repr` does."""
     return _BIDI_CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)

@@ -56,23 +56,24 @@ class Kind(Enum):
     SHORTER_TEXTS = "has shorter texts"
     MORE_DISTINCT = "has more distinct values"
     MORE_REPEATS = "has more repeats"
-    UNREADABLE = "has {more} unreadable values, such as {0},"
+    STRAYS = "has {more} unusable values"
     TIMES = "has times of day"
     NO_TIMES = "has no times of day"
+    CONSTANT = "has one value in each set"
     MIX = "has another mix of values"
-    RESPELT = "has classes spelt another way"
+    RESPELT = "has another spelling of {1}"
     RESHAPED = "has texts of another shape"
     RETYPED = "has another type"
     ONLY_CLASSES = "has {0} only in {1}"
     ONLY_FAR = "has {0} only in {1}, as far as {2}"
-    ONLY_UNREADABLE = "has {0} only in {1}, such as {2}"
+    ONLY_STRAYS = "has {0} only in {1}, such as {2}"
     ONLY_VALUES = "has values only in {0}"
     SWAPPED = "looks swapped with {0}"
 
     @property
     def needs_set(self) -> bool:
         """Whether a comparison must add which of its sets is meant."""
-        return " only in " not in self.value and self is not Kind.SWAPPED
+        return " only in " not in self.value and self not in (Kind.SWAPPED, Kind.CONSTANT)
 
 
 class Sides(NamedTuple):
@@ -129,7 +130,7 @@ class Statement:
         what, figures = self._what(), self._figures()
         if not figures:
             return what
-        inline = self.own and self.own[0].statistic.startswith("share")
+        inline = any(fact.statistic.startswith("share") for fact in self.own)
         return f"{what} ({figures})" if inline else f"{what}: {figures}"
 
     @property
@@ -166,9 +167,9 @@ class Statement:
             more="more" if own > other else "fewer",
             often=self._often(own, other),
         )
-        if self.own and self.own[0].aspect == "time of day":
-            what += " in the day" * (self.kind not in (Kind.TIMES, Kind.NO_TIMES, Kind.SHARE))
-        what = f"{what} {when}" if when else what.removesuffix(",")
+        if self.own and self.own[0].aspect == "time of day" and self.kind is not Kind.SHARE:
+            what += " in the day"
+        what = f"{what} {when}" if when else what
         return what if self.apart_from is None else f"{what}, apart from {self.apart_from}"
 
     def _often(self, own: float, other: float) -> str:
@@ -181,11 +182,10 @@ class Statement:
 
     def _figures(self) -> str:
         own, reference = self.own, self.reference
-        examples = self.about[self.kind.value.count("}") - self.kind.value.count("{often}") :]
-        if self.kind in (Kind.RESPELT, Kind.RESHAPED, Kind.RETYPED):
-            return self._versus(*examples)
+        if self.kind in (Kind.CONSTANT, Kind.RESHAPED, Kind.RETYPED):
+            return self._versus(*self.about)
         if self.kind is Kind.ONLY_CLASSES:
-            return f"{examples[0]}, in {percent(own[1].value)} of its rows"
+            return f"{self.about[2]}, in {percent(own[1].value)} of its rows"
         if self.kind is Kind.VECTORS:
             return f"their mean lies {own[0].value:.2f} deviations away"
         if not reference:
@@ -208,6 +208,8 @@ class Statement:
 
     def _name(self, fact: Fact) -> str:
         """What is said before its value. The statement itself says what a share is of."""
+        if self.kind in (Kind.STRAYS, Kind.CLIPPED, Kind.RESPELT):
+            return f"{self.about[0]} in "
         if fact.statistic in ("share above", "share at most"):
             return (
                 f"{fact.statistic.removeprefix('share ')} {quoted(self.column, fact.argument)} in "

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 from critickit import DataWarning, compare
+from critickit.comparison.compare import result_of, run_comparison
+from critickit.comparison.pairs import ComparisonOptions
+from critickit.report import silenced
 
 
 def table(rows=200, seed=0):
@@ -28,6 +31,18 @@ def quietly(before, after, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DataWarning)
         return compare(before, after, **options)
+
+
+def examined(before, after, **options):
+    """The result, and by column the statements that its words are made from."""
+    with silenced():
+        found = run_comparison(before, after, ComparisonOptions(**options))
+    return result_of(found), {c.name: [each.said for each in c.findings] for c in found.columns}
+
+
+def figures(said):
+    """Its kind, and the values of its facts: those after, and then those before."""
+    return said.kind, [fact.value for fact in said.facts]
 
 
 def text(result, feature):

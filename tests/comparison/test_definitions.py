@@ -5,24 +5,24 @@ import pytest
 from scipy import sparse, stats
 from scipy.signal import lfilter
 
-from critickit.core.blocks import row_keys
-from critickit.core.comparison import marginals
-from critickit.core.comparison.correlation_test import correlation_test
-from critickit.core.comparison.marginals import Tally
-from critickit.core.comparison.mmd import (
+from critickit.comparison import marginals
+from critickit.comparison.correlation_test import correlation_test
+from critickit.comparison.marginals import Tally
+from critickit.comparison.mmd import (
     DIVERSITY,
     kernel_scores,
     nearest_across,
     varied_examples,
     witness,
 )
-from critickit.core.comparison.permutation import (
+from critickit.comparison.permutation import (
     balanced_sample,
     combined_p_value,
     inflation,
     permute,
     shared_rows,
 )
+from critickit.core.blocks import row_keys
 from tests.selection.helpers import normals, rbf
 
 AFTER = np.arange(60) >= 25

@@ -148,7 +148,7 @@ A = pd.DataFrame({"a": [1.0, 2, 3]})
 @pytest.mark.parametrize(
     ("before", "after", "message"),
     [
-        (A, A.rename(columns={"a": "A"}), "no column in common: before has 'a', and after"),
+        (A, A.rename(columns={"a": "b"}), "no column in common: before has 'a', and after"),
         (A, A[:0], "after has no rows"),
         (X[:0], X, "before has no rows"),
         (X, X[:1], "after has 1 row, and a comparison needs two"),

@@ -6,7 +6,8 @@ import pytest
 from sklearn.datasets import load_digits
 
 from critickit import DataWarning, compare
-from tests.comparison.helpers import changed, quietly, text
+from critickit.data.statements import Kind
+from tests.comparison.helpers import changed, examined, figures, quietly, text
 from tests.selection.helpers import normals
 
 ROWS = 400
@@ -41,7 +42,7 @@ def first(count, value):
 def broken(name, change, **options):
     columns = list(dict.fromkeys([name, "height", "paid"]))
     after = AFTER[columns].assign(**{name: change(AFTER[name])})
-    return quietly(BEFORE[columns], after, **options)
+    return examined(BEFORE[columns], after, **options)
 
 
 def test_every_kind_of_column_appears_and_like_sets_have_no_size():
@@ -51,70 +52,111 @@ def test_every_kind_of_column_appears_and_like_sets_have_no_size():
 
 
 @pytest.mark.parametrize(
-    ("name", "change", "claim"),
+    ("name", "change", "kind", "about"),
     [
-        ("price", lambda x: 100 * x, "is about 100 times as large now (as in another unit"),
-        ("price", lambda x: x / 1000, "is about 1,000 times smaller now"),
-        ("price", lambda x: -x, "is of the opposite sign"),
-        ("delay", lambda x: 60 * x, "is about 60 times as large"),
-        ("height", lambda x: x / 2.54, "is about 2.54 times smaller"),
-        ("height", lambda x: x + 1000, "is higher by about 1000"),
-        ("height", lambda x: x * np.nan, "has values only in before"),
-        ("height", lambda x: x.astype(str), "has another type now (numbers as text, was numbers)"),
-        (
-            "price",
-            lambda x: ["low"] * ROWS,
-            "has another type now (text such as 'low', was numbers)",
-        ),
-        ("when", lambda x: x.astype("int64"), "has another type now (numbers, was dates)"),
-        ("paid", lambda x: x + " ", "has classes spelt another way now ('ca"),
-        ("paid", lambda x: [f"x{n:x}" for n in range(ROWS)], "has lost classes now ('ca"),
-        ("note", lambda x: x.str.upper(), "has texts of another shape"),
-        ("note", lambda x: x.str.replace("e", "Ã©"), "has texts of another shape"),
+        ("price", lambda x: 100 * x, Kind.CONVERTED, "100 times as large"),
+        ("price", lambda x: x / 1000, Kind.CONVERTED, "1,000 times smaller"),
+        ("price", lambda x: -x, Kind.CONVERTED, "as large but of the opposite sign"),
+        ("delay", lambda x: 60 * x, Kind.CONVERTED, "60 times as large"),
+        ("height", lambda x: x / 2.54, Kind.CONVERTED, "2.54 times smaller"),
+        ("height", lambda x: x + 1000, Kind.CONVERTED, "1000 higher"),
+        ("height", lambda x: 3 * x + 1000, Kind.CONVERTED, "3 times as large, plus 1000"),
+        ("height", lambda x: x * np.nan, Kind.ONLY_VALUES, "before"),
+        ("price", lambda x: ["low"] * ROWS, Kind.RETYPED, "text such as 'low'"),
+        ("when", lambda x: x.astype("int64"), Kind.RETYPED, "numbers"),
+        ("paid", lambda x: [f"x{n:x}" for n in range(ROWS)], Kind.ONLY_CLASSES, "2 values"),
+        ("note", lambda x: x.str.upper(), Kind.RESHAPED, "'TWO BLUE"),
+        ("note", lambda x: x.str.replace("e", "Ã©"), Kind.RESHAPED, "'two bluÃ©"),
     ],
 )
-def test_a_column_that_changed_as_a_whole_leads_the_verdict(name, change, claim):
-    result = broken(name, change)
-    assert result.verdict.startswith(f"{name!r} {claim}")
-    assert result.verdict.endswith("No other column has clearly changed.")
-    assert (result.feature[0], result.p_value) == (name, 0.005)
+def test_a_column_that_changed_as_a_whole_leads_the_verdict(name, change, kind, about):
+    result, statements = broken(name, change)
+    said = statements[name][0]
+    assert (said.kind, said.about[0][: len(about)]) == (kind, about)
+    assert result.verdict.startswith(f"{name!r} {said.predicate(dated=True)}")
+    assert (changed(result), result.p_value) == ([name], 0.005)
     assert result["size"] == result.effect[0] > 0.4
     assert f"{result['size'].item():.0%} of their rows" in result.verdict
 
 
 @pytest.mark.parametrize(
-    ("name", "change", "claim"),
+    ("name", "change", "kind", "values"),
     [
-        ("price", lambda x: first(10, 1000 * x)(x), "about 1,000 times the usual in 10 rows"),
-        ("height", lambda x: first(10, x / 100)(x), "has a longer tail of low values"),
-        ("height", first(10, -999), "is more often -999 now (2%, was 0%)"),
-        ("height", first(20, 170.5), "is more often 170.5 now (5%, was 0%)"),
-        ("height", first(10, np.inf), "has more unreadable values now ('∞' in 2%, was 0%)"),
-        ("height", lambda x: first(10, "?")(x.astype(object)), "more unreadable values now ('?'"),
-        ("height", lambda x: x.clip(upper=182), "is clipped at 182"),
-        ("height", lambda x: x.round(-1), "is rounded to steps of 10"),
-        ("height", lambda x: 2 * x - 170, "is more spread out now (middle half"),
-        ("height", lambda x: x / 2 + 85, "is less spread out now (middle half"),
-        ("price", lambda x: 2 * x - x.mean(), "is more spread out"),
+        ("price", lambda x: first(10, 1000 * x)(x), Kind.LONGER_TAIL, [10 / ROWS]),
+        ("height", lambda x: first(10, x / 100)(x), Kind.LONGER_TAIL, [10 / ROWS]),
+        ("height", first(10, -999), Kind.STRAYS, [10 / ROWS, 0]),
+        ("height", first(20, 170.5), Kind.SHARE, [20 / ROWS, 0]),
+        ("height", first(10, np.inf), Kind.STRAYS, [10 / ROWS, 0]),
+        ("height", lambda x: first(10, "?")(x.astype(object)), Kind.STRAYS, [10 / ROWS, 0]),
+        ("height", lambda x: x.clip(upper=182), Kind.CLIPPED, [(AFTER.height > 182).mean(), 0]),
+        ("height", lambda x: x.round(-1), Kind.ROUNDED, []),
+        ("height", lambda x: 2 * x - 170, Kind.WIDER, [2 * AFTER.height.quantile(0.25) - 170]),
+        ("height", lambda x: x / 2 + 85, Kind.NARROWER, [AFTER.height.quantile(0.25) / 2 + 85]),
+        ("price", lambda x: 2 * x - x.mean(), Kind.WIDER, []),
+        ("delay", lambda x: x.where(x < 4, 4 * x), Kind.LONGER_TAIL, [68, 19]),
+        ("paid", first(16, "app"), Kind.ONLY_CLASSES, [1, 16 / ROWS]),
         (
-            "delay",
-            lambda x: x.where(x < 4, 4 * x),
-            "longer tail of high values now (90th percentile",
+            "paid",
+            lambda x: x.replace("cash", "Cash "),
+            Kind.RESPELT,
+            [AFTER.paid.eq("cash").mean(), 0],
         ),
-        ("paid", first(16, "app"), "has a new class now ('app' in 4%, was 0%)"),
-        ("note", first(20, "n/a"), "'n/a'"),
-        ("note", first(40, None), "is more often missing"),
-        ("note", lambda x: x.str[:30], "is cut at 30 characters"),
-        ("when", lambda x: x - pd.Timedelta(hours=5), "is about 5 h earlier in the day"),
-        ("when", lambda x: x.dt.normalize(), "has no times of day"),
+        ("note", first(20, "see above"), Kind.SHARE, [20 / ROWS, 0]),
+        ("note", first(40, None), Kind.SHARE, [40 / ROWS, 0]),
+        ("note", lambda x: x.str[:30], Kind.CUT, [30, BEFORE.note.str.len().max()]),
+        ("when", lambda x: x.dt.normalize(), Kind.NO_TIMES, []),
     ],
 )
-def test_a_change_is_named_in_the_word_that_fits(name, change, claim):
-    result = broken(name, change)
+def test_a_change_is_of_the_kind_that_fits(name, change, kind, values):
+    result, statements = broken(name, change)
+    said = next(each for each in statements[name] if each.kind is kind)
     assert changed(result) == [name]
-    assert claim in result.verdict
-    assert "slightly" not in result.verdict
+    assert figures(said)[1][: len(values)] == pytest.approx(values)
+    assert result.verdict.startswith(f"{name!r} {said.predicate(dated=True)}")
     assert result["size"] > 0
+
+
+@pytest.mark.parametrize(("hours", "about"), [(-5, "5 h earlier"), (11, "11 h later")])
+def test_another_time_zone_is_an_offset_in_the_time_of_day(hours, about):
+    _, statements = broken("when", lambda x: x + pd.Timedelta(hours=hours))
+    (said,) = statements["when"]
+    assert (said.kind, said.about, said.own[0].aspect) == (Kind.CONVERTED, (about,), "time of day")
+
+
+def test_a_median_that_leaves_out_a_flood_of_zeros_says_so():
+    result, statements = broken("price", lambda x: first(160, 0)(1.5 * x))
+    zeros, rest = statements["price"]
+    assert figures(zeros) == (Kind.SHARE, [0.4, 0])
+    assert (rest.kind, rest.apart_from) == (Kind.HIGHER, "0")
+    assert rest.own[0].value == pytest.approx(1.5 * AFTER.price[160:].median())
+    assert rest.predicate() in result.verdict
+
+
+def test_a_column_that_only_repeats_another_is_not_told_twice():
+    before, after = (f[["height"]].assign(inches=f.height / 2.54) for f in (BEFORE, AFTER))
+    result = quietly(before, after * 1.03)
+    assert set(changed(result)) == {"height", "inches"}
+    assert result.verdict.count("median") == 1
+
+
+def test_a_fraction_of_a_per_cent_stays_out_of_the_verdict():
+    random = np.random.default_rng(0)
+    before, after = (
+        {"x": random.normal(mean, size=5000), "kind": np.where(np.arange(5000) < new, "new", "old")}
+        for mean, new in ((0, 0), (0.3, 30))
+    )
+    result = quietly(before, after)
+    assert changed(result) == ["x", "kind"]
+    assert "new" in text(result, "kind")
+    assert "new" not in result.verdict
+
+
+def test_where_only_whole_rows_differ_it_points_to_the_examples():
+    x, y = normals(1200, 2).reshape(2, 600, 2)
+    y[:, 1] = np.sort(y[:, 1])[np.abs(y[:, 0]).argsort().argsort()]
+    result = quietly(x, y)
+    assert (result.p_value, changed(result)) == (0.005, [])
+    assert "examples" in result.verdict
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -129,29 +171,31 @@ def test_distinct_names_alone_are_no_change():
     assert compare(before, after).verdict == SAME
 
 
-def test_the_rest_is_judged_after_the_split_and_the_fault():
+def test_a_fault_comes_first_and_the_split_last():
     after = AFTER.assign(month=12, price=100 * AFTER.price, height=AFTER.height + 5)
     verdict = quietly(BEFORE.assign(month=1), after).verdict
-    places = [
-        verdict.index(each) for each in ("'price'", "'month' is always 12", "Apart from them")
-    ]
+    places = [verdict.index(each) for each in ("'price'", "'height'", "'month'")]
     assert places == sorted(places)
-    assert "'height' is higher now" in verdict[places[2] :]
 
 
 def test_swapped_columns_are_not_called_units():
-    result = quietly(BEFORE, AFTER.rename(columns={"price": "height", "height": "price"}))
-    assert text(result, "price").endswith("looks swapped with 'height'")
+    swap = {"price": "height", "height": "price"}
+    result, statements = examined(BEFORE, AFTER.rename(columns=swap))
+    for name, other in swap.items():
+        assert [(s.kind, s.about) for s in statements[name]] == [(Kind.SWAPPED, (repr(other),))]
+    assert result.verdict.count("'price'") == 1
 
 
 def test_too_few_far_values_to_prove_a_change_are_still_told():
-    verdict = broken("height", first(2, 170_000)).verdict
-    assert verdict.endswith("though 'height' has 2 far values only in after (as far as 170000).")
+    result, statements = broken("height", first(2, 170_000))
+    (said,) = statements["height"]
+    assert (changed(result), figures(said)) == ([], (Kind.ONLY_FAR, [2, 170_000]))
+    assert said.predicate() in result.verdict
 
 
 def test_duplicated_rows_are_a_change():
     result = quietly(BEFORE, pd.concat([AFTER, AFTER[:40]]))
-    assert "more rows are duplicates now (9%, was 0%)" in result.verdict
+    assert result.verdict.startswith("More rows are duplicates now (9%, was 0%). ")
 
 
 @pytest.mark.parametrize(
@@ -222,7 +266,7 @@ def test_an_id_of_another_type_is_left_out_and_row_numbers_get_only_a_note():
 
 def test_a_named_column_may_have_gone_empty():
     result = quietly(BEFORE, AFTER.assign(price=None), features=["price"])
-    assert text(result, "price") == "has values only in before"
+    assert text(result, "price") == "values only in before"
 
 
 def test_a_lone_value_in_a_sparse_column_is_no_change():
@@ -243,8 +287,8 @@ def test_times_of_day_count_as_numbers():
 
 
 def test_names_replace_before_and_after():
-    result = broken("price", lambda x: first(40, np.nan)(x), names=("train", "test"))
-    assert result.verdict.endswith("is more often missing in test (10%, against 0% in train).")
+    result, _ = broken("price", lambda x: first(40, np.nan)(x), names=("train", "test"))
+    assert "is more often missing in test (10%, against 0% in train)." in result.verdict
     assert set(result.source.values) == {"before", "after"}
     with pytest.raises(ValueError, match="test has 1 row"):
         compare(BEFORE, AFTER[:1], names=("train", "test"))

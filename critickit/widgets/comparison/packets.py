@@ -3,9 +3,9 @@
 import numpy as np
 
 from critickit.comparison import verdict as words
-from critickit.comparison.columns import ColumnChange
+from critickit.comparison.columns import ColumnChange, both_sets
 from critickit.comparison.comparison import STANDS_OUT, Comparison
-from critickit.comparison.verdict import reasons
+from critickit.comparison.examples import reasons, row_text
 from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import Column
 from critickit.data.facts import Values
@@ -50,7 +50,9 @@ def colours(found: Comparison, name: str) -> Colours:
 
 def columns(found: Comparison, page: int) -> Columns:
     paging, shown = paged("columns", len(found.columns), page, COLUMNS_PER_PAGE)
-    rows = [_column_row(found, found.columns[place]) for place in shown]
+    changes = found.columns[shown.start : shown.stop]
+    wholes = found.pair.whole([each.place for each in changes])
+    rows = [_column_row(found, *each) for each in zip(changes, wholes, strict=True)]
     return {"paging": paging, "rows": rows, "link": words.link_text(found)}
 
 
@@ -64,27 +66,17 @@ def example(found: Comparison, cards: Cards, row: int) -> Example:
     return {
         "card": cards.card(row),
         "change": float(found.change[row]),
-        "text": words.row_text(found, row),
-        "reasons": [
-            {
-                "name": column_title(each.feature),
-                "value": each.value,
-                "like": each.like,
-                "before": each.before,
-                "after": each.after,
-            }
-            for each in (reasons(found, row, MOST_REASONS) if told else [])
-        ],
+        "text": row_text(found, row),
+        "reasons": reasons(found, row, MOST_REASONS) if told else [],
         "nearest": cards.card(nearest),
         "contrast": cards.contrast(row, nearest),
         "same": not differences(found.features, row, nearest, 1)[0].difference,
     }
 
 
-def _column_row(found: Comparison, change: ColumnChange) -> ColumnRow:
-    (column,) = found.pair.described([change.place])
+def _column_row(found: Comparison, change: ColumnChange, column: Column) -> ColumnRow:
     return {
-        "spread": _spread(change, column, found.pair.described_after),
+        "spread": _spread(change, column, found.after),
         "effect": change.effect if change.changed else None,
         "aside": change in found.set_aside,
     }
@@ -93,9 +85,8 @@ def _column_row(found: Comparison, change: ColumnChange) -> ColumnRow:
 def _spread(change: ColumnChange, column: Column, after: Bools) -> Spread:
     name, text = column_title(change.name), change.text
     if column.kind != "embedding" and not has_own_labels(column):
-        values = Values(column, np.arange(len(after)))
-        bars = histogram(values)
-        labels, old, new = bars.between(*(bars.of(values.take(rows)) for rows in (~after, after)))
+        bars = histogram(Values(column, np.arange(len(after))))
+        labels, old, new = bars.between(*map(bars.of, both_sets(column, after)))
         # Of very many classes, the bar for "the others" would be all there is to see.
         if len(labels) >= len(bars.labels) or min(old[-1], new[-1]) < MOST_IN_OTHERS:
             return Spread(

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from critickit.comparison.examples import Reason
 from critickit.widgets.packets import Once
 from critickit.widgets.parts.protocol import Card, Contrast, MapPackets, Paging, Spread
 
@@ -31,14 +32,6 @@ class Columns(TypedDict):
     paging: Paging
     rows: list[ColumnRow]
     link: str | None
-
-
-class Reason(TypedDict):
-    name: str
-    value: str
-    like: str
-    before: float
-    after: float
 
 
 class Example(TypedDict):

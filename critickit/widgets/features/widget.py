@@ -122,8 +122,8 @@ class FeatureWidget(Widget):
 
     def _listed(self, now: Snapshot) -> Ints:
         """After Show rows, those of a warning, by their places among all rows that any blames."""
-        marked = self._marks.marked if self._view.shown_doubt else []
-        return np.unique(now.candidates.blamed.index.rows_at(marked))
+        rows = now.candidates.blamed.index.rows_at(self._marks.marked)
+        return np.unique(rows) if self._view.shown_doubt else rows[:0]
 
     def _show_doubt(self, doubt: Doubt) -> None:
         self._view.show(doubt)

@@ -1,19 +1,16 @@
 """Which simple change explains how two samples of numbers differ. Both are sorted, with no gaps."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from critickit.comparison.marginals import FEWEST_TELLING, TAIL, fences, imbalance
 from critickit.core.arrays import Floats
-from critickit.core.comparison.marginals import FEWEST_TELLING, TAIL, fences, imbalance
 
-#: Between units, apart from powers of ten: of time, of bytes and pixels, and imperial ones.
-TIME_UNITS = (12, 24, 60, 365.25, 3600, 86_400)
-UNITS = (*TIME_UNITS, 255, 1024, 1.60934, 2.20462, 2.54, 3.28084, 25.4, 28.3495, 453.592)
 LARGEST_FACTOR = 1e100
-FAHRENHEIT = ((1.8, 32.0), (1 / 1.8, -32 / 1.8))
+#: From these KS distances on, a factor or an offset is sought, and then both together.
+APART, DISJOINT = 0.5, 0.9
 #: An imbalance that chance gives about once in fifty times.
 CLEAR = 4
 #: A factor or an offset is fitted to at most about so many quantiles.
@@ -27,8 +24,6 @@ class Conversion(NamedTuple):
 
     factor: float
     offset: float = 0.0
-    #: Whether this is how one unit becomes another.
-    of_units: bool = False
 
 
 class Shape(NamedTuple):
@@ -59,28 +54,44 @@ def by_chance(old: Floats, new: Floats) -> float:
 
 
 def conversion(old: Floats, new: Floats, *, scalable: bool = True) -> Conversion | None:
-    """The factor or offset that makes the old values look like the new, if these lie far apart."""
+    """The factor or offset, or else both, by which the old values become the new, if far apart.
+
+    Each is the roundest number within its error, so a change of unit, sign or zone shows as such.
+    """
     old, new = (each[:: len(each) // MOST_FITTED + 1] for each in (old, new))
     sizes = [each[each != 0] for each in (old, new)]  # no factor moves a zero
-    if min(len(np.unique(each)) for each in sizes) < 3 or (apart := ks_distance(*sizes)) < 0.3:
+    if min(len(np.unique(each)) for each in sizes) < 3 or (apart := ks_distance(*sizes)) < APART:
         return None
-    offset, error = _shift(old, new)
-    candidates = [Conversion(1, _shortest(offset, 2.5 * error))]  # the simplest come first
-    if scalable:
-        candidates += [*_factors(*sizes), *(Conversion(*each, True) for each in FAHRENHEIT)]
     slack = 0.02 * float(np.ptp(np.quantile(new, [0.1, 0.9]))) + 1e-9 * abs(new[len(new) // 2])
-    left = {
-        each: ks_distance(np.sort(each.factor * old + each.offset), new, slack)
-        for each in candidates
-    }
-    # Where the sets no longer overlap, another unit is the likeliest story.
-    favour = 0.04 * (apart > 0.9)
-    left = {each: distance - favour * each.of_units for each, distance in left.items()}
-    best = next(each for each in left if left[each] <= min(left.values()) + 0.015)
-    if left[best] > min(by_chance(old, new) + 0.05 * apart, apart / 2):
-        return None
-    least = 0 if best.of_units else 0.9 if best.factor == 1 else 0.5
-    return best if apart >= least else None
+
+    def misfit(each: Conversion) -> float:
+        return ks_distance(np.sort(each.factor * old + each.offset), new, slack)
+
+    candidates = [Conversion(1, shortest(*_shift(old, new)))]
+    if scalable:
+        sign = -1 if np.sign(sizes[0]).mean() * np.sign(sizes[1]).mean() < -0.1 else 1
+        log, error = _shift(*(np.sort(np.log(np.abs(each))) for each in sizes))
+        candidates.append(Conversion(sign * _round_factor(log, error)))
+    candidates = [min(candidates, key=misfit)]
+    if scalable and apart >= DISJOINT and old.std() and new.std():
+        error = math.sqrt(1 / len(old) + 1 / len(new))
+        factor = _round_factor(math.log(new.std() / old.std()), error)
+        candidates.append(Conversion(factor, shortest(*_shift(factor * old, new))))
+    tolerance = min(by_chance(old, new) + 0.05 * apart, apart / 2)
+    return next((each for each in candidates if misfit(each) <= tolerance), None)
+
+
+def unwrapped(old: Floats, new: Floats, period: float) -> tuple[Floats, Floats]:
+    """Values on a circle, such as times of day, each set laid out about its circular mean."""
+    first, second = (
+        float(np.angle(np.exp(2j * np.pi * each / period).mean())) * period / (2 * np.pi)
+        for each in (old, new)
+    )
+
+    def about(centre: float, values: Any) -> Any:
+        return centre + (values - centre + period / 2) % period - period / 2
+
+    return np.sort(about(first, old)), np.sort(about(about(first, second), new))
 
 
 def rounding(old: Floats, new: Floats) -> tuple[float, Floats] | None:
@@ -136,18 +147,6 @@ def far_values(own: Floats, other: Floats) -> Floats:
     return far if score >= CLEAR and len(far) / len(own) > 2 * len(theirs) / len(other) else own[:0]
 
 
-def slip(far: Floats, usual: Floats) -> float | None:
-    """The power of ten by which the far values could be usual ones, if there is one."""
-    own, theirs = (
-        np.log10(x[x * np.median(far) > 0] / np.sign(np.median(far))) for x in (far, usual)
-    )
-    if 2 * len(theirs) < np.count_nonzero(usual) or not (len(own) and len(theirs)):
-        return None
-    gap = float(own.mean() - theirs.mean())
-    fits = round(gap) and abs(gap - round(gap)) < 3 * theirs.std() / math.sqrt(len(own)) + 0.1
-    return 10.0 ** round(gap) if fits else None
-
-
 def shape(old: Floats, new: Floats) -> Shape:
     """Whether the distribution functions part in the middle, at both ends, or at one."""
     pooled = np.sort(np.concatenate([old, new]))
@@ -177,29 +176,20 @@ def quoted_depth(share: float) -> float:
     return next((each for each in (0.1, 0.05, 0.01, 0.005, 0.001) if each <= 0.6 * share), 0)
 
 
-def _factors(old: Floats, new: Floats) -> Iterator[Conversion]:
-    """The factors between units that lie near the one between these values, and then that."""
-    sign = -1 if np.sign(old).mean() * np.sign(new).mean() < -0.1 else 1
-    log, error = _shift(*(np.sort(np.log(np.abs(each))) for each in (old, new)))
-    size, way = min(abs(log), math.log(LARGEST_FACTOR)), math.copysign(1, log)
-    power = 10.0 ** round(size / math.log(10))
-    if (power > 1 or sign < 0) and abs(size - math.log(power)) < 3 * error + 0.03:
-        yield Conversion(sign * power**way, of_units=True)
-    unit = min(UNITS, key=lambda each: abs(size - math.log(each)))
-    # A loose estimate of a small factor would be near some unit by luck.
-    if abs(size - math.log(unit)) < min(3 * error + 0.003, 0.06 * size):
-        yield Conversion(sign * unit**way, of_units=True)
-    yield Conversion(sign * _shortest(math.exp(size), math.exp(size) * error) ** way)
+def _round_factor(log: float, error: float) -> float:
+    """The roundest factor, or reciprocal of one, whose logarithm is within the error of this."""
+    size = math.exp(min(abs(log), math.log(LARGEST_FACTOR)))
+    return float(shortest(size, size * error) ** math.copysign(1, log))
 
 
 def _shift(old: Floats, new: Floats) -> tuple[float, float]:
-    """The difference between the means of the middle halves, and roughly its standard error."""
+    """The difference between the means of the middle halves, and how far chance may move it."""
     halves = [each[len(each) // 4 : len(each) - len(each) // 4] for each in (old, new)]
-    error = math.hypot(*(0.6 * np.ptp(each) / math.sqrt(len(each)) for each in halves))
+    error = math.hypot(*(2 * np.ptp(each) / math.sqrt(len(each)) for each in halves))
     return float(halves[1].mean() - halves[0].mean()), error
 
 
-def _shortest(value: float, error: float) -> float:
+def shortest(value: float, error: float) -> float:
     """The number of fewest digits within the error."""
     rounded = (float(f"{value:.{digits}g}") for digits in range(1, 12))
     return next((each for each in rounded if abs(each - value) <= error), value)

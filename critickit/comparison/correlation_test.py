@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtri
 
+from critickit.comparison.marginals import DAMPING, Tally
+from critickit.comparison.permutation import studentised
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.comparison.marginals import DAMPING, Tally
-from critickit.core.comparison.permutation import studentised
 from critickit.core.parallel import run, slices
 from critickit.core.ranks import ranks
 

@@ -1,0 +1,210 @@
+"""What changed in a column of numbers, dates or durations.
+
+Faults are taken out one by one to see what is left. That only chooses what to say: each figure is
+of all of a set's rows, or says which value it leaves out.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from critickit.comparison import diagnosis
+from critickit.comparison.findings import SUDDEN, Finding, by_share
+from critickit.core.arrays import Floats
+from critickit.data import contrast
+from critickit.data.aspects import times_of_day
+from critickit.data.columns import MOST_LEVELS
+from critickit.data.facts import Fact, Values
+from critickit.data.formatting import DAY, duration_text, figure, number_text
+from critickit.data.statements import DIRECTIONS, Kind, Sides, Statement, quoted, statement
+
+HOUR = 3600
+#: About so many quantiles of each set are enough to choose what to say.
+MOST_DIAGNOSED = 100_000
+#: Beside a fault, another change is told if its KS distance is so far beyond chance.
+LEAST_REMAINDER = 0.03
+
+
+def of_numbers(old: Values, new: Values, _sides: Sides) -> list[Finding]:
+    """Both must have some values."""
+    if contrast.two_values(old, new):
+        return [by_share(contrast.of_values(new, old, slight=0))]
+    if not _split(old, new) and (found := _conversion(old, new, old.ordered, new.ordered)):
+        return [found]
+    return _Remainder(old, new).findings()
+
+
+def of_clock(old: Values, new: Values, sides: Sides) -> list[Finding]:
+    """Of dates: a change in their times of day, as another time zone gives."""
+    old, new = (each.measuring("time of day", times_of_day(each.column)) for each in (old, new))
+    if old.ordered.any() != new.ordered.any():
+        kind = Kind.TIMES if new.ordered.any() else Kind.NO_TIMES
+        return [Finding(Statement(kind, old.column), severe=True)]
+    if found := _conversion(old, new, *diagnosis.unwrapped(old.ordered, new.ordered, DAY)):
+        return [replace(found, severe=True, recoded=False)]
+    return of_numbers(old, new, sides)[:1]
+
+
+def _split(old: Values, new: Values) -> bool:
+    """Whether the sets look cut from one table by this column, which then was not converted.
+
+    Their ranges do not overlap, and either they adjoin or the values are a period's or a counter's.
+    """
+    lower, upper = sorted((old.ordered, new.ordered), key=lambda each: each[0])
+    if (gap := upper[0] - lower[-1]) < 0 or old.column.kind != "number":
+        return False
+    distinct = np.unique(lower)
+    periods = len(distinct) <= MOST_LEVELS and gap <= MOST_LEVELS and not (distinct % 1).any()
+    counter = all((np.diff(each.column.values) >= 0).all() for each in (old, new))
+    return bool(periods or counter or gap <= SUDDEN * np.ptp(lower) / len(distinct))
+
+
+def _conversion(old: Values, new: Values, was: Floats, now: Floats) -> Finding | None:
+    """That a factor and an offset turn the values that it ``was`` into those that it is ``now``."""
+    kind, unit = old.column.kind, 1
+    if kind != "number":  # a length of time is rounded to hours or days, and not to seconds
+        moved = abs(np.median(now) - np.median(was))
+        unit = DAY if moved > 2 * DAY else HOUR if moved > HOUR / 2 else 1
+    found = diagnosis.conversion(was / unit, now / unit, scalable=kind in ("number", "duration"))
+    if old.column.levels or not found:
+        return None
+    factor, offset = found.factor, found.offset * unit
+    size = number_text(abs(offset)) if kind == "number" else duration_text(abs(offset))
+    if factor == 1:
+        what = f"{size} {DIRECTIONS.get(kind, DIRECTIONS['number'])[offset > 0][0]}"
+    else:
+        what = _times(abs(factor)) + " but of the opposite sign" * (factor < 0)
+        what += f", {'plus' if offset > 0 else 'minus'} {size}" * bool(offset)
+    # The first quantile that shows it. A median of 0 would not show a factor.
+    pairs = [_quantiles(old, new, level) for level in (0.5, 0.9, 0.99, 0.1)]
+    shown = [
+        (y, x)
+        for y, x in pairs
+        if abs(factor * x.value + offset - y.value) < abs(y.value - x.value) / 2
+    ]
+    apart = now[0] > was[-1] or now[-1] < was[0]
+    recoded = not 1 / SUDDEN < factor < SUDDEN or bool(apart and kind == "number")
+    said = statement(Kind.CONVERTED, old.column, shown[:1] or pairs[:1], what)
+    return Finding(said, severe=recoded or factor != 1, recoded=recoded)
+
+
+def _times(factor: float) -> str:
+    if factor < 1:
+        return f"{figure(1 / factor)} times smaller"
+    return f"{figure(factor)} times as large".removeprefix("1 times ")
+
+
+class _Remainder:
+    """Explains what it can of the difference, takes that out, and looks at what is left."""
+
+    def __init__(self, old: Values, new: Values) -> None:
+        self.old, self.new, self.column = old, new, old.column
+        self.was, self.now = (
+            x.ordered[:: len(x.ordered) // MOST_DIAGNOSED + 1] for x in (old, new)
+        )
+        #: A value that has flooded one of the sets.
+        self.flood: float | None = None
+
+    def findings(self) -> list[Finding]:
+        faults = [*self._rounding(), *self._point_mass(), *self._far_values()]
+        was, now = self.was, self.now
+        if not faults:
+            return self._shape(self.old, self.new)
+        if not (len(was) and len(now)):
+            return faults
+        if diagnosis.ks_distance(was, now) <= diagnosis.by_chance(was, now) + LEAST_REMAINDER:
+            return faults
+        if self.flood is None:
+            return self._shape(self.old, self.new) + faults
+        rest = self._shape(
+            *(each.take(each.column.values != self.flood) for each in (self.old, self.new))
+        )
+        flood = quoted(self.column, self.flood)
+        return faults + [Finding(replace(each.said, apart_from=flood)) for each in rest]
+
+    def _rounding(self) -> list[Finding]:
+        if self.column.kind != "number":
+            return []
+        if found := diagnosis.rounding(self.was, self.now):
+            (step, self.was), kind = found, Kind.ROUNDED
+        elif found := diagnosis.rounding(self.now, self.was):
+            (step, self.now), kind = found, Kind.UNROUNDED
+        else:
+            return []
+        steps = "whole numbers" if step == 1 else f"steps of {figure(step)}"
+        return [Finding(statement(kind, self.column, [], steps), severe=True)]
+
+    def _point_mass(self) -> list[Finding]:
+        was, now = self.was, self.now
+        if (value := diagnosis.point_mass(was, now)) is None:
+            return []
+        said = contrast.of_share(self.new, self.old, value, slight=0)
+        if said.kind is not Kind.SHARE or not any(fact.value for fact in said.facts):
+            return []  # it is common only among the values as they would have been rounded
+        found, gain = by_share(said), np.mean(now == value) - np.mean(was == value)
+        for end, beyond in ((self.new.ordered[-1], was > value), (now[0], was < value)):
+            if value == end and now[0] < now[-1] and gain / 2 < beyond.mean() < 2 * gain:
+                found, was = Finding(replace(said, kind=Kind.CLIPPED), severe=True), was[~beyond]
+        self.flood, self.was, self.now = value, was[was != value], now[now != value]
+        return [found]
+
+    def _far_values(self) -> list[Finding]:
+        if not (len(self.was) and len(self.now)):
+            return []
+        for longer, own, other in ((True, self.now, self.was), (False, self.was, self.now)):
+            if not (far := diagnosis.far_values(own, other)).size:
+                continue
+            near = own[~np.isin(own, far)]
+            self.was, self.now = (other, near) if longer else (near, other)
+            low, high = far[far < near[0]], far[far > near[-1]]
+            ends = [(True, near[-1], high[0])] if high.size else []
+            ends += [(False, low[-1], near[0])] if low.size else []
+            return [self._far_tail(longer, *end) for end in ends]
+        return []
+
+    def _far_tail(self, longer: bool, upper: bool, below: float, above: float) -> Finding:
+        """The far values are told from the others by a round number between these two."""
+        cut = below
+        if self.column.kind == "number":
+            nearest = below if upper else above
+            reach = min(above - below, abs(nearest) or np.inf) / 2
+            cut = diagnosis.shortest(nearest + (reach if upper else -reach), 0.99 * reach)
+        shares = [each.share_beyond(cut, above=upper) for each in (self.new, self.old)]
+        return Finding(
+            self._tail(longer, upper, shares, _quantiles(self.old, self.new, upper)), True
+        )
+
+    def _shape(self, old: Values, new: Values) -> list[Finding]:
+        shape, found = diagnosis.shape(self.was, self.now), []
+        if shape.location:
+            found.append(_shift(old, new, shape.location))
+        if shape.spread:
+            found.append(contrast.spread(new, old, shape.spread))
+        if shape.tail:
+            upper, pair = shape.level > 0.5, _quantiles(old, new, shape.level)
+            longer = (shape.tail > 0) == upper
+            shares = [each.share_beyond(shape.cut, above=upper) for each in (new, old)]
+            if shape.tail * (pair[0].value - pair[1].value) > 0:
+                found.append(self._tail(longer, upper, pair))
+            elif (shares[0].value > shares[1].value) == longer:  # ties can hold a quantile still
+                found.append(self._tail(longer, upper, shares))
+        return [Finding(said) for said in found if said]
+
+    def _tail(self, longer: bool, upper: bool, *pairs: list[Fact]) -> Statement:
+        kind = Kind.LONGER_TAIL if longer else Kind.SHORTER_TAIL
+        way = DIRECTIONS.get(self.column.kind, DIRECTIONS["number"])[upper][1]
+        return statement(kind, self.column, pairs, way)
+
+
+def _shift(old: Values, new: Values, way: int) -> Statement | None:
+    """With the outer quantile too, where that has moved far more than the middle."""
+    if not (said := contrast.shift(new, old, way)):
+        return None
+    outer, middle = _quantiles(old, new, 0.9 if way > 0 else 0.1), said.facts
+    if way * (outer[0].value - outer[1].value) > SUDDEN * abs(middle[0].value - middle[1].value):
+        return statement(said.kind, said.column, [middle, outer])
+    return said
+
+
+def _quantiles(old: Values, new: Values, level: float) -> list[Fact]:
+    return [new.quantile(level), old.quantile(level)]

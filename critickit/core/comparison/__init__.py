@@ -1,1 +1,0 @@
-"""Tests and the witness between two sets, as in docs/methods/comparison.md."""

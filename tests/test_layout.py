@@ -81,19 +81,21 @@ def modules_with(pattern):
 
 def test_only_the_data_package_takes_a_table_apart():
     users = modules_with(r"(import|from) (narwhals|polars|pyarrow)|\.frame\b|\.iloc\[")
-    assert {name.partition("/")[0] for name in users} == {"data"}
+    assert {name for name in users if not name.startswith("data/")} == {"selection/legacy"}
 
 
 def test_one_module_recognises_the_types_of_columns():
-    # Fingerprints must go on reading Arrow's classes as format 1 did.
+    # An old file needs Arrow's classes read as format 1 read them.
     users = modules_with(r"\binfer_dtype\b|pd\.\w+Dtype|nw\.(Categorical|Enum|U?Int|Float|Date)")
-    assert users == {"data/series", "data/fingerprints"}
+    assert users == {"data/series", "selection/legacy"}
 
 
-def test_only_the_policy_has_rules_for_ids_and_causes_to_leave_a_column_out():
-    assert modules_with(r"\bCause\(") == {"data/policy"}
-    # Reading asks too, since digits under such a name are codes.
-    assert modules_with(r"\b(ID|POSTCODE|_ROW|_KEY)_NAME\b") == {"data/policy", "data/series"}
+def test_one_module_has_the_rules_for_ids():
+    assert modules_with(r"\b_(ID|POSTCODE|ROW|KEY)_NAME\b") == {"data/contents"}
+
+
+def test_one_module_knows_of_the_older_formats():
+    assert modules_with(r"(?i)format[ _][123]\b") == {"selection/legacy"}
 
 
 def test_a_new_role_is_one_entry_in_the_table_of_roles(monkeypatch):

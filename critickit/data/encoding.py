@@ -108,7 +108,9 @@ def encode_gram(table: Table, encoding: Encoding, report: Report) -> Features:
 def robustly_scaled(matrix: Matrix, layout: Layout, schema: Schema) -> Matrix:
     """In place where the matrix is in memory. Gaps stay gaps."""
     if is_lazy(matrix):
-        return matrix.map_blocks(lambda block: robustly_scaled(block.copy(), layout, schema))
+        return matrix.map_blocks(
+            lambda block: robustly_scaled(block.copy(), layout, schema), meta=np.empty((0, 0))
+        )
     for name, place in zip(layout.names, layout.starts.tolist(), strict=False):
         if scaling := schema.field(name).scaling:
             matrix[:, place] = scaling.apply(matrix[:, place])

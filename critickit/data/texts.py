@@ -54,7 +54,7 @@ PHONE = re.compile(
     r"(?:(?=(?:\D*\d){9})(?:\+[1-9]|\(\d{2,5}\)|0\d{1,4}[ -])[\d ()-]{6,18}"
     r"|(?:\+?1[-. ])?\d{3}[-.]\d{3}[-.]\d{4}|\d{3} \d{3} \d{4})(?: ?(?:x|ext\.?) ?\d+)?"
 )
-_GAP_WORDS = frozenset(("", "-", "?", "na", "n/a", "nan", "null", "none"))
+_GAP_WORDS = frozenset(("", "-", "?", "na", "n/a", "nan", "null", "none", "inf", "-inf"))
 _PLACEHOLDER = re.compile(
     r"(?i)[\W_]*(?:n\.?/?a|nan|nat|nil|null|none|missing|unknown|undefined|empty|tb[ad]|-?inf"
     r"(?:inity)?|not? (?:available|applicable|known|given|specified|data|value))?[\W_]*|#\S+[!?]"

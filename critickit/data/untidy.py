@@ -171,7 +171,7 @@ def _quoted(strays: Column) -> str:
     counts = strays.counts
     commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     cells = (strays.levels[code] for code in commonest)
-    quoted = joined((repr(c) if isinstance(c, str) else value_text(c) for c in cells), MOST_SHOWN)
+    quoted = joined((f"{c:.10g}" if isinstance(c, float) else repr(c) for c in cells), MOST_SHOWN)
     return f"{quoted} in {counted(int(counts.sum()), 'row')} of column {strays.name!r}"
 
 

@@ -30,3 +30,10 @@ def only_doubt(data, kind, **choices):
     (doubt,) = doubts(data, **choices)
     assert doubt.kind == kind
     return doubt
+
+
+def notes(data, **choices):
+    """All of them as one text. There must be no warning beside them."""
+    report = read(data, **choices).report
+    assert report.warnings == []
+    return "\n".join(report.notes)

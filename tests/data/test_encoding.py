@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import pdist
 
+from critickit.data.fingerprints import fingerprint
 from critickit.data.group_stats import differences
 from critickit.data.new_rows import encode_like
 from critickit.report import DataWarning, Report
@@ -32,18 +33,18 @@ def test_a_gap_is_the_mean_and_an_unscaled_marker_or_one_more_class():
     expected = np.column_stack(
         [standard(GAPS.a).fillna(0), GAPS.a.isna(), standard(GAPS.b), classes]
     )
-    assert_allclose(pdist(matrix(GAPS, missing="keep")), pdist(expected.astype(float)))
-    assert not doubts(GAPS, missing="keep")
+    assert_allclose(pdist(matrix(GAPS, "std")), pdist(expected.astype(float)))
+    assert not doubts(GAPS)
 
 
 def test_a_table_without_gaps_is_unchanged():
-    kept, dropped = read(PLAIN, missing="keep"), read(PLAIN)
+    kept, dropped = read(PLAIN), read(PLAIN, missing="drop")
     assert_array_equal(kept.values, dropped.values)
-    assert (kept.fingerprint, kept.report.notes) == (dropped.fingerprint, dropped.report.notes)
+    assert kept.report.notes == dropped.report.notes
 
 
 def test_the_gaps_of_a_constant_column_differ_only_in_their_marker():
-    values = matrix(PLAIN.assign(c=np.where(N % 7 == 0, np.nan, 0.1)), missing="keep")
+    values = matrix(PLAIN.assign(c=np.where(N % 7 == 0, np.nan, 0.1)))
     assert np.ptp(values[:, 2]) == 0
 
 
@@ -51,15 +52,15 @@ def test_the_gaps_of_a_constant_column_differ_only_in_their_marker():
 @pytest.mark.parametrize("weights", [None, COUNTS])
 def test_arrays_of_every_kind_keep_gaps_as_tables_do(form, weights):
     table = GAPS[["a", "b"]].clip(lower=0)
-    features = read(form(table.to_numpy()), "std", missing="keep", weights=weights)
-    found = matrix(form(table.to_numpy()), "std", missing="keep", weights=weights)
-    assert_allclose(pdist(found), pdist(matrix(table, missing="keep", weights=weights)), atol=1e-12)
+    features = read(form(table.to_numpy()), "std", weights=weights)
+    found = matrix(form(table.to_numpy()), "std", weights=weights)
+    assert_allclose(pdist(found), pdist(matrix(table, "std", weights=weights)), atol=1e-12)
     assert_allclose(features.unscaled(N), table, atol=1e-12)
 
 
 def test_columns_come_back_as_they_were_given():
     table = GAPS.assign(day=pd.to_datetime(N, unit="D").where(N > 0), sold=N > 9, v=list(VECTORS))
-    a, _, kind, day, sold, vectors = read(table, missing="keep").columns()
+    a, _, kind, day, sold, vectors = read(table).columns()
     assert_allclose(a.values, GAPS.a)
     assert_allclose(vectors.values, VECTORS)
     assert [kind.text(value) for value in kind.values[:3]] == ["x", "missing", "y"]
@@ -68,7 +69,7 @@ def test_columns_come_back_as_they_were_given():
 
 
 def test_a_difference_says_missing_and_never_the_filled_value():
-    features = read(GAPS, missing="keep")
+    features = read(GAPS)
     found = {each.feature: each for each in differences(features, 0, 1)}
     assert (found["a"].text, found["kind"].prototype_text) == ("missing", "missing")
     assert np.isnan(found["a"].value)
@@ -78,33 +79,34 @@ def test_a_difference_says_missing_and_never_the_filled_value():
 
 def test_every_kind_of_nan_has_one_fingerprint():
     one, other = (np.where(N[:, None] == 3, nan, PLAIN) for nan in (np.nan, -np.nan))
-    assert read(one, missing="keep").fingerprint == read(other, missing="keep").fingerprint
+    assert fingerprint(one) == fingerprint(other)
 
 
 def test_new_rows_are_filled_with_the_datas_means():
-    known = read(GAPS, missing="keep")
-    assert_allclose(encode_like(known, GAPS[:2], "keep", Report()).matrix, known.values[:2])
+    known = read(GAPS)
+    assert_allclose(encode_like(known, GAPS[:2], "keep", Report()).values, known.values[:2])
     with pytest.warns(DataWarning, match="lack values in 'b', where the data lacked none"):
         new = encode_like(known, GAPS[:2].assign(b=None), "keep", Report())
-    assert_allclose(new.matrix[:, 1], 0, atol=1e-12)
+    assert_allclose(new.values[:, 1], known.values[:, 1].mean())
 
 
 def test_dropping_names_the_costliest_column_the_rows_and_the_way_out():
-    doubt = only_doubt(GAPS, "dropped")
+    doubt = only_doubt(GAPS, "dropped", missing="drop")
     assert "in 'kind', 'a' ('kind' alone lacks 20): pass missing='keep'" in doubt.text
     assert_array_equal(doubt.positions, np.flatnonzero(GAPS.isna().any(axis=1)))
 
 
 def test_a_row_without_a_needed_label_goes_even_where_gaps_are_kept():
-    doubt = only_doubt(GAPS, "dropped", missing="keep", labels="kind", class_local=True)
+    doubt = only_doubt(GAPS, "dropped", labels="kind", class_local=True)
     assert doubt.text == "Dropped 20 of 60 rows with missing values in 'kind'."
 
 
+@pytest.mark.parametrize("scale", ["auto", "std"])
 @pytest.mark.parametrize("missing", ["keep", "drop"])
-def test_whole_weights_scale_as_repeated_rows_do(missing):
+def test_whole_weights_scale_as_repeated_rows_do(missing, scale):
     table = GAPS.assign(v=list(VECTORS), kind=["y", "y", None, "x"] * 15)
-    weighted = read(table.assign(n=COUNTS), weights="n", missing=missing)
-    repeated = matrix(table.loc[N.repeat(COUNTS)], missing=missing)
+    weighted = read(table.assign(n=COUNTS), scale, weights="n", missing=missing)
+    repeated = matrix(table.loc[N.repeat(COUNTS)], scale, missing=missing)
     assert "n" not in weighted.layout.names
     found = weighted.values.repeat(weighted.weights.astype(int), axis=0)
     assert_allclose(pdist(found), pdist(repeated), atol=1e-9)
@@ -121,7 +123,10 @@ def test_a_column_passed_as_the_weights_is_no_feature():
         ({"weights": COUNTS - 1}, "weights are negative in 15 rows, first at position 0"),
         ({"weights": "a"}, "weights are missing in 15 rows"),
         ({"weights": N * 0}, "weights are all zero"),
-        ({"weights": N % 4 == 0}, "weights are zero in every row that has no missing"),
+        (
+            {"weights": N % 4 == 0, "missing": "drop"},
+            "weights are zero in every row that has no missing",
+        ),
         ({"weights": N[1:]}, r"weights must hold one value for each of the 60 rows.*\(59,\)"),
         ({"weights": np.where(N == 5, np.inf, 1)}, "weights are infinite.*position 5"),
         ({"weights": ["one"] * 60}, "weights must be numbers"),
@@ -149,19 +154,15 @@ SIZES = pd.Categorical(["XL", "S", None, "M"] * 15, ORDER, ordered=True)
     ids=["pandas", "arrow", "arrow in pandas", "polars"],
 )
 def test_an_ordered_category_counts_as_its_rank(table):
-    ranked = read(table, ordinal=True, missing="keep")
-    assert_allclose(ranked.values, matrix({"size": [3, 0, None, 1] * 15}, missing="keep"))
+    ranked = read(table)
+    assert_allclose(ranked.values, matrix({"size": [3, 0, None, 1] * 15}))
     assert [(each.text, each.prototype_text) for each in differences(ranked, 0, 1)] == [("XL", "S")]
     assert_allclose(
-        encode_like(ranked, {"size": ["S"]}, "keep", Report()).matrix, ranked.values[1:2]
+        encode_like(ranked, {"size": ["S"]}, "keep", Report()).values, ranked.values[1:2]
     )
     with pytest.raises(ValueError, match=r"'XS'.*no rank"):
         encode_like(ranked, {"size": ["XS"]}, "keep", Report())
-    assert set(matrix(table).flat) == {0, 1}
-
-
-def test_ordinal_without_an_order_warns():
-    assert only_doubt(GAPS, "no order", ordinal=True, missing="keep").columns == ("kind",)
+    assert set(matrix(table, ordinal=False).flat) == {0, 1}
 
 
 def lists(kind):
@@ -184,8 +185,9 @@ def lists(kind):
 def test_an_embedding_is_scaled_as_a_whole_to_half_of_the_variance(table):
     centred = VECTORS[1:] - VECTORS[1:].mean(axis=0)
     block = centred * np.sqrt(2 / centred.var(axis=0).sum())
-    assert_allclose(matrix(table), np.column_stack([standard(PLAIN[1:]), block]))
-    kept = read(table, missing="keep")
+    expected = np.column_stack([standard(PLAIN[1:]), block])
+    assert_allclose(matrix(table, "std", missing="drop"), expected)
+    kept = read(table)
     assert kept.values[:, 2:10].var(axis=0).sum() == pytest.approx(
         kept.values.var(axis=0).sum() / 2
     )
@@ -196,7 +198,7 @@ def test_new_rows_bring_vectors_of_the_same_length():
     table = PLAIN.assign(v=list(VECTORS))
     known = read(table)
     for new in (table[:1], table.iloc[0], table.iloc[0].to_dict()):
-        assert_allclose(encode_like(known, new, "drop", Report()).matrix, known.values[:1])
+        assert_allclose(encode_like(known, new, "drop", Report()).values, known.values[:1])
     with pytest.raises(ValueError, match="lists of 7 numbers, and the data's had 8"):
         encode_like(known, PLAIN.assign(v=list(VECTORS[:, 1:])), "drop", Report())
 
@@ -218,5 +220,5 @@ def test_lists_that_are_no_embedding_are_left_out_or_refused_if_asked_for(cells,
 
 
 def test_a_vector_with_an_infinity_is_a_gap():
-    stray, dropped = doubts(PLAIN.assign(v=[[1, 2], [1, -np.inf], [3, 1]] * 20))
-    assert stray.positions.tolist() == dropped.positions.tolist() == N[1::3].tolist()
+    table = PLAIN.assign(v=[[1, 2], [1, -np.inf], [3, 1]] * 20)
+    assert only_doubt(table, "dropped", missing="drop").positions.tolist() == N[1::3].tolist()

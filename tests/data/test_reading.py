@@ -1,7 +1,5 @@
 """What each column becomes, and what a role means."""
 
-import datetime as dt
-
 import dask.array as da
 import numpy as np
 import pandas as pd
@@ -18,7 +16,7 @@ from critickit.data.policy import label_quantity
 from critickit.data.reading import read as read_table
 from critickit.information.inputs import EstimateOptions
 from critickit.widgets.ksg.panel import Question
-from tests.data.helpers import doubts, matrix, normals, only_doubt, read
+from tests.data.helpers import matrix, normals, notes, only_doubt, read
 
 N = np.arange(200)
 PLAIN = normals().round(3)
@@ -29,25 +27,38 @@ def column_of(values, name="c"):
     return read_table({name: values}).column(name)
 
 
-@pytest.mark.parametrize("stray", ["?", ">3", "#DIV/0!", "", "1,200", "inf", np.inf, -1e200])
-def test_a_stray_among_numbers_is_a_gap_that_is_quoted_and_marked(stray):
+def with_stray(stray):
     ages = AGES.astype(str if isinstance(stray, str) else float).tolist()
     ages[50] = stray
     table, gappy = PLAIN.assign(age=ages), PLAIN.assign(age=np.where(N == 50, np.nan, AGES))
-    doubt = only_doubt(table, "stray", missing="keep")
-    assert f"{stray!r} in 1 row of column 'age'" in doubt.text
-    assert doubt.positions.tolist() == [50]
     assert_array_equal(matrix(table), matrix(gappy))
     with pytest.raises(ValueError, match="column 'age'"):
         read(table, missing="raise")
+    return table
+
+
+@pytest.mark.parametrize("stray", ["?", "#DIV/0!", "", "n/a", "inf", np.inf, -1e200])
+def test_what_plainly_means_nothing_among_numbers_is_a_gap_with_a_note(stray):
+    assert "in 1 row of column 'age' as missing" in notes(with_stray(stray))
+
+
+@pytest.mark.parametrize("stray", [">3", "4O", "about 40"])
+def test_any_other_stray_is_a_gap_that_is_quoted_and_marked(stray):
+    doubt = only_doubt(with_stray(stray), "stray")
+    assert f"{stray!r} in 1 row of column 'age'" in doubt.text
+    assert doubt.positions.tolist() == [50]
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, da.from_array])
 def test_an_infinity_in_an_array_is_a_gap_and_the_array_is_left_alone(form):
     values = np.where(N[:, None] == [7, -1], -np.inf, PLAIN)
-    assert only_doubt(form(values), "stray", missing="keep").positions.tolist() == [7]
-    assert_array_equal(matrix(form(values)), np.delete(values, 7, axis=0))
+    assert "-inf in 1 row of column 0" in notes(form(values))
+    assert_array_equal(matrix(form(values), missing="drop"), np.delete(values, 7, axis=0))
     assert values[7, 0] == -np.inf
+
+
+def test_an_infinity_at_the_top_of_a_lone_column_is_no_header():
+    assert "-inf in 1 row" in notes(pd.DataFrame({"a": [-np.inf, *PLAIN.a]}))
 
 
 @pytest.mark.parametrize(
@@ -72,36 +83,47 @@ def test_digits_under_the_name_of_a_postcode_are_classes():
     assert [column_of(digits, name).kind for name in ("zip", "zipper")] == ["text", "number"]
 
 
-@pytest.mark.parametrize("distinct", [5, 200])
-def test_marks_for_thousands_get_their_remedy(distinct):
-    (doubt,) = doubts(PLAIN.assign(price=[f"{600.5 * (n % distinct + 1):,}" for n in N]))
-    assert "thousands=" in doubt.text
-
-
-def test_each_cause_is_one_warning_with_the_true_reason():
+def test_each_cause_for_leaving_a_column_out_is_one_note():
     table = PLAIN.assign(
         state=[f"state {n % 51}" for n in N],
         county=[f"county {n % 60}" for n in N],
-        at=[dt.time(n % 24, n % 60) for n in N],
         remark=[f"it was number {n} of them" for n in N],
         rownames=[f"r{n}" for n in N],
     )
-    assert [doubt.text.split(".")[0] for doubt in doubts(table)] == [
-        "Left out columns 'state', 'county': they hold over 50 classes",
-        "Left out column 'at': it holds times of day",
-        "Left out column 'remark': it holds free text",
+    assert notes(table, text="drop").splitlines()[:3] == [
+        "Left out columns 'state', 'county': they hold over 50 classes.",
+        "Left out column 'remark': it holds free text.",
+        "Left out column 'rownames': it holds the rows' numbers or names.",
     ]
-    assert "'rownames'" in read(table).report.notes[0]
 
 
-@pytest.mark.parametrize("missing", ["drop", "keep"])
-def test_row_numbers_are_never_the_only_feature_in_silence(missing):
-    assert "only usable column" in only_doubt({"rownames": N}, "counter", missing=missing).text
+def test_row_numbers_alone_are_refused():
+    with pytest.raises(ValueError, match=r"no usable column.*'rownames'.*features="):
+        read({"rownames": N})
+
+
+@pytest.mark.parametrize(
+    "form", [pa.table, lambda t: pa.table(t).to_pandas(types_mapper=pd.ArrowDtype)]
+)
+@pytest.mark.parametrize(
+    ("stored", "plain"),
+    [
+        (pa.array(N * 10**11 + 1, pa.time64("ns")), N * 100.0),
+        (pa.array(["x", None] * 100, pa.string_view()), ["x", None] * 100),
+        (
+            pa.UnionArray.from_sparse(pa.array(N % 2, pa.int8()), [pa.array(N), pa.array(N / 2)]),
+            np.where(N % 2, N / 2, N),
+        ),
+    ],
+    ids=["nanoseconds of a day", "string views", "a union"],
+)
+def test_arrows_rarer_types_are_read(stored, plain, form):
+    assert_allclose(matrix(form({"a": PLAIN.a, "c": stored})), matrix({"a": PLAIN.a, "c": plain}))
 
 
 def test_types_that_numpy_lacks_are_read():
     wide = pl.DataFrame({"a": pl.Series([None, *N[1:]], dtype=pl.Int128), "b": PLAIN.b})
-    assert_allclose(matrix(wide), matrix({"a": N[1:], "b": PLAIN.b[1:]}))
+    assert_allclose(matrix(wide, missing="drop"), matrix({"a": N[1:], "b": PLAIN.b[1:]}))
     banded = PLAIN.assign(band=pd.qcut(PLAIN.a, 4))
     for form in (pa.table(banded), pa.table(banded).to_pandas(types_mapper=pd.ArrowDtype)):
         for ordinal in (False, True):
@@ -157,8 +179,7 @@ def test_values_that_are_set_against_each_other_are_told_apart():
 def test_the_reader_changes_nothing_in_the_users_table():
     table = PLAIN.assign(age=["?", *AGES[1:]], c=np.where(N == 3, np.inf, 1.0 * N))
     before = table.copy(deep=True)
-    with pytest.warns(ck.DataWarning):
-        ck.Selection(table, missing="keep")
+    ck.Selection(table)
     pd.testing.assert_frame_equal(table, before)
 
 

@@ -1,4 +1,4 @@
-"""With text="keep", a column of text gives what the same column would if it were parsed."""
+"""A column of text gives what the same column would if it were parsed."""
 
 import io
 import json
@@ -11,6 +11,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import critickit as ck
 from critickit.core import topics
+from critickit.data.joining import join
+from critickit.data.reading import read as read_table
+from critickit.data.words import words_in
 from tests.data.helpers import matrix, normals, only_doubt, read
 from tests.selection.helpers import positions
 
@@ -18,6 +21,7 @@ N = np.arange(150)
 PLAIN = normals(150)
 DAYS = pd.Timestamp("2020-01-01") + pd.to_timedelta(N * N % 701, "D")
 MOMENTS = DAYS + pd.to_timedelta(N * 37, "min")
+MONTHS = DAYS.to_period("M").to_timestamp()
 AMOUNTS = (N * N % 997 - 300) * 12.25
 SUBJECTS = [
     ["goal", "match", "striker", "league", "coach"],
@@ -48,30 +52,130 @@ FORMAT_3 = Path(__file__).parents[1] / "selection/format-3.json"
     ("texts", "parsed"),
     [
         *[(DAYS.strftime(f), DAYS) for f in ("%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%b %d, %Y")],
-        (DAYS.strftime("%m/%d/%y"), DAYS),
+        *[(DAYS.strftime(f), DAYS) for f in ("%m/%d/%y", "%d/%m/%y", "%y/%m/%d", "%d-%b-%y")],
+        *[(DAYS.strftime(f), DAYS) for f in ("%d %B %Y", "%B %d, %Y", "%a, %d %b %Y", "%Y/%m/%d")],
+        (np.where(N % 3, DAYS.strftime("%Y-%m-%d"), DAYS.strftime("%d %b %Y")), DAYS),
+        *[(MONTHS.strftime(f), MONTHS) for f in ("%b %Y", "%B %Y", "%Y-%m", "%m/%Y")],
+        (MOMENTS.strftime("%m/%d/%Y %I:%M:%S %p"), MOMENTS),
+        ([f"{each.month}/{each.day}/{each:%y} {each.hour}:{each:%M}" for each in MOMENTS], MOMENTS),
         (MOMENTS.strftime("%d/%m/%Y %H:%M"), MOMENTS),
         (MOMENTS.tz_localize("Japan").astype(str), MOMENTS.tz_localize("Japan")),
         (MOMENTS.strftime("%I:%M %p"), MOMENTS.hour * 3600 + MOMENTS.minute * 60),
         (MOMENTS.time, MOMENTS.hour * 3600 + MOMENTS.minute * 60),
         *[([f.format(x) for x in AMOUNTS], AMOUNTS) for f in ("{:,}", "${:,}", "{} kg", "{}%")],
         ([f"{x} EUR".replace(".", ",") for x in AMOUNTS], AMOUNTS),
+        ([f"${x}" if n % 7 == 0 else str(x) for n, x in enumerate(AMOUNTS)], AMOUNTS),
+        ([f"{x:,}" if n == 149 else str(x) for n, x in enumerate(AMOUNTS)], AMOUNTS),
+        ([f"{x} {'KG' if x < 0 else 'kg'}" for x in AMOUNTS], AMOUNTS),
+        ([" true", "FALSE", "True"] * 50, [True, False, True] * 50),
     ],
 )
 def test_text_gives_the_matrix_of_its_parsed_column(texts, parsed):
-    features = read(PLAIN.assign(c=np.asarray(texts)), text="keep")
+    features = read(PLAIN.assign(c=np.asarray(texts)))
     assert_array_equal(features.values, matrix(PLAIN.assign(c=parsed)))
     assert features.report.notes[0].startswith("Read 'c' as")
     assert not features.report.doubts
 
 
+def values_of(cells, name="c"):
+    column = read_table({name: cells}).column(name)
+    return [f"{each:g}" if column.kind == "number" else column.text(each) for each in column.values]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["2.657 €", "680 €", "12.400 €"], ["2657", "680", "12400"]),
+        (["2.657 kg", "3 kg", "12.400 kg"], ["2.657", "3", "12.4"]),
+        (["0,680 kg", "1,250 kg"], ["0.68", "1.25"]),
+        (["$2,657", "$3"], ["2657", "3"]),
+        (["1.234,5", "7,25"], ["1234.5", "7.25"]),
+        (["none", "10 mg", "20 mg"] * 3, ["none", "10 mg", "20 mg"] * 3),
+    ],
+)
+def test_the_other_cells_tell_a_mark_for_thousands_from_a_decimal_one(cells, values):
+    assert values_of(cells) == values
+
+
+@pytest.mark.parametrize("units", [("mW", "MW"), ("g", "kg")])
+@pytest.mark.parametrize("distinct", [6, 150])
+def test_two_units_are_never_taken_for_one(units, distinct):
+    table = PLAIN.assign(c=[f"{n // 2 % distinct + 1} {units[n % 2]}" for n in N])
+    assert len(set(values_of(table.c)[:2])) == 2
+    assert f"different units ({units[0]!r}, {units[1]!r})" in only_doubt(table, "units").text
+
+
+@pytest.mark.parametrize(
+    "years",
+    [range(1931, 2006), range(1950, 1969), range(1995, 2031), [1970, 2021], range(1925, 2020)],
+)
+def test_a_short_year_takes_the_latest_century_that_keeps_the_column_in_one_run(years):
+    assert values_of([f"05/22/{year % 100:02}" for year in years]) == [f"{y}-05-22" for y in years]
+
+
+def test_a_year_that_may_come_first_gets_a_message_where_nothing_tells():
+    table = {"day": ["22/08/19", "21/03/18", "20/11/17"] * 9}
+    assert "format='%y/%m/%d'" in only_doubt(table, "date order").text
+
+
+def test_one_set_settles_the_order_of_the_others_days_and_months():
+    early, late = (DAYS[rows].strftime("%d/%m/%Y") for rows in (DAYS.day < 13, DAYS.day > 12))
+    (column,) = join({"day": early}, {"day": late}, ("a", "b"), None, None).table.columns
+    assert column.text(column.values[1]) == "2020-01-02"
+
+
+@pytest.mark.parametrize(
+    "subjects",
+    [
+        [["किताब", "पानी", "मौसम", "बारिश"], ["सरकार", "चुनाव", "नेता", "संसद"]],
+        [["புத்தகம்", "தண்ணீர்", "வானிலை", "மழை"], ["அரசு", "தேர்தல்", "சந்தை", "பள்ளி"]],
+        [["หนังสือ", "น้ำดื่ม", "อากาศ", "ฝนตก"], ["รัฐบาล", "เลือกตั้ง", "ตลาด", "โรงเรียน"]],
+        [["fire", "bill", "interest", "fire"], ["system", "amount", "call", "back"]],
+    ],
+    ids=["Hindi", "Tamil", "Thai", "English"],
+)
+@pytest.mark.parametrize("space", [" ", ""])
+def test_prose_is_read_by_whole_words(subjects, space):
+    assert words_in(" ".join(subjects[0])) == subjects[0]
+    space = space if "หนังสือ" in subjects[0] else " "
+    texts = [space.join(np.roll(subjects[n % 2], n // 2)) + f" {n}" for n in N]
+    sel = ck.Selection(pd.DataFrame({"text": texts, "one": 1}))
+    sel.add_prototypes(2)
+    assert (sel.assign().prototype.values % 2 == N % 2).all()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [f"ann.lee{n}@mail.example.org" for n in N],
+        [f"Ann Lee <agent{n % 5}@example.org>" for n in N],
+        [f"+44 20 7946 {n:04}" for n in N],
+        [f"(555) 010-{n:04}" for n in N],
+        [f"555-010-{n % 9:04}" for n in N],
+    ],
+)
+def test_addresses_and_phone_numbers_are_used_only_if_named(cells):
+    assert read(PLAIN.assign(c=cells)).layout.names == ["a", "b"]
+    assert read(PLAIN.assign(c=cells), features=["a", "c"]).layout.names == ["a", "c"]
+
+
+def test_new_rows_may_write_a_value_in_another_way():
+    table = PLAIN.assign(day=DAYS.strftime("%d/%m/%Y"), price=AMOUNTS, paid=["cash", "card"] * 75)
+    sel = ck.Selection(table)
+    sel.add_prototypes(4)
+    new = table.assign(day=DAYS, price=[f"${x:,}" for x in AMOUNTS], paid=table.paid.str.title())
+    for rows in (new, new.astype({"day": str})):
+        assert_allclose(sel.assign(rows).distance, sel.assign().distance, atol=1e-6)
+
+
 def test_days_and_months_that_could_be_swapped_name_format():
     early = pd.DataFrame({"day": DAYS[DAYS.day < 13].strftime("%d/%m/%Y")})
-    assert "format='%d/%m/%Y'" in only_doubt(early, "date order", text="keep").text
+    assert "format='%d/%m/%Y'" in only_doubt(early, "date order").text
 
 
 def test_a_quantity_in_another_unit_is_a_stray():
     weights = ["3 lb" if n == 70 else f"{n} kg" for n in N]
-    doubt = only_doubt(PLAIN.assign(c=weights), "stray", text="keep", missing="keep")
+    doubt = only_doubt(PLAIN.assign(c=weights), "stray")
     assert doubt.positions.tolist() == [70]
 
 
@@ -79,14 +183,14 @@ def test_many_classes_keep_their_commonest_and_ids_and_names_stay_out():
     names = [f"Ann {chr(65 + n % 26)}{chr(97 + n // 26)} Lee" for n in N]
     table = EVERY_KIND[["shop"]].assign(user_id=[f"u{n}" for n in N], name=names, rownames=N)
     table = table.assign(order_id=N // 2, id_str=[f"o-{n // 2}" for n in N])
-    features = read(table, text="keep")
+    features = read(table)
     assert (features.layout.names, features.values.shape[1]) == (["shop"], 50)
     assert not features.report.doubts
 
 
 @pytest.mark.parametrize("form", [list, pd.Series, lambda texts: {"text": texts}])
 def test_short_texts_give_a_prototype_for_each_topic(form):
-    sel = ck.Selection(form(TEXTS), text="keep")
+    sel = ck.Selection(form(TEXTS))
     sel.add_prototypes(3)
     assert sorted(position % 3 for position in positions(sel.prototypes)) == [0, 1, 2]
     new = sel.assign(form(["a late goal for the coach", "bake it in the oven"]))
@@ -95,14 +199,13 @@ def test_short_texts_give_a_prototype_for_each_topic(form):
 
 def test_an_embedding_stands_for_the_text_beside_it():
     table = {"text": TEXTS, "vector": list(PLAIN.to_numpy())}
-    assert read(table, text="keep").layout.names == ["vector"]
+    assert read(table).layout.names == ["vector"]
 
 
-@pytest.mark.filterwarnings("ignore:Found '\\?'")
 def test_the_format_3_file_opens_whole_whatever_the_svd_gives(monkeypatch):
     saved, fit = json.loads(FORMAT_3.read_text()), topics.Topics.fit
     monkeypatch.setattr(topics.Topics, "fit", lambda texts, *rest: fit(texts[::2], *rest))
-    monkeypatch.setattr("critickit.data.policy._conversion", None)  # nothing is guessed again
+    monkeypatch.setattr("critickit.data.schema.CONVERTERS", ())  # nothing is guessed again
     sel = ck.Selection.load(FORMAT_3, EVERY_KIND)
     assert sel.history.position.values.tolist() == [s.get("position", -1) for s in saved["steps"]]
     assert sel.history.mmd2.values.tolist() == [step["mmd2"] for step in saved["steps"]]
@@ -111,7 +214,6 @@ def test_the_format_3_file_opens_whole_whatever_the_svd_gives(monkeypatch):
         ck.Selection.load(FORMAT_3, EVERY_KIND.assign(remark=["another one", *TEXTS[1:]]))
 
 
-@pytest.mark.filterwarnings("ignore:Found '\\?'")
 def test_swapped_class_names_are_a_warning_and_no_refusal():
     swapped = EVERY_KIND.assign(churn=EVERY_KIND.churn.map({"no": "yes", "yes": "no"}))
     with pytest.warns(ck.DataWarning, match="'no' is now 'yes' and 'yes' is now 'no'"):
@@ -130,7 +232,7 @@ def test_swapped_class_names_are_a_warning_and_no_refusal():
 )
 def test_a_new_row_may_lack_a_text_of_any_meaning(texts):
     table = PLAIN.assign(c=texts)
-    selection = ck.Selection(table, text="keep", missing="keep")
+    selection = ck.Selection(table)
     selection.add_prototypes(2)
     with pytest.warns(ck.DataWarning, match="new rows lack values in 'c'"):
         assigned = selection.assign(table[:1].assign(c=None))
@@ -141,12 +243,11 @@ def test_a_new_row_may_lack_a_text_of_any_meaning(texts):
 def test_negative_amounts_as_accounts_write_them_are_never_gaps(debit):
     credit = debit.strip("()-")
     table = PLAIN.assign(c=[(debit if each < 0 else credit).format(abs(each)) for each in AMOUNTS])
-    assert_allclose(matrix(table, text="keep"), matrix(PLAIN.assign(c=AMOUNTS)))
-    assert "numbers as text" in only_doubt(table, "left out").text
+    assert_allclose(matrix(table), matrix(PLAIN.assign(c=AMOUNTS)))
 
 
 @pytest.mark.parametrize("separator", [";", "\t"])
 def test_lines_that_were_not_split_are_not_taken_for_free_text(separator):
     text = PLAIN.assign(c=[" ".join(SUBJECTS[n % 3]) for n in N]).to_csv(sep=separator)
     with pytest.raises(ValueError, match="wrong separator"):
-        read(pd.read_csv(io.StringIO(text)), text="keep")
+        read(pd.read_csv(io.StringIO(text)))

@@ -1,4 +1,4 @@
-"""An untidy table gets a message that names the cause, and a tidy one gets none."""
+"""An untidy table gives what the tidy one does, or else a message that names the cause."""
 
 import datetime as dt
 import io
@@ -17,9 +17,8 @@ from scipy import sparse
 
 import critickit as ck
 from critickit.data import index
-from critickit.data.columns import Column
-from critickit.data.untidy import Pile, piles
-from tests.data.helpers import doubts, matrix, normals, only_doubt, read
+from critickit.data.reading import read as read_table
+from tests.data.helpers import doubts, matrix, normals, notes, only_doubt, read
 
 N = np.arange(200)
 PLAIN = normals().round(3)
@@ -27,44 +26,52 @@ RANDOM = np.random.default_rng(0)
 AGES = RANDOM.integers(18, 90, 200)
 
 
-@pytest.mark.parametrize("every", [200, 33, 10, 2])
+@pytest.mark.parametrize("every", [200, 33, 2])
 @pytest.mark.parametrize(
     "form", [pd.DataFrame, np.asarray, sparse.csr_array, lambda x: da.from_array(x, chunks=64)]
 )
-def test_a_code_for_missing_is_named_with_its_rows(form, every):
-    values = np.where(N[:, None] % every == [0, -1], -9999, PLAIN)
-    doubt = only_doubt(form(values), "code", scale="std")
-    assert doubt.text.startswith("Column 0 holds -9999 in")
-    assert_array_equal(doubt.positions, N[::every])
-
-
-def test_one_code_in_many_columns_is_one_warning():
-    assert only_doubt(PLAIN.mask(PLAIN > 1, 999), "code").columns == ("a", "b")
+def test_a_code_for_missing_is_a_gap(form, every):
+    coded, gappy = (np.where(N[:, None] % every == [0, -1], x, PLAIN) for x in (-9999, np.nan))
+    assert_array_equal(matrix(form(coded)), matrix(form(gappy)))
+    assert f"-9999 in {len(N[::every])} row" in notes(form(coded))
 
 
 @pytest.mark.parametrize(
-    ("values", "extra", "expected"),
+    ("values", "extra", "codes"),
     [
-        (N % 5 + 1, [98] * 3 + [99] * 9, [Pile("code", 99), Pile("code", 98)]),
-        (AGES, [-1] * 20, [Pile("code", -1)]),
-        (AGES, [-999] * 4 + [999] * 4, [Pile("code", -999), Pile("code", 999)]),
-        (RANDOM.lognormal(10, 1, 200), [-99] * 4, [Pile("code", -99)]),
-        (PLAIN.a + 1000, [0] * 9, [Pile("code", 0)]),
-        (PLAIN.a, [1e20] * 5, [Pile("code", 1e20)]),
-        (RANDOM.uniform(1e4, 5e5, 200), [500_001] * 12, [Pile("cap", 500_001)]),
-        (RANDOM.exponential(size=200), [0] * 90, []),
-        (RANDOM.uniform(0, 100, 200), [100] * 40, []),
-        (AGES, [99], []),
-        (PLAIN.a, [1e6], []),
-        (2 ** (N % 8), [], []),
-        (N % 21 - 10, [], []),
+        (N % 5 + 1, [98] * 3 + [99] * 9, {98, 99}),
+        (N % 5 + 1, [-9], {-9}),
+        (AGES, [-999] * 4 + [999] * 4, {-999, 999}),
+        (AGES, [99, 9999], {9999}),
+        (RANDOM.lognormal(10, 1, 200), [-99] * 4, {-99}),
+        (PLAIN.a, [1e20] * 5, {1e20}),
+        (PLAIN.a, [np.float32(-999.9)], {np.float32(-999.9)}),
+        (PLAIN.a + 1000, [0] * 9, set()),
+        (RANDOM.uniform(1e4, 5e5, 200), [500_001] * 12, set()),
+        (RANDOM.uniform(2, 9, 200), [99] * 9, set()),
+        (RANDOM.uniform(-5000, 5000, 200), [-9999], set()),
+        (AGES, [99], set()),
+        (PLAIN.a, [1e6], set()),
+        (N % 3, [-1] * 9, set()),
+        (N % 21 - 9, [], set()),
     ],
 )
-def test_codes_and_caps_are_told_from_ordinary_values(values, extra, expected):
+def test_only_a_conventional_value_that_is_implausible_is_a_code(values, extra, codes):
     values = np.append(values, extra).astype(float)
-    assert piles(Column("x", "number", values)) == expected
-    warned = [doubt for doubt in doubts({"x": values}) if doubt.kind == "code"]
-    assert len(warned) == sum(pile.kind == "code" for pile in expected)
+    assert set(values[read_table({"x": values}).column("x").missing]) == codes
+
+
+def test_a_price_may_end_in_nines():
+    prices = np.append(N % 9 + 1, [99, 999])
+    assert not read_table({"price": prices}).column("price").missing.any()
+
+
+def test_a_code_among_labels_is_a_gap_but_a_class_may_be_numbered_99():
+    def gaps(labels):
+        return read_table(PLAIN, {"labels": labels}).role("labels").missing.sum()
+
+    assert gaps(np.where(N % 10, PLAIN.a, 9999)) == gaps(np.where(N % 10, N % 3, -9999)) == 20
+    assert gaps(np.where(N % 10, N % 3, 99)) == 0
 
 
 @pytest.mark.parametrize(
@@ -79,27 +86,33 @@ def test_codes_and_caps_are_told_from_ordinary_values(values, extra, expected):
     ],
 )
 @pytest.mark.parametrize("labels", [None, "paid"])
-def test_spellings_are_shown_and_the_rarer_ones_marked(usual, other, shown, labels):
-    table = PLAIN.assign(paid=[other, usual, usual, "cheque"] * 50)
-    doubt = only_doubt(table, "spellings", labels=labels)
-    assert shown in doubt.text
-    assert_array_equal(doubt.positions, N[::4])
+def test_the_spellings_of_a_class_are_one_with_a_note(usual, other, shown, labels):
+    typed, clean = (PLAIN.assign(paid=[x, usual, usual, "cheque"] * 50) for x in (other, usual))
+    assert shown in notes(typed, labels=labels)
+    features = read(typed, labels=labels)
+    assert_array_equal(features.values, matrix(clean, labels=labels))
+    assert (features.labels or features.columns()[-1]).levels == (usual, "cheque")
 
 
 @pytest.mark.parametrize(
-    ("form", "remedy"),
+    "classes",
     [
-        *[
-            (form, "to_numeric")
-            for form in ("{} EUR", "USD {}", "{}.5kg", "{} km/h", "{} °C", "¥{}")
-        ],
-        *[(form, "to_datetime") for form in ("{}-01-03", "3/1/{}", "03.01.{} 9:30", "Jan 3, {}")],
+        ["AA", "Aa", "aa"],
+        ["AABB", "AaBb", "aabb"],
+        ["福島県", "福岡県"],
+        ["रीमा", "राम"],
+        ["😀", "😎"],
+        pd.Categorical(["cash", "Cash", "cash "]),
     ],
 )
-@pytest.mark.parametrize(("classes", "kind"), [(2, "text"), (200, "left out")])
-def test_a_quantity_or_date_as_text_gets_its_remedy(form, remedy, classes, kind):
-    table = PLAIN.assign(c=[form.format(1900 + n % classes) for n in N])
-    assert remedy in only_doubt(table, kind).text
+def test_short_codes_other_words_and_declared_classes_stay_apart(classes):
+    column = read_table({"c": pd.Series(classes).repeat(20)}).column("c")
+    assert column.levels == tuple(classes)
+
+
+def test_a_blank_text_is_a_gap():
+    blank, gappy = (PLAIN.assign(c=["x", "y", a, b] * 50) for a, b in [("", " "), (None, None)])
+    assert_array_equal(matrix(blank), matrix(gappy))
 
 
 @pytest.mark.parametrize(
@@ -107,7 +120,7 @@ def test_a_quantity_or_date_as_text_gets_its_remedy(form, remedy, classes, kind)
     [["1st", "2nd"], ["4th", "5th"], ["18-24", "25-34"], ["12A", "7C"], ["1970s", "1980s"]],
 )
 def test_classes_with_digits_are_no_quantities(classes):
-    assert not doubts(PLAIN.assign(c=classes * 100))
+    assert read_table({"c": classes * 100}).column("c").levels == tuple(classes)
 
 
 def pandas_csv(text):
@@ -152,7 +165,7 @@ def test_a_title_is_named(text, words):
 )
 def test_a_stray_row_is_named_and_changes_nothing(text, words):
     assert re.search(words, doubts(pandas_csv(text))[0].text)
-    assert_allclose(matrix(pandas_csv(text)), matrix(PLAIN))
+    assert_allclose(matrix(pandas_csv(text), missing="drop"), matrix(PLAIN))
 
 
 def test_a_title_is_named_where_it_hides_the_columns():
@@ -164,14 +177,8 @@ def test_a_title_is_named_where_it_hides_the_columns():
 
 @pytest.mark.parametrize("reader", [pandas_csv, polars_csv])
 def test_a_saved_index_is_left_out(reader):
-    assert "like an ID" in only_doubt(reader(PLAIN.to_csv()), "left out").text
+    assert "it holds IDs" in notes(reader(PLAIN.to_csv()))
     assert_allclose(matrix(reader(PLAIN.to_csv())), matrix(PLAIN))
-
-
-def test_named_row_numbers_go_only_where_no_released_result_changes():
-    table = PLAIN.assign(rownames=N + 1)
-    assert only_doubt(table, "counter").columns == ("rownames",)
-    assert (matrix(table).shape[1], matrix(table, missing="keep").shape[1]) == (3, 2)
 
 
 @pytest.mark.parametrize("classes", [["x", "y", None, "z"], [7, None, 3, 3], [None] * 4])
@@ -188,7 +195,7 @@ def test_nulls_in_an_arrow_dictionary_are_gaps(classes):
     [
         pa.array(N * 10**15 + 123, pa.timestamp("ns", "Asia/Tokyo")),
         pa.array(N * 10**15 + 123, pa.duration("ns")),
-        pa.array([dt.date(9999, 12, 31) - dt.timedelta(int(199 - n)) for n in N]),
+        pa.array([dt.date(9000, 12, 31) - dt.timedelta(int(199 - n)) for n in N]),
         pa.array([dt.timedelta(10_000 * int(n)) for n in N]),
     ],
     ids=lambda values: str(values.type),
@@ -200,18 +207,21 @@ def test_extreme_times_are_read(values, form):
     features = read(form(pa.table({"t": values})))
     assert_allclose(features.values, matrix({"t": N}), atol=1e-9)
     (column,) = features.columns()
-    assert column.text(column.values[-1])[:4] in ("1976", "2303", "9999", "1990")
+    assert column.text(column.values[-1])[:4] in ("1976", "2303", "9000", "1990")
 
 
-def test_a_nanosecond_and_the_year_9999_in_one_column():
-    times = pd.Series([pd.Timestamp(1, unit="ns"), dt.datetime(9999, 12, 31)], dtype=object)
+def test_a_nanosecond_and_the_year_9000_in_one_column():
+    times = pd.Series([pd.Timestamp(1, unit="ns"), dt.datetime(9000, 12, 31)], dtype=object)
     (column,) = read(times).columns()
-    assert list(map(column.text, column.values)) == ["1970-01-01", "9999-12-31"]
+    assert list(map(column.text, column.values)) == ["1970-01-01", "9000-12-31"]
 
 
 def test_a_date_in_the_year_9999_is_a_code():
     days = [dt.date(2020, 1, 1) + dt.timedelta(int(n)) if n % 10 else dt.date.max for n in N]
-    assert "holds 9999-12-31 in 20 rows" in only_doubt(PLAIN.assign(end=days), "code").text
+    for cells in (days, list(map(str, days))):
+        assert "'9999-12-31' in 20 rows of column 'end' as missing" in notes(
+            PLAIN.assign(end=cells)
+        )
 
 
 @pytest.mark.parametrize(
@@ -222,21 +232,10 @@ def test_a_lazy_frame_is_told_what_to_pass(lazy):
         read(lazy)
 
 
-def test_an_outlier_is_marked_by_its_position():
-    table = PLAIN.assign(a=PLAIN.a.mask(N == 3), b=PLAIN.b.mask(N == 50, 1e6))
-    dropped, outlier = doubts(table)
-    assert (dropped.positions.tolist(), outlier.positions.tolist()) == ([3], [50])
-    assert "'b' has an outlier (1000000)" in outlier.text
-
-
-@pytest.mark.parametrize("form", [pd.DataFrame, sparse.csr_array, da.from_array])
-def test_blank_rows_that_are_kept_are_pointed_out(form):
-    values = np.where(N[:, None] % [50, 100] == 0, np.nan, PLAIN)
-    assert only_doubt(form(values), "empty rows", missing="keep").positions.tolist() == [0, 100]
-
-
-def test_filled_gaps_make_no_outliers_of_the_values():
-    assert not doubts(normals(2000).mask(lambda table: table < [2.3, -9]), missing="keep")
+def test_a_spreadsheets_blank_lines_go_but_a_sample_without_measurements_stays():
+    table = PLAIN.assign(kind=["x", "y"] * 100)
+    assert_array_equal(matrix(table.reindex([0, -1, *N[1:], -2])), matrix(table))
+    assert len(matrix(PLAIN.reindex([0, -1, *N[1:]]))) == 201
 
 
 @pytest.mark.parametrize(

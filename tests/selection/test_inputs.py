@@ -134,7 +134,7 @@ def with_gap(data, gap):
 )
 def test_incomplete_rows_are_dropped_with_one_warning(data):
     with pytest.warns(ck.DataWarning, match="2 of 80 rows .* in '?1") as caught:
-        sel = summary(data, scale="std")
+        sel = summary(data, scale="std", missing="drop")
     assert [warning.filename.endswith("helpers.py") for warning in caught] == [True]
     kept = np.delete(np.arange(80), [3, 9])
     assert picks_of(sel) == kept[picks(X[kept], scale="std")].tolist()
@@ -148,8 +148,8 @@ def test_incomplete_rows_are_dropped_with_one_warning(data):
 @pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
 def test_an_empty_column_is_left_out(form):
     data = form(np.insert(X, 2, np.nan, axis=1))
-    with pytest.warns(ck.DataWarning, match="1 column with no values: 2"):
-        sel = summary(data, scale=None)
+    sel = summary(data, scale=None)
+    assert "Left out column 2: it holds no values." in sel.witness.attrs["notes"]
     assert picks_of(sel) == picks(X)
     xr.testing.assert_allclose(sel.assign(data), sel.assign())
 
@@ -234,9 +234,8 @@ def mixed():
 @pytest.mark.parametrize("form", [pd.DataFrame, lambda frame: pl.DataFrame(frame.to_dict("list"))])
 def test_a_mixed_table(mixed, form):
     table = form(mixed.assign(remark=[f"note {n}" for n in range(80)], order_id=range(80)))
-    with pytest.warns(ck.DataWarning, match="Left out column '(remark|order_id)'") as caught:
-        sel = summary(table)
-    assert len(caught) == 2
+    sel = summary(table, scale="std")
+    assert sel.witness.attrs["notes"].count("Left out column") == 2
     quantities = np.column_stack([X[:, :2], X[:, 2] > 0])
     standardised = (quantities - quantities.mean(axis=0)) / quantities.std(axis=0)
     assert picks_of(sel) == picks(np.column_stack([standardised, X[:, 3] > 0, X[:, 3] <= 0]))
@@ -245,11 +244,6 @@ def test_a_mixed_table(mixed, form):
     assert texts["day"] == str(mixed.day[0].date())
     assert texts["colour"] == mixed.colour[0]
     assert texts["sold"] == str(mixed.sold[0])
-
-
-def test_dates_stored_as_text_get_their_remedy(mixed):
-    with pytest.warns(ck.DataWarning, match="'day': .*dates as text.*to_datetime"):
-        ck.Selection(mixed.astype({"day": str}))
 
 
 def test_new_rows_are_matched_by_name(mixed):
@@ -273,16 +267,10 @@ def test_new_rows_bring_their_own_labels_to_the_class_local_witness(mixed):
     np.testing.assert_allclose(sel.assign(mixed[::-1]).witness[::-1], sel.witness, atol=1e-12)
 
 
-def test_a_dominant_column_warns():
-    with pytest.warns(ck.DataWarning, match="Column 2 holds .* scale='std'"):
-        ck.Selection(X * [1, 1, 1000, 1])
-
-
-def test_an_outlier_warns_and_leaves_kernel_values_exact():
+def test_an_outlier_leaves_kernel_values_exact():
     data = normals(300)
     data[[5, 6], 1] = 1e9
-    with pytest.warns(ck.DataWarning, match="Column 1 has an outlier"):
-        sel = ck.Selection(data, kernel=ck.kernels.RBF(gamma=0.3))
+    sel = ck.Selection(data, kernel=ck.kernels.RBF(gamma=0.3))
     np.testing.assert_allclose(sel.peek().kernel_mean, rbf(data, data).mean(axis=0), rtol=1e-12)
 
 

@@ -61,12 +61,6 @@ def test_distances_are_no_kernel(sign):
         (np.vstack([X, X]), {"kernel": ck.kernels.RBF(gamma=1e4)}, "too narrow"),
         (X, {"kernel": ck.kernels.RBF(gamma=1e-19)}, "too wide"),
         (X, {"labels": X[:, 0], "class_local": True}, "60 classes in 60 rows"),
-        (FRAME[::-1], {"labels": FRAME.a.rename("y") > 0}, "different orders"),
-        (load_breast_cancer().data, {}, "Columns 23, 3 hold"),
-        (sparse.csr_array(np.vstack([X, [0, 1e9, 0]])), {"scale": "std"}, "1 has an outlier"),
-        (FRAME.assign(user_id=[str(1000 + n) for n in range(60)]), {}, "Left out column 'user_id'"),
-        (FRAME.assign(code=[f"{n:05}" for n in range(60)]), {}, "Left out column 'code'"),
-        (FRAME.assign(release=[f"1.2.{n}" for n in range(60)]), {}, "Left out column 'release'"),
     ],
 )
 def test_a_doubt_is_named(data, options, words):
@@ -74,17 +68,29 @@ def test_a_doubt_is_named(data, options, words):
         ck.Selection(data, **options)
 
 
-@pytest.mark.parametrize("text", ["1,5", "1\xa0200", "1.234,50", "$3", "12%"])
-def test_formatted_numbers_among_blanks_get_their_remedy(text):
-    with pytest.warns(ck.DataWarning, match="'z' .*numbers as text.*thousands="):
-        ck.Selection(FRAME.assign(z=["", "", text] * 20))
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"user_id": [str(1000 + n) for n in range(60)]},
+        {"code": [f"{n:05}" for n in range(60)]},
+        {"release": [f"1.2.{n}" for n in range(60)]},
+    ],
+)
+def test_digits_that_name_a_row_are_left_out(column):
+    assert picks(FRAME.assign(**column)) == picks(FRAME)
+
+
+@pytest.mark.parametrize("form", ["{},5", "{}\xa0200", "{}.234,50", "${}", "{}%"])
+def test_formatted_numbers_among_blanks_are_numbers(form):
+    typed = FRAME.assign(z=["", *map(form.format, (1, 2, 7))] * 15)
+    assert picks(typed) == picks(FRAME.assign(z=[np.nan, 1, 2, 7] * 15))
 
 
 def test_equivalent_forms_give_the_same_picks():
     expected = picks(FRAME)
     assert picks(FRAME.assign(z=[0.1 + 0.2, 0.3] * 30)) == expected
     assert picks(FRAME.assign(a=[Decimal(X[0, 0]), *X[1:, 0]])) == expected
-    assert picks(sparse.dok_matrix(X), scale="std") == expected
+    assert picks(sparse.dok_matrix(X), scale="std") == picks(FRAME, scale="std")
     table = FRAME.assign(kind=np.arange(60) % 2)
     assert picks(table, labels=table.kind) == expected
 

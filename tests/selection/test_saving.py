@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -122,7 +123,7 @@ def test_picks_are_restored_and_not_chosen_again(path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda document: document.update(version=4), "newer format 4"),
+        (lambda document: document.update(version=5), "newer format 5"),
         (lambda document: document.pop("format"), "not a saved"),
         (lambda document: document.pop("steps"), "damaged: it lacks 'steps'"),
         (lambda document: document.update(cursor=99), "damaged: cursor"),
@@ -159,6 +160,26 @@ def test_other_data_or_labels(path):
     ]:
         with pytest.raises(ValueError, match=words):
             ck.Selection.load(path, data, labels=given)
+
+
+def test_a_file_holds_no_cells_text_and_still_knows_its_classes(path):
+    n = np.arange(180)
+    table = pd.DataFrame(normals(180, 2)).assign(
+        who=[f"Person {each * 7 % 60}" for each in n],
+        paid=["Voucher", "voucher ", "cheque"] * 60,
+        age=["unknown", *n[1:] % 50],
+        kind=["secret", "Secret", "private"] * 60,
+    )
+    sel = summary(table, labels="kind")
+    sel.save(path)
+    assert not re.search("(?i)person|voucher|cheque|unknown|secret|private", path.read_text())
+    loaded = ck.Selection.load(path, table.assign(later=n))
+    assert_same_bits(numbers(loaded), numbers(sel))
+    assert loaded.witness.attrs == sel.witness.attrs
+    with pytest.raises(ValueError, match="values differ in 'paid'"):
+        ck.Selection.load(path, table.assign(paid=table.paid.str.upper()))
+    with pytest.warns(ck.DataWarning, match="classes have other names"):
+        ck.Selection.load(path, table.assign(kind=table.kind + "s"))
 
 
 def test_other_weights(path):

@@ -66,5 +66,4 @@ def test_a_row_of_no_weight_is_never_picked():
 
 def test_a_plain_polars_category_has_no_order():
     table = pl.DataFrame({"a": N, "kind": list("zxy") * 20}).cast({"kind": pl.Categorical})
-    with pytest.warns(ck.DataWarning, match="'kind' have no order"):
-        ck.Selection(table, ordinal=True)
+    assert "Encoded 'kind' one-hot" in ck.Selection(table).witness.attrs["notes"]

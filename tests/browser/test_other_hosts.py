@@ -135,7 +135,7 @@ def test_work_on_threads_under_the_kernel_that_binder_ships(browser, tmp_path):
         widgets = lab.show(f"{WIDGETS}; display(*widgets)")
         use_widgets(lab.page)
         widgets.first.get_by_role("button", name="Findings", exact=True).click()
-        expect(widgets.first).to_contain_text(re.compile("worth a look|stands out"))
+        expect(widgets.first).to_contain_text(re.compile(r"\d finding|Nothing to clean"))
         widgets.nth(1).get_by_role("button", name="Error bars").click()
         expect(widgets.nth(1)).to_contain_text("band: chance")
 

@@ -1,218 +1,135 @@
-"""The Findings gallery: an audit of the selection's rows, run when the gallery is first opened."""
+"""The Findings gallery: the cleaning view on the selection's data, audited when first opened."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, TypedDict
 
-import numpy as np
-
-from critickit.arguments import counted
-from critickit.auditing.auditing import Audit
-from critickit.auditing.auditing import examine_rows as examine
-from critickit.auditing.evidence import changes, rows_beside, story_text, votes
-from critickit.auditing.finding import HEADINGS, Finding
-from critickit.auditing.rows import selected_rows
-from critickit.data.columns import Column
+from critickit.auditing.cleaning import Cleaning
+from critickit.auditing.repairs import Snapshot
+from critickit.data.editing import given_labels
 from critickit.data.features import Features
-from critickit.report import Report, silenced
-from critickit.selection.snapshot import Snapshot
-from critickit.widgets.packets import Reuse
-from critickit.widgets.parts.cards import Cards, paged
+from critickit.report import silenced
+from critickit.steps import snapshot
+from critickit.widgets.cleaning import page as report
+from critickit.widgets.cleaning.packets import previewed
+from critickit.widgets.cleaning.view import CleaningView
+from critickit.widgets.packets import Reuse, Screen
+from critickit.widgets.page import Page
 from critickit.widgets.parts.map_view import MapView
+from critickit.widgets.parts.protocol import Preview
 from critickit.widgets.requests import Background
-from critickit.widgets.selection.findings_protocol import Evidence, Findings, Section, StoryLine
-from critickit.widgets.selection.side_by_side import side_by_side
 
-PAGE = 12
+
+class Findings(TypedDict):
+    state: Literal["idle", "running", "refused", "done"]
+    #: Why there can be no audit.
+    refusal: str
+    #: The packets of the cleaning view, by name.
+    view: dict[str, object]
 
 
 class FindingsGallery:
-    """An audit depends on the rows alone, so it runs once and outlasts every step."""
+    """An audit depends on the data alone, so it runs once and outlasts every step of the selection.
 
-    def __init__(self, map_view: MapView, background: Background, seed: int) -> None:
-        self._map, self._background, self._seed = map_view, background, seed
-        self._features, self._marks = map_view.features, map_view.marks
-        #: The audit, or why there can be none.
-        self._audit: Audit | str | None = None
+    ``refresh`` redraws the widget. js/src/selection/findings.ts is the other end.
+    """
+
+    def __init__(
+        self, map_view: MapView, background: Background, seed: int, refresh: Callable[[], None]
+    ) -> None:
+        self._map, self._background, self._seed, self._refresh = map_view, background, seed, refresh
+        self._view: CleaningView | None = None
+        self._refusal = ""
+        self._closers: list[Callable[[], object]] = []
         self._reuse = Reuse()
 
     @property
-    def remarks(self) -> Mapping[int, str]:
-        """The sentence of each row that is worth a look."""
-        return self._reuse(_sentences, self._audit)
+    def cleaning(self) -> Cleaning:
+        self._background.wait()
+        if self._view is None:
+            self._keep(_cleaning_of(self._map.features, self._seed))
+            self._refresh()
+        assert self._view
+        return self._view.model
 
-    def packet(self, now: Snapshot) -> Findings:
-        found, features = self._audit, self._features
-        if not isinstance(found, Audit):
-            idle = found is None and not self._background.running
-            return {
-                "state": "idle" if idle else "running" if found is None else "refused",
-                "summary": found or "",
-                "dropped": "",
-                "sections": [],
-                "columns": [],
-                "evidence": None,
-            }
-        excluded = frozenset(now.state.excluded)
+    @property
+    def remarks(self) -> Mapping[int, str]:
+        """The sentence of each of the selection's rows that is worth a look."""
+        return self._reuse(_sentences, self._view, self._map.features)
+
+    def packet(self) -> Findings:
+        if view := self._view:
+            return self._reuse(_shown, view, snapshot(view.model), view.chosen)
+        waiting: Literal["running", "idle"] = "running" if self._background.running else "idle"
         return {
-            "state": "done",
-            "summary": _summary(found),
-            "dropped": _dropped(features),
-            "sections": [
-                self._section(title, stories, excluded)
-                for title, stories in self._reuse(_sections, found).items()
-            ],
-            "columns": [
-                {
-                    "text": doubt.text,
-                    "rows": len(doubt.positions),
-                    "marked": np.array_equal(doubt.positions, self._marks.marked),
-                }
-                for doubt in found.report.doubts
-            ],
-            "evidence": self._reuse(
-                evidence, found, self._map.cards, self._map.chosen, now.state.excluded
-            ),
+            "state": "refused" if self._refusal else waiting,
+            "refusal": self._refusal,
+            "view": {},
         }
 
-    def _section(
-        self, title: str, stories: list[list[Finding]], excluded: frozenset[int]
-    ) -> Section:
-        name, index = f"findings: {title}", self._features.index
-        paging, shown = paged(name, len(stories), self._map.page(name), PAGE)
-        lines: list[StoryLine] = [
-            {
-                "position": int(index.positions[story[0].row]),
-                "name": index.name(story[0].row),
-                "text": story_text(story),
-                "rows": len(story),
-                "excluded": all(each.row in excluded for each in story),
-                "chosen": any(each.row == self._map.chosen for each in story),
-            }
-            for story in (stories[place] for place in shown)
-        ]
-        rows = sum(map(len, stories))
-        return {"title": title, "rows": rows, "paging": paging, "lines": lines}
+    def added_to(self, page: Page) -> Page:
+        """Once the data has been audited, the selection's page is also the cleaning's report."""
+        if self._view is None:
+            return page
+        now, others = snapshot(self._view.model), page.contains
+
+        def contains(screens: Sequence[Screen]) -> list[str]:
+            shown: Any = screens[0].packets["_findings"]
+            own = report.contents(now, [shown["view"]])
+            return [*(others(screens) if callable(others) else others), *own]
+
+        return replace(
+            page,
+            title=f"{page.title}, with a cleaning report",
+            opening=[*report.opening(now), *page.opening],
+            sections=[*page.sections, *report.sections(now)],
+            contains=contains,
+        )
+
+    def close(self) -> None:
+        for close in self._closers:
+            close()
 
     def on_audit(self) -> None:
-        if self._audit is None and not self._background.running:
-            audit = _audit(self._features, self._seed)
-            self._background.start(audit, self._keep_audit, label="Auditing")
+        if not (self._view or self._refusal or self._background.running):
+            self._background.start(self._audit(), self._keep, label="Auditing")
 
-    def _keep_audit(self, found: Audit | str) -> None:
-        self._audit = found
+    def on_clean(self, request: str, args: dict[str, Any]) -> object:
+        """One of the cleaning view's own requests."""
+        parts, name = self._view.parts if self._view else [], f"on_{request}"
+        return next(getattr(part, name) for part in parts if hasattr(part, name))(**args)
 
-    def on_mark_column(self, number: int) -> None:
-        if isinstance(self._audit, Audit):
-            self._marks.focus(None)
-            self._marks.mark(self._audit.report.doubts[number].positions)
+    def _audit(self) -> Iterator[Cleaning]:
+        try:
+            yield _cleaning_of(self._map.features, self._seed)
+        except ValueError as refusal:
+            self._refusal = str(refusal)
 
-    def on_mark_story(self, position: int) -> None:
-        if isinstance(self._audit, Audit):
-            row = self._features.index.locate(None, position)
-            rows = [each.row for each in _story_of(self._audit, row)]
-            self._marks.mark(self._features.index.positions[sorted(rows)])
+    def _keep(self, cleaning: Cleaning) -> None:
+        self._view = CleaningView(cleaning, self._map.marks, self._preview)
+        self._closers = [self._view.close, cleaning.observe(lambda _: self._refresh())]
 
-
-def contents(drawn: list[Any]) -> list[str]:
-    """What the gallery puts into a saved page, given the packets of its screens."""
-    found: Findings = drawn[0]["_findings"]
-    lines = sum(len(section["lines"]) for section in found["sections"])
-    told = [f"{counted(lines, 'finding')}, with index values and the values at issue"] * bool(lines)
-    if found["evidence"] and found["evidence"]["features"]:
-        told.append("the values of the chosen finding's row, and of the rows beside it")
-    if found["evidence"] and found["evidence"]["changes"][0]["meant"]:
-        told.append("the values that it was set against, and those of the findings like it")
-    return told
+    def _preview(self, position: int) -> Preview | None:
+        return previewed(self._map.cards.previewer, self._map.features.index, position)
 
 
-def _audit(features: Features, seed: int) -> Iterator[Audit | str]:
-    # The gallery lists the audit's warnings, so the status line need not.
-    try:
-        with silenced():
-            found = examine(selected_rows(features, report := Report()), seed, report)
-    except ValueError as refusal:
-        yield str(refusal)
-    else:
-        yield found
+def _cleaning_of(features: Features, seed: int) -> Cleaning:
+    """Of every row and column that the selection was offered, and not just those that it kept."""
+    if features.gram is not None:
+        raise ValueError("An audit needs the rows' values, and a precomputed kernel has none.")
+    source = features.source
+    picked = list(source.names) if source.hand_picked else None
+    with silenced():  # the view lists the audit's warnings
+        return Cleaning(source.native, labels=given_labels(source), features=picked, seed=seed)
 
 
-def _story_of(found: Audit, row: int) -> list[Finding]:
-    return next((story for story in found.stories if any(each.row == row for each in story)), [])
+def _shown(view: CleaningView, now: Snapshot, _chosen: int | None) -> Findings:
+    return {"state": "done", "refusal": "", "view": view.screen(now).values()}
 
 
-def _sentences(found: Audit | str | None) -> dict[int, str]:
-    return {each.row: each.text for each in found.worst} if isinstance(found, Audit) else {}
-
-
-def _sections(found: Audit) -> dict[str, list[list[Finding]]]:
-    """The section with the most serious finding comes first."""
-    sections: dict[str, list[list[Finding]]] = {}
-    for story in found.stories:
-        sections.setdefault(HEADINGS[story[0].cause], []).append(story)
-    return sections
-
-
-def _summary(found: Audit) -> str:
-    count, rows = len(found.worst), counted(len(found.audited.index), "row")
-    if count == 0:
-        return f"None of the {rows} stands out."
-    return f"{count:,} of {rows} {'is' if count == 1 else 'are'} worth a look."
-
-
-def _dropped(features: Features) -> str:
-    if not (count := len(features.index.given) - len(features.index)):
-        return ""
-    return (
-        f"The selection dropped {counted(count, 'row')} with gaps. To audit those too, pass "
-        'missing="keep".'
-    )
-
-
-MOST_VOTES, MOST_CHANGES = 4, 12
-
-
-def evidence(
-    found: Audit, cards: Cards, row: int | None, excluded: tuple[int, ...]
-) -> Evidence | None:
-    """The chosen finding, beside the rows to judge it by."""
-    if row is None or not (story := _story_of(found, row)):
-        return None
-    finding, index = next(each for each in story if each.row == row), found.audited.index
-    groups = [("this row", [row]), *(each for each in rows_beside(found, finding) if each[1])]
-    rows = [each for _, members in groups for each in members]
-    title, tally = votes(finding)
-    lines = changes(story) or [(f"Row {index.name(each.row)}", "", [each.row]) for each in story]
-    return {
-        **side_by_side(cards, groups, *_columns(found, finding, rows)),
-        "text": finding.text,
-        "excluded": row in excluded,
-        "votes_title": title,
-        "votes": [
-            {"text": text, "rows": count, "own": own}
-            for place, (text, count, own) in enumerate(tally)
-            if own or place < MOST_VOTES
-        ],
-        "alike": len(story),
-        "changes": [
-            {
-                "position": int(index.positions[own[0]]),
-                "text": text,
-                "meant": meant,
-                "rows": len(own),
-                "chosen": row in own,
-            }
-            for text, meant, own in lines[:MOST_CHANGES]
-        ],
-    }
-
-
-def _columns(found: Audit, finding: Finding, rows: list[int]) -> tuple[list[Column], list[Column]]:
-    """All, and the telling ones: the bad cells, the label, or those in which twins differ."""
-    columns = found.audited.columns if found.audited.features else []
-    if finding.kind == "twin":
-        return columns, [each for each in columns if len(np.unique(each.values[rows])) > 1]
-    own = finding.column or found.audited.labels
-    first = [each for each in (own, *(finding.rule or ())) if each in columns]
-    return list(dict.fromkeys([*filter(None, first), *columns])), [
-        *filter(None, [own]),
-    ]
+def _sentences(view: CleaningView | None, features: Features) -> dict[int, str]:
+    if view is None:
+        return {}
+    worst = {each.row: each for each in snapshot(view.model).worklist.audit.worst}
+    rows = features.index.rows_at(list(worst)).tolist()
+    return {row: worst[int(features.index.positions[row])].text for row in rows}

@@ -12,7 +12,7 @@ from critickit.slices.failures import Failures
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import map_contents
-from critickit.widgets.selection import failures, findings
+from critickit.widgets.selection import failures
 
 TERMS = {
     "witness": (
@@ -49,4 +49,4 @@ def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
     details = [each["_sample"]["details"] for each in drawn]
     if columns := {spread["name"] for each in details if each for spread in each["spreads"]}:
         contents.append(f"histograms of {counted(len(columns), 'column')}")
-    return contents + findings.contents(drawn) + failures.contents(drawn)
+    return contents + failures.contents(drawn)

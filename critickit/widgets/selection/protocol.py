@@ -14,7 +14,7 @@ from critickit.widgets.parts.protocol import (
     Spread,
 )
 from critickit.widgets.selection.failures import FailureList
-from critickit.widgets.selection.findings_protocol import Findings
+from critickit.widgets.selection.findings import Findings
 
 #: A number, or whatever text was typed in its place.
 Typed = float | str

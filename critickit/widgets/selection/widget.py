@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Unpack
 
 from critickit.arguments import known_options, listed, positive_number
+from critickit.auditing.cleaning import Cleaning
 from critickit.core.blocks import is_lazy
 from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
@@ -91,16 +92,21 @@ class SelectionWidget(Widget):
         )
         self._failures = failures.FailuresGallery(self._map, self._judged)
         self._open_on_groups()
-        self._findings = FindingsGallery(self._map, self._background, now.seed)
+        self._findings = FindingsGallery(self._map, self._background, now.seed, self._refresh)
         steps = StepControls(model, lambda: len(self._now.steps), self._go_on, model.to_code)
         parts = [steps, self._map, self._findings, self._failures]
         super().__init__("selection", self._map.marks, parts, model)
-        self._closers.append(self._map.display.attach(self._apply))
+        self._closers += [self._map.display.attach(self._apply), self._findings.close]
 
     @property
     def selection(self) -> Selection:
         """The model. A change on either side shows on the other at once."""
         return self._model
+
+    @property
+    def cleaning(self) -> Cleaning:
+        """The model behind "Look for mistakes". The data is audited now, if it has not been."""
+        return self._findings.cleaning
 
     def __repr__(self) -> str:
         return repr(self._model).replace("Selection", "SelectionWidget", 1)
@@ -171,7 +177,7 @@ class SelectionWidget(Widget):
             "_criticisms": reuse(packets.criticisms, now, cards, pages[1]),
             "_balance": reuse(packets.balance, now),
             "_farthest": reuse(packets.farthest, now, cards),
-            "_findings": self._findings.packet(now),
+            "_findings": self._findings.packet(),
             "_failures": self._failures.packet(now),
         }
         doubts = [*packets.doubts(now, cards.previewer.column), *self._map.display.map.doubts]
@@ -190,7 +196,9 @@ class SelectionWidget(Widget):
 
     def _page(self) -> Page:
         self._map.display.finish()  # a page holds the map that is coming, not its stand-in
-        return page(self._now, self._judged.found if self._judged else None)
+        return self._findings.added_to(
+            page(self._now, self._judged.found if self._judged else None)
+        )
 
     def _replay(self) -> Replay:
         now = self._now

@@ -9,7 +9,7 @@ import { h, setText } from "../shared/dom";
 import { count, counted, number, percent } from "../shared/format";
 import { balance } from "./balance";
 import { failures } from "./failures";
-import { findings } from "./findings/gallery";
+import { findings } from "./findings";
 import { SEEK_MISTAKES } from "./introduction";
 import type { Criticism, Prototype, SelectionHost } from "./protocol";
 import { sideTag, subject, symbol } from "./symbols";
@@ -67,7 +67,7 @@ function shelf(host: SelectionHost, all: Shelved[]): HTMLElement {
   tabs.show(titles[0] ?? "");
   host.root.addEventListener(SEEK_MISTAKES, () => {
     tabs.show("Findings");
-    element.scrollIntoView({ block: "center" });
+    element.scrollIntoView({ block: "start" });
   });
   host.python.addEventListener("gesture", (event) => {
     if ((event as CustomEvent).detail === "show_rows") tabs.show("Marked rows");

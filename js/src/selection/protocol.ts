@@ -36,20 +36,6 @@ export interface ColumnBalance {
   text: string;
 }
 
-export interface ColumnLine {
-  text: string;
-  rows: number;
-  marked: boolean;
-}
-
-export interface Correction {
-  position: number;
-  text: string;
-  meant: string;
-  rows: number;
-  chosen: boolean;
-}
-
 export interface Criticism {
   card: Card;
   manual: boolean;
@@ -77,19 +63,6 @@ export interface Details {
   spreads: Spread[];
   replaceable: boolean;
   step: number | null;
-}
-
-export interface Evidence {
-  groups: Group[];
-  features: Feature[];
-  more_features: number;
-  previews: boolean;
-  text: string;
-  excluded: boolean;
-  votes_title: string;
-  votes: Vote[];
-  alike: number;
-  changes: Correction[];
 }
 
 export interface Example {
@@ -137,17 +110,13 @@ export interface Feature {
 
 export interface Findings {
   state: "idle" | "running" | "refused" | "done";
-  summary: string;
-  dropped: string;
-  sections: Section[];
-  columns: ColumnLine[];
-  evidence: Evidence | null;
+  refusal: string;
+  view: Record<string, unknown>;
 }
 
 export interface FindingsRequests {
   audit(args: object): null;
-  mark_column(args: { number: number }): null;
-  mark_story(args: { position: number }): null;
+  clean(args: { request: string; args: Record<string, any> }): unknown;
 }
 
 export interface Group {
@@ -275,13 +244,6 @@ export interface Sample {
   details: Details | null;
 }
 
-export interface Section {
-  title: string;
-  rows: number;
-  paging: Paging;
-  lines: StoryLine[];
-}
-
 export type SelectionHost = Host<Packets, Requests>;
 
 export interface Settings {
@@ -319,15 +281,6 @@ export interface StepPackets {
   _settings: Settings;
 }
 
-export interface StoryLine {
-  position: number;
-  name: string;
-  text: string;
-  rows: number;
-  excluded: boolean;
-  chosen: boolean;
-}
-
 export type Swap = [number, Card, Card];
 
 export interface Trial {
@@ -338,9 +291,3 @@ export interface Trial {
 }
 
 export type Typed = number | string;
-
-export interface Vote {
-  text: string;
-  rows: number;
-  own: boolean;
-}

@@ -1,4 +1,4 @@
-// What Findings and Failures share: a list of stories, beside the evidence for the chosen one.
+// A list of stories, such as a model's failures, beside the evidence for the chosen one.
 import { caption, isSmall } from "../parts/previews";
 import type { Card } from "../parts/protocol";
 import type { Part } from "../parts/tiles";

@@ -26,7 +26,7 @@ export class Host<Packets, Requests extends Protocol<Requests>> {
   private readonly state: State;
 
   constructor(
-    private readonly model: Model,
+    readonly model: Model,
     name: string,
     /** Aborted when the view is removed. */
     readonly signal: AbortSignal,

@@ -11,7 +11,7 @@ from critickit.core.arrays import Floats, Matrix
 #: Beyond γ‖x‖² of this, ‖x‖² − 2x·y + ‖y‖² loses too many digits.
 FAR = 1e3
 #: The same for float32, which serves only while few rows are that far and none could overflow it.
-FAR_IN_FLOAT32 = 8
+FAR_IN_FLOAT32 = 32
 FEW_FAR = 0.1
 MOST_IN_FLOAT32 = 1e30
 

@@ -75,7 +75,7 @@ class Probe:
 
     def distances(self, rows: Ints, values: Matrix, others: Ints, theirs: Matrix) -> Floats:
         if isinstance(self._kernel, Radial):
-            return self._kernel.compare(values, theirs)[1]
+            return self._kernel.distances(values, theirs)
         similarities = evaluate(self._kernel, values, theirs)
         return induced_distances(similarities, self._diagonal[rows, None], self._diagonal[others])
 

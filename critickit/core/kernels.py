@@ -21,6 +21,8 @@ from critickit.core.distances import (
 from critickit.core.parallel import slices
 
 DIAGONAL_TILE = 64
+#: Up to this many, direct differences are as quick as a matrix product.
+FEW_COLUMNS = 16
 Tiles = Callable[[slice, slice], Floats]
 
 
@@ -66,6 +68,13 @@ class Radial(ABC):
             return self._direct_tiles(a, b)
         exponents = Exponents(a, b, self._gamma, float32)
         return lambda rows, columns: self._profile(exponents(rows, columns))
+
+    def distances(self, a: Matrix, b: Matrix) -> Floats:
+        """The fast way to many distances, which are good to rounding."""
+        if sparse.issparse(a) or a.shape[1] <= FEW_COLUMNS:
+            return self._distances(self._separations(a, b))
+        exponents = Exponents(a, b, self._gamma, float32=False)(slice(None), slice(None))
+        return np.sqrt(exponents / -self._gamma)
 
     def _direct_tiles(self, a: Matrix, b: Matrix) -> Tiles:
         return lambda i, j: self._profile(-self._gamma * self._separations(a[i], b[j]))
@@ -115,6 +124,9 @@ class Laplacian(Radial):
 
     def tiles(self, a: Matrix, b: Matrix, *, float32: bool = False) -> Tiles:
         return self._direct_tiles(a, b)
+
+    def distances(self, a: Matrix, b: Matrix) -> Floats:
+        return manhattan_distances(a, b)
 
     def _separations(self, a: Matrix, b: Matrix) -> Floats:
         return manhattan_distances(a, b)

@@ -38,6 +38,12 @@ def default_gamma(engine: Engine, kernel: KernelChoice) -> float:
     return float(kernel.with_gamma(None).resolve(engine.probe).gamma)
 
 
+def trial_rows(engine: Engine, state: State) -> int:
+    """The most that the trials use. Where the picks go by a sample, twice as many are plenty."""
+    most = min(TRIAL_ROWS, 2 * engine.method) if isinstance(engine.method, int) else TRIAL_ROWS
+    return max(most, ROWS_PER_PROTOTYPE * len(state.prototypes))
+
+
 def trials(engine: Engine, state: State) -> Iterator[tuple[Trial, ...]]:
     """Yield the trials of every bandwidth, with the best one chosen, and then the next best.
 
@@ -46,8 +52,7 @@ def trials(engine: Engine, state: State) -> Iterator[tuple[Trial, ...]]:
     """
     manual = [pick.row for pick in (*state.prototypes, *state.criticisms) if pick.manual]
     barred = np.concatenate([np.array([*manual, *state.excluded], np.intp), engine.weightless])
-    count = max(TRIAL_ROWS, ROWS_PER_PROTOTYPE * len(state.prototypes))
-    sample = _Sample.of(engine, count, manual, barred)
+    sample = _Sample.of(engine, trial_rows(engine, state), manual, barred)
     plan = [pick.row if pick.manual else None for pick in state.prototypes]
     gamma = engine.once(default_gamma, state.kernel)
     tried = {

@@ -64,14 +64,22 @@ class SampleIndex:
         return int(rows[0])
 
     def locate_all(self, samples: Any, positions: Any) -> Ints:
-        """As ``locate``, for one row or several. A tuple is one value of a MultiIndex."""
+        """As ``locate``, for one row, several or a mask. A tuple is one value of a MultiIndex."""
         if (samples is None) == (positions is None):
             raise TypeError("Give either index values or position=, and not both.")
+        given = positions if samples is None else samples
+        levelled = isinstance(samples, tuple) and self.given.nlevels > 1
+        wanted = [samples] if levelled else _several(given)
+        if len(wanted) == len(self.given) and set(map(type, wanted)) == {bool}:
+            if isinstance(given, pd.Series) and not given.index.equals(self.given):
+                raise ValueError("The mask has another index than the data. Pass mask.index[mask].")
+            return self.rows_at(np.flatnonzero(wanted))
         if positions is None:
-            levelled = isinstance(samples, tuple) and self.given.nlevels > 1
-            values = [samples] if levelled else _several(samples)
-            return np.array([self.locate(each, None) for each in values], np.intp)
-        wanted = _several(positions)
+            plain = set(map(type, wanted)) in ({int}, {str}) and self.given.dtype.kind in "iuO"
+            quick = plain and self.given.is_unique and self.given.nlevels == 1
+            if not quick or (places := self.given.get_indexer(pd.Index(wanted))).min() < 0:
+                return np.array([self.locate(each, None) for each in wanted], np.intp)
+            wanted = places.tolist()
         if set(map(type, wanted)) == {int} and 0 <= min(wanted) <= max(wanted) < len(self.given):
             rows = self.rows_at(wanted)  # a whole column's worth must not take seconds
             if len(rows) == len(wanted):

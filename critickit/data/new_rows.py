@@ -14,7 +14,7 @@ from scipy import sparse
 
 from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Matrix
-from critickit.core.blocks import dense, is_lazy
+from critickit.core.blocks import dense, map_blocks
 from critickit.data import layouts, matrices, missing, untidy
 from critickit.data.columns import Column
 from critickit.data.conversions import Pooled
@@ -42,18 +42,21 @@ def encode_like(
     new = _as_rows(known.layout, new)
     rows = reader.table(new) if known.cells else reader.array(new)
     matrix = rows.values
-    if is_lazy(matrix) and sparse.issparse(known.values):
-        raise TypeError(
-            f"{argument} is a Dask array, but the data is sparse. Pass a sparse matrix."
-        )
+    if sparse.issparse(known.values) != sparse.issparse(matrix):
+        matrix = dense(matrix) if sparse.issparse(matrix) else _as_sparse(matrix)
+        rows = replace(rows, raw=matrix)
     if known.schema.scale == "robust":
-        matrix = robustly_scaled(dense(matrix).copy(), known.layout, known.schema)
+        matrix = robustly_scaled(matrix.copy(), known.layout, known.schema)
     elif known.scaling:
         matrix = matrix.copy()
     if known.filling:
         matrix = known.filling.apply(matrix)
-    matrix = sparse.csr_array(matrix) if sparse.issparse(known.values) else dense(matrix)
     return replace(rows, values=known.scaling.apply(matrix) if known.scaling else matrix)
+
+
+def _as_sparse(matrix: Matrix) -> Matrix:
+    """A block at a time, since it may be a Dask array."""
+    return sparse.vstack(map_blocks(sparse.csr_array, matrix, "Reading"), format="csr")
 
 
 def against_gram(known: Features, new: Any) -> tuple[Matrix, SampleIndex]:

@@ -26,28 +26,36 @@ from critickit.selection.history import ROLES, Action, History, Pick, Picks, Sta
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_kernel
 from critickit.selection.options import SelectionOptions
 from critickit.selection.same_data import damage, restore
-from critickit.selection.saving import FORMAT, VERSION
+from critickit.selection.saving import FORMAT, VERSION, target_record
 
 ACTIONS: tuple[Action, ...] = (*ROLES, "exclude", "kernel", "refine")
 
 
 def load(
-    path: Path, data: Any, labels: Any, weights: Any, kernel: Any
+    path: Path, data: Any, target: Any, roles: Record, kernel: Any
 ) -> tuple[SelectionOptions, Engine, History]:
     document = _read(path)
     with damage(path):
         kernels = [document["kernel"], *(s["kernel"] for s in document["steps"] if "kernel" in s)]
         precomputed = kernels[0]["name"] == PRECOMPUTED
-    roles = {"labels": labels, "weights": weights}
+    if (document.get("target") is None) != (target is None):
+        had = "a target. Pass the same one as target=."
+        how = f"with {had}" if target is None else "without a target, so target= must be left out."
+        raise ValueError(f"{path.name} was saved {how}")
     restored = restore(path, document, data, roles, gram=precomputed)
-    engine = restored.options.engine(restored.features)
+    options = replace(restored.options, target=target)
+    engine = options.engine(restored.features)
+    if engine.has_target and document["target"] != target_record(engine.population):
+        raise ValueError(
+            f"{path.name} was saved with another target: its rows differ, or their order does."
+        )
     choices = _kernels(kernels, kernel, engine, path)
     with damage(path):
         history = _Restorer(engine, iter(choices)).history(restored.document)
     # Topics found in free text are only nearly the same on another machine, and so is each J.
     if not any(isinstance(each.coding, Words) for each in restored.features.schema.fields.values()):
         _check_objectives(engine, history, path.name)
-    return restored.options, engine, history
+    return options, engine, history
 
 
 def _read(path: Path) -> Record:
@@ -123,11 +131,14 @@ class _Restorer:
 
     def _step(self, record: Record, history: History) -> Step:
         action = one_of("action", record["action"], ACTIONS)
-        instead, row = flag("instead", record.get("instead", False)), None
+        instead, row, rows = flag("instead", record.get("instead", False)), None, []
         state = history.before(history.cursor) if instead else history.state
         if action in ROLES:
             pick = self._pick(record | {"step": history.cursor + 1}, history, action)
             state, row = state.with_pick(pick), pick.row
+        elif action == "exclude" and "positions" in record:
+            rows = self.engine.features.index.locate_all(None, record["positions"]).tolist()
+            state = state.excluding(*rows)
         elif action == "exclude":
             row = self._row(record)
             state = state.excluding(row)
@@ -145,9 +156,8 @@ class _Restorer:
         trials = tuple(map(_trial, record.get("trials", ())))
         if trials and sum(trial.chosen for trial in trials) != 1:
             raise ValueError(f"step {history.cursor + 1} does not choose one of its trials.")
-        return Step(
-            action, state, _gain(record), objective, mmd2, row, manual, rule, instead, trials
-        )
+        details = row, manual, rule, instead, trials, tuple(rows)
+        return Step(action, state, _gain(record), objective, mmd2, *details)
 
     def _pick(self, record: Record, history: History, role: Action) -> Pick:
         step = whole_number("step", record["step"], 1, history.cursor + 1)
@@ -189,7 +199,7 @@ def _check_steps(
     for _, step in steps:
         picked[step.state.prototypes.rows] = True
     rows, places = engine.data.rows.take(np.flatnonzero(picked)), picked.cumsum() - 1
-    target = target_by(engine.method, engine.data, engine.seed)
+    target = target_by(engine.method, engine.target, engine.seed)
     means = Means(kernel_mean(kernel.function, rows, target), math.nan, target, target)
     gram, sums = Gram(kernel.function, rows, means), Checkpoints(Coverage.empty, MOST_KEPT)
     # Another's kernel may round differently on another machine.

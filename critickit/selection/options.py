@@ -15,6 +15,7 @@ from critickit.data.tables import Table
 from critickit.report import Report
 from critickit.selection.engine import Engine
 from critickit.selection.kernel_choice import finds_its_gamma, is_precomputed
+from critickit.selection.target import read_target
 
 MOST_EXACT_ROWS = 2_000_000
 
@@ -31,6 +32,7 @@ class SelectionOptions:
     subsample: int | str | None = "auto"
     seed: int = 0
     text: Literal["drop", "keep"] = "keep"
+    target: Any = None
 
     def __post_init__(self) -> None:
         one_of("scale", self.scale, SCALES)
@@ -54,7 +56,7 @@ class SelectionOptions:
         return options.encode(table, precomputed=precomputed)
 
     def read(self, data: Any, *, precomputed: bool) -> Table:
-        rows = stated_rows(data)
+        rows = stated_rows(data if self.target is None else self.target)
         if self.subsample is None and isinstance(rows, int) and rows > MOST_EXACT_ROWS:
             raise ValueError(
                 f"subsample=None takes at most {MOST_EXACT_ROWS:,} rows, since its time grows with "
@@ -73,13 +75,15 @@ class SelectionOptions:
     def engine(self, features: Features) -> Engine:
         if self.class_local and features.labels:
             _warn_of_tiny_classes(features.labels, features.report)
-        rows = len(features.index)
-        if isinstance(method := method_for(self.subsample, rows), int):
+        target = None if self.target is None else read_target(features, self.target, self.missing)
+        rows = len((target or features).index)
+        if isinstance(method := method_for(self.subsample, rows, len(features.index)), int):
+            whole = "the target's" if target else "the"
             features.report.note(
-                f"Estimated the kernel mean against {method:,} of the {rows:,} rows. "
+                f"Estimated the kernel mean against {method:,} of {whole} {rows:,} rows. "
                 "Every row is still a candidate."
             )
-        return Engine(features, bool(self.class_local), method, int(self.seed))
+        return Engine(features, bool(self.class_local), method, int(self.seed), target)
 
 
 OPTION_NAMES = ("kernel", *(each.name for each in fields(SelectionOptions)))

@@ -1,14 +1,30 @@
 """The steps that ``explore`` takes: prototypes, a tuned bandwidth, swaps and criticisms."""
 
+from typing import Any
+
 from critickit.arguments import counted
 from critickit.core.arrays import Matrix
 from critickit.core.blocks import block_rows, row_keys
+from critickit.data.frames import stated_rows
 from critickit.report import silenced
 from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
 from critickit.steps import changes, snapshot
 
+#: Above so many rows the kernel mean is taken against a sample: of this size, or of so many rows
+#: for each prototype. Groups are then as tight, and the time is linear.
+MOST_EXACT_ROWS, SAMPLE_ROWS, ROWS_PER_PROTOTYPE = 20_000, 2000, 100
+_RARE: dict[str, Any] = {"side": "far"}
+#: What the target has and the picks lack, counting the earlier criticisms as picks.
+_LACKING: dict[str, Any] = {"side": "under", "regularizer": "iterative"}
 _NO_MORE = "the data has no more different rows."
+
+
+def defaults(data: Any, target: Any, prototypes: int) -> dict[str, Any]:
+    """The options of a selection that only has to give a first look."""
+    rows, sample = stated_rows(data), max(SAMPLE_ROWS, ROWS_PER_PROTOTYPE * prototypes)
+    large = isinstance(rows, int) and rows > max(MOST_EXACT_ROWS, 2 * sample)
+    return {"subsample": sample} if large and target is None else {}
 
 
 def is_fresh(now: Snapshot) -> bool:
@@ -47,7 +63,7 @@ def _add_prototypes(sel: Selection, wanted: int) -> None:
 def _add_criticisms(sel: Selection, wanted: int) -> None:
     now, cause = snapshot(sel), "they need a prototype to criticise."
     if now.state.prototypes:
-        sel.add_criticisms(min(wanted, now.free), side="far")
+        sel.add_criticisms(min(wanted, now.free), **(_LACKING if now.target else _RARE))
         cause = _NO_MORE
     if (count := len(snapshot(sel).state.criticisms)) < wanted:
         sel._note(f"Added {count} of {counted(wanted, 'criticism')}: {cause}")

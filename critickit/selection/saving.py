@@ -17,6 +17,7 @@ from critickit.data.fingerprints import column_digest, fingerprint, names_digest
 from critickit.data.formatting import value_text
 from critickit.data.records import Record, field_record
 from critickit.data.schema import Field
+from critickit.data.words import Words
 from critickit.files import write_text
 from critickit.report import Doubt, warn
 from critickit.selection.engine import Engine
@@ -35,6 +36,7 @@ def save(path: Path, options: SelectionOptions, engine: Engine, history: History
         "version": VERSION,
         "written_by": f"critickit {version('critickit')}",
         "data": _data(features),
+        "target": target_record(engine.population) if engine.has_target else None,
         "options": _options(options, engine),
         "kernel": next(kernels),
         "cursor": history.cursor,
@@ -69,6 +71,17 @@ def role_digests(features: Features) -> Record:
     if features.weights is not None:
         record["weights"] = fingerprint(features.weights[None])
     return record
+
+
+def target_record(target: Features) -> Record:
+    """Free text goes by its cells, since its topics' last bits vary from machine to machine."""
+    cells = (c.typed if isinstance(c.conversion, Words) else c for c in target.cells or ())
+    digests = list(map(column_digest, cells)) or [array_digest(target)]
+    if target.class_labels and target.labels:
+        digests.append(fingerprint(target.labels.codes[None]))
+    if target.weights is not None:
+        digests.append(fingerprint(target.weights[None]))
+    return {"rows": len(target.index.given), "digest": names_digest(digests)}
 
 
 def dropped_text(kept: Bools) -> str:
@@ -160,7 +173,9 @@ def _warn_of_replaced(choice: KernelChoice) -> None:
 
 def _step(step: Step, positions: Ints) -> Record:
     record: Record = {"action": step.action}
-    if step.row is None:
+    if step.rows:
+        record["positions"] = positions[list(step.rows)].tolist()
+    elif step.row is None:
         record["prototypes"] = [_pick(pick, positions) for pick in step.state.prototypes]
         record["criticisms"] = [_pick(pick, positions) for pick in step.state.criticisms]
     else:

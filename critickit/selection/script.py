@@ -82,6 +82,8 @@ def _named_kernel(choice: KernelChoice) -> str:
 
 def _options(options: SelectionOptions, features: Features) -> Iterator[tuple[str, str | None]]:
     """Each option that is set, and its code. None is for a value that only a variable can hold."""
+    if options.target is not None:
+        yield "target", None
     if options.features is not None:
         yield "features", literal(list(features.layout.names))
     for name in ("labels", "weights"):

@@ -13,7 +13,13 @@ from critickit.core.kernels import Kernel
 from critickit.core.progress import track
 from critickit.report import warn
 from critickit.selection import balance, loading, moves, profile, results, saving, summary
-from critickit.selection.doubts import exhaustion_doubt, kernel_doubt, noise_doubt, share_doubts
+from critickit.selection.doubts import (
+    exhaustion_doubt,
+    kernel_doubt,
+    noise_doubt,
+    share_doubts,
+    target_doubt,
+)
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
 from critickit.selection.options import OPTION_NAMES, SelectionOptions
@@ -33,6 +39,9 @@ class Selection(Stepper[Snapshot]):
     ----------
     data
         An array with one sample a row (images too), a table, a sparse matrix or a Dask array.
+    target
+        Other rows with the same columns. The picks still come from ``data``, the pool, but are to
+        resemble these, and the witness, shares, profiles and MMD² are against them.
     features
         The columns to use. By default, all that are usable.
     labels
@@ -74,6 +83,7 @@ class Selection(Stepper[Snapshot]):
         self,
         data: Any,
         *,
+        target: Any = None,
         features: Any = None,
         labels: Any = None,
         weights: Any = None,
@@ -89,13 +99,25 @@ class Selection(Stepper[Snapshot]):
     ) -> None:
         known_options(unknown, OPTION_NAMES)
         options = SelectionOptions(
-            features, labels, weights, ordinal, class_local, scale, missing, subsample, seed, text
+            features=features,
+            labels=labels,
+            weights=weights,
+            ordinal=ordinal,
+            class_local=class_local,
+            scale=scale,
+            missing=missing,
+            subsample=subsample,
+            seed=seed,
+            text=text,
+            target=target,
         )
         engine = options.engine(options.prepare(data, kernel))
         choice = engine.choose(kernel)
         if doubt := kernel_doubt(engine, choice):
             warn(doubt)
         engine.gram(choice)
+        if doubt := target_doubt(engine, choice):
+            warn(doubt)
         self._begin(options, engine, History(State(choice)))
 
     def _begin(self, options: SelectionOptions, engine: Engine, history: History) -> None:
@@ -107,9 +129,10 @@ class Selection(Stepper[Snapshot]):
         return snapshot(self)._history
 
     def __repr__(self) -> str:
-        history, state = self._history, self._history.state
+        history, state, target = self._history, self._history.state, snapshot(self).target
+        aim = f", for a target of {len(target.index):,}" if target else ""
         return (
-            f"<Selection of {counted(len(self._engine.features.index), 'sample')}: "
+            f"<Selection of {counted(len(self._engine.features.index), 'sample')}{aim}: "
             f"{counted(len(state.prototypes), 'prototype')}, "
             f"{counted(len(state.criticisms), 'criticism')}, "
             f"step {history.cursor} of {len(history.steps)}>"
@@ -210,7 +233,10 @@ class Selection(Stepper[Snapshot]):
 
     @property
     def prototypes(self) -> xr.Dataset:
-        """In pick order: ``step``, ``gain``, ``share`` of the data, ``manual`` and ``label``."""
+        """In pick order: ``step``, ``gain``, ``share`` of the data, ``manual`` and ``label``.
+
+        With a target, ``share`` is of the target.
+        """
         return results.prototypes(snapshot(self))
 
     @property
@@ -306,17 +332,20 @@ class Selection(Stepper[Snapshot]):
         path: str | os.PathLike[str],
         data: Any,
         *,
+        target: Any = None,
         labels: Any = None,
         weights: Any = None,
         kernel: Any = None,
     ) -> Self:
         """Restore a saved selection on the same data.
 
-        Pass ``labels`` and ``weights`` again if they were arrays, and ``kernel`` if it was an
-        unregistered function (a list of them, in order of first use, if there were several).
+        Pass the ``target`` again if there was one, ``labels`` and ``weights`` if they were arrays,
+        and ``kernel`` if it was an unregistered function (a list of them, in order of first use,
+        if there were several).
         """
         selection = cls.__new__(cls)
-        selection._begin(*loading.load(Path(path).expanduser(), data, labels, weights, kernel))
+        roles = {"labels": labels, "weights": weights}
+        selection._begin(*loading.load(Path(path).expanduser(), data, target, roles, kernel))
         return selection
 
     @changes

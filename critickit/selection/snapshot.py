@@ -149,7 +149,12 @@ class Snapshot(BaseSnapshot[History, Step]):
     @property
     def notes(self) -> tuple[str, ...]:
         fitted = self._engine.method == "landmarks" and self.noise_floor > 0
-        return (*self.features.report.notes, *[_FITTED] * fitted, *self._history.notes)
+        found = [*self.features.report.notes, *[_FITTED] * fitted]
+        if tuned := next((step for step in reversed(self._history.done) if step.trials), None):
+            rows = tuning.trial_rows(self._engine, tuned.state)
+            if rows < max(len(self.features.index), len(self.population.index)):
+                found.append(f"Tried the bandwidths on a sample of {rows:,} rows.")
+        return (*found, *self._history.notes)
 
     @cached_property
     def doubts(self) -> tuple[Doubt, ...]:

@@ -7,6 +7,7 @@ from critickit.arguments import whole_number
 from critickit.report import warn
 from critickit.selection import recipe
 from critickit.selection.moves import MOST_CRITICISMS, MOST_PROTOTYPES
+from critickit.selection.selection import Selection
 from critickit.steps import snapshot
 from critickit.widgets.parts.display import TSNE
 from critickit.widgets.selection.widget import SelectionWidget
@@ -44,6 +45,8 @@ def explore(
     # t-SNE starts last, so that its sample holds the picks. All else is checked before the work.
     asked = options.get("projection", TSNE)
     late = TSNE if isinstance(asked, str) and asked == TSNE else None
+    if not isinstance(data, Selection):
+        options = recipe.defaults(data, options.get("target"), wanted[0]) | options
     widget = SelectionWidget(data, **options | ({"projection": "pca"} if late else {}))
     known = {doubt.text for doubt in snapshot(widget.selection).doubts}
 

@@ -5,7 +5,7 @@ BUILT_FROM := pyproject.toml hatch_build.py js/build.js js/package-lock.json \
 	$(shell find js/src -type f) $(wildcard notebooks/*.ipynb)
 OVERLAYS := $(patsubst tests/overlays/%.txt,.venv/%/.installed,$(wildcard tests/overlays/*.txt))
 
-.PHONY: demo test lint bench screenshots protocols
+.PHONY: demo test lint bench screenshots protocols venv
 
 # Options for JupyterLab go in ARGS, as in: make demo ARGS="--port=9000 --no-browser"
 demo: .venv/.lab
@@ -33,14 +33,19 @@ protocols: .venv/.test
 	$(BIN)/python js/protocols.py
 
 # Old versions of some packages, which a test lays over the environment.
-$(OVERLAYS): .venv/%/.installed: tests/overlays/%.txt | $(BIN)/python
+$(OVERLAYS): .venv/%/.installed: tests/overlays/%.txt | venv
 	rm -rf $(@D) && mkdir $(@D)
 	$(BIN)/python -m pip install --quiet --no-deps --no-compile --upgrade --target $(@D) -r $<
 	touch $@
 
-.venv/.%: $(BUILT_FROM) | $(BIN)/python
+.venv/.%: $(BUILT_FROM) | venv
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+NEW_ENOUGH := -c 'import sys; sys.version_info >= (3, 11) or sys.exit("critickit needs Python 3.11 \
+	or later, and this is %d.%d. Name another, as in: make PYTHON=python3.12" % sys.version_info[:2])'
+
+# A .venv that an old Python made is made again, and a failure leaves none.
+venv:
+	@$(BIN)/python $(NEW_ENOUGH) 2>/dev/null || { \
+		$(PYTHON) $(NEW_ENOUGH) && { $(PYTHON) -m venv --clear .venv || { rm -rf .venv; false; }; }; }

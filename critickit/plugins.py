@@ -45,13 +45,11 @@ _BUILT_IN = {
         "linear": "critickit.kernels:Linear",
         "polynomial": "critickit.kernels:Polynomial",
     },
-    "projection": {"pca": "critickit.core.projections:pca"},
+    "projection": {name: f"critickit.core.projections:{name}" for name in ("pca", "tsne")},
     "preview": {
         name: f"critickit.data.previews:{name}" for name in ("image", "table", "text", "series")
     },
 }
-#: Built in too, but a user's or a package's plugin of the same name wins.
-_REPLACEABLE = {"projection": {"tsne": "critickit.core.projections:tsne"}}
 _RESERVED = ("auto", "precomputed")
 _registered: dict[str, dict[str, Any]] = {kind: {} for kind in _BUILT_IN}
 _loaded: dict[str, dict[str, Any]] = {kind: {} for kind in _BUILT_IN}
@@ -159,8 +157,6 @@ def _offers(kind: str) -> dict[str, list[EntryPoint]]:
     for offer in entry_points(group=group):
         if offer.name not in _BUILT_IN[kind] and offer.name not in _RESERVED:
             offers.setdefault(offer.name, []).append(offer)
-    for name, value in _REPLACEABLE.get(kind, {}).items():
-        offers.setdefault(name, [EntryPoint(name, value, group)])
     return offers
 
 

@@ -3,8 +3,9 @@ import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from contextvars import ContextVar, copy_context
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -48,7 +49,7 @@ def test_overlapping_passes_hold_blas_to_one_thread_and_then_let_go(three_blas_t
 @pytest.mark.parametrize("threads", ["1", "2"])
 def test_a_pass_that_is_interrupted_at_any_call_lets_go(three_blas_threads, monkeypatch, threads):
     monkeypatch.setenv("CRITICKIT_THREADS", threads)
-    libraries = blas._libraries()
+    libraries = blas._process_wide()
     for _ in interrupted(lambda: None, lambda _: parallel.run(abs, [1, 2], "Pass")):
         wait_for_workers()
         assert {each["num_threads"] for each in libraries.info()} == {3}
@@ -79,14 +80,13 @@ def test_a_limit_that_is_kept_by_thread_reaches_the_workers(monkeypatch):
     class PerThread(threading.local):
         threads = 8
 
-        def limit(self, limits):
-            limiter = ExitStack()
-            limiter.callback(setattr, self, "threads", self.threads)
-            self.threads = limits
-            return limiter
+        def limit(self, limits=None):
+            restore = partial(setattr, self, "threads", self.threads)
+            self.threads = limits or self.threads
+            return SimpleNamespace(restore_original_limits=restore)
 
     library = PerThread()
-    monkeypatch.setattr(blas, "_libraries", lambda: library)
+    monkeypatch.setattr(blas, "_openmp", lambda: library)
     monkeypatch.setenv("CRITICKIT_THREADS", "2")
     assert set(parallel.run(lambda _task: library.threads, range(6), "Pass")) == {1}
     assert library.threads == 8
@@ -121,7 +121,7 @@ def cell(monkeypatch):
 
     def publish(data, transient, update):
         assert update == (transient["display_id"] in outputs)
-        outputs.setdefault(transient["display_id"], []).append(data.get("text/plain", data))
+        outputs.setdefault(transient["display_id"], []).append(data["text/plain"])
 
     shell = SimpleNamespace(kernel=object(), display_pub=SimpleNamespace(publish=publish))
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
@@ -131,7 +131,7 @@ def cell(monkeypatch):
 
 def test_a_job_draws_one_bar_and_empties_it_unless_bars_are_switched_off(clock, cell, monkeypatch):
     short_sweeps(clock)
-    assert list(cell) == [["Sweep 2: 50%, 0:00 left", "Sweep 3: 50%, 0:00 left", {}]]
+    assert list(cell) == [["Sweep 2: 50%, 0:00 left", "Sweep 3: 50%, 0:00 left", ""]]
     monkeypatch.setenv("TQDM_DISABLE", "1")
     short_sweeps(clock)
     assert len(cell) == 1
@@ -149,7 +149,7 @@ def test_a_pass_that_ends_early_leaves_nothing(clock, cell, error):
 
     with pytest.raises(error) if error else nullcontext():
         work()
-    assert list(cell) == [["Pass: 1%, 3:18 left", "Pass: 2%, 3:16 left", {}]]
+    assert list(cell) == [["Pass: 1%, 3:18 left", "Pass: 2%, 3:16 left", ""]]
 
 
 def test_a_terminal_gets_a_line_that_is_wiped(clock, capsys, monkeypatch):

@@ -1,6 +1,8 @@
 """The t-SNE plugin. Each fit starts a process, so most tests replace the fit."""
 
+import queue
 import subprocess
+import sys
 
 import dask.array as da
 import numpy as np
@@ -9,7 +11,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 import critickit as ck
-from critickit.core import progress, projections
+from critickit.core import processes, progress, projections
 from critickit.core.projections import pca, tsne
 
 KINDS = np.arange(240) % 12
@@ -81,29 +83,74 @@ def test_what_has_no_map(values, words):
         tsne(values)
 
 
-def test_a_failed_process_says_why(monkeypatch):
-    monkeypatch.setattr(projections, "_FIT_TSNE", "raise MemoryError('no room')")
+@pytest.fixture
+def script(monkeypatch, tmp_path):
+    """Puts some code in the place of the script that fits."""
+    monkeypatch.setattr(projections, "_TSNE_SCRIPT", tmp_path / "script.py")
+    return (tmp_path / "script.py").write_text
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The processes, as they start."""
+    each, start = queue.Queue(), subprocess.Popen
+
+    def noted(*arguments, **options):
+        each.put(process := start(*arguments, **options))
+        return process
+
+    monkeypatch.setattr(subprocess, "Popen", noted)
+    return each
+
+
+def test_a_failed_process_says_why(script):
+    script("raise MemoryError('no room')")
     with pytest.raises(RuntimeError, match="MemoryError: no room"):
         tsne(CLUSTERS)
 
 
-def test_an_interrupt_ends_the_process(monkeypatch):
+def test_an_interrupt_ends_the_process(script, started, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    started, start = [], subprocess.Popen
-    monkeypatch.setattr(projections, "_FIT_TSNE", "import time; time.sleep(60)")
+    script("import time; time.sleep(60)")
     monkeypatch.setattr(progress, "track", interrupted)
-    monkeypatch.setattr(
-        subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[0]
-    )
     with pytest.raises(KeyboardInterrupt):
         projections._fit_tsne(CLUSTERS)
-    assert started[0].wait(5) != 0
+    assert started.get().wait(5) != 0
 
 
-def test_a_users_tsne_wins(monkeypatch):
-    monkeypatch.setitem(ck.plugins._registered, "projection", {})
-    assert ck.plugins.available()["projection"]["tsne"] == "critickit"
-    ck.plugins.register("projection", "tsne")(pca)
-    assert ck.plugins.get("projection", "tsne") is pca
+def test_the_users_modules_do_not_reach_the_process(monkeypatch, tmp_path):
+    for name in ("random", "math", "joblib"):
+        (tmp_path / f"{name}.py").write_text("raise ImportError('This is my own.')")
+    (tmp_path / "sitecustomize.py").write_text("print('Welcome to the cluster.')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "path", [tmp_path, "", str(tmp_path), *sys.path])
+        assert projections._fit_tsne(CLUSTERS[:20]).shape == (20, 2)
+
+
+def test_closing_a_widget_ends_the_process_before_it_has_begun_to_fit(started, monkeypatch):
+    def track(items, label, _total):
+        return map(reports.append, items) if label == "t-SNE" else items
+
+    reports = []
+    monkeypatch.setattr(progress, "track", track)
+    widget = ck.SelectionWidget(CLUSTERS, projection="tsne")
+    process = started.get(timeout=60)
+    widget.close()
+    assert process.wait(60) != 0
+    assert reports == []
+
+
+def test_the_process_ends_when_its_parent_has_gone():
+    pipes = dict.fromkeys(["stdin", "stderr"], subprocess.PIPE)
+    with processes.start(projections._TSNE_SCRIPT, **pipes) as process:
+        process.stderr.close()
+        assert process.wait(60) == 1
+
+
+def test_tsne_cannot_be_replaced():
+    with pytest.raises(ValueError, match="belongs to critickit"):
+        ck.plugins.register("projection", "tsne")

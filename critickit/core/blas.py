@@ -1,14 +1,14 @@
-"""Holding BLAS to one thread during a pass.
+"""Holding BLAS to one thread during a pass, where the user's own code cannot see it.
 
-Its own threads would fight ours, and would make the rounding depend on their number. Some
-libraries keep one limit for the process (OpenBLAS), and others one for each thread (MKL).
+BLAS's threads would fight ours, and would make the rounding depend on their number. A library
+that uses OpenMP (MKL) has a limit for each thread. Others (OpenBLAS) have one for the process,
+and code that saves and restores it meanwhile, as scikit-learn does, would keep ours for good.
 """
 
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar, TypeVarTuple
 
@@ -17,66 +17,86 @@ from threadpoolctl import ThreadpoolController
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
+#: Whether this context's passes may limit the whole process just now. A call that the user's code
+#: waits for may. Work that runs beside that code sets its own rule, and `settle`s as that changes.
+may_limit: ContextVar[Callable[[], bool]] = ContextVar("may_limit", default=lambda: True)
+
 
 def single_threaded(work: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-    """``work(*arguments)``, on any thread, with the limit lifted however it ends.
+    """Call ``work(*arguments)`` with BLAS on one thread, and lift the limit however it ends.
 
     It is no context manager, since a generator could then keep the limit while it is suspended,
     and an interrupt could strike as the exit is called.
     """
     limit, holder = _process_limit(os.getpid()), object()
+    own_thread = _openmp().limit()  # which only notes the present counts
+
+    def release() -> None:
+        own_thread.restore_original_limits()
+        limit.release(holder)
+
     try:
         try:
             limit.hold(holder)
-            with _libraries().limit(limits=1):
-                return work(*arguments)
+            _openmp().limit(limits=1)
+            return work(*arguments)
         finally:
-            limit.release(holder)
+            release()
     except KeyboardInterrupt:  # it may have struck the release itself
-        limit.release(holder)
+        release()
         raise
 
 
-class _ProcessLimit:
-    """In force from the first of overlapping holders to the last.
+def settle() -> None:
+    """Set or lift the process's limit, after a change in what a `may_limit` rule says."""
+    _process_limit(os.getpid()).settle()
 
-    It has a thread of its own, since only the thread that set a limit can be sure to lift it.
-    """
+
+class _ProcessLimit:
+    """In force while any of the passes that overlap may have it."""
 
     def __init__(self) -> None:
-        self._thread = ThreadPoolExecutor(1, "critickit-blas")
-        self._lock = threading.Lock()
-        self._holders: set[object] = set()
-        self._limiter: ExitStack | None = None
+        self._lock = threading.RLock()
+        self._holders: dict[object, Callable[[], bool]] = {}
+        self._before: Any = None
 
     def hold(self, holder: object) -> None:
         with self._lock:
-            self._holders.add(holder)
-            in_force = self._limiter is not None
-        if not in_force:
-            self._thread.submit(self._settle).result()
+            self._holders[holder] = may_limit.get()
+            self.settle()
 
     def release(self, holder: object) -> None:
         with self._lock:
-            self._holders.discard(holder)
-            last = not self._holders
-        if last:
-            self._thread.submit(self._settle).result()
+            self._holders.pop(holder, None)
+            self.settle()
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
+        # threadpoolctl heeds only the last thread that set a limit, until it leaves a `with`.
         with self._lock:
-            if self._holders and self._limiter is None:
-                # Only leaving it as a context hands OpenBLAS back to the user's threads.
-                self._limiter = ExitStack()
-                self._limiter.enter_context(_libraries().limit(limits=1))
-            elif self._limiter is not None and not self._holders:
-                self._limiter.close()
-                self._limiter = None
+            wanted = any(allowed() for allowed in self._holders.values())
+            if wanted and self._before is None:
+                self._before = _process_wide().limit()
+                _process_wide().limit(limits=1)
+                with _process_wide().limit():
+                    pass
+            elif self._before is not None and not wanted:
+                with self._before:
+                    pass
+                self._before = None
 
 
 @cache
-def _libraries() -> Any:
-    return ThreadpoolController().select(user_api="blas")
+def _process_wide() -> Any:
+    blas = ThreadpoolController().select(user_api="blas")
+    openmp = blas.select(threading_layer=["openmp", "intel", "gnu"]).lib_controllers
+    others = [each.filepath for each in blas.lib_controllers if each not in openmp]
+    return blas.select(filepath=others)
+
+
+@cache
+def _openmp() -> Any:
+    """The runtimes whose limit belongs to a thread, which Microsoft's does not."""
+    return ThreadpoolController().select(prefix=["libgomp", "libiomp", "libomp"])
 
 
 @cache

@@ -29,7 +29,17 @@ def thread_count() -> int:
 
 def free_threads() -> int:
     """The threads that a library may start from here. Inside a pass, the cores are all taken."""
-    return 1 if _inside_pass() else thread_count()
+    return 1 if _inside_pass() or _workers() is None else thread_count()
+
+
+def start_thread(work: Callable[[], object], name: str) -> threading.Thread | None:
+    """Start a daemon thread. Returns None, with the work not done, where threads cannot start."""
+    thread = threading.Thread(target=work, name=name, daemon=True)
+    try:
+        thread.start()
+    except RuntimeError:
+        return None
+    return thread
 
 
 def slices(count: int, size: int) -> list[slice]:
@@ -75,10 +85,10 @@ def stream(
         for task in tasks:
             keep(work(task))
         return
-    threads = thread_count() if len(tasks) > 1 else 1
+    pool = _workers() if len(tasks) > 1 else None
 
     def whole_pass() -> None:
-        results = _in_threads(work, tasks, threads) if threads > 1 else (work(t) for t in tasks)
+        results = _in_threads(work, tasks, pool) if pool else (work(t) for t in tasks)
         with closing(results):
             for result in progress.track(results, label, len(tasks)):
                 keep(result)
@@ -90,16 +100,31 @@ def _inside_pass() -> bool:
     return threading.current_thread().name.startswith(THREAD_NAME)
 
 
+def _workers() -> ThreadPoolExecutor | None:
+    """The pool. None where one thread is wanted, or no more can start, as in a browser's Python."""
+    if thread_count() == 1:
+        return None
+    try:
+        return _pool(thread_count(), os.getpid())
+    except RuntimeError:
+        return None
+
+
 @cache
 def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
     """Starting threads would outlast a short pass. A forked process needs a pool of its own."""
-    return ThreadPoolExecutor(threads, THREAD_NAME)
+    pool, started = ThreadPoolExecutor(threads, THREAD_NAME), threading.Event()
+    try:
+        for _ in range(threads):  # all of them now, so that none fails to start during a pass
+            pool.submit(started.wait)
+    finally:
+        started.set()
+    return pool
 
 
 def _in_threads(
-    work: Callable[[Task], Result], tasks: Sequence[Task], threads: int
+    work: Callable[[Task], Result], tasks: Sequence[Task], pool: ThreadPoolExecutor
 ) -> Generator[Result, None, None]:
-    pool = _pool(threads, os.getpid())
     # The caller's context silences doubts, and tells ipykernel which cell a print belongs to.
     context = copy_context()
     context.run(progress.report_to, lambda _label, _fraction: None)  # the pass reports for all
@@ -108,7 +133,7 @@ def _in_threads(
     try:
         for task in tasks:
             waiting.append(pool.submit(context.copy().run, single_threaded, work, task))
-            if len(waiting) > 4 * threads:
+            if len(waiting) > 4 * thread_count():
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

@@ -103,7 +103,7 @@ class _CellBar:
         self._publish({"text/html": f"{bar} <span>{escape(text)}</span>", "text/plain": text})
 
     def close(self) -> None:
-        self._publish({})
+        self._publish({"text/html": "", "text/plain": ""})  # nbconvert warns of one with no data
 
     def _publish(self, data: dict[str, str]) -> None:
         publisher = sys.modules["IPython"].get_ipython().display_pub

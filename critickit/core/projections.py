@@ -1,12 +1,12 @@
 """Maps of the rows: principal components, and t-SNE (van der Maaten and Hinton, 2008)."""
 
-import os
 import subprocess
-import sys
 import threading
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from critickit.core import progress
+from critickit.core import processes, progress
 from critickit.core.arrays import Floats, Matrix
 from critickit.core.blocks import is_lazy, map_rows, row_width, seeded_rows, take
-from critickit.core.parallel import run, thread_count
+from critickit.core.parallel import thread_count
 
 MOST_FITTED_VALUES = 2**22
 #: Subspace iteration converges faster when it follows more directions than are wanted.
@@ -31,15 +31,7 @@ ITERATIONS = 750
 #: The sampled rows among which any row is placed.
 NEIGHBOURS = 6
 
-_FIT_TSNE = """
-import sys, numpy, sklearn.manifold
-given, answer, sys.stdout = dict(numpy.load(sys.stdin.buffer)), sys.stdout.buffer, sys.stderr
-model = sklearn.manifold.TSNE(
-    perplexity=float(given["perplexity"]), max_iter=int(given["iterations"]), init=given["start"],
-    random_state=0, verbose=2,
-)
-numpy.save(answer, model.fit_transform(given["rows"]))
-"""
+_TSNE_SCRIPT = Path(__file__).with_name("tsne_script.py")
 #: About how many lines scikit-learn prints meanwhile: one for 50 iterations, and a few more.
 _REPORTS = ITERATIONS // 50 + 7
 _free_cores = threading.Semaphore(thread_count())
@@ -89,15 +81,15 @@ def tsne(values: Any, include: ArrayLike = ()) -> Floats:
     rows = np.union1d(rows, np.asarray(include, np.intp))
     if sparse.issparse(values):  # of a million hashed words, the sample uses few
         values = values[:, np.union1d(values[rows].indices, [0])]
-    # As a pass, since t-SNE would magnify rounding that depends on the number of threads.
-    [(_, axes)] = run(partial(principal_axes, count=MOST_COMPONENTS), [values], "Map")
+    _, axes = principal_axes(values, MOST_COMPONENTS)
     scores = _scores(values[rows], axes)
     centre, rounding = np.median(scores, axis=0), 1e-12 * np.abs(scores).max()
     scores -= centre
     if (np.abs(scores[:, 2:]) <= rounding).all():
         return pca(values)
 
-    # In float32 and at a typical length of 1, with wild values cut back so as not to overflow.
+    # In float32, which drops the rounding that depends on BLAS's threads: t-SNE would magnify it.
+    # At a median length of 1, with outliers clipped so as not to overflow.
     lengths = np.linalg.norm(scores, axis=1)
     scaled = (scores / np.median(lengths[lengths > rounding])).clip(-1e6, 1e6).astype(np.float32)
     _, distinct = np.unique(scaled.round(6), axis=0, return_index=True)
@@ -124,24 +116,14 @@ def _fit_tsne(rows: Any) -> Floats:
     of the user's next cell, and its result would depend on the number of cores.
     """
     perplexity, start = min(PERPLEXITY, (len(rows) - 1) / 3), 1e-4 * rows[:, :2].clip(-10, 10)
-    one_core = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
     with _free_cores, TemporaryFile() as given, TemporaryFile() as answer:
-        if listen := progress.listener.get():  # a widget may have been closed during the wait
-            listen("t-SNE", 0)
         np.savez(given, rows=rows, start=start, perplexity=perplexity, iterations=ITERATIONS)
         given.seek(0)
-        with subprocess.Popen(
-            [sys.executable, "-P", "-c", _FIT_TSNE],
-            stdin=given,
-            stdout=answer,
-            stderr=subprocess.PIPE,
-            env=os.environ | one_core | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            start_new_session=True,  # interrupting another cell must not end it
-        ) as process:
-            assert process.stderr
+        streams = {"stdin": given, "stdout": answer, "stderr": subprocess.PIPE}
+        with processes.start(_TSNE_SCRIPT, **streams) as process:
             try:
-                log = [*progress.track(islice(process.stderr, _REPORTS), "t-SNE", _REPORTS)]
-                log += process.stderr
+                lines = _logged(process.stderr or ())
+                log = [*progress.track(islice(lines, _REPORTS), "t-SNE", _REPORTS), *lines]
                 failed = process.wait()
             finally:
                 process.kill()
@@ -150,6 +132,17 @@ def _fit_tsne(rows: Any) -> Floats:
             raise RuntimeError(f"t-SNE's process ended with code {failed}: {last_words}")
         answer.seek(0)
         return np.asarray(np.load(answer), np.float64)
+
+
+def _logged(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Yield the lines that say something. At the others a widget hears too, and may stop us."""
+    listen, count = progress.listener.get(), 0
+    for line in lines:
+        if line.strip():
+            count += 1
+            yield line
+        elif listen:
+            listen("t-SNE", min(count / _REPORTS, 1))
 
 
 @dataclass(frozen=True, eq=False)

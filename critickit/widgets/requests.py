@@ -4,16 +4,18 @@ Every request gets one reply, failures too, and progress reports until then. A v
 nothing sends a "recall", and gets the reply again.
 """
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from critickit import report
-from critickit.core import progress
+from critickit.core import blas, progress
+from critickit.core.parallel import start_thread
 from critickit.widgets.packets import Packet, pack
 
 Result = TypeVar("Result")
@@ -66,9 +68,7 @@ class Pulse:
         with self._lock:
             self._activities.append(activity)
             if self._thread is None or not self._thread.is_alive():
-                self._thread = threading.Thread(target=self._beat, name="critickit-pulse")
-                self._thread.daemon = True
-                self._thread.start()
+                self._thread = start_thread(self._beat, "critickit-pulse")
 
     def close(self) -> None:
         """Let go of the widget at once, though the thread may sleep for one more beat."""
@@ -87,6 +87,30 @@ class Pulse:
                     each.context.run(self._send, each.report(), [])
 
 
+class _Kernel:
+    """Knows whether the user's code is running: a cell, or another widget's callback."""
+
+    def __init__(self) -> None:
+        self._busy = {threading.main_thread()}  # with the cell that makes the first widget
+        if shell := "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+            shell.events.register("pre_execute", self.begin)
+            shell.events.register("post_execute", self.end)
+
+    def idle(self) -> bool:
+        return not self._busy
+
+    def begin(self) -> None:
+        self._busy.add(threading.current_thread())
+        blas.settle()
+
+    def end(self) -> None:
+        self._busy.discard(threading.current_thread())
+        blas.settle()
+
+
+_kernel = cache(_Kernel)
+
+
 class Responder:
     """Calls ``handle(type, args)`` for each request, one at a time."""
 
@@ -98,7 +122,7 @@ class Responder:
         stopped: str,
     ) -> None:
         self._handle, self._send, self._pulse, self._stopped = handle, send, pulse, stopped
-        self._worker = ThreadPoolExecutor(1, "critickit-widget")
+        self._worker, self._kernel = ThreadPoolExecutor(1, "critickit-widget"), _kernel()
         self._unanswered: dict[str, Activity] = {}
         self._replies: dict[str, tuple[dict[str, Any], list[bytes]]] = {}
 
@@ -123,11 +147,14 @@ class Responder:
         # Working elsewhere keeps it free to hear the widget's own Stop button.
         subshell = threading.current_thread().name.startswith("subshell")
         activity = Activity(request["id"], "Working", stoppable=subshell)
+        context = copy_context()
         if subshell:
+            self._kernel.end()  # this message runs none of the user's code, but a cell may
+            context.run(blas.may_limit.set, self._kernel.idle)
             self._unanswered[activity.name] = activity  # while it waits for the worker, too
-            self._worker.submit(copy_context().run, self._answer, request, activity)
+            self._worker.submit(context.run, self._answer, request, activity)
         else:
-            copy_context().run(self._answer, request, activity)
+            context.run(self._answer, request, activity)
 
     def _answer(self, request: dict[str, Any], activity: Activity) -> None:
         try:
@@ -171,12 +198,11 @@ class Background:
         """End the earlier job. Then call ``keep`` with each result, and redraw after it."""
         self.cancel()
         job = Activity(BACKGROUND, label, stoppable=True)
-        # ipykernel 7.0 cannot send from a thread that lacks the context of a message.
-        run = partial(copy_context().run, self._run, job, results, keep)
-        thread = threading.Thread(target=run, name="critickit-job", daemon=True)
+        run = partial(self._run, job, results, keep)
         with self._lock:  # which the job waits for: it counts only once it has surely started
-            thread.start()
-            self._job, self._thread = job, thread
+            self._job, self._thread = job, in_background(run, "critickit-job")
+        if self._thread is None:
+            copy_context().run(run)
 
     def cancel(self) -> None:
         """End the job without a word. Its ``keep`` is not called again."""
@@ -217,6 +243,13 @@ class Background:
                 return
             self._job, job.running, job.stopping = None, False, True
             self._send({"id": BACKGROUND, "kind": "reply", "warnings": job.warnings, **failure}, [])
+
+
+def in_background(work: Callable[[], object], name: str) -> threading.Thread | None:
+    """Start work beside the user's code, which must see nothing of it. None if it cannot start."""
+    context = copy_context()  # ipykernel 7.0 cannot send from a thread without a message's context
+    context.run(blas.may_limit.set, lambda: False)
+    return start_thread(partial(context.run, work), name)
 
 
 def in_words(error: Exception) -> str:

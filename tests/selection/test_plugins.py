@@ -20,7 +20,7 @@ USE_THE_EXAMPLE = """
 import json, sys, numpy as np, pytest, critickit as ck
 
 assert ck.plugins.available()["kernel"]["cauchy"] == "critickit-example"
-assert ck.plugins.available()["projection"]["tsne"] == "broken-plugins"
+assert ck.plugins.available()["projection"]["tsne"] == "critickit"
 assert "critickit_example" not in sys.modules
 with pytest.raises(ImportError, match="'cracked' from the package 'broken-plugins'.*no_such"):
     ck.Selection([1, 2], kernel="cracked")

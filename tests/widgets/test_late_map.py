@@ -33,8 +33,6 @@ class Gate:
 
 @pytest.fixture
 def gate(monkeypatch):
-    monkeypatch.setitem(ck.plugins._registered, "projection", {})
-    monkeypatch.setattr(ck.plugins, "_observers", [])  # other tests' widgets would renew their maps
     monkeypatch.setattr(projections, "_fit_tsne", gate := Gate())
     yield gate
     gate.opened.set()
@@ -110,20 +108,6 @@ def test_a_failure_leaves_pca_and_says_why(gate, monkeypatch):
     let_it_come(gate)
     assert (browser["_map_menu"]["chosen"], browser["_scene"]["note"]) == ("pca", "")
     assert "in the projection 'tsne'" in browser["_notices"]["doubts"][0]["text"]
-
-
-def test_a_users_own_is_shown_at_once_if_it_is_quick_and_later_if_not(gate, monkeypatch):
-    monkeypatch.setattr("critickit.widgets.parts.display.GRACE_SECONDS", 30)
-    ck.plugins.register("projection", "tsne")(lambda values: values[:, 2:])
-    browser = Browser(selection(projection="tsne"))
-    assert np.corrcoef(browser["_scene"]["x"], X[:, 2])[0, 1] == pytest.approx(1)
-
-    monkeypatch.setattr("critickit.widgets.parts.display.GRACE_SECONDS", 0)
-    ck.plugins.register("projection", "tsne")(lambda values: gate(values[:, ::-1]))
-    assert browser["_scene"]["interim"]
-    let_it_come(gate)
-    assert np.corrcoef(browser["_scene"]["x"], X[:, 1])[0, 1] == pytest.approx(1)
-    browser.widget.close()
 
 
 def test_two_columns_need_no_better_map(gate):

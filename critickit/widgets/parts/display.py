@@ -16,7 +16,7 @@ from critickit.report import Doubt, warn
 from critickit.widgets.parts.cards import Cards
 from critickit.widgets.parts.previewer import Previewer
 from critickit.widgets.parts.projection import Map, project
-from critickit.widgets.requests import in_words
+from critickit.widgets.requests import in_background, in_words
 
 #: Makes a change to a widget, and draws the widget again.
 Apply = Callable[[Callable[[], None]], None]
@@ -24,8 +24,6 @@ Apply = Callable[[Callable[[], None]], None]
 TSNE = "tsne"
 COMING = "PCA for now. A better map, by t-SNE, is coming."
 CAVEAT = "t-SNE: distances between clusters mean little."
-#: So long a user's own "tsne" is waited for. If it is quick, it behaves as any other plugin.
-GRACE_SECONDS = 0.25
 
 
 class Display:
@@ -106,18 +104,14 @@ class Display:
             self.map, self._job = shown, job
 
     def _start_tsne(self) -> None:
-        plugin = plugins.get("projection", TSNE)
-        if plugin is tsne and self._features.gram is None and self._features.values.shape[1] <= 2:
+        if self._features.gram is None and self._features.values.shape[1] <= 2:
             self._show(replace(self.map_named("pca"), name=TSNE))  # which is exact
             return
         stand_in = replace(self.map_named("pca"), name=TSNE, note=COMING, interim=True)
         others = range(len(self._others.index) if self._others else 0)
         include = [*self._picks(), *(len(self._features.index) + row for row in others)]
-        fit = partial(tsne, include=include) if plugin is tsne else plugin
+        fit = partial(tsne, include=include)
         job = _Job(partial(project, self._features, self._others, fit, TSNE))
-        if plugin is not tsne and wait([job.result], GRACE_SECONDS).done:
-            self._keep_tsne(job.result.result())
-            return
         self._show(stand_in, job)
         context = copy_context()  # ipykernel sends a message only from within a cell's context
         arrive = partial(self._arrive, job)
@@ -128,14 +122,11 @@ class Display:
             if job is not self._job:
                 return
             try:
-                self._keep_tsne(job.result.result())
+                self._maps[TSNE] = replace(job.result.result(), note=CAVEAT)
+                self._show(self._maps[TSNE])
             except Exception as error:
                 failure = Doubt("projection", f"The map stays PCA's. {in_words(error)}")
                 self._show(replace(self.map_named("pca"), doubts=(failure,)))
-
-    def _keep_tsne(self, made: Map) -> None:
-        self._maps[TSNE] = replace(made, note=CAVEAT)
-        self._show(self._maps[TSNE])
 
     def _renew(self, kind: str, name: str) -> None:
         """A plugin was registered, perhaps in place of one that has been shown."""
@@ -159,7 +150,8 @@ class _Job:
     def __init__(self, make: Callable[[], Map]) -> None:
         self.result: Future[Map] = Future()
         self.stopped = False
-        threading.Thread(target=self._run, args=[make], name="critickit-map", daemon=True).start()
+        if in_background(partial(self._run, make), "critickit-map") is None:
+            self.result.set_exception(RuntimeError("t-SNE needs a thread, and none can start."))
 
     def _run(self, make: Callable[[], Map]) -> None:
         progress.report_to(self._check)

@@ -12,24 +12,20 @@ const bundled = entries.filter(
   (entry) => existsSync(entry.in) && existsSync(`src/${entry.out}/index.ts`),
 );
 
+const options = { outdir, bundle: true, minify: true, target: "es2022", write: false };
+// Plain scripts that define `bundle`, since a saved page may be forbidden to import a module.
 const { metafile, outputFiles } = await build({
-  entryPoints: [
-    ...bundled,
-    { in: "src/shared/loader.ts", out: "loader" },
-    { in: "src/shared/page.css", out: "page" },
-  ],
-  outdir,
-  bundle: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
+  ...options,
+  entryPoints: [...bundled, { in: "src/shared/page.css", out: "page" }],
+  format: "iife",
+  globalName: "bundle",
   metafile: true,
-  write: false,
 });
+const loader = await build({ ...options, entryPoints: ["src/shared/loader.ts"], format: "esm" });
 
 rmSync(outdir, { recursive: true, force: true });
 mkdirSync(outdir);
-for (const { path, contents } of outputFiles) {
+for (const { path, contents } of [...outputFiles, ...loader.outputFiles]) {
   const plain = path.endsWith(".css") || path.endsWith("loader.js");
   writeFileSync(plain ? path : `${path}.gz`, plain ? contents : gzipSync(contents));
 }

@@ -3,8 +3,10 @@
 import base64
 import gzip
 import html
+import io
 import json
 import os
+import subprocess
 import sys
 import uuid
 from functools import cache
@@ -14,20 +16,28 @@ from string import Template
 from typing import Any, TypeVar, cast
 
 import altair as alt
+from PIL import Image
 
+from critickit.charts import png_script
+from critickit.core import processes
 from critickit.files import write_text
 
-# Users' data is compressed and in base64, so no text of theirs is ever read as markup.
+# Users' data is compressed and in base64, so no text of theirs is ever read as markup. Nothing is
+# fetched or imported, so a content security policy need allow only inline scripts and styles.
 _FRAGMENT = Template("""\
 <div id="$element"></div>
 <script type="module">
-const unzip = async (text) => {
-  const { body } = await fetch("data:;base64," + text);
-  return new Response(body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+const unzip = (text) => {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length).map((_, at) => letters.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 };
-const code = new Blob([await unzip("$code")], { type: "text/javascript" });
-const { showSaved } = await import(URL.createObjectURL(code));
-showSaved(document.getElementById("$element"), new Uint8Array(await unzip("$state")));
+const script = document.createElement("script");
+script.text = `(() => { $${await unzip("$code").text()}
+document.currentScript.bundle = bundle })()`;
+document.head.appendChild(script).remove();
+const state = new Uint8Array(await unzip("$state").arrayBuffer());
+script.bundle.showSaved(document.getElementById("$element"), state);
 </script>
 """)
 
@@ -100,7 +110,8 @@ class _Offline(alt.TopLevelMixin):
         if "google.colab" in sys.modules or "VOILA_KERNEL_ID" in os.environ:  # they have no Vega
             return {"text/html": self.to_html(fullhtml=False, output_div=uuid.uuid4().hex)}
         spec = self._strict_spec() | {"$schema": _SCHEMA}
-        return {MIME_TYPE: spec, "text/plain": "<Altair chart>"}
+        data, metadata = _picture(spec)
+        return {MIME_TYPE: spec, "text/plain": "<Altair chart>", **data}, metadata
 
     def _strict_spec(self) -> dict[str, Any]:
         """With its data inline, and with null for NaN and infinity, which JSON lacks."""
@@ -115,6 +126,24 @@ class _Offline(alt.TopLevelMixin):
 
     def __or__(self, other: Any) -> Any:
         return offline(super().__or__(other))
+
+
+def _picture(spec: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A PNG and its metadata, for readers with no Vega, such as nbconvert; empty if it fails.
+
+    It is drawn in another process, since vl-convert aborts under a limit on virtual memory.
+    """
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    try:
+        with processes.start(Path(png_script.__file__), **pipes) as process:
+            try:
+                png, _ = process.communicate(json.dumps(spec).encode())
+            finally:
+                process.kill()
+        width = Image.open(io.BytesIO(png)).width // png_script.PIXEL_RATIO
+    except OSError:
+        return {}, {}
+    return {"image/png": base64.b64encode(png).decode()}, {"image/png": {"width": width}}
 
 
 class OfflineChart(_Offline, alt.Chart):

@@ -15,6 +15,10 @@ from tests.browser.lab import Tab
 MARKUP = "</script><i>x</i>"
 WINE = load_wine(as_frame=True).data
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+STRICT_POLICY = (
+    '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
+    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">"
+)
 
 
 def selection():
@@ -71,6 +75,20 @@ def test_a_page_fits_a_phone_and_reads_without_scripts(opened, name):
     expect(page.get_by_text(widget._page().opening[0])).to_be_visible()
     expect(page.get_by_role("term")).to_have_count(len(widget._page().terms))
     expect(page.get_by_role("contentinfo")).to_contain_text("This file contains data")
+
+
+@pytest.mark.parametrize("name", ["selection", "panel", "chart"])
+def test_figures_need_only_inline_scripts_and_styles(opened, name):
+    def save(path):
+        if name == "chart":
+            ck.charts.mmd_curve(selection().selection).save(path)
+        else:
+            WIDGETS[name]().save_html(path)
+        path.write_text(path.read_text().replace("<head>", f"<head>{STRICT_POLICY}", 1))
+
+    tab = opened(save)
+    expect(tab.page.locator(".marks").first).to_be_visible()
+    tab.settle()
 
 
 def test_a_replay_shows_each_step_and_passes_over_those_left_out(opened, monkeypatch):

@@ -12,6 +12,7 @@ import altair as alt
 import numpy as np
 import pytest
 from ipywidgets.embed import dependency_state
+from PIL import Image
 
 import critickit as ck
 from critickit.charts.offline import MIME_TYPE, offline
@@ -169,14 +170,22 @@ def test_an_offline_chart_stays_altairs_and_stays_offline(chart):
     }
     for kind, each in made.items():
         assert isinstance(each, kind)
-        assert set(each._repr_mimebundle_()) == {MIME_TYPE, "text/plain"}
+        assert MIME_TYPE in each._repr_mimebundle_()[0]
         assert not re.search(r"https?:|<i>", each.to_html())
     assert type(alt.Chart.from_dict(chart.to_dict())) is alt.Chart
 
 
+def test_a_chart_brings_a_picture_for_readers_that_have_no_vega(chart, monkeypatch):
+    data, metadata = chart._repr_mimebundle_()
+    picture = Image.open(io.BytesIO(base64.b64decode(data["image/png"])))
+    assert picture.width // 2 == metadata["image/png"]["width"] > 20
+    monkeypatch.setattr("sys.executable", "no-such-python")
+    assert set(chart._repr_mimebundle_()[0]) == {MIME_TYPE, "text/plain"}
+
+
 def test_a_gap_in_a_chart_is_sent_as_null(chart):
     gappy = chart.properties(data=alt.InlineData([{"a": float("nan")}]))
-    for spec in (gappy._repr_mimebundle_()[MIME_TYPE], state(gappy.to_html())["spec"]):
+    for spec in (gappy._repr_mimebundle_()[0][MIME_TYPE], state(gappy.to_html())["spec"]):
         assert list(spec["datasets"].values()) == [[{"a": None}]]
 
 

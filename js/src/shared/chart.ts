@@ -33,7 +33,7 @@ export class Chart {
   private width = 0;
 
   constructor(
-    private readonly host: { theme: Theme; signal: AbortSignal },
+    private readonly host: { theme: Theme; signal: AbortSignal; live: boolean },
     private readonly options: Options,
   ) {
     this.element = h("div", { class: "ck-chart", role: "img", "aria-label": options.label });
@@ -93,6 +93,7 @@ export class Chart {
     this.element.replaceChildren(holder);
     const result = await embed(holder, spec, {
       actions: false,
+      ast: !this.host.live, // slower, but a saved page may be forbidden to evaluate text
       defaultStyle: false,
       renderer: this.options.renderer ?? "svg",
       tooltip: { theme: this.host.theme.name },

@@ -38,8 +38,8 @@ function bundleOf(model: Model): Bundle {
 async function load(model: Model): Bundle["loaded"] {
   const { js, css } = model.get("_code") as { js: DataView<ArrayBuffer>; css: string };
   const text = new Blob([js]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const headers = { "Content-Type": "text/javascript" };
-  const url = URL.createObjectURL(await new Response(text, { headers }).blob());
+  const parts = [await new Response(text).blob(), "\nexport default bundle.default;"];
+  const url = URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
   const module = await import(url).finally(() => URL.revokeObjectURL(url));
   return { module, css };
 }

@@ -77,11 +77,11 @@ def test_a_page_fits_a_phone_and_reads_without_scripts(opened, name):
     expect(page.get_by_role("contentinfo")).to_contain_text("This file contains data")
 
 
-@pytest.mark.parametrize("name", ["selection", "panel", "chart"])
+@pytest.mark.parametrize("name", ["panel", "chart"])
 def test_figures_need_only_inline_scripts_and_styles(opened, name):
     def save(path):
         if name == "chart":
-            ck.charts.mmd_curve(selection().selection).save(path)
+            WIDGETS["panel"]().chart.save(path)
         else:
             WIDGETS[name]().save_html(path)
         path.write_text(path.read_text().replace("<head>", f"<head>{STRICT_POLICY}", 1))

@@ -6,6 +6,7 @@ Each has a ``fit``, which accepts or rejects a column, and an ``apply``, which g
 import datetime as dt
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -42,14 +43,14 @@ class Numbers:
         plain = sum(bool(texts.PLAIN_NUMBER.fullmatch(text)) for text in some)
         if 2 * plain <= texts.are_numbers(some)[0].sum() or not texts.mostly_numbers(column.levels):
             return None
-        return cls() if _holds_amounts(column) else None
+        return cls() if _holds_amounts(column, cls().number) else None
 
     def apply(self, column: Column) -> Column:
-        numbers = [
-            float(text.replace("−", "-")) if texts.PLAIN_NUMBER.fullmatch(text) else np.nan
-            for text in stripped(column)
-        ]
-        return parsed(column, self, "number", np.array(numbers))
+        return parsed(column, self, "number", np.array(list(map(self.number, stripped(column)))))
+
+    def number(self, text: str) -> float:
+        """The number in one text, or NaN."""
+        return float(text.replace("−", "-")) if texts.PLAIN_NUMBER.fullmatch(text) else np.nan
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,14 @@ class Quantities:
         parts = [each for text in examples if (each := texts.split_quantity(text))]
         if len(parts) < max(texts.NEARLY_ALL * len(examples), 2):
             return None
-        unit = _usual_unit(parts)
+        unit = _usual_unit(parts, examples)
         way = cls(unit, _decimal_mark(parts, unit), not _CASED_UNIT.fullmatch(unit))
         if np.isfinite(list(map(way.number, examples))).mean() < texts.NEARLY_ALL:
             return None
         # One cell in thousands may be all that has a mark or a unit, so none is passed over.
         marked = (text for text in stripped(column) if not texts.PLAIN_NUMBER.fullmatch(text))
         needed = any(np.isfinite(way.number(text)) for text in marked)
-        return way if needed and _holds_amounts(column) else None
+        return way if needed and _holds_amounts(column, way.number) else None
 
     @property
     def meaning(self) -> str:
@@ -96,14 +97,15 @@ class Quantities:
         return float(re.sub(rf"[^-\d{self.decimal}]", "", digits).replace(",", "."))
 
 
-def _usual_unit(parts: list[tuple[str, str]]) -> str:
-    """The commonest. The K of grades is no unit, nor the B of house numbers, but a rare $ is."""
+def _usual_unit(parts: list[tuple[str, str]], examples: list[str]) -> str:
+    """The commonest. The B of a few house numbers is no unit, but a rare "$" or " kg" is."""
     units = Counter(unit for _, unit in parts if unit)
     if not units:
         return ""
     unit = max(units, key=units.__getitem__)
     alike = sum(count for each, count in units.items() if each.lower() == unit.lower())
-    return unit if 2 * alike >= len(parts) or texts.is_currency(unit) or len(unit) > 1 else ""
+    plain = texts.is_currency(unit) or any(f" {unit}" in text for text in examples)
+    return unit if plain or 2 * alike >= len(parts) else ""
 
 
 def _decimal_mark(parts: list[tuple[str, str]], unit: str) -> str:
@@ -125,7 +127,7 @@ def _decimal_mark(parts: list[tuple[str, str]], unit: str) -> str:
     return "."
 
 
-def _holds_amounts(column: Column) -> bool:
+def _holds_amounts(column: Column, number: Callable[[str], float]) -> bool:
     """Not if its digits are codes, as in postcodes, or its words are values, as K among grades."""
     levels = stripped(column)
     if any(re.fullmatch(r"0\d+", level) for level in levels):
@@ -135,14 +137,12 @@ def _holds_amounts(column: Column) -> bool:
     counts = column.counts
     regular = max(REGULAR_SHARE * counts.sum(), min(REGULAR_ROWS, counts.sum() / 10))
     return not any(
-        count >= regular and not texts.split_quantity(level) and _is_value(level, len(levels))
+        count >= regular and np.isnan(number(level)) and _is_value(level, len(levels))
         for level, count in zip(levels, counts, strict=True)
     )
 
 
 def _is_value(text: str, levels: int) -> bool:
-    if texts.PLAIN_NUMBER.fullmatch(text):
-        return False
     return not texts.is_placeholder(text) or (text.lower() == "none" and levels <= MOST_DOSES)
 
 

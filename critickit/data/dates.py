@@ -16,14 +16,14 @@ from critickit.data.columns import Column
 from critickit.data.conversions import parsed, stripped
 from critickit.data.series import seconds_of
 
-ISO = "ISO8601"
+ISO, QUARTERS = "ISO8601", "quarters"
 #: These can be read in only one way.
 _PLAIN_DAYS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y"),
     *("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %b %y", "%d %B %Y"),
     *("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
     *("%a, %d %b %Y", "%A, %d %B %Y", "%A, %B %d, %Y"),
-    *("%b %Y", "%B %Y", "%b-%Y", "%m/%Y"),
+    *("%b %Y", "%B %Y", "%b-%Y", "%m/%Y", "%Y %b"),
 )
 #: The others have slashes or hyphens, and their parts in one of these orders.
 _ORDERS = (("%m/%d/%Y", "%m/%d/%y"), ("%d/%m/%Y", "%d/%m/%y"), ("%y/%m/%d",))
@@ -84,6 +84,9 @@ class Dates:
         seconds, every = np.full(len(cells), np.nan), np.array(cells, object)
         for form in self.formats:
             unread = np.flatnonzero(np.isnan(seconds))
+            if form == QUARTERS:
+                seconds[unread] = list(map(_start_of_quarter, every[unread]))
+                continue
             dates = pd.to_datetime(every[unread], format=form, errors="coerce", utc=True)
             seconds[unread] = seconds_of(dates)
             if "%y" in form:
@@ -108,7 +111,7 @@ class Dates:
 
 
 def _is_date(text: str) -> bool:
-    return bool(texts.DATE.fullmatch(text) or texts.MONTH_OF_YEAR.fullmatch(text))
+    return any(each.fullmatch(text) for each in (texts.DATE, texts.MONTH_OF_YEAR, texts.QUARTER))
 
 
 def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
@@ -124,6 +127,8 @@ def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _format(text: str, days: tuple[str, ...]) -> str | None:
+    if texts.QUARTER.fullmatch(text):
+        return QUARTERS
     if text[:4].isdigit() and pd.to_datetime([text], format=ISO, errors="coerce").notna().all():
         return ISO
     day, time = match.group("day", "time") if (match := texts.DATE.fullmatch(text)) else (text, "")
@@ -177,6 +182,13 @@ def _last_year(years: Ints) -> int:
     ends = latest - (latest - years[breaks]) % 100
     # Half of the break is left to later dates, which new rows may have.
     return min(int(ends.max() + steps[breaks][ends.argmax()] // 2), latest)
+
+
+def _start_of_quarter(text: str) -> float:
+    if not (match := texts.QUARTER.fullmatch(text)):
+        return np.nan
+    month = 3 * int(match["quarter"]) - 2
+    return dt.datetime(int(match["year"]), month, 1, tzinfo=dt.UTC).timestamp()
 
 
 def _beyond_nanoseconds(text: str, form: str) -> float:

@@ -146,7 +146,7 @@ def _nothing_usable(table: Table) -> ValueError:
     filled = [column for column in table.columns if not column.missing.all()]
     if not filled:
         return ValueError(f"{ALL_MISSING} {untidy.strays_found(table.columns)}".strip())
-    column = filled[0]
+    column = min(filled, key=lambda each: each.content in ("row numbers", "id"))
     what, remedy = column.fault or (_holds(column), "Name it in features= to keep it.")
     return ValueError(
         f"data has no usable column. As for {column.name!r}, it holds {what}. {remedy}"

@@ -41,7 +41,9 @@ _WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*, "
 DATE = re.compile(rf"(?P<day>(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)}))(?P<time>(?:,? |T).*)?")
 MONTH_OF_YEAR = re.compile(
     rf"\d{{4}}-(?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/[12]\d{{3}}|{_MONTH}[- ]\d{{4}}"
+    rf"|[12]\d{{3}} {_MONTH}"
 )
+QUARTER = re.compile(r"(?P<year>[12]\d{3})[- ]?Q(?P<quarter>[1-4])")
 CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?")
 #: Vowel signs and accents. They are parts of a word, but Python's \w does not match them.
 MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")

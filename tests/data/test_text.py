@@ -55,7 +55,8 @@ FORMAT_3 = Path(__file__).parents[1] / "selection/format-3.json"
         *[(DAYS.strftime(f), DAYS) for f in ("%m/%d/%y", "%d/%m/%y", "%y/%m/%d", "%d-%b-%y")],
         *[(DAYS.strftime(f), DAYS) for f in ("%d %B %Y", "%B %d, %Y", "%a, %d %b %Y", "%Y/%m/%d")],
         (np.where(N % 3, DAYS.strftime("%Y-%m-%d"), DAYS.strftime("%d %b %Y")), DAYS),
-        *[(MONTHS.strftime(f), MONTHS) for f in ("%b %Y", "%B %Y", "%Y-%m", "%m/%Y")],
+        *[(MONTHS.strftime(f), MONTHS) for f in ("%b %Y", "%B %Y", "%Y-%m", "%m/%Y", "%Y %b")],
+        (DAYS.to_period("Q").strftime("%Y Q%q"), DAYS.to_period("Q").to_timestamp()),
         (MOMENTS.strftime("%m/%d/%Y %I:%M:%S %p"), MOMENTS),
         ([f"{each.month}/{each.day}/{each:%y} {each.hour}:{each:%M}" for each in MOMENTS], MOMENTS),
         (MOMENTS.strftime("%d/%m/%Y %H:%M"), MOMENTS),
@@ -90,6 +91,7 @@ def values_of(cells, name="c"):
         (["0,680 kg", "1,250 kg"], ["0.68", "1.25"]),
         (["$2,657", "$3"], ["2657", "3"]),
         (["1.234,5", "7,25"], ["1234.5", "7.25"]),
+        (["1", "2", "3", "4", "1OT"] * 3, ["1", "2", "3", "4", "1OT"] * 3),
         (["none", "10 mg", "20 mg"] * 3, ["none", "10 mg", "20 mg"] * 3),
     ],
 )

@@ -1,6 +1,6 @@
 """``audit``: every check, run on one data set, and the labelled result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Never
@@ -10,29 +10,24 @@ import pandas as pd
 import xarray as xr
 
 from critickit.arguments import counted, known_options, whole_number
-from critickit.auditing.finding import Finding, by_row, by_story
+from critickit.auditing.cells import as_text
+from critickit.auditing.disagreements import Known, disagreements
+from critickit.auditing.far_values import FEWEST_VALUES, cap
+from critickit.auditing.finding import Finding, by_row, by_story, distrusted
 from critickit.auditing.labels import Labels, judge_labels
 from critickit.auditing.odd_cells import LOWEST_BAR
+from critickit.auditing.relations import broken_implications, broken_orders, misplaced_values
 from critickit.auditing.rows import AuditedRows, NearRows, is_key, table_rows
-from critickit.auditing.rules import broken_rules
-from critickit.auditing.twins import Twins, find_twins
-from critickit.auditing.values import (
-    FEWEST_VALUES,
-    Values,
-    expected_text,
-    judge_cells,
-    judge_distances,
-    repeated_piles,
-    without_habits,
-)
+from critickit.auditing.texts import column_findings, lone_values
+from critickit.auditing.twins import Twins, find_twins, shared_ids
+from critickit.auditing.values import Values, judge_cells, judge_distances, rough
 from critickit.core.arrays import Ints
-from critickit.core.progress import job
-from critickit.data.columns import Column
+from critickit.core.progress import job, track
+from critickit.data.columns import MISSING, Column
 from critickit.data.index import plain_values, storable
 from critickit.data.policy import WIDEST_TABLE
 from critickit.data.reading import read
 from critickit.data.tables import Table
-from critickit.data.untidy import doubt_about
 from critickit.report import Report
 
 
@@ -41,7 +36,6 @@ class Audit:
     audited: AuditedRows
     values: Values
     predicted: list[Column]  # those that ``values`` counts
-    bad_cells: list[Finding]  # several a row
     labels: Labels | None
     twins: Twins
     #: The findings of one cause and column, the most serious story first.
@@ -52,6 +46,11 @@ class Audit:
     def findings(self) -> list[Finding]:
         """One for each bad cell, doubtful label or repeated row, story by story."""
         return [finding for story in self.stories for finding in story]
+
+    @cached_property
+    def doubtful_rows(self) -> Ints:
+        """Those with a finding that is more than a matter of form."""
+        return np.array([each.row for each in self.findings if not each.keeps_value], np.intp)
 
     @cached_property
     def worst(self) -> list[Finding]:
@@ -65,9 +64,9 @@ def audit(
     """Find the rows of a data set that are worth a look, and say why.
 
     It looks for typos, placeholders, stray formats, values that other rows or the rest of their
-    own row contradict, labels that belie their row, and rows that repeat an earlier one. What
-    concerns a whole column, such as mixed formats or a cap, is a warning. A finding is a reason to
-    look, and no proof of a mistake.
+    own row contradict, labels that belie their row, and rows that repeat an earlier one. A finding
+    is a reason to look, and no proof of a mistake. ``Cleaning`` has one for each bad cell, and
+    this sums them up by row.
 
     Parameters
     ----------
@@ -107,7 +106,7 @@ def audit(
     >>> people.loc[7, "inches"] = 620
     >>> found = audit(people).to_dataframe()
     >>> found.finding[found.priority > 0].to_dict()
-    {7: 'inches is 620, where the other columns suggest 62.'}
+    {7: 'inches is 620, where 62 would fit: it is 10 times too large.'}
     """
     known_options(unknown, ("labels", "features", "seed"))
     seed, report = whole_number("seed", seed), Report()
@@ -117,41 +116,86 @@ def audit(
 
 def examine(table: Table, seed: int, report: Report) -> Audit:
     """Run every check on a table that was read with the role "labels"."""
-    return examine_rows(table_rows(table, report), seed, report)
-
-
-def examine_rows(audited: AuditedRows, seed: int, report: Report) -> Audit:
+    audited = table_rows(table, report)
     count = len(audited.index)
     if count < FEWEST_VALUES:
         raise ValueError(
             f"An audit needs at least {FEWEST_VALUES} rows to learn what is usual, and the data "
             f"has {count}."
         )
-    for column in audited.columns:
-        for pile in repeated_piles(column):
-            if pile.kind == "cap":  # reading the data has warned of the codes
-                doubt = doubt_about(pile, [column])
-                report.add(replace(doubt, positions=audited.index.positions[doubt.positions]))
-
-    broken = broken_rules(audited, seed, report)
     near = NearRows.of(audited.points, seed, report)
+    twins = find_twins(audited, near, report)
     predicted = [each for each in audited.measured if each.levels or not is_key(each)]
     predicted += filter(None, [audited.quantity])
-    values = judge_cells(predicted, audited, broken, seed)
+    cells, values = _bad_cells(audited, predicted, twins, seed)
+    _warn_of_caps(audited, cells, report)
+    rows = twins.findings
     if not audited.features:
-        broken += values.findings
         values = judge_distances(near)
+        rows = values.findings + rows
         report.note(
             "Judged each row as a whole, by its distance to the nearest rows. Cells are judged one "
             f"by one in a table's own columns, and in a dense array of up to {WIDEST_TABLE}."
         )
-    labels = judge_labels(audited, audited.labels, near, seed, report) if audited.labels else None
-    twins = find_twins(audited, near, report)
-    cells = [*broken, *without_habits(values.findings, audited.index, report)]
-    findings = [*cells, *(labels.findings if labels else ()), *twins.findings]
-    rows = len({each.row for each in findings})
-    report.note(f"Found {counted(rows, 'row')} worth a look, among {count:,}.")
-    return Audit(audited, values, predicted, cells, labels, twins, by_story(findings), report)
+    labels, doubted = None, []
+    if audited.labels:
+        labels = judge_labels(audited, audited.labels, near, twins.originals, seed, report)
+        doubted = [each for each in labels.findings if (each.column, each.row) not in cells]
+    findings = [*cells.values(), *doubted, *rows]
+    flagged = len({each.row for each in findings})
+    report.note(f"Found {counted(flagged, 'row')} worth a look, among {count:,}.")
+    return Audit(audited, values, predicted, labels, twins, by_story(findings), report)
+
+
+def _bad_cells(
+    audited: AuditedRows, predicted: list[Column], twins: Twins, seed: int
+) -> tuple[Known, Values]:
+    """The checks, from the plainest to the subtlest. Each leaves out what earlier ones found."""
+    cells: Known = {}
+
+    def add(findings: Iterable[Finding], *, overrule: bool = False) -> None:
+        for finding in list(findings):
+            assert finding.column is not None
+            own = cells.get((finding.column, finding.row))
+            if own is None or overrule or own.keeps_value:
+                cells[finding.column, finding.row] = finding
+
+    add(misplaced_values(audited.features))
+    for column in track(audited.checked, "Checking texts", len(audited.checked)):
+        add(column_findings(column))
+    add(lone_values(audited.features))
+    add(shared_ids(audited, twins))
+    add(disagreements(audited.features, cells, seed), overrule=True)
+    add(broken_implications(audited.features, distrusted(cells.values())))
+    values = judge_cells(predicted, audited, distrusted(cells.values()), seed)
+    add(values.findings)
+    for both in broken_orders(audited.features, seed):
+        known = [(each, cells[key]) for each in both if (key := (each.column, each.row)) in cells]
+        if not known:
+            add(both[:1])
+        # The prediction tells which of the two is wrong, and the order tells better why.
+        add(
+            (
+                replace(own, cause="order", text=each.text)
+                for each, own in known
+                if own.cause == "prediction"
+            ),
+            overrule=True,
+        )
+    return cells, values
+
+
+def _warn_of_caps(audited: AuditedRows, cells: Known, report: Report) -> None:
+    for column in audited.measured:
+        if column.kind == "number" and (value := cap(column.values)) is not None:
+            rows = np.flatnonzero(column.values == value)
+            if (column, int(rows[0])) not in cells:
+                text = (
+                    f"Column {column.name!r} holds {column.text(value)} in {len(rows):,} rows, far "
+                    "more than any value near it, and nothing beyond, like a cap: if it is one, "
+                    "the true values of those rows lie further out."
+                )
+                report.warn("cap", text, audited.index.positions[rows], [column.name])
 
 
 def _dataset(found: Audit) -> xr.Dataset:
@@ -179,17 +223,23 @@ def _oddest_cells(found: Audit) -> dict[str, Any]:
     expected, meant = np.full(len(place), np.nan), np.full(len(place), "", object)
     for row in np.flatnonzero(place >= 0).tolist():
         column = columns[place[row]]
-        meant[row] = expected_text(column, column.values[row], values.expected[row])
+        guess = rough(column, column.values[row], values.expected[row])
+        meant[row] = (
+            column.texts([column.values[row], guess])[1]
+            if column.kind != "number"
+            else as_text(guess)
+        )
         expected[row] = values.expected[row] if column.kind == "number" else np.nan
 
     worst: dict[int, Finding] = {}
-    for finding in sorted(found.bad_cells, key=lambda each: -each.seriousness):
-        worst.setdefault(finding.row, finding)
+    for finding in sorted(found.findings, key=lambda each: -each.seriousness):
+        if finding.kind == "value":
+            worst.setdefault(finding.row, finding)
     places = {column: number for number, column in enumerate(columns)}
     for row, finding in worst.items():
         if finding.column and found.audited.features:
             place[row] = places.setdefault(finding.column, len(places))
-            expected[row], meant[row] = finding.expected, finding.meant
+            expected[row], meant[row] = finding.expected, finding.suggestion_text or MISSING
             oddness[row] = max(oddness[row], LOWEST_BAR * 2**finding.seriousness)
     names = _named([column.name for column in places] or [""], place)
     return {"oddness": oddness, "odd_feature": names, "expected": expected, "expected_text": meant}

@@ -180,7 +180,7 @@ class Cells:
 
     def without(self, numbers: Bools) -> "Cells":
         """With gaps in place of these numbers."""
-        return Cells(np.where(numbers, np.nan, self.numbers), self.classes, self.levels)
+        return replace(self, numbers=np.where(numbers, np.nan, self.numbers))
 
     @property
     def spans(self) -> list[slice]:

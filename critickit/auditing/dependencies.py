@@ -5,6 +5,7 @@ a value of the first (a *group*) nearly always share the second. A gap has the c
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,9 +32,23 @@ UNLIKELY = 0.01
 
 
 @dataclass(frozen=True, eq=False)
+class Codes:
+    """A table, with a row of ``codes`` for each of its columns."""
+
+    codes: Ints
+    #: Which columns may be determinants.
+    keys: Bools
+    #: The columns of numbers and dates that name nothing. Their codes rise with their values.
+    amounts: Bools
+    #: Whether the first row's cell in this column is the second row's, mistyped.
+    is_typo: Callable[[int, int, int], bool]
+
+
+@dataclass(frozen=True, eq=False)
 class Dependency:
     """The vote of each group. Arrays have an entry for each group, and a last one for gaps."""
 
+    table: Codes
     determinant: int
     dependent: int
     groups: Ints  # of each row
@@ -44,8 +59,8 @@ class Dependency:
     sizes: Ints  # without the rows whose value is a gap
 
     @classmethod
-    def of(cls, codes: Ints, determinant: int, dependent: int) -> "Dependency":
-        groups, values = codes[determinant], codes[dependent]
+    def of(cls, table: Codes, determinant: int, dependent: int) -> "Dependency":
+        groups, values = table.codes[determinant], table.codes[dependent]
         rows = np.flatnonzero((groups >= 0) & (values >= 0))
         cells = groups[rows] * (values.max() + 1) + values[rows]
         _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
@@ -54,7 +69,8 @@ class Dependency:
         sizes = np.bincount(groups[rows], minlength=groups.max() + 2)
         witness, votes = np.zeros_like(sizes), np.zeros_like(sizes)
         witness[present], votes[present] = rows[firsts[order[best]]], counts[order[best]]
-        return cls(determinant, dependent, groups, values, values[witness], witness, votes, sizes)
+        winner = values[witness]
+        return cls(table, determinant, dependent, groups, values, winner, witness, votes, sizes)
 
     @property
     def errors(self) -> int:
@@ -81,33 +97,65 @@ class Dependency:
         if self.group_count <= FEWEST_VOTES or self.errors > allowed:
             return False
         # Between a few classes, as in a union or not, real exceptions are common.
-        departs = (self.groups >= 0) & (self.values != self.winner[self.groups])
-        swapped = np.isin(self.values[departs], list(self.winners)).sum()
-        if swapped > allowed * (1 - _chance_agreement(self.values)) ** 2:
+        departs = (self.values >= 0) & (self.values != self.winner[self.groups])
+        rows = np.flatnonzero(departs & (self.groups >= 0))
+        swapped = np.isin(self.values[rows], list(self.winners))
+        if swapped.sum() > allowed * (1 - _chance_agreement(self.values)) ** 2:
             return False
         repeated = self.sizes > 1
         right = np.bincount(self.winner[repeated], self.votes[repeated] - 1, minlength=1)
         beyond_guess = right.sum() - right.max()
         misses = self.sizes - self.votes
-        return bool(
-            beyond_guess >= max(self.errors * (1 / MOST_LEFT - 1), MANY_GROUPS / 2)
-            and 2 * misses[self._contested].sum() <= self.errors
+        if beyond_guess < MANY_GROUPS / 2 or 2 * misses[self._contested].sum() > self.errors:
+            return False
+        # A typo is wrong under any guess, and so says nothing against the rule.
+        typos = sum(map(self.is_typo, rows[~swapped].tolist()))
+        return bool(beyond_guess >= (self.errors - typos) * (1 / MOST_LEFT - 1))
+
+    def is_typo(self, row: int) -> bool:
+        """Whether the row has its group's value mistyped, and no value that any group agrees on."""
+        witness = int(self.witness[self.groups[row]])
+        return self.values[row] not in self.winners and self.table.is_typo(
+            self.dependent, row, witness
         )
+
+    @property
+    def overfilled(self) -> Ints:
+        """The rows of a group that agrees on nothing, where all others agree: a form's default."""
+        scattered = (self.sizes >= MANY_GROUPS / 2) & (self.votes <= MOST_LEFT * self.sizes)
+        errors, trials = (
+            own[~scattered].clip(min=0).sum() for own in (self.sizes - self.votes, self.sizes - 1)
+        )
+        if scattered.sum() != 1 or self.group_count < MANY_GROUPS or errors > MOST_ERRORS * trials:
+            return np.empty(0, np.intp)
+        inside = scattered[self.groups]
+        # Some rows may truly have it: those that agree on a value that occurs nowhere else.
+        genuine = self.agreeing & ~np.isin(self.values, self.values[~inside])
+        return np.flatnonzero(inside & ~genuine)
 
     @cached_property
     def loose(self) -> bool:
         """Whether many groups agree on one of many values, as reports of one event do."""
         return bool(
-            _chance_agreement(self.values) <= RARE_AGREEMENT
-            and 2 * self.errors <= self.trials
-            and np.count_nonzero(self._clear) >= max(MANY_GROUPS / 3, self.group_count / 4)
-            and not self._splits
+            2 * self.errors <= self.trials
+            and np.count_nonzero(self.clear) >= max(MANY_GROUPS / 3, self.group_count / 4)
+            and self.reported
         )
 
     @cached_property
+    def reported(self) -> bool:
+        """Whether any agreement is beyond chance, and departures are scattered as errors are."""
+        key_names = not self.table.amounts[self.determinant]
+        rare = _chance_agreement(self.values) <= RARE_AGREEMENT
+        return bool(key_names and rare and not self._splits and not self.drifts)
+
+    @cached_property
     def broken(self) -> Ints:
-        """The rows that depart from a clear majority. Among many groups, a gap does so too."""
-        clear = self._clear & ~self._contested if self.strict else self._clear
+        """The rows that depart from their group. Among many groups, a gap does so too.
+
+        A strict rule takes a clear majority. Where errors are common, two votes are the best guess.
+        """
+        clear = self.clear & ~self._contested if self.strict else self.votes > 1
         judged = clear[self.groups] & ((self.values >= 0) | (self.group_count >= MANY_GROUPS / 3))
         return np.flatnonzero(judged & (self.values != self.winner[self.groups]))
 
@@ -132,13 +180,13 @@ class Dependency:
         steps = np.abs(self.values - self.winner[self.groups])[self.broken]
         return len(self.winners) > FEWEST_VOTES and 2 * int((steps <= 2).sum()) > len(steps)
 
-    @property
+    @cached_property
     def drifts(self) -> bool:
         """Whether the departures lie before or after their majority, as real changes in a panel do.
 
         A slip lies among the k rows of its majority with probability (k − 1) / (k + 1).
         """
-        rows = self._departures
+        rows = self._departures[self.clear[self.groups[self._departures]]]
         groups, last = self.groups[rows], np.zeros_like(self.sizes)
         agreeing = np.flatnonzero(self.agreeing)
         np.maximum.at(last, self.groups[agreeing], agreeing)
@@ -151,7 +199,7 @@ class Dependency:
         return bool(unlikely and outside > (1 + chance) / 2 * len(rows))
 
     @property
-    def _clear(self) -> Bools:
+    def clear(self) -> Bools:
         return np.asarray((self.votes >= FEWEST_VOTES) & (self.votes >= MAJORITY * self.sizes))
 
     @property
@@ -186,28 +234,35 @@ class Violation:
     count: int
 
 
-def violations(codes: Ints, keys: Bools, amounts: Bools, seed: int) -> list[Violation]:
-    """``codes`` has a row for each column, and ``keys`` says which may be determinants.
+def find_rules(table: Codes, seed: int) -> tuple[list[Dependency], list[Dependency]]:
+    """The rules, each dependent's best first, and those that show an overfilled determinant."""
+    candidates = _screened(table.codes, table.keys, seed)
+    strict, best, overfilled = [], [], []
+    for dependent, determinants in track(candidates.items(), "Checking rules", len(candidates)):
+        tried = [Dependency.of(table, determinant, dependent) for determinant in determinants]
+        overfilled += [rule for rule in tried if rule.overfilled.size]
+        tried.sort(key=lambda rule: rule.errors - rule.trials)
+        amounts = table.amounts[dependent] & table.amounts
+        tried = [rule for rule in tried if not (amounts[rule.determinant] and rule.rounds)]
+        strict += [rule for rule in tried if rule.strict]
+        best += [rule for rule in tried[:1] if not rule.strict and rule.reported]
 
-    ``amounts`` are the columns of numbers that name nothing. Their codes rise with their values.
-    """
-    candidates = _screened(codes, keys, seed)
-    rules = [
-        rule
-        for dependent, determinants in track(candidates.items(), "Checking rules", len(candidates))
-        for rule in _rules_for(codes, dependent, determinants, amounts)
-    ]
     # Errors split a value into many. So of two columns that loosely fix each other, the key has
     # fewer values.
-    pairs, levels = {(rule.determinant, rule.dependent) for rule in rules}, codes.max(axis=1)
-    rules = [
+    pairs = {(rule.determinant, rule.dependent) for rule in strict + best}
+    levels = table.codes.max(axis=1)
+    best = [
         rule
-        for rule in rules
-        if rule.strict
-        or (rule.dependent, rule.determinant) not in pairs
+        for rule in best
+        if (rule.dependent, rule.determinant) not in pairs
         or levels[rule.determinant] < levels[rule.dependent]
     ]
-    return _blamed(codes, rules)
+    # Once a key is known to name an event, weaker agreement in its other columns counts too.
+    events = {rule.determinant for rule in best if rule.loose}
+    loose = [rule for rule in best if rule.determinant in events]
+    # Sources that copy each other's errors would bear them out.
+    reports = {rule.dependent for rule in loose} - events
+    return [rule for rule in strict if rule.determinant not in reports] + loose, overfilled
 
 
 def _screened(codes: Ints, keys: Bools, seed: int) -> dict[int, list[int]]:
@@ -236,20 +291,6 @@ def _chance_agreement(codes: Ints) -> float:
     return float(counts @ counts / max(counts.sum(), 1) ** 2)
 
 
-def _rules_for(
-    codes: Ints, dependent: int, determinants: list[int], amounts: Bools
-) -> list[Dependency]:
-    """The strict rules, the best first. A loose one counts only if it predicts the most rows."""
-    tried = [Dependency.of(codes, determinant, dependent) for determinant in determinants]
-    tried.sort(key=lambda rule: rule.errors - rule.trials)
-    return [
-        rule
-        for rule in tried
-        if (rule.strict or (rule is tried[0] and rule.loose and not amounts[rule.determinant]))
-        and not (amounts[rule.determinant] and amounts[dependent] and rule.rounds)
-    ]
-
-
 def _unexplained(rule: Dependency, codes: Ints) -> Ints:
     """The broken rows, but for those that a third column explains: under its value, all break."""
     rows = rule.broken
@@ -261,7 +302,7 @@ def _unexplained(rule: Dependency, codes: Ints) -> Ints:
     return rows
 
 
-def _blamed(codes: Ints, rules: list[Dependency]) -> list[Violation]:
+def violations(codes: Ints, rules: list[Dependency]) -> list[Violation]:
     """Of a rule's two cells the worse is blamed, unless a strict rule bears it out."""
     borne_out, keeps_a_rule = np.zeros((2, *codes.shape), bool)
     broken: dict[int, list[Dependency]] = defaultdict(list)

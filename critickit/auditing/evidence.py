@@ -5,70 +5,74 @@ from collections import Counter
 import numpy as np
 
 from critickit.auditing.auditing import Audit
+from critickit.auditing.cells import as_text, typed_value
 from critickit.auditing.finding import Cause, Finding, contrasted, excerpt, title
-from critickit.auditing.texts import MOST_COMPARED, is_mistyped, shape
-from critickit.core.arrays import Bools, Floats
+from critickit.auditing.forms import form
+from critickit.auditing.rows import is_private
+from critickit.auditing.spellings import MOST_COMPARED, is_mistyped
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import map_rows
 from critickit.core.distances import squared_distances
-from critickit.data.columns import Column
+from critickit.data.columns import MISSING, Column
 
 SIMILAR_ROWS = 3
 ROWS_OF_A_CLASS = 2
-#: How a story of several rows is told, by its first finding. Other stories keep that one's text.
+#: How a story of several cells is told, by its first finding.
 STORIES: dict[Cause, str] = {
-    "spelling": "{column} has typos, such as {value} for {meant}.",
-    "dependency": "{column} disagrees with {other}, such as {value} for {meant}.",
+    "spelling": "{column} has typos or other spellings, such as {value}{meant}.",
+    "dependency": "{column} disagrees with {other}, such as {value}{meant}.",
+    "default": "{column} is {value} in rows that share no {other}, as if a form had filled it in.",
+    "id": "{column} has values that different rows share, such as {value}.",
     "gap": "{column} has gaps that rows with the same {other} can fill.",
     "placeholder": "{column} has words for no value, such as {value}.",
-    "stray": "{column} has values that are no numbers, such as {value}.",
-    "shape": "{column} has values of another form, such as {value}.",
-    "garbled": "{column} has garbled text, such as {value}.",
+    "code": "{column} has numbers that seem to stand for no value, such as {value}.",
+    "stray": "{column} has values that cannot be read, such as {value}.",
+    "format": "{column} has values in another form, such as {value}{meant}.",
+    "garbled": "{column} has garbled text, such as {value}{meant}.",
+    "factor": "{column} has values that are off by a factor, such as {value}{meant}.",
+    "far": "{column} has values far from all others, such as {value}.",
+    "prediction": "{column} has values that do not suit their rows, such as {value}{meant}.",
+    "label": "{column} has labels that belie their rows, such as {value}{meant}.",
 }
 
 
 def story_text(story: list[Finding]) -> str:
     first = story[0]
-    if len(story) == 1 or not first.column or first.cause not in STORIES:
+    if len(story) == 1:
         return first.text
-    value, meant = contrasted(first.column.written(first.row), first.meant)
-    if first.column.kind == "number" and not first.column.strays:
-        value, meant = first.column.written(first.row), first.meant
+    if first.cause == "twin":
+        return "Some rows repeat or nearly repeat an earlier row."
+    if not first.column or first.cause not in STORIES:
+        return first.text
+    value, meant = contrasted(typed_value(first.column, first.row), first.suggestion)
     other = next((title(each) for each in first.rule or () if each is not first.column), "")
+    meant = "" if first.suggestion is None else f" for {meant}"
     return STORIES[first.cause].format(
         column=title(first.column), value=value, meant=meant, other=other
     )
 
 
-def changes(story: list[Finding]) -> list[tuple[str, str, list[int]]]:
-    """What the story's cells hold, what was probably meant, and their rows. The commonest first."""
-    rows: dict[tuple[str, str], list[int]] = {}
-    for finding in story:
-        if finding.column:
-            own, meant = finding.column.written(finding.row), finding.meant
-            rows.setdefault((excerpt(own, meant), excerpt(meant, own)), []).append(finding.row)
-    return sorted(((*pair, own) for pair, own in rows.items()), key=lambda each: -len(each[2]))
-
-
 def votes(finding: Finding) -> tuple[str, list[tuple[str, int, bool]]]:
     """A title, and the values that the cell was set against: their rows, and which is its own."""
     row, column = finding.row, finding.column
-    if column and finding.rule:
+    if column and finding.rule and not is_private(finding.rule[1]):
         key, column = finding.rule
-        rows = np.flatnonzero(_in_group(key, row)).tolist()
-        heading = f"{title(column)} where {title(key)} is {excerpt(key.written(row))}"
-        counts, own = Counter(map(column.written, rows)), column.written(row)
-    elif column and finding.cause in ("spelling", "shape"):
-        levels = zip(column.levels, column.counts.tolist(), strict=True)
-        counts = Counter({level: count for level, count in levels if isinstance(level, str)})
-        heading, own = f"Spellings in {title(column)}", column.written(row)
-        if finding.cause == "shape":
-            heading, counts = f"Forms in {title(column)}", _by_shape(counts, own)
+        value = "the same" if is_private(key) else excerpt(as_text(typed_value(key, row)))
+        heading = f"{title(column)} where {title(key)} is {value or MISSING}"
+        counts = _counts(column, np.flatnonzero(_in_group(key, row)))
+    elif column and not is_private(column) and finding.cause in ("spelling", "format"):
+        counts = _counts(column, np.arange(len(column.values)))
+        heading = f"{'Forms' if finding.cause == 'format' else 'Spellings'} in {title(column)}"
+        if finding.cause == "format":
+            counts = _by_form(counts, finding.value)
         else:
-            near = [text for text, _ in counts.most_common(MOST_COMPARED)] + [own]
-            counts = Counter({t: counts[t] for t in near if is_mistyped(t, finding.meant)})
+            both = finding.value, finding.suggestion_text
+            near = [text for text, _ in counts.most_common(MOST_COMPARED)]
+            near = [text for text in near if is_mistyped(text, both[1])]
+            counts = Counter({text: counts[text] for text in (*near, *both) if counts[text]})
     else:
         return "", []
-    usual = counts.most_common(1)[0][0]
+    own, usual = as_text(typed_value(column, row)) or MISSING, counts.most_common(1)[0][0]
     return heading, [
         (excerpt(text, own if text == usual else usual), count, text == own)
         for text, count in counts.most_common()
@@ -78,12 +82,12 @@ def votes(finding: Finding) -> tuple[str, list[tuple[str, int, bool]]]:
 def rows_beside(found: Audit, finding: Finding) -> list[tuple[str, list[int]]]:
     """Groups of rows, each under its title."""
     audited, row, column = found.audited, finding.row, finding.column
-    if finding.kind == "twin":
-        return [("its twin", [int(found.twins.earlier[row])])]
+    if finding.twin is not None:
+        return [("its twin" if column is None else f"same {title(column)}", [finding.twin])]
 
     # A row that is itself worth a look would be poor evidence.
     sound = np.ones(len(audited.index), bool)
-    sound[[each.row for each in found.findings]] = False
+    sound[found.doubtful_rows] = False
     if finding.kind == "label" and audited.labels and found.labels:
         labels, distances = audited.labels, _distances(found, row)
         return [
@@ -108,16 +112,26 @@ def rows_beside(found: Audit, finding: Finding) -> list[tuple[str, list[int]]]:
 
 
 def _in_group(key: Column, row: int) -> Bools:
-    key = key.strays if key.strays and key.missing[row] else key
-    return np.asarray(key.values == key.values[row])
+    values = key.typed.values
+    return np.asarray(np.isnan(values) if np.isnan(values[row]) else values == values[row])
 
 
-def _by_shape(counts: Counter[str], own: str) -> Counter[str]:
-    """The rows of each shape, under its commonest text. The cell's own text stands alone."""
+def _counts(column: Column, rows: Ints) -> Counter[str]:
+    """Of these rows' cells, as they were typed."""
+    _, firsts, counts = np.unique(column.typed.values[rows], return_index=True, return_counts=True)
+    total: Counter[str] = Counter()
+    for row, count in zip(rows[firsts].tolist(), counts.tolist(), strict=True):
+        total[as_text(typed_value(column, row)) or MISSING] += count
+    return total
+
+
+def _by_form(counts: Counter[str], own: str) -> Counter[str]:
+    """The rows of each form, under its commonest text. The cell's own text stands alone."""
     examples: dict[str, str] = {}
     total: Counter[str] = Counter()
     for text, count in counts.most_common():
-        total[text if text == own else f"like {examples.setdefault(shape(text), text)}"] += count
+        if text != MISSING:
+            total[text if text == own else f"like {examples.setdefault(form(text), text)}"] += count
     return total
 
 

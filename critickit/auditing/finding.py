@@ -2,23 +2,29 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import pandas as pd
+import numpy as np
 
 from critickit.arguments import joined
+from critickit.auditing.cells import as_text, typed_value
 from critickit.data.columns import MISSING, Column
-from critickit.data.formatting import value_text
 
 Cause = Literal[
     "spelling",
     "dependency",
+    "default",
+    "order",
+    "id",
     "gap",
     "placeholder",
+    "code",
     "stray",
-    "shape",
+    "format",
     "garbled",
+    "misplaced",
     "constant",
     "factor",
     "prediction",
@@ -26,18 +32,20 @@ Cause = Literal[
     "label",
     "twin",
 ]
-MOST_LETTERS = 48
-
-
 #: The heading of each cause, for a list of findings.
 HEADINGS: dict[Cause, str] = {
     "spelling": "Typos",
     "dependency": "Disagreements",
+    "default": "Disagreements",
+    "order": "Disagreements",
+    "id": "Disagreements",
     "gap": "Gaps and placeholders",
     "placeholder": "Gaps and placeholders",
+    "code": "Gaps and placeholders",
     "stray": "Odd formats",
-    "shape": "Odd formats",
+    "format": "Odd formats",
     "garbled": "Odd formats",
+    "misplaced": "Odd formats",
     "constant": "Odd values",
     "factor": "Odd values",
     "prediction": "Odd values",
@@ -45,9 +53,10 @@ HEADINGS: dict[Cause, str] = {
     "label": "Doubtful labels",
     "twin": "Twins",
 }
+MOST_LETTERS = 48
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Finding:
     """A bad cell or, without a column, a whole row."""
 
@@ -56,14 +65,16 @@ class Finding:
     text: str
     #: On one scale for all causes: 0 is barely worth a look, and 3 is glaring.
     seriousness: float
-    detail: object = None
-    #: For a bad cell: its column, and what was probably meant, as text and as a number.
     column: Column | None = None
-    meant: str = ""
+    #: The value to write, in the form that the user's column holds. None leaves a gap.
+    suggestion: Any = None
+    #: Whether the suggestion can be accepted unseen.
+    sure: bool = False
+    #: In a column of numbers: the one that was probably meant, even if it is too rough to suggest.
     expected: float = math.nan
     #: For a broken dependency: the column whose value makes the group, and the one that follows.
     rule: tuple[Column, Column] | None = None
-    #: For a twin: the earlier row that it repeats.
+    #: For a twin or a shared ID: the earlier row.
     twin: int | None = None
 
     @property
@@ -71,37 +82,36 @@ class Finding:
         return self.cause if self.cause in ("label", "twin") else "value"
 
     @property
-    def story(self) -> object:
+    def story(self) -> tuple[Cause, Column | None]:
         return self.cause, self.column
 
     @property
     def value(self) -> str:
         """The cell as it was typed. A gap, like a whole row, is ""."""
-        written = self.column.written(self.row) if self.column else MISSING
-        return "" if written == MISSING else written
+        return as_text(typed_value(self.column, self.row)) if self.column else ""
 
     @property
-    def suggestion(self) -> Any:
-        """The value to write, in the form that the user's column holds. None leaves a gap."""
-        column, meant = self.column, self.meant
-        if not column or meant in (MISSING, "another value") or meant.startswith("like "):
-            return None
+    def keeps_value(self) -> bool:
+        """Whether the reading has already made of the cell what a sure fix would."""
+        column = self.column
+        if not (column and self.sure) or np.isnan(value := column.values[self.row]):
+            return False
         if column.levels:
-            return next((each for each in column.levels if value_text(each) == meant), meant)
-        if column.kind == "number":
-            return meant if column.conversion else float(meant)
-        if column.kind == "boolean":
-            return meant == "True"
-        return pd.Timestamp(meant) if column.kind == "date" else None
+            return bool(column.levels[int(value)] == self.suggestion)
+        return self.cause == "format"
 
     @property
     def suggestion_text(self) -> str:
-        return "" if self.suggestion is None else self.meant
+        return as_text(self.suggestion)
 
-    @property
-    def sure(self) -> bool:
-        """Whether the suggestion can be accepted unseen."""
-        return self.cause in ("spelling", "placeholder")
+
+def distrusted(findings: Iterable[Finding]) -> dict[Column, list[int]]:
+    """Each column's rows whose values later checks should not rely on."""
+    rows = defaultdict(list)
+    for finding in findings:
+        if finding.column and not finding.keeps_value:
+            rows[finding.column].append(finding.row)
+    return dict(rows)
 
 
 def by_story(findings: list[Finding]) -> list[list[Finding]]:
@@ -113,43 +123,52 @@ def by_story(findings: list[Finding]) -> list[list[Finding]]:
 
 
 def by_row(findings: list[Finding]) -> list[Finding]:
-    """One finding a row, the most serious first. A story is told once before any is told twice."""
+    """One finding a row, the most serious first. A fault is told once before any is told twice."""
     rows: dict[int, list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=lambda each: -each.seriousness):
         rows[finding.row].append(finding)
-    worst = [_with_others(*own) for own in rows.values()]
     heads: dict[object, Finding] = {}
-    for finding in worst:
-        heads.setdefault((finding.story, finding.detail), finding)
-    return sorted(worst, key=lambda each: heads[each.story, each.detail] is not each)
+    repeats = []
+    for finding in (_with_others(*own) for own in rows.values()):
+        unique = finding.cause in ("prediction", "far", "label", "twin")
+        if heads.setdefault(finding.row if unique else finding.story, finding) is not finding:
+            repeats.append(finding)
+    return [*heads.values(), *repeats]
 
 
 def _with_others(worst: Finding, *rest: Finding) -> Finding:
-    others = {each.column: None for each in rest if each.column and each.column is not worst.column}
-    if not others:
+    if not (others := [title(each.column) for each in rest if each.column]):
         return worst
-    return replace(worst, text=f"{worst.text} See also its {joined(map(title, others), 3)}.")
+    return replace(worst, text=f"{worst.text} See also its {joined(others, 3)}.")
 
 
 def title(column: Column) -> str:
     return column.name if isinstance(column.name, str) else f"Column {column.name}"
 
 
+def subject(column: Column, row: int) -> str:
+    """How a sentence about a cell begins."""
+    return f"{title(column)} is {cell(column, row)}"
+
+
 def cell(column: Column, row: int) -> str:
-    """As ``Column.written``, with a text in quotes."""
-    source = column.strays if column.strays and column.strays.values[row] >= 0 else column
-    value = source.values[row]
-    is_text = source.levels and value >= 0 and isinstance(source.levels[int(value)], str)
-    return quoted(column.written(row)) if is_text else column.written(row)
+    """A cell for a sentence: as it was typed, with a text in quotes."""
+    return shown(typed_value(column, row))
+
+
+def shown(value: Any) -> str:
+    return quoted(value) if isinstance(value, str) else as_text(value) or MISSING
 
 
 def quoted(text: str) -> str:
     return repr(excerpt(text))
 
 
-def contrasted(text: str, other: str) -> tuple[str, str]:
-    """Two texts in quotes. Long ones are cut to where they first differ."""
-    return repr(excerpt(text, other)), repr(excerpt(other, text))
+def contrasted(value: Any, other: Any) -> tuple[str, str]:
+    """Two values for a sentence. Long texts are cut to where they first differ."""
+    if isinstance(value, str) and isinstance(other, str):
+        return repr(excerpt(value, other)), repr(excerpt(other, value))
+    return shown(value), shown(other)
 
 
 def excerpt(text: str, other: str = "") -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from critickit.arguments import counted
+from critickit.auditing.far_values import FEWEST_VALUES
 from critickit.auditing.finding import Finding
-from critickit.auditing.label_votes import label_votes
+from critickit.auditing.label_votes import Votes, label_votes
 from critickit.auditing.rows import AuditedRows, NearRows
-from critickit.auditing.values import FEWEST_IN_CLASS, FEWEST_VALUES
+from critickit.auditing.values import FEWEST_IN_CLASS
 from critickit.core.arrays import Floats, Ints
 from critickit.data.columns import Column
 from critickit.data.policy import MOST_LABEL_CLASSES
@@ -30,8 +31,9 @@ class Labels:
 
 
 def judge_labels(
-    audited: AuditedRows, labels: Column, near: NearRows, seed: int, report: Report
+    audited: AuditedRows, labels: Column, near: NearRows, originals: Ints, seed: int, report: Report
 ) -> Labels:
+    """``originals`` has for each row the one that it is a copy of, or itself."""
     count = len(audited.index)
     result = Labels(np.full(count, np.nan), np.full(count, -1), [])
     if audited.quantity:
@@ -52,8 +54,16 @@ def judge_labels(
         report.warn("labels", text, columns=[labels.name])
         return result
 
-    points = audited.points if len(rows) == count else audited.points[rows]
-    votes = label_votes(points, codes, near.copies[rows], near.nearest.rows, seed)
+    # The copies of a record would vouch for each other's label, so they count once.
+    records = originals[rows] * len(classes) + codes
+    _, once, each = np.unique(records, return_index=True, return_inverse=True)
+    points = (
+        audited.points
+        if np.array_equal(rows[once], np.arange(count))
+        else audited.points[rows[once]]
+    )
+    votes = label_votes(points, codes[once], near.copies[rows[once]], near.nearest.rows, seed)
+    votes = Votes(*(values[each] for values in vars(votes).values()))
     result.doubt[rows], result.suggested[rows] = votes.doubt, classes[votes.suggested]
     doubted = (votes.flipped > SURE_OF_FLIP) & (votes.confidence > SURE_OF_CLASS)
     doubted &= (votes.suggested != codes) & (sizes[codes] >= FEWEST_IN_CLASS)
@@ -66,9 +76,8 @@ def judge_labels(
             f"It is labelled {labels.text(labels.values[row])}, but looks like "
             f"{labels.text(result.suggested[row])}.",
             2 * (flipped - SURE_OF_FLIP) / (1 - SURE_OF_FLIP),
-            row,
             labels,
-            labels.text(result.suggested[row]),
+            labels.levels[result.suggested[row]],
         )
         for row, flipped in zip(rows[doubted].tolist(), votes.flipped[doubted], strict=True)
     ]

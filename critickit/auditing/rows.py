@@ -11,24 +11,18 @@ from critickit.core.arrays import Ints, Matrix
 from critickit.core.blocks import is_lazy, row_keys
 from critickit.core.nearest_rows import NearestRows, nearest_rows
 from critickit.data.columns import MOST_LEVELS, Column
+from critickit.data.contents import has_id_name, has_own_labels
 from critickit.data.encoding import Encoding, encode, encode_columns
-from critickit.data.features import Features
 from critickit.data.index import SampleIndex
-from critickit.data.policy import (
-    CHECKABLE,
-    WIDEST_TABLE,
-    has_id_name,
-    has_own_labels,
-    is_row_id,
-    label_quantity,
-    usable,
-)
+from critickit.data.policy import CHECKABLE, WIDEST_TABLE, label_quantity, usable
 from critickit.data.tables import Table
 from critickit.report import Report, silenced
 
 #: The most 0s and 1s that classes may take before they are written more briefly.
 MOST_MARKS = 2**23
 NEIGHBOURS = 10
+#: A column of keys in which so many rows have their own holds IDs, some of them repeated.
+NEARLY_UNIQUE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,58 +37,69 @@ class AuditedRows:
     measured: list[Column] = field(default_factory=list)
     #: For each column of the points, its place among the measured. Vectors come after those.
     owners: Ints | None = None
-    ids: list[Column] = field(default_factory=list)  # those of text
+    ids: list[Column] = field(default_factory=list)
     #: The labels as numbers, if they are too many to be classes.
     quantity: Column | None = None
 
     @property
-    def columns(self) -> list[Column]:
-        """All whose cells are checked."""
+    def checked(self) -> list[Column]:
+        """All the columns whose cells are checked."""
         return [*filter(None, [self.quantity or self.labels]), *self.features, *self.ids]
+
+    @property
+    def columns(self) -> list[Column]:
+        """Those that may be shown beside a finding: no e-mail addresses or phone numbers."""
+        return [column for column in self.checked if not is_private(column)]
+
+
+def is_private(column: Column) -> bool:
+    return column.content == "contact"
 
 
 def is_key(column: Column) -> bool:
-    """Whether its name says that its numbers name things, as those of "brewery_id" and "zip" do."""
-    return has_id_name(column.name, or_postcode=True)
+    """Whether its numbers name things, as those of "brewery_id", "zip" and "phone" do."""
+    return column.content in ("key", "contact") or has_id_name(column.name, or_postcode=True)
 
 
 def table_rows(table: Table, report: Report) -> AuditedRows:
-    if table.array is not None:
-        return _array_rows(encode(table, Encoding(scale=None), report), table)
-    columns = usable(table, report, takes=CHECKABLE | {"contact"})
-    ids = [each for each in table.columns if not table.hand_picked and is_row_id(each)]
-    ids = [each for each in ids if each.has_levels and each not in columns]
+    with silenced():
+        rows = (_frame_rows if table.array is None else _array_rows)(table, reading := Report())
+    report.notes += reading.notes
+    for doubt in reading.doubts:
+        if not (rows.features and doubt.kind in ("stray", "units")):  # those become findings
+            report.add(doubt)
+    return rows
+
+
+def _frame_rows(table: Table, report: Report) -> AuditedRows:
+    columns = usable(table, report, takes=CHECKABLE | {"contact", "id"})
+    ids = [] if table.hand_picked else list(filter(_is_id, columns))
+    columns = [each for each in columns if each not in ids]
     # Row names such as "Rubens" say who a row is, and so tell it from its twin.
-    who = [each for each in ids if not is_key(each) and str(each.levels[0])[-1:].isalpha()]
-    columns, ids = columns + who, [each for each in ids if each not in who]
-    return _of_columns(columns, table.index, table.role("labels"), ids)
+    columns += [
+        each
+        for each in table.columns
+        if each.content == "row numbers" and each not in columns
+        if each.levels and str(each.levels[0])[-1:].isalpha()
+    ]
+    return _of_columns(columns or ids, table.index, table.role("labels"), ids if columns else [])
 
 
-def selected_rows(features: Features, report: Report) -> AuditedRows:
-    """The rows that a selection kept, in all the columns that it was offered."""
-    if features.gram is not None:
-        raise ValueError("An audit needs the rows' values, and a precomputed kernel has none.")
-    if not features.source.has_records:
-        report.doubts += [each for each in features.report.doubts if each.kind in ("code", "stray")]
-        rows = _array_rows(features)
-    else:
-        source = features.source
-        rows = table_rows(source.take(source.index.rows_at(features.index.positions)), report)
-    return replace(rows, quantity=features.quantity)
+def _is_id(column: Column) -> bool:
+    if column.content != "key":
+        return column.content == "id"
+    values = column.values[~column.missing]
+    return len(np.unique(values)) >= NEARLY_UNIQUE * len(values)
 
 
-def _array_rows(features: Features, table: Table | None = None) -> AuditedRows:
-    """Only the table still knows which gaps were infinities."""
-    if is_lazy(features.values):
-        features = features.take(np.arange(len(features.index)))
-    layout, labels = features.layout, features.labels
+def _array_rows(table: Table, report: Report) -> AuditedRows:
+    features = encode(table, Encoding(scale=None), report)
+    layout, labels, values = features.layout, features.labels, features.values
     narrow = len(layout.shape) < 2 and len(layout.names) <= WIDEST_TABLE
-    if (narrow or layout.named) and not sparse.issparse(features.values):
-        columns = table.read(layout.names) if table else features.columns()
-        return _of_columns(columns, features.index, labels, [])
-    return AuditedRows(
-        features.index, features.values, labels, quantity=labels and label_quantity(labels)
-    )
+    if (narrow or layout.named) and not sparse.issparse(values):
+        return _of_columns(table.read(layout.names), features.index, labels, [])
+    values = values.compute() if is_lazy(values) else values
+    return AuditedRows(features.index, values, labels, quantity=features.quantity)
 
 
 def _of_columns(
@@ -103,7 +108,9 @@ def _of_columns(
     features = [column for column in columns if column.kind != "embedding"]
     vectors = [column for column in columns if column.kind == "embedding"]
     measured = [
-        each for each in features if len(each.levels) <= MOST_LEVELS and not has_own_labels(each)
+        each
+        for each in features
+        if len(each.levels) <= MOST_LEVELS and not (has_own_labels(each) or is_private(each))
     ]
     crowded = len(index) * sum(len(column.levels) for column in measured) > MOST_MARKS
     parts = [_in_two_digits(each) if crowded else [each] for each in _tamed(measured) + vectors]

@@ -1,45 +1,65 @@
 """Twins: rows that repeat an earlier row, exactly or nearly."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from critickit.arguments import counted, listed
-from critickit.auditing.finding import Finding
+from critickit.auditing.far_values import few
+from critickit.auditing.finding import Finding, subject
 from critickit.auditing.rows import AuditedRows, NearRows
-from critickit.auditing.texts import LONG_TEXT, is_slip
+from critickit.auditing.spellings import LONG_TEXT, is_slip
+from critickit.auditing.texts import blanks
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import row_keys
-from critickit.core.nearest_rows import near_repeats, repeats_by_chance
+from critickit.core.nearest_rows import NearestRows
+from critickit.data import texts
 from critickit.data.columns import Column
+from critickit.data.contents import has_id_name
+from critickit.data.copies import FEWEST_REPEATED, find_copies
 from critickit.report import Report
 
 #: A near repeat lies within this share of the distance to the rows that follow. Rows of a table
 #: often agree in all their classes, and then differ in fewer ways than the table seems to allow.
 TABLE_RATIO, VECTOR_RATIO = 0.07, 0.2
-#: Twins in a larger share of the rows, and more rows than this, are said once, of the whole data.
-COMMON, COMMON_IN_TABLE = (0.1, 10), (0.02, 20)
+#: Near repeats in a larger share of the rows are in the data's nature.
+COMMON = 0.02
 #: In a table with text, chance explains no repeat unless it would give this many.
 CHANCE_REPEATS = 0.1
 EXACT, NEAR, CONFLICTING = 0.5, 0.1, 3.0
+#: A row may have this many near repeats, and is measured against the neighbour after them.
+MOST_NEAR = 3
+#: The number of near repeats that chance may give in a whole table.
+CHANCE_PAIRS = 0.01
+#: A table is coarse when this share of its different rows are one cell away from another.
+COARSE_SHARE = 0.1
+_NUMBERING_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|key|ref|sku|uuid)$|[\W_](number|code)$")
 
 
 @dataclass(frozen=True, eq=False)
 class Twins:
     earlier: Ints  # for each row, the row that it repeats, or −1
+    originals: Ints  # for each row, the row that it is an exact copy of, or itself
     findings: list[Finding]
 
 
 def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
     count = len(near.copies)
-    texts = [column for column in audited.features if column not in audited.measured]
-    cells = np.column_stack([near.copies, *(column.values for column in texts)])
+    names = [column for column in audited.features if column not in audited.measured]
+    cells = np.column_stack([near.copies, *(column.values for column in names)])
     first = _first_copies(cells)
     exact = first != np.arange(count)
-    earlier = np.where(exact, first, _near_repeats(audited, near, texts, cells))
+    earlier = np.where(exact, first, _near_repeats(audited, near, names, cells))
 
     telling = earlier >= 0
-    if telling.any() and (chance := _by_chance(audited, earlier, first) & telling).any():
+    copies = _copies(audited, first)
+    chance = telling & _by_chance(audited, earlier, first) if telling.any() else telling.copy()
+    if copies is not None:
+        chance |= exact & (copies == np.arange(count))
+    if chance.any():
         earlier[chance & ~exact] = -1
         telling &= ~chance
         if repeats := int((chance & exact).sum()):
@@ -47,24 +67,26 @@ def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
                 f"Passed over {counted(repeats, 'repeated row')}: the columns are so coarse that "
                 "chance explains them."
             )
+    originals = np.where(telling & exact, first, np.arange(count)) if copies is None else copies
     conflicting = np.zeros(count, bool)
     if (labels := audited.labels) and not audited.quantity:
         conflicting = np.abs(labels.values - labels.values[earlier]) > 0
-    limits = [COMMON] if audited.has_vectors else [COMMON, COMMON_IN_TABLE]
-    if any(telling.sum() > max(share * count, fewest) for share, fewest in limits):
-        report.warn(
-            "twins",
-            f"{telling.sum():,} of {count:,} rows repeat or nearly repeat an earlier row: if each "
-            "should count once, keep those whose twin is −1.",
-            audited.index.positions[telling],
+    same = exact.copy()
+    for column in audited.ids:
+        same &= ~(np.abs(column.values - column.values[first]) > 0)
+    if (close := int((telling & ~same).sum())) > max(COMMON * count, 2 * FEWEST_REPEATED):
+        report.note(
+            f"Passed over {close:,} rows that repeat another but for an ID or a small difference: "
+            "that is usual here."
         )
-        telling &= conflicting
-    rows = np.flatnonzero(telling)
+        telling &= same | conflicting
+    keys = (each.values[~exact] for each in audited.checked if each.content in ("id", "key"))
+    identified = any(len(np.unique(own)) == len(own) for own in keys)
     findings = [
-        _finding(audited, row, int(earlier[row]), exact[row], conflicting[row])
-        for row in rows.tolist()
+        _finding(audited, row, int(earlier[row]), exact[row], conflicting[row], identified)
+        for row in np.flatnonzero(telling).tolist()
     ]
-    return Twins(earlier, findings)
+    return Twins(earlier, originals, findings)
 
 
 def _first_copies(cells: Floats) -> Ints:
@@ -73,13 +95,13 @@ def _first_copies(cells: Floats) -> Ints:
     return np.unique(keys, return_index=True)[1][keys]
 
 
-def _near_repeats(audited: AuditedRows, near: NearRows, texts: list[Column], cells: Floats) -> Ints:
+def _near_repeats(audited: AuditedRows, near: NearRows, names: list[Column], cells: Floats) -> Ints:
     """For each row, an earlier one with nearly its point and its texts, or with one typo, or −1."""
     close = near_repeats(near.nearest, VECTOR_RATIO if audited.has_vectors else TABLE_RATIO)
     earlier = np.where(close < 0, -1, near.firsts[close])[near.copies]
-    for column in texts:
+    for column in names:
         earlier[np.abs(column.values - column.values[earlier]) > 0] = -1
-    for place, column in enumerate(texts, 1):
+    for place, column in enumerate(names, 1):
         first = _first_copies(np.delete(cells, place, axis=1))
         # Only a pair that the other columns single out, in texts too long to be alike by chance.
         pairs = (np.bincount(first)[first] == 2) & (
@@ -102,12 +124,23 @@ def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
         rows = np.flatnonzero(earlier < 0)
         cells = np.column_stack([column.values[rows] for column in audited.features])
         # People who share a name seldom share a street, whereas close measurements go together.
-        listing = audited.features != audited.measured and (earlier >= 0).mean() <= COMMON[0]
+        listing = audited.features != audited.measured and (earlier >= 0).mean() <= COARSE_SHARE
         chance[rows] = repeats_by_chance(cells, CHANCE_REPEATS if listing else 0)
     return np.where(earlier[first] < 0, chance[first], chance[earlier[first]])
 
 
-def _finding(audited: AuditedRows, row: int, other: int, exact: bool, conflicting: bool) -> Finding:
+def _copies(audited: AuditedRows, first: Ints) -> Ints | None:
+    """Where enough rows repeat to tell by their number: each row's original, or itself."""
+    rows = np.arange(len(first))
+    if audited.has_vectors or len(np.unique(first[first != rows])) < FEWEST_REPEATED:
+        return None
+    records = find_copies([column.values for column in audited.features])
+    return rows if records is None else _first_copies(records[:, None].astype(float))
+
+
+def _finding(
+    audited: AuditedRows, row: int, other: int, exact: bool, conflicting: bool, identified: bool
+) -> Finding:
     text = f"It {'repeats' if exact else 'nearly repeats'} row {audited.index.name(other)}"
     seriousness = EXACT if exact else NEAR
     named = [*audited.ids, *filter(None, [audited.quantity])]
@@ -118,4 +151,81 @@ def _finding(audited: AuditedRows, row: int, other: int, exact: bool, conflictin
         seriousness += CONFLICTING
     elif exact and differing:
         text += f" in all but {listed(differing)}"
-    return Finding("twin", row, f"{text}.", seriousness, (other, conflicting), twin=other)
+    # Two observations may be alike by chance, but they do not have one ID.
+    sure = bool(identified and exact and not (differing or conflicting))
+    return Finding("twin", row, f"{text}.", seriousness, sure=sure, twin=other)
+
+
+def shared_ids(audited: AuditedRows, twins: Twins) -> Iterator[Finding]:
+    """Rows that have an earlier row's ID, in a column where nearly every row has its own."""
+    for column in filter(_identifies, [*audited.ids, *audited.features]):
+        rows = np.flatnonzero(~column.missing & ~blanks(column) & (twins.earlier < 0))
+        first = rows[_first_copies(column.values[rows, None])]
+        later = rows != first
+        if not 0 < later.sum() <= min(few(len(rows)), len(rows) / FEWEST_REPEATED):
+            continue
+        alone = int(np.count_nonzero(pd.Series(column.typed.values).value_counts() == 1))
+        for row, other in zip(rows[later].tolist(), first[later].tolist(), strict=True):
+            text = (
+                f"{subject(column, row)}, as in row {audited.index.name(other)}, "
+                f"though the two rows differ and {alone:,} others each have their own."
+            )
+            yield Finding("id", row, text, 1.5, column, twin=other)
+
+
+def _identifies(column: Column) -> bool:
+    """By its name, or because it holds codes such as "INV-0042"."""
+    if column.content in ("id", "key") or has_id_name(column.name):
+        return True
+    examples = texts.examples_of(column.levels)
+    if column.content == "names" and len(set(map(texts.shape, examples))) == 1:
+        return bool(re.fullmatch(r"[A-Z]+\W?\d{3}[\d-]*", examples[0]))
+    whole = column.kind == "number" and not (column.values % 1 > 0).any()
+    return (whole or column.content == "names") and bool(_NUMBERING_NAME.search(str(column.name)))
+
+
+def near_repeats(nearest: NearestRows, largest_ratio: float) -> Ints:
+    """For rows that all differ: an earlier near repeat or −1.
+
+    In m dimensions, chance puts one neighbour within r times the distance of the next with
+    probability r^m. The estimate of m is Levina and Bickel's, from the farther neighbours.
+    """
+    count, k = nearest.rows.shape
+    if k <= MOST_NEAR + 1:
+        return np.full(count, -1)
+    distances = np.maximum(nearest.distances, 1e-150)
+    growth = np.log(distances[:, -1:] / distances[:, MOST_NEAR:-1])
+    steps = (1 / np.arange(MOST_NEAR + 1, k))[::-1].cumsum()[::-1]
+    dimension = steps.sum() / max(growth.sum(axis=1).mean(), 1e-9)
+    limit = min(largest_ratio, (CHANCE_PAIRS / count) ** (1 / dimension))
+
+    # Two rows that are far from all others are close only by comparison.
+    following = np.minimum(distances[:, 1 : MOST_NEAR + 1], np.median(distances[:, MOST_NEAR]))
+    jumps = distances[:, :MOST_NEAR] < limit * following
+    before_a_jump = np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1]
+    usable = before_a_jump & (nearest.rows[:, :MOST_NEAR] < np.arange(count)[:, None])
+    chosen = np.arange(count), usable.argmax(axis=1)
+    return np.where(usable.any(axis=1), nearest.rows[chosen], -1)
+
+
+def repeats_by_chance(cells: Floats, fewest: float = 0) -> Bools:
+    """For rows that all differ: whether an exact repeat of each would be no surprise.
+
+    Where rows agree in all cells but one, they will sometimes agree in that one too. None is
+    chance if independent columns would give under ``fewest`` repeats in the whole table.
+    """
+    codes = [np.unique(column, return_inverse=True)[1] for column in cells.T]
+    random = np.random.default_rng(0)
+    keys = [random.integers(2**64, size=each.max() + 1, dtype=np.uint64)[each] for each in codes]
+    whole, close = np.sum(keys, axis=0), np.zeros(len(cells), bool)
+    expected = 0.0
+    for own, key in zip(codes, keys, strict=True):
+        _, others, sizes = np.unique(whole - key, return_inverse=True, return_counts=True)
+        close |= sizes[others] > 1
+        expected += _pairs(sizes) * (_pairs(np.bincount(own)) + 1) / len(cells) ** 2 * 2
+    return (close | bool(close.mean() > COARSE_SHARE)) & (expected >= fewest)
+
+
+def _pairs(sizes: Ints) -> float:
+    """The pairs within groups of these sizes."""
+    return float(sizes @ (sizes - 1) / 2)

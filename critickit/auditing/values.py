@@ -1,41 +1,42 @@
-"""Odd values: each row's oddest cell, or for images and embeddings its distance from the rest."""
+"""Odd values: cells that their column or their row speaks against, and rows far from all others."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from math import nan
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from critickit.arguments import counted
-from critickit.auditing.finding import Finding, cell, quoted, title
-from critickit.auditing.odd_cells import OddCells, odd_cells
-from critickit.auditing.outlying import RARE_ZEROS
+from critickit.auditing.cells import writer
+from critickit.auditing.far_values import FEWEST_VALUES, Diagnosis, diagnose, stand_for_gaps
+from critickit.auditing.finding import Cause, Finding, cell, shown, subject
+from critickit.auditing.odd_cells import LOWEST_BAR, ErrorScales, Judged, odd_cells
 from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.formatting import DAY, figure, number_text
-from critickit.data.index import SampleIndex
-from critickit.data.untidy import Pile, piles
-from critickit.report import Report
 
 #: Columns are judged in groups that take about this many columns of a matrix.
 WIDEST_GROUP = 200
 #: A class with fewer rows is too rare to say what its rows look like.
 FEWEST_IN_CLASS = 5
-FEWEST_VALUES = 10
 #: Each further column is another chance for a row to seem odd, so beyond so many the bar rises.
 USUAL_WIDTH = 30
-#: A code in a larger share of the rows is a gap. A rarer one is an odd value as well.
-RARE_CODE = 0.01
+#: Predictions are suggested if 95% of them miss by fewer deviations. The median misses by 2.
+INFORMATIVE = 1.4
 #: A far row is this many times as far from its neighbours as 95% of rows are from theirs.
-FAR = 2.0
+FAR_ROW = 2.0
 
 
 @dataclass(frozen=True, eq=False)
 class Values:
-    """One entry a row."""
+    """Each row's oddest cell, and all that are bad."""
 
     oddness: Floats
     column: Ints  # among the columns that were judged, or −1
@@ -44,88 +45,52 @@ class Values:
 
 
 def judge_cells(
-    columns: list[Column], audited: AuditedRows, known: list[Finding], seed: int
+    columns: list[Column], audited: AuditedRows, gaps: dict[Column, list[int]], seed: int
 ) -> Values:
-    """A cell that is ``known`` to be bad counts as a gap, so that it casts blame on no other."""
+    """The cells that are known to be bad count as ``gaps``, so that they blame no others."""
     count = len(audited.index)
     groupings = [_grouping(column) for column in audited.features if column.has_levels]
-    bad: dict[Column | None, list[int]] = {}
-    for finding in known:
-        bad.setdefault(finding.column, []).append(finding.row)
-    oddness, place = np.zeros(count), np.full(count, -1)
-    expected, bar = np.full(count, np.nan), np.ones(count)
-    sound = (_with_gaps(column, bad.get(column, [])) for column in columns)
+    sound = (_with_gaps(column, gaps.get(column, [])) for column in columns)
     usable = {place: column for place, column in enumerate(sound) if _varies(column)}
-    groups = _groups(usable)
+    strictness, groups = np.cbrt(max(len(usable) / USUAL_WIDTH, 1)), _groups(usable)
 
-    def judge(group: list[int]) -> OddCells:
-        return _judge_group([usable[each] for each in group], groupings, seed)
+    def judge(group: list[int]) -> Values:
+        pairs = {columns[place]: usable[place] for place in group}
+        return _judge_group(pairs, groupings, strictness, seed)
 
     # One group shares out its rows among the threads, and many groups share out themselves.
     parts = parallel.run(judge, groups, "Checking values") if groups[1:] else map(judge, groups)
+    found = Values(np.zeros(count), np.full(count, -1), np.full(count, nan), [])
     for group, part in zip(groups, parts, strict=True):
-        odder = part.oddness > oddness
-        oddness[odder], place[odder] = part.oddness[odder], np.array(group)[part.column[odder]]
-        expected[odder], bar[odder] = part.expected[odder], part.bar[odder]
-    bar *= np.cbrt(max(len(usable) / USUAL_WIDTH, 1))
-    findings: list[Finding] = []
-    for each in np.unique(place[oddness > bar]).tolist():
-        column = columns[each]
-        rows = np.flatnonzero((oddness > bar) & (place == each) & (column.values != expected))
-        excess = oddness[rows] / bar[rows]
-        findings += _findings(column, rows, expected[rows], excess, alone=len(usable) == 1)
-    return Values(oddness, place, expected, findings)
+        odder = part.oddness > found.oddness
+        found.oddness[odder], found.expected[odder] = part.oddness[odder], part.expected[odder]
+        found.column[odder] = np.array(group)[part.column[odder]]
+        found.findings.extend(part.findings)
+    return found
 
 
 def judge_distances(near: NearRows) -> Values:
     count, distances = len(near.copies), near.nearest.distances
     oddness = distances.mean(axis=1)[near.copies] if distances.size else np.zeros(count)
-    usual, bar = np.quantile(oddness, [0.5, 0.95]) * [1, FAR]
+    usual, bar = np.quantile(oddness, [0.5, 0.95]) * [1, FAR_ROW]
     findings = [
         Finding(
             "far",
             row,
             f"It is {oddness[row] / usual:.1f} times as far from its nearest rows as is usual.",
             float(np.log2(oddness[row] / bar)),
-            int(near.copies[row]),
         )
         for row in np.flatnonzero(oddness > bar).tolist()
     ]
-    return Values(oddness, np.full(count, -1), np.full(count, np.nan), findings)
-
-
-def without_habits(findings: list[Finding], index: SampleIndex, report: Report) -> list[Finding]:
-    """One odd value in many rows concerns its column, as a code for missing does."""
-    rows: dict[object, list[int]] = defaultdict(list)
-    for finding in findings:
-        if finding.cause == "prediction":
-            rows[finding.column, finding.detail].append(finding.row)
-    many = {story: own for story, own in rows.items() if len(own) > max(RARE_CODE * len(index), 4)}
-    for first in findings:
-        if first.column and (own := many.get((first.column, first.detail))) and own[0] == first.row:
-            report.warn(
-                "odd value",
-                f"Column {first.column.name!r} holds {cell(first.column, first.row)} in "
-                f"{len(own):,} rows where the other columns suggest otherwise: if it stands for "
-                "no value, replace it with NaN.",
-                index.positions[own],
-                [first.column.name],
-            )
-    return [finding for finding in findings if (finding.column, finding.detail) not in many]
-
-
-def repeated_piles(column: Column) -> list[Pile]:
-    """Passing over the columns that repeat no value saves a wide table most of its time."""
-    return piles(column) if len(np.unique(column.values)) < len(column.values) else []
+    return Values(oddness, np.full(count, -1), np.full(count, nan), findings)
 
 
 def _with_gaps(column: Column, rows: list[int]) -> Column:
-    """At these rows, and at the column's codes for missing unless those are rare."""
-    codes = [pile.value for pile in repeated_piles(column) if pile.kind == "code"]
-    gaps = np.isin(column.values, codes)
-    gaps &= gaps.sum() > max(RARE_CODE * len(gaps), 2)
-    gaps[rows] = True
-    return replace(column, values=np.where(gaps, np.nan, column.values)) if gaps.any() else column
+    if not rows:
+        return column
+    values = column.values.copy()
+    values[rows] = nan
+    return replace(column, values=values)
 
 
 def _varies(column: Column) -> bool:
@@ -165,87 +130,191 @@ def _groups(columns: dict[int, Column]) -> list[list[int]]:
     ]
 
 
-def _judge_group(columns: list[Column], groupings: list[Ints], seed: int) -> OddCells:
-    count = len(columns[0].values)
-    numbers = [column.values for column in columns if not _is_class(column)]
-    common = [_common_classes(column) for column in columns[len(numbers) :]]
-    classes = [
+def _judge_group(
+    sound: dict[Column, Column], groupings: list[Ints], strictness: float, seed: int
+) -> Values:
+    """``sound`` has each column without its bad cells."""
+    count = len(next(iter(sound)).values)
+    amounts = [column for column in sound.values() if not _is_class(column)]
+    flags = list(sound.values())[len(amounts) :]
+    common = list(map(_common_classes, flags))
+    codes = [
         np.where(np.isin(column.values, kept), np.searchsorted(kept, column.values) + 1, 0)
-        for column, kept in zip(columns[len(numbers) :], common, strict=True)
+        for column, kept in zip(flags, common, strict=True)
     ]
-    found = odd_cells(
-        np.array(numbers).reshape(-1, count).T,
-        np.array(classes, np.intp).reshape(-1, count).T,
-        groupings,
-        seed,
-    )
-    for place in np.unique(found.column[found.oddness > 0]).tolist():
-        rows = (found.column == place) & (found.oddness > 0)
-        guess = found.expected[rows]
-        if place >= len(numbers):
-            found.expected[rows] = common[place - len(numbers)][guess.astype(np.intp) - 1]
+    numbers = np.array([column.values for column in amounts]).reshape(-1, count).T
+    diagnoses = _diagnoses(amounts, numbers, [*groupings, *codes])
+    far = np.array([each.far for each in diagnoses], bool).reshape(-1, count).T
+    faulty = np.array([each.code for each in diagnoses], bool).reshape(-1, count).T
+    classes = np.array(codes, np.intp).reshape(-1, count).T
+    found = odd_cells(numbers, classes, far, faulty, strictness, seed)
+
+    def in_own_units(judged: Judged) -> Floats:
+        expected = judged.expected.copy()
+        for place in np.unique(judged.columns[judged.oddness > 0]).tolist():
+            own = (judged.columns == place) & (judged.oddness > 0)
+            if place >= len(amounts):
+                expected[own] = common[place - len(amounts)][expected[own].astype(np.intp) - 1]
+            else:
+                usual = numbers[~far[:, place], place]
+                guess = found.scales.scaler.of(np.array([place])).undo(expected[own])
+                guess = guess.clip(np.nanmin(usual), np.nanmax(usual))
+                expected[own] = guess if (usual % 1 > 0).any() else guess.round() + 0.0
+        return expected
+
+    findings: list[Finding] = []
+    bad, guesses, columns = found.bad, in_own_units(found.bad), list(sound)
+    for place in np.unique(bad.columns).tolist():
+        own = np.flatnonzero(bad.columns == place)
+        cells = Judged(bad.rows[own], bad.columns[own], bad.oddness[own], bad.expected[own])
+        if place >= len(amounts):
+            findings += _odd_classes(columns[place], cells, guesses[own])
         else:
-            own = numbers[place]
-            guess = guess.clip(np.nanmin(own), np.nanmax(own))
-            found.expected[rows] = guess if (own % 1 > 0).any() else guess.round() + 0.0
+            odd = OddNumbers(
+                columns[place], numbers[:, place], diagnoses[place], cells, found.scales
+            )
+            findings += odd.findings(guesses[own])
+    return Values(found.oddest.oddness, found.oddest.columns, in_own_units(found.oddest), findings)
+
+
+def _diagnoses(columns: list[Column], numbers: Floats, groupings: list[Ints]) -> list[Diagnosis]:
+    """One for each column. Zeros that the other columns account for are true zeros."""
+    found = [diagnose(each.values, groupings, amount=each.kind != "date") for each in columns]
+    codes = np.array([each.code for each in found], bool).reshape(-1, len(numbers)).T
+    zeros = codes & (numbers == 0)
+    if zeros.any():
+        ranks = pd.DataFrame(np.where(zeros, nan, numbers)).rank(pct=True)
+        centred = (ranks - ranks.mean()).fillna(0).to_numpy()
+        for place in np.flatnonzero(zeros.any(axis=0)).tolist():
+            if not stand_for_gaps(numbers[:, place], centred, place, groupings):
+                own = zeros[:, place]
+                found[place].far[own] = found[place].code[own] = False
     return found
 
 
-def expected_text(column: Column, value: float, expected: float) -> str:
-    """With no more digits than a prediction deserves, and enough to tell it from the value."""
-    if column.kind == "number":
-        return number_text(expected, _digits(value, expected))
-    if column.kind in ("date", "time", "duration"):
-        miss = abs(value - expected)
-        unit = max(each for each in (1e-6, 1e-3, 1, 60, DAY) if each <= max(miss / 5, 1e-6))
-        # Counted from the value, a whole number of days keeps to the column's own time zone.
-        expected = value + round((expected - value) / unit) * unit
-    return column.texts([value, expected])[1] if not column.levels else column.text(expected)
+def _odd_classes(column: Column, cells: Judged, guesses: Floats) -> Iterator[Finding]:
+    write = writer(column)
+    for row, guess, oddness in zip(cells.rows.tolist(), guesses, cells.oddness, strict=True):
+        meant, number = write(float(guess)), guess if column.kind == "number" else nan
+        text = f"{subject(column, row)}, where the other columns suggest {shown(meant)}."
+        if guess != column.values[row]:
+            level = _seriousness(oddness)
+            yield Finding("prediction", row, text, level, column, meant, expected=number)
 
 
-def _findings(
-    column: Column, rows: Ints, expected: Floats, excess: Floats, *, alone: bool
-) -> Iterator[Finding]:
-    """``excess`` is each row's oddness over the bar, and ``alone`` that no other column varies."""
-    source = "a usual value is" if alone else "the other columns suggest"
-    is_number = column.kind == "number"
-    zeros = int((column.values == 0).sum()) if is_number else 0
-    powers = _shared_powers(column.values[rows], expected) if is_number else [0] * len(rows)
-    tally = Counter(powers)
-    for row, guess, times, power in zip(rows.tolist(), expected, excess, powers, strict=True):
-        value = float(column.values[row])
-        shown, meant = cell(column, row), expected_text(column, value, guess)
-        if is_number:
-            shown = number_text(value, _digits(value, guess) + 1)
-        if value == 0 and 1 < zeros <= RARE_ZEROS * len(column.values):
-            shown += f" here and in {counted(zeros - 1, 'other row')}"
-        is_text = column.levels and isinstance(column.levels[int(guess)], str)
-        text = f"{title(column)} is {shown}, where {source} {quoted(meant) if is_text else meant}"
-        if power:
-            text += f": it is {factor_text(power)}, like {counted(tally[power] - 1, 'other row')}"
-        yield Finding(
-            *("factor" if power else "prediction", row, f"{text}.", math.log2(times)),
-            detail=power or value,
-            column=column,
-            meant=meant,
-            expected=guess if is_number else math.nan,
-        )
+@dataclass(frozen=True, eq=False)
+class OddNumbers:
+    """The bad cells of one column of numbers or dates."""
+
+    column: Column
+    values: Floats  # with gaps where other checks have found fault
+    diagnosis: Diagnosis
+    cells: Judged
+    scales: ErrorScales
+
+    def findings(self, guesses: Floats) -> Iterator[Finding]:
+        column, cells = self.column, self.cells
+        cases = zip(cells.rows.tolist(), guesses, self._factors, cells.oddness, strict=True)
+        for row, predicted, factor, oddness in cases:
+            cause, why, guess, meant = self._explained(row, float(predicted), float(factor))
+            text, number = (
+                f"{subject(column, row)}{why}.",
+                guess if column.kind == "number" else nan,
+            )
+            if guess != self.values[row]:
+                yield Finding(
+                    cause, row, text, _seriousness(oddness), column, meant, expected=number
+                )
+
+    def _explained(self, row: int, guess: float, factor: float) -> tuple[Cause, str, float, Any]:
+        """The cause, the rest of the sentence, the likeliest value, and the suggestion."""
+        value = float(self.values[row])
+        if self.diagnosis.code[row]:
+            others = self._repeats[value] - 1
+            also = f" here and in {counted(others, 'other row')}" if others else ""
+            return "code", f"{also}, where {self._range}: it may stand for no value", guess, None
+        if math.isfinite(factor):
+            guess, others = self._rounded(float(f"{value * factor:.12g}")), self._tally[factor] - 1
+            meant, also = (
+                self._write(guess),
+                f", like {counted(others, 'other row')}" if others else "",
+            )
+            why = f", where {shown(meant)} would fit: {_factor_text(factor)}{also}"
+            return "factor", why, guess, meant
+        cause: Cause = "far" if self.diagnosis.far[row] else "prediction"
+        informative = self.scales.tolerance[self.cells.columns[0]] < INFORMATIVE
+        if cause == "far" and not informative:
+            return cause, f", where {self._range}", guess, None
+        guess = self._rounded(rough(self.column, value, guess))
+        meant = self._write(guess)
+        told = self.column.text(guess) if meant is None else shown(meant)
+        why = f", where the other columns suggest {told}"
+        return cause, why, guess, meant if informative else None
+
+    @cached_property
+    def _factors(self) -> Floats:
+        """That of the column's diagnosis, or else the one that suits the cell's own prediction."""
+        cells, shared = self.cells, self.diagnosis.factor[self.cells.rows]
+        own = self.scales.factors(cells.columns, self.values[cells.rows], cells.expected)
+        own[self.diagnosis.code[cells.rows] | (self.column.kind in ("date", "time"))] = nan
+        return np.where(np.isnan(shared), own, shared)
+
+    @cached_property
+    def _tally(self) -> Counter[float]:
+        return Counter(self._factors.tolist())
+
+    @cached_property
+    def _repeats(self) -> Counter[float]:
+        return Counter(self.column.values.tolist())
+
+    @cached_property
+    def _usual(self) -> Floats:
+        usual = np.where(self.diagnosis.far, nan, self.values)
+        usual[self.cells.rows] = nan
+        return usual
+
+    @cached_property
+    def _range(self) -> str:
+        ends = int(np.nanargmin(self._usual)), int(np.nanargmax(self._usual))
+        low, high = self.column.values[list(ends)]
+        count = np.count_nonzero((low <= self.column.values) & (self.column.values <= high))
+        first, last = (cell(self.column, row) for row in ends)
+        return f"{count:,} rows have {first}" + (f" to {last}" if low < high else "")
+
+    @cached_property
+    def _write(self) -> Callable[[float], Any]:
+        return writer(self.column)
+
+    @cached_property
+    def _decimals(self) -> int | None:
+        """Those that the column's numbers have, even if they were stored in single precision."""
+        usual = self._usual[~np.isnan(self._usual)]
+        tried = range(7) if self.column.kind == "number" else ()
+        slack = 1e-7 * np.abs(usual).clip(max=1e4)
+        return next((n for n in tried if (np.abs(usual.round(n) - usual) <= slack).all()), None)
+
+    def _rounded(self, value: float) -> float:
+        return value if self._decimals is None else round(value, self._decimals) + 0.0
 
 
-def factor_text(power: int) -> str:
-    return f"{figure(10 ** abs(power))} times too {'small' if power > 0 else 'large'}"
-
-
-def _shared_powers(values: Floats, expected: Floats) -> list[int]:
-    """The power of ten that would mend each value and two different ones too, or else 0."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.nan_to_num(np.log10(expected / values), posinf=0, neginf=0)
-    powers = np.where(np.abs(logs - logs.round()) < math.log10(2), logs.round(), 0).astype(int)
-    shared = [power for power in set(powers) if len(set(values[powers == power])) > 2]
-    return list(np.where(np.isin(powers, shared), powers, 0).tolist())
-
-
-def _digits(value: float, expected: float) -> int:
-    """Three significant digits, or as many as show a tenth of the miss."""
+def rough(column: Column, value: float, expected: float) -> float:
+    """A prediction with no more digits than it deserves, and enough to tell it from the value."""
     miss = max(abs(value - expected), 1e-150)
-    return int(min(math.log10(max(abs(expected) / miss, 10)) + 2, 9))
+    if column.kind == "number":
+        digits = min(math.log10(max(abs(expected) / miss, 10)) + 2, 9)
+        return float(number_text(expected, int(digits)))
+    if column.levels or column.kind == "boolean":
+        return expected
+    unit = max(each for each in (1e-6, 1e-3, 1, 60, DAY) if each <= max(miss / 5, 1e-6))
+    # Counted from the value, a whole number of days keeps to the column's own time zone.
+    return value + round((expected - value) / unit) * unit
+
+
+def _factor_text(factor: float) -> str:
+    if factor < 0:
+        return "it has the wrong sign"
+    return f"it is {figure(max(factor, 1 / factor))} times too {'small' if factor > 1 else 'large'}"
+
+
+def _seriousness(oddness: float) -> float:
+    return math.log2(oddness / LOWEST_BAR)

@@ -1,4 +1,4 @@
-"""Each row's nearest rows, in any dimension and about linear time, and which of them repeat it."""
+"""Each row's nearest rows, in any dimension and about linear time."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from critickit.core import parallel
-from critickit.core.arrays import Bools, Floats, Ints, Matrix
+from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import VALUES_PER_BLOCK, dense, map_rows, seeded_rows
 from critickit.core.distances import squared_norms
 
@@ -16,14 +16,6 @@ ROWS_PER_CLUSTER = 250
 ROWS_PER_TASK = 512
 #: A row can be found from this many of its nearest clusters, so that borders hide little.
 MEMBERSHIPS = 4
-
-
-#: A row may have this many near repeats, and is measured against the neighbour after them.
-MOST_NEAR = 3
-#: The number of near repeats that chance may give in a whole table.
-CHANCE_PAIRS = 0.01
-#: A table is coarse when this share of its different rows are one cell away from another.
-COARSE_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,50 +111,3 @@ def _nearest_centres(points: Matrix, centres: Matrix, count: int) -> Ints:
         output_width=centres.shape[0],
     )
     return homes
-
-
-def near_repeats(nearest: NearestRows, largest_ratio: float) -> Ints:
-    """For rows that all differ: an earlier near repeat or −1.
-
-    In m dimensions, chance puts one neighbour within r times the distance of the next with
-    probability r^m. The estimate of m is Levina and Bickel's, from the farther neighbours.
-    """
-    count, k = nearest.rows.shape
-    if k <= MOST_NEAR + 1:
-        return np.full(count, -1)
-    distances = np.maximum(nearest.distances, 1e-150)
-    growth = np.log(distances[:, -1:] / distances[:, MOST_NEAR:-1])
-    steps = (1 / np.arange(MOST_NEAR + 1, k))[::-1].cumsum()[::-1]
-    dimension = steps.sum() / max(growth.sum(axis=1).mean(), 1e-9)
-    limit = min(largest_ratio, (CHANCE_PAIRS / count) ** (1 / dimension))
-
-    # Two rows that are far from all others are close only by comparison.
-    following = np.minimum(distances[:, 1 : MOST_NEAR + 1], np.median(distances[:, MOST_NEAR]))
-    jumps = distances[:, :MOST_NEAR] < limit * following
-    before_a_jump = np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1]
-    usable = before_a_jump & (nearest.rows[:, :MOST_NEAR] < np.arange(count)[:, None])
-    chosen = np.arange(count), usable.argmax(axis=1)
-    return np.where(usable.any(axis=1), nearest.rows[chosen], -1)
-
-
-def repeats_by_chance(cells: Floats, fewest: float = 0) -> Bools:
-    """For rows that all differ: whether an exact repeat of each would be no surprise.
-
-    Where rows agree in all cells but one, they will sometimes agree in that one too. None is
-    chance if independent columns would give under ``fewest`` repeats in the whole table.
-    """
-    codes = [np.unique(column, return_inverse=True)[1] for column in cells.T]
-    random = np.random.default_rng(0)
-    keys = [random.integers(2**64, size=each.max() + 1, dtype=np.uint64)[each] for each in codes]
-    whole, close = np.sum(keys, axis=0), np.zeros(len(cells), bool)
-    expected = 0.0
-    for own, key in zip(codes, keys, strict=True):
-        _, others, sizes = np.unique(whole - key, return_inverse=True, return_counts=True)
-        close |= sizes[others] > 1
-        expected += _pairs(sizes) * (_pairs(np.bincount(own)) + 1) / len(cells) ** 2 * 2
-    return (close | bool(close.mean() > COARSE_SHARE)) & (expected >= fewest)
-
-
-def _pairs(sizes: Ints) -> float:
-    """The pairs within groups of these sizes."""
-    return float(sizes @ (sizes - 1) / 2)

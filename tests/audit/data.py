@@ -3,6 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from critickit.auditing.auditing import examine
+from critickit.data.reading import read
+from critickit.report import Report
+
 
 def parcels(rows=400, seed=0):
     """Sizes that predict each other, a class that follows them, a date and a column of noise."""
@@ -72,3 +76,12 @@ def findings(found):
     """The rows that have one, in order of priority."""
     frame = found.to_dataframe()
     return frame[frame.priority > 0].sort_values("priority")
+
+
+def examined(table, labels=None):
+    return examine(read(table, {"labels": labels}, None), 0, Report())
+
+
+def cells(table):
+    """The findings by their row and the name of their column."""
+    return {(each.row, each.column and each.column.name): each for each in examined(table).findings}

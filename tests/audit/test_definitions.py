@@ -7,9 +7,9 @@ from scipy.spatial.distance import cdist
 
 from critickit.auditing.cell_model import ArcsinhScaler, conditionals, refit
 from critickit.auditing.label_votes import Discriminant, fit_ridge
+from critickit.auditing.twins import repeats_by_chance
 from critickit.core import nearest_rows as search
 from critickit.core.blocks import row_keys
-from critickit.core.nearest_rows import repeats_by_chance
 
 RIDGE = 0.05
 

@@ -9,7 +9,7 @@ from critickit.auditing import label_votes, odd_cells
 from critickit.auditing import rows as audited
 from critickit.auditing.auditing import audit
 from critickit.core import nearest_rows
-from tests.audit.data import blobs, findings, made_up_names, parcels
+from tests.audit.data import blobs, examined, findings, made_up_names, parcels
 
 
 @pytest.mark.parametrize("columns", [5, 80])
@@ -140,11 +140,21 @@ def test_close_pairs_in_few_dimensions_are_chance(columns):
     assert (audit(np.random.default_rng(0).normal(size=(2000, columns))).twin == -1).all()
 
 
-def test_a_table_that_was_pasted_twice_gets_one_warning():
-    with pytest.warns(DataWarning, match="400 of 800 rows repeat"):
-        found = audit(pd.concat([parcels(), parcels()]))
-    assert findings(found).empty
-    assert found.twin.values.tolist() == [-1] * 400 + list(range(400))
+@pytest.mark.parametrize("count", [20, 400])
+def test_pasted_rows_are_each_a_finding_and_sure_if_their_ids_repeat_too(count):
+    table = pd.concat([parcels(), parcels()[:count]])
+    (story,) = examined(table).stories
+    assert [(each.row, each.twin) for each in story] == [(400 + row, row) for row in range(count)]
+    assert not any(each.sure for each in story)
+    (story,) = examined(table.assign(id=table.index)).stories
+    assert [each.sure for each in story] == [True] * count
+
+
+def test_copies_do_not_vouch_for_each_others_labels():
+    rows, labels = blobs()
+    labels[:5] = (labels[:5] + 1) % 3
+    found = audit(pd.DataFrame(np.tile(rows, (3, 1))), labels=np.tile(labels, 3))
+    assert set(np.flatnonzero(found.kind == "label") % 300) == set(range(5))
 
 
 def test_the_path_for_large_data_finds_the_same(monkeypatch):
@@ -170,9 +180,3 @@ def test_a_pasted_row_is_a_twin_though_people_share_names():
     table = pd.DataFrame({"name": random.choice(names, 200), "street": streets})
     table.iloc[30] = table.iloc[3]
     assert findings(audit(table)).finding.to_dict() == {30: "It repeats row 3."}
-
-
-def test_twenty_pasted_rows_are_findings_and_more_are_one_warning():
-    assert len(findings(audit(pd.concat([parcels(), parcels()[:20]])))) == 20
-    with pytest.warns(DataWarning, match="30 of 430 rows repeat"):
-        assert findings(audit(pd.concat([parcels(), parcels()[:30]]))).empty

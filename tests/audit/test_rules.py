@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from critickit import DataWarning, audit
+from critickit import audit
 from tests.audit.data import addresses, findings, made_up_names, people
 
 
@@ -47,13 +47,12 @@ def test_names_that_are_close_by_chance_are_no_typos():
     assert with_column([names[rank % 400] for rank in random.zipf(1.2, 600)], {}).empty
 
 
-def test_a_few_placeholders_are_findings_and_many_are_one_warning():
+def test_a_few_placeholders_are_findings_and_a_regular_one_is_none():
     table = people()
     table.loc[:4, "plan"] = "null", "N/A", "?", "-", ""
     assert findings(audit(table)).expected_text.to_dict() == dict.fromkeys(range(5), "missing")
     table.loc[:59, "plan"] = "Unknown"
-    with pytest.warns(DataWarning, match=r"'Unknown' in 'plan' \(60 rows\)"):
-        assert findings(audit(table)).empty
+    assert findings(audit(table)).empty
 
 
 @pytest.mark.parametrize("classes", [["none", "some", "much"], ["+", "-", "++"]])
@@ -63,22 +62,20 @@ def test_a_class_that_looks_like_a_placeholder_is_none(classes):
 
 @pytest.mark.parametrize("stray", ["?", ">3", "#DIV/0!", np.inf])
 def test_a_stray_among_numbers_is_a_finding(stray):
-    with pytest.warns(DataWarning):
-        found = with_column(people(seed=1).age, {9: stray})
+    found = with_column(people(seed=1).age, {9: stray})
     assert found.odd_feature.to_dict() == {9: "text"}
     assert found.finding[9].startswith(f"text is {'∞' if stray == np.inf else repr(stray)}, ")
 
 
-@pytest.mark.filterwarnings("ignore:.*as unrelated classes")
 @pytest.mark.parametrize(
     ("form", "fault", "meant"),
     [
         ("555-010-{:04}", "555.010.9999", "555-010-9999"),
-        ("555-010-{:04}", "555-010-999", "like 555-010-0000"),
+        ("555-010-{:04}", "555-010-999", "missing"),
         ("{} oz", "12 ounces", "12 oz"),
-        ("{} kg", "12 lb", "like 0 kg"),
+        ("{} kg", "12 lb", "missing"),
         ("{}-19", "11-Sep", "11-9"),
-        ("guest{}@example.org", "guest.example.org", "like guest0@example.org"),
+        ("guest{}@example.org", "guest.example.org", "missing"),
         ("Author {}", "MÃ¼ller", "Müller"),
         ("Author {}", "O''Neil &amp; Sons", "O'Neil & Sons"),
     ],
@@ -89,16 +86,6 @@ def test_a_rare_shape_or_a_garbled_text_is_a_finding(form, fault, meant):
     }
 
 
-@pytest.mark.filterwarnings("ignore:.*as unrelated classes")
-@pytest.mark.parametrize(
-    "forms", [("{} oz", "{}.0 ounce"), ("0.0{}", "0.0{}%"), ("2020-01-{}", "01/{}/2020")]
-)
-def test_mixed_formats_are_one_warning(forms):
-    values = [forms[row % 3 == 0].format(10 + row % 17) for row in range(600)]
-    with pytest.warns(DataWarning, match=r"'text' mixes formats.*\(400 rows\).*\(200 rows\)"):
-        assert with_column(values, {}).empty
-
-
 @pytest.mark.parametrize(("usual", "lone"), [("Norway", "Chile"), (2024, 2042), (True, False)])
 def test_a_column_that_is_constant_but_for_one_row(usual, lone):
     assert with_column([usual] * 600, {0: lone}).expected_text.to_dict() == {0: str(usual)}
@@ -107,8 +94,7 @@ def test_a_column_that_is_constant_but_for_one_row(usual, lone):
 def test_an_infinity_in_an_array_is_a_finding():
     values = people().select_dtypes("number").to_numpy(copy=True)
     values[3, 1] = -np.inf
-    with pytest.warns(DataWarning):
-        assert findings(audit(values)).odd_feature.to_dict() == {3: 1}
+    assert findings(audit(values)).odd_feature.to_dict() == {3: 1}
 
 
 def test_a_broken_dependency_names_the_cell_the_group_and_the_majority():
@@ -145,7 +131,7 @@ def test_two_towns_of_one_name_break_no_rule():
     assert findings(audit(table)).empty
 
 
-def test_sources_that_disagree_are_outvoted_only_by_a_clear_majority():
+def test_sources_that_disagree_are_outvoted_by_the_commonest_report():
     random = np.random.default_rng(0)
     flight = np.tile(np.arange(40), 20)
     true = 20 * flight + 300
@@ -158,8 +144,11 @@ def test_sources_that_disagree_are_outvoted_only_by_a_clear_majority():
         }
     )
     wrong = pd.Series(minutes != true)
-    clear = wrong.groupby(flight).transform("mean") <= 0.3
-    assert sorted(findings(audit(table)).index) == wrong.index[wrong & clear].tolist()
+    found = findings(audit(table))
+    assert sorted(found.index) == wrong.index[wrong].tolist()
+    assert found.expected_text.to_dict() == {
+        row: table.leaves[true == true[row]].mode()[0] for row in found.index
+    }
 
 
 def test_a_second_regular_value_of_a_group_is_no_error():

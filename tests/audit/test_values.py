@@ -7,7 +7,7 @@ from scipy import sparse
 
 from critickit import DataWarning
 from critickit.auditing.auditing import audit
-from tests.audit.data import findings, made_up_names, parcels, people
+from tests.audit.data import examined, findings, made_up_names, parcels, people
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -19,8 +19,11 @@ def test_a_clean_table_has_no_findings(seed):
 
 
 @pytest.mark.parametrize("gaps", [0, 0.15])
-@pytest.mark.parametrize("factor", [10, 0.1, 0, 1.4])
-def test_a_slip_is_named_with_what_its_row_suggests(factor, gaps):
+@pytest.mark.parametrize(
+    ("factor", "cause"),
+    [(10, "factor"), (0.1, "factor"), (-1, "factor"), (0, "code"), (1.4, "prediction")],
+)
+def test_a_slip_is_named_with_what_its_row_suggests(factor, cause, gaps):
     table = parcels()
     true = table.width[7]
     holes = np.random.default_rng(0).random(table.shape) < gaps
@@ -32,9 +35,9 @@ def test_a_slip_is_named_with_what_its_row_suggests(factor, gaps):
     row = found.iloc[0]
     assert (row.kind, row.odd_feature) == ("value", "width")
     assert row.expected == pytest.approx(true, rel=0.05)
-    assert row.finding == (
-        f"width is {true * factor:.4g}, where the other columns suggest {row.expected_text}."
-    )
+    (finding,) = examined(table).findings
+    assert (finding.cause, finding.text, finding.sure) == (cause, row.finding, False)
+    assert finding.suggestion == {"factor": true, "code": None}.get(cause, row.expected)
 
 
 def test_a_slip_is_found_beside_a_gap_in_its_own_row():
@@ -129,23 +132,22 @@ def test_rare_flags_and_long_tails_are_no_findings():
     assert findings(audit(table)).empty
 
 
-def test_caps_and_common_codes_are_warnings_and_no_findings():
+def test_a_cap_is_a_warning_and_common_codes_hide_no_slip():
     table = parcels()
     table["noise"] = table.noise.clip(upper=1.25)
     table.loc[:29, "width"] = -9999
     table.loc[40, "width"] *= 2
     with pytest.warns(DataWarning):
         found = audit(table)
-    code, cap = found.warnings.splitlines()
-    assert "'width' holds -9999 in 30 rows" in code
+    (cap,) = found.warnings.splitlines()
     assert f"'noise' holds 1.25 in {(table.noise == 1.25).sum()} rows" in cap
-    assert findings(found).index.tolist() == [40]
+    assert sorted(findings(found).index) == [*range(30), 40]
 
 
 def test_one_column_has_no_others_to_speak_of():
     values = np.append(np.random.default_rng(0).normal(50, 1, 200), 500)
     assert findings(audit(values)).finding.to_dict() == {
-        200: "Column 0 is 500, where a usual value is 50.1."
+        200: "Column 0 is 500, where 50 would fit: it is 10 times too large."
     }
 
 
@@ -231,11 +233,11 @@ def test_times_are_quoted_as_the_table_has_them(zone, unit):
     }
 
 
-def test_one_odd_value_in_many_rows_is_one_warning():
+def test_one_odd_value_in_many_rows_is_one_story():
     table = people()
     table.loc[:14, "weight"] = 0
-    with pytest.warns(DataWarning, match="'weight' holds 0 in 15 rows"):
-        assert findings(audit(table)).empty
+    (story,) = examined(table).stories
+    assert sorted((each.row, each.cause) for each in story) == [(row, "code") for row in range(15)]
 
 
 def test_many_columns_with_long_tails_do_not_add_up_to_many_findings():

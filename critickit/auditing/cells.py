@@ -1,0 +1,122 @@
+"""Cells as the user's table holds them: reading one, and writing a value in a column's own form."""
+
+import datetime as dt
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from critickit.data import texts
+from critickit.data.columns import Column
+from critickit.data.dates import ISO, Dates
+from critickit.data.formatting import as_typed, time_text, value_text
+
+#: A number within a text, with any marks for thousands and decimals.
+DIGITS = re.compile(r"[.,]?\d(?:[\d.,']*\d|\s\d{3}\b)*")
+_COMMA_DECIMALS = re.compile(r"\d*,\d{1,2}|\d*,\d{4,}|0,\d+|.*\..*,\d+")
+
+
+def typed_value(column: Column, row: int) -> Any:
+    """The cell as it was typed, or None for an empty one."""
+    typed = column.typed
+    source = typed.strays if typed.strays and typed.strays.values[row] >= 0 else typed
+    return _native(source, source.values.item(row))
+
+
+def _native(column: Column, value: float) -> Any:
+    if math.isnan(value):
+        return None
+    if column.levels:
+        return column.levels[int(value)]
+    if column.kind == "boolean":
+        return bool(value)
+    if column.kind == "number":
+        return value
+    span = dt.timedelta(seconds=value)
+    if column.kind == "duration":
+        return pd.Timedelta(span)
+    moment = pd.Timestamp(np.datetime64(span // span.resolution, "us"))
+    return moment.tz_localize("UTC").tz_convert(column.zone) if column.zone else moment
+
+
+def as_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return (as_typed(value) if isinstance(value, float) else None) or value_text(value)
+
+
+def writer(column: Column) -> Callable[[float], Any]:
+    """From a value of the column to what its cell should hold, such as "$1,200.00" for 1200."""
+    examples = texts.examples_of(column.typed.levels)
+    if column.levels or not column.typed.levels:
+        return lambda value: _native(column, value)
+    if 2 * len(examples) < min(len(column.typed.levels), texts.MOST_READ_LEVELS / 2):
+        return lambda value: _native(column, value) if column.kind != "time" else None
+    if column.kind == "number":
+        return NumberStyle.fit(examples).write
+    if column.kind == "time":
+        return lambda value: time_text(value) if not any(map(str.isalpha, examples[0])) else None
+    dates = next(each for each in column.conversions if isinstance(each, Dates))
+    return lambda value: date_like(_native(column, value), dates.formats[0], examples)
+
+
+def date_like(date: pd.Timestamp, form: str, examples: Sequence[str]) -> str:
+    """In this format, and with zeros before days and months only if the examples have them."""
+    if form == ISO:
+        time = examples[0][10:]
+        return date.isoformat(time[:1] or "T")[: 10 + min(len(time), 9)] + time[9:]
+    text = date.strftime(form)
+    padded = not any(re.search(r"(?<![\d:])\d(?![\d:])", each) for each in examples)
+    return text if padded else re.sub(r"(?<![\d:])0(?=\d\D)", "", text)
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    """How a column of text writes its numbers."""
+
+    before: str
+    after: str
+    decimal: str
+    thousands: str
+    decimals: int | None  # if all have equally many
+
+    @classmethod
+    def fit(cls, examples: Sequence[str]) -> Self:
+        matches = [
+            match
+            for text in examples
+            if texts.split_quantity(text) and (match := DIGITS.search(text.lstrip("-+−")))
+        ]
+        affixes = Counter((m.string[: m.start()], m.string[m.end() :]) for m in matches)
+        numbers = [match[0] for match in matches]
+        commas = sum(bool(_COMMA_DECIMALS.fullmatch(each)) for each in numbers)
+        decimal = "," if commas > sum("." in each[-3:] for each in numbers) else "."
+        parts = [each.partition(decimal) for each in numbers]
+        marks = Counter(whole[-4].strip("0123456789") for whole, _, _ in parts if whole[3:])
+        lengths = {len(fraction) for _, _, fraction in parts}
+        return cls(
+            *max(affixes, key=affixes.__getitem__, default=("", "")),
+            decimal,
+            max(marks, key=marks.__getitem__, default=""),
+            lengths.pop() if len(lengths) == 1 else None,
+        )
+
+    def read(self, text: str) -> float:
+        """The number in a quantity of any unit. A mark that this style lacks speaks for itself."""
+        digits, _ = texts.split_quantity(text.strip()) or ("", "")
+        size = digits.lstrip("+-")
+        comma = _COMMA_DECIMALS.fullmatch(size) or (self.decimal == "," and "." not in size[-3:])
+        plain = re.sub(r"[^-\d,]" if comma else r"[^-\d.]", "", digits).replace(",", ".")
+        return float(plain) if texts.PLAIN_NUMBER.fullmatch(plain) else math.nan
+
+    def write(self, value: float) -> str:
+        size = np.format_float_positional(abs(value), 12, fractional=False, trim="-")
+        whole, _, fraction = size.partition(".")
+        fraction = fraction.ljust(self.decimals or 0, "0")
+        digits = f"{int(whole):,}".replace(",", self.thousands) + self.decimal * bool(fraction)
+        return f"{'-' * bool(value < 0)}{self.before}{digits}{fraction}{self.after}"

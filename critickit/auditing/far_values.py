@@ -1,0 +1,225 @@
+"""One diagnosis for a column of numbers: which values lie apart, and what would explain them.
+
+A value is *far* where the column's own tail, however long, would not reach it. Many far values
+are a second kind of row, unless one factor brings them all home or they are one value.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from critickit.core.arrays import Bools, Floats, Ints
+
+FEWEST_VALUES = 10
+#: A fault in a larger share of the rows is a habit of the column, and needs an explanation.
+FEW = 0.01
+#: A far value is this many times as far from the median as the values that follow it, and
+#: more in a small column.
+FAR = 3.0
+#: In logarithms, that jump is also this many times the scale of the tail's next so many values.
+TAIL_SCALES, TAIL = 5.0, 15
+#: A bound, such as zero, has this many values just within it for each one that lies beyond.
+SHARP = 10
+#: Inches in centimetres, feet in inches, and minutes in seconds. Nearer units are never far.
+UNITS = np.array([2.54, 12, 60])
+FACTORS = np.concatenate([10.0 ** np.r_[-9:0, 1:10], UNITS, 1 / UNITS])
+IS_POWER = ~np.isin(FACTORS, [UNITS, 1 / UNITS])
+QUARTILES = (0.25, 0.5, 0.75)
+#: The quartiles of a narrow column, such as people's heights, lie within this factor.
+NARROW = 1.2
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """One entry a row."""
+
+    far: Bools
+    factor: Floats  # that mends a group of far values, and otherwise NaN
+    code: Bools  # whether it is one far value in several rows, or a zero, and so may mean "missing"
+
+
+def few(count: int) -> float:
+    """The most rows of so many that a fault can have and still be an exception."""
+    return max(FEW * count, 3)
+
+
+def diagnose(values: Floats, groupings: list[Ints], *, amount: bool) -> Diagnosis:
+    """``amount`` says that zero and ratios have a meaning, which they lack for dates.
+
+    A class of the ``groupings`` may lie apart by its nature. In each, 0 is no class.
+    """
+    count = len(values)
+    found = Diagnosis(np.zeros(count, bool), np.full(count, np.nan), np.zeros(count, bool))
+    rows = np.flatnonzero(~np.isnan(values))
+    if len(rows) < FEWEST_VALUES:
+        return found
+    if amount:
+        _below_zero(values, found)
+        rows = rows[~found.far[rows]]
+    sizes = amount and not (values[rows] < 0).any()
+    rows = rows[values[rows] > 0] if sizes else rows
+    rows = rows[np.argsort(values[rows], kind="stable")]
+    ordered = values[rows]
+    if len(rows) < FEWEST_VALUES or ordered[0] == ordered[-1]:
+        return found
+
+    # Sizes cannot fall far below their median, except in logarithms.
+    for end, line in ((rows[::-1], -ordered[::-1]), (rows, np.log(ordered) if sizes else ordered)):
+        if not (cuts := tail_cuts(line)).size:
+            continue
+        apart, rest = end[: cuts[-1]], values[end[cuts[-1] :]]
+        own_kind = _fill_classes(apart, groupings)
+        factor = shared_factor(values[apart], rest, own_kind=own_kind) if sizes else None
+        if factor:
+            found.factor[apart[_among(values[apart] * factor, rest)]] = factor
+        elif len(apart) > 1 and np.ptp(values[apart]) == 0 and _is_measure(rest) and not own_kind:
+            found.code[apart] = True
+        elif own_kind or len(apart) > few(len(rows)):
+            apart = end[: cuts[cuts <= min(few(len(rows)), cuts[-1] - 1)].max(initial=0)]
+        found.far[apart] = True
+    return found
+
+
+def tail_cuts(line: Floats) -> Ints:
+    """Each k for which the k lowest of these ascending values are far.
+
+    The logarithms of a tail's distances from the median fall by steps that are about exponential,
+    with a scale that Hill's estimator gives. A tenth as many stragglers may lie within the jump.
+    """
+    offsets = line[len(line) // 2] - line
+    steps = np.diff(line)
+    # Rounded values may lie one step further apart than they seem to.
+    distances = np.abs(offsets) + steps[steps > 0].min(initial=np.inf) * (steps == 0).any()
+    if not offsets.any():
+        return np.empty(0, np.intp)
+    floor = np.median(distances[offsets != 0])
+    logs = np.log(np.where(offsets > 0, distances / floor, 1).clip(min=1))
+    cuts = np.arange(1, len(line) // 2)
+    after = cuts + cuts // 10
+    ends = np.maximum(np.minimum(after + TAIL, np.count_nonzero(logs)), after).clip(
+        max=len(line) - 1
+    )
+    sums = np.append(0, logs.cumsum())
+    scales = (sums[ends] - sums[after]) / np.maximum(ends - after, 1) - logs[ends]
+    jumps, least = logs[cuts - 1] - logs[after], np.log(FAR * (1 + 2 * FEWEST_VALUES / len(line)))
+    return 1 + np.flatnonzero(
+        (jumps > np.maximum(least, TAIL_SCALES * scales)) & (steps[cuts - 1] > 0)
+    )
+
+
+def shared_factor(apart: Floats, rest: Floats, *, own_kind: bool) -> float | None:
+    """The power of ten, or the unit, that makes three or more values look like the rest.
+
+    Some factor would bring any values among those of a wide column. So it must land them in the
+    middle, unless the column spans less than a power of ten and they are not of their ``own_kind``.
+    """
+    minority = 4 * len(apart) < len(rest)
+    if len(np.unique(apart)) < 3 or (own_kind and not minority):
+        return None
+    low, middle, high = np.quantile(rest, QUARTILES)
+    many, medians = len(apart) >= FEWEST_VALUES, np.median(apart) * FACTORS
+    fits = (low <= medians) & (medians <= high) & (high < 2 * low or not own_kind)
+    if rest.max() < 10 * rest.min() and not own_kind:
+        fits |= _among(medians, rest) & IS_POWER
+    fits &= IS_POWER | (many and high < NARROW * low and minority)
+    widths = np.log(np.quantile(apart, 0.75) / np.quantile(apart, 0.25)), np.log(high / low)
+    if not fits.any() or (many and widths[0] > 2 * widths[1]):
+        return None
+    best = FACTORS[fits][np.abs(np.log(medians[fits] / middle)).argmin()]
+    return float(best) if _among(apart * best, rest).mean() > 2 / 3 else None
+
+
+def _among(values: Floats, rest: Floats) -> Bools:
+    """Within the range of the rest, which a few more values would widen a little."""
+    margin = np.subtract(*np.quantile(np.log(rest), [0.75, 0.25])) / 2
+    return np.asarray(np.abs(np.log(values / values.clip(rest.min(), rest.max()))) <= margin)
+
+
+def breaches(margins: Floats) -> Bools:
+    """The few margins below zero, if zero is a sharp bound and not just the end of a tail.
+
+    Many margins come close to such a bound, and those that pass it do so by much.
+    """
+    beyond, within = margins < 0, margins[margins >= 0]
+    if not 0 < beyond.sum() <= few(len(within)) or len(within) < SHARP**2:
+        return np.zeros(len(margins), bool)
+    near, middle = np.quantile(within, [0.05, 0.5])
+    mirrored = np.count_nonzero((within > 0) & (within <= -np.median(margins[beyond])))
+    sharp = near <= middle / 4 and mirrored >= max(SHARP * beyond.sum(), len(within) / SHARP)
+    return np.asarray(beyond & sharp)
+
+
+def clear_of_zero(values: Floats, share: float) -> bool:
+    """Whether 95% of the positive values pass this share of their median, and all a third of it."""
+    positive = values[values > 0]
+    if not _is_measure(positive):
+        return False
+    least, low, middle = np.quantile(positive, [0, 0.05, 0.5])
+    is_count = least <= 2 * np.diff(np.unique(positive)).min()
+    return bool(low > share * middle and least > share * middle / 3 and not is_count)
+
+
+def _below_zero(values: Floats, found: Diagnosis) -> None:
+    """Marks slips of the sign, and zeros or a lone negative value that may stand for a gap."""
+    negative, zero, count = values < 0, values == 0, int(np.isfinite(values).sum())
+    if not (negative.any() or zero.any()) or 3 * negative.sum() > count:
+        return
+    loosely, is_habit = clear_of_zero(values, 1 / 4), negative.sum() > few(count)
+    if negative.sum() > 1 and np.ptp(values[negative]) == 0 and (loosely or is_habit):
+        found.code[negative] = _is_measure(values[values >= 0])
+    # A small step below zero, as in one year of deflation, is no slip of the sign.
+    mirrored = negative & (values[negative] <= -values[values > 0].min(initial=np.inf)).all()
+    found.far[:] = found.code | breaches(values) | (mirrored & loosely & ~is_habit)
+    # Many zeros can be checked against the other columns, and a few must speak for themselves.
+    clear = loosely if zero.sum() >= 3 * FEWEST_VALUES else clear_of_zero(values, 1 / 2)
+    if clear and found.far[negative].all() and 3 * zero.sum() < 2 * count:
+        found.far[zero] = found.code[zero] = True
+
+
+def _is_measure(values: Floats) -> bool:
+    return len(np.unique(values)) >= FEWEST_VALUES
+
+
+def _fill_classes(rows: Ints, groupings: list[Ints]) -> bool:
+    """Whether most of these rows are in classes that have hardly any others."""
+    for codes in groupings:
+        inside = np.bincount(codes[rows], minlength=codes.max() + 1)
+        filled = inside >= 0.9 * np.bincount(codes)
+        if 2 * inside[1:][filled[1:]].sum() > len(rows):
+            return True
+    return False
+
+
+def stand_for_gaps(values: Floats, ranks: Floats, own: int, groupings: list[Ints]) -> bool:
+    """Whether the rows with a zero in column ``own`` look like any others, as gaps often do.
+
+    True zeros are marked out by a class or by another column, or lie where the small values do.
+    ``ranks`` has those of all columns, from −½ to ½, with 0 at gaps and at suspect zeros.
+    """
+    zeros = values == 0
+    if _fill_classes(np.flatnonzero(zeros), groupings):
+        return False
+    known = ranks[~zeros]
+    target, others = known[:, own], np.arange(ranks.shape[1]) != own
+    shifts = ranks[zeros].mean(axis=0) - known.mean(axis=0)
+    if zeros.sum() >= FEWEST_VALUES and np.abs(shifts[others]).max(initial=0) > 1 / 3:
+        return False
+    if zeros.mean() <= 5 * FEW and clear_of_zero(values, 1 / 2):
+        return True
+    # How far each column moves in the rows of the smallest values.
+    small = known[target <= np.quantile(target, 0.25)].mean(axis=0) - known.mean(axis=0)
+    best = np.abs(small * others).argmax()
+    telling = others[best] and abs(small[best]) > 0.15 + 1 / np.sqrt(len(known)) / 2
+    return bool(telling and abs(shifts[best] / small[best]) < 0.5)
+
+
+def cap(values: Floats) -> float | None:
+    """A value at an end of a measurement that far more rows have than any value near it."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    for end in (slice(None), slice(None, None, -1)) if len(distinct) >= 2 * FEWEST_VALUES else ():
+        value, own = distinct[end][0], counts[end]
+        # Counts, shares and percentages end at these by their nature.
+        natural = abs(value) in (0, 1, 100)
+        if not natural and own[0] >= max(FEWEST_VALUES, few(len(values)) / 2, 5 * own[1:11].max()):
+            return float(value)
+    return None

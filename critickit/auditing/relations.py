@@ -1,0 +1,180 @@
+"""Cells that break a rule within their row: an order, a class that means zero, or their place."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from critickit.arguments import counted
+from critickit.auditing.cells import typed_value
+from critickit.auditing.far_values import FEWEST_VALUES, SHARP, breaches
+from critickit.auditing.finding import Finding, cell, shown, subject, title
+from critickit.auditing.rows import is_key
+from critickit.core.arrays import Bools, Floats
+from critickit.core.blocks import seeded_rows
+from critickit.data.columns import Column
+
+#: Related columns stand near each other. So a wide table costs no more for each column.
+REACH = 40
+SCREENED_ROWS = 2000
+#: Without a rule, at least this share of the rows would break it.
+BY_CHANCE = 0.15
+#: A rule may fail in this share of the rows that it concerns.
+MOST_EXCEPTIONS = 0.03
+
+
+def _pairs(
+    firsts: list[Column], seconds: list[Column], columns: list[Column]
+) -> Iterator[tuple[Column, list[Column]]]:
+    """Each of the first columns, with those of the second that are within reach."""
+    places, wanted = {column: place for place, column in enumerate(columns)}, set(seconds)
+    for first in firsts:
+        near = columns[max(places[first] - REACH, 0) : places[first] + REACH + 1]
+        if others := [each for each in near if each in wanted and each is not first]:
+            yield first, others
+
+
+def _amounts(columns: list[Column], kinds: tuple[str, ...]) -> list[Column]:
+    return [
+        each
+        for each in columns
+        if each.kind in kinds
+        and not is_key(each)
+        and len(np.unique(each.values[~each.missing])) > 4
+    ]
+
+
+def broken_orders(columns: list[Column], seed: int) -> Iterator[tuple[Finding, Finding]]:
+    """Rows where one column is below another that it nearly always reaches, as an end its start.
+
+    Either cell may be at fault, so each has a finding. The likelier comes first.
+    """
+    amounts = _amounts(columns, ("number", "date", "duration"))
+    if not amounts:
+        return
+    sample = seeded_rows(len(amounts[0].values), SCREENED_ROWS, seed)
+    shuffled = np.random.default_rng(seed).permutation(sample)
+    some = {column: column.values[sample] for column in amounts}
+    for high, lows in _pairs(amounts, amounts, columns):
+        block = np.array([some[low] for low in lows])
+        shares, by_chance = (
+            _share_above(block, own) for own in (some[high], high.values[shuffled])
+        )
+        for place in np.flatnonzero((by_chance >= BY_CHANCE) & (SHARP * shares <= by_chance)):
+            if (low := lows[place]).kind == high.kind:
+                yield from _out_of_order(low, high)
+
+
+def _share_above(block: Floats, values: Floats) -> Floats:
+    return np.asarray(
+        (block > values).sum(axis=1) / np.isfinite(block + values).sum(axis=1).clip(min=1)
+    )
+
+
+def _out_of_order(low: Column, high: Column) -> Iterator[tuple[Finding, Finding]]:
+    margins = high.values - low.values
+    kept = int(np.count_nonzero(margins >= 0))
+    if low.kind == "date":
+        broken = (margins < 0) & ((margins < 0).sum() <= MOST_EXCEPTIONS * kept)
+    else:
+        # Two measurements that merely go together also cross now and then, by a little.
+        sizes = np.abs(high.values) + np.abs(low.values)
+        broken = breaches(margins / (sizes + np.nanmean(sizes)))
+    if not broken.any():
+        return
+    words = {high: "before", low: "after"} if low.kind == "date" else {high: "below", low: "above"}
+
+    def finding(row: int, own: Column, other: Column) -> Finding:
+        text = (
+            f"{subject(own, row)}, {words[own]} its {title(other)} of "
+            f"{cell(other, row)}, unlike in {counted(kept, 'other row')}."
+        )
+        return Finding("order", row, text, 1.5, own)
+
+    highest = np.max(low.values[margins >= 0])
+    for row in np.flatnonzero(broken).tolist():
+        both = finding(row, high, low), finding(row, low, high)
+        yield (both[1], both[0]) if low.values[row] > highest else both
+
+
+def broken_implications(columns: list[Column], gaps: dict[Column, list[int]]) -> Iterator[Finding]:
+    """Amounts in a class that nearly always has none, such as a child allowance without a child."""
+    amounts = [
+        each for each in _amounts(columns, ("number",)) if (each.values == 0).mean() > BY_CHANCE
+    ]
+    classes = [each for each in columns if amounts and _is_flag(each)]
+    for flag, near in _pairs(classes, amounts, columns):
+        for value in np.unique(flag.values[~flag.missing]).tolist():
+            inside, outside = flag.values == value, np.abs(flag.values - value) > 0
+            for amount in near:
+                sound = ~amount.missing
+                sound[gaps.get(flag, []) + gaps.get(amount, [])] = False
+                yield from _not_zero(flag, amount, inside & sound, outside & sound)
+
+
+def _is_flag(column: Column) -> bool:
+    if column.levels:
+        return 1 < len(column.levels) <= FEWEST_VALUES
+    return column.kind in ("number", "boolean") and bool(
+        np.isin(column.values[~column.missing], (0, 1)).all()
+    )
+
+
+def _not_zero(flag: Column, amount: Column, inside: Bools, outside: Bools) -> Iterator[Finding]:
+    some = amount.values != 0
+    rows = np.flatnonzero(inside & some)
+    if (
+        not 0 < len(rows) <= MOST_EXCEPTIONS * inside.sum()
+        or outside.sum() < SHARP * FEWEST_VALUES / 2
+    ):
+        return
+    # Elsewhere it is common, and a mere tendency would leave the exceptions small.
+    usual = amount.values[outside & some]
+    if len(usual) < max(2 * BY_CHANCE, 2 * SHARP * len(rows) / inside.sum()) * outside.sum():
+        return
+    if (middle := np.median(amount.values[rows])) <= 2 and middle < np.median(usual) / 2:
+        return
+    others = np.unique(flag.values[outside])
+    witness, zero = int(np.argmax(outside & some)), int(np.argmax(inside & ~some))
+    typed = flag.typed.values == flag.typed.values[zero]
+    rule = (
+        f"{np.count_nonzero(typed & ~some):,} of the {np.count_nonzero(typed):,} rows with "
+        f"{title(flag)} {cell(flag, zero)} have 0"
+    )
+    # A wrong amount would hardly be one that the other class has, whereas a flag flips easily.
+    flipped = np.isin(amount.values[rows], usual) & (len(others) == 1)
+    for row, is_flipped in zip(rows.tolist(), flipped.tolist(), strict=True):
+        own, theirs = (flag, amount) if is_flipped else (amount, flag)
+        text = f"{subject(own, row)}, but {subject(theirs, row)}, and {rule}."
+        meant = typed_value(own, witness if is_flipped else zero)
+        number = own.values[witness if is_flipped else zero] if own.kind == "number" else np.nan
+        yield Finding("dependency", row, text, 1, own, meant, False, number, (flag, amount))
+
+
+def misplaced_values(columns: list[Column]) -> Iterator[Finding]:
+    """Values that have slid into the cell before theirs: "Portland OR", beside no state."""
+    for left, right in pairwise(columns):
+        if not (left.has_levels and right.has_levels and right.missing.any()):
+            continue
+        values = {level for level in right.levels if isinstance(level, str)}
+        splits = [_split(level, values) for level in left.typed.levels]
+        ends_so = np.append([each is not None for each in splits], False)[left.typed.codes]
+        rows = np.flatnonzero(ends_so & right.missing)
+        if len(rows) < 3 or ends_so[right.missing].mean() < SHARP * ends_so[~right.missing].mean():
+            continue
+        sure = len(rows) >= FEWEST_VALUES and not ends_so[~right.missing].any()
+        for row in rows.tolist():
+            head, tail = splits[int(left.typed.values[row])] or ("", "")
+            text = f"{subject(left, row)}, but {shown(tail)} belongs in its empty {title(right)}."
+            for column, meant in ((left, head), (right, tail)):
+                yield Finding("misplaced", row, text, 1.5, column, meant, sure)
+
+
+def _split(text: object, endings: set[str]) -> tuple[str, str] | None:
+    """The text without its longest ending among these, and that ending."""
+    if isinstance(text, str):
+        for gap in re.finditer(r"[\s,;]+", text):
+            if gap.start() and text[gap.end() :] in endings:
+                return text[: gap.start()], text[gap.end() :]
+    return None

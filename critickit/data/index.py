@@ -46,8 +46,9 @@ class SampleIndex:
     def rows_at(self, positions: ArrayLike) -> Ints:
         """The rows at these positions, passing over those that were dropped."""
         wanted = np.asarray(positions, np.intp)
-        rows: Ints = np.searchsorted(self.positions, wanted).clip(max=len(self) - 1)
-        return np.compress(self.positions[rows] == wanted, rows)
+        rows: Ints = np.searchsorted(self.positions, wanted)
+        inside = rows < len(self)
+        return np.compress(self.positions[rows[inside]] == wanted[inside], rows[inside])
 
     def locate(self, sample: object, position: object) -> int:
         """The row of an index value, as with ``.loc``, or of a position, as with ``.iloc``."""

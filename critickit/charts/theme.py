@@ -28,10 +28,12 @@ class Palette:
     classes: tuple[str, ...]
 
 
-# Paul Tol's "muted" and "vibrant" colours, which colour-blind readers can tell apart.
+# Paul Tol's "muted" and "vibrant" colours, which colour-blind readers can tell apart, and
+# more to make one for each of the twelve groups that `explore` opens with.
 _CLASSES = (
     *("#0077bb", "#ee7733", "#009988", "#cc6677", "#33bbee"),
     *("#999933", "#aa4499", "#ddcc77", "#117733", "#8877dd"),
+    *("#cc3311", "#88563a"),
 )
 
 PALETTES = {

@@ -11,6 +11,7 @@ from critickit.comparison.comparison import Comparison
 from critickit.comparison.findings import SUDDEN
 from critickit.core.arrays import Floats
 from critickit.core.blocks import row_keys
+from critickit.data.conversions import Pooled
 from critickit.data.facts import Fact
 from critickit.data.features import Features
 from critickit.data.formatting import column_name, figure, percents_apart
@@ -42,6 +43,14 @@ class RowFinding:
 def changed_link(found: Comparison) -> RowFinding | None:
     """The test chose the pair on a sample. Its correlations are Spearman's, over all rows."""
     if not (link := found.link):
+        return None
+    layout = found.features.layout
+    owners = (
+        [layout.columns[owner] for owner in layout.owners[list(link.pair)]]
+        if layout.columns
+        else []
+    )
+    if any(isinstance(each.conversion, Pooled) for each in owners):  # no class of the user's own
         return None
     parts, names, values = zip(*(_part(found.features, place) for place in link.pair), strict=True)
     frame, facts = pd.DataFrame(dict(enumerate(values))), []

@@ -20,6 +20,7 @@ from critickit.data.formatting import texts_apart
 from critickit.data.histograms import Histogram, histogram
 from critickit.data.keywords import Keywords, prose_columns
 from critickit.data.matrices import moments
+from critickit.data.statements import cell_text
 
 MOST_HELD_VALUES, MOST_KEPT_VALUES = 2**23, 2**25
 FEWEST_HELD_ROWS = 1000
@@ -75,7 +76,14 @@ def feature_values(features: Features, which: Sequence[int]) -> Iterator[Values]
         return
     for part in slices(len(which), max(MOST_HELD_VALUES // (len(positions) or 1), 1)):
         for column in features.columns(which=which[part]):
-            yield Values(column, positions, features.weights)
+            yield Values(_unpooled(features, column), positions, features.weights)
+
+
+def _unpooled(features: Features, column: Column, rows: Any = slice(None)) -> Column:
+    """The kernel takes a column's rare classes for one, but a reader needs their names."""
+    if not isinstance(column.conversion, Pooled):
+        return column
+    return features.source.column(column.name).take(features.index.positions[rows])
 
 
 def beside(
@@ -218,7 +226,8 @@ def differences(
     sizes = np.sqrt(np.bincount(layout.owners, (own - theirs) ** 2))
     largest = largest_first(sizes)[:most]
     quantities = layout.numeric[layout.starts[largest]]
-    columns = features.columns([row, other], largest)
+    pair = [row, other]
+    columns = [_unpooled(features, each, pair) for each in features.columns(pair, largest)]
     return [
         _difference(column, -size if quantity and column.values[0] < column.values[1] else size)
         for column, size, quantity in zip(columns, sizes[largest].tolist(), quantities, strict=True)
@@ -227,4 +236,6 @@ def differences(
 
 def _difference(pair: Column, size: float) -> Difference:
     own, theirs = pair.values.tolist() if pair.kind in ("number", "boolean") else (np.nan, np.nan)
-    return Difference(pair.name, size, own, theirs, *map(pair.text, pair.values))
+    return Difference(
+        pair.name, size, own, theirs, *(cell_text(pair, each) for each in pair.values)
+    )

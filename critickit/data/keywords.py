@@ -18,7 +18,7 @@ from critickit.data.formatting import isolated
 from critickit.data.previews import is_absent
 from critickit.data.statements import Kind, Statement, statement
 from critickit.data.tables import Table
-from critickit.data.texts import NEARLY_ALL, WORD
+from critickit.data.texts import NEARLY_ALL, WORD, examples_of
 from critickit.data.words import Words, split_words, words_in
 
 SAMPLED_TEXTS = 50
@@ -55,17 +55,18 @@ def prose_column(features: Features) -> Hashable | None:
     return next(iter(prose_columns(features)), None)
 
 
-def name_column(features: Features) -> Hashable | None:
-    """The first column that was left out and holds short names, such as those of states."""
-    source, used = features.source, set(features.layout.names)
-    if not source.has_records:
-        return None
-    some = some_rows(features)
-    for column in some.read([name for name in source.names if name not in used]):
-        texts = map(str, column.levels)
-        names = sum(len(text) <= LONGEST_NAME and bool(WORD.search(text)) for text in texts)
-        if column.has_levels and names >= NEARLY_ALL * len(some):
-            return column.name
+def name_column(features: Features) -> Column | None:
+    """The first column that gives nearly every row a short name of its own, for all the input."""
+    source = features.source
+    for column in source.read(source.names) if source.has_records else ():
+        names = column.typed
+        if column.content in ("names", "row numbers") and len(names.levels) >= NEARLY_ALL * len(
+            source
+        ):
+            texts = examples_of(names.levels)
+            worded = sum(len(text) <= LONGEST_NAME and bool(WORD.search(text)) for text in texts)
+            if texts and worded >= NEARLY_ALL * len(texts):
+                return names
     return None
 
 
@@ -106,6 +107,9 @@ class Keywords:
         quoted = (f"“{isolated(word)}”" for word in chosen)
         found = statement(Kind.WORDS, self._values.column, pairs, *quoted)
         return replace(found, difference=float(scores[best[0]]))
+
+    def text(self, row: int) -> str:
+        return "" if (code := self._codes[row]) < 0 else str(self._texts[code])
 
     def _counted(self, word: str, members: Ints) -> tuple[Fact, Fact]:
         # The search for its letters is far quicker than splitting a text into words.

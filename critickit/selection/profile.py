@@ -20,10 +20,10 @@ from critickit.data.group_stats import (
     in_memory,
 )
 from critickit.data.index import plain_values
-from critickit.data.marks import group_marks
+from critickit.data.keywords import Keywords
+from critickit.data.marks import MOST_MARKS, group_marks
 from critickit.data.statements import Statement
 from critickit.selection import results
-from critickit.selection.history import Pick
 from critickit.selection.snapshot import Snapshot
 
 
@@ -69,9 +69,18 @@ def _profiled(own: Values, whole: Values) -> tuple[Any, ...]:
     return *quantiles, said.difference, said.text
 
 
-def far_marks(snapshot: Snapshot, criticism: Pick) -> list[Statement]:
-    """What sets apart the rows that a criticism stands for."""
-    return group_marks(snapshot.population, [snapshot.far_group(criticism)])[0]
+def shown_marks(
+    snapshot: Snapshot, groups: list[Ints], by_features: bool, items: Keywords | None
+) -> list[list[Statement]]:
+    """What sets some groups apart: their features or, if those say nothing, their items."""
+    if by_features:
+        return group_marks(snapshot.population, groups)
+    if items is None or snapshot.target:  # a target's rows have no items
+        return [[] for _ in groups]
+    return [
+        list(filter(None, [items.marking(rows, MOST_MARKS)])) if len(rows) else []
+        for rows in groups
+    ]
 
 
 def histograms(features: Features, rows: Ints, most: int = 12) -> list[GroupHistogram]:

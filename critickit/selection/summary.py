@@ -10,16 +10,17 @@ from critickit.arguments import counted, joined
 from critickit.core.arrays import Ints, largest_first
 from critickit.data.facts import Values
 from critickit.data.features import Features
-from critickit.data.formatting import column_title, percent
+from critickit.data.formatting import column_title, isolated, percent, visible
 from critickit.data.group_stats import differences
-from critickit.data.keywords import name_column, prose_column
-from critickit.data.marks import group_marks, marks
+from critickit.data.keywords import Keywords, name_column, prose_column
+from critickit.data.marks import group_marks
 from critickit.data.statements import Statement, quoted, written
+from critickit.data.tables import Table
 from critickit.data.words import Words
 from critickit.prose import Section, markdown
 from critickit.selection.balance import shown_balance, verdict
 from critickit.selection.history import Pick
-from critickit.selection.profile import far_marks
+from critickit.selection.profile import shown_marks
 from critickit.selection.snapshot import Snapshot
 
 MOST_ITEMS = 50
@@ -46,7 +47,7 @@ _READ_AS = {
 
 
 @dataclass(frozen=True)
-class Line:
+class Mention:
     """A group in a few words."""
 
     row: int
@@ -61,8 +62,8 @@ class Overview:
     """What a stranger to the data reads first."""
 
     reading: str
-    largest: list[Line]
-    rare: list[Line]
+    largest: list[Mention]
+    rare: list[Mention]
 
 
 def summary(snapshot: Snapshot) -> str:
@@ -226,52 +227,76 @@ def _start_of_text(features: Features, row: int) -> str:
         return ""
     if not isinstance(text := features.source.record(features.index.positions[row])[column], str):
         return ""
+    return _start(text)
+
+
+def _start(text: str) -> str:
     start = textwrap.wrap(text, MOST_QUOTED_LETTERS, max_lines=1, placeholder="…")
-    return f"“{start[0]}”" if start else ""
+    return f"“{isolated(visible(start[0]))}”" if start else ""
 
 
-def overview(snapshot: Snapshot) -> Overview:
-    """How the data was read, its largest groups, and its first far criticisms."""
+def overview(
+    snapshot: Snapshot, by_features: bool = True, items: Keywords | None = None
+) -> Overview:
+    """How the data was read, its largest groups, and its first far criticisms.
+
+    Where the features tell a reader nothing, as an embedding's do, ``items`` may have words.
+    """
     features, state, shares = snapshot.features, snapshot.state, snapshot.shares
     whole = "target" if snapshot.target else "rows" if features.weights is None else "weight"
-    largest, rare = [], []
-    if state.prototypes:
-        order = largest_first(shares)
-        slots = [slot for slot in order[:MOST_LINES].tolist() if shares[slot]]
-        places = np.argsort(order)[snapshot.assigned.slot]
-        for slot, apart in zip(slots, marks(snapshot.population, places, len(slots)), strict=True):
-            row = state.prototypes[slot].row
-            text = _in_brief(snapshot, row, snapshot.group(row), apart, "much like the rest")
-            largest.append(Line(row, slot + 1, f"{percent(shares[slot])} of the {whole}", text))
+
+    def texts(rows: list[int], groups: list[Ints], plain: str) -> list[str]:
+        traits = shown_marks(snapshot, groups, by_features, items)
+        return [
+            _in_brief(snapshot, row, members, apart, items)
+            or (
+                plain
+                if by_features and features.describable
+                else f"like row {features.index.name(row)}"
+            )
+            for row, members, apart in zip(rows, groups, traits, strict=True)
+        ]
+
+    slots = [slot for slot in largest_first(shares)[:MOST_LINES].tolist() if shares[slot]]
+    rows = [state.prototypes[slot].row for slot in slots]
+    said = texts(rows, list(map(snapshot.group, rows)), "much like the rest")
+    largest = [
+        Mention(row, slot + 1, f"{percent(shares[slot])} of the {whole}", text)
+        for row, slot, text in zip(rows, slots, said, strict=True)
+    ]
+    rare = []
     far = [(number, pick) for number, pick in enumerate(state.criticisms, 1) if pick.far]
     for number, pick in far[:MOST_LINES]:
-        members, apart = snapshot.far_group(pick), far_marks(snapshot, pick)
-        text = _in_brief(snapshot, pick.row, members, apart, "far from every other pick")
-        rare.append(Line(pick.row, number, counted(len(members), "row"), text))
+        members = snapshot.far_group(pick)
+        (text,) = texts([pick.row], [members], "far from every other pick")
+        rare.append(Mention(pick.row, number, counted(len(members), "row"), text))
     return Overview(_reading(features, snapshot.target), largest, rare)
 
 
 def _in_brief(
-    snapshot: Snapshot, row: int, members: Ints, apart: list[Statement], plain: str
+    snapshot: Snapshot, row: int, members: Ints, apart: list[Statement], items: Keywords | None
 ) -> str:
     features = snapshot.features
     parts = [f"{column_title(mark.feature)} {mark.brief}" for mark in apart]
     example = _name(features, row)
-    if not parts and (start := _start_of_text(features, row)):
+    if not parts and (start := _start(items.text(row)) if items else _start_of_text(features, row)):
         parts, example = ["no word stands out"], start
     if example:
         parts.append(f"{'namely' if len(members) == 1 else 'such as'} {example}")
     if label := _usual_label(snapshot.population, members):
         parts.insert(0, f"{label[0]} label {label[1]}")
-    like = f"like row {features.index.name(row)}"
-    return "; ".join(parts) or (plain if features.describable else like)
+    return "; ".join(parts)
 
 
 def _name(features: Features, row: int) -> str:
-    if (names := name_column(features)) is None:
-        return ""
-    name = features.source.take(features.index.positions[[row]]).column(names)
-    return "" if name.missing[0] else name.text(name.values[0])
+    names, position = name_column(features), features.index.positions[row]
+    return isolated(names.written(position)) if names and not names.missing[position] else ""
+
+
+def _columns_with_gaps(source: Table) -> int:
+    """Those with an empty cell, used or not. What was only taken for a gap has a note."""
+    typed = (column.typed for column in source.read(source.all_names))
+    return sum(bool((c.missing & c.strays.missing if c.strays else c.missing).any()) for c in typed)
 
 
 def _reading(features: Features, target: Features | None) -> str:
@@ -293,8 +318,8 @@ def _reading(features: Features, target: Features | None) -> str:
         kinds[kind].append(column_title(column.name))
     read = joined(f"{kind} ({joined(names, MOST_NAMED)})" for kind, names in kinds.items())
     sentences = [f"{size}, compared by their {read}."]
-    if layout.marked:
-        sentences.append(f"There are gaps in {counted(len(layout.marked), 'column')}.")
+    if gappy := _columns_with_gaps(source):
+        sentences.append(f"There are gaps in {counted(gappy, 'column')}.")
     used = set(layout.names)
     if unused := [column_title(name) for name in source.names if name not in used]:
         sentences.append(f"Left out: {joined(unused, MOST_NAMED)}.")

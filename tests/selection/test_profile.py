@@ -200,8 +200,7 @@ def test_the_words_of_a_text_speak_for_its_embedding():
             "vector": list(np.eye(3)[N % 3] + normals(120) / 20),
         }
     )
-    with pytest.warns(ck.DataWarning, match="Left out column 'text'"):
-        sel = summary(table, 3, 0)
+    sel = summary(table, 3, 0, text="drop")
     for prototype, (mark,) in zip(positions(sel.prototypes), marks(*groups(sel), 3), strict=True):
         assert (mark.kind, mark.brief) == (Kind.WORDS, f"“{topics[prototype]}”")
         assert f"rich in {mark.brief} (100%, against 33%)" in sel.summary()
@@ -217,7 +216,6 @@ def test_the_words_of_a_text_speak_for_its_embedding():
     ],
     ids=["two huge values", "one value among gaps", "a rare class"],
 )
-@pytest.mark.filterwarnings("ignore:.*outlier")
 def test_a_group_is_not_named_after_a_few_of_its_rows(values):
     sel = ck.Selection({"x": values, "y": N % 2}, missing="keep")
     assert marks(groups(sel)[0], 1 * (N >= 30), 1) == [[]]

@@ -29,7 +29,7 @@ def rendered(text):
 def test_it_gives_the_groups_the_criticisms_and_the_warnings(penguins):
     table = penguins.set_axis([f"bird-{number}" for number in penguins.index])
     with pytest.warns(ck.DataWarning, match="Dropped 11"):
-        sel = summary(table, labels="species")
+        sel = summary(table, labels="species", missing="drop")
     opening, groups, criticisms, warnings = sel.summary().split("\n## ")
     assert "333 of the 344 rows, by 7 features. It has 5 prototypes" in opening
 

@@ -29,7 +29,7 @@ PEOPLE = pd.DataFrame(
 
 
 def people():
-    return Browser(ck.SelectionWidget(PEOPLE, features=["age"], missing="keep"))
+    return Browser(ck.SelectionWidget(PEOPLE))
 
 
 def assert_true_legend(colours, values):
@@ -157,7 +157,7 @@ def test_galleries_page_beyond_120():
 def test_show_rows_lists_the_rows_that_were_dropped():
     table = pd.DataFrame({"a": X[:, 0], "b": np.r_[[np.nan] * 10, X[10:, 1]]}, range(100, 160))
     with pytest.warns(ck.DataWarning, match="Dropped 10"):
-        browser = Browser(ck.SelectionWidget(table))
+        browser = Browser(ck.SelectionWidget(table, missing="drop"))
     assert browser["_row_list"] is None
     browser.ask("show_rows", text=browser["_notices"]["doubts"][0]["text"])
     assert (browser["_marked_rows"]["total"], browser["_row_list"]["columns"]) == (10, ["b", "a"])
@@ -206,12 +206,12 @@ VISITS = pd.DataFrame(
     ("text", "marked"),
     [
         ("male", [1, 2]),
-        ("mall", [1]),
+        ("mall", [1, 2]),
         ("emal", [0]),
         (str(2**60 + 1), [1]),
         ("700", [0, 1]),
         ("70", []),
-        ("2", [2]),
+        ("2", [0, 2]),
         ("44", [1, 2, 3]),
         ("2021-03-31", [0, 1]),
         ("2021-04", [2]),
@@ -220,16 +220,16 @@ VISITS = pd.DataFrame(
         ("2022", [3]),
         ("2000-01-01", [2]),
         ("9999-99", []),
-        ("cat.png", [0]),
+        ("cat.png", [0, 1]),
         ("photo_3", [3]),
     ],
 )
 def test_whole_values_win_and_ids_dates_and_paths_are_found(text, marked):
     items = [Path(f"photo_{n}.jpg") for n in range(4)]
-    browser = Browser(ck.SelectionWidget(VISITS, features=["x"], items=items, preview="text"))
+    browser = Browser(ck.SelectionWidget(VISITS, items=items, preview="text"))
     browser.ask("mark_found", text=text)
     assert browser["brushed"] == marked
-    assert [hit["position"] for hit in browser.ask("find", text=text)["hits"]] == marked
+    assert sorted(hit["position"] for hit in browser.ask("find", text=text)["hits"]) == marked
 
 
 def test_an_index_of_dates_is_searched_by_day():
@@ -240,7 +240,7 @@ def test_an_index_of_dates_is_searched_by_day():
 
 def legend_of(values, **options):
     table = pd.DataFrame({"x": X[: len(values), 0], "shown": values})
-    browser = Browser(ck.SelectionWidget(table, features=["x"], **options))
+    browser = Browser(ck.SelectionWidget(table, **options))
     browser.ask("colour_by_column", name="shown")
     legend = browser["_colours"]["legend"]
     return legend.get("names") or [text for _, text in legend["ticks"]]

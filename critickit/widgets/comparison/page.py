@@ -8,12 +8,11 @@ from critickit.arguments import counted
 from critickit.comparison import verdict as words
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
-from critickit.data.features import Features
 from critickit.data.formatting import column_title, percent
 from critickit.prose import Section
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
-from critickit.widgets.parts.cards import map_contents
+from critickit.widgets.parts.cards import Cards, map_contents
 
 MOST_LISTED = 30
 TERMS = {
@@ -36,7 +35,7 @@ TERMS = {
 }
 
 
-def page(found: Comparison) -> Page:
+def page(found: Comparison, cards: Cards) -> Page:
     opening = [
         f"This page compares two sets: {words.sizes_text(found)}.",
         words.verdict(found),
@@ -52,7 +51,7 @@ def page(found: Comparison) -> Page:
     if words.columns_speak(found):
         title = f"The {'other ' * bool(found.set_aside)}columns that changed"
         sections.append(_columns(title, "In order of effect.", rest))
-    contains = partial(_contents, found.features)
+    contains = partial(_contents, cards)
     shown = [section for section in sections if section.items]
     return Page("What changed?", list(filter(None, opening)), shown, TERMS, contains)
 
@@ -63,11 +62,11 @@ def _columns(title: str, lead: str, changes: Sequence[ColumnChange]) -> Section:
     return Section(title, lead + some, tuple(items[:MOST_LISTED]))
 
 
-def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
+def _contents(cards: Cards, screens: Sequence[Screen]) -> list[str]:
     drawn: Any = screens[0].packets
     columns = drawn["_changes"]["rows"]
     with_bars = counted(sum(bool(each["spread"]["own"]) for each in columns), "column")
-    contents = map_contents(features, screens)
+    contents = map_contents(cards, screens)
     if drawn["_more"] or drawn["_less"] or drawn["_sample"]:
         contents.append(
             "which set those rows are from, their change, how they differ from the nearest row of "

@@ -106,4 +106,4 @@ class ComparisonWidget(Widget):
 
     def _page(self) -> Page:
         self._map.display.finish()  # a page holds the map that is coming, not its stand-in
-        return page(self._found)
+        return page(self._found, self._map.cards)

@@ -2,19 +2,22 @@
 
 import copy
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import is_dataclass
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from critickit.arguments import counted
+from critickit.arguments import counted, joined
 from critickit.core.arrays import Ints
 from critickit.data.columns import Column
 from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
 from critickit.data.index import SampleIndex
+from critickit.data.keywords import name_column, prose_columns
+from critickit.data.statements import cell_text
 from critickit.widgets.packets import Once, Screen
 from critickit.widgets.parts.previewer import Previewer, shortened
 from critickit.widgets.parts.protocol import Card, Cell, Contrast, ListedRows, Paging, Preview
@@ -35,6 +38,10 @@ class Cards:
         self.features, self.previewer = features, previewer
         self._kept: dict[object, Any] = {}
         self._hurried = False
+        #: A row goes by its name, where the index only numbers it.
+        self._names = (
+            name_column(features) if pd.api.types.is_integer_dtype(features.index.given) else None
+        )
 
     def hurried(self) -> Self:
         """The same cards, for after an interrupt: no preview is made that is not there yet."""
@@ -64,11 +71,14 @@ class Cards:
         index, label = self.features.index, None
         labels = self.features.quantity or self.features.labels
         if labels and not np.isnan(labels.values[row]):
-            label = labels.text(labels.values[row])
+            label = cell_text(labels, labels.values[row])
+        position, names = int(index.positions[row]), self._names
+        named = names is not None and not names.missing[position]
         card: Card = {
             "row": row,
-            "position": int(index.positions[row]),
-            "name": index.name(row),
+            "position": position,
+            "name": names.written(position) if names and named else index.name(row),
+            "index": index.name(row) if named else None,
             "label": label,
             "preview": preview,
         }
@@ -100,16 +110,19 @@ def paged(gallery: str, count: int, page: int, size: int) -> tuple[Paging, range
     return paging, range(count)[page * size : (page + 1) * size]
 
 
-def map_contents(features: Features, screens: Sequence[Screen]) -> list[str]:
+def map_contents(cards: Cards, screens: Sequence[Screen]) -> list[str]:
+    features = cards.features
     drawn: list[Any] = [screen.packets for screen in screens]
     menu, rows = drawn[0]["_colour_menu"], counted(len(features.index), "row")
     colour = dict(menu["own"]).get(menu["chosen"]) or menu["chosen"].removeprefix("column:")
     contents = [f"the place on the map of each of {rows}, and its colour by {colour}"]
+    if held := _held_columns(cards, drawn):
+        contents.append(f"values of the column{'s' * (len(held) > 1)} {joined(held)}")
     if any(each["_lit"] for each in drawn):
         contents.append("which rows are lit on the map")
     if menu["columns"]:
         contents.append(f"the names of {counted(len(menu['columns']), 'column')}")
-    if shown := set(_carded_rows(drawn)):
+    if shown := {each["row"] for each in _records(drawn) if {"preview", "row"} <= each.keys()}:
         labelled = ", label" if features.labels else ""
         contents.append(f"the index value{labelled} and preview of {counted(len(shown), 'row')}")
     if any(each["_row_list"] for each in drawn):
@@ -117,14 +130,34 @@ def map_contents(features: Features, screens: Sequence[Screen]) -> list[str]:
     return contents
 
 
-def _carded_rows(value: object) -> Iterator[int]:
+def _held_columns(cards: Cards, drawn: list[Any]) -> list[str]:
+    """The table's columns that reach a page: by the map, the sentences, the cards or by name."""
+    features, source = cards.features, cards.features.source.unwalled()
+    if not source.has_records:
+        return [] if not features.layout.named else list(map(column_title, features.layout.names))
+    names = name_column(features)
+    held = {*features.layout.names, *cards.previewer.columns, *source.role_names.get("labels", ())}
+    held |= {*prose_columns(features), *([names.name] if names else ())}
+    named = {each["_colour_menu"]["chosen"].removeprefix("column:") for each in drawn}
+    for record in _records([{**each, "_colour_menu": None} for each in drawn]):
+        axes = [name for name, *_ in record.get("axes") or ()]
+        given = [record.get("name"), record.get("feature"), *axes, *(record.get("columns") or ())]
+        named.update(each for each in given if isinstance(each, str))
+    titles = {name: column_title(name) for name in source.all_names}
+    return [title for name, title in titles.items() if name in held or title in named]
+
+
+def _records(value: object) -> Iterator[dict[str, Any]]:
+    """Every record in some packets, however deep."""
     if isinstance(value, Once):
         value = value.value
-    if isinstance(value, dict) and "preview" in value and "row" in value:
-        yield value["row"]
-    elif isinstance(value, dict | list | tuple):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _carded_rows(each)
+    if is_dataclass(value):
+        value = vars(value)
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    for each in value if isinstance(value, list | tuple) else ():
+        yield from _records(each)
 
 
 class RowList:

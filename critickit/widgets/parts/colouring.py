@@ -68,7 +68,7 @@ def sequential(
 
 
 def classes(codes: NDArray[np.integer], names: Sequence[str], note: str = "") -> Colours:
-    """``codes`` count into ``names``, of which there are at most ten. -1 is grey."""
+    """``codes`` count into ``names``, of which there are at most twelve. -1 is grey."""
     return {
         "codes": codes.astype(np.uint8),
         "legend": {"scheme": "classes", "names": list(names), "note": note},

@@ -1,10 +1,9 @@
-"""Finding rows by what is known of them: an index value, a position, an ID, a date or text."""
+"""Find: every row that has a whole value, as it is shown on screen, or else a part of one."""
 
 import os
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
@@ -14,32 +13,23 @@ import pandas as pd
 from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import Column
 from critickit.data.features import Features
-from critickit.data.formatting import column_title, value_text
+from critickit.data.formatting import column_title
 from critickit.data.index import SampleIndex
-from critickit.data.policy import has_id_name
 from critickit.data.reading import opened
 from critickit.data.series import coded, read_column
+from critickit.data.statements import cell_text
 from critickit.data.tables import Table
 from critickit.widgets.parts.protocol import Found, Hit
 
 MOST_HITS = 8
-#: A column with more different whole numbers than this may hold IDs, whatever its name.
-MOST_CODES = 100
 LETTERS_BEFORE, LETTERS_SHOWN = 20, 120
-
-
-class Fit(IntEnum):
-    """How well a value matches. Only the best that occurs counts, so "male" finds no "female"."""
-
-    WHOLE = 0
-    START_OF_A_WORD = 1
-    PART = 2
-    #: A number in a column that holds no IDs, or the year of a date.
-    QUANTITY = 3
+#: The numbers of a wider array are never all on a card.
+WIDEST_SEARCHED = 300
+_NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?", re.ASCII)
 
 
 class Searchable(Protocol):
-    def matches(self, wanted: str, fit: Fit) -> Bools | None:
+    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
         """For each position of the input. None where there can be no such match."""
 
     def quote(self, position: int, wanted: str) -> str: ...
@@ -54,13 +44,13 @@ class Finder:
     """Searches the input as given, so that a dropped row is found and can say so."""
 
     def __init__(self, features: Features, items: Any) -> None:
-        self._given, self._source, self._items = features.index.given, features.source, items
+        self._features, self._given, self._items = features, features.index.given, items
 
     def positions(self, text: str) -> Ints:
-        return self._search(text.strip().casefold()).positions
+        return np.sort(self._search(_folded(text)).positions)
 
     def find(self, text: str) -> Found:
-        wanted = text.strip().casefold()
+        wanted = _folded(text)
         positions, matches = self._search(wanted)
         hits: list[Hit] = []
         for position in positions[:MOST_HITS].tolist():
@@ -68,26 +58,25 @@ class Finder:
             quotes = [each.quote(position, wanted) for each, found in matches if found[position]]
             quote = next((each for each in quotes if each != name), "")
             counted = wanted == str(position) != name
-            shown = f"position {position}" if counted else quote
+            shown = quote or f"position {position}" * counted
             hits.append({"position": position, "name": name, "text": shown})
         return {"count": len(positions), "hits": hits}
 
     def _search(self, wanted: str) -> _Result:
-        """A number in the index first, then the position, and then the best matches of values."""
+        """A number in the index comes first, then the position, and then the values."""
         if not wanted:
             return _Result(np.empty(0, np.intp), [])
-        found: list[Any] = []
-        if (number := _whole_number(wanted)) is not None:
-            found += np.flatnonzero(self._given == number).tolist() if self._numbered else []
-            found += [number] * (0 <= number < len(self._given))
-        for fit in Fit:
-            if fit is Fit.QUANTITY and found:
-                break
-            tried = ((each, each.matches(wanted, fit)) for each in self._searchables)
-            if matches := [(each, rows) for each, rows in tried if rows is not None and rows.any()]:
-                every = [np.array(found, np.intp), *(np.flatnonzero(rows) for _, rows in matches)]
-                return _Result(pd.unique(np.concatenate(every)), matches)
-        return _Result(pd.unique(np.array(found, np.intp)), [])
+        named: list[int] = []
+        if re.fullmatch(r"-?\d{1,40}", wanted, re.ASCII):
+            named += np.flatnonzero(self._given == int(wanted)).tolist() if self._numbered else []
+            named += [int(wanted)] * (0 <= int(wanted) < len(self._given))
+        matches = self._matches(wanted, whole=True) or self._matches(wanted, whole=False)
+        every = [np.array(named, np.intp), *(np.flatnonzero(rows) for _, rows in matches)]
+        return _Result(pd.unique(np.concatenate(every)), matches)
+
+    def _matches(self, wanted: str, *, whole: bool) -> list[tuple[Searchable, Bools]]:
+        tried = ((each, each.matches(wanted, whole=whole)) for each in self._searchables)
+        return [(each, rows) for each, rows in tried if rows is not None and rows.any()]
 
     @property
     def _numbered(self) -> bool:
@@ -95,8 +84,10 @@ class Finder:
 
     @cached_property
     def _searchables(self) -> list[Searchable]:
-        tables = [_items_table(self._items), self._source]
+        tables = [_items_table(self._items), self._features.source]
         columns = [each for table in tables if table for each in _searchable_columns(table)]
+        if self._items is None:
+            columns += _array_columns(self._features)
         if self._numbered:
             return columns
         if not isinstance(self._given, pd.MultiIndex):
@@ -108,6 +99,11 @@ class Finder:
         return [_Texts(coded(names, None)), *columns]
 
 
+def _folded(text: str) -> str:
+    """Without what only steers how it is written, since it may have been copied from the screen."""
+    return re.sub("[\u2068\u2069]", "", text).strip().casefold()
+
+
 def _items_table(items: Any) -> Table | None:
     if isinstance(items, list | tuple | np.ndarray):  # other kinds may load each item from disk
         texts = (os.fspath(each) if isinstance(each, os.PathLike) else each for each in items)
@@ -117,75 +113,100 @@ def _items_table(items: Any) -> Table | None:
 
 
 def _searchable_columns(table: Table) -> Iterator[Searchable]:
-    for name in table.all_names if table.has_records else ():
-        column = table.column(name)
-        if column.has_levels and not column.fault:
-            yield _Texts(column)
-        elif column.conversion:
-            yield _Texts(table.classes(name))
-        elif column.kind == "date":
-            yield _Dates(column)
-        elif column.kind == "number" and not (column.values % 1 > 0).any():
-            varied = len(pd.unique(column.values)) > min(0.9 * len(table), MOST_CODES)
-            yield _WholeNumbers(table, name, is_id=varied or has_id_name(name))
+    """Each column as it was typed, and as it was read."""
+    for column in table.read(table.all_names) if table.has_records else ():
+        if column.fault:
+            continue
+        for form in dict.fromkeys([column.typed, column]):
+            if form.kind == "date":
+                yield _Dates(form)
+            elif form.kind == "number":
+                yield _Numbers(form, table)
+            elif form.kind != "embedding":
+                yield _Texts(form)
+        if column.typed.strays:
+            yield _Texts(column.typed.strays)
+
+
+def _array_columns(features: Features) -> list[Searchable]:
+    dense = isinstance(features.raw, np.ndarray) and not features.source.has_records
+    if not (dense and features.describable and len(features.layout.names) <= WIDEST_SEARCHED):
+        return []
+    if len(features.index) == len(features.index.given):
+        return list(map(_Numbers, features.columns()))
+    rows = np.full(len(features.index.given), -1)
+    rows[features.index.positions] = np.arange(len(features.index))
+    padded = (Column(c.name, c.kind, np.append(c.values, np.nan)[rows]) for c in features.columns())
+    return list(map(_Numbers, padded))
 
 
 @dataclass(frozen=True, eq=False)
 class _Texts:
-    """Each different text is searched once."""
+    """Classes, truth values, times and durations. Each different one is written once."""
 
     column: Column
 
-    def matches(self, wanted: str, fit: Fit) -> Bools | None:
-        if fit is Fit.QUANTITY:
+    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
+        if not (whole or self.column.levels):  # "1" is no way to find "10:15" or "1 h"
             return None
-        codes = [code for code, text in enumerate(self._folded) if wanted in text]
-        if fit is Fit.WHOLE:
-            codes = [code for code in codes if self._folded[code].strip() == wanted]
-        elif fit is Fit.START_OF_A_WORD:
-            start = re.compile(rf"(?<![^\W_]){re.escape(wanted)}")
-            codes = [code for code in codes if start.search(self._folded[code])]
-        return np.isin(self.column.codes, codes) if codes else None
+        found = [text == wanted if whole else wanted in text for text in self._texts]
+        return np.isin(self.column.values, self._values[found]) if any(found) else None
 
     def quote(self, position: int, wanted: str) -> str:
-        code = int(self.column.values[position])
-        at = self._folded[code].find(wanted)
+        text = self.column.text(self.column.values[position])
+        if not self.column.levels:
+            return f"{column_title(self.column.name)} {text}"
+        at = text.casefold().find(wanted)
         start = at - LETTERS_BEFORE if at > 2 * LETTERS_BEFORE else 0
-        return "…" * bool(start) + self.column.text(code)[start : start + LETTERS_SHOWN]
+        return "…" * bool(start) + text[start : start + LETTERS_SHOWN]
 
     @cached_property
-    def _folded(self) -> list[str]:
-        return [value_text(level).casefold() for level in self.column.levels]
+    def _values(self) -> Any:
+        return np.unique(self.column.values[~self.column.missing])
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [_folded(self.column.text(value)) for value in self._values.tolist()]
 
 
 @dataclass(frozen=True, eq=False)
-class _WholeNumbers:
-    """They match only in full: 12 is not a way to find 3,120."""
+class _Numbers:
+    """They match only in full, as typed or as a card rounds them: 12 is no way to find 3,120."""
 
-    table: Table
-    name: Hashable
-    is_id: bool
+    column: Column
+    table: Table | None = None
 
-    def matches(self, wanted: str, fit: Fit) -> Bools | None:
-        number = _whole_number(wanted)
-        if number is None or fit is not (Fit.WHOLE if self.is_id else Fit.QUANTITY):
+    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
+        text = wanted.replace("−", "-")
+        if not (whole and _NUMBER.fullmatch(text) and re.match(r"[-+.]*\d", text)):
             return None
-        column = self.table.classes(self.name)  # as floats, long IDs would lose their last digits
-        return column.codes == column.levels.index(number) if number in column.levels else None
+        text, values = text.replace(",", ""), self.column.values
+        if self.table and text.isdecimal() and float(text) > 2**53:  # a float would lose digits
+            typed = self.table.classes(self.column.name)
+            return np.isin(
+                typed.codes, [i for i, each in enumerate(typed.levels) if each == int(text)]
+            )
+        near = np.unique(values[np.isclose(values, float(text), rtol=1e-3, atol=0)]).tolist()
+        shown = [v for v in near if float(text) in (v, float(cell_text(self.column, v)))]
+        return np.isin(values, shown)
 
     def quote(self, position: int, wanted: str) -> str:
-        return f"{column_title(self.name)} {wanted}"
+        return f"{column_title(self.column.name)} {wanted}"
 
 
 @dataclass(frozen=True, eq=False)
 class _Dates:
-    """A month, a day or a minute finds every moment in it, by the clock of the column's zone."""
+    """A month, a day or a minute finds every moment in it, by the clock of the column's zone.
+
+    A year alone is only a part.
+    """
 
     column: Column
 
-    def matches(self, wanted: str, fit: Fit) -> Bools | None:
-        its_fit = Fit.QUANTITY if wanted.isdecimal() else Fit.WHOLE
-        if fit is not its_fit or not re.search(r"\d{4}", wanted):
+    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
+        if whole == wanted.isdecimal() or not re.search(r"\d{4}", wanted):
+            return None
+        if "." in wanted and _NUMBER.fullmatch(wanted):  # 2011.5 is no May
             return None
         try:
             period = pd.Period(wanted.upper())
@@ -199,7 +220,3 @@ class _Dates:
 
     def quote(self, position: int, wanted: str) -> str:
         return self.column.text(self.column.values[position])
-
-
-def _whole_number(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"-?\d{1,40}", text) else None

@@ -59,7 +59,7 @@ class MapView:
         self.marks = Marks(len(features.index.given))
         self.display = Display(features, projection, preview, items, picks, others)
         previewer = self.display.cards.previewer
-        self._finder = Finder(features, previewer.items)
+        self._finder = Finder(features, previewer.entries)
         self._dropped = RowList(features.index.given, partial(input_columns, features))
         named = column_names(features) if previewer.features_speak else []
         self._columns = {column_title(name): name for name in named}

@@ -4,7 +4,7 @@ import base64
 import io
 import math
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -22,13 +22,16 @@ from critickit.core.blocks import row_width, seeded_rows, take
 from critickit.core.kernels import name_of
 from critickit.data import previews
 from critickit.data.columns import Column
+from critickit.data.contents import is_prose
 from critickit.data.features import Features
-from critickit.data.formatting import column_title, number_text, value_text
-from critickit.data.frames import is_table
-from critickit.data.keywords import prose_column, some_rows
+from critickit.data.formatting import as_typed, column_title, number_text, value_text
+from critickit.data.frames import find_columns, is_table
+from critickit.data.keywords import Keywords, prose_column, some_rows
 from critickit.data.matrices import moments
 from critickit.data.previews import is_absent
 from critickit.data.reading import opened
+from critickit.data.series import coded
+from critickit.data.statements import cell_text
 from critickit.data.tables import Table
 from critickit.data.words import Words
 from critickit.widgets.parts.protocol import Entry, ImagePreview, Preview, TablePreview, Unusual
@@ -38,8 +41,6 @@ MOST_SAMPLED_ROWS = 1000
 MOST_SAMPLED_VALUES = 2**21
 MOST_WHOLE_ENTRIES = 8
 LARGEST_PIXELATED = 48
-#: A number of at most so many digits, such as a latitude, is shown whole. Longer ones are rounded.
-TYPED_DIGITS = 8
 #: With more columns than this beside a text that was read by its words, a card shows them all.
 MOST_BESIDE_TEXT = 3
 UNUSUAL_DEVIATIONS = 2
@@ -66,12 +67,19 @@ class Previewer:
 
     def __init__(self, features: Features, preview: Any, items: Any) -> None:
         self._features = features
-        #: As the user gave them.
-        self.items = self._items = positional(items, len(features.index.given))
+        #: As the user gave them, which may be by a column's name.
+        self.items = items
+        named = isinstance(items, str) and features.source.has_records
+        if named:
+            whole = features.source.unwalled()
+            find_columns(whole.all_names, items, "items")
+            items = whole.cells(items)
+        #: The same, as something that a position indexes.
+        self.entries = self._items = positional(items, len(features.index.given))
         plain = items is None and isinstance(preview, str) and preview in ("auto", "text", "image")
-        #: The column that is shown in place of an embedding, if one is.
-        self.column = embedded_column(features) if plain else None
-        if self.column is not None:
+        #: The column that is shown in place of the features, if one is.
+        self.column = embedded_column(features) if plain else self.items if named else None
+        if plain and self.column is not None:
             self._items = features.source.cells(self.column)
         most = np.clip(MOST_SAMPLED_VALUES // row_width(features.values), 50, MOST_SAMPLED_ROWS)
         self._some_rows = seeded_rows(len(features.index), int(most), seed=0)
@@ -89,7 +97,30 @@ class Previewer:
         """Whether naming features helps: not so for pixels, or an embedding's numbered columns."""
         layout = self._features.layout
         named = bool(layout.names) and isinstance(layout.names[0], str)
-        return named or (bool(layout.names) and self.items is None and self.name != "image")
+        return named or (bool(layout.names) and self.entries is None and self.name != "image")
+
+    @cached_property
+    def words(self) -> Keywords | None:
+        """Of the items, if they are texts and the features tell a reader nothing."""
+        if self.features_speak or not isinstance(self.entries, list | tuple | np.ndarray):
+            return None
+        texts = [each if isinstance(each, str) else None for each in self.entries]
+        column = coded(pd.Series(texts, dtype=object), "text")
+        return Keywords(self._features, "text", column) if is_prose(column) else None
+
+    @property
+    def columns(self) -> Sequence[Hashable]:
+        """Those of the table whose values a preview may show."""
+        if self._items is not None:
+            return [] if self.column is None else [self.column]
+        return (
+            self._features.layout.names if self._features_only else self._features.source.all_names
+        )
+
+    @property
+    def _features_only(self) -> bool:
+        """Other columns may be private, and a label is no pixel."""
+        return self.plugin in (previews.table, previews.image, previews.series)
 
     @property
     def lists_features(self) -> bool:
@@ -154,11 +185,7 @@ class Previewer:
             return self._items[position]
         if features.source.has_records:
             record = features.source.record(position)
-            # Other columns may be private, and a label is no pixel.
-            features_only = self.plugin in (previews.table, previews.image, previews.series)
-            return (
-                {name: record[name] for name in features.layout.names} if features_only else record
-            )
+            return {name: record[name] for name in self.columns}
         if features.gram is not None:
             return {}
         if self.plugin is previews.table:
@@ -192,7 +219,10 @@ def positional(items: Any, count: int) -> Any:
     if items is None:
         return None
     if isinstance(items, str) or not hasattr(items, "__len__"):
-        raise TypeError(f"items must be a list with one entry a row, not {type(items).__name__}.")
+        raise TypeError(
+            "items must be a list with one entry a row, or the name of a table's column, "
+            f"not {type(items).__name__}."
+        )
     if is_table(items):
         table = opened(items, "items")
         items = table if len(table.all_names) > 1 else table.cells(table.all_names[0])
@@ -297,10 +327,9 @@ class Usual:
     def _text(self, name: Hashable, value: Any) -> str:
         if not isinstance(value, float | np.floating):
             return value_text(value)
-        written = number_text(float(value), TYPED_DIGITS)
-        if name not in self.examples or not math.isfinite(value) or float(written) == value:
-            return written
-        return Column(name, "number", self.examples[name]).text(value)
+        if name not in self.examples:
+            return as_typed(float(value)) or number_text(float(value), 8)
+        return cell_text(Column(name, "number", self.examples[name]), float(value))
 
 
 def shortened(text: str, letters: int) -> str:

@@ -122,7 +122,10 @@ def _call(name: str, projection: Any, features: Features, others: Features | Non
 def _two_columns(features: Features, others: Features | None, names: list[Any]) -> Map:
     if len(names) != 2:
         raise ValueError(f"projection must name two columns, not {len(names)}.")
-    find_columns(column_names(features), names, "projection")
+    whole = features.source.unwalled()  # to name a column is to ask for it
+    find_columns(
+        whole.all_names if whole.has_records else column_names(features), names, "projection"
+    )
     columns = [column_named(features, name).ranked() for name in names]
     name, points = f"{names[1]} against {names[0]}", np.c_[columns[0].values, columns[1].values]
     if others and set(names) <= set(column_names(others)):

@@ -49,7 +49,10 @@ Preview = ImagePreview | TextPreview | SeriesPreview | TablePreview
 class Card(TypedDict):
     row: int
     position: int
+    #: Its index value or, if that only numbers it, the name that a column gives it.
     name: str
+    #: The index value, where ``name`` is not that.
+    index: str | None
     label: str | None
     preview: Preview
 

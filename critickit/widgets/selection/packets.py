@@ -1,6 +1,6 @@
 """A snapshot as the view needs it: heading, steps, map, inspector and galleries, in that order."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -15,16 +15,14 @@ from critickit.core.blocks import seeded_rows
 from critickit.core.criticisms import Rule
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, figure, value_text
-from critickit.data.marks import marks
-from critickit.data.statements import Statement
-from critickit.report import Doubt
+from critickit.data.marks import groups_of
 from critickit.selection import reasons
 from critickit.selection.balance import shown_balance, verdict
 from critickit.selection.history import Action, Step
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
-from critickit.selection.profile import far_marks, histograms
+from critickit.selection.profile import histograms, shown_marks
 from critickit.selection.snapshot import Snapshot
-from critickit.selection.summary import Line, overview
+from critickit.selection.summary import Overview, overview
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts import protocol as parts
@@ -43,8 +41,6 @@ from critickit.widgets.selection.protocol import (
     Details,
     FarRow,
     Heading,
-    Introduction,
-    Mention,
     Pick,
     Prototypes,
     Settings,
@@ -91,21 +87,8 @@ def heading(now: Snapshot) -> Heading:
     }
 
 
-def introduction(now: Snapshot) -> Introduction:
-    def mention(line: Line) -> Mention:
-        return {"row": line.row, "number": line.number, "size": line.size, "text": line.text}
-
-    said = overview(now)
-    return {
-        "reading": said.reading,
-        "largest": list(map(mention, said.largest)),
-        "rare": list(map(mention, said.rare)),
-    }
-
-
-def doubts(now: Snapshot, shown: Hashable) -> list[Doubt]:
-    """That a column was left out is no news where it is what every card shows."""
-    return [each for each in now.doubts if (each.kind, each.columns) != ("left out", (shown,))]
+def introduction(now: Snapshot, cards: Cards) -> Overview:
+    return overview(now, cards.previewer.features_speak, cards.previewer.words)
 
 
 def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]:
@@ -318,8 +301,7 @@ def _claim(cards: Cards, claim: reasons.Claim) -> Claim:
 def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str]) -> Prototypes:
     picks = now.state.prototypes
     paging, slots = paged("prototypes", len(picks), page, PAGE)
-    speak = cards.previewer.features_speak
-    apart = marks(now.population, now.assigned.slot, slots.stop) if speak else [[]] * slots.stop
+    apart = _marks(now, cards, groups_of(now.population, now.assigned.slot, slots.stop))
     return {
         "paging": paging,
         "tiles": [
@@ -327,7 +309,7 @@ def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str
                 "card": cards.card(picks[slot].row),
                 "manual": picks[slot].manual,
                 "share": float(now.shares[slot]),
-                "marks": _briefly(apart[slot]) or _repeating(now, slot),
+                "marks": apart[slot] or _repeating(now, slot),
                 "remark": remarks.get(picks[slot].row, ""),
             }
             for slot in slots
@@ -349,7 +331,6 @@ def criticisms(now: Snapshot, cards: Cards, page: int) -> Criticisms:
 
     def tile(slot: int) -> Criticism:
         pick = picks[slot]
-        described = pick.far and cards.previewer.features_speak
         return {
             "card": cards.card(pick.row),
             "manual": pick.manual,
@@ -357,14 +338,15 @@ def criticisms(now: Snapshot, cards: Cards, page: int) -> Criticisms:
             "witness": float(now.witness[pick.row]) if now.state.prototypes else None,
             "beside": beside(now, cards, pick.row),
             "rows": len(now.far_group(pick)) if pick.far else None,
-            "marks": _briefly(far_marks(now, pick)) if described else [],
+            "marks": _marks(now, cards, [now.far_group(pick)])[0] if pick.far else [],
         }
 
     return {"paging": paging, "tiles": list(map(tile, slots))}
 
 
-def _briefly(found: list[Statement]) -> list[tuple[str, str]]:
-    return [(column_title(mark.feature), mark.brief) for mark in found]
+def _marks(now: Snapshot, cards: Cards, groups: list[Ints]) -> list[list[tuple[str, str]]]:
+    found = shown_marks(now, groups, cards.previewer.features_speak, cards.previewer.words)
+    return [[(column_title(mark.feature), mark.brief) for mark in marks] for marks in found]
 
 
 def balance(now: Snapshot) -> Balances | None:

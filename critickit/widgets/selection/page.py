@@ -5,13 +5,12 @@ from functools import partial
 from typing import Any
 
 from critickit.arguments import counted
-from critickit.data.features import Features
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import sections
 from critickit.slices.failures import Failures
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
-from critickit.widgets.parts.cards import map_contents
+from critickit.widgets.parts.cards import Cards, map_contents
 from critickit.widgets.selection import failures
 
 TERMS = {
@@ -24,16 +23,16 @@ TERMS = {
 }
 
 
-def page(now: Snapshot, found: Failures | None) -> Page:
+def page(now: Snapshot, cards: Cards, found: Failures | None) -> Page:
     opening, *others = sections(now)
     others = [failures.section(found), *others] if found else others
-    contains = partial(_contents, now.features)
+    contains = partial(_contents, cards)
     return Page("Prototypes and criticisms", [opening.text], others, TERMS, contains)
 
 
-def _contents(features: Features, screens: Sequence[Screen]) -> list[str]:
+def _contents(cards: Cards, screens: Sequence[Screen]) -> list[str]:
     drawn: list[Any] = [screen.packets for screen in screens]
-    contents = map_contents(features, screens)
+    contents = map_contents(cards, screens)
     if any(each["_line"]["steps"].value for each in drawn):
         contents.append("the index value of each step's row, undone steps included")
     if any(each["_criticisms"]["tiles"] or each["_sample"]["details"] for each in drawn):

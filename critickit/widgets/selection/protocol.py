@@ -4,6 +4,7 @@ from typing import Literal, TypedDict
 
 from critickit.core.criticisms import Regularizer, Side
 from critickit.selection.history import Place, Role
+from critickit.selection.summary import Overview
 from critickit.widgets.packets import Once
 from critickit.widgets.parts.protocol import (
     Card,
@@ -145,19 +146,6 @@ class Heading(TypedDict):
     hint: str
 
 
-class Mention(TypedDict):
-    row: int
-    number: int
-    size: str
-    text: str
-
-
-class Introduction(TypedDict):
-    reading: str
-    largest: list[Mention]
-    rare: list[Mention]
-
-
 class RuleChange(TypedDict, total=False):
     side: Side
     regularizer: Regularizer
@@ -194,7 +182,7 @@ class StepPackets(MapPackets, CurvePackets):
 class Packets(StepPackets):
     #: Whether the packets below, and the notices, are still those of another step.
     _waiting: bool
-    _introduction: Introduction | None
+    _introduction: Overview | None
     _prototypes: Prototypes
     _criticisms: Criticisms
     _balance: Balances | None

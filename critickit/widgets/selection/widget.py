@@ -172,7 +172,7 @@ class SelectionWidget(Widget):
         drawn: Packets = {
             **self._step_packets(now),
             "_waiting": False,
-            "_introduction": reuse(packets.introduction, now) if now.has_picks else None,
+            "_introduction": reuse(packets.introduction, now, cards) if now.has_picks else None,
             "_prototypes": reuse(packets.prototypes, now, cards, pages[0], remarks),
             "_criticisms": reuse(packets.criticisms, now, cards, pages[1]),
             "_balance": reuse(packets.balance, now),
@@ -180,7 +180,7 @@ class SelectionWidget(Widget):
             "_findings": self._findings.packet(),
             "_failures": self._failures.packet(now),
         }
-        doubts = [*packets.doubts(now, cards.previewer.column), *self._map.display.map.doubts]
+        doubts = [*now.doubts, *self._map.display.map.doubts]
         model = self._judged.report if self._judged else Report()
         return Screen(drawn, [*doubts, *model.doubts], [*now.notes, *model.notes])
 
@@ -197,7 +197,7 @@ class SelectionWidget(Widget):
     def _page(self) -> Page:
         self._map.display.finish()  # a page holds the map that is coming, not its stand-in
         return self._findings.added_to(
-            page(self._now, self._judged.found if self._judged else None)
+            page(self._now, self._map.cards, self._judged.found if self._judged else None)
         )
 
     def _replay(self) -> Replay:

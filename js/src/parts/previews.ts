@@ -53,8 +53,10 @@ export function isSmall({ preview }: Card): boolean {
 }
 
 export function caption(card: Card): HTMLElement {
-  const label = card.label === null ? "" : ` · ${card.label}`;
-  const title = `Row ${card.name}${card.label === null ? "" : `, label ${card.label}`}`;
+  const rest = [card.label, card.index && `row ${card.index}`].filter((each) => each !== null);
+  const label = rest.map((each) => ` · ${each}`).join("");
+  const row = card.index === null ? `Row ${card.name}` : `${card.name}, row ${card.index}`;
+  const title = `${row}${card.label === null ? "" : `, label ${card.label}`}`;
   return h("span", { class: "ck-clip", title }, card.name, h("span", { class: "ck-muted" }, label));
 }
 

@@ -10,6 +10,7 @@ export interface Card {
   row: number;
   position: number;
   name: string;
+  index: string | null;
   label: string | null;
   preview: Preview;
 }

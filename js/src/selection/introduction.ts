@@ -7,6 +7,8 @@ import { symbol } from "./symbols";
 /** Asks the galleries to turn to Findings. */
 export const SEEK_MISTAKES = "ck-seek-mistakes";
 
+const MEDIAN = / (high|low|early|late|long|short) \(/;
+
 /** A few sentences for a stranger to the data. They begin with the first prototype. */
 export function introduction(host: SelectionHost): HTMLElement {
   const [reading, groups] = [h("p"), h("div", { class: "ck-mentions" })];
@@ -26,7 +28,7 @@ export function introduction(host: SelectionHost): HTMLElement {
   );
 
   const line = (role: Role, { row, number, size, text }: Mention) => {
-    const words = h("span", { title: text }, h("b", {}, size), `: ${text}.`);
+    const words = h("span", {}, h("b", {}, size), `: ${text}.`);
     const sign = symbol(role, number);
     if (!host.live) return h("li", {}, h("span", { class: "ck-mention" }, sign, words));
     const control = button(sign, () => choose(host, { row }), {
@@ -41,7 +43,12 @@ export function introduction(host: SelectionHost): HTMLElement {
     h(
       "div",
       {},
-      h("p", { class: "ck-muted" }, title),
+      h(
+        "p",
+        { class: "ck-muted" },
+        title,
+        mentions.some(({ text }) => MEDIAN.test(text)) && ", with medians",
+      ),
       h("ul", {}, ...mentions.map((each) => line(role, each))),
     );
 

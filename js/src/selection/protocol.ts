@@ -131,12 +131,6 @@ export interface Heading {
   hint: string;
 }
 
-export interface Introduction {
-  reading: string;
-  largest: Mention[];
-  rare: Mention[];
-}
-
 export interface Mention {
   row: number;
   number: number;
@@ -147,6 +141,12 @@ export interface Mention {
 export interface Menu {
   chosen: string;
   names: string[];
+}
+
+export interface Overview {
+  reading: string;
+  largest: Mention[];
+  rare: Mention[];
 }
 
 export interface Packets {
@@ -166,7 +166,7 @@ export interface Packets {
   _sample: Sample;
   _settings: Settings;
   _waiting: boolean;
-  _introduction: Introduction | null;
+  _introduction: Overview | null;
   _prototypes: Prototypes;
   _criticisms: Criticisms;
   _balance: Balances | null;

@@ -50,7 +50,7 @@ class Coordinate:
     def shares(self, scores: Floats) -> Floats:
         """For each column, its share in the variance of the terms that it takes part in."""
         parts = (self.terms.at(scores) - self.centre) * self.weights[-1]
-        takes_part = (self.terms.columns[..., None] == np.arange(scores.shape[1])).mean(axis=1)
+        takes_part = (self.terms.columns[..., None] == np.arange(scores.shape[1])).any(axis=1)
         variances: Floats = (parts @ takes_part).var(axis=0)
         return variances / float(variances.sum())
 

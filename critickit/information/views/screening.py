@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -30,12 +31,13 @@ FINEST, FINEST_FACTOR, FINEST_PARTNER = 16, 4, 2
 SMOOTH = [SCORE, SQUARE, *cosines(FINEST)]
 #: Multiplications for each row and screen. Wider tables are screened more coarsely.
 BUDGET = 1_000_000
+MOST_FOR_TRIPLES = 25
 #: A regression gets no more terms than one for so many rows.
 ROWS_PER_TERM = 10
 
 
 class Dependence(NamedTuple):
-    """Columns of x and of y, by place. Two on one side act as a product, as in an exclusive or."""
+    """Columns of x and of y, by place. Several on one side act as a product, as in an exclusive or."""
 
     z_score: float
     x: tuple[int, ...]
@@ -56,8 +58,9 @@ class Screen:
 
     def dependences(self) -> list[Dependence]:
         """The strongest first."""
-        found = [*self._pairs(), *self._products(self.x, self.y)]
-        found += [each.swapped() for each in self._products(self.y, self.x)]
+        found = self._pairs()
+        for screen in self._products, self._triples:
+            found += screen(self.x, self.y) + [each.swapped() for each in screen(self.y, self.x)]
         return sorted(found, reverse=True)
 
     def beyond_z(self, terms: Floats) -> Floats:
@@ -91,7 +94,7 @@ class Screen:
         return terms @ whitening(terms, most)
 
     def _waves(self, scores: Floats, count: int) -> Floats:
-        """Cosines of the ranks, column by column. They are bounded, so no single row decides."""
+        """Cosines, column by column. They are bounded, so no single row decides."""
         terms = Terms.additive(range(scores.shape[1]), cosines(count))
         return standardised(self.beyond_z(terms.at(scores)))
 
@@ -124,4 +127,18 @@ class Screen:
             Dependence(best[partner, one, two], (one, two) if two < own else (one,), (partner,))
             for partner, one, two in np.argwhere(best > self.bar(scores.size)).tolist()
             if one < two
+        ]
+
+    def _triples(self, side: Floats, other: Floats) -> list[Dependence]:
+        """Products of three columns of this side, each at its coarsest, against the other side."""
+        if not 3 <= side.shape[1] <= MOST_FOR_TRIPLES:
+            return []
+        triples = list(combinations(range(side.shape[1]), 3))
+        factors = self._waves(side, 1).T.astype(np.float32)
+        first, second, third = np.transpose(triples)
+        products = factors[first] * factors[second] * factors[third]
+        scores = z_scores(products.T, self._waves(other, 1))
+        return [
+            Dependence(scores[triple, partner], triples[triple], (partner,))
+            for triple, partner in np.argwhere(scores > self.bar(scores.size)).tolist()
         ]

@@ -5,9 +5,11 @@ view gives a lower bound, and the highest is the best. Only links that a strict 
 tried, so independent variables keep all their columns, and their null stays valid.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, reduce
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +30,8 @@ PATIENCE, MOST_AXES = 4, 12
 FACTOR_ORDERS = 6
 #: Of each kind, those of single columns and those of products.
 MOST_TERMS = 150
+#: A coordinate is its main column, if the others hold under this share of what the link leaves open.
+NEGLIGIBLE = 0.05
 
 #: A column's place, or a coordinate that is made of several columns.
 Axis = int | Coordinate
@@ -50,20 +54,19 @@ class Search:
     folds: Ints
     #: The estimate at k = K between two spaces, on the screened rows.
     estimate: Callable[[Space, Space], float]
+    _scores: dict[View, float] = field(default_factory=dict, init=False)
 
     def best(self) -> View | None:
         """None where no view beats all the columns. Of views that are as good, the plainest."""
-        if not (families := [family for family in self._families() if family]):
+        views = [self._grown(View(), links) for links in self._families() if links]
+        if not views:
             return None
-        score = cache(self._score)
+        best = reduce(self._better, views)
+        # One side may need coordinates, and the other only its columns.
+        best = reduce(self._plainer, [View(views[0].x, best.y), View(best.x, views[0].y)], best)
+        best = self._pruned(self._grown(best, views))
         whole = View(*(tuple(range(len(side))) for side in self.labels))
-        grown = [self._grown(View(), family, score) for family in families]
-        best = whole
-        for view in grown:
-            best = view if self._beats(view, best, score) else best
-        if best is not whole:
-            best = self._grown(best, grown, score)
-        return None if best is whole else best
+        return best if self._beats(best, whole) else None
 
     def _families(self) -> Iterator[list[View]]:
         """Lists of links, each with the strongest first."""
@@ -73,62 +76,94 @@ class Search:
         x, y = (range(len(side)) for side in self.labels)
         yield self._canonical(Terms.additive(x, [SCORE]), Terms.additive(y, [SCORE]))
         yield self._sizes(_columns(found) or x, _columns(swapped) or y)
-        yield self._canonical(*(Terms.additive(side, [SCORE, SQUARE]) for side in (x, y)))
+        yield self._canonical(self._quadratic_terms(x), self._quadratic_terms(y))
         if found:
             yield self._canonical(self._smooth_terms(found), self._smooth_terms(swapped))
 
     def _canonical(self, x: Terms, y: Terms) -> list[View]:
-        return [_link(*pair) for pair in canonical_pairs(self.screen, x, y, self.folds)]
+        return [self._link(*pair) for pair in canonical_pairs(self.screen, x, y, self.folds)]
 
     def _sizes(self, x: Sequence[int], y: Sequence[int]) -> list[View]:
         """The 4-norms, which hold the link where a row's columns share a scale, as returns do."""
         across = Coordinate.total(Terms.additive(x, [QUARTIC]), self.screen.x)
         up = Coordinate.total(Terms.additive(y, [QUARTIC]), self.screen.y)
-        return [_link(across, up)] if linked(self.screen, across, up) else []
+        return [self._link(across, up)] if linked(self.screen, across, up) else []
+
+    def _link(self, x: Coordinate, y: Coordinate) -> View:
+        """A coordinate that is made of one column holds no more than it, so the column stands."""
+        unexplained = 1 - np.corrcoef(x.held_out, y.held_out)[0, 1] ** 2
+
+        def axis(coordinate: Coordinate, scores: Floats) -> Axis:
+            shares = coordinate.shares(scores)
+            one_column = 1 - shares.max() <= NEGLIGIBLE * unexplained
+            return int(shares.argmax()) if one_column else coordinate
+
+        return View((axis(x, self.screen.x),), (axis(y, self.screen.y),))
+
+    @property
+    def _most_terms(self) -> int:
+        return min(len(self.folds) // (2 * ROWS_PER_TERM), MOST_TERMS)
+
+    def _quadratic_terms(self, columns: Sequence[int]) -> Terms:
+        """With the product of every two columns, where the rows allow."""
+        affordable = math.comb(len(columns), 2) <= self._most_terms
+        pairs = combinations(columns, 2) if affordable else []
+        return Terms.additive(columns, [SCORE, SQUARE]) + Terms.products(pairs, [SCORE])
 
     def _smooth_terms(self, found: Sequence[Dependence]) -> Terms:
         """Of the linked columns of x and their products, as fine as the rows allow."""
-        columns = _columns(found)
-        pairs = list(dict.fromkeys((each.x[0], each.x[1]) for each in found if len(each.x) == 2))
-        most = min(len(self.folds) // (2 * ROWS_PER_TERM), MOST_TERMS)
-        factors = int(np.clip(np.sqrt(most / max(len(pairs), 1)), 1, FACTOR_ORDERS))
-        additive = Terms.additive(columns, SMOOTH[: max(most // len(columns), 2)])
-        return additive + Terms.products(pairs[:most], SMOOTH[:factors])
+        columns, most = _columns(found), self._most_terms
+        terms = Terms.additive(columns, SMOOTH[: max(most // len(columns), 2)])
+        sets = list(dict.fromkeys(each.x for each in found if len(each.x) > 1))[:most]
+        for factors in sets:
+            orders = min(int((most / len(sets)) ** (1 / len(factors))), FACTOR_ORDERS)
+            terms += Terms.products([factors], SMOOTH[:orders])
+        return terms
 
-    def _grown(self, view: View, links: Sequence[View], score: Callable[[View], float]) -> View:
+    def _grown(self, view: View, links: Sequence[View]) -> View:
         """Forward selection: each link in turn joins the view, if it raises the estimate."""
         misses = 0
         for link in links:
             wider = view | link
             if wider == view or len(wider.x) + len(wider.y) > MOST_AXES:
                 continue
-            if view == View() or self._beats(wider, view, score):
+            if view == View() or self._beats(wider, view):
                 view = wider
             elif (misses := misses + 1) == PATIENCE:
                 break
         return view
 
-    def _beats(self, view: View, other: View, score: Callable[[View], float]) -> bool:
+    def _pruned(self, view: View) -> View:
+        """Backward elimination: without each axis that adds nothing, the latest first."""
+        for axis in view.x[::-1]:
+            view = self._plainer(
+                view, View(tuple(a for a in view.x if a != axis) or view.x, view.y)
+            )
+        for axis in view.y[::-1]:
+            view = self._plainer(
+                view, View(view.x, tuple(a for a in view.y if a != axis) or view.y)
+            )
+        return view
+
+    def _better(self, view: View, other: View) -> View:
+        return other if self._beats(other, view) else view
+
+    def _plainer(self, view: View, plainer: View) -> View:
+        return view if self._beats(view, plainer) else plainer
+
+    def _beats(self, view: View, other: View) -> bool:
         """By more than the noise of an estimate."""
-        return bool(score(view) > score(other) + 1 / np.sqrt(K * len(self.folds)))
+        return self._score(view) > self._score(other) + 1 / math.sqrt(K * len(self.folds))
 
     def _score(self, view: View) -> float:
-        x, y = map(_space, view, (self.screen.x, self.screen.y), self.labels)
-        return self.estimate(x, y)
+        if view not in self._scores:
+            x, y = map(_space, view, (self.screen.x, self.screen.y), self.labels)
+            self._scores[view] = self.estimate(x, y)
+        return self._scores[view]
 
 
 def _columns(found: Sequence[Dependence]) -> list[int]:
     return sorted({column for each in found for column in each.x})
-
-
-def _link(x: Coordinate, y: Coordinate) -> View:
-    """A coordinate that is made of one column holds no more than the column, which replaces it."""
-
-    def axis(coordinate: Coordinate) -> Axis:
-        first, *others = np.unique(coordinate.terms.columns).tolist()
-        return coordinate if others else int(first)
-
-    return View((axis(x),), (axis(y),))
 
 
 def _space(axes: Sequence[Axis], scores: Floats, labels: list[bool]) -> Space:

@@ -1,7 +1,8 @@
 """Functions of a variable's columns, and the test of whether two of them are correlated."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, reduce
 from itertools import product
 from typing import Self
 
@@ -12,8 +13,11 @@ from scipy.special import ndtr
 
 from critickit.core.arrays import Floats, Ints
 
-#: The orders of a column's terms: powers of its score, then 1, 2, ... half waves along its ranks.
+#: The orders of a column's terms: powers of its score, then 1, 2, ... half waves along it.
 ONE, SCORE, SQUARE, CUBE, QUARTIC, COSINE = range(6)
+FACTORS = 3
+#: Waves run along Φ(score / STRETCH). Along the ranks, they could not follow a curve in the tails.
+STRETCH = 1.3
 #: Less spread than this is only jitter or rounding.
 FLAT = 1e-6
 
@@ -22,23 +26,24 @@ Reals = NDArray[np.floating]
 
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """Each term is the product of two factors, and a factor is a column at an order."""
+    """Each term is a product of factors, and a factor is a column at an order."""
 
-    columns: Ints  # (terms, 2)
-    orders: Ints  # (terms, 2)
+    columns: Ints  # (terms, FACTORS)
+    orders: Ints  # (terms, FACTORS)
 
     @classmethod
     def additive(cls, columns: Iterable[int], orders: Iterable[int]) -> Self:
-        return cls._of([(each, each, order, ONE) for each, order in product(columns, orders)])
+        return cls.products([(column,) for column in columns], orders)
 
     @classmethod
-    def products(cls, pairs: Iterable[tuple[int, int]], orders: Iterable[int]) -> Self:
-        both = list(product(orders, repeat=2))
-        return cls._of([(*pair, *order) for pair, order in product(pairs, both)])
-
-    @classmethod
-    def _of(cls, terms: Sequence[tuple[int, ...]]) -> Self:
-        return cls(*np.hsplit(np.array(terms, np.intp).reshape(-1, 4), 2))
+    def products(cls, sets: Iterable[tuple[int, ...]], orders: Iterable[int]) -> Self:
+        """Of each set of columns, at every combination of the orders."""
+        terms = [
+            [(*columns, *[columns[0]] * FACTORS)[:FACTORS], (*chosen, *[ONE] * FACTORS)[:FACTORS]]
+            for columns, own in product(sets, [list(orders)])
+            for chosen in product(own, repeat=len(columns))
+        ]
+        return cls(*np.array(terms, np.intp).reshape(-1, 2, FACTORS).swapaxes(0, 1))
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -48,24 +53,24 @@ class Terms:
 
     def at(self, scores: Floats) -> Floats:
         """From normal scores shaped (rows, columns) to values shaped (rows, terms)."""
-        factors = np.column_stack([self.columns.ravel(), self.orders.ravel()])
-        distinct, places = np.unique(factors, axis=0, return_inverse=True)
+        stride = int(self.orders.max(initial=0)) + 1
+        distinct, places = np.unique(self.columns * stride + self.orders, return_inverse=True)
         values = np.empty((len(distinct), len(scores)))
-        for row, (column, order) in zip(values, distinct, strict=True):
-            own = scores[:, column]
-            row[:] = own**order if order < COSINE else _half_waves(own, order - COSINE + 1)
-        first, second = places.reshape(-1, 2).T
-        terms: Floats = (values[first] * values[second]).T
-        return terms
+        stretched = cache(lambda column: np.pi * ndtr(scores[:, column] / STRETCH))
+        for row, column, order in zip(values, *np.divmod(distinct, stride), strict=True):
+            if order < COSINE:
+                row[:] = scores[:, column] ** int(order)
+            else:  # in single precision, which is many times as fast
+                row[:] = np.cos((order - COSINE + 1) * stretched(column), dtype=np.float32)
+        factors = places.reshape(self.columns.shape).T[(self.orders != ONE).any(axis=0)]
+        terms: Floats = reduce(
+            np.multiply, (values[each] for each in factors), np.ones((len(self), len(scores)))
+        )
+        return terms.T
 
 
 def cosines(count: int) -> range:
     return range(COSINE, COSINE + count)
-
-
-def _half_waves(scores: Floats, count: int) -> Reals:
-    # In single precision, which is many times as fast.
-    return np.asarray(np.cos(np.pi * count * ndtr(scores), dtype=np.float32))
 
 
 def standardised(values: Floats) -> Floats:

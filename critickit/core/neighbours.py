@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.spatial import cKDTree
 
-from critickit.core import parallel
+from critickit.core import parallel, strips
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.range_search import Cubes
+from critickit.core.ranks import JITTER
 from critickit.core.window import Window
 
 #: Neighbours found in one task, in two dimensions. The cost of each grows with the dimension.
@@ -63,8 +64,19 @@ def nearest(
     if p == np.inf and _bitsets_win(exact, k):
         search_all(cKDTree(points, 3 * dimensions, balanced_tree=False), SLACK, unsettled)
         unsettled = _settle(points, distances, neighbours, window)
+    elif p == np.inf and not most_hidden and _strips_win(exact, k):
+        unsettled = strips.settle(points, distances, neighbours, LABEL)
     search_all(exact, 0, unsettled)
     return distances, neighbours
+
+
+def _strips_win(tree: Any, k: int) -> bool:
+    """In a plane, unless an axis is made of classes or other large ties, which no strip can cut."""
+    if tree.m != 2 or tree.n < strips.FEWEST_ROWS or k > strips.MOST_NEIGHBOURS:
+        return False
+    x = np.sort(tree.data[:: tree.n // PROBES, 0])
+    distinct = np.diff(x) > 100 * JITTER * (x[-1] - x[0])
+    return bool(distinct.mean() > 0.7 and tree.maxes[1] < strips.LARGEST)
 
 
 def _bitsets_win(tree: Any, k: int) -> bool:

@@ -24,6 +24,7 @@ Found = TypeVar("Found")
 LEAF_ROWS = 1024
 CUBES_AT_ONCE = 2048
 CUBES_PER_TASK = 262_144
+BINS_PER_ROW, STEPS = 2, 3
 
 
 class Cubes:
@@ -136,13 +137,36 @@ class Line:
     def __init__(self, values: Floats) -> None:
         self.order = values.argsort()
         self._padded = np.concatenate([[-np.inf], values[self.order], [np.inf]])
-        self._mirrored = -self._padded[::-1]
+        sizes = np.bincount(self._bin(self._padded[1:-1]), minlength=BINS_PER_ROW * len(values) + 1)
+        self._under: Ints = sizes.cumsum() - sizes
 
     def ranges(self, ranks: slice, radius: Floats) -> tuple[Ints, Ints]:
         """For the values at these ranks, where those within each one's radius begin and end."""
         centres = self._padded[1:-1][ranks]
-        not_below = _upper_edge(self._mirrored, -centres[::-1], radius[::-1])[::-1]
-        return len(self.order) - not_below, _upper_edge(self._padded, centres, radius)
+        # The radius is rounded another way in a sum than in a difference, so these are guesses.
+        low, high = self._about(centres - radius), self._about(centres + radius)
+        # Those below the range have value − centre < −radius.
+        below = np.nextafter(-radius, -np.inf)
+        return self._edge(low, centres, below), self._edge(high, centres, radius)
+
+    def _about(self, bounds: Floats) -> Ints:
+        """Roughly how many values lie under each bound, from a histogram."""
+        return self._under[self._bin(bounds)]
+
+    def _bin(self, values: Floats) -> Ints:
+        low, high = self._padded[1], self._padded[-2]
+        shares = (values.clip(low, high) - low) / (high - low or 1)
+        return np.asarray(shares * (BINS_PER_ROW * len(self.order)), np.intp)
+
+    def _edge(self, guess: Ints, centres: Floats, limit: Floats) -> Ints:
+        """How many values have ``value - centre <= limit``."""
+        padded, following = self._padded, self._padded[1:]
+        for _ in range(STEPS):
+            guess += following.take(guess) - centres <= limit
+        wrong = (following.take(guess) - centres <= limit) | (padded.take(guess) - centres > limit)
+        if (rows := np.flatnonzero(wrong)).size:
+            guess[rows] = _upper_edge(padded, centres[rows], limit[rows])
+        return guess
 
 
 class _Prefixes:

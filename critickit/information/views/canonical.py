@@ -19,8 +19,8 @@ MOST_COMPONENTS = 200
 ROWS_PER_COMPONENT = 4
 #: For terms that one fold alone holds, such as a rare class.
 RIDGE = 1e-3
-#: The folds' weights share rows, which doubles the variance of a held-out correlation.
-OVERLAP = np.sqrt(2)
+#: The folds' weights share rows, so a held-out z-score is this much wider, out in its tail.
+OVERLAP = 1.7
 BLOCK = 20_000
 
 
@@ -66,19 +66,23 @@ def canonical_pairs(
     both = np.hstack([x.components, y.components])
     gram = both.T @ both
     whole = _directions(gram, width, count)
-    by_fold = []
-    for fold in range(FOLDS):
-        held = both[folds == fold]
-        own = _directions(gram - held.T @ held, width, count)
-        # Signs are arbitrary, and pairs of about equal correlation may turn into each other.
-        by_fold.append(own @ orthogonal_procrustes(own, whole)[0])
-    directions = np.array([*by_fold, whole])
+    held_out = (both[folds == fold] for fold in range(FOLDS))
+    by_fold = [_directions(gram - rows.T @ rows, width, count) for rows in held_out]
 
-    pairs = [
-        (x.coordinate(weights[:, :width], folds), y.coordinate(weights[:, width:], folds))
-        for weights in directions.transpose(2, 0, 1)
-    ]
-    return [pair for pair in pairs if linked(screen, *pair)]
+    def pairs(places: slice) -> list[tuple[Coordinate, Coordinate]]:
+        """Signs are arbitrary, and pairs that are about as strong may turn into each other."""
+        goal, own = whole[:, places], (each[:, places] for each in by_fold)
+        aligned = np.array([*(each @ orthogonal_procrustes(each, goal)[0] for each in own), goal])
+        return [
+            (x.coordinate(weights[:, :width], folds), y.coordinate(weights[:, width:], folds))
+            for weights in aligned.transpose(2, 0, 1)
+        ]
+
+    # Tested one by one: among pairs of noise, aligning would hand each fold its own rows back.
+    holding = 0
+    while holding < count and linked(screen, *pairs(slice(holding, holding + 1))[0]):
+        holding += 1
+    return pairs(slice(holding)) if holding else []
 
 
 def linked(screen: Screen, x: Coordinate, y: Coordinate) -> bool:

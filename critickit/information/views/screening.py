@@ -37,7 +37,7 @@ ROWS_PER_TERM = 10
 
 
 class Dependence(NamedTuple):
-    """Columns of x and of y, by place. Several on one side act as a product, as in an exclusive or."""
+    """Columns of x and of y, by place. Several on one side act as a product, as in parity."""
 
     z_score: float
     x: tuple[int, ...]

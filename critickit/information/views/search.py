@@ -28,9 +28,9 @@ K = 8
 PATIENCE, MOST_AXES = 4, 12
 #: A product of two columns takes no more of the smooth orders than these.
 FACTOR_ORDERS = 6
-#: Of each kind, those of single columns and those of products.
-MOST_TERMS = 150
-#: A coordinate is its main column, if the others hold under this share of what the link leaves open.
+#: Curves are fitted twice: finely, and with so many times fewer terms, which adds less noise.
+MOST_TERMS, COARSER = 150, 8
+#: A coordinate is its main column, if the others hold under this share of the unexplained variance.
 NEGLIGIBLE = 0.05
 
 #: A column's place, or a coordinate that is made of several columns.
@@ -77,8 +77,8 @@ class Search:
         yield self._canonical(Terms.additive(x, [SCORE]), Terms.additive(y, [SCORE]))
         yield self._sizes(_columns(found) or x, _columns(swapped) or y)
         yield self._canonical(self._quadratic_terms(x), self._quadratic_terms(y))
-        if found:
-            yield self._canonical(self._smooth_terms(found), self._smooth_terms(swapped))
+        for most in (self._most_terms // COARSER, self._most_terms) if found else ():
+            yield self._canonical(_smooth_terms(found, most), _smooth_terms(swapped, most))
 
     def _canonical(self, x: Terms, y: Terms) -> list[View]:
         return [self._link(*pair) for pair in canonical_pairs(self.screen, x, y, self.folds)]
@@ -109,16 +109,6 @@ class Search:
         affordable = math.comb(len(columns), 2) <= self._most_terms
         pairs = combinations(columns, 2) if affordable else []
         return Terms.additive(columns, [SCORE, SQUARE]) + Terms.products(pairs, [SCORE])
-
-    def _smooth_terms(self, found: Sequence[Dependence]) -> Terms:
-        """Of the linked columns of x and their products, as fine as the rows allow."""
-        columns, most = _columns(found), self._most_terms
-        terms = Terms.additive(columns, SMOOTH[: max(most // len(columns), 2)])
-        sets = list(dict.fromkeys(each.x for each in found if len(each.x) > 1))[:most]
-        for factors in sets:
-            orders = min(int((most / len(sets)) ** (1 / len(factors))), FACTOR_ORDERS)
-            terms += Terms.products([factors], SMOOTH[:orders])
-        return terms
 
     def _grown(self, view: View, links: Sequence[View]) -> View:
         """Forward selection: each link in turn joins the view, if it raises the estimate."""
@@ -164,6 +154,17 @@ class Search:
 
 def _columns(found: Sequence[Dependence]) -> list[int]:
     return sorted({column for each in found for column in each.x})
+
+
+def _smooth_terms(found: Sequence[Dependence], most: int) -> Terms:
+    """Of the linked columns of x, and of their products: about ``most`` of each kind."""
+    columns = _columns(found)
+    terms = Terms.additive(columns, SMOOTH[: max(most // len(columns), 2)])
+    sets = list(dict.fromkeys(each.x for each in found if len(each.x) > 1))[:most]
+    for factors in sets:
+        orders = min(int((most / len(sets)) ** (1 / len(factors))), FACTOR_ORDERS)
+        terms += Terms.products([factors], SMOOTH[:orders])
+    return terms
 
 
 def _space(axes: Sequence[Axis], scores: Floats, labels: list[bool]) -> Space:

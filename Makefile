@@ -5,7 +5,7 @@ BUILT_FROM := pyproject.toml hatch_build.py js/build.js js/package-lock.json \
 	$(shell find js/src -type f) $(wildcard notebooks/*.ipynb)
 OVERLAYS := $(patsubst tests/overlays/%.txt,.venv/%/.installed,$(wildcard tests/overlays/*.txt))
 
-.PHONY: demo test lint bench screenshots protocols venv
+.PHONY: demo test lint bench screenshots protocols tutorials venv
 
 # Options for JupyterLab go in ARGS, as in: make demo ARGS="--port=9000 --no-browser"
 demo: .venv/.lab
@@ -31,6 +31,9 @@ screenshots: .venv/.test
 
 protocols: .venv/.test
 	$(BIN)/python js/protocols.py
+
+tutorials: .venv/.test
+	$(BIN)/python -m tests.tutorials $(ARGS)
 
 # Old versions of some packages, which a test lays over the environment.
 $(OVERLAYS): .venv/%/.installed: tests/overlays/%.txt | venv

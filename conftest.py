@@ -1,10 +1,33 @@
+from collections import defaultdict
+
 import pytest
+from nbformat.v4 import new_code_cell
+from nbval.plugin import IPyNbCell, IPyNbFile
+
+from tests.tutorials import exercises
 
 
 def pytest_collectstart(collector):
     """A chart's spec holds unrounded numbers, so the tutorials are saved and checked without it."""
-    if hasattr(collector, "skip_compare"):  # nbval's collectors
+    if isinstance(collector, IPyNbFile):
         collector.skip_compare += ("application/vnd.vegalite.v5+json",)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    """Each "Try it" runs after its tutorial's last cell, in the same kernel, as a reader's does."""
+    report = yield
+    if isinstance(collector, IPyNbFile) and report.passed:
+        for number, code in enumerate(exercises(collector.nb), 1):
+            item = IPyNbCell.from_parent(
+                collector,
+                name=f"Try it {number}",
+                cell_num=len(report.result),
+                cell=new_code_cell(code),
+                options=defaultdict(bool),
+            )
+            report.result.append(item)
+    return report
 
 
 @pytest.hookimpl(wrapper=True)

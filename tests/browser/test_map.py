@@ -10,7 +10,7 @@ ready = threading.Event()
 from critickit.core import projections
 fit, projections._fit_tsne = projections._fit_tsne, lambda rows: ready.wait(170) and -rows[:, :2]
 data = np.random.default_rng(0).normal(size=(100, 3)) + np.repeat([[0, 0, 0], [20, 0, 0]], 50, 0)
-w = ck.SelectionWidget(data, projection="tsne")
+w = ck.SelectionWidget(data, projection="tsne", scale=None)
 w.focused = 7
 w
 """

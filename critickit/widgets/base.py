@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+import textwrap
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
@@ -32,6 +33,8 @@ _PALETTES = {name: asdict(each) for name, each in PALETTES.items()}
 #: For each bundle, the comm that last carried it. While that is open, so is its model on each page.
 _carriers: WeakValueDictionary[str, Any] = WeakValueDictionary()
 BEHIND = "The screen was out of date, so nothing was changed. It is up to date again."
+WAY_BACK = "The widget shows here while its kernel runs. To bring it back, run the cells again."
+LINE_WIDTH = 100
 
 
 class Widget(anywidget.AnyWidget):
@@ -58,6 +61,8 @@ class Widget(anywidget.AnyWidget):
 
     #: What the widget says when its work is stopped or interrupted.
     _stopped: ClassVar[str] = "Stopped."
+
+    _ipython_display_ = None  # ipywidgets 7 has one, which would hide _repr_mimebundle_
 
     def __init__(
         self,
@@ -99,6 +104,16 @@ class Widget(anywidget.AnyWidget):
             close()
         super().close()
 
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """The live view, and its result as text for a notebook that is read without its kernel."""
+        if self.comm is None or (bundle := super()._repr_mimebundle_(**options)) is None:
+            return None
+        lines = [repr(self), *self._gist()]
+        if doubts := self._publisher.screen.doubts:
+            lines.append(f"Warning 1 of {len(doubts)}: {doubts[0].text}")
+        wrapped = (textwrap.fill(line, LINE_WIDTH, subsequent_indent="  ") for line in lines)
+        return bundle[0] | {"text/plain": "\n".join([*wrapped, WAY_BACK])}, bundle[1]
+
     # What each widget supplies.
 
     def _draw(self) -> Screen:
@@ -112,6 +127,10 @@ class Widget(anywidget.AnyWidget):
     def _page(self) -> Page:
         """What the saved page says in words."""
         raise NotImplementedError
+
+    def _gist(self) -> Sequence[str]:
+        """Sentences on the result, beyond what ``repr`` says. The first paint waits for them."""
+        return ()
 
     def _replay(self) -> Replay:
         """The screen at each step, for a widget that has steps."""

@@ -81,6 +81,13 @@ def test_a_saved_page_waits_for_it(make, replay, gate, tmp_path, monkeypatch):
     assert pages[0].screens[0].packets["_scene"]["note"].startswith("t-SNE:")
 
 
+@pytest.mark.parametrize("make", [selection, comparison])
+def test_the_text_form_does_not_wait_for_it(make, gate):
+    widget = make(projection="tsne")
+    assert base.WAY_BACK in widget._repr_mimebundle_()[0]["text/plain"]
+    assert Browser(widget)["_scene"]["interim"]
+
+
 @pytest.mark.parametrize(
     "leave", [lambda each: each.widget.close(), lambda each: each.ask("projection", name="pca")]
 )

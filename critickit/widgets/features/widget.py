@@ -113,6 +113,9 @@ class FeatureWidget(Widget):
         now = snapshot(self._model)
         return Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
 
+    def _gist(self) -> list[str]:
+        return list(self._page().opening)
+
     def _page(self) -> Page:
         now, estimate = snapshot(self._model), self._shown_estimate()
         contents = self._view.contents() if estimate else []

@@ -6,7 +6,7 @@ from typing import Any
 
 from critickit.arguments import counted
 from critickit.selection.snapshot import Snapshot
-from critickit.selection.summary import sections
+from critickit.selection.summary import Overview, sections
 from critickit.slices.failures import Failures
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
@@ -21,6 +21,13 @@ TERMS = {
     "MMD²": "How unlike the data the prototypes are, taken together. 0 is a perfect match.",
     "gain": "How much picking a row would help. Each step takes the row with the highest.",
 }
+
+
+def gist(said: Overview) -> list[str]:
+    """The widget's opening sentences, as text."""
+    groups = [f"Prototype {each.number}, {each.size}: {each.text}." for each in said.largest]
+    rare = [f"Criticism {each.number}, {each.size}: {each.text}." for each in said.rare]
+    return [said.reading, *groups, *rare]
 
 
 def page(now: Snapshot, cards: Cards, found: Failures | None) -> Page:

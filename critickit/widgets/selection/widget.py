@@ -23,7 +23,7 @@ from critickit.widgets.parts.protocol import Colours
 from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
 from critickit.widgets.selection import failures, packets
 from critickit.widgets.selection.findings import FindingsGallery
-from critickit.widgets.selection.page import page
+from critickit.widgets.selection.page import gist, page
 from critickit.widgets.selection.protocol import Packets, RuleChange, StepPackets
 from critickit.widgets.traits import mirror
 
@@ -193,6 +193,11 @@ class SelectionWidget(Widget):
         """A selection that arrives with picks is there to be read, so the map shows its groups."""
         if self._now.has_picks and not (self._judged or self._now.target):
             self._map.on_colour("label" if self._map.features.labels else "prototype")
+
+    def _gist(self) -> list[str]:
+        if not (now := self._now).has_picks:
+            return []
+        return gist(self._reuse(packets.introduction, now, self._map.cards))
 
     def _page(self) -> Page:
         self._map.display.finish()  # a page holds the map that is coming, not its stand-in

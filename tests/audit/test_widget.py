@@ -16,7 +16,7 @@ from tests.widgets.browser import Browser, Refused
 def towns():
     """Three typos in one story, and a slip in another."""
     table = orders()
-    table.loc[["order 4", "order 6", "order 9"], "town"] = "Leedss", "Leesd", "Brist<l"
+    table.loc[["order 4", "order 6", "order 9"], "town"] = "Leedss", "Leeds ", "Brist<l"
     table.loc["order 7", "feet"] *= 10
     return table
 
@@ -43,7 +43,7 @@ def test_it_lists_each_story_and_every_cell_of_the_chosen_one():
     repairs = {each["name"]: each["repair"] for each in browser["_story"]["lines"]}
     assert {name: (text(each["old"]), text(each["new"])) for name, each in repairs.items()} == {
         "order 4": ("Leedss", "Leeds"),
-        "order 6": ("Leesd", "Leeds"),
+        "order 6": ("Leeds␣", "Leeds"),
         "order 9": ("Brist<l", "Bristol"),
     }
     evidence = browser["_evidence"]
@@ -107,14 +107,13 @@ def test_the_table_and_the_log_can_be_saved_but_not_past_the_wall():
         walled.ask("file", name="table")
 
 
-def test_the_evidence_has_no_address_but_the_one_that_a_finding_is_about():
+def test_no_address_is_shown_but_the_one_that_a_finding_is_about():
     table = towns().assign(email=[f"person{number}@example.org" for number in range(300)])
     table.loc["order 11", "email"] = "person11.example.org"
     browser = opened(table)
     for position in browser.widget.cleaning.findings.position.values.tolist():
         browser.ask("focus", position=position)
-        shown = [browser["_evidence"][part] for part in ("rows", "votes")]
-        assert "@example.org" not in str(shown).replace("person11@example.org", "")
+        assert "@example.org" not in str(browser.state).replace("person11@example.org", "")
 
 
 def test_a_table_with_nothing_to_clean_says_so_whatever_is_pressed():

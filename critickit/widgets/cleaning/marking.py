@@ -18,10 +18,10 @@ _SIGNS = {" ": "␣", "\t": "⇥", "\n": "↵", "\r": "␍"}
 _UNSEEN_SPACES = re.compile(r"\A +| +\Z| {2,}")
 
 
-def visible(value: Any) -> str:
+def spelt_out(value: Any) -> str:
     """A cell's text, with a sign for each character that would not be seen. A gap is "".
 
-    >>> visible(" New  York\\u00a0"), visible("New York"), visible("")
+    >>> spelt_out(" New  York\\u00a0"), spelt_out("New York"), spelt_out("")
     ('␣New␣␣York⟨U+00A0⟩', 'New York', '⟨empty⟩')
     """
     if not isinstance(value, str):
@@ -36,7 +36,7 @@ def marked(old: Any, new: Any, context: int = CONTEXT) -> tuple[list[Piece], lis
     >>> marked("Leeds ", "Leeds")
     ([('Leeds', False), ('␣', True)], [('Leeds', False)])
     """
-    before, after = visible(old)[:MOST_LETTERS], visible(new)[:MOST_LETTERS]
+    before, after = spelt_out(old)[:MOST_LETTERS], spelt_out(new)[:MOST_LETTERS]
     if not isinstance(old, str) or Indel.normalized_similarity(before, after) < LEAST_SHARED:
         return [(before, True)] * bool(before), [(after, True)] * bool(after)
     left, right, edits = list[Piece](), list[Piece](), Indel.opcodes(before, after)

@@ -1,43 +1,30 @@
 """A snapshot of a cleaning, as the packets of its view."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
 from critickit.arguments import counted, joined
-from critickit.auditing.evidence import rows_beside, story_text, votes
+from critickit.auditing.evidence import story_text
 from critickit.auditing.finding import HEADINGS
 from critickit.auditing.repairs import STATES, Action, Snapshot, Step
 from critickit.auditing.worklist import Worklist
 from critickit.data.cells import cell_text
-from critickit.data.columns import Column
-from critickit.data.formatting import column_title, number_text
-from critickit.data.index import SampleIndex
+from critickit.data.formatting import column_title
 from critickit.widgets.cleaning import protocol
-from critickit.widgets.cleaning.marking import CONTEXT, marked, visible
+from critickit.widgets.cleaning.marking import CONTEXT, marked
 from critickit.widgets.packets import Once
 from critickit.widgets.parts import protocol as parts
 from critickit.widgets.parts.cards import paged
-from critickit.widgets.parts.previewer import Previewer, shortened
 
 PAGE = 100
-MOST_VOTES = 4
-MOST_COLUMNS = 30
-MOST_LETTERS = 60
 SHAPES: dict[Action, parts.Shape] = {
     "accept": "circle",
     "reject": "cross",
     "edit": "diamond",
     "drop": "square",
 }
-#: How the row at a position looks, where its columns do not tell, as with an image.
-Previews = Callable[[int], parts.Preview | None]
-
-
-def previewed(previewer: Previewer, index: SampleIndex, position: int) -> parts.Preview | None:
-    rows = index.rows_at([position])
-    return previewer.show(int(rows[0])) if len(rows) and not previewer.lists_features else None
 
 
 def steps(taken: tuple[Step, ...]) -> Once[list[parts.Step]]:
@@ -122,75 +109,6 @@ def remark(now: Snapshot, number: int) -> str:
     if work.positions[number] in now.dropped:
         return "row dropped"
     return "edited" if now.outcome(number) != work.suggestions[number] else ""
-
-
-def evidence(work: Worklist, chosen: int | None, previews: Previews) -> protocol.Evidence | None:
-    """The chosen finding, beside the rows to judge it by. All are as the user gave them."""
-    if chosen is None:
-        return None
-    finding = work.findings[chosen]
-    groups = [("this row", [finding.row]), *rows_beside(work.audit, finding)]
-    rows = [(title, row) for title, members in groups for row in members]
-    positions = work.index.positions[[row for _, row in rows]].tolist()
-    cells, telling = _columns(work, chosen, positions)
-    title, tallies = votes(finding)
-    if finding.column and _is_private(finding.column, work):
-        known, name = (work.values[chosen], work.suggestions[chosen]), finding.column.name
-        cells[name] = [each if each in known else "…" for each in cells[name]]
-        tallies = [each for each in tallies if each[2] or each[0] == cell_text(known[1])]
-    return {
-        "text": finding.text,
-        "votes_title": title,
-        "votes": [
-            {"text": visible(text), "rows": count, "own": own}
-            for place, (text, count, own) in enumerate(tallies)
-            if own or place < MOST_VOTES
-        ],
-        "columns": list(map(column_title, cells)),
-        "telling": telling,
-        "rows": [
-            {
-                "name": work.index.name(row),
-                "title": title,
-                "cells": [_brief(own[place]) for own in cells.values()],
-                "preview": previews(positions[place]),
-            }
-            for place, (title, row) in enumerate(rows)
-        ],
-    }
-
-
-def _columns(
-    work: Worklist, chosen: int, positions: list[int]
-) -> tuple[dict[Hashable, list[Any]], int]:
-    """The cells of these rows by column, and how many of the first columns are at issue.
-
-    Those are the finding's own column or, for twins, the ones in which they differ.
-    """
-    finding, audited = work.findings[chosen], work.audit.audited
-    related = [finding.column, *(finding.rule or ()), audited.labels, *audited.features]
-    shown = (
-        each for each in related if each and (each is finding.column or not _is_private(each, work))
-    )
-    names = list(dict.fromkeys(each.name for each in shown))
-    if finding.twin is None:
-        del names[MOST_COLUMNS:]
-    cells = {name: work.owner(name).cells(name, positions) for name in names}
-    if finding.twin is None:
-        return cells, int(finding.column is not None)
-    differing = [name for name, (own, other) in cells.items() if own != other]
-    names = list(dict.fromkeys([*differing, *names]))[:MOST_COLUMNS]
-    return {name: cells[name] for name in names}, len(differing)
-
-
-def _is_private(column: Column, work: Worklist) -> bool:
-    """Of addresses and phone numbers that were not asked for, only a finding's own are shown."""
-    return column.content == "contact" and not work.walled
-
-
-def _brief(value: Any) -> str:
-    text = number_text(value, 6) if isinstance(value, float) else visible(value)
-    return shortened(text, MOST_LETTERS)
 
 
 def _counts(now: Snapshot, numbers: range) -> protocol.Counts:

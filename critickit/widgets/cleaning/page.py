@@ -12,7 +12,7 @@ from critickit.auditing.finding import HEADINGS
 from critickit.auditing.repairs import ACCEPTED, OPEN, REJECTED, STATES, Snapshot
 from critickit.data.formatting import column_title
 from critickit.prose import Section
-from critickit.widgets.cleaning.marking import visible
+from critickit.widgets.cleaning.marking import spelt_out
 from critickit.widgets.cleaning.packets import changed, remark, subject
 from critickit.widgets.cleaning.protocol import Packets
 from critickit.widgets.packets import Screen
@@ -111,6 +111,6 @@ def _other_changes(now: Snapshot) -> tuple[str, ...]:
 
 def _arrow(old: Any, new: Any) -> str:
     return " → ".join(
-        f"“{visible(each)}”" if isinstance(each, str) else visible(each) or "missing"
+        f"“{spelt_out(each)}”" if isinstance(each, str) else spelt_out(each) or "missing"
         for each in (old, new)
     )

@@ -11,6 +11,7 @@ from critickit.auditing.repairs import OPEN, STATES, Snapshot
 from critickit.report import Doubt
 from critickit.steps import snapshot
 from critickit.widgets.cleaning import packets
+from critickit.widgets.cleaning.evidence import Previews, evidence
 from critickit.widgets.cleaning.protocol import File, Packets, Scope
 from critickit.widgets.packets import Reuse, Screen
 from critickit.widgets.parts.step_controls import StepControls
@@ -24,7 +25,7 @@ class CleaningView:
     that are pressed faster than the screen follows still act on one finding after another.
     """
 
-    def __init__(self, model: Cleaning, marks: Marks, previews: packets.Previews) -> None:
+    def __init__(self, model: Cleaning, marks: Marks, previews: Previews) -> None:
         self.model, self._marks, self._previews = model, marks, previews
         self._work = snapshot(model).worklist
         steps = StepControls(model, lambda: len(self._now.steps), lambda: None, model.to_code)
@@ -50,7 +51,7 @@ class CleaningView:
             "_tally": reuse(packets.tally, now),
             "_stories": reuse(packets.stories, now, story),
             "_story": reuse(packets.story, now, chosen),
-            "_evidence": reuse(packets.evidence, work, chosen, self._previews),
+            "_evidence": reuse(evidence, work, chosen, self._previews),
         }
         # Without their rows, since there is no map here to show those on.
         doubts = [Doubt(each.kind, each.text) for each in work.audit.report.doubts]

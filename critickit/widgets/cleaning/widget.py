@@ -10,7 +10,7 @@ from critickit.report import silenced
 from critickit.selection.options import SelectionOptions
 from critickit.steps import snapshot
 from critickit.widgets.base import Widget
-from critickit.widgets.cleaning.packets import Previews, previewed
+from critickit.widgets.cleaning.evidence import Previews, previewed
 from critickit.widgets.cleaning.page import page
 from critickit.widgets.cleaning.view import CleaningView
 from critickit.widgets.packets import Screen

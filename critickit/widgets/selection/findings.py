@@ -11,7 +11,7 @@ from critickit.data.features import Features
 from critickit.report import silenced
 from critickit.steps import snapshot
 from critickit.widgets.cleaning import page as report
-from critickit.widgets.cleaning.packets import previewed
+from critickit.widgets.cleaning.evidence import previewed
 from critickit.widgets.cleaning.view import CleaningView
 from critickit.widgets.packets import Reuse, Screen
 from critickit.widgets.page import Page

@@ -1,4 +1,3 @@
-import { once } from "../shared/channel";
 import { button, h } from "../shared/dom";
 import { counted } from "../shared/format";
 import { shortcut } from "../shared/keys";
@@ -66,8 +65,14 @@ export class Editor {
 
   /** A value that does not fit stays in the field, under Python's error. */
   private async save(): Promise<void> {
-    const request = { text: this.input.value, scope: this.scope };
-    if ((await this.host.python.send("edit", request, once)) !== undefined) this.close();
+    if (this.input.readOnly) return; // Python may have gone on to the next cell
+    this.input.readOnly = true;
+    const reply = await this.host.python.send("edit", {
+      text: this.input.value,
+      scope: this.scope,
+    });
+    this.input.readOnly = false;
+    if (reply !== undefined) this.close();
   }
 
   private close(): void {

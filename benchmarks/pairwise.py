@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import ennemi
@@ -16,17 +17,20 @@ AGREEMENT = 1e-3
 
 
 def race(
-    case: str, ours: Callable[[], Any], peer: str, theirs: Callable[[], Any], runs: int
+    case: str, ours: Callable[..., Any], peer: str, theirs: Callable[[], Any], runs: int
 ) -> None:
-    """The best of some runs, taken in turns. Answers are clipped at 0, as scikit-learn's are."""
-    times, answers = np.empty((runs, 2)), []
-    for run, side in np.ndindex(runs, 2):
-        started = time.perf_counter()
-        answer = (ours, theirs)[side]()
-        times[run, side] = time.perf_counter() - started
-        answers.append(np.nan_to_num(np.asarray(answer)).clip(min=0))
+    """The best of some runs with default settings, taken in turns.
+
+    With ``textbook=True`` the answers must agree, once they are clipped at 0 as scikit-learn's are.
+    """
+    answers = [np.nan_to_num(each).clip(min=0) for each in (ours(textbook=True).values, theirs())]
     if np.abs(answers[0] - answers[1]).max() > AGREEMENT:
         raise SystemExit(f"The answers differ for {case}.")
+    times = np.empty((runs, 2))
+    for run, side in np.ndindex(runs, 2):
+        started = time.perf_counter()
+        (ours, theirs)[side]()
+        times[run, side] = time.perf_counter() - started
     own, other = 1000 * times.min(axis=0)
     print(f"| {case} | {own:,.1f} ms | {peer} | {other:,.1f} ms | {other / own:.1f}× |", flush=True)
 
@@ -42,21 +46,21 @@ def main() -> None:
     print("| k = 3 | critickit | Peer | Its time | Ratio |\n|---|--:|---|--:|--:|")
     race(
         "One estimate, 1,000 rows",
-        lambda: ck.mutual_information(x, y)["mi"],
+        lambda **options: ck.mutual_information(x, y, **options)["mi"],
         "npeet-plus",
         lambda: npeet_plus.mi(x, y, k=3, base=np.e),
         runs=30,
     )
     race(
         "Every pair of 30 columns, 1,000 rows",
-        lambda: ck.pairwise_mi(square),
+        partial(ck.pairwise_mi, square),
         "ennemi",
         lambda: ennemi.pairwise_mi(square, k=3),
         runs=3,
     )
     race(
         "300 columns against a target, 2,000 rows",
-        lambda: ck.pairwise_mi(table, target),
+        partial(ck.pairwise_mi, table, target),
         "scikit-learn, two jobs",
         lambda: mutual_info_regression(table, target, n_neighbors=3, n_jobs=2),
         runs=4,

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from critickit.core.arrays import Floats
+from critickit.core.arrays import Floats, largest_first
 from critickit.core.ranks import normal_scores
 from critickit.core.spaces import Space
 from critickit.core.window import Window
@@ -32,6 +32,8 @@ SMOOTH = [SCORE, SQUARE, *cosines(FINEST)]
 #: Multiplications for each row and screen. Wider tables are screened more coarsely.
 BUDGET = 1_000_000
 MOST_FOR_TRIPLES = 25
+#: Where all columns share a factor, so do all their products, and only the strongest are kept.
+MOST_PRODUCTS = 100
 #: A regression gets no more terms than one for so many rows.
 ROWS_PER_TERM = 10
 
@@ -98,6 +100,13 @@ class Screen:
         terms = Terms.additive(range(scores.shape[1]), cosines(count))
         return standardised(self.beyond_z(terms.at(scores)))
 
+    def _strongest(self, scores: Floats, tests: int) -> list[list[int]]:
+        """Where the scores are highest, of those that pass the bar."""
+        passing = scores > self.bar(tests)
+        strongest = largest_first(scores[passing])[:MOST_PRODUCTS]
+        places: list[list[int]] = np.argwhere(passing)[strongest].tolist()
+        return places
+
     def _pairs(self) -> list[Dependence]:
         across, up = self.x.shape[1], self.y.shape[1]
         count = int(np.clip(np.sqrt(BUDGET / (across * up)), 2, FINEST))
@@ -125,8 +134,7 @@ class Screen:
         best = scores.reshape(-1, FINEST_PARTNER, own, count, width, count).max(axis=(1, 3, 5))
         return [
             Dependence(best[partner, one, two], (one, two) if two < own else (one,), (partner,))
-            for partner, one, two in np.argwhere(best > self.bar(scores.size)).tolist()
-            if one < two
+            for partner, one, two in self._strongest(np.triu(best, 1), scores.size)
         ]
 
     def _triples(self, side: Floats, other: Floats) -> list[Dependence]:
@@ -140,5 +148,5 @@ class Screen:
         scores = z_scores(products.T, self._waves(other, 1))
         return [
             Dependence(scores[triple, partner], triples[triple], (partner,))
-            for triple, partner in np.argwhere(scores > self.bar(scores.size)).tolist()
+            for triple, partner in self._strongest(scores, scores.size)
         ]

@@ -17,7 +17,7 @@ from critickit.data.dates import ISO, Dates
 from critickit.data.formatting import as_typed, time_text, value_text
 
 #: A number within a text, with any marks for thousands and decimals.
-DIGITS = re.compile(r"[.,]?\d(?:[\d.,']*\d|\s\d{3}\b)*")
+DIGITS = re.compile(r"[.,]?\d(?:[.,]?\d|[\s']\d{3}\b)*")
 _COMMA_DECIMALS = re.compile(r"\d*,\d{1,2}|\d*,\d{4,}|0,\d+|.*\..*,\d+")
 
 

@@ -163,9 +163,12 @@ def misplaced_values(columns: list[Column]) -> Iterator[Finding]:
         rows = np.flatnonzero(ends_so & right.missing)
         if len(rows) < 3 or ends_so[right.missing].mean() < SHARP * ends_so[~right.missing].mean():
             continue
+        parts = [splits[code] or ("", "") for code in left.typed.codes[rows].tolist()]
+        known = set(left.levels)
+        if 3 * sum(head in known for head, _ in parts) < len(parts):
+            continue
         sure = len(rows) >= FEWEST_VALUES and not ends_so[~right.missing].any()
-        for row in rows.tolist():
-            head, tail = splits[int(left.typed.values[row])] or ("", "")
+        for row, (head, tail) in zip(rows.tolist(), parts, strict=True):
             text = f"{subject(left, row)}, but {shown(tail)} belongs in its empty {title(right)}."
             for column, meant in ((left, head), (right, tail)):
                 yield Finding("misplaced", row, text, 1.5, column, meant, sure)

@@ -72,7 +72,8 @@ def _variants(counts: Counts) -> dict[str, Fault]:
         if meant == text or not (spaces or counts[meant] >= fewest):
             continue
         if keys[text] == keys[meant]:
-            sure = spaces or (ratio >= 2 and counts[meant] >= 2 * COMMONER)
+            # Capitals that many rows share may be a convention of their own.
+            sure = spaces or ratio >= 2 * COMMONER
             faults[text] = _beside(text, meant, counts, sure=sure)
         elif ratio >= 2:
             faults[text] = _beside(text, meant, counts, sure=False)

@@ -14,7 +14,6 @@ from critickit.auditing.cells import as_text, typed_value
 from critickit.auditing.far_values import few
 from critickit.auditing.finding import Cause, Finding, cell, contrasted, subject, title
 from critickit.auditing.forms import RARE, is_kind_of_code, odd_forms
-from critickit.auditing.rows import is_private
 from critickit.auditing.spellings import Counts, Fault, misspellings
 from critickit.core.arrays import Bools
 from critickit.data import texts
@@ -70,7 +69,7 @@ def _faults(column: Column, source: Column, coded: Bools) -> dict[str, Fault]:
     words = {text: counts.pop(text) for text in _placeholders(counts)}
     damaged = _garbled(counts)
     counts = {text: count for text, count in counts.items() if text not in damaged}
-    faults = odd_forms(counts, private=is_private(column)) if counts else {}
+    faults = odd_forms(counts, column) if counts else {}
     if column.levels:
         faults = _padded(counts, column) | faults
         for text, typo in misspellings(counts).items():

@@ -249,7 +249,8 @@ class OddNumbers:
         meant = self._write(guess)
         told = self.column.text(guess) if meant is None else shown(meant)
         why = f", where the other columns suggest {told}"
-        return cause, why, guess, meant if informative else None
+        # A prediction at an end of the column has been cut back to there.
+        return cause, why, guess, meant if informative and guess not in self._ends else None
 
     @cached_property
     def _factors(self) -> Floats:
@@ -274,11 +275,14 @@ class OddNumbers:
         return usual
 
     @cached_property
+    def _ends(self) -> tuple[float, float]:
+        return np.nanmin(self._usual), np.nanmax(self._usual)
+
+    @cached_property
     def _range(self) -> str:
-        ends = int(np.nanargmin(self._usual)), int(np.nanargmax(self._usual))
-        low, high = self.column.values[list(ends)]
+        low, high = self._ends
         count = np.count_nonzero((low <= self.column.values) & (self.column.values <= high))
-        first, last = (cell(self.column, row) for row in ends)
+        first, last = (cell(self.column, int(np.argmax(self._usual == end))) for end in (low, high))
         return f"{count:,} rows have {first}" + (f" to {last}" if low < high else "")
 
     @cached_property

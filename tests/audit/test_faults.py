@@ -91,8 +91,8 @@ def test_the_commonest_typos_of_a_text_that_is_often_mistyped_are_found():
     ],
 )
 def test_other_spellings_of_a_class_are_one_story(usual, other, sure):
-    found = in_text([usual, "Something else"] * 300, dict.fromkeys(range(0, 80, 2), other))
-    assert suggested(found) == dict.fromkeys(range(0, 80, 2), usual)
+    found = in_text([usual, "Something else"] * 300, dict.fromkeys(range(0, 40, 2), other))
+    assert suggested(found) == dict.fromkeys(range(0, 40, 2), usual)
     assert {(each.sure, each.value) for each in found.values()} == {(sure, other)}
 
 
@@ -218,6 +218,10 @@ def test_a_price_in_text_is_mended_in_its_own_form():
         ("0.0{}1", "0.0{}1%", True),
         ("2020-01-{}", "01/{}/2020", True),
         ("{}", "{}/100", False),
+        ("{}500", "{},500", False),
+        ("{}.5", "{},5", False),
+        ("{} kg", "{} KG", True),
+        ("555-010-00{}", "(555) 010 00{}", True),
         ("7:{} p.m.", "7:{} p.m. (estimated)", False),
     ],
 )
@@ -227,6 +231,12 @@ def test_a_format_that_fills_a_column_has_a_finding_for_each_cell(usual, other, 
     found = in_text(map(usual.format, numbers), faults)
     assert suggested(found) == {row: usual.format(numbers[row]) for row in faults}
     assert {(each.cause, each.sure) for each in found.values()} == {("format", sure)}
+
+
+def test_a_unit_that_differs_in_a_telling_capital_is_not_taken_for_the_usual_one():
+    assert suggested(in_text((f"{10 + row % 70} mW" for row in range(600)), {3: "12 MW"})) == {
+        3: None
+    }
 
 
 def test_hours_and_minutes_become_the_columns_minutes():

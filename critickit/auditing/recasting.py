@@ -1,0 +1,161 @@
+"""The value of an oddly written text, in its column's usual form."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from critickit.auditing.cells import DIGITS, NumberStyle, date_like, typed_value
+from critickit.auditing.spellings import LONG_TEXT, is_mistyped
+from critickit.data import texts
+from critickit.data.columns import Column
+from critickit.data.conversions import Quantities
+from critickit.data.dates import Dates
+from critickit.data.formatting import DAY
+
+_SECONDS = {"d": DAY, "h": 3600, "m": 60, "s": 1}
+_SPAN = re.compile(
+    r"(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:(?:ou)?rs?)?|min(?:ute)?s?|s(?:ec(?:ond)?s?)?)\b"
+)
+
+
+class Recast(NamedTuple):
+    text: str | None = None
+    #: Whether it is surely the same value.
+    sure: bool = False
+
+
+def is_quantity(text: str) -> bool:
+    """A number with a unit, or with none. "12A" and "2021 Q2" are names."""
+    return bool(texts.split_quantity(text)) and not re.fullmatch(r"\d+(?:[A-Z]|\W*[A-Z]\d)", text)
+
+
+@dataclass(frozen=True, eq=False)
+class UsualForm:
+    examples: list[str]
+    #: Whether its digits name things and have one length, as those of a phone number do.
+    is_code: bool
+
+    def recast(self, group: list[str]) -> list[Recast]:
+        """For texts that share some other form."""
+        group = [text.strip() for text in group]
+        if self.is_code:
+            found = list(map(self._code, group))
+        elif texts.DATE.fullmatch(self.examples[0]):
+            found = self._dates(group)
+        else:
+            found = [
+                self._quantity(t) if is_quantity(self.examples[0]) else Recast() for t in group
+            ]
+        return [own if own.text else self._part(t) for own, t in zip(found, group, strict=True)]
+
+    def _part(self, text: str) -> Recast:
+        """A usual value with a remark, such as "7:10 p.m. (estimated)" or "7.4/10"."""
+        bare = re.sub(r"/10+$", "", text)
+        parts = self._pattern.findall(bare)
+        # In "5 ft 9in" a number is only a part of the value.
+        several = is_quantity(self.examples[0]) and len(DIGITS.findall(bare)) > 1
+        return (
+            Recast(parts[0]) if len(parts) == 1 and parts[0] != text and not several else Recast()
+        )
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        def any_like(run: re.Match[str]) -> str:
+            if run[0].isdigit():
+                return rf"\d{{{len(run[0])}}}" if self.is_code else r"\d+"
+            return rf"[^\W\d_]{{{len(run[0])}}}" if run[0].isalpha() else re.escape(run[0])
+
+        example = self.examples[0]
+        if is_quantity(example) and not self.is_code:
+            body = DIGITS.pattern.join(map(re.escape, DIGITS.split(example)))
+        else:
+            body = re.sub(r"(?s)\d+|[^\W\d_]+|.", any_like, example)
+        return re.compile(rf"(?<![\w.<>≤≥-])(?:{body})(?![\w+-])")
+
+    def _code(self, text: str) -> Recast:
+        """The same digits with the usual marks, as for "555.010.9999" beside "555-010-0000"."""
+        example = self.examples[0]
+        own, wanted = ([len(run) for run in re.findall(r"\d+", each)] for each in (text, example))
+        fits = own == wanted or (sum(own) == sum(wanted) and 1 in (len(own), len(wanted)))
+        if not fits or any(map(str.isalpha, text + example)):
+            return Recast()
+        digits = iter(re.findall(r"\d", text))
+        # A short run of digits may have that length by chance.
+        return Recast(re.sub(r"\d", lambda _: next(digits), example), sum(own) > LONG_TEXT)
+
+    def _dates(self, group: list[str]) -> list[Recast]:
+        usual, own = self._date_format, Dates.fit(column := _as_column(group))
+        if not (usual and own):
+            return [Recast()] * len(group)
+        read = own.apply(column)
+        values = Column("", "date", read.values, zone=read.zone)
+        dates = [typed_value(values, row) for row in range(len(group))]
+        # Neither order nor the century may be in doubt, and no part may be lost or made up.
+        formats = "".join(own.formats + usual.formats)
+        sure = not (
+            usual.rival or own.rival or "%y" in formats or ":" in group[0] + self.examples[0]
+        )
+        sure &= all(map(texts.DATE.fullmatch, group))
+        return [
+            Recast(date and date_like(date, usual.formats[0], self.examples), sure)
+            for date in dates
+        ]
+
+    @cached_property
+    def _date_format(self) -> Dates | None:
+        return Dates.fit(_as_column(self.examples))
+
+    def _quantity(self, text: str) -> Recast:
+        style = self.style
+        unit = (style.before + style.after).strip(" .")
+        if (usual := _seconds(f"1 {unit}")) and (seconds := _seconds(text)):
+            return Recast(style.write(seconds / usual), len(unit) > 1 and seconds % usual == 0)
+        if not is_quantity(text) or math.isnan(number := style.read(text)):
+            return Recast()
+        own, same = DIGITS.sub("", text).strip(" .-+−()"), style.write(number)
+        if own.lower() == unit.lower():
+            return Recast(same, True) if own == unit or self._any_case else Recast()
+        own, unit = own.lower(), unit.lower()
+        if len(unit) > LONG_TEXT / 2 and is_mistyped(own, unit):
+            return Recast(same, True)
+        if not self._is_plausible(number):
+            is_share = own == "%" and not unit and self._is_plausible(number / 100)
+            return Recast(style.write(number / 100)) if is_share else Recast()
+        if not own or (not unit and (own == "%" or texts.is_currency(own.upper()))):
+            return Recast(same, True)
+        # "12 ounces" is "12 oz", but "12 lb" is not "12 kg", nor "12 mg" "12 ml".
+        spelt_out = own[0] == unit[:1] and min(len(own), len(unit)) < 4 <= max(len(own), len(unit))
+        return Recast(same) if spelt_out or (len(own) > 1 and not unit) else Recast()
+
+    @cached_property
+    def style(self) -> NumberStyle:
+        return NumberStyle.fit(self.examples)
+
+    @cached_property
+    def _any_case(self) -> bool:
+        reading = Quantities.fit(_as_column(self.examples))
+        return bool(reading and reading.any_case)
+
+    @cached_property
+    def _numbers(self) -> tuple[float, float]:
+        numbers = np.array(list(map(self.style.read, self.examples)))
+        return np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+
+    def _is_plausible(self, number: float) -> bool:
+        low, high = self._numbers
+        return low - abs(low) / 2 <= number <= high + abs(high)
+
+
+def _as_column(cells: list[str]) -> Column:
+    return Column("", "text", np.arange(len(cells), dtype=float), tuple(cells))
+
+
+def _seconds(text: str) -> float:
+    """Of a length of time in words, such as "1 hr. 36 min.". It is 0 for any other text."""
+    if _SPAN.sub("", text).strip(" ,."):
+        return 0
+    return sum(float(size) * _SECONDS[unit[0]] for size, unit in _SPAN.findall(text))

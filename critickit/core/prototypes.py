@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 
 import numpy as np
@@ -15,6 +15,8 @@ from critickit.core.gram import Gram, against
 from critickit.core.kernels import Radial
 from critickit.core.parallel import finish
 from critickit.core.progress import track
+
+MOST_COLUMN_BYTES = 2**27
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,17 +142,20 @@ def swaps(
         coverage.rows.copy(),
         coverage.size,
     )
+    # Each sweep needs every prototype's column again.
+    room = min(2 * m, MOST_COLUMN_BYTES // similarity.nbytes)
+    column = lru_cache(room)(lambda row: gram.column(row)[0])
     for sweep in count(1):
         swapped = False
         for slot in track(free_slots, f"Refining, sweep {sweep}", len(free_slots)):
             held, others = int(rows[slot]), np.concatenate([barred, np.delete(rows, slot)])
-            without = similarity - gram.column(held)[0]
+            without = similarity - column(held)
             scores = settled(gram, partial(_scores, gram, without, m), others, [held]).values
             rival = best(scores, np.append(others, held), gram.tolerance)
             if rival is None or scores[rival] <= scores[held] + gram.tolerance:
                 continue
             yield slot, rival, float(2 * (scores[rival] - scores[held]) / m)
-            rows[slot], similarity, swapped = rival, without + gram.column(rival)[0], True
+            rows[slot], similarity, swapped = rival, without + column(rival), True
         if not swapped:
             return
 

@@ -165,9 +165,12 @@ def _encode_rows(
     _note_encoding(columns, report)
     cells = tuple(columns if kept.all() else (each.take(kept) for each in columns))
     layout = Layout([each.name for each in columns], tuple(each.emptied() for each in columns))
-    features = _features(table, layouts.to_matrix(cells), layout, kept, encoding, report)
+    # A copy with the markers would double the memory that a large table needs.
+    room = layouts.to_matrix(cells, spare=sum(bool(each.missing.any()) for each in cells))
+    features = _features(table, room[:, : layout.starts[-1]], layout, kept, encoding, report)
     features = replace(features, cells=cells)
-    return _finished(features, saved.schema if saved else _fit(features, table, encoding), encoding)
+    schema = saved.schema if saved else _fit(features, table, encoding)
+    return _finished(features, schema, encoding, room)
 
 
 def _fit(features: Features, table: Table, encoding: Encoding) -> Schema:
@@ -298,7 +301,9 @@ def _note_encoding(columns: list[Column], report: Report) -> None:
         report.note(f"Measured {listed(dates)} in seconds.")
 
 
-def _finished(features: Features, schema: Schema, encoding: Encoding) -> Features:
+def _finished(
+    features: Features, schema: Schema, encoding: Encoding, room: Floats | None = None
+) -> Features:
     """With its columns scaled and its gaps filled."""
     matrix, layout, weights = features.values, features.layout, features.weights
     if schema.scale == "robust":
@@ -307,7 +312,7 @@ def _finished(features: Features, schema: Schema, encoding: Encoding) -> Feature
     if encoding.missing == "keep":
         filling, layout = plan_filling(matrix, layout, weights)
     if filling and layout.marked:
-        matrix = filling.apply(matrix)
+        matrix = filling.apply(matrix, room)
         features.report.note(
             f"Kept the gaps in {listed(layout.names[each] for each in layout.marked)}: a missing "
             "number counts as the column's mean, and being missing counts as a class."

@@ -65,12 +65,16 @@ class Layout:
         return slice(int(self.starts[feature]), int(self.starts[feature + 1]))
 
 
-def to_matrix(columns: Sequence[Column]) -> Floats:
-    """The columns as a matrix, with categories one-hot. A gap is NaN across its feature."""
+def to_matrix(columns: Sequence[Column], spare: int = 0) -> Floats:
+    """The columns as a matrix, with categories one-hot. A gap is NaN across its feature.
+
+    The last ``spare`` columns are left unset, as room for the markers of gaps.
+    """
     for column in columns:
         if column.has_levels:
             check_one_hot(column.name, len(column.levels), MOST_NAMED_LEVELS)
-    matrix, start = np.empty((len(columns[0].values), sum(each.width for each in columns))), 0
+    start, width = 0, sum(each.width for each in columns)
+    matrix = np.empty((len(columns[0].values), width + spare))
     for column in columns:
         values, width = (
             column.values.reshape(len(matrix), column.width if column.kind == "embedding" else 1),
@@ -93,14 +97,21 @@ class Filling:
     #: For each marker, a column of the matrix that is NaN where its feature has a gap.
     sources: Ints
 
-    def apply(self, matrix: Matrix) -> Matrix:
-        """The matrix without gaps, and then the markers."""
+    def apply(self, matrix: Matrix, room: Floats | None = None) -> Matrix:
+        """The matrix without gaps, and then the markers.
+
+        ``room`` is a wider array that begins with a dense matrix, which is then filled in place.
+        """
         if is_lazy(matrix):
             chunks = (matrix.chunks[0], (len(self.values) + len(self.sources),))
             return matrix.map_blocks(self.apply, chunks=chunks, meta=np.empty((0, 0)))
         markers = matrix[:, self.sources]
         if not sparse.issparse(matrix):
-            return np.hstack([np.where(np.isnan(matrix), self.values, matrix), np.isnan(markers)])
+            filled = np.hstack([matrix, markers]) if room is None else room
+            own, marks = np.hsplit(filled, [len(self.values)])
+            np.copyto(own, self.values, where=np.isnan(own))
+            marks[:] = np.isnan(markers)
+            return filled
         markers.data = np.isnan(markers.data) * 1.0
         filled = sparse.hstack([matrix, markers], format="csr")
         gaps = np.isnan(filled.data)

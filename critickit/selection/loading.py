@@ -21,7 +21,8 @@ from critickit.core.prototypes import Coverage
 from critickit.data.features import Features
 from critickit.data.records import Record
 from critickit.data.words import Words
-from critickit.selection.engine import MOST_KEPT, Baseline, Checkpoints, Engine
+from critickit.selection.checkpoints import MOST_KEPT, Checkpoints
+from critickit.selection.engine import Baseline, Engine
 from critickit.selection.history import ROLES, Action, History, Pick, Picks, State, Step, Trial
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_kernel
 from critickit.selection.options import SelectionOptions

@@ -81,9 +81,9 @@ class Snapshot(BaseSnapshot[History, Step]):
         """The step in whose state the latest one was decided."""
         return self.at(self._history.decided_after(self.cursor))
 
-    def expect_jumps(self) -> None:
-        """From now on, spend more memory on reaching any step quickly."""
-        self._engine.expect_jumps()
+    def expect_jumps(self, expected: bool = True) -> None:
+        """Whether to spend more memory, from now on, on reaching any step quickly."""
+        self._engine.expect_jumps(expected)
 
     def look_ahead(self) -> None:
         """Replay now what the likeliest next step needs: one more Undo, or one more prototype."""

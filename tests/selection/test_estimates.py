@@ -7,7 +7,7 @@ from scipy import sparse
 
 import critickit as ck
 from critickit.core import means
-from critickit.selection import engine
+from critickit.selection import checkpoints
 from critickit.steps import snapshot
 from tests.selection.helpers import assert_same_bits, normals, numbers, picks_of, summary
 
@@ -124,8 +124,8 @@ def test_float32_on_hard_data(data):
 
 @pytest.mark.parametrize("method", ["landmarks", "auto"])
 def test_replays_files_and_code_give_the_same_bits(method, monkeypatch, tmp_path):
-    monkeypatch.setattr(engine, "MOST_KEPT", 4)
-    monkeypatch.setattr(engine, "MOST_STOPS", 1)
+    monkeypatch.setattr(checkpoints, "MOST_KEPT", 4)
+    monkeypatch.setattr(checkpoints, "MOST_STOPS", 1)
     sel = ck.Selection(X, subsample=method, labels=(labels := X[:, 0] > 2), class_local=True)
     sel.add_prototypes(13)
     expected = numbers(sel)

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import critickit as ck
-from critickit.selection import engine
+from critickit.selection import checkpoints
 from tests.selection.helpers import (
     assert_same_bits,
     normals,
@@ -76,7 +76,7 @@ def play(actions):
 @given(ACTIONS, st.randoms(use_true_random=False))
 def test_going_back_restores_every_bit(actions, random):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(engine, "MOST_KEPT", 4)  # so that most visits have to replay
+        patch.setattr(checkpoints, "MOST_KEPT", 4)  # so that most visits have to replay
         sel, seen = play(actions)
     for step in random.sample(sorted(seen), len(seen)):
         sel.goto(step)

@@ -51,8 +51,10 @@ def explore(
     known = {doubt.text for doubt in snapshot(widget.selection).doubts}
 
     def work() -> None:
-        if recipe.is_fresh(snapshot(widget.selection)):
+        if recipe.is_fresh(now := snapshot(widget.selection)):
+            now.expect_jumps(False)  # few of these steps will be looked at again
             recipe.follow(widget.selection, *wanted)
+            now.expect_jumps()
         widget._open_on_groups()
         if late:
             widget._map.on_projection(late)

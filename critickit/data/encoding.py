@@ -21,6 +21,7 @@ from critickit.data.layouts import Layout, plan_filling
 from critickit.data.missing_codes import MissingCodes
 from critickit.data.scaling import RobustScale, Scaling, is_swamped
 from critickit.data.schema import Field, Scale, Schema
+from critickit.data.spreadsheets import blank_rows, totals_row
 from critickit.data.tables import Table
 from critickit.data.words import Words
 from critickit.report import Report
@@ -64,10 +65,11 @@ def encode(
         columns = [_pooled(each, encoding) for each in _coded_columns(table, encoding)]
     policy.report_reading(table, columns, encoding.missing, report)
     kept = missing.kept_rows(columns, _needed_labels(table, encoding), encoding.missing, report)
-    blank = missing.blank_rows(table, kept) & (~saved.kept if saved else True)
-    if blank.any():
-        report.note(f"Dropped {counted(int(blank.sum()), 'blank row')}.")
-    kept = saved.kept if saved else kept & ~blank
+    for rows, name in ((blank_rows(table), "blank row"), (totals_row(table), "row of totals")):
+        if (dropped := rows & (~saved.kept if saved else True)).any():
+            report.note(f"Dropped {counted(int(dropped.sum()), name)}.")
+            kept &= ~dropped
+    kept = saved.kept if saved else kept
     return _encode_rows(table, columns, kept, encoding, report, saved)
 
 
@@ -75,6 +77,7 @@ def feature_columns(table: Table, encoding: Encoding, report: Report) -> list[Co
     """The columns that ``encode`` would use, with all their classes."""
     columns = _coded_columns(table, encoding)
     policy.report_reading(table, columns, encoding.missing, report)
+    policy.warn_of_totals(table, report)
     return columns
 
 

@@ -8,7 +8,6 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Bools, Ints, Matrix
 from critickit.data.columns import Column
 from critickit.data.matrices import incomplete_rows
-from critickit.data.tables import Table
 from critickit.report import Report
 
 POLICIES = ("drop", "raise")
@@ -25,21 +24,6 @@ def kept_rows(
     """True for the rows to use. One that lacks a needed label goes even where gaps are kept."""
     incomplete, counts = _gaps(features)
     return _kept(incomplete, counts, labels, policy, report)
-
-
-def blank_rows(table: Table, rows: Bools) -> Bools:
-    """Among these rows, a spreadsheet's empty lines.
-
-    They have no value at all, in a table with a column of text that no other row lacks. Among
-    numbers alone, such a row may be a sample on which nothing could be measured.
-    """
-    blank = rows.copy()
-    for column in (*table.columns, *(each for own in table.roles.values() for each in own)):
-        if not (blank := blank & column.missing).any():
-            return blank
-    texts = (column for column in table.columns if column.typed.has_levels)
-    full = any(np.array_equal(column.missing & rows, blank) for column in texts)
-    return blank & (full and len(table.names) > 1 and not table.hand_picked)
 
 
 def kept_part(

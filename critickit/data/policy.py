@@ -11,6 +11,7 @@ from critickit.data import texts, untidy
 from critickit.data.columns import MOST_LEVELS, Column, Content
 from critickit.data.contents import has_id_name, has_own_labels, is_prose, is_row_id
 from critickit.data.conversions import Numbers, Quantities
+from critickit.data.spreadsheets import totals_row
 from critickit.data.tables import Table
 from critickit.report import Report
 
@@ -43,7 +44,15 @@ def usable(
     """The features that a method can use, with every row. Reports how they were read."""
     columns = offered(table, takes)
     report_reading(table, columns, missing, report)
+    warn_of_totals(table, report)
     return columns
+
+
+def warn_of_totals(table: Table, report: Report) -> None:
+    """For a method whose result has a value for every row, and so can drop none."""
+    if (rows := totals_row(table)).any():
+        text = "The last row holds the sums of the others, so it is no sample: drop it."
+        report.warn("totals", text, table.index.positions[rows])
 
 
 def offered(table: Table, takes: Collection[Content]) -> list[Column]:

@@ -14,6 +14,7 @@ import pytest
 import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.spatial.distance import pdist
 
 import critickit as ck
 from critickit.data import index
@@ -230,6 +231,15 @@ def test_a_date_in_the_year_9999_is_a_code():
 def test_a_lazy_frame_is_told_what_to_pass(lazy):
     with pytest.raises(TypeError, match=r"data.compute\(\)"):
         read(lazy)
+
+
+def test_a_last_row_of_totals_is_dropped_or_else_named():
+    table = PLAIN.assign(kind=["x", "y"] * 100)
+    summed = pd.concat([table, PLAIN.sum().to_frame(200).T.assign(kind="Total")])
+    assert "Dropped 1 row of totals" in notes(summed)
+    assert_allclose(pdist(matrix(summed)), pdist(matrix(table)))
+    with pytest.warns(ck.DataWarning, match="last row holds the sums"):
+        ck.pairwise_mi(summed[["a", "b"]])
 
 
 def test_a_spreadsheets_blank_lines_go_but_a_sample_without_measurements_stays():

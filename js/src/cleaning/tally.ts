@@ -62,7 +62,7 @@ export function progress(host: CleaningHost): HTMLElement {
         h(
           "span",
           { "data-state": state },
-          h("i", { class: "ck-swatch" }),
+          h("i", { class: "ck-state-dot" }),
           `${count(shares[state])} ${words}`,
         ),
       ),

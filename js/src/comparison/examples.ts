@@ -1,5 +1,6 @@
 import { Gallery } from "../parts/gallery";
 import { glyph } from "../parts/glyphs";
+import { rowName } from "../parts/previews";
 import type { Card } from "../parts/protocol";
 import { pairTile, tile } from "../parts/tiles";
 import { h } from "../shared/dom";
@@ -41,7 +42,7 @@ function exampleTile(host: ComparisonHost, example: Example, kind: string, badge
     // The telling values stand for the row. Choosing it gives the rest.
     const [most] = contrast.differences;
     const how = same ? ", the same" : most ? `, ${most.name} ${most.theirs}` : "";
-    const text = `nearest: row ${nearest.name}${how}`;
+    const text = `nearest: row ${rowName(nearest)}${how}`;
     return tile(host, { ...card, preview: { kind: "absent", text } }, dressing);
   }
   return pairTile(host, card, dressing, {
@@ -58,8 +59,8 @@ function fates(reasons: Reason[], names: Verdict): HTMLElement {
     const shares = `${names.before} ${percent(before)}, ${names.after} ${percent(after)}`;
     const title = `Rows with ${name} ${like}: ${shares}`;
     return [
-      h("span", { class: "ck-clip", title }, name),
-      h("b", { class: "ck-clip", title }, value),
+      h("span", { class: "ck-two-lines", title }, name),
+      h("b", { class: "ck-two-lines", title }, value),
       h("span", { title }, `${brief(before)} → ${brief(after)}`),
     ];
   });

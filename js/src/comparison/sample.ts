@@ -1,7 +1,7 @@
 import { choose } from "../parts/choosing";
 import { lead, type Parts, section } from "../parts/inspector";
 import { smallButton } from "../parts/paging";
-import { differences, isSmall, preview } from "../parts/previews";
+import { differences, isSmall, preview, rowName } from "../parts/previews";
 import { openable } from "../parts/viewer";
 import { h } from "../shared/dom";
 import { percent } from "../shared/format";
@@ -16,7 +16,7 @@ export function aboutSample(host: ComparisonHost): Parts {
   }
   const { card, text, reasons } = chosen;
   return [
-    lead(host, [`Row ${card.name}, from ${card.label}`], text, { ...card, label: null }),
+    lead(host, [`Row ${rowName(card)}, from ${card.label}`], text, { ...card, label: null }),
     reasons.length > 0 && section(reasonTable(reasons, host.read("_verdict"))),
     card.preview.kind === "table" && neighbour(host, chosen),
     !isSmall(card) && section(openable(host, card)),

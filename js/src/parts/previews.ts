@@ -37,10 +37,14 @@ function value({ text, unusual }: Entry): HTMLElement {
   return element;
 }
 
-/** Only long text is clipped, since each clip adds to the cost of every frame. */
+/** Only long text may wrap, and is clipped after two lines: each clip slows every frame. */
 function cell(text: string, classes: string): HTMLElement {
   const long = text.length > MOST_UNCLIPPED;
-  return h("span", { class: long ? `${classes} ck-clip` : classes, title: long && text }, text);
+  return h(
+    "span",
+    { class: long ? `${classes} ck-two-lines` : classes, title: long && text },
+    text,
+  );
 }
 
 export function cardPreview(card: Card): HTMLElement {
@@ -53,11 +57,14 @@ export function isSmall({ preview }: Card): boolean {
 }
 
 export function caption(card: Card): HTMLElement {
-  const rest = [card.label, card.index && `row ${card.index}`].filter((each) => each !== null);
-  const label = rest.map((each) => ` · ${each}`).join("");
-  const row = card.index === null ? `Row ${card.name}` : `${card.name}, row ${card.index}`;
-  const title = `${row}${card.label === null ? "" : `, label ${card.label}`}`;
+  const label = card.label === null ? "" : ` · ${card.label}`;
+  const title = `Row ${rowName(card)}${card.label === null ? "" : `, label ${card.label}`}`;
   return h("span", { class: "ck-clip", title }, card.name, h("span", { class: "ck-muted" }, label));
+}
+
+/** What follows "row" in a sentence: the index value that code takes, and then any name. */
+export function rowName({ name, index }: Card): string {
+  return index === null ? name : `${index} (${name})`;
 }
 
 /** The features in which a sample differs most from another, which `other` names. */

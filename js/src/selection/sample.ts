@@ -1,5 +1,5 @@
 import { lead, type Parts, section } from "../parts/inspector";
-import { differences, isSmall } from "../parts/previews";
+import { differences, isSmall, rowName } from "../parts/previews";
 import { spread, spreadKey } from "../parts/spreads";
 import { openable } from "../parts/viewer";
 import { once } from "../shared/channel";
@@ -20,8 +20,8 @@ export function aboutSample(host: SelectionHost): Parts {
   const { card, place, spreads, remark } = details;
   const role = [place, details.number].filter(Boolean).join(" ");
   const title = place
-    ? [symbol(place), `Row ${card.name}: ${role}`]
-    : [`Why not row ${card.name}?`];
+    ? [symbol(place), `Row ${rowName(card)}: ${role}`]
+    : [`Why not row ${rowName(card)}?`];
   const itself = !isSmall(card) && section(openable(host, card));
   const group =
     spreads.length > 0 &&

@@ -1,5 +1,5 @@
 import { lead, type Parts } from "../parts/inspector";
-import { caption, cardPreview, isSmall } from "../parts/previews";
+import { caption, cardPreview, isSmall, rowName } from "../parts/previews";
 import type { Card } from "../parts/protocol";
 import { openable } from "../parts/viewer";
 import { h } from "../shared/dom";
@@ -46,7 +46,7 @@ function pick(host: SelectionHost, step: string, why: Pick): Parts {
     ),
   );
   return [
-    lead(host, [symbol(why.kind), `${step}: why row ${card.name}?`], why.text, card),
+    lead(host, [symbol(why.kind), `${step}: why row ${rowName(card)}?`], why.text, card),
     !isSmall(card) && h("div", { class: "ck-quote" }, openable(host, card)),
     why.beaten
       ? termTable([why.claim, why.beaten], ["this", `row ${why.beaten.card.name}`])
@@ -59,7 +59,7 @@ function pick(host: SelectionHost, step: string, why: Pick): Parts {
 
 function change(host: SelectionHost, step: string, why: Change): Parts {
   const titles = {
-    exclude: `excluded ${why.card ? `row ${why.card.name}` : counted(why.count, "row")}`,
+    exclude: `excluded ${why.card ? `row ${rowName(why.card)}` : counted(why.count, "row")}`,
     kernel: why.trials.length > 0 ? "tuned the bandwidth" : "a new kernel",
     refine: "refined",
   };

@@ -170,9 +170,8 @@ class _Remainder:
             reach = min(above - below, abs(nearest) or np.inf) / 2
             cut = diagnosis.shortest(nearest + (reach if upper else -reach), 0.99 * reach)
         shares = [each.share_beyond(cut, above=upper) for each in (self.new, self.old)]
-        return Finding(
-            self._tail(longer, upper, shares, _quantiles(self.old, self.new, upper)), True
-        )
+        extremes = _quantiles(self.old, self.new, upper)
+        return Finding(self._tail(longer, upper, shares, extremes), severe=longer)
 
     def _shape(self, old: Values, new: Values) -> list[Finding]:
         shape, found = diagnosis.shape(self.was, self.now), []

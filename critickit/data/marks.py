@@ -83,7 +83,8 @@ def _shared(pairs: Iterable[tuple[Values, Values]]) -> Iterator[Statement]:
             continue
         ours, theirs = said.own[0], said.reference[0]
         if said.kind is Kind.SHARE:
-            if ours.value > max(theirs.value, 0.5) or ours.value == 0:
+            # To lack something is a trait only if most rows have it.
+            if ours.value > max(theirs.value, 0.5) or (ours.value == 0 and theirs.value > 0.5):
                 yield said if len(own.rows) > 1 else _of_one_row(said)
         elif ours.statistic == "quantile" and own.missing < 0.5:
             # A few huge values move the mean, while the median stays among everyone's.

@@ -151,6 +151,7 @@ def test_a_right_to_left_override_turns_no_sentence_round():
         browser = explored(frame, labels="label")
         results = [
             ck.compare(frame[:60], frame[60:]),
+            ck.Cleaning(frame, labels="label").findings,
             ck.failures(frame, labels="label", predictions=wrong),
             browser.widget.selection.profile(position=browser["prototypes"][0]),
         ]

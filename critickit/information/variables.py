@@ -42,7 +42,7 @@ class Variable:
     ratings: Sequence[Column] = ()
     #: For a column of numbers whose gaps were filled, the label that says where they were.
     markers: Mapping[Column, Column] = field(default_factory=dict)
-    #: Where many columns were reduced to these few, the sentence that says so.
+    #: Where a view of many columns was sought, the sentence that says what came of it.
     view: str = ""
     _spaces: dict[tuple[int, ...], Space] = field(default_factory=dict, init=False, repr=False)
 
@@ -152,9 +152,9 @@ class Variable:
 
     @cached_property
     def _patterns(self) -> dict[Column, int]:
-        """For each column that needs noise, a checksum of its ups and downs."""
+        """For each column that needs noise, its pattern."""
         return {
-            each: zlib.crc32(np.packbits(each.values[1:] > each.values[:-1]).tobytes())
+            each: pattern_of(each.values)
             for each in (self.numbers if self.options.scale == "rank" else self.jittered)
         }
 
@@ -223,6 +223,11 @@ def is_label(column: Column, argument: str, options: EstimateOptions) -> bool:
     """Whether the column holds classes, as ``discrete`` says or else as it looks."""
     declared = options.holds_classes(argument)
     return column.has_levels or two_valued(column.values) if declared is None else declared
+
+
+def pattern_of(values: Floats) -> int:
+    """A checksum of the ups and downs from row to row, which no rising transform changes."""
+    return zlib.crc32(np.packbits(values[1:] > values[:-1]).tobytes())
 
 
 def class_codes(columns: Sequence[Column]) -> Ints:

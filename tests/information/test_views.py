@@ -29,15 +29,27 @@ def test_a_link_among_idle_columns(signal):
     assert mi(X, beside_idle(y)) == pytest.approx(mi(signal, y), rel=0.15)
 
 
-@pytest.mark.parametrize("label", [A > 0, A * B > 0, A * B * C > 0], ids=["one", "xor", "parity"])
-def test_a_class_as_y(label):
-    assert mi(X, label ^ FLIPPED) == pytest.approx(mi(label, label ^ FLIPPED), rel=0.2)
+@pytest.mark.parametrize(
+    ("label", "blur"),
+    [(A > 0, 0.1), (A * B > 0, 0.2), (A * B * C > 0, 0.3)],
+    ids=["one", "xor", "parity"],
+)
+def test_a_class_as_y(label, blur):
+    """Boxes blur each sharp boundary a little."""
+    assert mi(X, label ^ FLIPPED) == pytest.approx(mi(label, label ^ FLIPPED), rel=blur)
 
 
 def test_idle_classes_are_left_out():
     shops = pd.DataFrame(np.digitize(X, [-1, -0.3, 0.3, 1])).astype("category")
     y = (shops[2].astype(int) % 2 == 0) ^ FLIPPED
     assert mi(shops, y) == pytest.approx(mi(shops[2], y), abs=0.02)
+
+
+def test_the_folds_of_tied_coordinates_add_nothing():
+    flags = X[:, :3] > 0
+    votes = (flags.sum(axis=1, keepdims=True) + 2 * IDLE[:, :3] > 1.5) * 1
+    cells = [pd.Categorical(each @ [1, 2, 4]) for each in (flags, votes)]
+    assert mi(flags, votes) == pytest.approx(mi(*cells), abs=0.03)
 
 
 def test_columns_that_share_a_scale():

@@ -1,5 +1,6 @@
 """Canonical correlation analysis of two sets of terms, cross-fitted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -56,9 +57,13 @@ class Coordinate:
 
 
 def canonical_pairs(
-    screen: Screen, x_terms: Terms, y_terms: Terms, folds: Ints
+    screen: Screen, x_terms: Terms, y_terms: Terms, folds: tuple[Ints, Ints]
 ) -> list[tuple[Coordinate, Coordinate]]:
-    """The most correlated first, and only those whose correlation holds on held-out rows."""
+    """The most correlated first, and only those whose correlation holds on held-out rows.
+
+    x and y have folds of their own. Among tied values a coordinate shows its fold, and folds that
+    both sides shared would pass for information.
+    """
     x, y = _Whitened(screen, x_terms, screen.x), _Whitened(screen, y_terms, screen.y)
     width = x.components.shape[1]
     if not (count := min(width, y.components.shape[1], MOST_PAIRS)):
@@ -66,16 +71,16 @@ def canonical_pairs(
     both = np.hstack([x.components, y.components])
     gram = both.T @ both
     whole = _directions(gram, width, count)
-    held_out = (both[folds == fold] for fold in range(FOLDS))
-    by_fold = [_directions(gram - rows.T @ rows, width, count) for rows in held_out]
+    by_fold = [
+        [_directions(gram - rows.T @ rows, width, count) for rows in _parts(both, own)]
+        for own in folds
+    ]
 
     def pairs(places: slice) -> list[tuple[Coordinate, Coordinate]]:
-        """Signs are arbitrary, and pairs that are about as strong may turn into each other."""
-        goal, own = whole[:, places], (each[:, places] for each in by_fold)
-        aligned = np.array([*(each @ orthogonal_procrustes(each, goal)[0] for each in own), goal])
+        across, up = (_aligned(own, whole, places) for own in by_fold)
         return [
-            (x.coordinate(weights[:, :width], folds), y.coordinate(weights[:, width:], folds))
-            for weights in aligned.transpose(2, 0, 1)
+            (x.coordinate(left[:, :width], folds[0]), y.coordinate(right[:, width:], folds[1]))
+            for left, right in zip(across, up, strict=True)
         ]
 
     # Tested one by one: among pairs of noise, aligning would hand each fold its own rows back.
@@ -116,6 +121,20 @@ def _directions(gram: Floats, width: int, count: int) -> Floats:
     cross = solve_triangular(left, ridged[:width, width:], trans="T")
     u, _, vt = np.linalg.svd(solve_triangular(right, cross.T, trans="T").T, full_matrices=False)
     return np.vstack([solve_triangular(left, u[:, :count]), solve_triangular(right, vt[:count].T)])
+
+
+def _parts(values: Floats, folds: Ints) -> Iterator[Floats]:
+    return (values[folds == fold] for fold in range(FOLDS))
+
+
+def _aligned(by_fold: list[Floats], whole: Floats, places: slice) -> Floats:
+    """The directions at these places, shaped (places, folds and the whole, components).
+
+    Signs are arbitrary, and pairs that are about as strong may turn into each other.
+    """
+    goal, own = whole[:, places], (each[:, places] for each in by_fold)
+    turned = [each @ orthogonal_procrustes(each, goal)[0] for each in own]
+    return np.array([*turned, goal]).transpose(2, 0, 1)
 
 
 def _weighted(terms: Floats, weights: Floats, folds: Ints) -> Floats:

@@ -15,7 +15,7 @@ from critickit.core.spaces import Space
 from critickit.core.window import Window
 from critickit.data.columns import Column
 from critickit.information.joint import JointSpace
-from critickit.information.variables import Variable, counting_steps, spaces_of
+from critickit.information.variables import Variable, counting_steps, pattern_of, spaces_of
 from critickit.information.views.canonical import FOLDS, Coordinate
 from critickit.information.views.screening import Screen
 from critickit.information.views.search import Axis, K, Search
@@ -45,9 +45,6 @@ def reduced(
     if len(rows) - (window.most_hidden if window else 0) < FEWEST_ROWS:
         return list(variables)
 
-    folds = np.full(count, FOLDS)
-    units = np.arange(len(rows)) if blocks is None else renumbered(blocks[rows])
-    folds[rows] = split(units, FOLDS, np.random.default_rng(options.seed))
     scoring = replace(options, scale="auto", ties="jitter")
     scored = [each if options == scoring else replace(each, options=scoring) for each in variables]
     across, up, *rest = spaces_of(scored)
@@ -58,10 +55,32 @@ def reduced(
 
     screen = Screen(scores[0][rows], scores[1][rows], z or Space.empty(len(rows)), window)
     labels = (_holds_classes(x), _holds_classes(y))
-    if (view := single_threaded(Search(screen, labels, folds[rows], estimate).best)) is None:
-        return list(variables)
-    seen = (_seen(*each, folds) for each in zip((x, y), view, scores, strict=True))
+    folds = _folds(scores, rows, blocks, options.seed)
+    search = Search(screen, labels, (folds[0][rows], folds[1][rows]), estimate)
+    if (view := single_threaded(search.best)) is None:
+        return [_unreduced(x), _unreduced(y), *given]
+    seen = (_seen(*each) for each in zip((x, y), view, scores, folds, strict=True))
     return counting_steps([*seen, *given])
+
+
+def _folds(scores: Sequence[Floats], rows: Ints, blocks: Ints | None, seed: int) -> Ints:
+    """For each side, every row's fold. The rows outside the sample have one more.
+
+    Like jitter, they are seeded by the side's own ups and downs, so x and y may be swapped.
+    """
+    folds, patterns = np.full((2, len(scores[0])), FOLDS), [pattern_of(each) for each in scores]
+    units = np.arange(len(rows)) if blocks is None else renumbered(blocks[rows])
+    for side, pattern in enumerate(patterns):
+        random = np.random.default_rng([seed, pattern, patterns[:side].count(pattern)])
+        folds[side, rows] = split(units, FOLDS, random)
+    return folds
+
+
+def _unreduced(variable: Variable) -> Variable:
+    if (count := len(variable.columns)) == 1:
+        return variable
+    view = f"Kept all {count:,} columns of {variable.argument}, since no few of them tell more."
+    return replace(variable, view=view)
 
 
 def _holds_classes(variable: Variable) -> list[bool]:
@@ -79,7 +98,7 @@ def _seen(variable: Variable, axes: Sequence[Axis], scores: Floats, folds: Ints)
     """The variable as these axes alone, with a note that says what they are."""
     kept = [variable.columns[axis] for axis in axes if isinstance(axis, int)]
     if len(kept) == len(axes) == len(variable.columns):
-        return variable
+        return _unreduced(variable)
     coordinates = [axis for axis in axes if isinstance(axis, Coordinate)]
     sources = [_made_of(variable, each.shares(scores[folds < FOLDS])) for each in coordinates]
     made = [

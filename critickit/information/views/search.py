@@ -51,7 +51,7 @@ class Search:
     screen: Screen
     #: For x and for y, which columns hold classes.
     labels: tuple[list[bool], list[bool]]
-    folds: Ints
+    folds: tuple[Ints, Ints]
     #: The estimate at k = K between two spaces, on the screened rows.
     estimate: Callable[[Space, Space], float]
     _scores: dict[View, float] = field(default_factory=dict, init=False)
@@ -102,7 +102,7 @@ class Search:
 
     @property
     def _most_terms(self) -> int:
-        return min(len(self.folds) // (2 * ROWS_PER_TERM), MOST_TERMS)
+        return min(len(self.screen.x) // (2 * ROWS_PER_TERM), MOST_TERMS)
 
     def _quadratic_terms(self, columns: Sequence[int]) -> Terms:
         """With the product of every two columns, where the rows allow."""
@@ -143,7 +143,7 @@ class Search:
 
     def _beats(self, view: View, other: View) -> bool:
         """By more than the noise of an estimate."""
-        return self._score(view) > self._score(other) + 1 / math.sqrt(K * len(self.folds))
+        return self._score(view) > self._score(other) + 1 / math.sqrt(K * len(self.screen.x))
 
     def _score(self, view: View) -> float:
         if view not in self._scores:

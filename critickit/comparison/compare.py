@@ -11,7 +11,7 @@ from critickit.arguments import counted, known_options, listed
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import Comparison
 from critickit.comparison.pairs import ComparisonOptions, Pair
-from critickit.comparison.permutation import drift_explains, kept_apart
+from critickit.comparison.units import drift_explains
 from critickit.comparison.verdict import link_text, verdict
 from critickit.core.arrays import Floats
 from critickit.core.progress import job
@@ -29,6 +29,7 @@ def compare(
     *,
     features: Any = None,
     groups: Any = None,
+    time: Any = None,
     names: tuple[str, str] = ("before", "after"),
     scale: str | None = "auto",
     permutations: int = 199,
@@ -45,10 +46,11 @@ def compare(
     features
         The columns to compare. By default all are, though an ID only for its gaps and repeats. A
         column that has changed as a whole is left out of the witness unless it is named here.
-    groups
+    groups, time
         A column that both sets have, or one value for each row of ``before`` and then of
-        ``after``. Rows of one group, such as a patient or a day, are not independent, so whole
-        groups are permuted.
+        ``after``. A patient's rows, or rows that are close in time, are not independent, so whole
+        groups or periods are permuted. None finds them, as it does a column by which the sets
+        were split, and False says that there are none.
     names
         What sentences call the two sets. The coordinate ``source`` keeps "before" and "after".
     scale
@@ -81,7 +83,7 @@ def compare(
     ['higher: median 4, was −2', 'no clear change']
     """
     known_options(unknown, [option.name for option in fields(ComparisonOptions)])
-    options = ComparisonOptions(features, groups, names, scale, permutations, seed)
+    options = ComparisonOptions(features, groups, time, names, scale, permutations, seed)
     return result_of(run_comparison(before, after, options))
 
 
@@ -89,7 +91,7 @@ def run_comparison(before: Any, after: Any, options: ComparisonOptions) -> Compa
     # An array may be encoded twice, so warnings wait until it is known which ones hold.
     with silenced(), job():
         found = Comparison(Pair(before, after, options))
-        for add in (_note, _warn_of_columns, _warn_of_rows, _warn_of_dependence):
+        for add in (_note, _note_columns, _warn_of_rows, _warn_of_drift):
             add(found, found.features.report)
     for doubt in found.features.report.doubts:
         warn(doubt)
@@ -124,48 +126,51 @@ def _note(found: Comparison, report: Report) -> None:
         (found.pair.sample, "each column"),
         (found.reference, "the columns together, and measured every row's change,"),
     ):
-        if len(sample) < (total := len(found.after)):
+        if len(sample) < found.pair.units.tested(total := len(found.after)):
             report.note(f"Tested {what} on a sample of {len(sample):,} of the {total:,} rows.")
 
 
-def _warn_of_columns(found: Comparison, report: Report) -> None:
+def _note_columns(found: Comparison, report: Report) -> None:
     pair, shown = found.pair, {each.name for each in found.columns}
     ids = [name for name in pair.ids if name not in shown]
     if counters := [name for name in ids if not has_id_name(name)]:
         report.note(f"Left out {_columns(counters)}, with the rows' numbers or names.")
-    for kind, retyped, cause in (
-        ("left out", False, "an ID whose gaps and repeats have not changed"),
-        ("id type", True, "an ID whose type differs between the sets"),
+    for retyped, cause in (
+        (False, "an ID whose gaps and repeats have not changed"),
+        (True, "an ID whose type differs between the sets"),
     ):
         if names := [n for n in ids if n not in counters and (n in pair.retyped) == retyped]:
-            report.warn(kind, f"Left out {_columns(names)}, {cause}: {_keep(names)}.", (), names)
+            text = f"Left out {_columns(names)}, {cause}: {_keep(names)}."
+            if retyped:
+                report.warn("id type", text, columns=names)
+            else:
+                report.note(text)
 
-    causes: dict[tuple[str, str], list[Hashable]] = {}
+    causes: dict[str, list[Hashable]] = {}
     for change in found.set_aside:
         causes.setdefault(_why_set_aside(found, change), []).append(change.name)
-    for (kind, cause), names in causes.items():
-        text = (
-            f"{cause.format(_columns(names))}, so the witness leaves {_it(names)} out to show what "
-            f"else changed: {_keep(names)}."
-        )
+    for cause, names in causes.items():
         if found.features.layout.columns is None or found.pair.options.features is None:
-            report.warn(kind, text, columns=names)
+            report.note(
+                f"{cause.format(_columns(names))}, so the witness leaves {_it(names)} out to show "
+                f"what else changed: {_keep(names)}."
+            )
 
 
-def _why_set_aside(found: Comparison, change: ColumnChange) -> tuple[str, str]:
+def _why_set_aside(found: Comparison, change: ColumnChange) -> str:
     if change.separates:
-        return "separates", "The sets are told apart by {} alone"
+        return "The sets are told apart by {} alone"
     gaps, after = found.pair.whole([change.place])[0].missing, found.after
     if gaps[after].all() or gaps[~after].all():
-        return "one side", "Only one set has values in {}"
-    return "recoded", "The sets hold other types, units or spellings in {}"
+        return "Only one set has values in {}"
+    return "The sets hold other types, units or spellings in {}"
 
 
 def _warn_of_rows(found: Comparison, report: Report) -> None:
     groups, sides = found.pair.groups, found.sides
-    units, noun = (np.arange(len(found.after)), "row") if groups is None else (groups, "group")
+    units, noun = np.arange(len(found.after)) if groups is None else groups, found.pair.units.noun
     sizes = [len(np.unique(units[rows])) for rows in (~found.after, found.after)]
-    if min(sizes) < FEW_ROWS and not found.differs:
+    if min(sizes) < FEW_ROWS and not found.differs and (noun != "period" or not found.testable):
         report.warn(
             "few rows",
             f"The set {sides[int(np.argmin(sizes))]} has only {counted(min(sizes), noun)}, so even "
@@ -181,46 +186,17 @@ def _warn_of_rows(found: Comparison, report: Report) -> None:
         )
 
 
-def _warn_of_dependence(found: Comparison, report: Report) -> None:
-    if found.pair.groups is not None:
-        return
-    if (name := _grouping_column(found)) is not None:
-        report.warn(
-            "groups",
-            f"Rows seem to come in groups by {name!r}, each of which lies in one set. Such rows "
-            f"are not independent, and make the p-value too small: pass groups={name!r}.",
-            columns=[name],
-        )
-    elif found.rest_differs and _only_drift(found):
+def _warn_of_drift(found: Comparison, report: Report) -> None:
+    """Without a time, a sorted table looks the same as a long memory."""
+    if found.pair.units.timeless and found.rest_differs and _only_drift(found):
         names = [each.name for each in found.changed]
         where = f" in {listed(names)}" if names and found.features.layout.columns else ""
         report.warn(
             "drift",
-            f"Rows drift{where} within the sets, so the p-value is too small: if they come in "
-            "days or batches, pass those as groups=. Else compare longer periods, or shuffle the "
-            "rows if they are merely sorted.",
+            f"Rows drift{where} within the sets. If they are in order of time, the p-value may be "
+            "too small: pass their times as time=. If they are only sorted, pass time=False.",
             columns=names,
         )
-
-
-def _grouping_column(found: Comparison) -> Hashable | None:
-    """Of the columns whose values each lie in one set, as by a split of days, the coarsest."""
-    changes = {each.name: each for each in found.columns}
-    counts = {}
-    for name, column in found.pair.columns.items():
-        change = changes.get(name)
-        if not change or column.kind == "embedding" or np.nansum(column.values % 1):
-            continue
-        present = ~column.missing
-        values, keys = np.unique(column.values[present], return_inverse=True)
-        if 2 * present.sum() < len(present) or not kept_apart(keys, found.after[present]):
-            continue
-        # An offset, or a new spelling, also leaves no value in both sets.
-        steps, together = np.diff(values), np.mean(keys[1:] == keys[:-1]) > 0.4
-        moved = change.separates and not together and steps.max() > 5 * np.median(steps)
-        if not (moved or any(each.recoded for each in change.findings)):
-            counts[name] = len(values)
-    return min(counts, key=counts.__getitem__) if counts and len(changes) > 1 else None
 
 
 def _only_drift(found: Comparison) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from critickit.arguments import listed, one_of, whole_number
 from critickit.comparison.marginals import RARE
 from critickit.comparison.permutation import balanced_sample, permute
+from critickit.comparison.units import units_of
 from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.conversions import Pooled
@@ -31,6 +32,7 @@ MOST_PERMUTED = 2**25
 class ComparisonOptions:
     features: Any = None
     groups: Any = None
+    time: Any = None
     names: Any = ("before", "after")
     scale: str | None = "auto"
     permutations: int = 199
@@ -55,13 +57,19 @@ class Pair:
 
     def __init__(self, before: Any, after: Any, options: ComparisonOptions) -> None:
         self.options, self.sides = options, Sides(*map(str, options.names))
-        joined = join(before, after, self.sides, options.features, options.groups)
+        roles = {"groups": options.groups, "time": options.time}
+        joined = join(before, after, self.sides, options.features, roles)
         self.after, self.lacking, self.retyped = joined.after, joined.lacking, joined.retyped
         self._table, self._report = joined.table, Report()
         self._encoding = Encoding(scale=options.scale)
-        self.groups = _group_codes(joined.table.role("groups"))
+        self.units = units_of(self._table, self.after, self._report)
+        self.groups = self.units.blocks
+        names = [name for name in self._table.names if name not in self.units.spent]
+        if names and not self._table.hand_picked:
+            self._table = replace(self._table, names=names)
         #: Only the gaps and the repeats of an ID are compared.
-        self.ids = joined.ids if len(joined.ids) < len(joined.table.names) else []
+        ids = [name for name in joined.ids if name in self._table.names]
+        self.ids = ids if len(ids) < len(self._table.names) else []
         self.columns: dict[Hashable, Column] = {}
         if joined.table.array is None:
             self.columns = self._usable()
@@ -75,6 +83,8 @@ class Pair:
 
     def sample_of(self, rows: Ints, width: int, most: int) -> Ints:
         """As many of these rows as tests of this width can afford."""
+        if (between := self.units.between) is not None:
+            rows = rows[~between[rows]]
         affordable = min(
             VALUES_PER_SAMPLE // width, MOST_PERMUTED // self.options.permutations, most
         )
@@ -115,11 +125,15 @@ class Pair:
         # A pixel cannot be taken out of an image.
         if names == every or self._table.array.ndim > 2:
             return self._encoded
-        return encode(replace(self._table, names=names), self._encoding, Report())
+        return encode(replace(self._table, names=names), self._encoding, self._own_report())
 
     @cached_property
     def _encoded(self) -> Features:
-        return encode(self._table, self._encoding, Report())
+        return encode(self._table, self._encoding, self._own_report())
+
+    def _own_report(self) -> Report:
+        """An array may be encoded twice, and only one encoding's notes are kept."""
+        return Report(self._report.notes.copy(), self._report.doubts.copy())
 
     def _usable(self) -> dict[Hashable, Column]:
         table = self._table
@@ -152,12 +166,3 @@ def _commonest(column: Column) -> Column:
     least = max([RARE - 1, *np.sort(column.counts)[::-1][MOST_LEVELS - 1 :][:1]])
     kept = [str(column.levels[code]) for code in np.flatnonzero(column.counts > least)]
     return Pooled(kept).apply(column)
-
-
-def _group_codes(groups: Column | None) -> Ints | None:
-    """A row without a group is one by itself."""
-    if groups is None:
-        return None
-    return np.where(
-        groups.missing, len(groups.levels) + np.arange(len(groups.values)), groups.codes
-    )

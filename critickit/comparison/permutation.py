@@ -7,11 +7,10 @@ treats all splits alike, which makes the p-values exact.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import fft
 
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import seeded_rows
-from critickit.core.ranks import p_values, ranks
+from critickit.core.ranks import p_values
 
 #: A p-value at or below this counts as a difference.
 LEVEL = 0.05
@@ -22,12 +21,8 @@ FEWEST_SWAPPED = 10
 #: Among independent rows, three in four scores stay well below this, be they χ²₁ or −log p.
 USUAL_SCORE = 2
 
-#: So many standard errors are beyond chance: once, and where both sets must show them.
-CLEAR, CLEAR_TWICE = 3.3, 2.5
-#: A steady trend moves half as far within each of two equal sets as it does between them.
-TREND_SHARE = 0.4
-#: A set of so many rows would show its drift.
-LONG = 100
+#: So many standard errors are beyond chance.
+CLEAR = 3.3
 #: In each set. Fewer are classes that came or went.
 FEWEST_GROUPS = 6
 
@@ -155,43 +150,3 @@ def kept_apart(keys: Ints, after: Bools) -> bool:
 def _divided_by_chance(sizes: Ints, after: Bools) -> Floats:
     """The chance that a random split puts a group of each size in both sets."""
     return np.asarray(1 - after.mean() ** sizes - (1 - after.mean()) ** sizes)
-
-
-def drift_explains(series: Floats, after: Bools) -> bool:
-    """Whether the series drifts within the sets, by enough to pass for a change between them.
-
-    One steady set speaks against that: what moves in the other is then the change itself.
-    """
-    ranked = ranks(series)
-    sides = ranked[~after], ranked[after]
-    clear = CLEAR_TWICE if min(map(len, sides)) >= LONG else CLEAR
-    taus, trends = [inflation(each) for each in sides], [_trend(each, clear) for each in sides]
-    drifts = [tau > 1 or trend > 0 for tau, trend in zip(taus, trends, strict=True)]
-    steady = [len(each) >= LONG and not moves for each, moves in zip(sides, drifts, strict=True)]
-    if any(steady) or not any(drifts):
-        return False
-    step = abs(sides[1].mean() - sides[0].mean())
-    error = ranked.std() * np.sqrt(taus[0] / len(sides[0]) + taus[1] / len(sides[1]))
-    return bool(step < CLEAR * error or max(trends) > TREND_SHARE * step)
-
-
-def _trend(series: Floats, clear: float) -> float:
-    """How far the mean moves from the first half to the second; 0 unless that is beyond chance."""
-    first, second = np.array_split(series, 2)
-    step = abs(float(second.mean() - first.mean()))
-    return step if step > clear * series.std() * np.sqrt(4 / len(series)) else 0
-
-
-def inflation(series: Floats) -> float:
-    """How many consecutive rows are worth one independent row; 1 unless that is beyond chance.
-
-    This is 1 + 2 Σ ρ_k, summed while pairs of autocorrelations stay positive (Geyer, 1992).
-    """
-    n, centred = len(series), series - series.mean()
-    if not centred.any():
-        return 1.0
-    covariances = fft.irfft(np.abs(fft.rfft(centred, 2 * n)) ** 2)[: n - n % 2]
-    pairs = (covariances / covariances[0]).reshape(-1, 2).sum(axis=1)
-    used = int(np.append(pairs <= 0, True).argmax())
-    tau = 2 * float(pairs[:used].sum()) - 1
-    return tau if tau - 1 > CLEAR * 2 * np.sqrt(2 * used / n) else 1.0

@@ -50,7 +50,7 @@ class _Claim:
 
 def verdict(found: Comparison) -> str:
     if not found.testable and not found.differs:
-        units = "rows" if found.pair.groups is None else "groups"
+        units = f"{found.pair.units.noun}s"
         return (
             f"The two sets have too few {units} to tell whether they differ{_reservation(found)}."
         )
@@ -88,7 +88,9 @@ def columns_speak(found: Comparison) -> bool:
 def sizes_text(found: Comparison) -> str:
     n, m = np.bincount(found.after).tolist()
     groups, after = found.pair.groups, "after" if found.sides == Sides() else found.sides.now
-    grouped = "" if groups is None else f", in {counted(len(np.unique(groups)), 'group')}"
+    grouped = (
+        "" if groups is None else f", in {counted(len(np.unique(groups)), found.pair.units.noun)}"
+    )
     return f"{counted(n, 'row')} {found.sides.then}, {m:,} {after}{grouped}"
 
 

@@ -91,7 +91,7 @@ def kozachenko_leonenko(x: Space, z: Space, k: int, p: float) -> tuple[Floats, F
 
 def ksg1(x: Space, y: Space, ks: Sequence[int], window: Window | None = None) -> Local:
     """A square that reaches the k-th neighbour; rows on its edge are not counted."""
-    boxes, total = Boxes.around(x & y, ks, window), _all_rows(x)
+    boxes, total = Boxes.around(x & y, ks, window), _all_rows(x, window)
     inner = just_under(boxes.radius)
     n_x, n_y = x.count_within(inner, window), y.count_within(inner, window)
     mi = local_mi(boxes.k, n_x, n_y, total - 1)
@@ -100,7 +100,7 @@ def ksg1(x: Space, y: Space, ks: Sequence[int], window: Window | None = None) ->
 
 def ksg2(x: Space, y: Space, ks: Sequence[int], window: Window | None = None) -> Local:
     """The smallest rectangle around all k neighbours; rows on its edge are counted."""
-    boxes, total = Boxes.around(x & y, ks, window), _all_rows(x)
+    boxes, total = Boxes.around(x & y, ks, window), _all_rows(x, window)
     radius_x, radius_y = boxes.reach(x), boxes.reach(y)
     n_x, n_y = x.count_within(radius_x, window), y.count_within(radius_y, window)
     corner = np.where(boxes.k > 0, 1 / boxes.k.clip(min=1), 0)
@@ -168,7 +168,10 @@ def kth_in_cell(distances: Floats, ks: Sequence[int]) -> tuple[Ints, Floats]:
     return k, np.where(k > 0, distances[np.arange(len(distances)), k - 1], 0.0)
 
 
-def _all_rows(space: Space) -> Ints:
+def _all_rows(space: Space, window: Window | None = None) -> Ints:
+    """Less a row's own group. A window in time leaves N as it is, which offsets another bias."""
+    if window and not window.width:
+        return len(space) + 1 - window.hidden()
     return np.full(len(space), len(space))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.memory import memory
+from critickit.core.memory import FAINT, memory
 
 #: More groups than this are a sample from a population. Fewer may be classes, such as species.
 MANY_GROUPS = 50
@@ -74,15 +74,25 @@ class Related:
         return self.series * (int(self.steps.max()) + apart + 1) + self.steps
 
     @cached_property
+    def one_at_a_time(self) -> bool:
+        """Whether no series has two rows at one time."""
+        return pd.Index(self.line(0)).is_unique
+
+    @cached_property
+    def few_and_long(self) -> bool:
+        """Whether the rows are one series in time, or a few that are longer than they are many."""
+        if self.times is None:
+            return False
+        count = int(self.series.max()) + 1
+        return count == 1 or (count <= MANY_GROUPS and self.count >= 2 * count**2)
+
+    @cached_property
     def by_group(self) -> bool:
         """Whether groups are the blocks. Not so for a few long series that run side by side."""
-        if self.groups is None or self.times is None:
+        if self.groups is None or self.times is None or not self.few_and_long:
             return self.groups is not None
-        groups, times = int(self.series.max()) + 1, pd.Series(self.times)
-        ends = times.groupby(self.series).agg(["min", "max"])
-        side_by_side = (ends["max"] - ends["min"]).sum() > 1.5 * np.ptp(self.times)
-        few_and_long = groups <= MANY_GROUPS and times.nunique() >= 2 * groups
-        return groups > 1 and not (side_by_side and few_and_long)
+        ends = pd.Series(self.times).groupby(self.series).agg(["min", "max"])
+        return len(ends) > 1 and (ends["max"] - ends["min"]).sum() <= 1.5 * np.ptp(self.times)
 
     def blocks(self, values: Floats | None = None) -> Ints:
         """Each row's block, counted from 0. Independent rows are a block each.
@@ -94,12 +104,17 @@ class Related:
             return self.series
         if self.times is None:
             return np.arange(self.count) if self.copies is None else renumbered(self.copies)
-        times = np.unique(self.times, return_inverse=True)[1]
-        distinct, stretches = int(times.max()) + 1, FEWEST_STRETCHES
-        if values is not None:
-            length = MEMORIES * memory(self.steps, self.series, values, values, faded=0.01)
-            stretches = min(max(distinct // max(length, 1), stretches), MOST_STRETCHES)
-        return times * min(stretches, distinct) // distinct
+        if values is None:
+            return self.cut(FEWEST_STRETCHES)
+        length = MEMORIES * memory(self.steps, self.series, values, values, faded=FAINT)
+        count = len(np.unique(self.times)) // max(length, 1)
+        return self.cut(min(max(count, FEWEST_STRETCHES), MOST_STRETCHES))
+
+    def cut(self, count: int) -> Ints:
+        """Time in at most so many stretches, in order, with about equally many rows."""
+        assert self.times is not None
+        earlier = np.searchsorted(np.sort(self.times), self.times)
+        return np.unique(earlier * count // self.count, return_inverse=True)[1]
 
 
 def renumbered(codes: Ints) -> Ints:
@@ -125,25 +140,48 @@ def split(blocks: Ints, parts: int, random: np.random.Generator) -> Ints:
 class BlockPermutation:
     """Orders of the rows in which whole blocks trade places with others of about their size.
 
-    A block's first row goes to another's first, and so on in order of ``times``, so a trend that
-    all blocks share stays in place. Rows that a smaller block has no room for trade among the rest.
+    With ``times``, a block's first row goes to another's first, and so on, so that a trend which
+    all share stays in place. Without them, or if it ``rotates``, each block is rotated too. Rows
+    that a smaller block has no room for trade places among the larger ones.
     """
 
-    def __init__(self, blocks: Ints, times: Ints | None = None) -> None:
-        self._blocks = renumbered(blocks)
-        sizes = np.bincount(self._blocks)
-        turns = pd.Series(np.arange(len(blocks)) if times is None else times)
-        turn = turns.groupby(self._blocks).rank(method="first").to_numpy(np.intp)
+    def __init__(self, blocks: Ints, times: Ints | None = None, *, rotates: bool = False) -> None:
+        self._blocks, self._rotates = renumbered(blocks), rotates or times is None
+        self._sizes = sizes = np.bincount(self._blocks)
+        self._rows = np.lexsort((self._blocks,) if times is None else (times, self._blocks))
+        self._starts = (sizes.cumsum() - sizes)[self._blocks]
+        self._turns = np.argsort(self._rows) - self._starts
         #: Equal for rows that may trade places.
-        self._seats = renumbered(_peers(sizes)[self._blocks] * (sizes.max() + 1) + turn)
+        self._seats = renumbered(_peers(sizes)[self._blocks] * sizes.max() + self._turns)
         self._seated = np.lexsort((self._blocks, -sizes[self._blocks], self._seats))
 
     def order(self, random: np.random.Generator) -> Ints:
         """For each row, the row whose value it takes."""
-        luck = random.random(self._blocks.max() + 1)[self._blocks]
-        donors = np.empty(len(luck), np.intp)
-        donors[self._seated] = np.argsort(self._seats + luck)
-        return donors
+        blocks, donors = self._blocks, np.empty(len(self._blocks), np.intp)
+        donors[self._seated] = np.argsort(self._seats + random.random(len(self._sizes))[blocks])
+        if not self._rotates:
+            return donors
+        turns = (self._turns + random.integers(self._sizes)[blocks]) % self._sizes[blocks]
+        return np.asarray(self._rows[self._starts + turns][donors])
+
+
+class Shifts:
+    """Orders in which every series is rotated in time by the same share of its length.
+
+    A permutation test is exact only if its orders form a group with the data's own. So the shifts
+    are spaced evenly, and none is left out for pairing the rows nearly as the data does.
+    """
+
+    def __init__(self, related: Related) -> None:
+        series, sizes = related.series, np.bincount(related.series)
+        self._rows = np.lexsort((related.steps, series))
+        self._sizes, self._starts = sizes[series], (sizes.cumsum() - sizes)[series]
+        self._turns = np.argsort(self._rows) - self._starts
+
+    def order(self, number: int, count: int) -> Ints:
+        """One of ``count`` orders: for each row, the row whose value it takes."""
+        shifts = np.rint((number + 1) * self._sizes / (count + 1)).astype(np.intp)
+        return np.asarray(self._rows[self._starts + (self._turns - shifts) % self._sizes])
 
 
 def _peers(sizes: Ints) -> Ints:

@@ -56,7 +56,9 @@ class Joined:
     ids: list[Hashable] = field(default_factory=list)
 
 
-def join(before: Any, after: Any, sides: tuple[str, str], features: Any, groups: Any) -> Joined:
+def join(
+    before: Any, after: Any, sides: tuple[str, str], features: Any, roles: Mapping[str, Any]
+) -> Joined:
     """Columns are matched by name. Errors call the two sets by their ``sides``."""
     sets = before, _in_order_of(before, after)
     first, second = (read(data, argument=side) for data, side in zip(sets, sides, strict=True))
@@ -66,12 +68,16 @@ def join(before: Any, after: Any, sides: tuple[str, str], features: Any, groups:
                 f"{side} has {counted(len(table), 'row')}, and a comparison needs two."
             )
     is_after = np.arange(len(first) + len(second)) >= len(first)
-    if first.is_coordinate(groups) and second.is_coordinate(groups):
-        groups = np.concatenate([each.coordinates[groups].values for each in (first, second)])
+    roles = {
+        role: np.concatenate([each.coordinates[given].values for each in (first, second)])
+        if first.is_coordinate(given) and second.is_coordinate(given)
+        else given
+        for role, given in roles.items()
+    }
 
     index = _joined_index(first.index.given, second.index.given)
     if all(each.frame is None and not each.has_names for each in (first, second)):
-        table = read(_joined_arrays(first.array, second.array, sides), {"groups": groups}, features)
+        table = read(_joined_arrays(first.array, second.array, sides), roles, features)
         labelled = all(isinstance(data, xr.DataArray) for data in sets)
         return Joined(
             replace(table, index=SampleIndex.whole(index)) if labelled else table, is_after
@@ -79,10 +85,11 @@ def join(before: Any, after: Any, sides: tuple[str, str], features: Any, groups:
 
     parts, notes = _matched(sets, (first, second), sides)
     for side, part in zip(sides, parts, strict=True):
-        if part.is_name(groups):
-            frames.find_columns(part.all_names, groups, f"groups, in {side}")
+        for role, given in roles.items():
+            if given is not False and part.is_name(given):
+                frames.find_columns(part.all_names, given, f"{role}, in {side}")
     frame = pd.concat([part.frame for part in parts], ignore_index=True).set_axis(index)
-    table = read(frame, {"groups": groups}, features)
+    table = read(frame, roles, features)
     table.report.notes += notes
     return _joined_columns(replace(table, tabular=first.tabular or second.tabular), parts, is_after)
 

@@ -11,13 +11,15 @@ import pandas as pd
 
 from critickit.arguments import counted, joined
 from critickit.core.arrays import Floats, Ints
-from critickit.core.blocks import is_lazy, row_keys
+from critickit.core.blocks import is_lazy, row_keys, seeded_rows
+from critickit.core.memory import SORTED
 from critickit.core.related import MANY_GROUPS, Related, renumbered
 from critickit.core.spaces import cells_of
 from critickit.data.clock import read_clock
 from critickit.data.columns import Column
+from critickit.data.contents import is_row_id
 from critickit.data.copies import find_copies, has_ties, without_batches
-from critickit.data.policy import is_row_id
+from critickit.data.schema import interpreted
 from critickit.data.series import coded, read_column
 from critickit.data.tables import Table
 from critickit.report import Report
@@ -30,10 +32,13 @@ _UNITS = (
 _KEY = re.compile(rf"(.*_)?((uu|gu)?id|key)|id_.*|({_UNITS})s?_?(id|no|nr|num|number|code|name)?")
 _YEAR = re.compile(r"(.*_)?(year|yr)")
 _COUNTER = re.compile(r"t|(.*_)?(time|timestamp|date|step|period|wave|visit|week|day)s?")
+_BATCH = re.compile(r"(.*_)?(batch|run|lot|site|store|group|cluster|month|hour)(_?(no|nr|number))?")
 #: With the year or the date, these make one time, and not several series.
 _CALENDAR = re.compile(r".*(quarter|qtr|season|month|week|period|day|hour|minute|time|date).*|mon?")
 #: The first rows show which columns hold dates.
 FIRST_ROWS = 50
+#: Copies are first sought in a sample of this many times the square root of the rows.
+PROBE = 20
 #: In a panel, the series have at least this share of all times, and nearly no time twice.
 FILLED, UNIQUE = 0.5, 0.98
 
@@ -73,6 +78,8 @@ class Relations:
 
     def without(self, names: Collection[Hashable]) -> "Relations":
         """As if these columns had not been found: they are what is asked about."""
+        if not any(name in names for name in self.names):
+            return self
         related, kept = self.related, self
         if any(name in names for name in self.time_names):
             related, kept = replace(related, times=None), replace(kept, time_names=(), dates=None)
@@ -92,7 +99,8 @@ def find_related(
     No column in ``asked`` becomes the groups or the time. A caller that is ``lagged`` needs a
     time, and so accepts weaker signs of one.
     """
-    search = _Search(table, asked, lagged)
+    # An asked column may still be half of a panel, whose other half then stands alone.
+    search = _Search(table, asked if lagged else (), lagged)
     groups, time = search.groups_and_time()
     codes = reduce(cells_of, map(_group_codes, groups)) if groups else None
     related = Related(len(table), codes)
@@ -108,17 +116,105 @@ def find_related(
         times, clocked = read_clock(time, related.series)
         related = replace(related, times=times, clocked=clocked)
     if table.roles.get("groups") != []:
-        related = replace(related, copies=search.copies(related))
+        related = replace(related, copies=_copies(table.unwalled(), related))
     found = Relations(
         related,
         () if "groups" in table.roles else tuple(each.name for each in groups),
         () if "time" in table.roles or time is None else (time.name,),
-        joined(search.title(each, "groups") for each in groups),
-        "" if time is None else search.title(time, "time"),
+        joined(title_of(each, table) for each in groups),
+        "" if time is None else title_of(time, table),
         time.values if time is not None and time.kind == "date" else None,
-    )
+    ).without(asked)
     report.notes.extend(found.notes())
     return found
+
+
+def without_relations(table: Table) -> Table:
+    """With only those roles that hold values to be estimated from."""
+    if table.roles.keys().isdisjoint(("groups", "time")):
+        return table
+    roles = {name: each for name, each in table.roles.items() if name not in ("groups", "time")}
+    return replace(table, roles=roles)
+
+
+def title_of(column: Column, table: Table) -> str:
+    """For a sentence, which may not name a column that ``features=`` leaves out."""
+    if column.name is None:
+        return "the index"
+    shown = [*table.names, *(name for names in table.role_names.values() for name in names)]
+    walled = table.hand_picked and column.name in table.unwalled().all_names
+    return (
+        "a column that is no feature" if walled and column.name not in shown else repr(column.name)
+    )
+
+
+def names_units(name: Hashable) -> bool:
+    """Whether a column is called after what rows are gathered by: a key, a batch or a date."""
+    return any(_matches(pattern, name) for pattern in (_KEY, _YEAR, _COUNTER, _BATCH))
+
+
+def discrete_columns(table: Table) -> list[Column]:
+    """Those of classes, dates or whole numbers, whether they are features or not."""
+    whole = table.unwalled()
+    columns = [] if whole.frame is None else whole.read(whole.all_names)
+    return [each for each in columns if each.has_levels or each.kind == "date" or _is_counter(each)]
+
+
+def is_sorted(table: Table) -> bool:
+    """Whether the rows go by some quantity, such as a price, whose equal values stand together."""
+    whole = table.unwalled()
+    names = [] if whole.frame is None else [n for n in whole.all_names if not names_units(n)]
+    numbers = (each.values for each in whole.typed(names[:FIRST_ROWS]) if each.kind == "number")
+    for steps in map(np.diff, numbers):
+        moves = np.sign(steps[np.abs(steps) > 0])
+        if MANY_GROUPS < len(moves) < SORTED * len(steps) and abs(moves.mean()) > 2 * SORTED - 1:
+            return True
+    return False
+
+
+def _copies(table: Table, related: Related) -> Ints | None:
+    if table.array is not None and is_lazy(table.array):
+        return None
+    # Two rows of a sample are copies of each other often enough to spare a long table the search.
+    if len(table) > 3 * (size := int(PROBE * np.sqrt(len(table)))):
+        rows = seeded_rows(len(table), size, 0)
+        probe = _record(replace(table.take(rows), whole=None), related.take(rows))
+        if not (probe and has_ties(row_keys(np.column_stack(probe)).astype(np.float64))):
+            return None
+    return find_copies(record) if (record := _record(table, related)) else None
+
+
+def _record(table: Table, related: Related) -> list[Floats]:
+    """A row's cells, time and group, but not its ID. Empty if some column rules copies out."""
+    roles = [column for each in table.roles.values() for column in each]
+    places = [codes for codes in (related.groups, related.times) if codes is not None]
+    kept = [reduce(cells_of, places).astype(np.float64)] if places else []
+    if not all(map(has_ties, kept)):
+        return []
+    others: list[Floats] = []
+    for column in chain(roles, _other_columns(table)):
+        cells = column.values
+        values = row_keys(cells).astype(np.float64) if cells.ndim > 1 else cells
+        if column not in roles and table.has_names and is_row_id(column):
+            continue
+        if not has_ties(values):
+            return []
+        (kept if column in roles else others).append(values)
+    return without_batches(kept, others)
+
+
+def _other_columns(table: Table) -> Iterator[Column]:
+    """Those that are no roles. A few come first, since one without ties settles the matter."""
+    if table.array is not None and len(table.all_names) > FIRST_ROWS:
+        yield from table.read(table.all_names[:2])
+        rows = row_keys(table.array.reshape((len(table), -1)))
+        # Wide rows lie on no grid, as their numbers would seem to.
+        yield from (Column(None, "number", np.sqrt(rows + shift)) for shift in (0, 1))
+        return
+    known = {name for names in table.role_names.values() for name in names}
+    rest = [name for name in table.all_names if name not in known]
+    for names in (rest[:2], rest[2:]):
+        yield from table.read(names)
 
 
 class _Search:
@@ -126,9 +222,12 @@ class _Search:
 
     def __init__(self, table: Table, asked: Collection[Hashable], lagged: bool) -> None:
         self.shown, self.table, self.asked, self.lagged = table, table.unwalled(), asked, lagged
+        self._time_level: pd.Index[int] | None = None
 
     def groups_and_time(self) -> tuple[list[Column], Column | None]:
         roles = self.shown.roles
+        if not (self._names or self._levels or "groups" in roles or "time" in roles):
+            return [], None
         time = _as_time(self.shown.role("time")) if "time" in roles else self._indexed_time()
         times = [time] if time else [] if "time" in roles else self._time_columns()
         if "groups" in roles:
@@ -143,46 +242,6 @@ class _Search:
             counters = [each for each in times if len(pd.unique(each.values)) == len(self.table)]
             time = dates[0] if len(dates) == 1 else next(iter(counters), None)
         return groups if groups or "groups" in roles else self._keys(time), time
-
-    def title(self, column: Column, role: str) -> str:
-        if column.name in self.table.all_names and role not in self.shown.roles:
-            shown = [self.shown.names, *self.shown.role_names.values()]
-            walled = self.shown.hand_picked and not any(column.name in each for each in shown)
-            return "a column that is no feature" if walled else repr(column.name)
-        return "the index" if column.name is None else repr(column.name)
-
-    def copies(self, related: Related) -> Ints | None:
-        """A record is all of a row's cells and its time and group, but not its ID."""
-        table, roles = self.table, [column for each in self.shown.roles.values() for column in each]
-        if table.array is not None and is_lazy(table.array):
-            return None
-        places = [codes for codes in (related.groups, related.times) if codes is not None]
-        kept = [reduce(cells_of, places).astype(np.float64)] if places else []
-        if not all(map(has_ties, kept)):
-            return None
-        others: list[Floats] = []
-        for column in chain(roles, self._other_columns()):
-            cells = column.values
-            values = row_keys(cells).astype(np.float64) if cells.ndim > 1 else cells
-            if has_ties(values):
-                (kept if column in roles else others).append(values)
-            elif column in roles or not (table.has_names and is_row_id(column)):
-                return None
-        return find_copies(without_batches(kept, others)) if kept or others else None
-
-    def _other_columns(self) -> Iterator[Column]:
-        """Those that are no roles. A few come first, since one without ties settles the matter."""
-        table = self.table
-        known = {name for names in self.shown.role_names.values() for name in names}
-        if table.array is not None and len(table.all_names) > FIRST_ROWS:
-            yield from table.read(table.all_names[:2])
-            rows = row_keys(table.array.reshape((len(table), -1)).astype(np.float64))
-            # Wide rows lie on no grid, as their numbers would seem to.
-            yield from (Column(None, "number", np.sqrt(rows + shift)) for shift in (0, 1))
-            return
-        rest = [name for name in table.all_names if name not in known]
-        for names in (rest[:2], rest[2:]):
-            yield from table.read(names)
 
     @cached_property
     def _levels(self) -> list["pd.Index[int]"]:
@@ -202,8 +261,10 @@ class _Search:
         for level in reversed(self._levels):
             if level.dtype.kind in "iuf" and not self._counts_time(level.name):
                 continue
-            column = read_column(pd.Series(level), level.name)
-            if column.kind in ("date", "duration") or _is_counter(column):
+            column = interpreted(read_column(pd.Series(level), level.name))
+            counts = _is_counter(column) and self._counts_time(level.name)
+            if counts or column.kind in ("date", "duration"):
+                self._time_level = level
                 return column
         return None
 
@@ -224,11 +285,10 @@ class _Search:
         frame = self.table.frame
         kinds = {} if frame is None else {name: each.kind for name, each in frame.dtypes.items()}
         names = [n for n in self._names if kinds.get(n, "f") != "f" or self._counts_time(n)]
-        return (
-            self.table.take(np.arange(min(FIRST_ROWS, len(self.table)))).read(names)
-            if names
-            else []
-        )
+        if not names:
+            return []
+        first = self.table.take(np.arange(min(FIRST_ROWS, len(self.table))))
+        return replace(first, whole=None).read(names)
 
     def _time_columns(self) -> list[Column]:
         """Those that may be the time: dates first."""
@@ -239,7 +299,10 @@ class _Search:
 
     def _series_of(self, time: Column, known: Column | None) -> list[Column]:
         """What tells apart the rows that share a time, as in a panel."""
-        outer = [coded(pd.Series(e), e.name) for e in self._levels if e.name != time.name]
+        # Row numbers repeat wherever tables were stacked, and name nothing.
+        lone = len(self._levels) == 1 and self._levels[0].name is None
+        levels = [each for each in self._levels if not (lone or each is self._time_level)]
+        outer = [coded(pd.Series(each), each.name) for each in levels]
         if known and outer and _is_panel(outer, time, filled=False):
             return outer
         # There are as many series as rows at the busiest time, or more.

@@ -3,12 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from critickit.arguments import counted, joined, listed
 from critickit.core.arrays import Floats, Ints
@@ -18,8 +17,6 @@ from critickit.data.dates import Dates
 from critickit.data.formatting import columns_that, value_text
 from critickit.data.frames import EDGE_ROWS
 from critickit.data.missing_codes import MissingCodes
-from critickit.data.schema import interpreted
-from critickit.data.series import read_column
 from critickit.data.tables import Table
 from critickit.data.texts import is_placeholder
 from critickit.report import Doubt, Report
@@ -27,9 +24,6 @@ from critickit.report import Doubt, Report
 MOST_SHOWN = 3
 _WANTED = {"date": "a date", "time": "a time of day", "boolean": "true or false"}
 FEWEST_ROWS = 20
-#: So many rows show which way time runs.
-FIRST_ROWS = 100
-_TIME_NAME = re.compile(r"(?i)year|date|time|timestamp")
 #: Surveys use a few codes side by side: 97, 98 and 99.
 MOST_CODES = 3
 NEIGHBOURS = 5
@@ -239,36 +233,3 @@ def _is_cap(values: Floats, counts: Ints) -> bool:
         return False
     beside = counts[1 : 1 + 2 * NEIGHBOURS].max()
     return bool(counts[0] >= max(10, 0.005 * counts.sum(), 5 * beside))
-
-
-def check_time_order(table: Table, report: Report) -> None:
-    """A lag counts rows, so dates must rise along them: the index's, or else some column's."""
-    index = table.index.given[:FIRST_ROWS]
-    levels = map(index.get_level_values, range(index.nlevels))
-    labels = [read_column(pd.Series(each), each.name) for each in levels]
-    in_index = _shares_backwards(labels, kinds=("date", "duration"))
-    shares = in_index or _shares_backwards(table.take(np.arange(len(index))).read(table.all_names))
-    # Dates in a column may be anything, such as birthdays, so only a clear order counts there.
-    if shares and (share := min(shares.values())) > (0.25 if in_index else 0.9):
-        name = next(iter(shares))
-        dates = "The dates of the index" if in_index else f"The dates in {name!r}"
-        fault = "are out of order, so a lag pairs unrelated times"
-        if share > 0.75:
-            fault = "run from newest to oldest, so a lag looks ahead and swaps cause and effect"
-        text = f"{dates} {fault}: sort the rows from oldest to newest."
-        report.warn("time order", text, columns=() if in_index else [name])
-
-
-def _shares_backwards(
-    columns: list[Column], kinds: Sequence[str] = ("date",)
-) -> dict[Hashable, float]:
-    """For each column of dates, the share of its steps that go back in time."""
-    shares: dict[Hashable, float] = {}
-    for column in columns:
-        dates = column if column.conversion else interpreted(column)
-        named = dates.kind == "number" and _TIME_NAME.fullmatch(str(dates.name))
-        if dates.kind in kinds or named:
-            steps = np.diff(dates.values[~dates.missing])
-            if steps.any():
-                shares[column.name] = float(np.mean(steps[steps != 0] < 0))
-    return shares

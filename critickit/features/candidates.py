@@ -1,12 +1,12 @@
 """The columns to choose from and the target, on the rows that every estimate uses."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from critickit.arguments import advice, counted, joined
+from critickit.arguments import advice, counted, joined, literal
 from critickit.core.arrays import Ints
 from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
@@ -14,8 +14,11 @@ from critickit.data.formatting import percent
 from critickit.data.index import SampleIndex
 from critickit.data.policy import usable
 from critickit.data.reading import read
+from critickit.data.related import find_related
 from critickit.data.tables import Table
 from critickit.data.untidy import warn_of_strays
+from critickit.features.related_rows import by_changes, dependences
+from critickit.information.series.dependence import Dependence
 from critickit.information.variables import FEW_VALUES
 from critickit.report import Report
 
@@ -39,6 +42,10 @@ class Candidates:
     enriched: bool
     #: The rows that the doubts name, dropped ones too, for a widget to list.
     blamed: Table
+    #: For each column, how its estimates allow for related rows.
+    dependences: list[Dependence]
+    #: ``groups`` and ``time``, if given: each as Python code, or None if it held values.
+    roles: Mapping[str, str | None]
 
     @property
     def names(self) -> list[Hashable]:
@@ -57,10 +64,10 @@ class Candidates:
 
 
 def read_candidates(
-    data: Any, target: Any, features: Any, most_rows: int, seed: int, report: Report
+    data: Any, roles: Mapping[str, Any], features: Any, most_rows: int, seed: int, report: Report
 ) -> Candidates:
     """Only the target is read whole. Of the other columns, only the sample is copied."""
-    table = read(data, {"target": target}, features)
+    table = read(data, roles, features)
     if len(table.names) > MOST_COLUMNS and not table.hand_picked:
         raise ValueError(
             f"FeatureSelection takes at most {MOST_COLUMNS:,} columns, and data has "
@@ -68,10 +75,20 @@ def read_candidates(
             "best as features=."
         )
     goal = _read_target(table, report)
-    rows, enriched = _rows_to_use(goal, most_rows, seed, report)
+    relations = find_related(table, report, asked=[goal.name])
+    if relations.related.by_group and not table.hand_picked:  # no other group has its value
+        table = replace(table, names=[n for n in table.names if n not in relations.group_names])
+    rows = _rows_with(goal, relations.related.originals, report)
+    table, goal = by_changes(table, goal, relations, report)
+    rows, enriched = _sampled(goal, rows[~goal.missing[rows]], most_rows, seed, report)
     _refuse_unusable_target(goal := goal.take(rows))
     sample = table.take(rows)
     columns = usable(sample, report)
+    each = dependences(sample, columns, goal, relations, rows)
+    if each[0].window:
+        report.note(f"{each[0].hiding} were hidden from each other, and moved together for chance.")
+    for doubt in each[0].doubts:
+        report.add(doubt)
     return Candidates(
         columns,
         goal,
@@ -81,6 +98,12 @@ def read_candidates(
         most_rows=most_rows,
         enriched=enriched,
         blamed=_blamed_rows(table, columns, report),
+        dependences=each,
+        roles={
+            name: literal(given) if given is False or table.is_name(given) else None
+            for name in ("groups", "time")
+            if (given := roles[name]) is not None
+        },
     )
 
 
@@ -102,16 +125,19 @@ def _blamed_rows(table: Table, columns: list[Column], report: Report) -> Table:
     return Table.of([*part.roles["target"], *part.read(names)], part.index)
 
 
-def _rows_to_use(target: Column, most: int, seed: int, report: Report) -> tuple[Ints, bool]:
-    """With whether rare classes got more than their share."""
-    rows = np.flatnonzero(~target.missing)
-    if lacking := len(target.values) - len(rows):
+def _rows_with(target: Column, rows: Ints, report: Report) -> Ints:
+    if lacking := int(target.missing.sum()):
         report.warn(
             "dropped",
             f"Dropped {lacking:,} of {counted(len(target.values), 'row')} with no {target.name!r}.",
             np.flatnonzero(target.missing),
             [target.name],
         )
+    return rows[~target.missing[rows]]
+
+
+def _sampled(target: Column, rows: Ints, most: int, seed: int, report: Report) -> tuple[Ints, bool]:
+    """With whether rare classes got more than their share."""
     if len(rows) <= most:
         return rows, False
     strata, names = _strata(target.take(rows))

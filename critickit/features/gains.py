@@ -12,16 +12,19 @@ from scipy import stats
 
 from critickit.core import neighbour_cache
 from critickit.core.arrays import Floats
+from critickit.core.related import Related
 from critickit.core.spaces import Space
 from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.columns import MISSING, Column
 from critickit.data.index import SampleIndex
+from critickit.data.related import Relations
 from critickit.data.tables import Table
 from critickit.features.candidates import Candidates
 from critickit.information.estimate import Estimate
-from critickit.information.inputs import EstimateOptions, Inputs, Records, check_k
+from critickit.information.inputs import EstimateOptions, Inputs, check_k
 from critickit.information.joint import JointSpace, each
 from critickit.information.sample import Sample, Treatment, join
+from critickit.information.series.dependence import INDEPENDENT, Dependence
 from critickit.information.variables import (
     Variable,
     counting_steps,
@@ -53,8 +56,11 @@ class Screening:
         target: Column,
         index: SampleIndex,
         options: EstimateOptions,
+        dependences: Sequence[Dependence] = (),
     ) -> None:
-        check_k(options.ks[0], len(index))
+        self._dependences = dependences or [INDEPENDENT] * len(columns)
+        self._window = self._dependences[0].window
+        check_k(options.ks[0], len(index), self._window)
         self.options, self._table = options, Table.of(columns, index)
         self.target = _variable("y", target, options)
         self.variables = [_variable("x", column, options) for column in columns]
@@ -92,7 +98,7 @@ class Screening:
         x, y, *given = variables = self._sides(candidate, chosen)
         joint, report = self.joint(candidate, chosen), Report(Treatment.of(variables).notes())
         columns = {each.argument: each.columns for each in variables}
-        inputs = Inputs(columns, self._table, Records(self._table))
+        inputs = Inputs(columns, self._table, Relations(Related(len(self._table))))
         return Sample(x, y, given[0] if given else None, joint, self._table.index, report, inputs)
 
     def joint(self, candidate: int, chosen: Chosen) -> JointSpace:
@@ -103,7 +109,10 @@ class Screening:
         else:
             spaces = spaces_of(variables)
         # Permuting the candidate leaves y and z to be shared.
-        return replace(join(variables, spaces), permuted="x")
+        joint = replace(join(variables, spaces), permuted="x")
+        if not (dependence := self._dependences[candidate]) or variables[0].constant:
+            return joint
+        return replace(joint, window=self._window, dependence=dependence)
 
     def too_few_rows(self, chosen: Chosen) -> bool:
         """Whether a typical row's cell is too small for k neighbours beside one more column."""
@@ -120,7 +129,8 @@ class Screening:
         if latest[0] != chosen:
             y, *given = self._spaces(chosen)
             suits = given and neighbour_cache.suits(z := reduce(and_, given))
-            self._latest = latest = chosen, neighbour_cache.NeighbourCache(y, z) if suits else None
+            cache = neighbour_cache.NeighbourCache(y, z, self._window) if suits else None
+            self._latest = latest = chosen, cache
         return latest[1]
 
     def _sides(self, candidate: int, chosen: Chosen) -> list[Variable]:
@@ -164,7 +174,9 @@ def _variable(argument: str, column: Column, options: EstimateOptions) -> Variab
 class Gains:
     def __init__(self, candidates: Candidates, options: EstimateOptions) -> None:
         self.candidates, self.options = candidates, options
-        self.screening = Screening(candidates.columns, candidates.target, candidates.index, options)
+        self.screening = Screening(
+            candidates.columns, candidates.target, candidates.index, options, candidates.dependences
+        )
         self._gains: dict[tuple[Chosen, int], float] = {}
         self._asides: dict[tuple[Chosen, int], float] = {}
         self._chances: dict[tuple[Chosen, int], float] = {}

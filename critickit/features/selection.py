@@ -13,12 +13,12 @@ from critickit.core.progress import track
 from critickit.data.index import plain_values
 from critickit.features.candidates import read_candidates
 from critickit.features.gains import Gains
-from critickit.features.snapshot import History, Pick, Snapshot, State, Step, copied_rows, leaks
+from critickit.features.snapshot import History, Pick, Snapshot, State, Step, leaks
 from critickit.information.inputs import EstimateOptions
 from critickit.report import Report, warn
 from critickit.steps import Stepper, changes, snapshot
 
-OPTION_NAMES = ("target", "features", "k", "rows", "seed")
+OPTION_NAMES = ("target", "features", "groups", "time", "k", "rows", "seed")
 
 
 class FeatureSelection(Stepper[Snapshot]):
@@ -36,6 +36,8 @@ class FeatureSelection(Stepper[Snapshot]):
         A column's name, or one value for each row: numbers or classes.
     features
         The columns to choose from. By default, all but the target and IDs.
+    groups, time
+        As for `critickit.mutual_information`: by default they are found, and copies count once.
     k
         Neighbours for each row: more lowers the noise and raises the bias.
     rows
@@ -61,6 +63,8 @@ class FeatureSelection(Stepper[Snapshot]):
         target: Any,
         *,
         features: Any = None,
+        groups: Any = None,
+        time: Any = None,
         k: int = 5,
         rows: int = 2000,
         seed: int = 0,
@@ -69,10 +73,9 @@ class FeatureSelection(Stepper[Snapshot]):
         known_options(unknown, OPTION_NAMES)
         options, report = EstimateOptions(k=whole_number("k", k, 1), seed=seed), Report()
         rows = whole_number("rows", rows, options.k + 1)
-        candidates = read_candidates(data, target, features, rows, options.seed, report)
+        roles = {"target": target, "groups": groups, "time": time}
+        candidates = read_candidates(data, roles, features, rows, options.seed, report)
         self._gains = Gains(candidates, options)
-        for doubt in copied_rows(self._gains):
-            report.add(doubt)
         for doubt in leaks(self._gains, State()):
             warn(doubt)
         super().__init__(Snapshot(History(), self._gains, report))
@@ -235,6 +238,7 @@ def _script(now: Snapshot) -> str:
     options = {"target": literal(candidates.target.name) if candidates.target_is_column else None}
     if candidates.hand_picked:
         options["features"] = literal(candidates.names)
+    options |= candidates.roles
     numbers = {"k": now.options.k, "rows": candidates.most_rows, "seed": now.options.seed}
     options |= {name: literal(value) for name, value in numbers.items()}
     arguments = ", ".join(f"{name}={code or name}" for name, code in options.items())

@@ -13,7 +13,6 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats
 from critickit.features.candidates import Candidates
 from critickit.features.gains import Chosen, Gains
-from critickit.information.doubts import copies
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import Correlation
 from critickit.information.inputs import EstimateOptions
@@ -209,13 +208,7 @@ class Snapshot(BaseSnapshot[History, Step]):
         return float(1 / np.sqrt(self.options.k * len(self.candidates.index)))
 
 
-# Reasons to doubt a choice of columns: copied rows, leakage, chance, and too few rows.
-
-
-def copied_rows(gains: Gains) -> Iterator[Doubt]:
-    """Copies inflate every gain, and show best in the column that has the fewest ties."""
-    ties = [min(each.repeats, default=np.inf) for each in gains.screening.variables]
-    return copies(gains.screening.sample(int(np.argmin(ties)), ()))
+# Reasons to doubt a choice of columns: leakage, chance, and too few rows.
 
 
 def leaks(gains: Gains, state: State) -> Iterator[Doubt]:

@@ -1,30 +1,20 @@
 """Reasons to doubt an estimate. Each is one sentence with a remedy, and the rows at fault."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 
 import numpy as np
-import pandas as pd
-from scipy.ndimage import maximum_filter1d
 from scipy.special import psi
 
 from critickit.arguments import counted, listed
-from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.arrays import Floats, Ints
 from critickit.core.ksg import Boxes, Local
 from critickit.core.ranks import correlated
-from critickit.core.spaces import cells_of
-from critickit.data.columns import Column
-from critickit.information import serial
-from critickit.information.inputs import CROWD, EstimateOptions
+from critickit.information.inputs import NOTABLE_BIAS, EstimateOptions
 from critickit.information.sample import Sample
-from critickit.information.variables import class_codes, identical, two_valued
+from critickit.information.variables import identical, two_valued
 from critickit.report import Doubt
 
-#: In nats: an estimate that nobody would take for a dependence.
-SLIGHT = 0.02
 NOTABLE_TIES = 0.01
-SMALLEST_SHARE = 0.01
-OFF_GRID = -1  # steps count from 1, so this is next to none
 FEWEST_ROWS = 20
 NOTABLE_SHARE = 0.1
 NOTABLE_CORRELATION = 0.1
@@ -41,26 +31,19 @@ def doubts_about(
     doubts = [
         *constants(sample),
         *lone_classes(sample),
-        *copies(sample),
+        *(sample.joint.dependence.doubts if sample.joint.dependence else ()),
         *ties_kept(sample, options),
-        *serial.wide_window(sample, options),
-        *serial.long_memory(sample, options),
+        *wide_window(sample, options),
         *tiny_cells(sample, options, local),
         *blurred_classes(sample, local),
-        *serial.short_past(sample, options, local),
         *saturation(sample, options, local),
         *too_few_rows(sample, options),
     ]
 
     # The rest can only invent a dependence, so they matter only where one seems to be found.
-    mi, in_time = local.mi[0].mean(), []
-    beats_null = null_mi is not None and np.mean(null_mi[0] < mi) >= 0.8
-    if beats_null or mi > SLIGHT:
-        in_time = list(serial.serial_dependence(sample, options, local))
-    if beats_null and sample.given:
+    if sample.given and null_mi is not None and np.mean(null_mi[0] < local.mi[0].mean()) >= 0.8:
         doubts += [*missed_trend(sample), *fixed_classes(sample)]
-        in_time = in_time or list(serial.drifting_residuals(sample))
-    return doubts + in_time
+    return doubts
 
 
 def constants(sample: Sample) -> Iterator[Doubt]:
@@ -104,79 +87,19 @@ def ties_kept(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
         )
 
 
-def copies(sample: Sample) -> Iterator[Doubt]:
-    if (copied := _copied_rows(sample)) is None:
+def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
+    """One that the user has set."""
+    window, rows = sample.joint.window, len(sample.index)
+    # In the other estimators the window thins N or n_z as much as the rest, and the effects cancel.
+    if not (window and window.width and options.width) or sample.joint.method("ksg1") != "ksg1":
         return
-    remedy = "drop the duplicate rows"
-    if sample.inputs.records is None:
-        remedy = f"if they are copies, {remedy} (with data=, whole records are compared)"
-    yield Doubt(
-        "duplicates",
-        f"{copied.sum():,} of {len(copied):,} rows have an exact duplicate, far more than "
-        f"rounding explains, which inflates the estimate: {remedy}.",
-        sample.index.positions[copied],
-    )
-
-
-def _copied_rows(sample: Sample) -> Bools | None:
-    """The rows that have an exact twin, if there are far more of them than chance explains."""
-    # Rows may be copied before they are lagged, and a lag then pairs each copy with another row.
-    variables, positions = sample.unlagged or sample.variables, sample.index.positions
-    numeric, least = [each for each in variables if each.numbers], SMALLEST_SHARE * len(positions)
-    if not numeric or any(min(each.repeats) <= least for each in numeric):
-        return None
-    numbers = [_snapped(column) for each in numeric for column in each.numbers]
-    columns = numbers + [column for each in variables for column in each.labels]
-    cells = class_codes(columns)
-    harmful = np.bincount(cells)[cells] <= CROWD
-    if _repeated(cells[harmful]) <= least or identical(variables[0], variables[1]):
-        return None
-    # Rows that differ in the table's other columns are no copies.
-    records, rows = sample.inputs.records, sample.inputs.table.index.rows_at(positions)
-    keys = cells_of(cells, records.keys[rows]) if records else cells
-    if _repeated(keys[harmful]) <= least:
-        return None
-
-    grids = [_grid(column, columns) for column in numbers]
-    if not _beyond_chance(cells, grids):
-        if records is None:
-            return None
-        # Heavy rounding hides copies among chance repeats, but the other columns show them.
-        rest = records.keys_without([column.name for column in columns])[rows]
-        if not _beyond_chance(keys, [(steps, cells_of(lines, rest)) for steps, lines in grids]):
-            return None
-    return np.bincount(keys)[keys] > 1
-
-
-def _snapped(column: Column) -> Column:
-    """Values as steps. Differences of rounded numbers are equal only up to rounding error."""
-    values, places = np.unique(column.values, return_inverse=True)
-    apart = np.diff(values, prepend=values[0]) > 1e-10 * (values[-1] - values[0])
-    return replace(column, values=apart.cumsum()[places].astype(float))
-
-
-def _grid(column: Column, columns: list[Column]) -> tuple[Ints, Ints]:
-    """Each row's step along this column, and the line that the other columns put it on."""
-    values = pd.factorize(column.values, sort=True)[0]
-    # A value seen once lies between the steps, as an unrounded reading among rounded ones does.
-    # So does one far rarer than those beside it, as a change of unit leaves.
-    counts = np.bincount(values)
-    repeats = counts > np.maximum(maximum_filter1d(counts, 5) / 4, 1)
-    steps = np.where(repeats[values], repeats.cumsum()[values], OFF_GRID)
-    return steps, class_codes([other for other in columns if other is not column])
-
-
-def _beyond_chance(cells: Ints, grids: list[tuple[Ints, Ints]]) -> bool:
-    adjacent = max(
-        np.count_nonzero(np.diff(np.sort(lines * (len(steps) + 3) + steps)) == 1)
-        for steps, lines in grids
-    )
-    return bool(_repeated(cells) > 1.5 * adjacent + 10)
-
-
-def _repeated(cells: Ints) -> int:
-    """Cells, not rows: one crowded cell, such as (0, 0), is a true feature of the data."""
-    return int(np.count_nonzero(np.bincount(cells) > 1))
+    if (bias := np.log(rows / (rows - window.most_hidden))) > NOTABLE_BIAS:
+        yield Doubt(
+            "window",
+            f"theiler={window.width} hides {window.most_hidden / rows:.0%} of the rows from each "
+            f"point, which adds about {options.in_units(bias):.2f} {options.units}: narrow the "
+            "window, or compare with the band from permutations=.",
+        )
 
 
 def tiny_cells(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:

@@ -107,7 +107,9 @@ def entropy(
     one_of("norm", norm, NORMS)
     one_of("scale", scale, ("auto", "std", None))
     options, report = EstimateOptions(k, missing=missing, units=units, textbook=textbook), Report()
-    inputs = Inputs.read({"x": x, "given": given}, data, missing, report)
+    inputs = Inputs.read(
+        {"x": x, "given": given, "groups": False, "time": False}, data, options, report
+    )
     index = inputs.complete(missing, report)
     numbers, classes, z = _sides(inputs, index, options)
 

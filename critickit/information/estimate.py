@@ -9,16 +9,17 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
-from critickit.arguments import whole_number
 from critickit.core import ksg
 from critickit.core.arrays import Floats
 from critickit.core.ksg import NO_ROW, Local
 from critickit.core.progress import job, track
 from critickit.core.ranks import p_values
+from critickit.data.index import SampleIndex
 from critickit.information.doubts import doubts_about
-from critickit.information.inputs import EstimateOptions, Inputs, check_k, read_lags
+from critickit.information.inputs import EstimateOptions, Inputs, Steps, check_k, read_lags
 from critickit.information.joint import Method
-from critickit.information.sample import Sample, lagged_samples, prepare
+from critickit.information.sample import Sample
+from critickit.information.series.samples import lagged_samples, sample_of
 from critickit.information.variables import variable_name
 from critickit.report import Doubt, Report, warn
 
@@ -42,11 +43,13 @@ class Estimate:
             cause = "past=" if sample.past else "given="
             raise ValueError(f"{cause} has no formula with estimator='ksg2'. Use estimator='ksg1'.")
         if sample.numeric or joint.window:
-            check_k(max(ks), len(joint), options.theiler)
+            check_k(max(ks), len(joint), joint.window)
         elif max(ks) > 3:  # counts need no neighbours, so the default k suits any number of rows
             check_k(max(ks), len(joint))
         local = joint.local(ks, estimator)
         summary = {"mi": local.mi.mean(axis=1)}
+        if sample.levels:
+            summary["levels_mi"] = sample.levels.mi(ks, estimator)
         if options.std_error:
             summary["std_error"] = joint.std_error(ks, estimator, options.seed)
         if options.permutations:
@@ -61,17 +64,17 @@ class Estimate:
         data: object,
         options: EstimateOptions,
         lag: int = 0,
-        past: int = 0,
+        past: Steps = 0,
     ) -> "Estimate":
-        """From the user's x, y and given, raising each doubt as a warning."""
-        report, past = Report(), whole_number("past", past)
-        inputs = Inputs.read(arguments, data, options.missing, report)
+        """From the user's x, y, given, groups and time, raising each doubt as a warning."""
+        report, past = Report(), options.depth(past)
+        inputs = Inputs.read(arguments, data, options, report, lagged=bool(lag or past))
         (lag,) = read_lags(lag, past, len(inputs.index))
-        if lag or past:
-            (sample,) = lagged_samples(inputs, [lag], past, options, report)
-        else:
-            sample = prepare(inputs, inputs.complete(options.missing, report), options, report)
         with job():
+            if lag or past:
+                (sample,) = lagged_samples(inputs, [lag], past, options, report)
+            else:
+                sample = sample_of(inputs, options, report)
             estimate = cls.of(sample, options)
             estimate.warn()
         return estimate
@@ -93,21 +96,22 @@ class Estimate:
         """How the null distribution cuts x loose from y, in words."""
         joint = self.sample.joint
         moved: str = "y" if joint.z is None else joint.permuted
-        has_trend = joint.z is not None and (joint.z.dimensions or joint.in_time)
+        has_trend = joint.z is not None and (joint.z.dimensions or joint.dependence)
         if has_trend and getattr(joint, moved).dimensions:
             moved = f"what z does not explain of {moved}"
-        if joint.in_time and joint.in_time.blocks:
-            return f"shuffling {moved} in {joint.in_time.blocks} blocks of time"
-        if joint.in_time:
-            return f"shifting {moved} in time"
+        if joint.dependence:
+            return joint.dependence.moving(moved)
         if joint.z is None:
             return "shuffling y"
         return f"shuffling {moved} among rows that are alike in z"
 
     @property
     def report(self) -> Report:
-        prepared = self.sample.report
-        return Report(prepared.notes, prepared.doubts + self.doubts)
+        prepared, notes = self.sample.report, []
+        if self.sample.levels:
+            levels = self.options.in_units(self.summary["levels_mi"][0])
+            notes.append(f"The levels themselves give {levels:.2f} {self.options.units}.")
+        return Report(prepared.notes + notes, prepared.doubts + self.doubts)
 
     def correlation(self, nats: ArrayLike) -> Floats:
         """This estimate's ``mi``, or an edge of its band or interval, on the scale from 0 to 1."""
@@ -151,17 +155,17 @@ class Estimate:
         positions = np.append(self.sample.index.positions, NO_ROW)
         return arrays | {"neighbours": (("sample", "neighbour"), positions[local.neighbours])}
 
-    def dataset(self, arrays: Arrays | None = None) -> xr.Dataset:
+    def dataset(self, arrays: Arrays | None = None, index: SampleIndex | None = None) -> xr.Dataset:
         """The estimate's own arrays, or those of a scan that it stands for."""
-        options, attrs = self.options, self._attrs()
+        options, attrs, index = self.options, self._attrs(), index or self.sample.index
         if arrays is None:
             arrays = self.arrays()
             if self.sample.lag or self.sample.past:
                 attrs["lag"] = self.sample.lag
         if options.several_k:
-            return self.sample.index.dataset(arrays, attrs=attrs).assign_coords(k=options.ks)
+            return index.dataset(arrays, attrs=attrs).assign_coords(k=options.ks)
         single = {name: _without_k(*array) for name, array in arrays.items()}
-        return self.sample.index.dataset(single, attrs=attrs)
+        return index.dataset(single, attrs=attrs)
 
     def _attrs(self) -> dict[str, str | int]:
         sample, options = self.sample, self.options
@@ -172,7 +176,7 @@ class Estimate:
             "estimator": "ksg1" if self.method in ("conditional", "mixed") else self.method,
             "scale": options.scaling or "none",
             "ties": options.ties,
-            "theiler": options.theiler,
+            "theiler": sample.joint.window.width if sample.joint.window else 0,
             "units": options.units,
             **self.report.attrs(),
         }
@@ -201,24 +205,26 @@ def estimate_or_scan(
     data: object,
     options: EstimateOptions,
     lag: Any,
-    past: int = 0,
+    past: Steps = 0,
 ) -> xr.Dataset:
     if not (isinstance(lag, range) or np.ndim(lag)):
         return Estimate.read(arguments, data, options, lag, past).dataset()
-    report = Report()
-    inputs = Inputs.read(arguments, data, options.missing, report)
+    report, past = Report(), options.depth(past)
+    inputs = Inputs.read(arguments, data, options, report, lagged=True)
     lags = read_lags(lag, past, len(inputs.index))
-    samples = lagged_samples(inputs, lags, past, options, report)
     with job():
+        samples = lagged_samples(inputs, lags, past, options, report)
         estimates = [Estimate.of(each, options) for each in track(samples, "Lags", len(lags))]
         # The lags share their rows, and so their faults. The highest is the one that is read.
         highest = max(estimates, key=lambda estimate: estimate.summary["mi"][0])
         highest.warn()
-    return highest.dataset(_stacked(estimates)).assign_coords(lag=lags)
+    positions = np.unique(np.concatenate([each.index.positions for each in samples]))
+    index = SampleIndex(inputs.index, positions)
+    return highest.dataset(_stacked(estimates, index), index).assign_coords(lag=lags)
 
 
-def _stacked(estimates: list[Estimate]) -> Arrays:
-    by_lag = [estimate.arrays() for estimate in estimates]
+def _stacked(estimates: list[Estimate], index: SampleIndex) -> Arrays:
+    by_lag = [_spread(each.arrays(), each.sample.index, index) for each in estimates]
     arrays: Arrays = {
         name: (("lag", *dims), np.array([each[name][1] for each in by_lag]))
         for name, (dims, _) in by_lag[0].items()
@@ -230,3 +236,19 @@ def _stacked(estimates: list[Estimate]) -> Arrays:
         for name, values in against_null(mi, null.max(axis=0)).items():
             arrays[name] = (("lag", "k")[-values.ndim :], values)
     return arrays
+
+
+def _spread(arrays: Arrays, own: SampleIndex, every: SampleIndex) -> Arrays:
+    """Over the rows of all lags. One that this lag lacks gets NaN, or −1 for a count."""
+    if len(own) == len(every):
+        return arrays
+    rows, spread = np.full(len(every), len(own)), {}
+    rows[every.rows_at(own.positions)] = np.arange(len(own))
+    for name, (dims, values) in arrays.items():
+        if "sample" in dims:
+            axis = dims.index("sample")
+            gap = np.full_like(
+                values.take([0], axis), NO_ROW if values.dtype.kind == "i" else np.nan
+            )
+            spread[name] = dims, np.concatenate([values, gap], axis).take(rows, axis)
+    return arrays | spread

@@ -1,6 +1,6 @@
 """The arguments of an estimate: its options, checked once, and its columns, lined up by row."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal
@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from critickit.arguments import flag, listed, one_of, whole_number
-from critickit.core.arrays import Floats, Ints
-from critickit.core.blocks import row_keys
+from critickit.core.window import Window
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.missing import POLICIES, complete_rows
-from critickit.data.policy import is_row_id, usable_roles
+from critickit.data.policy import usable_roles
 from critickit.data.reading import read_roles
+from critickit.data.related import Relations, find_related, without_relations
 from critickit.data.tables import Table
 from critickit.report import Report
 
@@ -27,6 +27,7 @@ Argument = Literal["x", "y", "given"]
 Discrete = Literal["auto", "x", "y", "given", "both"] | Sequence[Argument] | None
 Missing = Literal["drop", "raise"]
 Units = Literal["nats", "bits"]
+Steps = int | Literal["auto"]
 
 ESTIMATORS: tuple[Estimator, ...] = ("ksg1", "ksg2")
 ARGUMENTS: tuple[Argument, ...] = ("x", "y", "given")
@@ -52,7 +53,7 @@ class EstimateOptions:
     scale: Scale = "auto"
     ties: Ties = "jitter"
     discrete: Discrete = "auto"
-    theiler: int = 0
+    theiler: Steps = "auto"
     missing: Missing = "drop"
     permutations: int = 0
     std_error: bool = False
@@ -68,7 +69,8 @@ class EstimateOptions:
             object.__setattr__(self, "discrete", tuple(sorted(named)))  # compares by value
         else:
             one_of("discrete", self.discrete, ("auto", *ARGUMENTS, "both", None))
-        for name in ("theiler", "permutations", "seed"):
+        steps_or_auto("theiler", self.theiler)
+        for name in ("permutations", "seed"):
             whole_number(name, getattr(self, name))
         flag("std_error", self.std_error)
         flag("textbook", self.textbook)
@@ -90,6 +92,23 @@ class EstimateOptions:
             return self.scale
         return "std" if self.textbook else "normal"
 
+    @property
+    def width(self) -> int | None:
+        """What ``theiler`` comes to, or None where the data decides."""
+        if self.theiler != "auto":
+            return self.theiler
+        return 0 if self.textbook else None
+
+    def depth(self, past: object) -> Steps:
+        """What ``past`` comes to."""
+        depth = steps_or_auto("past", past)
+        return 1 if depth == "auto" and self.textbook else depth
+
+    def roles(self, given: Mapping[str, object]) -> dict[str, object]:
+        """What ``groups`` and ``time`` come to: the textbook seeks neither."""
+        roles = {name: given.get(name) for name in ("groups", "time")}
+        return {name: False if self.textbook and v is None else v for name, v in roles.items()}
+
     def holds_classes(self, argument: str) -> bool | None:
         """What ``discrete`` says of an argument's columns, or None where their types decide."""
         named = ("x", "y") if self.discrete == "both" else self.discrete
@@ -104,15 +123,26 @@ class EstimateOptions:
 OPTION_NAMES = [option.name for option in fields(EstimateOptions)]
 
 
-def check_k(k: int, rows: int, theiler: int = 0) -> None:
+def steps_or_auto(argument: str, given: object) -> Steps:
+    if isinstance(given, str):
+        return one_of(argument, given, ["auto"])
+    return whole_number(argument, given)
+
+
+def check_k(k: int, rows: int, window: Window | None = None) -> None:
     """Refuse a k for which some row would have too few neighbours, or memory would not do."""
-    most = rows - 1 - 2 * theiler
+    most = rows - 1 - (window.most_hidden if window else 0)
     if k > most:
-        beyond = f" outside the window of theiler={theiler}" if theiler else ""
+        beyond, other_way = "", ""
+        if window and window.width:
+            beyond = f" outside the window of theiler={window.width}"
+            other_way = ", or narrow the window"
+        elif window:
+            beyond, other_way = " outside a row's own group or time", ", or pass groups=False"
         way = f"Use k={most:,} or less" if most > 0 else "Give more rows"
         raise ValueError(
             f"k={k:,} needs {k:,} other rows{beyond}, but the data has {rows:,} in all. "
-            f"{way}{', or narrow the window' if theiler else ''}."
+            f"{way}{other_way}."
         )
     if k * rows > MOST_NEIGHBOURS:
         raise ValueError(
@@ -121,64 +151,41 @@ def check_k(k: int, rows: int, theiler: int = 0) -> None:
         )
 
 
-#: Among more equal rows than this, jitter parts a row from its copy, which then does no harm.
-CROWD = 20
 #: Rows times lags, or times past values. Each takes about 150 bytes.
 MOST_LAGGED = 200_000_000
-
-
-class Records:
-    """The whole rows of ``data=``, which tell a copy from a row that only has the same x and y."""
-
-    def __init__(self, table: Table) -> None:
-        self._table = table
-
-    @cached_property
-    def keys(self) -> Ints:
-        """The same number for rows that are equal in all but IDs and batches."""
-        return self.keys_without(())
-
-    def keys_without(self, names: Collection[Hashable]) -> Ints:
-        return self._keys([values for name, values in self._columns.items() if name not in names])
-
-    @cached_property
-    def _columns(self) -> dict[Hashable, Floats]:
-        columns = {
-            each.name: row_keys(each.values).astype(float)
-            if each.kind == "embedding"
-            else each.values
-            for each in self._table.read(self._table.all_names)
-            if not is_row_id(each)
-        }
-        few = {name for name, values in columns.items() if len(pd.unique(values)) <= CROWD}
-        keys = self._keys([values for name, values in columns.items() if name not in few])
-        order = np.argsort(keys, kind="stable")
-        alike = np.flatnonzero(np.diff(keys[order]) == 0)
-        # A batch has few values, and differs between nearly all rows that are otherwise alike.
-        differing = {name: np.abs(np.diff(columns[name][order])[alike]) > 0 for name in few}
-        batches = {name for name in few if differing[name].sum() > 0.9 * len(alike)}
-        return {name: values for name, values in columns.items() if name not in batches}
-
-    def _keys(self, columns: list[Floats]) -> Ints:
-        return row_keys(np.column_stack(columns or [np.zeros(len(self._table))]))
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
     columns: dict[str, list[Column]]  # for each argument
     table: Table
-    records: Records | None
+    relations: Relations
 
     @classmethod
     def read(
-        cls, arguments: Mapping[str, object], data: object, missing: str, report: Report
+        cls,
+        arguments: Mapping[str, object],
+        data: object,
+        options: EstimateOptions,
+        report: Report,
+        *,
+        lagged: bool = False,
     ) -> "Inputs":
-        """Each argument is values, or names in the data. Rows are paired by position."""
-        for name in (name for name in arguments if name != "given" and arguments[name] is None):
-            raise TypeError(f"{name} must be an array, a table or a column's name, not None.")
-        table = read_roles(data, arguments)
-        records = None if data is None else Records(table)
-        return cls(usable_roles(table, missing, report), table, records)
+        """Each argument is values, or names in the data. So are ``groups`` and ``time``."""
+        for name in ("x", "y"):
+            if name in arguments and arguments[name] is None:
+                raise TypeError(f"{name} must be an array, a table or a column's name, not None.")
+        table = read_roles(data, {**arguments, **options.roles(arguments)})
+        asked = [each.name for name in ARGUMENTS for each in table.roles.get(name, [])]
+        relations = find_related(table, report, asked=asked, lagged=lagged)
+        return cls(
+            usable_roles(without_relations(table), options.missing, report), table, relations
+        )
+
+    @property
+    def timeless(self) -> bool:
+        """Whether ``time=False`` has said to take the rows and their values as they stand."""
+        return self.table.roles.get("time") == []
 
     @property
     def index(self) -> "pd.Index[Any]":
@@ -193,20 +200,25 @@ class Inputs:
         return SampleIndex.keeping(self.index, complete_rows(self.every_column, missing, report))
 
 
-def read_lags(lag: Any, past: int, rows: int) -> list[int]:
+def read_lags(lag: Any, depth: Steps, rows: int) -> list[int]:
     """One lag or a list of them, unless they need more rows or memory than there is."""
-    if isinstance(lag, range) and lag[rows:]:  # too long to spell out, and its ends show why
+    if isinstance(lag, range) and lag[2 * rows :]:  # too long to spell out, and its ends show why
         lag = [lag[0], lag[-1]]
-    lags = list(lag) if np.ndim(lag) else [lag]
-    for each in lags:
-        if np.asarray(each).dtype.kind == "i" and np.all(np.less(each, 0)):
-            raise ValueError(
-                f"lag must be at least 0, not {each}. For the other direction, swap the two series."
-            )
-    lags = [whole_number("lag", each) for each in lags]
+    lags, past = list(lag) if np.ndim(lag) else [lag], 1 if depth == "auto" else depth
+    lags = [
+        int(each)
+        if np.asarray(each).dtype.kind == "i" and np.ndim(each) == 0 and each < 0
+        else whole_number("lag", each)
+        for each in lags
+    ]
     if not lags or len(set(lags)) < len(lags):
         raise ValueError(f"lag must list different whole numbers, not [{listed(lags)}].")
-    if (start := max(*lags, past)) >= max(rows - 1, 1):
+    if past and min(lags) < 0:
+        raise ValueError(
+            f"lag must be at least 0, not {min(lags)}. For the other direction, "
+            "swap the two series."
+        )
+    if abs(start := max(*lags, past, key=abs)) >= max(rows - 1, 1):
         name = "past" if start == past else "lag"
         raise ValueError(f"{name}={start:,} leaves too few of the {rows:,} rows. Use a lower one.")
     if (shifted := len(lags) * (past + 1)) > 2 and shifted * rows > MOST_LAGGED:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -11,10 +12,10 @@ from critickit.core import class_bias, ksg, neighbour_cache, parallel, standard_
 from critickit.core.arrays import Floats, Ints
 from critickit.core.conditional_permutation import ConditionalPermutation, Version
 from critickit.core.progress import track
-from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
 from critickit.core.window import Window
 from critickit.information.inputs import Estimator
+from critickit.information.series.dependence import Dependence
 
 Method = Literal["ksg1", "ksg2", "conditional", "ross", "mixed", "counts"]
 
@@ -30,8 +31,8 @@ class JointSpace:
     y: Space
     z: Space | None = None
     window: Window | None = None
-    #: The null for rows in order of time, where a shuffle would destroy each series' memory.
-    in_time: SerialPermutation | None = None
+    #: What the null and the error bar must keep together, if the rows are not independent.
+    dependence: Dependence | None = None
     #: Which of the two the conditional null draws anew.
     permuted: Literal["x", "y"] = "x"
     #: Whether the bias of counting classes is taken away.
@@ -112,17 +113,17 @@ class JointSpace:
 
     def draws(self, estimate: Callable[[Space], Floats], count: int, seed: int) -> Floats:
         """``estimate`` of each copy that the null makes: of y, or given z of ``permuted``."""
-        rows, in_time = len(self), self.in_time
+        rows, dependence = len(self), self.dependence
         given_z = None if self.z is None else self.permutation
 
         def draw(number: int) -> Space:
             random = np.random.default_rng([seed, number])
-            if in_time:
-                order = in_time.order(rows, number, count, random)
+            if dependence:
+                order = dependence.order(number, count, random)
                 return given_z.taken_from(order) if given_z else self.y.take(order)
             return given_z.shuffled(random) if given_z else self.y.take(random.permutation(rows))
 
-        if given_z and not in_time:
+        if given_z and not dependence:
             _ = given_z.groups  # found once, before the threads ask for them
         null: Floats = each(lambda n: estimate(draw(n)), range(count), rows, "Permutations")
         return null.T
@@ -135,18 +136,24 @@ class JointSpace:
 
     def std_error(self, ks: Sequence[int], estimator: Estimator, seed: int) -> Floats:
         """A bootstrap would repeat rows, and repeated rows inflate the estimate."""
-        if self.method(estimator) == "counts" and not self.in_time:
+        if self.method(estimator) == "counts" and not self.dependence:
             local = self.local(ks, estimator)
             return np.full(len(ks), standard_error.of_counts(local.mi[0], self.x, self.y, self.z))
         smallest = self.smallest_part(max(ks))
-        splits = np.arange(2, min(standard_error.MOST_PARTS, len(self) // smallest) + 1)
-        if not splits.size:
+        random, by_split = np.random.default_rng(seed), []
+        for count in range(2, min(standard_error.MOST_PARTS, len(self) // smallest) + 1):
+            if not self.dependence:
+                by_split.append(np.array_split(random.permutation(len(self)), count))
+            elif self._can_estimate(parts := self.dependence.parts(count, random), max(ks)):
+                by_split.append(parts)
+        if not by_split:
             raise ValueError(
                 f"std_error=True splits the rows, and needs at least {2 * smallest:,} of them, "
                 f"not {len(self):,}. Give more rows, or lower k."
+                if len(self) < 2 * smallest
+                else "std_error=True splits the groups or the times, and there are too few of them."
             )
-        order = np.arange if self.in_time else np.random.default_rng(seed).permutation
-        parts = [part for m in splits for part in np.array_split(order(len(self)), m)]
+        splits, parts = np.array(list(map(len, by_split))), list(chain(*by_split))
         estimates = each(
             lambda rows: self._take(rows).mi(ks, estimator), parts, len(self), "Error bars"
         )
@@ -158,7 +165,10 @@ class JointSpace:
     def smallest_part(self, k: int) -> int:
         """The rows that a part needs for each to have k neighbours, and some row a cellmate."""
         cells = int(self.whole.cells.max()) + 1 if self.whole.dimensions else 1
-        return max(k, cells) + 1 + (2 * self.window.width if self.window else 0)
+        return max(k, cells) + 1 + (self.window.most_hidden if self.window else 0)
+
+    def _can_estimate(self, parts: list[Ints], k: int) -> bool:
+        return all(len(rows) and len(rows) >= self._take(rows).smallest_part(k) for rows in parts)
 
     def _take(self, rows: Ints) -> "JointSpace":
         z = None if self.z is None else self.z.take(rows)

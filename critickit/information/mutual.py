@@ -5,7 +5,7 @@ from typing import Any, Never
 
 import xarray as xr
 
-from critickit.arguments import known_options, whole_number
+from critickit.arguments import known_options
 from critickit.information.estimate import estimate_or_scan
 from critickit.information.inputs import (
     OPTION_NAMES,
@@ -14,6 +14,7 @@ from critickit.information.inputs import (
     Estimator,
     Missing,
     Scale,
+    Steps,
     Ties,
     Units,
 )
@@ -25,13 +26,15 @@ def mutual_information(
     *,
     data: object = None,
     given: object = None,
+    groups: object = None,
+    time: object = None,
     lag: int | Sequence[int] = 0,
     k: int | Sequence[int] = 3,
     estimator: Estimator = "ksg1",
     scale: Scale = "auto",
     ties: Ties = "jitter",
     discrete: Discrete = "auto",
-    theiler: int = 0,
+    theiler: Steps = "auto",
     missing: Missing = "drop",
     permutations: int = 0,
     std_error: bool = False,
@@ -58,9 +61,16 @@ def mutual_information(
         A pandas or polars frame, an xarray Dataset, or a dict of columns.
     given
         The variable to condition on, in the same forms as x.
+    groups
+        What tells apart rows that belong together, such as a customer's: a name, or values. None
+        finds a key, an outer index level or a panel's series, and counts copies once. False says
+        that there are no groups, and keeps copies.
+    time
+        Each row's time: a name, or values. None finds an index of dates or a panel's dates.
+        False takes the rows in their order, and their values as they stand.
     lag
-        Pairs y with the x of that many rows earlier. A list adds a dimension ``lag``, and uses the
-        rows that all its lags have.
+        Pairs y with the x of that many steps earlier, or later if it is negative. A list adds a
+        dimension ``lag``.
     k
         Neighbours for each row: more lowers the noise and raises the bias. A list adds a
         dimension ``k``.
@@ -77,7 +87,8 @@ def mutual_information(
         "y" and "given" adds all the columns of those. "x", "y" or "both" says exactly which of x
         and y do, and None takes every column as numbers.
     theiler
-        For time series: rows this close in position are never neighbours, nor counted.
+        Rows this many steps apart or closer are never neighbours, nor counted. "auto" ends the
+        window where the memory that x and y share has faded.
     missing
         "drop" incomplete rows with a warning, or "raise".
     permutations
@@ -102,7 +113,8 @@ def mutual_information(
         (``n_xz``, ``n_yz`` and ``n_z`` with ``given``); the half-widths ``radius``,
         ``radius_x`` and ``radius_y``, in scaled units; and the positions of the ``neighbours``.
         With classes on both sides, ``correction`` is the part of ``local_mi`` that offsets chance.
-        The attributes ``notes`` and ``warnings`` hold one sentence a line.
+        Series that never settle are compared by their changes, and ``levels_mi`` is that of their
+        levels. The attributes ``notes`` and ``warnings`` hold one sentence a line.
 
     Warns
     -----
@@ -118,7 +130,7 @@ def mutual_information(
     >>> round(float(result["mi"]), 2)  # the true value is ln(2) / 2 = 0.35
     0.35
     """
-    known_options(unknown, ["data", "given", "lag", *OPTION_NAMES])
+    known_options(unknown, ["data", "given", "groups", "time", "lag", *OPTION_NAMES])
     options = EstimateOptions(
         k=k,
         estimator=estimator,
@@ -133,7 +145,8 @@ def mutual_information(
         seed=seed,
         textbook=textbook,
     )
-    return estimate_or_scan({"x": x, "y": y, "given": given}, data, options, lag)
+    arguments = {"x": x, "y": y, "given": given, "groups": groups, "time": time}
+    return estimate_or_scan(arguments, data, options, lag)
 
 
 def transfer_entropy(
@@ -142,25 +155,29 @@ def transfer_entropy(
     *,
     data: object = None,
     lag: int | Sequence[int] = 1,
-    past: int = 1,
+    past: Steps = "auto",
     given: object = None,
+    groups: object = None,
+    time: object = None,
     **options: Any,
 ) -> xr.Dataset:
-    """Estimate what the source tells of the target's next value, beyond the target's own past.
+    """Estimate what the source adds to the best forecast of the target without it.
 
-    That is I(source at t − lag; target at t | the target's ``past`` values before t), the
-    transfer entropy of Schreiber (2000). The rows must be evenly spaced and in order of time.
+    That is I(source at t − lag; target at t | what else forecasts the target), the transfer
+    entropy of Schreiber (2000). Rows are put in order of time, and no lag crosses from one group
+    to another. Seasons, trends and each group's own level are taken out first.
 
     Parameters
     ----------
-    source, target, data
-        As x, y and ``data`` in `mutual_information`.
+    source, target, data, groups, time
+        As x, y and the rest in `mutual_information`.
     lag
-        How many rows earlier the source is taken. A list adds a dimension ``lag``.
+        How many steps earlier the source is taken. A list adds a dimension ``lag``.
     past
-        How many of the target's own earlier values are given. Too few can invent a cause.
+        "auto" conditions on the earlier values that forecast the target, its own and those of
+        ``given``, and the notes name them. A number takes so many of the target's last values.
     given
-        A further variable to condition on, taken at t. Shift it yourself for an earlier time.
+        A further variable to condition on, such as a common driver.
     **options
         Those of `mutual_information`. ``permutations`` shifts a series in time, and so keeps its
         memory. For ``discrete``, x is the source.
@@ -178,6 +195,6 @@ def transfer_entropy(
     >>> int(ck.transfer_entropy(source, target, lag=[1, 2, 3])["mi"].idxmax())
     2
     """
-    known_options(options, ["data", "lag", "past", "given", *OPTION_NAMES])
-    settings, past = EstimateOptions(**options), whole_number("past", past)
-    return estimate_or_scan({"x": source, "y": target, "given": given}, data, settings, lag, past)
+    known_options(options, ["data", "lag", "past", "given", "groups", "time", *OPTION_NAMES])
+    arguments = {"x": source, "y": target, "given": given, "groups": groups, "time": time}
+    return estimate_or_scan(arguments, data, EstimateOptions(**options), lag, past)

@@ -1,7 +1,7 @@
 """``pairwise_mi``, on a table or a sparse matrix."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import combinations, compress
@@ -12,7 +12,7 @@ import pandas as pd
 import xarray as xr
 from scipy import sparse
 
-from critickit.arguments import counted, flag, known_options, listed, one_of, whole_number
+from critickit.arguments import counted, flag, joined, known_options, listed, one_of, whole_number
 from critickit.core.progress import job
 from critickit.data import untidy
 from critickit.data.columns import LARGEST, Column
@@ -20,12 +20,14 @@ from critickit.data.frames import find_columns
 from critickit.data.missing import complete_rows
 from critickit.data.policy import has_own_labels, usable, usable_roles
 from critickit.data.reading import read
+from critickit.data.related import find_related, without_relations
 from critickit.data.tables import Table
 from critickit.information.doubts import doubts_about
 from critickit.information.estimate import Estimate
-from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs, Records
+from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs
 from critickit.information.joint import each
-from critickit.information.sample import Reader, Treatment, prepare
+from critickit.information.sample import Reader, Treatment
+from critickit.information.series.samples import sample_of
 from critickit.information.variables import Variable, variable_name
 from critickit.report import Doubt, Report, silenced
 
@@ -51,6 +53,8 @@ def pairwise_mi(
     target: object = None,
     *,
     features: object = None,
+    groups: object = None,
+    time: object = None,
     normalize: bool = False,
     **options: Any,
 ) -> xr.DataArray:
@@ -67,6 +71,8 @@ def pairwise_mi(
         A column's name, a list of names, or values. Over 2,000 columns need one.
     features
         The names of the columns to use. By default, all but the target and IDs.
+    groups, time
+        As for `mutual_information`.
     normalize
         Gives the ``correlation``, from 0 to 1, with its band and its error on that scale.
     **options
@@ -89,13 +95,14 @@ def pairwise_mi(
     >>> scores.idxmax().item()
     'a'
     """
-    known_options(options, ["target", "features", "normalize", *OPTION_NAMES])
+    known_options(options, ["target", "features", "groups", "time", "normalize", *OPTION_NAMES])
     settings, report = EstimateOptions(**options), Report()
     whole_number("k", settings.k, 1)
     shown = "correlation" if flag("normalize", normalize) else "mi"
     if target is None and settings.holds_classes("x") != settings.holds_classes("y"):
         one_of("discrete", settings.discrete, ("auto", "both", None))
-    columns = _read(data, target, features, settings.missing, report)
+    roles = {"target": target, **settings.roles({"groups": groups, "time": time})}
+    columns = _read(data, roles, features, settings.missing, report)
 
     count = len(columns.names)
     places: list[tuple[int, ...]] = [(place,) for place in range(count)]
@@ -103,8 +110,7 @@ def pairwise_mi(
         places = list(combinations(range(count), 2))
     # Each variable is prepared once for each side that it takes. A feature meets a target once.
     remembered = lru_cache(2 * count if target is None else 8)(Variable.read)
-    codes = [doubt for doubt in report.doubts if doubt.kind == "code"]
-    outcome = partial(_outcome, columns, settings, normalize, remembered, codes)
+    outcome = partial(_outcome, columns, settings, normalize, remembered)
     with job():
         outcomes = each(outcome, places, len(columns.inputs.index), "Pairs of columns")
     _report_once(outcomes, report)
@@ -135,6 +141,8 @@ class _Outcome:
     summary: dict[str, float]
     doubts: list[Doubt]
     treatment: Treatment = field(default_factory=Treatment)
+    #: What was done about time and groups.
+    notes: Sequence[str] = ()
 
 
 def _outcome(
@@ -142,16 +150,15 @@ def _outcome(
     options: EstimateOptions,
     normalize: bool,
     read: Reader,
-    codes: list[Doubt],
     places: tuple[int, ...],
 ) -> _Outcome:
     x, y = [*map(columns.feature, places), columns.target][:2]
     names = [columns.names[place] for place in places] + [y[0].name]
-    pair = replace(columns.inputs, columns={"x": x, "y": y})
+    relations = columns.inputs.relations.without([column.name for column in (*x, *y)])
+    pair = replace(columns.inputs, columns={"x": x, "y": y}, relations=relations)
     try:
         with silenced():  # missing values were reported once, for the whole table
-            index = pair.complete(options.missing, Report())
-        estimate = Estimate.of(prepare(pair, index, options, Report(doubts=codes), read), options)
+            estimate = Estimate.of(sample_of(pair, options, Report(), read), options)
     except ValueError as error:
         complete = ~np.any([column.missing for column in (*x, *y)], axis=0)
         if complete.mean() > 0.5:  # then the gaps are not the cause
@@ -167,12 +174,19 @@ def _outcome(
     summary["rows"] = len(sample.index)
     # Not ``estimate.doubts``, whose lock all the threads would share in Python 3.11.
     doubts = doubts_about(sample, options, estimate.local, estimate.summary.get("null_mi"))
-    return _Outcome(sample.title, summary, doubts, Treatment.of(sample.variables))
+    treatment = Treatment.of(sample.variables)
+    own = [note for note in sample.report.notes if note not in treatment.notes()]
+    return _Outcome(sample.title, summary, doubts, treatment, own)
 
 
 def _report_once(outcomes: Sequence[_Outcome], report: Report) -> None:
     """Each note once, and one warning for each kind of doubt."""
     notes = Treatment.joined([outcome.treatment for outcome in outcomes]).notes()
+    pairs: dict[str, list[str]] = defaultdict(list)
+    for outcome in outcomes:
+        for note in outcome.notes:
+            pairs[note].append(outcome.title)
+    notes += [f"{joined(titles, 2)}: {note}" for note, titles in pairs.items()]
     report.notes.extend(notes[:MOST_NOTES])
     if len(notes) > MOST_NOTES:
         report.note(f"Did the like for other columns, in {len(notes) - MOST_NOTES:,} more notes.")
@@ -185,8 +199,10 @@ def _report_once(outcomes: Sequence[_Outcome], report: Report) -> None:
         report.warn(doubt.kind, f"{title}: {doubt.text}{likewise}", doubt.positions, doubt.columns)
 
 
-def _read(data: object, target: object, features: object, missing: str, report: Report) -> _Columns:
-    table = read(data, {"target": target})
+def _read(
+    data: object, given: Mapping[str, object], features: object, missing: str, report: Report
+) -> _Columns:
+    table, target = read(data, given), given["target"]
     if features is not None:  # unlike other methods' features, these may include the target
         places = find_columns(table.all_names, features, "features")
         table = replace(table, names=[table.all_names[each] for each in places], hand_picked=True)
@@ -196,7 +212,9 @@ def _read(data: object, target: object, features: object, missing: str, report: 
             f"{MOST_COLUMNS:,} columns. Pass target= to compare each with one, or choose features=."
         )
     with silenced():  # the target's doubts are raised with those of the features
-        roles = usable_roles(table, missing, Report())
+        roles = usable_roles(without_relations(table), missing, Report())
+    asked = [column.name for column in roles.get("target", [])]
+    inputs = Inputs(roles, table, find_related(table, report, asked=asked))
 
     if sparse.issparse(table.array):  # a column is dense only while an estimate needs it
         sizes = np.ravel(abs(table.array).sum(axis=0))[table.places(table.names)]
@@ -205,13 +223,13 @@ def _read(data: object, target: object, features: object, missing: str, report: 
         columns = _Columns(
             table.names,
             lambda place: table.read(table.names[place : place + 1]),
-            Inputs(roles, table, None),
+            inputs,
         )
     else:
         suspects = _usable(table, missing, report)
         parts = [column.coordinates() for column in suspects]
         names = [column.name for column in suspects]
-        columns = _Columns(names, parts.__getitem__, Inputs(roles, table, Records(table)))
+        columns = _Columns(names, parts.__getitem__, inputs)
     if len(columns.names) + (target is not None) < 2:
         raise ValueError("data needs two usable columns, or one and a target.")
     _report_gaps([*suspects, *columns.target], missing, report)

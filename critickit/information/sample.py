@@ -1,4 +1,4 @@
-"""From the user's columns, lagged or not, to the rows and spaces that an estimator takes."""
+"""From the user's columns to the rows and spaces that an estimator takes."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,15 +9,12 @@ import numpy as np
 from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.ranks import JITTER
-from critickit.core.serial_permutation import SerialPermutation
 from critickit.core.spaces import Space
-from critickit.core.window import Window
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
-from critickit.data.missing import complete_rows
-from critickit.data.untidy import check_time_order
 from critickit.information.inputs import EstimateOptions, Inputs
 from critickit.information.joint import JointSpace
+from critickit.information.series.dependence import INDEPENDENT, Dependence
 from critickit.information.variables import (
     Variable,
     counting_steps,
@@ -53,14 +50,15 @@ class Sample:
     lone: Sequence[int] = ()  # the positions that were dropped for having no classmate
     lag: int = 0
     past: int = 0
-    #: With a lag, x, y and the given variable as they stand side by side in the rows.
-    unlagged: Sequence[Variable] = ()
-    #: By a column's name, how many rows before a point's position its value stands.
-    delays: Mapping[Hashable, int] = field(default_factory=dict)
+    #: By a lagged column's name: for each position, the one at which its value stands.
+    sources: Mapping[Hashable, Ints] = field(default_factory=dict)
+    #: Where series are compared by their changes: their levels.
+    levels: JointSpace | None = None
 
     def positions_in(self, name: Hashable, rows: Ints | Bools) -> Ints:
         """Where in the user's column these rows' values are."""
-        return self.index.positions[rows] - self.delays.get(name, 0)
+        positions = self.index.positions[rows]
+        return self.sources[name][positions] if name in self.sources else positions
 
     @property
     def variables(self) -> list[Variable]:
@@ -92,27 +90,25 @@ def prepare(
     options: EstimateOptions,
     report: Report,
     read: Reader = Variable.read,
-    *,
-    keep_lone: bool = False,
+    dependence: Dependence = INDEPENDENT,
 ) -> Sample:
     """On these complete rows. A caller with many pairs passes a ``read`` that remembers."""
     variables, lone = _variables(inputs, index.positions, options, read), []
     x, y, *given = variables
     if not (x.constant or y.constant):
         _refuse_unusable_classes(variables)
-        if x.discrete != y.discrete and not (given or options.theiler or keep_lone):
+        if x.discrete != y.discrete and not (given or dependence):
             classes = x.classes if x.discrete else y.classes
             lone = index.positions[np.bincount(classes)[classes] == 1].tolist()
     if lone:
         index = replace(index, positions=np.setdiff1d(index.positions, lone))
         x, y, *given = variables = _variables(inputs, index.positions, options, read)
 
-    # Positions, so that a dropped row still takes up its place in time.
-    window = Window(index.positions, options.theiler) if options.theiler else None
-    x, y, *given = variables = reduced(variables, window)
+    x, y, *given = variables = reduced(variables, dependence.window, dependence.blocks)
     joint = join(variables, spaces_of(variables))
-    if window and not (x.constant or y.constant):
-        joint = replace(joint, window=window, in_time=SerialPermutation())
+    if dependence and not (x.constant or y.constant):
+        joint = replace(joint, window=dependence.window, dependence=dependence)
+    report.notes.extend(dependence.notes)
     report.notes.extend(Treatment.of(variables).notes())
     return Sample(x, y, given[0] if given else None, joint, index, report, inputs, lone)
 
@@ -241,75 +237,3 @@ def _refuse_unusable_classes(variables: Sequence[Variable]) -> None:
                 "all different, so they tell nothing. Use labels that repeat, or numbers with "
                 "discrete=None."
             )
-
-
-def lagged_samples(
-    inputs: Inputs, lags: Sequence[int], past: int, options: EstimateOptions, report: Report
-) -> list[Sample]:
-    """One for each lag, all on the same rows. A row is labelled by its time in y."""
-    x, y, given = (inputs.columns.get(name, []) for name in ("x", "y", "given"))
-    start = max(*lags, past)
-    check_time_order(inputs.table, report)
-
-    # A gap costs every pair that needs it, and shifts nothing.
-    needs = [(x, lags), (y, range(past + 1)), (given, [0])]
-    gaps = [_gaps(column, steps, start) for columns, steps in needs for column in columns]
-    complete = complete_rows(gaps, options.missing, report)
-    if not complete.all():  # at fault are the rows that have the gaps, not the later ones
-        lacking = np.flatnonzero(np.any([column.missing for column in inputs.every_column], axis=0))
-        report.doubts[-1] = replace(report.doubts[-1], positions=lacking)
-    index = SampleIndex(inputs.index, start + np.flatnonzero(complete[start:]))
-    if not len(index):
-        raise ValueError("No row has all the earlier values that it needs. Fill the gaps.")
-    if start:
-        report.note(f"Began at position {start:,}, the first with enough rows before it.")
-
-    before = [earlier(column, steps) for steps in range(1, past + 1) for column in y]
-    unlagged = _variables(inputs, index.positions, options, Variable.read)
-    in_time = _null_in_time(unlagged, len(lags), report)
-    samples = []
-    for lag in lags:
-        sides = {
-            "x": [earlier(column, lag) for column in x],
-            "y": y,
-            "past": before,
-            "given": given,
-        }
-        shifted = replace(inputs, columns={name: side for name, side in sides.items() if side})
-        own = Report(report.notes.copy(), report.doubts)
-        sample = prepare(shifted, index, options, own, keep_lone=len(lags) > 1)
-        joint = replace(sample.joint, in_time=in_time)
-        delays = {column.name: lag for column in (*x, *sides["x"])}
-        delays |= {column.name: 1 + place // len(y) for place, column in enumerate(before)}
-        delays |= {column.name: 0 for column in (*y, *given)}
-        sample = replace(sample, joint=joint, inputs=inputs, unlagged=unlagged, delays=delays)
-        samples.append(replace(sample, lag=lag, past=past))
-    return samples
-
-
-def _null_in_time(variables: Sequence[Variable], lags: int, report: Report) -> SerialPermutation:
-    """One for all the lags of a scan."""
-    x, y = spaces_of(variables[:2])
-    in_time = SerialPermutation.for_scan(x, y, lags)
-    if variables[0].options.permutations and not in_time.blocks and lags > max(len(x) / 20, 1):
-        report.note(
-            f"The series remember too long for a scan of {lags:,} lags on {len(x):,} rows to give "
-            "a small p-value: scan fewer lags, or take differences."
-        )
-    return in_time
-
-
-def earlier(column: Column, steps: int) -> Column:
-    """At each position, the value from that many before. The first ones are missing."""
-    if not steps:
-        return column
-    values = np.r_[np.full(steps, np.nan), column.values[:-steps]]
-    return replace(column, name=f"{column.name}[t−{steps}]", values=values)
-
-
-def _gaps(column: Column, steps: Sequence[int], start: int) -> Column:
-    """A gap wherever, from ``start`` on, the column has one at any of these steps before."""
-    values = np.zeros(len(column.values))
-    for step in steps:
-        values[start:][column.missing[start - step : len(values) - step]] = np.nan
-    return replace(column, values=values)

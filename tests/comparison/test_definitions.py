@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from scipy import sparse, stats
-from scipy.signal import lfilter
 
 from critickit.comparison import marginals
 from critickit.comparison.correlation_test import correlation_test
@@ -18,7 +17,6 @@ from critickit.comparison.mmd import (
 from critickit.comparison.permutation import (
     balanced_sample,
     combined_p_value,
-    inflation,
     permute,
     shared_rows,
 )
@@ -192,9 +190,3 @@ def test_copies_are_told_from_chance_repeats():
         *range(30),
         *range(300, 330),
     ]
-
-
-@pytest.mark.parametrize("rho", [0, 0.5, 0.9])
-def test_the_inflation_of_an_autoregression(rho):
-    series = lfilter([1], [1, -rho], normals(50_000, 1)[:, 0])
-    assert inflation(series) == pytest.approx((1 + rho) / (1 - rho), rel=0.15)

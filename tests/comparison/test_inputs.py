@@ -9,7 +9,7 @@ import pytest
 import xarray as xr
 from scipy import sparse
 
-from critickit import DataWarning, compare
+from critickit import compare
 from tests.comparison.helpers import changed, quietly, text, two_tables
 from tests.selection.helpers import normals
 
@@ -90,8 +90,8 @@ def test_an_embedding_is_one_feature():
 
 def test_ids_are_left_out_though_each_set_counts_from_zero():
     before, after = two_tables()
-    with pytest.warns(DataWarning, match="Left out column 'order_id'"):
-        result = compare(before.assign(order_id=range(200)), after[:80].assign(order_id=range(80)))
+    result = compare(before.assign(order_id=range(200)), after[:80].assign(order_id=range(80)))
+    assert "Left out column 'order_id'" in result.notes
     assert_same(result, compare(before, after[:80]))
 
 
@@ -186,8 +186,8 @@ def test_features_spares_the_other_columns_from_every_check():
 def test_text_ids_that_both_sets_share_are_left_out():
     before, after = (each[:40] for each in two_tables())
     ids = [f"c{number}" for number in range(40)]
-    with pytest.warns(DataWarning, match="Left out column 'customer_id'"):
-        result = compare(before.assign(customer_id=ids), after.assign(customer_id=ids))
+    result = compare(before.assign(customer_id=ids), after.assign(customer_id=ids))
+    assert "Left out column 'customer_id'" in result.notes
     assert_same(result, compare(before, after))
 
 

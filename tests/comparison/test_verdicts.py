@@ -306,8 +306,9 @@ def test_whole_groups_keep_false_alarms_rare():
     found = [compare(*visits(n), groups="patient", permutations=19, seed=n) for n in range(20)]
     assert sum(each.p_value <= 0.05 for each in found) <= 3
     assert "patient" not in found[0].feature
-    with pytest.warns(DataWarning, match="pass groups='patient'"):
-        assert compare(*visits(0)).p_value <= 0.05
+    assert compare(*visits(0), permutations=19).p_value == found[0].p_value
+    plain = (each.drop(columns="patient") for each in visits(0))
+    assert compare(*plain, time=False).p_value <= 0.05
 
 
 @pytest.mark.parametrize("divided", [False, True])

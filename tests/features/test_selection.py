@@ -365,11 +365,33 @@ def test_one_long_column_is_not_taken_for_many(monkeypatch):
     assert names(chosen(table().a, 1, target=table().y)) == ["a"]
 
 
-def test_copied_rows_are_warned_of_where_they_stand_in_the_table():
+def test_copies_count_once():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["a", "b", "y"])
-    twice = pd.concat([table.assign(batch=1), table[:100].assign(batch=2)], ignore_index=True)
-    with pytest.warns(ck.DataWarning, match="have an exact duplicate"):
-        fs = ck.FeatureSelection(twice, target="y", rows=250)
-    (doubt,) = snapshot(fs).report.doubts
-    used = twice.iloc[fs.positions]
-    assert doubt.positions.tolist() == used.index[used.duplicated("a", keep=False)].tolist()
+    twice = pd.concat([table, table[:100]], ignore_index=True)
+    assert ck.FeatureSelection(twice, target="y").positions.tolist() == list(range(200))
+    kept = ck.FeatureSelection(twice, target="y", groups=False)
+    assert len(kept.positions) == 300
+    assert "groups=False" in kept.to_code()
+
+
+def test_a_customers_own_noise_does_not_beat_chance():
+    def lucky(seed, **options):
+        random = np.random.default_rng(seed)
+        values = random.normal(size=(60, 4)).repeat(8, axis=0) + random.normal(size=(480, 4)) / 10
+        table = pd.DataFrame(values, columns=list("abcy")).assign(user_id=np.arange(480) // 8)
+        shuffled = table.sample(frac=1, random_state=seed)
+        first = ck.FeatureSelection(shuffled, "y", features=list("abc"), **options).peek()
+        return bool((first.gain > first.chance).any())
+
+    assert sum(map(lucky, range(8))) <= 1
+    assert lucky(0, groups=False)
+
+
+def test_a_cause_beats_the_random_walks_beside_it():
+    steps = np.random.default_rng(0).normal(size=(600, 7))
+    steps[:, -1] += 0.7 * steps[:, 0]
+    days = pd.date_range("2020", periods=600)
+    walks = pd.DataFrame(steps.cumsum(axis=0), days, ["cause", *"abcde", "y"])
+    first = ck.FeatureSelection(walks, "y").peek()
+    assert first.feature[first.gain > first.chance].values.tolist() == ["cause"]
+    assert first.gain.drop_sel(feature="cause").max() < 0.06

@@ -91,7 +91,7 @@ def test_shifts_keep_the_null_true_for_drifting_series_where_shuffles_fail():
         ]
         return sum(float(result["p_value"]) <= 0.05 for result in results)
 
-    assert rejections() >= 10
+    assert rejections(time=False) >= 10
     assert rejections(theiler=5) <= 2
 
 

@@ -96,7 +96,7 @@ def test_the_points_own_values_are_given_as_the_user_would_write_them():
 
 def test_a_lagged_point_shows_the_values_that_were_paired():
     a, b = pd.Series(np.arange(150) + 1000, name="a"), pd.Series(np.arange(150), name="b")
-    words = explanation(neighbourhoods(estimated(a, b, lag=3, past=1))[0])
+    words = explanation(neighbourhoods(estimated(a, b, lag=3, past=1, textbook=True))[0])
     assert words["heading"] == "Point 3"
     values = {each["name"]: each["text"] for each in words["values"]}
     assert values == {"a[t−3]": "1000", "b": "3", "b[t−1]": "2"}

@@ -77,16 +77,9 @@ def test_classes_beside_numbers_are_encoded(random):
     assert "Encoded 'label'" in whole.attrs["notes"]
 
 
-def test_every_row_twice_warns_of_duplicates():
-    with pytest.warns(ck.DataWarning, match="1,000 of 1,000 rows have an exact duplicate"):
-        mi(*np.tile(correlated(500, 0), 2))
-
-
-def test_whole_records_reveal_duplicates_that_rounding_hides(random):
+def test_whole_records_reveal_copies_that_rounding_hides(random):
     table = pd.DataFrame(random.normal(size=(500, 3)), columns=list("abc")).round({"a": 0, "b": 1})
-    assert ck.mutual_information("a", "b", data=table).attrs["warnings"] == ""
-    with pytest.warns(ck.DataWarning, match="duplicate"):
-        mi("a", "b", data=pd.concat([table, table]))
+    assert mi("a", "b", data=pd.concat([table, table[:200]])) == mi("a", "b", data=table)
 
 
 def test_a_crowd_of_zeros_is_no_duplication(random):
@@ -102,13 +95,9 @@ def test_penguins_have_ties_but_no_duplicates(penguins):
     assert mi(*reversed(pair.columns), data=pair) == result["mi"]
 
 
-def test_drifting_series_point_to_theiler():
-    x, y = drifting(2000)
-    with pytest.warns(ck.DataWarning, match="serial dependence.*theiler=40"):
-        inflated = mi(x, y)
-    assert mi(x, y, theiler=40) < inflated
+def test_a_window_that_is_set_too_wide_warns():
     with pytest.warns(ck.DataWarning, match="theiler=200 hides 20%"):
-        mi(x, y, theiler=200)
+        mi(*drifting(2000), theiler=200)
 
 
 def test_a_table_sorted_by_x_is_not_a_drifting_series():
@@ -156,11 +145,14 @@ def test_ordinary_tables_raise_no_doubt(penguins):
     assert doubts == []
 
 
-def test_copies_are_whole_records(penguins):
-    table = pd.concat([penguins.dropna(), penguins.dropna()[:100]], ignore_index=True)
-    for data in (table, table.assign(row_id=table.index)):
-        with pytest.warns(ck.DataWarning, match="200 of 433 rows have an exact duplicate"):
-            mi("flipper_length_mm", "body_mass_g", data=data)
+def test_copies_are_whole_records_but_for_ids_and_batches(penguins):
+    once, pair = penguins.dropna(), ("flipper_length_mm", "body_mass_g")
+    some = pd.concat([once, once[:100]], ignore_index=True)
+    tables = [some, some.assign(row_id=some.index)] + [
+        pd.concat(once.assign(batch=each) for each in batches)
+        for batches in (["old", "new"], pd.to_datetime(["2020", "2021", "2022"]))
+    ]
+    assert [mi(*pair, data=table) for table in tables] == [mi(*pair, data=once)] * 4
 
 
 def test_records_that_differ_elsewhere_are_no_copies(random):
@@ -180,10 +172,3 @@ def test_a_code_for_missing_gets_one_warning():
 def test_differences_of_rounded_values_are_no_copies(random):
     levels = (40 + 1.8 * random.normal(size=(2, 2000)).round(1)).round(2)
     assert ck.mutual_information(*np.diff(levels)).attrs["warnings"] == ""
-
-
-@pytest.mark.parametrize("batches", [["old", "new"], pd.to_datetime(["2020", "2021", "2022"])])
-def test_a_batch_column_hides_no_copies(penguins, batches):
-    table = pd.concat(penguins.dropna().assign(batch=each) for each in batches)
-    with pytest.warns(ck.DataWarning, match="exact duplicate"):
-        mi("flipper_length_mm", "body_mass_g", data=table)

@@ -244,7 +244,7 @@ def test_a_bad_option_gets_advice(function, options, error, message):
         ("b", {"given": X + Y, "estimator": "ksg2"}, "given= .* estimator='ksg2'"),
         ("b", {"given": [f"id-{number}" for number in range(120)]}, "labels in given"),
         ("b", {"discrete": ["z"]}, "discrete='z' is not known"),
-        ("b", {"lag": -1}, "swap the two series"),
+        ("b", {"lag": -120}, "lag=-120 leaves too few"),
         ("b", {"lag": [1, 1]}, "lag must list different"),
         ("b", {"lag": [0, 500]}, "lag=500 leaves too few of the 120 rows"),
     ],

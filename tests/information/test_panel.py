@@ -88,8 +88,8 @@ def test_a_refused_change_loses_nothing():
         panel.estimator = "KSG2"
     with pytest.raises(traitlets.TraitError):
         panel.mi = 1
-    with pytest.raises(Refused, match="lag must be a whole number"):
-        Browser(panel).ask("set_lag", rows=-1)
+    with pytest.raises(Refused, match="leaves too few"):
+        Browser(panel).ask("set_lag", rows=-150)
     assert (panel.k, panel.estimator) == (3, "ksg1")
     assert panel.result.identical(before)
 

@@ -9,10 +9,10 @@ import xarray as xr
 from scipy.signal import lfilter
 
 import critickit as ck
-from critickit.core.serial_permutation import SerialPermutation
+from critickit.core.related import Related, Shifts
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import EstimateOptions, Inputs
-from critickit.information.sample import lagged_samples
+from critickit.information.series.samples import lagged_samples
 from critickit.report import Report
 from tests.information.data import drifting, mi, quietly
 
@@ -66,7 +66,7 @@ def test_the_past_of_a_discrete_target_is_discrete():
 def test_a_gap_breaks_its_pairs_and_shifts_nothing():
     x, y = coupled(100)
     x[10], y[50] = np.nan, np.nan
-    with pytest.warns(ck.DataWarning, match="Dropped 4 of 100 rows"):
+    with pytest.warns(ck.DataWarning, match="Dropped 2 of 100 rows"):
         result = ck.transfer_entropy(x, y, lag=[1, 3])
     assert set(range(100)) - set(result["position"].values) == {0, 1, 2, 11, 13, 50, 51}
     rows = result["position"].values
@@ -87,37 +87,25 @@ def test_a_scan_is_judged_against_its_highest_null(tmp_path):
     xr.testing.assert_identical(xr.load_dataset(tmp_path / "scan.nc"), scan)
 
 
-def test_too_short_a_past_invents_a_cause_and_warns():
+def test_too_short_a_past_invents_a_cause():
     noise, other = np.random.default_rng(0).normal(size=(2, 1000))
     target = lfilter([1], [1, -0.2, 0.6], noise)
     echo = np.roll(target, 1) + other / 2
-    with pytest.warns(ck.DataWarning, match="use past=2"):
-        assert ck.transfer_entropy(echo, target)["mi"] > 0.1
+    assert ck.transfer_entropy(echo, target, past=1)["mi"] > 0.1
     assert ck.transfer_entropy(echo, target, past=2)["mi"] == pytest.approx(0, abs=0.04)
 
 
 @pytest.mark.parametrize("both", [False, True])
-def test_a_drifting_label_warns_and_a_window_restores_the_test(both):
+def test_a_drifting_label_gets_a_window_that_restores_the_test(both):
     rejections = shuffled_rejections = 0
     for seed in range(8):
-        x, y = drifting(1000, seed=seed)
+        x, y = drifting(1000, 0.98, seed=seed)
         pair = x > np.median(x) if both else x, y > np.median(y)
-        shuffled = quietly(ck.mutual_information, *pair, permutations=19)
-        if shuffled["p_value"] <= 0.05:
-            shuffled_rejections += 1
-            assert "theiler=20" in shuffled.attrs["warnings"]
-        rejections += ck.mutual_information(*pair, theiler=20, permutations=19)["p_value"] <= 0.05
-    assert shuffled_rejections >= 5
+        shuffled = ck.mutual_information(*pair, theiler=0, permutations=19)
+        shuffled_rejections += shuffled["p_value"] <= 0.05
+        rejections += ck.mutual_information(*pair, permutations=19)["p_value"] <= 0.05
+    assert shuffled_rejections >= 4
     assert rejections <= 2
-
-
-def test_shuffling_series_with_a_memory_warns():
-    x, other = drifting(1000, 0.58)
-    y = x + other
-    z = np.random.default_rng(1).normal(size=1000)
-    result = quietly(ck.mutual_information, x, y, given=z, permutations=1)
-    assert "shuffling destroys" in result.attrs["warnings"]
-    assert ck.mutual_information(x, y, given=z, permutations=1, theiler=5).attrs["warnings"] == ""
 
 
 def test_a_wide_window_takes_little_memory():
@@ -133,14 +121,14 @@ def test_a_wide_window_takes_little_memory():
 def test_a_wide_scan_shuffles_blocks_only_where_the_memory_is_short(memory, method):
     arguments = dict(zip("xy", drifting(300, memory), strict=True))
     options, report = EstimateOptions(permutations=1), Report()
-    inputs = Inputs.read(arguments, None, "drop", report)
+    inputs = Inputs.read(arguments | {"time": False}, None, options, report)
     sample = lagged_samples(inputs, range(20), 0, options, report)[0]
     assert method in Estimate.of(sample, options).null_method
     assert ("remember too long" in sample.report.attrs()["notes"]) == (memory > 0.9)
 
 
 def test_the_shifts_form_a_group_with_the_datas_own_order():
-    orders = {tuple(SerialPermutation().order(60, number, 19, None)) for number in range(19)}
+    orders = {tuple(Shifts(Related(60)).order(number, 19)) for number in range(19)}
     orders.add(tuple(range(60)))
     assert len(orders) == 20
     assert {tuple(np.take(one, other)) for one in orders for other in orders} == orders
@@ -166,43 +154,14 @@ DAYS = pd.date_range("2020-01-01", periods=200)
         lambda table: table.assign(Year=range(1800, 2000)),
     ],
 )
-def test_dates_from_newest_to_oldest_warn_where_there_is_a_lag(dated):
+def test_dates_from_newest_to_oldest_are_put_in_order(dated):
     table = dated(pd.DataFrame(np.transpose(coupled(200)), columns=["x", "y"]))
-    assert mi("x", "y", data=table, lag=2) > mi("x", "y", data=table[::-1])
-    with pytest.warns(ck.DataWarning, match="newest to oldest"):
-        mi("x", "y", data=table[::-1], lag=2)
+    forwards = mi("x", "y", data=table, lag=2)
+    assert mi("x", "y", data=table[::-1], lag=2) == pytest.approx(forwards, abs=0.01)
+    assert mi("x", "y", data=table[::-1], lag=2, time=False) < forwards / 2
 
 
-def test_a_shuffled_index_of_dates_warns_but_birthdays_do_not():
-    x, y = coupled(200)
-    shuffled = np.random.default_rng(0).permutation(DAYS)
-    with pytest.warns(ck.DataWarning, match="out of order"):
-        mi(pd.Series(x, shuffled), y, lag=1)
-    assert mi("x", "y", data={"x": x, "y": y, "born": shuffled}, lag=2) == mi(x, y, lag=2)
-
-
-@pytest.mark.parametrize("twice", [np.tile, lambda rows, times: rows.repeat(times, axis=1)])
-@pytest.mark.parametrize("function", [ck.mutual_information, ck.transfer_entropy])
-def test_every_row_twice_warns_with_a_lag_too(twice, function):
-    result = quietly(function, *twice(np.array(coupled(200)), 2), lag=1)
-    assert "exact duplicate" in result.attrs["warnings"]
-
-
-@pytest.mark.parametrize("theiler", [1, 5])
-def test_too_short_a_window_still_warns(theiler):
-    with pytest.warns(ck.DataWarning, match=f"theiler={theiler} hides.*use theiler=40"):
-        mi(*drifting(2000), theiler=theiler)
-
-
-def test_drifting_ratings_warn_though_they_are_counted():
-    x, y = np.digitize(drifting(500, 0.9, seed=1), [-3, -1, 1, 3])
-    with pytest.warns(ck.DataWarning, match="serial dependence"):
-        assert ck.mutual_information(x, y).attrs["estimator"] == "counts"
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_random_walks_outlast_the_window_and_point_to_differences(seed):
-    x, y = drifting(2000, memory=1, seed=seed)
-    with pytest.warns(ck.DataWarning, match="no window can hide.*differences"):
-        mi(x, y, theiler=40)
-    assert abs(mi(np.diff(x), np.diff(y))) < 0.05
+def test_drifting_ratings_get_a_window_though_they_are_counted():
+    result = ck.mutual_information(*np.digitize(drifting(500, 0.9, seed=1), [-3, -1, 1, 3]))
+    assert result.attrs["estimator"] == "counts"
+    assert result.attrs["theiler"] > 3

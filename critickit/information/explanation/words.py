@@ -398,7 +398,5 @@ def _columns(around: Neighbourhood) -> str:
 
 
 def _window(around: Neighbourhood) -> str:
-    estimate = around.estimate
-    if not estimate.sample.joint.window:
-        return ""
-    return f"Rows within {counted(estimate.options.theiler, 'place')} of this one are left out."
+    dependence = around.estimate.sample.joint.dependence
+    return f"{dependence.hiding} are left out." if dependence and dependence.window else ""

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Literal
 
 import altair as alt
+import numpy as np
 import xarray as xr
 
 from critickit.arguments import counted, known_options, whole_number
@@ -14,7 +15,7 @@ from critickit.charts.ksg.specs import standalone
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import Curve
 from critickit.information.explanation.words import findings, glossary, headline
-from critickit.information.inputs import ESTIMATORS, OPTION_NAMES, EstimateOptions, Estimator
+from critickit.information.inputs import ESTIMATORS, OPTION_NAMES, EstimateOptions, Estimator, Steps
 from critickit.information.sample import Sample
 from critickit.report import Doubt
 from critickit.widgets.base import Widget
@@ -32,8 +33,9 @@ PERMUTATIONS = 199
 class Question:
     """An estimate with its arguments. A change makes a new one, so a refusal loses nothing."""
 
-    arguments: dict[str, object]  # x, y and given
+    arguments: dict[str, object]  # x, y, given, groups and time
     data: object
+    past: Steps
     estimate: Estimate
 
     @classmethod
@@ -43,11 +45,15 @@ class Question:
         data: object,
         options: EstimateOptions,
         lag: int,
-        past: int,
+        past: Steps,
     ) -> "Question":
-        estimate = Estimate.read(arguments, data, options, whole_number("lag", lag), past)
+        if np.ndim(lag):
+            raise TypeError(f"lag must be a whole number, since a panel shows one, not {lag!r}.")
+        estimate = Estimate.read(arguments, data, options, lag, past)
         # The table as it was read spares later questions the conversion.
-        return cls(arguments, None if data is None else estimate.sample.inputs.table, estimate)
+        return cls(
+            arguments, None if data is None else estimate.sample.inputs.table, past, estimate
+        )
 
     @property
     def columns(self) -> list[Hashable]:
@@ -59,7 +65,7 @@ class Question:
             return self
         return replace(self, estimate=Estimate.of(self.estimate.sample, options))
 
-    def with_arguments(self, lag: int, past: int, **changes: object) -> "Question":
+    def with_arguments(self, lag: int, past: Steps, **changes: object) -> "Question":
         arguments, options = self.arguments | changes, self.estimate.options
         if past or arguments["given"] is not None:  # KSG2 has no conditional form, so it gives way
             options = replace(options, estimator="ksg1")
@@ -71,13 +77,14 @@ class KSGPanel(Widget):
 
     Parameters
     ----------
-    x, y, data, given, **options
+    x, y, data, given, groups, time, **options
         As for `critickit.mutual_information`, with a single k. With ``data``, menus change x, y
         and ``given``.
     lag
-        Take x this many rows earlier than y.
+        Take x this many steps earlier than y.
     past
-        Condition on this many earlier values of y, as `critickit.transfer_entropy` does.
+        Condition on this many earlier values of y or, with "auto", on those that forecast it,
+        as `critickit.transfer_entropy` does.
 
     Attributes
     ----------
@@ -124,13 +131,15 @@ class KSGPanel(Widget):
         *,
         data: object = None,
         given: object = None,
+        groups: object = None,
+        time: object = None,
         lag: int = 0,
-        past: int = 0,
+        past: Steps = 0,
         **options: Any,
     ) -> None:
-        known_options(options, ["data", "given", "lag", "past", *OPTION_NAMES])
+        known_options(options, ["data", "given", "groups", "time", "lag", "past", *OPTION_NAMES])
         options["k"] = whole_number("k", options.get("k", EstimateOptions.k), 1)
-        arguments = {"x": x, "y": y, "given": given}
+        arguments = {"x": x, "y": y, "given": given, "groups": groups, "time": time}
         self._question = Question.of(arguments, data, EstimateOptions(**options), lag, past)
         estimate = self._question.estimate
         self._curve = Curve(estimate.sample)
@@ -215,10 +224,10 @@ class KSGPanel(Widget):
     def _on_set_variable(self, argument: Literal["x", "y", "given"], column: int | None) -> None:
         question, sample = self._question, self._shown_estimate().sample
         names = None if column is None else [question.columns[column]]
-        self._ask(question.with_arguments(sample.lag, sample.past, **{argument: names}))
+        self._ask(question.with_arguments(sample.lag, question.past, **{argument: names}))
 
     def _on_set_lag(self, rows: int) -> None:
-        self._ask(self._question.with_arguments(rows, self._shown_estimate().sample.past))
+        self._ask(self._question.with_arguments(rows, self._question.past))
 
     def _on_set_past(self, rows: int) -> None:
         self._ask(self._question.with_arguments(self._shown_estimate().sample.lag, rows))

@@ -148,12 +148,14 @@ def _points_using(estimate: Estimate, doubt: Doubt, marked: Ints) -> Ints:
     # The lag may have changed since, and a doubt names its columns with their lags.
     alike = (each for each in estimate.report.doubts if each.kind == doubt.kind)
     doubt = next((each for each in alike if np.isin(each.positions, marked).any()), doubt)
-    delays = {estimate.sample.delays.get(name, 0) for name in doubt.columns}
-    if not any(delays):
+    sample = estimate.sample
+    if sample.sources.keys().isdisjoint(doubt.columns):
         return marked
     if doubt.kind == "dropped":  # no point uses a gap
         return marked[:0]
-    return np.unique(np.add.outer(marked, list(delays)))
+    rows = np.arange(len(sample.index))
+    using = [np.isin(sample.positions_in(name, rows), marked) for name in doubt.columns]
+    return sample.index.positions[np.any(using, axis=0)]
 
 
 def _overview(scene: Scene) -> Overview:

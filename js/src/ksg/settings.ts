@@ -42,19 +42,19 @@ function variable(host: KSGHost, argument: "x" | "y" | "given"): HTMLElement {
 
 function time(host: KSGHost): HTMLElement[] {
   return (["lag", "past"] as const).map((name) =>
-    count(host, name, 0, (value) => host.python.send(`set_${name}`, { rows: value }, latest)),
+    count(host, name, name === "past" ? 0 : null, (value) => host.python.send(`set_${name}`, { rows: value }, latest)),
   );
 }
 
 function count(
   host: KSGHost,
   name: "k" | "lag" | "past",
-  least: number,
+  least: number | null,
   enter: (value: number) => Promise<unknown>,
 ): HTMLElement {
   const value = () => host.read("_settings")[name];
   const input = numberField(host, name, "_settings", value, enter);
-  input.min = String(least);
+  if (least !== null) input.min = String(least);
   const labelled = field(name, input);
   host.watch(["_settings"], () => {
     labelled.hidden = value() === null;

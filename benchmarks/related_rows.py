@@ -1,0 +1,182 @@
+"""The calibration benchmark's cases whose rows are related. No call is given an option for that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+
+import critickit as ck
+from critickit.core.arrays import Floats
+
+ROWS, PERMUTATIONS, LEVEL = 360, 19, 0.05
+#: Steps that a series takes before its first row, so that it has forgotten where it began.
+RUN_IN = 200
+COLUMNS = ["x", "y", "z"]
+
+Random = np.random.Generator
+
+
+def memory(random: Random, keeps: float, rows: int = ROWS) -> Floats:
+    """Three unrelated columns with a variance of 1, which keep so much of their last value."""
+    shocks = random.normal(size=(RUN_IN + rows, 3)) * np.sqrt(1 - keeps**2)
+    return np.asarray(lfilter([1], [1, -keeps], shocks, axis=0)[RUN_IN:])
+
+
+def plain(values: Floats) -> pd.DataFrame:
+    return pd.DataFrame(values, columns=COLUMNS)
+
+
+def dated(values: Floats) -> pd.DataFrame:
+    return plain(values).set_axis(pd.date_range("2020-01-01", periods=len(values)))
+
+
+def with_absent_days(random: Random) -> pd.DataFrame:
+    return dated(memory(random, 0.8, 450)).sample(ROWS, random_state=random)
+
+
+def seasons(random: Random) -> pd.DataFrame:
+    angles = 2 * np.pi * np.arange(ROWS)[:, None] / 12 + np.arange(3)
+    return dated(memory(random, 0.5) + 2 * np.sin(angles))
+
+
+def sites(random: Random) -> pd.DataFrame:
+    shared = memory(random, 0.8, ROWS // 3)
+    parts = {
+        site: dated(shared + memory(random, 0.5, ROWS // 3) / 2 + random.normal(size=3))
+        for site in "abc"
+    }
+    return pd.concat(parts)
+
+
+def panel(random: Random) -> pd.DataFrame:
+    steps = [memory(random, 0.6, 6) + 1.5 * random.normal(size=3) for _ in range(ROWS // 6)]
+    rows = np.arange(ROWS)
+    return plain(np.vstack(steps)).assign(firm=[f"f{n}" for n in rows // 6], year=2000 + rows % 6)
+
+
+def customers(random: Random) -> pd.DataFrame:
+    ids = np.repeat(np.arange(80), random.geometric(80 / ROWS, 80))
+    values = random.normal(size=(80, 3))[ids] + random.normal(size=(len(ids), 3)) / 3
+    return plain(values).assign(customer_id=ids)
+
+
+def copies(random: Random) -> pd.DataFrame:
+    return plain(random.normal(size=(ROWS, 3))[random.integers(ROWS // 2, size=ROWS)])
+
+
+KINDS: dict[str, Callable[[Random], pd.DataFrame]] = {
+    "independent rows": lambda random: plain(memory(random, 0)),
+    "series, φ = 0.9, no dates": lambda random: plain(memory(random, 0.9)),
+    "series, shuffled, days absent": with_absent_days,
+    "random walks": lambda random: dated(memory(random, 0).cumsum(axis=0)),
+    "trends": lambda random: dated(memory(random, 0.5) + np.linspace(0, 5, ROWS)[:, None]),
+    "seasons": seasons,
+    "three sites": sites,
+    "a panel": panel,
+    "customers": customers,
+    "copies": copies,
+}
+
+
+def rejects(test: Callable[[int], Any]) -> bool:
+    """The first three of the permutations settle most true nulls, at a fifth of the cost."""
+    return all(float(test(count)) <= 1 / (count + 1) for count in (3, PERMUTATIONS))
+
+
+def linked(table: pd.DataFrame, link: float) -> pd.DataFrame:
+    return table.assign(y=table.y + link * table.x)
+
+
+def mutual(table: pd.DataFrame, link: float, given: str | None = None) -> bool:
+    data = linked(table, link)
+    if given:
+        data = data.assign(x=data.x + data.z, y=data.y + data.z)
+    return rejects(
+        lambda count: (
+            ck.mutual_information("x", "y", data=data, given=given, permutations=count).p_value
+        )
+    )
+
+
+def pairwise(table: pd.DataFrame, link: float) -> bool:
+    data = linked(table, link)
+    return rejects(
+        lambda count: ck.pairwise_mi(data, "y", features=["x"], permutations=count).p_value[0]
+    )
+
+
+def transfer(table: pd.DataFrame, link: float) -> bool:
+    if isinstance(table.index, pd.DatetimeIndex):
+        before = table.x.shift(freq="D").reindex(table.index)
+    elif isinstance(table.index, pd.MultiIndex):
+        before = table.x.groupby(level=0).shift()
+    elif keys := [name for name in ("firm", "customer_id") if name in table]:
+        before = table.x.groupby(table[keys[0]]).shift()
+    else:
+        before = table.x.drop_duplicates().shift().set_axis(table.x.drop_duplicates())[table.x]
+    data = table.assign(y=table.y + link * np.nan_to_num(before))
+    return rejects(lambda n: ck.transfer_entropy("x", "y", data=data, permutations=n).p_value)
+
+
+def features(table: pd.DataFrame, link: float) -> bool:
+    """With a link, whether x beats chance. Without one, whether any column does."""
+    first = ck.FeatureSelection(linked(table, link), "y", features=["x", "z"]).peek()
+    beats = first.gain > first.chance
+    return bool(beats.sel(feature="x") if link else beats.any())
+
+
+def comparison(table: pd.DataFrame, link: float) -> bool:
+    """The later half of the time, or of the groups, against the earlier."""
+    keys = [table[name] for name in ("firm", "customer_id") if name in table]
+    keys += [table.x] * bool(table.duplicated().any())
+    key = keys[0].factorize()[0] if keys else table.index.get_level_values(-1).factorize(True)[0]
+    later = key > key.max() / 2
+    after = table[later].assign(x=table.x[later] + link * table.x.std())
+    return float(ck.compare(table[~later], after, permutations=99).p_value) <= LEVEL
+
+
+def failures(table: pd.DataFrame, link: float) -> bool:
+    """The model's error follows y, and with a link it is larger where x is high."""
+    loss = np.exp(table.y / table.y.std() / 2 + link * (table.x > table.x.quantile(0.7)))
+    found = ck.failures(table.drop(columns="y"), loss=loss.to_numpy(), features=["x", "z"])
+    return bool(found.sizes["group"])
+
+
+@dataclass(frozen=True)
+class Question:
+    ask: Callable[[pd.DataFrame, float], bool]
+    link: float
+    #: The kinds of rows for which its null hypothesis is false, whatever the link.
+    skips: tuple[str, ...] = ()
+
+    def rate(self, kind: str, link: float, trials: int) -> float:
+        tables = (KINDS[kind](np.random.default_rng([n, *kind.encode()])) for n in range(trials))
+        return float(np.mean([self.ask(table, link) for table in tables]))
+
+
+#: A season that two columns share is real dependence; and a trend is a real change.
+SEASON, DRIFT = ("seasons",), ("random walks", "trends")
+QUESTIONS = {
+    "mutual_information": Question(mutual, 0.6, SEASON),
+    "with given": Question(lambda table, link: mutual(table, link, "z"), 0.6, SEASON),
+    "pairwise_mi": Question(pairwise, 0.6, SEASON),
+    "transfer_entropy": Question(transfer, 0.6),
+    "FeatureSelection": Question(features, 0.6, SEASON),
+    "compare": Question(comparison, 1.0, DRIFT),
+    "failures": Question(failures, 1.0, (*SEASON, "trends")),
+}
+
+
+def report(trials: int, names: list[str]) -> None:
+    print("| Function | Rows | False alarms | Power |\n|---|---|--:|--:|")
+    rates = []
+    for name in names or QUESTIONS:
+        question = QUESTIONS[name]
+        for kind in (kind for kind in KINDS if kind not in question.skips):
+            rates.append(question.rate(kind, 0, trials))
+            power = question.rate(kind, question.link, trials // 4)
+            print(f"| {name} | {kind} | {rates[-1]:.1%} | {power:.0%} |", flush=True)
+    print(f"\nFalse alarms average {np.mean(rates):.1%}, and reach {max(rates):.1%}.")

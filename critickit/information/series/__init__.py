@@ -1,0 +1,1 @@
+"""Estimates on rows that are related: lags, memory, seasons, trends and groups."""

@@ -1,0 +1,147 @@
+"""What forecasts a target: a greedy choice among earlier values, or non-uniform embedding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtri, ndtri
+
+from critickit.core.arrays import Floats, Ints
+from critickit.core.blocks import seeded_rows
+from critickit.data.columns import Column
+from critickit.information.series.adjusting import is_amount
+from critickit.information.series.course import residuals
+from critickit.information.series.timeline import Timeline
+
+#: So many steps back are searched, in so many rows, for so many values.
+DEEPEST, MOST_ROWS, MOST_CHOSEN = 30, 5000, 8
+#: How often a value that forecasts nothing is chosen.
+FALSE_CHOICES = 0.01
+#: In nats. A value that adds less could invent no cause worth the name.
+LEAST_GAIN = 0.004
+#: Neighbours are sought in no more chosen values than this. The forecast has them all.
+MOST_GIVEN = 2
+#: The curves by which a column is tried, and those by which it is fitted once it is chosen.
+TRIED, FITTED = 3, 8
+
+
+class Earlier(NamedTuple):
+    column: Column
+    steps: int
+
+
+@dataclass(frozen=True, eq=False)
+class Past:
+    """The earlier values to condition on, and the target that goes with them."""
+
+    target: list[Column]
+    #: The strongest first, after the target's last value.
+    chosen: list[Earlier]
+    given: list[Earlier]
+
+    @classmethod
+    def fixed(cls, target: list[Column], depth: int) -> "Past":
+        chosen = [Earlier(column, steps) for steps in range(1, depth + 1) for column in target]
+        return cls(target, chosen, chosen)
+
+    @classmethod
+    def choose(cls, target: list[Column], given: list[Column], timeline: Timeline) -> "Past":
+        """The target's last value, and then whatever most improves a regression on smooth curves.
+
+        Where that forecasts much, the target becomes its error. I(x; y | z) is the same for y less
+        any function of z, and neighbours need then not resolve the forecast in many dimensions.
+        """
+        curves = {column: _curves(column) for column in (*target, *given)}
+        last = cls.fixed(target, 1).chosen
+        chosen = [*last, *(Earlier(column, 0) for column in given)]
+        deepest = min(DEEPEST, max(timeline.length // 8, min(2, timeline.length - 2)))
+        every = [Earlier(column, steps) for steps in range(1, deepest + 1) for column in curves]
+        search = _Search(timeline, curves, target)
+        for _ in range(MOST_CHOSEN):
+            if not (best := search.best([each for each in every if each not in chosen], chosen)):
+                break
+            chosen.append(best)
+        more = chosen[len(last) + len(given) :]
+        errors = [search.error(column, chosen, always=bool(more)) for column in target]
+        return cls(errors, last + more, last + more[:MOST_GIVEN])
+
+
+@dataclass(frozen=True, eq=False)
+class _Search:
+    timeline: Timeline
+    curves: dict[Column, Floats]
+    target: list[Column]
+
+    def best(self, candidates: list[Earlier], chosen: list[Earlier]) -> Earlier | None:
+        """By a score test of each candidate's line, and of all its curves, on what is left."""
+        responses = np.hstack([self._responses(column) for column in self.target])
+        rows = self._complete(chosen, responses)
+        rows = rows[seeded_rows(len(rows), MOST_ROWS, 0)]
+        terms = self._terms(chosen, rows)
+        if not candidates or len(rows) < 3 * terms.shape[1]:
+            return None
+        errors = residuals(responses[rows], terms)
+        errors /= errors.std(axis=0).clip(min=1e-3)
+        tried = np.stack([self._at(each, rows)[:, :TRIED] for each in candidates], axis=1)
+        # A product with the last value, as in a memory that a second one switches on and off.
+        tried = np.nan_to_num(np.dstack([tried, tried[:, :, :1] * terms[:, 1, None, None]]))
+        novel = residuals(tried.reshape(len(rows), -1), terms)
+        scores = (novel.T @ errors) ** 2 / ((novel**2).T @ errors**2).clip(min=1e-6)
+        scores = scores.reshape(len(candidates), -1)
+        level = FALSE_CHOICES / (2 * len(candidates))
+        margins = np.maximum(
+            scores[:, 0] - chdtri(1, level), scores.sum(axis=1) - chdtri(scores.shape[1], level)
+        )
+        best = int(margins.argmax())
+        notable = margins[best] > 0 and scores[best].sum() / (2 * len(rows)) > LEAST_GAIN
+        return candidates[best] if notable else None
+
+    def error(self, column: Column, chosen: list[Earlier], *, always: bool) -> Column:
+        """The column less its forecast, or as it is if that explains under half of it."""
+        scores = self.curves[column][:-1, :1]
+        rows = self._complete(chosen, scores)
+        terms = self._terms(chosen, rows)
+        if not is_amount(column) or len(rows) < 3 * terms.shape[1]:
+            return column
+        errors = np.full(len(scores), np.nan)
+        errors[rows] = residuals(scores[rows, 0], terms)
+        if not always and errors[rows].var() > scores[rows].var() / 2:
+            return column
+        return Column(f"{column.name} less its forecast", "number", errors)
+
+    def _responses(self, column: Column) -> Floats:
+        """A number's level and its distance from the middle; or the commonest classes."""
+        curves = self.curves[column][:-1, : TRIED if column.has_levels else 2]
+        return np.asarray(curves[:, np.nanstd(curves, axis=0) > 0])
+
+    def _complete(self, chosen: list[Earlier], responses: Floats) -> Ints:
+        rows = np.arange(len(responses))
+        firsts = [self._at(each, rows)[:, :1] for each in chosen]
+        return np.flatnonzero(~np.isnan(np.hstack([responses, *firsts])).any(axis=1))
+
+    def _terms(self, chosen: Sequence[Earlier], rows: Ints) -> Floats:
+        """A level, each value's curves, and its product with the first."""
+        first, *rest = (self._at(each, rows) for each in chosen)
+        count = FITTED if len(rows) > 20 * FITTED * len(chosen) else TRIED
+        products = [first[:, :1] * each[:, :1] for each in rest]
+        return np.hstack(
+            [np.ones((len(rows), 1)), *(c[:, :count] for c in (first, *rest)), *products]
+        )
+
+    def _at(self, value: Earlier, rows: Ints) -> Floats:
+        return self.curves[value.column][self.timeline.before(value.steps)[rows]]
+
+
+def _curves(column: Column) -> Floats:
+    """Normal scores and cosines of the ranks, or the commonest classes. A last row of gaps."""
+    values = pd.Series(np.append(column.values, np.nan))
+    if column.has_levels or values.nunique() <= 2:
+        common = values.value_counts().index[:FITTED][:-1].to_numpy()
+        curves = np.zeros((len(values), FITTED))
+        curves[:, : len(common)] = values.to_numpy()[:, None] == common
+        curves[values.isna()] = np.nan
+        return np.asarray(curves - np.nanmean(curves, axis=0))
+    shares = (values.rank() / (values.count() + 1)).to_numpy()[:, None]
+    return np.hstack([ndtri(shares), np.cos(np.pi * shares * np.arange(2, FITTED + 1))])

@@ -239,7 +239,10 @@ def _parsed(typed: Sequence[Column | None]) -> list[Column | None]:
     ways = [each.conversion for each in columns if each and isinstance(each.conversion, Dates)]
     settled = {way.formats for way in ways if isinstance(way, Dates) and not way.rival}
     for place, column in enumerate(columns):
-        if column and isinstance(way := column.conversion, Classes):
+        way = column and column.conversion
+        if column and column.missing.all():  # blank text has no type
+            continue
+        if column and isinstance(way, Classes):
             columns[place] = replace(column.typed, content=column.content)
         elif column and isinstance(way, Dates) and way.rival:
             for each in (replace(way, rival=None), way.rival):

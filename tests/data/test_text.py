@@ -122,8 +122,13 @@ def test_a_year_that_may_come_first_gets_a_message_where_nothing_tells():
 
 def test_one_set_settles_the_order_of_the_others_days_and_months():
     early, late = (DAYS[rows].strftime("%d/%m/%Y") for rows in (DAYS.day < 13, DAYS.day > 12))
-    (column,) = join({"day": early}, {"day": late}, ("a", "b"), None, None).table.columns
+    (column,) = join({"day": early}, {"day": late}, ("a", "b"), None, {}).table.columns
     assert column.text(column.values[1]) == "2020-01-02"
+
+
+def test_a_set_whose_text_is_all_blank_has_gaps_and_no_other_type():
+    joined = join({"at": MOMENTS.strftime("%H:%M")}, {"at": [" "] * 9}, ("a", "b"), None, {})
+    assert (joined.retyped, joined.table.column("at").missing.sum()) == ({}, 9)
 
 
 @pytest.mark.parametrize(

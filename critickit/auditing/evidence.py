@@ -1,6 +1,8 @@
 """What a reader needs to judge a finding: its story, the rows beside it, and the votes."""
 
 from collections import Counter
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from critickit.core.blocks import map_rows
 from critickit.core.distances import squared_distances
 from critickit.data.columns import MISSING, Column
 
+Tally = Callable[[Column], Counter[str]]
 SIMILAR_ROWS = 3
 ROWS_OF_A_CLASS = 2
 #: How a story of several cells is told, by its first finding.
@@ -61,10 +64,10 @@ def votes(finding: Finding) -> tuple[str, list[tuple[str, int, bool]]]:
         heading = f"{title(column)} where {title(key)} is {value or MISSING}"
         counts = _counts(column, np.flatnonzero(_in_group(key, row)))
     elif column and not is_private(column) and finding.cause in ("spelling", "format"):
-        counts = _counts(column, np.arange(len(column.values)))
+        counts = _all_counts(column)
         heading = f"{'Forms' if finding.cause == 'format' else 'Spellings'} in {title(column)}"
         if finding.cause == "format":
-            counts = _by_form(counts, finding.value)
+            counts = _by_form(column, finding.value)
         else:
             both = finding.value, finding.suggestion_text
             near = [text for text, _ in counts.most_common(MOST_COMPARED)]
@@ -125,14 +128,36 @@ def _counts(column: Column, rows: Ints) -> Counter[str]:
     return total
 
 
-def _by_form(counts: Counter[str], own: str) -> Counter[str]:
-    """The rows of each form, under its commonest text. The cell's own text stands alone."""
+def _for_each_column(count: Tally) -> Tally:
+    """Memoised for as long as the column lives, since every finding of a story asks again."""
+    known: WeakKeyDictionary[Column, Counter[str]] = WeakKeyDictionary()
+    return lambda column: known.get(column) or known.setdefault(column, count(column))
+
+
+@_for_each_column
+def _all_counts(column: Column) -> Counter[str]:
+    return _counts(column, np.arange(len(column.values)))
+
+
+@_for_each_column
+def _form_counts(column: Column) -> Counter[str]:
+    """The rows of each form, under its commonest text."""
     examples: dict[str, str] = {}
     total: Counter[str] = Counter()
-    for text, count in counts.most_common():
+    for text, count in _all_counts(column).most_common():
         if text != MISSING:
-            total[text if text == own else f"like {examples.setdefault(form(text), text)}"] += count
+            total[examples.setdefault(form(text), text)] += count
     return total
+
+
+def _by_form(column: Column, own: str) -> Counter[str]:
+    """The rows of each form. The cell's own text stands alone, and leaves its form's count."""
+    same = _all_counts(column)[own]
+    others = {
+        f"like {text}": count - same * (form(text) == form(own))
+        for text, count in _form_counts(column).items()
+    }
+    return +Counter({**others, own: same})
 
 
 def _distances(found: Audit, row: int, ignored: Bools | None = None) -> Floats:

@@ -11,6 +11,8 @@ from critickit.widgets.cleaning.protocol import Piece
 
 #: Of a long stretch that two texts share, so many letters are kept beside each difference.
 CONTEXT = 14
+#: A text of no more letters than this is shown whole.
+SHORT = 18
 #: Texts that share less than this are different values, and not two spellings of one.
 LEAST_SHARED = 0.5
 MOST_LETTERS = 2000
@@ -39,6 +41,7 @@ def marked(old: Any, new: Any, context: int = CONTEXT) -> tuple[list[Piece], lis
     before, after = spelt_out(old)[:MOST_LETTERS], spelt_out(new)[:MOST_LETTERS]
     if not isinstance(old, str) or Indel.normalized_similarity(before, after) < LEAST_SHARED:
         return [(before, True)] * bool(before), [(after, True)] * bool(after)
+    context = context if len(before) > SHORT else SHORT
     left, right, edits = list[Piece](), list[Piece](), Indel.opcodes(before, after)
     for place, edit in enumerate(edits):
         if edit.tag == "equal":
@@ -46,10 +49,14 @@ def marked(old: Any, new: Any, context: int = CONTEXT) -> tuple[list[Piece], lis
             left.append((shared, False))
             right.append((shared, False))
         elif edit.tag == "delete":
-            left.append((before[edit.src_start : edit.src_end], True))
+            left.append(_differing(before[edit.src_start : edit.src_end]))
         else:
-            right.append((after[edit.dest_start : edit.dest_end], True))
+            right.append(_differing(after[edit.dest_start : edit.dest_end]))
     return left, right
+
+
+def _differing(text: str) -> Piece:
+    return _SIGNS[" "] * len(text) if text.isspace() else text, True
 
 
 def _sign(character: str) -> str:

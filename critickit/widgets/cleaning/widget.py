@@ -11,7 +11,7 @@ from critickit.selection.options import SelectionOptions
 from critickit.steps import snapshot
 from critickit.widgets.base import Widget
 from critickit.widgets.cleaning.evidence import Previews, previewed
-from critickit.widgets.cleaning.page import page
+from critickit.widgets.cleaning.page import opening, page
 from critickit.widgets.cleaning.view import CleaningView
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page, Replay
@@ -72,6 +72,9 @@ class CleaningWidget(Widget):
 
     def _draw(self) -> Screen:
         return self._view.screen(snapshot(self._model))
+
+    def _gist(self) -> list[str]:
+        return opening(snapshot(self._model))
 
     def _page(self) -> Page:
         return page(snapshot(self._model))

@@ -1,5 +1,6 @@
 import { preview } from "../parts/previews";
-import { fill, h } from "../shared/dom";
+import { once } from "../shared/channel";
+import { button, fill, h } from "../shared/dom";
 import { counted } from "../shared/format";
 import type { CleaningHost, Evidence, Neighbour } from "./protocol";
 
@@ -8,6 +9,10 @@ export function evidence(host: CleaningHost): HTMLElement {
   const sentence = h("p", { "aria-live": "polite" });
   const figures = h("div", { class: "ck-grounds-figures" });
   const frame = { class: "ck-grounds", role: "group", "aria-label": "Evidence", tabindex: 0 };
+  const drop = button("Drop this row", () => host.python.send("drop", {}, once), {
+    class: "ck-button ck-small",
+    title: "D",
+  });
   host.watch(["_evidence"], () => {
     const shown = host.read("_evidence");
     if (!shown) return;
@@ -20,7 +25,7 @@ export function evidence(host: CleaningHost): HTMLElement {
       shown.columns.length > 0 && (!pictured || shown.columns.length > 1) && table(shown),
     );
   });
-  return h("div", frame, sentence, figures);
+  return h("div", frame, host.live && drop, sentence, figures);
 }
 
 /** The values that the cell was set against, each with a bar for its rows. */

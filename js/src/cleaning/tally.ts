@@ -11,7 +11,7 @@ export function header(host: CleaningHost): HTMLElement {
   const heading = h("span", { class: "ck-muted ck-clip" });
   host.watch(["_tally"], () => {
     const { size, changed } = host.read("_tally");
-    heading.textContent = heading.title = `${size} · ${changed || "nothing changed yet"}`;
+    heading.textContent = heading.title = `${changed || "Nothing changed yet"} · ${size}`;
   });
   const code = host.live ? copyAsCode(host) : undefined;
   const files = host.live ? host.read("_tally").files.map((name) => saveButton(host, name)) : [];

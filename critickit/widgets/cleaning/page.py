@@ -75,6 +75,8 @@ def _contents(now: Snapshot, screens: Sequence[Screen]) -> list[str]:
 
 def _progress(now: Snapshot, numbers: range) -> str:
     counts = np.bincount(now.states[numbers.start : numbers.stop], minlength=len(STATES))
+    if counts.max() == len(numbers):
+        return f"{'All are' if len(numbers) > 1 else 'It is'} {STATES[int(counts.argmax())]}."
     parts = [
         f"{counts[state]:,} {'is' if counts[state] == 1 else 'are'} {STATES[state]}"
         for state in (ACCEPTED, REJECTED, OPEN)

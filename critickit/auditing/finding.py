@@ -11,6 +11,7 @@ import numpy as np
 from critickit.arguments import joined
 from critickit.auditing.cells import as_text, typed_value
 from critickit.data.columns import MISSING, Column
+from critickit.data.formatting import visible
 
 Cause = Literal[
     "spelling",
@@ -143,7 +144,7 @@ def _with_others(worst: Finding, *rest: Finding) -> Finding:
 
 
 def title(column: Column) -> str:
-    return column.name if isinstance(column.name, str) else f"Column {column.name}"
+    return visible(column.name) if isinstance(column.name, str) else f"Column {column.name}"
 
 
 def subject(column: Column, row: int) -> str:

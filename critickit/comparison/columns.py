@@ -276,8 +276,8 @@ def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
 
 def _comparable(column: Column, rows: Bools) -> Floats:
     """Some of its values, sorted. Classes become numbers that other columns' classes share."""
-    values = column.values
+    present = column.values[rows & ~column.missing]
+    some = present[:: len(present) // 5000 + 1]
     if column.has_levels:
-        values = column.mapped(np.array([crc32(ascii(each).encode()) for each in column.levels]))
-    present = values[rows & ~column.missing]
-    return np.sort(present[:: len(present) // 5000 + 1])
+        some = np.array([crc32(ascii(column.levels[int(code)]).encode()) for code in some], float)
+    return np.sort(some)

@@ -1,7 +1,7 @@
 """A comparison in a sentence or two: what to act on, with its figures, and how large it all is."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -128,6 +128,8 @@ def _opening(found: Comparison, changed: list[ColumnChange], words: int) -> str:
         return ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
 
     texts = [text(claims[:count]) for count in range(min(len(claims), MOST_CLAUSES), 0, -1)]
+    if claims and isinstance(first := claims[0], _Claim):
+        texts.append(text([replace(first, findings=first.findings[:1])]))
     return next((each for each in texts if len(each.split()) <= words), "".join(texts[-1:]))
 
 
@@ -176,7 +178,12 @@ def _finding_weight(finding: Finding, change: ColumnChange, least: float) -> flo
     share = change.effect if finding.share is None or change.leads else finding.share
     # A few wild values can spoil every sum.
     wild = finding.severe and finding.said.kind is Kind.LONGER_TAIL
-    return -1 if share < least and not wild else share * (DWARFING if finding.severe else 1)
+    if share < least and not wild:
+        return -1
+    if finding.severe:
+        return share * DWARFING
+    # That some of many customers or aircraft have come and gone is seldom something to act on.
+    return share / DWARFING if finding.said.kind in (Kind.ONLY_CLASSES, Kind.MIX) else share
 
 
 def _distinct(found: Comparison, claims: list[_Claim]) -> Iterator[_Claim]:

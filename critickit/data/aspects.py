@@ -11,6 +11,7 @@ from critickit.data.formatting import DAY
 
 #: Longer shapes, such as those of sentences, hardly ever repeat.
 LONGEST_SHAPE = 10
+_REPEATED = re.compile(r"(?<=(.))\1+")
 
 
 def times_of_day(dates: Column) -> Column:
@@ -31,7 +32,7 @@ def text_shapes(texts: Column) -> Column:
     used = np.flatnonzero(texts.counts)
     plain = [str(texts.levels[code]) for code in used]
     symbols = {ord(letter): _symbol(letter) for letter in set("".join(plain))}
-    shapes = [re.sub(r"(.)\1+", r"\1", text.translate(symbols)) for text in plain]
+    shapes = [_REPEATED.sub("", text.translate(symbols)) for text in plain]
     shapes = [
         shape if len(shape) <= LONGEST_SHAPE else f"{sorted(set(shape))}{shape != shape.strip()}"
         for shape in shapes

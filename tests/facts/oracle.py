@@ -18,14 +18,17 @@ CLOCK = re.compile(r"\b(\d\d?):(\d\d)(?::(\d\d))?\b")
 class Careful:
     """A table as a careful user takes it: dates and times in seconds, and texts stripped.
 
-    Which cells only stand for a gap, as -9999 may, is taken from the reading, which notes them.
+    Which texts are numbers, and which cells stand for a gap, is taken from the reading's notes.
     """
 
     def __init__(self, frame):
         self.typed = frame = frame.reset_index(drop=True)
-        gaps = pd.DataFrame({each.name: each.missing for each in read(frame).columns})
-        self.strays = frame.notna() & gaps
+        columns = read(frame).columns
+        self.strays = frame.notna() & pd.DataFrame({each.name: each.missing for each in columns})
         self.frame = frame.mask(self.strays).apply(_parsed)
+        for name in (each.name for each in columns if each.kind == "number" and each.typed.levels):
+            digits = self.frame[name].astype(str).str.replace(r"[^-+.\de]", "", regex=True)
+            self.frame[name] = pd.to_numeric(digits, "coerce")
 
     def value(self, fact):
         rows, argument = self.frame.iloc[fact.rows], fact.argument

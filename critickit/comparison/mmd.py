@@ -1,18 +1,17 @@
 """MMD² for every split, the witness between two sets, and the rows that show it."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
-from critickit.core.blocks import map_rows, seeded_rows, take
+from critickit.core.blocks import seeded_rows, take
 from critickit.core.criticisms import SCHUR_FLOOR, CriticismSums
-from critickit.core.distances import squared_distances
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.core.kernels import RBF
+from critickit.core.nearest_rows import brute_force
 
 #: Σ (K_ij − K̄_i)² counts as at least this: below it lies the rounding of K_ii, which is taken off.
 LEAST_SQUARES = 1e-10
@@ -117,8 +116,9 @@ def varied_examples(gamma: float, values: Matrix, rewards: Floats, count: int) -
 
 def nearest_across(values: Matrix, after: Bools, row: int) -> int:
     """The nearest row of the other set."""
-    distances = map_rows(partial(squared_distances, take(values, [row])), values, "Nearest row")[0]
+    others = np.flatnonzero(after != after[row])
     if sparse.issparse(values) and values[[row]].nnz:
         # An empty text is nearer to every text than most others are, and resembles none.
-        distances += distances.max() * (np.diff(values.indptr) == 0)
-    return int(np.where(after != after[row], distances, np.inf).argmin())
+        written = others[np.diff(values.indptr)[others] > 0]
+        others = written if written.size else others
+    return int(others[brute_force(take(values, [row]), values[others], 1)[0].item()])

@@ -1,5 +1,9 @@
-"""Each row's nearest rows, in any dimension and about linear time."""
+"""Nearest neighbours in any dimension: by brute force, and within clusters for many rows.
 
+scikit-learn's brute force limits BLAS for the whole process, so background work may not use it.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +11,7 @@ from scipy import sparse
 
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints, Matrix
-from critickit.core.blocks import VALUES_PER_BLOCK, dense, map_rows, seeded_rows
+from critickit.core.blocks import VALUES_PER_BLOCK, dense, map_blocks, map_rows, seeded_rows
 from critickit.core.distances import squared_norms
 
 #: Up to this many rows, every pair is compared.
@@ -16,6 +20,11 @@ ROWS_PER_CLUSTER = 250
 ROWS_PER_TASK = 512
 #: A row can be found from this many of its nearest clusters, so that borders hide little.
 MEMBERSHIPS = 4
+#: Up to this many passes of argmin are quicker than one partition.
+MOST_PASSES = 8
+
+#: The distances from each of some rows to each of some others.
+Metric = Callable[[Matrix, Matrix], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +34,31 @@ class NearestRows:
     rows: Ints
     distances: Floats
     exact: bool  # whether every pair was compared
+
+
+def brute_force(
+    queries: Matrix, pool: Matrix, k: int, metric: Metric | None = None
+) -> tuple[Ints, Floats]:
+    """Find the k rows of the pool nearest to each query, and their distances, nearest first.
+
+    The pool is read in blocks, so it may be large or lazy. The metric is Euclidean by default.
+    """
+
+    def search(block: Matrix) -> tuple[Ints, Floats, int]:
+        tile = (metric or rough_squared_distances)(queries, block)
+        places = smallest(tile, min(k, block.shape[0]))
+        if metric:
+            return places, np.take_along_axis(tile, places, axis=1), block.shape[0]
+        exact = np.column_stack([squared_norms(queries - block[each]) for each in places.T])
+        return places, np.sqrt(exact), block.shape[0]
+
+    found = map_blocks(search, pool, "Finding neighbours", output_width=min(queries.shape[0], 256))
+    places, tiles, heights = zip(*found, strict=True)
+    starts = np.cumsum([0, *heights[:-1]])
+    rows = np.hstack([each + start for each, start in zip(places, starts, strict=True)])
+    distances = np.hstack(tiles)
+    order = np.lexsort((rows, distances))[:, :k]
+    return np.take_along_axis(rows, order, axis=1), np.take_along_axis(distances, order, axis=1)
 
 
 def nearest_rows(points: Matrix, k: int, seed: int) -> NearestRows:
@@ -67,6 +101,13 @@ def rough_squared_distances(a: Matrix, b: Matrix) -> Floats:
 
 def smallest(tile: Floats, k: int) -> Ints:
     """The places of each row's k smallest values, smallest first."""
+    if k <= MOST_PASSES:
+        left, places = tile.copy() if k > 1 else tile, np.empty((len(tile), k), np.intp)
+        for column in places.T[:-1]:
+            column[:] = left.argmin(axis=1)
+            left[np.arange(len(tile)), column] = np.inf
+        places[:, -1] = left.argmin(axis=1)
+        return places
     places = np.argpartition(tile, k - 1, axis=1)[:, :k]
     order = np.take_along_axis(tile, places, axis=1).argsort(axis=1, kind="stable")
     return np.take_along_axis(places, order, axis=1)

@@ -17,6 +17,7 @@ from scipy import sparse
 from critickit.core import processes, progress
 from critickit.core.arrays import Floats, Matrix
 from critickit.core.blocks import is_lazy, map_rows, row_width, seeded_rows, take
+from critickit.core.nearest_rows import rough_squared_distances, smallest
 from critickit.core.parallel import thread_count
 
 MOST_FITTED_VALUES = 2**22
@@ -46,7 +47,10 @@ def pca(values: Matrix) -> Floats:
 
 
 def principal_axes(values: Matrix, count: int) -> tuple[Floats, Floats]:
-    """The mean and the axes of a seeded sample, by subspace iteration: sparse rows stay sparse."""
+    """Find the mean and the axes of a seeded sample by subspace iteration. Sparse rows stay so.
+
+    Importing scikit-learn's PCA would take longer than this does, and delay the first paint.
+    """
     most = max(200, MOST_FITTED_VALUES // row_width(values))
     sample = take(values, seeded_rows(values.shape[0], min(most, 20_000), seed=0))
     mean = np.asarray(sample.mean(axis=0)).ravel()
@@ -157,7 +161,9 @@ class _Embedding:
     def place(self, block: Matrix) -> Floats:
         """(2, n): a mean of the places of each row's neighbours, with Shepard's weights."""
         scores = np.asarray(block @ self.axes) - self.centre
-        nearest = self._nearest(scores)
+        nearest = smallest(
+            rough_squared_distances(scores, self.scores), min(NEIGHBOURS, len(self.scores))
+        )
         distances = np.linalg.norm(self.scores[nearest] - scores[:, None], axis=2)
         reach = 1.001 * distances.max(axis=1, keepdims=True)
         weights = 1 / (distances / reach + 1e-12) - 1 + 1e-9
@@ -165,13 +171,3 @@ class _Embedding:
         places = self.places[nearest]
         weights /= 1 + ((places - places[:, :1]) ** 2).sum(axis=2) / PERPLEXITY
         return np.asarray(np.einsum("nk,nkd->dn", weights, places) / weights.sum(axis=1))
-
-    def _nearest(self, scores: Floats) -> Any:
-        """The nearest first. A few passes of argmin are quicker than one partition."""
-        separations = scores @ self.scores.T
-        np.subtract(np.einsum("nd,nd->n", self.scores, self.scores) / 2, separations, separations)
-        nearest = np.empty((len(scores), min(NEIGHBOURS, len(self.scores))), np.intp)
-        for column in nearest.T:
-            column[:] = separations.argmin(axis=1)
-            separations[np.arange(len(scores)), column] = np.inf
-        return nearest

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from critickit.core.arrays import Floats, Ints, Matrix
-from critickit.core.blocks import map_blocks, take
-from critickit.core.distances import manhattan_distances, squared_norms
+from critickit.core.blocks import take
+from critickit.core.distances import manhattan_distances
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Target
 from critickit.core.kernels import Laplacian, Radial, evaluate, induced_distances
-from critickit.core.nearest_rows import rough_squared_distances, smallest
+from critickit.core.nearest_rows import Metric, brute_force
 from critickit.core.parallel import slices
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage, Nearest
@@ -66,33 +66,20 @@ def nearest_rows(
     """
     kernel = (crossed or gram).kernel
 
-    def within(own: Matrix, diagonal: Floats, block: Matrix) -> tuple[Ints, Floats, int]:
-        most = min(count, block.shape[0])
-        if isinstance(kernel, Laplacian):
-            tile = manhattan_distances(own, block)
-        elif not isinstance(kernel, Radial):
-            values = evaluate(kernel, own, block)
-            tile = induced_distances(values, diagonal[:, None], gram.diagonal_of(block))
-        else:
-            places = smallest(rough_squared_distances(own, block), most)
-            exact = np.column_stack([squared_norms(own - block[each]) for each in places.T])
-            return places, np.sqrt(exact), block.shape[0]
-        places = smallest(tile, most)
-        return places, np.take_along_axis(tile, places, axis=1), block.shape[0]
+    def induced(diagonal: Floats, own: Matrix, block: Matrix) -> Floats:
+        values = evaluate(kernel, own, block)
+        return induced_distances(values, diagonal[:, None], gram.diagonal_of(block))
+
+    def metric(own: Matrix) -> Metric | None:
+        if isinstance(kernel, Radial):
+            return manhattan_distances if isinstance(kernel, Laplacian) else None
+        diagonal = np.full(own.shape[0], gram.diagonal.mean()) if crossed else gram.diagonal_of(own)
+        return partial(induced, diagonal)
 
     total = new.shape[0]
     rows, distances = np.empty((total, count), np.intp), np.empty((total, count))
-    parts, label = slices(total, ROWS_PER_PASS), "Finding neighbours"
-    for part in track(parts, label, len(parts)):
+    parts = slices(total, ROWS_PER_PASS)
+    for part in track(parts, "Finding neighbours", len(parts)):
         own = take(new, np.r_[part])
-        diagonal = np.full(own.shape[0], gram.diagonal.mean()) if crossed else gram.diagonal_of(own)
-        found = map_blocks(
-            partial(within, own, diagonal), gram.rows.values, label, output_width=256
-        )
-        places, tiles, heights = zip(*found, strict=True)
-        starts = np.cumsum([0, *heights[:-1]])
-        candidates = np.hstack([each + start for each, start in zip(places, starts, strict=True)])
-        order = np.lexsort((candidates, np.hstack(tiles)))[:, :count]
-        rows[part] = np.take_along_axis(candidates, order, axis=1)
-        distances[part] = np.take_along_axis(np.hstack(tiles), order, axis=1)
+        rows[part], distances[part] = brute_force(own, gram.rows.values, count, metric(own))
     return rows, distances

@@ -55,7 +55,7 @@ def block_rows(values: Matrix, output_width: int = 1) -> int:
 
 
 def row_keys(values: Matrix) -> Ints:
-    """The same number for equal rows, counted from 0 in order of first appearance.
+    """Factorise the rows: equal rows share a code, from 0 in order of first appearance.
 
     Rows are told apart by a hash of 64 bits. A gap equals a gap.
     """
@@ -78,7 +78,7 @@ def row_keys(values: Matrix) -> Ints:
 
 
 def seeded_rows(count: int, most: int, seed: int) -> Any:
-    """All of ``range(count)``, or a sorted sample of it."""
+    """Sample up to ``most`` of ``range(count)`` without replacement, in order."""
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))

@@ -11,7 +11,7 @@ from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
 from critickit.core.neighbours import max_distance
 from critickit.core.progress import track
-from critickit.core.range_search import Cubes, Line
+from critickit.core.range_search import Cubes, SortedColumn
 from critickit.core.window import Window
 
 LABEL = "Counting neighbours"
@@ -51,7 +51,7 @@ def _count_hidden(points: Floats, radii: Floats, window: Window) -> Ints:
 
 
 def _count_on_line(points: Floats, radii: Floats) -> Ints:
-    line, counts = Line(points[:, 0]), np.empty(radii.shape, np.intp)
+    line, counts = SortedColumn(points[:, 0]), np.empty(radii.shape, np.intp)
 
     def count(task: slice) -> None:
         rows = line.order[task]

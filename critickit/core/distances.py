@@ -21,7 +21,7 @@ def squared_norms(a: Matrix) -> Floats:
 
 
 def squared_distances(a: Matrix, b: Matrix) -> Floats:
-    """From direct differences where the rows are dense, so equal rows give exactly 0."""
+    """Squared Euclidean distances. Dense rows are subtracted directly, so equal ones give 0."""
     if not sparse.issparse(a):
         return np.asarray(cdist(a, b, "sqeuclidean"))
     norms = squared_norms(a)[:, None] + squared_norms(b)

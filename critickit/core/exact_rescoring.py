@@ -25,7 +25,7 @@ class Scores:
 
 
 def best(scores: Floats, barred: Ints, tolerance: float) -> int | None:
-    """The first row within ``tolerance`` of the top score; None if no row is eligible."""
+    """Take the argmax, with ties within ``tolerance`` to the first row. None if all are barred."""
     scores = _without(scores, barred)
     top = scores.max()
     return None if top == -np.inf else int(np.argmax(scores >= top - tolerance))

@@ -39,8 +39,8 @@ NARROWEST = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Falls:
-    """For every row as the next pick, what becomes of the rows around it. NaN if not tried."""
+class InertiaDrops:
+    """For each row as the next pick, the k-means inertia of the rows around it. NaN if untried."""
 
     #: Their summed squared distances to the nearest pick, without it and with it.
     before: Floats
@@ -51,8 +51,8 @@ class Falls:
     lone: bool
 
 
-class Probe:
-    """A few ``rows`` that stand for all, with equal weights, and how far others lie from them."""
+class ReferenceSample:
+    """A sample of equally weighted ``rows``, against which other rows' distances are taken."""
 
     def __init__(self, gram: Gram, rows: Ints, values: Matrix) -> None:
         self.rows, self._values = rows, values
@@ -61,7 +61,7 @@ class Probe:
         self._to_crowd: dict[int, float] = {}
 
     def to_crowd(self, rows: Ints, values: Matrix, share: float) -> Floats:
-        """The radius around each row that holds this share of the data, which must not vary."""
+        """Find each row's k-NN radius, for k this share of the sample, which must not vary."""
         rank = min(round(share * len(self.rows)), len(self.rows)) - 1
         new = np.flatnonzero([row not in self._to_crowd for row in rows.tolist()])
         radii = self._each(rows[new], values[new], lambda d: np.partition(d, rank)[:, rank])
@@ -69,7 +69,7 @@ class Probe:
         return np.array([self._to_crowd[row] for row in rows.tolist()])
 
     def to_others(self, rows: Ints, values: Matrix) -> Floats:
-        """Each row's distance to the nearest that is none of them."""
+        """Find each row's distance to the nearest sampled row that is not one of these."""
         others = np.isin(self.rows, rows, invert=True)
         return self._each(rows, values, lambda d: d.min(1, where=others, initial=np.inf))
 
@@ -90,7 +90,9 @@ class Probe:
 class FarRows:
     """The rows farthest from the picks and from any crowd. ``weights`` need not sum to 1."""
 
-    def __init__(self, gram: Gram, probe: Probe, distance: Floats, weights: Floats | None) -> None:
+    def __init__(
+        self, gram: Gram, probe: ReferenceSample, distance: Floats, weights: Floats | None
+    ) -> None:
         self.distance, self._gram, self._probe = distance, gram, probe
         self._weights = np.ones(len(distance)) if weights is None else weights
         # A row stands for several copies of itself, of which the lightest row's weight is one.
@@ -117,8 +119,8 @@ class FarRows:
             return np.array([row])
         return np.union1d(self.rows[self._around(self.rows.searchsorted([row]))[1][0]], row)
 
-    def falls(self, barred: Ints, also: Iterable[int]) -> Falls:
-        """The ``also`` rows are tried whether or not they could win."""
+    def inertia_drops(self, barred: Ints, also: Iterable[int]) -> InertiaDrops:
+        """Score the candidates. The ``also`` rows are tried whether or not they could win."""
         count, weights = len(self.distance), self._weights[self.rows]
         before, after, sizes = np.zeros(count), np.zeros(count), np.ones(count)
         before[self.rows] = after[self.rows] = sizes[self.rows] = np.nan
@@ -137,8 +139,8 @@ class FarRows:
             rows = self.rows[places]
             before[rows], after[rows], sizes[rows] = found
         if before[self.rows[candidates]].any():
-            return Falls(before, after, sizes, lone=False)
-        return Falls(self.distance**2, np.zeros(count), np.ones(count), lone=True)
+            return InertiaDrops(before, after, sizes, lone=False)
+        return InertiaDrops(self.distance**2, np.zeros(count), np.ones(count), lone=True)
 
     def _candidates(self, barred: Ints) -> Ints:
         """Places among the far rows. Of too many: the farthest, and others at even strides."""
@@ -160,7 +162,7 @@ class FarRows:
 
 
 def _highest(scores: Floats, share: float, weights: Floats | None) -> Ints:
-    """That share of the rows, with their ties, but none whose score or weight is 0."""
+    """Select the top weighted quantile of the scores, with ties, but no score or weight of 0."""
     limit = np.quantile(scores, 1 - share, weights=weights, method="inverted_cdf")
     high = (scores >= limit * (1 - ROUNDING)) & (scores > 0)
     return np.flatnonzero(high if weights is None else high & (weights > 0))

@@ -65,7 +65,7 @@ class Means:
 
 
 def method_for(subsample: int | str | None, rows: int, candidates: int = 0) -> Method:
-    """For a target of so many ``rows``. More ``candidates`` than that add to the pairs."""
+    """Choose how to compute the kernel mean, from the number of pairs of candidate and row."""
     size = max(rows, (rows * candidates) ** 0.5)
     if subsample == "landmarks" or (subsample == "auto" and size > MOST_AUTO_EXACT_ROWS):
         return "landmarks"
@@ -112,7 +112,7 @@ def exact_means(kernel: Kernel, data: Target) -> Means:
 
 
 def float32_means(kernel: Kernel, data: Target, seed: int) -> Means:
-    """Against all rows, from float32 tiles where the kernel has them and they prove accurate."""
+    """Compute the kernel mean in float32, if the kernel allows it and a check bears it out."""
     if not isinstance(kernel, RBF | InverseMultiquadric) or sparse.issparse(data.rows.values):
         return exact_means(kernel, data)
     values = kernel_mean(kernel, data.rows, data, float32=True)
@@ -135,7 +135,7 @@ class _Basis:
 
     @classmethod
     def among(cls, kernel: Kernel, data: Target, drawn: Ints) -> "_Basis":
-        """Pivoting passes over repeated rows, and needs few landmarks where the data is simple."""
+        """Choose landmarks by pivoted Cholesky, which skips repeats and stops at K's rank."""
         block = data.rows.take(drawn).block(kernel)
         scale = float(block.diagonal().max())
         if scale <= 0:  # no weight changes anything, and the fit is 0
@@ -148,12 +148,12 @@ class _Basis:
         return cls(drawn[order[:count] - 1], factor[:count, :count], steady >= MANY_LANDMARKS)
 
     def weights(self, means: Floats) -> Floats:
-        """w, such that K_ZZ w has these values."""
+        """Solve K_ZZ w = values."""
         return np.asarray(cho_solve((self.factor, True), means))
 
 
 def landmark_means(kernel: Kernel, data: Target, sample_rows: int, seed: int) -> Means:
-    """Where landmarks do not clearly beat a sample of ``sample_rows``, the two work together."""
+    """Fit the kernel mean by Nyström's method, or correct a sample by it where it fits badly."""
     rows, wanted = len(data.rows), LANDMARKS + FIT_CHECKS
     if (rows if data.weights is None else np.count_nonzero(data.weights)) <= wanted:
         return exact_means(kernel, data)

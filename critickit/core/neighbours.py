@@ -80,7 +80,7 @@ def _strips_win(tree: Any, k: int) -> bool:
 
 
 def _bitsets_win(tree: Any, k: int) -> bool:
-    """An exact search visits about as many rows as lie within twice the k-th distance.
+    """Whether bitsets beat the tree, which visits about the rows within twice the k-th distance.
 
     A few rows show that number, which is small if the data keeps to a curve or to small classes.
     """
@@ -94,7 +94,7 @@ def _bitsets_win(tree: Any, k: int) -> bool:
 
 
 def _settle(points: Floats, distances: Floats, neighbours: Ints, window: Window) -> Bools:
-    """Replace rough neighbours by the nearest of all the rows that are no farther than they are.
+    """Make approximate neighbours exact, by a range search within their distance.
 
     Returns the rows that are left to the exact tree: those of a crowded cube, and those with ties,
     which are so broken in one way at every size.
@@ -120,7 +120,7 @@ def _settle(points: Floats, distances: Floats, neighbours: Ints, window: Window)
 
 
 def max_distance(points: Floats, others: Floats) -> Floats:
-    """The max norm of the differences, along the last axis."""
+    """The Chebyshev distance: the max norm of the differences, along the last axis."""
     # Column by column, since numpy reduces a short last axis slowly.
     distance: Floats = np.abs(points[..., 0] - others[..., 0])
     for column in range(1, points.shape[-1]):

@@ -112,7 +112,7 @@ def _workers() -> ThreadPoolExecutor | None:
 
 @cache
 def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
-    """Starting threads would outlast a short pass. A forked process needs a pool of its own."""
+    """Start a pool once for each process, forked ones too: it would outlast a short pass."""
     pool, started = ThreadPoolExecutor(threads, THREAD_NAME), threading.Event()
     try:
         for _ in range(threads):  # all of them now, so that none fails to start during a pass

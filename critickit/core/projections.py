@@ -114,7 +114,7 @@ def _checked_matrix(values: Any) -> Matrix:
 
 
 def _fit_tsne(rows: Any) -> Floats:
-    """In a process of its own, on one core. ``rows`` are principal components.
+    """Fit t-SNE in a child process, on one core. ``rows`` are principal components.
 
     On a thread it could not be stopped, its imports and its limits on BLAS would race with those
     of the user's next cell, and its result would depend on the number of cores.
@@ -159,7 +159,7 @@ class _Embedding:
     places: Floats
 
     def place(self, block: Matrix) -> Floats:
-        """(2, n): a mean of the places of each row's neighbours, with Shepard's weights."""
+        """Interpolate (2, n) places from each row's neighbours, by Shepard's inverse distances."""
         scores = np.asarray(block @ self.axes) - self.centre
         nearest = smallest(
             rough_squared_distances(scores, self.scores), min(NEIGHBOURS, len(self.scores))

@@ -37,7 +37,7 @@ class Cubes:
         self.low, self.high = np.empty((2, dimensions, *radii.shape), np.int32)
 
         def rank(axis: int) -> None:
-            line = Line(points[:, axis])
+            line = SortedColumn(points[:, axis])
             self.ranks[axis, line.order] = np.arange(count)
             for low, high, radius in zip(self.low[axis], self.high[axis], radii, strict=True):
                 low[line.order], high[line.order] = line.ranges(slice(None), radius[line.order])
@@ -97,7 +97,7 @@ class Cubes:
             parallel.stream(search, tasks, label, keep_all)
 
     def _leaves(self, rows: Ints) -> Iterator[Ints]:
-        """Each cut is across the column in which the rows span the most cubes."""
+        """Split the rows as a k-d tree does, across the column in which they span most cubes."""
         if len(rows) <= LEAF_ROWS:
             yield rows
             return
@@ -131,8 +131,8 @@ class Cubes:
             yield some, reduce(iand, ranges)
 
 
-class Line:
-    """One column in order. Nothing here has a tolerance: the k-th neighbour is on the very edge."""
+class SortedColumn:
+    """Range queries in one column, with no tolerance: the k-th neighbour is on the very edge."""
 
     def __init__(self, values: Floats) -> None:
         self.order = values.argsort()
@@ -150,7 +150,7 @@ class Line:
         return self._edge(low, centres, below), self._edge(high, centres, radius)
 
     def _about(self, bounds: Floats) -> Ints:
-        """Roughly how many values lie under each bound, from a histogram."""
+        """Guess each bound's rank from a cumulative histogram, in place of a binary search."""
         return self._under[self._bin(bounds)]
 
     def _bin(self, values: Floats) -> Ints:
@@ -218,7 +218,7 @@ def _sizes(bits: Bits) -> Ints:
 
 
 def _set_bits(bits: Bits) -> tuple[Ints, Ints]:
-    """The bitset and the place of every bit that is set. They are few, so each word is peeled."""
+    """Find the bitset and place of each set bit. They are few, so the lowest is cleared in turn."""
     words = np.flatnonzero(bits.ravel() != 0)
     rest, found = bits.ravel()[words], [np.empty(0, np.intp)]
     while rest.size:

@@ -13,7 +13,7 @@ JITTER = 1e-10
 
 
 def ranks(values: Floats, random: np.random.Generator | None = None) -> Floats:
-    """From 1 up, along the first axis. Ties share their mean rank, or take a ``random`` order."""
+    """Rank from 1 along the first axis. Ties get midranks, or take a ``random`` order."""
     if random is None:
         return np.asarray(rankdata(values, axis=0), float)
     shuffled = random.permutation(len(values))
@@ -45,7 +45,7 @@ def _untied_scores(count: int) -> Floats:
 
 
 def _score(rank: Floats, count: int) -> Floats:
-    """From the nearer end, so that a change of sign changes no distance."""
+    """The probit of each rank, from the nearer tail, so that a change of sign is exact."""
     from_top = count + 1 - rank
     return np.asarray(np.sign(from_top - rank) * ndtri(np.minimum(rank, from_top) / (count + 1)))
 

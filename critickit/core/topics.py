@@ -28,7 +28,7 @@ class Topics:
 
     @classmethod
     def fit(cls, texts: Sequence[str], tokenise: Tokeniser, dimensions: int, seed: int) -> Self:
-        """Has ``dimensions`` topics, of which the last are empty if the texts hold fewer."""
+        """Fit latent semantic analysis, a truncated SVD of tf-idf. Topics past its rank are 0."""
         from sklearn.feature_extraction.text import TfidfTransformer
         from sklearn.utils.extmath import randomized_svd
 
@@ -45,7 +45,7 @@ class Topics:
         return cls(tokenise, vocabulary, loadings)
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Of length 1, so that a text's length plays no part, or 0 if no word is known."""
+        """Project texts onto the topics, at unit length. A text with no known word gives 0."""
         vectors = np.empty((len(texts), self.loadings.shape[1]))
         blocks = list(slices(len(texts), TEXTS_PER_BLOCK))
         for block in track(blocks, "Reading words", len(blocks)):

@@ -93,7 +93,7 @@ class _Distribution:
         return float(self.values[totals.searchsorted(share * totals[-1] * (1 - 1e-12))])
 
     def winsorised(self) -> Self:
-        """By at least one row at each end, so that a wild cell in a small table is cut back too."""
+        """Clip at least one row at each end, so that an outlier in a small table is clipped too."""
         total = self.weights.sum()
         if total < FEWEST_ROWS * self.row:
             return self

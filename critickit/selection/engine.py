@@ -12,7 +12,7 @@ from critickit.core.arrays import ROUNDING, Floats, Ints
 from critickit.core.blocks import row_width, take
 from critickit.core.criticisms import CriticismSums, Rule
 from critickit.core.exact_rescoring import Scores, best, settled
-from critickit.core.far_rows import Falls, FarRows, Probe
+from critickit.core.far_rows import FarRows, InertiaDrops, ReferenceSample
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target
 from critickit.core.kernels import Radial
@@ -51,7 +51,7 @@ class Ranking:
     #: Scores this close are a tie.
     tolerance: float
     #: What is behind the scores of far criticisms.
-    falls: Falls | None = None
+    falls: InertiaDrops | None = None
 
     def winner(self) -> int | None:
         return best(self.scores.values, self.barred, self.tolerance)
@@ -233,7 +233,7 @@ class Engine:
         barred = np.concatenate([state.taken, self.weightless, np.fromiter(reserved, np.intp)])
         if rule and rule.far:
             far = self._far_rows(state)
-            falls = far.falls(barred, exact)
+            falls = far.inertia_drops(barred, exact)
             gains = np.nan_to_num(falls.before - falls.after, nan=-np.inf)
             tolerance = ROUNDING * max(float(np.delete(gains, barred).max(initial=0)), 0)
             gains[far.distance == 0] = -np.inf  # a copy of a pick shows nothing new
@@ -271,12 +271,12 @@ class Engine:
         demand = self.once(Engine._demand, state.kernel)
         return FarRows(coverage.gram, probe, distance, demand)
 
-    def _far_probe(self, kernel: KernelChoice) -> Probe:
+    def _far_probe(self, kernel: KernelChoice) -> ReferenceSample:
         if not self.has_target:
-            return Probe(self.gram(kernel), self._drawn, self.probe)
+            return ReferenceSample(self.gram(kernel), self._drawn, self.probe)
         drawn = self.target.draw(len(self._drawn), self.seed)
         rows = np.sort(self.once(Engine._matches, kernel)[drawn])
-        return Probe(self.gram(kernel), rows, take(self.features.values, rows))
+        return ReferenceSample(self.gram(kernel), rows, take(self.features.values, rows))
 
     def _matches(self, kernel: KernelChoice) -> Ints:
         """For each of the target's rows, the nearest candidate."""

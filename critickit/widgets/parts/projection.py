@@ -182,7 +182,7 @@ def correlated_columns(features: Features, points: Floats) -> list[tuple[str, st
 
 
 def _unit_columns(values: Floats) -> Floats:
-    """Each column centred, at length 1. One wild value is cut back, so as not to decide."""
+    """Centre each column at unit length. Winsorised, so that one outlier cannot decide."""
     values = values.clip(*np.quantile(values, [0.005, 0.995], axis=0))
     centred = values - values.mean(axis=0)
     return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9))

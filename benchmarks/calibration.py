@@ -1,4 +1,7 @@
-"""False alarms and power of every null: ``python -m benchmarks.calibration [trials]``."""
+"""False alarms and power of every null: ``python -m benchmarks.calibration [trials]``.
+
+These are the cases of independent rows, and of series with an option. `related_rows` has the rest.
+"""
 
 import sys
 import warnings
@@ -13,6 +16,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 import critickit as ck
+from benchmarks import related_rows
 from critickit.core.arrays import Floats
 
 TRIALS = 200
@@ -185,6 +189,8 @@ def main(trials: int = TRIALS) -> None:
         power = np.mean([step(0.6, seed)[0] for seed in range(trials // 4)])
         given = f", given {first}" if first else ""
         print(f"| {kind} against {target}{given} | {alarms:.1%} | {power:.0%} |", flush=True)
+    print()
+    related_rows.report(trials, [])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,10 @@
-"""The calibration benchmark's cases whose rows are related. No call is given an option for that."""
+"""The calibration benchmark's cases whose rows are related. No call is given an option for that.
 
+Alone, or for some functions: ``python -m benchmarks.related_rows trials [compare] ...``.
+"""
+
+import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -129,11 +134,14 @@ def features(table: pd.DataFrame, link: float) -> bool:
 
 
 def comparison(table: pd.DataFrame, link: float) -> bool:
-    """The later half of the time, or of the groups, against the earlier."""
-    keys = [table[name] for name in ("firm", "customer_id") if name in table]
-    keys += [table.x] * bool(table.duplicated().any())
-    key = keys[0].factorize()[0] if keys else table.index.get_level_values(-1).factorize(True)[0]
-    later = key > key.max() / 2
+    """Half of the groups or records against the others, or the later time against the earlier."""
+    if keys := [name for name in ("firm", "customer_id") if name in table]:
+        later = table[keys[0]].factorize()[0] % 2 == 1
+    elif table.duplicated().any():
+        later = table.x.to_numpy() * 1e6 % 1 < 0.5
+    else:
+        times = table.index.get_level_values(-1).factorize(sort=True)[0]
+        later = times > times.max() / 2
     after = table[later].assign(x=table.x[later] + link * table.x.std())
     return float(ck.compare(table[~later], after, permutations=99).p_value) <= LEVEL
 
@@ -149,7 +157,7 @@ def failures(table: pd.DataFrame, link: float) -> bool:
 class Question:
     ask: Callable[[pd.DataFrame, float], bool]
     link: float
-    #: The kinds of rows for which its null hypothesis is false, whatever the link.
+    #: The kinds of rows for which its null hypothesis is false, or that would repeat another case.
     skips: tuple[str, ...] = ()
 
     def rate(self, kind: str, link: float, trials: int) -> float:
@@ -162,7 +170,7 @@ SEASON, DRIFT = ("seasons",), ("random walks", "trends")
 QUESTIONS = {
     "mutual_information": Question(mutual, 0.6, SEASON),
     "with given": Question(lambda table, link: mutual(table, link, "z"), 0.6, SEASON),
-    "pairwise_mi": Question(pairwise, 0.6, SEASON),
+    "pairwise_mi": Question(pairwise, 0.6, tuple(KINDS.keys() - {"three sites", "customers"})),
     "transfer_entropy": Question(transfer, 0.6),
     "FeatureSelection": Question(features, 0.6, SEASON),
     "compare": Question(comparison, 1.0, DRIFT),
@@ -180,3 +188,8 @@ def report(trials: int, names: list[str]) -> None:
             power = question.rate(kind, question.link, trials // 4)
             print(f"| {name} | {kind} | {rates[-1]:.1%} | {power:.0%} |", flush=True)
     print(f"\nFalse alarms average {np.mean(rates):.1%}, and reach {max(rates):.1%}.")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", ck.DataWarning)
+    report(int(sys.argv[1]), sys.argv[2:])

@@ -104,7 +104,7 @@ class Statement:
     own: tuple[Fact, ...] = ()
     #: The same statistics of the reference, in the same order, unless there is nothing to match.
     reference: tuple[Fact, ...] = ()
-    #: What it names, such as a class. Any that the kind has no field for are given as examples.
+    #: What it names, such as a class, as it is to be written.
     about: tuple[str, ...] = ()
     #: In the reference's standard deviations: of the values, or of being in a class or missing.
     difference: float = 0.0
@@ -170,7 +170,10 @@ class Statement:
         if self.own and self.own[0].aspect == "time of day" and self.kind is not Kind.SHARE:
             what += " in the day"
         what = f"{what} {when}" if when else what
-        return what if self.apart_from is None else f"{what}, apart from {self.apart_from}"
+        if self.apart_from is None:
+            return what
+        rows = "zeros" if self.apart_from == "0" else f"rows with {self.apart_from}"
+        return f"{what}, apart from the {rows}"
 
     def _often(self, own: float, other: float) -> str:
         if own < other:

@@ -120,8 +120,8 @@ def confirm_verdict(frame):
     values += [found.size, found.rest_size, *(each.effect for each in found.leading)]
     if untold := re.search(r"(\d+) more columns changed", text):
         assert int(untold[1]) < sum(each.changed for each in found.columns)
-    text = re.sub(r"(?<=and )\d+ more(?!, in)|; they have .*", "", text)
-    confirm_figures(text, values, [*names, *map(repr, frame)])
+    names += [*map(repr, frame), *re.findall(r"(?<=and )\d+ more|; they have .*", text)]
+    confirm_figures(text, values, names)
     return len(of_rows) + sum(len(said.facts) for said in statements)
 
 

@@ -85,6 +85,13 @@ def test_every_column_with_gaps_is_counted_whether_it_is_used_or_not():
     assert f"gaps in {frame.isna().any().sum()} columns" in reading
 
 
+def test_codes_for_a_gap_are_counted_in_the_table_and_not_in_a_sample():
+    data = pd.DataFrame(normals(1000), columns=["a", "b", "y"])
+    data.loc[::20, "a"] = -9999
+    notes = Browser(ck.FeatureWidget(data, target="y", rows=100))["_notices"]["notes"]
+    assert "Took -9999 in 50 rows of column 'a' as missing." in notes
+
+
 @pytest.mark.parametrize("worded", [True, False])
 def test_an_embeddings_groups_go_by_their_items(worded):
     topics = TOPICS[N % 3] if worded else ["case"] * 120

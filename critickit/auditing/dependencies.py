@@ -147,7 +147,11 @@ class Dependency:
         """Whether any agreement is beyond chance, and departures are scattered as errors are."""
         key_names = not self.table.amounts[self.determinant]
         rare = _chance_agreement(self.values) <= RARE_AGREEMENT
-        return bool(key_names and rare and not self._splits and not self.drifts)
+        if not (key_names and rare) or self._splits or self.drifts:
+            return False
+        # Rows that only take other groups' values have moved, as pupils do between schools.
+        moved = np.isin(self.values[self._departures], list(self.winners)).sum()
+        return bool(moved <= (1 - MOST_ERRORS) * len(self._departures))
 
     @cached_property
     def broken(self) -> Ints:

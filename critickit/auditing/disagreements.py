@@ -12,6 +12,7 @@ import pandas as pd
 from critickit.arguments import counted
 from critickit.auditing.cells import typed_value
 from critickit.auditing.dependencies import (
+    FEWEST_VOTES,
     Codes,
     Dependency,
     Violation,
@@ -179,6 +180,13 @@ def _wrong_value(rule: Rule, found: Violation, known: Finding | None) -> Finding
     # A well-formed value against a rule may be a true exception, but an event has one truth.
     is_wrong = rule.of_reports or cause in ("format", "stray", "garbled")
     sure = bool(votes.clear[group] and (is_typo or (is_wrong and votes.votes[group] >= SURE_VOTES)))
+    # A cell that surely holds no value can only gain.
+    sure |= bool(
+        known
+        and known.sure
+        and known.suggestion is None
+        and votes.votes[group] == votes.sizes[group] >= FEWEST_VOTES
+    )
     level = _seriousness(found) / (8 if cause == "gap" else 1)
     level += known.seriousness / 2 if known else 0
     return rule.finding(cause, row, text, level, column, witness, sure=sure)

@@ -72,7 +72,7 @@ def diagnose(values: Floats, groupings: list[Ints], *, amount: bool) -> Diagnosi
         factor = shared_factor(values[apart], rest, own_kind=own_kind) if sizes else None
         if factor:
             found.factor[apart[_among(values[apart] * factor, rest)]] = factor
-        elif len(apart) > 1 and np.ptp(values[apart]) == 0 and _is_measure(rest) and not own_kind:
+        elif not own_kind and _is_pile(values[apart], rest):
             found.code[apart] = True
         elif own_kind or len(apart) > few(len(rows)):
             apart = end[: cuts[cuts <= min(few(len(rows)), cuts[-1] - 1)].max(initial=0)]
@@ -96,9 +96,7 @@ def tail_cuts(line: Floats) -> Ints:
     logs = np.log(np.where(offsets > 0, distances / floor, 1).clip(min=1))
     cuts = np.arange(1, len(line) // 2)
     after = cuts + cuts // 10
-    ends = np.maximum(np.minimum(after + TAIL, np.count_nonzero(logs)), after).clip(
-        max=len(line) - 1
-    )
+    ends = np.minimum(after + TAIL, np.count_nonzero(logs)).clip(min=after)
     sums = np.append(0, logs.cumsum())
     scales = (sums[ends] - sums[after]) / np.maximum(ends - after, 1) - logs[ends]
     jumps, least = logs[cuts - 1] - logs[after], np.log(FAR * (1 + 2 * FEWEST_VALUES / len(line)))
@@ -110,22 +108,29 @@ def tail_cuts(line: Floats) -> Ints:
 def shared_factor(apart: Floats, rest: Floats, *, own_kind: bool) -> float | None:
     """The power of ten, or the unit, that makes three or more values look like the rest.
 
-    Some factor would bring any values among those of a wide column. So it must land them in the
-    middle, unless the column spans less than a power of ten and they are not of their ``own_kind``.
+    Some factor would bring any values among the others. So the more there are, the wider the
+    column, or if they are of their ``own_kind``, the closer it must bring the two medians.
     """
-    minority = 4 * len(apart) < len(rest)
-    if len(np.unique(apart)) < 3 or (own_kind and not minority):
-        return None
     low, middle, high = np.quantile(rest, QUARTILES)
-    many, medians = len(apart) >= FEWEST_VALUES, np.median(apart) * FACTORS
-    fits = (low <= medians) & (medians <= high) & (high < 2 * low or not own_kind)
-    if rest.max() < 10 * rest.min() and not own_kind:
-        fits |= _among(medians, rest) & IS_POWER
-    fits &= IS_POWER | (many and high < NARROW * low and minority)
-    widths = np.log(np.quantile(apart, 0.75) / np.quantile(apart, 0.25)), np.log(high / low)
-    if not fits.any() or (many and widths[0] > 2 * widths[1]):
+    own_low, own_middle, own_high = np.quantile(apart, QUARTILES)
+    medians, is_narrow, is_minority = (
+        own_middle * FACTORS,
+        high < 2 * low,
+        4 * len(apart) < len(rest),
+    )
+    misses, central = np.abs(np.log(medians / middle)), (low <= medians) & (medians <= high)
+    if len(apart) < FEWEST_VALUES and not own_kind:
+        fits = IS_POWER & (_among(medians, rest) if rest.max() < 10 * rest.min() else central)
+    elif is_narrow and is_minority:
+        fits = central & (IS_POWER | (high < NARROW * low))
+    else:
+        fits = (
+            IS_POWER & (misses < np.log(NARROW) / 2) & (is_narrow or is_minority) & (not own_kind)
+        )
+    is_wider = len(apart) >= FEWEST_VALUES and own_high / own_low > (high / low) ** 2
+    if len(np.unique(apart)) < 3 or is_wider or not fits.any():
         return None
-    best = FACTORS[fits][np.abs(np.log(medians[fits] / middle)).argmin()]
+    best = FACTORS[fits][misses[fits].argmin()]
     return float(best) if _among(apart * best, rest).mean() > 2 / 3 else None
 
 
@@ -174,6 +179,14 @@ def _below_zero(values: Floats, found: Diagnosis) -> None:
     clear = loosely if zero.sum() >= 3 * FEWEST_VALUES else clear_of_zero(values, 1 / 2)
     if clear and found.far[negative].all() and 3 * zero.sum() < 2 * count:
         found.far[zero] = found.code[zero] = True
+
+
+def _is_pile(apart: Floats, rest: Floats) -> bool:
+    """Whether they are one value, all nines or commoner than any value of the measurement."""
+    if len(apart) < 2 or np.ptp(apart) > 0 or not _is_measure(rest):
+        return False
+    repeats = np.unique(rest, return_counts=True)[1]
+    return bool(set(f"{abs(apart[0]):g}") <= set("9.") or len(apart) > repeats.max())
 
 
 def _is_measure(values: Floats) -> bool:

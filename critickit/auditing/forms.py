@@ -23,7 +23,7 @@ FEWEST_DIGITS = 5
 _WORDS = re.compile(r"a(?:[ .'-]+a)*\.?")
 #: The X that ends an ISBN or an ISSN is a digit.
 _CHECK_DIGIT = re.compile(r"(?<=\d{3})X$")
-_MARKED_CODE = re.compile(r"[A-Z]{1,3}-?(?=\d)|(?<=\d)-?[A-Z]{1,3}$")
+_MARKED_CODE = re.compile(r"^(?:[A-Z]{1,3}-?(?=[A-Z]*-?\d)|[a-z](?=\d+$))|(?<=\d)-?[A-Z]{1,3}$")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)(\2\d{4}\b.*|/\d\d\b.*)")
 
 
@@ -66,8 +66,9 @@ def odd_forms(counts: Counts, column: Column) -> dict[str, Fault]:
     mixed = rows < (1 - RARE) * total
     if mixed and 2 * sum(numbered.values()) < sum(some.values()):
         return {}
-    # The words of a link or a file name come in any number.
-    if not _is_measure(example) and form(example).count("a") > (usual.is_code if mixed else 3):
+    # The words of a link, a file's name or a place's come in any number.
+    words, digits = form(example).count("a"), sum(map(str.isdigit, example))
+    if not _is_measure(example) and words > (usual.is_code if mixed or digits < 3 else 3):
         return {}
 
     like = re.sub(r"\d", "9", example) if is_private(column) else example
@@ -75,7 +76,11 @@ def odd_forms(counts: Counts, column: Column) -> dict[str, Fault]:
     faults = _swapped_dates(own) | _other_marks(own, usual)
     # A few classes, such as "18-24" and "65+", may each have a form of their own.
     classes, prevails = len(counts) < FEWEST_VALUES, rows >= 2 * (total - rows)
-    for group in (each for each in others + lengths[1:] if not is_kind_of_code(each, list(own))):
+    # Among names of things, even a lone "15A" is just another. Among amounts it takes several.
+    fewest = 1 if column.levels else 3
+    for group in others + lengths[1:]:
+        if is_kind_of_code(group, list(own), fewest):
+            continue
         for text, (meant, sure) in zip(group, usual.recast(group), strict=True):
             same = meant is not None and (usual.is_code or _is_measure(example))
             regular = classes or (counts[text] > few(total) and not same)
@@ -121,10 +126,10 @@ def _other_marks(counts: Counts, usual: UsualForm) -> dict[str, Fault]:
     }
 
 
-def is_kind_of_code(group: list[str], usual: list[str]) -> bool:
+def is_kind_of_code(group: list[str], usual: list[str], fewest: int = 3) -> bool:
     """Whether these are usual codes with a mark, as credit notes have a C before their number."""
     marks = {match[0] if (match := _MARKED_CODE.search(text)) else None for text in group}
-    if len(group) < 3 or None in marks or len(marks) > len(group) / 3:
+    if not group or None in marks or len(marks) > len(group) / fewest:
         return False
     known = set(map(_exact_form, texts.examples_of(usual)))
     return all(_exact_form(_MARKED_CODE.sub("", text, 1)) in known for text in group)

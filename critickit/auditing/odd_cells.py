@@ -28,7 +28,7 @@ SMALLEST_SCALE = 0.3
 #: How much more a value counts when it is alone in its column, or looks like a slip.
 BONUS = 0.3
 #: A finding passes this oddness, which is doubled for a column with as few values as this.
-LOWEST_BAR, FEW_ROWS = 9.0, 40
+LOWEST_BAR, FEW_ROWS = 9.0, 60
 #: It is also this many times as odd as the start of the column's tail: its oddest 0.5%, or so many.
 BEYOND_TAIL, FEWEST_IN_TAIL = 3.0, 8
 

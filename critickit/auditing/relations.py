@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -22,6 +22,7 @@ SCREENED_ROWS = 2000
 BY_CHANCE = 0.15
 #: A rule may fail in this share of the rows that it concerns.
 MOST_EXCEPTIONS = 0.03
+MOST_PAIRS = 3
 
 
 def _pairs(
@@ -56,14 +57,18 @@ def broken_orders(columns: list[Column], seed: int) -> Iterator[tuple[Finding, F
     sample = seeded_rows(len(amounts[0].values), SCREENED_ROWS, seed)
     shuffled = np.random.default_rng(seed).permutation(sample)
     some = {column: column.values[sample] for column in amounts}
+    dates: list[list[tuple[Finding, Finding]]] = []
+    numbers: list[list[tuple[Finding, Finding]]] = []
     for high, lows in _pairs(amounts, amounts, columns):
         block = np.array([some[low] for low in lows])
         shares, by_chance = (
             _share_above(block, own) for own in (some[high], high.values[shuffled])
         )
         for place in np.flatnonzero((by_chance >= BY_CHANCE) & (SHARP * shares <= by_chance)):
-            if (low := lows[place]).kind == high.kind:
-                yield from _out_of_order(low, high)
+            if lows[place].kind == high.kind and (found := list(_out_of_order(lows[place], high))):
+                (dates if high.kind == "date" else numbers).append(found)
+    # Where many pairs of numbers cross, they are one quantity at several times or places.
+    yield from chain(*dates, *numbers if len(numbers) <= MOST_PAIRS else ())
 
 
 def _share_above(block: Floats, values: Floats) -> Floats:

@@ -136,10 +136,10 @@ def _typos(counts: Counts) -> dict[str, tuple[str, bool]]:
     for rare in ranked:
         common, edits, rivals = suspects[rare]
         text, meant = texts[rare], texts[common]
-        lone = (
-            edits <= 1 and len(meant) > LONG_TEXT / 2 and sizes[common] >= COMMONER**2 * sizes[rare]
-        )
+        # Letters that are doubled or swapped, or one in a long name, seldom make another value.
         same_letters = set(text) == set(meant)
+        ratio = 2 * COMMONER if same_letters or len(meant) >= LONG_TEXT else COMMONER**2
+        lone = edits <= 1 and len(meant) > LONG_TEXT / 2 and sizes[common] >= ratio * sizes[rare]
         sure = (closed and (lone or common in prone)) or (lone and same_letters)
         typos[text] = meant, bool(sure and not rivals)
     for common in prone:

@@ -11,7 +11,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.auditing.cells import as_text, typed_value
-from critickit.auditing.far_values import few
+from critickit.auditing.far_values import FEW, few
 from critickit.auditing.finding import Cause, Finding, cell, contrasted, subject, title
 from critickit.auditing.forms import RARE, is_kind_of_code, odd_forms
 from critickit.auditing.spellings import Counts, Fault, misspellings
@@ -70,8 +70,8 @@ def _faults(column: Column, source: Column, coded: Bools) -> dict[str, Fault]:
     damaged = _garbled(counts)
     counts = {text: count for text, count in counts.items() if text not in damaged}
     faults = odd_forms(counts, column) if counts else {}
-    if column.levels:
-        faults = _padded(counts, column) | faults
+    if column.levels and column.content != "prose":
+        faults = _padded(counts) | faults
         for text, typo in misspellings(counts).items():
             faults[text] = faults[text] if text in faults and faults[text].sure else typo
     elif column.strays:
@@ -116,18 +116,15 @@ def _strays(column: Column, source: Column, rows: Bools, counts: Counts) -> dict
         for level, size in strays.items()
         if (is_date := column.kind == "date" and texts.DATE.fullmatch(str(level)))
         or size <= few(len(rows))
-        or level not in counts
     }
 
 
-def _padded(counts: Counts, column: Column) -> dict[str, Fault]:
-    """A few texts with a space at an end, in a column of classes or names."""
+def _padded(counts: Counts) -> dict[str, Fault]:
+    """A few texts that begin or end with a space."""
     padded = [text for text in counts if text != text.strip()]
-    if column.content == "prose" or sum(map(counts.__getitem__, padded)) > RARE * sum(
-        counts.values()
-    ):
+    if sum(map(counts.__getitem__, padded)) > RARE * sum(counts.values()):
         return {}
-    return {text: Fault("spelling", "with a space at its end", text.strip()) for text in padded}
+    return {text: Fault("spelling", "with a space at an end", text.strip()) for text in padded}
 
 
 # Words for no value
@@ -149,8 +146,11 @@ def _placeholders(counts: Counts) -> list[str]:
 
 def _spare_words(words: Counts, rows: int) -> dict[str, Fault]:
     """All but the column's one regular word for a gap. Several regular words may be answers."""
+    # A person's word, such as "unknown", is regular as soon as it is repeated.
     regular = [
-        text for text in sorted(words, key=lambda text: -words[text]) if words[text] >= few(rows)
+        text
+        for text in sorted(words, key=lambda text: -words[text])
+        if words[text] >= (few(rows) if _MACHINE_GAP.fullmatch(text) else max(FEW * rows, 2))
     ]
     why = "which stands for no value"
     return {

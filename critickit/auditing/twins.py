@@ -25,8 +25,6 @@ from critickit.report import Report
 #: A near repeat lies within this share of the distance to the rows that follow. Rows of a table
 #: often agree in all their classes, and then differ in fewer ways than the table seems to allow.
 TABLE_RATIO, VECTOR_RATIO = 0.07, 0.2
-#: Near repeats in a larger share of the rows are in the data's nature.
-COMMON = 0.02
 #: In a table with text, chance explains no repeat unless it would give this many.
 CHANCE_REPEATS = 0.1
 EXACT, NEAR, CONFLICTING = 0.5, 0.1, 3.0
@@ -59,6 +57,7 @@ def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
     chance = telling & _by_chance(audited, earlier, first) if telling.any() else telling.copy()
     if copies is not None:
         chance |= exact & (copies == np.arange(count))
+    chance |= telling & _are_bare(audited.features)
     if chance.any():
         earlier[chance & ~exact] = -1
         telling &= ~chance
@@ -74,12 +73,10 @@ def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
     same = exact.copy()
     for column in audited.ids:
         same &= ~(np.abs(column.values - column.values[first]) > 0)
-    if (close := int((telling & ~same).sum())) > max(COMMON * count, 2 * FEWEST_REPEATED):
-        report.note(
-            f"Passed over {close:,} rows that repeat another but for an ID or a small difference: "
-            "that is usual here."
-        )
-        telling &= same | conflicting
+    for inexact, most in ((~exact, few(count)), (~same, 2 * max(few(count), FEWEST_REPEATED))):
+        if (close := int((telling & inexact).sum())) > most:
+            report.note(f"Passed over {close:,} rows that are nearly another: that is usual here.")
+            telling &= ~inexact | conflicting
     keys = (each.values[~exact] for each in audited.checked if each.content in ("id", "key"))
     identified = any(len(np.unique(own)) == len(own) for own in keys)
     findings = [
@@ -127,6 +124,12 @@ def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
         listing = audited.features != audited.measured and (earlier >= 0).mean() <= COARSE_SHARE
         chance[rows] = repeats_by_chance(cells, CHANCE_REPEATS if listing else 0)
     return np.where(earlier[first] < 0, chance[first], chance[earlier[first]])
+
+
+def _are_bare(columns: list[Column]) -> Bools | bool:
+    """The rows that gaps and zeros leave with a value or two, and so are easily alike."""
+    filled = sum(np.abs(each.values + bool(each.levels)) > 0 for each in columns)
+    return filled < min(3, np.median(filled))
 
 
 def _copies(audited: AuditedRows, first: Ints) -> Ints | None:

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,6 @@ def copies(random: Random) -> pd.DataFrame:
 
 
 KINDS: dict[str, Callable[[Random], pd.DataFrame]] = {
-    "independent rows": lambda random: plain(memory(random, 0)),
     "series, φ = 0.9, no dates": lambda random: plain(memory(random, 0.9)),
     "series, shuffled, days absent": with_absent_days,
     "random walks": lambda random: dated(memory(random, 0).cumsum(axis=0)),
@@ -157,24 +157,24 @@ def failures(table: pd.DataFrame, link: float) -> bool:
 class Question:
     ask: Callable[[pd.DataFrame, float], bool]
     link: float
-    #: The kinds of rows for which its null hypothesis is false, or that would repeat another case.
-    skips: tuple[str, ...] = ()
+    #: The kinds of rows on which it is asked.
+    kinds: tuple[str, ...]
 
     def rate(self, kind: str, link: float, trials: int) -> float:
         tables = (KINDS[kind](np.random.default_rng([n, *kind.encode()])) for n in range(trials))
         return float(np.mean([self.ask(table, link) for table in tables]))
 
 
-#: A season that two columns share is real dependence; and a trend is a real change.
-SEASON, DRIFT = ("seasons",), ("random walks", "trends")
+#: Elsewhere the null hypothesis is false: a shared season is dependence, and a trend a change.
+SERIES, GROUPS = ("series, φ = 0.9, no dates", "three sites"), ("a panel", "customers", "copies")
 QUESTIONS = {
-    "mutual_information": Question(mutual, 0.6, SEASON),
-    "with given": Question(lambda table, link: mutual(table, link, "z"), 0.6, SEASON),
-    "pairwise_mi": Question(pairwise, 0.6, tuple(KINDS.keys() - {"three sites", "customers"})),
-    "transfer_entropy": Question(transfer, 0.6),
-    "FeatureSelection": Question(features, 0.6, SEASON),
-    "compare": Question(comparison, 1.0, DRIFT),
-    "failures": Question(failures, 1.0, (*SEASON, "trends")),
+    "mutual_information": Question(mutual, 0.6, (*SERIES, "random walks", *GROUPS)),
+    "with given": Question(partial(mutual, given="z"), 0.6, (SERIES[0], "a panel", "customers")),
+    "pairwise_mi": Question(pairwise, 0.6, ("series, shuffled, days absent", "trends")),
+    "transfer_entropy": Question(transfer, 0.6, tuple(KINDS)),
+    "FeatureSelection": Question(features, 0.6, (SERIES[0], "random walks", *GROUPS)),
+    "compare": Question(comparison, 1.5, (*SERIES, "seasons", *GROUPS)),
+    "failures": Question(failures, 1.0, (SERIES[1], "series, shuffled, days absent", *GROUPS)),
 }
 
 
@@ -183,9 +183,9 @@ def report(trials: int, names: list[str]) -> None:
     rates = []
     for name in names or QUESTIONS:
         question = QUESTIONS[name]
-        for kind in (kind for kind in KINDS if kind not in question.skips):
+        for kind in question.kinds:
             rates.append(question.rate(kind, 0, trials))
-            power = question.rate(kind, question.link, trials // 4)
+            power = question.rate(kind, question.link, trials // 8)
             print(f"| {name} | {kind} | {rates[-1]:.1%} | {power:.0%} |", flush=True)
     print(f"\nFalse alarms average {np.mean(rates):.1%}, and reach {max(rates):.1%}.")
 

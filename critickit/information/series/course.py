@@ -107,7 +107,9 @@ def _spectral_line(steps: Ints, values: Floats) -> float | None:
     span = int(steps[-1]) + 1
     # Prewhitened, so that the long waves of a mere memory are no higher than the short ones.
     keeps = values[1:] @ values[:-1] / (values @ values)
-    whitened = np.bincount(steps[1:], values[1:] - keeps * values[:-1], span)
+    whitened = np.bincount(
+        steps[1:], (values[1:] - keeps * values[:-1]) * (np.diff(steps) == 1), span
+    )
     power = np.abs(fft.rfft(whitened, 2 * span)) ** 2
     background = ndimage.median_filter(power, 2 * BACKGROUND, mode="mirror") / np.log(2)
     ratios = power / background.clip(min=1e-12)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri, ndtri
 
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
 from critickit.information.series.adjusting import is_amount
@@ -21,6 +21,8 @@ DEEPEST, MOST_ROWS, MOST_CHOSEN = 30, 5000, 8
 FALSE_CHOICES = 0.01
 #: In nats. A value that adds less could invent no cause worth the name.
 LEAST_GAIN = 0.004
+#: And it must add this much more for each share of the rows that lack it, and would be lost.
+ROW_COST = 0.1
 #: Neighbours are sought in no more chosen values than this. The forecast has them all.
 MOST_GIVEN = 2
 #: The curves by which a column is tried, and those by which it is fitted once it is chosen.
@@ -84,19 +86,20 @@ class _Search:
             return None
         errors = residuals(responses[rows], terms)
         errors /= errors.std(axis=0).clip(min=1e-3)
-        tried = np.stack([self._at(each, rows)[:, :TRIED] for each in candidates], axis=1)
+        tried = np.stack([self._at(each, rows)[:, :TRIED] for each in candidates])
         # A product with the last value, as in a memory that a second one switches on and off.
-        tried = np.nan_to_num(np.dstack([tried, tried[:, :, :1] * terms[:, 1, None, None]]))
-        novel = residuals(tried.reshape(len(rows), -1), terms)
-        scores = (novel.T @ errors) ** 2 / ((novel**2).T @ errors**2).clip(min=1e-6)
+        tried = np.concatenate([tried, tried[:, :, :1] * terms[:, 1, None]], axis=2)
+        lacking = np.isnan(tried[:, :, 0])
+        novel = _unexplained(np.nan_to_num(tried), lacking, terms).transpose(0, 2, 1)
+        scores = (novel @ errors) ** 2 / (novel**2 @ errors**2).clip(min=1e-6)
         scores = scores.reshape(len(candidates), -1)
         level = FALSE_CHOICES / (2 * len(candidates))
         margins = np.maximum(
             scores[:, 0] - chdtri(1, level), scores.sum(axis=1) - chdtri(scores.shape[1], level)
         )
-        best = int(margins.argmax())
-        notable = margins[best] > 0 and scores[best].sum() / (2 * len(rows)) > LEAST_GAIN
-        return candidates[best] if notable else None
+        gains = scores.sum(axis=1) / (2 * len(rows))
+        margins[gains < LEAST_GAIN + ROW_COST * lacking.mean(axis=1)] = 0
+        return candidates[int(margins.argmax())] if margins.max() > 0 else None
 
     def error(self, column: Column, chosen: list[Earlier], *, always: bool) -> Column:
         """The column less its forecast, or as it is if that explains under half of it."""
@@ -132,6 +135,14 @@ class _Search:
 
     def _at(self, value: Earlier, rows: Ints) -> Floats:
         return self.curves[value.column][self.timeline.before(value.steps)[rows]]
+
+
+def _unexplained(tried: Floats, lacking: Bools, terms: Floats) -> Floats:
+    """Each candidate's curves less their fit on the terms, over the rows that have it."""
+    whole = terms.T @ terms + 1e-6 * np.eye(terms.shape[1])
+    squares = [whole - terms[rows].T @ terms[rows] for rows in lacking]
+    weights = np.linalg.solve(squares, terms.T @ tried)
+    return np.asarray((tried - terms @ weights) * ~lacking[:, :, None])
 
 
 def _curves(column: Column) -> Floats:

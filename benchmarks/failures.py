@@ -1,10 +1,13 @@
 """``failures`` against a decision tree on hidden rows, its false alarms, coverage, and speed."""
 
+import time
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -24,11 +27,15 @@ TUNED_ON = """modeldata/mlc_churn:churn modeldata/credit_data:Status modeldata/a
     modeldata/wa_churn:churn ggplot2/diamonds:price AER/CPS1988:wage
     modeldata/concrete:compressive_strength ISLR/Wage:health_ins ISLR/OJ:Purchase
     carData/TitanicSurvival:survived AER/HMDA:deny modeldata/hpc_data:class Ecdat/Computers:price
-    AER/HousePrices:price ISLR/College:Apps carData/Arrests:released"""
-HELD_OUT = """ISLR/Default:default AER/SmokeBan:smoker modeldata/stackoverflow:Salary
+    AER/HousePrices:price ISLR/College:Apps carData/Arrests:released
+    ISLR/Default:default AER/SmokeBan:smoker modeldata/stackoverflow:Salary
     mosaicData/SaratogaHouses:price carData/SLID:wages modeldata/lending_club:Class
     AER/HealthInsurance:insurance AER/NMES1988:visits modeldata/cells:class
     AER/CollegeDistance:score ggplot2/txhousing:median AER/Fertility:morekids"""
+HELD_OUT = """modeldata/ames:Sale_Price openintro/loans_full_schema:interest_rate
+    AER/CreditCard:card nycflights13/flights:arr_delay openintro/email:spam AER/DoctorVisits:visits
+    Ecdat/Benefits:ui modeldata/Sacramento:price AER/RecreationDemand:ski ISLR/Bikeshare:bikers
+    carData/Chile:vote AER/SwissLabor:participation"""
 MOST_ROWS = 10_000
 WORST = 0.08
 SEEDS = range(100, 103)
@@ -37,7 +44,7 @@ SEEDS = range(100, 103)
 def predicted(table: pd.DataFrame, labels: "pd.Series[Any]", linear: bool) -> tuple[Floats, Any]:
     """The table as numbers, and a real model's out-of-fold predictions."""
     numbers = standardised(pd.get_dummies(table, dtype=float))
-    if pd.api.types.is_numeric_dtype(labels):
+    if is_numeric_dtype(labels):
         model = Ridge() if linear else HistGradientBoostingRegressor(max_iter=40)
     else:
         model = LogisticRegression() if linear else HistGradientBoostingClassifier(max_iter=40)
@@ -56,13 +63,15 @@ def lift(groups: list[Bools], loss: Floats, hidden: Bools) -> float:
 def on_hidden_rows(entry: str, linear: bool) -> dict[str, float]:
     name, label = entry.split(":")
     table = real_table(name, MOST_ROWS).dropna(subset=label, ignore_index=True)
+    table = table.loc[:, [is_numeric_dtype(c) or c.nunique() <= 60 for _, c in table.items()]]
     labels = table.pop(label)
     numbers, guess = predicted(table, labels, linear)
     loss = np.asarray(abs(guess - labels) if guess.dtype == float else guess != labels, float)
     lifts = []
     for seed in SEEDS:
         hidden = np.random.default_rng(seed).permutation(len(table)) % 2 == 0
-        found = failures(table, labels=labels.mask(hidden), predictions=guess)
+        plain = "absolute" if guess.dtype == float else "error"
+        found = failures(table, labels=labels.mask(hidden), predictions=guess, loss=plain)
         ours = [found.in_group.values == number for number in found.group.values]
         tree = DecisionTreeRegressor(
             max_leaf_nodes=10, min_samples_leaf=max(10, len(table) // 100), random_state=0
@@ -77,15 +86,20 @@ def on_hidden_rows(entry: str, linear: bool) -> dict[str, float]:
 def false_alarms(trials: int = 50) -> dict[str, int]:
     """Errors that have nothing to do with the rows, on a real table and on real images."""
     table, images = real_table("modeldata/credit_data", 1000), load_digits().images[:1000]
-    random, alarms = np.random.default_rng(0), {}
+    random, zeros, alarms = np.random.default_rng(0), np.zeros(1000), {}
+    rare, sizes = np.arange(1000) % 10 == 0, random.lognormal(size=1000)
+    kinds: dict[str, Callable[[], tuple[Any, Any]]] = {
+        "error": lambda: (zeros, random.random(1000) < 0.2),
+        "error, rare": lambda: (zeros, random.random(1000) < 0.02),
+        "balanced": lambda: (rare, random.random(1000) < np.where(rare, 0.6, 0.05)),
+        "absolute": lambda: (zeros, random.random(1000)),
+        "absolute, heavy-tailed": lambda: (zeros, random.standard_t(2, 1000)),
+        "relative": lambda: (sizes, sizes * random.lognormal(0, 0.3, 1000)),
+    }
     for name, data in {"table": table, "images": images}.items():
-        for kind, draw in {
-            "classes": lambda: random.random(1000) < 0.2,
-            "rare errors": lambda: random.random(1000) < 0.02,
-            "numbers": lambda: random.random(1000),
-            "heavy-tailed numbers": lambda: random.standard_t(2, 1000),
-        }.items():
-            runs = (failures(data, labels=[0] * 1000, predictions=draw()) for _ in range(trials))
+        for kind, draw in kinds.items():
+            pairs, loss = (draw() for _ in range(trials)), kind.split(",")[0]
+            runs = (failures(data, labels=y, predictions=guess, loss=loss) for y, guess in pairs)
             alarms[f"{name}, {kind}"] = sum(found.sizes["group"] > 0 for found in runs)
     return alarms
 
@@ -96,14 +110,14 @@ def planted(rows: int, numbers: bool, trials: int = 50) -> dict[str, float]:
     for _ in range(trials):
         table = pd.DataFrame(random.normal(size=(rows, 10))).add_prefix("noise ")
         table = table.assign(plan=random.choice(list("abc"), rows), age=random.choice(72, rows))
-        truth = np.where(table.eval("plan == 'a' and age < 24"), 0.45, 0.15)
-        guess = random.exponential(truth) if numbers else random.random(rows) < truth
-        found = failures(table, labels=[0] * rows, predictions=guess)
-        if found.sizes["group"]:
+        truth = np.where((table.plan == "a") & (table.age < 24), 0.45, 0.15)
+        loss = random.exponential(truth) if numbers else random.random(rows) < truth
+        if (found := failures(table, loss=loss)).sizes["group"]:
             first, true = found.sel(group=0), truth[found.in_group.values == 0].mean()
-            scores.append(["noise" in first.text.item(), first.low <= true <= first.high])
-    chance, covered = np.mean(scores, axis=0)
-    return {"found": len(scores) / trials, "chance condition": chance, "covered": covered}
+            idle = any("noise" in text for text in found.text.values)
+            scores.append([idle, found.sizes["group"] > 1, first.low <= true <= first.high])
+    means = zip(("idle condition", "several", "covered"), np.mean(scores, axis=0), strict=True)
+    return {"found": len(scores) / trials, **dict(means)}
 
 
 def unseen_digit(digit: int, styles: int = 1) -> dict[str, float]:
@@ -141,6 +155,14 @@ def at_scale(data: Floats) -> int:
     return failures(pd.DataFrame(data), labels=wrong & False, predictions=wrong).sizes["group"]
 
 
+def on_flights(rows: int) -> dict[str, float]:
+    """A real table with text and gaps, and a model that takes the delay at departure to last."""
+    table = real_table("nycflights13/flights", rows).dropna(subset="arr_delay")
+    started = time.perf_counter()
+    found = failures(table, labels="arr_delay", predictions="dep_delay")
+    return {"groups": found.sizes["group"], "seconds": time.perf_counter() - started}
+
+
 def show(title: str, rows: dict[Any, dict[str, float]]) -> None:
     table = pd.DataFrame(rows).T
     table.loc["mean"] = table.mean()
@@ -151,8 +173,9 @@ def main() -> None:
     warnings.simplefilter("ignore", DataWarning)
     run = measure(at_scale, 100_000, 30)
     print(f"100,000 × 30, {run.answer} groups: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
-    for title, entries in (("Tuned on", TUNED_ON.split()), ("Held out", HELD_OUT.split())):
-        lifts = {each: on_hidden_rows(each, place % 2 == 0) for place, each in enumerate(entries)}
+    show("Flights", {rows: on_flights(rows) for rows in (25_000, 100_000, 300_000)})
+    for title, names in {"Tuned on": TUNED_ON, "Held out": HELD_OUT}.items():
+        lifts = {each: on_hidden_rows(each, n % 2 == 0) for n, each in enumerate(names.split())}
         show(f"{title}: the loss of the worst 8% of the hidden rows, over the mean", lifts)
     print(f"\nFalse alarms in 50 trials: {false_alarms()}")
     show("The first group, against an unseen digit", {d: unseen_digit(d) for d in range(10)})

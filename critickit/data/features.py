@@ -56,6 +56,15 @@ class Features:
         """Whether to name a feature tells a reader anything. A pixel's number does not."""
         return self.gram is None and len(self.layout.shape) < 2
 
+    @property
+    def table(self) -> Table:
+        """The kept rows with their roles, and with an array's numbers, which ``source`` lacks."""
+        kept = self.source.take(self.index.positions)
+        if kept.has_records:
+            return kept
+        names = range(self.raw.shape[1])
+        return replace(kept, array=self.raw, all_names=names, names=names, has_names=False)
+
     def take(self, rows: Ints) -> Self:
         """These rows alone, in memory."""
         values = take(self.values, rows)

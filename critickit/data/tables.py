@@ -43,6 +43,7 @@ ROLES = {
     "time": Role(single=True, sought=True),
     "weights": Role(single=True, codes=False),
     "predictions": Role(aligned=True, codes=False),
+    "loss": Role(single=True, aligned=True, codes=False),
 }
 
 

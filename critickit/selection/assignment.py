@@ -57,13 +57,14 @@ class Assignment:
 
 
 def nearest_rows(
-    gram: Gram, new: Matrix, count: int, *, crossed: Gram | None = None
+    gram: Gram, new: Matrix, count: int, *, crossed: Gram | None = None, among: Ints | None = None
 ) -> tuple[Ints, Floats]:
     """Find each new row's nearest rows in the data and their distances, by brute force.
 
     Both are shaped (new rows, count). ``crossed`` holds a precomputed kernel's values between
-    the new rows and the data's.
+    the new rows and the data's. Only the rows ``among`` count, if they are given.
     """
+    data = gram.rows.values if among is None else take(gram.rows.values, among)
     kernel = (crossed or gram).kernel
 
     def induced(diagonal: Floats, own: Matrix, block: Matrix) -> Floats:
@@ -81,5 +82,5 @@ def nearest_rows(
     parts = slices(total, ROWS_PER_PASS)
     for part in track(parts, "Finding neighbours", len(parts)):
         own = take(new, np.r_[part])
-        rows[part], distances[part] = brute_force(own, gram.rows.values, count, metric(own))
-    return rows, distances
+        rows[part], distances[part] = brute_force(own, data, count, metric(own))
+    return rows if among is None else among[rows], distances

@@ -23,6 +23,7 @@ from critickit.data.features import Features
 from critickit.data.group_stats import differences
 from critickit.data.index import SampleIndex, plain_values
 from critickit.data.new_rows import against_gram, encode_like, places_among
+from critickit.data.related import find_related
 from critickit.report import Report
 from critickit.selection.assignment import nearest_rows
 from critickit.selection.history import ROLES, Pick
@@ -222,7 +223,11 @@ def _against_new_rows(gram: Gram, features: Features, new: Any) -> tuple[Gram, F
 
 def neighbours(snapshot: Snapshot, new: Any, count: int, policy: str) -> xr.Dataset:
     features, gram, report = snapshot.features, snapshot.coverage.gram, snapshot.report()
-    if (total := len(features.index)) < 2:
+    related = find_related(features.table, Report()).related
+    originals = None if related.copies is None else related.originals
+    if (total := len(related.originals)) < related.count:
+        report.note(f"Passed over {counted(related.count - total, 'row')} that copy others.")
+    if total < 2:
         raise ValueError("neighbours needs at least two rows in the data, to learn what is near.")
     if whole_number("count", count, 1) >= total:
         count = total - 1
@@ -233,13 +238,13 @@ def neighbours(snapshot: Snapshot, new: Any, count: int, policy: str) -> xr.Data
         else:
             crossed, given, _ = _against_new_rows(gram, features, new)
         matrix = given.values.compute() if is_lazy(given.values) else given.values
-        rows, distances = nearest_rows(gram, matrix, count, crossed=crossed)
+        rows, distances = nearest_rows(gram, matrix, count, crossed=crossed, among=originals)
         distances = _with_unseen_classes(gram, distances, given)
 
         sample = seeded_rows(total, max(MOST_PAIRS // total, SMALLEST_SAMPLE), snapshot.seed)
-        own = take(features.values, sample)
+        own = take(features.values, related.originals[sample])
         # The nearest to one of the data's rows is itself.
-        usual = nearest_rows(gram, own, count + 1)[1][:, 1:].mean(axis=1)
+        usual = nearest_rows(gram, own, count + 1, among=originals)[1][:, 1:].mean(axis=1)
     if len(sample) < total:
         report.note(f"Measured coverage against {len(sample):,} of the {total:,} rows.")
     # A conformal p-value: the new row counts among those that lie at least as far.

@@ -1,45 +1,35 @@
 """``failures``: the groups of rows on which a model does worst, in words and by example."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Never
 
 import numpy as np
 import xarray as xr
-from scipy import sparse
 
-from critickit.arguments import counted, joined, known_options, whole_number
-from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.blocks import is_lazy, map_rows, seeded_rows
-from critickit.core.distances import squared_distances
+from critickit.arguments import known_options, whole_number
 from critickit.core.progress import job
-from critickit.data.columns import Column
-from critickit.data.encoding import Encoding, encode, encode_columns, feature_columns
-from critickit.data.features import Features
-from critickit.data.formatting import column_title, percent
-from critickit.data.index import SampleIndex, storable
-from critickit.data.keywords import Keywords, prose_columns
-from critickit.data.policy import WIDEST_TABLE
-from critickit.data.reading import read
+from critickit.core.related import Related
+from critickit.data.index import storable
+from critickit.data.reading import opened, read
+from critickit.data.related import find_related
 from critickit.data.tables import Table
-from critickit.report import Report, silenced
-from critickit.slices.losses import Losses, read_losses
-from critickit.slices.search import Search, Slice
+from critickit.report import Report
+from critickit.slices.groups import USUAL_COUNT, Failures
+from critickit.slices.inputs import Inputs
+from critickit.slices.losses import Measure, measure_of, read_losses
 
-USUAL_COUNT = 5
-#: With fewer judged rows, not even a group that is always wrong could be confirmed.
-FEWEST_ROWS = 30
-#: A typical failure is sought among so many of a group's.
-MOST_COMPARED = 200
-MOST_NAMED = 3
-UNSURE = " One is not certain, since its interval reaches the overall loss: label more rows."
+OPTIONS = ("labels", "predictions", "loss", "groups", "time", "count", "features", "seed")
 
 
 def failures(
     data: Any,
     *,
-    labels: Any,
-    predictions: Any,
+    labels: Any = None,
+    predictions: Any = None,
+    loss: Any = None,
+    groups: Any = None,
+    time: Any = None,
     count: int = USUAL_COUNT,
     features: Any = None,
     seed: int = 0,
@@ -60,18 +50,28 @@ def failures(
     predictions
         Classes, numbers or probabilities, from a model that was not trained on these rows, or the
         names of their columns. A frame's columns name the classes of its probabilities, and an
-        array's follow the sorted classes.
+        array's follow the sorted classes, or an ordered category's own order.
+    loss
+        For classes and probabilities, ``"error"``, or ``"balanced"``, under which each true class
+        counts alike and a group may lie within one. For numbers, ``"absolute"`` or ``"relative"``.
+        By default it is balanced where a class is rare, and relative where a positive quantity
+        spans a wide range and the errors grow with it. It may also be each row's own loss, or the
+        name of its column, and then needs no labels or predictions.
+    groups, time
+        Which rows belong together, such as one customer's, and when each was taken. Related rows
+        stay in one half, and count as one piece of evidence. None finds them, and False says that
+        there are none.
     count
         The most groups to report.
     features
-        The columns to use. By default, all but the labels, the predictions and IDs.
+        The columns to use. By default, all but the labels, the predictions, the loss and IDs.
     seed
         Draws the halves.
 
     Returns
     -------
     xarray.Dataset
-        Along ``group``, the worst first:
+        Along ``group``, the worst first, by ``group_loss`` or by its part in a balanced loss:
 
         - ``text``, ``rows``: a sentence, and how many rows the group has. No two share a row.
         - ``group_loss``, ``low``, ``high``: its mean loss on rows that played no part in finding
@@ -80,8 +80,8 @@ def failures(
 
         Along ``sample``, with every row of the data in its order:
 
-        - ``loss``: 0 or 1 for classes, the absolute error for numbers, or one minus the true
-          class's probability. It is NaN without a label.
+        - ``loss``: 0 or 1 for classes, one minus the true class's probability, or the absolute or
+          relative error. It is NaN without a label.
         - ``in_group``: the row's group, counted from 0, or −1.
 
     Examples
@@ -91,167 +91,37 @@ def failures(
     >>> failures(people, labels="bought", predictions=[False] * 1000).text.item()
     'age at least 65: wrong in 100%, against 24% overall (100% on held-out rows)'
     """
-    known_options(unknown, ("labels", "predictions", "count", "features", "seed"))
+    known_options(unknown, OPTIONS)
     count, seed, report = whole_number("count", count, 1), whole_number("seed", seed), Report()
+    roles = {"labels": labels, "predictions": predictions, "groups": groups, "time": time}
     with job():
-        table = read(data, {"labels": labels, "predictions": predictions}, features)
-        losses = read_losses(table, report)
-        found = find_failures(Inputs.of(table, seed, report), losses, count, seed)
-        report.note(found.verdict)
+        table, measure = read_model(data, roles, loss, features)
+        losses = read_losses(table, measure, report)
+        inputs = Inputs.of(table, related_rows(table, report), seed, report)
+        found = Failures.of(inputs, losses, count, seed)
+        report.notes += [losses.summary, found.verdict]
         return _dataset(found, report)
 
 
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """The rows, as columns that conditions can name, and as vectors that have only neighbours."""
-
-    index: SampleIndex
-    columns: list[Column]
-    vectors: Features | None
-
-    @classmethod
-    def of(cls, table: Table, seed: int, report: Report) -> "Inputs":
-        encoding = Encoding(seed=seed)
-        if table.array is not None:
-            return cls.of_array(encode(table, encoding, report))
-        columns = feature_columns(table, encoding, report)
-        blocks = [each for each in columns if each.kind == "embedding"]
-        numbers = [each for each in columns if each.kind in ("number", "boolean")]
-        if len(numbers) > WIDEST_TABLE:  # such as pixels, with a column each
-            blocks += numbers
-        with silenced():
-            vectors = encode_columns(table, blocks, encoding, Report()) if blocks else None
-        return cls(table.index, [each for each in columns if each.kind != "embedding"], vectors)
-
-    @classmethod
-    def of_array(cls, features: Features) -> "Inputs":
-        if is_lazy(features.values):
-            features = features.take(np.arange(len(features.index)))
-        flat = features.describable and not sparse.issparse(features.values)
-        narrow = flat and len(features.layout.names) <= WIDEST_TABLE
-        columns = features.columns() if narrow or (flat and features.layout.named) else []
-        return cls(features.index, columns, None if narrow else features)
-
-    @cached_property
-    def keywords(self) -> list[Keywords]:
-        """Of the texts that the vectors were made from."""
-        vectors = self.vectors
-        return [Keywords(vectors, name) for name in prose_columns(vectors)] if vectors else []
-
-    def squared_distances(self, rows: Ints, others: Ints) -> Floats:
-        """Each column counts for 1 at most, so that no outlier or rare class decides."""
-        total = np.zeros((len(rows), len(others)))
-        if self.vectors:
-            points = self.vectors.values
-            total += map_rows(
-                lambda block: squared_distances(points[rows], block), points[others], "Comparing"
-            )
-            total *= max(len(self.columns), 1) / (total.mean() or 1)
-        for column in self.columns:
-            total += apart(column, rows, others) ** 2
-        return total
+def read_model(
+    data: Any, roles: Mapping[str, Any], loss: Any, features: Any
+) -> tuple[Table, Measure | None]:
+    """The data with its roles, of which ``loss`` is one unless it names a measure."""
+    table = opened(data, "data")
+    measure = measure_of(loss, table, roles)
+    table = read(table, {**roles, "loss": loss if measure == "given" else None}, features)
+    if isinstance(
+        name := getattr(roles["labels"], "name", None), str
+    ):  # a series that stands apart
+        labels = [replace(each, name=name) for each in table.roles["labels"]]
+        table = replace(table, roles={**table.roles, "labels": labels})
+    return table, measure
 
 
-def apart(column: Column, rows: Ints, others: Ints) -> Floats:
-    """How far apart two rows' values are, from 0 to 1: for two deviations, or another class."""
-    own, theirs = column.values[rows, None], column.values[others]
-    scale = 0 if column.has_levels or column.missing.all() else 2 * np.nanstd(column.values)
-    gaps = np.abs(own - theirs) / scale if scale else own != theirs
-    return np.asarray(np.fmin(gaps, 1) * ~(np.isnan(own) & np.isnan(theirs)))
-
-
-@dataclass(frozen=True, eq=False)
-class Failures:
-    inputs: Inputs
-    losses: Losses
-    groups: list[Slice]
-    verdict: str
-
-    @cached_property
-    def sentences(self) -> list[str]:
-        return list(map(self._sentence, self.groups))
-
-    def _sentence(self, group: Slice) -> str:
-        """Its first figure is over all of the group's rows, so that pandas gives the same."""
-        title = ", ".join(group.conditions.values()) or _region_title(self, group.members)
-        held_out, overall = self.losses.texts(group.loss)
-        own = self.losses.phrase(float(np.nanmean(self.losses.values[group.members])))
-        return f"{title}: {own}, against {overall} overall ({held_out} on held-out rows)"
-
-    def example(self, among: Bools) -> int:
-        """Of these rows' failures, the one that lies nearest to the others."""
-        loss = np.where(among, self.losses.values, np.nan)
-        failing = loss >= min(np.nanmean(loss), np.nanmax(loss))  # a mean may round up
-        wrong = failing & ~self.losses.right
-        rows = np.flatnonzero(wrong if wrong.any() else failing)
-        rows = rows[seeded_rows(len(rows), MOST_COMPARED, seed=0)]
-        return int(rows[self.inputs.squared_distances(rows, rows).sum(axis=1).argmin()])
-
-    def nearest_right(self, row: int, among: Bools) -> Ints:
-        """Of these rows, the nearest that the model got right, if there is one."""
-        rows = np.setdiff1d(np.flatnonzero(among & self.losses.right), [row])
-        if not rows.size:
-            return rows
-        return rows[[self.inputs.squared_distances(np.array([row]), rows).argmin()]]
-
-
-def find_failures(inputs: Inputs, losses: Losses, count: int, seed: int) -> Failures:
-    if verdict := _no_search(losses):
-        return Failures(inputs, losses, [], verdict)
-    search = Search(inputs.columns, inputs.vectors.values if inputs.vectors else None, losses, seed)
-    groups = search.slices(max(count, USUAL_COUNT))[:count]
-    return Failures(inputs, losses, groups, _verdict(losses, groups))
-
-
-def _no_search(losses: Losses) -> str:
-    """Why there is nothing to seek, if that is so."""
-    judged = losses.values[~np.isnan(losses.values)]
-    rows = counted(len(judged), "labelled row")
-    if not judged.any():
-        return f"The model makes no errors on the {rows}."
-    if losses.kind != "numbers" and (judged == 1).all():
-        return f"The model is wrong on every one of the {rows}, so no group stands out."
-    if len(judged) < FEWEST_ROWS:
-        return f"It takes {FEWEST_ROWS} labelled rows to confirm a group, and there are too few."
-    return ""
-
-
-def _verdict(losses: Losses, groups: list[Slice]) -> str:
-    if not groups:
-        overall = losses.phrase(losses.overall)
-        return f"The errors are spread evenly, as far as the rows can show: {overall} overall."
-    loss = losses.values[np.any([each.members for each in groups], axis=0)]
-    rows = np.count_nonzero(~np.isnan(loss)) / np.count_nonzero(~np.isnan(losses.values))
-    return (
-        f"Found {counted(len(groups), 'group')}, with {percent(rows)} of the rows and "
-        f"{percent(np.nansum(loss) / np.nansum(losses.values))} of the "
-        f"{'errors' if losses.kind == 'classes' else 'loss'}."
-    ) + UNSURE * any(each.low <= losses.overall for each in groups)
-
-
-def _region_title(found: Failures, members: Bools) -> str:
-    """No condition defines a region, so it is told by an example, its words and its classes."""
-    parts, losses = [f"rows like {found.inputs.index.name(found.example(members))}"], found.losses
-    for keywords in found.inputs.keywords:
-        if words := keywords.marking(np.flatnonzero(members), MOST_NAMED):
-            parts.append(f"{column_title(keywords.column)} rich in {words.brief}")
-    if losses.kind != "numbers":
-        judged = members & ~np.isnan(losses.values)
-        if classes := _commonest(losses.labels, judged):
-            parts.append(f"mostly labelled {classes}")
-        if classes := _commonest(losses.predicted, judged & ~losses.right):
-            parts.append(f"mistaken for {classes}")
-    return ", ".join(parts)
-
-
-def _commonest(column: Column, rows: Bools) -> str:
-    """The one to three classes that hold most of these rows, unless they hold most of all rows."""
-    counts = column.take(rows).counts
-    order = np.argsort(-counts, kind="stable")[:MOST_NAMED]
-    own, overall = (each[order].cumsum() > 2 / 3 * each.sum() for each in (counts, column.counts))
-    if not own.any() or overall[own.argmax()]:
-        return ""
-    return joined(map(column.text, order[: own.argmax() + 1]), word="or")
+def related_rows(table: Table, report: Report) -> Related:
+    """What is asked about is never taken for the groups or the time."""
+    asked = [name for names in table.role_names.values() for name in names]
+    return find_related(table, report, asked=asked).related
 
 
 def _dataset(found: Failures, report: Report) -> xr.Dataset:

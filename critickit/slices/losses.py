@@ -1,212 +1,268 @@
-"""Each row's loss, from its label and a prediction that is a class, a number or probabilities."""
+"""Each row's loss, by the measure that suits the labels, and the words for a mean of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from numbers import Real
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
-from critickit.arguments import counted, listed
+from critickit.arguments import advice, counted, joined, listed
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.data import conversions, texts
 from critickit.data.columns import Column
-from critickit.data.formatting import figure, percents_apart, value_text
+from critickit.data.formatting import figure, percents_apart
 from critickit.data.tables import Table
 from critickit.report import Report
+from critickit.slices.predictions import Predictions, read_predictions
 
-#: Whole numbers are classes if the labels have no more values than this, or most are hit exactly.
-FEW_CLASSES = 20
-#: How far rounding may take the sum of a row's probabilities from 1.
-ROUNDING = 0.05
-Kind = Literal["classes", "numbers", "probabilities"]
-MEANINGS: dict[Kind, str] = {
-    "classes": "1 where the predicted class is wrong, and 0 where it is right",
-    "numbers": "the absolute error",
-    "probabilities": "one minus the probability of the true class",
-}
+Measure = Literal["error", "balanced", "absolute", "relative", "given"]
+MEASURES: tuple[Measure, ...] = ("error", "balanced", "absolute", "relative")
+#: A class is rare with under this much of an even share. With fewer rows it may be a slip.
+RARE, FEWEST_OF_A_CLASS = 1 / 3, 10
+#: More rare classes than this are judged together.
+MOST_APART = 4
+#: A range is wide if its 95th percentile is so many times its 5th, and errors grow with a quantity
+#: if they rise at least as this power of it.
+WIDE, GROWTH = 3, 1 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class Stratum:
+    """Rows whose losses are set against each other: all, or those of some true classes."""
+
+    rows: Bools
+    overall: float
+    #: What names them at the end of a phrase, such as " where churn is Yes". All rows need nothing.
+    where: str = ""
+    rare: bool = False
+    #: How many classes it holds, which is its weight in a balanced loss.
+    classes: int = 1
 
 
 @dataclass(frozen=True, eq=False)
 class Losses:
-    kind: Kind
+    measure: Measure
     #: NaN where the label or the prediction is missing.
     values: Floats
-    labels: Column
-    #: The number, or the likeliest class.
-    predicted: Column
-    #: The number, or the probability of that class.
-    outputs: Floats
+    #: A loss that the user worked out needs none.
+    predictions: Predictions | None
+    #: What a loss that the user worked out is called.
+    name: str = "loss"
+
+    @property
+    def judged(self) -> Bools:
+        return ~np.isnan(self.values)
 
     @property
     def overall(self) -> float:
         return float(np.nanmean(self.values))
 
     @property
+    def of_classes(self) -> bool:
+        return self.measure in ("error", "balanced")
+
+    @cached_property
+    def binary(self) -> bool:
+        """Whether a row is either right or wrong."""
+        if self.predictions and self.measure != "given":
+            return self.predictions.kind == "classes"
+        return bool(np.isin(self.values[self.judged], (0, 1)).all())
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        """The least and the most that a loss can be."""
+        if self.of_classes or self.binary:
+            return 0, 1
+        return (-np.inf if np.nanmin(self.values) < 0 else 0), np.inf
+
+    @cached_property
     def right(self) -> Bools:
-        """A number counts as right if it is in the better half."""
-        if self.kind == "numbers":
-            return np.asarray(self.values <= np.nanmedian(self.values))
-        return np.asarray(self.predicted.values == self.labels.values)
+        """Where there is no right class, a row counts as right if it is in the better half."""
+        if self.predictions and self.of_classes:
+            return np.asarray(self.predictions.predicted.values == self.predictions.labels.values)
+        return np.asarray(self.values <= (0 if self.binary else np.nanmedian(self.values)))
+
+    @cached_property
+    def strata(self) -> list[Stratum]:
+        """Under a balanced loss each rare class, the rarest first, and then all the others."""
+        if not (self.predictions and self.measure == "balanced"):
+            return [Stratum(np.ones(len(self.values), bool), self.overall)]
+        labels = self.predictions.labels
+        counts = labels.take(self.judged).counts
+        present = [code for code in np.argsort(counts, kind="stable").tolist() if counts[code]]
+        rare = [code for code in present if _is_rare(counts)[code]]
+        apart = rare or present
+        sets = [[code] for code in apart] if len(apart) <= MOST_APART else [apart]
+        strata = []
+        for codes in filter(None, [*sets, present[len(apart) :]]):
+            rows = np.isin(labels.codes, codes)
+            mean = float(np.nanmean(self.values[rows]))
+            others = [each for each in present if each not in codes]
+            where = _where(self.predictions, codes, others)
+            strata.append(Stratum(rows, mean, where, codes[0] in rare, len(codes)))
+        return strata
 
     def take(self, rows: Ints) -> "Losses":
-        labels, predicted = self.labels.take(rows), self.predicted.take(rows)
-        return Losses(self.kind, self.values[rows], labels, predicted, self.outputs[rows])
+        predictions = self.predictions and self.predictions.take(rows)
+        return replace(self, values=self.values[rows], predictions=predictions)
+
+    @property
+    def meaning(self) -> str:
+        """What each row's loss is, in a sentence."""
+        if self.measure == "given":
+            return "The loss is the one that was given."
+        if not self.of_classes:
+            share = ", as a share of the true value" * (self.measure == "relative")
+            return f"The loss is the absolute error{share}."
+        own = "one minus the probability of the true class"
+        if self.binary:
+            own = "1 where the predicted class is wrong, and 0 where it is right"
+        balanced = " It is balanced: each true class counts alike, however rare it is."
+        return f"The loss is {own}." + balanced * (self.measure == "balanced")
+
+    @property
+    def summary(self) -> str:
+        """How the model does in all rows, or in each class that is judged on its own."""
+        phrases = [self.phrase(self.texts(each.overall)[0], each) for each in self.strata]
+        verbs = {"wrong": "is ", "off": "is ", "a": "has "}
+        said = joined(verbs.get(each.split()[0], "") + each for each in phrases)
+        return (
+            f"The model {said}{' on average' * (not self.of_classes and self.measure != 'given')}."
+        )
 
     def texts(self, *means: float) -> list[str]:
-        """Mean losses, to be set against the overall one, which comes last."""
-        if self.kind == "classes":
-            return [percents_apart([each, self.overall])[0] for each in (*means, self.overall)]
-        return [figure(each, 3 if self.kind == "numbers" else 2) for each in (*means, self.overall)]
+        """Mean losses, of which the others are to be set against the last."""
+        if not (self.binary or self.of_classes or self.measure == "relative"):
+            return list(map(figure, means))
+        return [
+            f"{figure(100 * each, 2)}%" if each < 0.01 else percents_apart([each, means[-1]])[0]
+            for each in means
+        ]
 
-    def phrase(self, mean: float) -> str:
-        """Such as "wrong in 41%"."""
-        forms = {"classes": "wrong in {}", "numbers": "off by {}", "probabilities": "a loss of {}"}
-        return forms[self.kind].format(self.texts(mean)[0])
+    def phrase(self, mean: str, stratum: Stratum) -> str:
+        """What the model does, such as "wrong in 41%", in some rows of a stratum."""
+        where = stratum.where
+        if self.measure == "given":
+            return f"a mean {self.name} of {mean}"
+        if not self.of_classes:
+            return f"off by {mean}"
+        if not self.binary:
+            return f"puts {mean} on the wrong class{where}"
+        verb = "misses" if stratum.rare else "wrong in"
+        return f"{verb} {mean}{where and ' of the rows'}{where}"
 
 
-def read_losses(table: Table, report: Report) -> Losses:
-    """From the table's ``labels`` and ``predictions``."""
+def measure_of(loss: Any, table: Table, roles: Mapping[str, Any]) -> Measure | None:
+    """What ``loss=`` asks for. A measure's name is a column's only if there are no predictions."""
+    if loss is None:
+        return None
+    if not isinstance(loss, str) or (loss in table.all_names and roles["predictions"] is None):
+        return "given"
+    if loss in MEASURES:
+        return MEASURES[MEASURES.index(loss)]
+    if loss in table.all_names or table.is_coordinate(loss):
+        return "given"
+    choices = [*MEASURES, *(table.all_names if table.has_names else ())]
+    raise ValueError(f"loss={loss!r} is neither a measure nor a column. {advice(loss, choices)}")
+
+
+def read_losses(table: Table, measure: Measure | None, report: Report) -> Losses:
+    """From the table's ``labels`` and ``predictions``, or from its ``loss``."""
     labels, columns = table.role("labels"), table.roles.get("predictions", [])
-    if labels is None or not columns:
-        raise ValueError("A model's failures need both labels= and predictions=.")
-    if labels.missing.all():
-        raise ValueError("labels holds only missing values, so no prediction can be judged.")
-    for column in columns:
-        if column.fault:
-            raise ValueError(f"predictions holds {column.fault[0]}. {column.fault[1]}")
-        if column.missing.all():
-            raise ValueError("predictions holds only missing values.")
-    columns = [part for column in columns for part in column.coordinates()]
-    losses = _of_probabilities(labels, columns) if columns[1:] else _of_one(labels, columns[0])
-    if np.isnan(losses.values).all():
-        raise ValueError("No row has both a label and a prediction, so none can be judged.")
-    report.note(f"The loss is {MEANINGS[losses.kind]}.")
-    if (lacking := np.isnan(losses.values) & ~labels.missing).any():
-        report.warn(
-            "no prediction",
-            f"There is no loss for {counted(int(lacking.sum()), 'labelled row')}, whose prediction "
-            "or label is missing or is no number: fill those in to have them count.",
-            table.index.positions[lacking],
+    predictions = None
+    if labels and columns:
+        as_numbers = None if measure in (None, "given") else measure in ("absolute", "relative")
+        predictions = read_predictions(labels, columns, report, as_numbers=as_numbers)
+    if given := table.role("loss"):
+        losses = _given(given, predictions)
+    elif predictions:
+        losses = _measured(predictions, measure or _suitable(predictions), report)
+        if (lacking := np.isnan(predictions.errors) & ~predictions.labels.missing).any():
+            report.warn(
+                "no prediction",
+                f"There is no loss for {counted(int(lacking.sum()), 'labelled row')}, whose "
+                "prediction is missing or is no number: fill those in to have them count.",
+                table.index.positions[lacking],
+            )
+    else:
+        raise ValueError(
+            "A model's failures need both labels= and predictions=, or each row's loss as loss=."
         )
-    if losses.kind == "classes" and (losses.predicted.codes >= len(labels.levels)).all():
-        report.warn(
-            "other classes",
-            f"No predicted class ({listed(losses.predicted.levels[len(labels.levels) :])}) is "
-            f"among the labels ({listed(labels.levels)}): check that they are spelt alike.",
-        )
+    report.note(losses.meaning)
     return losses
 
 
-def _of_one(labels: Column, given: Column) -> Losses:
-    if given.has_levels:
-        return _of_classes(labels, given)
-    if given.kind == "boolean":
-        return _of_classes(labels, replace(given, levels=(False, True)))
-    if given.kind != "number":
+def _given(column: Column, predictions: Predictions | None) -> Losses:
+    if column.kind not in ("number", "boolean") and not column.missing.all():
+        raise ValueError(f"loss must hold one number for each row, not {column.kind} values.")
+    if column.strays:
+        rows = np.flatnonzero(~column.strays.missing)
         raise ValueError(
-            f"predictions must hold classes, numbers or probabilities, not {given.kind} values."
+            f"loss is infinite, or no number, in {counted(len(rows), 'row')}, first at position "
+            f"{rows[0]} ({column.written(rows[0])}). Cap it, or leave a gap to pass over a row."
         )
-    truth, values = _as_numbers(labels), given.values
-    codes, numbers = pd.factorize(values)
-    few = len(labels.levels) <= FEW_CLASSES
-    hit = 2 * np.sum(values == truth.values) > np.sum(~truth.missing)
-    if (few or hit) and (numbers % 1 == 0).all() and np.isin(numbers, truth.values).all():
-        classes = np.where(given.missing, np.nan, codes)
-        return _of_classes(labels, Column("", "category", classes, tuple(numbers.tolist())))
-    if set(labels.levels) == {0, 1} and ((numbers >= 0) & (numbers <= 1)).all():
-        both = [Column(0, "number", 1 - values), Column(1, "number", values)]
-        return _of_probabilities(labels, both)
-    if isinstance(labels.levels[0], bool):
-        raise _mixed_error(labels)
-    predicted = replace(given, name="predicted")
-    return Losses("numbers", np.abs(values - truth.values), truth, predicted, values[:, None])
+    if column.missing.all():
+        raise ValueError("loss holds only missing values.")
+    name = column.name if isinstance(column.name, str) else "loss"
+    return Losses("given", column.values, predictions, name)
 
 
-def _as_numbers(labels: Column) -> Column:
-    if all(isinstance(each, Real) for each in labels.levels):
-        values = labels.mapped(np.array(labels.levels, np.float64))
-        return Column(labels.name, "number", np.where(np.isinf(values), np.nan, values))
-    if not texts.mostly_numbers(labels.levels):
-        raise _mixed_error(labels)
-    return conversions.Numbers().apply(labels)
-
-
-def _mixed_error(labels: Column) -> ValueError:
-    return ValueError(
-        f"labels holds classes ({listed(labels.levels)}), but predictions holds numbers. Pass the "
-        "predicted classes, or a column of probabilities for each class."
-    )
-
-
-def _of_classes(labels: Column, given: Column) -> Losses:
-    predicted = _among(labels, given)
-    known = predicted.codes[~predicted.missing] < len(labels.levels)
-    if not known.any() and isinstance(labels.levels[0], str) != isinstance(given.levels[0], str):
+def _measured(predictions: Predictions, measure: Measure, report: Report) -> Losses:
+    errors = predictions.errors
+    if (predictions.kind == "numbers") != (measure in ("absolute", "relative")):
+        others = MEASURES[2:] if predictions.kind == "numbers" else MEASURES[:2]
         raise ValueError(
-            f"labels holds {listed(labels.levels)}, but predictions holds {listed(given.levels)}. "
-            "Classes cannot be set against numbers: pass both in the same terms."
+            f"loss={measure!r} does not suit predictions that are {predictions.kind}. "
+            f"Choose from {listed(others)}."
         )
-    wrong = np.sign(np.abs(predicted.values - labels.values))
-    commonest = np.argsort(-predicted.counts, kind="stable")[:FEW_CLASSES]
-    outputs = predicted.mapped(np.equal.outer(range(len(predicted.levels)), commonest) * 1.0)
-    return Losses("classes", wrong, labels, predicted, outputs)
+    if measure == "relative":
+        sizes = abs(predictions.labels.values)
+        if zeros := int(np.sum((sizes == 0) & ~np.isnan(errors))):
+            report.note(
+                f"Passed over {counted(zeros, 'label')} of 0, which no error is a share of."
+            )
+        errors = errors / np.where(sizes > 0, sizes, np.nan)
+    if np.isnan(errors).all():
+        usable = "label other than 0" if measure == "relative" else "label"
+        raise ValueError(f"No row has both a {usable} and a prediction, so none can be judged.")
+    return Losses(measure, errors, predictions)
 
 
-def _of_probabilities(labels: Column, columns: list[Column]) -> Losses:
-    if any(each.kind not in ("number", "boolean") for each in columns):
-        raise ValueError("predictions has several columns, which must be numbers: probabilities.")
-    table = np.column_stack([each.values for each in columns])
-    if (faulty := (table < 0).any(axis=1) | (np.abs(table.sum(axis=1) - 1) > ROUNDING)).any():
-        raise ValueError(
-            "predictions has several columns, which must be probabilities that sum to 1, but those "
-            f"at position {faulty.argmax()} are {listed(map(float, table[faulty.argmax()]))}. "
-            "If they are logits, pass scipy.special.softmax(predictions, axis=1)."
-        )
-    names = _class_names(labels, [each.name for each in columns])
-    places = _places(labels.levels, names)
-    if lacking := [each for each, place in zip(labels.levels, places, strict=True) if place < 0]:
-        raise ValueError(
-            f"predictions has no column of probabilities for the labels {listed(lacking)}. Its "
-            f"columns are {listed(names)}: name each after its class, as in "
-            "pandas.DataFrame(probabilities, columns=model.classes_)."
-        )
-    best = table.max(axis=1)
-    own = table[np.arange(len(table)), places[labels.codes]]
-    loss = np.where(labels.missing | np.isnan(best), np.nan, np.maximum(1 - own, 0))
-    likeliest = np.where(np.isnan(best), np.nan, table.argmax(axis=1))
-    predicted = _among(labels, Column("", "category", likeliest, tuple(names)))
-    return Losses("probabilities", loss, labels, predicted, best[:, None])
+def _suitable(predictions: Predictions) -> Measure:
+    judged = predictions.take(np.flatnonzero(~np.isnan(predictions.errors)))
+    if judged.kind == "numbers":
+        return "relative" if _errors_grow(judged) else "absolute"
+    counts = judged.labels.counts
+    return "balanced" if (counts[_is_rare(counts)] >= FEWEST_OF_A_CLASS).any() else "error"
 
 
-def _class_names(labels: Column, names: list[Any]) -> list[Any]:
-    """An array's columns, which the reader numbers, follow the sorted classes."""
-    if not all(str(name).endswith(f"[{place}]") for place, name in enumerate(names)):
-        return names
-    if len(names) != len(labels.levels):
-        raise ValueError(
-            f"predictions has {len(names):,} columns of probabilities, which cannot be matched to "
-            f"the labels' classes: {listed(labels.levels)}. Name them, as in "
-            "pandas.DataFrame(probabilities, columns=model.classes_)."
-        )
-    return sorted(labels.levels, key=lambda each: (isinstance(each, str), each))
+def _is_rare(counts: Ints) -> Bools:
+    return np.asarray(counts * np.count_nonzero(counts) < RARE * counts.sum())
 
 
-def _among(labels: Column, given: Column) -> Column:
-    """Classes under the labels' codes. Those that no row is labelled with come last."""
-    codes = _places(given.levels, labels.levels)
-    others = [level for level, code in zip(given.levels, codes, strict=True) if code < 0]
-    codes[codes < 0] = len(labels.levels) + np.arange(len(others))
-    return Column(
-        "predicted", "category", given.mapped(codes.astype(float)), (*labels.levels, *others)
-    )
+def _errors_grow(judged: Predictions) -> bool:
+    """Whether the labels are positive and span a wide range, and the errors grow with them."""
+    truth, predicted, errors = judged.labels.values, judged.predicted.values, judged.errors
+    if not truth.size:
+        return False
+    least, low, high = np.quantile(truth, [0.01, 0.05, 0.95])
+    # Errors that exceed the labels show that those come too near zero for a ratio to mean much.
+    if least <= 0 or high < WIDE * low or np.mean(errors[truth > 0] / truth[truth > 0]) > 1:
+        return False
+    erring = pd.DataFrame({"size": predicted, "error": errors}).query("size > 0 and error > 0")
+    tenths = erring.groupby(erring["size"].rank() * 10 // (len(erring) + 1))
+    sizes, typical = np.log(tenths.median().to_numpy().T)
+    # Siegel's repeated medians, so that the very failure that is sought cannot bend the line.
+    return len(sizes) > 2 and bool(stats.siegelslopes(typical, sizes).slope >= GROWTH)
 
 
-def _places(wanted: Sequence[Any], classes: Sequence[Any]) -> Ints:
-    """Each one's place among the classes, or −1. The text "1" is the class 1."""
-    places = {value_text(each): place for place, each in enumerate(classes)}
-    places |= {each: place for place, each in enumerate(classes)}
-    return np.array(
-        [places.get(each, places.get(value_text(each), -1)) for each in wanted], np.intp
-    )
+def _where(model: Predictions, codes: list[int], others: list[int]) -> str:
+    """Some classes in the fewer words: by their own names, or by those of the others."""
+    name, labels = model.title, model.labels
+    if not others:
+        return ""
+    if len(codes) <= len(others):
+        return f" where {name} is {joined(map(labels.text, codes), MOST_APART, 'or')}"
+    return f" where {name} is not {joined(map(labels.text, others), MOST_APART, 'or')}"

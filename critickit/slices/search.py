@@ -1,47 +1,180 @@
 """Groups are found on one half of the rows, and count only if they hold up on the other."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse, stats
 
-from critickit.core import subgroups
-from critickit.core.arrays import Bools, Floats, Matrix
-from critickit.core.nearest_rows import nearest_rows
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.progress import track
-from critickit.core.ranks import p_values, ranks
-from critickit.data.columns import Column
+from critickit.core.ranks import ranks
+from critickit.core.related import renumbered, split
+from critickit.slices import boxes, regions
 from critickit.slices.conditions import binned
-from critickit.slices.losses import Losses
+from critickit.slices.inputs import Inputs
+from critickit.slices.losses import Losses, Stratum
+from critickit.slices.significance import interval, z_score
+from critickit.slices.trimming import Trimmer
 
+#: With fewer judged rows, not even a group that is always wrong could be confirmed.
+FEWEST_ROWS = 30
 #: A group is scored as if it also held so many ordinary rows, and this share of those searched.
 PRIOR_ROWS, PRIOR_SHARE = 10, 0.01
+#: Where the errors are uneven and yet no group passes, so many times that prior seeks a larger one.
+BROAD = 5
 #: Each half may confirm a group at the first level, or show at the second that the errors are
 #: uneven. Only then may a first group pass at the third, so noise yields one in about 5% at most.
 LEVEL, UNEVEN_LEVEL, LIKELY_LEVEL = 0.02, 0.01, 1 / 3
-PERMUTATIONS = 999
-NEIGHBOURS = 10
 FEWEST_HELD_OUT = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Slice:
     members: Bools
-    #: The words of the conditions that define it, by column. A region has none.
-    conditions: dict[Column, str]
+    #: Those of them that played no part in finding it.
+    held_out: Bools
+    stratum: Stratum
+    #: The words of the conditions that define it, by the column's name. A region has none.
+    conditions: dict[Hashable, str]
     #: On the held-out rows: the mean loss, its 95% interval, and the p-value of so high a loss.
     loss: float
     low: float
     high: float
     p_value: float
 
+    @property
+    def certain(self) -> bool:
+        return self.low > self.stratum.overall
+
+
+def find_slices(inputs: Inputs, losses: Losses, most: int, seed: int) -> list[Slice]:
+    """Groups that share no row, the worst first: by their loss, or their part in a balanced one."""
+    strata = [each for each in losses.strata if _is_searchable(losses, each)]
+    found = [
+        group
+        for stratum in strata
+        for group in _Search(inputs, losses, stratum, 1 / len(strata), seed).slices(most)
+    ]
+    if len(losses.strata) == 1:
+        return sorted(found, key=lambda each: -each.loss)
+
+    def harm(group: Slice) -> float:
+        own, every = (np.sum(rows & losses.judged) for rows in (group.members, group.stratum.rows))
+        return float((group.loss - group.stratum.overall) * own / every * group.stratum.classes)
+
+    return sorted(found, key=harm, reverse=True)
+
+
+def _is_searchable(losses: Losses, stratum: Stratum) -> bool:
+    own = losses.values[stratum.rows & losses.judged]
+    return len(own) >= FEWEST_ROWS and bool(np.ptp(own))
+
+
+class _Search:
+    """In one stratum, for boxes and for regions. It may spend ``share`` of the false alarms."""
+
+    def __init__(
+        self, inputs: Inputs, losses: Losses, stratum: Stratum, share: float, seed: int
+    ) -> None:
+        self._stratum, self._share, self._bounds, self.seed = stratum, share, losses.bounds, seed
+        rows = np.flatnonzero(stratum.rows)
+        self._related, self._losses = inputs.related.take(rows), losses.values[rows]
+        self.excess = (self._losses - stratum.overall) / np.nanstd(self._losses)
+        #: With the shortest stretches of time, so that a bad spell has some in each half.
+        self.blocks = self._related.blocks(np.zeros(len(rows)))
+        self.points = inputs.vectors.values if inputs.vectors else None
+        if self.points is not None and not stratum.rows.all():
+            self.points = self.points[rows]
+        self._bins = [binned(column.take(rows)) for column in inputs.columns]
+        codes, masks = [each.codes() for each in self._bins], [each.masks() for each in self._bins]
+        self.conditions = boxes.Conditions(np.array(codes, np.uint8), masks)
+
+    @cached_property
+    def graph(self) -> sparse.csr_array:
+        return regions.neighbour_graph(self.points, self.seed)
+
+    def slices(self, most: int) -> list[Slice]:
+        halves, found = self._halves(), list[Slice]()
+        taken = np.zeros(len(self.excess), bool)
+        for _ in track(range(most if halves else 0), "Seeking failures", most):
+            tried = [each for half in halves if (each := self._attempt(half, taken))]
+            passed = [
+                each for each in tried if each.p_value <= LEVEL * self._share and each.certain
+            ]
+            if not (passed or found) and any(map(self._shows_uneven_errors, halves)):
+                broad = (self._attempt(half, taken, BROAD) for half in halves)
+                passed = [*tried, *filter(None, broad)]
+            if not passed:
+                break
+            found.append(max(passed, key=lambda each: _quality(self.excess, each.members)))
+            taken |= found[-1].members
+        return list(map(self._among_all_rows, found))
+
+    def _halves(self) -> list["_Half"]:
+        """None, if one of them would hold too few rows to learn from."""
+        judged = np.flatnonzero(~np.isnan(self.excess))
+        blocks = renumbered(self.blocks[judged])
+        sides = np.full(len(self.excess), -1)
+        sides[judged] = split(blocks, 2, np.random.default_rng(self.seed))
+        halves = [_Half(self, sides == side) for side in (0, 1)]
+        return halves if min(each.held_out.sum() for each in halves) >= FEWEST_ROWS / 3 else []
+
+    def _attempt(self, half: "_Half", taken: Bools, breadth: float = 1) -> Slice | None:
+        """What one half finds, tested on the other, and then trimmed on both."""
+        (members, box), held_out = half.best(taken, breadth), half.held_out
+        if not (members & held_out).any():
+            return None
+        blocks = self._blocks(members)
+        z = z_score(members[held_out], self.excess[held_out], blocks[held_out])
+        if (p_value := float(stats.norm.sf(z))) > LIKELY_LEVEL:
+            return None
+        if box:
+            trimmer = Trimmer(self.conditions, self.excess, taken, blocks)
+            if not (box := trimmer.pruned(trimmer.sharpened(trimmer.pruned(box)))):
+                return None
+            members = self.conditions.inside(box)
+        if len(np.unique(blocks[own := members & held_out])) < FEWEST_HELD_OUT:
+            return None
+        if (loss := float(self._losses[own].mean())) <= self._stratum.overall:
+            return None
+        low, high = interval(self._losses[own], blocks[own], self._bounds)
+        return Slice(members, own, self._stratum, self._words(box), loss, low, high, p_value)
+
+    def _blocks(self, members: Bools) -> Ints:
+        """Stretches of time need only outlast the memory that this group does not explain."""
+        means = pd.Series(self.excess).groupby(members).transform("mean")
+        return self._related.blocks(self.excess - means.to_numpy())
+
+    def _shows_uneven_errors(self, half: "_Half") -> bool:
+        """Whether what a half learnt ranks the held-out losses better than chance.
+
+        This test counts every held-out row, so it needs far fewer of them than one group's does.
+        """
+        guess, rows = half.gains if self.points is None else half.witness, half.held_out
+        blocks = self._related.blocks(self.excess)
+        z = z_score(ranks(guess[rows]), ranks(self.excess[rows]), blocks[rows])
+        return bool(stats.norm.sf(z) <= UNEVEN_LEVEL * self._share)
+
+    def _words(self, box: boxes.Box) -> dict[Hashable, str]:
+        admitted: dict[int, Bools] = {}
+        for column, bins in map(self.conditions.place, sorted(box)):
+            admitted[column] = bins & admitted.get(column, bins)
+        return {self._bins[j].column.name: self._bins[j].words(b) for j, b in admitted.items()}
+
+    def _among_all_rows(self, group: Slice) -> Slice:
+        marks = np.zeros((2, len(self._stratum.rows)), bool)
+        marks[:, self._stratum.rows] = group.members, group.held_out
+        return replace(group, members=marks[0], held_out=marks[1])
+
 
 @dataclass(frozen=True, eq=False)
 class _Half:
     """What a search knows when ``held_out`` is hidden from it."""
 
-    search: "Search"
+    search: _Search
     held_out: Bools
 
     @cached_property
@@ -51,106 +184,25 @@ class _Half:
 
     @cached_property
     def gains(self) -> Floats:
-        search = self.search
-        outputs = np.where(self.held_out[:, None], np.nan, search.losses.outputs)
-        return subgroups.denoised(search.conditions.codes, self.excess, outputs, search.seed)
+        return boxes.denoised(self.search.conditions.codes, self.excess, self.search.seed)
 
     @cached_property
     def witness(self) -> Floats:
-        return subgroups.witness(self.search.points, self.search.graph, self.excess)
+        return regions.witness(self.search.points, self.search.graph, self.excess)
 
-    def best(self, taken: Bools) -> tuple[Bools, subgroups.Box]:
+    def best(self, taken: Bools, breadth: float) -> tuple[Bools, boxes.Box]:
         """The best box, or the best region, whose box is empty."""
         search, excess, seen = self.search, self.excess, ~np.isnan(self.excess)
-        conditions, prior, found = search.conditions, _prior(excess), []
+        conditions, prior, found = search.conditions, breadth * _prior(excess), []
         if conditions.masks:
             # The gains cover every row, so the prior is scaled up to match.
-            box = subgroups.best_box(conditions, self.gains, taken, prior / seen.mean())
-            box = subgroups.widened(conditions, box, excess, taken)
+            box = boxes.best_box(conditions, self.gains, taken, prior / seen.mean())
+            box = Trimmer(conditions, excess, taken, search.blocks).fitted(box)
             found.append((conditions.inside(box) & bool(box), box))
         if search.points is not None:
-            region = subgroups.best_region(search.graph, self.witness, excess, taken, prior)
-            found.append((region, subgroups.Box()))
+            region = regions.best_region(search.graph, self.witness, excess, taken, prior)
+            found.append((region, boxes.Box()))
         return max(found, key=lambda each: _quality(excess, each[0]))
-
-    def shows_uneven_errors(self) -> bool:
-        """Whether what it learnt ranks the held-out losses better than chance.
-
-        This test counts every held-out row, so it needs far fewer of them than one group's does.
-        """
-        guess = self.gains if self.search.points is None else self.witness
-        z = subgroups.z_score(ranks(self.search.excess[self.held_out]), ranks(guess[self.held_out]))
-        return bool(stats.norm.sf(z) <= UNEVEN_LEVEL)
-
-
-class Search:
-    """For boxes in the ``columns``, and for regions among the ``points`` if there are any."""
-
-    def __init__(self, columns: list[Column], points: Matrix, losses: Losses, seed: int) -> None:
-        self.points, self.losses, self.seed = points, losses, seed
-        self.excess = losses.values / losses.overall - 1
-        self._bins = list(map(binned, columns))
-        codes, masks = [each.codes() for each in self._bins], [each.masks() for each in self._bins]
-        self.conditions = subgroups.Conditions(np.array(codes, np.uint8), masks)
-        self._random = np.random.default_rng(seed)
-
-    @cached_property
-    def graph(self) -> sparse.csr_array:
-        """Each row's mean over its nearest rows."""
-        near = nearest_rows(self.points, NEIGHBOURS, self.seed).rows
-        starts = np.arange(0, near.size + 1, NEIGHBOURS)
-        entries = (np.full(near.size, 1 / NEIGHBOURS), near.ravel(), starts)
-        return sparse.csr_array(entries, (len(near), len(near)))
-
-    def slices(self, most: int) -> list[Slice]:
-        """Groups that share no row, the worst first."""
-        judged = self._random.permutation(np.flatnonzero(~np.isnan(self.excess)))
-        rows, overall = np.arange(len(self.excess)), self.losses.overall
-        halves = [_Half(self, np.isin(rows, judged[side::2])) for side in (0, 1)]
-        found: list[Slice] = []
-        taken = np.zeros(len(rows), bool)
-        for _ in track(range(most), "Seeking failures", most):
-            tried = [each for half in halves if (each := self._attempt(half, taken))]
-            passed = [each for each in tried if each.p_value <= LEVEL and each.low > overall]
-            if not (passed or found) and any(half.shows_uneven_errors() for half in halves):
-                passed = [e for e in tried if e.p_value <= LIKELY_LEVEL and e.loss > overall]
-            if not passed:
-                break
-            found.append(max(passed, key=lambda each: _quality(self.excess, each.members)))
-            taken |= found[-1].members
-        return sorted(found, key=lambda each: -each.loss)
-
-    def _attempt(self, half: _Half, taken: Bools) -> Slice | None:
-        """What one half finds, tested on the other, and then rid of its chance conditions."""
-        (members, box), losses = half.best(taken), self.losses.values
-        if len(own := losses[members & half.held_out]) < FEWEST_HELD_OUT:
-            return None
-        p_value = self._p_value(own, losses[half.held_out])
-        if box := subgroups.pruned(self.conditions, box, self.excess, taken):
-            members = self.conditions.inside(box)
-            own = losses[members & half.held_out]
-        return Slice(members, self._words(box), float(own.mean()), *self._interval(own), p_value)
-
-    def _words(self, box: subgroups.Box) -> dict[Column, str]:
-        admitted: dict[int, Bools] = {}
-        for column, bins in map(self.conditions.place, sorted(box)):
-            admitted[column] = bins & admitted.get(column, bins)
-        return {self._bins[j].column: self._bins[j].words(bins) for j, bins in admitted.items()}
-
-    def _p_value(self, own: Floats, every: Floats) -> float:
-        """How often as many rows, drawn at random, have as high a loss."""
-        draws = (self._random.choice(every, len(own), replace=False) for _ in range(PERMUTATIONS))
-        sums = np.array([own.sum(), *(each.sum() for each in draws)])
-        return float(p_values(sums[:1], sums)[0])
-
-    def _interval(self, own: Floats) -> tuple[float, float]:
-        """Wilson's for a share. For other losses, which are skewed, Student's on a log scale."""
-        if self.losses.kind == "classes":
-            low, high = stats.binomtest(int(own.sum()), len(own)).proportion_ci(method="wilson")
-            return low, high
-        mean = float(own.mean())
-        factor = np.exp(stats.t.ppf(0.975, len(own) - 1) * stats.sem(own) / mean) if mean else 1
-        return mean / factor, min(mean * factor, np.inf if self.losses.kind == "numbers" else 1)
 
 
 def _prior(excess: Floats) -> float:
@@ -159,4 +211,4 @@ def _prior(excess: Floats) -> float:
 
 def _quality(excess: Floats, members: Bools) -> float:
     own = excess[members & ~np.isnan(excess)]
-    return float(subgroups.quality(own.sum(), len(own), _prior(excess)))
+    return float(boxes.quality(own.sum(), len(own), _prior(excess)))

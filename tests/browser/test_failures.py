@@ -17,6 +17,7 @@ def test_choosing_a_group_marks_its_rows_and_shows_its_example(lab, browser, tmp
     expect(widget.get_by_role("region", name="Prototypes", exact=True)).to_contain_text("off by")
     gallery = widget.get_by_role("region", name="Failures")
     expect(gallery).to_contain_text("<b> under 10: off by 9.5")
+    assert gallery.bounding_box()["y"] < widget.locator(".ck-main").bounding_box()["y"]
     evidence = gallery.get_by_role("group", name="Evidence")
     expect(evidence).to_contain_text("the model says 9.5")
 
@@ -28,5 +29,5 @@ def test_choosing_a_group_marks_its_rows_and_shows_its_example(lab, browser, tmp
     lab.python(f"w.save_html({str(tmp_path / 'page.html')!r})")
     with browser.new_page() as saved:
         saved.goto((tmp_path / "page.html").as_uri())
-        examples = saved.get_by_role("group", name="Evidence").first.get_by_role("heading")
+        examples = saved.get_by_role("group", name="Evidence").get_by_role("heading")
         expect(examples).to_have_text([f"A typical failure in group {n}" for n in (1, 2)])

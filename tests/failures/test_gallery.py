@@ -2,10 +2,8 @@ import numpy as np
 import pytest
 
 import critickit as ck
-from critickit.auditing.rows import selected_rows
-from critickit.report import Report
 from critickit.steps import snapshot
-from tests.failures.data import customers
+from tests.failures.data import customers, payments
 from tests.widgets.browser import Browser
 
 
@@ -15,7 +13,7 @@ def churn():
     table.iloc[::10, 2] = np.nan
     with pytest.warns(ck.DataWarning, match="Dropped"):
         widget = ck.SelectionWidget(
-            table.assign(guess=predicted), labels="churn", predictions="guess"
+            table.assign(guess=predicted), labels="churn", predictions="guess", missing="drop"
         )
     widget.selection.add_prototypes(3)
     return table, ck.failures(table, labels="churn", predictions=predicted), widget
@@ -25,7 +23,8 @@ def test_the_gallery_shows_what_failures_finds_and_marks_a_chosen_group(churn):
     _, found, widget = churn
     browser = Browser(widget)
     (group,) = browser["_failures"]["groups"]
-    assert (group["text"], group["rows"]) == (found.text.item(), found.rows.item())
+    assert f"{group['title']}: {group['text']}" == found.text.item()
+    assert group["rows"] == found.rows.item()
     assert (group["low"], group["high"]) == (found.low.item(), found.high.item())
     failure, right = (each["cards"][0]["position"] for each in group["example"]["groups"])
     assert (found.loss[failure], found.in_group[failure], found.loss[right]) == (1, 0, 0)
@@ -59,10 +58,10 @@ def test_predictions_are_never_a_feature(churn):
 
 
 def test_a_saved_page_holds_the_groups_and_says_so(churn, tmp_path):
-    _, found, widget = churn
+    *_, widget = churn
     widget.save_html(tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
-    assert found.text.item() in page
+    assert "Groups are ordered by their loss on held-out rows" in page
     assert "1 failing group" in page
 
 
@@ -72,11 +71,26 @@ def test_a_selection_that_exists_and_explore_take_predictions():
     made = ck.SelectionWidget(ck.Selection(values, labels=values), **given)
     explored = ck.explore(values, labels=values, projection="pca", **given)
     for browser in map(Browser, (made, explored)):
-        assert browser["_failures"]["groups"][0]["text"].startswith("column 0 under 40: off by 9.5")
+        first = browser["_failures"]["groups"][0]
+        assert (first["title"], first["text"][:10]) == ("column 0 under 40", "off by 9.5")
         assert browser["_colour_menu"]["chosen"] == "loss"
     with pytest.raises(ValueError, match="both labels= and predictions="):
         ck.SelectionWidget(values, **given)
     assert Browser(ck.SelectionWidget(values))["_failures"] is None
+
+
+def test_a_rare_class_is_named_by_its_column_and_set_beside_its_own_kind():
+    table, predicted = payments()
+    widget = ck.SelectionWidget(table, labels="fraud", predictions=predicted)
+    widget.selection.add_prototypes(1)
+    shown, frauds = Browser(widget)["_failures"], table.fraud == "yes"
+    missed = (predicted[frauds] == "no").mean()
+    assert shown["summary"].startswith(f"The model misses {missed:.0%} of the rows where fraud is")
+    assert shown["prototypes"] == [f"misses {missed:.0%} of the rows where fraud is yes"]
+    assert shown["groups"][0]["overall"] == pytest.approx(missed)
+    failure, right = shown["groups"][0]["example"]["text"].split(". ")
+    assert failure.endswith("fraud is yes, and the model says no")
+    assert right.endswith("fraud is yes, and the model says yes.")
 
 
 def test_a_precomputed_kernel_has_losses_but_no_groups():
@@ -99,7 +113,6 @@ def test_a_price_is_a_quantity_unless_the_kernel_needs_classes(class_local):
     assert len(browser["_prototypes"]["uncovered"]) == (59 if class_local else 0)
     if not class_local:
         assert browser["_prototypes"]["tiles"][0]["card"]["label"] == "103.1"
-        assert "Its median label is 192.7" in widget.selection.summary()
+        assert "Its median label is 193" in widget.selection.summary()
     assert widget.selection.prototypes.label.item() == prices[1]
-    audited = selected_rows(snapshot(widget.selection).features, Report())
-    assert (audited.quantity is None) == class_local
+    assert (snapshot(widget.selection).features.quantity is None) == class_local

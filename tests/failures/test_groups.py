@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -10,8 +8,14 @@ from sklearn.datasets import load_digits
 from sklearn.neighbors import KNeighborsClassifier
 
 import critickit as ck
-from critickit.core import subgroups
-from tests.failures.data import customers, flipped
+from critickit.core.related import Related
+from critickit.data.reading import read
+from critickit.report import Report
+from critickit.slices import boxes
+from critickit.slices.groups import Failures
+from critickit.slices.inputs import Inputs
+from critickit.slices.losses import read_losses
+from tests.failures.data import as_query, customers, flipped, payments, titles
 
 ROWS = 600
 STEPS = np.arange(ROWS) % 100
@@ -26,11 +30,7 @@ def churn():
 @pytest.fixture
 def no_forests(monkeypatch):
     """They take most of a search's time, and only steady it."""
-    monkeypatch.setattr(subgroups, "denoised", lambda _, excess, *rest: np.nan_to_num(excess))
-
-
-def titles(found):
-    return [text.rpartition(": ")[0] for text in found.text.values]
+    monkeypatch.setattr(boxes, "denoised", lambda _, excess, *rest: np.nan_to_num(excess))
 
 
 def test_a_planted_group_is_stated_so_that_pandas_confirms_it(churn):
@@ -74,10 +74,7 @@ def test_groups_share_no_row_and_count_keeps_the_worst():
     assert len(found.group) > 1
     assert np.all(np.diff(found.group_loss) <= 0)
     for number, title in enumerate(titles(found)):
-        query = re.sub(r"(\w) from (\S+) to under", r"\2 <= \1 <", title)
-        for words, sign in {",": " and", "at least": ">=", "under": "<", "is": "=="}.items():
-            query = query.replace(words, sign)
-        assert table.eval(query).tolist() == (found.in_group == number).values.tolist()
+        assert table.eval(as_query(title)).tolist() == (found.in_group == number).values.tolist()
     assert ck.failures(table, count=1, **given).text.item() == found.text[0]
 
 
@@ -118,30 +115,59 @@ def test_errors_that_are_independent_of_the_data_make_no_group(no_forests):
     assert sum("spread evenly" in each for each in notes) >= 37
 
 
-@pytest.mark.parametrize("seed", [0, 1, 5])
-def test_conditions_that_chance_favoured_in_one_half_are_struck_out(seed, no_forests):
-    random = np.random.default_rng(seed)
-    table = pd.DataFrame(random.integers(10, size=(800, 6))).add_prefix("x")
-    wrong = random.random(800) < np.where(table.x0 < 2, 0.5, 0.15)
-    assert titles(ck.failures(table, labels=wrong & False, predictions=wrong)) == ["x0 under 2"]
+def test_one_weak_class_among_idle_columns_is_one_group_with_one_condition():
+    exact = 0
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame(random.integers(80, size=(800, 6))).add_prefix("x")
+        table["plan"] = random.choice(list("abcde"), 800)
+        wrong = random.random(800) < np.where(table.plan == "a", 0.5, 0.15)
+        exact += titles(ck.failures(table, loss=wrong)) == ["plan is a"]
+    assert exact >= 9
 
 
-def test_uneven_errors_on_few_rows_give_a_group_that_is_called_uncertain():
-    random = np.random.default_rng(1)
-    x = random.random(120)
-    found = ck.failures({"x": x}, labels=x < 0, predictions=random.random(120) < 0.6 * x)
-    assert x[found.in_group.values == 0].min() > 0.5
-    assert found.low.item() < found.loss.mean() < found.group_loss.item()
-    assert "One is not certain" in found.notes
+def test_a_column_that_only_resembles_the_cause_gives_way_to_it():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"cause": random.integers(20, size=2000)})
+    table["echo"] = table.cause + random.normal(size=2000)
+    wrong = random.random(2000) < np.where(table.cause < 6, 0.7, 0.1)
+    assert titles(ck.failures(table, loss=wrong)) == ["cause under 6"]
+
+
+def test_uneven_errors_on_few_rows_give_a_group_that_is_called_uncertain_if_it_is():
+    unsure = []
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        x = random.random(120)
+        found = ck.failures({"x": x}, loss=random.random(120) < 0.7 * x)
+        if found.sizes["group"]:
+            assert x[found.in_group.values == 0].mean() > 0.6
+            unsure.append("One is not certain" in found.notes)
+            assert unsure[-1] == (found.low.item() <= found.loss.mean())
+    assert any(unsure)
+
+
+def test_each_figure_is_a_fact_that_pandas_confirms():
+    table, predicted = payments()
+    table.loc[::7, "fraud"] = None
+    given, report = read(table, {"labels": "fraud", "predictions": predicted}), Report()
+    inputs = Inputs.of(given, Related(len(table)), 0, report)
+    found = Failures.of(inputs, read_losses(given, None, report), 5, 0)
+    own, held_out, overall = facts = found.facts(*found.groups)
+    assert own.rows.tolist() == table.query("fraud == 'yes' and region == 'west'").index.tolist()
+    assert overall.rows.tolist() == table.query("fraud == 'yes'").index.tolist()
+    assert set(held_out.rows) < set(own.rows)
+    for fact in facts:
+        assert fact.value == pytest.approx((table.fraud != predicted).iloc[fact.rows].mean())
+        assert f"{fact.value:.0%}" in found.sentences[0]
 
 
 def test_the_held_out_rows_play_no_part_in_a_search(monkeypatch):
     seen = []
-    monkeypatch.setattr(subgroups, "denoised", lambda *given: seen.append(given) or np.zeros(200))
+    monkeypatch.setattr(boxes, "denoised", lambda *given: seen.append(given) or np.zeros(200))
     ck.failures(np.arange(200.0), labels=np.zeros(200), predictions=np.arange(200) / 7)
-    (_, first, outputs, _), (_, second, _, _) = seen
+    (_, first, _), (_, second, _) = seen
     assert np.isnan(first).tolist() == (~np.isnan(second)).tolist()
-    assert np.isnan(outputs[:, 0]).tolist() == np.isnan(first).tolist()
 
 
 @pytest.mark.parametrize("form", [lambda x: x.reshape(-1, 8, 8), sparse.csr_array, pd.DataFrame])

@@ -56,7 +56,7 @@ def test_an_unseen_class_is_as_far_as_another_class_and_positions_skip_dropped_r
     )
     new = pd.DataFrame({"size": 1, "colour": ["red", "green"]}, ["known", "unseen"])
     with pytest.warns(ck.DataWarning):
-        found = ck.Selection(table).neighbours(new, count=2)
+        found = ck.Selection(table, missing="drop").neighbours(new, count=2)
     assert found["sample"].values.tolist() == ["known", "unseen"]
     assert found.nearest.values.tolist() == [[1, 2], [1, 2]]
     np.testing.assert_allclose(found.distance**2, [[0, 2], [2, 2]])
@@ -67,3 +67,13 @@ def test_count_is_checked_and_cut_to_the_data():
     assert selection.neighbours([0.9]).nearest.values.tolist() == [[1, 0]]
     with pytest.raises(ValueError, match="count must be a whole number of at least 1"):
         selection.neighbours([0.9], count=0)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, pd.DataFrame])
+def test_copies_count_once(form):
+    once, thrice = (
+        ck.Selection(form(np.tile(DATA, (times, 1))), scale=None).neighbours(form(NEW))
+        for times in (1, 3)
+    )
+    assert thrice.equals(once)
+    assert "240 rows that copy others" in thrice.notes

@@ -1,5 +1,6 @@
 """The Failures gallery, and the losses that the map and the prototypes' cards show."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
@@ -8,16 +9,18 @@ import numpy as np
 from critickit.arguments import counted, listed
 from critickit.core.arrays import Ints
 from critickit.core.progress import job
-from critickit.data.formatting import percent
-from critickit.data.reading import read, read_roles
+from critickit.data.formatting import figure, percent
+from critickit.data.reading import read_roles
 from critickit.data.tables import Table
 from critickit.prose import Section
 from critickit.report import Report, silenced, warn
 from critickit.selection.options import SelectionOptions
 from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
-from critickit.slices.failures import USUAL_COUNT, Failures, Inputs, apart, find_failures
-from critickit.slices.losses import Losses, read_losses
+from critickit.slices.failures import read_model, related_rows
+from critickit.slices.groups import USUAL_COUNT, Failures
+from critickit.slices.inputs import Inputs, apart
+from critickit.slices.losses import Losses, Measure, measure_of, read_losses
 from critickit.slices.search import Slice
 from critickit.steps import snapshot
 from critickit.widgets.packets import Reuse
@@ -32,6 +35,11 @@ NO_FEATURES = "Groups are found by the rows' values, and a precomputed kernel ha
 MOST_COLUMNS = 10
 MOST_TELLING = 3
 OUTCOMES = ("right", "wrong")
+HELD_OUT = (
+    "A group is sought on half of the rows and measured on the other, held-out half, so that "
+    "figure is what to expect on new rows."
+)
+BARS = "A bar is its 95% interval, and | is the overall figure."
 
 
 class Example(SideBySide):
@@ -42,6 +50,8 @@ class Example(SideBySide):
 
 
 class FailingGroup(TypedDict):
+    #: What its rows have in common, and how the model does on them.
+    title: str
     text: str
     rows: int
     #: On the held-out rows: the mean loss and its interval, as numbers and in words.
@@ -49,15 +59,15 @@ class FailingGroup(TypedDict):
     low: float
     high: float
     interval: str
+    #: The mean loss that it is set against.
+    overall: float
     example: Example | None
 
 
 class FailureList(TypedDict):
-    """js/src/selection/failures.ts is the other end."""
-
     summary: str
-    overall: float
-    overall_text: str
+    #: What the groups are ordered by, and what their bars show.
+    key: str
     groups: list[FailingGroup]
     #: The group whose rows are marked, and the one whose example is shown.
     marked: int | None
@@ -66,35 +76,76 @@ class FailureList(TypedDict):
     prototypes: list[str]
 
 
-def model_table(given: Any, predictions: Any, options: dict[str, Any]) -> Table:
-    """The input with its labels and predictions, from data and options or from a ``Selection``."""
-    if not isinstance(given, Selection):
-        roles = {role: options.get(role) for role in ("labels", "weights")}
-        return read(given, roles | {"predictions": predictions}, options.get("features"))
-    features = snapshot(given).features
-    source = features.source
-    own = read_roles(source, {"predictions": predictions})
-    taken = own.role_names["predictions"]
-    if used := [name for name in taken if name in features.layout.names]:
-        raise ValueError(
-            f"predictions ({listed(used)}) is one of the selection's features. Leave it out with "
-            "features=, or pass the data in place of the Selection."
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A widget's input with what is known of a model, before there is a selection."""
+
+    table: Table
+    measure: Measure | None
+
+    @classmethod
+    def of(
+        cls, given: Any, options: Mapping[str, Any], loss: Any, **roles: Any
+    ) -> "Question | None":
+        """From data and options, or from a ``Selection``. None, if there is no model."""
+        if roles["predictions"] is None and loss is None:
+            if idle := [name for name, role in roles.items() if role is not None]:
+                raise TypeError(f"{listed(idle)} applies only beside predictions= or loss=.")
+            return None
+        if not isinstance(given, Selection):
+            own = {role: options.get(role) for role in ("labels", "weights")}
+            return cls(*read_model(given, own | roles, loss, options.get("features")))
+        features = snapshot(given).features
+        source = features.source
+        measure = measure_of(loss, source.unwalled(), roles)
+        added = read_roles(
+            source.unwalled(), roles | {"loss": loss if measure == "given" else None}
         )
-    names = [name for name in source.names if name not in taken]
-    return replace(source, names=names, roles={**source.roles, **own.roles})
+        for role in ("predictions", "loss"):
+            if used := [e for e in added.role_names.get(role, ()) if e in features.layout.names]:
+                raise ValueError(
+                    f"{role} ({listed(used)}) is one of the selection's features. Leave it out "
+                    "with features=, or pass the data in place of the Selection."
+                )
+        taken = [name for names in added.role_names.values() for name in names]
+        table = replace(
+            source,
+            names=[name for name in source.names if name not in taken],
+            roles={**source.roles, **added.roles},
+            role_names={**source.role_names, **added.role_names},
+        )
+        return cls(table, measure)
 
+    def selection_options(self, options: dict[str, Any]) -> dict[str, Any]:
+        """Options under which a selection does not take the model's columns for features."""
+        names = self.table.role_names
+        if self.table.hand_picked or not any(names[role] for role in names.keys() - options.keys()):
+            return options
+        reading = SelectionOptions(**{name: options[name] for name in options.keys() - {"kernel"}})
+        with silenced():
+            usable = reading.encode(self.table, precomputed=False)
+        for doubt in usable.report.doubts:  # the selection raises the others
+            if doubt.kind == "left out":
+                warn(doubt)
+        return options | {"features": list(usable.layout.names)}
 
-def without_predictions(table: Table, options: dict[str, Any]) -> dict[str, Any]:
-    """Options under which a selection does not take the predictions' columns for features."""
-    if not table.role_names.get("predictions") or table.hand_picked:
-        return options
-    reading = SelectionOptions(**{name: options[name] for name in options.keys() - {"kernel"}})
-    with silenced():
-        usable = reading.encode(table, precomputed=False)
-    for doubt in usable.report.doubts:  # the selection raises the others
-        if doubt.kind == "left out":
-            warn(doubt)
-    return options | {"features": list(usable.layout.names)}
+    def answer(self, now: Snapshot) -> "Model":
+        table, features, report = self.table, now.features, Report()
+        every = read_losses(table, self.measure, report)
+        losses = every.take(features.index.positions)
+        if not losses.judged.any():
+            raise ValueError("Every labelled row was dropped for its gaps. Pass missing='keep'.")
+        if features.gram is not None:
+            return Model(losses, None, report)
+        if table.has_records:
+            related = related_rows(table, report)
+            with silenced():  # the selection has said what it made of the table
+                inputs = Inputs.of(table, related, now.seed, Report())
+        else:
+            related = related_rows(replace(features, source=table).table, report)
+            inputs, every = Inputs.of_array(features, related), losses
+        with job():
+            return Model(losses, Failures.of(inputs, every, USUAL_COUNT, now.seed), report)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,21 +158,16 @@ class Model:
     report: Report
 
     @classmethod
-    def of(cls, table: Table, now: Snapshot) -> "Model":
-        features, report = now.features, Report()
-        every = read_losses(table, report)
-        losses = every.take(features.index.positions)
-        if np.isnan(losses.values).all():
-            raise ValueError("Every labelled row was dropped for its gaps. Pass missing='keep'.")
-        if features.gram is not None:
-            return cls(losses, None, report)
-        if not table.has_records:
-            inputs, every = Inputs.of_array(features), losses
-        else:
-            with silenced():  # the selection has said what it made of the table
-                inputs = Inputs.of(table, now.seed, Report())
-        with job():
-            return cls(losses, find_failures(inputs, every, USUAL_COUNT, now.seed), report)
+    def of(cls, question: Question, now: Snapshot) -> "Model":
+        return question.answer(now)
+
+
+def model_table(given: Any, predictions: Any, options: dict[str, Any]) -> Any:
+    return Question.of(given, options, None, predictions=predictions)
+
+
+def without_predictions(question: Question, options: dict[str, Any]) -> dict[str, Any]:
+    return question.selection_options(options)
 
 
 class FailuresGallery:
@@ -144,9 +190,8 @@ class FailuresGallery:
         groups = self._reuse(_groups, found, self._map.cards) if found else []
         chosen = [np.array_equal(each, marked) for each in self._positions]
         return {
-            "summary": found.verdict if found else NO_FEATURES,
-            "overall": losses.overall,
-            "overall_text": losses.texts()[0],
+            "summary": f"{losses.summary} {found.verdict if found else NO_FEATURES}",
+            "key": f"{_reading_aid(losses)} {BARS}",
             "groups": groups,
             "marked": chosen.index(True) if any(chosen) else None,
             "shown": self._shown,
@@ -159,15 +204,29 @@ class FailuresGallery:
 
 
 def colours(losses: Losses) -> Colours:
-    if losses.kind != "classes":
+    if not losses.binary:
         return colouring.sequential(losses.values, ("low loss", "high loss"), gap="no label")
     note = "grey: no label" * bool(np.isnan(losses.values).any())
     return colouring.classes(np.nan_to_num(losses.values, nan=-1).astype(int), OUTCOMES, note)
 
 
+def opening(found: Failures) -> list[str]:
+    """The first words of a saved page."""
+    worst = [f"The worst is {sentence}." for sentence in found.sentences[:1]]
+    return [f"{found.losses.summary} {found.verdict}", *worst]
+
+
 def section(found: Failures) -> Section:
     """For the text of a saved page."""
-    return Section("Failures", found.verdict, tuple(f"{each}." for each in found.sentences))
+    text = f"{found.losses.meaning} {_reading_aid(found.losses) if found.groups else found.verdict}"
+    return Section("Failures", text, tuple(f"{each}." for each in found.sentences))
+
+
+def _reading_aid(losses: Losses) -> str:
+    order = "their loss on held-out rows"
+    if len(losses.strata) > 1:
+        order = "how much of their class's rows they lose, so that a rare class counts in full"
+    return f"Groups are ordered by {order}. {HELD_OUT}"
 
 
 def contents(drawn: list[Any]) -> list[str]:
@@ -184,13 +243,15 @@ def contents(drawn: list[Any]) -> list[str]:
 
 
 def _prototypes(now: Snapshot, losses: Losses) -> list[str]:
+    """Under a balanced loss, in the rarest class alone: the others would swamp it."""
     if not (count := len(now.state.prototypes)):
         return []
-    judged = ~np.isnan(losses.values)
-    slots = now.nearest.slot[judged]
-    totals = np.bincount(slots, losses.values[judged], count)
+    stratum = losses.strata[0]
+    rows = stratum.rows & losses.judged
+    slots = now.nearest.slot[rows]
+    totals = np.bincount(slots, losses.values[rows], count)
     return [
-        losses.phrase(total / size) if size else ""
+        losses.phrase(losses.texts(total / size, stratum.overall)[0], stratum) if size else ""
         for total, size in zip(totals, np.bincount(slots, minlength=count), strict=True)
     ]
 
@@ -198,17 +259,19 @@ def _prototypes(now: Snapshot, losses: Losses) -> list[str]:
 def _groups(found: Failures, cards: Cards) -> list[FailingGroup]:
     return [
         {
-            "text": sentence,
+            "title": found.title(group),
+            "text": found.account(group),
             "rows": int(group.members.sum()),
             "loss": group.loss,
             "low": group.low,
             "high": group.high,
             "interval": "{} ({} to {})".format(
-                *found.losses.texts(group.loss, group.low, group.high)
+                *found.losses.texts(group.loss, group.low, group.high, group.stratum.overall)
             ),
+            "overall": group.stratum.overall,
             "example": _example(found, group, cards),
         }
-        for group, sentence in zip(found.groups, found.sentences, strict=True)
+        for group in found.groups
     ]
 
 
@@ -216,12 +279,12 @@ def _example(found: Failures, group: Slice, cards: Cards) -> Example | None:
     """Among the rows that the selection kept, since only those have cards."""
     index, losses = found.inputs.index, found.losses
     kept = np.isin(index.positions, cards.features.index.positions)
-    if not (losses.values[group.members & kept] > 0).any():
+    if not (losses.values[group.members & kept] > group.stratum.overall).any():
         return None
     failure = found.example(group.members & kept)
-    rows = np.array([failure, *found.nearest_right(failure, kept)])
+    rows = np.array([failure, *found.nearest_right(failure, kept & group.stratum.rows)])
     gaps = {each: apart(each, rows[:1], rows[-1:]).item() for each in found.inputs.columns}
-    ranked = sorted(gaps, key=lambda each: (each not in group.conditions, -gaps[each]))
+    ranked = sorted(gaps, key=lambda each: (each.name not in group.conditions, -gaps[each]))
     shown = {each: each.take(kept) for each in ranked[:MOST_COLUMNS]}
     telling = [shown[each] for each in shown if gaps[each]][:MOST_TELLING]
     own = cards.features.index.rows_at(index.positions[rows]).tolist()
@@ -230,11 +293,14 @@ def _example(found: Failures, group: Slice, cards: Cards) -> Example | None:
     return {
         **side_by_side(cards, sides, list(shown.values()), telling),
         "more_features": len(ranked) - len(shown),
-        "text": " ".join(f"Row {index.name(row)} is {_outcome(losses, row)}." for row in rows),
+        "text": " ".join(f"In row {index.name(row)}, {_outcome(losses, row)}." for row in rows),
     }
 
 
 def _outcome(losses: Losses, row: int) -> str:
-    label, predicted = (each.text(each.values[row]) for each in (losses.labels, losses.predicted))
-    sure = f" ({percent(losses.outputs[row, 0])} sure)" if losses.kind == "probabilities" else ""
-    return f"labelled {label}, and the model says {predicted}{sure}"
+    """Such as "churn is Yes, and the model says No"."""
+    if not (model := losses.predictions):
+        return f"the {losses.name} is {figure(losses.values[row])}"
+    label, predicted = (each.text(each.values[row]) for each in (model.labels, model.predicted))
+    sure = "" if model.confidence is None else f" ({percent(model.confidence[row])} sure)"
+    return f"{model.title} is {label}, and the model says {predicted}{sure}"

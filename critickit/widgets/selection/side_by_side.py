@@ -1,4 +1,4 @@
-"""A few rows set beside each other, as evidence. js/src/selection/stories.ts is the other end."""
+"""A few rows set beside each other, as evidence."""
 
 from collections.abc import Collection, Sequence
 from typing import TypedDict

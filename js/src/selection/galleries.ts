@@ -8,7 +8,6 @@ import { once } from "../shared/channel";
 import { h, setText } from "../shared/dom";
 import { count, counted, number, percent } from "../shared/format";
 import { balance } from "./balance";
-import { failures } from "./failures";
 import { findings } from "./findings";
 import { SEEK_MISTAKES } from "./introduction";
 import type { Criticism, Prototype, SelectionHost } from "./protocol";
@@ -28,8 +27,6 @@ export function galleries(host: SelectionHost, markAllInView: () => void): HTMLE
   const others: Shelved[] = aimed
     ? [marked, findings(host)]
     : [farthest(host), findings(host), ...balanced, marked];
-  // With a model, its failures are what the reader has come for.
-  if (host.read("_failures")) others.unshift(failures(host));
   return h(
     "div",
     { class: "ck-galleries" },

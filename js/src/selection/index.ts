@@ -3,6 +3,7 @@ import { history } from "../parts/steps/controls";
 import { stepList } from "../parts/steps/timeline";
 import { h } from "../shared/dom";
 import { defineWidget } from "../shared/host";
+import { failures } from "./failures";
 import { cardsOnScreen, galleries } from "./galleries";
 import { header } from "./header";
 import { inspector } from "./inspector";
@@ -15,9 +16,12 @@ const widget = defineWidget<Packets, Requests>("Prototypes and criticisms", (hos
   const [opening, groups] = [introduction(host), galleries(host, () => map.markAllInView())];
   awaitGroups(host, [opening, host.status.notices, groups]);
   // Sentences that only come with a later step go below the map, where they move no control.
-  const leads = host.read("_introduction") !== null;
+  // So do all, if there is a model: its failures are what the reader has come for.
+  const judged = host.read("_failures") !== null;
+  const leads = !judged && host.read("_introduction") !== null;
   host.root.append(
     header(host),
+    judged ? failures(host) : "",
     leads ? opening : "",
     host.live ? toolbar(host) : "",
     history(host),

@@ -74,19 +74,20 @@ export interface Example {
 }
 
 export interface FailingGroup {
+  title: string;
   text: string;
   rows: number;
   loss: number;
   low: number;
   high: number;
   interval: string;
+  overall: number;
   example: Example | null;
 }
 
 export interface FailureList {
   summary: string;
-  overall: number;
-  overall_text: string;
+  key: string;
   groups: FailingGroup[];
   marked: number | null;
   shown: number;

@@ -14,6 +14,7 @@ from critickit.arguments import one_of
 from critickit.charts.offline import offline
 from critickit.charts.theme import PALETTES, Palette, chart_config
 from critickit.core.arrays import Floats, Ints
+from critickit.information.limits import LEVEL
 
 #: In pixels: the side of the map, and of a cell. A smaller cell has no room for its name.
 SIDE, LARGEST_CELL, SMALLEST_CELL, TARGET_ROW = 720, 44, 9, 18
@@ -21,10 +22,12 @@ SIDE, LARGEST_CELL, SMALLEST_CELL, TARGET_ROW = 720, 44, 9, 18
 TARGET_CELL = 96
 MOST_LABELLED = 16
 MOST_FEATURES = 200
-#: Noise of 0.03 nats, which is usual on 500 rows, gives this correlation.
-WEAK = 0.25
-ERROR_BARS = "normalize=True with std_error=True measures it."
-LEVEL = 0.05
+FLAGS = {"by_chance": "chance could give it", "at_least": "a lower bound"}
+#: As Vega expressions. Near 0 a correlation magnifies noise, so a word takes its place.
+CELL_TEXTS = {
+    "mi": "(datum.at_least ? '≥' : '') + format(datum.mi, '.2f')",
+    "correlation": "datum.by_chance ? 'chance' : format(datum.correlation, '.2f')",
+}
 FIGURES = ("mi", "std_error", "p_value", "null_low", "null_high")
 
 
@@ -70,8 +73,10 @@ def mi_heatmap(
     if one_column:
         width, height = TARGET_CELL, min(height, 1.5 * TARGET_ROW)
     extras = [name for name in (beside, "std_error", "p_value") if name in cells]
+    flags = [name for name in FLAGS if name in cells]
     # Values, not a frame: Altair refuses frames of over 5,000 rows.
-    records = json.loads(cells[["feature", "other", shown, *extras]].to_json(orient="records"))
+    sent = cells[["feature", "other", shown, *extras, *flags]]
+    records = json.loads(sent.to_json(orient="records"))
     angle = 0 if one_column else -40 if labelled else -90
     grid = alt.Chart().encode(
         alt.X("other:N", **along("other", width, labelAngle=angle)),
@@ -79,6 +84,7 @@ def mi_heatmap(
         tooltip=[
             *(alt.Tooltip(name) for name in ("feature:N", "other:N")),
             *(alt.Tooltip(f"{name}:Q", format=".3~g") for name in (shown, *extras)),
+            *(alt.Tooltip(f"{name}:N", title=FLAGS[name]) for name in flags),
         ],
     )
     top, capped = (1.0, False) if normalized else _top_of_colours(scores.to_numpy())
@@ -99,12 +105,9 @@ def mi_heatmap(
         dx, dy = (22, 0) if one_column else (0, 7)
         for name, side, size in [(shown, -1, 11), (beside, 1, 9.5)][: 1 + (beside in cells)]:
             marks = grid.mark_text(fontSize=size, color=ink, dx=side * dx, dy=side * dy)
-            text = alt.Text(f"{name}:Q", format=".2f")
-            layers.append(marks.encode(text).transform_filter(f"isValid(datum.{name})"))
+            marks = marks.transform_filter(f"isValid(datum.{name})")
+            layers.append(marks.transform_calculate(text=CELL_TEXTS[name]).encode(text="text:N"))
         key += [f"In each cell: {titles[shown]}, then {titles[beside]}."] * (beside in cells)
-    if "correlation" in cells and (cells["correlation"] < WEAK).any():
-        way = "Hover for each error." if normalized and "std_error" in cells else ERROR_BARS
-        key.append(f"Near 0 a correlation magnifies noise. {way}")
     chart = alt.LayerChart(
         data=alt.NamedData("cells"),
         datasets={"cells": records},

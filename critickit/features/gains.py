@@ -23,6 +23,7 @@ from critickit.features.candidates import Candidates
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import EstimateOptions, Inputs, check_k
 from critickit.information.joint import JointSpace, each
+from critickit.information.limits import HEADROOM
 from critickit.information.sample import Sample, Treatment, join
 from critickit.information.series.dependence import INDEPENDENT, Dependence
 from critickit.information.variables import (
@@ -180,6 +181,7 @@ class Gains:
         self._gains: dict[tuple[Chosen, int], float] = {}
         self._asides: dict[tuple[Chosen, int], float] = {}
         self._chances: dict[tuple[Chosen, int], float] = {}
+        self._saturated: dict[tuple[Chosen, int], bool] = {}
         self._opened: tuple[tuple[Chosen, int], Estimate] | None = None
 
     def knows(self, columns: Sequence[int], chosen: Chosen) -> bool:
@@ -199,6 +201,12 @@ class Gains:
             joint, options = self.screening.joint(column, chosen), self.options
             known[chosen, column] = float(joint.mi(options.ks, options.estimator)[0])
         return known[chosen, column]
+
+    def saturated(self, column: int, chosen: Chosen) -> bool:
+        if (chosen, column) not in self._saturated and self.one(column, chosen) > HEADROOM:
+            estimate = Estimate.of(self.screening.sample(column, chosen), self.options)
+            self._saturated[chosen, column] = bool(estimate.flags["at_least"][0])
+        return self._saturated.get((chosen, column), False)
 
     def estimate(self, column: int, chosen: Chosen) -> Estimate:
         """A gain with every row's part in it: the same object until another is asked for."""

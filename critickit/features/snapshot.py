@@ -14,8 +14,8 @@ from critickit.core.arrays import Floats
 from critickit.features.candidates import Candidates
 from critickit.features.gains import Chosen, Gains
 from critickit.information.estimate import Estimate
-from critickit.information.explanation.words import Correlation
 from critickit.information.inputs import EstimateOptions
+from critickit.information.limits import Correlation
 from critickit.report import Doubt, Report
 from critickit.steps import BaseSnapshot, Line
 
@@ -182,7 +182,14 @@ class Snapshot(BaseSnapshot[History, Step]):
         """Its gain on the scale from 0 to 1. Beside chosen columns, it is a partial one."""
         given = self.given(column)
         joint = self._gains.screening.joint(column, given)
-        return Correlation.of(joint, self.options.k, self._gains.one(column, given))
+        gain = self._gains.one(column, given)
+        rough = Correlation.of(joint, self.options.k, gain)
+        tested = column in self.state.chosen or column in self.leaders
+        return rough._replace(by_chance=gain <= self.chance(column)) if tested else rough
+
+    def at_least(self, column: int, *, alone: bool = False) -> bool:
+        """Whether its gain, or what it tells alone, is at its ceiling, and so a lower bound."""
+        return self._gains.saturated(column, () if alone else self.given(column))
 
     def influence(self, column: int) -> Influence | None:
         """The pick at which its gain changed most, if that alone halves or doubles it."""

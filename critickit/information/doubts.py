@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Iterator
 
 import numpy as np
-from scipy.special import psi
 
 from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ksg import Boxes, Local
 from critickit.core.ranks import correlated
 from critickit.information.inputs import NOTABLE_BIAS, EstimateOptions
+from critickit.information.limits import HEADROOM, ceiling, saturated
 from critickit.information.sample import Sample
 from critickit.information.variables import identical, two_valued
 from critickit.report import Doubt
@@ -156,31 +156,25 @@ def _to_other_class(points: Floats, classes: Floats) -> Floats:
 
 
 def saturation(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
-    # Classes hold no more than their own entropy, which an estimate can reach.
-    if not (sample.x.numbers and sample.y.numbers):
+    if not saturated(sample, options, local)[0]:
         return
-    k, mi = options.ks[0], local.mi[0]
-    crowd = local.counts["n_z"][0] + 1 if sample.given else len(mi)
-    ceiling = psi(crowd) - psi(k) - (1 / k if options.estimator == "ksg2" else 0)
-    room = ceiling - mi
-    if identical(sample.x, sample.y):
-        cause = f"{sample.x.name!r} and {sample.y.name!r} hold the same values"
-    elif room.mean() < 1 and mi.mean() > max(2 * room.mean(), 1):
-        most = f"{options.in_units(np.mean(ceiling)):.2f} {options.units}"
-        cause = f"k={k} on {len(mi):,} rows cannot give more than {most}"
-    else:
-        return
+    most, mi, units = ceiling(sample, options, local)[0], local.mi[0], options.units
+    cause = f"{sample.x.name!r} and {sample.y.name!r} hold the same values"
+    if not identical(sample.x, sample.y):
+        limit = f"{options.in_units(most.mean()):.2f} {units}"
+        cause = f"k={options.ks[0]} on {len(mi):,} rows cannot give more than {limit}"
     yield Doubt(
         "saturation",
-        f"The estimate is saturated, since {cause}, and the true value may be far higher or "
-        "infinite: read it as a lower bound.",
-        sample.index.positions[room < 1],
+        f"The information is at least {options.in_units(mi.mean()):.2f} {units}, and may be far "
+        f"higher or infinite: the estimate is saturated, since {cause}.",
+        sample.index.positions[most - mi < HEADROOM],
     )
 
 
 def too_few_rows(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
     rows, k = len(sample.index), options.ks[0]
-    dimensions = sum(len(each.numbers) for each in sample.numeric)
+    # Where a view was sought, the search has passed over what the rows cannot resolve.
+    dimensions = sum(1 if each.view else len(each.numbers) for each in sample.numeric)
     # With fewer than k·2^d rows, a box of k neighbours spans over half of every axis.
     if dimensions and rows < max(FEWEST_ROWS, k * 2**dimensions):
         yield Doubt(

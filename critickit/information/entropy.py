@@ -5,7 +5,7 @@ from typing import Literal, Never
 
 import numpy as np
 import xarray as xr
-from scipy.ndimage import minimum_filter1d
+from scipy.ndimage import median_filter
 
 from critickit.arguments import counted, known_options, listed, one_of, whole_number
 from critickit.core import class_bias
@@ -37,8 +37,8 @@ from critickit.report import Report
 NORMS = {"max": np.inf, "euclidean": 2.0}
 #: A column's unit is its deviation, but at most this many times the deviation without its tails.
 MOST_INFLATED, TAIL = 2, 0.02
-#: A value's rounding step is the smallest of so many gaps around it.
-GAPS_AROUND = 9
+#: A value's rounding step is the median of so many gaps around it.
+GAPS_AROUND = 5
 REMEDY = "if the values are rounded, add uniform noise as wide as the rounding step"
 
 
@@ -199,7 +199,7 @@ def _rounding_steps(values: Floats) -> Floats | None:
         return None
     if len(np.unique(np.log(gaps).round(3))) > max(len(gaps) / 2, 1):
         return None
-    steps: Floats = minimum_filter1d(np.r_[gaps, gaps[-1]], GAPS_AROUND)[places]
+    steps: Floats = median_filter(np.r_[gaps, gaps[-1]], GAPS_AROUND)[places]
     return steps
 
 

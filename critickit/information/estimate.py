@@ -10,7 +10,7 @@ import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
 from critickit.core import ksg
-from critickit.core.arrays import Floats
+from critickit.core.arrays import Bools, Floats
 from critickit.core.ksg import NO_ROW, Local
 from critickit.core.progress import job, track
 from critickit.core.ranks import p_values
@@ -18,6 +18,7 @@ from critickit.data.index import SampleIndex
 from critickit.information.doubts import doubts_about
 from critickit.information.inputs import EstimateOptions, Inputs, Steps, check_k, read_lags
 from critickit.information.joint import Method
+from critickit.information.limits import FEWEST_PERMUTATIONS, LEVEL, Noise, saturated
 from critickit.information.sample import Sample
 from critickit.information.series.samples import lagged_samples, sample_of
 from critickit.information.variables import variable_name
@@ -111,7 +112,20 @@ class Estimate:
         if self.sample.levels:
             levels = self.options.in_units(self.summary["levels_mi"][0])
             notes.append(f"The levels themselves give {levels:.2f} {self.options.units}.")
+        if self.flags["by_chance"][0] and self.summary["mi"][0] > 0:
+            notes.append("Chance alone could give this estimate, and so its correlation.")
         return Report(prepared.notes + notes, prepared.doubts + self.doubts)
+
+    @cached_property
+    def flags(self) -> dict[str, Bools]:
+        """Along k: whether chance could give as much, and whether it is only a lower bound."""
+        if self.options.permutations >= FEWEST_PERMUTATIONS:
+            by_chance = self.summary["p_value"] > LEVEL
+        else:
+            pairs = zip(self.options.ks, self.summary["mi"], strict=True)
+            by_chance = np.array([Noise.of(self.sample.joint, k).explains(mi) for k, mi in pairs])
+        at_least = saturated(self.sample, self.options, self.local)
+        return {"by_chance": by_chance, "at_least": np.array(at_least)}
 
     def correlation(self, nats: ArrayLike) -> Floats:
         """This estimate's ``mi``, or an edge of its band or interval, on the scale from 0 to 1."""
@@ -146,7 +160,7 @@ class Estimate:
         }
         arrays: Arrays = {
             name: (("k", "permutation")[: values.ndim], values)
-            for name, values in self.in_units().items()
+            for name, values in (self.in_units() | self.flags).items()
         }
         arrays |= {name: (("k", "sample"), values.copy()) for name, values in by_row.items()}
         if local.correction is not None:
@@ -235,6 +249,8 @@ def _stacked(estimates: list[Estimate], index: SampleIndex) -> Arrays:
         mi, null = (np.asarray(arrays[name][1], float) for name in ("mi", "null_mi"))
         for name, values in against_null(mi, null.max(axis=0)).items():
             arrays[name] = (("lag", "k")[-values.ndim :], values)
+        if estimates[0].options.permutations >= FEWEST_PERMUTATIONS:
+            arrays["by_chance"] = ("lag", "k"), np.greater(arrays["p_value"][1], LEVEL)
     return arrays
 
 

@@ -109,6 +109,7 @@ def mutual_information(
     -------
     xarray.Dataset
         ``mi``, and ``correlation``: the same from 0 to 1, which is |ρ| for a Gaussian pair.
+        ``by_chance`` says that chance could give as much, and ``at_least`` that it is a bound.
         Along ``sample``: ``local_mi``, whose mean is ``mi``; the counts ``n_x`` and ``n_y``
         (``n_xz``, ``n_yz`` and ``n_z`` with ``given``); the half-widths ``radius``,
         ``radius_x`` and ``radius_y``, in scaled units; and the positions of the ``neighbours``.

@@ -84,8 +84,8 @@ def pairwise_mi(
     xarray.DataArray
         Over (``feature``, ``other``) with NaN on the diagonal; or, with a target, along
         ``feature``. Its coordinates hold the ``correlation`` (or, with ``normalize``, the ``mi``),
-        the ``rows`` that each pair used and, when asked for, ``std_error``, ``p_value``,
-        ``null_low`` and ``null_high``.
+        ``by_chance``, ``at_least``, the ``rows`` that each pair used and, when asked for,
+        ``std_error``, ``p_value``, ``null_low`` and ``null_high``.
 
     Examples
     --------
@@ -121,6 +121,7 @@ def pairwise_mi(
     where = tuple(np.transpose(places))
     for name, array in arrays.items():
         array[where] = array[where[::-1]] = summaries[name]
+    arrays |= {name: arrays[name] == 1 for name in arrays.keys() & {"by_chance", "at_least"}}
     names = pd.Index(list(columns.names), tupleize_cols=False).to_numpy()
     attrs = {"k": settings.ks[0], "units": shown if normalize else settings.units, **report.attrs()}
     if target is not None:
@@ -170,12 +171,13 @@ def _outcome(
         summary = {"mi": np.nan, "correlation": np.nan, "rows": complete.sum()}
         return _Outcome(f"I({names[0]}; {names[1]})", summary, [Doubt("no rows", text)])
     figures, sample = estimate.normalized() if normalize else estimate.in_units(), estimate.sample
-    summary = {name: each[0] for name, each in figures.items() if each.ndim == 1}
+    summary = {name: each[0] for name, each in (figures | estimate.flags).items() if each.ndim == 1}
     summary["rows"] = len(sample.index)
     # Not ``estimate.doubts``, whose lock all the threads would share in Python 3.11.
     doubts = doubts_about(sample, options, estimate.local, estimate.summary.get("null_mi"))
     treatment = Treatment.of(sample.variables)
-    own = [note for note in sample.report.notes if note not in treatment.notes()]
+    shared = treatment.notes()
+    own = [note for note in sample.report.notes if note not in shared]
     return _Outcome(sample.title, summary, doubts, treatment, own)
 
 

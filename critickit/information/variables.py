@@ -237,7 +237,8 @@ def class_codes(columns: Sequence[Column]) -> Ints:
 
 
 def identical(x: Variable, y: Variable) -> bool:
-    return any(np.array_equal(a.values, b.values) for a in x.numbers for b in y.numbers)
+    pairs = ((a.values, b.values) for a in x.numbers for b in y.numbers)
+    return any(a[0] == b[0] and np.array_equal(a, b) for a, b in pairs)
 
 
 def is_constant(column: Column) -> bool:

@@ -109,6 +109,17 @@ def test_it_says_why_a_step_passes_over_the_longest_bar():
     assert browser["_line"]["steps"][0]["text"].endswith("no better than chance: noise")
 
 
+def test_a_gain_at_its_ceiling_or_within_chance_says_so():
+    data = table(200)
+    data = data.assign(copy=data.y**3, idle=np.roll(data.y, 1))
+    with pytest.warns(ck.DataWarning, match="leakage"):
+        browser = Browser(ck.FeatureWidget(data, target="y"))
+    columns = by_name(browser)
+    assert [name for name, each in columns.items() if each["gainAtLeast"]] == ["copy"]
+    assert (columns["idle"]["byChance"], columns["a"]["byChance"]) == (True, False)
+    assert "y: at least" in browser["_heading"]["outlook"]
+
+
 def test_the_page_tells_what_was_done_by_hand_and_calls_no_column_by_a_letter():
     data = table(200).rename(columns={"a": "z", "b": "x", "y": "price"})
     browser = Browser(widget := ck.FeatureWidget(data, target="price"))

@@ -42,6 +42,16 @@ def test_a_constant_or_a_negative_estimate_gives_zero():
     assert (result["mi"] < 0).any()
 
 
+def test_a_figure_says_whether_chance_explains_it_and_whether_it_is_a_bound():
+    table = pd.DataFrame({"x": X, "y": Y, "noise": np.roll(X, 1), "cube": X**3})
+    scores = quietly(ck.pairwise_mi, table, "x")
+    assert scores["by_chance"].values.tolist() == [False, True, False]
+    assert scores["at_least"].values.tolist() == [False, False, True]
+    for tested in 0, 39:
+        scan = ck.mutual_information(X, Y, lag=[0, 1], k=[3, 9], permutations=tested)
+        assert scan["by_chance"].values.tolist() == [[False, False], [True, True]]
+
+
 def test_a_normalized_table_has_its_band_and_error_on_that_scale():
     table = pd.DataFrame({"x": X, "y": Y, "noise": X[::-1], "rating": B})
     nats, scaled = (

@@ -67,7 +67,8 @@ def test_classes_that_the_rows_are_too_few_to_show_are_allowed_for():
     postcodes = pd.Categorical(np.random.default_rng(0).integers(800, size=2000))
     assert entropy(postcodes, textbook=True) < np.log(800) - 0.2
     assert entropy(postcodes) == pytest.approx(np.log(800), abs=0.05)
-    assert entropy(X[:2000] > 0, given=postcodes) == pytest.approx(np.log(2), abs=0.03)
+    flags = [entropy(each > 0, given=postcodes) for each in X.reshape(5, -1)]
+    assert np.mean(flags) == pytest.approx(np.log(2), abs=0.02)
     assert entropy(postcodes.codes % 2 == 0, given=postcodes) == 0
 
 

@@ -161,14 +161,6 @@ def test_records_that_differ_elsewhere_are_no_copies(random):
     assert ck.mutual_information("x", "y", data=table).attrs["warnings"] == ""
 
 
-def test_a_code_for_missing_gets_one_warning():
-    x, y = correlated(1000)
-    x[:10] = -9999
-    with pytest.warns(ck.DataWarning, match="'x' holds -9999 in 10 rows") as caught:
-        mi(x, y)
-    assert len(caught) == 1
-
-
 def test_differences_of_rounded_values_are_no_copies(random):
     levels = (40 + 1.8 * random.normal(size=(2, 2000)).round(1)).round(2)
     assert ck.mutual_information(*np.diff(levels)).attrs["warnings"] == ""

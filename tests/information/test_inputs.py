@@ -17,7 +17,7 @@ TABLE = pd.DataFrame({"a": X, "b": Y})
 FUNCTIONS = {
     "mutual_information": lambda data, **more: ck.mutual_information("a", "b", data=data, **more),
     "entropy": lambda data, **more: ck.entropy(["a", "b"], data=data, **more),
-    "pairwise_mi": lambda data, **more: ck.pairwise_mi(data, **more).to_dataset(),
+    "pairwise_mi": lambda data, **more: ck.pairwise_mi(data, **more).to_dataset(promote_attrs=True),
 }
 each_function = pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
 
@@ -100,8 +100,8 @@ def test_results_save_as_netcdf(index, engine, tmp_path):
         )
 
 
-def test_indexes_in_different_orders_warn_but_a_lag_does_not():
-    with pytest.warns(ck.DataWarning, match="different orders"):
+def test_indexes_in_different_orders_are_refused_but_a_lag_is_not():
+    with pytest.raises(ValueError, match="in another order"):
         mi(TABLE["a"], TABLE["b"].sort_values())
     lagged = ck.mutual_information(TABLE["a"][1:], TABLE["b"][:-1])
     assert "paired by position" in lagged.attrs["notes"]
@@ -140,9 +140,9 @@ def test_an_empty_row_is_dropped_or_refused(function):
 @pytest.mark.parametrize("stray", ["?", ">3", -np.inf])
 def test_a_stray_or_an_infinity_is_a_gap(function, stray):
     table = TABLE.assign(b=[*Y[:50], stray, *Y[51:]])
-    with pytest.warns(ck.DataWarning) as caught:
+    with pytest.warns(ck.DataWarning):
         result = function(table)
-    assert f"{stray!r} in 1 row of column 'b'" in str(caught[0].message)
+    assert f"{stray!r} in 1 row of column 'b'" in result.attrs["notes"] + result.attrs["warnings"]
     assert result.equals(quietly(function, TABLE.assign(b=TABLE["b"].mask(TABLE.index == 50))))
     with pytest.raises(ValueError, match="missing='drop'"):
         function(table, missing="raise")
@@ -179,12 +179,11 @@ def test_an_impossible_lag_is_refused_at_once(options, error, message):
 
 def test_an_empty_column_is_left_out():
     table = TABLE.assign(c=np.nan)
-    with pytest.warns(ck.DataWarning, match="no values: 'c'"):
-        assert mi(["a", "c"], "b", data=table) == mi(X, Y)
-    with pytest.warns(ck.DataWarning, match="no values: 'c'"):
-        assert ck.pairwise_mi(table).shape == (2, 2)
-    with pytest.warns(ck.DataWarning, match="no values: 'c'"):
-        assert ck.entropy(table).equals(ck.entropy(TABLE))
+    assert mi(["a", "c"], "b", data=table) == mi(X, Y)
+    assert ck.entropy(table).equals(ck.entropy(TABLE))
+    matrix = ck.pairwise_mi(table)
+    assert matrix.shape == (2, 2)
+    assert "'c': it holds no values" in matrix.attrs["notes"]
 
 
 @each_function
@@ -236,7 +235,7 @@ def test_a_bad_option_gets_advice(function, options, error, message):
     ("y", "options", "message"),
     [
         ("B", {}, "y: there is no column 'B'. Did you mean 'b'"),
-        (Y[1:], {}, "x has 120, y has 119"),
+        (Y[1:], {}, "data has 120, y has 119"),
         ([f"id-{number}" for number in range(120)], {}, "labels in y .* are all different"),
         ("b", {"k": []}, "k must list"),
         ("b", {"theiler": 60}, "theiler=60"),
@@ -281,17 +280,18 @@ def test_pairwise_against_a_target_with_error_bars(penguins):
 def test_pairwise_leaves_out_ids_and_gives_each_kind_of_doubt_once():
     table = TABLE.assign(name=[f"id-{number}" for number in range(120)], one=1)
     with pytest.warns(ck.DataWarning) as caught:
-        ck.pairwise_mi(table)
-    left_out, constant = (str(each.message) for each in caught)
-    assert "'name'" in left_out
+        matrix = ck.pairwise_mi(table)
+    (constant,) = (str(each.message) for each in caught)
+    assert "'name'" in matrix.attrs["notes"]
     assert constant.startswith("I(a; one): 'one' is constant")
     assert "I(b; one)" in constant
 
 
 def test_pairwise_leaves_out_a_numbered_id_unless_it_is_asked_for():
     table = TABLE.assign(customer_id=range(120))
-    with pytest.warns(ck.DataWarning, match="'customer_id'.* like an ID"):
-        assert ck.pairwise_mi(table).shape == (2, 2)
+    matrix = ck.pairwise_mi(table)
+    assert matrix.shape == (2, 2)
+    assert "'customer_id'" in matrix.attrs["notes"]
     assert ck.pairwise_mi(table, features=["a", "customer_id"]).shape == (2, 2)
 
 

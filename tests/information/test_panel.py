@@ -63,6 +63,35 @@ def test_the_strips_hold_the_counted_rows_and_no_others(given):
         assert set(marks["position"][marks["in_x"] == 1]) == set(np.flatnonzero(within))
 
 
+def test_the_headline_owns_up_to_a_ceiling_and_to_chance():
+    def overview(y):
+        return Browser(quietly(ck.KSGPanel, X, y))["_overview"]
+
+    assert overview(X**3)["value"].startswith("at least ")
+    assert overview(Z)["correlation"].endswith("which chance could give")
+    assert "at least" not in overview(Y)["value"]
+    assert "chance" not in overview(X + Z)["correlation"]
+
+
+def test_many_columns_are_drawn_as_the_coordinate_that_was_used():
+    x, noise = correlated(600, 0, columns=6)
+    table = pd.DataFrame(x, columns=list("abcdef"))
+    browser = Browser(ck.KSGPanel(table, 2 * table.e - table.b + noise[:, 0] / 9))
+    overview = browser["_overview"]
+    assert overview["views"][0].endswith("coordinate 1 (mostly e and b).")
+    assert overview["content"]["signals"]["joint_x"]["title"] == "coordinate 1 (mostly e and b)"
+    rows = drawn(browser, "_overview", "rows")
+    assert abs(np.corrcoef(rows["x"], rows["y"])[0, 1]) > 0.98
+
+
+def test_an_outlier_stands_at_the_end_of_its_axis():
+    browser = Browser(ck.KSGPanel(np.r_[1e6, X[1:]], Y))
+    places = drawn(browser, "_overview", "rows")["x"]
+    assert places[1:] == pytest.approx(X[1:])
+    assert X.max() < places[0] < 10
+    assert browser["_overview"]["content"]["signals"]["joint_x"]["title"] == "x (1 beyond the ends)"
+
+
 def test_the_close_up_shows_the_datas_distances_and_never_jitter():
     browser = Browser(quietly(ck.KSGPanel, X.round(), GROUP, discrete="y", scale="std"))
     browser.ask("choose_point", position=int(np.abs(X).argmin()))

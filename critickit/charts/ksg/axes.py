@@ -227,7 +227,7 @@ class Axis:
         if not variable.numbers:
             return cls._by_class(variable, random)
         column, count = variable.numbers[0], len(own_columns(variable))
-        title = f"{column.name} (one of {count:,} columns)" if count > 1 else str(column.name)
+        title = f"{column.name}, one of {count:,}" if count > 1 else str(column.name)
         if scaling == "rank" and side.has_numbers:
             # Drawn by rank, so that the box is the one that was measured.
             axis = cls(side.plain[:, 0], rank_ruler(column, title), 1, f"the rank in {column.name}")

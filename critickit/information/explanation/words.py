@@ -1,14 +1,11 @@
 """An estimate in words and symbols: the whole of it, and then one row's part in it."""
 
-import math
-from typing import NamedTuple, Self, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
 from critickit.arguments import counted, joined
 from critickit.core.arrays import ROUNDING
-from critickit.core.ksg import correlation
-from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.formatting import figure
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.neighbourhood import (
@@ -19,7 +16,7 @@ from critickit.information.explanation.neighbourhood import (
     own_columns,
     text_at,
 )
-from critickit.information.joint import JointSpace
+from critickit.information.limits import Correlation, Noise
 
 NAT = "A unit of information, equal to 1.44 bits. The toss of a fair coin holds 0.69 nats."
 STANDARD_ERROR = (
@@ -30,48 +27,18 @@ CORRELATION = (
     "The same information on a scale from 0 to 1: two normal variables with this correlation "
     "share as much. It has no sign, and for classes 1 is the most that they could share."
 )
+CORRECTION = "Chance alone makes counted classes look related, and the correction takes that away."
+NORMAL_SCORES = (
+    "The values that a normal variable would have at the same ranks. Distances are measured in "
+    "these, so units and outliers change nothing."
+)
 INTERVAL = "Near 0 a correlation magnifies noise, so a rough 95% interval stands beside it."
-
-
-class Correlation(NamedTuple):
-    """Information on the scale from 0 to 1."""
-
-    value: float
-    #: A rough 95% interval, where the value is so near 0 that noise or bias could be half of it.
-    interval: tuple[float, float] | None
-
-    @classmethod
-    def of(cls, joint: JointSpace, k: int, nats: float, error: float | None = None) -> Self:
-        """``error`` is the standard error, if one was worked out."""
-        bias, noise = under_independence(joint, k)
-        # Dependence adds the variance of the rows' local values, which for a weak one is 2 I.
-        error = error or math.sqrt(noise**2 + 2 * max(nats - bias, 0) / len(joint))
-        low, high = nats - bias - 1.96 * error, max(max(nats - bias, 0) + 1.96 * error, nats)
-        value, *ends = correlation([nats, low, high], joint.ceiling).tolist()
-        return cls(value, (ends[0], ends[1]) if low < nats / 2 and ends[1] else None)
-
-    def __str__(self) -> str:
-        ends = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
-        return f"{self.value:.2f}{ends}"
-
-
-def under_independence(joint: JointSpace, k: int) -> tuple[float, float]:
-    """An estimate's mean and deviation in nats, roughly, and without a single permutation."""
-    rows = len(joint)
-    if not joint.whole.dimensions:  # 2 N I follows χ²
-        freedom = degrees_of_freedom(joint.x, joint.y, joint.z)
-        bias = 0.0 if joint.corrected else freedom / (2 * rows)
-        # In a sparse table, no more cells vary than there are rows.
-        return bias, math.sqrt(2 * min(freedom, 2 * rows)) / (2 * rows)
-    # A side of classes varies only as often as two rows differ in it: Gini's impurity.
-    classes = [side for side in (joint.x, joint.y) if not side.dimensions]
-    impurity = math.prod(1 - (side.classmates().mean() + 1) / rows for side in classes)
-    return 0.0, math.sqrt(1.5 * impurity / (k * rows))
 
 
 def correlation_of(estimate: Estimate) -> Correlation:
     joint, k, summary = estimate.sample.joint, estimate.options.ks[0], estimate.summary
-    return Correlation.of(joint, k, summary["mi"][0], summary.get("std_error", [None])[0])
+    rough = Correlation.of(joint, k, summary["mi"][0], summary.get("std_error", [None])[0])
+    return rough._replace(by_chance=bool(estimate.flags["by_chance"][0]))
 
 
 def strength(estimate: Estimate) -> str:
@@ -80,10 +47,11 @@ def strength(estimate: Estimate) -> str:
 
 
 def amount(estimate: Estimate) -> str:
-    """Such as "0.696 ± 0.031 nats"."""
+    """Such as "0.696 ± 0.031 nats", or "at least 5.98 nats"."""
     summary = estimate.in_units()
     error = f" ± {figure(summary['std_error'][0], 2)}" if "std_error" in summary else ""
-    return f"{figure(summary['mi'][0])}{error} {estimate.options.units}"
+    bound = "at least " * bool(estimate.flags["at_least"][0])
+    return f"{bound}{figure(summary['mi'][0])}{error} {estimate.options.units}"
 
 
 def headline(estimate: Estimate) -> str:
@@ -93,7 +61,7 @@ def headline(estimate: Estimate) -> str:
 
 def method_name(estimate: Estimate) -> str:
     if estimate.method == "counts":
-        return "plain counts"
+        return "plain counts" if estimate.local.correction is None else "corrected counts"
     names = {
         "conditional": "conditional KSG1",
         "ross": "Ross’s estimator",
@@ -116,14 +84,20 @@ def chance(estimate: Estimate) -> str:
     )
 
 
+def views(estimate: Estimate) -> list[str]:
+    """What became of each side that has many columns."""
+    return [each.view for each in estimate.sample.variables if each.view]
+
+
 def footnotes(estimate: Estimate) -> list[str]:
     """What the figures of the headline rest on."""
     error = STANDARD_ERROR * ("std_error" in estimate.summary)
     interval = INTERVAL * bool(correlation_of(estimate).interval)
-    if interval and (bias := under_independence(estimate.sample.joint, estimate.options.ks[0])[0]):
+    if interval and (bias := Noise.of(estimate.sample.joint, estimate.options.ks[0]).mean):
         size = f"{figure(estimate.options.in_units(bias), 2)} {estimate.options.units}"
         interval += f" It allows for the {size} or so that counting gives unrelated classes."
-    return [note for note in (error, interval, chance(estimate)) if note]
+    corrected = CORRECTION * (estimate.local.correction is not None)
+    return [note for note in (corrected, error, interval, chance(estimate)) if note]
 
 
 def findings(estimate: Estimate) -> list[str]:
@@ -135,6 +109,7 @@ def findings(estimate: Estimate) -> list[str]:
         f"{amount(estimate)}, from {len(sample.index):,} rows ({method_name(estimate)}).",
         f"It would be 0 if neither told anything{' more' * bool(sample.given)} about the other.",
     ]
+    sentences += views(estimate)
     if nats < 0:
         sentences.append("The true value is never below 0, but an estimate can be.")
     sentences.append(f"On a scale from 0 to 1, that is a {strength(estimate)}.")
@@ -156,6 +131,10 @@ def glossary(estimate: Estimate) -> dict[str, str]:
     }
     if any(each.labels for each in sample.variables):
         terms["cell"] = "The rows that are in the same class in every column of classes."
+    if estimate.local.correction is not None:
+        terms["correction"] = CORRECTION
+    if sample.numeric and estimate.options.scaling == "normal":
+        terms["normal scores"] = NORMAL_SCORES
     if estimate.method != "counts":
         terms["k"] = "How many nearest rows, the neighbours, set the size of the box around a row."
         terms["strip"] = "The band of rows that lie within the box's reach in one variable alone."

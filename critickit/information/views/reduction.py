@@ -18,12 +18,10 @@ from critickit.information.joint import JointSpace
 from critickit.information.variables import Variable, counting_steps, pattern_of, spaces_of
 from critickit.information.views.canonical import FOLDS, Coordinate
 from critickit.information.views.screening import Screen
-from critickit.information.views.search import Axis, K, Search
+from critickit.information.views.search import MOSTLY, Axis, K, Search
 
 #: Views are found on a sample of at most so many rows, and fewer than so many show no link.
 MOST_ROWS, FEWEST_ROWS = 5000, 50
-#: A coordinate is mostly made of the columns that hold this share of it.
-MOSTLY = 0.8
 MOST_NAMED = 3
 
 

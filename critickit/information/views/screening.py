@@ -38,15 +38,15 @@ MOST_PRODUCTS = 100
 ROWS_PER_TERM = 10
 
 
-class Dependence(NamedTuple):
+class Association(NamedTuple):
     """Columns of x and of y, by place. Several on one side act as a product, as in parity."""
 
     z_score: float
     x: tuple[int, ...]
     y: tuple[int, ...]
 
-    def swapped(self) -> "Dependence":
-        return Dependence(self.z_score, self.y, self.x)
+    def swapped(self) -> "Association":
+        return Association(self.z_score, self.y, self.x)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Screen:
     z: Space
     window: Window | None
 
-    def dependences(self) -> list[Dependence]:
+    def associations(self) -> list[Association]:
         """The strongest first."""
         found = self._pairs()
         for screen in self._products, self._triples:
@@ -91,8 +91,10 @@ class Screen:
     @cached_property
     def _given(self) -> Floats:
         most, width = max(len(self.z) // ROWS_PER_TERM, 1), self.z.dimensions
-        terms = Terms.additive(range(width), SMOOTH[: max(most // width, 1)]).at(self.z.numbers)
-        terms = standardised(self._within_classes(terms))
+        pairs = list(combinations(range(width), 2))[: most // 2]
+        curves = Terms.additive(range(width), SMOOTH[: max((most - len(pairs)) // width, 1)])
+        values = (curves + Terms.products(pairs, [SCORE])).at(self.z.numbers)
+        terms = standardised(self._within_classes(values))
         return terms @ whitening(terms, most)
 
     def _waves(self, scores: Floats, count: int) -> Floats:
@@ -107,17 +109,17 @@ class Screen:
         places: list[list[int]] = np.argwhere(passing)[strongest].tolist()
         return places
 
-    def _pairs(self) -> list[Dependence]:
+    def _pairs(self) -> list[Association]:
         across, up = self.x.shape[1], self.y.shape[1]
         count = int(np.clip(np.sqrt(BUDGET / (across * up)), 2, FINEST))
         scores = z_scores(self._waves(self.x, count), self._waves(self.y, count))
         best = scores.reshape(across, count, up, count).max(axis=(1, 3))
         return [
-            Dependence(best[first, second], (first,), (second,))
+            Association(best[first, second], (first,), (second,))
             for first, second in np.argwhere(best > self.bar(scores.size)).tolist()
         ]
 
-    def _products(self, side: Floats, other: Floats) -> list[Dependence]:
+    def _products(self, side: Floats, other: Floats) -> list[Association]:
         """Of a column of this side with another, or with a given one, against the other side."""
         known = self.z.numbers
         if self.z.classes is not None:
@@ -133,11 +135,11 @@ class Screen:
         scores = np.array([z_scores(factors * each[:, None], cofactors) for each in partners.T])
         best = scores.reshape(-1, FINEST_PARTNER, own, count, width, count).max(axis=(1, 3, 5))
         return [
-            Dependence(best[partner, one, two], (one, two) if two < own else (one,), (partner,))
+            Association(best[partner, one, two], (one, two) if two < own else (one,), (partner,))
             for partner, one, two in self._strongest(np.triu(best, 1), scores.size)
         ]
 
-    def _triples(self, side: Floats, other: Floats) -> list[Dependence]:
+    def _triples(self, side: Floats, other: Floats) -> list[Association]:
         """Products of three columns of this side, each at its coarsest, against the other side."""
         if not 3 <= side.shape[1] <= MOST_FOR_TRIPLES:
             return []
@@ -147,6 +149,6 @@ class Screen:
         products = factors[first] * factors[second] * factors[third]
         scores = z_scores(products.T, self._waves(other, 1))
         return [
-            Dependence(scores[triple, partner], triples[triple], (partner,))
+            Association(scores[triple, partner], triples[triple], (partner,))
             for triple, partner in self._strongest(scores, scores.size)
         ]

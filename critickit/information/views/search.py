@@ -19,7 +19,7 @@ from critickit.core.arrays import Floats, Ints
 from critickit.core.ranks import normal_scores
 from critickit.core.spaces import Space, cells_of
 from critickit.information.views.canonical import Coordinate, canonical_pairs, linked
-from critickit.information.views.screening import ROWS_PER_TERM, SMOOTH, Dependence, Screen
+from critickit.information.views.screening import ROWS_PER_TERM, SMOOTH, Association, Screen
 from critickit.information.views.terms import QUARTIC, SCORE, SQUARE, Terms
 
 #: Views are compared at this k, whatever the user's: it is steady, and has noise of its own.
@@ -30,8 +30,11 @@ PATIENCE, MOST_AXES = 4, 12
 FACTOR_ORDERS = 6
 #: Curves are fitted twice: finely, and with so many times fewer terms, which adds less noise.
 MOST_TERMS, COARSER = 150, 8
-#: A coordinate is its main column, if the others hold under this share of the unexplained variance.
+#: A coordinate is its main column if the others explain less than this, in residual variances,
+#: beyond what fitting so many terms to noise does.
 NEGLIGIBLE = 0.05
+#: A coordinate is mostly made of the columns that hold this share of it.
+MOSTLY = 0.9
 
 #: A column's place, or a coordinate that is made of several columns.
 Axis = int | Coordinate
@@ -70,7 +73,7 @@ class Search:
 
     def _families(self) -> Iterator[list[View]]:
         """Lists of links, each with the strongest first."""
-        found = self.screen.dependences()
+        found = self.screen.associations()
         swapped = [each.swapped() for each in found]
         yield [View(each.x, each.y) for each in found]
         x, y = (range(len(side)) for side in self.labels)
@@ -91,11 +94,12 @@ class Search:
 
     def _link(self, x: Coordinate, y: Coordinate) -> View:
         """A coordinate that is made of one column holds no more than it, so the column stands."""
-        unexplained = 1 - np.corrcoef(x.held_out, y.held_out)[0, 1] ** 2
+        explained = np.corrcoef(x.held_out, y.held_out)[0, 1] ** 2
 
         def axis(coordinate: Coordinate, scores: Floats) -> Axis:
             shares = coordinate.shares(scores)
-            one_column = 1 - shares.max() <= NEGLIGIBLE * unexplained
+            noise = NEGLIGIBLE + len(coordinate.terms) / len(scores)
+            one_column = 1 - shares.max() <= min(noise * (1 / explained - 1), 1 - MOSTLY)
             return int(shares.argmax()) if one_column else coordinate
 
         return View((axis(x, self.screen.x),), (axis(y, self.screen.y),))
@@ -106,7 +110,9 @@ class Search:
 
     def _quadratic_terms(self, columns: Sequence[int]) -> Terms:
         """With the product of every two columns, where the rows allow."""
-        affordable = math.comb(len(columns), 2) <= self._most_terms
+        affordable = math.comb(len(columns), 2) <= min(
+            len(self.screen.x) / ROWS_PER_TERM, MOST_TERMS
+        )
         pairs = combinations(columns, 2) if affordable else []
         return Terms.additive(columns, [SCORE, SQUARE]) + Terms.products(pairs, [SCORE])
 
@@ -152,11 +158,11 @@ class Search:
         return self._scores[view]
 
 
-def _columns(found: Sequence[Dependence]) -> list[int]:
+def _columns(found: Sequence[Association]) -> list[int]:
     return sorted({column for each in found for column in each.x})
 
 
-def _smooth_terms(found: Sequence[Dependence], most: int) -> Terms:
+def _smooth_terms(found: Sequence[Association], most: int) -> Terms:
     """Of the linked columns of x, and of their products: about ``most`` of each kind."""
     columns = _columns(found)
     terms = Terms.additive(columns, SMOOTH[: max(most // len(columns), 2)])

@@ -41,12 +41,15 @@ def columns(now: Snapshot, opened: int | None, estimated: bool) -> Columns:
     def column(place: int, gain: float | None) -> Column:
         judged = estimated and gain is not None
         marked = judged and (place == opened or place in now.leaders)
-        correlation, interval = now.correlation(place) if judged else (None, None)
+        correlation, interval, by_chance = now.correlation(place) if judged else (None, None, False)
         return {
             "place": place,
             "name": str(now.candidates.columns[place].name),
             "alone": now.alone[place],
             "gain": gain,
+            "aloneAtLeast": now.at_least(place, alone=True),
+            "gainAtLeast": judged and now.at_least(place),
+            "byChance": by_chance,
             "correlation": correlation,
             "interval": list(interval) if interval else None,
             "chance": now.chance(place) if marked else None,
@@ -96,9 +99,9 @@ def _step(now: Snapshot, step: Step) -> protocol.Step:
 def features_page(now: Snapshot, terms: Mapping[str, str], contents: Sequence[str]) -> Page:
     """``terms`` and ``contents`` are those of the open estimate, if there is one."""
     picks = tuple(
-        f"{names(now, [pick.column])}{', chosen by hand,' * pick.manual} adds {figure(pick.gain)} "
-        f"nats, a correlation of {now.correlation(pick.column)}, and tells "
-        f"{figure(now.alone[pick.column])} alone."
+        f"{names(now, [pick.column])}{', chosen by hand,' * pick.manual} adds "
+        f"{_amount(now, pick.column, pick.gain)}, a correlation of {now.correlation(pick.column)}. "
+        f"Alone it tells {_amount(now, pick.column, now.alone[pick.column], alone=True)}."
         for pick in now.state.picks
     )
     return Page(
@@ -125,7 +128,7 @@ def outlook(now: Snapshot) -> str:
         told = f"adds more than chance to {names(now, chosen)}" if chosen else "beats chance"
         return f"No column {told}, so this is the place to stop."
     best = now.winner
-    name, gain = names(now, [best]), f"{figure(now.gains[best])} nats"
+    name, gain = names(now, [best]), _amount(now, best, now.gains[best])
     if not chosen:
         most = "most" if not now.passed_over else "most beyond chance"
         coming = f"On its own, {name} tells {most} about {now.candidates.target.name}: {gain}."
@@ -165,6 +168,10 @@ def findings(now: Snapshot) -> list[str]:
 
 def names(now: Snapshot, columns: Sequence[int], most: int | None = MOST_NAMED) -> str:
     return joined((str(now.candidates.columns[column].name) for column in columns), most)
+
+
+def _amount(now: Snapshot, column: int, nats: float, *, alone: bool = False) -> str:
+    return f"{'at least ' * now.at_least(column, alone=alone)}{figure(nats)} nats"
 
 
 def _lucky(now: Snapshot) -> str:

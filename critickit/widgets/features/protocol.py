@@ -13,9 +13,13 @@ class Column(TypedDict):
     alone: float
     #: What it would add now or, if it is chosen, what it added.
     gain: float | None
+    #: Whether each of those two is at its ceiling, and so a lower bound.
+    aloneAtLeast: bool
+    gainAtLeast: bool
     #: The gain on the scale from 0 to 1 and, where that is near 0, its interval.
     correlation: float | None
     interval: list[float] | None
+    byChance: bool
     chance: float | None
     remark: str
 

@@ -24,6 +24,8 @@ class Overview(TypedDict):
     value: str
     correlation: str
     method: str
+    #: Which columns or coordinates are drawn, where x or y has many.
+    views: list[str]
     footnotes: list[str]
     parts: list[PartName]
     rows: int

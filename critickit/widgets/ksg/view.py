@@ -11,7 +11,13 @@ from critickit.charts.ksg.scene import Scene, shown_point
 from critickit.charts.ksg.specs import empty_specs
 from critickit.core.arrays import Ints
 from critickit.information.estimate import Estimate
-from critickit.information.explanation.words import footnotes, headline, method_name, strength
+from critickit.information.explanation.words import (
+    footnotes,
+    headline,
+    method_name,
+    strength,
+    views,
+)
 from critickit.report import Doubt
 from critickit.widgets.ksg.protocol import Content, EstimatePackets, Marking, Overview, Point
 from critickit.widgets.packets import Reuse
@@ -165,6 +171,7 @@ def _overview(scene: Scene) -> Overview:
         "value": headline(estimate),
         "correlation": strength(estimate),
         "method": method_name(estimate),
+        "views": views(estimate),
         "footnotes": footnotes(estimate),
         "parts": scene.parts,
         "rows": len(scene.index),

@@ -6,8 +6,11 @@ import type { Column, FeatureHost } from "./protocol";
 const CORRELATION =
   "The gain on a scale from 0 to 1, given the columns before it. Near 0, its rough 95% interval.";
 
+const AT_LEAST = "At least this: so few rows cannot show more.";
+
 /** Gains are alike to a few thousandths of a nat, and line up best with fixed decimals. */
-export function nats(value: number | null): string {
+export function nats(value: number | null, atLeast = false): string {
+  if (atLeast) return `≥\u202f${value?.toFixed(2)}`;
   return value === null
     ? "–"
     : value
@@ -30,11 +33,13 @@ export function otherColumns(host: FeatureHost): HTMLElement {
     // A row's two bars are read against each other, so they share one scale.
     const most = Math.max(...all.flatMap((each) => [each.alone, each.gain ?? 0, each.chance ?? 0]));
     const other = (column: Column, remark: string, gain?: HTMLElement) =>
-      row(host, column, remark, bar(column.alone, most), gain);
+      row(host, column, remark, bar(column.alone, column.aloneAtLeast, most), gain);
     element.style.setProperty("--ck-rows", String(all.length));
     fill(
       body,
-      ...eligible.map((each) => other(each, each.remark, bar(each.gain, most, each.chance))),
+      ...eligible.map((each) =>
+        other(each, each.remark, bar(each.gain, each.gainAtLeast, most, each.chance)),
+      ),
       ...excluded.map((each) => other(each, "excluded")),
     );
   });
@@ -53,7 +58,13 @@ export function chosenColumns(host: FeatureHost): HTMLElement {
   let listed = 0;
   host.watch(["_columns"], () => {
     const rows = host.read("_columns").chosen.map((column, index) => {
-      const line = row(host, column, column.remark, nats(column.alone), nats(column.gain));
+      const line = row(
+        host,
+        column,
+        column.remark,
+        nats(column.alone, column.aloneAtLeast),
+        nats(column.gain, column.gainAtLeast),
+      );
       line.firstElementChild?.firstElementChild?.prepend(glyph("circle", index + 1));
       return line;
     });
@@ -101,16 +112,24 @@ function row(
   return element;
 }
 
-/** Near 0 a correlation magnifies noise, so there its interval takes its place. */
-function correlation({ correlation, interval }: Column): HTMLElement {
+/** Near 0 a correlation magnifies noise, so there its interval, or a word, takes its place. */
+function correlation({ correlation, interval, byChance }: Column): HTMLElement {
   const value = correlation?.toFixed(2);
+  if (byChance) {
+    return h("td", { class: "ck-muted", title: `${value}, which chance could give` }, "chance");
+  }
   if (!interval) return h("td", {}, value);
   const [low, high] = interval.map((end) => (end > 0 ? end.toFixed(2) : "0"));
   const title = `${value}, with a rough 95% interval from ${low} to ${high}`;
   return h("td", { class: "ck-muted", title }, `${low}–${high}`);
 }
 
-function bar(value: number | null, most: number, chance: number | null = null): HTMLElement {
+function bar(
+  value: number | null,
+  atLeast: boolean,
+  most: number,
+  chance: number | null = null,
+): HTMLElement {
   const share = (part: number) => `${most > 0 ? (100 * Math.max(part, 0)) / most : 0}%`;
   const weak = value !== null && chance !== null && value <= chance;
   const track = h(
@@ -127,5 +146,10 @@ function bar(value: number | null, most: number, chance: number | null = null): 
         title: `Chance: ${nats(chance)}`,
       }),
   );
-  return h("span", { class: "ck-gain" }, h("span", {}, nats(value)), track);
+  return h(
+    "span",
+    { class: "ck-gain" },
+    h("span", { title: atLeast && AT_LEAST }, nats(value, atLeast)),
+    track,
+  );
 }

@@ -8,8 +8,11 @@ export interface Column {
   name: string;
   alone: number;
   gain: number | null;
+  aloneAtLeast: boolean;
+  gainAtLeast: boolean;
   correlation: number | null;
   interval: number[] | null;
+  byChance: boolean;
   chance: number | null;
   remark: string;
 }

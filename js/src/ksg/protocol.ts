@@ -58,6 +58,7 @@ export interface Overview {
   value: string;
   correlation: string;
   method: string;
+  views: string[];
   footnotes: string[];
   parts: PartName[];
   rows: number;

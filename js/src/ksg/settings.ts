@@ -42,7 +42,9 @@ function variable(host: KSGHost, argument: "x" | "y" | "given"): HTMLElement {
 
 function time(host: KSGHost): HTMLElement[] {
   return (["lag", "past"] as const).map((name) =>
-    count(host, name, name === "past" ? 0 : null, (value) => host.python.send(`set_${name}`, { rows: value }, latest)),
+    count(host, name, name === "past" ? 0 : null, (value) =>
+      host.python.send(`set_${name}`, { rows: value }, latest),
+    ),
   );
 }
 

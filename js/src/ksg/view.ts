@@ -22,11 +22,12 @@ export function estimateView(host: EstimateHost, additions: Additions = {}): HTM
     fill(
       element,
       headline(host, additions.whole),
+      sentences(host, "views"),
       additions.settings,
       host.live && pointControls(host, additions.whole ? host.root : element),
       figures(host, additions.figure),
       story(host, additions.whole),
-      footnotes(host),
+      sentences(host, "footnotes"),
     );
   });
   return element;
@@ -43,11 +44,11 @@ function headline(host: EstimateHost, withStatus = false): HTMLElement {
   return h("div", { class: "ck-row ck-ksg-headline" }, result, beside);
 }
 
-function footnotes(host: EstimateHost): HTMLElement {
-  const element = h("p", { class: "ck-muted ck-ksg-footnotes" });
-  whenShown(host, "_overview", ({ footnotes }) => {
-    element.hidden = footnotes.length === 0;
-    element.textContent = footnotes.join(" ");
+function sentences(host: EstimateHost, kind: "views" | "footnotes"): HTMLElement {
+  const element = h("p", { class: `ck-muted ck-ksg-${kind}` });
+  whenShown(host, "_overview", (overview) => {
+    element.hidden = overview[kind].length === 0;
+    element.textContent = overview[kind].join(" ");
   });
   return element;
 }

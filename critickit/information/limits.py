@@ -1,0 +1,93 @@
+"""The two limits of an estimate: the noise that chance gives it, and the most that it can show."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import psi
+
+from critickit.core.arrays import Floats
+from critickit.core.ksg import Local, correlation
+from critickit.core.standard_error import degrees_of_freedom
+from critickit.information.inputs import EstimateOptions
+from critickit.information.joint import JointSpace
+from critickit.information.sample import Sample
+from critickit.information.variables import identical
+
+#: A test's level, and the permutations that a p-value needs to reach it.
+LEVEL, FEWEST_PERMUTATIONS = 0.05, 19
+#: Standard errors to either side of a 95% interval.
+REACH = 1.96
+#: In nats. An estimate that comes this near its ceiling is held down by it.
+HEADROOM = 1
+
+
+class Noise(NamedTuple):
+    """An estimate's mean and deviation under independence: roughly, and without a permutation."""
+
+    mean: float
+    deviation: float
+
+    @classmethod
+    def of(cls, joint: JointSpace, k: int) -> Self:
+        rows = float(len(joint))
+        if window := joint.window:  # a group is one piece of evidence, and a memory fades
+            rows /= window.hidden().mean() ** (0.5 if window.width else 1)
+        if (
+            joint.method("ksg1") == "counts"
+        ):  # 2 N I follows χ², in no more cells than there are rows
+            freedom = degrees_of_freedom(joint.x, joint.y, joint.z)
+            mean = 0.0 if joint.corrected else freedom / (2 * rows)
+            return cls(mean, math.sqrt(2 * min(freedom, 2 * rows)) / (2 * rows))
+        # A side of classes varies only as often as two rows differ in it: Gini's impurity.
+        classes = [side for side in (joint.x, joint.y) if not side.dimensions]
+        impurity = math.prod(1 - (side.classmates().mean() + 1) / len(joint) for side in classes)
+        return cls(0.0, math.sqrt(1.5 * impurity / (k * rows)))
+
+    def explains(self, nats: float) -> bool:
+        return bool(nats <= self.mean + REACH * self.deviation)
+
+
+class Correlation(NamedTuple):
+    """Information on the scale from 0 to 1."""
+
+    value: float
+    #: A rough 95% interval, where the value is so near 0 that noise or bias could be half of it.
+    interval: tuple[float, float] | None
+    by_chance: bool
+
+    @classmethod
+    def of(cls, joint: JointSpace, k: int, nats: float, error: float | None = None) -> Self:
+        """``error`` is the standard error, if one was worked out."""
+        noise = Noise.of(joint, k)
+        net = nats - noise.mean
+        # Dependence adds the variance of the rows' local values, which for a weak one is 2 I.
+        error = error or math.sqrt(noise.deviation**2 + 2 * max(net, 0) / len(joint))
+        low, high = net - REACH * error, max(max(net, 0) + REACH * error, nats)
+        value, *ends = correlation([nats, low, high], joint.ceiling).tolist()
+        interval = (ends[0], ends[1]) if low < nats / 2 and ends[1] else None
+        return cls(value, interval, noise.explains(nats))
+
+    def __str__(self) -> str:
+        ends = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
+        return f"{self.value:.2f}{ends}{', which chance could give' * self.by_chance}"
+
+
+def ceiling(sample: Sample, options: EstimateOptions, local: Local) -> Floats:
+    """The most that each row can add, for each k: its strips then hold only its neighbours."""
+    ks = np.array(options.ks)[:, None]
+    crowd = local.counts["n_z"] + 1 if sample.given else len(sample.index)
+    return np.asarray(psi(crowd) - psi(ks) - (options.estimator == "ksg2") / ks)
+
+
+def saturated(sample: Sample, options: EstimateOptions, local: Local) -> list[bool]:
+    """For each k, whether the estimate is only a lower bound. Classes can reach their entropy."""
+    if not (sample.x.numbers and sample.y.numbers):
+        return [False] * len(options.ks)
+    if identical(sample.x, sample.y):
+        return [True] * len(options.ks)
+    if (mi := local.mi.mean(axis=1)).max() <= HEADROOM:
+        return [False] * len(options.ks)
+    room = ceiling(sample, options, local).mean(axis=1) - mi
+    at_ceiling: list[bool] = ((room < HEADROOM) & (mi > np.maximum(2 * room, HEADROOM))).tolist()
+    return at_ceiling

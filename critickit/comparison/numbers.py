@@ -85,7 +85,7 @@ def _conversion(old: Values, new: Values, was: Floats, now: Floats) -> Finding |
     apart = now[0] > was[-1] or now[-1] < was[0]
     recoded = not 1 / SUDDEN < factor < SUDDEN or bool(apart and kind == "number")
     said = statement(Kind.CONVERTED, old.column, shown[:1] or pairs[:1], what)
-    return Finding(said, severe=recoded or factor != 1, recoded=recoded)
+    return Finding(said, severe=recoded or not 0.5 < factor < 2, recoded=recoded)
 
 
 def _times(factor: float) -> str:

@@ -191,7 +191,10 @@ def _distinct(found: Comparison, claims: list[_Claim]) -> Iterator[_Claim]:
     told: list[pd.Series[float]] = []
     for claim in claims[:MOST_UNNAMED]:
         (column,) = found.pair.sampled([claim.columns[0].place])
-        if column.has_levels or column.kind == "embedding" or claim.findings[0].severe:
+        first = claim.findings[0]
+        # Columns that move together, as a stone's weight and price do, each seem to have a factor.
+        fault = first.recoded if first.said.kind is Kind.CONVERTED else first.severe
+        if column.has_levels or column.kind == "embedding" or fault:
             yield claim
             continue
         ranks = pd.Series(column.values[:: len(column.values) // PROBE_ROWS + 1]).rank()

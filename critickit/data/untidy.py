@@ -115,7 +115,8 @@ def warn_of_strays(columns: Sequence[Column], table: Table, missing: str, report
     """A word for nothing, an infinity and a code are plainly gaps. Other strays may be typos."""
     if table.whole is not None:  # the counts are of the user's table, and not of a sample
         names = [each.name for each in columns if each.strays or each.conversions]
-        table, columns = table.whole, table.whole.read(names)
+        table = table.whole
+        columns = table.read(names)
     if not (columns := [column for column in columns if column.strays]):
         return
     if missing == "raise":

@@ -34,7 +34,15 @@ def test_from_a_bar_down_to_one_points_neighbours(lab):
     widget.get_by_role("button", name="Choose", exact=True).dblclick()
     assert lab.value("[w.chosen, w.step]") == [["a", "b"], 2]
     assert lab.serious_violations() == []
-    widget.press("Escape")
+    histogram = widget.locator("[data-part=histogram] .ck-chart")
+    histogram.scroll_into_view_if_needed()
+    box = histogram.bounding_box()
+    histogram.drag_to(
+        histogram, source_position={"x": 40, "y": 30}, target_position={"x": 140, "y": 30}
+    )
+    expect(widget.get_by_role("button", name="Unmark")).to_have_count(1)
+    assert histogram.bounding_box() == box
+    lab.page.keyboard.press("Escape")
     expect(widget.locator(".ck-ksg")).to_be_hidden()
 
 

@@ -100,7 +100,7 @@ def _parsed(series):
         return series
     series = series.map(lambda each: each.strip() if isinstance(each, str) else each)
     texts = series.dropna().astype(str)
-    if texts.str.fullmatch(DATE).all() or texts.str.match(r"\d\d?/\d\d?/\d{4}").all():
+    if texts.str.fullmatch(DATE).all() or texts.str.match(r"\d\d?/\d\d?/\d\d").all():
         moments = pd.to_datetime(series, format="mixed", utc=True)
         return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     if texts.str.fullmatch(CLOCK).all():

@@ -59,7 +59,8 @@ export function isSmall({ preview }: Card): boolean {
 export function caption(card: Card): HTMLElement {
   const label = card.label === null ? "" : ` · ${card.label}`;
   const title = `Row ${rowName(card)}${card.label === null ? "" : `, label ${card.label}`}`;
-  return h("span", { class: "ck-clip", title }, card.name, h("span", { class: "ck-muted" }, label));
+  const fitting = card.index === null ? "ck-clip" : "ck-two-lines";
+  return h("span", { class: fitting, title }, card.name, h("span", { class: "ck-muted" }, label));
 }
 
 /** What follows "row" in a sentence: the index value that code takes, and then any name. */

@@ -4,7 +4,7 @@ import { stepCurve } from "../parts/steps/curve";
 import { Tabs } from "../parts/tabs";
 import { fill, h } from "../shared/dom";
 import type { SelectionHost } from "./protocol";
-import { aboutSample } from "./sample";
+import { aboutSample, SHOW_STEP } from "./sample";
 import { aboutStep } from "./step";
 import { subject } from "./symbols";
 
@@ -45,5 +45,6 @@ export function inspector(host: SelectionHost): HTMLElement {
   const bar = h("div", { class: "ck-row" }, tabs.element, host.live && finder(host));
   const element = h("div", { class: "ck-inspector" }, bar, body, chart);
   answerChoices(host, element, () => tabs.show(SAMPLE));
+  host.root.addEventListener(SHOW_STEP, () => tabs.show(STEP));
   return element;
 }

@@ -9,6 +9,9 @@ import type { Details, Role, SelectionHost } from "./protocol";
 import { pickInstead, termTable } from "./reasons";
 import { sideTag, symbol } from "./symbols";
 
+/** Asks the inspector to turn to the step at the cursor. */
+export const SHOW_STEP = "ck-show-step";
+
 /** The chosen sample: what it is, what it stands for, and how it fared against the winner. */
 export function aboutSample(host: SelectionHost): Parts {
   const { position, details } = host.read("_sample");
@@ -61,13 +64,18 @@ function nearest(host: SelectionHost, { place, beside }: Details): Parts[number]
   );
 }
 
+async function goToStep(host: SelectionHost, step: number): Promise<void> {
+  const reply = await host.python.send("goto", { step }, once);
+  if (reply !== undefined) host.root.dispatchEvent(new Event(SHOW_STEP));
+}
+
 function actions(host: SelectionHost, { card, place, beside, replaceable, step }: Details): Parts {
   const { position } = card;
   const action = (label: string, press: () => void) =>
     button(label, press, { class: "ck-button ck-small", "data-key": label });
   const make = (role: Role) => () => host.python.send("pick", { position, role }, once);
   return [
-    step !== null && action(`Go to step ${step}`, () => host.python.send("goto", { step }, once)),
+    step !== null && action(`Go to step ${step}`, () => goToStep(host, step)),
     replaceable && pickInstead(host, card, "instead"),
     place === null && action("Make prototype", make("prototype")),
     place === "criticism" && action("Promote to prototype", make("prototype")),

@@ -25,9 +25,9 @@ from critickit.core.arrays import Ints
 from critickit.core.progress import job, track
 from critickit.data.columns import MISSING, Column
 from critickit.data.index import plain_values, storable
-from critickit.data.policy import WIDEST_TABLE
 from critickit.data.reading import read
 from critickit.data.tables import Table
+from critickit.data.usable import WIDEST_TABLE
 from critickit.report import Report
 
 

@@ -12,7 +12,7 @@ from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.auditing.values import FEWEST_IN_CLASS
 from critickit.core.arrays import Floats, Ints
 from critickit.data.columns import Column
-from critickit.data.policy import MOST_LABEL_CLASSES
+from critickit.data.usable import MOST_LABEL_CLASSES
 from critickit.report import Report
 
 #: A finding needs these probabilities that the label is a stray, and that the other class is right.

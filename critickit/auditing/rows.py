@@ -14,8 +14,8 @@ from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.contents import has_id_name, has_own_labels
 from critickit.data.encoding import Encoding, encode, encode_columns
 from critickit.data.index import SampleIndex
-from critickit.data.policy import CHECKABLE, WIDEST_TABLE, label_quantity, usable
 from critickit.data.tables import Table
+from critickit.data.usable import CHECKABLE, WIDEST_TABLE, label_quantity, usable
 from critickit.report import Report, silenced
 
 #: The most 0s and 1s that classes may take before they are written more briefly.

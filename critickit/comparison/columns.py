@@ -23,9 +23,9 @@ from critickit.core.ranks import p_values
 from critickit.data import contrast
 from critickit.data.aspects import text_lengths, text_shapes, times_of_day
 from critickit.data.columns import Column
+from critickit.data.contents import is_row_id
 from critickit.data.facts import Values
 from critickit.data.formatting import column_name
-from critickit.data.policy import is_row_id
 from critickit.data.statements import Kind, Sides, Statement, quoted, statement
 
 Result = TypeVar("Result")

@@ -15,9 +15,9 @@ from critickit.comparison.units import drift_explains
 from critickit.comparison.verdict import link_text, verdict
 from critickit.core.arrays import Floats
 from critickit.core.progress import job
+from critickit.data.contents import has_id_name
 from critickit.data.formatting import percent
 from critickit.data.index import plain_values
-from critickit.data.policy import has_id_name
 from critickit.report import Report, silenced, warn
 
 FEW_ROWS = 10

@@ -13,13 +13,14 @@ from critickit.comparison.permutation import balanced_sample, permute
 from critickit.comparison.units import units_of
 from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import MOST_LEVELS, Column
+from critickit.data.contents import has_own_labels
 from critickit.data.conversions import Pooled
 from critickit.data.encoding import SCALES, Encoding, encode, encode_columns
 from critickit.data.features import Features
 from critickit.data.joining import at_one_precision, join
 from critickit.data.layouts import MOST_NAMED_LEVELS
-from critickit.data.policy import CHECKABLE, has_own_labels, usable
 from critickit.data.statements import Sides
+from critickit.data.usable import CHECKABLE, usable
 from critickit.report import Report
 
 #: The tests use samples of at most so many rows, and fewer where that would cost too much.

@@ -11,7 +11,7 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.blocks import is_lazy, seeded_rows, take
 from critickit.core.parallel import slices
-from critickit.data import layouts, matrices, missing, policy, untidy
+from critickit.data import layouts, matrices, missing, untidy, usable
 from critickit.data.columns import MOST_LEVELS, Column, Content, Conversion
 from critickit.data.contents import has_own_labels, is_prose
 from critickit.data.conversions import Pooled, Ranks
@@ -63,7 +63,7 @@ def encode(
         columns = [saved.schema.field(each.name).coded(each) for each in table.read(names)]
     else:
         columns = [_pooled(each, encoding) for each in _coded_columns(table, encoding)]
-    policy.report_reading(table, columns, encoding.missing, report)
+    usable.report_reading(table, columns, encoding.missing, report)
     kept = missing.kept_rows(columns, _needed_labels(table, encoding), encoding.missing, report)
     for rows, name in ((blank_rows(table), "blank row"), (totals_row(table), "row of totals")):
         if (dropped := rows & (~saved.kept if saved else True)).any():
@@ -76,8 +76,8 @@ def encode(
 def feature_columns(table: Table, encoding: Encoding, report: Report) -> list[Column]:
     """The columns that ``encode`` would use, with all their classes."""
     columns = _coded_columns(table, encoding)
-    policy.report_reading(table, columns, encoding.missing, report)
-    policy.warn_of_totals(table, report)
+    usable.report_reading(table, columns, encoding.missing, report)
+    usable.warn_of_totals(table, report)
     return columns
 
 
@@ -125,7 +125,7 @@ def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
     takes: set[Content] = {"values"}
     if encoding.text == "keep":
         takes |= {"many classes", "prose"}
-    columns = policy.offered(table, takes)
+    columns = usable.offered(table, takes)
     if encoding.text == "drop" and not table.hand_picked:  # a key's numbers are then no text
         keys = [each for each in table.columns if each.content == "key" and not each.has_levels]
         columns = [each for each in table.columns if each in columns or each in keys]
@@ -138,7 +138,7 @@ def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
     if vectors or table.misread:  # a file's unsplit lines are no prose
         return [each for each in columns if each not in prose or not has_own_labels(each)]
     if not columns:  # even names and titles are better than nothing
-        columns = prose = policy.offered(table, {"names"})
+        columns = prose = usable.offered(table, {"names"})
     coded = (Words.fit(c, encoding.seed).apply(c) if c in prose else c for c in columns)
     return [each for each in coded if table.hand_picked or not _has_no_words(each)]
 
@@ -229,12 +229,12 @@ def _encode_array(
         matrices.float_matrix(table.array, places), names, codes
     )
     if (empty := gaps == len(table)).all():
-        raise ValueError(policy.ALL_MISSING)
+        raise ValueError(usable.ALL_MISSING)
     if empty.any():
         lacking = [
             Column(names[i], "number", np.full(1, np.nan)) for i in np.flatnonzero(empty).tolist()
         ]
-        policy.note_left_out(lacking, report)
+        usable.note_left_out(lacking, report)
         left = np.flatnonzero(~empty).tolist()
         names, gaps = [names[i] for i in left], gaps[left]
         matrix, places = matrices.float_matrix(matrix[:, left], None), table.places(names)
@@ -277,7 +277,7 @@ def _needed_labels(table: Table, encoding: Encoding) -> Column | None:
 def _features(
     table: Table, matrix: Matrix, layout: Layout, kept: Bools, encoding: Encoding, report: Report
 ) -> Features:
-    labels, weights = table.role("labels"), policy.weights_of(table)
+    labels, weights = table.role("labels"), usable.weights_of(table)
     if weights is not None and not (weights := weights[kept]).any():
         raise ValueError(
             "weights are zero in every row that has no missing value. Pass missing='keep'."

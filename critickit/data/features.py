@@ -12,10 +12,10 @@ from critickit.core.blocks import dense, take
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Filling, Layout, to_matrix
-from critickit.data.policy import label_quantity
 from critickit.data.scaling import Scaling
 from critickit.data.schema import Schema
 from critickit.data.tables import Table
+from critickit.data.usable import label_quantity
 from critickit.report import Report
 
 Rows = Sequence[int] | Ints

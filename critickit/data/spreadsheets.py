@@ -15,12 +15,13 @@ def blank_rows(table: Table) -> Bools:
 
     Among numbers alone, such a row may be a sample on which nothing could be measured.
     """
-    blank = np.full(len(table), len(table.names) > 1 and not table.hand_picked)
+    blank: Bools = np.full(len(table), len(table.names) > 1 and not table.hand_picked)
     for column in (*table.columns, *(each for own in table.roles.values() for each in own)):
         if not (blank := blank & column.missing).any():
             return blank
     texts = (column for column in table.columns if column.typed.has_levels)
-    return blank & any(np.array_equal(column.missing, blank) for column in texts)
+    blank &= any(np.array_equal(column.missing, blank) for column in texts)
+    return blank
 
 
 def totals_row(table: Table) -> Bools:

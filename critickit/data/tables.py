@@ -74,7 +74,7 @@ class Table:
     #: Each role's columns, and the names of those that are the data's own.
     roles: Mapping[str, list[Column]] = field(default_factory=dict)
     role_names: Mapping[str, list[Hashable]] = field(default_factory=dict)
-    #: What reading found. Nothing has been raised yet: ``policy.usable`` does that.
+    #: What reading found. Nothing has been raised yet: ``usable`` does that.
     report: Report = field(default_factory=Report)
     #: A sentence with a remedy, if the file behind the table seems to have been read wrongly.
     misread: str | None = None

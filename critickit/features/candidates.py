@@ -12,11 +12,11 @@ from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
 from critickit.data.formatting import percent
 from critickit.data.index import SampleIndex
-from critickit.data.policy import usable
 from critickit.data.reading import read
 from critickit.data.related import find_related
 from critickit.data.tables import Table
 from critickit.data.untidy import warn_of_strays
+from critickit.data.usable import usable
 from critickit.features.related_rows import by_changes, dependences
 from critickit.information.series.dependence import Dependence
 from critickit.information.variables import FEW_VALUES

@@ -13,10 +13,10 @@ from critickit.core.window import Window
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.data.missing import POLICIES, complete_rows
-from critickit.data.policy import usable_roles
 from critickit.data.reading import read_roles
 from critickit.data.related import Relations, find_related, without_relations
 from critickit.data.tables import Table
+from critickit.data.usable import usable_roles
 from critickit.report import Report
 
 Estimator = Literal["ksg1", "ksg2"]

@@ -16,12 +16,13 @@ from critickit.arguments import counted, flag, joined, known_options, listed, on
 from critickit.core.progress import job
 from critickit.data import untidy
 from critickit.data.columns import LARGEST, Column
+from critickit.data.contents import has_own_labels
 from critickit.data.frames import find_columns
 from critickit.data.missing import complete_rows
-from critickit.data.policy import has_own_labels, usable, usable_roles
 from critickit.data.reading import read
 from critickit.data.related import find_related, without_relations
 from critickit.data.tables import Table
+from critickit.data.usable import usable, usable_roles
 from critickit.information.doubts import doubts_about
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs

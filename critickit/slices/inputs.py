@@ -15,8 +15,8 @@ from critickit.data.encoding import Encoding, encode, encode_columns, feature_co
 from critickit.data.features import Features
 from critickit.data.index import SampleIndex
 from critickit.data.keywords import Keywords, prose_columns
-from critickit.data.policy import WIDEST_TABLE
 from critickit.data.tables import Table
+from critickit.data.usable import WIDEST_TABLE
 from critickit.report import Report, silenced
 
 

@@ -11,7 +11,7 @@ from scipy import optimize, stats
 
 from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
-from critickit.data import policy
+from critickit.data import usable
 from critickit.data.columns import Column
 from critickit.data.formatting import column_title, value_text
 from critickit.data.new_rows import places_among
@@ -123,7 +123,7 @@ def _as_numbers(labels: Column) -> Column:
     if all(isinstance(each, Real) for each in labels.levels):
         values = labels.mapped(np.array(labels.levels, np.float64))
         return Column(labels.name, "number", np.where(np.isinf(values), np.nan, values))
-    if not (numbers := policy.as_numbers(labels)):
+    if not (numbers := usable.as_numbers(labels)):
         raise _mixed_error(labels)
     return numbers
 

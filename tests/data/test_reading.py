@@ -12,8 +12,8 @@ from scipy import sparse
 
 import critickit as ck
 from critickit.data import formatting
-from critickit.data.policy import label_quantity
 from critickit.data.reading import read as read_table
+from critickit.data.usable import label_quantity
 from critickit.information.inputs import EstimateOptions
 from critickit.widgets.ksg.panel import Question
 from tests.data.helpers import matrix, normals, notes, only_doubt, read

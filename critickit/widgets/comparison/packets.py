@@ -8,11 +8,11 @@ from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.examples import reasons, row_text
 from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import Column
+from critickit.data.contents import has_own_labels
 from critickit.data.facts import Values
 from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
 from critickit.data.histograms import histogram
-from critickit.data.policy import has_own_labels
 from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.cards import Cards, paged

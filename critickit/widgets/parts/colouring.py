@@ -18,7 +18,7 @@ from critickit.core.arrays import Floats
 from critickit.core.blocks import map_rows
 from critickit.data.columns import Column
 from critickit.data.formatting import MOST_DIGITS, figure
-from critickit.data.policy import label_quantity
+from critickit.data.usable import label_quantity
 from critickit.widgets.parts.protocol import Colours
 
 GREY = 255

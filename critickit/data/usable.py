@@ -9,13 +9,10 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats
 from critickit.data import texts, untidy
 from critickit.data.columns import MOST_LEVELS, Column, Content
-from critickit.data.contents import has_id_name, has_own_labels, is_prose, is_row_id
 from critickit.data.conversions import Numbers, Quantities
 from critickit.data.spreadsheets import totals_row
 from critickit.data.tables import Table
 from critickit.report import Report
-
-__all__ = ["has_id_name", "has_own_labels", "is_prose", "is_row_id"]
 
 #: Numeric labels with more different values than this, or than a third of the rows, are a quantity.
 MOST_LABEL_CLASSES = 1000

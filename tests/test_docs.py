@@ -52,4 +52,4 @@ def test_the_readme_quotes_only_measured_figures():
 
 def test_notebooks_hold_no_widget_state():
     notebooks = [json.loads(path.read_bytes()) for path in (ROOT / "notebooks").glob("*.ipynb")]
-    assert ["widgets" in notebook["metadata"] for notebook in notebooks] == [False] * 8
+    assert ["widgets" in notebook["metadata"] for notebook in notebooks] == [False] * 9

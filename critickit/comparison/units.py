@@ -67,12 +67,14 @@ def units_of(table: Table, after: Bools, report: Report) -> Units:
     if table.roles.get("groups") and (related.by_group or "time" not in table.roles):
         return Units(related.series, "group")
     if "groups" not in table.roles and (units := _split(table, after, values, report)):
-        return units
+        keys = filter(names_units, found.group_names if related.times is None else ())
+        return replace(units, spent=(*units.spent, *keys))
     # An ID that each set has once is no key, though both sets may count from the same number.
     if related.by_group and not pd.Index(2 * related.series + after).is_unique:
         report.notes.extend(replace(found, related=replace(related, copies=None)).notes())
         apart = not (np.bincount(related.series, after) % np.bincount(related.series)).any()
-        return Units(related.series, "group", found.group_names if apart else ())
+        spent = tuple(name for name in found.group_names if apart or names_units(name))
+        return Units(related.series, "group", spent)
     if related.times is not None:
         return _in_time(found, after, values, report) or _copies(related, after, report)
     if "time" in table.roles:

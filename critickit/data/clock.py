@@ -9,6 +9,8 @@ from critickit.data.columns import Column
 DAY = 86_400
 #: A reading may miss its tick by this share of a step, as a logger's does.
 SLACK = 0.1
+#: This share of the readings must do so. Each of the others counts as a step.
+PUNCTUAL = 0.98
 #: So many days without one of the weekdays are no accident.
 FEWEST_DAYS = 15
 
@@ -30,10 +32,11 @@ def read_clock(time: Column, series: Ints) -> tuple[Ints, bool]:
         step = np.quantile(gaps, 0.25, method="lower")
         multiples = np.rint(gaps / step)
         on_tick = (multiples > 0) & (np.abs(gaps / step - multiples) <= SLACK * multiples**0.5)
-        if on_tick.all() and np.mean(multiples == 1) >= 0.5:
+        if on_tick.mean() >= PUNCTUAL and np.mean(multiples == 1) >= 0.5:
             # Gap by gap, so that small errors in the step do not add up.
-            ticks = np.empty(len(order), np.intp)
-            ticks[order] = np.rint(np.diff(values, prepend=values[0]) / step).cumsum()
+            moves, ticks = np.diff(values) / step, np.empty(len(order), np.intp)
+            moves = np.where(follows & (moves > 0), moves.clip(min=1), moves)
+            ticks[order] = np.r_[0, np.rint(moves).cumsum()]
             return ticks - ticks.min(), True
     return moment_of, False
 

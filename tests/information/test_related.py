@@ -215,3 +215,24 @@ def test_a_schedule_that_all_groups_share_can_be_found_to_matter():
 def test_a_few_named_groups_are_obeyed_with_a_warning():
     with pytest.warns(ck.DataWarning, match="only 4.*given="):
         assert mi(*normals(2, 1000), groups=np.arange(1000) % 4) == pytest.approx(0, abs=0.05)
+
+
+def test_a_season_of_classes_and_a_curved_trend_are_no_causes():
+    weekday, noise = np.arange(3000) % 7, normals(2, 3000)
+    flags = noise + 3 * np.array([weekday == 3, weekday == 4]) > 1.5
+    curved = noise + (np.arange(3000) / 500 - 3) ** 2
+    for pair in (flags, curved):
+        assert ck.transfer_entropy(*pair, k=10, textbook=True).mi > 0.05
+        assert ck.transfer_entropy(*pair, k=10).mi == pytest.approx(0, abs=0.02)
+
+
+def test_one_late_reading_does_not_stop_the_clock():
+    table = caused(step="h")
+    table.index += pd.to_timedelta(20 * (np.arange(2000) == 700), "min")
+    kept = table.drop(table.index[::7][101:])
+    assert ck.transfer_entropy("x", "y", data=kept).sizes["sample"] == 1999 - 2 * 185
+
+
+def test_a_constant_target_gets_nothing():
+    with pytest.warns(ck.DataWarning, match="constant"):
+        assert ck.transfer_entropy(normals(100), np.ones(100)).mi == 0

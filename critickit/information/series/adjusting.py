@@ -55,14 +55,20 @@ class Adjusting:
         wandering = [column for column, course in courses.items() if course.wanders]
         if set(self.sides["y"]) & set(wandering):
             self.take_changes(wandering)
-        periods = [period for course in courses.values() for period in course.periods]
+        # Classes and small counts have nothing that could be taken from them.
+        classes = [each for each in self.sides["y"] if not is_amount(each)]
+        own = {column: course_of(column, self.timeline) for column in classes}
+        periods = [period for course in (courses | own).values() for period in course.periods]
         if self.changed:  # their changes may still have a trend or a season
             courses = {column: course_of(column, self.timeline) for column in self._amounts()}
             periods += [period for course in courses.values() for period in course.periods]
-        trends = any(course.trends for course in courses.values())
-        if periods or trends:
+        trends = any(course.bends for course in courses.values())
+        if courses and (periods or trends):
             self._take_out_course(self._distinct(periods), trends=trends)
         self.take_out_levels()
+        for column, course in own.items():
+            if periods or course.bends or course.wanders:
+                self._give_course(column, self._distinct(periods), course)
 
     def take_changes(self, columns: Sequence[Column]) -> None:
         self._put({column: changes(column, self.timeline) for column in columns})
@@ -125,6 +131,17 @@ class Adjusting:
             f"Took out {joined(taken)} first; time=False leaves the series as they are."
         )
 
+    def _give_course(self, column: Column, periods: Sequence[float], course: Course) -> None:
+        """Condition on what the calendar leads one to expect of the column."""
+        rows, expected = np.flatnonzero(~column.missing), column.values.copy()
+        ranked = ranks(column.values[rows]) / len(rows)
+        degree = 3 * (course.bends or course.wanders)
+        terms = _terms(self.timeline.related.steps[rows], periods, degree)
+        expected[rows] = (ranked - residuals(ranked, terms)).round(6)
+        usual = Column(f"usual {column.name}", "number", expected)
+        self.sides = self.sides | {"given": [*self.sides.get("given", []), usual]}
+        self.notes.append(f"Conditioned on the season and the trend of {column.name!r}.")
+
     def _distinct(self, periods: Sequence[float]) -> list[float]:
         """Periods that drift apart by less than half a cycle in all the data are one."""
         span, kept = int(self.timeline.related.steps.max()), list[float]()
@@ -163,6 +180,8 @@ def course_of(column: Column, timeline: Timeline) -> Course:
     if len(rows) < FEWEST_STEPS:
         return Course()
     steps, year = timeline.related.steps[rows], None
+    if np.ptp(np.diff(column.values[rows]) / np.diff(steps)) <= 1e-9 * np.ptp(column.values[rows]):
+        return Course()  # it is the time itself, in some unit
     if timeline.dates is not None and timeline.related.clocked:
         year = round(YEAR * np.ptp(steps) / np.ptp(timeline.dates[rows]), 1)
     return Course.of(steps, column.values[rows], year)
@@ -204,10 +223,15 @@ def _standardised(values: Floats, groups: Ints) -> Floats:
     return np.asarray((values - grouped.transform("mean")) / np.exp(own.fillna(0)), np.float64)
 
 
+def _terms(steps: Ints, periods: Sequence[float], degree: int) -> Floats:
+    """A polynomial trend, and the seasons."""
+    time = 2 * (steps - steps.mean()) / (np.ptp(steps) or 1)
+    return np.column_stack([np.vander(time, degree + 1), *waves(steps, periods)])
+
+
 def _less_course(values: Floats, steps: Ints, periods: Sequence[float], degree: int) -> Floats:
     """Less the mean at each time, and over the spread, which a season changes too."""
-    time = (steps - steps.mean()) / (np.ptp(steps) or 1)
-    terms = np.column_stack([np.vander(2 * time, degree + 1), *waves(steps, periods)])
+    terms = _terms(steps, periods, degree)
     if len(values) < 3 * terms.shape[1]:
         return np.asarray(values - values.mean())
     sizes = np.abs(rest := residuals(values, terms))

@@ -21,8 +21,10 @@ BACKGROUND = 41
 #: A trend, or the year's cycle, counts if it holds this share of the variance.
 NOTABLE_SHARE = 0.1
 #: The 1% points of the Dickey-Fuller statistic: about a level, about a line, and about a line and
-#: a slow cycle (MacKinnon, 2010; Enders and Lee, 2012).
+#: a slow cycle.
 ABOUT_LEVEL, ABOUT_LINE, ABOUT_CYCLE = -3.43, -3.96, -4.6
+#: Chance gives a chi-square of three degrees this value once in ten thousand times.
+CLEAR_CURVE = 21
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Course:
     #: Whether it keeps close to a rising or falling line; and whether it has a unit root.
     trends: bool = False
     wanders: bool = False
+    #: Whether a smooth curve, however faint, explains more of it than its memory could.
+    bends: bool = False
 
     @property
     def settles(self) -> bool:
@@ -60,12 +64,14 @@ class Course:
             return _dickey_fuller(residuals(series, course)) < (ABOUT_CYCLE if slow else critical)
 
         if not returns(ranked, terms, ABOUT_LINE):
-            return cls(periods, wanders=not returns(ranked, cycles, ABOUT_LEVEL))
+            if not returns(ranked, cycles, ABOUT_LEVEL):
+                return cls(periods, wanders=True)
+            return cls(periods, bends=_bends(ranked, line[:, 1], cycles))
         if slope**2 <= NOTABLE_SHARE:
-            return cls(periods)
+            return cls(periods, bends=_bends(ranked, line[:, 1], cycles))
         # The ranks of anything that rises steadily are a line, so only its values can tell.
         trends = returns(values / np.abs(values).max(), terms, ABOUT_LINE)
-        return cls(periods, trends, wanders=not trends)
+        return cls(periods, trends, wanders=not trends, bends=trends)
 
 
 def residuals(values: Floats, terms: Floats) -> Floats:
@@ -126,6 +132,15 @@ def _spectral_line(steps: Ints, values: Floats) -> float | None:
     best = optimize.minimize_scalar(misfit, bounds=bounds, options={"xatol": 1e-3 / span}).x
     whole = round(1 / best)
     return float(whole if abs(1 / whole - best) < 0.15 / span else 1 / best)
+
+
+def _bends(values: Floats, time: Floats, cycles: Floats) -> bool:
+    """A chi-square test of a cubic, on as many independent rows as an AR(1) would leave."""
+    level = residuals(values, cycles)
+    rest = residuals(values, np.column_stack([cycles, time, time**2, time**3]))
+    keeps = max(rest[1:] @ rest[:-1] / (rest @ rest or 1), 0)
+    rows = len(values) * (1 - keeps) / (1 + keeps)
+    return bool(rows * (level.var() - rest.var()) > CLEAR_CURVE * rest.var() > 0)
 
 
 def _dickey_fuller(values: Floats) -> float:

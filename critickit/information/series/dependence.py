@@ -115,6 +115,9 @@ def dependence_of(
     if in_groups and (related.times is None or max(_shared(v, related) for v in (x, y)) < SHARED):
         return _of_groups(related)
     if related.times is not None:
+        # Many rows at each of a few times are classes, as a few groups would be.
+        if not lags and len(np.unique(related.times)) < FEWEST_GROUPS:
+            return INDEPENDENT if related.groups is None else _of_groups(related)
         return _of_series(related, x, y, options, lags)
     if by_order is None:
         return INDEPENDENT

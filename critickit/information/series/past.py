@@ -82,7 +82,7 @@ class _Search:
         rows = self._complete(chosen, responses)
         rows = rows[seeded_rows(len(rows), MOST_ROWS, 0)]
         terms = self._terms(chosen, rows)
-        if not candidates or len(rows) < 3 * terms.shape[1]:
+        if not (candidates and responses.size) or len(rows) < 3 * terms.shape[1]:
             return None
         errors = residuals(responses[rows], terms)
         errors /= errors.std(axis=0).clip(min=1e-3)

@@ -35,7 +35,7 @@ def _moments_within(marks: Floats, residuals: Floats, blocks: Ints) -> tuple[flo
     if variance:
         left = residuals - marks * (marks @ residuals) / (marks @ marks)
         scores, count = np.bincount(blocks, marks * left), len(np.unique(blocks[marks != 0]))
-        variance = max(variance, scores @ scores * count / max(count - 3, 1))
+        variance = max(variance, float(scores @ scores) * count / max(count - 3, 1))
     return variance, third
 
 

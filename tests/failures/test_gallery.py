@@ -52,7 +52,7 @@ def test_the_map_and_the_prototypes_show_the_loss(churn):
 def test_predictions_are_never_a_feature(churn):
     table, _, widget = churn
     assert "features=['plan', 'tenure', 'bill']" in widget.selection.to_code()
-    made = ck.Selection(table.assign(guess="no"), labels="churn", missing="keep")
+    made = ck.Selection(table.assign(guess="no"), labels="churn")
     with pytest.raises(ValueError, match="one of the selection's features"):
         ck.SelectionWidget(made, predictions="guess")
 
@@ -61,6 +61,7 @@ def test_a_saved_page_holds_the_groups_and_says_so(churn, tmp_path):
     *_, widget = churn
     widget.save_html(tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
+    assert "<h1>Where the model fails</h1>\n<div><p>The model is wrong in" in page
     assert "Groups are ordered by their loss on held-out rows" in page
     assert "1 failing group" in page
 
@@ -91,6 +92,28 @@ def test_a_rare_class_is_named_by_its_column_and_set_beside_its_own_kind():
     failure, right = shown["groups"][0]["example"]["text"].split(". ")
     assert failure.endswith("fraud is yes, and the model says no")
     assert right.endswith("fraud is yes, and the model says yes.")
+
+
+def test_the_widgets_take_a_loss_and_groups_as_failures_does():
+    table, predicted = customers()
+    table = table.assign(cost=2.5 * (table.pop("churn") != predicted), shop=table.index % 300)
+    found = ck.failures(table, loss="cost", groups="shop")
+    widget = ck.explore(table, loss="cost", groups="shop", prototypes=2, projection="pca")
+    (group,) = Browser(widget)["_failures"]["groups"]
+    assert f"{group['title']}: {group['text']}" == found.text.item()
+    assert f"Group 1, {group['title']}" in widget._repr_mimebundle_()[0]["text/plain"]
+    assert "features=['plan', 'tenure', 'bill']" in widget.selection.to_code()
+    with pytest.raises(TypeError, match="'groups' applies only beside predictions= or loss="):
+        ck.SelectionWidget(table, groups="shop")
+
+
+def test_a_column_that_is_left_out_is_told_of_once():
+    table, predicted = customers(100)
+    table = table.assign(guess=predicted, wave=np.arange(100) * 1j)
+    for data, predictions in [(table, "guess"), (table.drop(columns="guess"), predicted)]:
+        with pytest.warns(ck.DataWarning, match="Left out column 'wave'") as raised:
+            ck.SelectionWidget(data, labels="churn", predictions=predictions)
+        assert len(raised) == 1
 
 
 def test_a_precomputed_kernel_has_losses_but_no_groups():

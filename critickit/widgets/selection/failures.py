@@ -13,7 +13,7 @@ from critickit.data.formatting import figure, percent
 from critickit.data.reading import read_roles
 from critickit.data.tables import Table
 from critickit.prose import Section
-from critickit.report import Report, silenced, warn
+from critickit.report import Report, silenced
 from critickit.selection.options import SelectionOptions
 from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
@@ -30,6 +30,7 @@ from critickit.widgets.parts.map_view import MapView
 from critickit.widgets.parts.protocol import Colours
 from critickit.widgets.selection.side_by_side import SideBySide, side_by_side
 
+OPTIONS = ("predictions", "loss", "groups", "time")
 NO_FEATURES = "Groups are found by the rows' values, and a precomputed kernel has none."
 #: An example shows the group's own columns, and then those in which its two rows differ most.
 MOST_COLUMNS = 10
@@ -85,7 +86,7 @@ class Question:
 
     @classmethod
     def of(
-        cls, given: Any, options: Mapping[str, Any], loss: Any, **roles: Any
+        cls, given: Any, options: Mapping[str, Any], loss: Any, roles: dict[str, Any]
     ) -> "Question | None":
         """From data and options, or from a ``Selection``. None, if there is no model."""
         if roles["predictions"] is None and loss is None:
@@ -124,9 +125,6 @@ class Question:
         reading = SelectionOptions(**{name: options[name] for name in options.keys() - {"kernel"}})
         with silenced():
             usable = reading.encode(self.table, precomputed=False)
-        for doubt in usable.report.doubts:  # the selection raises the others
-            if doubt.kind == "left out":
-                warn(doubt)
         return options | {"features": list(usable.layout.names)}
 
     def answer(self, now: Snapshot) -> "Model":
@@ -138,14 +136,23 @@ class Question:
         if features.gram is not None:
             return Model(losses, None, report)
         if table.has_records:
-            related = related_rows(table, report)
-            with silenced():  # the selection has said what it made of the table
-                inputs = Inputs.of(table, related, now.seed, Report())
+            related, reading = related_rows(table, report), Report()
+            with silenced():
+                inputs = Inputs.of(table, related, now.seed, reading)
+            _pass_on(reading, report, said=now.report())
         else:
             related = related_rows(replace(features, source=table).table, report)
             inputs, every = Inputs.of_array(features, related), losses
         with job():
             return Model(losses, Failures.of(inputs, every, USUAL_COUNT, now.seed), report)
+
+
+def _pass_on(reading: Report, report: Report, said: Report) -> None:
+    """What the selection has not said of the table, such as which columns it was not given."""
+    report.notes += [note for note in reading.notes if note not in said.notes]
+    for doubt in reading.doubts:
+        if doubt.text not in said.warnings:
+            report.add(doubt)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,18 +163,6 @@ class Model:
     losses: Losses
     found: Failures | None
     report: Report
-
-    @classmethod
-    def of(cls, question: Question, now: Snapshot) -> "Model":
-        return question.answer(now)
-
-
-def model_table(given: Any, predictions: Any, options: dict[str, Any]) -> Any:
-    return Question.of(given, options, None, predictions=predictions)
-
-
-def without_predictions(question: Question, options: dict[str, Any]) -> dict[str, Any]:
-    return question.selection_options(options)
 
 
 class FailuresGallery:
@@ -214,6 +209,12 @@ def opening(found: Failures) -> list[str]:
     """The first words of a saved page."""
     worst = [f"The worst is {sentence}." for sentence in found.sentences[:1]]
     return [f"{found.losses.summary} {found.verdict}", *worst]
+
+
+def gist(found: Failures) -> list[str]:
+    """For a notebook that is read without its kernel."""
+    groups = [f"Group {number}, {text}." for number, text in enumerate(found.sentences, 1)]
+    return [f"{found.losses.summary} {found.verdict}", *groups]
 
 
 def section(found: Failures) -> Section:

@@ -1,13 +1,14 @@
 """What a saved selection says in words, and its account of the data in the file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from critickit.arguments import counted
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import Overview, sections
-from critickit.slices.failures import Failures
+from critickit.slices.groups import Failures
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import Cards, map_contents
@@ -32,8 +33,10 @@ def gist(said: Overview) -> list[str]:
 
 def page(now: Snapshot, cards: Cards, found: Failures | None) -> Page:
     opening, *others = sections(now)
-    others = [failures.section(found), *others] if found else others
     contains = partial(_contents, cards)
+    if found:
+        rest = [failures.section(found), replace(opening, heading="The data"), *others]
+        return Page("Where the model fails", failures.opening(found), rest, {}, contains)
     return Page("Prototypes and criticisms", [opening.text], others, TERMS, contains)
 
 

@@ -38,8 +38,8 @@ class SelectionWidget(Widget):
     ----------
     selection_or_data
         A ``Selection``, or data from which to make one with ``selection_options``.
-    predictions
-        A model's classes, numbers or probabilities, as for ``failures``. It needs ``labels``.
+    predictions, loss, groups, time
+        As for ``failures``, whose groups then lead the screen. ``predictions`` needs ``labels``.
     projection
         The map: "pca", "tsne" or another plugin, two column names, or an (n, 2) array.
     preview
@@ -67,20 +67,23 @@ class SelectionWidget(Widget):
         selection_or_data: Any,
         *,
         predictions: Any = None,
+        loss: Any = None,
+        groups: Any = None,
+        time: Any = None,
         projection: Any = "pca",
         preview: Any = "auto",
         items: Any = None,
         **selection_options: Any,
     ) -> None:
-        given, options, table = selection_or_data, selection_options, None
+        given, options = selection_or_data, selection_options
         _check(given, options)
-        if predictions is not None:
-            table = failures.model_table(given, predictions, options)
-            options = failures.without_predictions(table, options)
+        roles = {"predictions": predictions, "groups": groups, "time": time}
+        if question := failures.Question.of(given, options, loss, roles):
+            options = question.selection_options(options)
         self._model = model = given if isinstance(given, Selection) else Selection(given, **options)
         now = self._now
         now.expect_jumps()
-        self._judged = None if table is None else failures.Model.of(table, now)
+        self._judged = question.answer(now) if question else None
         #: The rule in the controls, and the last criticism step at the time it was set.
         self._set_rule = (now.rule, _last_criticism(now))
         shown = {"projection": projection, "preview": preview, "items": items}
@@ -195,6 +198,8 @@ class SelectionWidget(Widget):
             self._map.on_colour("label" if self._map.features.labels else "prototype")
 
     def _gist(self) -> list[str]:
+        if self._judged and self._judged.found:
+            return failures.gist(self._judged.found)
         if not (now := self._now).has_picks:
             return []
         return gist(self._reuse(packets.introduction, now, self._map.cards))
@@ -282,4 +287,4 @@ def _check(given: Any, options: dict[str, Any]) -> None:
     rows = len(snapshot(given).features.index) if made else stated_rows(given)
     if isinstance(rows, int):  # a Dask frame does not know its length
         refuse_too_many_rows("SelectionWidget", rows, "Selection")
-    known_options(options, [*OPTION_NAMES, "projection", "preview", "items", "predictions"])
+    known_options(options, [*OPTION_NAMES, "projection", "preview", "items", *failures.OPTIONS])

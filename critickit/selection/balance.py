@@ -81,8 +81,8 @@ def verdict(snapshot: Snapshot, shown: Sequence[Balance]) -> str:
     if len(shown) < total:
         columns += f" that differ most, of {total:,}"
     return (
-        f"The picks match {snapshot.subject} at least as well as {counted(count, 'random row')} "
-        f"of it typically would in {near} of the {columns}."
+        f"In {near} of the {columns}, the picks match {snapshot.subject} at least as well as "
+        f"{counted(count, 'random row')} of it typically would."
     )
 
 

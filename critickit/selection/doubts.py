@@ -106,7 +106,7 @@ def _target_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
     return Doubt(
         "unmatched",
         f"The pool has nothing like {part}{traits and ': '}{traits}. No pick can stand for "
-        "those rows, unless such rows are added to the pool.",
+        "those rows: add such rows to the pool, or leave out of features= what need not match.",
     )
 
 

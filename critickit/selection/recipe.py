@@ -1,10 +1,12 @@
 """The steps that ``explore`` takes: prototypes, a tuned bandwidth, swaps and criticisms."""
 
+from dataclasses import asdict
 from typing import Any
 
 from critickit.arguments import counted
 from critickit.core.arrays import Matrix
 from critickit.core.blocks import block_rows, row_keys
+from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
 from critickit.report import silenced
 from critickit.selection.selection import Selection
@@ -14,9 +16,6 @@ from critickit.steps import changes, snapshot
 #: Above so many rows the kernel mean is taken against a sample: of this size, or of so many rows
 #: for each prototype. Groups are then as tight, and the time is linear.
 MOST_EXACT_ROWS, SAMPLE_ROWS, ROWS_PER_PROTOTYPE = 20_000, 2000, 100
-_RARE: dict[str, Any] = {"side": "far"}
-#: What the target has and the picks lack, counting the earlier criticisms as picks.
-_LACKING: dict[str, Any] = {"side": "under", "regularizer": "iterative"}
 _NO_MORE = "the data has no more different rows."
 
 
@@ -51,7 +50,9 @@ def _add_prototypes(sel: Selection, wanted: int) -> None:
         sel._note(f"Added {count} of {counted(wanted, 'prototype')}: {_NO_MORE}")
     if not count:
         return
-    if now.kernel.gamma is None:
+    if now.target:
+        sel._note("Skipped tuning, which would tighten the groups but worsen the balance.")
+    elif now.kernel.gamma is None:
         sel._note(f"Skipped tuning, since the kernel {now.kernel.title!r} has no gamma.")
     elif not now.kernel.automatic:
         sel._note("Skipped tuning, since the kernel's gamma was given.")
@@ -63,7 +64,8 @@ def _add_prototypes(sel: Selection, wanted: int) -> None:
 def _add_criticisms(sel: Selection, wanted: int) -> None:
     now, cause = snapshot(sel), "they need a prototype to criticise."
     if now.state.prototypes:
-        sel.add_criticisms(min(wanted, now.free), **(_LACKING if now.target else _RARE))
+        rule = now.rule if now.target else Rule("far")
+        sel.add_criticisms(min(wanted, now.free), **asdict(rule))
         cause = _NO_MORE
     if (count := len(snapshot(sel).state.criticisms)) < wanted:
         sel._note(f"Added {count} of {counted(wanted, 'criticism')}: {cause}")

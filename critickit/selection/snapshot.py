@@ -178,8 +178,16 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def rule(self) -> Rule:
-        """That of the latest criticism step in effect, or else the default."""
-        return next((step.rule for step in reversed(self._history.done) if step.rule), Rule())
+        """That of the latest criticism step in effect, or else the one to begin with.
+
+        Against a target, that seeks what the picks lack. Its diversity is on the scale of the
+        witness, or the criticisms would be far corners of the pool, where the target has nothing.
+        """
+        if latest := next((step.rule for step in reversed(self._history.done) if step.rule), None):
+            return latest
+        if not self.target:
+            return Rule()
+        return Rule("under", diversity=float(f"{max(self.witness.max(), 0) / 4:.1g}"))
 
     @cached_property
     def curve(self) -> tuple[CurvePoint, ...]:

@@ -18,9 +18,10 @@ def explore(
 ) -> SelectionWidget:
     """A widget that shows what is in the data: its main groups, its rare kinds, and a map.
 
-    It adds prototypes, tunes and refines them, and adds criticisms with ``side="far"``. Each is an
-    ordinary step, and one that does not apply is skipped or shortened, with a note. After an
-    interrupt the widget is returned at its last finished step.
+    It adds prototypes, tunes and refines them, and adds criticisms with ``side="far"``. With a
+    ``target`` it does not tune, and the criticisms are what the picks lack. Each is an ordinary
+    step, and one that does not apply is skipped or shortened, with a note. After an interrupt the
+    widget is returned at its last finished step.
 
     Parameters
     ----------
@@ -30,7 +31,8 @@ def explore(
     prototypes, criticisms
         How many to show.
     **options
-        As for ``SelectionWidget``, but with the default ``projection="tsne"``.
+        As for ``SelectionWidget``, but with the default ``projection="tsne"`` and, above 20,000
+        rows, ``subsample=2000``.
 
     Examples
     --------

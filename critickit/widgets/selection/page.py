@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from critickit.arguments import counted
+from critickit.selection.balance import shown_balance, verdict
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import Overview, sections
 from critickit.slices.groups import Failures
@@ -37,7 +38,9 @@ def page(now: Snapshot, cards: Cards, found: Failures | None) -> Page:
     if found:
         rest = [failures.section(found), replace(opening, heading="The data"), *others]
         return Page("Where the model fails", failures.opening(found), rest, {}, contains)
-    return Page("Prototypes and criticisms", [opening.text], others, TERMS, contains)
+    shown = shown_balance(now) if now.target else []
+    said = [opening.text, *([verdict(now, shown)] if shown else [])]
+    return Page("Prototypes and criticisms", said, others, TERMS, contains)
 
 
 def _contents(cards: Cards, screens: Sequence[Screen]) -> list[str]:

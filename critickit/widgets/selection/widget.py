@@ -85,7 +85,8 @@ class SelectionWidget(Widget):
         now.expect_jumps()
         self._judged = question.answer(now) if question else None
         #: The rule in the controls, and the last criticism step at the time it was set.
-        self._set_rule = (now.rule, _last_criticism(now))
+        last = _last_criticism(now)
+        self._set_rule: tuple[Rule | None, Step | None] = (now.rule if last else None, last)
         shown = {"projection": projection, "preview": preview, "items": items}
         colourings = ({"loss": "loss"} if self._judged else {}) | packets.colourings(now)
         self._ringed = packets.ringed_rows(now)
@@ -124,7 +125,7 @@ class SelectionWidget(Widget):
     def _rule(self) -> Rule:
         """The rule of the next criticism: that of the last one, unless the user has set another."""
         (rule, then), last = self._set_rule, _last_criticism(self._now)
-        return last.rule if last and last.rule and last is not then else rule
+        return last.rule if last and last.rule and last is not then else rule or self._now.rule
 
     def _picked_rows(self) -> tuple[int, ...]:
         state = self._now.state
@@ -246,6 +247,7 @@ class SelectionWidget(Widget):
     def _on_exclude_marked(self) -> None:
         index = self._map.features.index
         self._model.exclude(position=index.positions[index.rows_at(self._map.marks.marked)])
+        self._map.on_lasso([])
 
     def _on_refine(self) -> None:
         self._model.refine()

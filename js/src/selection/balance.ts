@@ -21,7 +21,7 @@ export function balance(host: SelectionHost): { title: string; element: HTMLElem
 }
 
 function table(columns: ColumnBalance[]): HTMLElement {
-  const sizes = columns.flatMap(({ difference, chance }) => [Math.abs(difference), 2 * chance]);
+  const sizes = columns.flatMap(({ difference, chance }) => [Math.abs(difference), chance]);
   // A power of two, so that the axis stays put from most steps to the next.
   const reach = 2 ** Math.ceil(Math.log2(Math.max(...sizes, 0.125)));
   const along = (value: number) => `${50 + (50 * value) / reach}%`;
@@ -35,9 +35,9 @@ function table(columns: ColumnBalance[]): HTMLElement {
         {},
         h(
           "div",
-          { class: "ck-track", title: `Random rows: typically ±${chance.toFixed(2)}` },
+          { class: "ck-balance-line", title: `Random rows: typically ±${chance.toFixed(2)}` },
           h("span", {
-            class: "ck-chance",
+            class: "ck-balance-band",
             style: `left: ${along(-chance)}; right: ${along(-chance)}`,
           }),
           h("i", { style: `left: ${along(difference)}` }),
@@ -50,7 +50,7 @@ function table(columns: ColumnBalance[]): HTMLElement {
   const key = h(
     "span",
     { class: "ck-swatch" },
-    h("i", { class: "ck-chance" }),
+    h("i", { class: "ck-balance-band" }),
     "typical of as many random rows",
   );
   return h(
@@ -60,7 +60,7 @@ function table(columns: ColumnBalance[]): HTMLElement {
       "tr",
       { class: "ck-muted" },
       h("td"),
-      h("th", { scope: "col" }, h("div", { class: "ck-ticks" }, ...ticks)),
+      h("th", { scope: "col" }, h("div", { class: "ck-balance-ticks" }, ...ticks)),
       h("th", { scope: "col", title: "The difference, in standard deviations" }, "SDs"),
       h("td", {}, key),
     ),

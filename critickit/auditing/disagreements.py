@@ -61,6 +61,12 @@ def disagreements(columns: list[Column], known: Known, seed: int) -> Iterator[Fi
             codes[each.determinant, each.overfilled] = -1
         rules, _ = find_rules(table := replace(table, codes=codes), seed)
 
+    # That two things usually happen on one day is no rule.
+    rules = [
+        each
+        for each in rules
+        if not columns[each.determinant].kind == columns[each.dependent].kind == "date"
+    ]
     loose = Counter(rule.determinant for rule in rules if not rule.strict)
     told = {
         rule: Rule(

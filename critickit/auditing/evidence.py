@@ -32,6 +32,7 @@ STORIES: dict[Cause, str] = {
     "stray": "{column} has values that cannot be read, such as {value}.",
     "format": "{column} has values in another form, such as {value}{meant}.",
     "garbled": "{column} has garbled text, such as {value}{meant}.",
+    "misplaced": "{column} is mixed up with the column beside it, such as {value}{meant}.",
     "factor": "{column} has values that are off by a factor, such as {value}{meant}.",
     "far": "{column} has values far from all others, such as {value}.",
     "prediction": "{column} has values that do not suit their rows, such as {value}{meant}.",

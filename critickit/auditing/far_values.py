@@ -13,9 +13,10 @@ from critickit.core.arrays import Bools, Floats, Ints
 FEWEST_VALUES = 10
 #: A fault in a larger share of the rows is a habit of the column, and needs an explanation.
 FEW = 0.01
-#: A far value is this many times as far from the median as the values that follow it, and
-#: more in a small column.
+#: A far value is this many times as far from the median as the values that follow it.
 FAR = 3.0
+#: A small column says less of its tail, so with this few values a bar is twice as high.
+FEW_ROWS = 60
 #: In logarithms, that jump is also this many times the scale of the tail's next so many values.
 TAIL_SCALES, TAIL = 5.0, 15
 #: A bound, such as zero, has this many values just within it for each one that lies beyond.
@@ -99,7 +100,7 @@ def tail_cuts(line: Floats) -> Ints:
     ends = np.minimum(after + TAIL, np.count_nonzero(logs)).clip(min=after)
     sums = np.append(0, logs.cumsum())
     scales = (sums[ends] - sums[after]) / np.maximum(ends - after, 1) - logs[ends]
-    jumps, least = logs[cuts - 1] - logs[after], np.log(FAR * (1 + 2 * FEWEST_VALUES / len(line)))
+    jumps, least = logs[cuts - 1] - logs[after], np.log(FAR * (1 + FEW_ROWS / len(line)))
     return 1 + np.flatnonzero(
         (jumps > np.maximum(least, TAIL_SCALES * scales)) & (steps[cuts - 1] > 0)
     )
@@ -170,11 +171,14 @@ def _below_zero(values: Floats, found: Diagnosis) -> None:
     if not (negative.any() or zero.any()) or 3 * negative.sum() > count:
         return
     loosely, is_habit = clear_of_zero(values, 1 / 4), negative.sum() > few(count)
-    if negative.sum() > 1 and np.ptp(values[negative]) == 0 and (loosely or is_habit):
-        found.code[negative] = _is_measure(values[values >= 0])
+    rest, lows = values[values >= 0], values[negative]
+    if len(lows) > 1 and np.ptp(lows) == 0 and lows[0] % 1 == 0 and _is_measure(rest):
+        found.code[negative] = loosely or (
+            is_habit and len(lows) > 2 * len(rest) / len(np.unique(rest))
+        )
     # A small step below zero, as in one year of deflation, is no slip of the sign.
-    mirrored = negative & (values[negative] <= -values[values > 0].min(initial=np.inf)).all()
-    found.far[:] = found.code | breaches(values) | (mirrored & loosely & ~is_habit)
+    mirrored = negative & (loosely and (-lows >= np.quantile(rest, 0.05)).all())
+    found.far[:] = found.code | breaches(values) | (mirrored & ~is_habit)
     # Many zeros can be checked against the other columns, and a few must speak for themselves.
     clear = loosely if zero.sum() >= 3 * FEWEST_VALUES else clear_of_zero(values, 1 / 2)
     if clear and found.far[negative].all() and 3 * zero.sum() < 2 * count:

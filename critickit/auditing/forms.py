@@ -23,7 +23,9 @@ FEWEST_DIGITS = 5
 _WORDS = re.compile(r"a(?:[ .'-]+a)*\.?")
 #: The X that ends an ISBN or an ISSN is a digit.
 _CHECK_DIGIT = re.compile(r"(?<=\d{3})X$")
-_MARKED_CODE = re.compile(r"^(?:[A-Z]{1,3}-?(?=[A-Z]*-?\d)|[a-z](?=\d+$))|(?<=\d)-?[A-Z]{1,3}$")
+_MARKED_CODE = re.compile(
+    r"^(?:[A-Z]{1,3}-?(?=[A-Z]*-?\d)|[a-z](?=\d+$))|(?<=\d)-?(?:[A-Z]{1,3}|[a-f])$"
+)
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)(\2\d{4}\b.*|/\d\d\b.*)")
 
 

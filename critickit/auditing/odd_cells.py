@@ -13,6 +13,7 @@ from critickit.auditing.cell_model import (
     column_quantiles,
     fit_cells,
 )
+from critickit.auditing.far_values import FEW_ROWS
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK, seeded_rows
@@ -27,8 +28,8 @@ NORMAL = ndtri((1 + SHARES) / 2)
 SMALLEST_SCALE = 0.3
 #: How much more a value counts when it is alone in its column, or looks like a slip.
 BONUS = 0.3
-#: A finding passes this oddness, which is doubled for a column with as few values as this.
-LOWEST_BAR, FEW_ROWS = 9.0, 60
+#: A finding passes this oddness, and more in a small column.
+LOWEST_BAR = 9.0
 #: It is also this many times as odd as the start of the column's tail: its oddest 0.5%, or so many.
 BEYOND_TAIL, FEWEST_IN_TAIL = 3.0, 8
 

@@ -16,6 +16,7 @@ from critickit.data.conversions import Quantities
 from critickit.data.dates import Dates
 from critickit.data.formatting import DAY
 
+_CURRENCIES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _SECONDS = {"d": DAY, "h": 3600, "m": 60, "s": 1}
 _SPAN = re.compile(
     r"(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:(?:ou)?rs?)?|min(?:ute)?s?|s(?:ec(?:ond)?s?)?)\b"
@@ -117,6 +118,7 @@ class UsualForm:
         if not is_quantity(text) or math.isnan(number := style.read(text)):
             return Recast()
         own, same = DIGITS.sub("", text).strip(" .-+−()"), style.write(number)
+        own, unit = (_CURRENCIES.get(each, each) for each in (own, unit))
         if own.lower() == unit.lower():
             return Recast(same, True) if own == unit or self._any_case else Recast()
         own, unit = own.lower(), unit.lower()

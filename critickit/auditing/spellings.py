@@ -84,6 +84,7 @@ def _variants(counts: Counts) -> dict[str, Fault]:
 _PUNCTUATION = re.compile(r"(?!^-|-$)[-\s.,;:!?'\"`\xb4\u2018-\u201d()\[\]/_*–—\u0300-\u036f]")
 _SMALL_WORDS = re.compile(r"^the\s|,\s*the$|[\s,]+(?:inc|ltd|llc|plc|gmbh|corp|co|limited)\.?$")
 _NUMBERS = re.compile(r"\d+")
+_DOUBLED = re.compile(r"(.)(?=\1)")
 #: Beyond the alphabets of Europe, one character is often a syllable, a word or a picture.
 _NO_ALPHABET = re.compile("[^\0-\u058f\u1e00-\u206f]")
 #: Letters, initials and Roman numerals are one edit apart by design.
@@ -137,11 +138,12 @@ def _typos(counts: Counts) -> dict[str, tuple[str, bool]]:
         common, edits, rivals = suspects[rare]
         text, meant = texts[rare], texts[common]
         # Letters that are doubled or swapped, or one in a long name, seldom make another value.
-        same_letters = set(text) == set(meant)
+        same_letters = sorted(_DOUBLED.sub("", text)) == sorted(_DOUBLED.sub("", meant))
         ratio = 2 * COMMONER if same_letters or len(meant) >= LONG_TEXT else COMMONER**2
         lone = edits <= 1 and len(meant) > LONG_TEXT / 2 and sizes[common] >= ratio * sizes[rare]
         sure = (closed and (lone or common in prone)) or (lone and same_letters)
-        typos[text] = meant, bool(sure and not rivals)
+        is_plural = text.lower().rstrip("s") == meant.lower().rstrip("s") and not same_letters
+        typos[text] = meant, bool(sure and not (rivals or is_plural))
     for common in prone:
         meant = texts[common]
         for rare in np.flatnonzero(innocent & (2 * COMMONER * sizes <= sizes[common])).tolist():

@@ -204,7 +204,7 @@ def lone_values(columns: list[Column]) -> list[Finding]:
     found = []
     for column in columns:
         rows = np.flatnonzero(~column.missing)
-        if len(rows) < FEWEST_CONSTANT:
+        if len(rows) < (FEWEST_CONSTANT if len(column.levels) else FEWEST_FLAGGED):
             continue
         usual = float(np.median(column.values[rows[:3]]))
         if len(lone := rows[column.values[rows] != usual]) != 1:

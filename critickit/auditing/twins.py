@@ -45,45 +45,51 @@ class Twins:
 
 
 def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
-    count = len(near.copies)
+    rows = np.arange(len(near.copies))
     names = [column for column in audited.features if column not in audited.measured]
     cells = np.column_stack([near.copies, *(column.values for column in names)])
     first = _first_copies(cells)
-    exact = first != np.arange(count)
+    exact = first != rows
     earlier = np.where(exact, first, _near_repeats(audited, near, names, cells))
+    if not (earlier >= 0).any():
+        return Twins(earlier, rows, [])
 
-    telling = earlier >= 0
-    copies = _copies(audited, first)
-    chance = telling & _by_chance(audited, earlier, first) if telling.any() else telling.copy()
-    if copies is not None:
-        chance |= exact & (copies == np.arange(count))
-    chance |= telling & _are_bare(audited.features)
-    if chance.any():
-        earlier[chance & ~exact] = -1
-        telling &= ~chance
-        if repeats := int((chance & exact).sum()):
-            report.note(
-                f"Passed over {counted(repeats, 'repeated row')}: the columns are so coarse that "
-                "chance explains them."
-            )
-    originals = np.where(telling & exact, first, np.arange(count)) if copies is None else copies
-    conflicting = np.zeros(count, bool)
-    if (labels := audited.labels) and not audited.quantity:
-        conflicting = np.abs(labels.values - labels.values[earlier]) > 0
+    keys = (each.values[~exact] for each in audited.checked if each.content in ("id", "key"))
+    identified = any(len(np.unique(own)) == len(own) for own in keys)
     same = exact.copy()
     for column in audited.ids:
         same &= ~(np.abs(column.values - column.values[first]) > 0)
-    for inexact, most in ((~exact, few(count)), (~same, 2 * max(few(count), FEWEST_REPEATED))):
+    copies = _copies(audited, first)
+    chance = _by_chance(audited, earlier, first) | _are_bare(audited.features)
+    if copies is not None:
+        chance |= exact & ((copies == rows) | _are_frequencies(first))
+    chance &= (earlier >= 0) & ~(same & identified)
+    earlier[chance & ~exact] = -1
+    telling = (earlier >= 0) & ~chance
+    originals = np.where(telling & exact, first, rows) if copies is None else copies
+    if repeats := int((chance & exact).sum()):
+        report.note(f"Passed over {counted(repeats, 'repeated row')}, which chance explains.")
+
+    conflicting = np.zeros(len(rows), bool)
+    if (labels := audited.labels) and not audited.quantity:
+        conflicting = np.abs(labels.values - labels.values[earlier]) > 0
+    usual = few(len(rows))
+    for inexact, most in ((~exact, usual), (~same, 2 * max(usual, FEWEST_REPEATED))):
         if (close := int((telling & inexact).sum())) > most:
             report.note(f"Passed over {close:,} rows that are nearly another: that is usual here.")
             telling &= ~inexact | conflicting
-    keys = (each.values[~exact] for each in audited.checked if each.content in ("id", "key"))
-    identified = any(len(np.unique(own)) == len(own) for own in keys)
     findings = [
         _finding(audited, row, int(earlier[row]), exact[row], conflicting[row], identified)
         for row in np.flatnonzero(telling).tolist()
     ]
     return Twins(earlier, originals, findings)
+
+
+def _are_frequencies(first: Ints) -> bool:
+    """Whether some records repeat often while most never do. Rows copied by mistake form pairs."""
+    sizes = np.bincount(first)
+    sizes = sizes[sizes > 0]
+    return bool(np.median(sizes) == 1 and 3 * (sizes[sizes > 2] - 1).sum() > (sizes - 1).sum())
 
 
 def _first_copies(cells: Floats) -> Ints:
@@ -113,7 +119,7 @@ def _near_repeats(audited: AuditedRows, near: NearRows, names: list[Column], cel
 
 def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
     """For each row: whether a repeat of it would be no surprise."""
-    if not first.any():
+    if len(np.unique(first)) < FEWEST_REPEATED:
         return np.ones(len(first), bool)
     chance = np.zeros(len(first), bool)
     if not audited.has_vectors:

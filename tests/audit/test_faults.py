@@ -62,6 +62,11 @@ def test_a_rare_town_that_is_a_letter_from_a_common_one_is_not_sure():
     assert not any(each.sure for each in in_text(towns, {3: "Cortland"}).values())
 
 
+def test_another_word_among_many_rare_ones_is_not_sure():
+    media = [*["Print on paper"] * 300, *made_up_names(300, np.random.default_rng(0))]
+    assert not any(each.sure for each in in_text(media, {3: "Paint on paper"}).values())
+
+
 def test_typos_of_a_short_code_are_found_through_the_groups_that_it_follows():
     table = addresses().assign(state=lambda t: np.where(t.zip.isin(t.zip[:3]), "ak", "al"))
     rows = table.index[table.state == "al"][::30]
@@ -221,6 +226,7 @@ def test_a_price_in_text_is_mended_in_its_own_form():
         ("{}500", "{},500", False),
         ("{}.5", "{},5", False),
         ("{} kg", "{} KG", True),
+        ("$1,2{}.50", "12{}.5 USD", True),
         ("555-010-00{}", "(555) 010 00{}", True),
         ("7:{} p.m.", "7:{} p.m. (estimated)", False),
     ],

@@ -15,7 +15,7 @@ FEWEST_VALUES = 10
 FEW = 0.01
 #: A far value is this many times as far from the median as the values that follow it.
 FAR = 3.0
-#: A small column says less of its tail, so with this few values a bar is twice as high.
+#: A small column says less of its tail, so with this few values that ratio is doubled.
 FEW_ROWS = 60
 #: In logarithms, that jump is also this many times the scale of the tail's next so many values.
 TAIL_SCALES, TAIL = 5.0, 15

@@ -10,10 +10,10 @@ from itertools import takewhile
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.auditing.cells import as_text, typed_value
+from critickit.auditing.cells import typed_value
 from critickit.auditing.far_values import FEW, few
 from critickit.auditing.finding import Cause, Finding, cell, contrasted, subject, title
-from critickit.auditing.forms import RARE, is_kind_of_code, odd_forms
+from critickit.auditing.forms import is_kind_of_code, odd_forms
 from critickit.auditing.spellings import Counts, Fault, misspellings
 from critickit.core.arrays import Bools
 from critickit.data import texts
@@ -30,7 +30,7 @@ SERIOUSNESS: dict[Cause, float] = {
     "placeholder": 0.5,
     "constant": 0.25,
 }
-#: With fewer rows, one that differs from all the others is no surprise. A rare flag needs more.
+#: With fewer rows, one that differs from all the others is no surprise. Numbers need more.
 FEWEST_CONSTANT, FEWEST_FLAGGED = 30, 100
 _WANTED = {"date": "dates", "time": "times of day"}
 #: What programs write for a gap. A person's "unknown" or "not applicable" may be an answer.
@@ -71,7 +71,6 @@ def _faults(column: Column, source: Column, coded: Bools) -> dict[str, Fault]:
     counts = {text: count for text, count in counts.items() if text not in damaged}
     faults = odd_forms(counts, column) if counts else {}
     if column.levels and column.content != "prose":
-        faults = _padded(counts) | faults
         for text, typo in misspellings(counts).items():
             faults[text] = faults[text] if text in faults and faults[text].sure else typo
     elif column.strays:
@@ -117,14 +116,6 @@ def _strays(column: Column, source: Column, rows: Bools, counts: Counts) -> dict
         if (is_date := column.kind == "date" and texts.DATE.fullmatch(str(level)))
         or size <= few(len(rows))
     }
-
-
-def _padded(counts: Counts) -> dict[str, Fault]:
-    """A few texts that begin or end with a space."""
-    padded = [text for text in counts if text != text.strip()]
-    if sum(map(counts.__getitem__, padded)) > RARE * sum(counts.values()):
-        return {}
-    return {text: Fault("spelling", "with a space at an end", text.strip()) for text in padded}
 
 
 # Words for no value
@@ -211,10 +202,8 @@ def lone_values(columns: list[Column]) -> list[Finding]:
             continue
         row, other = int(lone[0]), int(rows[rows != lone[0]][0])
         meant = typed_value(column, other)
-        if len(rows) >= FEWEST_FLAGGED or as_text(meant).lower() not in ("0", "no", "false"):
-            alike = int(np.count_nonzero(column.typed.values == column.typed.values[other]))
-            text = f"{subject(column, row)}, where {alike:,} other rows have {cell(column, other)}."
-            number = usual if column.kind == "number" else np.nan
-            level = SERIOUSNESS["constant"]
-            found.append(Finding("constant", row, text, level, column, meant, expected=number))
+        alike = int(np.count_nonzero(column.typed.values == column.typed.values[other]))
+        text = f"{subject(column, row)}, where {alike:,} other rows have {cell(column, other)}."
+        level, number = SERIOUSNESS["constant"], usual if column.kind == "number" else np.nan
+        found.append(Finding("constant", row, text, level, column, meant, expected=number))
     return found if len(found) <= 3 else []

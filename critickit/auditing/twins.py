@@ -129,6 +129,12 @@ def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
         # People who share a name seldom share a street, whereas close measurements go together.
         listing = audited.features != audited.measured and (earlier >= 0).mean() <= COARSE_SHARE
         chance[rows] = repeats_by_chance(cells, CHANCE_REPEATS if listing else 0)
+        # Columns that go together repeat a record more often than independent ones would.
+        agreements = [
+            np.sum((np.unique(own, return_counts=True)[1] / len(own)) ** 2) for own in cells.T
+        ]
+        expected = np.prod(agreements) * len(rows) ** 2 / 2
+        chance |= not listing and expected > 2 * CHANCE_PAIRS * (len(first) - len(rows))
     return np.where(earlier[first] < 0, chance[first], chance[earlier[first]])
 
 

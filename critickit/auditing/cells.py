@@ -13,12 +13,12 @@ import pandas as pd
 
 from critickit.data import texts
 from critickit.data.columns import Column
+from critickit.data.conversions import Quantities
 from critickit.data.dates import ISO, Dates
 from critickit.data.formatting import as_typed, time_text, value_text
 
 #: A number within a text, with any marks for thousands and decimals.
 DIGITS = re.compile(r"[.,]?\d(?:[.,]?\d|[\s']\d{3}\b)*")
-_COMMA_DECIMALS = re.compile(r"\d*,\d{1,2}|\d*,\d{4,}|0,\d+|.*\..*,\d+")
 
 
 def typed_value(column: Column, row: int) -> Any:
@@ -42,6 +42,11 @@ def _native(column: Column, value: float) -> Any:
         return pd.Timedelta(span)
     moment = pd.Timestamp(np.datetime64(span // span.resolution, "us"))
     return moment.tz_localize("UTC").tz_convert(column.zone) if column.zone else moment
+
+
+def as_column(cells: Sequence[str]) -> Column:
+    """A column with each of these texts once, for the reader's conversions to fit."""
+    return Column("", "text", np.arange(len(cells), dtype=float), tuple(cells))
 
 
 def as_text(value: Any) -> str:
@@ -94,8 +99,7 @@ class NumberStyle:
         ]
         affixes = Counter((m.string[: m.start()], m.string[m.end() :]) for m in matches)
         numbers = [match[0] for match in matches]
-        commas = sum(bool(_COMMA_DECIMALS.fullmatch(each)) for each in numbers)
-        decimal = "," if commas > sum("." in each[-3:] for each in numbers) else "."
+        decimal = reading.decimal if (reading := Quantities.fit(as_column(examples))) else "."
         parts = [each.partition(decimal) for each in numbers]
         marks = Counter(whole[-4].strip("0123456789") for whole, _, _ in parts if whole[3:])
         lengths = {len(fraction) for _, _, fraction in parts}
@@ -108,11 +112,10 @@ class NumberStyle:
 
     def read(self, text: str) -> float:
         """The number in a quantity of any unit. A mark that this style lacks speaks for itself."""
-        digits, _ = texts.split_quantity(text.strip()) or ("", "")
-        size = digits.lstrip("+-")
-        comma = _COMMA_DECIMALS.fullmatch(size) or (self.decimal == "," and "." not in size[-3:])
-        plain = re.sub(r"[^-\d,]" if comma else r"[^-\d.]", "", digits).replace(",", ".")
-        return float(plain) if texts.PLAIN_NUMBER.fullmatch(plain) else math.nan
+        _, unit = texts.split_quantity(text := text.strip()) or ("", "")
+        marks = self.decimal + ".,".replace(self.decimal, "")
+        numbers = (Quantities(unit, mark).number(text) for mark in marks)
+        return next(filter(math.isfinite, numbers), math.nan)
 
     def write(self, value: float) -> str:
         size = np.format_float_positional(abs(value), 12, fractional=False, trim="-")

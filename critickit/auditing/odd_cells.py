@@ -174,9 +174,7 @@ class ErrorScales:
         excess = np.maximum(BEYOND_TAIL * tail[width:] / LOWEST_BAR, 1)
         tail[width:] /= excess
         class_scales = [scales * by for scales, by in zip(class_scales, excess, strict=True)]
-        lowest = LOWEST_BAR * (
-            1 + 2 * FEW_ROWS / np.isfinite(residuals.size).sum(axis=0).clip(min=1)
-        )
+        lowest = LOWEST_BAR * (1 + FEW_ROWS / np.isfinite(residuals.size).sum(axis=0).clip(min=1))
         bar = np.maximum(lowest, BEYOND_TAIL * tail)
         return replace(unbarred, bar=bar, class_scales=class_scales)
 

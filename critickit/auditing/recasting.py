@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from critickit.auditing.cells import DIGITS, NumberStyle, date_like, typed_value
+from critickit.auditing.cells import DIGITS, NumberStyle, as_column, date_like, typed_value
 from critickit.auditing.spellings import LONG_TEXT, is_mistyped
 from critickit.data import texts
 from critickit.data.columns import Column
@@ -89,7 +89,7 @@ class UsualForm:
         return Recast(re.sub(r"\d", lambda _: next(digits), example), sum(own) > LONG_TEXT)
 
     def _dates(self, group: list[str]) -> list[Recast]:
-        usual, own = self._date_format, Dates.fit(column := _as_column(group))
+        usual, own = self._date_format, Dates.fit(column := as_column(group))
         if not (usual and own):
             return [Recast()] * len(group)
         read = own.apply(column)
@@ -108,7 +108,7 @@ class UsualForm:
 
     @cached_property
     def _date_format(self) -> Dates | None:
-        return Dates.fit(_as_column(self.examples))
+        return Dates.fit(as_column(self.examples))
 
     def _quantity(self, text: str) -> Recast:
         style = self.style
@@ -139,7 +139,7 @@ class UsualForm:
 
     @cached_property
     def _any_case(self) -> bool:
-        reading = Quantities.fit(_as_column(self.examples))
+        reading = Quantities.fit(as_column(self.examples))
         return bool(reading and reading.any_case)
 
     @cached_property
@@ -150,10 +150,6 @@ class UsualForm:
     def _is_plausible(self, number: float) -> bool:
         low, high = self._numbers
         return low - abs(low) / 2 <= number <= high + abs(high)
-
-
-def _as_column(cells: list[str]) -> Column:
-    return Column("", "text", np.arange(len(cells), dtype=float), tuple(cells))
 
 
 def _seconds(text: str) -> float:

@@ -10,12 +10,21 @@ from critickit.auditing.cell_model import CLIP, ArcsinhScaler
 from critickit.core.arrays import Ints, Matrix
 from critickit.core.blocks import is_lazy, row_keys
 from critickit.core.nearest_rows import NearestRows, nearest_rows
+from critickit.data import untidy
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.contents import has_id_name, has_own_labels
 from critickit.data.encoding import Encoding, encode, encode_columns
 from critickit.data.index import SampleIndex
 from critickit.data.tables import Table
-from critickit.data.usable import CHECKABLE, WIDEST_TABLE, label_quantity, usable
+from critickit.data.usable import (
+    CHECKABLE,
+    WIDEST_TABLE,
+    label_quantity,
+    note_left_out,
+    nothing_usable,
+    offered,
+    warn_of_totals,
+)
 from critickit.report import Report, silenced
 
 #: The most 0s and 1s that classes may take before they are written more briefly.
@@ -62,17 +71,15 @@ def is_key(column: Column) -> bool:
 
 
 def table_rows(table: Table, report: Report) -> AuditedRows:
-    with silenced():
-        rows = (_frame_rows if table.array is None else _array_rows)(table, reading := Report())
-    report.notes += reading.notes
-    for doubt in reading.doubts:
-        if not (rows.features and doubt.kind in ("stray", "units")):  # those become findings
-            report.add(doubt)
-    return rows
+    return (_frame_rows if table.array is None else _array_rows)(table, report)
 
 
 def _frame_rows(table: Table, report: Report) -> AuditedRows:
-    columns = usable(table, report, takes=CHECKABLE | {"contact", "id"})
+    if not (columns := offered(table, CHECKABLE | {"contact", "id"})):
+        raise nothing_usable(table)
+    untidy.describe(table, columns, report)
+    note_left_out([each for each in table.columns if each not in columns], report)
+    warn_of_totals(table, report)
     ids = [] if table.hand_picked else list(filter(_is_id, columns))
     columns = [each for each in columns if each not in ids]
     # Row names such as "Rubens" say who a row is, and so tell it from its twin.
@@ -93,11 +100,16 @@ def _is_id(column: Column) -> bool:
 
 
 def _array_rows(table: Table, report: Report) -> AuditedRows:
-    features = encode(table, Encoding(scale=None), report)
+    with silenced():
+        features = encode(table, Encoding(scale=None), reading := Report())
     layout, labels, values = features.layout, features.labels, features.values
     narrow = len(layout.shape) < 2 and len(layout.names) <= WIDEST_TABLE
     if (narrow or layout.named) and not sparse.issparse(values):
-        return _of_columns(table.read(layout.names), features.index, labels, [])
+        untidy.describe(table, columns := table.read(layout.names), report)
+        return _of_columns(columns, features.index, labels, [])
+    report.notes += reading.notes
+    for doubt in reading.doubts:
+        report.add(doubt)
     values = values.compute() if is_lazy(values) else values
     return AuditedRows(features.index, values, labels, quantity=features.quantity)
 
@@ -113,7 +125,9 @@ def _of_columns(
         if len(each.levels) <= MOST_LEVELS and not (has_own_labels(each) or is_private(each))
     ]
     crowded = len(index) * sum(len(column.levels) for column in measured) > MOST_MARKS
-    parts = [_in_two_digits(each) if crowded else [each] for each in _tamed(measured) + vectors]
+    parts = [
+        _in_two_digits(each) if crowded else [each] for each in _compressed(measured) + vectors
+    ]
     # A table of text alone has one point, on which all its rows lie.
     parts = parts or [[Column("", "number", np.zeros(len(index)))]]
     flat = [column for part in parts for column in part]
@@ -127,14 +141,14 @@ def _of_columns(
     )
 
 
-def _tamed(columns: list[Column]) -> list[Column]:
-    """So that a slip or a code cannot squash the rest of its column. Unequal values stay so."""
+def _compressed(columns: list[Column]) -> list[Column]:
+    """Numbers with their tails compressed, so that an outlier cannot squash the rest."""
     numbers = [each for each in columns if each.kind == "number" and not each.missing.all()]
     if not numbers:
         return columns
     values = np.column_stack([column.values for column in numbers])
-    tamed = np.arcsinh(ArcsinhScaler.fit(values).apply(values) / CLIP)
-    new = {each: replace(each, values=own) for each, own in zip(numbers, tamed.T, strict=True)}
+    scaled = np.arcsinh(ArcsinhScaler.fit(values).apply(values) / CLIP)
+    new = {each: replace(each, values=own) for each, own in zip(numbers, scaled.T, strict=True)}
     return [new.get(column, column) for column in columns]
 
 

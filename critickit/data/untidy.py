@@ -1,59 +1,50 @@
 """What reading has to say of untidy columns: notes of what it did, and doubts where it cannot."""
 
-import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from critickit.arguments import counted, joined, listed
-from critickit.core.arrays import Floats, Ints
+from critickit.core.arrays import Ints
 from critickit.data.columns import Column
 from critickit.data.conversions import Classes, units_of
 from critickit.data.dates import Dates
-from critickit.data.formatting import columns_that, value_text
+from critickit.data.formatting import value_text
 from critickit.data.frames import EDGE_ROWS
 from critickit.data.missing_codes import MissingCodes
 from critickit.data.tables import Table
 from critickit.data.texts import is_placeholder
-from critickit.report import Doubt, Report
+from critickit.report import Report
 
 MOST_SHOWN = 3
 _WANTED = {"date": "a date", "time": "a time of day", "boolean": "true or false"}
-FEWEST_ROWS = 20
-#: Surveys use a few codes side by side: 97, 98 and 99.
-MOST_CODES = 3
-NEIGHBOURS = 5
-#: Among fewer values, such as doses that double, the last one often lies far out.
-FEWEST_OTHERS = 10
-#: Values that people and programs choose for a code.
-_USUAL_CODE = re.compile(r"-?(9+[6-9]?|99+\.9+|9{2,}0+|8{2,}|7{2,}|3276[78]|65535|214748364[78])")
-
-
-@dataclass(frozen=True)
-class Pile:
-    """Values piled up at the end of a column: a cap, or a code that stands for "missing"."""
-
-    kind: Literal["code", "cap"]
-    value: float
 
 
 def check(table: Table, features: Sequence[Column], missing: str, report: Report) -> None:
-    """Report what reading found, and how these features and the table's roles were read."""
-    roles = [column for own in table.roles.values() for column in own]
-    columns = list({each.name: each for each in (*roles, *features)}.values())
+    """Report how these features and the table's roles were read, and the cells that were not."""
+    columns = _with_roles(table, features)
+    describe(table, features, report)
+    warn_of_strays(columns, table, missing, report)
+    warn_of_units(columns, report)
+
+
+def describe(table: Table, features: Sequence[Column], report: Report) -> None:
+    """Report only how they were read, for a method that tells of bad cells itself."""
     report.notes += table.report.notes
     if table.misread:
         report.warn("misread", table.misread, columns=table.all_names[:1])
-    converted = [column for column in columns if column.conversions]
+    converted = [column for column in _with_roles(table, features) if column.conversions]
     _note_conversions(converted, report)
     _note_spellings(converted, report)
     _warn_of_date_orders(converted, report)
-    warn_of_strays(columns, table, missing, report)
-    warn_of_units(columns, report)
+
+
+def _with_roles(table: Table, features: Sequence[Column]) -> list[Column]:
+    roles = [column for own in table.roles.values() for column in own]
+    return list({each.name: each for each in (*roles, *features)}.values())
 
 
 def _note_conversions(columns: Sequence[Column], report: Report) -> None:
@@ -171,69 +162,3 @@ def _quoted(strays: Column) -> str:
     cells = (strays.levels[code] for code in commonest)
     quoted = joined((f"{c:.10g}" if isinstance(c, float) else repr(c) for c in cells), MOST_SHOWN)
     return f"{quoted} in {counted(int(counts.sum()), 'row')} of column {strays.name!r}"
-
-
-def piles(column: Column) -> list[Pile]:
-    """The codes at either end of a column or, at an end that has none, its cap."""
-    if column.kind not in ("number", "date", "duration"):
-        return []
-    values, counts = np.unique(column.values[~column.missing], return_counts=True)
-    if counts.sum() < FEWEST_ROWS or len(values) < 4:
-        return []
-    return [*_at_end(values, counts), *_at_end(values[::-1], counts[::-1])]
-
-
-def doubt_about(pile: Pile, columns: list[Column]) -> Doubt:
-    """One warning for all the columns that have this pile."""
-    names = [column.name for column in columns]
-    rows = np.flatnonzero(np.any([column.values == pile.value for column in columns], axis=0))
-    subject = columns_that(names, "holds", "hold")
-    found = f"{subject} {columns[0].text(pile.value)} in {counted(len(rows), 'row')}"
-    if pile.kind == "code":
-        text = (
-            f"{found}, far from the other values, like a code for a missing value: if it is one, "
-            "replace it with NaN."
-        )
-    else:
-        text = (
-            f"{found}, far more than any value near it, and nothing beyond, like a cap: if it is "
-            "one, the true values of those rows lie further out."
-        )
-    return Doubt(pile.kind, text, rows, tuple(names))
-
-
-def _at_end(values: Floats, counts: Ints) -> Iterator[Pile]:
-    """``values`` are distinct, and run from one end of the column inwards."""
-    for size in range(min(MOST_CODES, len(values) - 3), 0, -1):
-        end, rest = values[:size].tolist(), (values[size:], counts[size:])
-        plausible = size == 1 or all(_is_usual(value) or -9 <= value < 0 for value in end)
-        if plausible and all(_is_code(end[i], counts[i], *rest) for i in range(size)):
-            yield from (Pile("code", value) for value in end)
-            return
-    if _is_cap(values, counts):
-        yield Pile("cap", float(values[0]))
-
-
-def _is_usual(value: float) -> bool:
-    return bool(_USUAL_CODE.fullmatch(f"{value:.12g}"))
-
-
-def _is_code(value: float, count: int, rest: Floats, counts: Ints) -> bool:
-    # The far end of the rest may hold outliers or codes of its own.
-    far_end = rest[max(int(counts.cumsum().searchsorted(0.85 * counts.sum())), 2)]
-    distance = abs(rest[0] - value) / abs(far_end - rest[0])
-    alone_below_zero = value < 0 <= min(rest[0], rest[-1]) and value % 1 == 0
-    if _is_usual(value):
-        return bool(alone_below_zero or distance > (1 if count > 1 else 3))
-    beside = counts[:NEIGHBOURS].mean()
-    if count < 3 or count <= beside or len(rest) < FEWEST_OTHERS:
-        return False
-    return bool(distance > 3 or (alone_below_zero and (distance > 0.25 or count > 5 * beside)))
-
-
-def _is_cap(values: Floats, counts: Ints) -> bool:
-    # Counts, shares and percentages end at these by their nature.
-    if abs(values[0]) in (0, 1, 100) or len(values) < 20:
-        return False
-    beside = counts[1 : 1 + 2 * NEIGHBOURS].max()
-    return bool(counts[0] >= max(10, 0.005 * counts.sum(), 5 * beside))

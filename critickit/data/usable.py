@@ -63,7 +63,7 @@ def offered(table: Table, takes: Collection[Content]) -> list[Column]:
 
 def report_reading(table: Table, used: Sequence[Column], missing: str, report: Report) -> None:
     if not used:
-        raise _nothing_usable(table)
+        raise nothing_usable(table)
     untidy.check(table, used, missing, report)
     names = {column.name for column in used}
     left_out = [column for column in table.columns if column.name not in names]
@@ -146,7 +146,7 @@ def _holds(column: Column) -> str:
     return _HOLDS["nothing" if column.missing.all() else column.content]
 
 
-def _nothing_usable(table: Table) -> ValueError:
+def nothing_usable(table: Table) -> ValueError:
     if table.misread:
         return ValueError(table.misread)
     filled = [column for column in table.columns if not column.missing.all()]

@@ -54,7 +54,7 @@ class Local:
     radius_x: Floats  # 0 along classes
     radius_y: Floats
     total: Ints  # (rows,): the N of the formula
-    correction: Floats | None = None  # (rows,): the part of ``mi`` that offsets a bias of classes
+    correction: Floats | None = None  # the part of ``mi`` that offsets a known bias
 
     @property
     def k(self) -> Ints:
@@ -67,6 +67,12 @@ class Local:
     @property
     def neighbours(self) -> Ints:
         return self.boxes.neighbours
+
+    def corrected(self, by: Floats) -> "Local":
+        correction = np.broadcast_to(by, self.mi.shape)
+        if self.correction is not None:
+            correction = correction + self.correction
+        return replace(self, mi=self.mi + by, correction=correction)
 
     def swapped(self) -> "Local":
         counts = {"n_x": self.counts["n_y"], "n_y": self.counts["n_x"]}

@@ -200,21 +200,3 @@ class Column:
         """Of a second: none, or those of milliseconds or microseconds."""
         fractions = np.nan_to_num(self.examples) % 1
         return next((n for n in (0, 3) if (abs(fractions - fractions.round(n)) < 5e-7).all()), 6)
-
-
-def check_one_hot(name: object, classes: int, most: int) -> None:
-    if classes > most:
-        raise ValueError(
-            f"Column {name!r} has {classes:,} classes, and at most {most:,} can be taken as "
-            "numbers. Group the rare ones, or leave it out."
-        )
-
-
-def one_hot(column: Column, most: int = MOST_LEVELS) -> list[Column]:
-    """A column of 0 and 1 for each class that occurs."""
-    codes = np.unique(column.values[~column.missing])
-    check_one_hot(column.name, len(codes), most)
-    return [
-        Column(f"{column.name} = {column.text(code)}", "number", (column.values == code) * 1.0)
-        for code in codes
-    ]

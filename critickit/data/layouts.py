@@ -9,7 +9,7 @@ from scipy import sparse
 
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import is_lazy, map_blocks
-from critickit.data.columns import Column, check_one_hot
+from critickit.data.columns import Column
 from critickit.data.matrices import column_means
 
 MOST_NAMED_LEVELS = 1000
@@ -71,8 +71,12 @@ def to_matrix(columns: Sequence[Column], spare: int = 0) -> Floats:
     The last ``spare`` columns are left unset, as room for the markers of gaps.
     """
     for column in columns:
-        if column.has_levels:
-            check_one_hot(column.name, len(column.levels), MOST_NAMED_LEVELS)
+        if column.has_levels and column.width > MOST_NAMED_LEVELS:
+            raise ValueError(
+                f"Column {column.name!r} has {column.width:,} classes, and at most "
+                f"{MOST_NAMED_LEVELS:,} can be taken as numbers. Group the rare ones, or leave it "
+                "out."
+            )
     start, width = 0, sum(each.width for each in columns)
     matrix = np.empty((len(columns[0].values), width + spare))
     for column in columns:

@@ -23,7 +23,7 @@ from critickit.features.candidates import Candidates
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import EstimateOptions, Inputs, check_k
 from critickit.information.joint import JointSpace, each
-from critickit.information.limits import HEADROOM
+from critickit.information.limits import HEADROOM, shortfall
 from critickit.information.sample import Sample, Treatment, join
 from critickit.information.series.dependence import INDEPENDENT, Dependence
 from critickit.information.variables import (
@@ -80,8 +80,8 @@ class Screening:
                 return 0.0
             joint = self.joint(candidate, chosen)
             if shared and joint.whole.dimensions:  # plain counts seek no neighbours
-                return float(joint.shared_mi(shared, options.ks)[0])
-            return float(joint.mi(options.ks, options.estimator)[0])
+                return _gain(joint, options, joint.shared_mi(shared, options.ks))
+            return _gain(joint, options, joint.mi(options.ks, options.estimator))
 
         gains: Floats = each(gain, list(candidates), len(self._table), "Weighing columns")
         return gains
@@ -151,6 +151,11 @@ class Screening:
         return Variable("given", name, columns, labels, self.options, markers=markers)
 
 
+def _gain(joint: JointSpace, options: EstimateOptions, mi: Floats) -> float:
+    """The figure that an `Estimate` reports."""
+    return float(mi[0] + shortfall(joint, options.ks[0], mi[0]))
+
+
 def _variable(argument: str, column: Column, options: EstimateOptions) -> Variable:
     """A gap is a class of its own, and so costs no rows."""
     gaps, parts = column.missing, column.coordinates()
@@ -199,7 +204,7 @@ class Gains:
         known = ChainMap(self._asides, self._gains)  # so that no step's bits depend on this
         if (chosen, column) not in known:
             joint, options = self.screening.joint(column, chosen), self.options
-            known[chosen, column] = float(joint.mi(options.ks, options.estimator)[0])
+            known[chosen, column] = _gain(joint, options, joint.mi(options.ks, options.estimator))
         return known[chosen, column]
 
     def saturated(self, column: int, chosen: Chosen) -> bool:

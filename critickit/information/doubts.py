@@ -1,4 +1,4 @@
-"""Reasons to doubt an estimate. Each is one sentence with a remedy, and the rows at fault."""
+"""Reasons to doubt an estimate. Each is one sentence, with the rows at fault."""
 
 from collections.abc import Hashable, Iterator
 
@@ -11,7 +11,7 @@ from critickit.core.ranks import correlated
 from critickit.information.inputs import NOTABLE_BIAS, EstimateOptions
 from critickit.information.limits import HEADROOM, ceiling, saturated
 from critickit.information.sample import Sample
-from critickit.information.variables import identical, two_valued
+from critickit.information.variables import identical
 from critickit.report import Doubt
 
 NOTABLE_TIES = 0.01
@@ -30,12 +30,10 @@ def doubts_about(
         return list(constants(sample))
     doubts = [
         *constants(sample),
-        *lone_classes(sample),
         *(sample.joint.dependence.doubts if sample.joint.dependence else ()),
         *ties_kept(sample, options),
         *wide_window(sample, options),
         *tiny_cells(sample, options, local),
-        *blurred_classes(sample, local),
         *saturation(sample, options, local),
         *too_few_rows(sample, options),
     ]
@@ -56,26 +54,18 @@ def constants(sample: Sample) -> Iterator[Doubt]:
             )
 
 
-def lone_classes(sample: Sample) -> Iterator[Doubt]:
-    if len(sample.lone):
-        labels = sample.x if sample.x.discrete else sample.y
-        yield Doubt(
-            "lone classes",
-            f"Dropped {counted(len(sample.lone), 'row')} alone in a class of {labels.name!r}: "
-            "merge rare classes to keep them.",
-            np.asarray(sample.lone),
-        )
-
-
 def ties_kept(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
     if options.ties != "keep" or options.scale == "rank":
         return
     tied: dict[Hashable, Ints] = {}
+    names: list[Hashable] = []  # those of x without their lag, which a panel may change
     for each in sample.numeric:
         for column, ordered, repeats in zip(each.numbers, each.ordered, each.repeats, strict=True):
             if repeats > NOTABLE_TIES * len(ordered):
                 rows = np.isin(column.values, ordered[1:][ordered[1:] == ordered[:-1]])
                 tied[column.name] = sample.positions_in(column.name, rows)
+                own = sample.inputs.columns["x"] if each is sample.x and sample.lag else [column]
+                names += [source.name for source in own]
     if tied:
         positions = np.unique(np.concatenate(list(tied.values())))
         yield Doubt(
@@ -83,7 +73,7 @@ def ties_kept(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
             f"{len(positions):,} rows have tied values in {listed(tied)}, which can put the "
             "estimate far off: use ties='jitter'.",
             positions,
-            tuple(tied),
+            tuple(names),
         )
 
 
@@ -104,55 +94,18 @@ def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
 
 def tiny_cells(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
     # Against one set of classes alone, a small class is still compared with all the rows.
-    plain = sample.joint.method(options.estimator) == "ross"
+    plain = not sample.given and sample.x.discrete != sample.y.discrete
     short = local.k[0] < (1 if plain else min(options.ks[0], 3))
     if sample.numeric and short.mean() > NOTABLE_SHARE:
         names = tuple(column.name for each in sample.variables for column in each.labels)
         yield Doubt(
             "tiny cells",
             f"{short.sum():,} of {len(short):,} rows share their classes of {listed(names)} with "
-            "too few others to find neighbours, which pulls the estimate towards 0: merge classes, "
-            "leave a column out, or pass discrete=None.",
+            "too few others to find neighbours, which pulls the estimate towards 0: read it as a "
+            "lower bound.",
             sample.index.positions[short],
             names,
         )
-
-
-def blurred_classes(sample: Sample, local: Local) -> Iterator[Doubt]:
-    """Classes that were taken as numbers, and that the boxes reach across."""
-    for each in sample.numeric:
-        if each is not sample.given and len(each.columns) == 1:
-            continue
-        side = getattr(sample.joint, "z" if each is sample.given else each.argument)
-        # Under the usual scales, a few numbers are as likely a rating as a set of codes.
-        suspects = each.coarse_numbers if each.options.discrete is None else each.stepped
-        codes = suspects if each.options.scale in ("rank", None) else []
-        for column, points in zip(each.numbers, side.numbers.T, strict=True):
-            if not (column in codes or two_valued(column.values)):
-                continue
-            blurred = _to_other_class(points, column.values) <= local.radius[0]
-            if blurred.mean() > NOTABLE_SHARE / 2:
-                yield Doubt(
-                    "close classes",
-                    f"The classes of {each.name!r} were taken as numbers, and lie too close to "
-                    f"stay apart (the boxes of {blurred.mean():.0%} of rows reach into another), "
-                    "which can put the estimate far off: give them the category type, and leave "
-                    "discrete= at 'auto'.",
-                    sample.index.positions[blurred],
-                    (column.name,),
-                )
-                break
-
-
-def _to_other_class(points: Floats, classes: Floats) -> Floats:
-    """Along one axis, the distance from each row to the nearest row of another class."""
-    apart = np.empty(len(points))
-    for label in np.unique(classes):
-        own = classes == label
-        others = np.r_[-np.inf, np.sort(points[~own]), np.inf]
-        above = others.searchsorted(points[own])
-        apart[own] = np.minimum(others[above] - points[own], points[own] - others[above - 1])
-    return apart
 
 
 def saturation(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
@@ -180,8 +133,7 @@ def too_few_rows(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
         yield Doubt(
             "few rows",
             f"{rows:,} rows are too few for {counted(dimensions, 'dimension')} at k={k}, so "
-            "neighbours are far apart and dependence is missed: use more rows, fewer columns or "
-            "a lower k.",
+            "the estimate misses dependence: read it as a lower bound.",
         )
 
 

@@ -6,10 +6,11 @@ from typing import Literal, Never
 import numpy as np
 import xarray as xr
 from scipy.ndimage import median_filter
+from scipy.stats import poisson
 
 from critickit.arguments import counted, known_options, listed, one_of, whole_number
 from critickit.core import class_bias
-from critickit.core.arrays import Bools, Floats
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.ksg import kozachenko_leonenko, plug_in
 from critickit.core.spaces import Space, cells_of
 from critickit.data.columns import Column
@@ -39,6 +40,8 @@ NORMS = {"max": np.inf, "euclidean": 2.0}
 MOST_INFLATED, TAIL = 2, 0.02
 #: A value's rounding step is the median of so many gaps around it.
 GAPS_AROUND = 5
+#: The chance that copies, as in a bootstrap sample, are taken for a spike.
+FALSE_SPIKES = 0.001
 REMEDY = "if the values are rounded, add uniform noise as wide as the rounding step"
 
 
@@ -59,8 +62,8 @@ def entropy(
 
     Classes are counted. Numbers get their differential entropy, by the method of Kozachenko and
     Leonenko (1987), in their own units: multiplying d columns by c adds d·ln c. Dates and durations
-    are measured in seconds, and rounded values are spread over their step. A mix gets the entropy
-    of its classes, plus that of its numbers within them.
+    are measured in seconds, rounded values are spread over their step, and copies count once.
+    A mix gets the entropy of its classes, plus that of its numbers within them.
 
     Parameters
     ----------
@@ -90,8 +93,8 @@ def entropy(
     Raises
     ------
     ValueError
-        If a row of numbers that are not rounded occurs more than k times, which makes the entropy
-        minus infinity.
+        If a row of numbers that are not rounded occurs far more often than the others, which makes
+        the entropy minus infinity.
 
     Examples
     --------
@@ -114,6 +117,10 @@ def entropy(
     numbers, classes, z = _sides(inputs, index, options)
 
     if numbers or z.dimensions:
+        if numbers and not textbook and (originals := _originals(numbers, classes & z)) is not None:
+            report.note(f"Counted copies once, which leaves {counted(len(originals), 'row')}.")
+            index = replace(index, positions=index.positions[originals])
+            numbers, classes, z = _sides(inputs, index, options)
         check_k(k, len(index))
         if (lone := (classes & z).classmates() == 0).any():
             index = _without_lone(index, lone, report)
@@ -173,6 +180,14 @@ def _sides(
     return numbers, classes, spaces_of([z])[0]
 
 
+def _originals(numbers: list[Column], cells: Space) -> Ints | None:
+    """The first of each set of copies, if there are any. A spike is more than resampling gives."""
+    rows = cells_of(class_codes(_unrounded(numbers, Report())), cells.cells)
+    _, firsts, counts = np.unique(rows, return_index=True, return_counts=True)
+    most = poisson.isf(FALSE_SPIKES / len(counts), counts.mean())
+    return np.sort(firsts) if 1 < counts.max() <= most and len(counts) > 1 else None
+
+
 def _unrounded(numbers: list[Column], report: Report) -> list[Column]:
     """Rounded columns with uniform noise as wide as their step, and the others as they are."""
     random, spread = np.random.default_rng(0), {}
@@ -222,11 +237,9 @@ def _without_lone(index: SampleIndex, lone: Bools, report: Report) -> SampleInde
         raise ValueError(
             "No two rows share their classes, so none has a neighbour. Use labels that repeat."
         )
-    text = (
-        f"Dropped {counted(int(lone.sum()), 'row')} alone in a class, and so without a neighbour: "
-        "merge rare classes to keep them."
+    report.note(
+        f"Left out {counted(int(lone.sum()), 'row')} alone in a class, and so without a neighbour."
     )
-    report.warn("lone classes", text, index.positions[lone])
     return replace(index, positions=index.positions[~lone])
 
 
@@ -240,7 +253,7 @@ def _counted(classes: Space, z: Space, textbook: bool, report: Report) -> Floats
     if (classes.classmates() == 0).mean() > 0.5:
         text = (
             f"{len(z):,} rows are too few for {cells:,} classes, so if they are a sample, the "
-            "entropy is at least this: merge classes."
+            "entropy is at least this."
         )
         report.warn("few rows", text)
         return plain

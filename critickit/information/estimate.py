@@ -18,7 +18,7 @@ from critickit.data.index import SampleIndex
 from critickit.information.doubts import doubts_about
 from critickit.information.inputs import EstimateOptions, Inputs, Steps, check_k, read_lags
 from critickit.information.joint import Method
-from critickit.information.limits import FEWEST_PERMUTATIONS, LEVEL, Noise, saturated
+from critickit.information.limits import FEWEST_PERMUTATIONS, LEVEL, Noise, saturated, shortfall
 from critickit.information.sample import Sample
 from critickit.information.series.samples import lagged_samples, sample_of
 from critickit.information.variables import variable_name
@@ -26,6 +26,10 @@ from critickit.report import Doubt, Report, warn
 
 #: The variables of a result: each one's dimensions and values.
 Arrays = dict[str, tuple[tuple[str, ...], NDArray[np.generic]]]
+RAISED = (
+    "The estimate lay further below 0 than chance can put it, as when rows are evenly designed and "
+    "not sampled, so a correction raises it to 0."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,8 @@ class Estimate:
     local: Local
     #: In nats, each along k: ``mi``, and those that were asked for, such as ``std_error``.
     summary: dict[str, Floats]
+    #: Along k: the `shortfall` that ``mi`` includes.
+    raised: Floats
 
     @classmethod
     def of(cls, sample: Sample, options: EstimateOptions) -> "Estimate":
@@ -56,7 +62,10 @@ class Estimate:
         if options.permutations:
             null = joint.null(ks, estimator, options.permutations, options.seed)
             summary |= against_null(summary["mi"], null) | {"null_mi": null}
-        return cls(sample, options, local, summary)
+        raised = np.array([shortfall(joint, *each) for each in zip(ks, summary["mi"], strict=True)])
+        if raised.any():
+            local, summary["mi"] = local.corrected(raised[:, None]), summary["mi"] + raised
+        return cls(sample, options, local, summary, raised)
 
     @classmethod
     def read(
@@ -108,7 +117,7 @@ class Estimate:
 
     @property
     def report(self) -> Report:
-        prepared, notes = self.sample.report, []
+        prepared, notes = self.sample.report, [RAISED] if self.raised.any() else []
         if self.sample.levels:
             levels = self.options.in_units(self.summary["levels_mi"][0])
             notes.append(f"The levels themselves give {levels:.2f} {self.options.units}.")
@@ -164,7 +173,7 @@ class Estimate:
         }
         arrays |= {name: (("k", "sample"), values.copy()) for name, values in by_row.items()}
         if local.correction is not None:
-            arrays["correction"] = ("sample",), self.options.in_units(local.correction)
+            arrays["correction"] = ("k", "sample"), self.options.in_units(local.correction)
         # NO_ROW picks the last entry, so it stays as it is.
         positions = np.append(self.sample.index.positions, NO_ROW)
         return arrays | {"neighbours": (("sample", "neighbour"), positions[local.neighbours])}
@@ -247,6 +256,7 @@ def _stacked(estimates: list[Estimate], index: SampleIndex) -> Arrays:
     if "null_mi" in arrays:
         # Every lag saw the same shifts, so this is what the best lag would get by chance.
         mi, null = (np.asarray(arrays[name][1], float) for name in ("mi", "null_mi"))
+        mi = mi - [each.options.in_units(each.raised) for each in estimates]
         for name, values in against_null(mi, null.max(axis=0)).items():
             arrays[name] = (("lag", "k")[-values.ndim :], values)
         if estimates[0].options.permutations >= FEWEST_PERMUTATIONS:

@@ -74,9 +74,7 @@ class JointSpace:
 
     def local(self, ks: Sequence[int], estimator: Estimator) -> ksg.Local:
         local, correction = self._uncorrected(ks, estimator), self.correction
-        if correction is None:
-            return local
-        return replace(local, mi=local.mi + correction, correction=correction)
+        return local if correction is None else local.corrected(correction)
 
     def _uncorrected(self, ks: Sequence[int], estimator: Estimator) -> ksg.Local:
         x, y = self.x, self.y

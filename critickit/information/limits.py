@@ -20,6 +20,8 @@ LEVEL, FEWEST_PERMUTATIONS = 0.05, 19
 REACH = 1.96
 #: In nats. An estimate that comes this near its ceiling is held down by it.
 HEADROOM = 1
+#: Chance puts no estimate this many deviations below 0.
+IMPOSSIBLE = 3
 
 
 class Noise(NamedTuple):
@@ -33,9 +35,8 @@ class Noise(NamedTuple):
         rows = float(len(joint))
         if window := joint.window:  # a group is one piece of evidence, and a memory fades
             rows /= window.hidden().mean() ** (0.5 if window.width else 1)
-        if (
-            joint.method("ksg1") == "counts"
-        ):  # 2 N I follows χ², in no more cells than there are rows
+        if joint.method("ksg1") == "counts":
+            # 2 N I follows χ², in no more cells than there are rows.
             freedom = degrees_of_freedom(joint.x, joint.y, joint.z)
             mean = 0.0 if joint.corrected else freedom / (2 * rows)
             return cls(mean, math.sqrt(2 * min(freedom, 2 * rows)) / (2 * rows))
@@ -71,6 +72,16 @@ class Correlation(NamedTuple):
     def __str__(self) -> str:
         ends = " ({:.2f} to {:.2f})".format(*self.interval) if self.interval else ""
         return f"{self.value:.2f}{ends}{', which chance could give' * self.by_chance}"
+
+
+def shortfall(joint: JointSpace, k: int, nats: float) -> float:
+    """What raises an estimate to 0, if it lies further below than chance can put it.
+
+    KSG takes rows that are more even than any random sample, as in a designed experiment, for less
+    than independence. Tests and error bars go by the estimate as it was.
+    """
+    impossible = joint.corrected and nats < 0 and nats < -IMPOSSIBLE * Noise.of(joint, k).deviation
+    return -nats if impossible else 0.0
 
 
 def ceiling(sample: Sample, options: EstimateOptions, local: Local) -> Floats:

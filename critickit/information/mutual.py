@@ -50,8 +50,8 @@ def mutual_information(
     its classes. Classes alone are counted.
 
     Numbers are replaced by their normal scores, many columns by the few that hold the link, and
-    counts of classes are corrected for chance. The notes say what was done. The estimate is never
-    clipped, so independent data can give a little less than 0.
+    counts of classes are corrected for chance. The notes say what was done. Independent data can
+    give a little less than 0.
 
     Parameters
     ----------
@@ -85,7 +85,7 @@ def mutual_information(
         Which columns hold classes. "auto": bool, text, category and two-valued ones, and ratings
         (up to ten values) or the lines of a grid where no column is a quantity. A list of "x",
         "y" and "given" adds all the columns of those. "x", "y" or "both" says exactly which of x
-        and y do, and None takes every column as numbers.
+        and y do, and None that none does. Text and categories are always classes.
     theiler
         Rows this many steps apart or closer are never neighbours, nor counted. "auto" ends the
         window where the memory that x and y share has faded.
@@ -113,7 +113,7 @@ def mutual_information(
         Along ``sample``: ``local_mi``, whose mean is ``mi``; the counts ``n_x`` and ``n_y``
         (``n_xz``, ``n_yz`` and ``n_z`` with ``given``); the half-widths ``radius``,
         ``radius_x`` and ``radius_y``, in scaled units; and the positions of the ``neighbours``.
-        With classes on both sides, ``correction`` is the part of ``local_mi`` that offsets chance.
+        ``correction``, if there is one, is the part of ``local_mi`` that offsets a known bias.
         Series that never settle are compared by their changes, and ``levels_mi`` is that of their
         levels. The attributes ``notes`` and ``warnings`` hold one sentence a line.
 
@@ -121,7 +121,7 @@ def mutual_information(
     -----
     DataWarning
         For whatever makes the estimate doubtful, such as too few rows, or an estimate at its
-        ceiling. Each warning names a remedy.
+        ceiling.
 
     Examples
     --------

@@ -24,7 +24,7 @@ from critickit.data.related import find_related, without_relations
 from critickit.data.tables import Table
 from critickit.data.usable import usable, usable_roles
 from critickit.information.doubts import doubts_about
-from critickit.information.estimate import Estimate
+from critickit.information.estimate import RAISED, Estimate
 from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs
 from critickit.information.joint import each
 from critickit.information.sample import Reader, Treatment
@@ -143,7 +143,7 @@ class _Outcome:
     summary: dict[str, float]
     doubts: list[Doubt]
     treatment: Treatment = field(default_factory=Treatment)
-    #: What was done about time and groups.
+    #: What was done to this pair alone, such as about time and groups.
     notes: Sequence[str] = ()
 
 
@@ -179,6 +179,11 @@ def _outcome(
     treatment = Treatment.of(sample.variables)
     shared = treatment.notes()
     own = [note for note in sample.report.notes if note not in shared]
+    own += [RAISED] * int(estimate.raised[0] > 0)
+    if sample.x.constant or (sample.y.constant and not columns.target):
+        doubts = []  # 0 is right for a column that the user did not ask about
+        constant = (each.name for each in sample.variables if each.constant)
+        own += [f"{name!r} is constant, so the estimate is 0." for name in constant]
     return _Outcome(sample.title, summary, doubts, treatment, own)
 
 

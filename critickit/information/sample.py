@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from critickit.arguments import listed
+from critickit.arguments import counted, listed
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.ranks import JITTER
 from critickit.core.spaces import Space
@@ -47,7 +47,6 @@ class Sample:
     report: Report
     #: The arguments as they came: with every row, and before any lag.
     inputs: Inputs
-    lone: Sequence[int] = ()  # the positions that were dropped for having no classmate
     lag: int = 0
     past: int = 0
     #: By a lagged column's name: for each position, the one at which its value stands.
@@ -93,16 +92,13 @@ def prepare(
     dependence: Dependence = INDEPENDENT,
 ) -> Sample:
     """On these complete rows. A caller with many pairs passes a ``read`` that remembers."""
-    variables, lone = _variables(inputs, index.positions, options, read), []
-    x, y, *given = variables
-    if not (x.constant or y.constant):
-        _refuse_unusable_classes(variables)
-        if x.discrete != y.discrete and not (given or dependence):
-            classes = x.classes if x.discrete else y.classes
-            lone = index.positions[np.bincount(classes)[classes] == 1].tolist()
-    if lone:
-        index = replace(index, positions=np.setdiff1d(index.positions, lone))
-        x, y, *given = variables = _variables(inputs, index.positions, options, read)
+    variables = _variables(inputs, index.positions, options, read)
+    if (kept := _with_classmates(variables, report)) is not None:
+        index = replace(index, positions=index.positions[kept])
+        if related := dependence.related:
+            window = dependence.window and dependence.window.take(kept)
+            dependence = replace(dependence, related=related.take(kept), window=window)
+        variables = _variables(inputs, index.positions, options, read)
 
     x, y, *given = variables = reduced(variables, dependence.window, dependence.blocks)
     joint = join(variables, spaces_of(variables))
@@ -110,7 +106,7 @@ def prepare(
         joint = replace(joint, window=dependence.window, dependence=dependence)
     report.notes.extend(dependence.notes)
     report.notes.extend(Treatment.of(variables).notes())
-    return Sample(x, y, given[0] if given else None, joint, index, report, inputs, lone)
+    return Sample(x, y, given[0] if given else None, joint, index, report, inputs)
 
 
 def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
@@ -214,6 +210,24 @@ def _variables(
     )
 
 
+def _with_classmates(variables: Sequence[Variable], report: Report) -> Ints | None:
+    """The rows that Ross's estimator can use, if not all. One with no classmate has no radius."""
+    x, y, *given = variables
+    if x.constant or y.constant:
+        return None
+    _refuse_unusable_classes(variables)
+    if given or x.discrete == y.discrete:
+        return None
+    labels = x if x.discrete else y
+    if not (lone := np.bincount(labels.classes)[labels.classes] == 1).any():
+        return None
+    report.note(
+        f"Left out {counted(int(lone.sum()), 'row')} alone in a class of {labels.name!r}, and so "
+        "without a neighbour."
+    )
+    return np.flatnonzero(~lone)
+
+
 def _stretch(numbers: Floats, classes: Ints) -> Floats:
     sizes = np.bincount(classes)
     stretch = np.ones(numbers.shape)
@@ -234,6 +248,5 @@ def _refuse_unusable_classes(variables: Sequence[Variable]) -> None:
             names = ", ".join(str(column.name) for column in each.labels)
             raise ValueError(
                 f"The labels in {each.argument} ({each.name if each.discrete else names!r}) are "
-                "all different, so they tell nothing. Use labels that repeat, or numbers with "
-                "discrete=None."
+                "all different, so they tell nothing. Use labels that repeat."
             )

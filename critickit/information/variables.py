@@ -15,7 +15,7 @@ from critickit.core.arrays import Floats, Ints
 from critickit.core.ranks import JITTER, normal_scores, ranks
 from critickit.core.spaces import Space, cells_of
 from critickit.core.standard_error import degrees_of_freedom
-from critickit.data.columns import Column, one_hot
+from critickit.data.columns import Column
 from critickit.information.inputs import EstimateOptions
 
 #: A column with no more values than this is made of steps, and follows no smooth trend.
@@ -54,16 +54,11 @@ class Variable:
         labels: Collection[Column],
         options: EstimateOptions,
     ) -> "Variable":
-        name, notes, kept = variable_name(argument, columns), [], []
+        name, notes = variable_name(argument, columns), []
         varying = [column for column in columns if not is_constant(column)]
         if varying and (constant := [each.name for each in columns if each not in varying]):
             notes.append(f"Left out what is constant in {argument}: {listed(constant)}.")
-        for column in varying:
-            encode = column.has_levels and column not in labels
-            kept += one_hot(column) if encode else [column]
-            if encode:
-                notes.append(f"Encoded {column.name!r} as a column of 0 and 1 for each class.")
-        kept = kept or [columns[0]]
+        kept = varying or [columns[0]]
         labels = [column for column in kept if column in labels]
         return cls(argument, name, kept, labels, options, tuple(notes))
 
@@ -102,29 +97,19 @@ class Variable:
         return np.reshape(columns, (-1, len(self.columns[0].values))).T
 
     @property
-    def coarse_numbers(self) -> list[Column]:
-        pairs = zip(self.numbers, self.repeats, strict=True)
-        return [each for each, ties in pairs if len(each.values) - ties <= min(COARSE, ties)]
-
-    @property
     def coarse(self) -> bool:
-        return bool(self.labels or self.coarse_numbers)
+        rows = len(self.columns[0].values)
+        return bool(self.labels) or any(rows - ties <= min(COARSE, ties) for ties in self.repeats)
 
     @cached_property
-    def stepped(self) -> list[Column]:
-        """The columns of numbers that hold only a few values, and so may be classes."""
-        return [
-            column
-            for column, repeats in zip(self.numbers, self.repeats, strict=True)
-            if len(column.values) - repeats <= min(FEW_VALUES, repeats / 4)
-            and column.kind == "number"
-            and not (self.options.textbook and (column.values % 1).any())
-        ]
-
-    @property
     def only_steps(self) -> bool:
         """Whether no column is a quantity: each holds classes, or a few numbers."""
-        return len(self.stepped) == len(self.numbers)
+        return all(
+            len(column.values) - repeats <= min(FEW_VALUES, repeats / 4)
+            and column.kind == "number"
+            and not (self.options.textbook and (column.values % 1).any())
+            for column, repeats in zip(self.numbers, self.repeats, strict=True)
+        )
 
     @cached_property
     def as_classes(self) -> "Variable":
@@ -220,9 +205,9 @@ def _form_grid(variables: Sequence[Variable]) -> bool:
 
 
 def is_label(column: Column, argument: str, options: EstimateOptions) -> bool:
-    """Whether the column holds classes, as ``discrete`` says or else as it looks."""
+    """Whether the column holds classes, by its type, or as ``discrete`` says, or by its values."""
     declared = options.holds_classes(argument)
-    return column.has_levels or two_valued(column.values) if declared is None else declared
+    return column.has_levels or (two_valued(column.values) if declared is None else declared)
 
 
 def pattern_of(values: Floats) -> int:

@@ -37,13 +37,20 @@ def test_entropy_moves_with_the_unit(factor):
 def test_only_rounded_values_are_spread():
     x = correlated(500)[0]
     with pytest.warns(ck.DataWarning, match="20 repeated rows"):
-        ck.entropy(np.r_[x, x[:10]])
+        ck.entropy(np.r_[x, x[:10]], textbook=True)
     with pytest.raises(ValueError, match="occurs 10 times"):
         ck.entropy(np.r_[x, np.zeros(10)])
     with pytest.raises(ValueError, match="noise as wide as the rounding step"):
         ck.entropy(x.round(1), textbook=True)
     with pytest.raises(ValueError, match="constant"):
         ck.entropy(np.c_[x, np.ones(500)])
+
+
+def test_copies_count_once():
+    x = correlated(2000)[0]
+    assert entropy(np.tile(x, 5)) == entropy(x)
+    resampled = np.random.default_rng(0).choice(x, 2000)
+    assert entropy(resampled) == pytest.approx(entropy(np.unique(resampled)))
 
 
 @pytest.mark.parametrize("rounded", [X.round(2), X.round(1), np.diff(np.round(X, 2).cumsum())])
@@ -112,8 +119,7 @@ def test_a_class_given_a_number():
 
 def test_classes_too_rare_for_their_rows_warn():
     labels = np.r_[["odd"], LABELS[1:200]]
-    with pytest.warns(ck.DataWarning, match="Dropped 1 row alone in a class"):
-        assert entropy(X[:200], given=labels) == entropy(X[1:200], given=labels[1:])
+    assert entropy(X[:200], given=labels) == entropy(X[1:200], given=labels[1:])
     ids = [f"id-{number}" for number in range(200)]
     with pytest.warns(ck.DataWarning, match="200 rows are too few for 200 classes"):
         assert entropy(ids) == pytest.approx(np.log(200))

@@ -41,7 +41,8 @@ def test_the_counted_rows_and_the_formula_give_the_result(x, y, options):
                 assert int(count) == estimate.local.counts[name][0, around.row]
         formula = "".join(term["sign"] + term["numbers"] for term in words["terms"]) or "0"
         nats = eval(formula.replace("−", "-"), {"ψ": psi, "ln": np.log})
-        written = 0 if estimate.local.correction is None else estimate.local.correction[around.row]
+        correction = estimate.local.correction
+        written = 0 if correction is None else correction[0, around.row]
         three_digits = 1e-12 + 0.005 * abs(written)
         assert nats == pytest.approx(estimate.local.mi[0, around.row], abs=three_digits)
 

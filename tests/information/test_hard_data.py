@@ -59,10 +59,42 @@ def test_a_class_of_one_is_dropped():
     x, y = correlated(100)
     labels = np.where(y > 0, "up", "down")
     labels[7] = "odd"
-    with pytest.warns(ck.DataWarning, match="1 row alone in a class"):
-        result = ck.mutual_information(x, labels)
+    result = ck.mutual_information(x, labels)
+    assert "Left out 1 row alone in a class" in result.attrs["notes"]
     assert 7 not in result["position"]
     assert result["mi"] == pytest.approx(mi(np.delete(x, 7), np.delete(labels, 7)))
+
+
+def test_classes_of_one_do_not_pull_a_series_towards_zero(random):
+    labels = np.r_[random.integers(4, size=800), 4 + np.arange(200)][random.permutation(1000)]
+    x, labels = labels % 4 + random.random(1000), pd.Categorical(labels)
+    result = ck.mutual_information(x, labels, theiler=2, permutations=5, std_error=True)
+    assert result.sizes["sample"] == 800
+    assert result["mi"] == pytest.approx(np.log(4), abs=0.05)
+
+
+def test_a_design_more_even_than_any_sample_gives_zero(random):
+    town = pd.Categorical(np.repeat(np.arange(100), 2)[order := random.permutation(200)])
+    rent = (np.tile([0, 10], 100) + random.random(200))[order]
+    assert mi(town, rent, textbook=True) < -0.4
+    result = ck.mutual_information(town, rent, k=[1, 3], permutations=19)
+    np.testing.assert_allclose(result["mi"], 0, atol=1e-12)
+    np.testing.assert_allclose(result["local_mi"].mean("sample"), 0, atol=1e-12)
+    assert (result["correction"] > 0.4).all()
+    assert (result["p_value"] == 1).all()
+    table = pd.DataFrame({"town": town, "rent": rent})
+    assert "raises it to 0" in ck.pairwise_mi(table, "rent").attrs["notes"]
+    assert ck.FeatureSelection(table, target="rent").peek()["alone"].item() == 0
+
+
+def test_a_constant_column_that_was_not_asked_about_gets_a_note():
+    x, y = correlated(100)
+    table = pd.DataFrame({"x": x, "y": y, "same": 1})
+    scores = ck.pairwise_mi(table, "y")
+    assert scores.loc["same"] == 0
+    assert "'same' is constant" in scores.attrs["notes"]
+    with pytest.warns(ck.DataWarning, match="'same' is constant"):
+        ck.pairwise_mi(table, "same")
 
 
 def test_classes_beside_numbers_are_encoded(random):

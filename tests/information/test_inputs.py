@@ -278,13 +278,13 @@ def test_pairwise_against_a_target_with_error_bars(penguins):
 
 
 def test_pairwise_leaves_out_ids_and_gives_each_kind_of_doubt_once():
-    table = TABLE.assign(name=[f"id-{number}" for number in range(120)], one=1)
+    table = TABLE.assign(name=[f"id-{number}" for number in range(120)], twice=2 * TABLE["a"])
     with pytest.warns(ck.DataWarning) as caught:
-        matrix = ck.pairwise_mi(table)
-    (constant,) = (str(each.message) for each in caught)
+        matrix = ck.pairwise_mi(table.assign(thrice=3 * TABLE["a"]))
+    (saturated,) = (str(each.message) for each in caught)
     assert "'name'" in matrix.attrs["notes"]
-    assert constant.startswith("I(a; one): 'one' is constant")
-    assert "I(b; one)" in constant
+    assert saturated.startswith("I(a; twice): The information is at least")
+    assert "I(twice; thrice)" in saturated
 
 
 def test_pairwise_leaves_out_a_numbered_id_unless_it_is_asked_for():

@@ -35,11 +35,10 @@ def test_given_classes_it_is_the_weighted_mean_of_the_estimates_within_them(scal
     assert quietly(mi, x, y, given=LABELS, scale=scale) == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("scale", ["rank", None])
-@pytest.mark.parametrize("given", [LABELS, CODES])
-def test_classes_taken_as_numbers_warn_when_they_lie_too_close(given, scale):
-    with pytest.warns(ck.DataWarning, match="too close to stay apart"):
-        mi(1000 * (A + CODES), 1000 * (B + CODES), given=given, discrete=None, scale=scale)
+@pytest.mark.parametrize("discrete", [None, "y"])
+def test_text_holds_classes_whatever_discrete_says(discrete):
+    sign = np.where(B + CODES > 1, "up", "down")
+    assert mi(LABELS, sign, discrete=discrete) == mi(LABELS, sign) > 0.1
 
 
 @each_scale
@@ -137,13 +136,6 @@ def test_a_trend_that_cannot_be_followed_warns():
     rough = np.sin(40 * z[:, 0]) * np.sin(40 * z[:, 1])
     with pytest.warns(ck.DataWarning, match="more detail than a smooth trend"):
         mi(rough + A / 10, rough + B / 10, given=z, permutations=1)
-
-
-@pytest.mark.parametrize("given", [CODES > 1, np.arange(1000) % 12 / 2])
-def test_ranked_classes_warn_even_where_no_neighbour_is_of_another(given):
-    shift = 20 * (pd.factorize(given)[0] * 5 % 12)
-    with pytest.warns(ck.DataWarning, match="too close to stay apart"):
-        assert mi(A + shift, B + shift, given=given, discrete=None, scale="rank") > 0.04
 
 
 def test_classes_that_the_given_numbers_all_but_fix_warn_of_a_link():

@@ -169,6 +169,22 @@ def test_with_a_lag_show_rows_marks_the_row_that_holds_the_gap():
     assert list(drawn) == []
 
 
+def test_the_menus_offer_no_id_or_contact_unless_it_was_named():
+    rows = np.arange(len(TABLE))
+    table = TABLE.assign(
+        order_id=rows,
+        email=[f"user{row}@example.org" for row in rows],
+        phone=[f"+44 20 7946 {row % 9:04}" for row in rows],
+    )
+    browser = Browser(ck.KSGPanel("a", "b", data=table))
+    assert browser["_settings"]["columns"] == list(TABLE.columns)
+    browser = Browser(panel := ck.KSGPanel("order_id", "b", data=table))
+    assert browser["_settings"]["columns"] == [*TABLE.columns, "order_id"]
+    browser.ask("set_variable", argument="x", column=0)
+    assert panel.result.attrs["x"] == TABLE.columns[0]
+    assert browser["_settings"]["columns"] == [*TABLE.columns, "order_id"]
+
+
 def test_a_rare_class_is_seen_in_its_lane():
     values = np.random.default_rng(0).normal(size=10_000)
     rare = np.arange(10_000) % 500 == 0
@@ -290,7 +306,7 @@ def test_the_saved_page_says_exactly_which_rows_it_holds():
     held = {position for place in places for position in drawn(browser, *place)["position"]}
     page = browser.widget._page()
     assert f"the value of x and the value of y for {len(held):,} of the 2,600" in page.contains[0]
-    assert "the names of the table's 3 columns" in page.contains
+    assert "the names of 3 columns of the table" in page.contains
     assert f"between x and y is {browser['mi']:.3f} nats" in page.opening[0]
     assert {"nat", "n_x", "n_y", "local MI"} <= page.terms.keys()
 

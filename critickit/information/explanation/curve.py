@@ -7,6 +7,7 @@ from typing import Literal
 from critickit.core.arrays import Floats
 from critickit.information.estimate import Estimate, band
 from critickit.information.inputs import ESTIMATORS, MOST_NEIGHBOURS, Estimator
+from critickit.information.limits import shortfall
 from critickit.information.sample import Sample
 
 #: The estimate itself, its standard error, and the top of the band of chance, in their order.
@@ -86,7 +87,8 @@ def _measure(
 ) -> dict[str, Floats]:
     joint, seed = estimate.sample.joint, estimate.options.seed
     if quantity == "mi":
-        return {"mi": joint.mi(ks, estimator)}
+        mi = joint.mi(ks, estimator)
+        return {"mi": mi + [shortfall(joint, *each) for each in zip(ks, mi, strict=True)]}
     if quantity == "std_error":
         return {"std_error": joint.std_error(ks, estimator, seed)}
     return band(joint.null(ks, estimator, PERMUTATIONS, seed))

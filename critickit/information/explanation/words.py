@@ -7,7 +7,7 @@ import numpy as np
 from critickit.arguments import counted, joined
 from critickit.core.arrays import ROUNDING
 from critickit.data.formatting import figure
-from critickit.information.estimate import Estimate
+from critickit.information.estimate import RAISED, Estimate
 from critickit.information.explanation.neighbourhood import (
     COUNTS,
     Neighbourhood,
@@ -89,6 +89,13 @@ def views(estimate: Estimate) -> list[str]:
     return [each.view for each in estimate.sample.variables if each.view]
 
 
+def _correction(estimate: Estimate) -> str:
+    """What the correction in each row's value is for, or nothing if there is none."""
+    if estimate.local.correction is None:
+        return ""
+    return RAISED if estimate.raised[0] else CORRECTION
+
+
 def footnotes(estimate: Estimate) -> list[str]:
     """What the figures of the headline rest on."""
     error = STANDARD_ERROR * ("std_error" in estimate.summary)
@@ -96,8 +103,7 @@ def footnotes(estimate: Estimate) -> list[str]:
     if interval and (bias := Noise.of(estimate.sample.joint, estimate.options.ks[0]).mean):
         size = f"{figure(estimate.options.in_units(bias), 2)} {estimate.options.units}"
         interval += f" It allows for the {size} or so that counting gives unrelated classes."
-    corrected = CORRECTION * (estimate.local.correction is not None)
-    return [note for note in (corrected, error, interval, chance(estimate)) if note]
+    return [note for note in (_correction(estimate), error, interval, chance(estimate)) if note]
 
 
 def findings(estimate: Estimate) -> list[str]:
@@ -131,8 +137,8 @@ def glossary(estimate: Estimate) -> dict[str, str]:
     }
     if any(each.labels for each in sample.variables):
         terms["cell"] = "The rows that are in the same class in every column of classes."
-    if estimate.local.correction is not None:
-        terms["correction"] = CORRECTION
+    if correction := _correction(estimate):
+        terms["correction"] = correction
     if sample.numeric and estimate.options.scaling == "normal":
         terms["normal scores"] = NORMAL_SCORES
     if estimate.method != "counts":
@@ -225,7 +231,7 @@ def _values(around: Neighbourhood) -> list[Value]:
 def terms(around: Neighbourhood) -> list[Term]:
     """The formula of the row's local MI."""
     counted, correction = _counted_terms(around), around.estimate.local.correction
-    if correction is None or abs(nats := correction[around.row]) < ROUNDING:
+    if correction is None or abs(nats := correction[0, around.row]) < ROUNDING:
         return counted
     term: Term = {
         "sign": "−" if nats < 0 else "+" * bool(counted),
@@ -310,7 +316,7 @@ def _cell(around: Neighbourhood) -> str:
     if estimate.method == "counts":
         return f"{cell}. Classes are counted, so no neighbours are needed."
     if not found:
-        adds = "exactly 0" if estimate.local.correction is None else "only what its classes tell"
+        adds = "exactly 0" if estimate.local.correction is None else "only the correction"
         return f"{cell}. With no neighbour there to measure by, this row adds {adds}."
     if found < estimate.options.ks[0]:
         return f"{cell}, so k is only {found} here."

@@ -12,10 +12,19 @@ import xarray as xr
 from critickit.arguments import counted, known_options, whole_number
 from critickit.charts.ksg.scene import curve_content, typical_position
 from critickit.charts.ksg.specs import standalone
+from critickit.data.tables import Table
+from critickit.data.usable import COUNTABLE
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.curve import Curve
 from critickit.information.explanation.words import findings, glossary, headline
-from critickit.information.inputs import ESTIMATORS, OPTION_NAMES, EstimateOptions, Estimator, Steps
+from critickit.information.inputs import (
+    ARGUMENTS,
+    ESTIMATORS,
+    OPTION_NAMES,
+    EstimateOptions,
+    Estimator,
+    Steps,
+)
 from critickit.information.sample import Sample
 from critickit.report import Doubt
 from critickit.widgets.base import Widget
@@ -54,10 +63,6 @@ class Question:
         return cls(
             arguments, None if data is None else estimate.sample.inputs.table, past, estimate
         )
-
-    @property
-    def columns(self) -> list[Hashable]:
-        return list(self.estimate.sample.inputs.table.all_names)
 
     def with_options(self, **changes: Any) -> "Question":
         options = replace(self.estimate.options, **changes)
@@ -142,6 +147,7 @@ class KSGPanel(Widget):
         arguments = {"x": x, "y": y, "given": given, "groups": groups, "time": time}
         self._question = Question.of(arguments, data, EstimateOptions(**options), lag, past)
         estimate = self._question.estimate
+        self._columns = _offered(estimate.sample.inputs.table)
         self._curve = Curve(estimate.sample)
         self._in_time = bool(lag or past)
         self._permutations = estimate.options.permutations or PERMUTATIONS
@@ -182,7 +188,7 @@ class KSGPanel(Widget):
         shown: Packets = {
             **self._view.packets(estimate),
             "_row_list": self._reuse(_row_list, estimate.sample).packet(undrawn, title),
-            "_settings": self._reuse(_settings, question, self._in_time),
+            "_settings": self._reuse(_settings, question, self._columns, self._in_time),
             "_effect": self._reuse(_effect, self._shown_curve(estimate), estimate, growing),
         }
         return Screen(shown, report.doubts, report.notes)
@@ -198,8 +204,8 @@ class KSGPanel(Widget):
             )
         if self._view.undrawn(estimate).size:
             contents.append("the index and the values of the marked rows that are listed")
-        if columns := self._question.columns:
-            contents.append(f"the names of the table's {counted(len(columns), 'column')}")
+        if self._columns:
+            contents.append(f"the names of {counted(len(self._columns), 'column')} of the table")
         title = "Mutual information, point by point"
         return Page(title, opening, terms=glossary(estimate), contains=contents)
 
@@ -223,7 +229,7 @@ class KSGPanel(Widget):
 
     def _on_set_variable(self, argument: Literal["x", "y", "given"], column: int | None) -> None:
         question, sample = self._question, self._shown_estimate().sample
-        names = None if column is None else [question.columns[column]]
+        names = None if column is None else [self._columns[column]]
         self._ask(question.with_arguments(sample.lag, question.past, **{argument: names}))
 
     def _on_set_lag(self, rows: int) -> None:
@@ -239,6 +245,15 @@ class KSGPanel(Widget):
         estimate = self._shown_estimate()
         curves = self._shown_curve(estimate).growing(estimate)
         self._background.start(curves, partial(setattr, self, "_curve"), label="Effect of k")
+
+
+def _offered(table: Table) -> list[Hashable]:
+    """The menus' columns. An ID, a contact or free text is one only if the user has named it."""
+    if table.frame is None:
+        return list(table.all_names)
+    named = {name for argument in ARGUMENTS for name in table.role_names.get(argument, [])}
+    columns = table.read(table.all_names)
+    return [each.name for each in columns if each.content in COUNTABLE or each.name in named]
 
 
 def _row_list(sample: Sample) -> RowList:
@@ -257,18 +272,18 @@ def _effect(curve: Curve, estimate: Estimate, growing: bool) -> Effect | None:
     return {"state": "bare" if curve.has_line else "absent", "content": content}
 
 
-def _settings(question: Question, in_time: bool) -> Settings:
+def _settings(question: Question, columns: list[Hashable], in_time: bool) -> Settings:
     estimate = question.estimate
     sample, options = estimate.sample, estimate.options
 
     def menu(argument: str) -> Menu:
         names = sample.inputs.table.role_names.get(argument, [])
         unnamed = "" if question.arguments[argument] is None else "the values passed"
-        column = question.columns.index(names[0]) if len(names) == 1 else None
+        column = columns.index(names[0]) if len(names) == 1 and names[0] in columns else None
         return {"column": column, "name": ", ".join(map(str, names)) or unnamed}
 
     return {
-        "columns": [str(name) for name in question.columns],
+        "columns": [str(name) for name in columns],
         "x": menu("x"),
         "y": menu("y"),
         "given": menu("given"),

@@ -151,14 +151,12 @@ class EstimateView:
 
 def _points_using(estimate: Estimate, doubt: Doubt, marked: Ints) -> Ints:
     """With a lag, a value belongs to a later point than that of its own row."""
-    # The lag may have changed since, and a doubt names its columns with their lags.
-    alike = (each for each in estimate.report.doubts if each.kind == doubt.kind)
-    doubt = next((each for each in alike if np.isin(each.positions, marked).any()), doubt)
     sample = estimate.sample
     if sample.sources.keys().isdisjoint(doubt.columns):
         return marked
-    if doubt.kind == "dropped":  # no point uses a gap
-        return marked[:0]
+    for column in sample.inputs.every_column:
+        if column.name in doubt.columns:  # no point uses a gap
+            marked = marked[~column.missing[marked]]
     rows = np.arange(len(sample.index))
     using = [np.isin(sample.positions_in(name, rows), marked) for name in doubt.columns]
     return sample.index.positions[np.any(using, axis=0)]

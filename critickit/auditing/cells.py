@@ -64,6 +64,8 @@ def writer(column: Column) -> Callable[[float], Any]:
         return lambda value: _native(column, value) if column.kind != "time" else None
     if column.kind == "number":
         return NumberStyle.fit(examples).write
+    if column.kind == "duration":
+        return lambda value: str(pd.Timedelta(seconds=value)) if "day" in examples[0] else None
     if column.kind == "time":
         return lambda value: time_text(value) if not any(map(str.isalpha, examples[0])) else None
     dates = next(each for each in column.conversions if isinstance(each, Dates))

@@ -1,4 +1,4 @@
-"""Conversions of text to numbers, times of day and classes. Dates are in ``dates``.
+"""Conversions of text to numbers, times, durations and classes. Dates are in ``dates``.
 
 Each has a ``fit``, which accepts or rejects a column, and an ``apply``, which guesses nothing.
 """
@@ -16,6 +16,7 @@ import pandas as pd
 from critickit.core.arrays import Floats
 from critickit.data import texts
 from critickit.data.columns import LARGEST, MOST_LEVELS, Column, Conversion, Kind
+from critickit.data.series import seconds_of
 
 POOLED = "(a rare class)"
 #: A word among numbers is a value of its own if it has this share of the rows, and this many.
@@ -28,6 +29,9 @@ _GROUPED = {
 }
 #: Units in which a capital changes the meaning: milli and mega, bits and bytes.
 _CASED_UNIT = re.compile(r"(?i:m(?:w|wh|v|a|j|pa|hz|n|bq|ev))|[kKMGT][bB](?:/s|ps)?")
+#: After an amount of money, as in "$1.2M", these letters are powers of ten and no unit.
+_POWERS = {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9, "bn": 9}
+_ROUND_SUM = re.compile(f"(.+?)({'|'.join(_POWERS)})")
 
 
 @dataclass(frozen=True)
@@ -90,16 +94,22 @@ class Quantities:
         digits, unit = texts.split_quantity(text) or ("", None)
         if unit is None or not _GROUPED[self.decimal].fullmatch(digits):
             return np.nan
-        if unit not in ("", self.unit) and not (
-            self.any_case and unit.lower() == self.unit.lower()
-        ):
-            return np.nan
-        return float(re.sub(rf"[^-\d{self.decimal}]", "", digits).replace(",", "."))
+        unit, power = (unit, 0) if self.has_unit(unit) else _without_power(unit)
+        digits = re.sub(rf"[^-\d{self.decimal}]", "", digits).replace(",", ".")
+        return float(f"{digits}e{power}") if self.has_unit(unit) else np.nan
+
+    def has_unit(self, unit: str) -> bool:
+        return unit in ("", self.unit) or (self.any_case and unit.lower() == self.unit.lower())
+
+
+def _without_power(unit: str) -> tuple[str, int]:
+    match = _ROUND_SUM.fullmatch(unit)
+    return (match[1], _POWERS[match[2]]) if match and texts.is_currency(match[1]) else (unit, 0)
 
 
 def _usual_unit(parts: list[tuple[str, str]], examples: list[str]) -> str:
     """The commonest. The B of a few house numbers is no unit, but a rare "$" or " kg" is."""
-    units = Counter(unit for _, unit in parts if unit)
+    units = Counter(_without_power(unit)[0] for _, unit in parts if unit)
     if not units:
         return ""
     unit = max(units, key=units.__getitem__)
@@ -178,6 +188,22 @@ def _clock(text: str) -> float:
     if half := match[4]:
         hours = hours % 12 + 12 * (half in "pP")
     return hours * 3600 + minutes * 60 + seconds
+
+
+@dataclass(frozen=True)
+class Durations:
+    """Lengths of time, in seconds. If all are under a day, they are read as times of day."""
+
+    meaning = "durations"
+
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        spans = texts.nearly_all(texts.DURATION, texts.examples_of(column.levels))
+        return None if all(map(texts.CLOCK.fullmatch, spans)) else cls()
+
+    def apply(self, column: Column) -> Column:
+        cells = [each if texts.DURATION.fullmatch(each) else "" for each in stripped(column)]
+        return parsed(column, self, "duration", seconds_of(pd.to_timedelta(cells, errors="coerce")))
 
 
 @dataclass(frozen=True)

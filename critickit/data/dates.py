@@ -17,20 +17,20 @@ from critickit.data.conversions import parsed, stripped
 from critickit.data.series import seconds_of
 
 ISO, QUARTERS = "ISO8601", "quarters"
-#: These can be read in only one way.
+#: These can be read in only one way, as can any date that names its month.
 _PLAIN_DAYS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d.%m.%y"),
-    *("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %b %y", "%d %B %Y"),
-    *("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
-    *("%a, %d %b %Y", "%A, %d %B %Y", "%A, %B %d, %Y"),
-    *("%b %Y", "%B %Y", "%b-%Y", "%m/%Y", "%Y %b"),
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d.%m.%Y", "%d.%m.%y", "%d. %m. %Y"),
+    *("%m/%Y", "%m-%Y", "%Y/%m", "%YM%m"),
 )
 #: The others have slashes or hyphens, and their parts in one of these orders.
 _ORDERS = (("%m/%d/%Y", "%m/%d/%y"), ("%d/%m/%Y", "%d/%m/%y"), ("%y/%m/%d",))
 _TIME = re.compile(
-    r"(,? |T)\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AaPp][Mm])?(?:( ?)(?:(Z|[-+]\d\d:?\d\d)|(UTC|GMT)))?"
+    r"(,? (?:at )?|T|:)\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AaPp][Mm])?"
+    r"(?:( ?)(?:(Z|[-+]\d\d:?\d\d)|(UTC|GMT)))?"
 )
-MOST_SHAPES = 12
+_WEEKDAY = re.compile(r"(?i:mon|tue|wed|thu|fri|sat|sun)([a-z]*)(,? )")
+_MONTH = re.compile(r"[A-Za-z]{3}([A-Za-z]*)")
+MOST_SHAPES = 24
 #: A short year lies less far than this in the future.
 YEARS_AHEAD = 20
 #: Years that lie further apart than this are not in one run.
@@ -53,14 +53,13 @@ class Dates:
         dates = list(filter(_is_date, examples))
         if len(dates) < max(texts.NEARLY_ALL * len(examples), min(len(column.levels), 2), 1):
             return None
-        ways = [Dates(each) for each in dict.fromkeys(_formats(dates, o) for o in _ORDERS) if each]
-        ways = [w for w in ways if np.isfinite(w._seconds(dates)).mean() >= texts.NEARLY_ALL]
+        orders = {Dates(_formats(dates, order)): order for order in _ORDERS}
+        ways = [w for w in orders if np.isfinite(w._seconds(dates)).mean() >= texts.NEARLY_ALL]
         if not ways:
             return None
         # All the texts are read, since one 13th of a month settles the order.
         levels = stripped(column)
-        if len(ways) > 1:
-            ways = _best({way: way._seconds(levels) for way in ways})
+        ways = _best(dict(way._completed(levels, orders[way]) for way in ways))
         best, *rivals = (way._in_its_century(levels) for way in ways)
         return replace(best, rival=next(iter(rivals), None))
 
@@ -99,6 +98,14 @@ class Dates:
                 seconds[unread] = [_beyond_nanoseconds(text, form) for text in every[unread]]
         return seconds
 
+    def _completed(self, cells: list[str], order: tuple[str, ...]) -> tuple["Dates", Floats]:
+        """With the formats that too few of these texts have to be among the examples."""
+        seconds = self._seconds(cells)
+        unread = [cells[place] for place in np.flatnonzero(np.isnan(seconds))]
+        rare = _formats(list(filter(_is_date, texts.examples_of(unread))), order)
+        way = Dates(tuple(dict.fromkeys(self.formats + rare)))
+        return way, seconds if way == self else way._seconds(cells)
+
     @property
     def _end(self) -> int:
         return self.first_year + 100
@@ -111,14 +118,15 @@ class Dates:
 
 
 def _is_date(text: str) -> bool:
-    return any(each.fullmatch(text) for each in (texts.DATE, texts.MONTH_OF_YEAR, texts.QUARTER))
+    patterns = texts.DATE, texts.MONTH_OF_YEAR, texts.QUARTER, texts.LOG_DATE
+    return any(each.fullmatch(text) for each in patterns)
 
 
 def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
     """The formats that these texts need, if their days, months and years are in this order."""
     days = (*_PLAIN_DAYS, *order, *(form.replace("/", "-") for form in order))
-    shapes = [re.sub(r"\d{4}", "Y", re.sub(r"[a-z]{3,}", "…", text)) for text in dates]
-    shapes = [re.sub(r"\d+", "9", re.sub(r"[A-Z][a-z]{2}", "a", each)) for each in shapes]
+    shapes = [_MONTH.sub(lambda word: "…" if word[1] else "a", text) for text in dates]
+    shapes = [re.sub(r"\d+", "9", re.sub(r"\d{4}", "Y", each)) for each in shapes]
     formats: dict[str | None, None] = {}
     for shape, _ in Counter(shapes).most_common(MOST_SHAPES):
         alike = [text for text, own in zip(dates, shapes, strict=True) if own == shape]
@@ -129,17 +137,31 @@ def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
 def _format(text: str, days: tuple[str, ...]) -> str | None:
     if texts.QUARTER.fullmatch(text):
         return QUARTERS
+    if logged := texts.LOG_DATE.fullmatch(text):
+        return f"%a %b %d %H:%M:%S{' %z' if logged['zone'] else ''} %Y"
     if text[:4].isdigit() and pd.to_datetime([text], format=ISO, errors="coerce").notna().all():
         return ISO
     day, time = match.group("day", "time") if (match := texts.DATE.fullmatch(text)) else (text, "")
     if not (clock := _TIME.fullmatch(time or "")) and time:
         return None
-    for form in days:
-        if texts.shape(re.sub("%[YymdD]", "0", form).replace("%", "")) == texts.shape(day):
-            with suppress(ValueError):
-                dt.datetime.strptime(day, form)
-                return form + (_time_format(clock) if clock else "")
+    before = ""
+    if weekday := _WEEKDAY.match(day):
+        before, day = ("%A" if weekday[1] else "%a") + weekday[2], day[weekday.end() :]
+    for form in [_with_named_month(day)] if _MONTH.search(day) else days:
+        with suppress(ValueError):
+            dt.datetime.strptime(day, form)
+            return before + form + (_time_format(clock) if clock else "")
     return None
+
+
+def _with_named_month(day: str) -> str:
+    """The format of a date that names its month, in which the day is the first short number.
+
+    >>> _with_named_month("June 4th, 2020"), _with_named_month("04-Jun-20")
+    ('%B %dth, %Y', '%d-%b-%y')
+    """
+    form = _MONTH.sub(lambda month: "%B" if month[1] else "%b", day)
+    return re.sub(r"\d+", "%y", re.sub(r"\d+", "%d", re.sub(r"\d{4}", "%Y", form), count=1))
 
 
 def _time_format(clock: re.Match[str]) -> str:
@@ -185,10 +207,10 @@ def _last_year(years: Ints) -> int:
 
 
 def _start_of_quarter(text: str) -> float:
-    if not (match := texts.QUARTER.fullmatch(text)):
+    if not texts.QUARTER.fullmatch(text):
         return np.nan
-    month = 3 * int(match["quarter"]) - 2
-    return dt.datetime(int(match["year"]), month, 1, tzinfo=dt.UTC).timestamp()
+    quarter, year = sorted(map(int, re.findall(r"\d+", text)))
+    return dt.datetime(year, 3 * quarter - 2, 1, tzinfo=dt.UTC).timestamp()
 
 
 def _beyond_nanoseconds(text: str, form: str) -> float:

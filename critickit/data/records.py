@@ -10,6 +10,7 @@ from critickit.data.columns import Column, Content, Conversion
 from critickit.data.conversions import (
     Booleans,
     Classes,
+    Durations,
     Numbers,
     Pooled,
     Quantities,
@@ -29,6 +30,7 @@ _NAMES: dict[type, str] = {
     Booleans: "booleans",
     Dates: "dates",
     Times: "times",
+    Durations: "durations",
     Classes: "classes",
     MissingCodes: "codes",
     Ranks: "ranks",
@@ -36,7 +38,7 @@ _NAMES: dict[type, str] = {
     Words: "words",
 }
 _WITHOUT_SETTINGS: dict[str, Conversion] = {
-    _NAMES[type(way)]: way for way in (Numbers(), Booleans(), Times(), Ranks())
+    _NAMES[type(way)]: way for way in (Numbers(), Booleans(), Times(), Durations(), Ranks())
 }
 MOST_DIMENSIONS = 1000
 

@@ -11,6 +11,7 @@ from critickit.data.contents import content_of, has_id_name, has_own_labels, hol
 from critickit.data.conversions import (
     Booleans,
     Classes,
+    Durations,
     Numbers,
     Pooled,
     Quantities,
@@ -23,7 +24,7 @@ from critickit.data.scaling import RobustScale
 from critickit.data.words import Words
 
 #: The first that accepts a column of text reads it. What none accepts is classes.
-CONVERTERS = (Dates, Times, Quantities, Numbers, Booleans)
+CONVERTERS = (Dates, Durations, Times, Quantities, Numbers, Booleans)
 #: These make a column fit for distances. They follow its reading, and depend on the options.
 CODINGS = (Ranks, Pooled, Words)
 #: Up to so many numeric labels are classes, among which 99 is as good a name as any.

@@ -16,35 +16,48 @@ NEARLY_ALL = 0.9
 
 PLAIN_NUMBER = re.compile(r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 # Digits in thousands or in one run, and decimals. A leading zero marks a code, and no number.
-_DIGITS = r"(?!0\d)(?:\d{1,3}(?:[\s.,']\d{2,3})*[\s.,']\d{3}|\d+|(?=[.,]\d))(?:[.,]\d*)?"
-_SIZE = rf"[$€£]?\s*{_DIGITS}(?:[eE][-+]?\d+)?\s*[%$€£]?"
-#: Accounts write a negative amount as "(2.50)" or "2.50-".
-_DEBIT = re.compile(rf"\(({_SIZE})\)|({_SIZE})-")
+_DIGITS = r"(?!0\d)(?:\d{1,3}(?:[\s.,'’]\d{2,3})*[\s.,'’]\d{3}|\d+|(?=[.,]\d))(?:[.,]\d*)?"
+_SIGNS = "$£¥฿₠-₿"  # the last are the whole block of Unicode's currency signs
+_SIZE = rf"[{_SIGNS}]?\s*{_DIGITS}(?:[eE][-+]?\d+)?\s*[%{_SIGNS}]?"
+#: Accounts write a negative amount as "(2.50)", "$(2.50)" or "2.50-".
+_DEBIT = re.compile(rf"([{_SIGNS}]?)\s*\(({_SIZE})\)|({_SIZE})-")
 # Without a point or a comma, "(2)" and "20-" are more often classes.
 _NUMBER = re.compile(rf"[-+−]?{_SIZE}|(?=.*[.,]\d)(?:{_DEBIT.pattern})")
-_CURRENCY = r"[$€£¥₹₩₽]|[A-Z]{1,2}\$|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|Rs\.?|kr\.?"
+_CURRENCY = (
+    rf"[{_SIGNS}]|[A-Z]{{1,2}}\$|Rs\.?|kr\.?|EUR|USD|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK"
+    r"|AED|BRL|CZK|HKD|HUF|IDR|ILS|KES|KRW|MXN|MYR|NGN|NZD|PHP|PKR|PLN|RUB|SAR|SGD|THB|TRY|ZAR"
+    # Before bare digits, these letters are more often part of a code.
+    r"|(?:R[Mp]?)(?= ?\d[\d ]*[.,]\d\d)"
+)
+_LETTERS = r"[^\W\d_]"
 _UNIT = (
-    r"(?!(?:st|nd|rd|th|s)$)[°µ]?[^\W\d_]{1,10}[²³23]?(?:/[^\W\d_]{1,4}[²³23]?)?\.?"
-    r"|[°%$€£¥₹₩₽]|(?<=\s)s"
+    rf"(?!(?:st|nd|rd|th|s)$)[°µ]?(?:(?:sq|cu|fl)\.? )?{_LETTERS}{{1,10}}[²³23]?"
+    rf"(?:/{_LETTERS}{{1,4}}[²³23]?)?\.?|/{_LETTERS}{{1,5}}|[°%{_SIGNS}]|(?<=\s)s"
 )
 _QUANTITY = re.compile(
     rf"(?P<sign>[-+−]?)(?P<before>{_CURRENCY})?\s*(?P<inner>[-+−]?)(?P<digits>{_DIGITS})"
     rf"\s*(?P<after>{_UNIT})?"
 )
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DAYS = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
-    r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d",
-    rf"\d\d?[- ]{_MONTH}[- ]\d\d(?:\d\d)?|{_MONTH} \d\d?,? \d{{4}}",
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}年\d\d?月\d\d?日",
+    r"\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d",
+    rf"{_DAY}(?:[-/ ]{_MONTH}(?:[-/]|,? )\d\d(?:\d\d)?|{_MONTH}\d{{4}})",
+    rf"{_MONTH}[- ]{_DAY}(?:-|,? )\d{{4}}|\d{{4}}[- ]{_MONTH}[- ]\d\d?",
 )
-_WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*, "
-DATE = re.compile(rf"(?P<day>(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)}))(?P<time>(?:,? |T).*)?")
+_WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+DATE = re.compile(rf"(?P<day>(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)}))(?P<time>(?:,? |T|:).*)?")
+#: As C's ctime writes it, with the year after the time.
+LOG_DATE = re.compile(rf"{_WEEKDAY}{_MONTH} +\d\d? \d\d:\d\d:\d\d(?P<zone> [-+]\d{{4}})? \d{{4}}")
 MONTH_OF_YEAR = re.compile(
-    rf"\d{{4}}-(?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])/[12]\d{{3}}|{_MONTH}[- ]\d{{4}}"
-    rf"|[12]\d{{3}} {_MONTH}"
+    rf"\d{{4}}-(?:0[1-9]|1[0-2])|[12]\d{{3}}[/M](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/][12]\d{{3}}"
+    rf"|{_MONTH}(?:-|,? )\d{{4}}|[12]\d{{3}} {_MONTH}"
 )
-QUARTER = re.compile(r"(?P<year>[12]\d{3})[- ]?Q(?P<quarter>[1-4])")
+QUARTER = re.compile(r"[12]\d{3}[- ]?Q[1-4]|Q[1-4][- ][12]\d{3}")
 CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?")
+#: As pandas writes a duration, or in hours, minutes and seconds.
+DURATION = re.compile(r"(?:-?\d+ days?,? \+?)?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?")
 #: Vowel signs and accents. They are parts of a word, but Python's \w does not match them.
 MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
 #: Chinese and Japanese put no space between words, so each of their characters counts as one.
@@ -99,12 +112,12 @@ def nearly_all(pattern: re.Pattern[str], examples: Sequence[str]) -> list[str]:
 def split_quantity(text: str) -> tuple[str, str] | None:
     """The signed digits and the unit, which may be empty: "-$1,200" gives "-1,200" and "$"."""
     if debit := _DEBIT.fullmatch(text):
-        text = f"-{debit[1] or debit[2]}"
+        text = f"-{debit[1] or ''}{debit[2] or debit[3]}"
     if not (match := _QUANTITY.fullmatch(text)) or not match["digits"]:
         return None
     unit = ((match["before"] or "") + (match["after"] or "")).removesuffix(".")
     sign = (match["sign"] or match["inner"]).replace("−", "-")
-    return sign + match["digits"], unit.removesuffix("s") if len(unit) > 2 else unit
+    return sign + match["digits"].replace("’", "'"), unit.removesuffix("s") if unit[2:] else unit
 
 
 def shape(text: str) -> str:

@@ -26,6 +26,7 @@ from critickit.data.missing_codes import MissingCodes
 from critickit.data.records import Record, field_record
 from critickit.data.schema import Field
 from critickit.data.tables import Table
+from critickit.data.texts import split_quantity
 from critickit.data.words import Words
 from critickit.report import Doubt, warn
 from critickit.selection.saving import dropped_text
@@ -108,7 +109,7 @@ def _field(typed: Column, old: Record, options: Record, native: Any) -> Field:
         case "numbers":
             conversions = (Numbers(),)
         case "quantities":
-            conversions = (Quantities(text["unit"], text["decimal"]),)
+            conversions = _quantities(Quantities(text["unit"], text["decimal"]), typed)
         case "dates":
             conversions = (Dates((text["format"],)),)
         case "times":
@@ -123,6 +124,18 @@ def _field(typed: Column, old: Record, options: Record, native: Any) -> Field:
         case other:
             raise ValueError(f"a column cannot be read as {other!r}.")
     return Field("values", conversions, coding)
+
+
+def _quantities(way: Quantities, typed: Column) -> tuple[Conversion, ...]:
+    """Those releases took "$(2.50)", "1’200" and "$1.2M" among dollars for gaps."""
+    unread = tuple(
+        level
+        for level, text in zip(typed.levels, stripped(typed), strict=True)
+        if (parts := split_quantity(text))
+        and np.isfinite(way.number(text))
+        and ("’" in text or "(" in text[1:] or not way.has_unit(parts[1]))
+    )
+    return (Classes(gaps=unread), way) if unread else (way,)
 
 
 def _native(given: Any, name: Hashable | None) -> Any:

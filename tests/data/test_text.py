@@ -45,6 +45,8 @@ EVERY_KIND = pd.DataFrame(
         "churn": ["no", "no", "yes"] * 50,
     }
 )
+SPANS = pd.to_timedelta(N * 37, "min")
+ORDINALS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
 FORMAT_3 = Path(__file__).parents[1] / "selection/format-3.json"
 
 
@@ -54,6 +56,20 @@ FORMAT_3 = Path(__file__).parents[1] / "selection/format-3.json"
         *[(DAYS.strftime(f), DAYS) for f in ("%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%b %d, %Y")],
         *[(DAYS.strftime(f), DAYS) for f in ("%m/%d/%y", "%d/%m/%y", "%y/%m/%d", "%d-%b-%y")],
         *[(DAYS.strftime(f), DAYS) for f in ("%d %B %Y", "%B %d, %Y", "%a, %d %b %Y", "%Y/%m/%d")],
+        *[(DAYS.strftime(f), DAYS) for f in ("%d%b%Y", "%b. %d, %Y", "%Y-%b-%d", "%A %d %B, %Y")],
+        *[(DAYS.strftime(f), DAYS) for f in ("%Y年%m月%d日", "%d. %m. %Y", "%a %d/%m/%Y")],
+        ([f"{d:%B} {d.day}{ORDINALS.get(d.day, 'th')}, {d.year}" for d in DAYS], DAYS),
+        *[(MONTHS.strftime(f), MONTHS) for f in ("%B, %Y", "%Y/%m", "%YM%m", "%m-%Y")],
+        (DAYS.to_period("Q").strftime("Q%q %Y"), DAYS.to_period("Q").to_timestamp()),
+        ([each.ctime() for each in MOMENTS], MOMENTS),
+        *[(MOMENTS.strftime(f), MOMENTS) for f in ("%d%b%Y:%H:%M:%S", "%b %d, %Y at %I:%M %p")],
+        (SPANS.astype(str), SPANS),
+        ([f"{m // 60}:{m % 60:02}:00" for m in SPANS // pd.Timedelta("1min")], SPANS),
+        *[([f.format(x) for x in AMOUNTS], AMOUNTS) for f in ("₱{:,}", "MXN {}", "${}/mo")],
+        ([f"R {abs(x):,.2f}" for x in AMOUNTS], np.abs(AMOUNTS)),
+        ([f"CHF {x:,}".replace(",", "’") for x in AMOUNTS], AMOUNTS),
+        ([f"{x:,} sq ft" for x in AMOUNTS], AMOUNTS),
+        ([f"€{n / 10}M" if n > 9 else f"€{n}00K" for n in N + 1], (N + 1) * 1e5),
         (np.where(N % 3, DAYS.strftime("%Y-%m-%d"), DAYS.strftime("%d %b %Y")), DAYS),
         *[(MONTHS.strftime(f), MONTHS) for f in ("%b %Y", "%B %Y", "%Y-%m", "%m/%Y", "%Y %b")],
         (DAYS.to_period("Q").strftime("%Y Q%q"), DAYS.to_period("Q").to_timestamp()),
@@ -113,6 +129,14 @@ def test_two_units_are_never_taken_for_one(units, distinct):
 )
 def test_a_short_year_takes_the_latest_century_that_keeps_the_column_in_one_run(years):
     assert values_of([f"05/22/{year % 100:02}" for year in years]) == [f"{y}-05-22" for y in years]
+
+
+def test_a_format_that_one_date_in_thousands_has_is_read_too():
+    days = pd.date_range("2000-01-01", periods=3000)
+    cells = days.strftime("%Y-%m-%d").to_list()
+    cells[1501] = days[1501].strftime("%d %b %Y")
+    typed, parsed = (read(pd.DataFrame({"c": each})).values for each in (cells, days))
+    assert np.array_equal(typed, parsed)
 
 
 def test_a_year_that_may_come_first_gets_a_message_where_nothing_tells():
@@ -246,9 +270,9 @@ def test_a_new_row_may_lack_a_text_of_any_meaning(texts):
     assert assigned.sizes["sample"] == 1
 
 
-@pytest.mark.parametrize("debit", ["({:,.2f})", "{:.2f}-", "(${:,.2f})"])
+@pytest.mark.parametrize("debit", ["({:,.2f})", "{:.2f}-", "(${:,.2f})", "$({:,.2f})"])
 def test_negative_amounts_as_accounts_write_them_are_never_gaps(debit):
-    credit = debit.strip("()-")
+    credit = debit.translate(str.maketrans("", "", "()-"))
     table = PLAIN.assign(c=[(debit if each < 0 else credit).format(abs(each)) for each in AMOUNTS])
     assert_allclose(matrix(table), matrix(PLAIN.assign(c=AMOUNTS)))
 

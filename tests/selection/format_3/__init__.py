@@ -38,6 +38,10 @@ TABLES = {
     "prices": (PLAIN.assign(price=[f"${each:,}.69" for each in AMOUNTS]), {}),
     "few-prices": (PLAIN.assign(price=cycled("$6,095.69", "$12.00", "$300.50")), {}),
     "euros": (PLAIN.assign(price=[f"{each:,} €".replace(",", ".") for each in AMOUNTS]), {}),
+    "unread-prices": (
+        PLAIN.assign(price=[*(f"${each:,}" for each in AMOUNTS[3:]), "$(2.50)", "$1.2M", "$1’200"]),
+        {},
+    ),
     "kilograms": (PLAIN.assign(mass=[f"0,{each % 900 + 100} kg" for each in AMOUNTS]), {}),
     "two-units": (PLAIN.assign(power=[f"{n + 1} {'mM'[n % 2]}W" for n in N]), {}),
     "dates": (written("%Y-%m-%d"), {}),

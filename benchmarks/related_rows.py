@@ -43,8 +43,8 @@ def with_absent_days(random: Random) -> pd.DataFrame:
     return dated(memory(random, 0.8, 450)).sample(ROWS, random_state=random)
 
 
-def seasons(random: Random) -> pd.DataFrame:
-    angles = 2 * np.pi * np.arange(ROWS)[:, None] / 12 + np.arange(3)
+def seasons(random: Random, periods: tuple[int, ...] = (12, 12, 12)) -> pd.DataFrame:
+    angles = 2 * np.pi * np.arange(ROWS)[:, None] / np.array(periods) + np.arange(3)
     return dated(memory(random, 0.5) + 2 * np.sin(angles))
 
 
@@ -79,6 +79,7 @@ KINDS: dict[str, Callable[[Random], pd.DataFrame]] = {
     "random walks": lambda random: dated(memory(random, 0).cumsum(axis=0)),
     "trends": lambda random: dated(memory(random, 0.5) + np.linspace(0, 5, ROWS)[:, None]),
     "seasons": seasons,
+    "unlike seasons": partial(seasons, periods=(12, 7, 5)),
     "three sites": sites,
     "a panel": panel,
     "customers": customers,
@@ -148,7 +149,10 @@ def comparison(table: pd.DataFrame, link: float) -> bool:
 
 def failures(table: pd.DataFrame, link: float) -> bool:
     """The model's error follows y, and with a link it is larger where x is high."""
-    loss = np.exp(table.y / table.y.std() / 2 + link * (table.x > table.x.quantile(0.7)))
+    error = table.y
+    if isinstance(table.index, pd.MultiIndex):  # that one of a few sites is the worst is true
+        error = error - error.groupby(level=0).transform("mean")
+    loss = np.exp(error / error.std() / 2 + link * (table.x > table.x.quantile(0.7)))
     found = ck.failures(table.drop(columns="y"), loss=loss.to_numpy(), features=["x", "z"])
     return bool(found.sizes["group"])
 
@@ -166,15 +170,16 @@ class Question:
 
 
 #: Elsewhere the null hypothesis is false: a shared season is dependence, and a trend a change.
-SERIES, GROUPS = ("series, φ = 0.9, no dates", "three sites"), ("a panel", "customers", "copies")
+BARE, PATCHY = "series, φ = 0.9, no dates", "series, shuffled, days absent"
+OTHERS = ("unlike seasons", "a panel", "customers", "copies")
 QUESTIONS = {
-    "mutual_information": Question(mutual, 0.6, (*SERIES, "random walks", *GROUPS)),
-    "with given": Question(partial(mutual, given="z"), 0.6, (SERIES[0], "a panel", "customers")),
-    "pairwise_mi": Question(pairwise, 0.6, ("series, shuffled, days absent", "trends")),
-    "transfer_entropy": Question(transfer, 0.6, tuple(KINDS)),
-    "FeatureSelection": Question(features, 0.6, (SERIES[0], "random walks", *GROUPS)),
-    "compare": Question(comparison, 1.5, (*SERIES, "seasons", *GROUPS)),
-    "failures": Question(failures, 1.0, (SERIES[1], "series, shuffled, days absent", *GROUPS)),
+    "mutual_information": Question(mutual, 0.6, (BARE, "three sites", "random walks", *OTHERS)),
+    "with given": Question(partial(mutual, given="z"), 0.6, (BARE, *OTHERS)),
+    "pairwise_mi": Question(pairwise, 0.6, (PATCHY, "trends", *OTHERS)),
+    "transfer_entropy": Question(transfer, 0.6, tuple(k for k in KINDS if k != "unlike seasons")),
+    "FeatureSelection": Question(features, 0.6, (BARE, "random walks", *OTHERS)),
+    "compare": Question(comparison, 1.5, (BARE, "three sites", "seasons", *OTHERS[1:])),
+    "failures": Question(failures, 1.0, (PATCHY, "three sites", *OTHERS)),
 }
 
 

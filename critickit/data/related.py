@@ -12,7 +12,8 @@ import pandas as pd
 from critickit.arguments import counted, joined
 from critickit.core.arrays import Floats, Ints
 from critickit.core.blocks import is_lazy, row_keys, seeded_rows
-from critickit.core.memory import SORTED
+from critickit.core.memory import MOST_COLUMNS, SORTED
+from critickit.core.ranks import correlated
 from critickit.core.related import MANY_GROUPS, Related, renumbered
 from critickit.core.spaces import cells_of
 from critickit.data.clock import read_clock
@@ -30,7 +31,7 @@ _UNITS = (
 )
 #: Matched against a name in snake case: "customer_id", "Subject", "patient no".
 _KEY = re.compile(rf"(.*_)?((uu|gu)?id|key)|id_.*|({_UNITS})s?_?(id|no|nr|num|number|code|name)?")
-_YEAR = re.compile(r"(.*_)?(year|yr)")
+_YEAR = re.compile(r"(.*_)?(year|yr)|date")
 _COUNTER = re.compile(r"t|(.*_)?(time|timestamp|date|step|period|wave|visit|week|day)s?")
 _BATCH = re.compile(r"(.*_)?(batch|run|lot|site|store|group|cluster|month|hour)(_?(no|nr|number))?")
 #: With the year or the date, these make one time, and not several series.
@@ -41,6 +42,8 @@ FIRST_ROWS = 50
 PROBE = 20
 #: In a panel, the series have at least this share of all times, and nearly no time twice.
 FILLED, UNIQUE = 0.5, 0.98
+#: A series has a memory if its rank autocorrelation at one step is above this.
+REMEMBERS = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +184,16 @@ def _copies(table: Table, related: Related) -> Ints | None:
         probe = _record(replace(table.take(rows), whole=None), related.take(rows))
         if not (probe and has_ties(row_keys(np.column_stack(probe)).astype(np.float64))):
             return None
-    return find_copies(record) if (record := _record(table, related)) else None
+    if (record := _record(table, related)) and related.groups is not None and related.times is None:
+        # A group's own traits repeat in any case, so what varies within it must show the copies.
+        varying = [each for each in record if _varies_within(each, related.series)]
+        if varying and find_copies(varying) is None:
+            return None
+    return find_copies(record) if record else None
+
+
+def _varies_within(values: Floats, groups: Ints) -> bool:
+    return bool(pd.Series(values).groupby(groups).nunique(dropna=False).max() > 1)
 
 
 def _record(table: Table, related: Related) -> list[Floats]:
@@ -241,7 +253,24 @@ class _Search:
             dates = [each for each in times if each.kind == "date"]
             counters = [each for each in times if len(pd.unique(each.values)) == len(self.table)]
             time = dates[0] if len(dates) == 1 else next(iter(counters), None)
+        elif not (time or groups):
+            time = next(filter(self._orders_a_series, times), None)
         return groups if groups or "groups" in roles else self._keys(time), time
+
+    def _orders_a_series(self, time: Column) -> bool:
+        """Whether the rows are one for each step of a clock, and some number has a memory."""
+        rows = len(self.table)
+        if time.missing.any() or len(pd.unique(time.values)) < rows:
+            return False
+        if not read_clock(time, np.zeros(rows, np.intp))[1]:
+            return False
+        order, names = np.argsort(time.values), self.shown.names[:MOST_COLUMNS]
+        for column in chain(*self.shown.roles.values(), self.shown.read(names)):
+            if column.kind == "number" and column.content == "values" and column.name != time.name:
+                values = column.values[order[~column.missing[order]]]
+                if correlated(values[1:, None], values[:-1, None], REMEMBERS):
+                    return True
+        return False
 
     @cached_property
     def _levels(self) -> list["pd.Index[int]"]:
@@ -295,7 +324,11 @@ class _Search:
         dates = [each.name for each in self._first_rows if each.kind == "date"]
         named = [each.name for each in self._first_rows if self._counts_time(each.name)]
         columns = self.table.read(list(dict.fromkeys(dates + named)))
-        return [each for each in columns if each.kind == "date" or _is_counter(each)]
+        return [
+            each
+            for each in columns
+            if each.kind == "date" or _is_counter(each) or _is_shared_by_series(each)
+        ]
 
     def _series_of(self, time: Column, known: Column | None) -> list[Column]:
         """What tells apart the rows that share a time, as in a panel."""
@@ -364,6 +397,11 @@ def _names_things(column: Column) -> bool:
 def _is_counter(column: Column) -> bool:
     """Whether it holds whole numbers, as years, steps and codes do."""
     return column.kind == "number" and not np.nansum(column.values % 1)
+
+
+def _is_shared_by_series(column: Column) -> bool:
+    """Whether its numbers repeat, as a panel's decimal years do."""
+    return column.kind == "number" and 2 * len(pd.unique(column.values)) <= len(column.values)
 
 
 def _as_time(column: Column | None) -> Column | None:

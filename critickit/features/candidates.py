@@ -18,7 +18,9 @@ from critickit.data.tables import Table
 from critickit.data.untidy import warn_of_strays
 from critickit.data.usable import usable
 from critickit.features.related_rows import by_changes, dependences
+from critickit.information.inputs import EstimateOptions
 from critickit.information.series.dependence import Dependence
+from critickit.information.series.thinning import thinned
 from critickit.information.variables import FEW_VALUES
 from critickit.report import Report
 
@@ -64,7 +66,12 @@ class Candidates:
 
 
 def read_candidates(
-    data: Any, roles: Mapping[str, Any], features: Any, most_rows: int, seed: int, report: Report
+    data: Any,
+    roles: Mapping[str, Any],
+    features: Any,
+    most_rows: int,
+    options: EstimateOptions,
+    report: Report,
 ) -> Candidates:
     """Only the target is read whole. Of the other columns, only the sample is copied."""
     table = read(data, roles, features)
@@ -80,10 +87,14 @@ def read_candidates(
         table = replace(table, names=[n for n in table.names if n not in relations.group_names])
     rows = _rows_with(goal, relations.related.originals, report)
     table, goal = by_changes(table, goal, relations, report)
-    rows, enriched = _sampled(goal, rows[~goal.missing[rows]], most_rows, seed, report)
+    rows, enriched = _sampled(goal, rows[~goal.missing[rows]], most_rows, options.seed, report)
     _refuse_unusable_target(goal := goal.take(rows))
     sample = table.take(rows)
     columns = usable(sample, report)
+    pairs = ([*column.coordinates(), goal] for column in columns)
+    if len(kept := thinned(relations.related.take(rows), pairs, options.ks[0], report)) < len(rows):
+        rows, sample, goal = rows[kept], sample.take(kept), goal.take(kept)
+        columns = [column.take(kept) for column in columns]
     each = dependences(sample, columns, goal, relations, rows)
     if each[0].window:
         report.note(f"{each[0].hiding} were hidden from each other, and moved together for chance.")

@@ -74,7 +74,7 @@ class FeatureSelection(Stepper[Snapshot]):
         options, report = EstimateOptions(k=whole_number("k", k, 1), seed=seed), Report()
         rows = whole_number("rows", rows, options.k + 1)
         roles = {"target": target, "groups": groups, "time": time}
-        candidates = read_candidates(data, roles, features, rows, options.seed, report)
+        candidates = read_candidates(data, roles, features, rows, options, report)
         self._gains = Gains(candidates, options)
         for doubt in leaks(self._gains, State()):
             warn(doubt)

@@ -68,15 +68,28 @@ def test_a_panel_is_found_in_columns_or_in_the_index(index):
     assert not relations.without(["day"]).related
 
 
+def test_a_panel_may_count_in_decimal_years():
+    table = panel().drop(columns="day").assign(date=(2000 + np.arange(120) % 40 / 12).round(3))
+    assert found(table).related.times.tolist() == list(range(40)) * 3
+
+
+def test_a_customers_yes_and_no_are_frequencies_and_no_copies():
+    table = noise(100).loc[np.arange(1000) % 100].assign(b=noise(1000).a.to_numpy() > 0.5)
+    assert found(table.assign(customer_id=table.index)).related.copies is None
+
+
 def test_the_months_of_a_year_are_no_series():
     months = noise(120).assign(year=1990 + np.arange(120) // 12, month=np.arange(120) % 12)
     assert not found(months).related
 
 
-def test_a_lone_column_of_dates_is_the_time_only_for_a_lag():
+def test_a_lone_column_of_dates_is_the_time_for_a_lag_or_a_memory():
     table = panel(1).drop(columns="site")
     assert not found(table).related
     assert found(table, lagged=True).time_names == ("day",)
+    walk = table.assign(a=table.a.abs().cumsum()).sample(frac=1, random_state=0)
+    assert found(walk).time_names == ("day",)
+    assert not found(walk.assign(day=walk.day + pd.to_timedelta(walk.b, "D"))).related
     assert not found(table.set_index("day"), time=False).related
     along = xr.Dataset({"a": ("row", table.a)}, {"when": ("row", table.day)})
     assert found(along).related.times.tolist() == list(range(40))

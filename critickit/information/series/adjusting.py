@@ -83,10 +83,12 @@ class Adjusting:
         series = self.timeline.related.series
         if not series.any():
             return
-        own = [column for column in self._amounts() if self._has_own_levels(column)]
+        if not (own := list(filter(self._has_own_levels, amounts := self._amounts()))):
+            return
+        # Levels that stayed in another column would hide its link to these.
+        own = [c for c in amounts if c in own or share_between(self._scores(c), series) > OWN_SHARE]
         self._adjust({column: _standardised(self._scores(column), series) for column in own})
-        if own:
-            self.notes.append(f"Took out each series' own level of {_names(own)}.")
+        self.notes.append(f"Took out each series' own level of {_names(own)}.")
 
     def _has_own_levels(self, column: Column) -> bool:
         timeline, scores = self.timeline, self._scores(column)

@@ -21,6 +21,7 @@ from critickit.information.sample import Reader, Sample, prepare
 from critickit.information.series.adjusting import Adjusting, Sides
 from critickit.information.series.dependence import INDEPENDENT, Dependence, dependence_of
 from critickit.information.series.past import Earlier, Past
+from critickit.information.series.thinning import thinned
 from critickit.information.series.timeline import Timeline
 from critickit.information.variables import Variable, class_codes
 from critickit.report import Report
@@ -47,6 +48,9 @@ def sample_of(
                     sample, levels=rows.levels(0, options) if adjusting.changed else None
                 )
     positions = related.originals[complete[related.originals]]
+    if related.groups is not None and not options.textbook:
+        columns = [column.take(positions) for column in inputs.every_column]
+        positions = positions[thinned(related.take(positions), [columns], options.ks[0], report)]
     return _prepared(inputs, related, positions, options, report, read)
 
 

@@ -57,8 +57,7 @@ class Case:
         given = f", given {self.given}" if self.given else ""
         return f"{self.test} | {self.x} and {self.y}{given} | {self.rows}"
 
-    def outcome(self, seed: int, link: float) -> tuple[bool, bool]:
-        """Whether the test rejects, and whether it does so with no warning."""
+    def rejects(self, seed: int, link: float) -> bool:
         random = np.random.default_rng([seed, *str(self).encode()])
         series = lfilter([1], [1, -self.memory], random.normal(size=(4, RUN_IN + self.rows)))
         series *= np.sqrt(1 - self.memory**2)
@@ -79,8 +78,8 @@ class Case:
         for count in (PERMUTATIONS,) if link else (3, PERMUTATIONS):
             result = function(KINDS[self.x](x), KINDS[self.y](y), permutations=count, **options)
             if result["p_value"].min() > 1 / (count + 1):
-                return False, False
-        return True, not result.attrs["warnings"]
+                return False
+        return True
 
 
 SCAN = {"lag": range(1, 21)}
@@ -175,22 +174,23 @@ def _scaled(values: Any) -> Any:
 
 def main(trials: int = TRIALS) -> None:
     warnings.simplefilter("ignore", ck.DataWarning)
-    print(f"Rejections at 5% in {trials} trials, and power in a quarter as many.\n")
-    print("| Test | Variables | Rows | False alarms | With no warning | Power |")
-    print("|---|---|--:|--:|--:|--:|")
+    print(f"Rejections at 5% in {trials} trials, and power in an eighth as many.\n")
+    print("| Test | Variables | Rows | False alarms | Power |")
+    print("|---|---|--:|--:|--:|")
     for case in CASES:
-        alarms, silent = np.mean([case.outcome(seed, 0) for seed in range(trials)], axis=0)
-        power = np.mean([case.outcome(seed, case.link)[0] for seed in range(trials // 4)])
-        print(f"| {case} | {alarms:.1%} | {silent:.1%} | {power:.0%} |", flush=True)
+        alarms = np.mean([case.rejects(seed, 0) for seed in range(trials)])
+        power = np.mean([case.rejects(seed, case.link) for seed in range(trials // 8)])
+        print(f"| {case} | {alarms:.1%} | {power:.0%} |", flush=True)
     print("\n| A feature step's chance | False alarms | Power |\n|---|--:|--:|")
     for kind, target, first in STEPS:
         step = partial(beats_chance, kind, target, first)
         alarms = np.mean([step(0, seed).any() for seed in range(trials)])
-        power = np.mean([step(0.6, seed)[0] for seed in range(trials // 4)])
+        power = np.mean([step(0.6, seed)[0] for seed in range(trials // 8)])
         given = f", given {first}" if first else ""
         print(f"| {kind} against {target}{given} | {alarms:.1%} | {power:.0%} |", flush=True)
     print()
     related_rows.report(trials, [])
+    related_rows.cost(trials)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -181,6 +182,21 @@ QUESTIONS = {
     "compare": Question(comparison, 1.5, (BARE, "three sites", "seasons", *OTHERS[1:])),
     "failures": Question(failures, 1.0, (PATCHY, "three sites", *OTHERS)),
 }
+
+
+def cost(trials: int) -> None:
+    """What the search costs independent rows, against a call that is told that they are."""
+    told: dict[str, Any] = {"groups": False, "time": False}
+    tables = [linked(plain(memory(np.random.default_rng(n), 0, 200)), 0.5) for n in range(trials)]
+    ask = partial(ck.mutual_information, "x", "y")
+    same = sum(bool(ask(data=each).mi == ask(data=each, **told).mi) for each in tables)
+    print(f"\nIndependent rows get the very same estimate in {same} of {trials} trials.")
+    for rows, repeats in ((1000, 100), (100_000, 7)):
+        table = linked(plain(memory(np.random.default_rng(0), 0, rows)), 0.5)
+        calls = partial(ask, data=table), partial(ask, data=table, **told)
+        seconds = [[timeit(each, number=1) for each in calls] for _ in range(repeats)]
+        sought, spared = np.min(seconds, axis=0)
+        print(f"The search adds {sought / spared - 1:.0%} to the time of {rows:,} of them.")
 
 
 def report(trials: int, names: list[str]) -> None:

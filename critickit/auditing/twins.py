@@ -149,7 +149,7 @@ def _copies(audited: AuditedRows, first: Ints) -> Ints | None:
     rows = np.arange(len(first))
     if audited.has_vectors or len(np.unique(first[first != rows])) < FEWEST_REPEATED:
         return None
-    records = find_copies([column.values for column in audited.features])
+    records = find_copies(audited.features)
     return rows if records is None else _first_copies(records[:, None].astype(float))
 
 

@@ -19,7 +19,7 @@ from critickit.core.spaces import cells_of
 from critickit.data.clock import read_clock
 from critickit.data.columns import Column
 from critickit.data.contents import is_row_id
-from critickit.data.copies import find_copies, has_ties, without_batches
+from critickit.data.copies import find_copies, has_ties, record_keys, without_batches
 from critickit.data.schema import interpreted
 from critickit.data.series import coded, read_column
 from critickit.data.tables import Table
@@ -182,11 +182,11 @@ def _copies(table: Table, related: Related) -> Ints | None:
     if len(table) > 3 * (size := int(PROBE * np.sqrt(len(table)))):
         rows = seeded_rows(len(table), size, 0)
         probe = _record(replace(table.take(rows), whole=None), related.take(rows))
-        if not (probe and has_ties(row_keys(np.column_stack(probe)).astype(np.float64))):
+        if not (probe and has_ties(record_keys(probe).astype(np.float64))):
             return None
     if (record := _record(table, related)) and related.groups is not None and related.times is None:
         # A group's own traits repeat in any case, so what varies within it must show the copies.
-        varying = [each for each in record if _varies_within(each, related.series)]
+        varying = [each for each in record if _varies_within(each.values, related.series)]
         if varying and find_copies(varying) is None:
             return None
     return find_copies(record) if record else None
@@ -196,14 +196,14 @@ def _varies_within(values: Floats, groups: Ints) -> bool:
     return bool(pd.Series(values).groupby(groups).nunique(dropna=False).max() > 1)
 
 
-def _record(table: Table, related: Related) -> list[Floats]:
+def _record(table: Table, related: Related) -> list[Column]:
     """A row's cells, time and group, but not its ID. Empty if some column rules copies out."""
     roles = [column for each in table.roles.values() for column in each]
     places = [codes for codes in (related.groups, related.times) if codes is not None]
-    kept = [reduce(cells_of, places).astype(np.float64)] if places else []
-    if not all(map(has_ties, kept)):
+    kept = [Column(None, "number", reduce(cells_of, places) * 1.0)] if places else []
+    if not all(has_ties(each.values) for each in kept):
         return []
-    others: list[Floats] = []
+    others: list[Column] = []
     for column in chain(roles, _other_columns(table)):
         cells = column.values
         values = row_keys(cells).astype(np.float64) if cells.ndim > 1 else cells
@@ -211,7 +211,8 @@ def _record(table: Table, related: Related) -> list[Floats]:
             continue
         if not has_ties(values):
             return []
-        (kept if column in roles else others).append(values)
+        flat = Column(None, "category" if column.has_levels else "number", values)
+        (kept if column in roles else others).append(flat)
     return without_batches(kept, others)
 
 

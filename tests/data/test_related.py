@@ -159,6 +159,17 @@ def test_chance_repeats_are_no_copies(make, columns):
     assert not found(make(noise(2000, columns))).related
 
 
+@pytest.mark.parametrize("others", [1, 2, 3])
+def test_classes_that_go_together_are_no_copies(others):
+    random = np.random.default_rng(0)
+    home, names = random.integers(50, size=3000), random.permutation(50).astype(str)
+    table = pd.DataFrame({"home": np.char.add("c", names[home])})
+    for other in range(others):
+        table[f"near{other}"] = np.char.add("c", names[(home + random.integers(3, size=3000)) % 50])
+    assert not found(table).related
+    assert len(found(pd.concat([table, table])).related.originals) == 3000
+
+
 def test_blocks_are_split_and_permuted_whole():
     random = np.random.default_rng(0)
     blocks = random.permutation(np.repeat(np.arange(40), [3, 8] * 20))

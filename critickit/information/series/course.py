@@ -138,7 +138,7 @@ def _bends(values: Floats, time: Floats, cycles: Floats) -> bool:
     """A chi-square test of a cubic, on as many independent rows as an AR(1) would leave."""
     level = residuals(values, cycles)
     rest = residuals(values, np.column_stack([cycles, time, time**2, time**3]))
-    keeps = max(rest[1:] @ rest[:-1] / (rest @ rest or 1), 0)
+    keeps = max(float(rest[1:] @ rest[:-1] / (rest @ rest or 1)), 0)
     rows = len(values) * (1 - keeps) / (1 + keeps)
     return bool(rows * (level.var() - rest.var()) > CLEAR_CURVE * rest.var() > 0)
 

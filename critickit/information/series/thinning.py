@@ -31,7 +31,7 @@ def thinned(
     if (most := min(_most_rows(groups, columns, k) for columns in estimates)) == sizes.max():
         return rows
     turns = pd.Series(related.steps).groupby(groups).rank(method="first").to_numpy()
-    kept = rows[(turns * most + sizes // 2) % sizes < most]
+    kept: Ints = rows[(turns * most + sizes // 2) % sizes < most]
     report.note(
         f"Used {len(kept):,} of the {len(rows):,} rows, at most {most:,} from each group, since a "
         "group's rows are nearly the same."
@@ -44,7 +44,7 @@ def _most_rows(groups: Ints, columns: Sequence[Column], k: int) -> int:
     sizes, between, spreads, cells = np.bincount(groups), [], [], 1.0
     for column in columns:
         values = pd.Series(column.values)
-        between.append(share_between(values.rank().to_numpy(), groups))
+        between.append(share_between(values.rank().to_numpy(float), groups))
         if column.has_levels or values.nunique() <= FEW_VALUES:
             cells /= (values.value_counts(normalize=True) ** 2).sum() or 1
         else:  # within groups, as a share of the whole spread of the ranks

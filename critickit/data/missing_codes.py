@@ -12,14 +12,14 @@ from critickit.data.columns import Column
 from critickit.data.formatting import date_text
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
-_FRACTIONS = [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9]
 _SURVEY = [97, 98, 888, 997, 998, 8888, 9997, 9998]
-#: The limits of 16-bit and 32-bit integers, and the fill values of netCDF and of climate models.
-_MACHINE = [32767, 65535, 2147483647, 4294967295, 9.969209968386869e36, 1e20]
-_POSITIVE = [*_NINES, *_FRACTIONS, *_SURVEY, *_MACHINE]
+_INTEGER_LIMITS = [32767, 65535, 2147483647, 4294967295]
+#: The last two fill climate models and netCDF files. A file may have rounded any to float32.
+_FLOATS = [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9, 1e20, 9.96921e36]
+_POSITIVE = [*_NINES, *_SURVEY, *_INTEGER_LIMITS, *_FLOATS, *map(float, map(np.float32, _FLOATS))]
 #: The values that people and programs choose. 999.25 is that of well logs.
 _NEGATIVE = [-each for each in (*_POSITIVE, 1, 9, 999.25, 32768, 2147483648)]
-_CONVENTIONAL = np.sort(np.array([*_NEGATIVE, *_POSITIVE], np.float32))
+_CONVENTIONAL = np.sort([*_NEGATIVE, *_POSITIVE])
 #: In seconds since 1970: the end of the year 1, and the start of the year 9999.
 _FIRST_DATE, _LAST_DATE = -62_104_060_800, 253_370_764_800
 #: A positive code lies so many times the other values' range above them.
@@ -82,9 +82,7 @@ def may_hold_codes(ends: Floats) -> Bools:
 
 
 def _is_conventional(values: Floats) -> Bools:
-    """Compared in float32, in which a file may have held them."""
-    single = values.clip(-1e38, 1e38).astype(np.float32)
-    return np.asarray(_CONVENTIONAL[_CONVENTIONAL[:-1].searchsorted(single)] == single)
+    return np.asarray(_CONVENTIONAL[_CONVENTIONAL[:-1].searchsorted(values)] == values)
 
 
 def _is_money(column: Column) -> bool:

@@ -44,6 +44,8 @@ def test_a_code_for_missing_is_a_gap(form, every):
         (N % 5 + 1, [-9], {-9}),
         (AGES, [-999] * 4 + [999] * 4, {-999, 999}),
         (AGES, [99, 9999], {9999}),
+        (AGES, [1e9], set()),
+        (AGES, [9.969209968386869e36], {9.969209968386869e36}),
         (RANDOM.lognormal(10, 1, 200), [-99] * 4, {-99}),
         (PLAIN.a, [1e20] * 5, {1e20}),
         (PLAIN.a, [np.float32(-999.9)], {np.float32(-999.9)}),

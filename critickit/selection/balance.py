@@ -80,8 +80,9 @@ def verdict(snapshot: Snapshot, shown: Sequence[Balance]) -> str:
     columns = counted(len(shown), "column")
     if len(shown) < total:
         columns += f" that differ most, of {total:,}"
+    part = f"{near} of the" if near < len(shown) else "all" if near > 1 else "the"
     return (
-        f"In {near} of the {columns}, the picks match {snapshot.subject} at least as well as "
+        f"In {part} {columns}, the picks match {snapshot.subject} at least as well as "
         f"{counted(count, 'random row')} of it typically would."
     )
 

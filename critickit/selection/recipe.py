@@ -57,18 +57,34 @@ def _add_prototypes(sel: Selection, wanted: int) -> None:
     elif not now.kernel.automatic:
         sel._note("Skipped tuning, since the kernel's gamma was given.")
     else:
-        sel.tune()
+        sel._tune()
     sel.refine()
 
 
 def _add_criticisms(sel: Selection, wanted: int) -> None:
     now, cause = snapshot(sel), "they need a prototype to criticise."
     if now.state.prototypes:
-        rule = now.rule if now.target else Rule("far")
-        sel.add_criticisms(min(wanted, now.free), **asdict(rule))
         cause = _NO_MORE
+        for _ in range(min(wanted, now.free)):
+            rule = _next_rule(snapshot(sel))
+            if rule.far and now.target and now.from_landmarks:  # it would compare all pairs
+                cause = "no other row of the pool is under-represented."
+                break
+            sel.add_criticisms(1, **asdict(rule))
     if (count := len(snapshot(sel).state.criticisms)) < wanted:
         sel._note(f"Added {count} of {counted(wanted, 'criticism')}: {cause}")
+
+
+def _next_rule(now: Snapshot) -> Rule:
+    """Against a target, the witness leads for as long as it finds an under-represented row.
+
+    It finds none where the picks' chief lack is a part of the target that the pool lacks too.
+    """
+    if now.target and not now.rule.far:
+        row = now.ranking(now.rule).winner()
+        if row is not None and now.witness[row] > 0:
+            return now.rule
+    return Rule("far")
 
 
 def _distinct_rows(values: Matrix, most: int) -> int:

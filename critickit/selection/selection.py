@@ -223,7 +223,7 @@ class Selection(Stepper[Snapshot]):
         >>> sel.tune().factor.values.tolist()
         [1, 2, 4, 8, 16, 32]
         """
-        self._move(moves.tuned_kernel(self._engine, self._history))
+        self._tune()
         return results.trials(snapshot(self))
 
     @changes
@@ -365,6 +365,11 @@ class Selection(Stepper[Snapshot]):
                 return
             self._take(step)
         self._warn_of_shares(before)
+
+    @changes
+    def _tune(self) -> None:
+        """``tune`` without its result, since xarray's first Dataset takes a second of imports."""
+        self._move(moves.tuned_kernel(self._engine, self._history))
 
     @changes
     def _note(self, text: str) -> None:

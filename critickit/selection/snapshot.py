@@ -147,8 +147,13 @@ class Snapshot(BaseSnapshot[History, Step]):
         return self._engine.baseline(self.kernel).noise_floor
 
     @property
+    def from_landmarks(self) -> bool:
+        """Whether the rows are too many for all pairs to be compared, and are not sampled."""
+        return self._engine.method == "landmarks"
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        fitted = self._engine.method == "landmarks" and self.noise_floor > 0
+        fitted = self.from_landmarks and self.noise_floor > 0
         found = [*self.features.report.notes, *[_FITTED] * fitted]
         if tuned := next((step for step in reversed(self._history.done) if step.trials), None):
             rows = tuning.trial_rows(self._engine, tuned.state)
@@ -187,7 +192,9 @@ class Snapshot(BaseSnapshot[History, Step]):
             return latest
         if not self.target:
             return Rule()
-        return Rule("under", diversity=float(f"{max(self.witness.max(), 0) / 4:.1g}"))
+        if (peak := self.witness.max()) <= 0:  # no row of the pool is under-represented
+            return Rule("far")
+        return Rule("under", diversity=float(f"{peak / 4:.1g}"))
 
     @cached_property
     def curve(self) -> tuple[CurvePoint, ...]:

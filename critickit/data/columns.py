@@ -17,9 +17,19 @@ Kind = Literal[
 ]
 
 #: What a column holds, as far as that decides which methods can use it. A key is an ID that
-#: several rows share, and a contact is an e-mail address or a phone number.
+#: several rows share, and a contact is an e-mail address or a phone number. Unshared values lie
+#: apart from those of a selection's target.
 Content = Literal[
-    "values", "many classes", "prose", "names", "id", "key", "row numbers", "contact", "nothing"
+    "values",
+    "many classes",
+    "prose",
+    "names",
+    "id",
+    "key",
+    "row numbers",
+    "contact",
+    "unshared",
+    "nothing",
 ]
 
 #: Squares of anything larger overflow.

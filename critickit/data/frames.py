@@ -1,7 +1,9 @@
 """Frames, series, xarray objects, arrays and lists, as one kind of table."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -133,6 +135,20 @@ def find_columns(columns: Sequence[Hashable], names: Any, argument: str) -> list
     if len(set(wanted)) < len(wanted):
         raise ValueError(f"{argument} names a column twice: {listed(wanted)}.")
     return [places[name] for name in wanted]
+
+
+def respelt_names(
+    first: Collection[Hashable], second: Collection[Hashable]
+) -> dict[Hashable, Hashable]:
+    """The second set's names that differ from one of the first's only in capitals and spaces."""
+    unmatched = []
+    for own, other in ((first, second), (second, first)):
+        by_key = defaultdict(list)
+        for name in own:
+            if isinstance(name, str) and name not in other:
+                by_key[re.sub(r"[\s_\ufeff]+", "", name).casefold()].append(name)
+        unmatched.append({key: names[0] for key, names in by_key.items() if len(names) == 1})
+    return {name: unmatched[0][key] for key, name in unmatched[1].items() if key in unmatched[0]}
 
 
 def _is_among(name: object, places: Mapping[Hashable, int]) -> bool:

@@ -1,7 +1,5 @@
 """Two sets as one table: the rows of the first, and then those of the second."""
 
-import re
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -175,7 +173,7 @@ def _matched(
             notes.append(f"Matched the columns by their order, as {sides[named[0]]} has no names.")
         names = (second if named[1] and not named[0] else first).columns
         first, second = first.set_axis(names, axis=1), second.set_axis(names, axis=1)
-    if renamed := _respelt_names(first.columns, second.columns):
+    if renamed := frames.respelt_names(first.columns, second.columns):
         second = second.rename(columns=renamed)
         pairs = joined((f"{new!r} with {old!r}" for new, old in renamed.items()), 3)
         notes.append(f"Matched the columns {pairs}.")
@@ -186,18 +184,6 @@ def _matched(
             f"{sides[1]} has {listed(second.columns)}. {[*causes, 'They are matched by name.'][0]}"
         )
     return [read(first), read(second)], notes
-
-
-def _respelt_names(first: "pd.Index[Any]", second: "pd.Index[Any]") -> dict[Hashable, Hashable]:
-    """The second set's names that differ from one of the first's only in capitals and spaces."""
-    unmatched = []
-    for own, other in ((first, second), (second, first)):
-        by_key = defaultdict(list)
-        for name in own:
-            if isinstance(name, str) and name not in other:
-                by_key[re.sub(r"[\s_\ufeff]+", "", name).casefold()].append(name)
-        unmatched.append({key: names[0] for key, names in by_key.items() if len(names) == 1})
-    return {name: unmatched[0][key] for key, name in unmatched[1].items() if key in unmatched[0]}
 
 
 def _joined_columns(table: Table, parts: list[Table], after: Bools) -> Joined:

@@ -20,7 +20,7 @@ from critickit.data.columns import Column
 from critickit.data.conversions import Pooled
 from critickit.data.encoding import array_codes, robustly_scaled
 from critickit.data.features import Features
-from critickit.data.frames import find_columns, frame_of, is_table, own_column_names
+from critickit.data.frames import find_columns, frame_of, is_table, own_column_names, respelt_names
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Layout
 from critickit.data.reading import opened, read, read_roles
@@ -32,13 +32,14 @@ from critickit.report import Report
 
 
 def encode_like(
-    known: Features, new: Any, gaps: str, report: Report, argument: str = "new"
+    known: Features, new: Any, gaps: str, report: Report, *, target: bool = False
 ) -> Features:
     """Columns are matched by name where both sides have names, and otherwise by order.
 
     ``gaps`` is the option ``missing``. Labels and weights come from columns of the same names.
+    A ``target`` is expected to differ from the data, so its new classes and gaps get only a note.
     """
-    reader = _Reader(known, gaps, report, argument)
+    reader = _Reader(known, gaps, report, target)
     new = _as_rows(known.layout, new)
     rows = reader.table(new) if known.cells else reader.array(new)
     matrix = rows.values
@@ -98,7 +99,11 @@ class _Reader:
     known: Features
     gaps: str
     report: Report
-    argument: str
+    target: bool
+
+    @property
+    def argument(self) -> str:
+        return "target" if self.target else "new"
 
     def table(self, new: Any) -> Features:
         known, layout, frame = self.known, self.known.layout, frame_of(new, self.argument)
@@ -109,6 +114,8 @@ class _Reader:
             if not whole and frame.shape[1] != len(layout.names):
                 raise self._shape_error((len(layout.names),), np.shape(new)[1:])
             frame = frame.set_axis(list(every if whole else layout.names), axis=1)
+        if renamed := respelt_names(known.source.all_names, frame.columns):
+            frame = frame.rename(columns=renamed)
         table = self._with_roles(opened(frame, self.argument))
         columns = [self._like(old, table) for old in layout.columns or ()]
         untidy.warn_of_strays(columns, table, self.gaps, self.report)
@@ -201,20 +208,25 @@ class _Reader:
             text = f"Column {old.name!r} has categories that the data had not: {listed(unseen)}."
             if old.kind == "ordinal":
                 raise ValueError(f"{text} They have no rank. Choose from {listed(old.levels)}.")
-            self.report.warn("new classes", text, np.flatnonzero(values < 0), [old.name])
+            if self.target:
+                self.report.note(text)
+            else:
+                self.report.warn("new classes", text, np.flatnonzero(values < 0), [old.name])
         return replace(old, values=values, original=new.typed)
 
     def _warn_of_new_gaps(self, has_gaps: ArrayLike) -> None:
         layout = self.known.layout
         unmarked = np.setdiff1d(np.flatnonzero(has_gaps), layout.marked).astype(int).tolist()
-        if self.gaps == "keep" and (names := [layout.names[feature] for feature in unmarked]):
-            self.report.warn(
-                "new gaps",
-                f"The new rows lack values in {listed(names)}, where the data lacked none, so a "
-                "missing number counts as the mean and adds nothing to the distance: check those "
-                "rows.",
-                columns=names,
-            )
+        if self.gaps != "keep" or not (names := [layout.names[feature] for feature in unmarked]):
+            return
+        text = (
+            f"lack values in {listed(names)}, where the data lacked none, so a missing number "
+            "counts as the mean and adds nothing to the distance"
+        )
+        if self.target:
+            self.report.note(f"Some rows {text}.")
+        else:
+            self.report.warn("new gaps", f"The new rows {text}: check those rows.", columns=names)
 
     def _shape_error(self, wanted: tuple[int, ...], found: tuple[int, ...]) -> ValueError:
         return ValueError(

@@ -31,6 +31,7 @@ _HOLDS: dict[Content, str] = {
     "key": "IDs",
     "row numbers": "the rows' numbers or names",
     "contact": "e-mail addresses or phone numbers, which are kept off the screen",
+    "unshared": "values that the target does not share, so that no pick could match it",
     "nothing": "no values",
 }
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from critickit.arguments import counted, listed
+from critickit.arguments import counted, joined, listed
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import take
 from critickit.core.distances import squared_distances
@@ -14,6 +14,7 @@ from critickit.selection.assignment import Assignment
 from critickit.selection.engine import Engine
 from critickit.selection.history import State
 from critickit.selection.kernel_choice import KernelChoice
+from critickit.selection.unmatched import causes
 
 NOISY_WITNESS = 5
 #: Two rows are wholly unalike where k(x, y) is under this share of √(k(x, x) k(y, y)).
@@ -103,11 +104,11 @@ def _target_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:
         part = f"about {percent(found.share)} of the target ({len(found.rows):,} sampled rows)"
     (marks,) = group_marks(target, [found.rows])
     traits = "; ".join(f"{column_title(mark.feature)} {mark.brief}" for mark in marks)
-    return Doubt(
-        "unmatched",
-        f"The pool has nothing like {part}{traits and ': '}{traits}. No pick can stand for "
-        "those rows: add such rows to the pool, or leave out of features= what need not match.",
-    )
+    text = f"The pool has nothing like {part}{traits and ': '}{traits}."
+    if names := causes(found, engine.features, target):
+        text += f" They differ from its nearest rows mostly in {joined(map(column_title, names))}."
+    remedy = "add such rows to the pool, or leave out of features= what need not match"
+    return Doubt("unmatched", f"{text} No pick can stand for them: {remedy}.")
 
 
 def _kernel_doubt(engine: Engine, kernel: KernelChoice) -> Doubt | None:

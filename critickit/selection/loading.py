@@ -43,8 +43,8 @@ def load(
         had = "a target. Pass the same one as target=."
         how = f"with {had}" if target is None else "without a target, so target= must be left out."
         raise ValueError(f"{path.name} was saved {how}")
-    restored = restore(path, document, data, roles, gram=precomputed)
-    options = replace(restored.options, target=target)
+    restored = restore(path, document, data, target, roles, gram=precomputed)
+    options = restored.options
     engine = options.engine(restored.features)
     if engine.has_target and document["target"] != target_record(engine.population):
         raise ValueError(

@@ -15,7 +15,7 @@ from critickit.data.tables import Table
 from critickit.report import Report
 from critickit.selection.engine import Engine
 from critickit.selection.kernel_choice import finds_its_gamma, is_precomputed
-from critickit.selection.target import read_target
+from critickit.selection.target import read_target, without_unshared
 
 MOST_EXACT_ROWS = 2_000_000
 
@@ -70,6 +70,8 @@ class SelectionOptions:
         encoding = Encoding(self.missing, self.scale, bool(self.ordinal), self.text, needed, seed)
         if precomputed:
             return encode_gram(table, encoding, Report())
+        if self.target is not None:
+            table = without_unshared(table, self.target, saved.schema.features if saved else ())
         return encode(table, encoding, Report(), saved)
 
     def engine(self, features: Features) -> Engine:

@@ -46,12 +46,14 @@ class Restored:
     features: Features
 
 
-def restore(path: Path, document: Record, data: Any, roles: Record, *, gram: bool) -> Restored:
+def restore(
+    path: Path, document: Record, data: Any, target: Any, roles: Record, *, gram: bool
+) -> Restored:
     table = opened(data, "data")
     if document["version"] < saving.VERSION:
         with damage(path):
             document = legacy.with_options_of_format_4(document, table)
-    file = _File(path, document, data, table, gram)
+    file = _File(path, document, data, table, target, gram)
     with silenced():  # until it is known to be the same data
         restored = file.paired_as_saved(file.roles(roles))
     for doubt in restored.features.report.doubts:
@@ -67,6 +69,7 @@ class _File:
     #: As the user passed it, and opened.
     data: Any
     table: Table
+    target: Any
     gram: bool
 
     def roles(self, given: Record) -> Record:
@@ -131,7 +134,7 @@ class _File:
         if saved["subsample"] == "float32":  # which is what "auto" comes to for these rows
             saved["subsample"] = "auto"
         saved["features"] = saved["features"] and self._named(saved["features"])
-        return SelectionOptions(**saved | roles)
+        return SelectionOptions(**saved | roles, target=self.target)
 
     def _by_schema(self, table: Table, record: Record, scale: Scale) -> tuple[Table, Saved]:
         """The table with only the columns that were offered then, and all that was fitted on it."""

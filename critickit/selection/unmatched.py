@@ -1,14 +1,17 @@
 """The part of a target that the pool has nothing like, so that no pick can stand for it."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import bdtrc
 
-from critickit.core.arrays import Bools, Ints
-from critickit.core.blocks import take
+from critickit.core.arrays import Bools, Ints, largest_first
+from critickit.core.blocks import seeded_rows, take
+from critickit.core.distances import squared_norms
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Target
+from critickit.data.features import Features
 from critickit.selection.assignment import nearest_rows
 
 #: A larger target is checked on a sample, which costs so many pairs or has so many rows.
@@ -22,12 +25,16 @@ NEIGHBOURS = 5
 #: Rows like the pool's own pass these multiples of the limit at up to these rates.
 CHANCE_RATES = {1: 0.02, 3: 0.002}
 LEVEL = 0.01
+#: So many features are named as the cause, if they hold this share of the squared distance.
+MOST_CAUSES, MAIN_SHARE = 2, 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Unmatched:
     #: The target's rows that were checked: all, or a sample that is drawn by weight.
     checked: Ints
+    #: For each of those, the nearest row of the pool.
+    nearest: Ints
     #: Which of them have no match. None do, unless they are more than chance explains.
     lacking: Bools
 
@@ -44,10 +51,12 @@ def unmatched(gram: Gram, probe: Ints, target: Target, seed: int) -> Unmatched:
     """``probe`` is a sample of the pool's rows, from which its usual distances are taken."""
     count = max(int(MOST_PAIRS / len(gram)), FEWEST_CHECKED)
     checked = target.draw(min(count, len(target.rows)), seed)
-    if len(gram) <= NEIGHBOURS:
-        return Unmatched(checked, np.zeros(len(checked), bool))
     pool, wanted = gram.rows.values, take(target.rows.values, checked)
-    matches, distances = (each[:, 0] for each in nearest_rows(gram, wanted, 1))
+    found = nearest_rows(gram, wanted, 1)
+    matches, distances = found[0][:, 0], found[1][:, 0]
+    all_matched = Unmatched(checked, matches, np.zeros(len(checked), bool))
+    if len(gram) <= NEIGHBOURS:
+        return all_matched
 
     own = take(pool, probe)
     spacing = np.quantile(nearest_rows(gram, own, 2)[1][:, 1], USUAL)  # the first is the row itself
@@ -62,5 +71,18 @@ def unmatched(gram: Gram, probe: Ints, target: Target, seed: int) -> Unmatched:
         lacking = distances > multiple * limits
         # In a small pool, any new row has a fair chance of being the farthest.
         if bdtrc(lacking.sum() - 1, len(checked), rate + 1 / len(gram) / multiple) < LEVEL:
-            return Unmatched(checked, lacking)
-    return Unmatched(checked, np.zeros(len(checked), bool))
+            return Unmatched(checked, matches, lacking)
+    return all_matched
+
+
+def causes(found: Unmatched, pool: Features, target: Features) -> list[Hashable]:
+    """The one or two features that make up most of the distance to the pool, if any do."""
+    if not pool.describable or len(pool.layout.names) <= MOST_CAUSES:
+        return []
+    rows, nearest = (each[found.lacking] for each in (found.checked, found.nearest))
+    some = seeded_rows(len(rows), FEWEST_CHECKED, seed=0)
+    gaps = take(target.values, rows[some]) - take(pool.values, nearest[some])
+    squares = np.bincount(pool.layout.owners, squared_norms(gaps.T))
+    order = largest_first(squares)
+    count = int(np.searchsorted(np.cumsum(squares[order]), MAIN_SHARE * squares.sum())) + 1
+    return [pool.layout.names[each] for each in order[:count]] if count <= MOST_CAUSES else []

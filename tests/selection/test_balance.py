@@ -43,8 +43,7 @@ def test_differences_and_chance(target):
 @pytest.mark.filterwarnings("ignore:The pool has nothing like")
 def test_gaps_count_where_they_differ_most():
     target = TARGET.assign(body_mass_g=TARGET.body_mass_g.where(TARGET.year > 2007))
-    with pytest.warns(ck.DataWarning, match="In the target"):
-        found = summary(POOL, 10, 0, target=target).balance().sel(feature="body_mass_g")
+    found = summary(POOL, 10, 0, target=target).balance().sel(feature="body_mass_g")
     assert found.text == f"missing in 0%, against {target.body_mass_g.isna().mean():.0%}"
 
 

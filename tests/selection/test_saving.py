@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import re
@@ -230,7 +231,7 @@ def test_a_failed_write_leaves_the_old_file(path, monkeypatch):
     sel.add_prototypes()
 
     def full_disk(_descriptor):
-        raise OSError("No space left on device")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(OSError, match="No space"):

@@ -203,6 +203,48 @@ def test_the_screen_says_what_the_pool_has_nothing_like():
     assert "nothing like" in widget.selection.summary()
 
 
+def test_the_column_that_sets_the_target_apart_is_named():
+    with pytest.warns(ck.DataWarning, match="nothing like 100%.* mostly in b\\."):
+        ck.Selection(table(POOL), target=table(TARGET).assign(b=lambda rows: rows.b + 30))
+
+
+@pytest.mark.filterwarnings("ignore:The pool has nothing like")
+def test_criticisms_are_far_rows_where_none_is_under_represented():
+    target = np.r_[normals(70, seed=1), normals(70, seed=2) + 20]
+    sel = ck.explore(normals(300), target=target, projection="pca", criticisms=3).selection
+    assert sel.witness.max() < 0
+    matches = cdist(target, normals(300)).argmin(axis=1)
+    assert len(sel.criticisms.rows) == 3
+    assert set(positions(sel.criticisms)) <= set(matches)
+
+
+def test_dates_and_constants_that_only_tell_the_sets_apart_are_left_out(tmp_path):
+    def shop(values, name, month):
+        days = pd.date_range(f"2021-{month}", periods=len(values), freq="6h").astype(str)
+        return table(values, shop=name, month=month, day=days, year=2021)
+
+    pool, target = shop(POOL, "ours", 9), shop(TARGET, "theirs", 12)
+    sel = summary(pool, target=target)
+    assert picks_of(sel) == picks_of(summary(table(POOL), target=table(TARGET)))
+    assert set(sel.balance().feature.values) == {*"abc", "year"}
+    assert "'shop', 'month', 'day': they hold values that the target" in sel.witness.notes
+    sel.save(path := tmp_path / "work.json")
+    assert ck.Selection.load(path, pool, target=target).witness.notes == sel.witness.notes
+
+    assert "day" in summary(pool, target=shop(TARGET, "ours", 9)).balance().feature
+    with pytest.warns(ck.DataWarning, match="nothing like 100%.* mostly in day"):
+        ck.Selection(pool, target=target, features=[*"abc", "day"])
+
+
+def test_a_targets_headers_gaps_and_odd_classes_need_no_warning():
+    pool, target = PENGUINS[:150], PENGUINS[:150].sample(80, random_state=0)
+    target.iloc[0, :3] = "Emperor", "Biscoe", np.nan
+    sel = summary(pool, 8, 0, target=target.rename(columns=str.upper))
+    assert_same_bits(numbers(sel), numbers(summary(pool, 8, 0, target=target)))
+    assert "'Emperor'" in sel.witness.notes
+    assert "lack values in 'bill_length_mm'" in sel.witness.notes
+
+
 def test_a_class_that_the_pool_lacks_is_named():
     pool, target = PENGUINS.query("island != 'Dream'"), PENGUINS[::3]
     with pytest.warns(ck.DataWarning) as raised:

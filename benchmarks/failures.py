@@ -34,7 +34,7 @@ TUNED_ON = """modeldata/mlc_churn:churn modeldata/credit_data:Status modeldata/a
     AER/CollegeDistance:score ggplot2/txhousing:median AER/Fertility:morekids"""
 HELD_OUT = """modeldata/ames:Sale_Price openintro/loans_full_schema:interest_rate
     AER/CreditCard:card nycflights13/flights:arr_delay openintro/email:spam AER/DoctorVisits:visits
-    Ecdat/Benefits:ui modeldata/Sacramento:price AER/RecreationDemand:ski ISLR/Bikeshare:bikers
+    Ecdat/Benefits:ui modeldata/Sacramento:price AER/RecreationDemand:ski Ecdat/Hedonic:mv
     carData/Chile:vote AER/SwissLabor:participation"""
 MOST_ROWS = 10_000
 WORST = 0.08

@@ -119,9 +119,14 @@ def read_model(
 
 
 def related_rows(table: Table, report: Report) -> Related:
-    """What is asked about is never taken for the groups or the time."""
+    """What is asked about is never taken for the groups or the time.
+
+    The model's output is no part of a record. Copies in different folds get different predictions,
+    and rows that are alike by chance get the same.
+    """
     asked = [name for names in table.role_names.values() for name in names]
-    return find_related(table, report, asked=asked).related
+    roles = {role: own for role, own in table.roles.items() if role not in ("predictions", "loss")}
+    return find_related(replace(table, roles=roles), report, asked=asked).related
 
 
 def _dataset(found: Failures, report: Report) -> xr.Dataset:

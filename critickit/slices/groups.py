@@ -11,9 +11,10 @@ from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
 from critickit.data.facts import Fact, Values
 from critickit.data.formatting import column_title, percent
-from critickit.slices.inputs import Inputs
+from critickit.data.marks import group_marks
+from critickit.slices.inputs import Inputs, apart
 from critickit.slices.losses import Losses
-from critickit.slices.search import FEWEST_ROWS, Slice, find_slices
+from critickit.slices.search import FEWEST_ROWS, Slice, find_slices, is_searchable
 
 USUAL_COUNT = 5
 #: A typical failure is sought among so many of a group's.
@@ -21,6 +22,7 @@ MOST_COMPARED = 200
 MOST_NAMED = 3
 #: A sentence says which way a group's numbers are off, if so many of them are off that way.
 ONE_SIDED = 0.75
+ONE_UNIT = " Related rows count as one, so a single set of them may still do badly."
 UNSURE = " One is not certain, since its interval reaches the overall loss: label more rows."
 
 
@@ -84,18 +86,28 @@ class Failures:
         rows = rows[seeded_rows(len(rows), MOST_COMPARED, seed=0)]
         return int(rows[self.inputs.squared_distances(rows, rows).sum(axis=1).argmin()])
 
-    def nearest_right(self, row: int, among: Bools) -> Ints:
-        """Of these rows, the nearest that the model got right, if there is one."""
-        rows = np.setdiff1d(np.flatnonzero(among & self.losses.right), [row])
-        if not rows.size:
-            return rows
-        return rows[[self.inputs.squared_distances(np.array([row]), rows).argmin()]]
+    def example_pair(self, group: Slice, among: Bools) -> Ints:
+        """A typical failure, and the nearest row that the model got right, as far as they exist."""
+        if not (self.losses.values[group.members & among] > group.stratum.overall).any():
+            return np.empty(0, np.intp)
+        failure = np.array([self.example(group.members & among)])
+        right = np.flatnonzero(among & group.stratum.rows & self.losses.right)
+        if not (right := np.setdiff1d(right, failure)).size:
+            return failure
+        return np.append(failure, right[self.inputs.squared_distances(failure, right).argmin()])
+
+    def differences(self, group: Slice, pair: Ints) -> dict[Column, float]:
+        """How far apart two rows lie in each column: the group's own first, then the farthest."""
+        gaps = {each: apart(each, pair[:1], pair[-1:]).item() for each in self.inputs.columns}
+        order = sorted(gaps, key=lambda each: (each.name not in group.conditions, -gaps[each]))
+        return {each: gaps[each] for each in order}
 
     def _outcome(self) -> str:
         losses, groups = self.losses, self.groups
         if not groups:
             within = " within each class" * (len(losses.strata) > 1)
-            return f"The errors are spread evenly{within}, as far as the rows can show."
+            even = f"The errors are spread evenly{within}, as far as the rows can show."
+            return even + ONE_UNIT * self.inputs.related.by_group
         members = np.any([each.members for each in groups], axis=0)
         shares = [f"{percent(members[losses.judged].mean())} of the rows"] * (not losses.strata[1:])
         for stratum in losses.strata if losses.bounds[0] == 0 else ():
@@ -105,7 +117,13 @@ class Failures:
                     f"{share} of the {'errors' if losses.binary else 'loss'}{stratum.where}"
                 )
         unsure = not all(each.certain for each in groups)
-        return f"Found {counted(len(groups), 'group')}, with {joined(shares)}.{UNSURE * unsure}"
+        even = (
+            f" The errors{each.where} are spread evenly."
+            for each in losses.strata
+            if each.rare and is_searchable(losses, each) and not members[each.rows].any()
+        )
+        found = f"Found {counted(len(groups), 'group')}, with {joined(shares)}."
+        return found + "".join(even) + UNSURE * unsure
 
     def _direction(self, group: Slice) -> str:
         if not (model := self.losses.predictions) or model.kind != "numbers":
@@ -115,19 +133,31 @@ class Failures:
         return f"; too {side} in {percent(share)}" if share >= ONE_SIDED else ""
 
     def _region_title(self, group: Slice) -> str:
-        """No condition defines a region, so it is told by an example, its words and its classes."""
+        """No condition defines a region, so it is told by an example, its words and its traits."""
         members, losses = group.members, self.losses
         parts = [f"rows like {self.inputs.index.name(self.example(members))}"]
         for keywords in self.inputs.keywords:
             if words := keywords.marking(np.flatnonzero(members), MOST_NAMED):
                 parts.append(f"{column_title(keywords.column)} rich in {words.brief}")
+        traits = self._traits(members)
         if (model := losses.predictions) and model.kind != "numbers":
             judged, stratum = members & losses.judged, group.stratum.rows
             if classes := _commonest(model.labels.take(stratum), judged[stratum]):
-                parts.append(f"mostly labelled {classes}")
+                traits = [f"mostly labelled {classes}"]  # which says more than some pixels do
             if classes := _commonest(model.predicted, judged & ~losses.right):
-                parts.append(f"mistaken for {classes}")
-        return ", ".join(parts)
+                traits.append(f"mistaken for {classes}")
+        return ", ".join(parts + traits)
+
+    def _traits(self, members: Bools) -> list[str]:
+        """What sets a region apart among the named numbers of a wide table."""
+        numbers = (each.name for each in self.inputs.columns if not each.has_levels)
+        named, vectors = {name for name in numbers if isinstance(name, str)}, self.inputs.vectors
+        if not (vectors and named.intersection(vectors.layout.names)):
+            return []
+        (marks,) = group_marks(vectors, [np.flatnonzero(members)])
+        return [
+            f"{column_title(each.feature)} {each.brief}" for each in marks if each.feature in named
+        ]
 
 
 def _commonest(column: Column, rows: Bools) -> str:

@@ -12,7 +12,7 @@ from scipy import stats
 from critickit.arguments import advice, counted, joined, listed
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data.columns import Column
-from critickit.data.formatting import figure, percents_apart
+from critickit.data.formatting import figure, percent, percents_apart
 from critickit.data.tables import Table
 from critickit.report import Report
 from critickit.slices.predictions import Predictions, read_predictions
@@ -62,6 +62,11 @@ class Losses:
     @property
     def of_classes(self) -> bool:
         return self.measure in ("error", "balanced")
+
+    @property
+    def is_share(self) -> bool:
+        """Whether a mean of it is written in per cent."""
+        return self.binary or self.of_classes or self.measure == "relative"
 
     @cached_property
     def binary(self) -> bool:
@@ -127,31 +132,43 @@ class Losses:
         """How the model does in all rows, or in each class that is judged on its own."""
         phrases = [self.phrase(self.texts(each.overall)[0], each) for each in self.strata]
         verbs = {"wrong": "is ", "off": "is ", "a": "has "}
-        said = joined(verbs.get(each.split()[0], "") + each for each in phrases)
-        return (
-            f"The model {said}{' on average' * (not self.of_classes and self.measure != 'given')}."
-        )
+        first, *others = (verbs.get(each.split()[0], "") + each for each in phrases)
+        average = " on average" * (not self.of_classes and self.measure != "given")
+        return f"The model {first}{average}." + (f" It {joined(others)}." if others else "")
 
     def texts(self, *means: float) -> list[str]:
         """Mean losses, of which the others are to be set against the last."""
-        if not (self.binary or self.of_classes or self.measure == "relative"):
+        if not self.is_share:
             return list(map(figure, means))
         return [
             f"{figure(100 * each, 2)}%" if each < 0.01 else percents_apart([each, means[-1]])[0]
             for each in means
         ]
 
-    def phrase(self, mean: str, stratum: Stratum) -> str:
-        """What the model does, such as "wrong in 41%", in some rows of a stratum."""
+    def phrase(self, mean: str, stratum: Stratum, count: int = 0) -> str:
+        """What the model does, such as "wrong in 41%", in some rows of a stratum.
+
+        A class's rows may be very few, so their ``count`` is said if it is given.
+        """
+        rows = f"the {counted(count, 'row')}" if count else "the rows"
         where = stratum.where
         if self.measure == "given":
             return f"a mean {self.name} of {mean}"
         if not self.of_classes:
             return f"off by {mean}"
         if not self.binary:
-            return f"puts {mean} on the wrong class{where}"
+            among = f" in {rows}" * bool(count and where)
+            return f"gives the wrong class a probability of {mean}{among}{where}"
         verb = "misses" if stratum.rare else "wrong in"
-        return f"{verb} {mean}{where and ' of the rows'}{where}"
+        return f"{verb} {mean}{where and f' of {rows}'}{where}"
+
+    def outcome(self, row: int) -> str:
+        """Such as "churn is Yes, and the model says No"."""
+        if not (model := self.predictions):
+            return f"the {self.name} is {figure(self.values[row])}"
+        label, said = (each.text(each.values[row]) for each in (model.labels, model.predicted))
+        sure = "" if model.confidence is None else f" ({percent(model.confidence[row])} sure)"
+        return f"{model.title} is {label}, and the model says {said}{sure}"
 
 
 def measure_of(loss: Any, table: Table, roles: Mapping[str, Any]) -> Measure | None:

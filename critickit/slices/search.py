@@ -52,7 +52,7 @@ class Slice:
 
 def find_slices(inputs: Inputs, losses: Losses, most: int, seed: int) -> list[Slice]:
     """Groups that share no row, the worst first: by their loss, or their part in a balanced one."""
-    strata = [each for each in losses.strata if _is_searchable(losses, each)]
+    strata = [each for each in losses.strata if is_searchable(losses, each)]
     found = [
         group
         for stratum in strata
@@ -68,7 +68,7 @@ def find_slices(inputs: Inputs, losses: Losses, most: int, seed: int) -> list[Sl
     return sorted(found, key=harm, reverse=True)
 
 
-def _is_searchable(losses: Losses, stratum: Stratum) -> bool:
+def is_searchable(losses: Losses, stratum: Stratum) -> bool:
     own = losses.values[stratum.rows & losses.judged]
     return len(own) >= FEWEST_ROWS and bool(np.ptp(own))
 
@@ -82,7 +82,7 @@ class _Search:
         self._stratum, self._share, self._bounds, self.seed = stratum, share, losses.bounds, seed
         rows = np.flatnonzero(stratum.rows)
         self._related, self._losses = inputs.related.take(rows), losses.values[rows]
-        self.excess = (self._losses - stratum.overall) / np.nanstd(self._losses)
+        self.excess = _standardised(self._losses)
         #: With the shortest stretches of time, so that a bad spell has some in each half.
         self.blocks = self._related.blocks(np.zeros(len(rows)))
         self.points = inputs.vectors.values if inputs.vectors else None
@@ -203,6 +203,15 @@ class _Half:
             region = regions.best_region(search.graph, self.witness, excess, taken, prior)
             found.append((region, boxes.Box()))
         return max(found, key=lambda each: _quality(excess, each[0]))
+
+
+def _standardised(losses: Floats) -> Floats:
+    """Winsorised, so that a few wild losses, too few to be a group, cannot hide a real one."""
+    ranked = np.sort(losses[~np.isnan(losses)])
+    cut = min(FEWEST_HELD_OUT, len(ranked) // 100)
+    if ranked[cut] < ranked[-cut - 1]:
+        losses = losses.clip(ranked[cut], ranked[-cut - 1])
+    return np.asarray((losses - np.nanmean(losses)) / np.nanstd(losses))
 
 
 def _prior(excess: Floats) -> float:

@@ -12,6 +12,8 @@ from critickit.slices.significance import z_score
 #: The rows that a looser condition lets in are like those within if their excess falls short by
 #: under so many standard errors, or by under this share of it.
 ALIKE, SLIGHT = 3.6, 0.3
+#: A box ends where the excess falls to this share of its own.
+EDGE = 0.5
 #: In standard errors: the most that a condition gains from also telling in the other rows. To be
 #: kept for that, it must tell by more than luck would.
 MOST_SUPPORT, LUCK = 3, 1.5
@@ -77,18 +79,24 @@ class Trimmer:
         allowed = (expected - total <= np.maximum(error * limit, expected * SLIGHT)) & (
             overlap == 0
         )
-        # An edge belongs where the excess falls to half of the box's. Fewer words are worth more.
-        edge = own.mean() / 2
+        edge = EDGE * own.mean()
         shed = (own - edge).sum() - totals(inside, excess - edge)
-        dropping = np.inf if total[-1] >= expected[-1] / 4 else 0
-        gains = np.append((total - expected / 2)[:-1] - shed, dropping)
+        # Fewer words are worth more, so to drop a condition takes only half of that.
+        dropping = np.inf if total[-1] >= EDGE / 2 * expected[-1] else 0
+        gains = np.append((total - EDGE * expected)[:-1] - shed, dropping)
         return np.where(allowed, gains, 0).round(9)
 
     def _evidence(self, box: Box, condition: int) -> float:
-        """In standard errors: how much better the rows are that this condition alone keeps out."""
+        """In standard errors: how much better the rows are that this condition alone keeps out.
+
+        There is none if those fail too, however surely they fail less: one fault is one group.
+        """
         around, meets = self._sides(box, condition)
         if len(box) > 1 and (around & self.barred).any():
             return np.inf
+        own, others = (self.excess[self._seen & around & side] for side in (meets, ~meets))
+        if len(box) > 1 and own.size and others.size and others.mean() >= EDGE * own.mean():
+            return -np.inf
         support = np.clip(self._z(meets, ~around) - LUCK, 0, MOST_SUPPORT)
         return self._z(meets, around) + float(support)
 

@@ -213,7 +213,8 @@ def test_a_long_call_shows_a_bar_and_leaves_nothing_when_it_ends_or_is_interrupt
         expect(cell.locator(".jp-OutputArea")).to_have_text("")
         assert lab.value("ending") == ending
     saved = lab.page.evaluate(f"{PANEL}.context.model.toJSON()")
-    assert [output["data"] for cell in saved["cells"] for output in cell["outputs"]] == [{}, {}]
+    left = [output["data"] for cell in saved["cells"] for output in cell["outputs"]]
+    assert left == [{"text/html": "", "text/plain": ""}] * 2
 
 
 def test_a_restart_during_a_progress_bar(lab):

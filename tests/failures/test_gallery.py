@@ -87,7 +87,9 @@ def test_a_rare_class_is_named_by_its_column_and_set_beside_its_own_kind():
     shown, frauds = Browser(widget)["_failures"], table.fraud == "yes"
     missed = (predicted[frauds] == "no").mean()
     assert shown["summary"].startswith(f"The model misses {missed:.0%} of the rows where fraud is")
-    assert shown["prototypes"] == [f"misses {missed:.0%} of the rows where fraud is yes"]
+    assert shown["prototypes"] == [
+        f"misses {missed:.0%} of the {frauds.sum()} rows where fraud is yes"
+    ]
     assert shown["groups"][0]["overall"] == pytest.approx(missed)
     failure, right = shown["groups"][0]["example"]["text"].split(". ")
     assert failure.endswith("fraud is yes, and the model says no")

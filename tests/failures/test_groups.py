@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -209,3 +211,12 @@ def test_where_nothing_can_be_found_it_says_why(rows, wrong, words):
     assert words in found.notes
     assert found.sizes == {"group": 0, "sample": rows}
     assert (found.in_group == -1).all()
+
+
+def test_a_region_of_a_wide_table_is_told_by_its_columns():
+    random = np.random.default_rng(0)
+    kind = np.arange(ROWS) % 5 == 0
+    table = pd.DataFrame(random.normal(size=(ROWS, 60)) + 1.2 * kind[:, None]).add_prefix("sensor ")
+    found = ck.failures(table, loss=kind & (random.random(ROWS) < 0.9))
+    assert titles(found)[0].startswith("rows like")
+    assert len(re.findall(r"sensor \d+ high", titles(found)[0])) == 3

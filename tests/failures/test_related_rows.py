@@ -24,6 +24,7 @@ def test_customers_are_found_and_their_luck_makes_no_group():
     runs = [ck.failures(orders(seed), loss="loss") for seed in range(10)]
     assert sum(found.sizes["group"] > 0 for found in runs) <= 1
     assert "150 groups, by 'customer_id'" in runs[0].notes
+    assert any("a single set of them may still do badly" in found.notes for found in runs)
     assert ck.failures(orders(0), loss="loss", groups=False).sizes["group"] > 0
 
 
@@ -40,6 +41,15 @@ def test_copies_do_not_confirm_each_other():
     tables = (pd.DataFrame(random.random((300, 4)), columns=[*"abc", "loss"]) for _ in range(6))
     runs = [ck.failures(pd.concat([each] * 4, ignore_index=True), loss="loss") for each in tables]
     assert not any(found.sizes["group"] for found in runs)
+
+
+def test_copies_are_found_though_each_has_its_own_prediction():
+    random = np.random.default_rng(0)
+    table = pd.concat([pd.DataFrame(random.random((300, 4)), columns=list("abcy"))] * 4)
+    guess = 0.5 + random.normal(size=1200) / 100  # as from different folds
+    found = ck.failures(table.reset_index(drop=True), labels="y", predictions=guess)
+    assert "Took 900 rows for copies" in found.notes
+    assert found.sizes["group"] == 0
 
 
 def test_a_drifting_loss_makes_no_group_but_a_sudden_change_does():

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from critickit.arguments import counted
+from critickit.prose import Section
 from critickit.selection.balance import shown_balance, verdict
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import Overview, sections
@@ -37,6 +38,7 @@ def page(now: Snapshot, cards: Cards, found: Failures | None) -> Page:
     contains = partial(_contents, cards)
     if found:
         rest = [failures.section(found), replace(opening, heading="The data"), *others]
+        rest.append(Section("Terms", "", tuple(f"{term}: {text}" for term, text in TERMS.items())))
         return Page("Where the model fails", failures.opening(found), rest, {}, contains)
     shown = shown_balance(now) if now.target else []
     said = [opening.text, *([verdict(now, shown)] if shown else [])]

@@ -14,6 +14,7 @@ from critickit.selection.history import Role, Step
 from critickit.selection.options import OPTION_NAMES
 from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
+from critickit.slices.evaluation import MODEL_OPTIONS, Question
 from critickit.steps import snapshot
 from critickit.widgets.base import Widget
 from critickit.widgets.packets import Screen
@@ -78,7 +79,7 @@ class SelectionWidget(Widget):
         given, options = selection_or_data, selection_options
         _check(given, options)
         roles = {"predictions": predictions, "groups": groups, "time": time}
-        if question := failures.Question.of(given, options, loss, roles):
+        if question := Question.of(given, options, loss, roles):
             options = question.selection_options(options)
         self._model = model = given if isinstance(given, Selection) else Selection(given, **options)
         now = self._now
@@ -289,4 +290,4 @@ def _check(given: Any, options: dict[str, Any]) -> None:
     rows = len(snapshot(given).features.index) if made else stated_rows(given)
     if isinstance(rows, int):  # a Dask frame does not know its length
         refuse_too_many_rows("SelectionWidget", rows, "Selection")
-    known_options(options, [*OPTION_NAMES, "projection", "preview", "items", *failures.OPTIONS])
+    known_options(options, [*OPTION_NAMES, "projection", "preview", "items", *MODEL_OPTIONS])

@@ -16,15 +16,14 @@ export function failures(host: SelectionHost): HTMLElement {
     examples.forEach((each, number) => {
       each.classList.toggle("ck-behind", host.live && number !== found.shown);
     });
-    // A saved page shows each beside its group, since no click can bring one up there.
-    const parts = host.live
-      ? [h("div", {}, ...lines), h("div", { class: "ck-examples" }, ...examples)]
-      : lines.flatMap((line, number) => [line, examples[number]]);
+    const parts = [h("div", {}, ...lines), h("div", { class: "ck-examples" }, ...examples)];
+    // A saved page opens with the summary, and lays out every example, since no click can.
+    const layout = host.live ? "ck-failing" : "ck-failing ck-laid-out";
     fill(
       element,
-      h("p", { class: "ck-verdict", role: "status" }, found.summary),
+      host.live && h("p", { class: "ck-verdict", role: "status" }, found.summary),
       lines.length > 0 && h("p", { class: "ck-muted" }, found.key),
-      lines.length > 0 && h("div", { class: "ck-failing" }, ...parts),
+      lines.length > 0 && h("div", { class: layout }, ...parts),
     );
   });
   return element;

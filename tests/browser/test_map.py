@@ -19,7 +19,7 @@ import warnings
 data = pd.DataFrame(np.random.default_rng(0).normal(size=(200_000, 2)), columns=["a", "b"])
 data.loc[[3, 5], "b"] = np.nan
 with warnings.catch_warnings(action="ignore"):
-    w = ck.SelectionWidget(data, subsample=500)
+    w = ck.SelectionWidget(data, subsample=500, missing="drop")
 w.brushed = [10, 20, 30]
 w
 """

@@ -16,6 +16,12 @@ from tests.widgets.browser import Browser
 X = normals()
 EXAMPLE = Path(__file__).parents[2] / "examples/critickit-example"
 
+
+@pytest.fixture(autouse=True)
+def _no_registration_outlasts_its_test(monkeypatch):
+    monkeypatch.setattr(ck.plugins, "_registered", {kind: {} for kind in ck.plugins._registered})
+
+
 USE_THE_EXAMPLE = """
 import json, sys, numpy as np, pytest, critickit as ck
 

@@ -18,9 +18,12 @@ def test_reasons_agree_with_inspect(regularizer):
     sel.add_criticisms(3, side="under", regularizer=regularizer)
     for step in range(2, 7):
         now, seen = snapshot(sel).at(step), sel.inspect(step)
-        claims = [now.reason.claim, *now.reason.rivals]
-        assert [claim.row for claim in claims] == np.argsort(-seen.gain.values)[:4].tolist()
-        for rank, claim in enumerate(claims, 1):
+        claims, order = [now.reason.claim, *now.reason.rivals], np.argsort(-seen.gain.values)
+        # The row that the witness alone would pick is listed too, where diversity passed it over.
+        by_witness = [np.nanargmax(sel.witness.where(seen.gain.notnull()))] * (step > 3)
+        assert [claim.row for claim in claims] == list(dict.fromkeys([*order[:4], *by_witness]))
+        for claim in claims:
+            rank = order.tolist().index(claim.row) + 1
             assert claim.gain == seen.gain[claim.row]
             assert sum(term.value for term in claim.terms) == pytest.approx(claim.gain)
             standing = now.standing(claim.row)

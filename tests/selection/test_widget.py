@@ -80,7 +80,9 @@ def test_terms_add_up_and_ranks_follow_the_gains():
         widget.step, gains = step, sel.inspect(step).gain.values
         order, why = np.argsort(-gains), sent(widget, "_why")
         assert sum(value for _, value in why["claim"]["terms"]) == pytest.approx(gains[order[0]])
-        assert [rival["card"]["row"] for rival in why["rivals"]] == order[1:4].tolist()
+        beaten = [why["beaten"]["card"]["row"]] if why["beaten"] else []
+        listed = [rival["card"]["row"] for rival in why["rivals"]]
+        assert listed == list(dict.fromkeys([*order[1:4], *beaten]))
         widget.focused = order[20]
         details = sent(widget, "_sample")["details"]
         assert f"ranks 21 of {61 - step}" in details["text"]
@@ -119,7 +121,8 @@ def test_a_pick_that_tuning_or_refining_made_says_why_it_won():
 
 def test_positions_count_dropped_rows(penguins):
     with pytest.warns(ck.DataWarning):
-        widget = ck.SelectionWidget(penguins, labels="species", projection=normals(344, 2))
+        sel = ck.Selection(penguins, labels="species", missing="drop")
+    widget = ck.SelectionWidget(sel, projection=normals(344, 2))
     widget.selection.pick(position=20)
     widget.brushed, widget.focused = [2, 3, 4], 3
     assert widget.prototypes == [20]
@@ -182,7 +185,7 @@ def test_a_chosen_sample_has_the_witness_from_before_the_step(regularizer):
 
 def test_a_saved_page_counts_the_rows_that_it_shows(tmp_path):
     table = pd.DataFrame({"size": X[:, 0], "mood": ["glad", "sad"] * 30})
-    widget = ck.SelectionWidget(summary(table, features="size"))
+    widget = ck.SelectionWidget(summary(table))
     Browser(widget).ask("colour_by_column", name="mood")
     widget.brushed = range(60)[:12]
     widget.save_html(tmp_path / "page.html")

@@ -20,7 +20,7 @@ export function preview(shown: Preview, alt: string): HTMLElement {
     case "table":
       return box(
         ...shown.rows.map((each) =>
-          h("span", { class: "ck-entry" }, cell(each.name, "ck-muted"), value(each)),
+          h("span", { class: "ck-entry" }, cell(each.name, "ck-muted ck-name"), value(each)),
         ),
         shown.more > 0 ? h("span", { class: "ck-muted" }, `${count(shown.more)} more`) : "",
       );
@@ -59,7 +59,7 @@ export function isSmall({ preview }: Card): boolean {
 export function caption(card: Card): HTMLElement {
   const label = card.label === null ? "" : ` · ${card.label}`;
   const title = `Row ${rowName(card)}${card.label === null ? "" : `, label ${card.label}`}`;
-  const fitting = card.index === null ? "ck-clip" : "ck-two-lines";
+  const fitting = card.index === null ? "ck-clip" : "ck-two-lines ck-name";
   return h("span", { class: fitting, title }, card.name, h("span", { class: "ck-muted" }, label));
 }
 
@@ -76,7 +76,7 @@ export function differences({ differences }: Contrast, other: string): HTMLEleme
     { class: "ck-differences" },
     ...["differs most in", "this", other].map((title) => cell(title, "ck-muted")),
     ...differences.flatMap(({ name, own, theirs }) => [
-      cell(name, ""),
+      cell(name, "ck-name"),
       cell(own, "ck-strong"),
       cell(theirs, ""),
     ]),

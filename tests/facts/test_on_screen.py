@@ -127,19 +127,6 @@ def test_a_page_names_each_column_whose_values_it_holds(features, shown, named, 
     assert re.split(", | and ", listed) == named
 
 
-def test_the_state_keeps_no_row_that_was_chosen_and_let_go():
-    browser = explored(normals(120))
-
-    def held():
-        return {key for key, value in browser.widget.get_state().items() if value}
-
-    before = held()
-    for row in range(40):
-        browser.ask("choose", row=row)
-    browser.ask("focus", position=None)
-    assert held() == before
-
-
 def test_a_right_to_left_override_turns_no_sentence_round():
     turned = "\N{RIGHT-TO-LEFT OVERRIDE}"
     frame = pd.DataFrame(

@@ -87,7 +87,43 @@ def test_nothing_private_leaves_the_notebook(name, table, features, tmp_path):
     assert re.findall(r"(?i).{30}(?:zq[a-z]{3}|7946 00).{30}", found) == []
 
 
-def test_items_shows_a_column_that_is_no_feature(tmp_path):
-    found = everything_from(explored(PRIVATE, features=list(OPEN), items="zqnotes"), tmp_path)
-    assert "zqsecret" in found
-    assert "Zqann" not in found
+@pytest.mark.filterwarnings("ignore::critickit.DataWarning")
+@pytest.mark.parametrize(
+    "show",
+    [explored, lambda t, **options: ck.ComparisonWidget(t[N % 3 > 0], t[N % 3 == 0], **options)],
+    ids=["explore", "comparison"],
+)
+@pytest.mark.parametrize(
+    ("table", "options", "shown", "hidden"),
+    [
+        (PRIVATE, {"features": list(OPEN), "items": "zqnotes"}, "zqsecret", "Zqann|zqhigh|zqname"),
+        (CONTACTS, {"items": "email"}, "zqann.9@example.org|zqann.14@", "zqagent|7946 00"),
+    ],
+    ids=["left out", "contacts"],
+)
+def test_items_shows_the_column_that_it_names_alone(show, table, options, shown, hidden, tmp_path):
+    found = everything_from(show(table, **options), tmp_path)
+    assert re.search(shown, found)
+    assert not re.search(hidden, found)
+    (listed,) = re.findall("values of the columns ([^<;.]*)", found)
+    assert re.split(", | and ", listed) == [*OPEN, options["items"]]
+
+
+@pytest.mark.parametrize(
+    "show",
+    [explored, lambda t, **options: ck.ComparisonWidget(t[:150], t[150:], **options)],
+    ids=["explore", "comparison"],
+)
+def test_the_state_keeps_none_of_300_rows_that_were_chosen_and_let_go(show):
+    table = pd.DataFrame({"x": RANDOM.normal(size=300), "note": [f"zq{n}q" for n in range(300)]})
+    browser = Browser(widget := show(table, features=["x"], items="note"))
+
+    def held():
+        return set(re.findall(r"zq\d+q", repr(widget.get_state())))
+
+    before = held()
+    for row in range(300):
+        browser.ask("choose", row=row)
+    assert "zq299q" in held()
+    browser.ask("focus", position=None)
+    assert held() == before

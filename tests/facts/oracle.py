@@ -104,11 +104,11 @@ def _parsed(series):
         moments = pd.to_datetime(series, format="mixed", utc=True)
         return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     if texts.str.fullmatch(CLOCK).all():
-        return series.map(lambda text: _seconds(*CLOCK.match(text).groups()), na_action="ignore")
+        return series.map(lambda text: in_seconds(*CLOCK.match(text).groups()), na_action="ignore")
     return series
 
 
-def _seconds(hours, minutes, seconds):
+def in_seconds(hours, minutes, seconds):
     return 3600.0 * int(hours) + 60 * int(minutes) + int(seconds or 0)
 
 
@@ -136,7 +136,7 @@ def confirm_figures(text, values, names=()):
         assert ((lag > -1) & (lag < (1 if " " in written else 86_400))).any(), (written, text)
     text = DATE.sub("", text)
     for written in CLOCK.findall(text):
-        assert (np.abs(values - _seconds(*written)) <= 0.5).any(), (written, text)
+        assert (np.abs(values - in_seconds(*written)) <= 0.5).any(), (written, text)
     for written in NUMBER.findall(NO_FIGURE.sub("", CLOCK.sub("", text))):
         digits, _, power = written.replace("−", "-").replace(",", "").strip("%").partition("e")
         scale = 10.0 ** int(power or 0) / (100 if written.endswith("%") else 1)

@@ -15,7 +15,7 @@ from critickit.comparison.findings import Finding
 from critickit.comparison.marginals import FEWEST_TELLING, RARE, Marginal, Tally, strongest
 from critickit.comparison.numbers import of_clock, of_numbers
 from critickit.comparison.pairs import Pair
-from critickit.comparison.permutation import LEVEL, studentised
+from critickit.comparison.permutation import LEVEL, step_down, studentised
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.parallel import run, slices
@@ -87,16 +87,19 @@ def column_changes(pair: Pair, rows: Ints, splits: Bools, share: float = 1) -> l
     """
     test, places = partial(_tests, pair, Tally(splits)), range(len(pair.names))
     tests = _each_column(places, pair.reader(rows), len(rows), test, "Testing columns")
-    scores = [np.max([test.scores for _, test in each], axis=0) for each in tests]
-    # Judging each column against the best of all corrects for their number.
-    best = np.max(scores, axis=0)
+    scores = np.array([np.max([test.scores for _, test in each], axis=0) for each in tests])
+    corrected, rivals = step_down(scores)
     changes = [
-        ColumnChange(place, name, float(p_values(scores[place][:1], best)[0]), scores[place], [])
+        ColumnChange(place, name, float(corrected[place]), scores[place], [])
         for place, name in enumerate(pair.names)
     ]
 
     def describe(place: int, column: Column) -> ColumnChange:
-        clear = [each for each in tests[place] if p_values(each[1].scores[:1], best) <= LEVEL]
+        clear = [
+            (words, test)
+            for words, test in tests[place]
+            if changes[place].changed and p_values(test.scores[:1], rivals[place]) <= LEVEL
+        ]
         return _described(changes[place], pair, column, clear, share)
 
     worth = _worth_reading(pair, changes)
@@ -214,7 +217,7 @@ def _described(
         odd = list(findings.oddities(old, new, pair.sides))
         # A rare class may be plain in all rows, though the tested sample has too few of it.
         if column.has_levels and len(pair.sample) < len(pair.after) and pair.groups is None:
-            odd += findings.one_sided_classes(old, new, pair.sides, LEVEL / len(pair.names) / 10)
+            odd += findings.one_sided_classes(old, new, LEVEL / len(pair.names) / 10)
         return replace(change, findings=_kept(odd, pair.sides))
 
     effects: dict[Describe, float] = {}
@@ -251,7 +254,7 @@ def _told(effects: dict[Describe, float], *, retyped: bool, empty: bool) -> list
 def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
     """Two columns that each look as the other did have changed in that way, and in no other."""
     suspects = [each for each in changes[:MOST_SWAPPED] if each.changed]
-    after, swapped = pair.after[pair.sample], {}
+    after, swapped = pair.after[pair.sample], dict[ColumnChange, Finding]()
     columns = pair.sampled([each.place for each in suspects])
     parts = {
         change: [_comparable(column, rows) for rows in (~after, after)]
@@ -259,11 +262,7 @@ def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
         if column.kind != "embedding"
     }
     for one, other in combinations(parts, 2):
-        (a, new_a), (b, new_b) = parts[one], parts[other]
-        if min(map(len, (a, b, new_a, new_b))) and all(
-            ks_distance(old, new) < min(by_chance(old, new), ks_distance(own, new) / 2)
-            for old, own, new in ((b, a, new_a), (a, b, new_b))
-        ):
+        if not swapped.keys() & {one, other} and _look_swapped(*parts[one], *parts[other]):
             for change, twin in ((one, other), (other, one)):
                 column, about = change.findings[0].said.column, (column_name(twin.name),)
                 said = Statement(Kind.SWAPPED, column, about=about, sides=pair.sides)
@@ -272,6 +271,18 @@ def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
         replace(each, findings=[swapped[each]], leads=True) if each in swapped else each
         for each in changes
     ]
+
+
+def _look_swapped(a: Floats, new_a: Floats, b: Floats, new_b: Floats) -> bool:
+    """Each of two sorted samples matches the other's new values, and not its own."""
+    if not min(map(len, (a, b, new_a, new_b))) or len(np.union1d(a, b)) <= 2:
+        return False  # two flags trade their shares too easily
+    if len(a) == len(b) and np.allclose(a + b[::-1], a[0] + b[-1]):
+        return False  # so do a probability and its complement
+    return all(
+        ks_distance(old, new) < min(by_chance(old, new), ks_distance(own, new) / 2)
+        for old, own, new in ((b, a, new_a), (a, b, new_b))
+    )
 
 
 def _comparable(column: Column, rows: Bools) -> Floats:

@@ -54,8 +54,7 @@ def compare(
     names
         What sentences call the two sets. The coordinate ``source`` keeps "before" and "after".
     scale
-        "std" standardises the numbers of both sets together, and None leaves them as they are.
-        "auto" standardises tables and leaves arrays alone.
+        As for ``Selection``, over both sets together.
     permutations
         How many times the rows are split into two sets at random, from 19 to 9,999. The smallest
         possible p-value is 1 / (permutations + 1).
@@ -140,11 +139,7 @@ def _note_columns(found: Comparison, report: Report) -> None:
         (True, "an ID whose type differs between the sets"),
     ):
         if names := [n for n in ids if n not in counters and (n in pair.retyped) == retyped]:
-            text = f"Left out {_columns(names)}, {cause}: {_keep(names)}."
-            if retyped:
-                report.warn("id type", text, columns=names)
-            else:
-                report.note(text)
+            report.note(f"Left out {_columns(names)}, {cause}: {_keep(names)}.")
 
     causes: dict[str, list[Hashable]] = {}
     for change in found.set_aside:
@@ -177,11 +172,13 @@ def _warn_of_rows(found: Comparison, report: Report) -> None:
             f"a large change could go unnoticed: compare more {noun}s.",
         )
     if copies := int((found.shared & found.after).sum()):
+        unseen = [*found.pair.ids, *(each.name for each in found.set_aside)]
+        apart = f", apart from their {listed(unseen)}" if unseen else ""
         report.warn(
             "shared",
             f"{counted(copies, 'row')} of {sides.after} ({percent(copies / found.after.sum())}) "
-            f"also occur in {sides.before}, so only the other rows can show a change: if the sets "
-            "should not overlap, remove those rows from one.",
+            f"also occur in {sides.before}{apart}: if the sets should not overlap, remove those "
+            "rows from one.",
             np.flatnonzero(found.shared),
         )
 

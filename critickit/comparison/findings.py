@@ -61,9 +61,9 @@ def of_strays(old: Values, new: Values, _sides: Sides) -> list[Finding]:
     return [Finding(statement(Kind.STRAYS, old.column, [(now, was)], named), severe=True)]
 
 
-def of_classes(old: Values, new: Values, sides: Sides) -> list[Finding]:
+def of_classes(old: Values, new: Values, _sides: Sides) -> list[Finding]:
     """Both must have some."""
-    found = one_sided_classes(old, new, sides, level=0.05)
+    found = one_sided_classes(old, new, level=0.05)
     was, now = old.column.counts, new.column.counts
     said = contrast.of_values(new, old, slight=0)
     code = old.column.levels.index(said.own[0].argument[0])
@@ -74,21 +74,21 @@ def of_classes(old: Values, new: Values, sides: Sides) -> list[Finding]:
     return sorted([by_share(said), *found], key=lambda each: -(each.share or 0))
 
 
-def one_sided_classes(old: Values, new: Values, sides: Sides, level: float) -> list[Finding]:
+def one_sided_classes(old: Values, new: Values, level: float) -> list[Finding]:
     """All the classes that a set alone has, if chance would do that to any less often than this."""
     was, now = old.column.counts, new.column.counts
     beyond = np.abs(_surprises(was, now)) >= np.log((np.sum(was + now >= RARE) or 1) / level)
     found = []
-    for side, own, other, counts in (
-        (sides.after, new, old, now * (was == 0)),
-        (sides.before, old, new, was * (now == 0)),
+    for kind, noun, own, other, counts in (
+        (Kind.NEW_CLASSES, "new value", new, old, now * (was == 0)),
+        (Kind.LOST_CLASSES, "value", old, new, was * (now == 0)),
     ):
         # Of values that hardly repeat, such as free text, every set has its own.
         if counts[beyond].any() and 2 * counts[counts < RARE].sum() < len(own.ordered):
             codes = np.flatnonzero(counts).tolist()
             facts = own.fact("distinct not in", len(codes), other.rows), own.share(*codes)
-            about = counted(len(codes), "value"), side, _commonest(own.column, counts)
-            said = Statement(Kind.ONLY_CLASSES, own.column, facts, about=about)
+            about = counted(len(codes), noun), _commonest(own.column, counts)
+            said = Statement(kind, own.column, facts, about=about)
             # Among many classes, such as customers, some always come and go.
             found.append(Finding(said, severe=bool(np.count_nonzero(was) <= MOST_LEVELS)))
     return found

@@ -23,6 +23,8 @@ HOUR = 3600
 MOST_DIAGNOSED = 100_000
 #: Beside a fault, another change is told if its KS distance is so far beyond chance.
 LEAST_REMAINDER = 0.03
+#: A larger share of the rows is no tail.
+THICKEST_TAIL = 1 / 3
 
 
 def of_numbers(old: Values, new: Values, _sides: Sides) -> list[Finding]:
@@ -31,6 +33,10 @@ def of_numbers(old: Values, new: Values, _sides: Sides) -> list[Finding]:
         return [by_share(contrast.of_values(new, old, slight=0))]
     if not _split(old, new) and (found := _conversion(old, new, old.ordered, new.ordered)):
         return [found]
+    # Between ranges that lie apart, every common value would pass for a flood or a cap.
+    way = int(new.ordered[0] > old.ordered[-1]) - int(new.ordered[-1] < old.ordered[0])
+    if way and (said := contrast.shift(new, old, way)):
+        return [Finding(said)]
     return _Remainder(old, new).findings()
 
 
@@ -185,8 +191,8 @@ class _Remainder:
             shares = [each.share_beyond(shape.cut, above=upper) for each in (new, old)]
             if shape.tail * (pair[0].value - pair[1].value) > 0:
                 found.append(self._tail(longer, upper, pair))
-            elif (shares[0].value > shares[1].value) == longer:  # ties can hold a quantile still
-                found.append(self._tail(longer, upper, shares))
+            elif (shares[0].value > shares[1].value) == longer and shares[0].value < THICKEST_TAIL:
+                found.append(self._tail(longer, upper, shares))  # ties can hold a quantile still
         return [Finding(said) for said in found if said]
 
     def _tail(self, longer: bool, upper: bool, *pairs: list[Fact]) -> Statement:

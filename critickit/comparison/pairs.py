@@ -17,6 +17,7 @@ from critickit.data.contents import has_own_labels
 from critickit.data.conversions import Pooled
 from critickit.data.encoding import SCALES, Encoding, encode, encode_columns
 from critickit.data.features import Features
+from critickit.data.formatting import visible
 from critickit.data.joining import at_one_precision, join
 from critickit.data.layouts import MOST_NAMED_LEVELS
 from critickit.data.statements import Sides
@@ -57,7 +58,7 @@ class Pair:
     """A table's columns are held whole. An array's are read when they are asked for."""
 
     def __init__(self, before: Any, after: Any, options: ComparisonOptions) -> None:
-        self.options, self.sides = options, Sides(*map(str, options.names))
+        self.options, self.sides = options, Sides(*(visible(str(name)) for name in options.names))
         roles = {"groups": options.groups, "time": options.time}
         joined = join(before, after, self.sides, options.features, roles)
         self.after, self.lacking, self.retyped = joined.after, joined.lacking, joined.retyped

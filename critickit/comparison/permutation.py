@@ -82,6 +82,18 @@ def p_value(scores: Floats) -> float:
     return float(p_values(scores[:1], scores)[0])
 
 
+def step_down(scores: Floats) -> tuple[Floats, Floats]:
+    """Westfall and Young's step-down p-values, for (tests, splits), and what each test is against.
+
+    That is each split's best score among the tests that rank no higher in the true split, so one
+    plain change cannot hide the next.
+    """
+    order = np.argsort(scores[:, 0], kind="stable")
+    rivals, back = np.maximum.accumulate(scores[order]), np.argsort(order)
+    own = np.array([p_value(each) for each in rivals])
+    return np.maximum.accumulate(own[::-1])[::-1][back], rivals[back]
+
+
 def combined_p_value(statistics: Sequence[Floats], weights: Sequence[float]) -> float:
     """Score each split by its smallest p / weight, and rank the true split among them."""
     surprises = np.array([_surprise(each) for each in statistics])

@@ -19,7 +19,10 @@ from critickit.core.related import (
     Related,
     renumbered,
 )
+from critickit.data.aspects import times_of_day
 from critickit.data.columns import Column
+from critickit.data.contents import has_id_name
+from critickit.data.formatting import DAY
 from critickit.data.related import (
     Relations,
     discrete_columns,
@@ -74,10 +77,14 @@ def units_of(table: Table, after: Bools, report: Report) -> Units:
         report.notes.extend(replace(found, related=replace(related, copies=None)).notes())
         apart = not (np.bincount(related.series, after) % np.bincount(related.series)).any()
         spent = tuple(name for name in found.group_names if apart or names_units(name))
-        return Units(related.series, "group", spent)
+        # An ID that repeats in one set alone may have been duplicated, so it is still compared.
+        once = any(pd.Index(related.series[side]).is_unique for side in (~after, after))
+        return Units(
+            related.series, "group", () if once and all(map(has_id_name, spent)) else spent
+        )
     if related.times is not None:
         return _in_time(found, after, values, report) or _copies(related, after, report)
-    if "time" in table.roles:
+    if "time" in table.roles or _interleaved(table, after):
         return _copies(related, after, report)
     columns = [np.nan_to_num(each.values) for each in plain if each.kind in ("number", "category")]
     series = (runs_like_series([each[side] for each in columns]) for side in (~after, after))
@@ -88,6 +95,15 @@ def units_of(table: Table, after: Bools, report: Report) -> Units:
         if units := _in_time(in_order, after, values, report):
             return replace(units, timeless=True)
     return replace(_copies(related, after, report), timeless=True)
+
+
+def _interleaved(table: Table, after: Bools) -> bool:
+    """Whether the index shows that the sets alternate in one table, and so share any drift."""
+    index = table.index.given
+    if not (pd.api.types.is_integer_dtype(index) and index.is_unique):
+        return False
+    runs = 1 + np.count_nonzero(np.diff(after[index.argsort()]))
+    return bool(runs > len(after) * after.var())  # half of what a random split gives
 
 
 def _plain_columns(table: Table, found: Relations) -> list[Column]:
@@ -111,7 +127,7 @@ def _split(table: Table, after: Bools, values: Floats, report: Report) -> Units 
         units = Units(renumbered(codes), "group")
         if column.kind == "date" and count > 2 * MOST_STRETCHES:
             dated = Relations(Related(len(after), times=codes), time_title=title)
-            units = _in_time(dated, after, values, Report()) or units
+            units = _days(column, after) or _in_time(dated, after, values, Report()) or units
         # Dates that lie far apart are a change in their own right.
         spent = () if _moved(column, after) else (column.name,)
         report.note(
@@ -121,6 +137,14 @@ def _split(table: Table, after: Bools, values: Floats, report: Report) -> Units 
         )
         return replace(units, spent=spent)
     return None
+
+
+def _days(moments: Column, after: Bools) -> Units | None:
+    """The hours of a few months go by their days, as a column of those dates would."""
+    midnights = moments.values - times_of_day(moments).values
+    days = renumbered(np.rint(midnights / DAY).astype(np.intp))
+    few = days.max() < 2 * MOST_STRETCHES
+    return Units(days, "day") if few and kept_apart(days, after) else None
 
 
 def _is_unit(column: Column, codes: Ints, after: Bools, values: Floats, report: Report) -> bool:

@@ -183,7 +183,8 @@ def _finding_weight(finding: Finding, change: ColumnChange, least: float) -> flo
     if finding.severe:
         return share * DWARFING
     # That some of many customers or aircraft have come and gone is seldom something to act on.
-    return share / DWARFING if finding.said.kind in (Kind.ONLY_CLASSES, Kind.MIX) else share
+    turnover = finding.said.kind in (Kind.NEW_CLASSES, Kind.LOST_CLASSES, Kind.MIX)
+    return share / DWARFING if turnover else share
 
 
 def _distinct(found: Comparison, claims: list[_Claim]) -> Iterator[_Claim]:
@@ -231,7 +232,8 @@ def _overlap(found: Comparison) -> str:
     own = zip((old - new, new - old), found.sides, strict=True)
     parts = [f"{rows.clip(0).sum():,.0f} only in {side}" for rows, side in own if rows.max() > 0]
     shared = counted(int(np.minimum(old, new).sum()), "row")
-    return f"; they have {shared} in common, with {joined(parts)}" if parts else ""
+    aside = ", IDs aside" * bool(found.pair.ids)
+    return f"; they have {shared} in common{aside}, with {joined(parts)}" if parts else ""
 
 
 def _share(size: float) -> str:

@@ -71,8 +71,10 @@ def as_typed(value: float) -> str | None:
     >>> as_typed(1332700.21), as_typed(float(np.float32(0.1))), as_typed(1 / 3)
     ('1332700.21', '0.1', None)
     """
+    if math.isnan(value):
+        return None
     text = number_text(value, TYPED_DIGITS)
-    if not math.isfinite(value) or float(text) == value:
+    if math.isinf(value) or float(text) == value:
         return text
     text = number_text(value, np.finfo(np.float32).precision)
     return text if abs(value) < 1e38 and float(np.float32(text)) == value else None

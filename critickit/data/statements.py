@@ -64,7 +64,8 @@ class Kind(Enum):
     RESPELT = "has another spelling of {1}"
     RESHAPED = "has texts of another shape"
     RETYPED = "has another type"
-    ONLY_CLASSES = "has {0} only in {1}"
+    NEW_CLASSES = "has {0}"
+    LOST_CLASSES = "has lost {0}"
     ONLY_FAR = "has {0} only in {1}, as far as {2}"
     ONLY_STRAYS = "has {0} only in {1}, such as {2}"
     ONLY_VALUES = "has values only in {0}"
@@ -187,8 +188,9 @@ class Statement:
         own, reference = self.own, self.reference
         if self.kind in (Kind.CONSTANT, Kind.RESHAPED, Kind.RETYPED):
             return self._versus(*self.about)
-        if self.kind is Kind.ONLY_CLASSES:
-            return f"{self.about[2]}, in {percent(own[1].value)} of its rows"
+        if self.kind in (Kind.NEW_CLASSES, Kind.LOST_CLASSES) and self.sides:
+            whose = f" {self.sides.then}" * (self.kind is Kind.LOST_CLASSES)
+            return f"{self.about[1]}, in {percent(own[1].value)} of the rows{whose}"
         if self.kind is Kind.VECTORS:
             return f"their mean lies {own[0].value:.2f} deviations away"
         if not reference:

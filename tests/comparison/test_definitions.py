@@ -1,5 +1,7 @@
 """The mathematics of a comparison, against its definitions written out by brute force."""
 
+from itertools import compress
+
 import numpy as np
 import pytest
 from scipy import sparse, stats
@@ -19,6 +21,7 @@ from critickit.comparison.permutation import (
     combined_p_value,
     permute,
     shared_rows,
+    step_down,
 )
 from critickit.core.blocks import row_keys
 from tests.selection.helpers import normals, rbf
@@ -190,3 +193,13 @@ def test_copies_are_told_from_chance_repeats():
         *range(30),
         *range(300, 330),
     ]
+
+
+def test_step_down_p_values_are_westfall_and_youngs():
+    scores = np.random.default_rng(0).exponential(size=(6, 200))
+    scores[:, 0] = [3, 40, 0.5, 7, 5, 7]
+    scores[1, 1:40] += 10  # as a column that separates a few groups does
+    own = [np.mean(scores[scores[:, 0] <= true].max(axis=0) >= true) for true in scores[:, 0]]
+    expected = [max(compress(own, scores[:, 0] >= true)) for true in scores[:, 0]]
+    np.testing.assert_allclose(step_down(scores)[0], expected)
+    assert expected[3] <= 0.05 < np.mean(scores.max(axis=0) >= 7)

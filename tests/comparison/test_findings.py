@@ -129,7 +129,7 @@ def test_a_class_on_one_side_is_listed_only_beyond_chance():
     before.loc[0, "paid"], after.loc[:39, "paid"] = "cheque", "voucher"
     result = compare(before, after)
     assert changed(result) == ["paid"]
-    assert text(result, "paid") == "1 value only in after (voucher, in 20% of its rows)"
+    assert text(result, "paid") == "1 new value (voucher, in 20% of the rows)"
 
 
 @pytest.mark.parametrize(
@@ -222,8 +222,5 @@ def test_a_sample_is_declared_and_every_row_still_gets_its_change(monkeypatch):
     result = compare(before, after)
     assert "Tested each column on a sample of 500 of the 2,000 rows." in result.notes
     assert "on a sample of 300 of the 2,000 rows." in result.notes
-    assert (
-        text(result, "paid")
-        == "no clear change; 1 value only in after (voucher, in 1% of its rows)"
-    )
+    assert text(result, "paid") == "no clear change; 1 new value (voucher, in 1% of the rows)"
     assert roc_auc_score(result.source == "after", result.change) > 0.7

@@ -194,3 +194,21 @@ def test_text_ids_that_both_sets_share_are_left_out():
 def test_a_misspelt_option_gets_advice():
     with pytest.raises(TypeError, match="Did you mean 'permutations'"):
         compare(*two_tables(), permutation=99)
+
+
+def test_a_named_column_of_1001_classes_is_tested_in_full_and_stays_out_of_the_witness():
+    before, after = (each.assign(shop=np.arange(2002) // 2) for each in two_tables(2002))
+    after["shop"] = after.shop.where(after.index % 2 == 0, 0)
+    named = (each.astype({"shop": "category"}) for each in (before, after))
+    result = compare(*named, features=["size", "shop"], groups=False, permutations=39)
+    assert changed(result) == ["shop"]
+    np.testing.assert_allclose(result.witness, compare(before[["size"]], after[["size"]]).witness)
+
+
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_a_value_beyond_1e150_is_a_gap_and_is_told(form):
+    huge, gap = Y.copy(), Y.copy()
+    huge[3, 0], gap[3, 0] = 1e151, np.nan
+    result = compare(form(X), form(huge))
+    np.testing.assert_allclose(result.witness, compare(form(X), form(gap)).witness)
+    assert "1e+151" in result.notes

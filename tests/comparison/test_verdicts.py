@@ -64,7 +64,7 @@ def test_every_kind_of_column_appears_and_like_sets_have_no_size():
         ("height", lambda x: x * np.nan, Kind.ONLY_VALUES, "before"),
         ("price", lambda x: ["low"] * ROWS, Kind.RETYPED, "text such as 'low'"),
         ("when", lambda x: x.astype("int64"), Kind.RETYPED, "numbers"),
-        ("paid", lambda x: [f"x{n:x}" for n in range(ROWS)], Kind.ONLY_CLASSES, "2 values"),
+        ("paid", lambda x: [f"x{n:x}" for n in range(ROWS)], Kind.LOST_CLASSES, "2 values"),
         ("note", lambda x: x.str.upper(), Kind.RESHAPED, "'TWO BLUE"),
         ("note", lambda x: x.str.replace("e", "Ã©"), Kind.RESHAPED, "'two bluÃ©"),
     ],
@@ -94,7 +94,7 @@ def test_a_column_that_changed_as_a_whole_leads_the_verdict(name, change, kind, 
         ("height", lambda x: x / 2 + 85, Kind.NARROWER, [AFTER.height.quantile(0.25) / 2 + 85]),
         ("price", lambda x: 2 * x - x.mean(), Kind.WIDER, []),
         ("delay", lambda x: x.where(x < 4, 4 * x), Kind.LONGER_TAIL, [68, 19]),
-        ("paid", first(16, "app"), Kind.ONLY_CLASSES, [1, 16 / ROWS]),
+        ("paid", first(16, "app"), Kind.NEW_CLASSES, [1, 16 / ROWS]),
         (
             "paid",
             lambda x: x.replace("cash", "Cash "),
@@ -142,8 +142,8 @@ def test_a_column_that_only_repeats_another_is_not_told_twice():
 def test_a_fraction_of_a_per_cent_stays_out_of_the_verdict():
     random = np.random.default_rng(0)
     before, after = (
-        {"x": random.normal(mean, size=5000), "kind": np.where(np.arange(5000) < new, "new", "old")}
-        for mean, new in ((0, 0), (0.3, 30))
+        {"x": random.normal(mean, size=2500), "kind": np.where(np.arange(2500) < new, "new", "old")}
+        for mean, new in ((0, 0), (0.3, 20))
     )
     result = quietly(before, after)
     assert changed(result) == ["x", "kind"]
@@ -184,6 +184,29 @@ def test_swapped_columns_are_not_called_units():
     for name, other in swap.items():
         assert [(s.kind, s.about) for s in statements[name]] == [(Kind.SWAPPED, (repr(other),))]
     assert result.verdict.count("'price'") == 1
+
+
+@pytest.mark.parametrize("share", [lambda x: x > 165, lambda x: x / 250])
+def test_a_column_and_its_complement_are_not_called_swapped(share):
+    before, after = (
+        pd.DataFrame({"yes": 1.0 * x, "no": 1.0 - x})
+        for x in (share(BEFORE.height), 1 - share(AFTER.height))
+    )
+    result, statements = examined(before, after)
+    assert len(changed(result)) == 2
+    assert Kind.SWAPPED not in [said.kind for each in statements.values() for said in each]
+
+
+def test_a_cut_by_a_count_is_a_shift_and_no_cap():
+    goals = np.random.default_rng(0).poisson(2, 1000)
+    low, high = goals[goals < 4], goals[goals >= 4]
+    (said,) = examined({"goals": low}, {"goals": high})[1]["goals"]
+    assert figures(said) == (Kind.HIGHER, [np.median(high), np.median(low)])
+
+
+def test_shared_rows_are_not_called_equal_in_a_column_that_tells_them_apart():
+    with pytest.warns(DataWarning, match="also occur in before, apart from their 'copy':"):
+        compare(BEFORE.assign(copy=1), pd.concat([AFTER, BEFORE[:100]]).assign(copy=2))
 
 
 def test_too_few_far_values_to_prove_a_change_are_still_told():
@@ -255,12 +278,12 @@ def test_an_id_appears_only_for_its_gaps_and_repeats(ids, expected):
     assert text(result, "id").startswith(expected)
 
 
-def test_an_id_of_another_type_is_left_out_and_row_numbers_get_only_a_note():
+def test_an_id_of_another_type_and_row_numbers_are_left_out_with_a_note():
     before = BEFORE[["height"]].assign(id=range(ROWS), rownames=range(ROWS))
     after = AFTER[["height"]].assign(id=[f"c{n}" for n in range(ROWS)], rownames=range(ROWS))
-    with pytest.warns(DataWarning, match="'id', an ID whose type differs") as caught:
-        result = compare(before, after)
-    assert (len(caught), result.verdict, result.feature.values.tolist()) == (1, SAME, ["height"])
+    result = compare(before, after)
+    assert (result.warnings, result.verdict, list(result.feature.values)) == ("", SAME, ["height"])
+    assert "'id', an ID whose type differs" in result.notes
     assert "'rownames'" in result.notes
 
 

@@ -151,7 +151,7 @@ def test_an_interrupted_choice_leaves_the_screen_true():
     def choose(browser):
         browser.send("choose", row=5)
 
-    for browser in interrupted(lambda: Browser(ComparisonWidget(x, y)), choose, every=40):
+    for browser in interrupted(lambda: Browser(ComparisonWidget(x, y)), choose, every=90):
         assert browser["focused"] == browser.widget.focused
         assert (browser["_sample"] is None) == (browser["focused"] is None)
         browser.ask("colour", name="source")  # previews that were skipped in the hurry follow

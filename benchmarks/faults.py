@@ -1,4 +1,4 @@
-"""The findings on tables with faults in their text, which are planted here, and its speed on text."""
+"""The findings on tables with planted faults in their text, and the speed of an audit on text."""
 
 import string
 import warnings

@@ -7,16 +7,15 @@ a value of the first (a *group*) nearly always share the second. A gap has the c
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.special import bdtrc
 
+from critickit.auditing.agreement import Agreement, chance_agreement
 from critickit.core.arrays import Bools, Ints
 from critickit.core.progress import track
 
-#: So many pairs of rows from one group screen a determinant, and each column keeps so many.
-SCREENED_PAIRS, MOST_DETERMINANTS = 500, 8
 #: The share of a group, and the fewest rows, that make a clear majority.
 MAJORITY, FEWEST_VOTES = 0.7, 3
 #: A strict rule fails in at most this share of rows, and only if it has so many groups.
@@ -40,8 +39,20 @@ class Codes:
     keys: Bools
     #: The columns of numbers and dates that name nothing. Their codes rise with their values.
     amounts: Bools
+    #: The columns of dates and years.
+    times: Bools
     #: Whether the first row's cell in this column is the second row's, mistyped.
     is_typo: Callable[[int, int, int], bool]
+    seed: int
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        return Agreement(self.codes, self.seed)
+
+    @cached_property
+    def crossing(self) -> Callable[[int], Bools]:
+        """For a determinant: the columns that tell the rows of its groups apart."""
+        return cache(lambda determinant: self.agreement.crossing(self.codes[determinant]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +111,7 @@ class Dependency:
         departs = (self.values >= 0) & (self.values != self.winner[self.groups])
         rows = np.flatnonzero(departs & (self.groups >= 0))
         swapped = np.isin(self.values[rows], list(self.winners))
-        if swapped.sum() > allowed * (1 - _chance_agreement(self.values)) ** 2:
+        if swapped.sum() > allowed * (1 - chance_agreement(self.values)) ** 2:
             return False
         repeated = self.sizes > 1
         right = np.bincount(self.winner[repeated], self.votes[repeated] - 1, minlength=1)
@@ -139,27 +150,39 @@ class Dependency:
         return bool(
             2 * self.errors <= self.trials
             and np.count_nonzero(self.clear) >= max(MANY_GROUPS / 3, self.group_count / 4)
+            and self.distinctive
             and self.reported
         )
 
     @cached_property
+    def distinctive(self) -> bool:
+        """Whether two rows seldom agree by chance."""
+        return chance_agreement(self.values) <= RARE_AGREEMENT
+
+    @cached_property
     def reported(self) -> bool:
-        """Whether any agreement is beyond chance, and departures are scattered as errors are."""
-        key_names = not self.table.amounts[self.determinant]
-        rare = _chance_agreement(self.values) <= RARE_AGREEMENT
-        if not (key_names and rare) or self._splits or self.drifts:
+        """Whether a group's rows may be reports of one event, with departures that are errors."""
+        table, crossing = self.table, self.table.crossing(self.determinant)
+        # In a panel they are of different times, between which values truly change.
+        if (crossing & table.times).any() or self._splits or self.drifts:
             return False
+        if (crossing & ~table.amounts).any():  # a column names each report's source
+            return self.distinctive or bool(2 * self.clear.sum() > self.group_count)
         # Rows that only take other groups' values have moved, as pupils do between schools.
-        moved = np.isin(self.values[self._departures], list(self.winners)).sum()
-        return bool(moved <= (1 - MOST_ERRORS) * len(self._departures))
+        moved = np.isin(self.values[self._departures], list(self.winners))
+        has_moved = moved.sum() > (1 - MOST_ERRORS) * len(moved)
+        return self.distinctive and not (table.amounts[self.determinant] or has_moved)
 
     @cached_property
     def broken(self) -> Ints:
         """The rows that depart from their group. Among many groups, a gap does so too.
 
-        A strict rule takes a clear majority. Where errors are common, two votes are the best guess.
+        It takes a clear majority, unless errors are common and two votes seldom agree by chance.
         """
-        clear = self.clear & ~self._contested if self.strict else self.votes > 1
+        if self.strict:
+            clear = self.clear & ~self._contested
+        else:
+            clear = self.votes > 1 if self.distinctive else self.clear
         judged = clear[self.groups] & ((self.values >= 0) | (self.group_count >= MANY_GROUPS / 3))
         return np.flatnonzero(judged & (self.values != self.winner[self.groups]))
 
@@ -238,9 +261,9 @@ class Violation:
     count: int
 
 
-def find_rules(table: Codes, seed: int) -> tuple[list[Dependency], list[Dependency]]:
+def find_rules(table: Codes) -> tuple[list[Dependency], list[Dependency]]:
     """The rules, each dependent's best first, and those that show an overfilled determinant."""
-    candidates = _screened(table.codes, table.keys, seed)
+    candidates = table.agreement.determinants(table.keys)
     strict, best, overfilled = [], [], []
     for dependent, determinants in track(candidates.items(), "Checking rules", len(candidates)):
         tried = [Dependency.of(table, determinant, dependent) for determinant in determinants]
@@ -267,32 +290,6 @@ def find_rules(table: Codes, seed: int) -> tuple[list[Dependency], list[Dependen
     # Sources that copy each other's errors would bear them out.
     reports = {rule.dependent for rule in loose} - events
     return [rule for rule in strict if rule.determinant not in reports] + loose, overfilled
-
-
-def _screened(codes: Ints, keys: Bools, seed: int) -> dict[int, list[int]]:
-    """For each column, the determinants within whose groups it agrees most (Cohen's κ)."""
-    random = np.random.default_rng(seed)
-    shuffled = random.permutation(codes.shape[1])
-    chance = np.array([_chance_agreement(column) for column in codes])
-    kappas = np.zeros((len(codes), len(codes)))
-    for key in np.flatnonzero(keys).tolist():
-        order = shuffled[np.argsort(codes[key, shuffled], kind="stable")]
-        groups = codes[key, order]
-        pairs = np.flatnonzero((groups[1:] == groups[:-1]) & (groups[1:] >= 0))
-        pairs = pairs[:: len(pairs) // SCREENED_PAIRS + 1]
-        first, second = codes[:, order[pairs]], codes[:, order[pairs + 1]]
-        both = (first >= 0) & (second >= 0)
-        agreement = (both & (first == second)).sum(axis=1) / (both.sum(axis=1) + 1)
-        kappas[:, key] = (agreement - chance) / (1 - chance).clip(min=1e-9)
-    np.fill_diagonal(kappas, 0)
-    best = np.argsort(-kappas, axis=1, kind="stable")[:, :MOST_DETERMINANTS]
-    # With half of the rows wrong, each in its own way, a quarter of the pairs still agree.
-    return {column: own[kappas[column, own] > 1 / 4].tolist() for column, own in enumerate(best)}
-
-
-def _chance_agreement(codes: Ints) -> float:
-    counts = np.bincount(codes + 1)[1:]
-    return float(counts @ counts / max(counts.sum(), 1) ** 2)
 
 
 def _unexplained(rule: Dependency, codes: Ints) -> Ints:

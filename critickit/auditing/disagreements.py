@@ -1,6 +1,7 @@
 """Cells that other rows of their group contradict, and what those rows have in their place."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from critickit.arguments import counted
-from critickit.auditing.cells import typed_value
+from critickit.auditing.agreement import Agreement, joint_codes
+from critickit.auditing.cells import as_text, typed_value
 from critickit.auditing.dependencies import (
     FEWEST_VOTES,
     Codes,
@@ -42,6 +44,10 @@ def disagreements(columns: list[Column], known: Known, seed: int) -> Iterator[Fi
     if len(columns) < 2:
         return
 
+    if event := _event(columns, np.array([coded[column] for column in columns]), seed):
+        columns.append(event)
+        coded[event] = event.codes
+
     @cache
     def is_typo(own: object, meant: object) -> bool:
         return isinstance(own, str) and isinstance(meant, str) and is_mistyped(own, meant)
@@ -50,22 +56,27 @@ def disagreements(columns: list[Column], known: Known, seed: int) -> Iterator[Fi
         np.array([coded[column] for column in columns]),
         np.array([not (column.values % 1 > 0).any() for column in columns]),
         np.array(list(map(_is_amount, columns))),
+        np.array(list(map(_is_time, columns))),
         lambda place, *rows: is_typo(*(typed_value(columns[place], row) for row in rows)),
+        seed,
     )
-    rules, overfilled = find_rules(table, seed)
+    rules, overfilled = find_rules(table)
+    # No cell holds a joint key, so it can be neither at fault nor mended.
+    overfilled = [rule for rule in overfilled if columns[rule.determinant] is not event]
     overfilled.sort(key=lambda rule: rule.values.max())  # the richest dependent tells it best
     if overfilled := list({rule.determinant: rule for rule in overfilled}.values()):
         codes = table.codes.copy()
         for each in overfilled:
             yield from _defaults(Rule(each, columns[each.determinant], columns[each.dependent]))
             codes[each.determinant, each.overfilled] = -1
-        rules, _ = find_rules(table := replace(table, codes=codes), seed)
+        rules, _ = find_rules(table := replace(table, codes=codes))
 
     # That two things usually happen on one day is no rule.
     rules = [
         each
         for each in rules
         if not columns[each.determinant].kind == columns[each.dependent].kind == "date"
+        and columns[each.dependent] is not event
     ]
     loose = Counter(rule.determinant for rule in rules if not rule.strict)
     told = {
@@ -82,7 +93,8 @@ def disagreements(columns: list[Column], known: Known, seed: int) -> Iterator[Fi
     for found in broken:
         rule = told[found.rule]
         if found.column != found.rule.dependent:
-            yield _wrong_key(rule, found)
+            if rule.key is not event:
+                yield _wrong_key(rule, found)
         elif (own := known.get((rule.column, found.row))) or not (
             found.row in unasked[found.rule] or _is_rounded(rule, found.row)
         ):
@@ -96,9 +108,32 @@ def _codes(column: Column, unsure: list[int]) -> Ints:
     return codes
 
 
+def _event(columns: list[Column], codes: Ints, seed: int) -> Column | None:
+    """A column such as "town and day", if it takes two to name what the rows report."""
+    names = ~np.array(list(map(_is_amount, columns)))
+    keys = names | np.array(list(map(_is_time, columns)))
+    keys &= ~np.array(list(map(is_private, columns)))
+    if keys.sum() < 2 or not (pair := Agreement(codes, seed).joint_key(keys, names)):
+        return None
+    parts, groups = [columns[place] for place in pair], joint_codes(*codes[list(pair)])
+    present, firsts = np.unique(groups, return_index=True)
+    levels = tuple(
+        ", ".join(as_text(typed_value(part, row)) for part in parts)
+        for row in firsts[present >= 0].tolist()
+    )
+    values = np.where(groups < 0, np.nan, groups)
+    return Column(" and ".join(map(title, parts)), "text", values, levels, content="key")
+
+
+def _is_time(column: Column) -> bool:
+    """Whether it holds dates, or years."""
+    is_year = re.search(r"(?i)year|(^|_)yr$", str(column.name)) and column.kind == "number"
+    return column.kind == "date" or bool(is_year)
+
+
 def _is_amount(column: Column) -> bool:
     """Whether it measures or dates its rows, and does not name them."""
-    if not column.has_levels:
+    if not column.has_levels or column.content == "key":
         return not is_key(column)
     examples = texts.examples_of(column.levels)
     times = [text for text in examples if texts.DATE.match(text) or texts.CLOCK.match(text)]
@@ -184,7 +219,7 @@ def _wrong_value(rule: Rule, found: Violation, known: Finding | None) -> Finding
     cause: Cause = "gap" if votes.values[row] < 0 else "dependency"
     cause = "spelling" if is_typo else known.cause if known else cause
     # A well-formed value against a rule may be a true exception, but an event has one truth.
-    is_wrong = rule.of_reports or cause in ("format", "stray", "garbled")
+    is_wrong = (rule.of_reports and votes.distinctive) or cause in ("format", "stray", "garbled")
     sure = bool(votes.clear[group] and (is_typo or (is_wrong and votes.votes[group] >= SURE_VOTES)))
     # A cell that surely holds no value can only gain.
     sure |= bool(

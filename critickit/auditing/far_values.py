@@ -173,9 +173,9 @@ def _below_zero(values: Floats, found: Diagnosis) -> None:
     loosely, is_habit = clear_of_zero(values, 1 / 4), negative.sum() > few(count)
     rest, lows = values[values >= 0], values[negative]
     if len(lows) > 1 and np.ptp(lows) == 0 and lows[0] % 1 == 0 and _is_measure(rest):
-        found.code[negative] = loosely or (
-            is_habit and len(lows) > 2 * len(rest) / len(np.unique(rest))
-        )
+        # A count that truly went below zero would pass through zero.
+        is_apart = not zero.any() or len(lows) > 2 * len(rest) / len(np.unique(rest))
+        found.code[negative] = loosely or (is_habit and is_apart)
     # A small step below zero, as in one year of deflation, is no slip of the sign.
     mirrored = negative & (loosely and (-lows >= np.quantile(rest, 0.05)).all())
     found.far[:] = found.code | breaches(values) | (mirrored & ~is_habit)

@@ -87,7 +87,7 @@ def odd_forms(counts: Counts, column: Column) -> dict[str, Fault]:
             same = meant is not None and (usual.is_code or _is_measure(example))
             regular = classes or (counts[text] > few(total) and not same)
             # In a mixture, only the same value, another unit or a rarer form of number is a fault.
-            related = meant or is_quantity(text.strip()) or (prevails and _has_digit(text))
+            related = meant or _is_measure(text.strip()) or (prevails and _has_digit(text))
             related = related or not mixed or (prevails and usual.is_code)
             if (same and meant in counts) or (related and not regular):
                 faults[text] = Fault("format", why, meant, sure and prevails)

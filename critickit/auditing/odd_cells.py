@@ -125,6 +125,8 @@ def _peel(
         bad[rows[blamed], worst[blamed]] = True
         if not (rows := rows[blamed & (worst < width)]).size:
             break
+    # A cell that was blamed first is cleared if it fits once the later ones are out.
+    bad[:, :width] &= far | (oddness[:, :width] > LOWEST_BAR / BEYOND_TAIL)
     return np.where(bad, oddness.clip(min=LOWEST_BAR), oddness), expected, bad
 
 

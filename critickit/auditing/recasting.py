@@ -17,6 +17,9 @@ from critickit.data.dates import Dates
 from critickit.data.formatting import DAY
 
 _CURRENCIES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
+_PREFIXES = {"k": 3, "": 0, "c": -2, "m": -3}
+_METRIC = re.compile(r"([kcm]?)([gml]) ([kcm]?)\2")
+_RANGE = re.compile(r"(\d+)( ?[-–—]+ ?)(\d+)")
 _SECONDS = {"d": DAY, "h": 3600, "m": 60, "s": 1}
 _SPAN = re.compile(
     r"(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:(?:ou)?rs?)?|min(?:ute)?s?|s(?:ec(?:ond)?s?)?)\b"
@@ -48,9 +51,9 @@ class UsualForm:
         elif texts.DATE.fullmatch(self.examples[0]):
             found = self._dates(group)
         else:
-            found = [
-                self._quantity(t) if is_quantity(self.examples[0]) else Recast() for t in group
-            ]
+            found = list(
+                map(self._quantity if is_quantity(self.examples[0]) else self._range, group)
+            )
         return [own if own.text else self._part(t) for own, t in zip(found, group, strict=True)]
 
     def _part(self, text: str) -> Recast:
@@ -88,6 +91,11 @@ class UsualForm:
         # A short run of digits may have that length by chance.
         return Recast(re.sub(r"\d", lambda _: next(digits), example), sum(own) > LONG_TEXT)
 
+    def _range(self, text: str) -> Recast:
+        """Two numbers with the usual dash, as for the pages "12--19" beside "3-8"."""
+        usual, own = _RANGE.fullmatch(self.examples[0]), _RANGE.fullmatch(text)
+        return Recast(own[1] + usual[2] + own[3]) if usual and own else Recast()
+
     def _dates(self, group: list[str]) -> list[Recast]:
         usual, own = self._date_format, Dates.fit(column := as_column(group))
         if not (usual and own):
@@ -122,6 +130,9 @@ class UsualForm:
         if own.lower() == unit.lower():
             return Recast(same, True) if own == unit or self._any_case else Recast()
         own, unit = own.lower(), unit.lower()
+        if metric := _METRIC.fullmatch(f"{own} {unit}"):
+            number *= 10.0 ** (_PREFIXES[metric[1]] - _PREFIXES[metric[3]])
+            return Recast(style.write(number) if self._is_plausible(number) else None)
         if len(unit) > LONG_TEXT / 2 and is_mistyped(own, unit):
             return Recast(same, True)
         if not self._is_plausible(number):

@@ -14,6 +14,7 @@ import numpy as np
 from critickit.arguments import counted
 from critickit.auditing.finding import Cause, contrasted
 from critickit.core.arrays import Bools, Ints
+from critickit.data.columns import MOST_LEVELS
 from critickit.data.texts import spellings, tidied
 
 #: So many of a column's commonest texts are those that a typo is sought beside.
@@ -42,7 +43,7 @@ def misspellings(counts: Counts) -> dict[str, Fault]:
     rest = Counter(counts)
     for text, fault in faults.items():
         rest[fault.meant or text] += rest.pop(text)
-    for text, (meant, sure) in _typos(rest).items():
+    for text, (meant, sure) in (_abbreviations(+rest) | _typos(rest)).items():
         faults[text] = _beside(text, meant, counts, sure=sure)
     # A variant of a typo is that typo too.
     chained = {text: faults[own.meant] for text, own in faults.items() if own.meant in faults}
@@ -69,11 +70,12 @@ def _variants(counts: Counts) -> dict[str, Fault]:
             meant = usual.setdefault(f"\0{_fingerprint(text) or text}", text)
             usual[keys[text]] = meant
         ratio, spaces = counts[meant] / counts[text], tidied(text) == meant
-        if meant == text or not (spaces or counts[meant] >= fewest):
+        # A tidy text is right, even where most rows have a stray space.
+        if text in (meant, tidied(meant)) or not (spaces or counts[meant] >= fewest):
             continue
         if keys[text] == keys[meant]:
             # Capitals that many rows share may be a convention of their own.
-            sure = spaces or ratio >= 2 * COMMONER
+            sure = spaces or (ratio >= 2 * COMMONER and meant == tidied(meant))
             faults[text] = _beside(text, meant, counts, sure=sure)
         elif ratio >= 2:
             faults[text] = _beside(text, meant, counts, sure=False)
@@ -100,6 +102,33 @@ def _fingerprint(text: str) -> str:
     plain = _plain(_SMALL_WORDS.sub("", text.strip().casefold()).replace("&", "and"))
     is_code = sum(map(str.isalpha, plain)) < LONG_TEXT / 2
     return "" if is_code else " ".join([plain, *_NUMBERS.findall(text)])
+
+
+def _abbreviations(counts: Counts) -> dict[str, tuple[str, bool]]:
+    """Classes that are written both in short and in full, as Y and N are beside yes and no.
+
+    One such pair may be two classes, so it takes several, which hold most of the rows.
+    """
+    pairs = {}
+    for short in counts if len(counts) <= MOST_LEVELS else ():
+        if len(full := [text for text in counts if _abbreviates(short, text)]) == 1:
+            pairs[short] = full[0]
+    in_short, in_full = (sum(counts[text] for text in side) for side in (pairs, pairs.values()))
+    distinct = len({*pairs, *pairs.values()}) == 2 * len(pairs)
+    if len(pairs) < 2 or not distinct or 2 * (in_short + in_full) <= sum(counts.values()):
+        return {}
+    swaps = pairs.items() if in_full >= in_short else zip(pairs.values(), pairs, strict=True)
+    return {text: (meant, False) for text, meant in swaps}
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    """By the start of one word, or the initials of several: "USA" stands for "United States"."""
+    own, words = _plain(short), full.casefold().split()
+    if not (own.isalpha() and len(own) < LONG_TEXT / 2 and "".join(words).isalpha()):
+        return False
+    if words[1:]:
+        return own.startswith("".join(word[0] for word in words))
+    return words[0].startswith(own) and words[0] != own and not _CODE.fullmatch(full)
 
 
 def _typos(counts: Counts) -> dict[str, tuple[str, bool]]:

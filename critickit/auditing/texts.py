@@ -42,9 +42,11 @@ _SYMBOL = re.compile("[+<>=$]|[^\0-\xa0\u2000-\u2027]")
 def column_findings(column: Column) -> Iterator[Finding]:
     """At most one a cell."""
     typed, coded = column.typed, _coded_gaps(column)
-    for row in np.flatnonzero(coded).tolist():
+    for row in (rows := np.flatnonzero(coded).tolist()):
         text = f"{subject(column, row)}, a code for no value."
-        yield Finding("code", row, text, SERIOUSNESS["code"], column, sure=True)
+        # A lone 9999 may be the top of an instrument's scale.
+        sure = bool(len(rows) > 1 or column.kind == "date" or "-" in cell(column, row))
+        yield Finding("code", row, text, SERIOUSNESS["code"], column, sure=sure)
     source = typed if typed.levels else typed.strays
     if source is None:
         return

@@ -311,3 +311,92 @@ def test_no_finding_quotes_the_address_or_number_of_another_cell():
     texts = " ".join(each.text for each in found.findings)
     assert not any(each in texts for each in [*table.phone[4:], *table.email[4:]])
     assert [each.name for each in found.audited.columns] == ["town", "state", "bill"]
+
+
+def forecasts(random):
+    """What each of eight sources says of ten towns on thirty days, and the towns' true weather."""
+    source, town, day = np.nonzero(random.random((8, 10, 30)) < 0.9)
+    return pd.DataFrame(
+        {
+            "source": np.array(made_up_names(8, random))[source],
+            "town": np.array(made_up_names(10, random))[town],
+            "day": [f"2021-04-{each + 1:02}" for each in day],
+            "humidity": random.integers(30, 100, (10, 30))[town, day],
+            "sky": random.choice(["sun", "cloud", "rain", "fog"], (10, 30))[town, day],
+        }
+    )
+
+
+def test_sources_are_outvoted_where_two_columns_name_the_event():
+    random = np.random.default_rng(0)
+    true = forecasts(random)
+    table = true.copy()
+    table["humidity"] += random.integers(1, 9, len(true)) * (random.random(len(true)) < 0.1)
+    table.loc[random.random(len(true)) < 0.05, "sky"] = "rain"
+    found = cells(table)
+    wrong = {(row, name) for name in true for row in true.index[table[name] != true[name]]}
+    assert len(found) > 0.9 * len(wrong)
+    assert set(found) <= wrong
+    assert all(each.suggestion == true[name][row] for (row, name), each in found.items())
+    assert all("rows with town and day" in each.text for each in found.values())
+
+
+@pytest.mark.parametrize("crossing", ["shop", "year"])
+def test_values_that_differ_between_shops_are_findings_and_between_years_are_none(crossing):
+    random = np.random.default_rng(0)
+    book, other = np.divmod(np.arange(1000), 10)
+    differs = random.random(1000) < 0.15
+    table = pd.DataFrame(
+        {
+            "book": np.array(made_up_names(100, random))[book],
+            "shop": np.array(made_up_names(10, random))[other],
+            "year": 2000 + other,
+            "pages": 200 + 7 * book + differs * random.integers(1, 7, 1000),
+        }
+    )
+    expected = {(row, "pages") for row in np.flatnonzero(differs)} if crossing == "shop" else set()
+    assert set(cells(table[["book", crossing, "pages"]])) == expected
+
+
+@pytest.mark.parametrize(
+    ("usual", "others"),
+    [
+        (["yes", "no"], ["Y", "N"]),
+        (["eng", "fre"], ["English", "French"]),
+        (["USA", "UK"], ["United States", "United Kingdom"]),
+    ],
+)
+def test_classes_in_short_and_in_full_take_the_commoner_form(usual, others):
+    found = in_text(usual * 300, dict(enumerate(others * 50)))
+    assert suggested(found) == dict(enumerate(usual * 50))
+    assert not any(each.sure for each in found.values())
+
+
+@pytest.mark.parametrize("classes", [["A", "AB", "B", "O"], ["no", "none", "some", "all"]])
+def test_one_class_that_begins_another_is_no_abbreviation(classes):
+    assert not in_text(classes * 150, {})
+
+
+def test_no_space_is_added_to_the_one_tidy_cell():
+    assert not in_text(["No ", "Yes"] * 300, {0: "No"})
+
+
+def test_grams_and_long_dashes_get_the_columns_own_form():
+    weights = in_text((f"{1 + row % 70 / 10} kg" for row in range(600)), {3: "2500 g"})
+    pages = in_text((f"{row}-{row + 9}" for row in range(1, 601)), {3: "12--19"})
+    assert (suggested(weights), suggested(pages)) == ({3: "2.5 kg"}, {3: "12-19"})
+
+
+def test_minus_one_in_a_count_from_one_stands_for_a_gap():
+    table = people().assign(issue=np.arange(600) % 12 + 1)
+    table.loc[:29, "issue"] = -1
+    assert suggested(cells(table)) == {(row, "issue"): None for row in range(30)}
+
+
+def test_a_lone_code_that_could_be_a_reading_is_not_sure():
+    table = people()
+    table.loc[3, "weight"], table.loc[4, "height"] = 9999, -9999
+    assert {place: each.sure for place, each in cells(table).items()} == {
+        (3, "weight"): False,
+        (4, "height"): True,
+    }

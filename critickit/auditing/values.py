@@ -234,7 +234,7 @@ class OddNumbers:
             also = f" here and in {counted(others, 'other row')}" if others else ""
             return "code", f"{also}, where {self._range}: it may stand for no value", guess, None
         if math.isfinite(factor):
-            guess, others = self._rounded(float(f"{value * factor:.12g}")), self._tally[factor] - 1
+            guess, others = self._rounded(float(f"{value * factor:.15g}")), self._tally[factor] - 1
             meant, also = (
                 self._write(guess),
                 f", like {counted(others, 'other row')}" if others else "",

@@ -17,6 +17,8 @@ from critickit.core.distances import squared_norms
 #: Up to this many rows, every pair is compared.
 MOST_EXACT = 8000
 ROWS_PER_CLUSTER = 250
+#: With more centres, finding a row's clusters would cost more than searching them.
+MOST_CENTRES = 1000
 ROWS_PER_TASK = 512
 #: A row can be found from this many of its nearest clusters, so that borders hide little.
 MEMBERSHIPS = 4
@@ -115,19 +117,27 @@ def smallest(tile: Floats, k: int) -> Ints:
 
 def _clusters(points: Matrix, k: int, seed: int) -> list[tuple[Ints, Ints]]:
     """For each seeded centre: the rows that are nearest to it, and the rows that they search."""
-    count = points.shape[0]
-    # Finding a row's clusters must not come to cost more than searching them.
-    centres = _centres(points, min(count // ROWS_PER_CLUSTER, int(2 * count**0.5)), seed)
-    homes = _nearest_centres(points, centres, MEMBERSHIPS)
-    order = np.argsort(homes.ravel(), kind="stable")
-    ends = np.bincount(homes.ravel(), minlength=centres.shape[0]).cumsum()
     groups = []
-    for entries in np.split(order, ends[:-1]):
-        rows, members = entries[entries < count], entries % count
-        if len(members) <= k:
-            members = np.union1d(members, seeded_rows(count, ROWS_PER_CLUSTER, seed))
-        groups.append((rows, np.sort(members)))
+    for region in _regions(points, seed):
+        own = points if len(region) == points.shape[0] else points[region]
+        centres = _centres(own, min(len(region) // ROWS_PER_CLUSTER or 1, MOST_CENTRES), seed)
+        homes = _nearest_centres(own, centres, min(MEMBERSHIPS, centres.shape[0]))
+        order = np.argsort(homes.ravel(), kind="stable")
+        for entries in np.split(order, np.bincount(homes.ravel()).cumsum()[:-1]):
+            rows, members = region[entries[entries < len(region)]], region[entries % len(region)]
+            if len(members) <= k:
+                members = np.union1d(members, seeded_rows(points.shape[0], ROWS_PER_CLUSTER, seed))
+            groups.append((rows, np.sort(members)))
     return groups
+
+
+def _regions(points: Matrix, seed: int) -> list[Ints]:
+    """Coarse clusters that are searched apart, so that the cost stays linear in the rows."""
+    count = -(-points.shape[0] // (MOST_CENTRES * ROWS_PER_CLUSTER))
+    if count == 1:
+        return [np.arange(points.shape[0])]
+    homes = _nearest_centres(points, _centres(points, 2 * count, seed), 1)[0]
+    return [np.flatnonzero(homes == home) for home in np.unique(homes)]
 
 
 def _centres(points: Matrix, count: int, seed: int) -> Matrix:

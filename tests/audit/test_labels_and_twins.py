@@ -157,7 +157,9 @@ def test_copies_do_not_vouch_for_each_others_labels():
     assert set(np.flatnonzero(found.kind == "label") % 300) == set(range(5))
 
 
-def test_the_path_for_large_data_finds_the_same(monkeypatch):
+@pytest.mark.parametrize("centres", [1000, 10], ids=["one region", "several regions"])
+def test_the_path_for_large_data_finds_the_same(monkeypatch, centres):
+    monkeypatch.setattr(nearest_rows, "MOST_CENTRES", centres)
     monkeypatch.setattr(nearest_rows, "MOST_EXACT", 500)
     monkeypatch.setattr(nearest_rows, "ROWS_PER_CLUSTER", 100)
     monkeypatch.setattr(odd_cells, "MOST_FITTED", 600)

@@ -71,18 +71,26 @@ class _ProcessLimit:
             self.settle()
 
     def settle(self) -> None:
-        # threadpoolctl heeds only the last thread that set a limit, until it leaves a `with`.
         with self._lock:
             wanted = any(allowed() for allowed in self._holders.values())
             if wanted and self._before is None:
                 self._before = _process_wide().limit()
                 _process_wide().limit(limits=1)
-                with _process_wide().limit():
-                    pass
+                _yield_control()
             elif self._before is not None and not wanted:
-                with self._before:
-                    pass
+                self._before.restore_original_limits()
+                _yield_control()
                 self._before = None
+
+
+def _yield_control() -> None:
+    """Newer versions of threadpoolctl ignore every other thread once one has set a limit.
+
+    Leaving its ``with`` would end that too, but not if an interrupt has upset its count of those.
+    """
+    for library in _process_wide().lib_controllers:
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread()
 
 
 @cache

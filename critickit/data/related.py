@@ -200,7 +200,7 @@ def _record(table: Table, related: Related) -> list[Column]:
     """A row's cells, time and group, but not its ID. Empty if some column rules copies out."""
     roles = [column for each in table.roles.values() for column in each]
     places = [codes for codes in (related.groups, related.times) if codes is not None]
-    kept = [Column(None, "number", reduce(cells_of, places) * 1.0)] if places else []
+    kept = [Column(None, "number", np.asarray(reduce(cells_of, places), float))] if places else []
     if not all(has_ties(each.values) for each in kept):
         return []
     others: list[Column] = []

@@ -109,7 +109,8 @@ class ConditionalPermutation:
         if len(common) == 1:
             return z
         members, known = (classes[:, None] == common) * 1.0, np.arange(len(rows))
-        fits = (trend(version.z[rows], members, known) for version in self._versions)
+        # Odds that followed the noise would give rows of one class the same group.
+        fits = (trend(each.z[rows], members, known, undersmoothed=False) for each in self._versions)
         odds = min(fits, key=attrgetter("error")).expected
         likeliest = np.sort(odds.argsort(axis=1)[:, -2:])
         margin = np.diff(np.take_along_axis(odds, likeliest, axis=1))

@@ -88,7 +88,7 @@ class Trend(NamedTuple):
     error: float
 
 
-def trend(z: Floats, values: Floats, known: Ints) -> Trend:
+def trend(z: Floats, values: Floats, known: Ints, *, undersmoothed: bool = True) -> Trend:
     """The values, shaped (rows, columns), that the ``known`` rows lead one to expect at every z.
 
     Values often follow one combination of z's columns, so each fit turns the axes for the next.
@@ -110,7 +110,8 @@ def trend(z: Floats, values: Floats, known: Ints) -> Trend:
         fits.append(best_along(*fits[-1].steepest_axes(seen[:500])))
     best = min(fits, key=attrgetter("error"))
     blocks = parallel.slices(len(z), MOST_FITTED)
-    expected = np.vstack([best.basis.at(z[block]) @ best.closer_weights for block in blocks])
+    weights = best.closer_weights if undersmoothed else best.weights
+    expected = np.vstack([best.basis.at(z[block]) @ weights for block in blocks])
     return Trend(expected, best.error / (float(np.abs(values - values.mean(axis=0)).mean()) or 1))
 
 

@@ -90,8 +90,9 @@ class Screening:
         """What a column would get that follows the chosen ones as this x does, and adds nothing."""
         options = self.options
         if joint.whole.dimensions and (shared := self._cache(chosen)):
+            copied = joint.for_null
             return joint.draws(
-                lambda x: replace(joint, x=x).shared_mi(shared, options.ks), count, options.seed
+                lambda x: replace(copied, x=x).shared_mi(shared, options.ks), count, options.seed
             ).ravel()
         return joint.null(options.ks, options.estimator, count, options.seed).ravel()
 

@@ -39,6 +39,8 @@ class JointSpace:
     corrected: bool = False
     #: Where the spaces hold normal scores: the standardised values of "x", "y" and "z".
     raw: Mapping[str, Floats] | None = None
+    #: In a copy for the null: the data's own correction, if that is not to be worked out anew.
+    held_correction: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.x)
@@ -70,7 +72,19 @@ class JointSpace:
         """Each row's term for the bias of classes, which arises only where both sides have some."""
         if not self.corrected or self.x.classes is None or self.y.classes is None:
             return None
+        if self.held_correction is not None:
+            return self.held_correction
         return class_bias.correction(self.x, self.y, self.z, self.window)
+
+    @property
+    def for_null(self) -> "JointSpace":
+        """What the null's copies are made from.
+
+        The correction ignores z's numbers, and so would punish each rare pair of classes that a
+        permutation makes. Every copy would score too low, so they keep the data's own.
+        """
+        given_numbers = self.z is not None and self.z.dimensions
+        return replace(self, held_correction=self.correction) if given_numbers else self
 
     def local(self, ks: Sequence[int], estimator: Estimator) -> ksg.Local:
         local, correction = self._uncorrected(ks, estimator), self.correction
@@ -101,13 +115,13 @@ class JointSpace:
         """Estimates with x and y cut loose from each other, shaped (number of ks, count)."""
         if self.z is None:
             return self.draws(lambda y: replace(self, y=y).mi(ks, estimator), count, seed)
-        other = self.y if self.permuted == "x" else self.x
+        other, copied = self.y if self.permuted == "x" else self.x, self.for_null
         if count >= WORTH_SORTING and neighbour_cache.suits(self.z):
             shared = neighbour_cache.NeighbourCache(other, self.z, self.window)
             return self.draws(
-                lambda x: replace(self, x=x, y=other).shared_mi(shared, ks), count, seed
+                lambda x: replace(copied, x=x, y=other).shared_mi(shared, ks), count, seed
             )
-        return self.draws(lambda x: replace(self, x=x, y=other).mi(ks, estimator), count, seed)
+        return self.draws(lambda x: replace(copied, x=x, y=other).mi(ks, estimator), count, seed)
 
     def draws(self, estimate: Callable[[Space], Floats], count: int, seed: int) -> Floats:
         """``estimate`` of each copy that the null makes: of y, or given z of ``permuted``."""

@@ -40,7 +40,8 @@ _CALENDAR = re.compile(r".*(quarter|qtr|season|month|week|period|day|hour|minute
 FIRST_ROWS = 50
 #: Copies are first sought in a sample of this many times the square root of the rows.
 PROBE = 20
-#: In a panel, the series have at least this share of all times, and nearly no time twice.
+#: In a panel, the series have at least this share of all times, and nearly no time twice. Two
+#: series would always have half, so they count as three.
 FILLED, UNIQUE = 0.5, 0.98
 #: A series has a memory if its rank autocorrelation at one step is above this.
 REMEMBERS = 0.3
@@ -426,7 +427,7 @@ def _is_panel(groups: Sequence[Column], time: Column, *, filled: bool) -> bool:
     rows, cells = len(series), cells_of(series, moments)
     count, times, sizes = series.max() + 1, len(np.unique(moments)), np.bincount(cells)
     unique = len(sizes) >= UNIQUE * rows / np.gcd.reduce(sizes).clip(max=3)
-    dense = len(sizes) >= FILLED * count * times and times >= 3
+    dense = len(sizes) >= FILLED * max(count, 3) * times and times >= 3
     return bool(unique and 1 < count <= len(sizes) / 2 and (dense or not filled))
 
 

@@ -68,6 +68,11 @@ def test_a_panel_is_found_in_columns_or_in_the_index(index):
     assert not relations.without(["day"]).related
 
 
+def test_dates_of_birth_that_two_classes_seldom_share_are_no_panel():
+    days = pd.Timestamp("1950") + pd.to_timedelta(np.r_[0, np.arange(99) * 37], "D")
+    assert not found(noise(100).assign(born=days, alive=np.arange(100) % 2 > 0)).related
+
+
 def test_a_panel_may_count_in_decimal_years():
     table = panel().drop(columns="day").assign(date=(2000 + np.arange(120) % 40 / 12).round(3))
     assert found(table).related.times.tolist() == list(range(40)) * 3

@@ -151,3 +151,14 @@ def test_ratings_in_random_order_do_not_resemble_themselves():
     result = quietly(ck.mutual_information, x, y, given=A[::-1] > 0, discrete=None, permutations=5)
     assert result["p_value"] < 0.2
     assert "resemble themselves" not in result.attrs["warnings"]
+
+
+@pytest.mark.filterwarnings("ignore::critickit.DataWarning")
+def test_rare_pairs_of_classes_that_a_permutation_makes_do_not_lower_the_null():
+    def p_value(seed):
+        z, noise = np.random.default_rng(seed).normal(size=(2, 2, 300))
+        classes = np.digitize(z.sum(axis=0) / np.sqrt(2) + 0.3 * noise, [-0.7, 0, 0.7])
+        result = ck.mutual_information(*classes.astype(str), given=z.T, k=10, permutations=9)
+        return float(result.p_value)
+
+    assert np.mean([p_value(seed) for seed in range(16)]) > 0.35

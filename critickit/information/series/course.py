@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft, ndimage, optimize
+import pandas as pd
+from scipy import fft, optimize
 
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ranks import ranks
@@ -117,7 +118,9 @@ def _spectral_line(steps: Ints, values: Floats) -> float | None:
         steps[1:], (values[1:] - keeps * values[:-1]) * (np.diff(steps) == 1), span
     )
     power = np.abs(fft.rfft(whitened, 2 * span)) ** 2
-    background = ndimage.median_filter(power, 2 * BACKGROUND, mode="mirror") / np.log(2)
+    # Not scipy's median filter, which overruns its memory on a short series in 1.15.0.
+    nearby = pd.Series(np.pad(power, BACKGROUND, "reflect")).rolling(2 * BACKGROUND + 1)
+    background = nearby.median().to_numpy()[2 * BACKGROUND :] / np.log(2)
     ratios = power / background.clip(min=1e-12)
     ratios[:4] = 0  # a season passes at least twice
     if not (lines := ratios > 1.5 * np.log(span) + 5).any():

@@ -58,7 +58,7 @@ class Pair:
     """A table's columns are held whole. An array's are read when they are asked for."""
 
     def __init__(self, before: Any, after: Any, options: ComparisonOptions) -> None:
-        self.options, self.sides = options, Sides(*(visible(str(name)) for name in options.names))
+        self.options, self.sides = options, Sides(*map(visible, options.names))
         roles = {"groups": options.groups, "time": options.time}
         joined = join(before, after, self.sides, options.features, roles)
         self.after, self.lacking, self.retyped = joined.after, joined.lacking, joined.retyped

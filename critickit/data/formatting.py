@@ -22,7 +22,7 @@ _BIDI_CONTROL = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 def column_title(name: Hashable) -> str:
     """An array's columns have only numbers for names."""
-    return f"column {name}" if isinstance(name, int) else visible(str(name))
+    return f"column {name}" if isinstance(name, int) else visible(name)
 
 
 def column_name(name: Hashable) -> str:
@@ -30,9 +30,9 @@ def column_name(name: Hashable) -> str:
     return f"column {name}" if isinstance(name, int | np.integer) else isolated(repr(name))
 
 
-def visible(text: str) -> str:
+def visible(text: object) -> str:
     """A user's text, with each control of the direction of writing spelt out, as `repr` does."""
-    return _BIDI_CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _BIDI_CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def isolated(text: str) -> str:
@@ -157,7 +157,7 @@ def value_text(value: Any) -> str:
         return duration_text(value.total_seconds(), 6)
     if isinstance(value, list | np.ndarray):
         return f"{len(value):,} values"
-    return visible(str(value))
+    return visible(value)
 
 
 def _rounded(value: float, digits: int, thousands: str = "") -> str:

@@ -16,6 +16,7 @@ from critickit.core.ranks import JITTER, normal_scores, ranks
 from critickit.core.spaces import Space, cells_of
 from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.columns import Column
+from critickit.data.formatting import visible
 from critickit.information.inputs import EstimateOptions
 
 #: A column with no more values than this is made of steps, and follows no smooth trend.
@@ -238,7 +239,7 @@ def two_valued(values: Floats) -> bool:
 
 
 def variable_name(argument: str, columns: Sequence[Column]) -> str:
-    names = [str(column.name) for column in columns]
+    names = [visible(column.name) for column in columns]
     if len(names) > 1 and names[0] == f"{argument}[0]":
         return argument
     return ", ".join(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"])

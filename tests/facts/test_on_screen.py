@@ -149,7 +149,9 @@ def test_a_right_to_left_override_turns_no_sentence_round():
             ck.failures(frame, labels="label", predictions=wrong),
             browser.widget.selection.profile(position=browser["prototypes"][0]),
         ]
-        other = Browser(ck.ComparisonWidget(frame[:60], frame[60:]))
+        other = Browser(ck.ComparisonWidget(frame[:60], frame[60:], names=(f"a{turned}", "b")))
+        panel = Browser(ck.KSGPanel("x", f"kind{turned}", data=frame))
+        features = Browser(ck.FeatureWidget(frame, target=f"kind{turned}"))
     texts = [str(each.message) for each in caught] + [browser.widget.selection.summary()]
     texts += [
         str(each) for result in results for each in (*result.attrs.values(), *result.text.values)
@@ -157,8 +159,14 @@ def test_a_right_to_left_override_turns_no_sentence_round():
     for shown, names in (
         (browser, ["_introduction", "_prototypes", "_why"]),
         (other, ["_verdict", "_changes"]),
+        (panel, ["_overview", "_point"]),
+        (features, ["_columns"]),
     ):
-        texts += [json.dumps(shown[name], ensure_ascii=False) for name in [*names, "_notices"]]
+        texts += [repr(shown.widget)]
+        texts += [
+            json.dumps(shown[name], ensure_ascii=False, default=str)
+            for name in [*names, "_notices"]
+        ]
     assert [text for text in texts if turned in text] == []
 
 

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data.columns import Column
-from critickit.data.formatting import DAY, date_text, number_text
+from critickit.data.formatting import DAY, date_text, number_text, visible
 from critickit.information.explanation.neighbourhood import Side, gaps_in, own_columns, text_at
 from critickit.information.inputs import Scaling
 from critickit.information.variables import Variable
@@ -227,14 +227,19 @@ class Axis:
         if not variable.numbers:
             return cls._by_class(variable, random)
         column, count = variable.numbers[0], len(own_columns(variable))
-        title = f"{column.name}, one of {count:,}" if count > 1 else str(column.name)
+        title = f"{visible(column.name)}, one of {count:,}" if count > 1 else visible(column.name)
         if scaling == "rank" and side.has_numbers:
             # Drawn by rank, so that the box is the one that was measured.
-            axis = cls(side.plain[:, 0], rank_ruler(column, title), 1, f"the rank in {column.name}")
+            axis = cls(
+                side.plain[:, 0],
+                rank_ruler(column, title),
+                1,
+                f"the rank in {visible(column.name)}",
+            )
         else:
             scores = side.plain[:, 0] if scaling == "normal" and side.has_numbers else None
             ruler, places, unit = value_ruler(column, title, cut=scores is not None)
-            axis = cls(places, ruler, unit, f"the value of {column.name}", scores)
+            axis = cls(places, ruler, unit, f"the value of {visible(column.name)}", scores)
         gaps = gaps_in(variable, column)
         return axis._with_lane(gaps, random) if gaps.any() else axis
 

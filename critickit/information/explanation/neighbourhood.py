@@ -11,6 +11,7 @@ from critickit.core.ksg import NO_ROW
 from critickit.core.ranks import JITTER, normal_scores
 from critickit.core.spaces import Space
 from critickit.data.columns import MISSING, Column
+from critickit.data.formatting import visible
 from critickit.information.estimate import Estimate
 from critickit.information.variables import Variable
 
@@ -32,14 +33,14 @@ class Side:
 
     @property
     def number_names(self) -> list[str]:
-        return [str(column.name) for column in self.variable.numbers]
+        return [visible(column.name) for column in self.variable.numbers]
 
     @property
     def class_names(self) -> list[str]:
         """Against a constant, even a column of numbers is counted as classes."""
         variable = self.variable
         columns = variable.labels if self.has_numbers else variable.columns
-        return [str(column.name) for column in columns if column in own_columns(variable)]
+        return [visible(column.name) for column in columns if column in own_columns(variable)]
 
     def apart(self, row: int, rows: Ints) -> Floats:
         """The distances to a row, free of jitter and whatever the classes."""
@@ -87,8 +88,8 @@ def classes_of(variable: Variable, row: int) -> list[str]:
     labels = [column for column in variable.labels if column in own_columns(variable)]
     # The coordinates of an embedding share one marker.
     filled = {marker: column for column, marker in reversed(list(variable.markers.items()))}
-    return [f"{column.name} = {text_at(variable, column, row)}" for column in labels] + [
-        f"{column.name} {MISSING if marker.values[row] else 'present'}"
+    return [f"{visible(column.name)} = {text_at(variable, column, row)}" for column in labels] + [
+        f"{visible(column.name)} {MISSING if marker.values[row] else 'present'}"
         for marker, column in filled.items()
         if column not in labels
     ]

@@ -6,7 +6,7 @@ import numpy as np
 
 from critickit.arguments import counted, joined
 from critickit.core.arrays import ROUNDING
-from critickit.data.formatting import figure
+from critickit.data.formatting import figure, visible
 from critickit.information.estimate import RAISED, Estimate
 from critickit.information.explanation.neighbourhood import (
     COUNTS,
@@ -222,7 +222,7 @@ def _values(around: Neighbourhood) -> list[Value]:
         for column in columns[:MOST_VALUES]:
             text = text_at(variable, column, around.row)
             text = text.replace("-", "−") if column.kind == "number" else text
-            values.append({"letter": letter, "name": str(column.name), "text": text})
+            values.append({"letter": letter, "name": visible(column.name), "text": text})
         if (more := len(columns) - MOST_VALUES) > 0:
             values.append({"letter": letter, "name": f"and {more:,} more", "text": ""})
     return values

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from critickit.arguments import counted, joined
 from critickit.charts.steps import totals_chart
-from critickit.data.formatting import figure
+from critickit.data.formatting import figure, visible
 from critickit.features.snapshot import Snapshot, Step
 from critickit.information.explanation.words import CORRELATION, NAT
 from critickit.prose import Section
@@ -28,7 +28,7 @@ def heading(now: Snapshot, estimated: bool) -> Heading:
     candidates = now.candidates
     used, given = len(candidates.index), len(candidates.index.given)
     parts = [
-        f"{counted(len(candidates.columns), 'column')} against {candidates.target.name}",
+        f"{counted(len(candidates.columns), 'column')} against {visible(candidates.target.name)}",
         counted(used, "row") if used == given else f"{used:,} of {given:,} rows",
         *["rare classes kept"] * candidates.enriched,
         f"k = {now.options.k}",
@@ -44,7 +44,7 @@ def columns(now: Snapshot, opened: int | None, estimated: bool) -> Columns:
         correlation, interval, by_chance = now.correlation(place) if judged else (None, None, False)
         return {
             "place": place,
-            "name": str(now.candidates.columns[place].name),
+            "name": visible(now.candidates.columns[place].name),
             "alone": now.alone[place],
             "gain": gain,
             "aloneAtLeast": now.at_least(place, alone=True),
@@ -86,7 +86,7 @@ def curve(now: Snapshot) -> protocol.Curve:
 
 
 def _step(now: Snapshot, step: Step) -> protocol.Step:
-    name = now.candidates.columns[step.column].name
+    name = visible(now.candidates.columns[step.column].name)
     if step.action == "exclude":
         return {"shape": "cross", "text": f"Excluded {name}"}
     verb = "You chose" if step.manual else "Added"
@@ -131,7 +131,9 @@ def outlook(now: Snapshot) -> str:
     name, gain = names(now, [best]), _amount(now, best, now.gains[best])
     if not chosen:
         most = "most" if not now.passed_over else "most beyond chance"
-        coming = f"On its own, {name} tells {most} about {now.candidates.target.name}: {gain}."
+        coming = (
+            f"On its own, {name} tells {most} about {visible(now.candidates.target.name)}: {gain}."
+        )
     else:
         coming = f"Next comes {name}, which adds {gain} to {names(now, chosen)}."
     return coming + (_lucky(now) or _redundant(now))
@@ -150,7 +152,7 @@ def remark(now: Snapshot, column: int) -> str:
 
 
 def findings(now: Snapshot) -> list[str]:
-    target, state = now.candidates.target.name, now.state
+    target, state = visible(now.candidates.target.name), now.state
     among = counted(len(now.candidates.columns), "column")
     found = [f"Nothing has been chosen yet from {among} that may tell about {target}."]
     if state.picks:
@@ -167,7 +169,7 @@ def findings(now: Snapshot) -> list[str]:
 
 
 def names(now: Snapshot, columns: Sequence[int], most: int | None = MOST_NAMED) -> str:
-    return joined((str(now.candidates.columns[column].name) for column in columns), most)
+    return joined((visible(now.candidates.columns[column].name) for column in columns), most)
 
 
 def _amount(now: Snapshot, column: int, nats: float, *, alone: bool = False) -> str:

@@ -44,7 +44,7 @@ def flights(random: Random) -> Pair:
         return f"{(hour - 1) % 12 + 1}:{minute:02} {'a' if hour < 12 else 'p'}.m."
 
     source, flight = np.nonzero(random.random((30, 100)) < 0.8)
-    clean = pd.DataFrame({"source": [f"site-{string.ascii_letters[each]}" for each in source]})
+    clean = pd.DataFrame({"source": [f"site {each}" for each in source]})
     clean["flight"] = [f"AA-{1000 + 37 * each}-JFK-SFO" for each in flight]
     dirty, leaves = clean.copy(), 5 * random.integers(72, 264, 100)
     arrives = leaves + random.integers(60, 360, 100)

@@ -65,7 +65,9 @@ def _columns(
     and phone numbers, only the finding's own is shown.
     """
     finding, audited = work.findings[chosen], work.audit.audited
-    related = filter(None, [*(finding.rule or ()), audited.labels, *audited.features])
+    # A key that joins two columns is no column of the table.
+    ruled = [each for each in finding.rule or () if each in audited.features]
+    related = filter(None, [*ruled, audited.labels, *audited.features])
     columns = [*filter(None, [finding.column]), *(each for each in related if not is_private(each))]
     names = list(dict.fromkeys(each.name for each in columns))
 

@@ -47,18 +47,27 @@ class RobustScale:
         bulk = sample.winsorised()
         # Where nearly all rows have one value, the others would lie many deviations from it.
         offsets = sample.distances_from(sample.quantile(0.5))
-        spread = max(bulk.deviation, offsets.quantile(0.5) / 2)
+        spread = max(bulk.deviation, offsets.quantile(0.5) / 2, math.ulp(0))
         return replace(way, centre=bulk.mean, spread=spread)
 
     def apply(self, values: Floats) -> Floats:
-        scores = (self._straightened(values) - self.centre) / self.spread
+        scores = _in_units(self._straightened(values) - self.centre, self.spread)
         far = np.abs(scores) > REACH
-        beyond = np.abs(scores[far]).clip(max=np.finfo(float).max) - REACH
+        beyond = np.abs(scores[far]) - REACH
         scores[far] = np.sign(scores[far]) * (REACH + np.log1p(np.log1p(beyond)))
         return scores
 
     def _straightened(self, values: Floats) -> Floats:
-        return values if self.width is None else np.arcsinh((values - self.origin) / self.width)
+        if self.width is None:
+            return values
+        return np.arcsinh(_in_units(values - self.origin, self.width))
+
+
+def _in_units(offsets: Floats, unit: float) -> Floats:
+    """A quotient that saturates where it would overflow."""
+    largest = np.finfo(float).max
+    with np.errstate(over="ignore"):
+        return (offsets / unit).clip(-largest, largest)
 
 
 @dataclass(frozen=True)

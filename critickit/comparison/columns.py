@@ -22,7 +22,7 @@ from critickit.core.parallel import run, slices
 from critickit.core.ranks import p_values
 from critickit.data import contrast
 from critickit.data.aspects import text_lengths, text_shapes, times_of_day
-from critickit.data.columns import Column
+from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.contents import is_row_id
 from critickit.data.facts import Values
 from critickit.data.formatting import column_name
@@ -218,6 +218,9 @@ def _described(
         # A rare class may be plain in all rows, though the tested sample has too few of it.
         if column.has_levels and len(pair.sample) < len(pair.after) and pair.groups is None:
             odd += findings.one_sided_classes(old, new, LEVEL / len(pair.names) / 10)
+        # A few periods can prove little, but it would be odd to pass over so plain a difference.
+        elif pair.units.noun == "period" and _share_no_class(old, new):
+            odd += _of_values(old, new, pair.sides)
         return replace(change, findings=_kept(odd, pair.sides))
 
     effects: dict[Describe, float] = {}
@@ -237,6 +240,12 @@ def _described(
     leads = bool(separates or recoded or retyped or not present)
     effect = share * max(effects.values())
     return replace(change, findings=found, effect=effect, separates=bool(separates), leads=leads)
+
+
+def _share_no_class(old: Values, new: Values) -> bool:
+    if old.empty or new.empty or not 0 < len(old.column.levels) <= MOST_LEVELS:
+        return False
+    return not (old.column.counts * new.column.counts).any()
 
 
 def _told(effects: dict[Describe, float], *, retyped: bool, empty: bool) -> list[Describe]:

@@ -39,6 +39,11 @@ class RowFinding:
     def duplicates(self) -> bool:
         return self.facts[0].statistic == "share duplicated"
 
+    @property
+    def linked(self) -> list[Hashable]:
+        """The columns that it names."""
+        return [] if self.duplicates else [part.column for part in self.facts[0].argument]
+
 
 def changed_link(found: Comparison) -> RowFinding | None:
     """The test chose the pair on a sample. Its correlations are Spearman's, over all rows."""

@@ -55,9 +55,9 @@ def verdict(found: Comparison) -> str:
             f"The two sets have too few {units} to tell whether they differ{_reservation(found)}."
         )
     if not found.differs:
-        return (
-            f"The two sets do not differ by more than chance would make them{_reservation(found)}."
-        )
+        varying = ", given how much their periods vary" * (found.pair.units.noun == "period")
+        cause = varying + _reservation(found)
+        return f"The two sets do not differ by more than chance would make them{cause}."
     splitting = [each for each in found.leading if each.splits]
     changed = [each for each in found.leading if not each.splits]
     # Where the kernel still sees a column that leads, the joint tests cannot speak of the rest.
@@ -150,7 +150,9 @@ def _candidates(found: Comparison, changed: list[ColumnChange]) -> list[_Claim |
 
 
 def _echoes(change: ColumnChange, told: Sequence[_Claim | RowFinding]) -> bool:
-    """Whether its change is the other side of one of these: of a swap, or of duplicated rows."""
+    """Whether one of these already speaks for it: a swap, a link, or duplicated rows."""
+    if any(isinstance(each, RowFinding) and change.name in each.linked for each in told):
+        return True
     kinds = {each.said.kind for each in change.findings}
     if kinds == {Kind.MORE_REPEATS}:
         return any(isinstance(each, RowFinding) and each.duplicates for each in told)

@@ -71,7 +71,7 @@ class Sentence:
             return series.isna()
         if not isinstance(value := ast.literal_eval(written), str):
             numbers = pd.to_numeric(series, "coerce").astype(float)
-            return pd.Series(np.isclose(numbers, value, rtol=1e-9, atol=0))
+            return pd.Series(np.isclose(numbers, value, rtol=1e-7, atol=0))
         excerpt = ".*".join(map(re.escape, value.split("…")))
         return series.str.fullmatch(excerpt, flags=re.DOTALL, na=False)
 

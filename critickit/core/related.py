@@ -92,7 +92,8 @@ class Related:
         if self.groups is None or self.times is None or not self.few_and_long:
             return self.groups is not None
         ends = pd.Series(self.times).groupby(self.series).agg(["min", "max"])
-        return len(ends) > 1 and (ends["max"] - ends["min"]).sum() <= 1.5 * np.ptp(self.times)
+        spans = (ends["max"] - ends["min"]).sum()
+        return bool(len(ends) > 1 and spans <= 1.5 * np.ptp(self.times))
 
     def blocks(self, values: Floats | None = None) -> Ints:
         """Each row's block, counted from 0. Independent rows are a block each.

@@ -102,6 +102,8 @@ def _parsed(series):
     texts = series.dropna().astype(str)
     if texts.str.fullmatch(DATE).all() or texts.str.match(r"\d\d?/\d\d?/\d\d").all():
         moments = pd.to_datetime(series, format="mixed", utc=True)
+        if texts.str.fullmatch(r"\d\d?/\d\d?/\d\d").all():  # pandas takes 64 for 2064
+            moments = moments.mask(moments.dt.year > 2050, moments - pd.DateOffset(years=100))
         return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     if texts.str.fullmatch(CLOCK).all():
         return series.map(lambda text: in_seconds(*CLOCK.match(text).groups()), na_action="ignore")

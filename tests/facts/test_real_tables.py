@@ -19,7 +19,7 @@ TABLES = """
     MASS/birthwt MASS/survey nlme/Spruce nycflights13/planes openintro/president
     palmerpenguins/penguins survival/lung survival/pbc Ecdat/Housing MASS/Cars93 ISLR/Hitters
     carData/Prestige datasets/mtcars dslabs/murders ggplot2/midwest HistData/GaltonFamilies
-    lme4/sleepstudy MASS/Boston reshape2/tips Stat2Data/Marathon
+    lme4/sleepstudy MASS/Boston reshape2/tips Stat2Data/Marathon openintro/solar wooldridge/injury
 """
 
 

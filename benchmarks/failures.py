@@ -27,8 +27,8 @@ TUNED_ON = """modeldata/mlc_churn:churn modeldata/credit_data:Status modeldata/a
     modeldata/wa_churn:churn ggplot2/diamonds:price AER/CPS1988:wage
     modeldata/concrete:compressive_strength ISLR/Wage:health_ins ISLR/OJ:Purchase
     carData/TitanicSurvival:survived AER/HMDA:deny modeldata/hpc_data:class Ecdat/Computers:price
-    AER/HousePrices:price ISLR/College:Apps carData/Arrests:released
-    ISLR/Default:default AER/SmokeBan:smoker modeldata/stackoverflow:Salary
+    AER/HousePrices:price ISLR/College:Apps carData/Arrests:released"""
+TUNED_LATER = """ISLR/Default:default AER/SmokeBan:smoker modeldata/stackoverflow:Salary
     mosaicData/SaratogaHouses:price carData/SLID:wages modeldata/lending_club:Class
     AER/HealthInsurance:insurance AER/NMES1988:visits modeldata/cells:class
     AER/CollegeDistance:score ggplot2/txhousing:median AER/Fertility:morekids"""
@@ -36,6 +36,7 @@ HELD_OUT = """modeldata/ames:Sale_Price openintro/loans_full_schema:interest_rat
     AER/CreditCard:card nycflights13/flights:arr_delay openintro/email:spam AER/DoctorVisits:visits
     Ecdat/Benefits:ui modeldata/Sacramento:price AER/RecreationDemand:ski Ecdat/Hedonic:mv
     carData/Chile:vote AER/SwissLabor:participation"""
+TABLES = {"Tuned on": TUNED_ON, "Tuned on later": TUNED_LATER, "Held out": HELD_OUT}
 MOST_ROWS = 10_000
 WORST = 0.08
 SEEDS = range(100, 103)
@@ -83,9 +84,8 @@ def on_hidden_rows(entry: str, linear: bool) -> dict[str, float]:
     return {"rows": len(table), "critickit": mine, "tree": trees, "ratio": mine / trees}
 
 
-def false_alarms(trials: int = 50) -> dict[str, int]:
-    """Errors that have nothing to do with the rows, on a real table and on real images."""
-    table, images = real_table("modeldata/credit_data", 1000), load_digits().images[:1000]
+def false_alarms(data: Any, trials: int = 50) -> dict[str, int]:
+    """Errors that have nothing to do with the data's 1,000 rows."""
     random, zeros, alarms = np.random.default_rng(0), np.zeros(1000), {}
     rare, sizes = np.arange(1000) % 10 == 0, random.lognormal(size=1000)
     kinds: dict[str, Callable[[], tuple[Any, Any]]] = {
@@ -96,15 +96,14 @@ def false_alarms(trials: int = 50) -> dict[str, int]:
         "absolute, heavy-tailed": lambda: (zeros, random.standard_t(2, 1000)),
         "relative": lambda: (sizes, sizes * random.lognormal(0, 0.3, 1000)),
     }
-    for name, data in {"table": table, "images": images}.items():
-        for kind, draw in kinds.items():
-            pairs, loss = (draw() for _ in range(trials)), kind.split(",")[0]
-            runs = (failures(data, labels=y, predictions=guess, loss=loss) for y, guess in pairs)
-            alarms[f"{name}, {kind}"] = sum(found.sizes["group"] > 0 for found in runs)
+    for kind, draw in kinds.items():
+        pairs, loss = (draw() for _ in range(trials)), kind.split(",")[0]
+        runs = (failures(data, labels=y, predictions=guess, loss=loss) for y, guess in pairs)
+        alarms[kind] = sum(found.sizes["group"] > 0 for found in runs)
     return alarms
 
 
-def planted(rows: int, numbers: bool, trials: int = 50) -> dict[str, float]:
+def planted(rows: int, numbers: bool, trials: int) -> dict[str, float]:
     """One group with three times the loss, among ten columns of noise. Its true loss is known."""
     random, scores = np.random.default_rng(0), []
     for _ in range(trials):
@@ -155,12 +154,18 @@ def at_scale(data: Floats) -> int:
     return failures(pd.DataFrame(data), labels=wrong & False, predictions=wrong).sizes["group"]
 
 
-def on_flights(rows: int) -> dict[str, float]:
-    """A real table with text and gaps, and a model that takes the delay at departure to last."""
-    table = real_table("nycflights13/flights", rows).dropna(subset="arr_delay")
-    started = time.perf_counter()
-    found = failures(table, labels="arr_delay", predictions="dep_delay")
-    return {"groups": found.sizes["group"], "seconds": time.perf_counter() - started}
+def speed() -> None:
+    """Also on real tables with gaps and prose, where one column stands in for a prediction."""
+    run = measure(at_scale, 100_000, 30)
+    print(f"100,000 × 30, {run.answer} groups: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
+    for name, labels, predictions, sizes in [
+        ("nycflights13/flights", "arr_delay", "dep_delay", (5000, 20_000, 80_000, 320_000)),
+        ("dslabs/trump_tweets", "retweet_count", "favorite_count", (5000, 10_000, 20_000)),
+    ]:
+        for rows in sizes:
+            table, started = real_table(name, rows), time.perf_counter()
+            groups = failures(table, labels=labels, predictions=predictions).sizes["group"]
+            print(f"{name}, {rows:,} rows, {groups} groups: {time.perf_counter() - started:.1f} s")
 
 
 def show(title: str, rows: dict[Any, dict[str, float]]) -> None:
@@ -171,17 +176,16 @@ def show(title: str, rows: dict[Any, dict[str, float]]) -> None:
 
 def main() -> None:
     warnings.simplefilter("ignore", DataWarning)
-    run = measure(at_scale, 100_000, 30)
-    print(f"100,000 × 30, {run.answer} groups: {run.seconds:.1f} s, {run.megabytes:.0f} MB")
-    show("Flights", {rows: on_flights(rows) for rows in (25_000, 100_000, 300_000)})
-    for title, names in {"Tuned on": TUNED_ON, "Held out": HELD_OUT}.items():
+    speed()
+    for title, names in TABLES.items():
         lifts = {each: on_hidden_rows(each, n % 2 == 0) for n, each in enumerate(names.split())}
         show(f"{title}: the loss of the worst 8% of the hidden rows, over the mean", lifts)
-    print(f"\nFalse alarms in 50 trials: {false_alarms()}")
+    for data in (real_table("modeldata/credit_data", 1000), load_digits().images[:1000]):
+        print(f"\nFalse alarms in 50 trials on {data.shape}: {false_alarms(data)}")
     show("The first group, against an unseen digit", {d: unseen_digit(d) for d in range(10)})
     show("And against one of its three styles", {d: unseen_digit(d, 3) for d in range(10)})
-    cases = [(rows, numbers) for rows in (600, 2000) for numbers in (False, True)]
-    show("A planted group, by rows and whether numbers", {str(c): planted(*c) for c in cases})
+    cases = [(600, False, 100), (600, True, 100), (2000, False, 50), (2000, True, 50)]
+    show("A planted group, by rows, numbers and trials", {str(c): planted(*c) for c in cases})
     show("Coverage, with one colour of diamond unseen", {c: coverage(c) for c in "DEFGHIJ"})
 
 

@@ -70,15 +70,18 @@ def best_box(conditions: Conditions, gains: Floats, barred: Bools, prior: float)
     """A beam search for the box of highest quality that holds no barred row. It may be empty.
 
     Boxes that still hold some have a beam of their own, since a further condition may shed them.
+    Rows whose gain is NaN do not count.
     """
-    beam, best = [Box()], (0.0, Box())
+    beam, best, counted = [Box()], (0.0, Box()), ~np.isnan(gains)
     for _ in range(MOST_CONDITIONS):
         # Keyed by score, so that the same rows under other conditions do not crowd the beam.
         clear: dict[float, Box] = {}
         overlapping: dict[float, Box] = {}
         for box in beam:
             inside = conditions.inside(box)
-            count, overlap = conditions.totals(inside), conditions.totals(inside & barred)
+            overlap = conditions.totals(inside & barred)
+            inside &= counted
+            count = conditions.totals(inside)
             scores = quality(conditions.totals(inside & ~barred, gains), count, prior).round(12)
             scores[count == inside.sum()] = 0
             for found, own in (

@@ -13,7 +13,7 @@ from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
 from critickit.data import usable
 from critickit.data.columns import Column
-from critickit.data.formatting import column_title, value_text
+from critickit.data.formatting import column_title, figure, value_text
 from critickit.data.new_rows import places_among
 from critickit.report import Report
 
@@ -88,6 +88,7 @@ def _of_numbers(
     if flags and not np.isin(numbers, (0, 1)).all():
         raise _mixed_error(labels)
     if as_numbers is None:
+        _refuse_scores(truth, values)
         as_numbers = not whole or _are_counts(truth.values, values)
     if not as_numbers and (whole or np.isin(numbers, truth.values).all()):
         classes = np.where(given.missing, np.nan, codes)
@@ -95,6 +96,17 @@ def _of_numbers(
     return Predictions(
         "numbers", truth, replace(given, name="predicted"), abs(values - truth.values)
     )
+
+
+def _refuse_scores(truth: Column, predicted: Floats) -> None:
+    """Against two classes, numbers that mostly lie far from both are no estimates of them."""
+    classes, errors = np.unique(truth.values[~truth.missing]), abs(predicted - truth.values)
+    if len(classes) == 2 and np.sum(errors > np.ptp(classes)) > np.sum(errors <= np.ptp(classes)):
+        raise ValueError(
+            f"labels holds two classes, but predictions runs from {figure(np.nanmin(predicted))} "
+            f"to {figure(np.nanmax(predicted))}. Pass the predicted classes, or probabilities from "
+            "0 to 1, as scipy.special.expit makes of logits. For a quantity, pass loss='absolute'."
+        )
 
 
 def _are_counts(truth: Floats, predicted: Floats) -> bool:

@@ -184,7 +184,12 @@ class _Half:
 
     @cached_property
     def gains(self) -> Floats:
-        return boxes.denoised(self.search.conditions.codes, self.excess, self.search.seed)
+        """NaN in rows with no loss, where a group could be guessed at but never confirmed."""
+        search, gains = self.search, self.search.excess.copy()
+        judged = ~np.isnan(gains)
+        codes = search.conditions.codes.compress(judged, axis=1)
+        gains[judged] = boxes.denoised(codes, self.excess[judged], search.seed)
+        return gains
 
     @cached_property
     def witness(self) -> Floats:
@@ -192,11 +197,11 @@ class _Half:
 
     def best(self, taken: Bools, breadth: float) -> tuple[Bools, boxes.Box]:
         """The best box, or the best region, whose box is empty."""
-        search, excess, seen = self.search, self.excess, ~np.isnan(self.excess)
+        search, excess = self.search, self.excess
         conditions, prior, found = search.conditions, breadth * _prior(excess), []
         if conditions.masks:
-            # The gains cover every row, so the prior is scaled up to match.
-            box = boxes.best_box(conditions, self.gains, taken, prior / seen.mean())
+            # The gains cover both halves, so the prior is doubled to match.
+            box = boxes.best_box(conditions, self.gains, taken, 2 * prior)
             box = Trimmer(conditions, excess, taken, search.blocks).fitted(box)
             found.append((conditions.inside(box) & bool(box), box))
         if search.points is not None:
@@ -211,7 +216,8 @@ def _standardised(losses: Floats) -> Floats:
     cut = min(FEWEST_HELD_OUT, len(ranked) // 100)
     if ranked[cut] < ranked[-cut - 1]:
         losses = losses.clip(ranked[cut], ranked[-cut - 1])
-    return np.asarray((losses - np.nanmean(losses)) / np.nanstd(losses))
+    centred = (losses - np.nanmean(losses)) / np.nanmax(abs(losses))  # or squares may underflow
+    return np.asarray(centred / np.nanstd(centred))
 
 
 def _prior(excess: Floats) -> float:

@@ -170,9 +170,10 @@ def test_a_fault_on_top_of_a_real_models_errors_is_one_group():
     assert titles(found)[0] == "carat under 0.35"
 
 
-def test_a_few_wild_losses_hide_no_group():
+@pytest.mark.parametrize("unit", [1, 1e-200])
+def test_a_few_wild_losses_hide_no_group(unit):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.integers(10, size=(1500, 3)), columns=list("abc"))
     loss = random.exponential(np.where(table.a < 2, 0.7, 0.2))
     loss[np.flatnonzero(table.a >= 2)[:4]] = [60, 50, 40, 30]
-    assert titles(ck.failures(table, loss=loss)) == ["a under 2"]
+    assert titles(ck.failures(table, loss=loss * unit)) == ["a under 2"]

@@ -57,6 +57,8 @@ def test_the_loss_suits_the_predictions(labels, predictions, loss, named):
         (PETS, [0, 1, 1, 0], "labels holds classes .* predictions holds numbers"),
         ([1.5, 2, 3, 4], ["dog"] * 4, "Classes cannot be set against numbers"),
         ([True, False] * 2, [0.2, 7, 1, 0], "predictions holds numbers"),
+        ([1, 0] * 2, [97, 12, 55.5, 3], "runs from 3 to 97"),
+        ([1, 0] * 2, [3.1, -4.2, -0.5, -2.5], "logits"),
         (PETS, pd.date_range("2020", periods=4), "not date values"),
         (PETS, [None] * 4, "predictions holds only missing"),
         ([None] * 4, PETS, "labels holds only missing"),

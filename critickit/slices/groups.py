@@ -107,7 +107,7 @@ class Failures:
         if not groups:
             within = " within each class" * (len(losses.strata) > 1)
             even = f"The errors are spread evenly{within}, as far as the rows can show."
-            return even + ONE_UNIT * self.inputs.related.by_group
+            return even + ONE_UNIT if self.inputs.related.by_group else even
         members = np.any([each.members for each in groups], axis=0)
         shares = [f"{percent(members[losses.judged].mean())} of the rows"] * (not losses.strata[1:])
         for stratum in losses.strata if losses.bounds[0] == 0 else ():

@@ -15,7 +15,7 @@ from critickit.core.range_search import Cubes, SortedColumn
 from critickit.core.window import Window
 
 LABEL = "Counting neighbours"
-SORTED_TASK = 32_768
+SORTED_TASK = 16_384
 #: Up to here it is quicker to compare every pair than to sort.
 FEW_ROWS = 150
 #: In groups of up to this size it is quicker to compare every pair than to search.
@@ -31,7 +31,7 @@ def count_within(points: Floats, radii: Floats, window: Window | None = None) ->
     """The number of other rows at a distance of at most ``radii[j, i]`` from row i, for each j."""
     counter = _count_on_line if points.shape[1] == 1 else _count_in_space
     # A negative radius holds nothing, not even the row itself.
-    counts: Ints = np.where(radii < 0, 0, counter(points, radii.clip(min=0)) - 1)
+    counts: Ints = (counter(points, np.maximum(radii, 0)) - 1) * (radii >= 0)
     return counts if window is None else counts - _count_hidden(points, radii, window)
 
 

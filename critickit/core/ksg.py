@@ -10,8 +10,10 @@ from scipy.special import gammaln, psi
 
 from critickit.core.arrays import Floats, Ints
 from critickit.core.counts import just_under
-from critickit.core.neighbours import max_distance, nearest
+from critickit.core.neighbours import LABEL, max_distance, nearest
+from critickit.core.range_search import SortedColumn
 from critickit.core.spaces import FAR, Space, rows_by_class
+from critickit.core.strips import Strips
 from critickit.core.window import Window
 
 NO_ROW = -1
@@ -55,6 +57,11 @@ class Local:
     radius_y: Floats
     total: Ints  # (rows,): the N of the formula
     correction: Floats | None = None  # the part of ``mi`` that offsets a known bias
+
+    @property
+    def mean(self) -> Floats:
+        """The estimate, for each k."""
+        return np.asarray(self.mi.sum(axis=1) / self.mi.shape[1])
 
     @property
     def k(self) -> Ints:
@@ -102,6 +109,23 @@ def ksg1(x: Space, y: Space, ks: Sequence[int], window: Window | None = None) ->
     n_x, n_y = x.count_within(inner, window), y.count_within(inner, window)
     mi = local_mi(boxes.k, n_x, n_y, total - 1)
     return Local(mi, {"n_x": n_x, "n_y": n_y}, boxes, boxes.radius, boxes.radius, total)
+
+
+def ksg1_of_ranks(values: Floats, x_ranks: Ints, y_ranks: Ints, k: int) -> Floats:
+    """KSG1's estimate for many pairs at once, whose columns all hold the same sorted values.
+
+    The ranks count from 0, and are shaped (pairs, rows). NaN is for a pair that needs the tree.
+    """
+    pairs, rows = x_ranks.shape
+    # Where each row stands, once the rows of every pair are in order of y.
+    places, in_order = (y_ranks + rows * np.arange(pairs)[:, None]).ravel(), np.empty_like(x_ranks)
+    in_order.ravel()[places] = x_ranks.ravel()
+    radius = Strips(values, values, in_order, k).nearest(LABEL)[0][-1].take(places)
+    line, inner = SortedColumn(values), just_under(radius).clip(min=0)
+    ranges = (line.ranges(ranks.ravel(), inner) for ranks in (x_ranks, y_ranks))
+    n_x, n_y = ((high - low - 1).reshape(pairs, rows) for low, high in ranges)
+    mi = local_mi(np.full(rows, k), n_x, n_y, np.full(rows, rows - 1)).sum(axis=1) / rows
+    return np.where(radius.reshape(pairs, rows).all(axis=1), mi, np.nan)
 
 
 def ksg2(x: Space, y: Space, ks: Sequence[int], window: Window | None = None) -> Local:
@@ -164,7 +188,7 @@ def correlation(mi: ArrayLike, most: float = np.inf) -> Floats:
 
     Classes can share no more than the ``most`` nats that they hold, which gives 1 (Joe, 1989).
     """
-    share = np.expm1(-2 * np.clip(mi, 0, most)) / (np.expm1(-2 * most) or -1)
+    share = np.expm1(-2 * np.minimum(np.maximum(mi, 0), most)) / (np.expm1(-2 * most) or -1)
     return np.asarray(np.sqrt(np.abs(share)))
 
 

@@ -9,7 +9,7 @@ from scipy.spatial import cKDTree
 
 from critickit.core import parallel, strips
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.range_search import Cubes
+from critickit.core.range_search import Cubes, nearest_of_pairs
 from critickit.core.ranks import JITTER
 from critickit.core.window import Window
 
@@ -33,8 +33,14 @@ def nearest(
     """The distances to each row's k nearest other rows, and those rows, nearest first."""
     count, dimensions = points.shape
     most_hidden = window.most_hidden if window else 0
+    if p == np.inf and not most_hidden and _strips_win(points, k):
+        distances, neighbours, unsettled = strips.search(points, k, LABEL)
+        if not unsettled.any():
+            return distances, neighbours
+    else:
+        distances, neighbours = np.empty((count, k)), np.empty((count, k), np.intp)
+        unsettled = np.ones(count, bool)
     window = window or Window(np.arange(count), 0)
-    distances, neighbours = np.empty((count, k)), np.empty((count, k), np.intp)
 
     def search(tree: Any, slack: float, rows: Ints, asked: int = k + 1) -> None:
         workers = min(parallel.free_threads(), len(rows) // ROWS_PER_THREAD) or 1
@@ -60,23 +66,23 @@ def nearest(
         parallel.share_out(partial(search, tree, slack), tasks, LABEL)
 
     exact = cKDTree(points, balanced_tree=False, compact_nodes=dimensions > 2)
-    unsettled = np.ones(count, bool)
     if p == np.inf and _bitsets_win(exact, k):
         search_all(cKDTree(points, 3 * dimensions, balanced_tree=False), SLACK, unsettled)
-        unsettled = _settle(points, distances, neighbours, window)
-    elif p == np.inf and not most_hidden and _strips_win(exact, k):
-        unsettled = strips.settle(points, distances, neighbours, LABEL)
+        distances, neighbours, unsettled = _settled(points, distances, window)
     search_all(exact, 0, unsettled)
     return distances, neighbours
 
 
-def _strips_win(tree: Any, k: int) -> bool:
+def _strips_win(points: Floats, k: int) -> bool:
     """In a plane, unless an axis is made of classes or other large ties, which no strip can cut."""
-    if tree.m != 2 or tree.n < strips.FEWEST_ROWS or k > strips.MOST_NEIGHBOURS:
+    count, dimensions = points.shape
+    if dimensions != 2 or count < strips.FEWEST_ROWS or k > strips.MOST_NEIGHBOURS:
         return False
-    x = np.sort(tree.data[:: tree.n // PROBES, 0])
-    distinct = np.diff(x) > 100 * JITTER * (x[-1] - x[0])
-    return bool(distinct.mean() > 0.7 and tree.maxes[1] < strips.LARGEST)
+    if parallel.inside_pass():  # threads would queue between many short steps, and the tree has one
+        return False
+    probes = np.sort(points[:: count // PROBES].T)
+    distinct = probes[:, 1:] - probes[:, :-1] > 100 * JITTER * (probes[:, -1:] - probes[:, :1])
+    return bool(distinct.sum(axis=1).min() > 0.7 * PROBES and points.max() < strips.LARGEST)
 
 
 def _bitsets_win(tree: Any, k: int) -> bool:
@@ -93,30 +99,19 @@ def _bitsets_win(tree: Any, k: int) -> bool:
     return bool(np.median(visited * untied) >= BREAK_EVEN * (k + 2))
 
 
-def _settle(points: Floats, distances: Floats, neighbours: Ints, window: Window) -> Bools:
-    """Make approximate neighbours exact, by a range search within their distance.
+def _settled(points: Floats, rough: Floats, window: Window) -> tuple[Floats, Ints, Bools]:
+    """Exact neighbours, by a range search within the distances to approximate ones.
 
-    Returns the rows that are left to the exact tree: those of a crowded cube, and those with ties,
+    Also the rows that are left to the exact tree: those of a crowded cube, and those with ties,
     which are so broken in one way at every size.
     """
-    count, k = distances.shape
-    cubes = Cubes(points, distances[None, :, -1])
-    rows, others, crowded = cubes.members(CROWD * (k + 1) + window.most_hidden, LABEL)
+    count, k = rough.shape
+    cubes = Cubes(points, rough[None, :, -1])
+    rows, others = cubes.members(CROWD * (k + 1) + window.most_hidden, LABEL)
     visible = ~window.covers(rows, others)
     rows, others = rows[visible], others[visible]
     apart = max_distance(points.take(rows, axis=0), points.take(others, axis=0))
-    order = apart.argsort()
-    order = order[rows[order].argsort(kind="stable")]
-    rows, others, apart = rows[order], others[order], apart[order]
-    place = np.arange(len(rows)) - np.searchsorted(rows, np.arange(count))[rows]
-    kept = place < k
-    distances[~crowded], neighbours[~crowded] = (
-        apart[kept].reshape(-1, k),
-        others[kept].reshape(-1, k),
-    )
-    tied = kept[:-1] & (rows[:-1] == rows[1:]) & (apart[:-1] == apart[1:])
-    crowded[rows[:-1][tied]] = True
-    return crowded
+    return nearest_of_pairs(rows, others, apart, count, k)
 
 
 def max_distance(points: Floats, others: Floats) -> Floats:

@@ -29,7 +29,7 @@ def thread_count() -> int:
 
 def free_threads() -> int:
     """The threads that a library may start from here. Inside a pass, the cores are all taken."""
-    return 1 if _inside_pass() or _workers() is None else thread_count()
+    return 1 if inside_pass() or _workers() is None else thread_count()
 
 
 def start_thread(work: Callable[[], object], name: str) -> threading.Thread | None:
@@ -81,7 +81,7 @@ def stream(
     keep: Callable[[Result], object],
 ) -> None:
     """`run`, for results too large to hold together: ``keep`` gets each, in the tasks' order."""
-    if _inside_pass():
+    if inside_pass():
         for task in tasks:
             keep(work(task))
         return
@@ -96,7 +96,8 @@ def stream(
     single_threaded(whole_pass)
 
 
-def _inside_pass() -> bool:
+def inside_pass() -> bool:
+    """Whether this is one of a pass's threads, which take turns at running Python."""
     return threading.current_thread().name.startswith(THREAD_NAME)
 
 

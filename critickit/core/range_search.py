@@ -6,7 +6,7 @@ few words each, and a leaf answers only the cubes that reach it.
 """
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import product
 from operator import iand
 from typing import TypeVar
@@ -24,7 +24,9 @@ Found = TypeVar("Found")
 LEAF_ROWS = 1024
 CUBES_AT_ONCE = 2048
 CUBES_PER_TASK = 262_144
-BINS_PER_ROW, STEPS = 2, 3
+BINS_PER_ROW, STEPS = 4, 2
+#: For fewer edges, a binary search is quicker than a histogram.
+FEWEST_TO_BIN = 6000
 
 
 class Cubes:
@@ -56,8 +58,8 @@ class Cubes:
         self._for_each_leaf(lambda _leaf, cubes, bits: (cubes, _sizes(bits)), add, label)
         return counts
 
-    def members(self, most: int, label: str) -> tuple[Ints, Ints, Bools]:
-        """Pairs of a cube and a row in it, and the cubes that hold too many rows to be listed."""
+    def members(self, most: int, label: str) -> tuple[Ints, Ints]:
+        """Pairs of a cube and a row in it, for the cubes that hold no more than so many rows."""
         counts = np.zeros(self.low.shape[1], np.intp)
         pairs: list[Ints] = []
 
@@ -74,8 +76,8 @@ class Cubes:
 
         self._for_each_leaf(find, add, label)
         cubes, rows = np.hstack(pairs)
-        crowded = counts > most
-        return cubes[~crowded[cubes]], rows[~crowded[cubes]], crowded
+        listed = counts[cubes] <= most
+        return cubes[listed], rows[listed]
 
     def _for_each_leaf(
         self, work: Callable[[Ints, Ints, Bits], Found], keep: Callable[[Found], None], label: str
@@ -131,36 +133,59 @@ class Cubes:
             yield some, reduce(iand, ranges)
 
 
+def nearest_of_pairs(
+    rows: Ints, others: Ints, apart: Floats, count: int, k: int
+) -> tuple[Floats, Ints, Bools]:
+    """From pairs and their distances: each row's k nearest, and whether that leaves it unsettled.
+
+    It does where the row has too few pairs, or where one of the k ties with the next.
+    """
+    order = apart.argsort()
+    order = order[rows[order].argsort(kind="stable")]
+    rows, others, apart = rows[order], others[order], apart[order]
+    place = np.arange(len(rows)) - np.searchsorted(rows, np.arange(count))[rows]
+    kept, unsettled = place < k, np.bincount(rows, minlength=count) < k
+    unsettled[rows[:-1][kept[:-1] & (rows[:-1] == rows[1:]) & (apart[:-1] == apart[1:])]] = True
+    distances, neighbours = np.zeros((count, k)), np.zeros((count, k), np.intp)
+    cells = rows[kept], place[kept]
+    distances[cells], neighbours[cells] = apart[kept], others[kept]
+    return distances, neighbours, unsettled
+
+
 class SortedColumn:
     """Range queries in one column, with no tolerance: the k-th neighbour is on the very edge."""
 
     def __init__(self, values: Floats) -> None:
         self.order = values.argsort()
         self._padded = np.concatenate([[-np.inf], values[self.order], [np.inf]])
-        sizes = np.bincount(self._bin(self._padded[1:-1]), minlength=BINS_PER_ROW * len(values) + 1)
-        self._under: Ints = sizes.cumsum() - sizes
 
-    def ranges(self, ranks: slice, radius: Floats) -> tuple[Ints, Ints]:
+    def ranges(self, ranks: slice | Ints, radius: Floats) -> tuple[Ints, Ints]:
         """For the values at these ranks, where those within each one's radius begin and end."""
         centres = self._padded[1:-1][ranks]
-        # The radius is rounded another way in a sum than in a difference, so these are guesses.
-        low, high = self._about(centres - radius), self._about(centres + radius)
         # Those below the range have value − centre < −radius.
-        below = np.nextafter(-radius, -np.inf)
-        return self._edge(low, centres, below), self._edge(high, centres, radius)
+        limits = np.concatenate([np.nextafter(-radius, -np.inf), radius])
+        edges = self._edge(np.concatenate([centres, centres]), limits)
+        return edges[: len(radius)], edges[len(radius) :]
 
-    def _about(self, bounds: Floats) -> Ints:
-        """Guess each bound's rank from a cumulative histogram, in place of a binary search."""
-        return self._under[self._bin(bounds)]
+    @cached_property
+    def _under(self) -> Ints:
+        """For each bin, how many values lie in lower ones."""
+        bins = self._bin(self._padded[1:-1])
+        sizes = np.bincount(bins, minlength=BINS_PER_ROW * len(bins) + 1)
+        return np.asarray(sizes.cumsum() - sizes)
 
     def _bin(self, values: Floats) -> Ints:
         low, high = self._padded[1], self._padded[-2]
         shares = (values.clip(low, high) - low) / (high - low or 1)
         return np.asarray(shares * (BINS_PER_ROW * len(self.order)), np.intp)
 
-    def _edge(self, guess: Ints, centres: Floats, limit: Floats) -> Ints:
+    def _edge(self, centres: Floats, limit: Floats) -> Ints:
         """How many values have ``value - centre <= limit``."""
         padded, following = self._padded, self._padded[1:]
+        if len(centres) < FEWEST_TO_BIN:
+            return _upper_edge(padded, centres, limit)
+        # A guess from the cumulative histogram, which a few steps nearly always put right.
+        guess: Ints = self._under.take(self._bin(centres + limit))
         for _ in range(STEPS):
             guess += following.take(guess) - centres <= limit
         wrong = (following.take(guess) - centres <= limit) | (padded.take(guess) - centres > limit)
@@ -195,11 +220,13 @@ class _Prefixes:
 
 def _upper_edge(padded: Floats, centres: Floats, radius: Floats) -> Ints:
     """How many of the sorted values, between two infinities, have ``value - centre <= radius``."""
-    line, last = padded[1:-1], len(padded) - 3
+    line, following, last = padded[1:-1], padded[1:], len(padded) - 2
     # centre + radius rounds differently from value - centre, so this is only a guess.
     edge: Ints = line.searchsorted(centres + radius, "right")
-    edge -= padded[edge] - centres > radius
-    too_high, too_low = padded[edge] - centres > radius, padded[1:][edge] - centres <= radius
+    edge -= padded.take(edge) - centres > radius
+    edge += following.take(edge) - centres <= radius
+    too_high = padded.take(edge) - centres > radius
+    too_low = following.take(edge) - centres <= radius
 
     (wrong,) = (too_high | too_low).nonzero()
     if wrong.size:
@@ -207,8 +234,8 @@ def _upper_edge(padded: Floats, centres: Floats, radius: Floats) -> Ints:
         inside = np.zeros(len(wrong), np.intp)
         for bit in reversed(range(last.bit_length())):
             further = np.minimum(inside + (1 << bit), last)
-            inside = np.where(line[further] - centres <= radius, further, inside)
-        edge[wrong] = inside + 1
+            inside = np.where(padded[further] - centres <= radius, further, inside)
+        edge[wrong] = inside
     return edge
 
 

@@ -30,17 +30,17 @@ def normal_scores(values: Floats, random: np.random.Generator | None = None) -> 
     """
     count, order = len(values), values.argsort()
     ordered, scores = values[order], np.empty(count)
-    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
-    if len(starts) == count - 1:
-        scores[order] = _untied_scores(count)
+    if (rises := ordered[1:] != ordered[:-1]).all():
+        scores[order] = untied_scores(count)
         return scores
-    edges = np.r_[0, starts, count]
+    edges = np.r_[0, np.flatnonzero(rises) + 1, count]
     scores[order] = _score((edges[:-1] + edges[1:] + 1) / 2, count).repeat(np.diff(edges))
     return scores if random is None else scores + JITTER * random.standard_normal(count)
 
 
 @lru_cache(maxsize=2)
-def _untied_scores(count: int) -> Floats:
+def untied_scores(count: int) -> Floats:
+    """The normal scores of any column of so many different values, sorted."""
     return _score(np.arange(1.0, count + 1), count)
 
 

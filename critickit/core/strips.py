@@ -1,8 +1,9 @@
 """The nearest neighbours of points in a plane, in the max norm, without a tree.
 
-The rows are cut into strips along x, and each strip is sorted along y. A row's neighbours are
-sought among a few candidates from its own strip and the two beside it. Where its box lies within
-their reach, as it does for 19 rows in 20, the answer is exact.
+The rows are cut into slices along x. A strip is three adjacent slices, sorted along y, and a row's
+candidates are the rows before and after it in the strip around its own slice. Where its box lies
+within their reach, as it does for nine rows in ten, they hold its neighbours. Elsewhere they bound
+the box, and a range search of the strips settles it.
 """
 
 import math
@@ -11,17 +12,20 @@ import numpy as np
 
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.range_search import nearest_of_pairs
 
 #: As measured: the tree is quicker on fewer rows, and for more neighbours.
-FEWEST_ROWS, MOST_NEIGHBOURS = 800, 10
-#: A strip holds this many times √(k N) rows, which is about as many as a box spans along x.
-STRIP_ROWS = 1.0
-#: From each strip, k and this many more candidates are taken on either side of a row.
-SPARE = 4
+FEWEST_ROWS, MOST_NEIGHBOURS = 500, 10
+#: A slice holds this many times √(k N) rows, which is about as many as a box spans along x.
+SLICE_ROWS = 0.9
+#: On either side of a row, the candidates are 2 k and this many more.
+SPARE = 7
 #: Candidates that are compared at once, which then stay in the cache.
 BLOCK = 90_000
+#: Where range searches would meet this many rows for each neighbour, the tree takes over.
+CROWD = 100
 #: A distance gives up its last bits to name its candidate, so one minimum finds both.
-TAG_BITS = 7
+TAG_BITS = 6
 TAG = 2**TAG_BITS - 1
 #: An axis that reaches beyond this holds classes.
 LARGEST = 1e160
@@ -29,81 +33,127 @@ LARGEST = 1e160
 PADDING = 1e300
 
 
-def settle(points: Floats, distances: Floats, neighbours: Ints, label: str) -> Bools:
-    """Fill in each row's nearest others. Returns the rows for which they may be wrong.
+def search(points: Floats, k: int, label: str) -> tuple[Floats, Ints, Bools]:
+    """The distances to each row's k nearest others, those rows, and where they may be wrong.
 
-    Rows with tied distances are among those, so that ties are broken in one way at every size.
+    That is in a crowd, and where distances tie, so that ties are broken in one way at every size.
     """
-    count, k = distances.shape
-    strips, unsettled = _Strips(points, k), np.empty(count, bool)
-
-    def search(part: slice) -> None:
-        rows = strips.rows[part]
-        distances[rows], neighbours[rows], unsettled[rows] = strips.search(part)
-
-    parallel.share_out(search, parallel.slices(count, BLOCK // (6 * (k + SPARE))), label)
-    return unsettled
+    (x, y), ranks = points.T, np.empty((2, len(points)), np.intp)
+    by_x, by_y = x.argsort(), y.argsort()
+    ranks[0][by_x] = ranks[1][by_y] = np.arange(len(points))
+    strips = Strips(x.take(by_x), y.take(by_y), ranks[0].take(by_y)[None], k)
+    distances, found, unsettled = (each.take(ranks[1], axis=-1) for each in strips.nearest(label))
+    return distances.T, by_y.take(found).T, unsettled
 
 
-class _Strips:
-    """The strips lie end to end on one line, with padding between them and around them."""
+class Strips:
+    """One plane, or several that pair the same sorted values of x and y in different ways.
 
-    def __init__(self, points: Floats, k: int) -> None:
-        count, (x, y) = len(points), points.T
-        self._k, self._half = k, k + SPARE
-        size = int(STRIP_ROWS * math.sqrt(k * count))
-        by_x, by_y = x.argsort(), y.argsort()
-        self._strip = np.arange(count) // size
-        strip_of = np.empty(count, np.uint16)
-        strip_of[by_x] = self._strip
-        y_ranks = strip_of[by_y].argsort(kind="stable")
-        #: Strip by strip, and within each along y.
-        self.rows = by_y[y_ranks]
-        self._keys = self._strip * count + y_ranks
+    ``x_ranks`` is shaped (planes, points), with the points in order of y, and a point's number is
+    its place there. Strip s holds the slices from s − 2 to s. All strips lie end to end on one
+    line, each with padding after it.
+    """
 
-        self._places = self._place(np.arange(count), self._strip)
-        length = self._places[-1] + 4 * self._half
-        self._x, self._y = np.full((2, length), PADDING)
-        self._row_at = np.zeros(length, np.intp)
-        self._x[self._places], self._y[self._places] = x[self.rows], y[self.rows]
-        self._row_at[self._places] = self.rows
-        # The greatest x of the strip two before, and the least of the strip after.
-        self._ends = np.concatenate([[-np.inf] * 2, x[by_x[size - 1 :: size]]])
-        self._starts = np.concatenate([x[by_x[size::size]], [np.inf] * 2])
+    def __init__(self, x: Floats, y: Floats, x_ranks: Ints, k: int) -> None:
+        self._k, self._half, self._sorted_y = k, 2 * k + SPARE, y
+        count, size = x_ranks.size, int(SLICE_ROWS * math.sqrt(k * len(x)))
+        padded = np.full((2, count + 1), PADDING)
+        self._x, self._y = padded[:, :count]
+        self._x[:], self._y.reshape(x_ranks.shape)[:] = x.take(x_ranks.ravel()), y
+        self._slice = x_ranks.ravel() // size
+        # The least x of each slice, from the one before the first to the second after the last.
+        self._starts = np.concatenate([[-np.inf] * 2, x[size::size], [np.inf] * 2])
+        self._strips_in_plane = len(self._starts) - 1
 
-    def search(self, part: slice) -> tuple[Floats, Ints, Bools]:
-        """For these of ``rows``: the distances, the neighbours, and whether they are in doubt."""
-        own, strip = self._places[part], self._strip[part]
+        # Each point's three strips, and then the strip of each piece of padding.
+        strips = np.arange(len(x_ranks) * self._strips_in_plane, dtype=np.uint16)
+        first = self._slice.astype(np.uint16) + strips[:: self._strips_in_plane].repeat(len(x))
+        entries = np.concatenate([first.repeat(3), strips.repeat(self._half)])
+        entries[1 : 3 * count : 3] += 1
+        entries[2 : 3 * count : 3] += 2
+        order = entries.argsort(kind="stable")
+        self._points = np.minimum(order // 3, count)
+        self._keys = entries.take(order) * np.intp(count + 1) + self._points
+        self._line = padded.take(self._points, axis=1)
+        places = np.empty(len(order), np.intp)
+        places[order] = np.arange(len(order))
+        self._places = places[1 : 3 * count : 3]
+
+    def nearest(self, label: str) -> tuple[Floats, Ints, Bools]:
+        """Distances and neighbours, shaped (k, points), and the points that are unsettled.
+
+        Those have tied distances, which are still right, or lie in a crowd, and then have zeros.
+        """
+        count, at_once = len(self._x), BLOCK // (2 * self._half)
+        distances, found = np.empty((self._k, count)), np.empty((self._k, count), np.intp)
+        unsettled = np.empty(count, bool)
+
+        def among_candidates(part: slice) -> None:
+            distances[:, part], found[:, part], unsettled[part] = self._among_candidates(part)
+
+        def in_boxes(points: Ints) -> None:
+            radius = distances.take(points, axis=1).max(axis=0)
+            apart, others, unsettled[points] = self._in_boxes(points, radius)
+            distances[:, points], found[:, points] = apart.T, others.T
+
+        parallel.share_out(among_candidates, parallel.slices(count, at_once), label)
+        rest = np.flatnonzero(unsettled)
+        parts = [rest[part] for part in parallel.slices(len(rest), at_once)]
+        parallel.share_out(in_boxes, parts, label)
+        return distances, found, unsettled
+
+    def _among_candidates(self, part: slice) -> tuple[Floats, Ints, Bools]:
+        """Distances and neighbours shaped (k, points), and whether a nearer one may be missed."""
+        own, x, y = self._places[part], self._x[part], self._y[part]
         # One piece of memory, which the allocator then keeps. Fresh pages cost more than the work.
-        across, up, spare = np.empty((3, 3, 2 * self._half, len(own)))
-        places = self._candidates(part, spare.view(np.intp))
-        x, y = self._x[own], self._y[own]
-        for apart, line, centre in (across, self._x, x), (up, self._y, y):
+        across, up, spare = np.empty((3, 2 * self._half, len(own)))
+        steps = np.arange(-self._half, self._half)[:, None]
+        places = np.add(own, steps + (steps >= 0), out=spare.view(np.intp))
+        for apart, line, centre in zip((across, up), self._line, (x, y), strict=True):
             line.take(places, out=apart, mode="clip")
             np.abs(np.subtract(apart, centre, out=apart), out=apart)
 
-        # A row that is no candidate lies beyond a window's ends, or in a strip further off.
-        within, left, right = np.minimum(up[:, 0], up[:, -1])
-        left = np.maximum(left, x - self._ends[strip + 1]).clip(max=x - self._ends[strip])
-        right = np.maximum(right, self._starts[strip] - x).clip(max=self._starts[strip + 1] - x)
-        reach = np.minimum(within, np.minimum(left, right))
+        # A point that is no candidate lies beyond the first or the last, or outside the strip.
+        slices = self._slice[part]
+        sideways = np.minimum(x - self._starts.take(slices), self._starts[3:].take(slices) - x)
+        reach = np.minimum(sideways, np.minimum(up[0], up[-1]))
 
-        apart = np.maximum(across, up, out=across).reshape(-1, len(own))
-        nearest, tied = _smallest(apart, self._k, up.reshape(apart.shape))
+        apart = np.maximum(across, up, out=across)
+        nearest, tied = _smallest(apart, self._k, up)
         distances = apart.take(nearest)
-        return distances.T, self._row_at[places.take(nearest)].T, tied | (distances[-1] >= reach)
+        return distances, self._points.take(places.take(nearest)), tied | (distances[-1] >= reach)
 
-    def _candidates(self, part: slice, places: Ints) -> Ints:
-        """Their places on the line, shaped (own, left and right strip, candidates, rows)."""
-        steps, keys = np.arange(-self._half, self._half)[:, None], self._keys[part]
-        np.add(self._places[part], steps + (steps >= 0), out=places[0])
-        for beside, side in zip(places[1:], (-1, 1), strict=True):
-            level = self._keys.searchsorted(keys + side * len(self._keys))
-            np.add(self._place(level, self._strip[part] + side), steps, out=beside)
-        return places
+    def _in_boxes(self, points: Ints, radius: Floats) -> tuple[Floats, Ints, Bools]:
+        """`nearest_of_pairs` for these points, each of which has k others within its radius."""
+        x, y = self._x[points], self._y[points]
+        # Widened, since a sum is not rounded as a difference is.
+        wide, tall = (radius + 1e-15 * (radius + np.abs(each)) for each in (x, y))
+        first = self._starts[2:].searchsorted(x - wide)
+        last = self._starts[2:].searchsorted(x + wide, "right")
+        plane = points // len(self._sorted_y)
+        low = self._sorted_y.searchsorted(y - tall) + plane * len(self._sorted_y)
+        high = self._sorted_y.searchsorted(y + tall, "right") + plane * len(self._sorted_y)
 
-    def _place(self, turn: Ints, strip: Ints) -> Ints:
-        return turn + self._half * (2 * strip + 3)
+        # Every third strip, so that no point is met twice.
+        boxes, turns = _ranges(np.zeros_like(first), (last - first) // 3 + 1)
+        strips = (first + 2 + plane * self._strips_in_plane)[boxes] + 3 * turns
+        strips *= len(self._x) + 1
+        starts = self._keys.searchsorted(strips + low[boxes])
+        sizes = self._keys.searchsorted(strips + high[boxes]) - starts
+        if sizes.sum() > CROWD * self._k * len(points):
+            sizes[np.bincount(boxes, sizes)[boxes] > CROWD * self._k] = 0
+        pieces, places = _ranges(starts, sizes)
+
+        boxes, others = boxes[pieces], self._points[places]
+        apart = np.maximum(np.abs(self._x[others] - x[boxes]), np.abs(self._y[others] - y[boxes]))
+        inside = np.flatnonzero((apart <= radius[boxes]) & (others != points[boxes]))
+        return nearest_of_pairs(boxes[inside], others[inside], apart[inside], len(points), self._k)
+
+
+def _ranges(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Several ranges end to end: for each member, its range and its value."""
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return owners, np.arange(len(owners)) + (starts + sizes - sizes.cumsum())[owners]
 
 
 def _smallest(distances: Floats, k: int, tagged: Floats) -> tuple[Ints, Bools]:

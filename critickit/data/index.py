@@ -3,7 +3,7 @@
 A *position* counts the input as given. A *row* counts only what was kept, and is never shown.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.util import find_spec
@@ -13,12 +13,16 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
+from xarray.indexes import PandasIndex
 
 from critickit.arguments import advice, listed, whole_number
 from critickit.core.arrays import Bools, Ints
 from critickit.data.formatting import value_text
 
 MOST_SEARCHED = 10_000
+#: The variables of a result: each one's dimensions and values.
+Arrays = dict[str, tuple[tuple[str, ...], NDArray[np.generic]]]
+_CONSTRUCT: Callable[..., xr.Dataset] | None = getattr(xr.Dataset, "_construct_direct", None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +113,25 @@ class SampleIndex:
         labelled = xr.Dataset(along, attrs=attrs)
         taken = {"sample", "position", *labelled.variables, *labelled.dims}
         return _writable(labelled.assign_coords(_levels(index, taken)).assign_coords(place))
+
+    def plain_dataset(self, arrays: Arrays, attrs: Mapping[str, Any]) -> xr.Dataset:
+        """`dataset`, for floats, flags and counts, which need no conversion.
+
+        xarray's checks take as long as an estimate on a thousand rows, so where the index only
+        counts the rows they are skipped, for as long as xarray keeps its shortcut.
+        """
+        given = self.given
+        if not (
+            _CONSTRUCT and isinstance(given, pd.RangeIndex) and (given.start, given.step) == (0, 1)
+        ):
+            return self.dataset(arrays, attrs=attrs)
+        index = PandasIndex(
+            pd.Index(self.positions.copy(), name="sample"), "sample", self.positions.dtype
+        )
+        variables = {name: xr.Variable(*array, fastpath=True) for name, array in arrays.items()}
+        position = xr.Variable(("sample",), self.positions.copy(), fastpath=True)
+        every = {**variables, **index.create_variables(), "position": position}
+        return _CONSTRUCT(every, {"sample", "position"}, None, dict(attrs), {"sample": index})
 
     def _position_of(self, sample: Any) -> int:
         zoned = getattr(self.given, "tz", None) is not None

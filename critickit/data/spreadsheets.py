@@ -34,6 +34,6 @@ def totals_row(table: Table) -> Bools:
 
 def _ends_in_its_sum(column: Column) -> bool:
     above, last = column.values[:-1], column.values[-1]
-    if np.count_nonzero(np.nan_to_num(above)) < FEWEST_SUMMED:
+    if not (last and abs(np.nansum(above) - last) <= 1e-4 * abs(last)):
         return False
-    return bool(last and np.isclose(np.nansum(above), last, rtol=1e-4, atol=0))
+    return bool(np.count_nonzero(np.nan_to_num(above)) >= FEWEST_SUMMED)

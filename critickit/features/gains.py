@@ -154,7 +154,7 @@ class Screening:
 
 def _gain(joint: JointSpace, options: EstimateOptions, mi: Floats) -> float:
     """The figure that an `Estimate` reports."""
-    return float(mi[0] + shortfall(joint, options.ks[0], mi[0]))
+    return float((mi + shortfall(joint, options.ks, mi))[0])
 
 
 def _variable(argument: str, column: Column, options: EstimateOptions) -> Variable:

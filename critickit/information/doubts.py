@@ -93,10 +93,12 @@ def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
 
 
 def tiny_cells(sample: Sample, options: EstimateOptions, local: Local) -> Iterator[Doubt]:
+    if not (sample.numeric and any(each.labels for each in sample.variables)):
+        return
     # Against one set of classes alone, a small class is still compared with all the rows.
     plain = not sample.given and sample.x.discrete != sample.y.discrete
     short = local.k[0] < (1 if plain else min(options.ks[0], 3))
-    if sample.numeric and short.mean() > NOTABLE_SHARE:
+    if short.mean() > NOTABLE_SHARE:
         names = tuple(column.name for each in sample.variables for column in each.labels)
         yield Doubt(
             "tiny cells",

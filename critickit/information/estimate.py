@@ -14,7 +14,7 @@ from critickit.core.arrays import Bools, Floats
 from critickit.core.ksg import NO_ROW, Local
 from critickit.core.progress import job, track
 from critickit.core.ranks import p_values
-from critickit.data.index import SampleIndex
+from critickit.data.index import Arrays, SampleIndex
 from critickit.information.doubts import doubts_about
 from critickit.information.inputs import EstimateOptions, Inputs, Steps, check_k, read_lags
 from critickit.information.joint import Method
@@ -24,8 +24,6 @@ from critickit.information.series.samples import lagged_samples, sample_of
 from critickit.information.variables import variable_name
 from critickit.report import Doubt, Report, warn
 
-#: The variables of a result: each one's dimensions and values.
-Arrays = dict[str, tuple[tuple[str, ...], NDArray[np.generic]]]
 RAISED = (
     "The estimate lay further below 0 than chance can put it, as when rows are evenly designed and "
     "not sampled, so a correction raises it to 0."
@@ -54,7 +52,7 @@ class Estimate:
         elif max(ks) > 3:  # counts need no neighbours, so the default k suits any number of rows
             check_k(max(ks), len(joint))
         local = joint.local(ks, estimator)
-        summary = {"mi": local.mi.mean(axis=1)}
+        summary = {"mi": local.mean}
         if sample.levels:
             summary["levels_mi"] = sample.levels.mi(ks, estimator)
         if options.std_error:
@@ -62,7 +60,7 @@ class Estimate:
         if options.permutations:
             null = joint.null(ks, estimator, options.permutations, options.seed)
             summary |= against_null(summary["mi"], null) | {"null_mi": null}
-        raised = np.array([shortfall(joint, *each) for each in zip(ks, summary["mi"], strict=True)])
+        raised = shortfall(joint, ks, summary["mi"])
         if raised.any():
             local, summary["mi"] = local.corrected(raised[:, None]), summary["mi"] + raised
         return cls(sample, options, local, summary, raised)
@@ -186,9 +184,9 @@ class Estimate:
             if self.sample.lag or self.sample.past:
                 attrs["lag"] = self.sample.lag
         if options.several_k:
-            return index.dataset(arrays, attrs=attrs).assign_coords(k=options.ks)
+            return index.plain_dataset(arrays, attrs).assign_coords(k=options.ks)
         single = {name: _without_k(*array) for name, array in arrays.items()}
-        return index.dataset(single, attrs=attrs)
+        return index.plain_dataset(single, attrs)
 
     def _attrs(self) -> dict[str, str | int]:
         sample, options = self.sample, self.options
@@ -217,10 +215,11 @@ def band(null: Floats) -> dict[str, Floats]:
     return {"null_low": low, "null_high": high}
 
 
-def _without_k(dims: tuple[str, ...], values: NDArray[np.generic]) -> object:
+def _without_k(dims: tuple[str, ...], values: NDArray[Any]) -> tuple[tuple[str, ...], NDArray[Any]]:
     if "k" not in dims:
         return dims, values
-    return tuple(dim for dim in dims if dim != "k"), values.squeeze(dims.index("k"))
+    place = dims.index("k")
+    return dims[:place] + dims[place + 1 :], values.squeeze(place)
 
 
 def estimate_or_scan(

@@ -102,8 +102,7 @@ class JointSpace:
         return ksg.in_cells(x, y, self.z, ks, self.window)
 
     def mi(self, ks: Sequence[int], estimator: Estimator) -> Floats:
-        means: Floats = self.local(ks, estimator).mi.mean(axis=1)
-        return means
+        return self.local(ks, estimator).mean
 
     def shared_mi(self, shared: neighbour_cache.NeighbourCache, ks: Sequence[int]) -> Floats:
         """`mi`, to the bit, from lists of neighbours that were sorted once for this y and z."""

@@ -1,6 +1,7 @@
 """The two limits of an estimate: the noise that chance gives it, and the most that it can show."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -74,14 +75,16 @@ class Correlation(NamedTuple):
         return f"{self.value:.2f}{ends}{', which chance could give' * self.by_chance}"
 
 
-def shortfall(joint: JointSpace, k: int, nats: float) -> float:
-    """What raises an estimate to 0, if it lies further below than chance can put it.
+def shortfall(joint: JointSpace, ks: Sequence[int], nats: Floats) -> Floats:
+    """What raises each estimate to 0, if it lies further below than chance can put it.
 
     KSG takes rows that are more even than any random sample, as in a designed experiment, for less
     than independence. Tests and error bars go by the estimate as it was.
     """
-    impossible = joint.corrected and nats < 0 and nats < -IMPOSSIBLE * Noise.of(joint, k).deviation
-    return -nats if impossible else 0.0
+    if not joint.corrected or nats.min() >= 0:
+        return np.zeros(len(ks))
+    deviations = np.array([Noise.of(joint, k).deviation for k in ks])
+    return np.where(nats < -IMPOSSIBLE * deviations, -nats, 0.0)
 
 
 def ceiling(sample: Sample, options: EstimateOptions, local: Local) -> Floats:
@@ -97,7 +100,7 @@ def saturated(sample: Sample, options: EstimateOptions, local: Local) -> list[bo
         return [False] * len(options.ks)
     if identical(sample.x, sample.y):
         return [True] * len(options.ks)
-    if (mi := local.mi.mean(axis=1)).max() <= HEADROOM:
+    if (mi := local.mean).max() <= HEADROOM:
         return [False] * len(options.ks)
     room = ceiling(sample, options, local).mean(axis=1) - mi
     at_ceiling: list[bool] = ((room < HEADROOM) & (mi > np.maximum(2 * room, HEADROOM))).tolist()

@@ -13,6 +13,7 @@ import xarray as xr
 from scipy import sparse
 
 from critickit.arguments import counted, flag, joined, known_options, listed, one_of, whole_number
+from critickit.core.ksg import correlation
 from critickit.core.progress import job
 from critickit.data import untidy
 from critickit.data.columns import LARGEST, Column
@@ -23,11 +24,12 @@ from critickit.data.reading import read
 from critickit.data.related import find_related, without_relations
 from critickit.data.tables import Table
 from critickit.data.usable import usable, usable_roles
+from critickit.information.batches import plain_estimates
 from critickit.information.doubts import doubts_about
 from critickit.information.estimate import RAISED, Estimate
 from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs
 from critickit.information.joint import each
-from critickit.information.sample import Reader, Treatment
+from critickit.information.sample import SCALED, Reader, Treatment
 from critickit.information.series.samples import sample_of
 from critickit.information.variables import Variable, variable_name
 from critickit.report import Doubt, Report, silenced
@@ -113,7 +115,10 @@ def pairwise_mi(
     remembered = lru_cache(2 * count if target is None else 8)(Variable.read)
     outcome = partial(_outcome, columns, settings, normalize, remembered)
     with job():
-        outcomes = each(outcome, places, len(columns.inputs.index), "Pairs of columns")
+        plain = _plain_outcomes(columns, settings, places)
+        rest = [pair for pair in places if pair not in plain]
+        others = each(outcome, rest, len(columns.inputs.index), "Pairs of columns")
+    outcomes = list(map((plain | dict(zip(rest, others, strict=True))).__getitem__, places))
     _report_once(outcomes, report)
 
     dims = ("feature", "other")[: len(places[0])]
@@ -128,11 +133,11 @@ def pairwise_mi(
     if target is not None:
         attrs["target"] = variable_name("target", columns.target)
     values = arrays.pop(shown)
-    others = {
+    beside = {
         name: (dims, array, {"units": settings.units} if name == "mi" else {})
         for name, array in arrays.items()
     }
-    return xr.DataArray(values, dict.fromkeys(dims, names) | others, dims, shown, attrs)
+    return xr.DataArray(values, dict.fromkeys(dims, names) | beside, dims, shown, attrs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +150,31 @@ class _Outcome:
     treatment: Treatment = field(default_factory=Treatment)
     #: What was done to this pair alone, such as about time and groups.
     notes: Sequence[str] = ()
+
+
+def _plain_outcomes(
+    columns: _Columns, options: EstimateOptions, places: Sequence[tuple[int, ...]]
+) -> dict[tuple[int, ...], _Outcome]:
+    """Of the pairs that can be estimated in batches."""
+    related, treatment = columns.inputs.relations.related, Treatment((SCALED["normal"],))
+    estimates = plain_estimates(
+        lambda place: columns.target if place < 0 else columns.feature(place),
+        [(pair[0], pair[1] if pair[1:] else -1) for pair in places],
+        related,
+        options,
+    )
+    outcomes = {}
+    for pair, estimate in zip(places, estimates, strict=True):
+        if estimate:
+            summary = {
+                "mi": options.in_units(estimate.mi),
+                "correlation": float(correlation(estimate.mi)),
+                "by_chance": estimate.by_chance,
+                "at_least": False,
+                "rows": related.count,
+            }
+            outcomes[pair] = _Outcome("", summary, [], treatment)
+    return outcomes
 
 
 def _outcome(

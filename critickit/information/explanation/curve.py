@@ -88,7 +88,7 @@ def _measure(
     joint, seed = estimate.sample.joint, estimate.options.seed
     if quantity == "mi":
         mi = joint.mi(ks, estimator)
-        return {"mi": mi + [shortfall(joint, *each) for each in zip(ks, mi, strict=True)]}
+        return {"mi": mi + shortfall(joint, ks, mi)}
     if quantity == "std_error":
         return {"std_error": joint.std_error(ks, estimator, seed)}
     return band(joint.null(ks, estimator, PERMUTATIONS, seed))

@@ -4,6 +4,9 @@ Every count equals the one from comparing ``abs(x_j - x_i)`` with the radius. No
 a tolerance, since the k-th neighbour lies exactly on the edge.
 """
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -27,9 +30,11 @@ def just_under(radius: Floats) -> Floats:
     return np.nextafter(radius, -np.inf)
 
 
-def count_within(points: Floats, radii: Floats, window: Window | None = None) -> Ints:
+def count_within(
+    points: Floats, radii: Floats, window: Window | None = None, orders: Sequence[Ints] = ()
+) -> Ints:
     """The number of other rows at a distance of at most ``radii[j, i]`` from row i, for each j."""
-    counter = _count_on_line if points.shape[1] == 1 else _count_in_space
+    counter = partial(_count_on_line, orders=orders) if points.shape[1] == 1 else _count_in_space
     # A negative radius holds nothing, not even the row itself.
     counts: Ints = (counter(points, np.maximum(radii, 0)) - 1) * (radii >= 0)
     return counts if window is None else counts - _count_hidden(points, radii, window)
@@ -50,8 +55,8 @@ def _count_hidden(points: Floats, radii: Floats, window: Window) -> Ints:
     return counts[:, np.argsort(window.order)]
 
 
-def _count_on_line(points: Floats, radii: Floats) -> Ints:
-    line, counts = SortedColumn(points[:, 0]), np.empty(radii.shape, np.intp)
+def _count_on_line(points: Floats, radii: Floats, orders: Sequence[Ints]) -> Ints:
+    line, counts = SortedColumn(points[:, 0], *orders), np.empty(radii.shape, np.intp)
 
     def count(task: slice) -> None:
         rows = line.order[task]

@@ -34,7 +34,7 @@ class Boxes:
         if not space.dimensions:
             none = np.zeros((len(ks), len(space)), np.intp)
             return cls(none, np.zeros(none.shape), np.full((len(space), max(ks)), NO_ROW))
-        distances, neighbours = nearest(space.points, max(ks), window)
+        distances, neighbours = nearest(space.points, max(ks), window, orders=space.orders)
         if space.classes is None:
             return cls(asked.repeat(len(space), axis=1), distances.T[asked[:, 0] - 1], neighbours)
         return cls(*kth_in_cell(distances, ks), np.where(distances < FAR, neighbours, NO_ROW))

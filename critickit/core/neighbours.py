@@ -1,6 +1,6 @@
 """The k nearest neighbours of every row: the one search behind each estimator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -28,13 +28,20 @@ CROWD = 25
 
 
 def nearest(
-    points: Floats, k: int, window: Window | None = None, p: float = np.inf
+    points: Floats,
+    k: int,
+    window: Window | None = None,
+    p: float = np.inf,
+    orders: Sequence[Ints] = (),
 ) -> tuple[Floats, Ints]:
-    """The distances to each row's k nearest other rows, and those rows, nearest first."""
+    """The distances to each row's k nearest other rows, and those rows, nearest first.
+
+    ``orders`` sort the columns, where that has been done already.
+    """
     count, dimensions = points.shape
     most_hidden = window.most_hidden if window else 0
     if p == np.inf and not most_hidden and _strips_win(points, k):
-        distances, neighbours, unsettled = strips.search(points, k, LABEL)
+        distances, neighbours, unsettled = strips.search(points, k, LABEL, orders)
         if not unsettled.any():
             return distances, neighbours
     else:

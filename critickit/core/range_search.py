@@ -24,7 +24,7 @@ Found = TypeVar("Found")
 LEAF_ROWS = 1024
 CUBES_AT_ONCE = 2048
 CUBES_PER_TASK = 262_144
-BINS_PER_ROW, STEPS = 4, 2
+BINS_PER_ROW, STEPS = 2, 3
 #: For fewer edges, a binary search is quicker than a histogram.
 FEWEST_TO_BIN = 6000
 
@@ -155,8 +155,8 @@ def nearest_of_pairs(
 class SortedColumn:
     """Range queries in one column, with no tolerance: the k-th neighbour is on the very edge."""
 
-    def __init__(self, values: Floats) -> None:
-        self.order = values.argsort()
+    def __init__(self, values: Floats, order: Ints | None = None) -> None:
+        self.order = values.argsort() if order is None else order
         self._padded = np.concatenate([[-np.inf], values[self.order], [np.inf]])
 
     def ranges(self, ranks: slice | Ints, radius: Floats) -> tuple[Ints, Ints]:
@@ -171,8 +171,8 @@ class SortedColumn:
     def _under(self) -> Ints:
         """For each bin, how many values lie in lower ones."""
         bins = self._bin(self._padded[1:-1])
-        sizes = np.bincount(bins, minlength=BINS_PER_ROW * len(bins) + 1)
-        return np.asarray(sizes.cumsum() - sizes)
+        widths = np.diff(bins, prepend=-1, append=BINS_PER_ROW * len(bins))
+        return np.arange(len(widths)).repeat(widths)
 
     def _bin(self, values: Floats) -> Ints:
         low, high = self._padded[1], self._padded[-2]

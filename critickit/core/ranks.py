@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from critickit.core.arrays import Floats
+from critickit.core.arrays import Floats, Ints
 
 #: In standard deviations: noise that parts equal values, and no others.
 JITTER = 1e-10
@@ -22,13 +22,15 @@ def ranks(values: Floats, random: np.random.Generator | None = None) -> Floats:
     return ranked
 
 
-def normal_scores(values: Floats, random: np.random.Generator | None = None) -> Floats:
+def normal_scores(
+    values: Floats, random: np.random.Generator | None = None, order: Ints | None = None
+) -> Floats:
     """Φ⁻¹(rank / (N + 1)), after van der Waerden. Ties share their mean rank, but for jitter.
 
     >>> normal_scores(np.array([1e9, 3.0, 2.0, 1.0])).round(2).tolist()
     [0.84, 0.25, -0.25, -0.84]
     """
-    count, order = len(values), values.argsort()
+    count, order = len(values), values.argsort() if order is None else order
     ordered, scores = values[order], np.empty(count)
     if (rises := ordered[1:] != ordered[:-1]).all():
         scores[order] = untied_scores(count)

@@ -21,6 +21,8 @@ class Space:
 
     numbers: Floats  # (rows, d), where d may be 0
     classes: Ints | None = None
+    #: What sorts each column of ``points``, if that is known for all.
+    orders: tuple[Ints, ...] = ()
 
     @classmethod
     def of_classes(cls, classes: Ints) -> "Space":
@@ -37,6 +39,8 @@ class Space:
     def __and__(self, other: "Space") -> "Space":
         """The joint space, whose classes are the cells that the two sets of classes make."""
         numbers = np.hstack([self.numbers, other.numbers])
+        if self.orders and other.orders:
+            return Space(numbers, None, self.orders + other.orders)
         if self.classes is None or other.classes is None:
             return Space(numbers, other.classes if self.classes is None else self.classes)
         return Space(numbers, cells_of(self.classes, other.classes))
@@ -73,7 +77,7 @@ class Space:
     def count_within(self, radii: Floats, window: Window | None = None) -> Ints:
         """The other rows at a distance of at most each radius. Without numbers, the whole class."""
         if self.dimensions:
-            return count_within(self.points, radii, window)
+            return count_within(self.points, radii, window, self.orders)
         return np.tile(self.classmates(window), (len(radii), 1))
 
 

@@ -7,6 +7,7 @@ the box, and a range search of the strips settles it.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,11 +18,11 @@ from critickit.core.range_search import nearest_of_pairs
 #: As measured: the tree is quicker on fewer rows, and for more neighbours.
 FEWEST_ROWS, MOST_NEIGHBOURS = 500, 10
 #: A slice holds this many times √(k N) rows, which is about as many as a box spans along x.
-SLICE_ROWS = 0.9
+SLICE_ROWS = 1.0
 #: On either side of a row, the candidates are 2 k and this many more.
-SPARE = 7
+SPARE = 8
 #: Candidates that are compared at once, which then stay in the cache.
-BLOCK = 90_000
+BLOCK = 150_000
 #: Where range searches would meet this many rows for each neighbour, the tree takes over.
 CROWD = 100
 #: A distance gives up its last bits to name its candidate, so one minimum finds both.
@@ -33,13 +34,15 @@ LARGEST = 1e160
 PADDING = 1e300
 
 
-def search(points: Floats, k: int, label: str) -> tuple[Floats, Ints, Bools]:
+def search(
+    points: Floats, k: int, label: str, orders: Sequence[Ints] = ()
+) -> tuple[Floats, Ints, Bools]:
     """The distances to each row's k nearest others, those rows, and where they may be wrong.
 
     That is in a crowd, and where distances tie, so that ties are broken in one way at every size.
     """
     (x, y), ranks = points.T, np.empty((2, len(points)), np.intp)
-    by_x, by_y = x.argsort(), y.argsort()
+    by_x, by_y = orders if len(orders) == 2 else (x.argsort(), y.argsort())
     ranks[0][by_x] = ranks[1][by_y] = np.arange(len(points))
     strips = Strips(x.take(by_x), y.take(by_y), ranks[0].take(by_y)[None], k)
     distances, found, unsettled = (each.take(ranks[1], axis=-1) for each in strips.nearest(label))
@@ -57,6 +60,8 @@ class Strips:
     def __init__(self, x: Floats, y: Floats, x_ranks: Ints, k: int) -> None:
         self._k, self._half, self._sorted_y = k, 2 * k + SPARE, y
         count, size = x_ranks.size, int(SLICE_ROWS * math.sqrt(k * len(x)))
+        # Once a block this large has been freed, glibc reuses smaller ones, and maps none afresh.
+        np.empty(min(30 * count, 4_000_000))
         padded = np.full((2, count + 1), PADDING)
         self._x, self._y = padded[:, :count]
         self._x[:], self._y.reshape(x_ranks.shape)[:] = x.take(x_ranks.ravel()), y
@@ -72,12 +77,24 @@ class Strips:
         entries[1 : 3 * count : 3] += 1
         entries[2 : 3 * count : 3] += 2
         order = entries.argsort(kind="stable")
-        self._points = np.minimum(order // 3, count)
-        self._keys = entries.take(order) * np.intp(count + 1) + self._points
-        self._line = padded.take(self._points, axis=1)
-        places = np.empty(len(order), np.intp)
-        places[order] = np.arange(len(order))
+        places = np.empty(len(order), np.int32)
+        places[order] = np.arange(len(order), dtype=np.int32)
         self._places = places[1 : 3 * count : 3]
+        self._points = np.minimum(np.floor_divide(order, 3, out=order), count, out=order)
+        self._line = padded.take(self._points, axis=1)
+
+        # A band of y holds about one point of each strip. A last band stands for the padding.
+        self._band = len(x) // (3 * size) + 1
+        bands = np.arange(len(x)) // self._band
+        width = int(bands[-1]) + 2
+        cells = (first.reshape(x_ranks.shape) * np.intp(width) + bands).ravel()
+        own = np.bincount(cells, minlength=len(strips) * width)
+        sizes = own.copy()
+        sizes[width:] += own[:-width]
+        sizes[2 * width :] += own[: -2 * width]
+        sizes[width - 1 :: width] = self._half
+        #: For each strip and band, where on the line it begins.
+        self._begins = (sizes.cumsum() - sizes).reshape(-1, width)
 
     def nearest(self, label: str) -> tuple[Floats, Ints, Bools]:
         """Distances and neighbours, shaped (k, points), and the points that are unsettled.
@@ -130,21 +147,23 @@ class Strips:
         wide, tall = (radius + 1e-15 * (radius + np.abs(each)) for each in (x, y))
         first = self._starts[2:].searchsorted(x - wide)
         last = self._starts[2:].searchsorted(x + wide, "right")
-        plane = points // len(self._sorted_y)
-        low = self._sorted_y.searchsorted(y - tall) + plane * len(self._sorted_y)
-        high = self._sorted_y.searchsorted(y + tall, "right") + plane * len(self._sorted_y)
+        low = self._sorted_y.searchsorted(y - tall) // self._band
+        high = (self._sorted_y.searchsorted(y + tall, "right") - 1) // self._band + 1
 
         # Every third strip, so that no point is met twice.
         boxes, turns = _ranges(np.zeros_like(first), (last - first) // 3 + 1)
+        plane = points // len(self._sorted_y)
         strips = (first + 2 + plane * self._strips_in_plane)[boxes] + 3 * turns
-        strips *= len(self._x) + 1
-        starts = self._keys.searchsorted(strips + low[boxes])
-        sizes = self._keys.searchsorted(strips + high[boxes]) - starts
+        starts = self._begins[strips, low[boxes]]
+        sizes = self._begins[strips, high[boxes]] - starts
         if sizes.sum() > CROWD * self._k * len(points):
             sizes[np.bincount(boxes, sizes)[boxes] > CROWD * self._k] = 0
         pieces, places = _ranges(starts, sizes)
 
-        boxes, others = boxes[pieces], self._points[places]
+        boxes = boxes.take(pieces)
+        across = np.abs(self._line[0].take(places) - x.take(boxes))
+        near = np.flatnonzero(across <= radius.take(boxes))
+        boxes, others = boxes.take(near), self._points.take(places.take(near))
         apart = np.maximum(np.abs(self._x[others] - x[boxes]), np.abs(self._y[others] - y[boxes]))
         inside = np.flatnonzero((apart <= radius[boxes]) & (others != points[boxes]))
         return nearest_of_pairs(boxes[inside], others[inside], apart[inside], len(points), self._k)

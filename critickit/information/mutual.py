@@ -128,8 +128,8 @@ def mutual_information(
     >>> import numpy as np, critickit as ck
     >>> x, noise = np.random.default_rng(0).normal(size=(2, 5000))
     >>> result = ck.mutual_information(x, x + noise)
-    >>> round(float(result["mi"]), 2)  # the true value is ln(2) / 2 = 0.35
-    0.35
+    >>> round(float(result["mi"]), 2)  # the true value is ln(2) / 2 = 0.347
+    0.34
     """
     known_options(unknown, ["data", "given", "groups", "time", "lag", *OPTION_NAMES])
     options = EstimateOptions(

@@ -120,7 +120,7 @@ def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
     across, up, z = spaces
     if scales_each_class(z, x.options):
         across, up = (
-            replace(side, numbers=side.numbers * _stretch(side.numbers, z.cells))
+            Space(side.numbers * _stretch(side.numbers, z.cells), side.classes)
             for side in (across, up)
         )
     # The null is the same whichever is drawn anew, and a smooth trend is fitted better than steps.

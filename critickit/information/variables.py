@@ -82,9 +82,13 @@ class Variable:
         return class_codes(self.columns)
 
     @cached_property
+    def orders(self) -> tuple[Ints, ...]:
+        """What sorts each column of numbers, which is done once for all uses."""
+        return tuple(column.values.argsort() for column in self.numbers)
+
+    @property
     def ordered(self) -> list[Floats]:
-        """The values of each column of numbers, sorted."""
-        return [np.sort(column.values) for column in self.numbers]
+        return [c.values.take(order) for c, order in zip(self.numbers, self.orders, strict=True)]
 
     @cached_property
     def repeats(self) -> list[int]:
@@ -153,13 +157,14 @@ class Variable:
                 seed = [self.options.seed, self._patterns[column], copies[column]]
                 noise = np.random.default_rng(seed)
             if scale == "normal":
-                numbers[:, place] = normal_scores(column.values, noise)
+                numbers[:, place] = normal_scores(column.values, noise, self.orders[place])
             elif noise and scale == "rank":
                 numbers[:, place] = _dithered_ranks(column.values, noise)
             else:
                 numbers[:, place] = _jittered(column.values, noise, standardise=scale == "std")
-        has_classes = self.labels and not self.constant
-        return Space(numbers, class_codes(self.labels) if has_classes else None)
+        if self.labels and not self.constant:
+            return Space(numbers, class_codes(self.labels))
+        return Space(numbers, None, () if copies else self.orders)  # noise reorders ties
 
 
 def spaces_of(variables: Iterable[Variable]) -> list[Space]:

@@ -176,7 +176,8 @@ def excerpt(text: str, other: str = "") -> str:
     """At most a line of the text, around the place where it parts from the other."""
     if len(text) <= MOST_LETTERS:
         return text
-    same = next((place for place, own in enumerate(text) if own != other[place : place + 1]), 0)
+    differing = (place for place, own in enumerate(text) if own != other[place : place + 1])
+    same = next(differing, len(text) if text != other else 0)
     start = text.rfind(" ", 0, max(same - MOST_LETTERS // 4, 0)) + 1
     start = max(start, same - MOST_LETTERS // 2)
     end = start + MOST_LETTERS

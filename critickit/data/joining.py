@@ -94,7 +94,9 @@ def join(
 
 def at_one_precision(values: Floats, after: Bools) -> Floats:
     """Both sets' numbers at the coarser precision, so that 3 × 0.1 equals a float32's 0.3."""
-    coarser = min((_precision(values[rows]) for rows in (~after, after)), key=DIGITS.__getitem__)
+    types = {_precision(values[rows]) for rows in (~after, after)}
+    # Halved doses, such as 39.0625, look like float16, and rounding both sets only loses digits.
+    coarser = np.float64 if types == {np.float16} else min(types, key=DIGITS.__getitem__)
     with np.errstate(all="ignore"):
         coarse = values.astype(coarser).astype(np.float64)
         scale = 10 ** (DIGITS[coarser] - 1 - np.floor(np.log10(np.abs(coarse))))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import critickit as ck
-from tests.facts.oracle import CLOCK, DATE, Careful, confirm_figures, in_seconds
+from tests.facts.oracle import CLOCK, DATE, DURATION, Careful, confirm_figures, in_seconds
 
 
 def confirm_failures(frame):
@@ -71,4 +71,6 @@ def _meets(series, words):
 def _number(text):
     if clock := CLOCK.fullmatch(text):
         return in_seconds(*clock.groups())
+    if DURATION.fullmatch(text):
+        return pd.Timedelta(text).total_seconds()
     return pd.Timestamp(text).timestamp() if DATE.match(text) else float(text)

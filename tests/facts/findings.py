@@ -83,7 +83,7 @@ class Sentence:
         if last:
             values = self.table.frame[self.name]
             rows = values.between(values[rows].min(), values[self.holds(self.name, last)].max())
-        return count == _count(rows & self.others if other else rows)
+        return count == _count(rows & self.others if other or not last else rows)
 
     def readable(self, count):
         return count == _count(self.table.frame[self.name].notna())

@@ -12,7 +12,8 @@ NUMBER = re.compile(r"(?<![\w.])[−-]?\d[\d,]*(?<!,)(?:\.\d+)?(?:e[-+]\d+)?%?")
 #: Words whose digits are no figures.
 NO_FIGURE = re.compile(r"[\d.]+(?:th|st) percentile|middle 90%|under 1%|over 99%")
 DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d:\d\d[-+:\dZ]*)?")
-CLOCK = re.compile(r"\b(\d\d?):(\d\d)(?::(\d\d))?\b")
+CLOCK = re.compile(r"\b(\d+):(\d\d)(?::(\d\d))?\b")
+DURATION = re.compile(r"(?<![\w.])[\d.]+ (?:days?|h|min|s)\b(?: [\d.]+ (?:h|min|s)\b)*")
 
 
 class Careful:
@@ -101,7 +102,8 @@ def _parsed(series):
     series = series.map(lambda each: each.strip() if isinstance(each, str) else each)
     texts = series.dropna().astype(str)
     if texts.str.fullmatch(DATE).all() or texts.str.match(r"\d\d?/\d\d?/\d\d").all():
-        moments = pd.to_datetime(series, format="mixed", utc=True)
+        day_first = bool(texts.str.match(r"(?:1[3-9]|[23]\d)/").any())
+        moments = pd.to_datetime(series, format="mixed", dayfirst=day_first, utc=True)
         if texts.str.fullmatch(r"\d\d?/\d\d?/\d\d").all():  # pandas takes 64 for 2064
             moments = moments.mask(moments.dt.year > 2050, moments - pd.DateOffset(years=100))
         return (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
@@ -136,7 +138,9 @@ def confirm_figures(text, values, names=()):
     for written in DATE.findall(text):
         lag = values - pd.Timestamp(written).timestamp()
         assert ((lag > -1) & (lag < (1 if " " in written else 86_400))).any(), (written, text)
-    text = DATE.sub("", text)
+    for written in DURATION.findall(text):
+        assert (np.abs(values - pd.Timedelta(written).total_seconds()) <= 0.5).any(), text
+    text = DURATION.sub("", DATE.sub("", text))
     for written in CLOCK.findall(text):
         assert (np.abs(values - in_seconds(*written)) <= 0.5).any(), (written, text)
     for written in NUMBER.findall(NO_FIGURE.sub("", CLOCK.sub("", text))):

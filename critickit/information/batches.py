@@ -49,16 +49,18 @@ def plain_estimates(
     scores = untied_scores(rows)
 
     def batch(part: slice) -> Floats:
-        # y first: a target that is not plain spares the ranking of every feature.
-        ranks = [(y := ranks_of(b), y if y is None else ranks_of(a)) for a, b in pairs[part]]
-        plain, mi = [x is not None for _, x in ranks], np.full(len(ranks), np.nan)
-        if any(plain):
-            y_ranks, x_ranks = np.stack([each for each in ranks if each[1] is not None], axis=1)
-            mi[plain] = ksg.ksg1_of_ranks(scores, x_ranks, y_ranks, k)
+        mi, plain = np.full(len(pairs[part]), np.nan), {}
+        for place, (first, second) in enumerate(pairs[part]):
+            # y first: a target that is not plain spares the ranking of every feature.
+            if (y := ranks_of(second)) is not None and (x := ranks_of(first)) is not None:
+                plain[place] = x, y
+        if plain:
+            x_ranks, y_ranks = np.stack(list(plain.values()), axis=1)
+            mi[list(plain)] = ksg.ksg1_of_ranks(scores, x_ranks, y_ranks, k)
         return mi
 
     found = parallel.run(batch, parallel.slices(len(pairs), BATCH // rows), "Pairs of columns")
-    noise = Noise.of(JointSpace(*[Space(scores[:, None])] * 2), k)
+    noise = Noise.of(JointSpace(Space(scores[:, None]), Space(scores[:, None])), k)
     return [
         Plain(mi, noise.explains(mi)) if -IMPOSSIBLE * noise.deviation <= mi <= HEADROOM else None
         for mi in chain(*found)

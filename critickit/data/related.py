@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import chain
 
 import numpy as np
@@ -255,8 +255,10 @@ class _Search:
             dates = [each for each in times if each.kind == "date"]
             counters = [each for each in times if len(pd.unique(each.values)) == len(self.table)]
             time = dates[0] if len(dates) == 1 else next(iter(counters), None)
-        elif not (time or groups):
-            time = next(filter(self._orders_a_series, times), None)
+        if not (time or groups or "time" in roles):
+            named = [n for n in self._names if _matches(_COUNTER, n) or _matches(_YEAR, n)]
+            numbers = [each for each in self.table.read(named) if each.kind == "number"]
+            time = next(filter(self._orders_a_series, times + numbers), None)
         return groups if groups or "groups" in roles else self._keys(time), time
 
     def _orders_a_series(self, time: Column) -> bool:
@@ -385,6 +387,7 @@ class _Search:
         return bool(in_runs or (codes[len(sizes) :] == codes[: -len(sizes)]).all())
 
 
+@lru_cache(maxsize=4096)
 def _matches(pattern: re.Pattern[str], name: Hashable) -> bool:
     if not isinstance(name, str):
         return False

@@ -94,6 +94,8 @@ def test_a_lone_column_of_dates_is_the_time_for_a_lag_or_a_memory():
     assert found(table, lagged=True).time_names == ("day",)
     walk = table.assign(a=table.a.abs().cumsum()).sample(frac=1, random_state=0)
     assert found(walk).time_names == ("day",)
+    decimal = walk.drop(columns="day").assign(time=(1990 + walk.index / 12).round(3))
+    assert found(decimal).related.times.tolist() == walk.index.tolist()
     assert not found(walk.assign(day=walk.day + pd.to_timedelta(walk.b, "D"))).related
     assert not found(table.set_index("day"), time=False).related
     along = xr.Dataset({"a": ("row", table.a)}, {"when": ("row", table.day)})

@@ -19,7 +19,7 @@ from critickit.core.trend import trend
 
 #: Rows trade places in groups of at most this many. Classes have no trend to hold them in
 #: place, so their groups are smaller.
-NUMBERS_GROUP, CLASSES_GROUP = 10, 4
+NUMBERS_GROUP, CLASSES_GROUP = 10, 3
 #: Odds are fitted for the commonest classes alone.
 MOST_ODDS = 50
 

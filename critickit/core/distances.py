@@ -14,6 +14,8 @@ FAR = 1e3
 FAR_IN_FLOAT32 = 32
 FEW_FAR = 0.1
 MOST_IN_FLOAT32 = 1e30
+#: A sparse product is quicker for columns with under this share of non-zeros, if there are so many.
+SPARSE_SHARE, FEWEST_SPARSE = 0.05, 48
 
 
 def squared_norms(a: Matrix) -> Floats:
@@ -43,7 +45,8 @@ def manhattan_distances(a: Matrix, b: Matrix) -> Floats:
 class Exponents:
     """Tiles of −γ‖a_i − b_j‖² for dense rows, each from one matrix product.
 
-    The squared norms ride along as two more columns: (2x, −‖x‖², −1) · (y, 1, ‖y‖²).
+    The squared norms ride along as two more columns: (2x, −‖x‖², −1) · (y, 1, ‖y‖²). In float32,
+    columns that are mostly zero, as one-hot classes are, get a sparse product of their own.
     """
 
     def __init__(self, a: Floats, b: Floats, gamma: float, float32: bool) -> None:
@@ -55,15 +58,19 @@ class Exponents:
         self._left[:, :-2] *= 2
         self._left[:, -2], self._left[:, -1] = -a_norms, -1
         self._right[:, -2], self._right[:, -1] = 1, b_norms
+        self._sparse: tuple[Matrix, Floats] | None = None
         far = FAR
         if float32 and _fit_float32(a_norms) and _fit_float32(b_norms):
             self._left, self._right = self._left.astype("f4"), self._right.astype("f4")
+            self._split_off_sparse_columns()
             far = FAR_IN_FLOAT32
         self._a_far, self._b_far = a_norms > far, b_norms > far
         self._any_far = self._a_far.any() and self._b_far.any()
 
     def __call__(self, rows: slice, columns: slice) -> Floats:
         tile: Floats = self._left[rows] @ self._right[columns].T
+        if self._sparse:
+            tile += self._sparse[0][rows] @ self._sparse[1][:, columns]
         # One far row is harmless: next to a near one it keeps enough digits, or is far from it.
         if self._any_far:
             i, j = np.flatnonzero(self._a_far[rows]), np.flatnonzero(self._b_far[columns])
@@ -75,6 +82,17 @@ class Exponents:
         if tile.dtype == np.float64 and tile.max() > 0:
             np.minimum(tile, 0, out=tile)
         return tile
+
+    def _split_off_sparse_columns(self) -> None:
+        left, right = self._left, self._right
+        thin = (left[:: max(1, len(left) // 256)] != 0).mean(axis=0) < SPARSE_SHARE
+        if thin.sum() >= FEWEST_SPARSE and min(len(left), len(right)) >= 256:
+            rows, columns = np.divmod(np.flatnonzero((left != 0) & thin), len(thin))
+            self._sparse = (
+                sparse.csr_array((left[rows, columns], (rows, columns)), left.shape),
+                right.T.copy(),
+            )
+            self._left, self._right = left[:, ~thin], right[:, ~thin]
 
     def _widened(self, rows: Floats, centre: Floats) -> tuple[Floats, Floats]:
         # numpy is slow along a short axis, so a few columns are each stored in one piece.

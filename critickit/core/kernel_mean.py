@@ -1,5 +1,6 @@
 """The kernel mean a_j = Σ_i p_i K_ij of a target, from tiles: the Gram matrix is never held."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -73,6 +74,8 @@ def kernel_mean(kernel: Kernel, rows: Rows, target: Target, *, float32: bool = F
     """
     symmetric, weights = target.rows is rows, target.weights
     size = int(np.clip(VALUES_PER_PANEL // row_width(rows.values), *PANEL_ROWS))
+    if symmetric:  # a single panel would keep only one core busy
+        size = min(size, TILE * max(math.ceil(len(rows) / TILE / 2), 2))
     panels = split(rows.values, size)
     # A few rows get longer panels and tiles, or the calls would cost more than the arithmetic.
     size = size if len(rows) > FEW_ROWS else block_rows(target.rows.values)

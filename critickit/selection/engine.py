@@ -146,6 +146,7 @@ class Engine:
         self.baselines: dict[KernelChoice, Baseline] = {}
         self._grams: dict[KernelChoice, Gram] = {}
         self._answers: dict[Hashable, Any] = {}
+        self._latest_far: tuple[Hashable, FarRows] | None = None
         self._coverages = Checkpoints(
             Coverage.empty, COVERAGE_BYTES // (Coverage.BYTES_PER_ROW * n)
         )
@@ -246,7 +247,7 @@ class Engine:
 
     def far_group(self, state: State, row: int) -> Ints:
         """The population's rows that a candidate would stand for as the next criticism."""
-        key = state.kernel, state.prototypes.rows.tobytes(), state.criticisms.rows.tobytes(), row
+        key = _picks_key(state), row
         if key not in self._answers:
             rows = self._far_rows(state).group(row)
             if self.has_target:
@@ -265,6 +266,13 @@ class Engine:
         return found
 
     def _far_rows(self, state: State) -> FarRows:
+        """The latest are kept, since a pick's group and its reasons need them next."""
+        key, latest = _picks_key(state), self._latest_far
+        if latest is None or latest[0] != key:
+            self._latest_far = latest = key, self._new_far_rows(state)
+        return latest[1]
+
+    def _new_far_rows(self, state: State) -> FarRows:
         coverage = self.coverage(state)
         distance = np.minimum(coverage.nearest.distance, self._sums(state).distance)
         probe = self.once(Engine._far_probe, state.kernel)
@@ -309,6 +317,10 @@ class Engine:
         weights = self.features.weights
         # So many draws are the repeated rows themselves.
         return most if weights is None or (weights % 1).any() else min(most, int(weights.sum()))
+
+
+def _picks_key(state: State) -> Hashable:
+    return state.kernel, state.prototypes.rows.tobytes(), state.criticisms.rows.tobytes()
 
 
 def _weighted_rows(features: Features, class_local: bool) -> Target:

@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from critickit.arguments import counted
 from critickit.core.arrays import Matrix
 from critickit.core.blocks import block_rows, row_keys
@@ -13,17 +15,21 @@ from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
 from critickit.steps import changes, snapshot
 
-#: Above so many rows the kernel mean is taken against a sample: of this size, or of so many rows
-#: for each prototype. Groups are then as tight, and the time is linear.
-MOST_EXACT_ROWS, SAMPLE_ROWS, ROWS_PER_PROTOTYPE = 20_000, 2000, 100
+#: Above so many rows the kernel mean is taken against a sample, and the groups are about as tight.
+MOST_EXACT_ROWS = 20_000
+#: The sample costs so many pairs, within these numbers of rows, but has so many for each prototype.
+SAMPLE_PAIRS, SAMPLE_ROWS, ROWS_PER_PROTOTYPE = 3e8, (1000, 4000), 80
 _NO_MORE = "the data has no more different rows."
 
 
 def defaults(data: Any, target: Any, prototypes: int) -> dict[str, Any]:
     """The options of a selection that only has to give a first look."""
-    rows, sample = stated_rows(data), max(SAMPLE_ROWS, ROWS_PER_PROTOTYPE * prototypes)
-    large = isinstance(rows, int) and rows > max(MOST_EXACT_ROWS, 2 * sample)
-    return {"subsample": sample} if large and target is None else {}
+    rows = stated_rows(data)
+    if target is not None or not isinstance(rows, int) or rows <= MOST_EXACT_ROWS:
+        return {}
+    affordable = int(np.clip(round(SAMPLE_PAIRS / rows, -2), *SAMPLE_ROWS))
+    sample = max(affordable, ROWS_PER_PROTOTYPE * prototypes)
+    return {"subsample": sample} if rows > 2 * sample else {}
 
 
 def is_fresh(now: Snapshot) -> bool:

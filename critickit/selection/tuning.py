@@ -39,8 +39,8 @@ def default_gamma(engine: Engine, kernel: KernelChoice) -> float:
 
 
 def trial_rows(engine: Engine, state: State) -> int:
-    """The most that the trials use. Where the picks go by a sample, twice as many are plenty."""
-    most = min(TRIAL_ROWS, 2 * engine.method) if isinstance(engine.method, int) else TRIAL_ROWS
+    """The most that the trials use. Where the picks go by a sample, half as many are plenty."""
+    most = TRIAL_ROWS // 2 if isinstance(engine.method, int) else TRIAL_ROWS
     return max(most, ROWS_PER_PROTOTYPE * len(state.prototypes))
 
 

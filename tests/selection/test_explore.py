@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import critickit as ck
-from critickit.selection import recipe
+from critickit.selection import recipe, tuning
 from tests.selection.helpers import assert_same_bits, normals, rbf
 from tests.widgets.browser import Browser
 
@@ -158,8 +158,9 @@ def test_dropping_text_warns_of_nothing_and_still_ranks_ordered_classes(ordered)
 
 
 def test_large_data_is_explored_against_a_sample_and_says_so(monkeypatch):
-    for name, value in {"MOST_EXACT_ROWS": 500, "SAMPLE_ROWS": 300}.items():
+    for name, value in {"MOST_EXACT_ROWS": 500, "SAMPLE_ROWS": (100, 300)}.items():
         monkeypatch.setattr(recipe, name, value)
+    monkeypatch.setattr(tuning, "TRIAL_ROWS", 1200)
     widget = explore(data := normals(1000), prototypes=3, criticisms=1)
     assert "against 300 of the 1,000 rows" in notes(widget)
     assert "bandwidths on a sample of 600 rows" in notes(widget)

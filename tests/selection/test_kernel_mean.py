@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
 from critickit.core import kernel_mean as passes
+from critickit.core.distances import Exponents
 from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.kernels import RBF
 from tests.selection.helpers import normals
@@ -30,6 +31,15 @@ def test_signed_weights_across_tiles_and_panels(form, columns, local, monkeypatc
         (rows, Target(rows), gram.mean(axis=1)),
     ]:
         np.testing.assert_allclose(kernel_mean(kernel, own, target), expected, atol=1e-12)
+
+
+def test_float32_tiles_of_one_hot_columns():
+    classes = np.random.default_rng(0).integers(80, size=700)
+    values = np.c_[normals(700), np.eye(80)[classes]]
+    assert Exponents(values, values, 0.3, float32=True)._sparse
+    rows = Rows(values)
+    found = kernel_mean(RBF(gamma=0.3), rows, Target(rows), float32=True)
+    np.testing.assert_allclose(found, rbf_kernel(values, gamma=0.3).mean(axis=1), atol=2e-7)
 
 
 def test_a_weighted_draw_gives_each_row_its_due():

@@ -32,7 +32,7 @@ def explore(
         How many to show.
     **options
         As for ``SelectionWidget``, but with the default ``projection="tsne"`` and, above 20,000
-        rows, ``subsample=2000``.
+        rows, a ``subsample`` of 1,000 to 4,000.
 
     Examples
     --------

@@ -13,7 +13,7 @@ from critickit.core.exact_rescoring import best
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target
 from critickit.core.kernels import Kernel
-from critickit.core.means import means_by
+from critickit.core.means import means_by, target_by
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
 from critickit.selection.assignment import Assignment
@@ -102,6 +102,9 @@ class _Sample:
     rows: Ints
     candidates: Rows
     target: Target
+    #: What the picks go by. Where the real ones go by a small sample, it is that very sample, or a
+    #: bandwidth could win by luck that they would not share.
+    aim: Target
     #: The places of those that a greedy step may not take.
     barred: Ints
 
@@ -117,11 +120,13 @@ class _Sample:
         candidates = engine.data.rows.take(rows)
         same = not engine.has_target and len(rows) == len(drawn)
         target = Target(candidates if same else engine.target.rows.take(drawn), weights)
-        return cls(rows, candidates, target, np.flatnonzero(np.isin(rows, barred)))
+        small = isinstance(engine.method, int) and engine.method <= count
+        aim = target_by(engine.method, engine.target, engine.seed) if small else target
+        return cls(rows, candidates, target, aim, np.flatnonzero(np.isin(rows, barred)))
 
     def greedy(self, kernel: Kernel, plan: Sequence[int | None]) -> Assignment:
         """Follow a plan of prototypes, in which None is a greedy pick."""
-        means = means_by(None, kernel, self.candidates, self.target, seed=0)
+        means = means_by(None, kernel, self.candidates, self.aim, seed=0)
         coverage = Coverage.empty(gram := Gram(kernel, self.candidates, means))
         for row in plan:
             if row is None:

@@ -84,7 +84,7 @@ def test_a_selection_with_no_pick_yet_is_explored_around_its_exclusions():
 
 def test_distinct_rows_are_counted_across_blocks():
     values = np.repeat(np.arange(20.0), 8000)[:, None]
-    widget = explore(values, criticisms=0, subsample=200)
+    widget = explore(values, criticisms=0)
     assert len(np.unique(values[widget.prototypes])) == 12
     assert "Added" not in notes(widget)
 

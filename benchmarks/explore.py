@@ -83,8 +83,9 @@ def flights(rows: int) -> pd.DataFrame:
 
 def on_flights(rows: int, subsample: dict[str, str], _: Floats) -> tuple[float, float]:
     """The seconds until ``explore`` returns, and the rows' mean squared distance to a prototype."""
-    table, started = flights(rows), time.perf_counter()
-    with closing(ck.explore(table, **subsample)) as widget:
+    table, explore = flights(rows), ck.explore  # which imports the widgets: no import is timed
+    started = time.perf_counter()
+    with closing(explore(table, **subsample)) as widget:
         taken = time.perf_counter() - started
         return taken, float((widget.selection.assign().distance ** 2).mean())
 

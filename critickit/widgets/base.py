@@ -85,6 +85,7 @@ class Widget(anywidget.AnyWidget):
         self._esm = built("loader.js").decode()  # given a Path, anywidget keeps closed widgets
         super().__init__()
         self._offer_code()
+        self.send_state("_model_id")  # unknown until now, and needed if the notebook keeps us
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
         if model is not None:
             self._closers.append(model.observe(lambda _: self._refresh()))
@@ -253,6 +254,8 @@ class Widget(anywidget.AnyWidget):
             return self._traits_as_sent(None, drop_defaults) | loading | published
         if key == "_code":
             return {"_code": self._code}
+        if key == "_model_id":
+            return {"_model_id": self.comm and self.model_id}
         if isinstance(key, str):
             return {key: published[key]} if key in published else self._traits_as_sent(key)
         # A card that was let go is sent as None.

@@ -98,7 +98,11 @@ def test_a_colleague_reads_every_result(shared, browser):
 
 def test_kept_widgets_open_as_they_were_left_under_another_kernel(shared, browser):
     _, address, folder = shared
-    (folder / "kept.ipynb").write_bytes((folder / "test.ipynb").read_bytes())
+    (folder / "kept.ipynb").write_bytes(saved := (folder / "test.ipynb").read_bytes())
+    (kept,) = json.loads(saved)["metadata"]["widgets"].values()
+    # Without its own id, a widget that a busy machine restores late stays "not found".
+    known = [key for key, model in kept["state"].items() if model["state"].get("_model_id") == key]
+    assert len(known) == len(WIDGETS)
     page = Tab(browser, address.replace("doc/tree/test", "doc/workspaces/kept/tree/kept")).page
     widgets = page.locator(".ck-root:not(.ck-root *)")
     expect(widgets).to_have_count(len(WIDGETS))

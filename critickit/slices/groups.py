@@ -117,13 +117,13 @@ class Failures:
                     f"{share} of the {'errors' if losses.binary else 'loss'}{stratum.where}"
                 )
         unsure = not all(each.certain for each in groups)
-        even = (
+        spread = (
             f" The errors{each.where} are spread evenly."
             for each in losses.strata
             if each.rare and is_searchable(losses, each) and not members[each.rows].any()
         )
         found = f"Found {counted(len(groups), 'group')}, with {joined(shares)}."
-        return found + "".join(even) + UNSURE * unsure
+        return found + "".join(spread) + UNSURE * unsure
 
     def _direction(self, group: Slice) -> str:
         if not (model := self.losses.predictions) or model.kind != "numbers":

@@ -240,7 +240,7 @@ def _overlap(found: Comparison) -> str:
 
 def _share(size: float) -> str:
     share = percent(size) if size >= 0.005 else f"{figure(100 * size, 1)}%"
-    return f"{'at least ' * (size < 0.995)}{share}"
+    return f"at least {share}" if size < 0.995 else share
 
 
 def _capital(text: str) -> str:

@@ -153,7 +153,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        fitted = self.from_landmarks and self.noise_floor > 0
+        fitted = self.from_landmarks and bool(self.noise_floor)
         found = [*self.features.report.notes, *[_FITTED] * fitted]
         if tuned := next((step for step in reversed(self._history.done) if step.trials), None):
             rows = tuning.trial_rows(self._engine, tuned.state)

@@ -220,7 +220,7 @@ def _described(
             odd += findings.one_sided_classes(old, new, LEVEL / len(pair.names) / 10)
         # A few periods can prove little, but it would be odd to pass over so plain a difference.
         elif pair.units.noun == "period" and _share_no_class(old, new):
-            odd += _of_values(old, new, pair.sides)
+            odd += _of_values(old, new, pair.sides)[:1]
         return replace(change, findings=_kept(odd, pair.sides))
 
     effects: dict[Describe, float] = {}

@@ -149,9 +149,14 @@ def _days(moments: Column, after: Bools) -> Units | None:
 
 def _is_unit(column: Column, codes: Ints, after: Bools, values: Floats, report: Report) -> bool:
     """A cut by age, a new unit and a new spelling also leave no value in both sets."""
+    old, new = (np.unique(column.values[side]) for side in (~after, after))
+    if column.kind == "number":
+        narrower, wider = sorted(np.ptp(each) / len(each) for each in (old, new))
+        fewer, more = sorted(map(len, (old, new)))
+        if wider > MOVED * narrower * more / fewer:  # rescaled, whatever it is called
+            return False
     if column.kind == "date" or names_units(column.name):
         return True
-    old, new = (np.unique(column.values[side]) for side in (~after, after))
     if not column.has_levels:
         steps = [np.median(np.diff(each)) for each in (old, new)]
         return bool(_gap(old, new) < 0 and max(steps) <= 2 * min(steps))

@@ -91,3 +91,8 @@ def test_a_column_with_no_class_in_common_is_told_though_periods_cannot_prove_it
     result, statements = examined(weather[newark], weather[~newark])
     assert figures(statements["origin"][0]) == (Kind.NEW_CLASSES, [2, 1])
     assert "'origin'" in result.verdict
+
+
+def test_days_that_were_multiplied_are_a_change_and_no_split():
+    table = clustered(0, "day", 30, 20).eval("day = day + 1")
+    assert compare(table[:300], table[300:].eval("day = 100 * day")).feature[0] == "day"

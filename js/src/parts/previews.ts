@@ -3,6 +3,8 @@ import { count } from "../shared/format";
 import type { Card, Contrast, Entry, Preview } from "./protocol";
 
 const MOST_UNCLIPPED = 10;
+/** A value so short is a class, and gets the room of a name. */
+const LONGEST_CLASS = 24;
 const UNUSUAL = { high: "▲", low: "▼", rare: "◆" };
 
 export function preview(shown: Preview, alt: string): HTMLElement {
@@ -29,7 +31,8 @@ export function preview(shown: Preview, alt: string): HTMLElement {
 
 function value({ text, unusual }: Entry): HTMLElement {
   const classes = `ck-value${unusual ? " ck-strong" : ""}${text === null ? " ck-gap" : ""}`;
-  const element = cell(text ?? "missing", classes);
+  const room = text && text.length <= LONGEST_CLASS ? " ck-name" : "";
+  const element = cell(text ?? "missing", classes + room);
   if (unusual) {
     element.title = `${element.textContent}: unusually ${unusual}`;
     element.prepend(h("small", {}, `${UNUSUAL[unusual]} `));

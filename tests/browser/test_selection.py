@@ -214,10 +214,10 @@ def test_an_error_shows_in_words_and_the_widget_goes_on(lab, widget):
 def test_each_colouring_has_its_own_picture_and_legend(lab, widget):
     legends = {"gain": "best next", "label": "0123456789", "prototype": "1234", "distance": "far"}
     pictures = {picture(lab, widget)}
-    expect(widget.locator(".ck-legend")).to_contain_text("under-represented")
+    expect(widget.locator(".ck-legend:visible")).to_contain_text("under-represented")
     for name, words in legends.items():
         widget.get_by_label("Colour by").select_option(name)
-        expect(widget.locator(".ck-legend")).to_contain_text(words)
+        expect(widget.locator(".ck-legend:visible")).to_contain_text(words)
         pictures.add(picture(lab, widget))
     assert len(pictures) == 5
 

@@ -42,7 +42,7 @@ def widget(lab):
 
 def test_the_side_without_a_prototype_is_painted_as_the_legend_says(lab):
     widget = lab.show(TWO_CLUSTERS)
-    canvas, legend = widget.locator(".ck-map canvas"), widget.locator(".ck-legend")
+    canvas, legend = widget.locator(".ck-map canvas"), widget.locator(".ck-legend:visible")
     picture(lab, widget)
     (red, _, blue), (far_red, _, far_blue) = canvas.evaluate(HALVES)
     assert (blue > red + 20, far_red > far_blue + 20) == (True, True)
@@ -96,7 +96,7 @@ def test_finding_rows_and_colouring_by_a_column(lab, widget):
     expect(widget).to_contain_text("No row has this index value or text.")
 
     widget.get_by_label("Colour by").select_option(label="sex")
-    expect(widget.locator(".ck-legend")).to_have_text("femalemalegrey: missing")
+    expect(widget.locator(".ck-legend:visible")).to_have_text("femalemalegrey: missing")
     expect(widget.locator(".ck-axis", has_text="higher flipper_length_mm")).to_have_count(1)
 
 

@@ -23,14 +23,8 @@ from critickit.data.aspects import times_of_day
 from critickit.data.columns import Column
 from critickit.data.contents import has_id_name
 from critickit.data.formatting import DAY
-from critickit.data.related import (
-    Relations,
-    discrete_columns,
-    find_related,
-    is_sorted,
-    names_units,
-    title_of,
-)
+from critickit.data.groups_and_time import discrete_columns, is_sorted, names_units
+from critickit.data.related import Relations, find_related, title_of
 from critickit.data.tables import Table
 from critickit.report import Report
 

@@ -1,14 +1,20 @@
 """Whole records that repeat far beyond chance."""
 
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import chain, compress
 
 import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.blocks import row_keys
+from critickit.core.blocks import is_lazy, row_keys, seeded_rows
+from critickit.core.related import Related
+from critickit.core.spaces import cells_of
 from critickit.data.columns import Column
+from critickit.data.contents import is_row_id
+from critickit.data.tables import Table
 
 #: Fewer repeated records than this are too few to tell from chance, or to matter.
 FEWEST_REPEATED = 10
@@ -20,20 +26,80 @@ MOST_STACKED = 5
 MOST_COMPARED = 40
 #: So few columns of classes are a table of frequencies, however sparse it is.
 MOST_CROSSED = 3
+#: Copies are first sought in a sample of this many times the square root of the rows.
+PROBE = 20
+#: The rows of a wider array are compared whole, and not by their columns.
+WIDEST_READ = 50
 
 
-def has_ties(values: Floats) -> bool:
+def copies_in(table: Table, related: Related) -> Ints | None:
+    """As ``find_copies``, for a whole table whose groups and time are known."""
+    if table.array is not None and is_lazy(table.array):
+        return None
+    # Two rows of a sample are copies of each other often enough to spare a long table the search.
+    if len(table) > 3 * (size := int(PROBE * np.sqrt(len(table)))):
+        rows = seeded_rows(len(table), size, 0)
+        probe = _record(replace(table.take(rows), whole=None), related.take(rows))
+        if not (probe and _has_ties(_record_keys(probe).astype(np.float64))):
+            return None
+    if (record := _record(table, related)) and related.groups is not None and related.times is None:
+        # A group's own traits repeat in any case, so what varies within it must show the copies.
+        varying = [each for each in record if _varies_within(each.values, related.series)]
+        if varying and find_copies(varying) is None:
+            return None
+    return find_copies(record) if record else None
+
+
+def _varies_within(values: Floats, groups: Ints) -> bool:
+    return bool(pd.Series(values).groupby(groups).nunique(dropna=False).max() > 1)
+
+
+def _record(table: Table, related: Related) -> list[Column]:
+    """A row's cells, time and group, but not its ID. Empty if some column rules copies out."""
+    roles = [column for each in table.roles.values() for column in each]
+    places = [codes for codes in (related.groups, related.times) if codes is not None]
+    kept = [Column(None, "number", np.asarray(reduce(cells_of, places), float))] if places else []
+    if not all(_has_ties(each.values) for each in kept):
+        return []
+    others: list[Column] = []
+    for column in chain(roles, _other_columns(table)):
+        cells = column.values
+        values = row_keys(cells).astype(np.float64) if cells.ndim > 1 else cells
+        if column not in roles and table.has_names and is_row_id(column):
+            continue
+        if not _has_ties(values):
+            return []
+        flat = Column(None, "category" if column.has_levels else "number", values)
+        (kept if column in roles else others).append(flat)
+    return _without_batches(kept, others)
+
+
+def _other_columns(table: Table) -> Iterator[Column]:
+    """Those that are no roles. A few come first, since one without ties settles the matter."""
+    if table.array is not None and len(table.all_names) > WIDEST_READ:
+        yield from table.read(table.all_names[:2])
+        rows = row_keys(table.array.reshape((len(table), -1)))
+        # Wide rows lie on no grid, as their numbers would seem to.
+        yield from (Column(None, "number", np.sqrt(rows + shift)) for shift in (0, 1))
+        return
+    known = {name for names in table.role_names.values() for name in names}
+    rest = [name for name in table.all_names if name not in known]
+    for names in (rest[:2], rest[2:]):
+        yield from table.read(names)
+
+
+def _has_ties(values: Floats) -> bool:
     """Whether enough of a column's values repeat for its table to hold copies. Gaps are equal."""
     ordered = np.sort(values)
     return int(np.count_nonzero(~(ordered[1:] > ordered[:-1]))) >= FEWEST_REPEATED
 
 
-def record_keys(columns: Sequence[Column]) -> Ints:
+def _record_keys(columns: Sequence[Column]) -> Ints:
     """A number for each row, which equal rows share."""
     return row_keys(np.column_stack([each.values for each in columns]))
 
 
-def without_batches(kept: list[Column], others: list[Column]) -> list[Column]:
+def _without_batches(kept: list[Column], others: list[Column]) -> list[Column]:
     """The columns of a record: all of ``kept``, and those ``others`` that name no batch.
 
     A batch has few values, and differs between nearly all rows that are otherwise alike.
@@ -42,7 +108,7 @@ def without_batches(kept: list[Column], others: list[Column]) -> list[Column]:
     rest = kept + [each for each in others if each not in few]
     if not few or sum(len(pd.unique(each.values)) > CROWD for each in rest) < 2:
         return kept + others
-    keys = record_keys(rest)
+    keys = _record_keys(rest)
     order = np.argsort(keys, kind="stable")
     alike = np.flatnonzero(np.diff(keys[order]) == 0)
     differing = [np.count_nonzero(np.abs(np.diff(each.values[order])[alike]) > 0) for each in few]
@@ -58,7 +124,7 @@ def find_copies(columns: Sequence[Column]) -> Ints | None:
     >>> find_copies([Column(None, "number", np.tile(each, 2)) for each in once])[48:52].tolist()
     [48, 49, 0, 1]
     """
-    records = record_keys(columns)
+    records = _record_keys(columns)
     sizes = np.bincount(records)
     if np.count_nonzero(sizes > 1) < FEWEST_REPEATED:
         return None

@@ -18,7 +18,7 @@ from critickit.data.matrices import kernel_matrix, numeric_array
 from critickit.data.pairing import Pairing
 from critickit.data.schema import interpreted, interpreted_classes
 from critickit.data.series import coded, number_column, plain_numbers, read_columns
-from critickit.data.tables import Role, Table
+from critickit.data.tables import RoleForm, Table
 from critickit.data.texts import mostly_numbers
 
 _LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
@@ -113,7 +113,7 @@ def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
     for role, given in roles.items():
         if given is None:
             continue
-        way = Role.named(role)
+        way = RoleForm.named(role)
         if table is not None and table.is_coordinate(given):
             given = table.coordinates[given]
         if way.sought and given is False:
@@ -129,7 +129,7 @@ def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
     return replace(table, roles=columns, role_names=names, report=pairing.report)
 
 
-def _named_role(way: Role, names: list[Hashable], table: Table) -> list[Column]:
+def _named_role(way: RoleForm, names: list[Hashable], table: Table) -> list[Column]:
     if way.classes:
         return [table.labels(*names)]
     if way.codes or table.given:
@@ -141,7 +141,7 @@ def _given_role(
     role: str, given: Any, table: Table | None, pairing: Pairing
 ) -> tuple[list[Hashable], list[Column]]:
     """A role that brings its own values: the data's columns that it repeats, and its columns."""
-    way, labelled = Role.named(role), isinstance(given, _LABELLED)
+    way, labelled = RoleForm.named(role), isinstance(given, _LABELLED)
     # On a thousand rows, making frames would take as long as an estimate's own search.
     if table is None and not way.classes and (plain := plain_numbers(given, role)):
         name, values, index = plain
@@ -170,7 +170,7 @@ def _is_names(role: str, given: Any, table: Table) -> bool:
     listing = isinstance(given, list | tuple | pd.Index) or (
         isinstance(given, np.ndarray) and given.dtype.kind in "OU"
     )
-    if Role.named(role).single or not listing or len(given) > max(len(table.all_names), 2):
+    if RoleForm.named(role).single or not listing or len(given) > max(len(table.all_names), 2):
         return False
     if len(given) != len(table):
         return True

@@ -18,7 +18,7 @@ from critickit.data.series import coded, number_column, read_column, read_column
 from critickit.report import Report
 
 
-class Role(NamedTuple):
+class RoleForm(NamedTuple):
     """How a role is read. By default it is any number of columns, each of its own type."""
 
     #: Whether it holds one value a row, so that a list is never one of names.
@@ -33,17 +33,17 @@ class Role(NamedTuple):
     sought: bool = False
 
     @classmethod
-    def named(cls, name: str) -> "Role":
+    def named(cls, name: str) -> "RoleForm":
         return ROLES.get(name, cls())
 
 
 ROLES = {
-    "labels": Role(single=True, classes=True),
-    "groups": Role(single=True, classes=True, sought=True),
-    "time": Role(single=True, sought=True),
-    "weights": Role(single=True, codes=False),
-    "predictions": Role(aligned=True, codes=False),
-    "loss": Role(single=True, aligned=True, codes=False),
+    "labels": RoleForm(single=True, classes=True),
+    "groups": RoleForm(single=True, classes=True, sought=True),
+    "time": RoleForm(single=True, sought=True),
+    "weights": RoleForm(single=True, codes=False),
+    "predictions": RoleForm(aligned=True, codes=False),
+    "loss": RoleForm(single=True, aligned=True, codes=False),
 }
 
 

@@ -9,7 +9,8 @@ from critickit.core.arrays import Ints
 from critickit.core.memory import runs_like_series
 from critickit.core.related import Related
 from critickit.data.columns import Column
-from critickit.data.related import Relations, is_sorted
+from critickit.data.groups_and_time import is_sorted
+from critickit.data.related import Relations
 from critickit.data.tables import Table
 from critickit.information.inputs import EstimateOptions
 from critickit.information.series.adjusting import changes, course_of, is_amount

@@ -70,6 +70,7 @@ class Picks(Sequence[Pick]):
         return self._picks[places] if isinstance(places, int) else [self._picks[i] for i in places]
 
 
+#: What a pick is picked as.
 Role = Literal["prototype", "criticism"]
 Action = Role | Literal["exclude", "kernel", "refine"]
 Place = Role | Literal["excluded"]

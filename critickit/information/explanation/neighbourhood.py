@@ -119,10 +119,10 @@ def _side(estimate: Estimate, variable: Variable, space: Space) -> Side:
     return Side(variable, space, plain, stretch * np.ptp(scaled, axis=0) / np.ptp(plain, axis=0))
 
 
-Role = Literal["neighbour", "in_x", "in_y", "in_z", "in_both"]
+Membership = Literal["neighbour", "in_x", "in_y", "in_z", "in_both"]
 
 #: For each count of a result: the marks that show it, and the sides in which a row must be near.
-COUNTS: dict[str, tuple[Role, tuple[Letter, ...]]] = {
+COUNTS: dict[str, tuple[Membership, tuple[Letter, ...]]] = {
     "n_x": ("in_x", ("x",)),
     "n_y": ("in_y", ("y",)),
     "n_xy": ("in_both", ("x", "y")),
@@ -167,7 +167,7 @@ class Neighbourhood:
         self.others: Bools = np.arange(len(joint)) != row
         if joint.window:
             self.others &= ~joint.window.covers(row, slice(None))
-        self.counted: dict[Role, Bools] = {
+        self.counted: dict[Membership, Bools] = {
             COUNTS[name][0]: np.logical_and.reduce(
                 [self.others, *(strip.inside for strip in self._strips_of(name))]
             )

@@ -10,8 +10,8 @@ from critickit.data.formatting import figure, visible
 from critickit.information.estimate import RAISED, Estimate
 from critickit.information.explanation.neighbourhood import (
     COUNTS,
+    Membership,
     Neighbourhood,
-    Role,
     classes_of,
     own_columns,
     text_at,
@@ -171,13 +171,13 @@ class Term(TypedDict):
     sign: str
     symbols: str
     numbers: str
-    role: Role | None
+    role: Membership | None
 
 
 class Key(TypedDict):
     """A line of the legend."""
 
-    role: Role
+    role: Membership
     count: str
     text: str
 
@@ -247,7 +247,7 @@ def _counted_terms(around: Neighbourhood) -> list[Term]:
     method, k = around.estimate.method, len(around.neighbours)
     function = "ln" if method == "counts" else "ψ"
 
-    def plain(sign: str, symbol: str, value: int, role: Role | None = None) -> Term:
+    def plain(sign: str, symbol: str, value: int, role: Membership | None = None) -> Term:
         symbols, numbers = f"{function}({symbol})", f"{function}({value})"
         return {"sign": sign, "symbols": symbols, "numbers": numbers, "role": role}
 

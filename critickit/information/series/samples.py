@@ -12,9 +12,9 @@ from critickit.core.ksg import NO_ROW
 from critickit.core.related import Related
 from critickit.core.spaces import cells_of
 from critickit.data.columns import Column
+from critickit.data.groups_and_time import is_sorted
 from critickit.data.index import SampleIndex
 from critickit.data.missing import complete_rows
-from critickit.data.related import is_sorted
 from critickit.information.inputs import EstimateOptions, Inputs, Steps
 from critickit.information.joint import JointSpace
 from critickit.information.sample import Reader, Sample, prepare

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from critickit.widgets.parts.protocol import Line, Paging, Preview
+from critickit.widgets.parts.protocol import Paging, Preview, StepSlider
 
 State = Literal["open", "accepted", "rejected"]
 #: What a decision is about: the chosen finding alone, or its whole story.
@@ -101,7 +101,7 @@ class Evidence(TypedDict):
 
 
 class Packets(TypedDict):
-    _line: Line
+    _line: StepSlider
     _tally: Tally
     _stories: Stories
     _story: Story | None

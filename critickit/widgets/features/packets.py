@@ -66,7 +66,7 @@ def columns(now: Snapshot, opened: int | None, estimated: bool) -> Columns:
     }
 
 
-def line(now: Snapshot) -> protocol.Line:
+def line(now: Snapshot) -> protocol.StepSlider:
     return {"cursor": now.cursor, "steps": Once([_step(now, step) for step in now.steps])}
 
 

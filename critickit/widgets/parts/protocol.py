@@ -225,13 +225,13 @@ class Step(TypedDict):
     text: str
 
 
-class Line(TypedDict):
+class StepSlider(TypedDict):
     cursor: int
     steps: Once[list[Step]]
 
 
 class StepPackets(TypedDict):
-    _line: Line
+    _line: StepSlider
 
 
 class Curve(TypedDict):

@@ -1,5 +1,5 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
-import type { ImagePreview, Line, Paging, SeriesPreview, StepRequests, TablePreview, TextPreview } from "../parts/protocol";
+import type { ImagePreview, Paging, SeriesPreview, StepRequests, StepSlider, TablePreview, TextPreview } from "../parts/protocol";
 import type { Host } from "../shared/host";
 
 export type CleaningHost = Host<Packets, Requests>;
@@ -50,7 +50,7 @@ export interface Neighbour {
 }
 
 export interface Packets {
-  _line: Line;
+  _line: StepSlider;
   _tally: Tally;
   _stories: Stories;
   _story: Story | null;

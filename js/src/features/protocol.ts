@@ -1,6 +1,6 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
 import type { EstimateRequests, Marking, Overview, Part, Point } from "../ksg/protocol";
-import type { Curve, Line, ListedRows, RowListRequests, StepRequests } from "../parts/protocol";
+import type { Curve, ListedRows, RowListRequests, StepRequests, StepSlider } from "../parts/protocol";
 import type { Host } from "../shared/host";
 
 export interface Column {
@@ -33,7 +33,7 @@ export interface Heading {
 }
 
 export interface Packets {
-  _line: Line;
+  _line: StepSlider;
   _curve: Curve;
   _parts: Record<"joint" | "distances" | "counts" | "histogram" | "curve", Part>;
   _overview: Overview | null;

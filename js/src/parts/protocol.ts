@@ -49,7 +49,7 @@ export interface Curve {
 }
 
 export interface CurvePackets {
-  _line: Line;
+  _line: StepSlider;
   _curve: Curve;
 }
 
@@ -83,11 +83,6 @@ export interface ImagePreview {
 }
 
 export type Legend = Ramp | Classes;
-
-export interface Line {
-  cursor: number;
-  steps: Step[];
-}
 
 export interface ListedRow {
   name: string;
@@ -225,7 +220,7 @@ export interface Step {
 export type StepHost = Host<StepPackets, StepRequests>;
 
 export interface StepPackets {
-  _line: Line;
+  _line: StepSlider;
 }
 
 export interface StepRequests {
@@ -234,6 +229,11 @@ export interface StepRequests {
   play(args: { step: number }): boolean;
   redo(args: { count: number }): null;
   undo(args: { count: number }): null;
+}
+
+export interface StepSlider {
+  cursor: number;
+  steps: Step[];
 }
 
 export interface TablePreview {

@@ -1,5 +1,5 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
-import type { Card, ColourMenu, Colours, Contrast, Curve, Line, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Rings, Scene, Spread, StepRequests } from "../parts/protocol";
+import type { Card, ColourMenu, Colours, Contrast, Curve, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Rings, Scene, Spread, StepRequests, StepSlider } from "../parts/protocol";
 import type { Host } from "../shared/host";
 
 export interface Balances {
@@ -160,7 +160,7 @@ export interface Packets {
   _lit: Lit | null;
   _rings: Rings | null;
   _marked_rows: Marked;
-  _line: Line;
+  _line: StepSlider;
   _curve: Curve;
   _heading: Heading;
   _why: Pick | Change | null;
@@ -274,7 +274,7 @@ export interface StepPackets {
   _lit: Lit | null;
   _rings: Rings | null;
   _marked_rows: Marked;
-  _line: Line;
+  _line: StepSlider;
   _curve: Curve;
   _heading: Heading;
   _why: Pick | Change | null;

@@ -23,6 +23,7 @@ from critickit.data.features import Features
 from critickit.data.frames import find_columns, frame_of, is_table, own_column_names, respelt_names
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Layout
+from critickit.data.missing_codes import MissingCodes
 from critickit.data.reading import opened, read, read_roles
 from critickit.data.schema import interpreted
 from critickit.data.tables import Table
@@ -38,6 +39,7 @@ def encode_like(
 
     ``gaps`` is the option ``missing``. Labels and weights come from columns of the same names.
     A ``target`` is expected to differ from the data, so its new classes and gaps get only a note.
+    It is a whole set too, in which codes for a gap can be recognised that the data lacked.
     """
     reader = _Reader(known, gaps, report, target)
     new = _as_rows(known.layout, new)
@@ -141,8 +143,10 @@ class _Reader:
             places = find_columns(names, layout.names, self.argument)
         elif not matrices.shapes_fit(array.shape[1:], layout.shape):
             raise self._shape_error(layout.shape, array.shape[1:])
+        codes = array_codes(self.known.schema)
+        sought = self.target and not codes and len(layout.shape) < 2  # a pixel has no code
         matrix, gaps, strays = matrices.with_gaps(
-            matrices.float_matrix(array, places), layout.names, array_codes(self.known.schema)
+            matrices.float_matrix(array, places), layout.names, None if sought else codes
         )
         untidy.warn_of_strays(strays, table, self.gaps, self.report)
         matrix, kept = missing.kept_part(matrix, gaps, layout.names, None, self.gaps, self.report)
@@ -197,7 +201,7 @@ class _Reader:
                 f"Column {old.name!r} holds lists of {new.width:,} numbers, and the data's had "
                 f"{old.width:,}."
             )
-        return new
+        return codes.apply(new) if (codes := self.target and MissingCodes.fit(new)) else new
 
     def _with_levels_of(self, old: Column, new: Column) -> Column:
         """An unseen class matches no level, or the one for rare classes if there is one."""

@@ -245,6 +245,17 @@ def test_a_targets_headers_gaps_and_odd_classes_need_no_warning():
     assert "lack values in 'bill_length_mm'" in sel.witness.notes
 
 
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_a_code_that_only_the_target_has_is_a_gap(form):
+    pool, target = np.random.default_rng(0).normal(size=(2, 100, 2))
+    lost = np.arange(100)[:, None] % 10 == [0, -1]
+    coded, gappy = (
+        ck.Selection(form(pool), target=form(np.where(lost, mark, target)))
+        for mark in (-9999, np.nan)
+    )
+    np.testing.assert_array_equal(coded.witness, gappy.witness)
+
+
 def test_a_class_that_the_pool_lacks_is_named():
     pool, target = PENGUINS.query("island != 'Dream'"), PENGUINS[::3]
     with pytest.warns(ck.DataWarning) as raised:

@@ -136,8 +136,9 @@ def test_work_on_threads_under_the_kernel_that_binder_ships(browser, tmp_path):
         use_widgets(lab.page)
         widgets.first.get_by_role("button", name="Findings", exact=True).click()
         expect(widgets.first).to_contain_text(re.compile(r"\d finding|Nothing to clean"))
-        widgets.nth(1).get_by_role("button", name="Error bars").click()
-        expect(widgets.nth(1)).to_contain_text("band: chance")
+        panel = lab.page.get_by_role("group", name="Mutual information, point by point")
+        panel.get_by_role("button", name="Error bars").click()
+        expect(panel).to_contain_text("band: chance")
 
 
 def test_the_versions_that_colab_ships(browser, tmp_path):

@@ -305,7 +305,8 @@ def test_the_keyboard_alone_and_jupyterlab_takes_none_of_it(lab, widget):
         lab.page.keyboard.press(key)
         assert lab.value("sel.step") == step, key
     cells = lab.page.locator(".jp-Cell").count()
-    for key in ("a", "d", "d", "m", "Tab", "Tab", "Tab", "Enter"):
+    opening = widget.get_by_role("region", name="In brief").get_by_role("button").count()
+    for key in ("a", "d", "d", "m", *["Tab"] * (3 + opening), "Enter"):
         lab.page.keyboard.press(key)
     assert lab.value("len(w.prototypes)") == 6
     expect(lab.page.locator(".jp-CodeCell")).to_have_count(cells)

@@ -5,16 +5,17 @@ BUILT_FROM := pyproject.toml hatch_build.py js/build.js js/package-lock.json \
 	$(shell find js/src -type f) $(wildcard notebooks/*.ipynb)
 OVERLAYS := $(patsubst tests/overlays/%.txt,.venv/%/.installed,$(wildcard tests/overlays/*.txt))
 
-.PHONY: demo test lint bench screenshots protocols tutorials venv
+.PHONY: demo test lint bench screenshots protocols tutorials overlays venv
 
 # Options for JupyterLab go in ARGS, as in: make demo ARGS="--port=9000 --no-browser"
 demo: .venv/.lab
 	$(BIN)/critickit demo $(ARGS)
 
 # Two workers fill the cores, so idle OpenMP and OpenBLAS threads must sleep and not spin.
-test: lint $(OVERLAYS)
+# Tests start dozens of kernels, which would each compile every module if no bytecode were kept.
+test: lint overlays
 	cd js && npm test --silent
-	OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 \
+	OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 PYTHONDONTWRITEBYTECODE= \
 		$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope --no-loadscope-reorder
 
 lint: .venv/.test
@@ -36,6 +37,8 @@ tutorials: .venv/.test
 	$(BIN)/python -m tests.tutorials $(ARGS)
 
 # Old versions of some packages, which a test lays over the environment.
+overlays: $(OVERLAYS)
+
 $(OVERLAYS): .venv/%/.installed: tests/overlays/%.txt | venv
 	rm -rf $(@D) && mkdir $(@D)
 	$(BIN)/python -m pip install --quiet --no-deps --no-compile --upgrade --target $(@D) -r $<

@@ -249,7 +249,7 @@ class KSGPanel(Widget):
 
 def _offered(table: Table) -> list[Hashable]:
     """The menus' columns. An ID, a contact or free text is one only if the user has named it."""
-    if table.frame is None:
+    if not table.has_records:
         return list(table.all_names)
     named = {name for argument in ARGUMENTS for name in table.role_names.get(argument, [])}
     columns = table.read(table.all_names)

@@ -5,7 +5,7 @@ BUILT_FROM := pyproject.toml hatch_build.py js/build.js js/package-lock.json \
 	$(shell find js/src -type f) $(wildcard notebooks/*.ipynb)
 OVERLAYS := $(patsubst tests/overlays/%.txt,.venv/%/.installed,$(wildcard tests/overlays/*.txt))
 
-.PHONY: demo test lint bench screenshots protocols tutorials overlays venv
+.PHONY: demo test test-slow lint bench screenshots protocols tutorials overlays venv
 
 # Options for JupyterLab go in ARGS, as in: make demo ARGS="--port=9000 --no-browser"
 demo: .venv/.lab
@@ -13,10 +13,14 @@ demo: .venv/.lab
 
 # Two workers fill the cores, so idle OpenMP and OpenBLAS threads must sleep and not spin.
 # Tests start dozens of kernels, which would each compile every module if no bytecode were kept.
+PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2
+
 test: lint overlays
 	cd js && npm test --silent
-	OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 PYTHONDONTWRITEBYTECODE= \
-		$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope --no-loadscope-reorder
+	$(PYTEST) -m "not slow" --nbval --nbval-current-env --dist loadscope --no-loadscope-reorder
+
+test-slow: .venv/.test overlays
+	$(PYTEST) -m slow tests
 
 lint: .venv/.test
 	$(BIN)/ruff check

@@ -1,5 +1,6 @@
 """The KSG panel and the charts of information, through what a notebook puts them through."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Lab, Tab, jupyter
@@ -70,6 +71,7 @@ def test_charts_show_on_their_own_in_the_notebook_and_saved(lab, browser, tmp_pa
         saved.page.close()
 
 
+@pytest.mark.slow
 def test_several_panels_come_back_after_a_reload(browser, tmp_path):
     with jupyter(tmp_path) as address:
         lab = Lab(browser, address)

@@ -72,6 +72,7 @@ def use_widgets(page):
     expect(panel).to_contain_text("Point 17")
 
 
+@pytest.mark.slow
 def test_notebook_7(browser, tmp_path):
     with jupyter(tmp_path, app="notebook") as address:
         notebook = Lab(browser, address)
@@ -81,6 +82,7 @@ def test_notebook_7(browser, tmp_path):
         notebook.page.close()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["run", "edit"])
 def test_marimo_reruns_the_cells_that_read_a_widget(browser, tmp_path, mode):
     (tmp_path / "notebook.py").write_text(MARIMO_NOTEBOOK)
@@ -100,6 +102,7 @@ def test_marimo_reruns_the_cells_that_read_a_widget(browser, tmp_path, mode):
         page.close()
 
 
+@pytest.mark.slow
 def test_voila(browser, tmp_path):
     write_notebook(tmp_path / "app.ipynb", f"{IMPORTS}; {WIDGETS}; display(*widgets)", CHART)
     command = ["voila", "app.ipynb", "--no-browser", "--Voila.ip=127.0.0.1"]
@@ -141,6 +144,7 @@ def test_work_on_threads_under_the_kernel_that_binder_ships(browser, tmp_path):
         expect(panel).to_contain_text("band: chance")
 
 
+@pytest.mark.slow
 def test_the_versions_that_colab_ships(browser, tmp_path):
     with lab_with("colab", browser, tmp_path) as lab:
         lab.python("import altair, anywidget, ipywidgets, traitlets")
@@ -160,6 +164,7 @@ def test_the_versions_that_colab_ships(browser, tmp_path):
         expect(lab.run(CHART).locator(".vega-embed .marks")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_firefox(tmp_path):
     require(find_firefox(), "Install firefox-esr or firefox.")
     saved = ck.SelectionWidget(np.random.default_rng(0).normal(size=(200, 2)))

@@ -1,5 +1,6 @@
 """Several widgets in a live kernel, when the page is loaded again or a second time."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import Lab, jupyter
@@ -23,6 +24,7 @@ window.setTimeout = (callback, ms, ...rest) => {
 """
 
 
+@pytest.mark.slow
 def test_repeated_reloads_and_a_second_tab(browser, tmp_path):
     with jupyter(tmp_path) as address:
         lab = Lab(browser, address)

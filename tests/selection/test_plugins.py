@@ -20,6 +20,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples/critickit-example"
 @pytest.fixture(autouse=True)
 def _no_registration_outlasts_its_test(monkeypatch):
     monkeypatch.setattr(ck.plugins, "_registered", {kind: {} for kind in ck.plugins._registered})
+    monkeypatch.setattr("critickit.core.kernels._plugin_names", {})
 
 
 USE_THE_EXAMPLE = """

@@ -31,7 +31,7 @@ def assert_one_step(browser):
 @pytest.mark.parametrize(
     ("act", "every", "ends"),
     [
-        (lambda browser: browser.send("play", step=2), 1, {2, 3}),
+        pytest.param(lambda b: b.send("play", step=2), 1, {2, 3}, marks=pytest.mark.slow),
         (lambda browser: browser.send("undo", count=1), 1, {2, 1}),
         (lambda browser: browser.widget.selection.undo(), 11, {2, 1}),
         (lambda browser: setattr(browser.widget, "step", 1), 11, {2, 1}),

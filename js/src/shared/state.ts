@@ -11,6 +11,7 @@ export class State extends EventTarget {
   whole = true;
   private revision: number;
   private asking = false;
+  private askedMeanwhile = false;
   private readonly unpacked = new WeakMap<Packet, unknown>();
 
   constructor(
@@ -49,10 +50,12 @@ export class State extends EventTarget {
   }
 
   private async ask(): Promise<void> {
+    this.askedMeanwhile = this.asking;
     if (this.asking) return;
     this.asking = true;
     const answered = (await this.resend()) !== undefined;
     this.asking = false;
-    if (answered && !this.whole) this.ask();
+    // An interrupt drops the requests that wait, and its own reply then shows what is missing.
+    if (answered ? !this.whole : this.askedMeanwhile) this.ask();
   }
 }

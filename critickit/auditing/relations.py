@@ -79,7 +79,8 @@ def _share_above(block: Floats, values: Floats) -> Floats:
 
 def _out_of_order(low: Column, high: Column) -> Iterator[tuple[Finding, Finding]]:
     margins = high.values - low.values
-    kept = int(np.count_nonzero(margins >= 0))
+    if not (kept := int(np.count_nonzero(margins >= 0))):  # as where no row has both values
+        return
     if low.kind == "date":
         broken = (margins < 0) & ((margins < 0).sum() <= MOST_EXCEPTIONS * kept)
     else:

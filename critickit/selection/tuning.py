@@ -72,6 +72,8 @@ def trials(engine: Engine, state: State) -> Iterator[tuple[Trial, ...]]:
 
 def hint(engine: Engine, state: State) -> str | None:
     """A sentence, if a trial on a few rows finds the default bandwidth clearly beaten."""
+    if engine.has_target:  # tighter groups would worsen the balance
+        return None
     kernel, (least, most) = state.kernel, HINT_PROTOTYPES
     if not (kernel.automatic and kernel.gamma and least <= len(state.prototypes) <= most):
         return None

@@ -82,6 +82,14 @@ def test_tuning_brings_the_targets_rows_near():
     assert tried.score[tried.chosen].item() == pytest.approx(distances.mean())
 
 
+def test_tuning_is_not_advised_against_a_target():
+    plain, aimed = (ck.Selection(PENGUINS, target=each) for each in (None, PENGUINS))
+    for sel in (plain, aimed):
+        sel.add_prototypes(12)
+    assert snapshot(plain).tuning_hint
+    assert snapshot(aimed).tuning_hint is None
+
+
 def test_the_pool_as_its_own_target_changes_nothing():
     plain, aimed = summary(PENGUINS), summary(PENGUINS, target=PENGUINS.iloc[:, ::-1])
     for sel in (plain, aimed):

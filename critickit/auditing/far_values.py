@@ -9,20 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.outliers import UNITS, tail_cuts
 
 FEWEST_VALUES = 10
 #: A fault in a larger share of the rows is a habit of the column, and needs an explanation.
 FEW = 0.01
-#: A far value is this many times as far from the median as the values that follow it.
-FAR = 3.0
-#: A small column says less of its tail, so with this few values that ratio is doubled.
-FEW_ROWS = 60
-#: In logarithms, that jump is also this many times the scale of the tail's next so many values.
-TAIL_SCALES, TAIL = 5.0, 15
 #: A bound, such as zero, has this many values just within it for each one that lies beyond.
 SHARP = 10
-#: Inches in centimetres, feet in inches, and minutes in seconds. Nearer units are never far.
-UNITS = np.array([2.54, 12, 60])
 FACTORS = np.concatenate([10.0 ** np.r_[-9:0, 1:10], UNITS, 1 / UNITS])
 IS_POWER = ~np.isin(FACTORS, [UNITS, 1 / UNITS])
 QUARTILES = (0.25, 0.5, 0.75)
@@ -79,31 +72,6 @@ def diagnose(values: Floats, groupings: list[Ints], *, amount: bool) -> Diagnosi
             apart = end[: cuts[cuts <= min(few(len(rows)), cuts[-1] - 1)].max(initial=0)]
         found.far[apart] = True
     return found
-
-
-def tail_cuts(line: Floats) -> Ints:
-    """Each k for which the k lowest of these ascending values are far.
-
-    The logarithms of a tail's distances from the median fall by steps that are about exponential,
-    with a scale that Hill's estimator gives. A tenth as many stragglers may lie within the jump.
-    """
-    offsets = line[len(line) // 2] - line
-    steps = np.diff(line)
-    # Rounded values may lie one step further apart than they seem to.
-    distances = np.abs(offsets) + steps[steps > 0].min(initial=np.inf) * (steps == 0).any()
-    if not offsets.any():
-        return np.empty(0, np.intp)
-    floor = np.median(distances[offsets != 0])
-    logs = np.log(np.where(offsets > 0, distances / floor, 1).clip(min=1))
-    cuts = np.arange(1, len(line) // 2)
-    after = cuts + cuts // 10
-    ends = np.minimum(after + TAIL, np.count_nonzero(logs)).clip(min=after)
-    sums = np.append(0, logs.cumsum())
-    scales = (sums[ends] - sums[after]) / np.maximum(ends - after, 1) - logs[ends]
-    jumps, least = logs[cuts - 1] - logs[after], np.log(FAR * (1 + FEW_ROWS / len(line)))
-    return 1 + np.flatnonzero(
-        (jumps > np.maximum(least, TAIL_SCALES * scales)) & (steps[cuts - 1] > 0)
-    )
 
 
 def shared_factor(apart: Floats, rest: Floats, *, own_kind: bool) -> float | None:

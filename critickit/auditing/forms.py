@@ -39,16 +39,21 @@ def form(text: str) -> str:
     if texts.PLAIN_NUMBER.fullmatch(text):
         return "9"
     if date := texts.DATE.fullmatch(text):
-        return texts.shape(re.sub(r"\d{4}", "\0", date["day"])).replace("\0", "Y")
+        return _shape(re.sub(r"\d{4}", "\0", date["day"])).replace("\0", "Y")
     if is_quantity(text):
         unsigned = re.sub(r"^[-+−(]|[-)]$", "", text)
         return re.sub(r"(?<=[a-z]{3})s\b", "", DIGITS.sub("9", unsigned).replace("-9", "9"))
-    return _WORDS.sub("a", re.sub(r"9\.9(?![.9])", "9", texts.shape(_CHECK_DIGIT.sub("0", text))))
+    return _WORDS.sub("a", re.sub(r"9\.9(?![.9])", "9", _shape(_CHECK_DIGIT.sub("0", text))))
+
+
+def _shape(text: str) -> str:
+    """With all letters alike."""
+    return re.sub("[Aaé]+", "a", texts.shape(text))
 
 
 def _exact_form(text: str) -> str:
     """With a mark for each digit."""
-    return _WORDS.sub("a", texts.shape(re.sub(r"\d", "#", _CHECK_DIGIT.sub("0", text.strip()))))
+    return _WORDS.sub("a", _shape(re.sub(r"\d", "#", _CHECK_DIGIT.sub("0", text.strip()))))
 
 
 def odd_forms(counts: Counts, column: Column) -> dict[str, Fault]:

@@ -13,10 +13,10 @@ from critickit.auditing.cell_model import (
     column_quantiles,
     fit_cells,
 )
-from critickit.auditing.far_values import FEW_ROWS
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK, seeded_rows
+from critickit.core.outliers import FEW_ROWS
 
 MOST_FITTED = 20_000
 #: A row is judged again without its worst cell, so many times at most.

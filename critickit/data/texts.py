@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -121,8 +122,19 @@ def split_quantity(text: str) -> tuple[str, str] | None:
 
 
 def shape(text: str) -> str:
-    """The text with each run of digits as 9 and each of letters as a: "AB-120" gives "a-9"."""
-    return re.sub(r"\d+", "9", re.sub(rf"(?:[^\W\d_]|[{MARKS}])+", "a", text))
+    """The text with each run of digits as 9, and of letters as A, a or (beyond ASCII) é.
+
+    >>> shape("AB-120"), shape("Zürich  8")
+    ('A-9', 'Aéa  9')
+    """
+    return re.sub(r"([Aaé9])(?=\1)", "", "".join(map(_symbol, text)))
+
+
+@cache
+def _symbol(letter: str) -> str:
+    if letter.isalpha() or letter in MARKS:
+        return ("A" if letter.isupper() else "a") if letter.isascii() else "é"
+    return "9" if letter.isdigit() else letter
 
 
 def tidied(text: str) -> str:

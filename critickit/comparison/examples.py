@@ -8,7 +8,7 @@ from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.core.arrays import Bools
 from critickit.data.columns import Column
 from critickit.data.formatting import column_title, figure
-from critickit.data.statements import cell_text
+from critickit.data.statements import exact_text
 
 MOST_TIMES = 20
 MOST_SEARCHED = 12
@@ -94,7 +94,7 @@ def _likenesses(place: int, value: float, column: Column) -> list[_Likeness]:
     span = np.clip((present < value).mean() + np.array([-REACH, REACH]), 0, 1)
     low, high = np.quantile(np.append(present, value), span, method="nearest").tolist()
     if column.kind == "number":  # the shares are of the range as it is written
-        low, high = (float(cell_text(column, end)) for end in (low, high))
+        low, high = (float(exact_text(column, end)) for end in (low, high))
     return [same, _Likeness(place, value, low, high)]
 
 
@@ -106,6 +106,6 @@ def _change(alike: Bools, after: Bools) -> float:
 
 def _reason(likeness: _Likeness, column: Column, after: Bools) -> Reason:
     alike = likeness.among(column)
-    value, *ends = (cell_text(column, x) for x in (likeness.value, likeness.low, likeness.high))
+    value, *ends = (exact_text(column, x) for x in (likeness.value, likeness.low, likeness.high))
     shares = (float(alike[rows].mean()) for rows in (~after, after))
     return Reason(column_title(column.name), value, " to ".join(dict.fromkeys(ends)), *shares)

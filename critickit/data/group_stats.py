@@ -20,7 +20,7 @@ from critickit.data.formatting import texts_apart
 from critickit.data.histograms import Histogram, histogram
 from critickit.data.keywords import Keywords, prose_columns
 from critickit.data.matrices import moments
-from critickit.data.statements import cell_text
+from critickit.data.statements import exact_text
 
 MOST_HELD_VALUES, MOST_KEPT_VALUES = 2**23, 2**25
 FEWEST_HELD_ROWS = 1000
@@ -237,5 +237,5 @@ def differences(
 def _difference(pair: Column, size: float) -> Difference:
     own, theirs = pair.values.tolist() if pair.kind in ("number", "boolean") else (np.nan, np.nan)
     return Difference(
-        pair.name, size, own, theirs, *(cell_text(pair, each) for each in pair.values)
+        pair.name, size, own, theirs, *(exact_text(pair, each) for each in pair.values)
     )

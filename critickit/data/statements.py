@@ -252,14 +252,14 @@ def written(column: Column, *facts: Fact) -> list[str]:
     return [f"−{text[1:]}" if text[0] == "-" else text for text in texts_apart(values)]
 
 
-def cell_text(column: Column, value: float) -> str:
+def exact_text(column: Column, value: float) -> str:
     """One value. A number that was typed keeps all its digits, and a computed one is rounded."""
     return (column.kind == "number" and as_typed(value)) or column.text(value)
 
 
 def quoted(column: Column, value: float, *, always: bool = False) -> str:
     """One value, to put in a sentence. Quotes show the spaces and hidden marks of a text."""
-    text = cell_text(column, value)
+    text = exact_text(column, value)
     if not column.levels:
         return text
     text = text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"

@@ -17,7 +17,7 @@ from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
 from critickit.data.index import SampleIndex
 from critickit.data.keywords import name_column, prose_columns
-from critickit.data.statements import cell_text
+from critickit.data.statements import exact_text
 from critickit.widgets.packets import Once, Screen
 from critickit.widgets.parts.previewer import Previewer, shortened
 from critickit.widgets.parts.protocol import Card, Cell, Contrast, ListedRows, Paging, Preview
@@ -71,7 +71,7 @@ class Cards:
         index, label = self.features.index, None
         labels = self.features.quantity or self.features.labels
         if labels and not np.isnan(labels.values[row]):
-            label = cell_text(labels, labels.values[row])
+            label = exact_text(labels, labels.values[row])
         position, names = int(index.positions[row]), self._names
         named = names is not None and not names.missing[position]
         card: Card = {

@@ -17,7 +17,7 @@ from critickit.data.formatting import column_title
 from critickit.data.index import SampleIndex
 from critickit.data.reading import opened
 from critickit.data.series import coded, read_column
-from critickit.data.statements import cell_text
+from critickit.data.statements import exact_text
 from critickit.data.tables import Table
 from critickit.widgets.parts.protocol import Found, Hit
 
@@ -187,7 +187,7 @@ class _Numbers:
                 typed.codes, [i for i, each in enumerate(typed.levels) if each == int(text)]
             )
         near = np.unique(values[np.isclose(values, float(text), rtol=1e-3, atol=0)]).tolist()
-        shown = [v for v in near if float(text) in (v, float(cell_text(self.column, v)))]
+        shown = [v for v in near if float(text) in (v, float(exact_text(self.column, v)))]
         return np.isin(values, shown)
 
     def quote(self, position: int, wanted: str) -> str:

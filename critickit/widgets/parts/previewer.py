@@ -31,7 +31,7 @@ from critickit.data.matrices import moments
 from critickit.data.previews import is_absent
 from critickit.data.reading import opened
 from critickit.data.series import coded
-from critickit.data.statements import cell_text
+from critickit.data.statements import exact_text
 from critickit.data.tables import Table
 from critickit.data.words import Words
 from critickit.widgets.parts.protocol import Entry, ImagePreview, Preview, TablePreview, Unusual
@@ -329,7 +329,7 @@ class Usual:
             return value_text(value)
         if name not in self.examples:
             return as_typed(float(value)) or number_text(float(value), 8)
-        return cell_text(Column(name, "number", self.examples[name]), float(value))
+        return exact_text(Column(name, "number", self.examples[name]), float(value))
 
 
 def shortened(text: str, letters: int) -> str:

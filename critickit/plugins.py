@@ -45,7 +45,7 @@ _BUILT_IN = {
         "linear": "critickit.kernels:Linear",
         "polynomial": "critickit.kernels:Polynomial",
     },
-    "projection": {name: f"critickit.core.projections:{name}" for name in ("pca", "tsne")},
+    "projection": {name: f"critickit.maps.{name}:{name}" for name in ("pca", "tsne")},
     "preview": {
         name: f"critickit.data.previews:{name}" for name in ("image", "table", "text", "series")
     },

@@ -1,16 +1,20 @@
 """A line of steps with a cursor: undo, redo and observers, for any model that works in steps."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Generic, Self, TypeVar, cast
 
-from critickit.arguments import whole_number
+import numpy as np
+import xarray as xr
+
+from critickit.arguments import joined, whole_number
 from critickit.core.progress import job
 
 Step = TypeVar("Step")
+Attributes = Mapping[str, Any] | None
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
@@ -65,6 +69,11 @@ class BaseSnapshot(Generic[History, Step]):
     @property
     def latest(self) -> Step | None:
         return self._history.latest
+
+    def history(self, variables: Mapping[str, Any], attrs: Attributes = None) -> xr.Dataset:
+        """Label one value for each step along ``step``, and say which steps are ``undone``."""
+        numbers = np.arange(1, len(self.steps) + 1)
+        return along("step", numbers, {**variables, "undone": numbers > self.cursor}, attrs)
 
     def inspected(self, step: int) -> Self:
         """The snapshot after a step that a user asks about, which must have been taken."""
@@ -184,3 +193,16 @@ def snapshot(model: Stepper[Snapshot]) -> Snapshot:
 def held(model: Stepper[Any]) -> AbstractContextManager[object]:
     """Within ``with held(model):`` no other thread changes it, so one can read and then act."""
     return model._lock
+
+
+def along(
+    dim: str, labels: Any, variables: Mapping[str, Any], attrs: Attributes = None
+) -> xr.Dataset:
+    """A model's result, whose variables all lie along one dimension."""
+    return xr.Dataset({name: (dim, each) for name, each in variables.items()}, {dim: labels}, attrs)
+
+
+def script(needed: Iterable[str], calls: Iterable[str]) -> str:
+    """The code that takes a selection's steps again, from the ``needed`` variables."""
+    remark = f"# First define {joined(dict.fromkeys(needed))}, as given to the selection."
+    return "\n".join(["import critickit as ck", "", remark, *calls, ""])

@@ -20,7 +20,7 @@ PACKAGE = Path(ck.__file__).parent
 LAYERS = [
     {"arguments", "files", "prose", "report"},
     {"core"},
-    {"kernels", "plugins", "data", "steps"},
+    {"kernels", "plugins", "data", "maps", "steps"},
     {"information", "selection"},
     {"auditing", "comparison", "features", "slices"},
     {"charts"},

@@ -21,3 +21,9 @@ def test_brute_force_merges_its_blocks_as_one_sort_would(monkeypatch, form, metr
     every = cdist(QUERIES, POOL, name)
     np.testing.assert_array_equal(rows, every.argsort(axis=1)[:, :k])
     np.testing.assert_allclose(distances, np.sort(every, axis=1)[:, :k])
+
+
+def test_a_wild_first_row_costs_the_others_no_digits():
+    pool = np.r_[np.full((1, 5), 1e12), POOL]
+    rows, _ = brute_force(QUERIES, pool, 3)
+    np.testing.assert_array_equal(rows, cdist(QUERIES, pool).argsort(axis=1)[:, :3])

@@ -11,8 +11,10 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 import critickit as ck
-from critickit.core import processes, progress, projections
-from critickit.core.projections import pca, tsne
+from critickit.core import processes, progress
+from critickit.maps import tsne as embedding
+from critickit.maps.pca import pca
+from critickit.maps.tsne import tsne
 
 KINDS = np.arange(240) % 12
 #: Twelve clusters at the corners of a simplex, which no plane keeps apart.
@@ -28,12 +30,12 @@ def purity(points):
 def fitted(monkeypatch):
     """The rows of each fit, which leaves them at their first two components."""
     fits = []
-    monkeypatch.setattr(projections, "_fit_tsne", lambda rows: fits.append(rows) or rows[:, :2])
+    monkeypatch.setattr(embedding, "_fit_tsne", lambda rows: fits.append(rows) or rows[:, :2])
     return fits
 
 
 def test_rows_beyond_the_sample_join_their_clusters_whatever_holds_them(monkeypatch):
-    monkeypatch.setattr(projections, "MOST_EMBEDDED_ROWS", 150)
+    monkeypatch.setattr(embedding, "MOST_EMBEDDED_ROWS", 150)
     points = ck.plugins.get("projection", "tsne")(CLUSTERS)
     assert purity(points) > 0.95 > 0.7 > purity(pca(CLUSTERS))
     assert len(np.unique(points.round(6), axis=0)) == len(points)
@@ -46,7 +48,7 @@ def test_sparse_rows_have_the_same_map(fitted):
 
 
 def test_the_sample_holds_the_rows_that_are_asked_for(fitted, monkeypatch):
-    monkeypatch.setattr(projections, "MOST_EMBEDDED_ROWS", 20)
+    monkeypatch.setattr(embedding, "MOST_EMBEDDED_ROWS", 20)
     tsne(CLUSTERS)
     tsne(CLUSTERS, include=range(240))
     assert [len(rows) for rows in fitted] == [20, 240]
@@ -86,7 +88,7 @@ def test_what_has_no_map(values, words):
 @pytest.fixture
 def script(monkeypatch, tmp_path):
     """Puts some code in the place of the script that fits."""
-    monkeypatch.setattr(projections, "_TSNE_SCRIPT", tmp_path / "script.py")
+    monkeypatch.setattr(embedding, "_TSNE_SCRIPT", tmp_path / "script.py")
     return (tmp_path / "script.py").write_text
 
 
@@ -116,7 +118,7 @@ def test_an_interrupt_ends_the_process(script, started, monkeypatch):
     script("import time; time.sleep(60)")
     monkeypatch.setattr(progress, "track", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        projections._fit_tsne(CLUSTERS)
+        embedding._fit_tsne(CLUSTERS)
     assert started.get().wait(5) != 0
 
 
@@ -128,7 +130,7 @@ def test_the_users_modules_do_not_reach_the_process(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     with monkeypatch.context() as patch:
         patch.setattr(sys, "path", [tmp_path, "", str(tmp_path), *sys.path])
-        assert projections._fit_tsne(CLUSTERS[:20]).shape == (20, 2)
+        assert embedding._fit_tsne(CLUSTERS[:20]).shape == (20, 2)
 
 
 def test_closing_a_widget_ends_the_process_before_it_has_begun_to_fit(started, monkeypatch):
@@ -146,7 +148,7 @@ def test_closing_a_widget_ends_the_process_before_it_has_begun_to_fit(started, m
 
 def test_the_process_ends_when_its_parent_has_gone():
     pipes = dict.fromkeys(["stdin", "stderr"], subprocess.PIPE)
-    with processes.start(projections._TSNE_SCRIPT, **pipes) as process:
+    with processes.start(embedding._TSNE_SCRIPT, **pipes) as process:
         process.stderr.close()
         assert process.wait(60) == 1
 

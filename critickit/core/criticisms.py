@@ -37,7 +37,7 @@ class Rule:
 
     @property
     def far(self) -> bool:
-        """Whether it goes by distances, as ``far_rows`` does, and not by the witness."""
+        """Whether it goes by distances to the picks, and not by the witness."""
         return self.side == "far"
 
     def reward(self, witness: Floats) -> Floats:

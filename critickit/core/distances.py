@@ -42,6 +42,12 @@ def manhattan_distances(a: Matrix, b: Matrix) -> Floats:
     return _without_rounding(distances, norms)
 
 
+def rough_centre(rows: Floats) -> Floats:
+    """The column medians of a few rows. Expanding ‖x − y‖² around them keeps its digits."""
+    few = rows[:: max(1, len(rows) // 32)]
+    return np.asarray(np.sort(few, axis=0)[len(few) // 2])
+
+
 class Exponents:
     """Tiles of −γ‖a_i − b_j‖² for dense rows, each from one matrix product.
 
@@ -51,8 +57,7 @@ class Exponents:
 
     def __init__(self, a: Floats, b: Floats, gamma: float, float32: bool) -> None:
         self._a, self._b, self._gamma = a, b, gamma
-        few = b[:: max(1, len(b) // 32)]
-        centre = np.sort(few, axis=0)[len(few) // 2]
+        centre = rough_centre(b)
         self._left, a_norms = self._widened(a, centre)
         self._right, b_norms = self._widened(b, centre)
         self._left[:, :-2] *= 2

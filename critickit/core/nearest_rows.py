@@ -5,14 +5,16 @@ scikit-learn's brute force limits BLAS for the whole process, so background work
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints, Matrix
-from critickit.core.blocks import VALUES_PER_BLOCK, dense, map_blocks, map_rows, seeded_rows
-from critickit.core.distances import squared_norms
+from critickit.core.blocks import VALUES_PER_BLOCK, dense, map_blocks, map_rows, seeded_rows, take
+from critickit.core.distances import rough_centre, squared_norms
+from critickit.core.progress import track
 
 #: Up to this many rows, every pair is compared.
 MOST_EXACT = 8000
@@ -24,6 +26,7 @@ ROWS_PER_TASK = 512
 MEMBERSHIPS = 4
 #: Up to this many passes of argmin are quicker than one partition.
 MOST_PASSES = 8
+LABEL = "Finding neighbours"
 
 #: The distances from each of some rows to each of some others.
 Metric = Callable[[Matrix, Matrix], Floats]
@@ -46,21 +49,34 @@ def brute_force(
     The pool is read in blocks, so it may be large or lazy. The metric is Euclidean by default.
     """
 
-    def search(block: Matrix) -> tuple[Ints, Floats, int]:
-        tile = (metric or rough_squared_distances)(queries, block)
-        places = smallest(tile, min(k, block.shape[0]))
-        if metric:
-            return places, np.take_along_axis(tile, places, axis=1), block.shape[0]
-        exact = np.column_stack([squared_norms(queries - block[each]) for each in places.T])
-        return places, np.sqrt(exact), block.shape[0]
+    def search(own: Matrix, block: Matrix) -> tuple[Ints, Floats, int]:
+        return *nearest_in_block(own, block, k, metric), block.shape[0]
 
-    found = map_blocks(search, pool, "Finding neighbours", output_width=min(queries.shape[0], 256))
-    places, tiles, heights = zip(*found, strict=True)
-    starts = np.cumsum([0, *heights[:-1]])
-    rows = np.hstack([each + start for each, start in zip(places, starts, strict=True)])
-    distances = np.hstack(tiles)
-    order = np.lexsort((rows, distances))[:, :k]
-    return np.take_along_axis(rows, order, axis=1), np.take_along_axis(distances, order, axis=1)
+    shape = queries.shape[0], min(k, pool.shape[0])
+    rows, distances = np.empty(shape, np.intp), np.empty(shape)
+    parts = parallel.slices(len(rows), ROWS_PER_TASK)
+    for part in track(parts, LABEL, len(parts)):
+        own = take(queries, np.r_[part])
+        width = min(own.shape[0], ROWS_PER_TASK // 2)
+        found = map_blocks(partial(search, own), pool, LABEL, output_width=width)
+        places, tiles, heights = zip(*found, strict=True)
+        starts = np.cumsum([0, *heights[:-1]])
+        merged = np.hstack([each + start for each, start in zip(places, starts, strict=True)])
+        order = np.lexsort((merged, apart := np.hstack(tiles)))[:, :k]
+        rows[part], distances[part] = (np.take_along_axis(x, order, 1) for x in (merged, apart))
+    return rows, distances
+
+
+def nearest_in_block(
+    queries: Matrix, block: Matrix, k: int, metric: Metric | None = None
+) -> tuple[Ints, Floats]:
+    """`brute_force` in one tile, for rows that are few enough. The distances are exact."""
+    tile = (metric or rough_squared_distances)(queries, block)
+    places = _smallest(tile, min(k, block.shape[0]))
+    if metric:
+        return places, np.take_along_axis(tile, places, axis=1)
+    exact = np.column_stack([squared_norms(queries - block[each]) for each in places.T])
+    return places, np.sqrt(exact)
 
 
 def nearest_rows(points: Matrix, k: int, seed: int) -> NearestRows:
@@ -74,7 +90,7 @@ def nearest_rows(points: Matrix, k: int, seed: int) -> NearestRows:
         for part in parallel.slices(len(rows), 1 + VALUES_PER_BLOCK // len(members)):
             tile = rough_squared_distances(points[rows[part]], pool)
             tile[np.arange(len(tile)), np.searchsorted(members, rows[part])] = np.inf
-            places = smallest(tile, k)
+            places = _smallest(tile, k)
             found.rows[rows[part]] = members[places]
             found.distances[rows[part]] = np.sqrt(np.take_along_axis(tile, places, axis=1))
 
@@ -87,21 +103,22 @@ def nearest_rows(points: Matrix, k: int, seed: int) -> NearestRows:
         for rows, members in groups
         for part in parallel.slices(len(rows), ROWS_PER_TASK)
     ]
-    parallel.finish(search, tasks, "Finding neighbours")
+    parallel.finish(search, tasks, LABEL)
     return found
 
 
 def rough_squared_distances(a: Matrix, b: Matrix) -> Floats:
     """Squared distances from one matrix product: fast in many dimensions, and good to rounding."""
     if not sparse.issparse(a):
-        a, b = a - b[0], b - b[0]  # a large offset would cancel every digit
+        centre = rough_centre(b)
+        a, b = a - centre, b - centre
     tile: Floats = dense((-2 * a) @ b.T)
     tile += squared_norms(a)[:, None]
     tile += squared_norms(b)
     return np.maximum(tile, 0, out=tile)
 
 
-def smallest(tile: Floats, k: int) -> Ints:
+def _smallest(tile: Floats, k: int) -> Ints:
     """The places of each row's k smallest values, smallest first."""
     if k <= MOST_PASSES:
         left, places = tile.copy() if k > 1 else tile, np.empty((len(tile), k), np.intp)
@@ -156,9 +173,9 @@ def _centres(points: Matrix, count: int, seed: int) -> Matrix:
 def _nearest_centres(points: Matrix, centres: Matrix, count: int) -> Ints:
     """(count, n), the nearest first."""
     homes: Ints = map_rows(
-        lambda block: smallest(rough_squared_distances(block, centres), count).T,
+        lambda block: _smallest(rough_squared_distances(block, centres), count).T,
         points,
-        "Finding neighbours",
+        LABEL,
         output_width=centres.shape[0],
     )
     return homes

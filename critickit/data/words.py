@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, Self
 
-from critickit.core.topics import Topics
 from critickit.data import texts
 from critickit.data.columns import Column
 from critickit.data.conversions import stripped
+from critickit.data.topics import Topics
 
 DIMENSIONS = 24
 #: Thai, Lao, Burmese and Khmer put spaces between phrases, and none between words.

@@ -12,7 +12,6 @@ from critickit.core.arrays import ROUNDING, Floats, Ints
 from critickit.core.blocks import row_width, take
 from critickit.core.criticisms import CriticismSums, Rule
 from critickit.core.exact_rescoring import Scores, best, settled
-from critickit.core.far_rows import FarRows, InertiaDrops, ReferenceSample
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target
 from critickit.core.kernels import Radial
@@ -21,6 +20,7 @@ from critickit.core.prototypes import Coverage
 from critickit.data.features import Features
 from critickit.selection.assignment import Assignment, nearest_rows
 from critickit.selection.checkpoints import Checkpoints
+from critickit.selection.far_rows import FarRows, InertiaDrops, ReferenceSample
 from critickit.selection.history import State
 from critickit.selection.kernel_choice import KernelChoice, choose_kernel
 from critickit.selection.unmatched import Unmatched, unmatched

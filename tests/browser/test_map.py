@@ -7,8 +7,8 @@ from tests.browser.test_selection import picture, press, tiles
 LATE_MAP = """
 import threading
 ready = threading.Event()
-from critickit.core import projections
-fit, projections._fit_tsne = projections._fit_tsne, lambda rows: ready.wait(170) and -rows[:, :2]
+from critickit.maps import tsne
+fit, tsne._fit_tsne = tsne._fit_tsne, lambda rows: ready.wait(170) and -rows[:, :2]
 data = np.random.default_rng(0).normal(size=(100, 3)) + np.repeat([[0, 0, 0], [20, 0, 0]], 50, 0)
 w = ck.SelectionWidget(data, projection="tsne", scale=None)
 w.focused = 7
@@ -58,7 +58,7 @@ def test_a_lasso_under_way_holds_the_rows_that_it_was_drawn_around(lab):
     mouse.up()
     expect(widget).to_contain_text("distances between clusters mean little")
     assert lab.value("[w.focused, w.brushed]") == [7, list(range(50))]
-    lab.python("projections._fit_tsne = fit")
+    lab.python("tsne._fit_tsne = fit")
 
 
 def test_a_few_marked_rows_are_seen_and_dropped_ones_are_listed(lab):

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import critickit as ck
-from critickit.core import topics
+from critickit.data import topics
 from critickit.data.joining import join
 from critickit.data.reading import read as read_table
 from critickit.data.words import words_in

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
 import critickit as ck
-from critickit.core import far_rows
+from critickit.selection import far_rows
 from critickit.steps import snapshot
 from tests.selection.helpers import assert_same_bits, normals, positions, rbf, summary
 from tests.widgets.browser import Browser

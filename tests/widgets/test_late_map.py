@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import critickit as ck
-from critickit.core import progress, projections
+from critickit.core import progress
+from critickit.maps import tsne
 from critickit.widgets import base
 from tests.widgets.browser import Browser, wait_for_maps
 
@@ -33,7 +34,7 @@ class Gate:
 
 @pytest.fixture
 def gate(monkeypatch):
-    monkeypatch.setattr(projections, "_fit_tsne", gate := Gate())
+    monkeypatch.setattr(tsne, "_fit_tsne", gate := Gate())
     yield gate
     gate.opened.set()
 
@@ -100,9 +101,9 @@ def test_work_that_nobody_waits_for_stops(leave, gate):
 
 
 def test_the_sample_holds_the_picks(gate, monkeypatch):
-    monkeypatch.setattr(projections, "MOST_EMBEDDED_ROWS", 5)
+    monkeypatch.setattr(tsne, "MOST_EMBEDDED_ROWS", 5)
     sel = ck.Selection(X)
-    for position in sorted(set(range(60)) - set(projections.seeded_rows(60, 5, seed=0)))[:3]:
+    for position in sorted(set(range(60)) - set(tsne.seeded_rows(60, 5, seed=0)))[:3]:
         sel.pick(position=position)
     ck.SelectionWidget(sel, projection="tsne")
     let_it_come(gate)
@@ -110,7 +111,7 @@ def test_the_sample_holds_the_picks(gate, monkeypatch):
 
 
 def test_a_failure_leaves_pca_and_says_why(gate, monkeypatch):
-    monkeypatch.setattr(projections, "_fit_tsne", lambda rows: gate(rows) + np.ones(7))
+    monkeypatch.setattr(tsne, "_fit_tsne", lambda rows: gate(rows) + np.ones(7))
     browser = Browser(selection(projection="tsne"))
     let_it_come(gate)
     assert (browser["_map_menu"]["chosen"], browser["_scene"]["note"]) == ("pca", "")

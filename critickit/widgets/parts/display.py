@@ -10,8 +10,8 @@ from typing import Any
 
 from critickit import plugins
 from critickit.core import progress
-from critickit.core.projections import tsne
 from critickit.data.features import Features
+from critickit.maps.tsne import tsne
 from critickit.report import Doubt, warn
 from critickit.widgets.parts.cards import Cards
 from critickit.widgets.parts.previewer import Previewer

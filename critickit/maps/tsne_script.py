@@ -9,7 +9,7 @@ SECONDS_BETWEEN_BEATS = 0.05
 
 
 def beat() -> None:
-    """Log empty lines. They wake the parent, so that it can stop us, and fail once it has gone."""
+    """Write a heartbeat of empty lines, so that the parent can cancel. Exit once it has gone."""
     try:
         while True:
             os.write(sys.stderr.fileno(), b"\n")

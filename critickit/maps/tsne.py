@@ -1,10 +1,9 @@
-"""Maps of the rows: principal components, and t-SNE (van der Maaten and Hinton, 2008)."""
+"""t-SNE (van der Maaten and Hinton, 2008): fitted to a sample, and interpolated for all rows."""
 
 import subprocess
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -16,14 +15,10 @@ from scipy import sparse
 
 from critickit.core import processes, progress
 from critickit.core.arrays import Floats, Matrix
-from critickit.core.blocks import is_lazy, map_rows, row_width, seeded_rows, take
-from critickit.core.nearest_rows import rough_squared_distances, smallest
+from critickit.core.blocks import is_lazy, map_rows, seeded_rows
+from critickit.core.nearest_rows import nearest_in_block
 from critickit.core.parallel import thread_count
-
-MOST_FITTED_VALUES = 2**22
-#: Subspace iteration converges faster when it follows more directions than are wanted.
-SPARE_DIRECTIONS = 10
-POWER_STEPS = 8
+from critickit.maps.pca import pca, principal_axes, projected
 
 MOST_EMBEDDED_ROWS = 5000
 MOST_COMPONENTS = 50
@@ -36,41 +31,6 @@ _TSNE_SCRIPT = Path(__file__).with_name("tsne_script.py")
 #: About how many lines scikit-learn prints meanwhile: one for 50 iterations, and a few more.
 _REPORTS = ITERATIONS // 50 + 7
 _free_cores = threading.Semaphore(thread_count())
-
-
-def pca(values: Matrix) -> Floats:
-    """The two leading principal components."""
-    mean, axes = principal_axes(values, 2)
-    coordinates = np.zeros((values.shape[0], 2))
-    coordinates[:, : axes.shape[1]] = _scores(values, axes) - mean @ axes
-    return coordinates
-
-
-def principal_axes(values: Matrix, count: int) -> tuple[Floats, Floats]:
-    """Find the mean and the axes of a seeded sample by subspace iteration. Sparse rows stay so.
-
-    Importing scikit-learn's PCA would take longer than this does, and delay the first paint.
-    """
-    most = max(200, MOST_FITTED_VALUES // row_width(values))
-    sample = take(values, seeded_rows(values.shape[0], min(most, 20_000), seed=0))
-    mean = np.asarray(sample.mean(axis=0)).ravel()
-
-    axes = np.random.default_rng(0).normal(size=(len(mean), count + SPARE_DIRECTIONS))
-    for _ in range(POWER_STEPS):
-        scores = sample @ axes - mean @ axes
-        axes = np.linalg.qr(sample.T @ scores - np.outer(mean, scores.sum(axis=0))).Q
-    axes = axes @ np.linalg.svd(sample @ axes - mean @ axes, full_matrices=False).Vh[:count].T
-    # A component's sign is arbitrary: fix it, so that the map is the same on every machine.
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), range(axes.shape[1])])
-    return mean, axes
-
-
-def _scores(values: Matrix, axes: Floats) -> Floats:
-    return np.asarray(map_rows(partial(_project, axes), values, "Map").T)
-
-
-def _project(axes: Floats, block: Matrix) -> Floats:
-    return np.asarray(block @ axes).T
 
 
 def tsne(values: Any, include: ArrayLike = ()) -> Floats:
@@ -86,7 +46,7 @@ def tsne(values: Any, include: ArrayLike = ()) -> Floats:
     if sparse.issparse(values):  # of a million hashed words, the sample uses few
         values = values[:, np.union1d(values[rows].indices, [0])]
     _, axes = principal_axes(values, MOST_COMPONENTS)
-    scores = _scores(values[rows], axes)
+    scores = projected(values[rows], axes)
     centre, rounding = np.median(scores, axis=0), 1e-12 * np.abs(scores).max()
     scores -= centre
     if (np.abs(scores[:, 2:]) <= rounding).all():
@@ -139,7 +99,7 @@ def _fit_tsne(rows: Any) -> Floats:
 
 
 def _logged(lines: Iterable[bytes]) -> Iterator[bytes]:
-    """Yield the lines that say something. At the others a widget hears too, and may stop us."""
+    """Yield the log's lines. An empty one is a heartbeat, at which a widget may cancel the fit."""
     listen, count = progress.listener.get(), 0
     for line in lines:
         if line.strip():
@@ -161,10 +121,7 @@ class _Embedding:
     def place(self, block: Matrix) -> Floats:
         """Interpolate (2, n) places from each row's neighbours, by Shepard's inverse distances."""
         scores = np.asarray(block @ self.axes) - self.centre
-        nearest = smallest(
-            rough_squared_distances(scores, self.scores), min(NEIGHBOURS, len(self.scores))
-        )
-        distances = np.linalg.norm(self.scores[nearest] - scores[:, None], axis=2)
+        nearest, distances = nearest_in_block(scores, self.scores, NEIGHBOURS)
         reach = 1.001 * distances.max(axis=1, keepdims=True)
         weights = 1 / (distances / reach + 1e-12) - 1 + 1e-9
         # A neighbour in another cluster of the map would drag the row into the void between them.

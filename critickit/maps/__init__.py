@@ -1,0 +1,1 @@
+"""The built-in projections, which place the rows in a plane."""

@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/python -m pip install --quiet
 # Installing runs the build hook, which bundles the front end and packages the tutorials.
 BUILT_FROM := pyproject.toml hatch_build.py js/build.js js/package-lock.json \
 	$(shell find js/src -type f) $(wildcard notebooks/*.ipynb)
 OVERLAYS := $(patsubst tests/overlays/%.txt,.venv/%/.installed,$(wildcard tests/overlays/*.txt))
 
-.PHONY: demo test test-slow lint bench screenshots protocols tutorials overlays venv
+.PHONY: demo test suite test-slow lint bench screenshots protocols tutorials overlays venv
 
 # Options for JupyterLab go in ARGS, as in: make demo ARGS="--port=9000 --no-browser"
 demo: .venv/.lab
@@ -15,7 +16,9 @@ demo: .venv/.lab
 # Tests start dozens of kernels, which would each compile every module if no bytecode were kept.
 PYTEST := OMP_WAIT_POLICY=PASSIVE OPENBLAS_THREAD_TIMEOUT=4 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2
 
-test: lint overlays
+test: lint suite
+
+suite: .venv/.test overlays
 	cd js && npm test --silent
 	$(PYTEST) -m "not slow" --nbval --nbval-current-env --dist loadscope --no-loadscope-reorder
 
@@ -45,11 +48,11 @@ overlays: $(OVERLAYS)
 
 $(OVERLAYS): .venv/%/.installed: tests/overlays/%.txt | venv
 	rm -rf $(@D) && mkdir $(@D)
-	$(BIN)/python -m pip install --quiet --no-deps --no-compile --upgrade --target $(@D) -r $<
+	$(INSTALL) --no-deps --no-compile --upgrade --target $(@D) -r $<
 	touch $@
 
 .venv/.%: $(BUILT_FROM) | venv
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	$(INSTALL) --editable '.[$*]'
 	touch $@
 
 NEW_ENOUGH := -c 'import sys; sys.version_info >= (3, 11) or sys.exit("critickit needs Python 3.11 \

@@ -13,9 +13,9 @@ import pandas as pd
 
 from critickit.data import texts
 from critickit.data.columns import Column
-from critickit.data.conversions import Quantities
 from critickit.data.dates import ISO, Dates
 from critickit.data.formatting import as_typed, time_text, value_text
+from critickit.data.quantities import Quantities, split_quantity
 
 #: A number within a text, with any marks for thousands and decimals.
 DIGITS = re.compile(r"[.,]?\d(?:[.,]?\d|[\s']\d{3}\b)*")
@@ -97,7 +97,7 @@ class NumberStyle:
         matches = [
             match
             for text in examples
-            if texts.split_quantity(text) and (match := DIGITS.search(text.lstrip("-+−")))
+            if split_quantity(text) and (match := DIGITS.search(text.lstrip("-+−")))
         ]
         affixes = Counter((m.string[: m.start()], m.string[m.end() :]) for m in matches)
         numbers = [match[0] for match in matches]
@@ -114,7 +114,7 @@ class NumberStyle:
 
     def read(self, text: str) -> float:
         """The number in a quantity of any unit. A mark that this style lacks speaks for itself."""
-        _, unit = texts.split_quantity(text := text.strip()) or ("", "")
+        _, unit = split_quantity(text := text.strip()) or ("", "")
         marks = self.decimal + ".,".replace(self.decimal, "")
         numbers = (Quantities(unit, mark).number(text) for mark in marks)
         return next(filter(math.isfinite, numbers), math.nan)

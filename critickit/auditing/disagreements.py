@@ -28,6 +28,7 @@ from critickit.auditing.texts import blanks
 from critickit.core.arrays import Ints
 from critickit.data import texts
 from critickit.data.columns import Column
+from critickit.data.dates import CLOCK, DATE
 
 #: A fix that is no mere spelling is sure only with so many votes.
 SURE_VOTES = 8
@@ -136,7 +137,7 @@ def _is_amount(column: Column) -> bool:
     if not column.has_levels or column.content == "key":
         return not is_key(column)
     examples = texts.examples_of(column.levels)
-    times = [text for text in examples if texts.DATE.match(text) or texts.CLOCK.match(text)]
+    times = [text for text in examples if DATE.match(text) or CLOCK.match(text)]
     return 2 * len(times) > len(examples)
 
 

@@ -14,6 +14,8 @@ from critickit.auditing.rows import is_private
 from critickit.auditing.spellings import MOST_COMPARED, Counts, Fault
 from critickit.data import texts
 from critickit.data.columns import Column
+from critickit.data.dates import CLOCK, DATE
+from critickit.data.quantities import PLAIN_NUMBER
 
 #: Where the usual form leaves at most this share of the rows, all the others are findings.
 RARE = 0.05
@@ -36,9 +38,9 @@ def form(text: str) -> str:
     ('9:9 a', 'a9-a', '9 ounce', '9/9/Y')
     """
     text = text.strip()
-    if texts.PLAIN_NUMBER.fullmatch(text):
+    if PLAIN_NUMBER.fullmatch(text):
         return "9"
-    if date := texts.DATE.fullmatch(text):
+    if date := DATE.fullmatch(text):
         return _shape(re.sub(r"\d{4}", "\0", date["day"])).replace("\0", "Y")
     if is_quantity(text):
         unsigned = re.sub(r"^[-+−(]|[-)]$", "", text)
@@ -104,7 +106,7 @@ def _has_digit(text: str) -> bool:
 
 
 def _is_measure(text: str) -> bool:
-    return bool(is_quantity(text) or texts.DATE.fullmatch(text) or texts.CLOCK.fullmatch(text))
+    return bool(is_quantity(text) or DATE.fullmatch(text) or CLOCK.fullmatch(text))
 
 
 def _by_length(group: list[str], counts: Counts) -> list[list[str]]:

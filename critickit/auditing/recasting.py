@@ -10,11 +10,10 @@ import numpy as np
 
 from critickit.auditing.cells import DIGITS, NumberStyle, as_column, date_like, typed_value
 from critickit.auditing.spellings import LONG_TEXT, is_mistyped
-from critickit.data import texts
 from critickit.data.columns import Column
-from critickit.data.conversions import Quantities
-from critickit.data.dates import Dates
+from critickit.data.dates import DATE, Dates
 from critickit.data.formatting import DAY
+from critickit.data.quantities import Quantities, is_currency, split_quantity
 
 _CURRENCIES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
 _PREFIXES = {"k": 3, "": 0, "c": -2, "m": -3}
@@ -34,7 +33,7 @@ class Recast(NamedTuple):
 
 def is_quantity(text: str) -> bool:
     """A number with a unit, or with none. "12A" and "2021 Q2" are names."""
-    return bool(texts.split_quantity(text)) and not re.fullmatch(r"\d+(?:[A-Z]|\W*[A-Z]\d)", text)
+    return bool(split_quantity(text)) and not re.fullmatch(r"\d+(?:[A-Z]|\W*[A-Z]\d)", text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,7 @@ class UsualForm:
         group = [text.strip() for text in group]
         if self.is_code:
             found = list(map(self._code, group))
-        elif texts.DATE.fullmatch(self.examples[0]):
+        elif DATE.fullmatch(self.examples[0]):
             found = self._dates(group)
         else:
             found = list(
@@ -108,7 +107,7 @@ class UsualForm:
         sure = not (
             usual.rival or own.rival or "%y" in formats or ":" in group[0] + self.examples[0]
         )
-        sure &= all(map(texts.DATE.fullmatch, group))
+        sure &= all(map(DATE.fullmatch, group))
         return [
             Recast(date and date_like(date, usual.formats[0], self.examples), sure)
             for date in dates
@@ -138,7 +137,7 @@ class UsualForm:
         if not self._is_plausible(number):
             is_share = own == "%" and not unit and self._is_plausible(number / 100)
             return Recast(style.write(number / 100)) if is_share else Recast()
-        if not own or (not unit and (own == "%" or texts.is_currency(own.upper()))):
+        if not own or (not unit and (own == "%" or is_currency(own.upper()))):
             return Recast(same, True)
         # "12 ounces" is "12 oz", but "12 lb" is not "12 kg", nor "12 mg" "12 ml".
         spelt_out = own[0] == unit[:1] and min(len(own), len(unit)) < 4 <= max(len(own), len(unit))

@@ -10,9 +10,9 @@ from critickit.auditing.cell_model import CLIP, ArcsinhScaler
 from critickit.core.arrays import Ints, Matrix
 from critickit.core.blocks import is_lazy, row_keys
 from critickit.core.nearest_rows import NearestRows, nearest_rows
-from critickit.data import untidy
+from critickit.data import reporting
 from critickit.data.columns import MOST_LEVELS, Column
-from critickit.data.contents import has_id_name, has_own_labels
+from critickit.data.contents import has_id_name, is_mostly_unique
 from critickit.data.encoding import Encoding, encode, encode_columns
 from critickit.data.index import SampleIndex
 from critickit.data.tables import Table
@@ -77,7 +77,7 @@ def table_rows(table: Table, report: Report) -> AuditedRows:
 def _frame_rows(table: Table, report: Report) -> AuditedRows:
     if not (columns := offered(table, CHECKABLE | {"contact", "id"})):
         raise nothing_usable(table)
-    untidy.describe(table, columns, report)
+    reporting.report_conversions(table, columns, report)
     note_left_out([each for each in table.columns if each not in columns], report)
     warn_of_totals(table, report)
     ids = [] if table.hand_picked else list(filter(_is_id, columns))
@@ -105,7 +105,7 @@ def _array_rows(table: Table, report: Report) -> AuditedRows:
     layout, labels, values = features.layout, features.labels, features.values
     narrow = len(layout.shape) < 2 and len(layout.names) <= WIDEST_TABLE
     if (narrow or layout.named) and not sparse.issparse(values):
-        untidy.describe(table, columns := table.read(layout.names), report)
+        reporting.report_conversions(table, columns := table.read(layout.names), report)
         return _of_columns(columns, features.index, labels, [])
     report.notes += reading.notes
     for doubt in reading.doubts:
@@ -122,7 +122,7 @@ def _of_columns(
     measured = [
         each
         for each in features
-        if len(each.levels) <= MOST_LEVELS and not (has_own_labels(each) or is_private(each))
+        if len(each.levels) <= MOST_LEVELS and not (is_mostly_unique(each) or is_private(each))
     ]
     crowded = len(index) * sum(len(column.levels) for column in measured) > MOST_MARKS
     parts = [

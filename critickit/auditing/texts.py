@@ -18,6 +18,7 @@ from critickit.auditing.spellings import Counts, Fault, misspellings
 from critickit.core.arrays import Bools
 from critickit.data import texts
 from critickit.data.columns import Column
+from critickit.data.dates import DATE
 from critickit.data.missing_codes import MissingCodes
 
 #: What a column alone shows is less serious than what other columns bear out.
@@ -115,7 +116,7 @@ def _strays(column: Column, source: Column, rows: Bools, counts: Counts) -> dict
     return {
         level: Fault("stray", "which is no date") if is_date else fault
         for level, size in strays.items()
-        if (is_date := column.kind == "date" and texts.DATE.fullmatch(str(level)))
+        if (is_date := column.kind == "date" and DATE.fullmatch(str(level)))
         or size <= few(len(rows))
     }
 

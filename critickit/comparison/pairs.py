@@ -12,13 +12,13 @@ from critickit.comparison.marginals import RARE
 from critickit.comparison.permutation import balanced_sample, permute
 from critickit.comparison.units import units_of
 from critickit.core.arrays import Bools, Ints
+from critickit.data.classes import Pooled
 from critickit.data.columns import MOST_LEVELS, Column
-from critickit.data.contents import has_own_labels
-from critickit.data.conversions import Pooled
+from critickit.data.contents import is_mostly_unique
 from critickit.data.encoding import SCALES, Encoding, encode, encode_columns
 from critickit.data.features import Features
 from critickit.data.formatting import visible
-from critickit.data.joining import at_one_precision, join
+from critickit.data.joining import at_common_precision, join
 from critickit.data.layouts import MOST_NAMED_LEVELS
 from critickit.data.statements import Sides
 from critickit.data.usable import CHECKABLE, usable
@@ -150,7 +150,7 @@ class Pair:
             each
             for each in wanted
             if len(each.levels) <= (MOST_NAMED_LEVELS if named else MOST_LEVELS)
-            and (named or each.kind == "category" or not has_own_labels(each))
+            and (named or each.kind == "category" or not is_mostly_unique(each))
         ]
         if wide := listed(column.name for column in wanted if column not in columns):
             fate = "leaves such columns out" if columns else "counts the rare classes as one"
@@ -160,7 +160,7 @@ class Pair:
 
 def _array_columns(features: Features, after: Bools, places: Sequence[int]) -> list[Column]:
     columns = features.columns(None, places) if places else []
-    return [replace(each, values=at_one_precision(each.values, after)) for each in columns]
+    return [replace(each, values=at_common_precision(each.values, after)) for each in columns]
 
 
 def _commonest(column: Column) -> Column:

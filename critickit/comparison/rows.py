@@ -11,7 +11,7 @@ from critickit.comparison.comparison import Comparison
 from critickit.comparison.findings import SUDDEN
 from critickit.core.arrays import Floats
 from critickit.core.blocks import row_keys
-from critickit.data.conversions import Pooled
+from critickit.data.classes import Pooled
 from critickit.data.facts import Fact
 from critickit.data.features import Features
 from critickit.data.formatting import column_name, figure, percents_apart

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data import formatting
@@ -104,6 +105,11 @@ class Column:
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
 
     @property
+    def level_texts(self) -> list[str]:
+        """Each level as text, without the spaces around it."""
+        return [str(level).strip() for level in self.levels]
+
+    @property
     def has_levels(self) -> bool:
         return self.kind in ("category", "text")
 
@@ -141,6 +147,17 @@ class Column:
         trail = replace(self, original=self.typed, conversions=(*self.conversions, by))
         examples = np.empty(0)  # which has them taken anew
         return replace(trail, kind=kind, values=values, levels=levels, examples=examples, **changes)
+
+    def parsed(self, by: Conversion, kind: Kind, per_level: ArrayLike) -> "Column":
+        """A column of text converted to these values, one a level. A level with NaN is a stray."""
+        values = self.mapped(np.where(np.abs(per_level) <= LARGEST, per_level, np.nan))
+        strays = None
+        if (lost := np.isnan(values) & ~self.missing).any():
+            own, codes = np.unique(self.codes[lost], return_inverse=True)
+            marked = np.full(len(values), np.nan)
+            marked[lost] = codes
+            strays = Column(self.name, "text", marked, tuple(self.levels[code] for code in own))
+        return self.converted(by, kind, values, order=(), strays=strays)
 
     def mapped(self, per_level: Floats) -> Floats:
         """Each row's entry among these, which has one a level. A gap stays NaN."""

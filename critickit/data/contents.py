@@ -8,6 +8,7 @@ import pandas as pd
 
 from critickit.data import texts
 from critickit.data.columns import MOST_LEVELS, Column, Content
+from critickit.data.dates import DATE
 from critickit.data.words import split_words
 
 #: A text of fewer words is a name or a code.
@@ -29,7 +30,7 @@ def content_of(column: Column) -> Content:
     """For a column that has been converted."""
     if column.fault or column.missing.all():
         return "nothing"
-    many, unique = len(column.levels) > MOST_LEVELS, has_own_labels(column)
+    many, unique = len(column.levels) > MOST_LEVELS, is_mostly_unique(column)
     # A few classes of the category type are classes because the user says so.
     varied = column.has_levels and (many or (unique and column.kind != "category"))
     if _ROW_NAME.fullmatch(str(column.name)) and 2 * len(pd.unique(column.values.ravel())) > len(
@@ -56,7 +57,7 @@ def holds_contacts(column: Column) -> bool:
         return False
     phone = _PHONE_DIGITS if named else texts.PHONE
     found = sum(bool(texts.EMAIL.fullmatch(text) or phone.fullmatch(text)) for text in examples)
-    return 2 * found > len(examples) and not any(map(texts.DATE.fullmatch, examples[:5]))
+    return 2 * found > len(examples) and not any(map(DATE.fullmatch, examples[:5]))
 
 
 def has_id_name(name: Hashable, *, or_postcode: bool = False) -> bool:
@@ -79,7 +80,7 @@ def is_row_id(column: Column, *, shared: bool = False) -> bool:
     return whole and len(pd.unique(present)) >= fewest
 
 
-def has_own_labels(column: Column) -> bool:
+def is_mostly_unique(column: Column) -> bool:
     """Whether most rows have a class to themselves, as with names or free text."""
     most = max(np.count_nonzero(~column.missing) / 2, 2)
     return column.has_levels and len(column.levels) > most

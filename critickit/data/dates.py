@@ -1,4 +1,4 @@
-"""The conversion of text to dates: one short list of formats, and the century of a short year."""
+"""Dates, times of day and durations in text. Each becomes a number of seconds."""
 
 import datetime as dt
 import re
@@ -13,8 +13,28 @@ import pandas as pd
 from critickit.core.arrays import Floats, Ints
 from critickit.data import texts
 from critickit.data.columns import Column
-from critickit.data.conversions import parsed, stripped
 from critickit.data.series import seconds_of
+
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DAYS = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}年\d\d?月\d\d?日",
+    r"\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d",
+    rf"{_DAY}(?:[-/ ]{_MONTH}(?:[-/]|,? )\d\d(?:\d\d)?|{_MONTH}\d{{4}})",
+    rf"{_MONTH}[- ]{_DAY}(?:-|,? )\d{{4}}|\d{{4}}[- ]{_MONTH}[- ]\d\d?",
+)
+_WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+DATE = re.compile(rf"(?P<day>(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)}))(?P<time>(?:,? |T|:).*)?")
+#: As C's ctime writes it, with the year after the time.
+_LOG_DATE = re.compile(rf"{_WEEKDAY}{_MONTH} +\d\d? \d\d:\d\d:\d\d(?P<zone> [-+]\d{{4}})? \d{{4}}")
+_MONTH_OF_YEAR = re.compile(
+    rf"\d{{4}}-(?:0[1-9]|1[0-2])|[12]\d{{3}}[/M](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/][12]\d{{3}}"
+    rf"|{_MONTH}(?:-|,? )\d{{4}}|[12]\d{{3}} {_MONTH}"
+)
+_QUARTER = re.compile(r"[12]\d{3}[- ]?Q[1-4]|Q[1-4][- ][12]\d{3}")
+CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?")
+#: As pandas writes a duration, or in hours, minutes and seconds.
+_DURATION = re.compile(r"(?:-?\d+ days?,? \+?)?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?")
 
 ISO, QUARTERS = "ISO8601", "quarters"
 #: These can be read in only one way, as can any date that names its month.
@@ -28,8 +48,8 @@ _TIME = re.compile(
     r"(,? (?:at )?|T|:)\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AaPp][Mm])?"
     r"(?:( ?)(?:(Z|[-+]\d\d:?\d\d)|(UTC|GMT)))?"
 )
-_WEEKDAY = re.compile(r"(?i:mon|tue|wed|thu|fri|sat|sun)([a-z]*)(,? )")
-_MONTH = re.compile(r"[A-Za-z]{3}([A-Za-z]*)")
+_LEADING_WEEKDAY = re.compile(r"(?i:mon|tue|wed|thu|fri|sat|sun)([a-z]*)(,? )")
+_WORD = re.compile(r"[A-Za-z]{3}([A-Za-z]*)")
 MOST_SHAPES = 24
 #: A short year lies less far than this in the future.
 YEARS_AHEAD = 20
@@ -58,7 +78,7 @@ class Dates:
         if not ways:
             return None
         # All the texts are read, since one 13th of a month settles the order.
-        levels = stripped(column)
+        levels = column.level_texts
         ways = _best(dict(way._completed(levels, orders[way]) for way in ways))
         best, *rivals = (way._in_its_century(levels) for way in ways)
         return replace(best, rival=next(iter(rivals), None))
@@ -68,7 +88,7 @@ class Dates:
         return "dates" if self.formats == (ISO,) else f"dates ({', '.join(self.formats)})"
 
     def apply(self, column: Column) -> Column:
-        dates = parsed(column, self, "date", self._seconds(stripped(column)))
+        dates = column.parsed(self, "date", self._seconds(column.level_texts))
         # One offset throughout is the column's zone. Several are shown in UTC.
         zones = {
             pd.to_datetime([text], format=form, errors="coerce").tz
@@ -118,14 +138,14 @@ class Dates:
 
 
 def _is_date(text: str) -> bool:
-    patterns = texts.DATE, texts.MONTH_OF_YEAR, texts.QUARTER, texts.LOG_DATE
+    patterns = DATE, _MONTH_OF_YEAR, _QUARTER, _LOG_DATE
     return any(each.fullmatch(text) for each in patterns)
 
 
 def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
     """The formats that these texts need, if their days, months and years are in this order."""
     days = (*_PLAIN_DAYS, *order, *(form.replace("/", "-") for form in order))
-    shapes = [_MONTH.sub(lambda word: "…" if word[1] else "a", text) for text in dates]
+    shapes = [_WORD.sub(lambda word: "…" if word[1] else "a", text) for text in dates]
     shapes = [re.sub(r"\d+", "9", re.sub(r"\d{4}", "Y", each)) for each in shapes]
     formats: dict[str | None, None] = {}
     for shape, _ in Counter(shapes).most_common(MOST_SHAPES):
@@ -135,19 +155,19 @@ def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _format(text: str, days: tuple[str, ...]) -> str | None:
-    if texts.QUARTER.fullmatch(text):
+    if _QUARTER.fullmatch(text):
         return QUARTERS
-    if logged := texts.LOG_DATE.fullmatch(text):
+    if logged := _LOG_DATE.fullmatch(text):
         return f"%a %b %d %H:%M:%S{' %z' if logged['zone'] else ''} %Y"
     if text[:4].isdigit() and pd.to_datetime([text], format=ISO, errors="coerce").notna().all():
         return ISO
-    day, time = match.group("day", "time") if (match := texts.DATE.fullmatch(text)) else (text, "")
+    day, time = match.group("day", "time") if (match := DATE.fullmatch(text)) else (text, "")
     if not (clock := _TIME.fullmatch(time or "")) and time:
         return None
     before = ""
-    if weekday := _WEEKDAY.match(day):
+    if weekday := _LEADING_WEEKDAY.match(day):
         before, day = ("%A" if weekday[1] else "%a") + weekday[2], day[weekday.end() :]
-    for form in [_with_named_month(day)] if _MONTH.search(day) else days:
+    for form in [_with_named_month(day)] if _WORD.search(day) else days:
         with suppress(ValueError):
             dt.datetime.strptime(day, form)
             return before + form + (_time_format(clock) if clock else "")
@@ -160,7 +180,7 @@ def _with_named_month(day: str) -> str:
     >>> _with_named_month("June 4th, 2020"), _with_named_month("04-Jun-20")
     ('%B %dth, %Y', '%d-%b-%y')
     """
-    form = _MONTH.sub(lambda month: "%B" if month[1] else "%b", day)
+    form = _WORD.sub(lambda month: "%B" if month[1] else "%b", day)
     return re.sub(r"\d+", "%y", re.sub(r"\d+", "%d", re.sub(r"\d{4}", "%Y", form), count=1))
 
 
@@ -207,7 +227,7 @@ def _last_year(years: Ints) -> int:
 
 
 def _start_of_quarter(text: str) -> float:
-    if not texts.QUARTER.fullmatch(text):
+    if not _QUARTER.fullmatch(text):
         return np.nan
     quarter, year = sorted(map(int, re.findall(r"\d+", text)))
     return dt.datetime(year, 3 * quarter - 2, 1, tzinfo=dt.UTC).timestamp()
@@ -220,3 +240,46 @@ def _beyond_nanoseconds(text: str, form: str) -> float:
         if not pd.Timestamp.min.year < date.year < pd.Timestamp.max.year:
             return date.replace(tzinfo=date.tzinfo or dt.UTC).timestamp()
     return np.nan
+
+
+@dataclass(frozen=True)
+class Times:
+    """Times of day, in seconds since midnight."""
+
+    meaning = "times of day"
+
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        examples = texts.examples_of(column.levels)
+        clocks = texts.is_nearly_all(sum(map(bool, map(CLOCK.fullmatch, examples))), examples)
+        return cls() if clocks or all(isinstance(each, dt.time) for each in column.levels) else None
+
+    def apply(self, column: Column) -> Column:
+        return column.parsed(self, "time", list(map(_since_midnight, column.level_texts)))
+
+
+def _since_midnight(text: str) -> float:
+    if not (match := CLOCK.match(text)):
+        return np.nan
+    hours, minutes, seconds = (float(part or 0) for part in match.groups()[:3])
+    if half := match[4]:
+        hours = hours % 12 + 12 * (half in "pP")
+    return hours * 3600 + minutes * 60 + seconds
+
+
+@dataclass(frozen=True)
+class Durations:
+    """Lengths of time, in seconds. If all are under a day, they are read as times of day."""
+
+    meaning = "durations"
+
+    @classmethod
+    def fit(cls, column: Column) -> Self | None:
+        examples = texts.examples_of(column.levels)
+        spans = list(filter(_DURATION.fullmatch, examples))
+        found = texts.is_nearly_all(len(spans), examples) and not all(map(CLOCK.fullmatch, spans))
+        return cls() if found else None
+
+    def apply(self, column: Column) -> Column:
+        cells = [each if _DURATION.fullmatch(each) else "" for each in column.level_texts]
+        return column.parsed(self, "duration", seconds_of(pd.to_timedelta(cells, errors="coerce")))

@@ -16,7 +16,7 @@ from critickit.arguments import listed
 from critickit.data import frames, mending
 from critickit.data.cells import cell_code, fitted, holds, plain, typical
 from critickit.data.pairing import Pairing
-from critickit.data.series import coded, from_narwhals
+from critickit.data.series import factorised, from_narwhals
 from critickit.data.tables import Table
 
 Mender = Callable[[Any, mending.Fixes, list[int]], Any]
@@ -44,7 +44,7 @@ class Original:
         names: Sequence[Hashable]
         if menders[-1] is mending.mend_sparse:
             names = range(data.shape[1])
-        elif isinstance(table := frames.wrapped(data), nw.DataFrame):
+        elif isinstance(table := frames.as_narwhals(data), nw.DataFrame):
             names = table.columns
         else:
             names = frames.frame_of(
@@ -114,7 +114,7 @@ class Original:
     def csv(self, rewrites: Rewrites, dropped: Sequence[int]) -> str:
         """``mended`` as the text of a file, with the index unless that only counts the rows."""
         table = self.mended(rewrites, dropped)
-        if isinstance(foreign := frames.wrapped(table), nw.DataFrame):
+        if isinstance(foreign := frames.as_narwhals(table), nw.DataFrame):
             return foreign.write_csv()
         counts = frames.frame_of(self._data, "data").index.equals(
             pd.RangeIndex(len(frame := frames.frame_of(table, "data")) + len(dropped))
@@ -148,7 +148,7 @@ class Original:
         data, key = self._data if data is None else data, self._keys[name]
         if sparse.issparse(data):
             return pd.Series(data.tocsr()[:, [key]].toarray().ravel())
-        if isinstance(table := frames.wrapped(data), nw.DataFrame):
+        if isinstance(table := frames.as_narwhals(data), nw.DataFrame):
             return table.get_column(str(key))
         if isinstance(data, pd.DataFrame):
             return data[key]
@@ -169,7 +169,7 @@ class Original:
         """The classes of a column that has them in order, and so no place for a new one."""
         column = self._column(name, data).head(1)
         series = pd.Series(from_narwhals(column)) if isinstance(column, nw.Series) else column
-        return coded(series, name).order
+        return factorised(series, name).order
 
     def _refusal(self, values: Mapping[Hashable, Sequence[Any]]) -> ValueError:
         def storage(name: Hashable) -> str:
@@ -206,7 +206,7 @@ def _menders(data: Any) -> tuple[Mender, ...]:
         return mending.mend_array, mending.mend_data_array
     if isinstance(data, xr.Dataset):
         return mending.mend_array, mending.mend_dataset
-    table = frames.wrapped(data)
+    table = frames.as_narwhals(data)
     if isinstance(table, nw.DataFrame | nw.Series) and table.implementation.is_polars():
         return (mending.mend_polars,)
     if isinstance(table, nw.DataFrame) and table.implementation.is_pyarrow():

@@ -11,10 +11,10 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.blocks import is_lazy, seeded_rows, take
 from critickit.core.parallel import slices
-from critickit.data import layouts, matrices, missing, untidy, usable
+from critickit.data import layouts, matrices, missing, reporting, usable
+from critickit.data.classes import Pooled, Ranks
 from critickit.data.columns import MOST_LEVELS, Column, Content, Conversion
-from critickit.data.contents import has_own_labels, is_prose
-from critickit.data.conversions import Pooled, Ranks
+from critickit.data.contents import is_mostly_unique, is_prose
 from critickit.data.features import Features
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Layout, plan_filling
@@ -99,7 +99,7 @@ def encode_gram(table: Table, encoding: Encoding, report: Report) -> Features:
     for rows in slices(len(gram), 512):
         if np.abs(gram[rows] - gram[:, rows].T).max() > tolerance:
             raise ValueError("kernel='precomputed' needs a symmetric matrix, and data is not.")
-    untidy.check(table, [], encoding.missing, report)
+    reporting.report_cells(table, [], encoding.missing, report)
     kept = np.ones(len(gram), bool)
     if labels := _needed_labels(table, encoding):
         kept = missing.complete_rows([labels], encoding.missing, report)
@@ -136,7 +136,7 @@ def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
     prose = [each for each in columns if _has_many_texts(each) and is_prose(each)]
     vectors = not table.hand_picked and any(each.kind == "embedding" for each in columns)
     if vectors or table.misread:  # a file's unsplit lines are no prose
-        return [each for each in columns if each not in prose or not has_own_labels(each)]
+        return [each for each in columns if each not in prose or not is_mostly_unique(each)]
     if not columns:  # even names and titles are better than nothing
         columns = prose = usable.offered(table, {"names"})
     coded = (Words.fit(c, encoding.seed).apply(c) if c in prose else c for c in columns)
@@ -145,7 +145,7 @@ def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
 
 def _has_many_texts(column: Column) -> bool:
     many = len(column.levels) > MOST_LEVELS
-    return column.has_levels and (many or (column.kind == "text" and has_own_labels(column)))
+    return column.has_levels and (many or (column.kind == "text" and is_mostly_unique(column)))
 
 
 def _has_no_words(column: Column) -> bool:
@@ -238,7 +238,7 @@ def _encode_array(
         left = np.flatnonzero(~empty).tolist()
         names, gaps = [names[i] for i in left], gaps[left]
         matrix, places = matrices.float_matrix(matrix[:, left], None), table.places(names)
-    untidy.check(table, strays, encoding.missing, report)
+    reporting.report_cells(table, strays, encoding.missing, report)
 
     labels = _needed_labels(table, encoding)
     raw, kept = missing.kept_part(matrix, gaps, names, labels, encoding.missing, report)

@@ -15,14 +15,6 @@ from scipy import sparse
 
 from critickit.arguments import advice, listed
 from critickit.data.series import from_narwhals
-from critickit.data.texts import are_numbers
-
-#: A header, units or a total take up no more rows than this at either end of a file.
-EDGE_ROWS = 5
-SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
-#: What pandas and polars call a column whose header is empty.
-NO_NAMES = ("Unnamed: ", "_duplicated_")
-READ_ROWS, READ_COLUMNS = 50, 10
 
 
 def is_table(data: object) -> bool:
@@ -33,7 +25,7 @@ def is_table(data: object) -> bool:
         return data.dtype.names is not None
     if isinstance(data, list):
         return bool(data) and isinstance(data[0], Mapping)
-    return isinstance(data, Mapping) or wrapped(data) is not data
+    return isinstance(data, Mapping) or as_narwhals(data) is not data
 
 
 def stated_rows(data: object) -> int:
@@ -105,7 +97,7 @@ def given_names(data: Any) -> list[Hashable]:
     """The names that a series or a table's columns came with."""
     if isinstance(data, pd.Series | xr.DataArray):
         return [data.name] if data.ndim == 1 else []
-    table = data if isinstance(data, pd.DataFrame) else wrapped(data)
+    table = data if isinstance(data, pd.DataFrame) else as_narwhals(data)
     if isinstance(table, nw.Series):
         return [table.name or getattr(data, "_name", None)]  # where Arrow keeps a column's name
     return list(table.columns) if isinstance(table, pd.DataFrame | nw.DataFrame) else []
@@ -137,7 +129,7 @@ def find_columns(columns: Sequence[Hashable], names: Any, argument: str) -> list
     return [places[name] for name in wanted]
 
 
-def respelt_names(
+def match_names(
     first: Collection[Hashable], second: Collection[Hashable]
 ) -> dict[Hashable, Hashable]:
     """The second set's names that differ from one of the first's only in capitals and spaces."""
@@ -155,7 +147,7 @@ def _is_among(name: object, places: Mapping[Hashable, int]) -> bool:
     return isinstance(name, Hashable) and name in places
 
 
-def wrapped(data: Any) -> Any:
+def as_narwhals(data: Any) -> Any:
     """Another library's table as narwhals sees it, None for pandas', and anything else as it is."""
     if isinstance(data, pd.DataFrame | pd.Series):  # narwhals would refuse repeated names first
         return None
@@ -177,7 +169,7 @@ def _named_frame(data: Any, argument: str) -> pd.DataFrame:
         except ValueError as error:
             raise ValueError(f"The columns of {argument} differ in length or shape.") from error
     else:
-        frame = _foreign_frame(wrapped(data), argument)
+        frame = _foreign_frame(as_narwhals(data), argument)
     if frame.columns.has_duplicates:
         repeated = frame.columns[frame.columns.duplicated()].unique()
         raise ValueError(f"{argument} has several columns named {listed(repeated)}. Rename them.")
@@ -226,49 +218,3 @@ def _array_frame(data: Any, argument: str) -> pd.DataFrame:
         [name] if flat.shape[1] == 1 else [f"{name}[{number}]" for number in range(flat.shape[1])]
     )
     return pd.DataFrame(flat, index=own_index(data, len(flat)), columns=names, copy=False)
-
-
-def likely_cause(frame: pd.DataFrame) -> str | None:
-    """A sentence with a remedy, if the table looks misread."""
-    names = "".join(map(str, frame.columns.tolist()[:READ_COLUMNS]))
-    if frame.shape[1] > 1 and not any(sign in names for sign in (*SEPARATORS, *NO_NAMES)):
-        return None
-    top = frame.iloc[:READ_ROWS, :READ_COLUMNS]
-    return _wrong_separator(top) or _title_row(top)
-
-
-def _wrong_separator(top: pd.DataFrame) -> str | None:
-    for separator, word in SEPARATORS.items():
-        names = [name for name in top.columns if isinstance(name, str) and separator in name]
-        if not names:
-            continue
-        # Decimal commas split each line, and pandas takes all but the last part for the index.
-        lines = [
-            [str(cell) for cell in (*(key if isinstance(key, tuple) else [key]), *cells)]
-            for key, *cells in top.itertuples()
-        ]
-        if all(separator in "".join(line) for line in lines):
-            commas = top.shape[1] == 1 and not isinstance(top.index, pd.RangeIndex)
-            options = f"sep={separator!r}" + (", and perhaps decimal=','" if commas else "")
-            return (
-                f"Column {names[0][:60]!r} and its rows hold {word}, so the file was probably "
-                f"read with the wrong separator: read it again with {options}."
-            )
-    return None
-
-
-def _title_row(top: pd.DataFrame) -> str | None:
-    """Below a title, the real header turns columns of numbers into text."""
-    unnamed = sum(str(name).startswith(NO_NAMES) for name in top.columns[1:])
-    if unnamed < top.shape[1] - 2 or (top.shape[1] > 1 and not unnamed):
-        return None
-    for cells in (*top.to_numpy().T, *map(top.index.get_level_values, range(top.index.nlevels))):
-        numeric, words = are_numbers(list(cells))
-        if words.any() and not words[EDGE_ROWS:].any() and numeric.sum() > EDGE_ROWS:
-            header = int(words.nonzero()[0][-1])
-            return (
-                f"The row at position {header} holds {cells[header]!r} above numbers, so it is "
-                f"probably the header, and {top.columns[0]!r} a title: skip the stray row when "
-                "you read the file (pandas.read_csv has skiprows=)."
-            )
-    return None

@@ -11,9 +11,9 @@ from scipy import sparse
 from critickit.core.arrays import Floats, Ints, Matrix, largest_first
 from critickit.core.blocks import dense, is_lazy, row_width, seeded_rows, take
 from critickit.core.parallel import slices
+from critickit.data.classes import Pooled
 from critickit.data.columns import Column
 from critickit.data.contrast import share_deviation
-from critickit.data.conversions import Pooled
 from critickit.data.facts import Values
 from critickit.data.features import Features
 from critickit.data.formatting import texts_apart

@@ -16,8 +16,8 @@ from critickit.core.related import MANY_GROUPS, renumbered
 from critickit.core.spaces import cells_of
 from critickit.data.clock import read_clock
 from critickit.data.columns import Column
-from critickit.data.schema import interpreted
-from critickit.data.series import coded, read_column
+from critickit.data.schema import inferred
+from critickit.data.series import factorised, read_column
 from critickit.data.tables import Table
 
 _UNITS = (
@@ -127,7 +127,7 @@ class Search:
         for level in reversed(self._levels):
             if level.dtype.kind in "iuf" and not self._counts_time(level.name):
                 continue
-            column = interpreted(read_column(pd.Series(level), level.name))
+            column = inferred(read_column(pd.Series(level), level.name))
             counts = _is_counter(column) and self._counts_time(level.name)
             if counts or column.kind in ("date", "duration"):
                 self._time_level = level
@@ -172,7 +172,7 @@ class Search:
         # Row numbers repeat wherever tables were stacked, and name nothing.
         lone = len(self._levels) == 1 and self._levels[0].name is None
         levels = [each for each in self._levels if not (lone or each is self._time_level)]
-        outer = [coded(pd.Series(each), each.name) for each in levels]
+        outer = [factorised(pd.Series(each), each.name) for each in levels]
         if known and outer and _is_panel(outer, time, filled=False):
             return outer
         # There are as many series as rows at the busiest time, or more.
@@ -194,8 +194,8 @@ class Search:
     def _keys(self, time: Column | None) -> list[Column]:
         """The key or outer index level whose groups are most alike within."""
         levels = self._levels[: self.table.index.given.nlevels]
-        outer = [coded(pd.Series(each), each.name) for each in levels[:-1]]
-        named = [coded(pd.Series(e), e.name) for e in levels[-1:] if _matches(_KEY, e.name)]
+        outer = [factorised(pd.Series(each), each.name) for each in levels[:-1]]
+        named = [factorised(pd.Series(e), e.name) for e in levels[-1:] if _matches(_KEY, e.name)]
         named += [self.table.classes(name) for name in self._names if _matches(_KEY, name)]
         keys = [
             each

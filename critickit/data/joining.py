@@ -14,15 +14,15 @@ from critickit.arguments import counted, joined, listed
 from critickit.core.arrays import Bools, Floats
 from critickit.core.blocks import is_lazy
 from critickit.data import frames
+from critickit.data.classes import Classes
 from critickit.data.columns import Column
-from critickit.data.contents import content_of, has_own_labels
-from critickit.data.conversions import Classes
+from critickit.data.contents import content_of, is_mostly_unique
 from critickit.data.dates import Dates
 from critickit.data.index import SampleIndex
 from critickit.data.matrices import shapes_fit
 from critickit.data.missing_codes import MissingCodes
 from critickit.data.reading import read
-from critickit.data.schema import Field, interpreted
+from critickit.data.schema import Field, inferred
 from critickit.data.tables import Table
 
 #: Significant digits that survive a little arithmetic, in each type of float.
@@ -92,7 +92,7 @@ def join(
     return _joined_columns(replace(table, tabular=first.tabular or second.tabular), parts, is_after)
 
 
-def at_one_precision(values: Floats, after: Bools) -> Floats:
+def at_common_precision(values: Floats, after: Bools) -> Floats:
     """Both sets' numbers at the coarser precision, so that 3 × 0.1 equals a float32's 0.3."""
     types = {_precision(values[rows]) for rows in (~after, after)}
     # Halved doses, such as 39.0625, look like float16, and rounding both sets only loses digits.
@@ -175,7 +175,7 @@ def _matched(
             notes.append(f"Matched the columns by their order, as {sides[named[0]]} has no names.")
         names = (second if named[1] and not named[0] else first).columns
         first, second = first.set_axis(names, axis=1), second.set_axis(names, axis=1)
-    if renamed := frames.respelt_names(first.columns, second.columns):
+    if renamed := frames.match_names(first.columns, second.columns):
         second = second.rename(columns=renamed)
         pairs = joined((f"{new!r} with {old!r}" for new, old in renamed.items()), 3)
         notes.append(f"Matched the columns {pairs}.")
@@ -210,7 +210,7 @@ def _joined_columns(table: Table, parts: list[Table], after: Bools) -> Joined:
             blanks = (_blank(model, own, len(part)) for own, part in zip(sets, parts, strict=True))
             column = _stacked(*blanks)
         elif _read_two_ways(filled, parts):
-            column = interpreted(*table.typed([name]), codes=False)
+            column = inferred(*table.typed([name]), codes=False)
         else:
             old, new = _as_numbers(*filled), _as_numbers(*reversed(filled))
             if len(set(types := (_holds(old), _holds(new)))) > 1:
@@ -223,7 +223,7 @@ def _joined_columns(table: Table, parts: list[Table], after: Bools) -> Joined:
 
 def _parsed(typed: Sequence[Column | None]) -> list[Column | None]:
     """With numbers and dates in place of their text. One set may settle the other's date order."""
-    columns = [each and interpreted(each, codes=False) for each in typed]
+    columns = [each and inferred(each, codes=False) for each in typed]
     ways = [each.conversion for each in columns if each and isinstance(each.conversion, Dates)]
     settled = {way.formats for way in ways if isinstance(way, Dates) and not way.rival}
     for place, column in enumerate(columns):
@@ -241,12 +241,12 @@ def _parsed(typed: Sequence[Column | None]) -> list[Column | None]:
 
 def _fitted(column: Column, after: Bools, *, is_id: bool, contact: bool) -> Column:
     """Both sets' column, with one spelling for each class and with gaps for its codes."""
-    if column.kind == "text" and not (column.conversions or is_id or has_own_labels(column)):
+    if column.kind == "text" and not (column.conversions or is_id or is_mostly_unique(column)):
         column = way.apply(column) if (way := Classes.fit(column)) else column
     if codes := not is_id and MissingCodes.fit(column):
         column = codes.apply(column)
     if column.kind in ("number", "embedding") and not is_id:
-        column = replace(column, values=at_one_precision(column.values, after))
+        column = replace(column, values=at_common_precision(column.values, after))
     return replace(column, content="contact" if contact else content_of(column))
 
 

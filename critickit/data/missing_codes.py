@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from critickit.core.arrays import Bools, Floats
-from critickit.data import texts
 from critickit.data.columns import Column
 from critickit.data.formatting import date_text
+from critickit.data.quantities import is_currency
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
 _SURVEY = [97, 98, 888, 997, 998, 8888, 9997, 9998]
@@ -87,7 +87,7 @@ def _is_conventional(values: Floats) -> Bools:
 
 def _is_money(column: Column) -> bool:
     unit = getattr(column.conversion, "unit", "")
-    return texts.is_currency(unit) or bool(_MONEY_NAME.search(str(column.name)))
+    return is_currency(unit) or bool(_MONEY_NAME.search(str(column.name)))
 
 
 def _implausible(distinct: Floats, *, money: bool) -> list[float]:

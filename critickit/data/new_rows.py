@@ -15,17 +15,17 @@ from scipy import sparse
 from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.blocks import dense, map_blocks
-from critickit.data import layouts, matrices, missing, untidy
+from critickit.data import layouts, matrices, missing, reporting
+from critickit.data.classes import Pooled
 from critickit.data.columns import Column
-from critickit.data.conversions import Pooled
 from critickit.data.encoding import array_codes, robustly_scaled
 from critickit.data.features import Features
-from critickit.data.frames import find_columns, frame_of, is_table, own_column_names, respelt_names
+from critickit.data.frames import find_columns, frame_of, is_table, match_names, own_column_names
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Layout
 from critickit.data.missing_codes import MissingCodes
-from critickit.data.reading import opened, read, read_roles
-from critickit.data.schema import interpreted
+from critickit.data.reading import as_table, read, read_roles
+from critickit.data.schema import inferred
 from critickit.data.tables import Table
 from critickit.data.texts import spellings
 from critickit.data.words import Words
@@ -116,11 +116,11 @@ class _Reader:
             if not whole and frame.shape[1] != len(layout.names):
                 raise self._shape_error((len(layout.names),), np.shape(new)[1:])
             frame = frame.set_axis(list(every if whole else layout.names), axis=1)
-        if renamed := respelt_names(known.source.all_names, frame.columns):
+        if renamed := match_names(known.source.all_names, frame.columns):
             frame = frame.rename(columns=renamed)
-        table = self._with_roles(opened(frame, self.argument))
+        table = self._with_roles(as_table(frame, self.argument))
         columns = [self._like(old, table) for old in layout.columns or ()]
-        untidy.warn_of_strays(columns, table, self.gaps, self.report)
+        reporting.warn_of_strays(columns, table, self.gaps, self.report)
         kept = missing.kept_rows(columns, None, self.gaps, self.report)
         self._warn_of_new_gaps([column.missing.any() for column in columns])
         cells = tuple(column.take(kept) for column in columns)
@@ -135,7 +135,7 @@ class _Reader:
                 raise ValueError(
                     f"Column {text[0]!r} of {self.argument} holds text, and the data held numbers."
                 )
-            untidy.warn_of_strays(table.columns, table, self.gaps, self.report)
+            reporting.warn_of_strays(table.columns, table, self.gaps, self.report)
             array = np.column_stack([column.values for column in columns])
 
         places = layout.places
@@ -148,7 +148,7 @@ class _Reader:
         matrix, gaps, strays = matrices.with_gaps(
             matrices.float_matrix(array, places), layout.names, None if sought else codes
         )
-        untidy.warn_of_strays(strays, table, self.gaps, self.report)
+        reporting.warn_of_strays(strays, table, self.gaps, self.report)
         matrix, kept = missing.kept_part(matrix, gaps, layout.names, None, self.gaps, self.report)
         self._warn_of_new_gaps(gaps > 0)
         bare = replace(table, frame=None, all_names=layout.names, names=layout.names)
@@ -189,7 +189,7 @@ class _Reader:
             return self._with_levels_of(old, texts)
         new = field.read(*table.typed([old.name]))
         if new.has_levels or new.missing.all():  # in a form that the data did not have
-            new = field.read(interpreted(new.typed, codes=False))
+            new = field.read(inferred(new.typed, codes=False))
         if new.missing.all():
             gaps = np.full((len(table), *old.values.shape[1:]), np.nan)
             return replace(old, values=gaps, strays=new.strays)
@@ -206,7 +206,7 @@ class _Reader:
     def _with_levels_of(self, old: Column, new: Column) -> Column:
         """An unseen class matches no level, or the one for rare classes if there is one."""
         rest = len(old.levels) - 1 if isinstance(old.conversion, Pooled) else -1
-        places = places_among(old.levels, new.levels, rest)
+        places = match_classes(old.levels, new.levels, rest)
         values = new.mapped(places)
         if unseen := [level for level, place in zip(new.levels, places, strict=True) if place < 0]:
             text = f"Column {old.name!r} has categories that the data had not: {listed(unseen)}."
@@ -239,7 +239,7 @@ class _Reader:
         )
 
 
-def places_among(known: Sequence[Any], classes: Sequence[Any], unseen: int = -1) -> Floats:
+def match_classes(known: Sequence[Any], classes: Sequence[Any], unseen: int = -1) -> Floats:
     """Each class's place among the known ones, of which it may be another spelling."""
     exact = {level: place for place, level in enumerate(known)}
     if all(each in exact for each in classes):

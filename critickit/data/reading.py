@@ -12,14 +12,13 @@ import xarray as xr
 from critickit.arguments import listed
 from critickit.data import frames
 from critickit.data.columns import Column
-from critickit.data.contents import has_id_name
 from critickit.data.index import SampleIndex
 from critickit.data.matrices import kernel_matrix, numeric_array
 from critickit.data.pairing import Pairing
-from critickit.data.schema import interpreted, interpreted_classes
-from critickit.data.series import coded, number_column, plain_numbers, read_columns
+from critickit.data.schema import inferred, inferred_labels
+from critickit.data.series import factorised, number_column, plain_numbers, read_columns
+from critickit.data.spreadsheets import misreading
 from critickit.data.tables import RoleForm, Table
-from critickit.data.texts import mostly_numbers
 
 _LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
@@ -35,7 +34,7 @@ def read(
 
     A role that is None is passed over. ``argument`` is what errors call the data.
     """
-    table = _with_roles(opened(data, argument), roles or {})
+    table = _with_roles(as_table(data, argument), roles or {})
     if features is None:
         taken = {name for names in table.role_names.values() for name in names}
         table = replace(table, names=[name for name in table.all_names if name not in taken])
@@ -47,7 +46,7 @@ def read(
     if not table.names:
         others = " and ".join(role for role, names in table.role_names.items() if names)
         raise ValueError(f"{argument} has no column but its {others}.")
-    if cause := _misreading(table):
+    if cause := misreading(table):
         _refuse_misread(table.columns, cause)
         table = replace(table, misread=cause)
     return table
@@ -55,8 +54,8 @@ def read(
 
 def read_roles(data: Any, roles: Mapping[str, Any]) -> Table:
     """As ``read``, for a method that needs no features. ``data`` may then be None."""
-    table = _with_roles(None if data is None else opened(data, "data"), roles)
-    if any(table.role_names.values()) and (cause := _misreading(table)):
+    table = _with_roles(None if data is None else as_table(data, "data"), roles)
+    if any(table.role_names.values()) and (cause := misreading(table)):
         _refuse_misread([each for columns in table.roles.values() for each in columns], cause)
     return table
 
@@ -70,7 +69,7 @@ def read_gram(data: Any, roles: Mapping[str, Any], features: Any = None) -> Tabl
     return _with_roles(replace(table, array=matrix), roles)
 
 
-def opened(data: Any, argument: str) -> Table:
+def as_table(data: Any, argument: str) -> Table:
     """The data with no roles and no features chosen. A Table is not converted again."""
     if isinstance(data, Table):
         return data
@@ -134,7 +133,7 @@ def _named_role(way: RoleForm, names: list[Hashable], table: Table) -> list[Colu
         return [table.labels(*names)]
     if way.codes or table.given:
         return table.read(names)
-    return [interpreted(each, codes=False) for each in table.typed(names)]
+    return [inferred(each, codes=False) for each in table.typed(names)]
 
 
 def _given_role(
@@ -146,7 +145,7 @@ def _given_role(
     if table is None and not way.classes and (plain := plain_numbers(given, role)):
         name, values, index = plain
         values = values[pairing.order(role, index, labelled=labelled)]
-        return [], [interpreted(number_column(name, values), codes=way.codes)]
+        return [], [inferred(number_column(name, values), codes=way.codes)]
     frame = frames.to_frame(given, role)
     if (titles := frames.given_names(given)) and all(titles):  # Arrow's come without theirs
         frame = frame.set_axis(pd.Index(titles, tupleize_cols=False), axis=1)
@@ -156,9 +155,9 @@ def _given_role(
     names = [] if table is None else _own_columns(given, frame, table)
     typed = read_columns(frame)
     if way.classes:
-        classes = coded(frame.iloc[:, 0], names[0] if names else role)
-        return names, [interpreted_classes(classes, typed[0])]
-    return names, [interpreted(each, codes=way.codes) for each in typed]
+        classes = factorised(frame.iloc[:, 0], names[0] if names else role)
+        return names, [inferred_labels(classes, typed[0])]
+    return names, [inferred(each, codes=way.codes) for each in typed]
 
 
 def _is_names(role: str, given: Any, table: Table) -> bool:
@@ -182,7 +181,7 @@ def _find(table: Table, names: Any, argument: str) -> list[Hashable]:
     try:
         places = frames.find_columns(table.all_names, names, argument)
     except ValueError as error:
-        if cause := _misreading(table):
+        if cause := misreading(table):
             raise ValueError(f"{error} {cause}") from None
         raise
     return [table.all_names[place] for place in places]
@@ -207,13 +206,8 @@ def _check_one_a_row(role: str, values: pd.DataFrame, count: int) -> None:
         )
 
 
-def _misreading(table: Table) -> str | None:
-    return None if table.frame is None else frames.likely_cause(table.frame)
-
-
 def _refuse_misread(columns: list[Column], cause: str) -> None:
     """Where a misread file has turned numbers into text, no reading of them can be trusted."""
-    for typed in (column.typed for column in columns):
-        is_text = typed.kind == "text" and not typed.fault and not has_id_name(typed.name)
-        if is_text and mostly_numbers(typed.levels):
-            raise ValueError(f"Column {typed.name!r} is text, but looks numeric. {cause}")
+    for column in columns:
+        if column.kind == "number" and column.typed.kind == "text":
+            raise ValueError(f"Column {column.name!r} is text, but looks numeric. {cause}")

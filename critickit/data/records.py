@@ -6,19 +6,11 @@ from typing import Any, get_args
 import numpy as np
 
 from critickit.arguments import flag, one_of, positive_number, whole_number
+from critickit.data.classes import Booleans, Classes, Pooled, Ranks
 from critickit.data.columns import Column, Content, Conversion
-from critickit.data.conversions import (
-    Booleans,
-    Classes,
-    Durations,
-    Numbers,
-    Pooled,
-    Quantities,
-    Ranks,
-    Times,
-)
-from critickit.data.dates import Dates
+from critickit.data.dates import Dates, Durations, Times
 from critickit.data.missing_codes import MissingCodes
+from critickit.data.quantities import Numbers, Quantities
 from critickit.data.scaling import RobustScale
 from critickit.data.schema import CODINGS, Field
 from critickit.data.words import TOKENISERS, Words
@@ -88,7 +80,9 @@ def _step(record: Record, column: Column | None) -> Conversion:
     match name:
         case "quantities":
             decimal = one_of("decimal", record["decimal"], ".,")
-            return Quantities(str(record["unit"]), decimal, flag("any_case", record["any_case"]))
+            any_case = flag("any_case", record["any_case"])
+            converts = flag("converts", record.get("converts", False))
+            return Quantities(str(record["unit"]), decimal, any_case, converts)
         case "dates":
             first_year = whole_number("first_year", record["first_year"], 1, 9999)
             return Dates(tuple(map(str, record["formats"])), first_year)

@@ -6,20 +6,12 @@ from typing import Literal, Self
 
 import numpy as np
 
+from critickit.data.classes import Booleans, Classes, Pooled, Ranks
 from critickit.data.columns import MOST_LEVELS, Column, Content, Conversion
-from critickit.data.contents import content_of, has_id_name, has_own_labels, holds_contacts
-from critickit.data.conversions import (
-    Booleans,
-    Classes,
-    Durations,
-    Numbers,
-    Pooled,
-    Quantities,
-    Ranks,
-    Times,
-)
-from critickit.data.dates import Dates
+from critickit.data.contents import content_of, has_id_name, holds_contacts, is_mostly_unique
+from critickit.data.dates import Dates, Durations, Times
 from critickit.data.missing_codes import MissingCodes
+from critickit.data.quantities import Numbers, Quantities
 from critickit.data.scaling import RobustScale
 from critickit.data.words import Words
 
@@ -32,7 +24,7 @@ MOST_NUMBERED_CLASSES = 20
 Scale = Literal["robust", "std"] | None
 
 
-def interpreted(typed: Column, *, codes: bool = True) -> Column:
+def inferred(typed: Column, *, codes: bool = True) -> Column:
     """A column as what it stands for. It keeps each decision in ``conversions`` and ``content``."""
     column = typed
     if not typed.fault and holds_contacts(typed):
@@ -52,13 +44,13 @@ def _conversion(texts: Column) -> Conversion | None:
         if way := converter.fit(texts):
             return way
     # Where most rows have a text of their own, two that are alike are no class with two spellings.
-    names = has_own_labels(texts) and len(texts.levels) > MOST_LEVELS
+    names = is_mostly_unique(texts) and len(texts.levels) > MOST_LEVELS
     return None if names else Classes.fit(texts)
 
 
-def interpreted_classes(classes: Column, typed: Column) -> Column:
+def inferred_labels(classes: Column, typed: Column) -> Column:
     """The same for labels or groups, given as their different values and in their own type."""
-    column, way = interpreted(typed), None
+    column, way = inferred(typed), None
     if isinstance(column.conversion, Classes):
         way = column.conversion
     elif isinstance(column.conversion, MissingCodes):

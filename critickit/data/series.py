@@ -40,7 +40,7 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
         return number_column(name, plain[1])
     series = _from_arrow(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return coded(series, name)
+        return factorised(series, name)
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     gaps = series.isna().to_numpy()
@@ -56,7 +56,7 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
         try:
             values[~gaps] = present.to_numpy(np.float64)
         except OverflowError:  # Python's integers have no limit
-            return coded(series, name, "text")
+            return factorised(series, name, "text")
         return (
             Column(name, "boolean", values) if content == "boolean" else number_column(name, values)
         )
@@ -64,7 +64,7 @@ def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
         kind: Kind = "date" if content.startswith("date") else "duration"
         values[~gaps] = _seconds(present, kind)
         return Column(name, kind, values, zone=getattr(present.iloc[0], "tzinfo", None))
-    column = coded(series, name, "text")
+    column = factorised(series, name, "text")
     return replace(column, fault=COMPLEX) if content == "complex" else column
 
 
@@ -85,11 +85,11 @@ def number_column(name: Hashable, values: Floats) -> Column:
     """An infinity, or a value whose square would be one, is a stray."""
     if not (endless := np.abs(values) > LARGEST).any():
         return Column(name, "number", values)
-    strays = coded(pd.Series(values).where(endless), name, "text")
+    strays = factorised(pd.Series(values).where(endless), name, "text")
     return Column(name, "number", np.where(endless, np.nan, values), strays=strays)
 
 
-def coded(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category") -> Column:
+def factorised(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category") -> Column:
     """Any values as classes, numbered in order of first appearance."""
     series = _from_arrow(series)
     try:
@@ -105,7 +105,7 @@ def coded(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category") -> 
 def _faulty(series: "pd.Series[Any]", name: Hashable, fault: tuple[str, str]) -> Column:
     """Its values can still be told apart, by how they print."""
     printed = pd.Series(list(map(repr, series)), dtype=object).mask(series.isna().to_numpy())
-    return replace(coded(printed, name, "text"), fault=fault)
+    return replace(factorised(printed, name, "text"), fault=fault)
 
 
 def seconds_of(times: "pd.DatetimeIndex | pd.TimedeltaIndex") -> Floats:

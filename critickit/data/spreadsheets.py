@@ -1,13 +1,22 @@
-"""Rows that a spreadsheet adds, and that are no samples: blank lines, and a last line of totals."""
+"""What a file leaves in a table: blank lines, totals, a title row, or lines that were not split."""
 
 import numpy as np
+import pandas as pd
 
 from critickit.core.arrays import Bools
 from critickit.data.columns import Column
+from critickit.data.quantities import PLAIN_NUMBER, split_quantity
 from critickit.data.tables import Table
+from critickit.data.texts import is_placeholder
 
 #: A line of totals must be the sum of at least so many rows, which rules out chance.
 FEWEST_SUMMED = 5
+#: A header, units or a total take up no more rows than this at either end of a file.
+EDGE_ROWS = 5
+SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
+#: What pandas and polars call a column whose header is empty.
+NO_NAMES = ("Unnamed: ", "_duplicated_")
+READ_ROWS, READ_COLUMNS = 50, 10
 
 
 def blank_rows(table: Table) -> Bools:
@@ -37,3 +46,53 @@ def _ends_in_its_sum(column: Column) -> bool:
     if not (last and abs(np.nansum(above) - last) <= 1e-4 * abs(last)):
         return False
     return bool(np.count_nonzero(np.nan_to_num(above)) >= FEWEST_SUMMED)
+
+
+def misreading(table: Table) -> str | None:
+    """A sentence with a remedy, if the file behind the table seems to have been read wrongly."""
+    if (frame := table.frame) is None:
+        return None
+    names = "".join(map(str, frame.columns.tolist()[:READ_COLUMNS]))
+    if frame.shape[1] > 1 and not any(sign in names for sign in (*SEPARATORS, *NO_NAMES)):
+        return None
+    top = frame.iloc[:READ_ROWS, :READ_COLUMNS]
+    return _wrong_separator(top) or _title_row(top)
+
+
+def _wrong_separator(top: pd.DataFrame) -> str | None:
+    for separator, word in SEPARATORS.items():
+        names = [name for name in top.columns if isinstance(name, str) and separator in name]
+        if not names:
+            continue
+        # Decimal commas split each line, and pandas takes all but the last part for the index.
+        lines = [
+            [str(cell) for cell in (*(key if isinstance(key, tuple) else [key]), *cells)]
+            for key, *cells in top.itertuples()
+        ]
+        if all(separator in "".join(line) for line in lines):
+            commas = top.shape[1] == 1 and not isinstance(top.index, pd.RangeIndex)
+            options = f"sep={separator!r}" + (", and perhaps decimal=','" if commas else "")
+            return (
+                f"Column {names[0][:60]!r} and its rows hold {word}, so the file was probably "
+                f"read with the wrong separator: read it again with {options}."
+            )
+    return None
+
+
+def _title_row(top: pd.DataFrame) -> str | None:
+    """Below a title, the real header turns columns of numbers into text."""
+    unnamed = sum(str(name).startswith(NO_NAMES) for name in top.columns[1:])
+    if unnamed < top.shape[1] - 2 or (top.shape[1] > 1 and not unnamed):
+        return None
+    for cells in (*top.to_numpy().T, *map(top.index.get_level_values, range(top.index.nlevels))):
+        texts = [str(cell).strip() for cell in cells]
+        numeric = np.array([bool(PLAIN_NUMBER.fullmatch(t) or split_quantity(t)) for t in texts])
+        words = ~numeric & ~np.array(list(map(is_placeholder, texts)))
+        if words.any() and not words[EDGE_ROWS:].any() and numeric.sum() > EDGE_ROWS:
+            header = int(words.nonzero()[0][-1])
+            return (
+                f"The row at position {header} holds {cells[header]!r} above numbers, so it is "
+                f"probably the header, and {top.columns[0]!r} a title: skip the stray row when "
+                "you read the file (pandas.read_csv has skiprows=)."
+            )
+    return None

@@ -13,8 +13,8 @@ from critickit.core.arrays import Ints
 from critickit.core.blocks import dense
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
-from critickit.data.schema import Field, interpreted, interpreted_classes
-from critickit.data.series import coded, number_column, read_column, read_columns
+from critickit.data.schema import Field, inferred, inferred_labels
+from critickit.data.series import factorised, number_column, read_column, read_columns
 from critickit.report import Report
 
 
@@ -138,11 +138,11 @@ class Table:
 
     def classes(self, name: Hashable) -> Column:
         """A column with each different value as a class, whatever its type."""
-        return coded(self._series(name), name)
+        return factorised(self._series(name), name)
 
     def labels(self, name: Hashable) -> Column:
         """As ``classes``, but with one spelling for each, and with gaps for codes."""
-        return interpreted_classes(self.classes(name), self.typed([name])[0])
+        return inferred_labels(self.classes(name), self.typed([name])[0])
 
     def read(self, names: Sequence[Hashable]) -> list[Column]:
         fresh = [name for name in names if name not in self.given and name not in self._known]
@@ -230,7 +230,7 @@ class Table:
         if known := self.fields.get(typed.name):
             return known.read(typed)
         if self.whole is None:
-            return interpreted(typed)
+            return inferred(typed)
         # The whole column is not kept, so that a sample of a large table stays small.
         name, whole = typed.name, self.whole
-        return Field.of(whole._known.get(name) or interpreted(*whole.typed([name]))).read(typed)
+        return Field.of(whole._known.get(name) or inferred(*whole.typed([name]))).read(typed)

@@ -7,9 +7,9 @@ import numpy as np
 
 from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats
-from critickit.data import texts, untidy
+from critickit.data import reporting
 from critickit.data.columns import MOST_LEVELS, Column, Content
-from critickit.data.conversions import Numbers, Quantities
+from critickit.data.quantities import Numbers, Quantities, mostly_numbers
 from critickit.data.spreadsheets import totals_row
 from critickit.data.tables import Table
 from critickit.report import Report
@@ -65,10 +65,10 @@ def offered(table: Table, takes: Collection[Content]) -> list[Column]:
 def report_reading(table: Table, used: Sequence[Column], missing: str, report: Report) -> None:
     if not used:
         raise nothing_usable(table)
-    untidy.check(table, used, missing, report)
+    reporting.report_cells(table, used, missing, report)
     names = {column.name for column in used}
     left_out = [column for column in table.columns if column.name not in names]
-    untidy.warn_of_units(left_out, report)
+    reporting.warn_of_units(left_out, report)
     note_left_out(left_out, report)
 
 
@@ -86,7 +86,7 @@ def usable_roles(table: Table, missing: str, report: Report) -> dict[str, list[C
             part for each in columns if each not in lacking for part in each.coordinates()
         ]
         empty += lacking
-    untidy.check(table, [], missing, report)
+    reporting.report_cells(table, [], missing, report)
     note_left_out(empty, report)
     return roles
 
@@ -116,7 +116,7 @@ def as_numbers(labels: Column) -> Column | None:
     """Classes as the numbers that name them, if most do."""
     if quantities := Quantities.fit(labels):
         return quantities.apply(labels)
-    return Numbers().apply(labels) if texts.mostly_numbers(labels.levels) else None
+    return Numbers().apply(labels) if mostly_numbers(labels) else None
 
 
 def weights_of(table: Table) -> Floats | None:
@@ -152,7 +152,7 @@ def nothing_usable(table: Table) -> ValueError:
         return ValueError(table.misread)
     filled = [column for column in table.columns if not column.missing.all()]
     if not filled:
-        return ValueError(f"{ALL_MISSING} {untidy.strays_found(table.columns)}".strip())
+        return ValueError(f"{ALL_MISSING} {reporting.strays_found(table.columns)}".strip())
     column = min(filled, key=lambda each: each.content in ("row numbers", "id"))
     what, remedy = column.fault or (_holds(column), "Name it in features= to keep it.")
     return ValueError(

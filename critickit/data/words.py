@@ -8,7 +8,6 @@ from typing import Literal, Self
 
 from critickit.data import texts
 from critickit.data.columns import Column
-from critickit.data.conversions import stripped
 from critickit.data.topics import Topics
 
 DIMENSIONS = 24
@@ -77,9 +76,9 @@ class Words:
     def fit(
         cls, column: Column, seed: int, dimensions: int = DIMENSIONS, tokens: Tokens = "words"
     ) -> Self:
-        topics = Topics.fit(stripped(column), TOKENISERS[tokens], dimensions, seed)
+        topics = Topics.fit(column.level_texts, TOKENISERS[tokens], dimensions, seed)
         return cls(dimensions, seed, tokens, topics)
 
     def apply(self, column: Column) -> Column:
-        vectors = column.mapped(self.topics.embed(stripped(column)))
+        vectors = column.mapped(self.topics.embed(column.level_texts))
         return column.converted(self, "embedding", vectors, order=())

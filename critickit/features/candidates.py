@@ -14,8 +14,8 @@ from critickit.data.formatting import percent
 from critickit.data.index import SampleIndex
 from critickit.data.reading import read
 from critickit.data.related import find_related
+from critickit.data.reporting import warn_of_strays
 from critickit.data.tables import Table
-from critickit.data.untidy import warn_of_strays
 from critickit.data.usable import usable
 from critickit.features.related_rows import by_changes, dependences
 from critickit.information.inputs import EstimateOptions

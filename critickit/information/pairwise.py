@@ -15,9 +15,9 @@ from scipy import sparse
 from critickit.arguments import counted, flag, joined, known_options, listed, one_of, whole_number
 from critickit.core.ksg import correlation
 from critickit.core.progress import job
-from critickit.data import untidy
+from critickit.data import reporting
 from critickit.data.columns import LARGEST, Column
-from critickit.data.contents import has_own_labels
+from critickit.data.contents import is_mostly_unique
 from critickit.data.frames import find_columns
 from critickit.data.missing import complete_rows
 from critickit.data.reading import read
@@ -257,7 +257,7 @@ def _read(
     if sparse.issparse(table.array):  # a column is dense only while an estimate needs it
         sizes = np.ravel(abs(table.array).sum(axis=0))[table.places(table.names)]
         suspects = table.read(list(compress(table.names, ~(sizes <= LARGEST))))
-        untidy.check(table, suspects, missing, report)
+        reporting.report_cells(table, suspects, missing, report)
         columns = _Columns(
             table.names,
             lambda place: table.read(table.names[place : place + 1]),
@@ -276,7 +276,7 @@ def _read(
 
 def _usable(table: Table, missing: str, report: Report) -> list[Column]:
     columns = usable(table, report, missing=missing)
-    if names := [column.name for column in columns if has_own_labels(column)]:
+    if names := [column.name for column in columns if is_mostly_unique(column)]:
         report.note(f"Left out {listed(names)}, where most rows have a label of their own.")
     return [column for column in columns if column.name not in names]
 

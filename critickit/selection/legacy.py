@@ -16,17 +16,17 @@ import pandas as pd
 
 from critickit.arguments import joined
 from critickit.core.arrays import Bools, Floats
+from critickit.data.classes import Classes, Pooled, Ranks
 from critickit.data.columns import Column, Conversion
-from critickit.data.conversions import Classes, Numbers, Pooled, Quantities, Ranks, Times, stripped
-from critickit.data.dates import Dates
+from critickit.data.dates import Dates, Times
 from critickit.data.fingerprints import checksum, fingerprint
-from critickit.data.frames import wrapped
+from critickit.data.frames import as_narwhals
 from critickit.data.layouts import to_matrix
 from critickit.data.missing_codes import MissingCodes
+from critickit.data.quantities import Numbers, Quantities, split_quantity
 from critickit.data.records import Record, field_record
 from critickit.data.schema import Field
 from critickit.data.tables import Table
-from critickit.data.texts import split_quantity
 from critickit.data.words import Words
 from critickit.report import Doubt, warn
 from critickit.selection.saving import dropped_text
@@ -130,7 +130,7 @@ def _quantities(way: Quantities, typed: Column) -> tuple[Conversion, ...]:
     """Those releases took "$(2.50)", "1’200" and "$1.2M" among dollars for gaps."""
     unread = tuple(
         level
-        for level, text in zip(typed.levels, stripped(typed), strict=True)
+        for level, text in zip(typed.levels, typed.level_texts, strict=True)
         if (parts := split_quantity(text))
         and np.isfinite(way.number(text))
         and ("’" in text or "(" in text[1:] or not way.has_unit(parts[1]))
@@ -140,7 +140,7 @@ def _quantities(way: Quantities, typed: Column) -> tuple[Conversion, ...]:
 
 def _native(given: Any, name: Hashable | None) -> Any:
     """A column of polars or Arrow as narwhals sees it, or else None."""
-    table = wrapped(given)
+    table = as_narwhals(given)
     if isinstance(table, nw.DataFrame):
         return table.get_column(table.columns[0] if name is None else str(name))
     return table if isinstance(table, nw.Series) else None
@@ -193,7 +193,7 @@ def _rounded(column: Column, table: Table, rounding: Any) -> Column:
     assert table.frame is not None
     times: Any = table.frame[column.name]
     if column.conversions and isinstance(way := column.conversions[0], Dates):
-        texts = np.array([*stripped(column.typed), None], object)[column.typed.codes]
+        texts = np.array([*column.typed.level_texts, None], object)[column.typed.codes]
         times = pd.Series(pd.to_datetime(texts, format=way.formats[0], errors="coerce", utc=True))
     with suppress(ValueError):  # not every time fits every unit
         seconds = _seconds(times, column.kind, rounding)

@@ -22,7 +22,7 @@ from critickit.core.ranks import p_values
 from critickit.data.features import Features
 from critickit.data.group_stats import differences
 from critickit.data.index import SampleIndex, plain_values
-from critickit.data.new_rows import against_gram, encode_like, places_among
+from critickit.data.new_rows import against_gram, encode_like, match_classes
 from critickit.data.related import find_related
 from critickit.report import Report
 from critickit.selection.assignment import nearest_rows
@@ -200,7 +200,7 @@ def _classes(features: Features, gram: Gram, new: Features, nearest_rows: Ints) 
     predicted = gram.rows.classes_of(nearest_rows)
     if predicted is None or features.labels is None or new.labels is None or not new.labels.levels:
         return predicted
-    codes = np.nan_to_num(places_among(features.labels.levels, new.labels.levels), nan=-1)
+    codes = np.nan_to_num(match_classes(features.labels.levels, new.labels.levels), nan=-1)
     own = codes.astype(np.intp)[new.labels.codes]
     return np.where(new.labels.missing, predicted, own)
 

@@ -13,7 +13,7 @@ from critickit.arguments import listed
 from critickit.data.encoding import Saved
 from critickit.data.features import Features
 from critickit.data.frames import without_index
-from critickit.data.reading import opened
+from critickit.data.reading import as_table
 from critickit.data.records import Record, restored_field
 from critickit.data.schema import Field, Scale, Schema
 from critickit.data.tables import Table
@@ -49,7 +49,7 @@ class Restored:
 def restore(
     path: Path, document: Record, data: Any, target: Any, roles: Record, *, gram: bool
 ) -> Restored:
-    table = opened(data, "data")
+    table = as_table(data, "data")
     if document["version"] < saving.VERSION:
         with damage(path):
             document = legacy.with_options_of_format_4(document, table)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from critickit.core.arrays import Bools, Ints
+from critickit.data.classes import Ranks
 from critickit.data.columns import Column
-from critickit.data.conversions import Ranks
 from critickit.data.features import Features
 from critickit.data.fingerprints import column_digest, fingerprint, names_digest
 from critickit.data.formatting import value_text

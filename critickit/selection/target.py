@@ -11,9 +11,9 @@ from critickit.core.arrays import Bools
 from critickit.data.columns import Column
 from critickit.data.features import Features
 from critickit.data.formatting import percent
-from critickit.data.frames import frame_of, is_table, respelt_names
-from critickit.data.new_rows import encode_like, places_among
-from critickit.data.reading import opened
+from critickit.data.frames import frame_of, is_table, match_names
+from critickit.data.new_rows import encode_like, match_classes
+from critickit.data.reading import as_table
 from critickit.data.tables import Table
 from critickit.report import Doubt, Report, silenced
 
@@ -39,7 +39,7 @@ def without_unshared(pool: Table, given: Any, kept: Collection[Hashable]) -> Tab
     if not marks:
         return pool
     frame = frame_of(given, "target")
-    target = opened(frame.rename(columns=respelt_names(pool.all_names, frame.columns)), "target")
+    target = as_table(frame.rename(columns=match_names(pool.all_names, frame.columns)), "target")
     unshared = {
         own.name: replace(own, content="unshared")
         for own in marks
@@ -60,7 +60,7 @@ def _share_outside(own: Column, other: Column) -> float:
     if other.kind == "embedding" or other.missing.all():
         return 0.0
     values = (
-        other.mapped(places_among(own.levels, other.levels)) if own.has_levels else other.values
+        other.mapped(match_classes(own.levels, other.levels)) if own.has_levels else other.values
     )
     outside = (values < np.nanmin(own.values)) | (values > np.nanmax(own.values))
     return float(outside[~other.missing].mean())
@@ -124,7 +124,7 @@ def _labels(pool: Features, target: Features) -> Column | None:
         )
     if own is None or pool.labels is None:
         return None
-    known, places = pool.labels.levels, places_among(pool.labels.levels, own.levels)
+    known, places = pool.labels.levels, match_classes(pool.labels.levels, own.levels)
     unseen = np.flatnonzero(places < 0)
     places[unseen] = len(known) + np.arange(len(unseen))
     levels = (*known, *(own.levels[code] for code in unseen))

@@ -11,7 +11,7 @@ from critickit.arguments import known_options, whole_number
 from critickit.core.progress import job
 from critickit.core.related import Related
 from critickit.data.index import storable
-from critickit.data.reading import opened, read
+from critickit.data.reading import as_table, read
 from critickit.data.related import find_related
 from critickit.data.tables import Table
 from critickit.report import Report
@@ -107,7 +107,7 @@ def read_model(
     data: Any, roles: Mapping[str, Any], loss: Any, features: Any
 ) -> tuple[Table, Measure | None]:
     """The data with its roles, of which ``loss`` is one unless it names a measure."""
-    table = opened(data, "data")
+    table = as_table(data, "data")
     measure = measure_of(loss, table, roles)
     table = read(table, {**roles, "loss": loss if measure == "given" else None}, features)
     if isinstance(

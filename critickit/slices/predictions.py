@@ -14,7 +14,7 @@ from critickit.core.arrays import Floats, Ints
 from critickit.data import usable
 from critickit.data.columns import Column
 from critickit.data.formatting import column_title, figure, value_text
-from critickit.data.new_rows import places_among
+from critickit.data.new_rows import match_classes
 from critickit.report import Report
 
 #: Whole numbers with more values than this are no classes, unless a quarter are hit exactly.
@@ -266,7 +266,7 @@ def _among(labels: Column, given: Column) -> Column:
 def _places(wanted: Sequence[Any], classes: Sequence[Any]) -> Ints:
     """Each one's place among the classes, or −1. The text "1" is 1, and "Cat" is "cat"."""
     places = np.fmax(
-        places_among(classes, wanted),
-        places_among(list(map(value_text, classes)), list(map(value_text, wanted))),
+        match_classes(classes, wanted),
+        match_classes(list(map(value_text, classes)), list(map(value_text, wanted))),
     )
     return np.nan_to_num(places, nan=-1).astype(np.intp)

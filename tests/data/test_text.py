@@ -115,9 +115,22 @@ def test_the_other_cells_tell_a_mark_for_thousands_from_a_decimal_one(cells, val
     assert values_of(cells) == values
 
 
-@pytest.mark.parametrize("units", [("mW", "MW"), ("g", "kg")])
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.250 kg", "680 g", "2 KG", "1 lb"], ["1.25", "0.68", "2", "0.453592"]),
+        (["5 mW", "7 mW", "2 MW"], ["5", "7", "2e+09"]),
+        (["2 years", "6 months", "1 year"], ["2", "0.5", "1"]),
+        (["500ml", "1,5l", "330ml"], ["500", "1500", "330"]),
+    ],
+)
+def test_units_of_one_dimension_are_converted_to_the_commonest(cells, values):
+    assert values_of(cells) == values
+
+
+@pytest.mark.parametrize("units", [("ml", "g"), ("USD", "EUR")])
 @pytest.mark.parametrize("distinct", [6, 150])
-def test_two_units_are_never_taken_for_one(units, distinct):
+def test_units_that_no_factor_converts_are_never_taken_for_one(units, distinct):
     table = PLAIN.assign(c=[f"{n // 2 % distinct + 1} {units[n % 2]}" for n in N])
     assert len(set(values_of(table.c)[:2])) == 2
     assert f"different units ({units[0]!r}, {units[1]!r})" in only_doubt(table, "units").text
@@ -204,8 +217,8 @@ def test_days_and_months_that_could_be_swapped_name_format():
     assert "format='%d/%m/%Y'" in only_doubt(early, "date order").text
 
 
-def test_a_quantity_in_another_unit_is_a_stray():
-    weights = ["3 lb" if n == 70 else f"{n} kg" for n in N]
+def test_a_quantity_of_another_dimension_is_a_stray():
+    weights = ["3 ml" if n == 70 else f"{n} kg" for n in N]
     doubt = only_doubt(PLAIN.assign(c=weights), "stray")
     assert doubt.positions.tolist() == [70]
 

@@ -120,7 +120,14 @@ def test_a_blank_text_is_a_gap():
 
 @pytest.mark.parametrize(
     "classes",
-    [["1st", "2nd"], ["4th", "5th"], ["18-24", "25-34"], ["12A", "7C"], ["1970s", "1980s"]],
+    [
+        ["1st", "2nd"],
+        ["4th", "5th"],
+        ["18-24", "25-34"],
+        ["12A", "7C"],
+        ["1970s", "1980s"],
+        ["50-", "55-"],
+    ],
 )
 def test_classes_with_digits_are_no_quantities(classes):
     assert read_table({"c": classes * 100}).column("c").levels == tuple(classes)

@@ -8,7 +8,7 @@ from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.examples import reasons, row_text
 from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import Column
-from critickit.data.contents import has_own_labels
+from critickit.data.contents import is_mostly_unique
 from critickit.data.facts import Values
 from critickit.data.formatting import column_title
 from critickit.data.group_stats import differences
@@ -84,7 +84,7 @@ def _column_row(found: Comparison, change: ColumnChange, column: Column) -> Colu
 
 def _spread(change: ColumnChange, column: Column, after: Bools) -> Spread:
     name, text = column_title(change.name), change.text
-    if column.kind != "embedding" and not has_own_labels(column):
+    if column.kind != "embedding" and not is_mostly_unique(column):
         bars = histogram(Values(column, np.arange(len(after))))
         labels, old, new = bars.between(*map(bars.of, both_sets(column, after)))
         # Of very many classes, the bar for "the others" would be all there is to see.

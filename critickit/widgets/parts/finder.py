@@ -15,8 +15,8 @@ from critickit.data.columns import Column
 from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.data.index import SampleIndex
-from critickit.data.reading import opened
-from critickit.data.series import coded, read_column
+from critickit.data.reading import as_table
+from critickit.data.series import factorised, read_column
 from critickit.data.statements import exact_text
 from critickit.data.tables import Table
 from critickit.widgets.parts.protocol import Found, Hit
@@ -96,7 +96,7 @@ class Finder:
                 return [_Dates(index), *columns]
         every = SampleIndex.whole(self._given)
         names = pd.Series([every.name(row) for row in range(len(every))], dtype=object)
-        return [_Texts(coded(names, None)), *columns]
+        return [_Texts(factorised(names, None)), *columns]
 
 
 def _folded(text: str) -> str:
@@ -108,7 +108,7 @@ def _items_table(items: Any) -> Table | None:
     if isinstance(items, list | tuple | np.ndarray):  # other kinds may load each item from disk
         texts = (os.fspath(each) if isinstance(each, os.PathLike) else each for each in items)
         scalars = [each if pd.api.types.is_scalar(each) else None for each in texts]
-        return opened({"item": scalars}, "items")
+        return as_table({"item": scalars}, "items")
     return items if isinstance(items, Table) else None
 
 

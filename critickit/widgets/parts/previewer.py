@@ -29,8 +29,8 @@ from critickit.data.frames import find_columns, is_table
 from critickit.data.keywords import Keywords, prose_column, some_rows
 from critickit.data.matrices import moments
 from critickit.data.previews import is_absent
-from critickit.data.reading import opened
-from critickit.data.series import coded
+from critickit.data.reading import as_table
+from critickit.data.series import factorised
 from critickit.data.statements import exact_text
 from critickit.data.tables import Table
 from critickit.data.words import Words
@@ -105,7 +105,7 @@ class Previewer:
         if self.features_speak or not isinstance(self.entries, list | tuple | np.ndarray):
             return None
         texts = [each if isinstance(each, str) else None for each in self.entries]
-        column = coded(pd.Series(texts, dtype=object), "text")
+        column = factorised(pd.Series(texts, dtype=object), "text")
         return Keywords(self._features, "text", column) if is_prose(column) else None
 
     @property
@@ -224,7 +224,7 @@ def positional(items: Any, count: int) -> Any:
             f"not {type(items).__name__}."
         )
     if is_table(items):
-        table = opened(items, "items")
+        table = as_table(items, "items")
         items = table if len(table.all_names) > 1 else table.cells(table.all_names[0])
     if len(items) != count:
         raise ValueError(f"items has {len(items):,} entries, and the data has {count:,} rows.")

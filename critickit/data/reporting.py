@@ -9,12 +9,13 @@ import numpy as np
 
 from critickit.arguments import counted, joined, listed
 from critickit.core.arrays import Ints
+from critickit.data.classes import Classes
 from critickit.data.columns import Column
-from critickit.data.conversions import Classes, units_of
 from critickit.data.dates import Dates
 from critickit.data.formatting import value_text
-from critickit.data.frames import EDGE_ROWS
 from critickit.data.missing_codes import MissingCodes
+from critickit.data.quantities import units_of
+from critickit.data.spreadsheets import EDGE_ROWS
 from critickit.data.tables import Table
 from critickit.data.texts import is_placeholder
 from critickit.report import Report
@@ -23,15 +24,15 @@ MOST_SHOWN = 3
 _WANTED = {"date": "a date", "time": "a time of day", "boolean": "true or false"}
 
 
-def check(table: Table, features: Sequence[Column], missing: str, report: Report) -> None:
+def report_cells(table: Table, features: Sequence[Column], missing: str, report: Report) -> None:
     """Report how these features and the table's roles were read, and the cells that were not."""
     columns = _with_roles(table, features)
-    describe(table, features, report)
+    report_conversions(table, features, report)
     warn_of_strays(columns, table, missing, report)
     warn_of_units(columns, report)
 
 
-def describe(table: Table, features: Sequence[Column], report: Report) -> None:
+def report_conversions(table: Table, features: Sequence[Column], report: Report) -> None:
     """Report only how they were read, for a method that tells of bad cells itself."""
     report.notes += table.report.notes
     if table.misread:

@@ -9,7 +9,11 @@ import pandas as pd
 from critickit.arguments import counted
 from critickit.comparison.permutation import kept_apart
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.core.memory import FAINT, MOST_COLUMNS, memory, runs_like_series, share_between
+from critickit.core.memory import (
+    MOST_COLUMNS,
+    intraclass_correlation,
+    memory,
+)
 from critickit.core.ranks import ranks
 from critickit.core.related import (
     FEWEST_STRETCHES,
@@ -23,7 +27,7 @@ from critickit.data.aspects import times_of_day
 from critickit.data.columns import Column
 from critickit.data.contents import has_id_name
 from critickit.data.formatting import DAY
-from critickit.data.groups_and_time import discrete_columns, is_sorted, names_units
+from critickit.data.groups_and_time import discrete_columns, in_order_of_time, names_units
 from critickit.data.related import Relations, find_related, title_of
 from critickit.data.tables import Table
 from critickit.report import Report
@@ -81,8 +85,8 @@ def units_of(table: Table, after: Bools, report: Report) -> Units:
     if "time" in table.roles or _interleaved(table, after):
         return _copies(related, after, report)
     columns = [np.nan_to_num(each.values) for each in plain if each.kind in ("number", "category")]
-    series = (runs_like_series([each[side] for each in columns]) for side in (~after, after))
-    if related.copies is None and all(series) and not is_sorted(table):
+    sides = ([each[side] for each in columns] for side in (~after, after))
+    if related.copies is None and in_order_of_time(table, sides):
         in_order = Relations(
             replace(related, times=np.arange(len(after))), time_title="their order"
         )
@@ -183,7 +187,7 @@ def _in_time(found: Relations, after: Bools, values: Floats, report: Report) -> 
     assert related.times is not None
     # Each set is a series of its own, so that a change between them is not taken for a memory.
     apart = replace(related, groups=2 * related.series + after)
-    steps = memory(apart.steps, apart.series, values, values, faded=FAINT)
+    steps = memory(apart.steps, apart.series, values)
     fitting = len(np.unique(related.times)) // max(MEMORIES * steps, 1)
     count = min(max(fitting, FEWEST_PERIODS), MOST_STRETCHES)
     halves = related.cut(2 * count)
@@ -235,7 +239,7 @@ def _alike(values: Floats, blocks: Ints, after: Bools) -> bool:
     count, size = cells.max() - 1, len(cells) / (cells.max() + 1)
     for column in values.T:
         centred = column - np.where(after, column[after].mean(), column[~after].mean())
-        share = min(share_between(centred, cells), 0.999)
+        share = min(intraclass_correlation(centred, cells), 0.999)
         ratio, spread = 1 + size * share / (1 - share), 2 / (9 * max(count, 1))
         if np.cbrt(ratio) > 1 - spread + ALIKE * np.sqrt(spread):
             return True

@@ -1,6 +1,6 @@
 """The k nearest neighbours of every row: the one search behind each estimator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -128,13 +128,3 @@ def max_distance(points: Floats, others: Floats) -> Floats:
     for column in range(1, points.shape[-1]):
         np.maximum(distance, np.abs(points[..., column] - others[..., column]), out=distance)
     return distance
-
-
-def leaves_of(node: Any, most: int) -> Iterator[slice]:
-    """The leaves under a k-d tree's node, as slices of its ``indices`` no longer than ``most``."""
-    if node.lesser is not None:
-        yield from leaves_of(node.lesser, most)
-        yield from leaves_of(node.greater, most)
-    else:  # equal rows cannot be split, and may make one large leaf
-        for start in range(node.start_idx, node.end_idx, most):
-            yield slice(start, min(start + most, node.end_idx))

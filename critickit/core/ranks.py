@@ -52,16 +52,6 @@ def _score(rank: Floats, count: int) -> Floats:
     return np.asarray(np.sign(from_top - rank) * ndtri(np.minimum(rank, from_top) / (count + 1)))
 
 
-def correlated(values: Floats, others: Floats, least: float) -> bool:
-    """Whether Spearman's ρ of some column with its counterpart exceeds ``least``, and chance."""
-    if len(values) < 3:
-        return False
-    first, second = (ranks(each) - (len(each) + 1) / 2 for each in (values, others))
-    norms = np.linalg.norm(first, axis=0) * np.linalg.norm(second, axis=0)
-    limit = max(least, 3.5 / np.sqrt(len(values)))
-    return bool(((first * second).sum(axis=0) > limit * norms).any())
-
-
 def p_values(observed: Floats, scores: Floats) -> Floats:
     """For each observed statistic, the share of the permutations' scores that reach it.
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.memory import FAINT, memory
+from critickit.core.memory import memory
 
 #: More groups than this are a sample from a population. Fewer may be classes, such as species.
 MANY_GROUPS = 50
@@ -107,7 +107,7 @@ class Related:
             return np.arange(self.count) if self.copies is None else renumbered(self.copies)
         if values is None:
             return self.cut(FEWEST_STRETCHES)
-        length = MEMORIES * memory(self.steps, self.series, values, values, faded=FAINT)
+        length = MEMORIES * memory(self.steps, self.series, values)
         count = len(np.unique(self.times)) // max(length, 1)
         return self.cut(min(max(count, FEWEST_STRETCHES), MOST_STRETCHES))
 
@@ -166,7 +166,7 @@ class BlockPermutation:
         return np.asarray(self._rows[self._starts + turns][donors])
 
 
-class Shifts:
+class CircularShifts:
     """Orders in which every series is rotated in time by the same share of its length.
 
     A permutation test is exact only if its orders form a group with the data's own. So the shifts

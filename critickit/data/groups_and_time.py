@@ -1,7 +1,7 @@
 """The search for groups and a time, among a table's index levels and columns."""
 
 import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, reduce
 from itertools import chain
@@ -9,9 +9,8 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from critickit.core.arrays import Ints
-from critickit.core.memory import MOST_COLUMNS, SORTED
-from critickit.core.ranks import correlated
+from critickit.core.arrays import Floats, Ints
+from critickit.core.memory import MOST_COLUMNS, SORTED, is_monotone, memory, runs_like_series
 from critickit.core.related import MANY_GROUPS, renumbered
 from critickit.core.spaces import cells_of
 from critickit.data.clock import read_clock
@@ -45,6 +44,11 @@ def names_units(name: Hashable) -> bool:
     return any(_matches(pattern, name) for pattern in (_KEY, _YEAR, _COUNTER, _BATCH))
 
 
+def is_year_name(name: Hashable) -> bool:
+    """Whether a column is called like one of years or dates: "year", "birth_yr", "Date"."""
+    return _matches(_YEAR, name)
+
+
 def discrete_columns(table: Table) -> list[Column]:
     """Those of classes, dates or whole numbers, whether they are features or not."""
     whole = table.unwalled()
@@ -52,16 +56,21 @@ def discrete_columns(table: Table) -> list[Column]:
     return [each for each in columns if each.has_levels or each.kind == "date" or _is_counter(each)]
 
 
+def in_order_of_time(table: Table, variables: Iterable[Sequence[Floats]]) -> bool:
+    """Whether rows with no time are a series: each variable runs like one, in an unsorted table."""
+    return all(map(runs_like_series, variables)) and not is_sorted(table)
+
+
 def is_sorted(table: Table) -> bool:
-    """Whether the rows go by some quantity, such as a price, whose equal values stand together."""
+    """Whether the rows are sorted by a quantity with ties, such as a price, and not by a count."""
     whole = table.unwalled()
     names = [] if whole.frame is None else [n for n in whole.all_names if not names_units(n)]
     numbers = (each.values for each in whole.typed(names[:FIRST_ROWS]) if each.kind == "number")
-    for steps in map(np.diff, numbers):
-        moves = np.sign(steps[np.abs(steps) > 0])
-        if MANY_GROUPS < len(moves) < SORTED * len(steps) and abs(moves.mean()) > 2 * SORTED - 1:
-            return True
-    return False
+    return any(
+        MANY_GROUPS < np.count_nonzero(np.abs(steps) > 0) < SORTED * len(steps)
+        and is_monotone(steps)
+        for steps in map(np.diff, numbers)
+    )
 
 
 class Search:
@@ -99,15 +108,17 @@ class Search:
         rows = len(self.table)
         if time.missing.any() or len(pd.unique(time.values)) < rows:
             return False
-        if not read_clock(time, np.zeros(rows, np.intp))[1]:
+        steps, clocked = read_clock(time, series := np.zeros(rows, np.intp))
+        if not clocked:
             return False
-        order, names = np.argsort(time.values), self.shown.names[:MOST_COLUMNS]
-        for column in chain(*self.shown.roles.values(), self.shown.read(names)):
-            if column.kind == "number" and column.content == "values" and column.name != time.name:
-                values = column.values[order[~column.missing[order]]]
-                if correlated(values[1:, None], values[:-1, None], REMEMBERS):
-                    return True
-        return False
+        columns = chain(
+            *self.shown.roles.values(), self.shown.read(self.shown.names[:MOST_COLUMNS])
+        )
+        return any(
+            memory(steps, series, each.values, REMEMBERS**2)
+            for each in columns
+            if each.kind == "number" and each.content == "values" and each.name != time.name
+        )
 
     @cached_property
     def _levels(self) -> list["pd.Index[int]"]:

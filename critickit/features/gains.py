@@ -10,22 +10,22 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from critickit.core import neighbour_cache
 from critickit.core.arrays import Floats
 from critickit.core.related import Related
 from critickit.core.spaces import Space
-from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.columns import MISSING, Column
 from critickit.data.index import SampleIndex
 from critickit.data.related import Relations
 from critickit.data.tables import Table
 from critickit.features.candidates import Candidates
+from critickit.information import neighbour_cache
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import EstimateOptions, Inputs, check_k
 from critickit.information.joint import JointSpace, each
 from critickit.information.limits import HEADROOM, shortfall
 from critickit.information.sample import Sample, Treatment, join
 from critickit.information.series.dependence import INDEPENDENT, Dependence
+from critickit.information.standard_error import degrees_of_freedom
 from critickit.information.variables import (
     Variable,
     counting_steps,

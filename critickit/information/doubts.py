@@ -7,7 +7,7 @@ import numpy as np
 from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ksg import Boxes, Local
-from critickit.core.ranks import correlated
+from critickit.core.ranks import ranks
 from critickit.information.inputs import NOTABLE_BIAS, EstimateOptions
 from critickit.information.limits import HEADROOM, ceiling, saturated
 from critickit.information.sample import Sample
@@ -161,9 +161,19 @@ def missed_trend(sample: Sample) -> Iterator[Doubt]:
     residuals, permuted = joint.permutation.residuals, getattr(sample, joint.permuted)
     boxes = Boxes.around(joint.permutation.z, [1], joint.window)
     rows = np.flatnonzero(boxes.k[0])
-    if correlated(residuals[rows], residuals[boxes.neighbours[rows, 0]], NOTABLE_CORRELATION):
+    if _correlated(residuals[rows], residuals[boxes.neighbours[rows, 0]]):
         yield Doubt(
             "trend",
             f"{permuted.name!r} follows {given.name!r} in more detail than a smooth trend can, so "
             "the p-value may be too low: use fewer given columns, or swap x and y.",
         )
+
+
+def _correlated(values: Floats, others: Floats) -> bool:
+    """Whether Spearman's ρ of some column with its counterpart is notable, and beyond chance."""
+    if len(values) < 3:
+        return False
+    first, second = (ranks(each) - (len(each) + 1) / 2 for each in (values, others))
+    norms = np.linalg.norm(first, axis=0) * np.linalg.norm(second, axis=0)
+    limit = max(NOTABLE_CORRELATION, 3.5 / np.sqrt(len(values)))
+    return bool(((first * second).sum(axis=0) > limit * norms).any())

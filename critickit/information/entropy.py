@@ -9,12 +9,12 @@ from scipy.ndimage import median_filter
 from scipy.stats import poisson
 
 from critickit.arguments import counted, known_options, listed, one_of, whole_number
-from critickit.core import class_bias
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.ksg import kozachenko_leonenko, plug_in
 from critickit.core.spaces import Space, cells_of
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
+from critickit.information import class_bias
 from critickit.information.inputs import (
     NOTABLE_BIAS,
     EstimateOptions,

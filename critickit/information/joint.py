@@ -8,12 +8,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from critickit.core import class_bias, ksg, neighbour_cache, parallel, standard_error
+from critickit.core import ksg, parallel
 from critickit.core.arrays import Floats, Ints
-from critickit.core.conditional_permutation import ConditionalPermutation, Version
 from critickit.core.progress import track
 from critickit.core.spaces import Space
 from critickit.core.window import Window
+from critickit.information import class_bias, neighbour_cache, standard_error
+from critickit.information.conditional_permutation import ConditionalPermutation, Version
 from critickit.information.inputs import Estimator
 from critickit.information.series.dependence import Dependence
 

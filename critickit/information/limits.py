@@ -9,10 +9,10 @@ from scipy.special import psi
 
 from critickit.core.arrays import Floats
 from critickit.core.ksg import Local, correlation
-from critickit.core.standard_error import degrees_of_freedom
 from critickit.information.inputs import EstimateOptions
 from critickit.information.joint import JointSpace
 from critickit.information.sample import Sample
+from critickit.information.standard_error import degrees_of_freedom
 from critickit.information.variables import identical
 
 #: A test's level, and the permutations that a p-value needs to reach it.

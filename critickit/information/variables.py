@@ -14,10 +14,10 @@ from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ranks import JITTER, normal_scores, ranks
 from critickit.core.spaces import Space, cells_of
-from critickit.core.standard_error import degrees_of_freedom
 from critickit.data.columns import Column
 from critickit.data.formatting import visible
 from critickit.information.inputs import EstimateOptions
+from critickit.information.standard_error import degrees_of_freedom
 
 #: A column with no more values than this is made of steps, and follows no smooth trend.
 COARSE = 30

@@ -9,10 +9,10 @@ from scipy.special import psi
 
 from critickit.core import ksg, neighbours, range_search
 from critickit.core.counts import count_within, just_under
-from critickit.core.neighbour_cache import NeighbourCache
 from critickit.core.neighbours import nearest
 from critickit.core.spaces import Space
 from critickit.core.window import Window
+from critickit.information.neighbour_cache import NeighbourCache
 
 KS = [1, 4]
 

@@ -6,8 +6,8 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 import critickit as ck
-from critickit.core.conditional_permutation import ConditionalPermutation
 from critickit.core.spaces import Space
+from critickit.information.conditional_permutation import ConditionalPermutation
 from tests.information.data import correlated, gaussian_mi, mi, quietly
 
 each_scale = pytest.mark.parametrize("scale", ["std", "rank", None])

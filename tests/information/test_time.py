@@ -9,7 +9,7 @@ import xarray as xr
 from scipy.signal import lfilter
 
 import critickit as ck
-from critickit.core.related import Related, Shifts
+from critickit.core.related import CircularShifts, Related
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import EstimateOptions, Inputs
 from critickit.information.series.samples import lagged_samples
@@ -128,7 +128,7 @@ def test_a_wide_scan_shuffles_blocks_only_where_the_memory_is_short(memory, meth
 
 
 def test_the_shifts_form_a_group_with_the_datas_own_order():
-    orders = {tuple(Shifts(Related(60)).order(number, 19)) for number in range(19)}
+    orders = {tuple(CircularShifts(Related(60)).order(number, 19)) for number in range(19)}
     orders.add(tuple(range(60)))
     assert len(orders) == 20
     assert {tuple(np.take(one, other)) for one in orders for other in orders} == orders

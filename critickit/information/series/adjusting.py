@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from critickit.arguments import joined, listed
 from critickit.core.arrays import Floats, Ints
-from critickit.core.memory import CLEAR, share_between
+from critickit.core.memory import CLEAR, intraclass_correlation
 from critickit.core.ranks import ranks
 from critickit.data.columns import Column
 from critickit.information.series.course import FEWEST_STEPS, Course, residuals, waves
@@ -86,7 +86,11 @@ class Adjusting:
         if not (own := list(filter(self._has_own_levels, amounts := self._amounts()))):
             return
         # Levels that stayed in another column would hide its link to these.
-        own = [c for c in amounts if c in own or share_between(self._scores(c), series) > OWN_SHARE]
+        own = [
+            c
+            for c in amounts
+            if c in own or intraclass_correlation(self._scores(c), series) > OWN_SHARE
+        ]
         self._adjust({column: _standardised(self._scores(column), series) for column in own})
         self.notes.append(f"Took out each series' own level of {_names(own)}.")
 
@@ -94,7 +98,7 @@ class Adjusting:
         timeline, scores = self.timeline, self._scores(column)
         if timeline.length >= FEWEST_STEPS:
             series = timeline.related.series
-            shares = [share_between(each, series) for each in (scores, np.abs(scores))]
+            shares = [intraclass_correlation(each, series) for each in (scores, np.abs(scores))]
             return max(shares) > OWN_SHARE
         # The mean of a few steps holds much of each one's own noise, so it is taken out only if
         # steps far apart are more alike than a memory of one step would make them.
@@ -109,7 +113,7 @@ class Adjusting:
     def _take_out_shared_course(self) -> None:
         """Among many series, the mean at each step is the season and the trend at once."""
         steps = self.timeline.related.steps
-        shares = {c: share_between(self._scores(c), steps) for c in self._amounts()}
+        shares = {c: intraclass_correlation(self._scores(c), steps) for c in self._amounts()}
         if shared := [c for c, share in shares.items() if OWN_SHARE < share < 1 - OWN_SHARE]:
             self._adjust({column: _standardised(self._scores(column), steps) for column in shared})
             self.notes.append(f"Took out the course that all series share from {_names(shared)}.")

@@ -8,14 +8,21 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.core.arrays import Floats, Ints
-from critickit.core.memory import FADED, MOST_COLUMNS, memory, runs_like_series, share_between
+from critickit.core.memory import (
+    MOST_COLUMNS,
+    autocorrelation,
+    intraclass_correlation,
+    last_lag,
+    runs_like_series,
+)
 from critickit.core.ranks import ranks
-from critickit.core.related import MEMORIES, BlockPermutation, Related, Shifts, split
+from critickit.core.related import MEMORIES, BlockPermutation, CircularShifts, Related, split
 from critickit.core.window import Window
 from critickit.data.columns import Column
 from critickit.information.inputs import EstimateOptions
 from critickit.report import Doubt
 
+FADED = 0.1
 #: As shares of the time: the widest window; and a memory that none can hide, with its window.
 WIDEST, LONG_MEMORY, WITHIN_LONG_MEMORY = 0.05, 0.1, 0.02
 #: Rows times the rows that each one hides, which is what a window costs.
@@ -56,7 +63,9 @@ class Dependence:
     def order(self, number: int, count: int, random: np.random.Generator) -> Ints:
         """One of the null's ``count`` orders: for each row, the row whose value it takes."""
         moves = self._moves
-        return moves.order(number, count) if isinstance(moves, Shifts) else moves.order(random)
+        return (
+            moves.order(number, count) if isinstance(moves, CircularShifts) else moves.order(random)
+        )
 
     def parts(self, count: int, random: np.random.Generator) -> list[Ints]:
         """The rows in so many parts that are about independent, for an error bar."""
@@ -82,7 +91,7 @@ class Dependence:
         return f"Rows within {counted(width, 'step')}" if width else "Rows of the same time"
 
     @cached_property
-    def _moves(self) -> Shifts | BlockPermutation:
+    def _moves(self) -> CircularShifts | BlockPermutation:
         related, blocks = self.related, self.blocks
         assert related is not None
         assert blocks is not None
@@ -91,7 +100,7 @@ class Dependence:
         if self.stretches:
             order = related.steps * related.count + related.series
             return BlockPermutation(blocks, order, rotates=related.groups is None)
-        return Shifts(related)
+        return CircularShifts(related)
 
 
 INDEPENDENT = Dependence()
@@ -156,7 +165,8 @@ def _of_series(
     together = related.groups is not None and _shared(x, related) * _shared(y, related) > FADED
     # Series that move together, as weather at nearby places does, hide each other's times too.
     line = replace(related, groups=None) if together else related
-    long = memory(line.steps, line.series, *sides)
+    first, second = (autocorrelation(line.steps, line.series, side) for side in sides)
+    long = last_lag(first * second, FADED, related.count)
     duration = len(np.unique(line.line(0)))
     per_step, width, notes = related.count / duration, options.width or 0, []
     if options.width is None:
@@ -209,4 +219,4 @@ def _ranked(columns: Sequence[Column]) -> Floats:
 def _shared(columns: Sequence[Column], related: Related) -> float:
     """How alike the series are at one time."""
     assert related.times is not None
-    return max(0, *(share_between(ranks(each.values), related.times) for each in columns))
+    return max(0, *(intraclass_correlation(ranks(each.values), related.times) for each in columns))

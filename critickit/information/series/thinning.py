@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Ints
-from critickit.core.memory import share_between
+from critickit.core.memory import intraclass_correlation
 from critickit.core.related import Related
 from critickit.data.columns import Column
 from critickit.information.variables import FEW_VALUES
@@ -44,7 +44,7 @@ def _most_rows(groups: Ints, columns: Sequence[Column], k: int) -> int:
     sizes, between, spreads, cells = np.bincount(groups), [], [], 1.0
     for column in columns:
         values = pd.Series(column.values)
-        between.append(share_between(np.asarray(values.rank(), float), groups))
+        between.append(intraclass_correlation(np.asarray(values.rank(), float), groups))
         if column.has_levels or values.nunique() <= FEW_VALUES:
             cells /= (values.value_counts(normalize=True) ** 2).sum() or 1
         else:  # within groups, as a share of the whole spread of the ranks

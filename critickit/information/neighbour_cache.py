@@ -41,7 +41,7 @@ class NearestFirst:
             order = apart.argsort(axis=1)
             self.rows[block], self.distances[block] = order, np.take_along_axis(apart, order, 1)
 
-        parallel.finish(sort, parallel.slices(count, BLOCK // 4), "Sorting neighbours")
+        parallel.run(sort, parallel.slices(count, BLOCK // 4), "Sorting neighbours")
 
     def count_under(self, radius: Floats) -> Ints:
         """How many rows lie strictly within each row's radius, by a binary search of its list."""

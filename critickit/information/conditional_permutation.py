@@ -4,18 +4,18 @@ Shuffling x among rows that are near in z blurs the link wherever z fixes x clos
 on z stays in place, and only what the trend leaves unexplained moves between rows.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
-from critickit.core.neighbours import leaves_of
 from critickit.core.spaces import Space, cells_of, rows_by_class
-from critickit.core.trend import trend
+from critickit.information.trend import trend
 
 #: Rows trade places in groups of at most this many. Classes have no trend to hold them in
 #: place, so their groups are smaller.
@@ -68,11 +68,11 @@ class ConditionalPermutation:
 
         def divide(rows: Ints) -> None:
             tree = cKDTree(self._likeness(rows), size)
-            for number, leaf in enumerate(leaves_of(tree.tree, len(rows))):
+            for number, leaf in enumerate(_leaves(tree.tree, len(rows))):
                 groups[rows[tree.indices[leaf]]] = number
 
         if self.z.dimensions:
-            parallel.finish(divide, self._cells, "Grouping rows")
+            parallel.run(divide, self._cells, "Grouping rows")
         return cells_of(self.z.cells, groups)
 
     def mixing(self, classes: Ints) -> float:
@@ -97,7 +97,7 @@ class ConditionalPermutation:
                     errors[rows[known]] += fitted.error
 
         if self.x.dimensions:
-            parallel.finish(fit, self._cells, "Fitting the trend")
+            parallel.run(fit, self._cells, "Fitting the trend")
         residuals = version.x - expected[self._class, np.arange(len(self.x))]
         return _Trends(expected, residuals, float(errors.sum()))
 
@@ -125,3 +125,13 @@ class ConditionalPermutation:
             for rows, ordered in zip(rows_by_class(classes), self._ordered, strict=True):
                 numbers[rows[drawn[rows].argsort(axis=0)], columns] = ordered
         return Space(numbers, None if self.x.classes is None else classes)
+
+
+def _leaves(node: Any, most: int) -> Iterator[slice]:
+    """The leaves under a k-d tree's node, as slices of its ``indices`` no longer than ``most``."""
+    if node.lesser is not None:
+        yield from _leaves(node.lesser, most)
+        yield from _leaves(node.greater, most)
+    else:  # equal rows cannot be split, and may make one large leaf
+        for start in range(node.start_idx, node.end_idx, most):
+            yield slice(start, min(start + most, node.end_idx))

@@ -21,6 +21,8 @@ from critickit.widgets.base import Widget
 from critickit.widgets.packets import Once, pack
 
 SOURCES = Path(__file__).parent / "src"
+#: The folder whose types any other may use.
+COMMON = "parts"
 PLAIN: dict[object, str] = {Any: "any", object: "unknown", NoneType: "null", None: "null"}
 PLAIN |= {bool: "boolean", str: "string", int: "number", float: "number"}
 
@@ -56,23 +58,27 @@ class Protocol:
         self._sources: dict[str, object] = {}
         self._declarations: dict[str, str] = {}
         self._imports: dict[str, set[str]] = {}
-        self._aliases: dict[object, str] = {}
+        #: The name of each alias that the folder's modules use, and the folder that declares it.
+        self._aliases: dict[object, tuple[str, str]] = {}
 
     def add_packets(self) -> None:
-        """Declare the aliases in the folder's protocol.py, and its modules' TypedDicts."""
+        """Declare the TypedDicts of the folder's modules. Its aliases are declared when used."""
         package = importlib.import_module(f"critickit.widgets.{self.folder}")
-        modules = {
-            each.name: vars(importlib.import_module(f"{package.__name__}.{each.name}"))
+        members = [
+            member
             for each in pkgutil.iter_modules(package.__path__)
+            for member in vars(importlib.import_module(f"{package.__name__}.{each.name}")).items()
+        ]
+        self._aliases = {
+            hint: (name, self.folder)
+            for name, hint in members
+            if get_origin(hint) in (Literal, Union, UnionType, tuple)
         }
-        for name, hint in modules["protocol"].items():
-            if get_origin(hint) in (Literal, Union, UnionType, tuple):
-                self._declare(name, hint, f"type {name} = {self.spell(hint)};")
-                self._aliases[hint] = name
-        for names in modules.values():
-            for hint in filter(is_typeddict, names.values()):
-                if folder_of(hint) == self.folder:
-                    self.spell(hint)
+        if self.folder != COMMON:
+            self._aliases |= self._others(COMMON)._aliases
+        for _, hint in members:
+            if is_typeddict(hint) and folder_of(hint) == self.folder:
+                self.spell(hint)
 
     def add_requests(self, name: str, owner: type, prefix: str, parts: Sequence[type] = ()) -> None:
         """Declare what a class answers, which is its methods that start with ``prefix``."""
@@ -90,9 +96,17 @@ class Protocol:
 
     def spell(self, hint: Any) -> str:
         """The TypeScript for what `pack` makes of a value of this type."""
+        if hint not in self._aliases:
+            return self._spelt_out(hint)
+        name, folder = self._aliases[hint]
+        home = self if folder == self.folder else self._others(folder)
+        home._declare(name, hint, f"type {name} = {home._spelt_out(hint)};")
+        return self._imported(name, folder)
+
+    def _spelt_out(self, hint: Any) -> str:
         origin, args = get_origin(hint), get_args(hint)
-        if known := PLAIN.get(hint) or self._aliases.get(hint):
-            return known
+        if hint in PLAIN:
+            return PLAIN[hint]
         if is_typeddict(hint) or dataclasses.is_dataclass(hint):
             return self._record(hint)
         if origin in (Once, Unpack):
@@ -132,8 +146,11 @@ class Protocol:
             return self._imported(self._others(folder).spell(cls), folder)
         if self._sources.get(name) is not cls:
             self._declare(name, cls, "")  # a record may refer to itself
-            fields = self._fields(get_type_hints(cls), getattr(cls, "__optional_keys__", ()))
-            self._declare(name, cls, _interface(name, fields))
+            bases, hints = _inherited_packets(cls), get_type_hints(cls)
+            inherited = {key for base in bases for key in _keys(base)}
+            own = {key: hint for key, hint in hints.items() if key not in inherited}
+            fields = self._fields(own, getattr(cls, "__optional_keys__", ()))
+            self._declare(name, cls, _interface(name, fields, list(map(self.spell, bases))))
         return name
 
     def _fields(self, hints: Mapping[str, Any], optional: Iterable[str] = ()) -> list[str]:
@@ -158,6 +175,22 @@ class Protocol:
         if (other := self._sources.setdefault(name, source)) != source:
             raise TypeError(f"In {self.folder}, {other} and {source} are both {name}: rename one.")
         self._declarations[name] = text
+
+
+def _inherited_packets(cls: type) -> list[type]:
+    """The sets of packets that this one extends, as its module names them.
+
+    They are told by their keys, since before Python 3.12 a TypedDict forgets its bases.
+    """
+    if not (folder_of(cls) and cls.__name__.endswith("Packets")):
+        return []
+    sets = [each for name, each in vars(inspect.getmodule(cls)).items() if name.endswith("Packets")]
+    bases = [each for each in sets if _keys(each) < _keys(cls)]
+    return [each for each in bases if not any(_keys(each) < _keys(other) for other in bases)]
+
+
+def _keys(cls: type) -> set[str]:
+    return set(cls.__annotations__)
 
 
 def _interface(name: str, lines: Sequence[str], bases: Sequence[str] = ()) -> str:

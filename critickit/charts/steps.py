@@ -1,12 +1,14 @@
 """Charts of a figure by step: a selection's MMD², and the total of a feature selection's gains."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import altair as alt
 
 from critickit.charts.offline import offline
 from critickit.charts.theme import PALETTES, Palette, chart_config
+from critickit.features.snapshot import Snapshot as FeatureSnapshot
 from critickit.selection.selection import Selection
 from critickit.selection.snapshot import MOST_POINTS, Snapshot
 from critickit.steps import snapshot
@@ -14,12 +16,32 @@ from critickit.steps import snapshot
 CHOSEN, RANDOM, NOISE = "prototypes", "random subset", "noise floor f²"
 
 
-def step_axis() -> alt.X:
+@cache
+def widget_specs(chart: Callable[[Any, Palette], alt.LayerChart]) -> dict[str, Any]:
+    """A chart's spec in each theme, with an empty dataset "curve" for a widget to fill."""
+    # Fixed margins: fitting them would lay the chart out twice at every step.
+    size = {
+        "width": 400,
+        "height": 170,
+        "padding": {"left": 50, "top": 22, "right": 8, "bottom": 34},
+        "autosize": {"type": "none", "contains": "padding"},
+    }
+    return {
+        theme: chart({"name": "curve"}, palette).properties(**size).to_dict()
+        for theme, palette in PALETTES.items()
+    }
+
+
+def _at_step(step: int, cursor: int) -> dict[str, Any]:
+    return {"step": step, "done": step <= cursor, "current": step == cursor}
+
+
+def _step_axis() -> alt.X:
     axis = alt.Axis(title="step", tickMinStep=1, tickCount=6, format="d", grid=False)
     return alt.X("step:Q", axis=axis, scale=alt.Scale(zero=False, nice=False))
 
 
-def step_chart(
+def _step_chart(
     data: Any, palette: Palette, lines: alt.Chart, own: alt.Chart, tooltip: Sequence[alt.Tooltip]
 ) -> alt.LayerChart:
     """``lines`` encodes every line, and ``own`` the one that holds the cursor.
@@ -62,13 +84,10 @@ def curve_rows(now: Snapshot) -> list[dict[str, Any]]:
     rows = []
     for point in now.curve:
         values = {CHOSEN: point.mmd2, RANDOM: point.random_mmd2, NOISE: point.noise_floor**2}
-        shared = {
-            "step": point.step,
+        shared = _at_step(point.step, now.cursor) | {
             "prototypes": point.prototypes,
             "chosen": point.mmd2,
             "random": point.random_mmd2,
-            "done": point.step <= now.cursor,
-            "current": point.step == now.cursor,
             "kernel": point.kernel,
             "reach": max(len(now.steps) / MOST_POINTS, 1) / 2,
         }
@@ -81,7 +100,7 @@ def curve_rows(now: Snapshot) -> list[dict[str, Any]]:
 def curve_chart(data: Any, palette: Palette) -> alt.LayerChart:
     value_axis = alt.Axis(title=None, tickCount=6, format="~g", minExtent=44, grid=False)
     y = alt.Y("value:Q", axis=value_axis, scale=alt.Scale(type="log", nice=False, padding=8))
-    base = alt.Chart().encode(step_axis(), y)
+    base = alt.Chart().encode(_step_axis(), y)
     legend = alt.Legend(title=None, orient="top", offset=4, symbolType="stroke", symbolOpacity=1)
     order = [NOISE, CHOSEN, RANDOM]
     colours = {CHOSEN: palette.ink, RANDOM: palette.dot, NOISE: palette.warning}
@@ -97,11 +116,20 @@ def curve_chart(data: Any, palette: Palette) -> alt.LayerChart:
         alt.Tooltip("chosen:Q", title="MMD²", format=".3g"),
         alt.Tooltip("random:Q", title=RANDOM, format=".3g"),
     ]
-    return step_chart(data, palette, lines, chosen, tooltip)
+    return _step_chart(data, palette, lines, chosen, tooltip)
+
+
+def totals_rows(now: FeatureSnapshot) -> list[dict[str, Any]]:
+    """The sum of the chosen columns' gains, before the first step and after each."""
+    totals = [0.0, *(step.state.total for step in now.steps)] if now.steps else []
+    return [
+        {"total": total, "reach": 0.5} | _at_step(step, now.cursor)
+        for step, total in enumerate(totals)
+    ]
 
 
 def totals_chart(data: Any, palette: Palette) -> alt.LayerChart:
     y = alt.Y("total:Q", axis=alt.Axis(title=None, tickCount=4, format="~g", grid=False))
-    base = alt.Chart().encode(step_axis(), y)
+    base = alt.Chart().encode(_step_axis(), y)
     tooltip = [alt.Tooltip("step:Q"), alt.Tooltip("total:Q", format=".3g")]
-    return step_chart(data, palette, base.encode(color=alt.value(palette.ink)), base, tooltip)
+    return _step_chart(data, palette, base.encode(color=alt.value(palette.ink)), base, tooltip)

@@ -6,7 +6,6 @@ import os
 import textwrap
 import threading
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import nullcontext
 from dataclasses import asdict
 from functools import cache, cached_property, partial
 from typing import Any, ClassVar, TypeVar
@@ -21,8 +20,6 @@ from critickit.charts.offline import built
 from critickit.charts.theme import PALETTES
 from critickit.core.arrays import Ints
 from critickit.files import write_text
-from critickit.report import Doubt
-from critickit.steps import Stepper, held
 from critickit.widgets.packets import Publisher, Reuse, Screen
 from critickit.widgets.page import Page, Recording, Replay, saved_page
 from critickit.widgets.requests import Background, Pulse, Responder
@@ -41,8 +38,7 @@ class Widget(anywidget.AnyWidget):
     """A widget is drawn whole after each change, so its screen and traits are its model's.
 
     Its views are in ``js/src/<bundle>``. A request ``name`` from one of them calls the widget's
-    method ``_on_<name>``, or else ``on_<name>`` of one of its ``parts``. A ``model`` with steps is
-    followed, and held still during each request.
+    method ``_on_<name>``, or else ``on_<name>`` of one of its ``parts``.
     """
 
     focused = mirror(
@@ -64,15 +60,8 @@ class Widget(anywidget.AnyWidget):
 
     _ipython_display_ = None  # ipywidgets 7 has one, which would hide _repr_mimebundle_
 
-    def __init__(
-        self,
-        bundle: str,
-        marks: Marks,
-        parts: Sequence[object] = (),
-        model: Stepper[Any] | None = None,
-    ) -> None:
+    def __init__(self, bundle: str, marks: Marks, parts: Sequence[object] = ()) -> None:
         self._bundle, self._marks, self._parts = bundle, marks, parts
-        self._model_lock = nullcontext() if model is None else held(model)
         self._reuse = Reuse()
         self._publisher = Publisher(self.send_state)
         self._responder = Responder(self._answer, self._tell, self._pulse, self._stopped)
@@ -87,8 +76,6 @@ class Widget(anywidget.AnyWidget):
         self._offer_code()
         self.send_state("_model_id")  # unknown until now, and needed if the notebook keeps us
         self.on_msg(lambda _widget, message, _buffers: self._receive(message))
-        if model is not None:
-            self._closers.append(model.observe(lambda _: self._refresh()))
 
     def save_html(self, path: str | os.PathLike[str], *, replay: bool = False) -> None:
         """Write one file that opens offline, without Python. It contains data, and says which.
@@ -139,9 +126,6 @@ class Widget(anywidget.AnyWidget):
             f"replay=True puts a widget's steps under a slider, and a {type(self).__name__} has "
             "no steps. Leave it out to save what is on screen."
         )
-
-    def _show_doubt(self, doubt: Doubt) -> None:
-        self._marks.mark(doubt.positions)
 
     # Changes. Each goes through `_apply`, which ends by publishing what `_draw` gives.
 
@@ -213,10 +197,9 @@ class Widget(anywidget.AnyWidget):
             self._responder.receive(message)
 
     def _answer(self, request: str, args: dict[str, Any]) -> object:
-        with self._model_lock:
-            if self._catch_up():
-                raise ValueError(BEHIND)
-            return self._apply(partial(self._handlers[request], **args), gesture=True)
+        if self._catch_up():
+            raise ValueError(BEHIND)
+        return self._apply(partial(self._handlers[request], **args), gesture=True)
 
     @cached_property
     def _handlers(self) -> dict[str, Callable[..., object]]:
@@ -237,7 +220,7 @@ class Widget(anywidget.AnyWidget):
     def _on_show_rows(self, text: str) -> None:
         for doubt in self._publisher.screen.doubts:
             if doubt.text == text:
-                self._show_doubt(doubt)
+                self._marks.mark(doubt.positions, doubt)
 
     def _on_focus(self, position: int | None) -> None:
         self._marks.focus(position, "A position")

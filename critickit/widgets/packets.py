@@ -104,13 +104,18 @@ class Publisher:
     A card is an entry of that state like any other, so it is sent when it is new, and the whole
     state is all that a first paint, a second view or a reload needs. It holds only what is on
     screen, since a notebook may be saved with it.
+
+    Each message has its ``_revision``, and holds all that changed ``_since`` an earlier one. So a
+    message that an interrupt cut short leaves no gap: the next one covers it too.
     """
 
     def __init__(self, send: Callable[[set[str]], None]) -> None:
         self.screen = Screen({})
-        self.state: dict[str, Any] = {"_revision": 0, "_resent": 0}
+        self.state: dict[str, Any] = {"_revision": 0, "_since": 0}
         self._send = send
         self._packed: dict[str, _Packed] = {}
+        #: The last revision that surely went out, and the entries that have changed since.
+        self._sent = 0
         self._unsent: set[str] = set()
         self._tickets, self._newest = itertools.count(), -1
         self._lock = threading.RLock()
@@ -138,7 +143,8 @@ class Publisher:
         """Send the whole state, to a browser that has missed a part of it."""
         with self._lock:
             self._unsent |= self.state.keys()
-            self._replace(self.state | {"_resent": self.state["_revision"] + 1})
+            self._sent = 0
+            self._replace(self.state)
 
     def _pack(self, name: str, value: object) -> _Packed:
         if (known := self._packed.get(name)) and known.value is value:
@@ -148,13 +154,14 @@ class Publisher:
 
     def _replace(self, state: dict[str, Any]) -> None:
         old = self.state
-        state = {"_revision": old["_revision"], "_resent": old["_resent"]} | state
+        state = {"_revision": old["_revision"], "_since": old["_since"]} | state
         changed = {name for name in state if name not in old or old[name] != state[name]}
         self._unsent |= changed | (old.keys() - state.keys())
-        self.state = state | {"_revision": old["_revision"] + bool(self._unsent)}
         if self._unsent:
-            self._send(self._unsent | {"_revision"})
-            self._unsent = set()
+            revision = old["_revision"] + 1
+            self.state = state | {"_revision": revision, "_since": self._sent}
+            self._send(self._unsent | {"_revision", "_since"})
+            self._sent, self._unsent = revision, set()
 
 
 class Reuse:

@@ -8,6 +8,7 @@ import traitlets
 
 from critickit.arguments import whole_number
 from critickit.core.arrays import Ints
+from critickit.report import Doubt
 
 
 class Mirror(traitlets.Any):
@@ -47,6 +48,8 @@ class Marks:
     def __init__(self, length: int, focused: int | None = None) -> None:
         self.length, self.focused = length, focused
         self.marked: Ints = np.empty(0, np.intp)
+        #: The warning whose rows these are, after its Show rows.
+        self.doubt: Doubt | None = None
         #: Whether rows have been marked since one was chosen.
         self.marked_last = False
         #: The page of the gallery that lists the marked rows.
@@ -57,10 +60,11 @@ class Marks:
         self.focused = None if position is None else whole_number(name, given, 0, self.length - 1)
         self.marked_last = False
 
-    def mark(self, given: object) -> None:
+    def mark(self, given: object, doubt: Doubt | None = None) -> None:
         positions = np.asarray(given)
         if positions.ndim != 1 or (positions.size and positions.dtype.kind not in "iu"):
             raise TypeError("brushed must be a list of row positions, such as [0, 17].")
         for position in (positions.min(), positions.max()) if positions.size else ():
             whole_number("Each position in brushed", int(position), 0, self.length - 1)
-        self.marked, self.marked_last, self.page = positions.astype(np.intp), True, 0
+        self.marked, self.doubt = positions.astype(np.intp), doubt
+        self.marked_last, self.page = True, 0

@@ -3,9 +3,14 @@ import pandas as pd
 import pytest
 
 import critickit as ck
+from critickit.information.limits import Correlation
 from tests.features.test_selection import chosen, quietly, table
 from tests.widgets.browser import Browser, Refused
 from tests.widgets.interrupts import interrupted
+
+
+def correlation(column):
+    return Correlation(*column["correlation"])
 
 
 def by_name(browser, standing="eligible"):
@@ -20,8 +25,8 @@ def test_the_bars_are_the_models_numbers_and_say_what_a_copy_repeats():
     for name, row in peek.astype(object).where(peek.notna(), None).iterrows():
         assert {key: shown[name][key] for key in row.index} == row.to_dict()
     direct = ck.mutual_information("b", "y", given="a", data=table(), k=5)
-    assert shown["b"]["correlation"] == pytest.approx(direct.correlation.item())
-    assert (shown["b"]["interval"], shown["noise"]["interval"][0]) == (None, 0)
+    assert correlation(shown["b"]).value == pytest.approx(direct.correlation.item())
+    assert (correlation(shown["b"]).interval, correlation(shown["noise"]).interval[0]) == (None, 0)
     assert {name: each["remark"] for name, each in shown.items() if each["remark"]} == {
         "a again": "repeats a",
         "b": "matters given a",
@@ -43,7 +48,7 @@ def test_an_open_column_shows_that_very_estimate_at_every_step():
     for step, title in [(2, "I(kind; y | a, b)"), (1, "I(kind; y | a)"), (0, "I(kind; y)")]:
         widget.step = step
         assert browser["_overview"]["title"] == title
-        assert widget._shown_estimate().summary["mi"][0] == by_name(browser)["kind"]["gain"]
+        assert widget._view.scene().estimate.summary["mi"][0] == by_name(browser)["kind"]["gain"]
         assert browser["_point"]["position"] == widget.focused
 
 
@@ -116,7 +121,7 @@ def test_a_gain_at_its_ceiling_or_within_chance_says_so():
         browser = Browser(ck.FeatureWidget(data, target="y"))
     columns = by_name(browser)
     assert [name for name, each in columns.items() if each["gainAtLeast"]] == ["copy"]
-    assert (columns["idle"]["byChance"], columns["a"]["byChance"]) == (True, False)
+    assert [correlation(columns[name]).by_chance for name in ("idle", "a")] == [True, False]
     assert "y: at least" in browser["_heading"]["outlook"]
 
 
@@ -150,4 +155,4 @@ def test_the_bias_of_counting_is_not_taken_for_a_column_that_matters():
     fs.pick(0)
     useless = by_name(Browser(ck.FeatureWidget(fs)))["1"]
     assert useless["gain"] > 3 * useless["alone"]
-    assert (useless["remark"], useless["interval"][0]) == ("", 0)
+    assert (useless["remark"], correlation(useless).interval[0]) == ("", 0)

@@ -172,7 +172,7 @@ def test_the_widget_says_how_many_rows_and_what_sets_them_apart():
     browser.send("add_criticisms", count=1)
     (tile,) = browser["_criticisms"]["tiles"]
     assert (tile["rows"], tile["marks"][0][0], tile["marks"][0][1][:4]) == (6, "b", "high")
-    assert sum(value for _, value in browser["_why"]["claim"]["terms"]) == pytest.approx(
+    assert sum(value for _, value in browser["_why"]["reason"]["claim"]["terms"]) == pytest.approx(
         widget.selection.criticisms.gain.item()
     )
     (widget.focused,) = widget.criticisms

@@ -78,27 +78,27 @@ def test_terms_add_up_and_ranks_follow_the_gains():
     widget = ck.SelectionWidget(sel := summary(X))
     for step in range(1, 9):
         widget.step, gains = step, sel.inspect(step).gain.values
-        order, why = np.argsort(-gains), sent(widget, "_why")
+        order, why = np.argsort(-gains), sent(widget, "_why")["reason"]
         assert sum(value for _, value in why["claim"]["terms"]) == pytest.approx(gains[order[0]])
-        beaten = [why["beaten"]["card"]["row"]] if why["beaten"] else []
-        listed = [rival["card"]["row"] for rival in why["rivals"]]
+        beaten = [why["beaten"]["row"]] if why["beaten"] else []
+        listed = [rival["row"] for rival in why["rivals"]]
         assert listed == list(dict.fromkeys([*order[1:4], *beaten]))
         widget.focused = order[20]
-        details = sent(widget, "_sample")["details"]
-        assert f"ranks 21 of {61 - step}" in details["text"]
-        assert sum(value for _, value in details["claims"][0]["terms"]) == pytest.approx(
+        standing = sent(widget, "_sample")["details"]["standing"]
+        assert f"ranks 21 of {61 - step}" in standing["text"]
+        assert sum(value for _, value in standing["claims"][0]["terms"]) == pytest.approx(
             gains[order[20]]
         )
 
 
 def test_the_verdict_names_the_term_that_decided():
     widget = ck.SelectionWidget(sel := summary(X, criticisms=1))
-    assert sent(widget, "_why")["text"].startswith("The witness decided")
+    assert sent(widget, "_why")["reason"]["text"].startswith("The witness decided")
     by_witness = int(sel.peek("criticism", regularizer=None).gain.argmax("sample"))
     sel.add_criticisms()
-    why = sent(widget, "_why")
+    why = sent(widget, "_why")["reason"]
     assert why["text"].startswith(f"Diversity decided: row {by_witness} ")
-    assert by_witness in [rival["card"]["row"] for rival in why["rivals"]]
+    assert by_witness in [rival["row"] for rival in why["rivals"]]
     own, theirs = (dict(why[each]["terms"]).values() for each in ("claim", "beaten"))
     witness, diversity = np.subtract(list(own), list(theirs))
     assert 0 < -witness < diversity
@@ -112,11 +112,12 @@ def test_a_pick_that_tuning_or_refining_made_says_why_it_won():
         assert remade.sizes["sample"]
         for position in positions(remade):
             widget.focused = position
-            why = sent(widget, "_why")
-            assert (why["claim"]["card"]["position"], why["replaceable"]) == (position, False)
-            assert all(rival["lead"] <= 0 for rival in why["rivals"])
+            why, cards = (sent(widget, "_why")[key] for key in ("reason", "cards"))
+            card = cards[str(why["claim"]["row"])]
+            assert (card["position"], why["replaceable"]) == (position, False)
+            assert all(rival["gain"] <= why["claim"]["gain"] for rival in why["rivals"])
         widget.focused = None
-        assert "swaps" in sent(widget, "_why")
+        assert "swaps" in sent(widget, "_why")["reason"]
 
 
 def test_positions_count_dropped_rows(penguins):
@@ -178,8 +179,9 @@ def test_a_chosen_sample_has_the_witness_from_before_the_step(regularizer):
         step()
         before = sel.inspect(sel.step).witness.values
         for widget.focused in range(0, 60, 7):
-            assert browser["_sample"]["details"]["witness"] == pytest.approx(before[widget.focused])
-    (_, figure), *_ = browser["_why"]["claim"]["terms"]
+            standing = browser["_sample"]["details"]["standing"]
+            assert standing["witness"] == pytest.approx(before[widget.focused])
+    (_, figure), *_ = browser["_why"]["reason"]["claim"]["terms"]
     assert figure == pytest.approx(abs(before[widget.criticisms[-1]]))
 
 

@@ -75,6 +75,8 @@ class Browser:
             for key in path:
                 holder = holder[key]
             holder[last] = buffer
+        if "_revision" in data["state"]:
+            assert data["state"]["_since"] <= self.state["_revision"], "a change was skipped"
         self.updates.append(data["state"])
         self.state |= data["state"]
 

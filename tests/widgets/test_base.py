@@ -27,7 +27,7 @@ def test_a_gesture_is_published_in_one_message_of_what_differs(browser):
     assert browser.ask("add", count=3) == 3
     (update,) = browser.updates
     named = {name for name in update if not name.startswith("_once_")}
-    assert named == {"_revision", "count", "double", "_count", "_cards"}
+    assert named == {"_revision", "_since", "count", "double", "_count", "_cards"}
     assert browser.agrees()
     browser.ask("set", count=3)
     assert len(browser.updates) == 1
@@ -113,6 +113,19 @@ def test_after_an_interrupt_at_any_call_the_traits_the_screen_and_the_model_agre
     assert {0, 2} <= counts
 
 
+def test_a_message_that_an_interrupt_cuts_short_is_covered_by_the_next(browser):
+    def cut_short(*_, **__):
+        browser.widget._send = browser._receive
+        raise KeyboardInterrupt
+
+    before, browser.widget._send = browser.state["_revision"], cut_short
+    with pytest.raises(Refused, match="Stopped counting"):
+        browser.ask("set", count=2)
+    (update,) = browser.updates
+    assert (update["_since"], update["_revision"]) == (before, before + 2)
+    assert browser.agrees()
+
+
 def test_an_interrupted_drawing_is_done_again_in_a_hurry(browser):
     def card(number):
         if not hurried():
@@ -164,7 +177,7 @@ def test_resending_mends_a_copy_that_missed_a_change(browser):
     browser.state = before
     browser.ask("resend")
     assert browser.agrees()
-    assert browser.state["_resent"] == browser.state["_revision"]
+    assert browser.state["_since"] == 0
 
 
 class Job:

@@ -14,7 +14,7 @@ from critickit.widgets.cleaning import packets
 from critickit.widgets.cleaning.evidence import Previews, evidence
 from critickit.widgets.cleaning.protocol import File, Packets, Scope
 from critickit.widgets.packets import Reuse, Screen
-from critickit.widgets.parts.step_controls import StepControls
+from critickit.widgets.parts.stepping import StepControls
 from critickit.widgets.traits import Marks
 
 
@@ -28,7 +28,7 @@ class CleaningView:
     def __init__(self, model: Cleaning, marks: Marks, previews: Previews) -> None:
         self.model, self._marks, self._previews = model, marks, previews
         self._work = snapshot(model).worklist
-        steps = StepControls(model, lambda: len(self._now.steps), lambda: None, model.to_code)
+        steps = StepControls(model, model.to_code)
         self.parts = [steps, self]
         self._reuse = Reuse()
         self._followed = self._now

@@ -3,24 +3,22 @@
 from functools import partial
 from typing import Any
 
-from critickit.arguments import listed
 from critickit.auditing.cleaning import Cleaning
+from critickit.auditing.repairs import Snapshot
 from critickit.auditing.worklist import Worklist
 from critickit.report import silenced
 from critickit.selection.options import SelectionOptions
-from critickit.steps import snapshot
-from critickit.widgets.base import Widget
 from critickit.widgets.cleaning.evidence import Previews, previewed
 from critickit.widgets.cleaning.page import opening, page
 from critickit.widgets.cleaning.view import CleaningView
 from critickit.widgets.packets import Screen
-from critickit.widgets.page import Page, Replay
+from critickit.widgets.page import Page
 from critickit.widgets.parts.previewer import Previewer
-from critickit.widgets.parts.step_controls import STOPPED
-from critickit.widgets.traits import Marks, mirror
+from critickit.widgets.parts.stepping import SteppingWidget, model_from
+from critickit.widgets.traits import Marks
 
 
-class CleaningWidget(Widget):
+class CleaningWidget(SteppingWidget[Snapshot]):
     """Work down what is wrong in a table: see the evidence, and accept, reject or edit each fix.
 
     Parameters
@@ -41,25 +39,14 @@ class CleaningWidget(Widget):
     'Leeds'
     """
 
-    step = mirror(
-        lambda self: self.cleaning.step,
-        lambda self, step: self.cleaning.goto(step),
-        help="The cursor.",
-    )
-
-    _stopped = STOPPED
+    _model: Cleaning
 
     def __init__(self, cleaning_or_data: Any, **options: Any) -> None:
-        if not isinstance(cleaning_or_data, Cleaning):
-            self._model = Cleaning(cleaning_or_data, **options)
-        elif options:
-            raise TypeError(f"{listed(options)} cannot be passed beside a Cleaning.")
-        else:
-            self._model = cleaning_or_data
-        work = snapshot(self._model).worklist
+        self._model = model_from(Cleaning, cleaning_or_data, options)
+        work = self._now.worklist
         marks = Marks(len(work.index))
         self._view = CleaningView(self._model, marks, _previews(work))
-        super().__init__("cleaning", marks, self._view.parts, self._model)
+        super().__init__("cleaning", marks, self._view.parts)
         self._closers.append(self._view.close)
 
     @property
@@ -67,21 +54,14 @@ class CleaningWidget(Widget):
         """The model, with its ``table`` and ``changes``. A change on either side shows at once."""
         return self._model
 
-    def __repr__(self) -> str:
-        return repr(self._model).replace("Cleaning", "CleaningWidget", 1)
-
-    def _draw(self) -> Screen:
-        return self._view.screen(snapshot(self._model))
+    def _screen(self, now: Snapshot) -> Screen:
+        return self._view.screen(now)
 
     def _gist(self) -> list[str]:
-        return opening(snapshot(self._model))
+        return opening(self._now)
 
     def _page(self) -> Page:
-        return page(snapshot(self._model))
-
-    def _replay(self) -> Replay:
-        now = snapshot(self._model)
-        return Replay(lambda step: self._view.screen(now.at(step)), len(now.steps), now.cursor)
+        return page(self._now)
 
 
 def _previews(work: Worklist) -> Previews:

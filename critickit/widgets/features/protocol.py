@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from critickit.information.limits import Correlation
 from critickit.widgets.ksg.protocol import EstimatePackets
 from critickit.widgets.parts.protocol import CurvePackets, RowListPackets
 
@@ -16,10 +17,7 @@ class Column(TypedDict):
     #: Whether each of those two is at its ceiling, and so a lower bound.
     aloneAtLeast: bool
     gainAtLeast: bool
-    #: The gain on the scale from 0 to 1 and, where that is near 0, its interval.
-    correlation: float | None
-    interval: list[float] | None
-    byChance: bool
+    correlation: Correlation | None
     chance: float | None
     remark: str
 

@@ -5,27 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from critickit.arguments import counted, listed
+from critickit.arguments import counted
 from critickit.charts.ksg.scene import typical_position
+from critickit.charts.steps import totals_chart, totals_rows, widget_specs
 from critickit.core.arrays import Ints
 from critickit.features.selection import FeatureSelection
 from critickit.features.snapshot import Snapshot
 from critickit.information.estimate import Estimate
 from critickit.information.explanation.words import glossary
-from critickit.report import Doubt
-from critickit.steps import snapshot
-from critickit.widgets.base import Widget
 from critickit.widgets.features import packets
 from critickit.widgets.features.protocol import Packets
 from critickit.widgets.ksg.view import EstimateView
 from critickit.widgets.packets import Screen, hurried
-from critickit.widgets.page import Page, Replay
+from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import RowList
-from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
+from critickit.widgets.parts.stepping import StepControls, SteppingWidget, model_from
 from critickit.widgets.traits import Marks, mirror
 
 
-class FeatureWidget(Widget):
+class FeatureWidget(SteppingWidget[Snapshot]):
     """Step through a choice of columns: see what each would add, and open any estimate up.
 
     Parameters
@@ -50,43 +48,30 @@ class FeatureWidget(Widget):
     ['b']
     """
 
-    step = cursor()
     chosen = mirror(
-        lambda self: [self._name(column) for column in snapshot(self._model).state.chosen],
+        lambda self: [self._name(column) for column in self._now.state.chosen],
         help="The chosen columns' names.",
         to_json=lambda names, _widget: [str(name) for name in names],
     )
 
-    _stopped = STOPPED
+    _model: FeatureSelection
 
     def __init__(self, selection_or_data: Any, target: Any = None, **options: Any) -> None:
         if target is not None:
             options["target"] = target
-        if not isinstance(selection_or_data, FeatureSelection):
-            self._model = FeatureSelection(selection_or_data, **options)
-        elif options:
-            raise TypeError(f"{listed(options)} cannot be passed beside a FeatureSelection.")
-        else:
-            self._model = selection_or_data
+        self._model = model_from(FeatureSelection, selection_or_data, options)
         self._open: int | None = None
-        model = self._model
-        marks = Marks(len(snapshot(model).candidates.index.given))
-        self._view = EstimateView(marks, self._shown_estimate)
-        blamed = snapshot(model).candidates.blamed
+        marks = Marks(len(self._now.candidates.index.given))
+        self._view = EstimateView(marks, lambda: self._open_estimate(self._now))
+        blamed = self._now.candidates.blamed
         self._rows = RowList(blamed.index.given[blamed.index.positions], lambda: blamed.columns)
-        steps = StepControls(model, lambda: len(snapshot(model).steps), self._go_on, model.to_code)
-        super().__init__("features", marks, [steps, self._view, self._rows], model)
+        steps = StepControls(self._model, self._model.to_code, self._go_on)
+        super().__init__("features", marks, [steps, self._view, self._rows])
 
     @property
     def selection(self) -> FeatureSelection:
         """The model. A change on either side shows on the other at once."""
         return self._model
-
-    def __repr__(self) -> str:
-        return repr(self._model).replace("FeatureSelection", "FeatureWidget", 1)
-
-    def _draw(self) -> Screen:
-        return self._screen(snapshot(self._model))
 
     def _screen(self, now: Snapshot) -> Screen:
         reuse = self._reuse
@@ -97,27 +82,21 @@ class FeatureWidget(Widget):
             "_heading": reuse(packets.heading, now, estimated),
             "_columns": reuse(packets.columns, now, self._open, estimated),
             "_line": reuse(packets.line, now),
-            "_curve": reuse(packets.curve, now),
+            "_curve_specs": widget_specs(totals_chart),
+            "_curve": reuse(totals_rows, now),
             "_row_list": self._rows.packet(rows, title),
-            **self._view.packets(self._estimate_at(now)),
+            **self._view.packets(self._open_estimate(now)),
         }
         return Screen(shown, now.report.doubts, now.report.notes)
 
-    def _shown_estimate(self) -> Estimate | None:
-        return self._estimate_at(snapshot(self._model))
-
-    def _estimate_at(self, now: Snapshot) -> Estimate | None:
+    def _open_estimate(self, now: Snapshot) -> Estimate | None:
         return None if self._open is None else now.estimate(self._open)
-
-    def _replay(self) -> Replay:
-        now = snapshot(self._model)
-        return Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
 
     def _gist(self) -> list[str]:
         return list(self._page().opening)
 
     def _page(self) -> Page:
-        now, estimate = snapshot(self._model), self._shown_estimate()
+        now, estimate = self._now, self._open_estimate(self._now)
         contents = self._view.contents() if estimate else []
         if self._listed(now).size:
             contents.append("the index and the values of the marked rows that are listed")
@@ -126,21 +105,18 @@ class FeatureWidget(Widget):
     def _listed(self, now: Snapshot) -> Ints:
         """After Show rows, those of a warning, by their places among all rows that any blames."""
         rows = now.candidates.blamed.index.rows_at(self._marks.marked)
-        return np.unique(rows) if self._view.shown_doubt else rows[:0]
-
-    def _show_doubt(self, doubt: Doubt) -> None:
-        self._view.show(doubt)
+        return np.unique(rows) if self._marks.doubt else rows[:0]
 
     def _name(self, column: int) -> Hashable:
-        return snapshot(self._model).candidates.columns[column].name
+        return self._now.candidates.columns[column].name
 
     def _go_on(self) -> None:
-        if snapshot(self._model).halt is None:
+        if self._now.halt is None:
             self._model.add_features(1)
 
     def _on_add_features(self, count: int) -> None:
         # Clicks that were merged into one request must not be refused as one.
-        self._model.add_features(max(1, min(count, len(snapshot(self._model).eligible))))
+        self._model.add_features(max(1, min(count, len(self._now.eligible))))
 
     def _on_pick(self, place: int) -> None:
         self._model.pick(self._name(place))
@@ -150,7 +126,7 @@ class FeatureWidget(Widget):
 
     def _on_open(self, place: int | None) -> None:
         if place is not None and self.focused is None:
-            self.focused = typical_position(snapshot(self._model).estimate(place))
+            self.focused = typical_position(self._now.estimate(place))
         self._open = place
 
     def _on_estimate(self) -> None:

@@ -26,10 +26,9 @@ from critickit.information.inputs import (
     Steps,
 )
 from critickit.information.sample import Sample
-from critickit.report import Doubt
 from critickit.widgets.base import Widget
-from critickit.widgets.ksg.protocol import Effect, Menu, Packets, Settings
-from critickit.widgets.ksg.view import EstimateView, sent
+from critickit.widgets.ksg.protocol import Effect, Packets, Settings, VariableMenu
+from critickit.widgets.ksg.view import EstimateView
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import RowList
@@ -114,18 +113,16 @@ class KSGPanel(Widget):
     """
 
     k = mirror(
-        lambda self: self._shown_estimate().options.k,
+        lambda self: self._estimate.options.k,
         lambda self, k: self._on_set_k(k),
         help="Neighbours for each row.",
     )
     estimator = mirror(
-        lambda self: self._shown_estimate().options.estimator,
+        lambda self: self._estimate.options.estimator,
         lambda self, estimator: self._on_set_estimator(estimator),
         help="'ksg1' or 'ksg2'.",
     )
-    mi = mirror(
-        lambda self: float(self._shown_estimate().in_units()["mi"][0]), help="The estimate."
-    )
+    mi = mirror(lambda self: float(self._estimate.in_units()["mi"][0]), help="The estimate.")
 
     _stopped = "Stopped. The panel shows the last estimate that was finished."
 
@@ -152,13 +149,13 @@ class KSGPanel(Widget):
         self._in_time = bool(lag or past)
         self._permutations = estimate.options.permutations or PERMUTATIONS
         marks = Marks(len(estimate.sample.index.given), typical_position(estimate))
-        self._view = EstimateView(marks, self._shown_estimate)
+        self._view = EstimateView(marks, lambda: self._estimate)
         super().__init__("ksg", marks, [self._view])
 
     @property
     def result(self) -> xr.Dataset:
         """What `critickit.mutual_information` gives for the variables and options on screen."""
-        return self._shown_estimate().dataset()
+        return self._estimate.dataset()
 
     @property
     def chart(self) -> alt.HConcatChart:
@@ -170,11 +167,12 @@ class KSGPanel(Widget):
         return standalone(scene, self.focused, marked, marking, curve)
 
     def __repr__(self) -> str:
-        estimate = self._shown_estimate()
+        estimate = self._estimate
         how = f"{estimate.method}, k = {self.k}, {len(estimate.sample.index):,} rows"
         return f"<KSGPanel: {estimate.sample.title} = {headline(estimate)} ({how})>"
 
-    def _shown_estimate(self) -> Estimate:
+    @property
+    def _estimate(self) -> Estimate:
         return self._question.estimate
 
     def _shown_curve(self, estimate: Estimate) -> Curve:
@@ -194,7 +192,7 @@ class KSGPanel(Widget):
         return Screen(shown, report.doubts, report.notes)
 
     def _page(self) -> Page:
-        estimate, contents = self._shown_estimate(), self._view.contents()
+        estimate, contents = self._estimate, self._view.contents()
         opening = findings(estimate)
         if self._view.scene().row_at(self.focused) is not None:
             opening.append(f"The charts show what one row, point {self.focused}, adds to it.")
@@ -209,12 +207,9 @@ class KSGPanel(Widget):
         title = "Mutual information, point by point"
         return Page(title, opening, terms=glossary(estimate), contains=contents)
 
-    def _show_doubt(self, doubt: Doubt) -> None:
-        self._view.show(doubt)
-
     def _ask(self, question: Question) -> None:
         """The curve belongs to the variables, so k and the estimator leave it as it is."""
-        if question.estimate.sample is not self._shown_estimate().sample:
+        if question.estimate.sample is not self._estimate.sample:
             self._background.cancel()
         self._question = question
 
@@ -228,7 +223,7 @@ class KSGPanel(Widget):
         self._ask(self._question.with_options(permutations=self._permutations if tested else 0))
 
     def _on_set_variable(self, argument: Literal["x", "y", "given"], column: int | None) -> None:
-        question, sample = self._question, self._shown_estimate().sample
+        question, sample = self._question, self._estimate.sample
         names = None if column is None else [self._columns[column]]
         self._ask(question.with_arguments(sample.lag, question.past, **{argument: names}))
 
@@ -236,13 +231,13 @@ class KSGPanel(Widget):
         self._ask(self._question.with_arguments(rows, self._question.past))
 
     def _on_set_past(self, rows: int) -> None:
-        self._ask(self._question.with_arguments(self._shown_estimate().sample.lag, rows))
+        self._ask(self._question.with_arguments(self._estimate.sample.lag, rows))
 
     def _on_list_page(self, page: int) -> None:
-        self._reuse(_row_list, self._shown_estimate().sample).on_list_page(page)
+        self._reuse(_row_list, self._estimate.sample).on_list_page(page)
 
     def _on_complete_curve(self) -> None:
-        estimate = self._shown_estimate()
+        estimate = self._estimate
         curves = self._shown_curve(estimate).growing(estimate)
         self._background.start(curves, partial(setattr, self, "_curve"), label="Effect of k")
 
@@ -264,7 +259,7 @@ def _row_list(sample: Sample) -> RowList:
 def _effect(curve: Curve, estimate: Estimate, growing: bool) -> Effect | None:
     if estimate.method == "counts":
         return None
-    content = sent(curve_content(curve, estimate))
+    content = curve_content(curve, estimate)
     if not curve.lacking(estimate):
         return {"state": "complete", "content": content}
     if growing:
@@ -276,7 +271,7 @@ def _settings(question: Question, columns: list[Hashable], in_time: bool) -> Set
     estimate = question.estimate
     sample, options = estimate.sample, estimate.options
 
-    def menu(argument: str) -> Menu:
+    def menu(argument: str) -> VariableMenu:
         names = sample.inputs.table.role_names.get(argument, [])
         unnamed = "" if question.arguments[argument] is None else "the values passed"
         column = columns.index(names[0]) if len(names) == 1 and names[0] in columns else None

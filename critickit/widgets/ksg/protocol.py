@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypedDict
 
-from critickit.charts.ksg.layers import PartName
+from critickit.charts.ksg.layers import Content, PartName
 from critickit.information.explanation.words import Words
 from critickit.information.inputs import Estimator
 from critickit.widgets.parts.protocol import RowListPackets
@@ -12,11 +12,6 @@ class Part(TypedDict):
     specs: Any
     datasets: list[str]
     signals: list[str]
-
-
-class Content(TypedDict):
-    data: dict[str, dict[str, Any]]
-    signals: dict[str, Any]
 
 
 class Overview(TypedDict):
@@ -58,7 +53,7 @@ class EstimatePackets(TypedDict):
     _marking: Marking | None
 
 
-class Menu(TypedDict):
+class VariableMenu(TypedDict):
     #: A place in ``columns``; None for an array, several columns, or no ``given``.
     column: int | None
     name: str
@@ -66,9 +61,9 @@ class Menu(TypedDict):
 
 class Settings(TypedDict):
     columns: list[str]
-    x: Menu
-    y: Menu
-    given: Menu
+    x: VariableMenu
+    y: VariableMenu
+    given: VariableMenu
     #: None where the setting does not apply.
     k: int | None
     estimator: Estimator | None

@@ -1,12 +1,12 @@
 """``EstimateView``: the part of a widget that opens an estimate up, point by point."""
 
+from collections import ChainMap
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.charts.ksg import layers
 from critickit.charts.ksg.scene import Scene, shown_point
 from critickit.charts.ksg.specs import empty_specs
 from critickit.core.arrays import Ints
@@ -19,12 +19,12 @@ from critickit.information.explanation.words import (
     views,
 )
 from critickit.report import Doubt
-from critickit.widgets.ksg.protocol import Content, EstimatePackets, Marking, Overview, Point
+from critickit.widgets.ksg.protocol import EstimatePackets, Marking, Overview, Point
 from critickit.widgets.packets import Reuse
 from critickit.widgets.traits import Marks
 
 
-class Drag(NamedTuple):
+class Brush(NamedTuple):
     """A range of local MI. It is drawn while it still says which rows are marked."""
 
     span: tuple[float, float]
@@ -41,9 +41,7 @@ class EstimateView:
     def __init__(self, marks: Marks, shown: Callable[[], Estimate | None]) -> None:
         self.marks, self._shown = marks, shown
         self.coloured = False
-        self._drag: Drag | None = None
-        #: The doubt whose rows were last marked, with those rows.
-        self._blamed: tuple[Doubt, Ints] | None = None
+        self._brush: Brush | None = None
         self._reuse = Reuse()
 
     def packets(self, estimate: Estimate | None) -> EstimatePackets:
@@ -58,18 +56,9 @@ class EstimateView:
             "_marking": self._reuse(_marking, scene, marked, points, span, self.coloured),
         }
 
-    def show(self, doubt: Doubt) -> None:
-        self.marks.mark(doubt.positions)
-        self._blamed = doubt, self.marks.marked
-
-    @property
-    def shown_doubt(self) -> Doubt | None:
-        """The doubt whose rows are marked, until other rows are."""
-        return self._blamed[0] if self._blamed and self._blamed[1] is self.marks.marked else None
-
     def points(self, estimate: Estimate) -> Ints:
         """The positions of the points to draw as marked. With a lag, those that use the rows."""
-        marked, doubt = self.marks.marked, self.shown_doubt
+        marked, doubt = self.marks.marked, self.marks.doubt
         return self._reuse(_points_using, estimate, doubt, marked) if doubt else marked
 
     def undrawn(self, estimate: Estimate) -> Ints:
@@ -79,9 +68,9 @@ class EstimateView:
         return np.setdiff1d(self.marks.marked, drawn)
 
     def span(self, estimate: Estimate) -> tuple[float, float] | None:
-        drag = self._drag
-        current = drag and drag.estimate is estimate and drag.marked is self.marks.marked
-        return drag.span if drag and current else None
+        brush = self._brush
+        current = brush and brush.estimate is estimate and brush.marked is self.marks.marked
+        return brush.span if brush and current else None
 
     def scene(self) -> Scene:
         if (estimate := self._shown()) is None:
@@ -92,18 +81,12 @@ class EstimateView:
         """The data in the view's packets, counted from the packets themselves."""
         scene = self.scene()
         packets = self.packets(scene.estimate)
-        shown = [packets["_overview"], packets["_point"], packets["_marking"]]
-        data = {
-            name: each
-            for packet in shown
-            if packet
-            for name, each in packet["content"]["data"].items()
-        }
+        shown = filter(None, [packets["_overview"], packets["_point"], packets["_marking"]])
+        data = ChainMap(*(packet["content"].data for packet in shown))
 
         def rows_in(*datasets: str) -> int:
-            return len(
-                np.unique(np.concatenate([data[name].get("position", []) for name in datasets]))
-            )
+            positions = [data[name].get("position", []) for name in datasets]
+            return len(np.unique(np.concatenate(positions)))
 
         total, drawn = len(scene.index), rows_in("rows", "marks", "brushed")
         rows = f"each of {total:,} rows" if drawn == total else f"{drawn:,} of the {total:,} rows"
@@ -134,7 +117,7 @@ class EstimateView:
     def on_mark_between(self, low: float, high: float) -> None:
         scene = self.scene()
         self.marks.mark(scene.positions_between(low, high))
-        self._drag = Drag((low, high), scene.estimate, self.marks.marked)
+        self._brush = Brush((low, high), scene.estimate, self.marks.marked)
 
     def on_mark_beyond(self, above: bool) -> None:
         scene = self.scene()
@@ -175,13 +158,13 @@ def _overview(scene: Scene) -> Overview:
         "rows": len(scene.index),
         "drawn": len(scene.background),
         "lastPosition": len(scene.index.given) - 1,
-        "content": sent(scene.content()),
+        "content": scene.content(),
     }
 
 
 def _point(scene: Scene, position: int | None, marked: Ints) -> Point:
     content, words = shown_point(scene, position, marked)
-    return {"position": position, "words": words, "content": sent(content)}
+    return {"position": position, "words": words, "content": content}
 
 
 def _marking(
@@ -191,10 +174,5 @@ def _marking(
         "marked": marked,
         "caveat": scene.marking_caveat(points),
         "coloured": coloured,
-        "content": sent(scene.marking(points, span, coloured)),
+        "content": scene.marking(points, span, coloured),
     }
-
-
-def sent(content: layers.Content) -> Content:
-    """Datasets and signals, as they travel."""
-    return {"data": content.data, "signals": content.signals}

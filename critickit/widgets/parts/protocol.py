@@ -167,7 +167,7 @@ class ColourMenu(TypedDict):
     more: bool
 
 
-class MapMenu(TypedDict):
+class Menu(TypedDict):
     chosen: str
     names: list[str]
 
@@ -213,7 +213,7 @@ class MapPackets(RowListPackets):
     _scene: Scene
     _colours: Colours
     _colour_menu: ColourMenu
-    _map_menu: MapMenu
+    _map_menu: Menu
     _marks: Marks
     _lit: Lit | None
     _rings: Rings | None
@@ -234,10 +234,7 @@ class StepPackets(TypedDict):
     _line: StepSlider
 
 
-class Curve(TypedDict):
-    specs: Once[Any]
-    rows: Any
-
-
 class CurvePackets(StepPackets):
-    _curve: Curve
+    #: A chart of a figure by step, in each theme, and the rows that fill it.
+    _curve_specs: Any
+    _curve: Any

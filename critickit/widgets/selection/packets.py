@@ -3,24 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from critickit import plugins
 from critickit.arguments import counted
-from critickit.charts.steps import curve_chart, curve_rows
 from critickit.core.arrays import Ints, Matrix
 from critickit.core.blocks import seeded_rows
 from critickit.core.criticisms import Rule
 from critickit.data.features import Features
 from critickit.data.formatting import column_title, figure, value_text
 from critickit.data.marks import groups_of
-from critickit.selection import reasons
 from critickit.selection.balance import shown_balance, verdict
 from critickit.selection.history import Action, Step
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice
 from critickit.selection.profile import histograms, shown_marks
+from critickit.selection.reasons import PickReason
 from critickit.selection.snapshot import Snapshot
 from critickit.selection.summary import Overview, overview
 from critickit.widgets.packets import Once
@@ -30,20 +28,17 @@ from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.parts.display import Display
 from critickit.widgets.parts.map_view import light
 from critickit.widgets.parts.protocol import Badges, Colours, Lit, Rings, Spread
-from critickit.widgets.parts.step_controls import step_curve
 from critickit.widgets.selection.protocol import (
     Balances,
     Beside,
-    Change,
-    Claim,
     Criticism,
     Criticisms,
     Details,
     FarRow,
     Heading,
-    Pick,
     Prototypes,
     Settings,
+    Why,
 )
 
 #: The same as SHAPES in js/src/selection/symbols.ts.
@@ -118,10 +113,6 @@ def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]
     )
 
 
-def curve(now: Snapshot) -> parts.Curve:
-    return step_curve(curve_chart, curve_rows(now))
-
-
 def settings(now: Snapshot, rule: Rule, display: Display, replaced: bool) -> Settings:
     """A kernel whose name was ``replaced`` is listed apart, so that the new one can be chosen."""
     kernel = (now.kernel.name or now.kernel.title) + " (earlier version)" * replaced
@@ -129,7 +120,7 @@ def settings(now: Snapshot, rule: Rule, display: Display, replaced: bool) -> Set
     return {
         "kernel": {"chosen": kernel, "names": list(dict.fromkeys([*others, kernel]))},
         "preview": {"chosen": display.cards.previewer.name, "names": display.names("preview")},
-        "rule": {"side": rule.side, "regularizer": rule.regularizer, "diversity": rule.diversity},
+        "rule": rule,
         "gamma": now.kernel.gamma,
         "defaultGamma": now.default_gamma,
     }
@@ -222,35 +213,22 @@ def rings(now: Snapshot, rows: Ints | None, chosen: int | None) -> Rings | None:
 # The inspector.
 
 
-def about_step(now: Snapshot, cards: Cards, chosen: int | None) -> Pick | Change | None:
+def about_step(now: Snapshot, cards: Cards, chosen: int | None) -> Why | None:
     """Of a step that made several picks, the chosen row's if it is one of them."""
-    reason, card = (chosen is not None and now.remade_reason(chosen)) or now.reason, cards.card
-    if reason is None:
+    reason = (chosen is not None and now.remade_reason(chosen)) or now.reason
+    if reason is None or now.latest is None:
         return None
-    if isinstance(reason, reasons.PickReason):
-        gain = reason.claim.gain
-        return {
-            "kind": reason.role,
-            "manual": reason.manual,
-            "text": reason.text,
-            "claim": _claim(cards, reason.claim),
-            "beaten": _claim(cards, reason.beaten) if reason.beaten else None,
-            "replaceable": reason.replaceable,
-            "rivals": [
-                {"card": card(each.row), "lead": each.gain - gain} for each in reason.rivals
-            ],
-        }
-    kind: Any = reason.action
+    if isinstance(reason, PickReason):
+        rows = [claim.row for claim in (reason.claim, reason.beaten, *reason.rivals) if claim]
+    else:
+        reason = replace(reason, swaps=reason.swaps[:MOST_SWAPS])
+        rows = [row for swap in reason.swaps for row in (swap.old, swap.new)]
+        rows += [] if reason.row is None else [reason.row]
     return {
-        "kind": kind,
-        "card": None if reason.row is None else card(reason.row),
-        "count": len(now.steps[now.cursor - 1].rows),
-        "text": reason.text,
-        "swaps": [(slot + 1, card(old), card(new)) for slot, old, new in reason.swaps[:MOST_SWAPS]],
-        "trials": [
-            {"gamma": each.gamma, "factor": each.factor, "score": each.score, "chosen": each.chosen}
-            for each in now.steps[now.cursor - 1].trials
-        ],
+        "reason": reason,
+        "cards": {int(row): cards.card(row) for row in rows},
+        "count": len(now.latest.rows),
+        "trials": now.latest.trials,
     }
 
 
@@ -264,16 +242,11 @@ def about_row(
     members = now.members(row) if cards.previewer.features_speak else None
     return {
         "card": cards.card(row),
-        "place": standing.place,
+        "standing": standing,
         "number": peers.index(row) + 1 if row in peers else None,
-        "text": standing.text,
         "remark": remarks.get(row, ""),
-        "claims": [_claim(cards, claim) for claim in standing.claims],
-        "witness": standing.witness,
         "beside": beside(now, cards, row),
         "spreads": [] if members is None else _spreads(now.population, members),
-        "replaceable": standing.replaceable,
-        "step": standing.step,
     }
 
 
@@ -289,10 +262,6 @@ def _spreads(features: Features, members: Ints) -> list[Spread]:
         }
         for each in histograms(features, members)
     ]
-
-
-def _claim(cards: Cards, claim: reasons.Claim) -> Claim:
-    return {"card": cards.card(claim.row), "terms": list(claim.terms), "gain": claim.gain}
 
 
 # The galleries.

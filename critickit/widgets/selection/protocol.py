@@ -1,9 +1,10 @@
 """What this widget sends beside its parts."""
 
-from typing import Literal, TypedDict
+from typing import TypedDict
 
-from critickit.core.criticisms import Regularizer, Side
-from critickit.selection.history import Place, Role
+from critickit.core.criticisms import Regularizer, Rule, Side
+from critickit.selection.history import Trial
+from critickit.selection.reasons import ChangeReason, PickReason, Standing
 from critickit.selection.summary import Overview
 from critickit.widgets.packets import Once
 from critickit.widgets.parts.protocol import (
@@ -11,6 +12,7 @@ from critickit.widgets.parts.protocol import (
     Contrast,
     CurvePackets,
     MapPackets,
+    Menu,
     Paging,
     Spread,
 )
@@ -19,8 +21,6 @@ from critickit.widgets.selection.findings import Findings
 
 #: A number, or whatever text was typed in its place.
 Typed = float | str
-#: A prototype's number, what it was and what it is now.
-Swap = tuple[int, Once[Card], Once[Card]]
 
 
 class Beside(TypedDict):
@@ -32,56 +32,25 @@ class Beside(TypedDict):
     contrast: Contrast
 
 
-class Claim(TypedDict):
-    card: Once[Card]
-    terms: list[tuple[str, float | None]]
-    gain: float | None
+class Why(TypedDict):
+    """The step at the cursor."""
 
-
-class Trial(TypedDict):
-    gamma: float
-    factor: float
-    score: float
-    chosen: bool
-
-
-class Change(TypedDict):
-    kind: Literal["exclude", "kernel", "refine"]
-    card: Once[Card] | None
+    reason: PickReason | ChangeReason
+    #: Of the rows that the reason names.
+    cards: dict[int, Once[Card]]
     #: How many rows were excluded, if several were.
     count: int
-    text: str
-    swaps: list[Swap]
-    trials: list[Trial]
-
-
-class Rival(TypedDict):
-    card: Once[Card]
-    lead: float | None
-
-
-class Pick(TypedDict):
-    kind: Role
-    manual: bool
-    text: str
-    claim: Claim
-    beaten: Claim | None
-    replaceable: bool
-    rivals: list[Rival]
+    trials: tuple[Trial, ...]
 
 
 class Details(TypedDict):
     card: Once[Card]
-    place: Place | None
+    standing: Standing
+    #: Its place among the picks of its role, from 1.
     number: int | None
-    text: str
     remark: str
-    claims: list[Claim]
-    witness: float | None
     beside: Beside | None
     spreads: list[Spread]
-    replaceable: bool
-    step: int | None
 
 
 class Sample(TypedDict):
@@ -153,17 +122,6 @@ class RuleChange(TypedDict, total=False):
     diversity: Typed
 
 
-class Rule(TypedDict):
-    side: Side
-    regularizer: Regularizer
-    diversity: Typed
-
-
-class Menu(TypedDict):
-    chosen: str
-    names: list[str]
-
-
 class Settings(TypedDict):
     kernel: Menu
     preview: Menu
@@ -174,7 +132,7 @@ class Settings(TypedDict):
 
 class StepPackets(MapPackets, CurvePackets):
     _heading: Heading
-    _why: Pick | Change | None
+    _why: Why | None
     _sample: Sample
     _settings: Settings
 

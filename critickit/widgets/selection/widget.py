@@ -4,8 +4,9 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, Unpack
 
-from critickit.arguments import known_options, listed, positive_number
+from critickit.arguments import known_options, positive_number
 from critickit.auditing.cleaning import Cleaning
+from critickit.charts.steps import curve_chart, curve_rows, widget_specs
 from critickit.core.blocks import is_lazy
 from critickit.core.criticisms import Rule
 from critickit.data.frames import stated_rows
@@ -16,12 +17,11 @@ from critickit.selection.selection import Selection
 from critickit.selection.snapshot import Snapshot
 from critickit.slices.evaluation import MODEL_OPTIONS, Question
 from critickit.steps import snapshot
-from critickit.widgets.base import Widget
 from critickit.widgets.packets import Screen
-from critickit.widgets.page import Page, Replay
+from critickit.widgets.page import Page
 from critickit.widgets.parts.map_view import MapView, refuse_too_many_rows
 from critickit.widgets.parts.protocol import Colours
-from critickit.widgets.parts.step_controls import STOPPED, StepControls, cursor
+from critickit.widgets.parts.stepping import StepControls, SteppingWidget, model_from
 from critickit.widgets.selection import failures, packets
 from critickit.widgets.selection.findings import FindingsGallery
 from critickit.widgets.selection.page import gist, page
@@ -32,7 +32,7 @@ from critickit.widgets.traits import mirror
 MANY_ROWS = 50_000
 
 
-class SelectionWidget(Widget):
+class SelectionWidget(SteppingWidget[Snapshot]):
     """Step through MMD-critic: see why each row was picked, overrule it, and go back.
 
     Parameters
@@ -57,11 +57,10 @@ class SelectionWidget(Widget):
     [3]
     """
 
-    step = cursor()
     prototypes = mirror(lambda self: self._at(self._now.state.prototype_rows), help="Positions.")
     criticisms = mirror(lambda self: self._at(self._now.state.criticism_rows), help="Positions.")
 
-    _stopped = STOPPED
+    _model: Selection
 
     def __init__(
         self,
@@ -81,26 +80,26 @@ class SelectionWidget(Widget):
         roles = {"predictions": predictions, "groups": groups, "time": time}
         if question := Question.of(given, options, loss, roles):
             options = question.selection_options(options)
-        self._model = model = given if isinstance(given, Selection) else Selection(given, **options)
+        self._model = model_from(Selection, given, options)
         now = self._now
         now.expect_jumps()
-        self._judged = question.answer(now) if question else None
+        self._evaluation = question.answer(now) if question else None
         #: The rule in the controls, and the last criticism step at the time it was set.
         last = _last_criticism(now)
         self._set_rule: tuple[Rule | None, Step | None] = (now.rule if last else None, last)
         shown = {"projection": projection, "preview": preview, "items": items}
-        colourings = ({"loss": "loss"} if self._judged else {}) | packets.colourings(now)
+        colourings = ({"loss": "loss"} if self._evaluation else {}) | packets.colourings(now)
         self._ringed = packets.ringed_rows(now)
         others = None if self._ringed is None else now.population.take(self._ringed)
         self._map = MapView(
             now.features, colourings, picks=self._picked_rows, others=others, **shown
         )
-        self._failures = failures.FailuresGallery(self._map, self._judged)
+        self._failures = failures.FailuresGallery(self._map, self._evaluation)
         self._open_on_groups()
         self._findings = FindingsGallery(self._map, self._background, now.seed, self._refresh)
-        steps = StepControls(model, lambda: len(self._now.steps), self._go_on, model.to_code)
+        steps = StepControls(self._model, self._model.to_code, self._go_on)
         parts = [steps, self._map, self._findings, self._failures]
-        super().__init__("selection", self._map.marks, parts, model)
+        super().__init__("selection", self._map.marks, parts)
         self._closers += [self._map.display.attach(self._apply), self._findings.close]
 
     @property
@@ -113,14 +112,7 @@ class SelectionWidget(Widget):
         """The model behind "Look for mistakes". The data is audited now, if it has not been."""
         return self._findings.cleaning
 
-    def __repr__(self) -> str:
-        return repr(self._model).replace("Selection", "SelectionWidget", 1)
-
     # State, from the selection to the views.
-
-    @property
-    def _now(self) -> Snapshot:
-        return snapshot(self._model)
 
     @property
     def _rule(self) -> Rule:
@@ -134,9 +126,6 @@ class SelectionWidget(Widget):
 
     def _at(self, rows: tuple[int, ...]) -> list[int]:
         return list(self._map.features.index.positions[list(rows)].tolist())
-
-    def _draw(self) -> Screen:
-        return self._screen(self._now)
 
     def _draw_first(self) -> Screen:
         """Among many rows a new step is shown at once, and its groups wait for ``describe``."""
@@ -165,7 +154,8 @@ class SelectionWidget(Widget):
                 "steps": reuse(packets.steps, now.features, now.steps),
             },
             "_heading": reuse(packets.heading, now),
-            "_curve": reuse(packets.curve, now),
+            "_curve_specs": widget_specs(curve_chart),
+            "_curve": reuse(curve_rows, now),
             "_settings": packets.settings(now, self._rule, display, replaced),
             "_why": reuse(packets.about_step, now, cards, chosen),
             "_sample": {"position": self.focused, "details": details},
@@ -186,22 +176,22 @@ class SelectionWidget(Widget):
             "_failures": self._failures.packet(now),
         }
         doubts = [*now.doubts, *self._map.display.map.doubts]
-        model = self._judged.report if self._judged else Report()
+        model = self._evaluation.report if self._evaluation else Report()
         return Screen(drawn, [*doubts, *model.doubts], [*now.notes, *model.notes])
 
     def _colours(self, now: Snapshot, name: str) -> Colours:
-        if name == "loss" and self._judged:
-            return self._reuse(failures.colours, self._judged.losses)
+        if name == "loss" and self._evaluation:
+            return self._reuse(failures.colours, self._evaluation.losses)
         return self._reuse(packets.colours, now, name)
 
     def _open_on_groups(self) -> None:
         """A selection that arrives with picks is there to be read, so the map shows its groups."""
-        if self._now.has_picks and not (self._judged or self._now.target):
+        if self._now.has_picks and not (self._evaluation or self._now.target):
             self._map.on_colour("label" if self._map.features.labels else "prototype")
 
     def _gist(self) -> list[str]:
-        if self._judged and self._judged.found:
-            return failures.gist(self._judged.found)
+        if self._evaluation and self._evaluation.found:
+            return failures.gist(self._evaluation.found)
         if not (now := self._now).has_picks:
             return []
         return gist(self._reuse(packets.introduction, now, self._map.cards))
@@ -209,12 +199,8 @@ class SelectionWidget(Widget):
     def _page(self) -> Page:
         self._map.display.finish()  # a page holds the map that is coming, not its stand-in
         return self._findings.added_to(
-            page(self._now, self._map.cards, self._judged.found if self._judged else None)
+            page(self._now, self._map.cards, self._evaluation.found if self._evaluation else None)
         )
-
-    def _replay(self) -> Replay:
-        now = self._now
-        return Replay(lambda step: self._screen(now.at(step)), len(now.steps), now.cursor)
 
     # Gestures, from the views to the selection.
 
@@ -285,8 +271,6 @@ def _last_criticism(now: Snapshot) -> Step | None:
 
 def _check(given: Any, options: dict[str, Any]) -> None:
     made = isinstance(given, Selection)
-    if made and options:
-        raise TypeError(f"{listed(options)} cannot be passed beside a Selection that exists.")
     rows = len(snapshot(given).features.index) if made else stated_rows(given)
     if isinstance(rows, int):  # a Dask frame does not know its length
         refuse_too_many_rows("SelectionWidget", rows, "Selection")

@@ -59,8 +59,6 @@ export interface Packets {
 
 export type Piece = [string, boolean];
 
-export type Preview = ImagePreview | TextPreview | SeriesPreview | TablePreview;
-
 export interface Repair {
   old: Piece[];
   new: Piece[];

@@ -1,5 +1,5 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
-import type { Card, ColourMenu, Colours, Contrast, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Rings, Scene, Spread } from "../parts/protocol";
+import type { Card, Contrast, MapPackets, MapRequests, Paging, Spread } from "../parts/protocol";
 import type { Host } from "../shared/host";
 
 export interface ColumnRow {
@@ -26,16 +26,7 @@ export interface Example {
   same: boolean;
 }
 
-export interface Packets {
-  _row_list: ListedRows | null;
-  _scene: Scene;
-  _colours: Colours;
-  _colour_menu: ColourMenu;
-  _map_menu: MapMenu;
-  _marks: Marks;
-  _lit: Lit | null;
-  _rings: Rings | null;
-  _marked_rows: Marked;
+export interface Packets extends MapPackets {
   _verdict: Verdict;
   _changes: Columns;
   _more: Example[];

@@ -113,8 +113,9 @@ function row(
 }
 
 /** Near 0 a correlation magnifies noise, so there its interval, or a word, takes its place. */
-function correlation({ correlation, interval, byChance }: Column): HTMLElement {
-  const value = correlation?.toFixed(2);
+function correlation(column: Column): HTMLElement {
+  const [size, interval, byChance] = column.correlation ?? [];
+  const value = size?.toFixed(2);
   if (byChance) {
     return h("td", { class: "ck-muted", title: `${value}, which chance could give` }, "chance");
   }

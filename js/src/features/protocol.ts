@@ -1,6 +1,6 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
-import type { EstimateRequests, Marking, Overview, Part, Point } from "../ksg/protocol";
-import type { Curve, ListedRows, RowListRequests, StepRequests, StepSlider } from "../parts/protocol";
+import type { EstimatePackets, EstimateRequests } from "../ksg/protocol";
+import type { CurvePackets, RowListPackets, RowListRequests, StepRequests } from "../parts/protocol";
 import type { Host } from "../shared/host";
 
 export interface Column {
@@ -10,9 +10,7 @@ export interface Column {
   gain: number | null;
   aloneAtLeast: boolean;
   gainAtLeast: boolean;
-  correlation: number | null;
-  interval: number[] | null;
-  byChance: boolean;
+  correlation: [value: number, interval: [number, number] | null, by_chance: boolean] | null;
   chance: number | null;
   remark: string;
 }
@@ -32,14 +30,7 @@ export interface Heading {
   estimated: boolean;
 }
 
-export interface Packets {
-  _line: StepSlider;
-  _curve: Curve;
-  _parts: Record<"joint" | "distances" | "counts" | "histogram" | "curve", Part>;
-  _overview: Overview | null;
-  _point: Point | null;
-  _marking: Marking | null;
-  _row_list: ListedRows | null;
+export interface Packets extends EstimatePackets, CurvePackets, RowListPackets {
   _heading: Heading;
   _columns: Columns;
 }

@@ -1,5 +1,5 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
-import type { ListedRows } from "../parts/protocol";
+import type { RowListPackets } from "../parts/protocol";
 import type { Host } from "../shared/host";
 
 export interface Content {
@@ -48,11 +48,6 @@ export interface Marking {
   content: Content;
 }
 
-export interface Menu {
-  column: number | null;
-  name: string;
-}
-
 export interface Overview {
   title: string;
   value: string;
@@ -67,12 +62,7 @@ export interface Overview {
   content: Content;
 }
 
-export interface Packets {
-  _parts: Record<PartName, Part>;
-  _overview: Overview | null;
-  _point: Point | null;
-  _marking: Marking | null;
-  _row_list: ListedRows | null;
+export interface Packets extends RowListPackets, EstimatePackets {
   _settings: Settings;
   _effect: Effect | null;
 }
@@ -104,9 +94,9 @@ export interface Requests extends EstimateRequests {
 
 export interface Settings {
   columns: string[];
-  x: Menu;
-  y: Menu;
-  given: Menu;
+  x: VariableMenu;
+  y: VariableMenu;
+  given: VariableMenu;
   k: number | null;
   estimator: Estimator | null;
   lag: number | null;
@@ -125,6 +115,11 @@ export interface Value {
   letter: string;
   name: string;
   text: string;
+}
+
+export interface VariableMenu {
+  column: number | null;
+  name: string;
 }
 
 export interface Words {

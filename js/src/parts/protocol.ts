@@ -43,14 +43,9 @@ export interface Contrast {
   differences: Difference[];
 }
 
-export interface Curve {
-  specs: any;
-  rows: any;
-}
-
-export interface CurvePackets {
-  _line: StepSlider;
-  _curve: Curve;
+export interface CurvePackets extends StepPackets {
+  _curve_specs: any;
+  _curve: any;
 }
 
 export interface Difference {
@@ -104,17 +99,11 @@ export interface Lit {
 
 export type MapHost = Host<MapPackets, MapRequests>;
 
-export interface MapMenu {
-  chosen: string;
-  names: string[];
-}
-
-export interface MapPackets {
-  _row_list: ListedRows | null;
+export interface MapPackets extends RowListPackets {
   _scene: Scene;
   _colours: Colours;
   _colour_menu: ColourMenu;
-  _map_menu: MapMenu;
+  _map_menu: Menu;
   _marks: Marks;
   _lit: Lit | null;
   _rings: Rings | null;
@@ -145,6 +134,11 @@ export interface Marks {
   badges: Badges[];
   halo: number | null;
   chosen: number | null;
+}
+
+export interface Menu {
+  chosen: string;
+  names: string[];
 }
 
 export interface Paging {

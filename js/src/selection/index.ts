@@ -35,16 +35,18 @@ const widget = defineWidget<Packets, Requests>("Prototypes and criticisms", (hos
 
 /** Fades the parts that lag behind the step, and asks for them once no gesture is waiting. */
 function awaitGroups(host: SelectionHost, parts: HTMLElement[]): void {
-  let due = false;
+  /** How often it may still be asked. A request that an interrupt strikes gets one more try. */
+  let tries = 0;
   const ask = () => {
-    if (!due || !host.python.idle) return;
-    due = false;
+    if (tries === 0 || !host.python.idle) return;
+    tries--;
     host.python.fetch("describe", {});
   };
-  const askAfterPaint = () => due && requestAnimationFrame(() => setTimeout(ask));
+  const askAfterPaint = () => tries > 0 && requestAnimationFrame(() => setTimeout(ask));
   host.watch(["_waiting", "_line"], () => {
-    due = host.read("_waiting");
-    for (const part of parts) part.ariaBusy = String(due);
+    const waiting = host.read("_waiting");
+    tries = waiting ? 2 : 0;
+    for (const part of parts) part.ariaBusy = String(waiting);
     askAfterPaint();
   });
   host.python.addEventListener("reply", askAfterPaint);

@@ -1,6 +1,8 @@
 // Written by js/protocols.py, from the types in critickit/widgets. Do not edit.
-import type { Card, ColourMenu, Colours, Contrast, Curve, ListedRows, Lit, MapMenu, MapRequests, Marked, Marks, Paging, Rings, Scene, Spread, StepRequests, StepSlider } from "../parts/protocol";
+import type { Card, Contrast, CurvePackets, MapPackets, MapRequests, Menu, Paging, Spread, StepRequests } from "../parts/protocol";
 import type { Host } from "../shared/host";
+
+export type Action = Role | "exclude" | "kernel" | "refine";
 
 export interface Balances {
   verdict: string;
@@ -14,19 +16,17 @@ export interface Beside {
   contrast: Contrast;
 }
 
-export interface Change {
-  kind: "exclude" | "kernel" | "refine";
-  card: Card | null;
-  count: number;
+export interface ChangeReason {
+  action: Action;
+  row: number | null;
+  swaps: [slot: number, old: number, new: number][];
   text: string;
-  swaps: Swap[];
-  trials: Trial[];
 }
 
 export interface Claim {
-  card: Card;
-  terms: ([string, number | null])[];
-  gain: number | null;
+  row: number;
+  gain: number;
+  terms: [name: string, value: number][];
 }
 
 export interface ColumnBalance {
@@ -53,16 +53,11 @@ export interface Criticisms {
 
 export interface Details {
   card: Card;
-  place: Role | "excluded" | null;
+  standing: Standing;
   number: number | null;
-  text: string;
   remark: string;
-  claims: Claim[];
-  witness: number | null;
   beside: Beside | null;
   spreads: Spread[];
-  replaceable: boolean;
-  step: number | null;
 }
 
 export interface Example {
@@ -139,33 +134,13 @@ export interface Mention {
   text: string;
 }
 
-export interface Menu {
-  chosen: string;
-  names: string[];
-}
-
 export interface Overview {
   reading: string;
   largest: Mention[];
   rare: Mention[];
 }
 
-export interface Packets {
-  _row_list: ListedRows | null;
-  _scene: Scene;
-  _colours: Colours;
-  _colour_menu: ColourMenu;
-  _map_menu: MapMenu;
-  _marks: Marks;
-  _lit: Lit | null;
-  _rings: Rings | null;
-  _marked_rows: Marked;
-  _line: StepSlider;
-  _curve: Curve;
-  _heading: Heading;
-  _why: Pick | Change | null;
-  _sample: Sample;
-  _settings: Settings;
+export interface Packets extends StepPackets {
   _waiting: boolean;
   _introduction: Overview | null;
   _prototypes: Prototypes;
@@ -176,17 +151,15 @@ export interface Packets {
   _failures: FailureList | null;
 }
 
-export interface Pick {
-  kind: Role;
+export interface PickReason {
+  role: Role;
   manual: boolean;
-  text: string;
   claim: Claim;
+  rivals: Claim[];
+  text: string;
   beaten: Claim | null;
   replaceable: boolean;
-  rivals: Rival[];
 }
-
-export type Place = "prototype" | "criticism" | "excluded";
 
 export interface Prototype {
   card: Card;
@@ -221,17 +194,12 @@ export interface Requests extends StepRequests, MapRequests, FindingsRequests, F
   tune(args: object): null;
 }
 
-export interface Rival {
-  card: Card;
-  lead: number | null;
-}
-
 export type Role = "prototype" | "criticism";
 
 export interface Rule {
   side: Side;
   regularizer: Regularizer;
-  diversity: Typed;
+  diversity: number;
 }
 
 export interface RuleChange {
@@ -264,31 +232,34 @@ export interface SideBySide {
   previews: boolean;
 }
 
-export interface StepPackets {
-  _row_list: ListedRows | null;
-  _scene: Scene;
-  _colours: Colours;
-  _colour_menu: ColourMenu;
-  _map_menu: MapMenu;
-  _marks: Marks;
-  _lit: Lit | null;
-  _rings: Rings | null;
-  _marked_rows: Marked;
-  _line: StepSlider;
-  _curve: Curve;
+export interface Standing {
+  place: Role | "excluded" | null;
+  text: string;
+  claims: Claim[];
+  witness: number | null;
+  step: number | null;
+  replaceable: boolean;
+}
+
+export interface StepPackets extends CurvePackets, MapPackets {
   _heading: Heading;
-  _why: Pick | Change | null;
+  _why: Why | null;
   _sample: Sample;
   _settings: Settings;
 }
 
-export type Swap = [number, Card, Card];
-
 export interface Trial {
-  gamma: number;
   factor: number;
+  gamma: number;
   score: number;
   chosen: boolean;
 }
 
 export type Typed = number | string;
+
+export interface Why {
+  reason: PickReason | ChangeReason;
+  cards: Record<number, Card>;
+  count: number;
+  trials: Trial[];
+}

@@ -5,7 +5,7 @@ import { openable } from "../parts/viewer";
 import { once } from "../shared/channel";
 import { button, h } from "../shared/dom";
 import { number } from "../shared/format";
-import type { Details, Role, SelectionHost } from "./protocol";
+import type { Details, Role, SelectionHost, Standing } from "./protocol";
 import { pickInstead, termTable } from "./reasons";
 import { sideTag, symbol } from "./symbols";
 
@@ -20,7 +20,8 @@ export function aboutSample(host: SelectionHost): Parts {
     const text = position === null ? invitation : `The row at position ${position} was dropped.`;
     return [h("p", { class: "ck-empty" }, text)];
   }
-  const { card, place, spreads, remark } = details;
+  const { card, spreads, remark } = details;
+  const { place, text } = details.standing;
   const role = [place, details.number].filter(Boolean).join(" ");
   const title = place
     ? [symbol(place), `Row ${rowName(card)}: ${role}`]
@@ -33,18 +34,18 @@ export function aboutSample(host: SelectionHost): Parts {
       h("ul", { class: "ck-spreads" }, ...spreads.map(spread)),
     );
   return [
-    lead(host, title, details.text, card),
+    lead(host, title, text, card),
     remark && h("p", { class: "ck-remark" }, remark),
     host.live && h("div", { class: "ck-row" }, ...actions(host, details)),
     // A text says more than its group's columns do, and a row of a table says less.
     ...(card.preview.kind === "table" ? [group, itself] : [itself, group]),
-    standing(host, details),
+    standing(host, details.standing),
     nearest(host, details),
   ];
 }
 
-function standing(host: SelectionHost, { claims, witness }: Details): Parts[number] {
-  const picked = "claim" in (host.read("_why") ?? {});
+function standing(host: SelectionHost, { claims, witness }: Standing): Parts[number] {
+  const picked = "claim" in (host.read("_why")?.reason ?? {});
   const table =
     claims.length > 0 &&
     termTable(claims, claims.length > 1 ? ["this", picked ? "the pick" : "the best"] : []);
@@ -52,8 +53,8 @@ function standing(host: SelectionHost, { claims, witness }: Details): Parts[numb
   return (tag || table) && section(tag, table);
 }
 
-function nearest(host: SelectionHost, { place, beside }: Details): Parts[number] {
-  if (!beside || place === "prototype") return null;
+function nearest(host: SelectionHost, { standing, beside }: Details): Parts[number] {
+  if (!beside || standing.place === "prototype") return null;
   const { prototype, contrast, distance } = beside;
   const name = `prototype ${beside.number}`;
   return section(
@@ -69,7 +70,8 @@ async function goToStep(host: SelectionHost, step: number): Promise<void> {
   if (reply !== undefined) host.root.dispatchEvent(new Event(SHOW_STEP));
 }
 
-function actions(host: SelectionHost, { card, place, beside, replaceable, step }: Details): Parts {
+function actions(host: SelectionHost, { card, beside, standing }: Details): Parts {
+  const { place, replaceable, step } = standing;
   const { position } = card;
   const action = (label: string, press: () => void) =>
     button(label, press, { class: "ck-button ck-small", "data-key": label });

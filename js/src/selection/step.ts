@@ -4,7 +4,7 @@ import type { Card } from "../parts/protocol";
 import { openable } from "../parts/viewer";
 import { h } from "../shared/dom";
 import { counted, number } from "../shared/format";
-import type { Change, Pick, SelectionHost, Swap, Trial } from "./protocol";
+import type { ChangeReason, PickReason, SelectionHost, Trial, Why } from "./protocol";
 import { pickInstead, termTable } from "./reasons";
 import { subject, symbol } from "./symbols";
 
@@ -13,7 +13,12 @@ export function aboutStep(host: SelectionHost): Parts {
   const why = host.read("_why");
   if (!why) return [start(host)];
   const step = `Step ${host.read("_line").cursor}`;
-  return "claim" in why ? pick(host, step, why) : change(host, step, why);
+  const { reason } = why;
+  return "claim" in reason ? pick(host, step, why, reason) : change(host, step, why, reason);
+}
+
+function cardOf({ cards }: Why, row: number): Card {
+  return cards[row] as Card;
 }
 
 function start(host: SelectionHost): HTMLElement {
@@ -28,45 +33,44 @@ function start(host: SelectionHost): HTMLElement {
   );
 }
 
-function pick(host: SelectionHost, step: string, why: Pick): Parts {
-  const { card } = why.claim;
-  const rivals = why.rivals.map((rival, place) =>
-    h(
+function pick(host: SelectionHost, step: string, why: Why, reason: PickReason): Parts {
+  const { claim, beaten } = reason;
+  const card = cardOf(why, claim.row);
+  const rivals = reason.rivals.map(({ row, gain }, place) => {
+    const rival = cardOf(why, row);
+    const text = rival.preview.kind === "text" && rival.preview.text;
+    return h(
       "li",
       {},
-      ...glimpse(rival.card),
-      rival.card.preview.kind === "text" &&
-        h(
-          "span",
-          { class: "ck-clip ck-grow", title: rival.card.preview.text },
-          rival.card.preview.text,
-        ),
-      h("span", { class: "ck-muted ck-push ck-margin" }, margin(rival.lead)),
-      host.live && why.replaceable && pickInstead(host, rival.card, `rival ${place}`),
-    ),
-  );
+      ...glimpse(rival),
+      text && h("span", { class: "ck-clip ck-grow", title: text }, text),
+      h("span", { class: "ck-muted ck-push ck-margin" }, margin(gain, claim.gain)),
+      host.live && reason.replaceable && pickInstead(host, rival, `rival ${place}`),
+    );
+  });
   return [
-    lead(host, [symbol(why.kind), `${step}: why row ${rowName(card)}?`], why.text, card),
+    lead(host, [symbol(reason.role), `${step}: why row ${rowName(card)}?`], reason.text, card),
     !isSmall(card) && h("div", { class: "ck-quote" }, openable(host, card)),
-    why.beaten
-      ? termTable([why.claim, why.beaten], ["this", `row ${why.beaten.card.name}`])
-      : termTable([why.claim]),
+    beaten
+      ? termTable([claim, beaten], ["this", `row ${cardOf(why, beaten.row).name}`])
+      : termTable([claim]),
     rivals.length > 0 &&
-      h("p", { class: "ck-muted" }, why.manual ? "Automatic choices" : "Runners-up"),
+      h("p", { class: "ck-muted" }, reason.manual ? "Automatic choices" : "Runners-up"),
     rivals.length > 0 && h("ul", { class: "ck-rivals" }, ...rivals),
   ];
 }
 
-function change(host: SelectionHost, step: string, why: Change): Parts {
-  const titles = {
-    exclude: `excluded ${why.card ? `row ${rowName(why.card)}` : counted(why.count, "row")}`,
+function change(host: SelectionHost, step: string, why: Why, reason: ChangeReason): Parts {
+  const card = reason.row === null ? null : cardOf(why, reason.row);
+  const titles: Record<string, string> = {
+    exclude: `excluded ${card ? `row ${rowName(card)}` : counted(why.count, "row")}`,
     kernel: why.trials.length > 0 ? "tuned the bandwidth" : "a new kernel",
     refine: "refined",
   };
   return [
-    lead(host, [symbol(why.kind), `${step}: ${titles[why.kind]}`], why.text, why.card),
+    lead(host, [symbol(reason.action), `${step}: ${titles[reason.action]}`], reason.text, card),
     why.trials.length > 0 && trials(why.trials),
-    h("ul", { class: "ck-rivals" }, ...why.swaps.map(swap)),
+    h("ul", { class: "ck-rivals" }, ...reason.swaps.map((each) => swap(why, each))),
   ];
 }
 
@@ -94,16 +98,19 @@ function trials(tried: Trial[]): HTMLElement {
   );
 }
 
-function swap([number, old, now]: Swap): HTMLElement {
+function swap(why: Why, [slot, old, now]: ChangeReason["swaps"][number]): HTMLElement {
+  const [before, after] = [glimpse(cardOf(why, old)), glimpse(cardOf(why, now))];
   const became = h("span", { class: "ck-muted" }, "became");
-  return h("li", {}, symbol("prototype", number), ...glimpse(old), became, ...glimpse(now));
+  return h("li", {}, symbol("prototype", slot + 1), ...before, became, ...after);
 }
 
 function glimpse(card: Card): Parts {
   return [isSmall(card) && cardPreview(card), caption(card)];
 }
 
-function margin(lead: number | null): string {
-  if (lead === null) return "";
+/** A gain that is not finite arrives as null. */
+function margin(gain: number | null, winning: number | null): string {
+  if (gain === null || winning === null) return "";
+  const lead = gain - winning;
   return lead === 0 ? "tied" : `${number(Math.abs(lead))} ${lead > 0 ? "ahead" : "behind"}`;
 }

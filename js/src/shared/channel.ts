@@ -95,6 +95,11 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
     return this.enqueue(type, args, true, latest);
   }
 
+  /** Asks for Python's whole state, unless such a request is still unanswered. */
+  resend(): void {
+    if (!this.queue.some(({ type }) => type === "resend")) this.enqueue("resend", {}, true);
+  }
+
   private enqueue<Given, Result>(type: string, args: Given, quiet: boolean, merge?: Merge<Given>) {
     return new Promise<Result | undefined>((resolve) => {
       if (!this.model.send) return resolve(undefined);
@@ -133,7 +138,7 @@ export class Channel<Requests extends Protocol<Requests>> extends EventTarget {
       this.jobRuns = false;
       this.fallSilent();
       const request = this.queue[0];
-      if (!request) return void this.enqueue("resend", {}, true);
+      if (!request) return this.resend();
       this.post({ id: request.id, type: "recall" });
       this.expectNews(Math.min(1.5 * within, LONGEST_WAIT_MS));
     }, within);

@@ -45,7 +45,7 @@ export class Host<Packets, Requests extends Protocol<Requests>> {
     const python = new Channel<Requests>(model, this.status, this.root, signal);
     this.python = python;
     const common = python as unknown as Channel<object>;
-    this.state = new State(model, () => common.fetch("resend", {}), signal);
+    this.state = new State(model, () => python.resend(), signal);
     python.addEventListener("reply", (event) => this.state.expect((event as CustomEvent).detail));
     this.follow(["_notices"], () => {
       const { doubts, notes } = this.state.read("_notices") as Lasting;

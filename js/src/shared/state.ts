@@ -4,24 +4,28 @@ import { type Packet, unpack } from "./packet";
 /**
  * The browser's copy of what critickit/widgets/packets.py publishes.
  *
- * Changes come numbered. After a missed one the copy is not `whole` until Python has sent all of
- * it again, which is the event "mended".
+ * Each message has its revision, and holds all that changed since an earlier one. If that one was
+ * missed, the copy is not `whole` until Python has sent all of it again: the event "mended".
  */
 export class State extends EventTarget {
-  whole = true;
-  private revision: number;
-  private asking = false;
-  private askedMeanwhile = false;
+  /** The latest revision of which no part is missing, and the latest that Python has named. */
+  private complete: number;
+  private expected = 0;
   private readonly unpacked = new WeakMap<Packet, unknown>();
 
+  /** `resend` asks Python for the whole state, unless that is being asked already. */
   constructor(
     private readonly model: Model,
-    private readonly resend: () => Promise<unknown>,
+    private readonly resend: () => void,
     signal: AbortSignal,
   ) {
     super();
-    this.revision = model.get("_revision") as number;
+    this.complete = this.revision;
     listen(model, "change:_revision", () => this.advance(), signal);
+  }
+
+  get whole(): boolean {
+    return this.complete === this.revision;
   }
 
   read(name: string): unknown {
@@ -35,27 +39,20 @@ export class State extends EventTarget {
     return this.unpacked.get(packet);
   }
 
-  /** Python says that it has reached this revision. */
+  /** Python has reached this revision. Every reply says so, and so asks again after a failure. */
   expect(revision: number): void {
-    if (revision > this.revision || !this.whole) this.ask();
+    this.expected = Math.max(this.expected, revision);
+    if (this.complete < this.expected) this.resend();
+  }
+
+  private get revision(): number {
+    return this.model.get("_revision") as number;
   }
 
   private advance(): void {
-    const revision = this.model.get("_revision") as number;
-    const resent = revision === this.model.get("_resent");
-    this.whole = resent || (this.whole && revision === this.revision + 1);
-    this.revision = revision;
-    if (resent) this.dispatchEvent(new Event("mended"));
-    else if (!this.whole) this.ask();
-  }
-
-  private async ask(): Promise<void> {
-    this.askedMeanwhile = this.asking;
-    if (this.asking) return;
-    this.asking = true;
-    const answered = (await this.resend()) !== undefined;
-    this.asking = false;
-    // An interrupt drops the requests that wait, and its own reply then shows what is missing.
-    if (answered ? !this.whole : this.askedMeanwhile) this.ask();
+    const since = this.model.get("_since") as number;
+    if (since <= this.complete) this.complete = this.revision;
+    if (since === 0) this.dispatchEvent(new Event("mended"));
+    this.expect(this.revision);
   }
 }

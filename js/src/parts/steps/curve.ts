@@ -21,10 +21,10 @@ export function stepCurve(host: Host<CurvePackets, StepRequests>, words: Words):
   });
   const empty = h("p", { class: "ck-empty" }, words.empty);
   host.watch(["_curve"], () => {
-    const { specs, rows } = host.read("_curve");
+    const rows = host.read("_curve");
     empty.hidden = rows.length > 0;
     chart.element.style.visibility = rows.length > 0 ? "" : "hidden";
-    chart.show(specs, { data: { curve: rows } });
+    chart.show(host.read("_curve_specs"), { data: { curve: rows } });
   });
   const title = h("h3", { class: "ck-heading" }, `${words.title} `);
   title.append(h("span", { class: "ck-aside" }, words.aside));

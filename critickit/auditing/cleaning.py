@@ -7,12 +7,12 @@ import numpy as np
 import xarray as xr
 
 from critickit.arguments import counted, known_options, one_of, whole_number
-from critickit.auditing.repairs import STATES, Snapshot, script
+from critickit.auditing.repairs import STATES, Snapshot
 from critickit.auditing.worklist import Worklist
 from critickit.core.arrays import Ints
 from critickit.core.progress import job
 from critickit.data.cells import cell_text
-from critickit.steps import Line, Stepper, changes, snapshot
+from critickit.steps import Line, Stepper, along, changes, snapshot
 
 
 class Cleaning(Stepper[Snapshot]):
@@ -63,10 +63,7 @@ class Cleaning(Stepper[Snapshot]):
 
     def __repr__(self) -> str:
         now = snapshot(self)
-        counts = np.bincount(now.states, minlength=len(STATES))
-        states = ", ".join(
-            f"{count:,} {state}" for state, count in zip(STATES, counts, strict=True)
-        )
+        states = ", ".join(f"{count:,} {state}" for state, count in now.counts().items())
         rows = counted(len(now.worklist.index), "row")
         return f"<Cleaning of {rows} at step {now.cursor}: findings {states}>"
 
@@ -140,7 +137,7 @@ class Cleaning(Stepper[Snapshot]):
             "text": _texts([each.text for each in work.findings]),
             "state": _texts(STATES)[now.states],
         }
-        return _along("finding", np.arange(len(work)), variables, work.audit.report.attrs())
+        return along("finding", np.arange(len(work)), variables, work.audit.report.attrs())
 
     @property
     def changes(self) -> xr.Dataset:
@@ -158,27 +155,26 @@ class Cleaning(Stepper[Snapshot]):
             "new": _texts([each.new for _, each in log]),
             "cause": _texts([each.cause for _, each in log]),
         }
-        return _along("change", np.arange(len(log)), variables)
+        return along("change", np.arange(len(log)), variables)
 
     @property
     def history(self) -> xr.Dataset:
         """Every step, undone ones included: its ``action``, ``text``, and count of ``changes``."""
-        steps, numbers = snapshot(self).steps, np.arange(1, len(snapshot(self).steps) + 1)
+        steps = (now := snapshot(self)).steps
         variables = {
             "action": _texts([step.action for step in steps]),
             "text": _texts([step.text for step in steps]),
             "changes": np.array([len(step.changes) for step in steps], np.intp),
-            "undone": numbers > self.step,
         }
-        return _along("step", numbers, variables)
+        return now.history(variables)
 
     def to_code(self) -> str:
         """Code that makes ``cleaned`` from ``data``, and needs only the data's own library."""
-        return script(snapshot(self))
+        return snapshot(self).script()
 
 
 def _numbers(given: Any, now: Snapshot) -> Ints:
-    """One number, several, or a mask over all findings, as ``findings.story == 0`` is."""
+    """Validate finding numbers: one, several, or a mask such as ``findings.story == 0``."""
     count = len(now.worklist)
     numbers = np.asarray(sorted(given) if isinstance(given, set) else given)
     if numbers.dtype == bool and numbers.shape == (count,):
@@ -201,11 +197,3 @@ def _texts(values: Sequence[Any]) -> Any:
 
 def _features(names: Sequence[Hashable]) -> Any:
     return np.fromiter(("" if name is None else name for name in names), object, len(names))
-
-
-def _along(
-    dim: str, numbers: Ints, variables: dict[str, Any], attrs: dict[str, str] | None = None
-) -> xr.Dataset:
-    return xr.Dataset(
-        {name: (dim, each) for name, each in variables.items()}, {dim: numbers}, attrs
-    )

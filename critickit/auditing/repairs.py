@@ -1,7 +1,7 @@
 """A cleaning at one step, and the step that each decision makes of it."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args
@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Only what it altered, so that a thousand steps take no more room than their changes."""
+    """One decision. It holds only its changes, so that a long history takes little room."""
 
     action: Action
     text: str
@@ -60,20 +60,16 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
     def rewrites(self) -> Rewrites:
         """The cells that differ from the user's. One that was changed back is not among them."""
         columns: dict[Hashable, dict[int, tuple[Any, Any]]] = defaultdict(dict)
-        for step in self._history.done:
-            for position, feature, old, new, _ in step.changes:
-                if feature is not None:
-                    cells = columns[feature]
-                    original, _ = cells.pop(position, (old, None))
-                    if new != original:
-                        cells[position] = original, new
+        for _, (position, feature, old, new, _) in self.log:
+            if feature is not None:
+                original, _ = columns[feature].pop(position, (old, None))
+                if new != original:
+                    columns[feature][position] = original, new
         return {name: cells for name, cells in columns.items() if cells}
 
     @cached_property
     def dropped(self) -> frozenset[int]:
-        steps = self._history.done
-        rows = (change for step in steps for change in step.changes if change.feature is None)
-        causes = {change.position: change.cause for change in rows}
+        causes = {each.position: each.cause for _, each in self.log if each.feature is None}
         return frozenset(position for position, cause in causes.items() if cause != "reject")
 
     @cached_property
@@ -90,6 +86,11 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         """The open findings that can be accepted unseen."""
         return np.flatnonzero(self.worklist.sure & (self.states == OPEN))
 
+    def counts(self, numbers: range | None = None) -> dict[State, int]:
+        """How many findings are in each state, of these or of all."""
+        states = self.states if numbers is None else self.states[numbers.start : numbers.stop]
+        return dict(zip(STATES, np.bincount(states, minlength=len(STATES)).tolist(), strict=True))
+
     def rewrites_in(self, original: Original) -> Rewrites:
         owner = self.worklist.owner
         return {name: cells for name, cells in self.rewrites.items() if owner(name) is original}
@@ -103,14 +104,35 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         cell = self.rewrites.get(work.features[number], {}).get(int(work.positions[number]))
         return cell[1] if cell else work.suggestions[number]
 
+    def script(self) -> str:
+        """Code with the changes as literals, the function that ``mended`` runs, and its call."""
+        work, imports = self.worklist, set[str]()
+        literals, definitions, calls = [], dict[str, str](), []
+        for original, result, fixes in (
+            (work.table, "cleaned", "fixes"),
+            (work.labels, "cleaned_labels", "label_fixes"),
+        ):
+            if original:
+                rewrites, mend = self.rewrites_in(original), list(original.definitions)[-1]
+                literals.append(f"{fixes} = {original.fixes_code(rewrites, imports)}")
+                definitions |= original.definitions
+                calls.append(f"{result} = {mend}({original.variable}, {fixes}, dropped)")
+        heading = "# By column, the new value at each position. None leaves a gap."
+        values = "\n".join([heading, *literals, f"dropped = {sorted(self.dropped)}"])
+        head = "\n\n".join(filter(None, ["\n".join(sorted(imports, reverse=True)), values]))
+        return "\n\n\n".join([head, *definitions.values(), "\n".join(calls)]) + "\n"
+
     # Each decision, as the step that would come next.
 
     def accepting(self, numbers: Ints) -> Step:
         """An accepted finding is passed over, so that it keeps a value that was typed for it."""
         work, fresh = self.worklist, numbers[self.states[numbers] != ACCEPTED].tolist()
         changes = self._changes(fresh, work.suggestions, dropping=True)
+        written = defaultdict(list)
+        for name, new in dict.fromkeys((each.feature, each.new) for each in changes):
+            written[name].append(new)
         for original in filter(None, [work.table, work.labels]):
-            original.check(_new_values(changes, original))
+            original.check({name: own for name, own in written.items() if original.has(name)})
         return Step("accept", f"Accepted {self._named(fresh)}", changes, accepted=fresh)
 
     def rejecting(self, numbers: Ints) -> Step:
@@ -147,16 +169,11 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
 
     def _changes(self, numbers: list[int], values: list[Any], *, dropping: bool) -> list[Change]:
         """The changes that give the findings' cells these values, and drop or keep their rows."""
-        work, changes = self.worklist, []
-        rewrites, dropped = self.rewrites, set(self.dropped)
+        work, changes, dropped = self.worklist, [], set(self.dropped)
         for number, position in zip(numbers, work.positions[numbers].tolist(), strict=True):
-            name, cause = (
-                work.features[number],
-                work.findings[number].cause if dropping else "reject",
-            )
-            if name is not None:
-                cell = rewrites[name].get(position) if name in rewrites else None
-                old = cell[1] if cell else work.values[number]
+            cause = work.findings[number].cause if dropping else "reject"
+            if (name := work.features[number]) is not None:
+                _, old = self.rewrites.get(name, {}).get(position, (None, work.values[number]))
                 if old != values[number]:
                     changes.append(Change(position, name, old, values[number], cause))
             elif dropping != (position in dropped):
@@ -172,32 +189,3 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         if len(positions) == 1:
             return f"row {self.worklist.index.name(positions[0])}"
         return counted(len(positions), "row")
-
-
-def _new_values(changes: list[Change], original: Original) -> dict[Hashable, list[Any]]:
-    """The different ones, for each of its columns."""
-    values = defaultdict(list)
-    for name, new in dict.fromkeys((change.feature, change.new) for change in changes):
-        if original.has(name):
-            values[name].append(new)
-    return values
-
-
-def script(now: Snapshot) -> str:
-    """The changes as literals, the function that ``table`` runs on them, and the call of it."""
-    work, imports = now.worklist, set[str]()
-    parts: Mapping[tuple[str, str], Original | None] = {
-        ("cleaned", "fixes"): work.table,
-        ("cleaned_labels", "label_fixes"): work.labels,
-    }
-    literals, definitions, calls = [], dict[str, str](), []
-    for (result, fixes), original in parts.items():
-        if original:
-            literals.append(f"{fixes} = {original.fixes_code(now.rewrites_in(original), imports)}")
-            definitions |= original.definitions
-            mend = list(original.definitions)[-1]
-            calls.append(f"{result} = {mend}({original.variable}, {fixes}, dropped)")
-    heading = "# By column, the new value at each position. None leaves a gap."
-    values = "\n".join([heading, *literals, f"dropped = {sorted(now.dropped)}"])
-    head = "\n\n".join(filter(None, ["\n".join(sorted(imports, reverse=True)), values]))
-    return "\n\n\n".join([head, *map(str.rstrip, definitions.values()), "\n".join(calls)]) + "\n"

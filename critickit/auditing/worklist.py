@@ -1,6 +1,6 @@
 """What a cleaning starts from: the user's table, and its findings by number. Neither changes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,7 +76,7 @@ class Worklist:
 
     @cached_property
     def features(self) -> list[Hashable]:
-        """None for a whole row."""
+        """The name of each finding's column, or None for a whole row."""
         return [each.column and each.column.name for each in self.findings]
 
     @cached_property
@@ -85,27 +85,27 @@ class Worklist:
 
     @cached_property
     def values(self) -> list[Any]:
-        """The cells as the table has them."""
-        values = [None] * len(self)
-        for name, numbers in self._by_feature.items():
-            cells = self.owner(name).cells(name, self.positions[numbers].tolist())
-            for number, cell in zip(numbers, cells, strict=True):
-                values[number] = cell
+        """The cells as the user's table has them. A whole row has None."""
+        values: list[Any] = []
+        for numbers in self.stories:  # each is about one column
+            name, positions = self.features[numbers[0]], self.positions[numbers].tolist()
+            whole = name is None
+            values += [None] * len(numbers) if whole else self.owner(name).cells(name, positions)
         return values
 
     @cached_property
     def suggestions(self) -> list[Any]:
-        """In the types of their columns. None leaves a gap."""
-        suggestions = [None] * len(self)
-        for name, numbers in self._by_feature.items():
-            given = [self.findings[number].suggestion for number in numbers]
-            fitted = {each: self.owner(name).suggested(name, each) for each in set(given)}
-            for number, each in zip(numbers, given, strict=True):
-                suggestions[number] = fitted[each]
-        return suggestions
+        """The suggested values, in the types of their columns. None leaves a gap."""
+        given = list(zip(self.features, (each.suggestion for each in self.findings), strict=True))
+        typed = {
+            (name, value): self.owner(name).suggested(name, value)
+            for name, value in set(given)
+            if value is not None
+        }
+        return list(map(typed.get, given))
 
     def owner(self, name: Hashable) -> Original:
-        """What holds the column."""
+        """The user's object that holds a column: the table, or the labels beside it."""
         return self.labels if self.labels and self.labels.has(name) else self.table
 
     def about(self, name: Hashable, positions: Iterable[int]) -> list[int]:
@@ -119,11 +119,3 @@ class Worklist:
         return joined(
             ("whole rows" if name is None else column_title(name) for name, _ in names), 3
         )
-
-    @cached_property
-    def _by_feature(self) -> dict[Hashable, list[int]]:
-        numbers = defaultdict(list)
-        for number, name in enumerate(self.features):
-            if name is not None:
-                numbers[name].append(number)
-        return numbers

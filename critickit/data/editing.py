@@ -26,7 +26,7 @@ Rewrites = Mapping[Hashable, Mapping[int, tuple[Any, Any]]]
 
 @dataclass(frozen=True, eq=False)
 class Original:
-    """A private copy, so that neither side sees the other change. Columns go by their features."""
+    """A private copy of the user's data, whose columns are addressed by their feature names."""
 
     _data: Any
     #: The function that corrects such data, after those that it calls.
@@ -47,9 +47,7 @@ class Original:
         elif isinstance(table := frames.as_narwhals(data), nw.DataFrame):
             names = table.columns
         else:
-            names = frames.frame_of(
-                data if frames.is_table(data) else copy, "data"
-            ).columns.tolist()
+            names = list(frames.frame_of(data if frames.is_table(data) else copy, "data"))
         return cls(copy, menders, dict(zip(names, _keys(copy, len(names)), strict=True)))
 
     @classmethod
@@ -116,10 +114,9 @@ class Original:
         table = self.mended(rewrites, dropped)
         if isinstance(foreign := frames.as_narwhals(table), nw.DataFrame):
             return foreign.write_csv()
-        counts = frames.frame_of(self._data, "data").index.equals(
-            pd.RangeIndex(len(frame := frames.frame_of(table, "data")) + len(dropped))
-        )
-        return frame.to_csv(index=not counts or any(frame.index.names))
+        index = frames.frame_of(self._data, "data").index
+        only_counts = index.equals(pd.RangeIndex(len(index))) and not any(index.names)
+        return frames.frame_of(table, "data").to_csv(index=not only_counts)
 
     def fixes_code(self, rewrites: Rewrites, imports: set[str]) -> str:
         """The new values as a dict, a cell to a line. Users' text appears only through ``repr``."""
@@ -166,7 +163,7 @@ class Original:
         return list(map(plain, values))
 
     def _order(self, name: Hashable, data: Any = None) -> tuple[Any, ...]:
-        """The classes of a column that has them in order, and so no place for a new one."""
+        """The classes of an ordered categorical, which can take no new one. Otherwise nothing."""
         column = self._column(name, data).head(1)
         series = pd.Series(from_narwhals(column)) if isinstance(column, nw.Series) else column
         return factorised(series, name).order
@@ -191,15 +188,13 @@ def given_labels(table: Table) -> Any:
 
 
 def _is_kept(value: Any, kept: Any) -> bool:
-    """A short float holds the nearest number that it can."""
+    """Whether a value survived being stored, up to the rounding of float16 or float32."""
     floats = isinstance(value, float) and isinstance(kept, float)
     return math.isclose(value, kept, rel_tol=1e-3) if floats else bool(value == kept)
 
 
 def _menders(data: Any) -> tuple[Mender, ...]:
-    """Dicts, records and a lone series become a DataFrame, and lists an array."""
-    if isinstance(data, pd.DataFrame):
-        return (mending.mend_pandas,)
+    """The functions for this data. Dicts, records and a series give a DataFrame; lists an array."""
     if sparse.issparse(data):
         return (mending.mend_sparse,)
     if isinstance(data, xr.DataArray):
@@ -211,12 +206,11 @@ def _menders(data: Any) -> tuple[Mender, ...]:
         return (mending.mend_polars,)
     if isinstance(table, nw.DataFrame) and table.implementation.is_pyarrow():
         return (mending.mend_arrow,)
-    if frames.is_table(data):
-        return mending.mend_pandas, mending.mend_as_frame
-    return (mending.mend_array,)
+    return (mending.mend_pandas if frames.is_table(data) else mending.mend_array,)
 
 
 def _keys(copy: Any, count: int) -> Sequence[Hashable]:
+    """What the mending function calls each column: a name, a place, or a variable and a place."""
     if isinstance(copy, xr.Dataset):
         rows = len(frames.frame_of(copy, "data"))
         sizes = {name: each.size // rows for name, each in copy.data_vars.items() if each.dims}
@@ -225,10 +219,10 @@ def _keys(copy: Any, count: int) -> Sequence[Hashable]:
 
 
 def _source(mender: Mender) -> str:
-    body = inspect.getsource(mender).partition("\n")[2]
+    body = inspect.getsource(mender).partition("\n")[2].rstrip()
     return f"def {mender.__name__}(data, fixes, dropped):\n{body}"
 
 
 def _remark(old: Any) -> str:
-    """For a comment, which a line break would end."""
+    """An old value for a comment in code. ``repr`` escapes any line break that would end it."""
     return "missing" if old is None else repr(old if isinstance(old, int | float) else str(old))

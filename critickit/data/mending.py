@@ -16,6 +16,7 @@ def mend_pandas(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
     import numpy as np
     import pandas as pd
 
+    data = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
     cleaned = data.copy()
     for name, cells in fixes.items():
         column, values = data[name], list(cells.values())
@@ -30,12 +31,6 @@ def mend_pandas(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
         both = pd.concat([column, pd.Series(values, dtype=column.dtype)], ignore_index=True)
         cleaned[name] = both.take(order).set_axis(data.index)
     return cleaned.take(np.delete(np.arange(len(data)), dropped)) if dropped else cleaned
-
-
-def mend_as_frame(data: Any, fixes: Fixes, dropped: list[int]) -> Any:
-    import pandas as pd
-
-    return mend_pandas(pd.DataFrame(data), fixes, dropped)
 
 
 def mend_polars(data: Any, fixes: Fixes, dropped: list[int]) -> Any:

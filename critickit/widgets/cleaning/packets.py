@@ -3,8 +3,6 @@
 from collections.abc import Hashable
 from typing import Any
 
-import numpy as np
-
 from critickit.arguments import counted, joined
 from critickit.auditing.evidence import story_text
 from critickit.auditing.finding import HEADINGS
@@ -37,7 +35,7 @@ def tally(now: Snapshot) -> protocol.Tally:
     return {
         "size": f"{rows} × {columns}" if work.audit.audited.features else rows,
         "changed": changed(now),
-        "counts": _counts(now, range(len(work))),
+        "counts": now.counts(),
         "sure": len(now.sure),
         "files": files(work),
     }
@@ -70,7 +68,7 @@ def stories(now: Snapshot, chosen: int | None) -> protocol.Stories:
                 "column": subject(work.features[first]),
                 "cause": HEADINGS[work.findings[first].cause],
                 "example": _repair(work, first, work.suggestions[first], CONTEXT // 3),
-                "counts": _counts(now, work.stories[number]),
+                "counts": now.counts(work.stories[number]),
             }
         )
     return {"paging": paging, "lines": lines, "chosen": chosen}
@@ -91,7 +89,7 @@ def story(now: Snapshot, chosen: int | None) -> protocol.Story | None:
     draft = now.outcome(chosen)
     return {
         "text": story_text(work.audit.stories[number]),
-        "counts": _counts(now, members),
+        "counts": now.counts(members),
         "paging": paging,
         "lines": [_line(now, members[place]) for place in shown],
         "chosen": chosen,
@@ -109,11 +107,6 @@ def remark(now: Snapshot, number: int) -> str:
     if work.positions[number] in now.dropped:
         return "row dropped"
     return "edited" if now.outcome(number) != work.suggestions[number] else ""
-
-
-def _counts(now: Snapshot, numbers: range) -> protocol.Counts:
-    left, accepted, rejected = np.bincount(now.states[numbers.start : numbers.stop], minlength=3)
-    return {"open": left, "accepted": accepted, "rejected": rejected}
 
 
 def _line(now: Snapshot, number: int) -> protocol.FindingLine:

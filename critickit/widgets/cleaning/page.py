@@ -9,7 +9,7 @@ import numpy as np
 from critickit.arguments import counted, joined
 from critickit.auditing.evidence import story_text
 from critickit.auditing.finding import HEADINGS
-from critickit.auditing.repairs import ACCEPTED, OPEN, REJECTED, STATES, Snapshot
+from critickit.auditing.repairs import ACCEPTED, OPEN, STATES, Snapshot
 from critickit.data.formatting import column_title
 from critickit.prose import Section
 from critickit.widgets.cleaning.marking import spelt_out
@@ -74,14 +74,11 @@ def _contents(now: Snapshot, screens: Sequence[Screen]) -> list[str]:
 
 
 def _progress(now: Snapshot, numbers: range) -> str:
-    counts = np.bincount(now.states[numbers.start : numbers.stop], minlength=len(STATES))
-    if counts.max() == len(numbers):
-        return f"{'All are' if len(numbers) > 1 else 'It is'} {STATES[int(counts.argmax())]}."
-    parts = [
-        f"{counts[state]:,} {'is' if counts[state] == 1 else 'are'} {STATES[state]}"
-        for state in (ACCEPTED, REJECTED, OPEN)
-        if counts[state]
-    ]
+    every = now.counts(numbers)
+    counts = {state: every[state] for state in (*STATES[1:], STATES[OPEN]) if every[state]}
+    if len(counts) == 1:
+        return f"{'All are' if len(numbers) > 1 else 'It is'} {next(iter(counts))}."
+    parts = [f"{n:,} {'is' if n == 1 else 'are'} {state}" for state, n in counts.items()]
     return f"Of the findings, {joined(parts)}."
 
 

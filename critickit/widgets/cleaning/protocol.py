@@ -2,20 +2,16 @@
 
 from typing import Literal, TypedDict
 
+from critickit.auditing.repairs import State
 from critickit.widgets.parts.protocol import Paging, Preview, StepSlider
 
-State = Literal["open", "accepted", "rejected"]
+#: How many findings are in each state.
+Counts = dict[State, int]
 #: What a decision is about: the chosen finding alone, or its whole story.
 Scope = Literal["finding", "story"]
 File = Literal["table", "log"]
 #: A stretch of a cell's text, and whether it differs from the text that it is set against.
 Piece = tuple[str, bool]
-
-
-class Counts(TypedDict):
-    open: int
-    accepted: int
-    rejected: int
 
 
 class Tally(TypedDict):

@@ -16,12 +16,6 @@ export interface CleaningRequests {
   move_story(args: { by: number }): null;
 }
 
-export interface Counts {
-  open: number;
-  accepted: number;
-  rejected: number;
-}
-
 export interface Evidence {
   text: string;
   votes_title: string;
@@ -80,7 +74,7 @@ export interface Stories {
 
 export interface Story {
   text: string;
-  counts: Counts;
+  counts: Record<State, number>;
   paging: Paging;
   lines: FindingLine[];
   chosen: number;
@@ -92,13 +86,13 @@ export interface StoryLine {
   column: string;
   cause: string;
   example: Repair;
-  counts: Counts;
+  counts: Record<State, number>;
 }
 
 export interface Tally {
   size: string;
   changed: string;
-  counts: Counts;
+  counts: Record<State, number>;
   sure: number;
   files: File[];
 }

@@ -2,9 +2,9 @@ import { pageButtons } from "../parts/paging";
 import { latest } from "../shared/channel";
 import { fill, h } from "../shared/dom";
 import { count, counted } from "../shared/format";
-import type { CleaningHost, Counts, Scope, StoryLine } from "./protocol";
+import type { CleaningHost, Scope, StoryLine } from "./protocol";
 import { repair, reveal } from "./repairs";
-import { total } from "./tally";
+import { type Counts, total } from "./tally";
 
 /** Key presses that wait are merged, so that a held key builds up no backlog. */
 export const move = (host: CleaningHost, scope: Scope, by: number) => () =>

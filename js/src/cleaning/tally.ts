@@ -2,7 +2,9 @@ import { copyAsCode } from "../parts/steps/code";
 import { once } from "../shared/channel";
 import { button, enable, fill, h } from "../shared/dom";
 import { count, counted } from "../shared/format";
-import type { CleaningHost, Counts, File } from "./protocol";
+import type { CleaningHost, File, State } from "./protocol";
+
+export type Counts = Record<State, number>;
 
 export const total = ({ open, accepted, rejected }: Counts) => open + accepted + rejected;
 

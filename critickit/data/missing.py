@@ -8,14 +8,17 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Bools, Ints, Matrix
 from critickit.data.columns import Column
 from critickit.data.matrices import incomplete_rows
-from critickit.report import Report
+from critickit.report import Doubt, Report
 
 POLICIES = ("drop", "raise")
 
 
 def complete_rows(columns: Sequence[Column], policy: str, report: Report) -> Bools:
     """True for the rows that have a value in every column, for a method that needs them all."""
-    return _drop_rows(*_gaps(columns), policy, report, can_keep=False)
+    incomplete, counts = _gaps(columns)
+    if incomplete.any():  # there is no other way, so it is a note
+        report.note(_dropping(incomplete, counts, policy, can_keep=False).text)
+    return ~incomplete
 
 
 def kept_rows(
@@ -63,19 +66,15 @@ def _kept(
     can_keep = bool(counts)
     if labels and labels.missing.any():
         incomplete, counts = incomplete | labels.missing, counts | _gaps([labels])[1]
-    return _drop_rows(incomplete, counts, policy, report, can_keep=can_keep)
+    if incomplete.any():
+        report.add(_dropping(incomplete, counts, policy, can_keep=can_keep))
+    return ~incomplete
 
 
-def _drop_rows(
-    incomplete: Bools,
-    counts: Mapping[Hashable, int],
-    policy: str,
-    report: Report,
-    *,
-    can_keep: bool,
-) -> Bools:
-    if not incomplete.any():
-        return ~incomplete
+def _dropping(
+    incomplete: Bools, counts: Mapping[Hashable, int], policy: str, *, can_keep: bool
+) -> Doubt:
+    """What to say of dropping these rows. Raises if the policy forbids it, or none is left."""
     names = sorted(counts, key=lambda name: -counts[name])
     fault = f"{incomplete.sum():,} of {counted(len(incomplete), 'row')} with missing values in "
     fault += listed(names)
@@ -88,5 +87,4 @@ def _drop_rows(
         keep = "Pass missing='keep', fill" if can_keep else "Fill"
         raise ValueError(f"Found {fault}. {keep} them, or leave out the emptiest columns.")
     remedy = ": pass missing='keep' to keep them" if can_keep else ""
-    report.warn("dropped", f"Dropped {fault}{remedy}.", np.flatnonzero(incomplete), names)
-    return ~incomplete
+    return Doubt("dropped", f"Dropped {fault}{remedy}.", np.flatnonzero(incomplete), tuple(names))

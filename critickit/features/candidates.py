@@ -138,12 +138,8 @@ def _blamed_rows(table: Table, columns: list[Column], report: Report) -> Table:
 
 def _rows_with(target: Column, rows: Ints, report: Report) -> Ints:
     if lacking := int(target.missing.sum()):
-        report.warn(
-            "dropped",
-            f"Dropped {lacking:,} of {counted(len(target.values), 'row')} with no {target.name!r}.",
-            np.flatnonzero(target.missing),
-            [target.name],
-        )
+        total = counted(len(target.values), "row")
+        report.note(f"Dropped {lacking:,} of {total} with no {target.name!r}.")
     return rows[~target.missing[rows]]
 
 

@@ -90,7 +90,7 @@ def mutual_information(
         Rows this many steps apart or closer are never neighbours, nor counted. "auto" ends the
         window where the memory that x and y share has faded.
     missing
-        "drop" incomplete rows with a warning, or "raise".
+        "drop" incomplete rows with a note, or "raise".
     permutations
         Adds ``p_value``, the null distribution ``null_mi``, and its 95% band from ``null_low``
         to ``null_high``. With ``given``, the null keeps the links to the given variable. With a

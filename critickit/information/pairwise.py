@@ -286,10 +286,8 @@ def _report_gaps(columns: list[Column], missing: str, report: Report) -> None:
         return
     if missing == "raise":
         complete_rows(gappy, "raise", report)
-    incomplete = np.flatnonzero(np.any([column.missing for column in gappy], axis=0))
-    names = [column.name for column in gappy]
-    text = (
-        f"Dropped {counted(len(incomplete), 'row')} with missing values in {listed(names)}, "
-        "each only from the pairs that lack it."
+    incomplete = np.count_nonzero(np.any([column.missing for column in gappy], axis=0))
+    report.note(
+        f"Dropped {counted(int(incomplete), 'row')} with missing values in "
+        f"{listed(column.name for column in gappy)}, each only from the pairs that lack it."
     )
-    report.warn("dropped", text, incomplete, names)

@@ -82,8 +82,8 @@ def test_play_stops_at_chance_and_the_page_says_what_was_found(lab, browser, tmp
 
 def test_the_newest_pick_and_the_dropped_rows_are_in_view(lab):
     widget = lab.show("""
-values = np.random.default_rng(0).normal(size=(60, 13))
-values[[4, 9], 0] = np.nan
+values = np.random.default_rng(0).normal(size=(60, 13)).astype(object)
+values[[4, 9], 0] = ">3"
 w = ck.FeatureWidget(pd.DataFrame(values).add_prefix("c"), target="c0", k=1)
 w
 """)

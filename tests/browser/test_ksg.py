@@ -206,7 +206,7 @@ def test_lag_and_past_have_fields(lab):
 
 def test_errors_and_doubts_show_in_words(lab):
     panel = lab.show(
-        "x, y = np.random.default_rng(0).normal(size=(2, 300))\nx[7] = np.nan\n"
+        "x, y = np.random.default_rng(0).normal(size=(2, 300))\nx = [*x[:7], '>3', *x[8:]]\n"
         "w = ck.KSGPanel(x, y)\nw"
     )
     enter(lab, panel, "k", 5000)
@@ -215,7 +215,7 @@ def test_errors_and_doubts_show_in_words(lab):
     enter(lab, panel, "k", 4)
     assert lab.value("w.k") == 4
     expect(panel.get_by_role("alert")).to_have_count(0)
-    expect(panel).to_contain_text("Dropped 1 of 300 rows")
+    expect(panel).to_contain_text("'>3'")
     press(lab, panel, "Show rows")
     assert lab.value("w.brushed") == [7]
 

@@ -86,8 +86,8 @@ def test_a_gap_can_be_what_tells():
 
 def test_rows_with_no_target_are_dropped_and_ids_left_out():
     data = table().assign(customer_id=range(400), y=lambda each: each.y.mask(each.index < 30))
-    with pytest.warns(ck.DataWarning, match="30 of 400 rows with no 'y'"):
-        fs = ck.FeatureSelection(data, target="y")
+    fs = ck.FeatureSelection(data, target="y")
+    assert "30 of 400 rows with no 'y'" in fs.chosen.attrs["notes"]
     assert "'customer_id'" in fs.chosen.attrs["notes"]
     assert "customer_id" not in fs.peek().feature
 

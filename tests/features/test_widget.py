@@ -81,9 +81,9 @@ def test_options_beside_a_selection_are_refused():
 
 
 @quietly
-def test_show_rows_lists_the_rows_that_had_no_target():
-    data = table(100).set_axis(range(500, 600))
-    data.loc[[503, 590], "y"] = None
+def test_show_rows_lists_the_rows_whose_target_is_no_number():
+    data = table(100).set_axis(range(500, 600)).astype({"y": object})
+    data.loc[[503, 590], "y"] = ">3"
     browser = Browser(widget := ck.FeatureWidget(data, target="y"))
     assert browser["_row_list"] is None
     browser.ask("show_rows", text=browser["_notices"]["doubts"][0]["text"])

@@ -25,7 +25,6 @@ def classes(*arrays):
 @pytest.mark.parametrize(
     "spoilt", [np.r_[1e6, X[1:]], np.r_[[-9999] * 20, X[20:]], stats.cauchy.ppf(stats.norm.cdf(X))]
 )
-@pytest.mark.filterwarnings("ignore:Dropped 20 ")
 def test_outliers_and_heavy_tails_cost_nothing(spoilt):
     assert mi(spoilt, Y) == pytest.approx(gaussian_mi(0.9), abs=0.06)
     assert mi(np.r_[1e6, X[1:]], Y, scale="std") < 0.6

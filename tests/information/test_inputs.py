@@ -1,5 +1,7 @@
 """Data in the forms that people have it, bad arguments, and what the results carry."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -118,20 +120,18 @@ def test_indexes_in_different_orders_are_refused_but_a_lag_is_not():
     ],
 )
 def test_missing_rows_are_dropped_and_positions_refer_to_the_input(gappy):
-    with pytest.warns(ck.DataWarning, match="1 of 120 rows with missing values in 'x'") as caught:
-        result = ck.mutual_information(gappy, Y)
+    result = ck.mutual_information(gappy, Y)
     clean = ck.mutual_information(np.delete(X, 5), np.delete(Y, 5))
-    assert (len(caught), caught[0].filename) == (1, __file__)
     assert result["mi"] == clean["mi"]
-    assert result.attrs["warnings"] == str(caught[0].message)
+    assert "Dropped 1 of 120 rows with missing values in 'x'" in result.notes
     assert (result["neighbours"].values == result["position"].values[clean["neighbours"]]).all()
 
 
 @each_function
 def test_an_empty_row_is_dropped_or_refused(function):
     table = TABLE.reindex(range(121))
-    with pytest.warns(ck.DataWarning, match="missing values in 'a', 'b'"):
-        assert function(table).equals(function(TABLE))
+    assert (result := function(table)).equals(function(TABLE))
+    assert "missing values in 'a', 'b'" in result.notes
     with pytest.raises(ValueError, match="missing='drop'"):
         function(table, missing="raise")
 
@@ -140,7 +140,8 @@ def test_an_empty_row_is_dropped_or_refused(function):
 @pytest.mark.parametrize("stray", ["?", ">3", -np.inf])
 def test_a_stray_or_an_infinity_is_a_gap(function, stray):
     table = TABLE.assign(b=[*Y[:50], stray, *Y[51:]])
-    with pytest.warns(ck.DataWarning):
+    # Only what may be a mistyped number is doubted.
+    with pytest.warns(ck.DataWarning) if stray == ">3" else nullcontext():
         result = function(table)
     assert f"{stray!r} in 1 row of column 'b'" in result.attrs["notes"] + result.attrs["warnings"]
     assert result.equals(quietly(function, TABLE.assign(b=TABLE["b"].mask(TABLE.index == 50))))
@@ -310,12 +311,9 @@ def test_sparse_counts_give_what_dense_ones_do():
     assert scores.identical(ck.pairwise_mi(counts, Y > 0, discrete="both"))
     assert scores.idxmax() == 1
     endless = np.where(np.arange(120)[:, None] == 7, [0, np.inf, 0], counts)
-    with pytest.warns(ck.DataWarning, match="inf in 1 row|Dropped 1 row"):
-        assert ck.pairwise_mi(sparse.csr_array(endless), Y > 0)["rows"].values.tolist() == [
-            120,
-            119,
-            120,
-        ]
+    scores = ck.pairwise_mi(sparse.csr_array(endless), Y > 0)
+    assert scores["rows"].values.tolist() == [120, 119, 120]
+    assert "Dropped 1 row" in scores.notes
     with pytest.raises(ValueError, match="data has 120, target has 119"):
         ck.pairwise_mi(sparse.csr_matrix(counts), Y[1:])
 

@@ -159,8 +159,8 @@ def test_the_menus_change_what_is_given_and_the_test():
 
 @pytest.mark.filterwarnings("ignore::critickit.DataWarning")
 def test_with_a_lag_show_rows_marks_the_row_that_holds_the_gap():
-    table = TABLE.copy()
-    table.iloc[40, table.columns.get_loc("a")] = np.nan
+    table = TABLE.astype({"a": object})
+    table.iloc[40, table.columns.get_loc("a")] = ">3"
     browser = Browser(panel := ck.KSGPanel("a", "b", data=table, lag=3))
     browser.ask("show_rows", text=browser["_notices"]["doubts"][0]["text"])
     assert panel.brushed == [40]

@@ -58,8 +58,9 @@ def test_random_walks_with_dates_are_compared_by_their_changes():
 
 def test_random_walks_without_dates_warn_and_name_time():
     x, y = normals(2, 2000, seed=3).cumsum(axis=1)
-    with pytest.warns(ck.DataWarning, match="time="):
-        mi(x, y)
+    with pytest.warns(ck.DataWarning, match="time=") as caught:
+        result = ck.mutual_information(x, y)
+    assert [(each.filename, str(each.message)) for each in caught] == [(__file__, result.warnings)]
     assert mi(x, y, time=np.arange(2000)) == pytest.approx(0, abs=0.04)
 
 

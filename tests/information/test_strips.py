@@ -72,11 +72,10 @@ def test_pairs_in_batches_get_the_bits_that_each_would_get_alone(options, monkey
 @pytest.mark.parametrize("k", [3, [2, 3]])
 def test_the_quick_dataset_is_the_one_that_xarray_checks(k):
     x = np.r_[np.nan, X[1:]]
-    with pytest.warns(ck.DataWarning, match="Dropped 1 of"):
-        quick, checked = (
-            ck.mutual_information(pd.Series(x, index), pd.Series(Y, index), k=k, permutations=2)
-            for index in (pd.RangeIndex(len(x)), pd.Index(np.arange(len(x))))
-        )
+    quick, checked = (
+        ck.mutual_information(pd.Series(x, index), pd.Series(Y, index), k=k, permutations=2)
+        for index in (pd.RangeIndex(len(x)), pd.Index(np.arange(len(x))))
+    )
     xr.testing.assert_identical(quick, checked)
     assert repr(quick) == repr(checked)
     assert quick.sel(sample=5)["position"] == 5

@@ -66,8 +66,8 @@ def test_the_past_of_a_discrete_target_is_discrete():
 def test_a_gap_breaks_its_pairs_and_shifts_nothing():
     x, y = coupled(100)
     x[10], y[50] = np.nan, np.nan
-    with pytest.warns(ck.DataWarning, match="Dropped 2 of 100 rows"):
-        result = ck.transfer_entropy(x, y, lag=[1, 3])
+    result = ck.transfer_entropy(x, y, lag=[1, 3])
+    assert "Dropped 2 of 100 rows" in result.notes
     assert set(range(100)) - set(result["position"].values) == {0, 1, 2, 11, 13, 50, 51}
     rows = result["position"].values
     assert result["mi"].sel(lag=3) == mi(x[rows - 3], y[rows], given=y[rows - 1])

@@ -12,7 +12,7 @@ import critickit as ck
 from benchmarks.measure import clusters, measure
 from critickit.core.arrays import Floats, Ints
 from critickit.core.kernel_mean import Rows, Target, kernel_mean
-from critickit.core.means import target_by
+from critickit.core.means import effective_target
 
 FLIGHT_COLUMNS = "month day dep_time dep_delay arr_time arr_delay air_time distance carrier origin"
 
@@ -52,7 +52,8 @@ def errors(data: Floats, factor: int) -> str:
     few, whole = Rows(data[:1000]), Target(Rows(data))
     exact = kernel_mean(kernel, few, whole)
     own = ck.Selection(data, kernel=kernel).witness
-    sampled = kernel_mean(kernel, few, target_by(50_000, whole, seed=0))  # as subsample=50_000
+    sample = effective_target(50_000, whole, seed=0)  # as subsample=50_000
+    sampled = kernel_mean(kernel, few, sample)
     fit, sample = (np.sqrt(np.mean((each - exact) ** 2)) for each in (own.values[:1000], sampled))
     if fit > sample:
         raise SystemExit(f"With {factor} times the default gamma, the sample is the better.")

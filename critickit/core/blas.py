@@ -53,7 +53,7 @@ def settle() -> None:
 
 
 class _ProcessLimit:
-    """In force while any of the passes that overlap may have it."""
+    """The process-wide limit, which holds while any of the running passes may have it."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
@@ -84,7 +84,7 @@ class _ProcessLimit:
 
 
 def _yield_control() -> None:
-    """Newer versions of threadpoolctl ignore every other thread once one has set a limit.
+    """Let other threads set limits, which newer threadpoolctl ignores once one has set any.
 
     Leaving its ``with`` would end that too, but not if an interrupt has upset its count of those.
     """
@@ -109,7 +109,7 @@ def _openmp() -> Any:
 
 @cache
 def _process_limit(_process: int) -> _ProcessLimit:
-    """A forked process needs one of its own."""
+    """One limit for each process, since a forked one needs its own."""
     return _ProcessLimit()
 
 

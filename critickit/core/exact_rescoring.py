@@ -31,8 +31,8 @@ def best(scores: Floats, barred: Ints, tolerance: float) -> int | None:
     return None if top == -np.inf else int(np.argmax(scores >= top - tolerance))
 
 
-def settled(gram: Gram, score: Score, barred: Ints, also: Iterable[int] = ()) -> Scores:
-    """Every row's score: exact for the winner, for any row that might beat it, and for ``also``."""
+def rescored(gram: Gram, score: Score, barred: Ints, also: Iterable[int] = ()) -> Scores:
+    """Score every row: exactly for the winner, any row that might beat it, and ``also``."""
     scores = Scores(score(gram.means.values, slice(None)), {})
     if not gram.means.margin:
         return scores
@@ -64,6 +64,7 @@ def settled(gram: Gram, score: Score, barred: Ints, also: Iterable[int] = ()) ->
 
 
 def _checked(gram: Gram, rivals: Ints, estimates: Floats) -> tuple[Ints, Floats]:
+    """Compute exact means for all the rivals or, with landmarks, for the best of them."""
     if not gram.means.fit_error:
         return gram.checked_means(rivals, None)
     if len(rivals) > MOST_SEARCHED:

@@ -45,7 +45,7 @@ class Gram:
         return values, distances
 
     def own_mean(self, row: int) -> float:
-        """a_row, worked out on its own if the means are estimates. Its bits never vary."""
+        """A row's exact kernel mean. It is computed alone, so that its bits never vary."""
         if not self.means.margin:
             return float(self.means.values[row])
         if row not in self._own_means and self._from_columns:
@@ -61,7 +61,7 @@ class Gram:
         return not self._from_columns or all(known)
 
     def checked_means(self, rows: Ints, most: int | None) -> tuple[Ints, Floats]:
-        """Exact means in one pass: of the first ``most`` different rows, and of their copies."""
+        """Compute exact means, in one pass, for the first ``most`` distinct rows and copies."""
         few = self.rows.take(rows)
         keys = zip(
             row_keys(few.values).tolist(),

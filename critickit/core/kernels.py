@@ -63,14 +63,14 @@ class Radial(ABC):
         return self._profile(-self._gamma * separations), self._distances(separations)
 
     def tiles(self, a: Matrix, b: Matrix, *, float32: bool = False) -> Tiles:
-        """The fast way to many values."""
+        """Compute tiles of kernel values, each from one matrix product where rows are dense."""
         if sparse.issparse(a):
             return self._direct_tiles(a, b)
         exponents = Exponents(a, b, self._gamma, float32)
         return lambda rows, columns: self._profile(exponents(rows, columns))
 
     def distances(self, a: Matrix, b: Matrix) -> Floats:
-        """The fast way to many distances, which are good to rounding."""
+        """Compute pairwise distances, to within rounding, by a matrix product if rows are wide."""
         if sparse.issparse(a) or a.shape[1] <= FEW_COLUMNS:
             return self._distances(self._separations(a, b))
         exponents = Exponents(a, b, self._gamma, float32=False)(slice(None), slice(None))
@@ -188,6 +188,8 @@ class Precomputed:
     """A kernel on row numbers. Against new rows, ``matrix`` has one row for each of them."""
 
     matrix: Floats
+    #: k(x, x), which a matrix of new rows does not hold.
+    diagonal: float | None = None
 
     def __call__(self, a: Matrix, b: Matrix, /) -> Floats:
         return np.asarray(self.matrix[a.astype(np.intp), b.astype(np.intp).T])
@@ -210,7 +212,7 @@ def name_of(function: object) -> str:
 
 @contextmanager
 def blaming(kind: str, name: str) -> Iterator[None]:
-    """An error inside says in which plugin it happened."""
+    """Add the plugin's name, as a note, to any error that is raised inside."""
     try:
         yield
     except Exception as error:
@@ -244,8 +246,18 @@ def diagonal(kernel: Kernel, a: Matrix) -> Floats:
     """k(x, x) for each row."""
     if isinstance(kernel, Radial):
         return np.ones(a.shape[0])
+    if isinstance(kernel, Precomputed) and kernel.diagonal is not None:
+        return np.full(a.shape[0], kernel.diagonal)
     parts = (a[rows] for rows in slices(a.shape[0], DIAGONAL_TILE))
     return np.concatenate([evaluate(kernel, part, part).diagonal() for part in parts])
+
+
+def distances(kernel: Kernel, a: Matrix, b: Matrix) -> Floats:
+    """Distances between rows: a radial kernel's own, or else those that the kernel induces."""
+    if isinstance(kernel, Radial):
+        return kernel.distances(a, b)
+    own, others = diagonal(kernel, a), diagonal(kernel, b)
+    return induced_distances(evaluate(kernel, a, b), own[:, None], others)
 
 
 def induced_distances(values: Floats, left: Floats, right: Floats) -> Floats:

@@ -54,13 +54,13 @@ class Means:
     grand: float
     #: What the prototypes are to resemble.
     target: Target
-    #: What other rows' means are taken against, at no greater cost than these were.
-    stand_in: Target
+    #: A cheaper target with nearly the same kernel mean, against which other rows' are taken.
+    proxy: Target
     #: How far a value may be from that against ``target``. Contenders within it are checked.
     margin: float = 0.0
     #: The measured error of a fit from landmarks.
     fit_error: float = 0.0
-    #: Whether float32 tiles serve against ``stand_in``.
+    #: Whether float32 tiles serve against ``proxy``.
     float32: bool = False
 
 
@@ -74,14 +74,14 @@ def method_for(subsample: int | str | None, rows: int, candidates: int = 0) -> M
     return None if subsample is None or int(subsample) >= rows else int(subsample)
 
 
-def target_by(method: Method, data: Target, seed: int) -> Target:
-    """What the prototypes are to resemble: a sample takes the data's place."""
+def effective_target(method: Method, data: Target, seed: int) -> Target:
+    """The target that the prototypes match, which is a sample if the method is a number."""
     return Target(data.rows.take(data.draw(method, seed))) if isinstance(method, int) else data
 
 
-def means_by(method: Method, kernel: Kernel, rows: Rows, target: Target, seed: int) -> Means:
-    """The kernel means of ``rows``, which may be the target's own."""
-    target = target_by(method, target, seed)
+def kernel_means(method: Method, kernel: Kernel, rows: Rows, target: Target, seed: int) -> Means:
+    """Compute the kernel means of ``rows``, which may be the target's own, by a method."""
+    target = effective_target(method, target, seed)
     if isinstance(method, int):
         method = "float32" if method * len(rows) >= LEAST_FLOAT32_ROWS**2 else None
     if method == "landmarks":
@@ -94,7 +94,7 @@ def means_by(method: Method, kernel: Kernel, rows: Rows, target: Target, seed: i
 
 def _at_other_rows(own: Means, kernel: Kernel, rows: Rows, seed: int) -> Means:
     """Evaluate the target's kernel mean elsewhere, and measure an estimate's error there too."""
-    values = kernel_mean(kernel, rows, own.stand_in, float32=own.float32)
+    values = kernel_mean(kernel, rows, own.proxy, float32=own.float32)
     if not own.margin:
         return replace(own, values=values)
     count, safety = (FIT_CHECKS, FIT_SAFETY) if own.fit_error else (FLOAT32_CHECKS, FLOAT32_SAFETY)
@@ -181,10 +181,8 @@ def landmark_means(kernel: Kernel, data: Target, sample_rows: int, seed: int) ->
 
     values = kernel_mean(kernel, data.rows, fit, float32=basis.float32)
     errors = exact - values[checked]
-    grand, margin = (
-        data.mean(values) + float(errors.mean()),
-        FIT_SAFETY * float(np.abs(errors).max()),
-    )
+    grand = data.mean(values) + float(errors.mean())
+    margin = FIT_SAFETY * float(np.abs(errors).max())
     return Means(values, grand, data, fit, margin, _root_mean_square(errors), basis.float32)
 
 

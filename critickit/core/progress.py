@@ -30,7 +30,7 @@ def track(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
 
 @contextmanager
 def job() -> Iterator[None]:
-    """The passes inside share one clock and one bar, so that many short ones show progress too."""
+    """Give the passes inside one clock and one bar, so that many short ones show progress."""
     if _job.get():
         yield
         return
@@ -49,7 +49,7 @@ def report_to(listen: Callable[[str, float], None]) -> None:
 
 
 class _Job:
-    """Silent for its first second, as is a pass inside another for its own."""
+    """One clock and one bar. It is silent for its first second, and so is each nested pass."""
 
     def __init__(self) -> None:
         self._started = time.monotonic()
@@ -87,7 +87,7 @@ class _Job:
 
 
 def _in_notebook() -> bool:
-    """Spyder's console has a kernel too, but shows only text."""
+    """Whether HTML can be shown. Spyder's console has a kernel too, but shows only text."""
     shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     return hasattr(shell, "kernel") and "spyder_kernels" not in sys.modules
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import block_rows, split, take
-from critickit.core.exact_rescoring import Score, best, settled
+from critickit.core.exact_rescoring import Score, best, rescored
 from critickit.core.gram import Gram, against
 from critickit.core.kernels import Radial
 from critickit.core.parallel import finish
@@ -150,7 +150,7 @@ def swaps(
         for slot in track(free_slots, f"Refining, sweep {sweep}", len(free_slots)):
             held, others = int(rows[slot]), np.concatenate([barred, np.delete(rows, slot)])
             without = similarity - column(held)
-            scores = settled(gram, partial(_scores, gram, without, m), others, [held]).values
+            scores = rescored(gram, partial(_scores, gram, without, m), others, [held]).values
             rival = best(scores, np.append(others, held), gram.tolerance)
             if rival is None or scores[rival] <= scores[held] + gram.tolerance:
                 continue

@@ -16,7 +16,6 @@ from critickit.data.contrast import NOTABLE, share_deviation
 from critickit.data.facts import Fact, Values
 from critickit.data.features import Features
 from critickit.data.group_stats import Population, feature_values, group_means
-from critickit.data.index import plain_values
 from critickit.data.statements import quoted, written
 from critickit.selection import results
 from critickit.selection.snapshot import Snapshot
@@ -41,27 +40,21 @@ class Balance:
 
 
 def balance(snapshot: Snapshot) -> xr.Dataset:
-    if snapshot.features.gram is not None:
-        raise ValueError("balance needs features, and kernel='precomputed' has none.")
+    results.need_features(snapshot, "balance")
     results.need_prototypes(snapshot, "balance")
-    names = snapshot.features.layout.names
-    every = range(len(names))
+    every = range(len(snapshot.features.layout.names))
     compared = _compare(_picked(snapshot), every, feature_values(snapshot.population, every))
-    found = list(track(compared, "Balance", len(names)))
+    found = list(track(compared, "Balance", len(every)))
     variables = {
         "difference": np.array([each.difference for each in found]),
         "chance": np.array([each.chance for each in found]),
         "text": np.array([each.text for each in found], object),
     }
-    return xr.Dataset(
-        {name: ("feature", values) for name, values in variables.items()},
-        {"feature": plain_values(names)},
-        results.attrs(snapshot),
-    ).isel(feature=largest_first(np.abs(variables["difference"])))
+    return results.by_difference(snapshot, variables)
 
 
 def shown_balance(snapshot: Snapshot) -> list[Balance]:
-    """Every column's, in their order. Of very many, only those that differ most."""
+    """The balance of every column in order or, if they are many, of those that differ most."""
     population = snapshot.population
     if not (snapshot.state.prototypes and population.describable):
         return []
@@ -88,7 +81,7 @@ def verdict(snapshot: Snapshot, shown: Sequence[Balance]) -> str:
 
 
 def _picked(snapshot: Snapshot) -> Features:
-    """Prototypes count equally, whatever their rows' weights."""
+    """The prototypes' rows, without their weights, since prototypes count equally."""
     rows = np.sort(snapshot.state.prototypes.rows)
     return replace(snapshot.features.take(rows), weights=None)
 
@@ -98,6 +91,7 @@ def _compare(picked: Features, which: Sequence[int], wholes: Iterable[Values]) -
 
 
 def _of_column(own: Values, whole: Values) -> Balance:
+    """The standardised difference of a column's values, or of its gaps if that is the worse."""
     gaps = _of_gaps(own, whole)
     if own.empty or whole.empty:
         return gaps
@@ -143,7 +137,7 @@ def _of_share(name: str, facts: tuple[Fact, Fact], whole: Values, chance: float)
 
 
 def _chance_of_shares(shares: Floats, own: Values, whole: Values) -> float:
-    """By simulation, since the class that is farthest off is not always the same."""
+    """Simulate the mean of the largest standardised error among a multinomial's shares."""
     count = len(own.rows)
     chances = np.append(shares, max(1 - shares.sum(), 0))
     drawn = np.random.default_rng(0).multinomial(count, chances / chances.sum(), DRAWS) / count
@@ -152,7 +146,7 @@ def _chance_of_shares(shares: Floats, own: Values, whole: Values) -> float:
 
 
 def _standard_error(own: Values, whole: Values) -> float:
-    """Of the mean of as many random rows, in deviations, with the finite population correction."""
+    """The standard error of a mean, in deviations, with the finite population correction."""
     count, total = len(own.rows), len(whole.rows)
     # The weights of a sparse column only gather its zeros.
     weighted = whole.weights is not None and whole.weights.sum() != total

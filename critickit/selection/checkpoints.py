@@ -9,9 +9,10 @@ from critickit.core.arrays import Ints
 from critickit.core.gram import Gram
 from critickit.core.progress import track
 
+#: The most recently used checkpoints are never evicted.
 RECENT = 3
 MOST_KEPT = 64
-#: Sums so large that few fit are kept only this many picks apart, but for the recent ones.
+#: Where fewer than so many checkpoints fit, all but the recent ones lie that many picks apart.
 FEW, LEAST_APART = 16, 16
 #: A replay stops this often at most, to leave a checkpoint and to show progress.
 MOST_STOPS = 32
@@ -40,6 +41,7 @@ class Checkpoints(Generic[Kept]):
         self._spacing = np.dtype(np.intp).itemsize * (1 if capacity >= FEW else LEAST_APART)
 
     def get(self, gram: Gram, rows: Ints) -> Kept:
+        """The sums of these picks, replayed from the longest prefix that has a checkpoint."""
         line = rows.tobytes()
         known = sorted((start for own, start in self._kept if own is gram), key=len, reverse=True)
         start = next(filter(line.startswith, known), b"")
@@ -55,6 +57,8 @@ class Checkpoints(Generic[Kept]):
         return sums
 
     def _keep(self, gram: Gram, line: bytes, sums: Kept) -> None:
+        """Store a checkpoint. Eviction takes other branches first, and thins this one evenly."""
+
         def worth(key: tuple[Gram, bytes]) -> tuple[bool, int]:
             own, other = key
             last = slice(max((end := min(len(line), len(other))) - COMPARED_BYTES, 0), end)

@@ -7,35 +7,35 @@ The fringe of a large group is far from its prototype too, and would outweigh a 
 things tell it apart: many rows are near it, and its nearest rows are not far themselves.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from critickit.core.arrays import ROUNDING, Bools, Floats, Ints, Matrix, largest_first
 from critickit.core.blocks import VALUES_PER_BLOCK, row_width, take
-from critickit.core.gram import Gram
-from critickit.core.kernels import Radial, evaluate, induced_distances
+from critickit.core.kernels import Kernel, distances
 from critickit.core.parallel import run, slices
+from critickit.selection.assignment import nearest_by
 
-#: So much of the data is far. Of small data it is so many rows, up to that share.
+#: The far rows are this share of the data. In small data they are so many rows, up to that share.
 FAR_SHARE, FEWEST_FAR, MOST_FAR_SHARE = 0.03, 10, 0.25
-#: Of large data it is so many rows, down to that share, or a mere fringe would outweigh any group.
+#: In large data they are so many rows, down to that share, or a fringe would outweigh any group.
 MOST_FAR, LEAST_FAR_SHARE = 1000, 0.01
 #: They are sought in this share of the data, the farthest from the picks, or in so many rows.
 SOUGHT_SHARE, MOST_SOUGHT = 0.25, 2500
-#: A row with this share of the data near it, and at least so many rows, is no rare kind.
-CROWD_SHARE, FEWEST_IN_CROWD = 0.015, 6
-#: A crowd lessens a row's distance to this part at most, since no pick may stand for it either.
-CROWDED = 0.6
-#: Far rows lie together within this part of their distance to the nearest row that is not far.
-APART = 0.9
-#: Rows that are very far out lie together within this part of their distance.
-SPREAD = 0.25
+#: A row's k-NN radius, a measure of its density, holds this share of the data, or so many rows.
+RADIUS_SHARE, FEWEST_IN_RADIUS = 0.015, 6
+#: A row's remoteness is that radius, but at least this part of D: a dense group may lack a pick.
+LEAST_REMOTENESS = 0.6
+#: Far rows lie together within this part of their distance to the nearest row that is not far,
+GAP_PART = 0.9
+#: or within this part of D, which counts for rows that are very far out.
+DISTANCE_PART = 0.25
 #: A pick may cost this many pairs of rows times columns, but tries at least so many candidates.
 WORK, FEWEST_TRIED = 5e8, 200
-#: With fewer columns a pair of rows costs no less.
-NARROWEST = 20
+#: A pair of rows costs as much as one of this many columns, at least.
+LEAST_WIDTH = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,114 +51,118 @@ class InertiaDrops:
     lone: bool
 
 
-class ReferenceSample:
-    """A sample of equally weighted ``rows``, against which other rows' distances are taken."""
+class FarSearch:
+    """What no pick changes: the candidates' weights, and their distances to a seeded sample.
 
-    def __init__(self, gram: Gram, rows: Ints, values: Matrix) -> None:
-        self.rows, self._values = rows, values
-        self._kernel, self._diagonal = gram.kernel, gram.diagonal
-        # No pick changes these, and one pick asks for much the same rows as the last.
-        self._to_crowd: dict[int, float] = {}
+    With a target, ``matches`` holds the nearest candidate to each of its rows, and a candidate
+    weighs as much as the rows that it matches.
+    """
 
-    def to_crowd(self, rows: Ints, values: Matrix, share: float) -> Floats:
-        """Find each row's k-NN radius, for k this share of the sample, which must not vary."""
-        rank = min(round(share * len(self.rows)), len(self.rows)) - 1
-        new = np.flatnonzero([row not in self._to_crowd for row in rows.tolist()])
-        radii = self._each(rows[new], values[new], lambda d: np.partition(d, rank)[:, rank])
-        self._to_crowd.update(zip(rows[new].tolist(), radii.tolist(), strict=True))
-        return np.array([self._to_crowd[row] for row in rows.tolist()])
+    def __init__(
+        self,
+        kernel: Kernel,
+        values: Matrix,
+        sampled: Ints,
+        weights: Floats | None,
+        matches: Ints | None = None,
+    ) -> None:
+        self.kernel, self.values, self.weights, self.matches = kernel, values, weights, matches
+        self._sampled, self._sample = sampled, take(values, sampled)
+        self._radii: dict[int, float] = {}  # one pick asks for much the same rows as the last
+        #: A row stands for several copies of itself, of which the lightest row's weight is one.
+        self.unit = 1.0 if weights is None else float(weights[weights > 0].min())
+        self.unit_share = self.unit / (values.shape[0] if weights is None else weights.sum())
 
-    def to_others(self, rows: Ints, values: Matrix) -> Floats:
+    def radii(self, rows: Ints, values: Matrix) -> Floats:
+        """Find each row's k-NN radius in the sample."""
+        k = round(max(RADIUS_SHARE, FEWEST_IN_RADIUS * self.unit_share) * len(self._sampled))
+        new = np.flatnonzero([row not in self._radii for row in rows.tolist()])
+        radii = nearest_by(self.kernel, values[new], self._sample, k)[1][:, -1]
+        self._radii.update(zip(rows[new].tolist(), radii.tolist(), strict=True))
+        return np.array([self._radii[row] for row in rows.tolist()])
+
+    def gaps(self, rows: Ints, values: Matrix) -> Floats:
         """Find each row's distance to the nearest sampled row that is not one of these."""
-        others = np.isin(self.rows, rows, invert=True)
-        return self._each(rows, values, lambda d: d.min(1, where=others, initial=np.inf))
-
-    def distances(self, rows: Ints, values: Matrix, others: Ints, theirs: Matrix) -> Floats:
-        if isinstance(self._kernel, Radial):
-            return self._kernel.distances(values, theirs)
-        similarities = evaluate(self._kernel, values, theirs)
-        return induced_distances(similarities, self._diagonal[rows, None], self._diagonal[others])
-
-    def _each(self, rows: Ints, values: Matrix, choose: Callable[[Floats], Floats]) -> Floats:
-        def chosen(part: slice) -> Floats:
-            return choose(self.distances(rows[part], values[part], self.rows, self._values))
-
-        parts = slices(len(rows), VALUES_PER_BLOCK // len(self.rows))
-        return np.concatenate([np.empty(0), *run(chosen, parts, "Far rows")])
+        others = np.flatnonzero(np.isin(self._sampled, rows, invert=True))
+        if not others.size:
+            return np.full(len(rows), np.inf)
+        return nearest_by(self.kernel, values, self._sample[others])[1][:, 0]
 
 
 class FarRows:
-    """The rows farthest from the picks and from any crowd. ``weights`` need not sum to 1."""
+    """The rows that lie farthest from the picks, at ``distance``, and from any dense region."""
 
-    def __init__(
-        self, gram: Gram, probe: ReferenceSample, distance: Floats, weights: Floats | None
-    ) -> None:
-        self.distance, self._gram, self._probe = distance, gram, probe
-        self._weights = np.ones(len(distance)) if weights is None else weights
-        # A row stands for several copies of itself, of which the lightest row's weight is one.
-        self._copy = float(self._weights[self._weights > 0].min())
-        one_row = self._copy / self._weights.sum()
+    def __init__(self, search: FarSearch, distance: Floats) -> None:
+        self._search, self._distance = search, distance
         usual = np.clip(MOST_FAR / len(distance), LEAST_FAR_SHARE, FAR_SHARE)
-        share = np.clip(FEWEST_FAR * one_row, usual, MOST_FAR_SHARE)
+        share = np.clip(FEWEST_FAR * search.unit_share, usual, MOST_FAR_SHARE)
 
         wider = np.clip(MOST_SOUGHT / len(distance), share, SOUGHT_SHARE)
-        sought = _highest(distance, wider, weights)
-        values = take(gram.rows.values, sought)
-        radii = probe.to_crowd(sought, values, max(CROWD_SHARE, FEWEST_IN_CROWD * one_row))
-        remoteness = np.zeros(len(distance))
-        remoteness[sought] = radii.clip(CROWDED * distance[sought], distance[sought])
-        self.rows = _highest(remoteness, share, weights)
-        self._values = values[sought.searchsorted(self.rows)]
+        sought = _highest(distance, wider, search.weights)
+        values, remoteness = take(search.values, sought), np.zeros(len(distance))
+        limits = LEAST_REMOTENESS * distance[sought], distance[sought]
+        remoteness[sought] = search.radii(sought, values).clip(*limits)
+        self._rows = rows = _highest(remoteness, share, search.weights)
+        self._values = values[sought.searchsorted(rows)]
 
-        gaps = np.minimum(probe.to_others(self.rows, self._values), distance[self.rows])
-        self._reach = np.minimum(APART * gaps, remoteness[self.rows].min(initial=np.inf))
+        gaps = np.minimum(search.gaps(rows, self._values), distance[rows])
+        self._reach = np.minimum(GAP_PART * gaps, remoteness[rows].min(initial=np.inf))
 
     def group(self, row: int) -> Ints:
-        """The rows that a pick would stand for: itself, and the far rows around it."""
-        if row not in self.rows:
-            return np.array([row])
-        return np.union1d(self.rows[self._around(self.rows.searchsorted([row]))[1][0]], row)
+        """The population's rows that a pick would stand for: itself, and the far rows around it."""
+        rows, matches = np.array([row]), self._search.matches
+        if row in self._rows:
+            rows = np.union1d(self._rows[self._around(self._rows.searchsorted(rows))[1][0]], row)
+        return rows if matches is None else np.flatnonzero(np.isin(matches, rows))
+
+    def gains(self, drops: InertiaDrops) -> Floats:
+        """−∞ for a row that is untried, a copy of a pick, or nearest to no row of the target."""
+        unfit = np.isnan(drops.before) | (self._distance == 0)
+        if self._search.matches is not None:
+            unfit |= self._search.weights == 0
+        return np.where(unfit, -np.inf, drops.before - drops.after)
 
     def inertia_drops(self, barred: Ints, also: Iterable[int]) -> InertiaDrops:
         """Score the candidates. The ``also`` rows are tried whether or not they could win."""
-        count, weights = len(self.distance), self._weights[self.rows]
+        count, search = len(self._distance), self._search
+        weights = (np.ones(count) if search.weights is None else search.weights)[self._rows]
         before, after, sizes = np.zeros(count), np.zeros(count), np.ones(count)
-        before[self.rows] = after[self.rows] = sizes[self.rows] = np.nan
-        squares, candidates = self.distance[self.rows] ** 2, self._candidates(barred)
+        before[self._rows] = after[self._rows] = sizes[self._rows] = np.nan
+        squares, candidates = self._distance[self._rows] ** 2, self._candidates(barred)
 
         def sums(places: Ints) -> tuple[Floats, Floats, Floats]:
-            distances, around = self._around(places)
+            apart, around = self._around(places)
             counts = around * weights
-            counts[np.arange(len(places)), places] = weights[places] - self._copy
-            return (counts * squares).sum(1), (counts * distances**2).sum(1), around.sum(1)
+            counts[np.arange(len(places)), places] = weights[places] - search.unit
+            return (counts * squares).sum(1), (counts * apart**2).sum(1), around.sum(1)
 
-        tried = np.union1d(candidates, np.flatnonzero(np.isin(self.rows, list(also))))
-        size = max(VALUES_PER_BLOCK // max(len(self.rows), 1), 1)
+        tried = np.union1d(candidates, np.flatnonzero(np.isin(self._rows, list(also))))
+        size = max(VALUES_PER_BLOCK // max(len(self._rows), 1), 1)
         parts = [tried[part] for part in slices(len(tried), size)]
         for places, found in zip(parts, run(sums, parts, "Far rows"), strict=True):
-            rows = self.rows[places]
+            rows = self._rows[places]
             before[rows], after[rows], sizes[rows] = found
-        if before[self.rows[candidates]].any():
+        if before[self._rows[candidates]].any():
             return InertiaDrops(before, after, sizes, lone=False)
-        return InertiaDrops(self.distance**2, np.zeros(count), np.ones(count), lone=True)
+        return InertiaDrops(self._distance**2, np.zeros(count), np.ones(count), lone=True)
 
     def _candidates(self, barred: Ints) -> Ints:
-        """Places among the far rows. Of too many: the farthest, and others at even strides."""
-        free = np.flatnonzero(np.isin(self.rows, barred, invert=True))
-        cost = max(len(self.rows), 1) * max(row_width(self._gram.rows.values), NARROWEST)
+        """Choose the far rows to try: all, or else the farthest and others at even strides."""
+        free = np.flatnonzero(np.isin(self._rows, barred, invert=True))
+        cost = max(len(self._rows), 1) * max(row_width(self._search.values), LEAST_WIDTH)
         most = max(int(WORK / cost), FEWEST_TRIED)
         if len(free) <= most:
             return free
-        free, half = free[largest_first(self.distance[self.rows[free]])], most // 2
+        free, half = free[largest_first(self._distance[self._rows[free]])], most // 2
         return free[np.r_[:half, np.linspace(half, len(free) - 1, half).astype(np.intp)]]
 
     def _around(self, places: Ints) -> tuple[Floats, Bools]:
         """Distances from some far rows to them all, and which of those pairs lie together."""
-        rows, values = self.rows, self._values
-        distances = self._probe.distances(rows[places], values[places], rows, values)
-        reach, spread = self._reach, SPREAD * self.distance[rows]
+        rows, values = self._rows, self._values
+        apart = distances(self._search.kernel, values[places], values)
+        reach, spread = self._reach, DISTANCE_PART * self._distance[rows]
         within = np.maximum(*(np.minimum.outer(each[places], each) for each in (reach, spread)))
-        return distances, distances < within * (1 - ROUNDING)
+        return apart, apart < within * (1 - ROUNDING)
 
 
 def _highest(scores: Floats, share: float, weights: Floats | None) -> Ints:

@@ -28,9 +28,9 @@ class Pick:
 
 
 class Picks(Sequence[Pick]):
-    """Immutable, and yet a step costs the same time and memory however many picks came before.
+    """A persistent list: appending costs the same time and memory however long it is.
 
-    Each is the start of lists that only ever grow, and that it shares with those it extends.
+    Each is a prefix of append-only storage, which it shares with the lists that it extends.
     """
 
     def __init__(self, picks: Iterable[Pick] = ()) -> None:
@@ -39,7 +39,7 @@ class Picks(Sequence[Pick]):
         self._count = len(self._picks)
 
     def plus(self, pick: Pick) -> "Picks":
-        if len(self._picks) != self._count:  # another step has gone on from here
+        if len(self._picks) != self._count:  # the storage has been extended by another branch
             return Picks([*self, pick])
         longer = Picks()
         longer._picks, longer._rows, longer._count = self._picks, self._rows, self._count + 1
@@ -79,6 +79,8 @@ ROLES: tuple[Role, ...] = ("prototype", "criticism")
 
 @dataclass(frozen=True)
 class State:
+    """The kernel, the picks and the excluded rows after a step."""
+
     kernel: KernelChoice
     prototypes: Picks = field(default_factory=Picks)
     criticisms: Picks = field(default_factory=Picks)
@@ -167,7 +169,7 @@ class History(Line[Step]):
         return self.after(self.decided_after(number))
 
     def decided_after(self, number: int) -> int:
-        """The step before, passing over picks that this one took the place of."""
+        """The step in whose state this one was decided, passing over picks that it replaced."""
         while self.steps[number - 1].instead:
             number -= 1
         return number - 1

@@ -114,9 +114,10 @@ def choose_kernel(given: Any, features: Features, sample: Matrix) -> KernelChoic
         raise ValueError(f"kernel={given!r} is not known. Did you mean {PRECOMPUTED!r}?")
     function = _function(given)
     resolved = _resolved(function, sample)
-    name, parameters = _recipe(resolved)
+    name, parameters = _registered_as(resolved)
     name = name or (given if isinstance(given, str) and not parameters else None)
-    return KernelChoice(resolved, name, parameters, automatic=parameters != _recipe(function)[1])
+    automatic = parameters != _registered_as(function)[1]
+    return KernelChoice(resolved, name, parameters, automatic)
 
 
 def named_kernel(name: str, parameters: dict[str, Any]) -> Any:
@@ -151,8 +152,8 @@ def _resolved(function: Any, sample: Matrix) -> Any:
     return resolved
 
 
-def _recipe(function: object) -> tuple[str | None, dict[str, Any]]:
-    """A registered function needs only its name; a registered dataclass, its fields too."""
+def _registered_as(function: object) -> tuple[str | None, dict[str, Any]]:
+    """Find a kernel's registered name and, for a dataclass, its fields: all that a file needs."""
     if name := plugins._name_of("kernel", function):
         return name, {}
     name = plugins._name_of("kernel", type(function))

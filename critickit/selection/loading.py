@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,25 +12,32 @@ import numpy as np
 
 from critickit import plugins
 from critickit.arguments import counted, flag, listed, one_of, positive_number, whole_number
+from critickit.core.arrays import ROUNDING
 from critickit.core.criticisms import Rule
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import kernel_mean
 from critickit.core.kernels import Radial
-from critickit.core.means import Means, target_by
+from critickit.core.means import Means, effective_target
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
 from critickit.data.features import Features
+from critickit.data.reading import as_table
 from critickit.data.records import Record
 from critickit.data.words import Words
+from critickit.selection import legacy
 from critickit.selection.checkpoints import MOST_KEPT, Checkpoints
 from critickit.selection.engine import Baseline, Engine
 from critickit.selection.history import ROLES, Action, History, Pick, Picks, State, Step, Trial
 from critickit.selection.kernel_choice import PRECOMPUTED, KernelChoice, named_kernel
 from critickit.selection.options import SelectionOptions
-from critickit.selection.same_data import damage, restore
+from critickit.selection.same_data import SavedData, damage
 from critickit.selection.saving import FORMAT, VERSION, target_record
 
 ACTIONS: tuple[Action, ...] = (*ROLES, "exclude", "kernel", "refine")
+#: A kernel that is not ours may round J this differently on another machine.
+PLUGIN_ROUNDING = 1e-6
+#: Another numpy may draw another sample from the same seed, which moves J by so many noise floors.
+OTHER_SAMPLE = 10
 
 
 def load(
@@ -43,18 +51,21 @@ def load(
         had = "a target. Pass the same one as target=."
         how = f"with {had}" if target is None else "without a target, so target= must be left out."
         raise ValueError(f"{path.name} was saved {how}")
-    restored = restore(path, document, data, target, roles, gram=precomputed)
-    options = restored.options
-    engine = options.engine(restored.features)
+    table = as_table(data, "data")
+    if document["version"] < VERSION:
+        with damage(path):
+            document = legacy.with_options_of_format_4(document, table)
+    options, features = SavedData(path, document, data, table, target, precomputed).restore(roles)
+    engine = options.engine(features)
     if engine.has_target and document["target"] != target_record(engine.population):
         raise ValueError(
             f"{path.name} was saved with another target: its rows differ, or their order does."
         )
     choices = _kernels(kernels, kernel, engine, path)
     with damage(path):
-        history = _Restorer(engine, iter(choices)).history(restored.document)
+        history = _Restorer(engine, iter(choices)).history(document)
     # Topics found in free text are only nearly the same on another machine, and so is each J.
-    if not any(isinstance(each.coding, Words) for each in restored.features.schema.fields.values()):
+    if not any(isinstance(each.coding, Words) for each in features.schema.fields.values()):
         _check_objectives(engine, history, path.name)
     return options, engine, history
 
@@ -79,9 +90,8 @@ def _read(path: Path) -> Record:
 def _kernels(records: list[Record], passed: Any, engine: Engine, path: Path) -> list[KernelChoice]:
     with damage(path):
         unnamed = {each["number"]: each["title"] for each in records if each["name"] is None}
-    functions = dict(
-        zip(unnamed, _passed_kernels(passed, list(unnamed.values()), path), strict=True)
-    )
+    passed = _passed_kernels(passed, list(unnamed.values()), path)
+    functions = dict(zip(unnamed, passed, strict=True))
     choices = []
     for record in records:
         if (name := record["name"]) not in (None, PRECOMPUTED, *plugins.available()["kernel"]):
@@ -102,9 +112,10 @@ def _kernels(records: list[Record], passed: Any, engine: Engine, path: Path) -> 
 
 
 def _passed_kernels(kernel: Any, titles: list[str], path: Path) -> list[Any]:
-    passed = (
-        [] if kernel is None else list(kernel) if isinstance(kernel, list | tuple) else [kernel]
-    )
+    """Check that the user passed one function for each of a file's unregistered kernels."""
+    passed = [] if kernel is None else [kernel]
+    if isinstance(kernel, list | tuple):
+        passed = list(kernel)
     if not titles and passed:
         raise ValueError(f"{path.name} names its own kernels, so kernel= must be left out.")
     if len(passed) != len(titles):
@@ -118,7 +129,7 @@ def _passed_kernels(kernel: Any, titles: list[str], path: Path) -> list[Any]:
 
 @dataclass
 class _Restorer:
-    """A saved history, step by step."""
+    """Rebuilds a history from its records, and checks each."""
 
     engine: Engine
     kernels: Iterator[KernelChoice]
@@ -184,35 +195,34 @@ def _trial(record: Record) -> Trial:
 
 
 def _check_objectives(engine: Engine, history: History, name: str) -> None:
-    """The recorded J must be that of the recorded picks. This costs a column for each of them."""
-    uses: dict[KernelChoice, list[tuple[int, Step]]] = {}
+    """Check each step's recorded J against its picks, at the cost of a kernel column each."""
+    uses = defaultdict(list)
     for number, step in enumerate(history.steps, 1):
-        uses.setdefault(step.state.kernel, []).append((number, step))
-    for kernel, numbered in uses.items():
-        if steps := [(number, step) for number, step in numbered if step.state.prototypes]:
-            _check_steps(engine, kernel, steps, name)
+        if step.state.prototypes:
+            uses[step.state.kernel].append((number, step))
+    for kernel, steps in uses.items():
+        _check_steps(engine, kernel, steps, name)
 
 
 def _check_steps(
     engine: Engine, kernel: KernelChoice, steps: list[tuple[int, Step]], name: str
 ) -> None:
+    """Recompute J from the Gram matrix of the rows that were ever prototypes under a kernel."""
     picked = np.zeros(len(engine.features.index), bool)
     for _, step in steps:
         picked[step.state.prototypes.rows] = True
     rows, places = engine.data.rows.take(np.flatnonzero(picked)), picked.cumsum() - 1
-    target = target_by(engine.method, engine.target, engine.seed)
+    target = effective_target(engine.method, engine.target, engine.seed)
     means = Means(kernel_mean(kernel.function, rows, target), math.nan, target, target)
     gram, sums = Gram(kernel.function, rows, means), Checkpoints(Coverage.empty, MOST_KEPT)
-    # Another's kernel may round differently on another machine.
     scale = float(gram.diagonal.max())
-    tolerance = (1e-9 if isinstance(kernel.function, Radial) else 1e-6) * scale
-    tolerance += _rounding_of_times(engine.features) * scale
+    rounding = ROUNDING if isinstance(kernel.function, Radial) else PLUGIN_ROUNDING
+    tolerance = (rounding + _rounding_of_times(engine.features)) * scale
     for number, step in track(steps, "Checking", len(steps)):
         objective = sums.get(gram, places[step.state.prototypes.rows]).objective
         first, error = number == steps[0][0], abs(objective - step.objective)
         if first and error > tolerance and isinstance(engine.method, int):
-            # Another numpy may draw another sample from the same seed.
-            tolerance += 10 * engine.baseline(kernel).noise_floor * scale**0.5
+            tolerance += OTHER_SAMPLE * engine.baseline(kernel).noise_floor * scale**0.5
         if error > tolerance:
             cause = "was saved with another kernel, or edited" if first else "is damaged"
             raise ValueError(
@@ -222,7 +232,7 @@ def _check_steps(
 
 
 def _rounding_of_times(features: Features) -> float:
-    """In deviations. Seconds since 1970 hold a fraction only to about a microsecond."""
+    """The rounding error of times, in deviations: seconds since 1970 resolve a microsecond."""
     times = [each.values for each in features.cells or () if each.kind in ("date", "duration")]
     spreads = [(np.spacing(np.nanmax(np.abs(each))), np.nanstd(each)) for each in times]
     return float(sum(step / spread for step, spread in spreads if spread))

@@ -38,9 +38,8 @@ def greedy(engine: Engine, history: History, rule: Rule | None) -> Step | None:
     row = ranking.winner()
     if row is None:
         return None
-    return _picking(
-        engine, history.state, Pick(row, history.cursor + 1, ranking.gain(row), rule=rule)
-    )
+    pick = Pick(row, history.cursor + 1, ranking.gain(row), rule=rule)
+    return _picking(engine, history.state, pick)
 
 
 def manual(engine: Engine, history: History, row: int, rule: Rule | None, instead: bool) -> Step:
@@ -54,14 +53,13 @@ def manual(engine: Engine, history: History, row: int, rule: Rule | None, instea
     if row in engine.weightless:
         raise ValueError(f"{subject} has weight 0, so it is no part of the data to be picked.")
     _check_limits(state, 1, rule)
-    pick = Pick(
-        row, history.cursor + 1, engine.ranking(state, rule, exact=[row]).gain(row), True, rule
-    )
+    gain = engine.ranking(state, rule, exact=[row]).gain(row)
+    pick = Pick(row, history.cursor + 1, gain, manual=True, rule=rule)
     return replace(_picking(engine, state, pick), instead=instead)
 
 
 def exclusion(engine: Engine, history: History, rows: Ints) -> Step:
-    """Of several rows, those that are excluded already are passed over."""
+    """Exclude rows, passing over those that are excluded already, unless all are."""
     new = np.setdiff1d(rows, history.state.excluded).tolist()
     if not new:
         name = engine.features.index.name(rows[0])
@@ -74,7 +72,7 @@ def exclusion(engine: Engine, history: History, rows: Ints) -> Step:
 
 
 def new_kernel(engine: Engine, history: History, kernel: Any) -> Step:
-    """Greedy picks are made anew in their order, around the manual ones."""
+    """Change the kernel, and make the greedy picks anew in their order. Manual ones stay."""
     old, choice = history.state, engine.choose(kernel)
     doubt = kernel_doubt(engine, choice)
     picks = (*old.prototypes, *old.criticisms)
@@ -96,6 +94,7 @@ def new_kernel(engine: Engine, history: History, kernel: Any) -> Step:
 
 
 def tuned_kernel(engine: Engine, history: History) -> Step:
+    """Change to the best bandwidth under which most rows still resemble a prototype."""
     state = history.state
     if state.kernel.gamma is None:
         raise ValueError(
@@ -153,6 +152,7 @@ def _picking(engine: Engine, state: State, pick: Pick) -> Step:
 
 
 def _change(engine: Engine, old: State, new: State) -> float:
+    """The change in J. The old state goes first, so that the new one stays the latest cached."""
     return -engine.coverage(old).objective + engine.coverage(new).objective
 
 

@@ -92,7 +92,7 @@ OPTION_NAMES = ("kernel", *(each.name for each in fields(SelectionOptions)))
 
 
 def _warn_of_tiny_classes(labels: Column, report: Report) -> None:
-    """Under the class-local kernel, a row alone in its class resembles nothing."""
+    """Warn of too many classes: under the class-local kernel, a lone row resembles nothing."""
     classes, rows = len(labels.levels), len(labels.values)
     if classes > max(rows / 3, 10):
         report.warn(

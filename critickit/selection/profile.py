@@ -19,7 +19,6 @@ from critickit.data.group_stats import (
     group_means,
     in_memory,
 )
-from critickit.data.index import plain_values
 from critickit.data.keywords import Keywords
 from critickit.data.marks import MOST_MARKS, group_marks
 from critickit.data.statements import Statement
@@ -40,8 +39,7 @@ class GroupHistogram:
 
 def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
     features, prototypes = snapshot.features, snapshot.state.prototype_rows
-    if features.gram is not None:
-        raise ValueError("profile needs features, and kernel='precomputed' has none.")
+    results.need_features(snapshot, "profile")
     if row not in prototypes:
         raise ValueError(_no_prototype(snapshot, row))
     share = float(snapshot.shares[prototypes.index(row)])
@@ -54,11 +52,8 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
     *numbers, texts = zip(*starmap(_profiled, track(pairs, "Profile", len(every))), strict=True)
     names = ("typical", "low", "high", "overall", "difference")
     variables = dict(zip(names, np.array(numbers), strict=True)) | {"text": np.array(texts, object)}
-    return xr.Dataset(
-        {name: ("feature", values) for name, values in variables.items()},
-        {"feature": plain_values(features.layout.names)},
-        {"position": int(features.index.positions[row]), "share": share, **results.attrs(snapshot)},
-    ).isel(feature=largest_first(np.abs(variables["difference"])))
+    position = int(features.index.positions[row])
+    return results.by_difference(snapshot, variables, position=position, share=share)
 
 
 def _profiled(own: Values, whole: Values) -> tuple[Any, ...]:
@@ -72,7 +67,7 @@ def _profiled(own: Values, whole: Values) -> tuple[Any, ...]:
 def shown_marks(
     snapshot: Snapshot, groups: list[Ints], by_features: bool, items: Keywords | None
 ) -> list[list[Statement]]:
-    """What sets some groups apart: their features or, if those say nothing, their items."""
+    """Find what sets some groups apart: their features or, failing those, their items' words."""
     if by_features:
         return group_marks(snapshot.population, groups)
     if items is None or snapshot.target:  # a target's rows have no items
@@ -84,7 +79,7 @@ def shown_marks(
 
 
 def histograms(features: Features, rows: Ints, most: int = 12) -> list[GroupHistogram]:
-    """One group beside all rows, the most distinctive features first."""
+    """Bin one group's values beside all rows', with the most distinctive features first."""
     rows = rows if features.weights is None else rows[features.weights[rows] > 0]
     if not features.describable or not rows.size:
         return []

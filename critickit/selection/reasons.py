@@ -11,7 +11,7 @@ from critickit.core.arrays import Floats
 from critickit.core.criticisms import Rule
 from critickit.core.exact_rescoring import best
 from critickit.data.formatting import figure, texts_apart
-from critickit.selection.engine import Engine, Ranking
+from critickit.selection.engine import Engine
 from critickit.selection.history import (
     ROLES,
     Action,
@@ -23,6 +23,7 @@ from critickit.selection.history import (
     Step,
     Trial,
 )
+from critickit.selection.ranking import Ranking
 
 RUNNERS_UP = 3
 _PROTOTYPE_TERMS = ("repeats earlier picks", "takes a share of the weight")
@@ -97,7 +98,7 @@ class Standing:
 
 
 class Reasons:
-    """For the step at the cursor or, if that is no pick, for the next prototype."""
+    """Explains the step at the cursor or, if that is no pick, the next prototype."""
 
     def __init__(self, engine: Engine, history: History) -> None:
         self._engine, self._history = engine, history
@@ -126,10 +127,8 @@ class Reasons:
         if history.latest.action == "refine":
             old = history.before(history.cursor).prototype_rows[picks.index(pick)]
             name = self._engine.features.index.name(old)
-            cause, others = (
-                f"Refining swapped it for row {name}",
-                [each for each in picks if each is not pick],
-            )
+            cause = f"Refining swapped it for row {name}"
+            others = [each for each in picks if each is not pick]
         else:
             cause, others = "The new kernel made the picks anew", picks[: picks.index(pick)]
         faced = State(
@@ -151,7 +150,7 @@ class Reasons:
             rows.append(beaten)
         claim = partial(self._claim, ranking)
         # Most rows are not far, and tie at no gain.
-        rivals = tuple(each for each in map(claim, rows) if each.gain or not ranking.falls)
+        rivals = tuple(each for each in map(claim, rows) if each.gain or not ranking.drops)
         role: Role = "criticism" if ranking.rule else "prototype"
         return PickReason(
             role, manual, claim(row), rivals, text, None if beaten is None else claim(beaten)
@@ -170,7 +169,7 @@ class Reasons:
         elif far := state.far_criticism(row):
             group = self._engine.far_group(self._history.faced_by(far), row)
             text = f"It stands for {self._rows(len(group))}, far from every earlier pick."
-        elif eligible and ranking.falls and not ranking.gain(row):
+        elif eligible and ranking.drops and not ranking.gain(row):
             text = f"{when} it gains nothing: it is not one of several far rows that lie together."
         elif eligible:
             rank, among = ranking.rank(row)
@@ -209,14 +208,14 @@ class Reasons:
         return Claim(row, ranking.gain(row), tuple(map(Term, names, ranking.terms(row))))
 
     def _unfit(self, row: int) -> str:
-        """Why a row that is free has no gain."""
+        """Say why a row that is neither picked nor excluded has no gain."""
         if row in self._engine.weightless:
             return "its weight is 0"
-        if (falls := self._ranking.falls) is None:
+        if (drops := self._ranking.drops) is None:
             return "it adds nothing to the earlier criticisms"
         if self._engine.has_target and not self._engine.far_group(self._ranking.state, row).size:
             return "no row of the target is nearest to it"
-        untried = np.isnan(falls.before[row])
+        untried = np.isnan(drops.before[row])
         return "only a sample of the far rows was tried" if untried else "it is a copy of a pick"
 
     def _own_pick(self, row: int) -> str:
@@ -232,9 +231,9 @@ class Reasons:
         ranking, coverage = self._ranking, self._ranking.coverage
         if not ranking.state.prototypes:
             return f"It resembles {self._engine.subject} as a whole more than any other row."
-        if ranking.falls and ranking.falls.lone:
+        if ranking.drops and ranking.drops.lone:
             return "No two far rows lie together, so this is the row farthest from every pick."
-        if ranking.falls and step.row is not None:
+        if ranking.drops and step.row is not None:
             group = self._engine.far_group(ranking.state, step.row)
             return (
                 f"It stands for {self._rows(len(group))}, close "
@@ -283,7 +282,7 @@ class Reasons:
         return f"It stays part of the {whole}, and is never picked." + f" {change}" * lost
 
     def _rows(self, count: int) -> str:
-        """So many of the population's."""
+        """Word a count of the population's rows."""
         return counted(count, "row") + " of the target" * self._engine.has_target
 
     def _mmd_change(self, old: float, new: float) -> str:

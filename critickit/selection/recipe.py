@@ -82,9 +82,9 @@ def _add_criticisms(sel: Selection, wanted: int) -> None:
 
 
 def _next_rule(now: Snapshot) -> Rule:
-    """Against a target, the witness leads for as long as it finds an under-represented row.
+    """Choose far criticisms or, against a target, under-represented rows while there are any.
 
-    It finds none where the picks' chief lack is a part of the target that the pool lacks too.
+    There are none where the picks' chief lack is a part of the target that the pool lacks too.
     """
     if now.target and not now.rule.far:
         row = now.ranking(now.rule).winner()

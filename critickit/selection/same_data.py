@@ -13,7 +13,6 @@ from critickit.arguments import listed
 from critickit.data.encoding import Saved
 from critickit.data.features import Features
 from critickit.data.frames import without_index
-from critickit.data.reading import as_table
 from critickit.data.records import Record, restored_field
 from critickit.data.schema import Field, Scale, Schema
 from critickit.data.tables import Table
@@ -30,6 +29,7 @@ class OtherDataError(ValueError):
 
 @contextmanager
 def damage(path: Path) -> Iterator[None]:
+    """Report an error in reading a file's records as damage to that file."""
     try:
         yield
     except OtherDataError:
@@ -40,40 +40,28 @@ def damage(path: Path) -> Iterator[None]:
 
 
 @dataclass(frozen=True, eq=False)
-class Restored:
-    document: Record  # with the options of the present format
-    options: SelectionOptions
-    features: Features
+class SavedData:
+    """A saved selection, whose options are in the present format, beside the data to restore."""
 
-
-def restore(
-    path: Path, document: Record, data: Any, target: Any, roles: Record, *, gram: bool
-) -> Restored:
-    table = as_table(data, "data")
-    if document["version"] < saving.VERSION:
-        with damage(path):
-            document = legacy.with_options_of_format_4(document, table)
-    file = _File(path, document, data, table, target, gram)
-    with silenced():  # until it is known to be the same data
-        restored = file.paired_as_saved(file.roles(roles))
-    for doubt in restored.features.report.doubts:
-        warn(doubt)
-    file.warn_of_renamed_classes(restored.features)
-    return restored
-
-
-@dataclass(frozen=True, eq=False)
-class _File:
     path: Path
     document: Record
-    #: As the user passed it, and opened.
+    #: The data as the user passed it, and opened.
     data: Any
     table: Table
     target: Any
-    gram: bool
+    precomputed: bool
 
-    def roles(self, given: Record) -> Record:
-        """Labels and weights: as passed again, or else the columns that the file names."""
+    def restore(self, roles: Record) -> tuple[SelectionOptions, Features]:
+        """Read the data as it was read when the file was saved, or say how it differs."""
+        with silenced():  # until it is known to be the same data
+            options, features = self._paired_as_saved(self._roles(roles))
+        for doubt in features.report.doubts:
+            warn(doubt)
+        self._warn_of_renamed_classes(features)
+        return options, features
+
+    def _roles(self, given: Record) -> Record:
+        """Find the labels and weights: as passed again, or else the columns that the file names."""
         name, given = self.path.name, dict(given)
         with damage(self.path):
             options = self.document["options"]
@@ -89,8 +77,8 @@ class _File:
             raise ValueError(f"{name} was saved without weights, so weights= must be left out.")
         return given
 
-    def paired_as_saved(self, roles: Record) -> Restored:
-        """A series goes with the rows by its index or by position, as the digests confirm."""
+    def _paired_as_saved(self, roles: Record) -> tuple[SelectionOptions, Features]:
+        """Pair a series with the rows by its index or, if the digests then differ, by position."""
         try:
             return self._restored(roles)
         except ValueError:
@@ -100,7 +88,7 @@ class _File:
                     return self._restored(bare)
             raise
 
-    def warn_of_renamed_classes(self, features: Features) -> None:
+    def _warn_of_renamed_classes(self, features: Features) -> None:
         legacy.warn_of_renamed_classes(self.document, features.labels, self.path.name)
         saved, found = self.document["data"]["labels"], saving.role_digests(features)["labels"]
         if saved and saved["names"] not in (None, found["names"]):
@@ -110,11 +98,12 @@ class _File:
             )
             warn(Doubt("renamed classes", text))
 
-    def _restored(self, roles: Record) -> Restored:
+    def _restored(self, roles: Record) -> tuple[SelectionOptions, Features]:
         with damage(self.path):
             options, record = self._options(roles), self.document["data"]
             rows = record["rows"]
-        table = options.read(self.data if self.gram else self.table, precomputed=self.gram)
+        given = self.data if self.precomputed else self.table
+        table = options.read(given, precomputed=self.precomputed)
         if len(table) != rows:
             raise self._other_data(f": it had {rows} rows, and data has {len(table)}")
         with damage(self.path):
@@ -123,10 +112,10 @@ class _File:
             if record is None or (table.array is None) != (record["values"] is None):
                 raise self._other_data(_OTHER_VALUES)
             table, saved = self._by_schema(table, record, self.document["options"]["scale"])
-        features = options.encode(table, precomputed=self.gram, saved=saved)
+        features = options.encode(table, precomputed=self.precomputed, saved=saved)
         with damage(self.path):
             self._check(record, features)
-        return Restored(self.document, options, features)
+        return options, features
 
     def _options(self, roles: Record) -> SelectionOptions:
         saved = dict(self.document["options"])
@@ -137,7 +126,7 @@ class _File:
         return SelectionOptions(**saved | roles, target=self.target)
 
     def _by_schema(self, table: Table, record: Record, scale: Scale) -> tuple[Table, Saved]:
-        """The table with only the columns that were offered then, and all that was fitted on it."""
+        """Restore the schema, and keep only the columns that were offered when it was fitted."""
         names = self._named([each["name"] for each in record["columns"]])
         kept, fields = saving.kept_rows(record["dropped"], len(table)), dict[Hashable, Field]()
         for name, column in zip(names, record["columns"], strict=True):
@@ -168,7 +157,7 @@ class _File:
             raise self._other_data(": the weights differ")
 
     def _named(self, texts: list[str]) -> list[Any]:
-        """The file holds names as text, whatever their type."""
+        """Find the columns whose names, of any type, the file holds as these texts."""
         names = defaultdict(list)
         for name in self.table.all_names:
             names[str(name)].append(name)

@@ -55,7 +55,7 @@ def array_digest(features: Features) -> str:
 
 
 def digest_of(typed: Column, field: Field, kept: Bools) -> str:
-    """Of a table's column in the kept rows: its cells' values, or its ranks if those count."""
+    """Digest a table's column in the kept rows: its values, or its ranks if those count."""
     column = field.read(typed)
     if isinstance(field.coding, Ranks) and Ranks.fit(column):
         column = field.coded(column)
@@ -63,7 +63,7 @@ def digest_of(typed: Column, field: Field, kept: Bools) -> str:
 
 
 def role_digests(features: Features) -> Record:
-    """The labels' are of how they divide the rows, and of their classes' names."""
+    """Digest the weights, and the labels twice: how they divide the rows, and their names."""
     record: Record = {"labels": None, "weights": None}
     if labels := features.labels:
         names = names_digest(map(value_text, labels.levels))
@@ -74,7 +74,7 @@ def role_digests(features: Features) -> Record:
 
 
 def target_record(target: Features) -> Record:
-    """Free text goes by its cells, since its topics' last bits vary from machine to machine."""
+    """Digest a target. Free text goes by its cells, since topics vary by machine in last bits."""
     cells = (c.typed if isinstance(c.conversion, Words) else c for c in target.cells or ())
     digests = list(map(column_digest, cells)) or [array_digest(target)]
     if target.class_labels and target.labels:
@@ -85,7 +85,7 @@ def target_record(target: Features) -> Record:
 
 
 def dropped_text(kept: Bools) -> str:
-    """The positions of the other rows, in runs: "3,271,300-310"."""
+    """Write the positions of the dropped rows in runs: "3,271,300-310"."""
     runs = np.flatnonzero(np.diff(~kept, prepend=False, append=False)).reshape(-1, 2).tolist()
     return ",".join(str(start) if end == start + 1 else f"{start}-{end - 1}" for start, end in runs)
 
@@ -122,7 +122,7 @@ def _data(features: Features) -> Record:
 
 
 def _options(options: SelectionOptions, engine: Engine) -> Record:
-    """What "auto" meant is written out, so that a later release need not guess the same."""
+    """Record the options, with what "auto" came to, so that no later release has to guess."""
     features, layout = engine.features, engine.features.layout
 
     def column(given: Any) -> str | None:

@@ -12,53 +12,48 @@ from critickit.selection.engine import Engine
 from critickit.selection.history import History, Step
 from critickit.selection.kernel_choice import KernelChoice
 from critickit.selection.options import SelectionOptions
+from critickit.steps import script
 
 
-def script(options: SelectionOptions, engine: Engine, history: History) -> str:
-    features, unnamed = engine.features, list[object]()
-    #: The variables that the code takes for granted.
-    needed = ["data"]
+def to_code(options: SelectionOptions, engine: Engine, history: History) -> str:
+    positions = engine.features.index.positions
+    unnamed: dict[int, str] = {}  # the variables that stand for unregistered kernels
 
     def kernel_code(choice: KernelChoice) -> str:
         if choice.name is not None and not choice.is_replaced(engine.probe):
             return _named_kernel(choice)
-        if not any(known is choice.function for known in unnamed):
-            unnamed.append(choice.function)
-        number = [known is choice.function for known in unnamed].index(True) + 1
-        needed.append("kernel" if number == 1 else f"kernel_{number}")
-        return needed[-1]
+        variable = f"kernel_{len(unnamed) + 1}" if unnamed else "kernel"
+        return unnamed.setdefault(id(choice.function), variable)
 
-    arguments = ["data"]
-    for name, value in _options(options, features):
-        needed += [name] if value is None else []
-        arguments.append(f"{name}={value or name}")
-    arguments.append(f"kernel={kernel_code(history.start.kernel)}")
-    lines = [f"sel = ck.Selection({', '.join(arguments)})"]
-    for _, group in groupby(enumerate(history.done, 1), lambda each: _run_of(each[1])):
-        (number, step), *more = group
-        position = None if step.row is None else int(features.index.positions[step.row])
+    def call(number: int, step: Step, count: int) -> list[str]:
+        """The method that takes a run of steps, and its arguments."""
         rule = _changed(step.rule) if step.rule else []
-        if history.kept_picks(number):  # set_kernel would pick anew
-            call, arguments = "tune", []
-        elif step.action == "kernel":
-            call, arguments = "set_kernel", [kernel_code(step.state.kernel)]
-        elif step.rows:
-            positions = features.index.positions[list(step.rows)].tolist()
-            call, arguments = "exclude", [f"position={positions}"]
-        elif step.action in ("refine", "exclude"):
-            call, arguments = step.action, [] if position is None else [f"position={position}"]
-        elif step.manual:
-            how = ["instead=True"] if step.instead else [f"role={step.action!r}", *rule]
-            call, arguments = "pick", [f"position={position}", *how]
-        else:
-            call, arguments = f"add_{step.action}s", [str(1 + len(more)), *rule]
-        lines.append(f"sel.{call}({', '.join(arguments)})")
-    remark = f"# First define {', '.join(dict.fromkeys(needed))}, as given to the selection."
-    return "\n".join(["import critickit as ck", "", remark, *lines, ""])
+        if step.action == "kernel":  # where tuning kept the picks, set_kernel would pick anew
+            kept = history.kept_picks(number)
+            return ["tune"] if kept else ["set_kernel", kernel_code(step.state.kernel)]
+        if step.action == "refine":
+            return ["refine"]
+        if not step.manual:
+            return [f"add_{step.action}s", str(count), *rule]
+        where = f"position={positions[list(step.rows) if step.rows else step.row].tolist()}"
+        if step.action == "exclude":
+            return ["exclude", where]
+        how = ["instead=True"] if step.instead else [f"role={step.action!r}", *rule]
+        return ["pick", where, *how]
+
+    given = dict(_options(options, engine.features)) | {"kernel": kernel_code(history.start.kernel)}
+    keywords = ", ".join(f"{name}={code or name}" for name, code in given.items())
+    lines = [f"sel = ck.Selection(data, {keywords})"]
+    for _, run in groupby(enumerate(history.done, 1), lambda each: _run_of(each[1])):
+        first, *more = run
+        method, *arguments = call(*first, 1 + len(more))
+        lines.append(f"sel.{method}({', '.join(arguments)})")
+    needed = [name for name, code in given.items() if code is None]
+    return script(["data", *needed, *unnamed.values()], lines)
 
 
 def _run_of(step: Step) -> object:
-    """Equal for neighbouring steps that one call takes."""
+    """A key that is equal for consecutive greedy steps that one call takes."""
     greedy = step.row is not None and not step.manual
     return (step.action, step.rule) if greedy else id(step)
 

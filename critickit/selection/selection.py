@@ -12,7 +12,16 @@ from critickit.core.criticisms import Regularizer, Rule, Side
 from critickit.core.kernels import Kernel
 from critickit.core.progress import track
 from critickit.report import warn
-from critickit.selection import balance, loading, moves, profile, results, saving, summary
+from critickit.selection import (
+    balance,
+    loading,
+    moves,
+    neighbours,
+    profile,
+    results,
+    saving,
+    summary,
+)
 from critickit.selection.doubts import (
     exhaustion_doubt,
     kernel_doubt,
@@ -23,8 +32,9 @@ from critickit.selection.doubts import (
 from critickit.selection.engine import Engine
 from critickit.selection.history import ROLES, History, Role, State, Step
 from critickit.selection.options import OPTION_NAMES, SelectionOptions
-from critickit.selection.script import script
+from critickit.selection.script import to_code
 from critickit.selection.snapshot import Snapshot
+from critickit.selection.target import converted
 from critickit.steps import Stepper, changes, snapshot
 
 
@@ -109,7 +119,7 @@ class Selection(Stepper[Snapshot]):
             subsample=subsample,
             seed=seed,
             text=text,
-            target=target,
+            target=converted(target),
         )
         engine = options.engine(options.prepare(data, kernel))
         choice = engine.choose(kernel)
@@ -272,7 +282,7 @@ class Selection(Stepper[Snapshot]):
 
         ``new`` rows are prepared as the data was, with columns matched by name.
         """
-        return results.assign(snapshot(self), new, self._options.missing)
+        return neighbours.assign(snapshot(self), new, self._options.missing)
 
     def neighbours(self, new: Any, count: int = 5) -> xr.Dataset:
         """The data's ``nearest`` rows to each new one, with their ``distance`` and ``label``.
@@ -284,7 +294,7 @@ class Selection(Stepper[Snapshot]):
         >>> near.nearest.values.tolist(), near.coverage.values.tolist()
         ([[3, 4], [98, 97]], [1.0, 0.01])
         """
-        return results.neighbours(snapshot(self), new, count, self._options.missing)
+        return neighbours.neighbours(snapshot(self), new, count, self._options.missing)
 
     def explain(self, sample: Any = None, *, position: int | None = None) -> xr.Dataset:
         """How a row differs from its nearest prototype, largest ``difference`` first."""
@@ -320,7 +330,7 @@ class Selection(Stepper[Snapshot]):
 
     def to_code(self) -> str:
         """The Python calls that reproduce the present state from a variable named ``data``."""
-        return script(self._options, self._engine, self._history)
+        return to_code(self._options, self._engine, self._history)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the options and the whole history, but not the data, as JSON."""
@@ -343,25 +353,21 @@ class Selection(Stepper[Snapshot]):
         and ``kernel`` if it was an unregistered function (a list of them, in order of first use,
         if there were several).
         """
+        file, roles = Path(path).expanduser(), {"labels": labels, "weights": weights}
         selection = cls.__new__(cls)
-        roles = {"labels": labels, "weights": weights}
-        selection._begin(*loading.load(Path(path).expanduser(), data, target, roles, kernel))
+        selection._begin(*loading.load(file, data, converted(target), roles, kernel))
         return selection
 
     @changes
     def _add(self, count: int, rule: Rule | None) -> None:
         count, before = whole_number("count", count), self._history.state
-        moves.check_room(self._engine, self._history.state, count, rule)
-        if (
-            rule
-            and count
-            and not rule.far
-            and (doubt := noise_doubt(self._engine, self._history.state))
-        ):
+        moves.check_room(self._engine, before, count, rule)
+        by_witness = rule and not rule.far
+        if count and by_witness and (doubt := noise_doubt(self._engine, before)):
             warn(doubt)
         for done in track(range(count), "Criticisms" if rule else "Prototypes", count):
             if (step := moves.greedy(self._engine, self._history, rule)) is None:
-                warn(exhaustion_doubt(done, count, bool(rule and rule.far)))
+                warn(exhaustion_doubt(self._engine, self._history.state, rule, done, count))
                 return
             self._take(step)
         self._warn_of_shares(before)
@@ -382,7 +388,7 @@ class Selection(Stepper[Snapshot]):
         self._warn_of_shares(before)
 
     def _warn_of_shares(self, before: State) -> None:
-        """Each doubt is raised as it arises, and not again while it lasts."""
+        """Warn of the doubts about the shares that did not hold ``before``."""
         if found := share_doubts(self._engine, self._history.state):
             known = {doubt.kind for doubt in share_doubts(self._engine, before)}
             for doubt in found:

@@ -14,9 +14,10 @@ from critickit.data.features import Features
 from critickit.report import Doubt, Report
 from critickit.selection import tuning
 from critickit.selection.doubts import doubts
-from critickit.selection.engine import Engine, Ranking
+from critickit.selection.engine import Engine
 from critickit.selection.history import History, Pick, Place, State, Step
 from critickit.selection.kernel_choice import KernelChoice
+from critickit.selection.ranking import Ranking
 from critickit.selection.reasons import ChangeReason, PickReason, Reasons, Standing
 from critickit.selection.unmatched import Unmatched
 from critickit.steps import BaseSnapshot
@@ -70,7 +71,7 @@ class Neighbour:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot(BaseSnapshot[History, Step]):
-    """Answers are worked out when first asked for, on any thread, and never change.
+    """A selection at one step. Answers are computed lazily, on any thread, and never change.
 
     Samples go by row, not by position. The arrays are shared, so a reader must not write to them.
     """
@@ -131,7 +132,7 @@ class Snapshot(BaseSnapshot[History, Step]):
     def default_gamma(self) -> float | None:
         """What this kind of kernel would choose for the data, if it has a bandwidth."""
         radial = isinstance(self.kernel.function, Radial)
-        return self._engine.once(tuning.default_gamma, self.kernel) if radial else None
+        return tuning.default_gamma(self._engine, self.kernel) if radial else None
 
     @property
     def tunable(self) -> bool:
@@ -139,7 +140,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def tuning_hint(self) -> str | None:
-        """A sentence, where tuning would clearly help."""
+        """A suggestion to tune, where that would clearly help."""
         return tuning.hint(self._engine, self.state)
 
     @property
@@ -183,7 +184,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def rule(self) -> Rule:
-        """That of the latest criticism step in effect, or else the one to begin with.
+        """The rule of the latest criticism step in effect, or else the default one.
 
         Against a target, that seeks what the picks lack. Its diversity is on the scale of the
         witness, or the criticisms would be far corners of the pool, where the target has nothing.
@@ -252,12 +253,12 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def nearest(self) -> Nearest:
-        """For the rows of ``features``."""
+        """The nearest prototype to each row of ``features``."""
         return self.coverage.nearest
 
     @cached_property
     def assigned(self) -> Nearest:
-        """For the rows of ``population``."""
+        """The nearest prototype to each row of ``population``."""
         return self._engine.assignment(self.state).nearest
 
     @cached_property
@@ -288,7 +289,7 @@ class Snapshot(BaseSnapshot[History, Step]):
         return Neighbour(self.state.prototypes[slot].row, slot, float(self.nearest.distance[row]))
 
     def farthest(self, count: int) -> list[int]:
-        """The rows farthest from any prototype, the farthest first. A pool's do not matter."""
+        """The rows farthest from any prototype, the farthest first. Empty with a target."""
         if not self.state.prototypes or self.target:
             return []
         distance = self.nearest.distance.copy()

@@ -59,7 +59,7 @@ class Mention:
 
 @dataclass(frozen=True)
 class Overview:
-    """What a stranger to the data reads first."""
+    """The opening of a screen: how the data was read, and its largest and its rare groups."""
 
     reading: str
     largest: list[Mention]
@@ -218,19 +218,17 @@ def _subject(features: Features, pick: Pick) -> str:
 
 
 def _quotation(features: Features, row: int) -> str:
-    start = _start_of_text(features, row)
-    return start and f" It reads {start}"
+    excerpt = _excerpt(features, row)
+    return excerpt and f" It reads {excerpt}"
 
 
-def _start_of_text(features: Features, row: int) -> str:
-    if (column := prose_column(features)) is None:
+def _excerpt(features: Features, row: int, items: Keywords | None = None) -> str:
+    """Quote the start of a row's item or of its free text. Empty if it has neither."""
+    text = items.text(row) if items else None
+    if not items and (column := prose_column(features)) is not None:
+        text = features.source.record(features.index.positions[row])[column]
+    if not isinstance(text, str):
         return ""
-    if not isinstance(text := features.source.record(features.index.positions[row])[column], str):
-        return ""
-    return _start(text)
-
-
-def _start(text: str) -> str:
     start = textwrap.wrap(text, MOST_QUOTED_LETTERS, max_lines=1, placeholder="…")
     return f"“{isolated(visible(start[0]))}”" if start else ""
 
@@ -247,13 +245,10 @@ def overview(
 
     def texts(rows: list[int], groups: list[Ints], plain: str) -> list[str]:
         traits = shown_marks(snapshot, groups, by_features, items)
+        named = by_features and features.describable
         return [
             _in_brief(snapshot, row, members, apart, items)
-            or (
-                plain
-                if by_features and features.describable
-                else f"like row {features.index.name(row)}"
-            )
+            or (plain if named else f"like row {features.index.name(row)}")
             for row, members, apart in zip(rows, groups, traits, strict=True)
         ]
 
@@ -276,11 +271,12 @@ def overview(
 def _in_brief(
     snapshot: Snapshot, row: int, members: Ints, apart: list[Statement], items: Keywords | None
 ) -> str:
+    """Describe a group in one line: its usual label, what sets it apart, and an example."""
     features = snapshot.features
     parts = [f"{column_title(mark.feature)} {mark.brief}" for mark in apart]
     example = _name(features, row)
-    if not parts and (start := _start(items.text(row)) if items else _start_of_text(features, row)):
-        parts, example = ["no word stands out"], start
+    if not parts and (excerpt := _excerpt(features, row, items)):
+        parts, example = ["no word stands out"], excerpt
     if example:
         parts.append(f"{'namely' if len(members) == 1 else 'such as'} {example}")
     if label := _usual_label(snapshot.population, members):
@@ -294,7 +290,7 @@ def _name(features: Features, row: int) -> str:
 
 
 def _columns_with_gaps(source: Table) -> int:
-    """Those with an empty cell, used or not. What was only taken for a gap has a note."""
+    """Count the columns, used or not, that have an empty cell. Codes for gaps do not count."""
     typed = (column.typed for column in source.read(source.all_names))
     return sum(bool((c.missing & c.strays.missing if c.strays else c.missing).any()) for c in typed)
 

@@ -11,7 +11,7 @@ from critickit.core.arrays import Bools
 from critickit.data.columns import Column
 from critickit.data.features import Features
 from critickit.data.formatting import percent
-from critickit.data.frames import frame_of, is_table, match_names
+from critickit.data.frames import as_narwhals, frame_of, is_table, match_names
 from critickit.data.new_rows import encode_like, match_classes
 from critickit.data.reading import as_table
 from critickit.data.tables import Table
@@ -25,6 +25,12 @@ UNSHARED = 0.9
 NOTABLY_UNSEEN = 0.05
 
 
+def converted(given: Any) -> Any:
+    """Convert a target from another library of tables to pandas, once for all that reads it."""
+    foreign = as_narwhals(given)
+    return given if foreign is None or foreign is given else frame_of(given, "target")
+
+
 def without_unshared(pool: Table, given: Any, kept: Collection[Hashable]) -> Table:
     """Set aside dates and constants that only tell the sets apart, such as the month or the shop.
 
@@ -35,20 +41,20 @@ def without_unshared(pool: Table, given: Any, kept: Collection[Hashable]) -> Tab
     if pool.hand_picked or not (pool.has_records and is_table(given)):
         return pool
     usable = [column for column in pool.columns if column.content == "values"]
-    marks = [column for column in usable if column.name not in kept and _marks_its_set(column)]
-    if not marks:
+    suspects = [each for each in usable if each.name not in kept and _is_date_or_constant(each)]
+    if not suspects:
         return pool
     frame = frame_of(given, "target")
     target = as_table(frame.rename(columns=match_names(pool.all_names, frame.columns)), "target")
     unshared = {
         own.name: replace(own, content="unshared")
-        for own in marks
+        for own in suspects
         if own.name in target.all_names and _share_outside(own, target.column(own.name)) >= UNSHARED
     }
     return replace(pool, given={**pool.given, **unshared}) if len(unshared) < len(usable) else pool
 
 
-def _marks_its_set(column: Column) -> bool:
+def _is_date_or_constant(column: Column) -> bool:
     present = column.values[~column.missing]
     return column.kind == "date" or (column.kind != "embedding" and not np.ptp(present))
 
@@ -87,7 +93,7 @@ def read_target(pool: Features, given: Any, missing: str) -> Features:
 
 
 def _warn_of_unseen_classes(pool: Features, target: Features) -> None:
-    """Good–Turing: by chance, new classes are as common as rows that are alone in their class."""
+    """Warn where unseen classes far exceed the Good–Turing estimate: the share of singletons."""
     lacking: Bools = np.zeros(len(target.index), bool)
     names, classes = [], []
     for own, other in zip(pool.cells or (), target.cells or (), strict=True):
@@ -108,6 +114,7 @@ def _warn_of_unseen_classes(pool: Features, target: Features) -> None:
 
 
 def _with_unseen_class(column: Column) -> Column:
+    """Gather the classes that the pool lacks into one, so that descriptions can count them."""
     if not column.has_levels or not (unseen := column.values < 0).any():
         return column
     values = np.where(unseen, len(column.levels), column.values)

@@ -13,24 +13,27 @@ from critickit.core.exact_rescoring import best
 from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Rows, Target
 from critickit.core.kernels import Kernel
-from critickit.core.means import means_by, target_by
+from critickit.core.means import effective_target, kernel_means
 from critickit.core.progress import track
 from critickit.core.prototypes import Coverage
 from critickit.selection.assignment import Assignment
 from critickit.selection.doubts import kernel_doubt, unrepresented
-from critickit.selection.engine import Engine
+from critickit.selection.engine import Engine, per_kernel
 from critickit.selection.history import State, Trial
 from critickit.selection.kernel_choice import KernelChoice
 
 FACTORS = (1, 2, 4, 8, 16, 32)
 #: Larger data is tried on a seeded sample: of this many rows, or of so many for each prototype.
 TRIAL_ROWS, ROWS_PER_PROTOTYPE = 8000, 10
-#: The hint is for so many prototypes, on a sample that costs so many values at most.
-HINT_PROTOTYPES, HINT_ROWS, HINT_WORK = (5, 50), 500, 3e7
-#: It speaks where another bandwidth scores under this share of the default's score.
+#: The hint is for so many prototypes, and tries these factors.
+HINT_PROTOTYPES, HINT_FACTORS = (5, 50), (1, 4, 8, 16)
+#: Its sample costs so many pairs of rows times columns, within these numbers of rows.
+HINT_WORK, HINT_ROWS = 3e7, (150, 500)
+#: It is given where another bandwidth scores under this share of the default's score.
 CLEAR_HELP = 0.88
 
 
+@per_kernel
 def default_gamma(engine: Engine, kernel: KernelChoice) -> float:
     """What this kind of kernel would choose for the data or, if it cannot, its own gamma."""
     if not hasattr(kernel.function, "resolve"):
@@ -39,13 +42,13 @@ def default_gamma(engine: Engine, kernel: KernelChoice) -> float:
 
 
 def trial_rows(engine: Engine, state: State) -> int:
-    """The most that the trials use. Where the picks go by a sample, half as many are plenty."""
+    """Size the trials' sample. Where the picks go by a sample too, half as many rows will do."""
     most = TRIAL_ROWS // 2 if isinstance(engine.method, int) else TRIAL_ROWS
     return max(most, ROWS_PER_PROTOTYPE * len(state.prototypes))
 
 
 def trials(engine: Engine, state: State) -> Iterator[tuple[Trial, ...]]:
-    """Yield the trials of every bandwidth, with the best one chosen, and then the next best.
+    """Yield the bandwidths' trials, once for each usable bandwidth as the chosen one, best first.
 
     A bandwidth is scored by the prototypes that ``set_kernel`` would pick with it. One that is
     so narrow that it would be warned of is left out.
@@ -54,7 +57,7 @@ def trials(engine: Engine, state: State) -> Iterator[tuple[Trial, ...]]:
     barred = np.concatenate([np.array([*manual, *state.excluded], np.intp), engine.weightless])
     sample = _Sample.of(engine, trial_rows(engine, state), manual, barred)
     plan = [pick.row if pick.manual else None for pick in state.prototypes]
-    gamma = engine.once(default_gamma, state.kernel)
+    gamma = default_gamma(engine, state.kernel)
     tried = {
         factor: sample.greedy(state.kernel.with_gamma(gamma * factor), plan)
         for factor in track(FACTORS, "Trying bandwidths", len(FACTORS))
@@ -71,13 +74,13 @@ def trials(engine: Engine, state: State) -> Iterator[tuple[Trial, ...]]:
 
 
 def hint(engine: Engine, state: State) -> str | None:
-    """A sentence, if a trial on a few rows finds the default bandwidth clearly beaten."""
+    """Suggest tuning, if a trial on a few rows finds a clearly better bandwidth."""
     if engine.has_target:  # tighter groups would worsen the balance
         return None
     kernel, (least, most) = state.kernel, HINT_PROTOTYPES
     if not (kernel.automatic and kernel.gamma and least <= len(state.prototypes) <= most):
         return None
-    ratios = engine.once(_ratios, kernel)
+    ratios = _ratios(engine, kernel)
     if ratios[len(state.prototypes) - 1] >= CLEAR_HELP:
         return None
     return (
@@ -85,11 +88,12 @@ def hint(engine: Engine, state: State) -> str | None:
     )
 
 
+@per_kernel
 def _ratios(engine: Engine, kernel: KernelChoice) -> Floats:
     """For 1, 2, 3 … prototypes, the best score as a share of the present bandwidth's."""
-    count = int(np.clip((HINT_WORK / row_width(engine.features.values)) ** 0.5, 150, HINT_ROWS))
+    count = int(np.clip((HINT_WORK / row_width(engine.features.values)) ** 0.5, *HINT_ROWS))
     sample, plan = _Sample.of(engine, count, [], engine.weightless), [None] * HINT_PROTOTYPES[1]
-    gammas = [engine.once(default_gamma, kernel) * factor for factor in (1, 4, 8, 16)]
+    gammas = [default_gamma(engine, kernel) * factor for factor in HINT_FACTORS]
     scores = np.array([_scores(sample.greedy(kernel.with_gamma(each), plan)) for each in gammas])
     ratios = np.ones(len(plan))  # a small table runs out of rows before the plan ends
     np.divide(scores.min(axis=0), scores[0], out=ratios[: scores.shape[1]], where=scores[0] > 0)
@@ -104,15 +108,15 @@ class _Sample:
     rows: Ints
     candidates: Rows
     target: Target
-    #: What the picks go by. Where the real ones go by a small sample, it is that very sample, or a
-    #: bandwidth could win by luck that they would not share.
-    aim: Target
-    #: The places of those that a greedy step may not take.
+    #: What the picks are to match. Where the real ones match a small sample, it is that very
+    #: sample, or a bandwidth could win by luck that they would not share.
+    matched: Target
+    #: The places of the candidates that a greedy step may not take.
     barred: Ints
 
     @classmethod
     def of(cls, engine: Engine, count: int, needed: Sequence[int], barred: Ints) -> "_Sample":
-        """About ``count`` rows of each, with the ``needed`` candidates."""
+        """Sample about ``count`` rows of each, with the ``needed`` candidates."""
         drawn, weights = _draw(engine.target, count, engine.seed)
         free = np.delete(np.arange(len(engine.data.rows)), barred)
         rows = drawn[:0] if engine.has_target else drawn
@@ -123,12 +127,12 @@ class _Sample:
         same = not engine.has_target and len(rows) == len(drawn)
         target = Target(candidates if same else engine.target.rows.take(drawn), weights)
         small = isinstance(engine.method, int) and engine.method <= count
-        aim = target_by(engine.method, engine.target, engine.seed) if small else target
-        return cls(rows, candidates, target, aim, np.flatnonzero(np.isin(rows, barred)))
+        matched = effective_target(engine.method, engine.target, engine.seed) if small else target
+        return cls(rows, candidates, target, matched, np.flatnonzero(np.isin(rows, barred)))
 
     def greedy(self, kernel: Kernel, plan: Sequence[int | None]) -> Assignment:
         """Follow a plan of prototypes, in which None is a greedy pick."""
-        means = means_by(None, kernel, self.candidates, self.aim, seed=0)
+        means = kernel_means(None, kernel, self.candidates, self.matched, seed=0)
         coverage = Coverage.empty(gram := Gram(kernel, self.candidates, means))
         for row in plan:
             if row is None:
@@ -142,7 +146,7 @@ class _Sample:
 
 
 def _draw(target: Target, count: int, seed: int) -> tuple[Ints, Floats | None]:
-    """The numbers of up to ``count`` rows that stand for all, and their weights."""
+    """Sample up to ``count`` rows by weight. Returns their numbers and their new weights."""
     if len(target.rows) <= count:
         return np.arange(len(target.rows)), target.weights
     rows, times = np.unique(target.draw(count, seed), return_counts=True)

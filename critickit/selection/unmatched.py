@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtrc
 
-from critickit.core.arrays import Bools, Ints, largest_first
+from critickit.core.arrays import Bools, Ints, Matrix, largest_first
 from critickit.core.blocks import seeded_rows, take
 from critickit.core.distances import squared_norms
-from critickit.core.gram import Gram
 from critickit.core.kernel_mean import Target
+from critickit.core.kernels import Kernel, distances
 from critickit.data.features import Features
-from critickit.selection.assignment import nearest_rows
+from critickit.selection.assignment import nearest_by
 
 #: A larger target is checked on a sample, which costs so many pairs or has so many rows.
 MOST_PAIRS, FEWEST_CHECKED = 5e7, 1000
@@ -47,30 +47,30 @@ class Unmatched:
         return np.unique(self.checked[self.lacking])
 
 
-def unmatched(gram: Gram, probe: Ints, target: Target, seed: int) -> Unmatched:
-    """``probe`` is a sample of the pool's rows, from which its usual distances are taken."""
-    count = max(int(MOST_PAIRS / len(gram)), FEWEST_CHECKED)
-    checked = target.draw(min(count, len(target.rows)), seed)
-    pool, wanted = gram.rows.values, take(target.rows.values, checked)
-    found = nearest_rows(gram, wanted, 1)
-    matches, distances = found[0][:, 0], found[1][:, 0]
+def unmatched(kernel: Kernel, pool: Matrix, probe: Ints, target: Target, seed: int) -> Unmatched:
+    """Test the target's nearest-neighbour distances against those of the pool's ``probe`` rows."""
+    size = pool.shape[0]
+    checked = target.draw(min(max(int(MOST_PAIRS / size), FEWEST_CHECKED), len(target.rows)), seed)
+    wanted = take(target.rows.values, checked)
+    found = nearest_by(kernel, wanted, pool)
+    matches, apart = found[0][:, 0], found[1][:, 0]
     all_matched = Unmatched(checked, matches, np.zeros(len(checked), bool))
-    if len(gram) <= NEIGHBOURS:
+    if size <= NEIGHBOURS:
         return all_matched
 
     own = take(pool, probe)
-    spacing = np.quantile(nearest_rows(gram, own, 2)[1][:, 1], USUAL)  # the first is the row itself
-    apart = np.median(gram.compare(own, gram.diagonal[probe], int(probe[0]))[1])
-    limits = np.full(len(checked), max(spacing, LEAST_APART * apart))
-    poor = distances > limits
+    spacing = np.quantile(nearest_by(kernel, own, pool, 2)[1][:, 1], USUAL)  # the first is itself
+    typical = np.median(distances(kernel, own[:1], own))
+    limits = np.full(len(checked), max(spacing, LEAST_APART * typical))
+    poor = apart > limits
     rows, places = np.unique(matches[poor], return_inverse=True)
-    radii = nearest_rows(gram, take(pool, rows), NEIGHBOURS + 1)[1][:, -1]
+    radii = nearest_by(kernel, take(pool, rows), pool, NEIGHBOURS + 1)[1][:, -1]
     limits[poor] = np.maximum(limits[poor], radii[places])
 
     for multiple, rate in CHANCE_RATES.items():
-        lacking = distances > multiple * limits
-        # In a small pool, any new row has a fair chance of being the farthest.
-        if bdtrc(lacking.sum() - 1, len(checked), rate + 1 / len(gram) / multiple) < LEVEL:
+        lacking = apart > multiple * limits
+        # A binomial test. In a small pool, any new row has a fair chance of being the farthest.
+        if bdtrc(lacking.sum() - 1, len(checked), rate + 1 / size / multiple) < LEVEL:
             return Unmatched(checked, matches, lacking)
     return all_matched
 

@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import critickit as ck
-from critickit.selection import results
+from critickit.selection import neighbours
 
 RANDOM = np.random.default_rng(0)
 DATA, NEW = RANDOM.normal(size=(120, 4)), RANDOM.normal(size=(40, 4)) * 1.3
@@ -42,7 +42,7 @@ def test_a_precomputed_kernel_gives_the_same_neighbours():
 
 
 def test_coverage_is_uniform_against_a_sample_too(monkeypatch):
-    monkeypatch.setattr(results, "MOST_PAIRS", 0)
+    monkeypatch.setattr(neighbours, "MOST_PAIRS", 0)
     data, new = np.random.default_rng(1).lognormal(size=(2, 2500, 3))
     found = ck.Selection(data).neighbours(new)
     assert "2,000 of the 2,500 rows" in found.notes

@@ -301,6 +301,12 @@ def test_criticisms_stop_at_the_kernels_rank():
     assert sel.criticisms.sizes["sample"] == 2
 
 
+def test_where_only_copies_are_left_no_option_is_advised():
+    with pytest.warns(ck.DataWarning, match=r"after 4 of 10 criticisms: .* a copy of a pick\.$"):
+        sel = summary(np.repeat(normals(4), 9, axis=0), criticisms=10)
+    assert sorted(sel.criticisms.position.values // 9) == [0, 1, 2, 3]
+
+
 @pytest.mark.parametrize(("gamma", "fault"), [(1e3, "narrow"), (1e-9, "wide")])
 def test_a_useless_bandwidth_warns_and_suggests_one(gamma, fault):
     suggestion = f"{ck.kernels.RBF().resolve(X).gamma:.3g}"

@@ -195,8 +195,8 @@ def test_other_weights(path):
 
 
 def test_a_kernel_costs_one_pass_and_only_once_it_is_needed(path, monkeypatch):
-    passes, means_by = [], engine.means_by
-    monkeypatch.setattr(engine, "means_by", lambda *given: passes.append(1) or means_by(*given))
+    passes, compute = [], engine.kernel_means
+    monkeypatch.setattr(engine, "kernel_means", lambda *given: passes.append(1) or compute(*given))
     sel = summary(X)
     for gamma in (1, 2, 1.0, 2):
         sel.set_kernel(ck.kernels.RBF(gamma=gamma))

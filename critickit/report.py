@@ -63,7 +63,8 @@ class Report:
         return [doubt.text for doubt in self.doubts]
 
     def note(self, message: str) -> None:
-        self.notes.append(message)
+        if message not in self.notes:
+            self.notes.append(message)
 
     def warn(
         self, kind: str, text: str, positions: ArrayLike = (), columns: Iterable[Hashable] = ()

@@ -12,8 +12,7 @@ import numpy as np
 import pytest
 
 import critickit as ck
-from critickit.data import tables
-from critickit.data.reading import read
+from critickit.data.reading import ROLES, RoleForm, read
 
 PACKAGE = Path(ck.__file__).parent
 #: From the bottom up. A part may import those of the layers below its own.
@@ -99,7 +98,7 @@ def test_one_module_knows_of_the_older_formats():
 
 
 def test_a_new_role_is_one_entry_in_the_table_of_roles(monkeypatch):
-    monkeypatch.setitem(tables.ROLES, "folds", tables.RoleForm(single=True, classes=True))
+    monkeypatch.setitem(ROLES, "folds", RoleForm(single=True, classes=True))
     table = read({"x": [0.5, 1.5, 2.5], "fold": [7, 9, 7]}, {"folds": "fold"})
     assert (table.names, table.role("folds").levels) == (["x"], (7, 9))
     with pytest.raises(ValueError, match="folds must hold one value for each of the 3 rows"):

@@ -58,6 +58,8 @@ def as_text(value: Any) -> str:
 def writer(column: Column) -> Callable[[float], Any]:
     """From a value of the column to what its cell should hold, such as "$1,200.00" for 1200."""
     examples = texts.examples_of(column.typed.levels)
+    if column.kind == "date" and column.typed.kind == "number":
+        return lambda value: float(f"{_native(column, value):%Y%m%d}")
     if column.levels or not column.typed.levels:
         return lambda value: _native(column, value)
     if 2 * len(examples) < min(len(column.typed.levels), texts.MOST_READ_LEVELS / 2):

@@ -151,7 +151,7 @@ class Column:
     def parsed(self, by: Conversion, kind: Kind, per_level: ArrayLike) -> "Column":
         """A column of text converted to these values, one a level. A level with NaN is a stray."""
         values = self.mapped(np.where(np.abs(per_level) <= LARGEST, per_level, np.nan))
-        strays = None
+        strays = self.strays
         if (lost := np.isnan(values) & ~self.missing).any():
             own, codes = np.unique(self.codes[lost], return_inverse=True)
             marked = np.full(len(values), np.nan)

@@ -30,18 +30,14 @@ def content_of(column: Column) -> Content:
     """For a column that has been converted."""
     if column.fault or column.missing.all():
         return "nothing"
-    many, unique = len(column.levels) > MOST_LEVELS, is_mostly_unique(column)
-    # A few classes of the category type are classes because the user says so.
-    varied = column.has_levels and (many or (unique and column.kind != "category"))
-    if _ROW_NAME.fullmatch(str(column.name)) and 2 * len(pd.unique(column.values.ravel())) > len(
-        column.values
-    ):
+    values, varied = column.values, has_many_texts(column)
+    if _ROW_NAME.fullmatch(str(column.name)) and 2 * len(pd.unique(values.ravel())) > len(values):
         return "row numbers"
     if (varied or column.kind == "number") and is_row_id(column, shared=True):
         return "id" if is_row_id(column) else "key"
     if not varied:
         return "values"
-    if not unique:
+    if not is_mostly_unique(column):
         return "many classes"
     return "prose" if is_prose(column) else "names"
 
@@ -84,6 +80,12 @@ def is_mostly_unique(column: Column) -> bool:
     """Whether most rows have a class to themselves, as with names or free text."""
     most = max(np.count_nonzero(~column.missing) / 2, 2)
     return column.has_levels and len(column.levels) > most
+
+
+def has_many_texts(column: Column) -> bool:
+    """Whether it has too many levels to be plain classes. A few of the category type never are."""
+    many = len(column.levels) > MOST_LEVELS
+    return column.has_levels and (many or (column.kind == "text" and is_mostly_unique(column)))
 
 
 def is_prose(column: Column) -> bool:

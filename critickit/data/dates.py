@@ -23,19 +23,32 @@ _DAYS = (
     rf"{_DAY}(?:[-/ ]{_MONTH}(?:[-/]|,? )\d\d(?:\d\d)?|{_MONTH}\d{{4}})",
     rf"{_MONTH}[- ]{_DAY}(?:-|,? )\d{{4}}|\d{{4}}[- ]{_MONTH}[- ]\d\d?",
 )
+#: Hours ahead of UTC. Of the names that several zones have, CST is America's and IST India's.
+_OFFSETS = {
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "IST": 5.5, "JST": 9},
+    **{"AEST": 10, "AEDT": 11},
+}
+_ZONE = "|".join(_OFFSETS)
 _WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 DATE = re.compile(rf"(?P<day>(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)}))(?P<time>(?:,? |T|:).*)?")
 #: As C's ctime writes it, with the year after the time.
-_LOG_DATE = re.compile(rf"{_WEEKDAY}{_MONTH} +\d\d? \d\d:\d\d:\d\d(?P<zone> [-+]\d{{4}})? \d{{4}}")
+_LOG_DATE = re.compile(
+    rf"{_WEEKDAY}{_MONTH} +\d\d? \d\d:\d\d:\d\d"
+    rf"(?:(?P<offset> [-+]\d{{4}})|(?P<zone> (?:UTC|GMT|{_ZONE})))? \d{{4}}"
+)
 _MONTH_OF_YEAR = re.compile(
     rf"\d{{4}}-(?:0[1-9]|1[0-2])|[12]\d{{3}}[/M](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/][12]\d{{3}}"
     rf"|{_MONTH}(?:-|,? )\d{{4}}|[12]\d{{3}} {_MONTH}"
 )
+#: As a spreadsheet writes a month and its year. It could also be a month and a day.
+_SHORT_MONTH = re.compile(rf"{_MONTH}-\d\d")
 _QUARTER = re.compile(r"[12]\d{3}[- ]?Q[1-4]|Q[1-4][- ][12]\d{3}")
 CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?")
 #: As pandas writes a duration, or in hours, minutes and seconds.
 _DURATION = re.compile(r"(?:-?\d+ days?,? \+?)?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?")
 
+Formats = tuple[str, ...]
 ISO, QUARTERS = "ISO8601", "quarters"
 #: These can be read in only one way, as can any date that names its month.
 _PLAIN_DAYS = (
@@ -44,9 +57,11 @@ _PLAIN_DAYS = (
 )
 #: The others have slashes or hyphens, and their parts in one of these orders.
 _ORDERS = (("%m/%d/%Y", "%m/%d/%y"), ("%d/%m/%Y", "%d/%m/%y"), ("%y/%m/%d",))
+#: Dates with points are day first, unless they cannot be.
+_POINTS_MONTH_FIRST = (("%m.%d.%Y", "%m.%d.%y"),)
 _TIME = re.compile(
     r"(,? (?:at )?|T|:)\d\d?:\d\d(:\d\d)?(\.\d+)?( ?[AaPp][Mm])?"
-    r"(?:( ?)(?:(Z|[-+]\d\d:?\d\d)|(UTC|GMT)))?"
+    rf"(?:( ?)(?:(Z|[-+]\d\d:?\d\d)|(UTC|GMT|{_ZONE})))?"
 )
 _LEADING_WEEKDAY = re.compile(r"(?i:mon|tue|wed|thu|fri|sat|sun)([a-z]*)(,? )")
 _WORD = re.compile(r"[A-Za-z]{3}([A-Za-z]*)")
@@ -61,7 +76,7 @@ SHORTEST_MONTH = 28
 @dataclass(frozen=True)
 class Dates:
     #: Each text is read by the first that fits it.
-    formats: tuple[str, ...]
+    formats: Formats
     #: The hundred years that a year of two digits can mean begin here.
     first_year: int = 1969
     #: Another reading, with the parts in another order, that fits just as well.
@@ -70,17 +85,15 @@ class Dates:
     @classmethod
     def fit(cls, column: Column) -> "Dates | None":
         examples = texts.examples_of(column.levels)
-        dates = list(filter(_is_date, examples))
+        dates = [*filter(_is_date, examples), *_months_of_years(examples)]
         if len(dates) < max(texts.NEARLY_ALL * len(examples), min(len(column.levels), 2), 1):
             return None
-        orders = {Dates(_formats(dates, order)): order for order in _ORDERS}
-        ways = [w for w in orders if np.isfinite(w._seconds(dates)).mean() >= texts.NEARLY_ALL]
-        if not ways:
+        if not (orders := _readings(dates, _ORDERS) or _readings(dates, _POINTS_MONTH_FIRST)):
             return None
         # All the texts are read, since one 13th of a month settles the order.
         levels = column.level_texts
-        ways = _best(dict(way._completed(levels, orders[way]) for way in ways))
-        best, *rivals = (way._in_its_century(levels) for way in ways)
+        ways = _best(dict(way._with_rare_formats(levels, order) for way, order in orders.items()))
+        best, *rivals = (way._with_century(levels) for way in ways)
         return replace(best, rival=next(iter(rivals), None))
 
     @property
@@ -88,6 +101,8 @@ class Dates:
         return "dates" if self.formats == (ISO,) else f"dates ({', '.join(self.formats)})"
 
     def apply(self, column: Column) -> Column:
+        if column.kind == "number":
+            column = _as_digits(column)
         dates = column.parsed(self, "date", self._seconds(column.level_texts))
         # One offset throughout is the column's zone. Several are shown in UTC.
         zones = {
@@ -96,7 +111,8 @@ class Dates:
             if form == ISO or "%z" in form
             for text in texts.examples_of(column.levels)[::10]
             if ":" in text
-        } - {None}
+        } | set(map(_named_zone, self.formats))
+        zones.discard(None)
         return replace(dates, zone=dt.UTC if len(zones) > 1 else next(iter(zones), None))
 
     def _seconds(self, cells: list[str]) -> Floats:
@@ -107,34 +123,64 @@ class Dates:
                 seconds[unread] = list(map(_start_of_quarter, every[unread]))
                 continue
             dates = pd.to_datetime(every[unread], format=form, errors="coerce", utc=True)
+            if zone := _named_zone(form):
+                dates -= zone.utcoffset(None)
             seconds[unread] = seconds_of(dates)
             if "%y" in form:
                 years = dates.year.to_numpy(np.float64)
                 for shift in (-100, 100):
-                    moved = (self.first_year <= years + shift) & (years + shift < self._end)
+                    moved = (years + shift - self.first_year) // 100 == 0
                     seconds[unread[moved]] = seconds_of(dates[moved] + pd.DateOffset(years=shift))
             elif dates.unit == "ns":
                 unread = unread[dates.isna()]
                 seconds[unread] = [_beyond_nanoseconds(text, form) for text in every[unread]]
         return seconds
 
-    def _completed(self, cells: list[str], order: tuple[str, ...]) -> tuple["Dates", Floats]:
-        """With the formats that too few of these texts have to be among the examples."""
+    def _with_rare_formats(self, cells: list[str], order: Formats) -> tuple["Dates", Floats]:
+        """Add the formats that the examples missed, and read the texts by them all."""
         seconds = self._seconds(cells)
         unread = [cells[place] for place in np.flatnonzero(np.isnan(seconds))]
         rare = _formats(list(filter(_is_date, texts.examples_of(unread))), order)
         way = Dates(tuple(dict.fromkeys(self.formats + rare)))
         return way, seconds if way == self else way._seconds(cells)
 
-    @property
-    def _end(self) -> int:
-        return self.first_year + 100
-
-    def _in_its_century(self, cells: list[str]) -> Self:
+    def _with_century(self, cells: list[str]) -> Self:
+        """Choose the window of a hundred years that a year of two digits falls in."""
         if not (short := tuple(form for form in self.formats if "%y" in form)):
             return self
         years = _as_days(Dates(short)._seconds(cells)).astype("datetime64[Y]").astype(int) + 1970
         return replace(self, first_year=_last_year(np.unique(years % 100)) - 99)
+
+
+#: Numbers such as 20200604.
+COMPACT_DATES = Dates(("%Y%m%d",))
+
+
+def holds_compact_dates(column: Column) -> bool:
+    """Whether every one of its numbers spells a day from 1800 to 2199. One or two may by chance."""
+    if column.kind != "number" or not 18e6 < np.fmax.reduce(column.examples) < 22e6:
+        return False
+    days = np.unique(column.values[~column.missing])
+    if not (len(days) > 2 and days[0] > 18e6 and days[-1] < 22e6):
+        return False
+    return not COMPACT_DATES.apply(Column("", "number", days)).strays
+
+
+def _as_digits(column: Column) -> Column:
+    codes, numbers = pd.factorize(column.values)
+    digits = tuple(f"{number:.15g}" for number in numbers)
+    values = np.where(codes < 0, np.nan, codes)
+    return replace(column, kind="text", values=values, levels=digits, original=column.typed)
+
+
+def _readings(dates: list[str], orders: tuple[Formats, ...]) -> dict[Dates, Formats]:
+    """Each reading that parses nearly all of these texts, with its order of day, month and year."""
+    readings = {Dates(_formats(dates, order)): order for order in orders}
+    return {
+        way: order
+        for way, order in readings.items()
+        if np.isfinite(way._seconds(dates)).mean() >= texts.NEARLY_ALL
+    }
 
 
 def _is_date(text: str) -> bool:
@@ -142,11 +188,26 @@ def _is_date(text: str) -> bool:
     return any(each.fullmatch(text) for each in patterns)
 
 
-def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
+def _months_of_years(examples: list[str]) -> list[str]:
+    """The texts such as "Jun-20", unless they lie closer together as days of one year."""
+    cells = list(filter(_SHORT_MONTH.fullmatch, examples))
+    numbers = [int(cell[-2:]) for cell in cells]
+    if not cells or not 1 <= min(numbers) <= max(numbers) <= 31:
+        return cells
+    months = pd.to_datetime([cell[:3] for cell in cells], format="%b").month
+    return cells if 12 * np.ptp(numbers) < SHORTEST_MONTH * np.ptp(months) else []
+
+
+def _named_zone(form: str) -> dt.timezone | None:
+    """The zone that a format spells out, such as EST."""
+    name = re.search(_ZONE, form)
+    return name and dt.timezone(dt.timedelta(hours=_OFFSETS[name[0]]))
+
+
+def _formats(dates: list[str], order: Formats) -> Formats:
     """The formats that these texts need, if their days, months and years are in this order."""
-    days = (*_PLAIN_DAYS, *order, *(form.replace("/", "-") for form in order))
-    shapes = [_WORD.sub(lambda word: "…" if word[1] else "a", text) for text in dates]
-    shapes = [re.sub(r"\d+", "9", re.sub(r"\d{4}", "Y", each)) for each in shapes]
+    days = (*order, *(form.replace("/", "-") for form in order), *_PLAIN_DAYS)
+    shapes = list(map(_format_key, dates))
     formats: dict[str | None, None] = {}
     for shape, _ in Counter(shapes).most_common(MOST_SHAPES):
         alike = [text for text, own in zip(dates, shapes, strict=True) if own == shape]
@@ -154,11 +215,19 @@ def _formats(dates: list[str], order: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(filter(None, formats))
 
 
-def _format(text: str, days: tuple[str, ...]) -> str | None:
+def _format_key(text: str) -> str:
+    """A key that texts of one format share. It tells short names from long, and keeps the zone."""
+    names = _WORD.sub(lambda word: "…" if word[1] else "a", text)
+    return re.sub(r"\d+", "9", re.sub(r"\d{4}", "Y", names)) + "".join(re.findall(_ZONE, text))
+
+
+def _format(text: str, days: Formats) -> str | None:
     if _QUARTER.fullmatch(text):
         return QUARTERS
+    if _SHORT_MONTH.fullmatch(text):
+        return _with_named_month(text).replace("%d", "%y")
     if logged := _LOG_DATE.fullmatch(text):
-        return f"%a %b %d %H:%M:%S{' %z' if logged['zone'] else ''} %Y"
+        return f"%a %b %d %H:%M:%S{' %z' if logged['offset'] else logged['zone'] or ''} %Y"
     if text[:4].isdigit() and pd.to_datetime([text], format=ISO, errors="coerce").notna().all():
         return ISO
     day, time = match.group("day", "time") if (match := DATE.fullmatch(text)) else (text, "")

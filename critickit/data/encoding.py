@@ -1,8 +1,7 @@
 """``encode``: from a Table to the matrix that a kernel sees, by a fitted or saved schema."""
 
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 from scipy import sparse
@@ -11,15 +10,15 @@ from critickit.arguments import counted, listed
 from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.blocks import is_lazy, seeded_rows, take
 from critickit.core.parallel import slices
-from critickit.data import layouts, matrices, missing, reporting, usable
+from critickit.data import matrices, missing, reporting, usable
 from critickit.data.classes import Pooled, Ranks
-from critickit.data.columns import MOST_LEVELS, Column, Content, Conversion
-from critickit.data.contents import is_mostly_unique, is_prose
+from critickit.data.columns import Column, Content
+from critickit.data.contents import has_many_texts, is_mostly_unique, is_prose
 from critickit.data.features import Features
 from critickit.data.index import SampleIndex
-from critickit.data.layouts import Layout, plan_filling
-from critickit.data.missing_codes import MissingCodes
-from critickit.data.scaling import RobustScale, Scaling, is_swamped
+from critickit.data.layouts import Layout, to_matrix
+from critickit.data.missing import Imputer
+from critickit.data.scaling import RobustScale, Standardiser, is_swamped
 from critickit.data.schema import Field, Scale, Schema
 from critickit.data.spreadsheets import blank_rows, totals_row
 from critickit.data.tables import Table
@@ -58,19 +57,19 @@ def encode(
     if table.array is not None:
         return _encode_array(table, encoding, report, saved)
     if saved:
-        table = table.read_by(saved.schema.fields)
-        names = saved.schema.features
-        columns = [saved.schema.field(each.name).coded(each) for each in table.read(names)]
+        fields = saved.schema.fields
+        given = {each.name: fields[each.name].read(each) for each in table.typed(list(fields))}
+        table = replace(table, given={**given, **table.given})
+        columns = [fields[each.name].coded(each) for each in table.read(saved.schema.features)]
     else:
         columns = [_pooled(each, encoding) for each in _coded_columns(table, encoding)]
     usable.report_reading(table, columns, encoding.missing, report)
-    kept = missing.kept_rows(columns, _needed_labels(table, encoding), encoding.missing, report)
+    kept = missing.kept_rows(columns, _needed(table, encoding), encoding.missing, report)
     for rows, name in ((blank_rows(table), "blank row"), (totals_row(table), "row of totals")):
         if (dropped := rows & (~saved.kept if saved else True)).any():
             report.note(f"Dropped {counted(int(dropped.sum()), name)}.")
             kept &= ~dropped
-    kept = saved.kept if saved else kept
-    return _encode_rows(table, columns, kept, encoding, report, saved)
+    return encode_columns(table, columns, encoding, report, saved.kept if saved else kept, saved)
 
 
 def feature_columns(table: Table, encoding: Encoding, report: Report) -> list[Column]:
@@ -82,10 +81,24 @@ def feature_columns(table: Table, encoding: Encoding, report: Report) -> list[Co
 
 
 def encode_columns(
-    table: Table, columns: list[Column], encoding: Encoding, report: Report
+    table: Table,
+    columns: list[Column],
+    encoding: Encoding,
+    report: Report,
+    kept: Bools | None = None,
+    saved: Saved | None = None,
 ) -> Features:
-    """For columns that a method has chosen itself. Every row is kept."""
-    return _encode_rows(table, columns, np.ones(len(table), bool), encoding, report, None)
+    """For columns that have been chosen and coded already. By default, every row is kept."""
+    _note_coding(columns, report)
+    kept = np.ones(len(table), bool) if kept is None else kept
+    cells = tuple(columns if kept.all() else (each.take(kept) for each in columns))
+    layout = Layout([each.name for each in columns], tuple(each.emptied() for each in columns))
+    # A copy with the markers would double the memory that a large table needs.
+    room = to_matrix(cells, spare=sum(bool(each.missing.any()) for each in cells))
+    features = _unscaled(table, room[:, : layout.starts[-1]], layout, kept, encoding, report)
+    features = replace(features, cells=cells)
+    schema = saved.schema if saved else _table_schema(features, table, encoding)
+    return _scaled_and_imputed(features, schema, encoding, room)
 
 
 def encode_gram(table: Table, encoding: Encoding, report: Report) -> Features:
@@ -100,40 +113,55 @@ def encode_gram(table: Table, encoding: Encoding, report: Report) -> Features:
         if np.abs(gram[rows] - gram[:, rows].T).max() > tolerance:
             raise ValueError("kernel='precomputed' needs a symmetric matrix, and data is not.")
     reporting.report_cells(table, [], encoding.missing, report)
-    kept = np.ones(len(gram), bool)
-    if labels := _needed_labels(table, encoding):
-        kept = missing.complete_rows([labels], encoding.missing, report)
+    kept = missing.kept_array_rows(gram, {}, _needed(table, encoding), encoding.missing, report)
     numbers = np.flatnonzero(kept)[:, None].astype(np.float64)
-    features = _features(table, numbers, Layout([]), kept, encoding, report)
+    features = _unscaled(table, numbers, Layout([]), kept, encoding, report)
     return replace(features, raw=numbers, gram=gram)
 
 
-def robustly_scaled(matrix: Matrix, layout: Layout, schema: Schema) -> Matrix:
-    """In place where the matrix is in memory. Gaps stay gaps."""
-    if is_lazy(matrix):
-        return matrix.map_blocks(
-            lambda block: robustly_scaled(block.copy(), layout, schema), meta=np.empty((0, 0))
-        )
-    for name, place in zip(layout.names, layout.starts.tolist(), strict=False):
-        if scaling := schema.field(name).scaling:
-            matrix[:, place] = scaling.apply(matrix[:, place])
-    return matrix
+def _encode_array(
+    table: Table, encoding: Encoding, report: Report, saved: Saved | None
+) -> Features:
+    """An array stays whole, so that it may be wide, sparse or Dask's."""
+    names, shape = list(saved.schema.features if saved else table.names), table.array.shape[1:]
+    whole = len(names) == len(table.all_names) and not table.hand_picked
+    places = None if whole else table.places(names)
+    # With None the codes for a gap are sought. A pixel has none.
+    codes = saved.schema.codes if saved else {} if len(shape) > 1 else None
+    raw, gaps, changed = matrices.with_gaps(
+        matrices.float_matrix(table.array, places), names, codes
+    )
+    if empty := {name: gaps.pop(name) for name in list(gaps) if gaps[name] == len(table)}:
+        if not (left := [place for place, name in enumerate(names) if name not in empty]):
+            raise ValueError(usable.ALL_MISSING)
+        usable.note_left_out([Column(name, "number", np.full(1, np.nan)) for name in empty], report)
+        names = [names[place] for place in left]
+        raw, places = matrices.float_matrix(raw, left), table.places(names)
+    reporting.report_cells(table, changed, encoding.missing, report)
+
+    kept = missing.kept_array_rows(raw, gaps, _needed(table, encoding), encoding.missing, report)
+    raw = raw if kept.all() else raw[np.flatnonzero(kept)]
+    dims = getattr(table.native, "dims", ())[1:]
+    layout = Layout(names, shape=shape, dims=dims, named=table.has_names, places=places)
+    features = replace(_unscaled(table, raw, layout, kept, encoding, report), raw=raw)
+    schema = saved.schema if saved else _array_schema(features, changed, encoding)
+    if schema.scale and not is_lazy(raw):  # it is scaled in place
+        features = replace(features, values=raw.copy())
+    return _scaled_and_imputed(features, schema, encoding)
 
 
 def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
     """Ordered classes as ranks, and free text by its words unless an embedding stands for it."""
-    takes: set[Content] = {"values"}
-    if encoding.text == "keep":
-        takes |= {"many classes", "prose"}
+    texts = encoding.text == "keep"
+    takes: set[Content] = {"values", "many classes", "prose"} if texts else {"values", "key"}
     columns = usable.offered(table, takes)
-    if encoding.text == "drop" and not table.hand_picked:  # a key's numbers are then no text
-        keys = [each for each in table.columns if each.content == "key" and not each.has_levels]
-        columns = [each for each in table.columns if each in columns or each in keys]
+    if not table.hand_picked:  # of the keys, text="drop" uses those that are numbers
+        columns = [each for each in columns if each.content != "key" or not each.has_levels]
     columns = [Ranks().apply(c) if encoding.ordinal and Ranks.fit(c) else c for c in columns]
-    if encoding.text == "drop":
+    if not texts:
         return columns
 
-    prose = [each for each in columns if _has_many_texts(each) and is_prose(each)]
+    prose = [each for each in columns if has_many_texts(each) and is_prose(each)]
     vectors = not table.hand_picked and any(each.kind == "embedding" for each in columns)
     if vectors or table.misread:  # a file's unsplit lines are no prose
         return [each for each in columns if each not in prose or not is_mostly_unique(each)]
@@ -141,11 +169,6 @@ def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
         columns = prose = usable.offered(table, {"names"})
     coded = (Words.fit(c, encoding.seed).apply(c) if c in prose else c for c in columns)
     return [each for each in coded if table.hand_picked or not _has_no_words(each)]
-
-
-def _has_many_texts(column: Column) -> bool:
-    many = len(column.levels) > MOST_LEVELS
-    return column.has_levels and (many or (column.kind == "text" and is_mostly_unique(column)))
 
 
 def _has_no_words(column: Column) -> bool:
@@ -157,126 +180,15 @@ def _pooled(column: Column, encoding: Encoding) -> Column:
     return way.apply(column) if way else column
 
 
-def _encode_rows(
-    table: Table,
-    columns: list[Column],
-    kept: Bools,
-    encoding: Encoding,
-    report: Report,
-    saved: Saved | None,
-) -> Features:
-    _note_encoding(columns, report)
-    cells = tuple(columns if kept.all() else (each.take(kept) for each in columns))
-    layout = Layout([each.name for each in columns], tuple(each.emptied() for each in columns))
-    # A copy with the markers would double the memory that a large table needs.
-    room = layouts.to_matrix(cells, spare=sum(bool(each.missing.any()) for each in cells))
-    features = _features(table, room[:, : layout.starts[-1]], layout, kept, encoding, report)
-    features = replace(features, cells=cells)
-    schema = saved.schema if saved else _fit(features, table, encoding)
-    return _finished(features, schema, encoding, room)
+def _needed(table: Table, encoding: Encoding) -> list[Column]:
+    """The roles in which no kept row may have a gap."""
+    return table.roles.get("labels", []) if encoding.labels_needed else []
 
 
-def _fit(features: Features, table: Table, encoding: Encoding) -> Schema:
-    scale = _scale(encoding, features)
-    fields = {each.name: Field.of(each) for each in table.columns} | {
-        each.name: Field.of(each, _robust(each, features.weights) if scale == "robust" else None)
-        for each in features.cells or ()
-    }
-    return Schema(fields, features.layout.names, scale)
-
-
-def _robust(column: Column, weights: Floats | None) -> RobustScale | None:
-    if column.has_levels or column.kind == "embedding":
-        return None
-    amount = column.kind in ("number", "duration")
-    return RobustScale.fit(column.values, weights, straighten=amount)
-
-
-def _scale(encoding: Encoding, features: Features) -> Scale:
-    """What ``scale`` comes to. An array's columns may share a unit, which scaling would spoil."""
-    matrix = features.values
-    if encoding.scale == "robust" and sparse.issparse(matrix):
-        raise ValueError("scale='robust' would make a sparse matrix dense. Pass scale='std'.")
-    if encoding.scale != "auto":
-        return None if encoding.scale is None else "std" if encoding.scale == "std" else "robust"
-    if features.source.tabular:
-        return "robust"
-    if len(features.layout.shape) > 1 or not is_swamped(_deviations(matrix, features.weights)):
-        return None
-    return "std" if sparse.issparse(matrix) else "robust"
-
-
-def _deviations(matrix: Matrix, weights: Floats | None) -> Floats:
-    """Of each column's values, passing over its gaps."""
-    mean, deviation = matrices.moments(matrix, weights)
-    if not np.isnan(mean).any():
-        return deviation
-    filling, _ = plan_filling(matrix, Layout(range(matrix.shape[1])), weights)
-    return matrices.moments(filling.apply(matrix), weights)[1][: matrix.shape[1]]
-
-
-def _encode_array(
-    table: Table, encoding: Encoding, report: Report, saved: Saved | None
-) -> Features:
-    """An array stays whole, so that it may be wide, sparse or Dask's."""
-    names: Sequence[Hashable] = saved.schema.features if saved else table.names
-    whole = len(names) == len(table.all_names) and not table.hand_picked
-    places, shape = None if whole else table.places(names), tuple(table.array.shape[1:])
-    codes = None  # which leaves them to be found
-    if saved or len(shape) > 1:  # a pixel has no code for a gap
-        codes = array_codes(saved.schema) if saved else {}
-    matrix, gaps, strays = matrices.with_gaps(
-        matrices.float_matrix(table.array, places), names, codes
-    )
-    if (empty := gaps == len(table)).all():
-        raise ValueError(usable.ALL_MISSING)
-    if empty.any():
-        lacking = [
-            Column(names[i], "number", np.full(1, np.nan)) for i in np.flatnonzero(empty).tolist()
-        ]
-        usable.note_left_out(lacking, report)
-        left = np.flatnonzero(~empty).tolist()
-        names, gaps = [names[i] for i in left], gaps[left]
-        matrix, places = matrices.float_matrix(matrix[:, left], None), table.places(names)
-    reporting.report_cells(table, strays, encoding.missing, report)
-
-    labels = _needed_labels(table, encoding)
-    raw, kept = missing.kept_part(matrix, gaps, names, labels, encoding.missing, report)
-    layout = Layout(list(names), shape=shape, dims=table.dims, named=table.has_names, places=places)
-    features = replace(_features(table, raw, layout, kept, encoding, report), raw=raw)
-    schema = saved.schema if saved else _fit_array(features, strays, encoding)
-    if schema.scale and not is_lazy(raw):
-        features = replace(features, values=raw.copy())
-    return _finished(features, schema, encoding)
-
-
-def array_codes(schema: Schema) -> dict[Hashable, Conversion]:
-    """For each column of an array that has codes for a gap, the conversion that removes them."""
-    return {name: way for name, field in schema.fields.items() for way in field.conversions}
-
-
-def _fit_array(features: Features, strays: list[Column], encoding: Encoding) -> Schema:
-    names, scale = features.layout.names, _scale(encoding, features)
-    fields = {c.name: Field.of(c) for c in strays if isinstance(c.conversion, MissingCodes)}
-    if scale == "robust":
-        raw, weights = features.raw, features.weights
-        if is_lazy(raw):
-            rows = seeded_rows(raw.shape[0], MOST_SAMPLED_VALUES // raw.shape[1] + 1, encoding.seed)
-            raw, weights = take(raw, rows), None if weights is None else weights[rows]
-        fields = {
-            name: replace(fields.get(name, Field()), scaling=RobustScale.fit(values, weights))
-            for name, values in zip(names, raw.T, strict=True)
-        }
-    return Schema(fields, names, scale)
-
-
-def _needed_labels(table: Table, encoding: Encoding) -> Column | None:
-    return table.role("labels") if encoding.labels_needed else None
-
-
-def _features(
+def _unscaled(
     table: Table, matrix: Matrix, layout: Layout, kept: Bools, encoding: Encoding, report: Report
 ) -> Features:
+    """The kept rows with their roles, before a schema has been applied to their matrix."""
     labels, weights = table.role("labels"), usable.weights_of(table)
     if weights is not None and not (weights := weights[kept]).any():
         raise ValueError(
@@ -295,7 +207,74 @@ def _features(
     )
 
 
-def _note_encoding(columns: list[Column], report: Report) -> None:
+def _table_schema(features: Features, table: Table, encoding: Encoding) -> Schema:
+    scale, fields = _scale(encoding, features), {c.name: Field.of(c) for c in table.columns}
+    for column in features.cells or ():
+        scaling = None
+        if scale == "robust" and not column.has_levels and column.kind != "embedding":
+            skewable = column.kind in ("number", "duration")
+            scaling = RobustScale.fit(column.values, features.weights, skewable=skewable)
+        fields[column.name] = Field.of(column, scaling)
+    return Schema(fields, features.layout.names, scale)
+
+
+def _array_schema(features: Features, changed: list[Column], encoding: Encoding) -> Schema:
+    names, scale = features.layout.names, _scale(encoding, features)
+    fields = {each.name: Field.of(each) for each in changed if each.conversions}
+    if scale == "robust":
+        raw, weights = features.raw, features.weights
+        if is_lazy(raw):
+            rows = seeded_rows(raw.shape[0], MOST_SAMPLED_VALUES // raw.shape[1] + 1, encoding.seed)
+            raw, weights = take(raw, rows), None if weights is None else weights[rows]
+        fields = {
+            name: replace(fields.get(name, Field()), scaling=RobustScale.fit(values, weights))
+            for name, values in zip(names, raw.T, strict=True)
+        }
+    return Schema(fields, names, scale)
+
+
+def _scale(encoding: Encoding, features: Features) -> Scale:
+    """Resolve ``scale="auto"``. An array's columns may share a unit, which scaling would spoil."""
+    matrix, layout, weights = features.values, features.layout, features.weights
+    if encoding.scale == "robust" and sparse.issparse(matrix):
+        raise ValueError("scale='robust' would make a sparse matrix dense. Pass scale='std'.")
+    if encoding.scale != "auto":
+        return cast(Scale, encoding.scale)
+    if features.source.tabular:
+        return "robust"
+    if len(layout.shape) > 1:  # images
+        return None
+    mean, deviation = matrices.moments(matrix, weights)
+    if np.isnan(mean).any():
+        filled = Imputer.fit(matrix, layout, weights).apply(matrix)
+        deviation = matrices.moments(filled, weights)[1][: len(mean)]
+    if not is_swamped(deviation):
+        return None
+    return "std" if sparse.issparse(matrix) else "robust"
+
+
+def _scaled_and_imputed(
+    features: Features, schema: Schema, encoding: Encoding, room: Floats | None = None
+) -> Features:
+    """Apply the robust scaling, and fit and apply the imputer and then the standardiser."""
+    layout, weights = features.layout, features.weights
+    matrix = schema.scaled(features.values, layout)
+    imputer = Imputer.fit(matrix, layout, weights) if encoding.missing == "keep" else None
+    if imputer and imputer.sources.size:
+        layout = replace(layout, marked=tuple(layout.owners[imputer.sources].tolist()))
+        matrix = imputer.apply(matrix, room)
+    standardiser, numbers = None, schema.scale == "std" and bool(layout.numeric.any())
+    if numbers or (schema.scale and layout.embeddings):
+        standardiser = Standardiser.fit(*matrices.moments(matrix, weights), layout, numbers=numbers)
+        matrix = standardiser.apply(matrix)
+    _note_scaling(layout, schema, features.report)
+    if isinstance(matrix, np.ndarray):
+        matrix.setflags(write=False)  # plugins see it
+    features = replace(features, values=matrix, layout=layout, schema=schema)
+    return replace(features, imputer=imputer, standardiser=standardiser)
+
+
+def _note_coding(columns: list[Column], report: Report) -> None:
     if categories := [column.name for column in columns if column.has_levels]:
         report.note(f"Encoded {listed(categories)} one-hot.")
     if ranked := [column.name for column in columns if column.kind == "ordinal"]:
@@ -304,42 +283,18 @@ def _note_encoding(columns: list[Column], report: Report) -> None:
         report.note(f"Measured {listed(dates)} in seconds.")
 
 
-def _finished(
-    features: Features, schema: Schema, encoding: Encoding, room: Floats | None = None
-) -> Features:
-    """With its columns scaled and its gaps filled."""
-    matrix, layout, weights = features.values, features.layout, features.weights
-    if schema.scale == "robust":
-        matrix = robustly_scaled(matrix, layout, schema)
-    filling = None
-    if encoding.missing == "keep":
-        filling, layout = plan_filling(matrix, layout, weights)
-    if filling and layout.marked:
-        matrix = filling.apply(matrix, room)
-        features.report.note(
+def _note_scaling(layout: Layout, schema: Schema, report: Report) -> None:
+    if layout.marked:
+        report.note(
             f"Kept the gaps in {listed(layout.names[each] for each in layout.marked)}: a missing "
             "number counts as the column's mean, and being missing counts as a class."
         )
-    scaling, standardise = None, schema.scale == "std" and bool(layout.numeric.any())
-    if standardise or (schema.scale and layout.embeddings):
-        scaling = Scaling.fit(*matrices.moments(matrix, weights), layout, standardise=standardise)
-        matrix = scaling.apply(matrix)
-    if schema.scale:
-        _note_scaling(layout, schema, features)
-    if isinstance(matrix, np.ndarray):
-        matrix.setflags(write=False)  # plugins see it
-    return replace(
-        features, values=matrix, layout=layout, schema=schema, scaling=scaling, filling=filling
-    )
-
-
-def _note_scaling(layout: Layout, schema: Schema, features: Features) -> None:
-    report = features.report
+    if not schema.scale:
+        return
     if names := [layout.names[owner] for owner in layout.owners[layout.numeric].tolist()]:
         how = " robustly" if schema.scale == "robust" else ""
         report.note(f"Standardised {counted(len(names), 'column')}{how}: {listed(names)}.")
-    scalings = {name: schema.field(name).scaling for name in names}
-    if skewed := [name for name, scaling in scalings.items() if scaling and scaling.width]:
+    if skewed := [name for name in names if (own := schema.field(name).scaling) and own.width]:
         report.note(f"Put {listed(skewed)} on a logarithmic scale first, for a long tail.")
     if names := [layout.names[feature] for feature in layout.embeddings]:
         share = ", to hold half of the variance" if len(names) < len(layout.names) else ""

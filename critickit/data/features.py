@@ -11,8 +11,9 @@ from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import dense, take
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
-from critickit.data.layouts import Filling, Layout, to_matrix
-from critickit.data.scaling import Scaling
+from critickit.data.layouts import Layout, to_matrix
+from critickit.data.missing import Imputer
+from critickit.data.scaling import Standardiser
 from critickit.data.schema import Schema
 from critickit.data.tables import Table
 from critickit.data.usable import label_quantity
@@ -36,8 +37,8 @@ class Features:
     #: The kept rows in the user's units: a table's features, or else an array, with NaN for gaps.
     cells: tuple[Column, ...] | None = None
     raw: Matrix = None
-    filling: Filling | None = None
-    scaling: Scaling | None = None
+    imputer: Imputer | None = None
+    standardiser: Standardiser | None = None
     #: A precomputed Gram matrix. ``values`` then holds row numbers into it.
     gram: Floats | None = None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -15,22 +16,22 @@ from critickit.core.arrays import Bools, Floats
 from critickit.core.blocks import is_lazy
 from critickit.data import frames
 from critickit.data.classes import Classes
-from critickit.data.columns import Column
+from critickit.data.columns import Column, Conversion
 from critickit.data.contents import content_of, is_mostly_unique
 from critickit.data.dates import Dates
 from critickit.data.index import SampleIndex
 from critickit.data.matrices import shapes_fit
-from critickit.data.missing_codes import MissingCodes
+from critickit.data.quantities import Quantities, unit_ratio
 from critickit.data.reading import read
-from critickit.data.schema import Field, inferred
+from critickit.data.schema import decoded, inferred
+from critickit.data.spreadsheets import without_totals
 from critickit.data.tables import Table
+from critickit.data.usable import IDENTIFYING
 
 #: Significant digits that survive a little arithmetic, in each type of float.
 DIGITS: dict[Any, int] = {np.float16: 4, np.float32: 7, np.float64: 12}
 LONGEST_EXAMPLE = 30
-#: Of such a column only the gaps and the repeats are compared, and no value is quoted.
-_NAMING = ("id", "row numbers", "contact")
-_HOLDS = {
+_TYPES = {
     "number": "numbers",
     "boolean": "numbers",
     "date": "dates",
@@ -50,7 +51,7 @@ class Joined:
     lacking: set[Hashable] = field(default_factory=set)
     #: The columns whose type differs, with what each set holds.
     retyped: Mapping[Hashable, tuple[str, str]] = field(default_factory=dict)
-    #: The columns that name the rows of either set.
+    #: The columns that name the rows of either set. Only their gaps and repeats are compared.
     ids: list[Hashable] = field(default_factory=list)
 
 
@@ -81,7 +82,7 @@ def join(
             replace(table, index=SampleIndex.whole(index)) if labelled else table, is_after
         )
 
-    parts, notes = _matched(sets, (first, second), sides)
+    parts, notes = _matched_by_name(sets, (first, second), sides)
     for side, part in zip(sides, parts, strict=True):
         for role, given in roles.items():
             if given is not False and part.is_name(given):
@@ -108,16 +109,14 @@ def at_common_precision(values: Floats, after: Bools) -> Floats:
 
 def _precision(values: Floats) -> Any:
     """The coarsest type that holds these numbers, unless they are so round that any would."""
-    some = values[~np.isnan(values)]
+    present = values[~np.isnan(values)]
     for dtype in (np.float16, np.float32):
-        with np.errstate(over="ignore"):
-            if (some[:100] == some[:100].astype(dtype)).all() and (
-                some == some.astype(dtype)
-            ).all():
-                digits = np.frexp(some)[0] * 2 ** (np.finfo(dtype).nmant - 1)
-                telling = (digits % 1 != 0) & ((some * 8 % 1 != 0) | (np.abs(some) > 2**24))
-                if telling.any():
-                    return dtype
+        with np.errstate(over="ignore"):  # a hundred values rule most columns out at once
+            if any((some != some.astype(dtype)).any() for some in (present[:100], present)):
+                continue
+        uses_last_bits = np.frexp(present)[0] * 2 ** (np.finfo(dtype).nmant - 1) % 1 != 0
+        if (uses_last_bits & ((present * 8 % 1 != 0) | (np.abs(present) > 2**24))).any():
+            return dtype
     return np.float64
 
 
@@ -157,7 +156,7 @@ def _joined_arrays(before: Any, after: Any, sides: tuple[str, str]) -> Any:
     return np.concatenate([a.reshape((a.shape[0], *max(shapes, key=len))) for a in arrays])
 
 
-def _matched(
+def _matched_by_name(
     sets: tuple[Any, Any], tables: tuple[Table, Table], sides: tuple[str, str]
 ) -> tuple[list[Table], list[str]]:
     """Both sets as frames, and any note. A set without column names takes those of the other."""
@@ -198,67 +197,75 @@ def _joined_columns(table: Table, parts: list[Table], after: Bools) -> Joined:
         {each.name: each for each in part.typed([n for n in part.all_names if n in wanted])}
         for part in parts
     )
-    lacking, retyped, ids, given = first.keys() ^ second.keys(), {}, [], {}
+    lacking, retyped, ids, columns = first.keys() ^ second.keys(), {}, [], []
     for name in table.names:
-        typed = first.pop(name, None), second.pop(name, None)
-        sets = _parsed(typed)
+        sets = _parsed((first.pop(name, None), second.pop(name, None)))
         filled = [each for each in sets if each and not each.missing.all()]
-        if any(each.content in _NAMING for each in filled) and not table.hand_picked:
+        contents = {each.content for each in filled}
+        if contents & IDENTIFYING and not table.hand_picked:
             ids.append(name)
         if len(filled) < 2:
             model = next(filter(None, [*filled, *sets]))
-            blanks = (_blank(model, own, len(part)) for own, part in zip(sets, parts, strict=True))
-            column = _stacked(*blanks)
-        elif _read_two_ways(filled, parts):
+            column = _stacked(*map(partial(_or_gaps, model), sets, map(len, parts)))
+        elif _is_number_in_one_set(filled, parts):
             column = inferred(*table.typed([name]), codes=False)
         else:
             old, new = _as_numbers(*filled), _as_numbers(*reversed(filled))
-            if len(set(types := (_holds(old), _holds(new)))) > 1:
-                retyped[name] = _shown(old, types[0]), _shown(new, types[1])
-                old, new = map(_as_type, (old, new), retyped[name])
+            if _type(old) != _type(new):
+                retyped[name] = _type_text(old), _type_text(new)
+                old, new = _as_type(old), _as_type(new)
             column = _stacked(old, new)
-        given[name] = _fitted(column, after, is_id=name in ids, contact=_is_contact(filled))
+        column = column if name in ids else _fitted(column, after)
+        content = "contact" if "contact" in contents else content_of(column)
+        columns.append(replace(column, content=content))
+    for rows in (slice(len(parts[0])), slice(len(parts[0]), None)):
+        columns = without_totals(columns, table.report, rows)
+    given = {column.name: column for column in columns}
     return Joined(replace(table, given=given), after, lacking, retyped, ids)
 
 
 def _parsed(typed: Sequence[Column | None]) -> list[Column | None]:
-    """With numbers and dates in place of their text. One set may settle the other's date order."""
-    columns = [each and inferred(each, codes=False) for each in typed]
-    ways = [each.conversion for each in columns if each and isinstance(each.conversion, Dates)]
-    settled = {way.formats for way in ways if isinstance(way, Dates) and not way.rival}
-    for place, column in enumerate(columns):
-        way = column and column.conversion
-        if column and column.missing.all():  # blank text has no type
-            continue
-        if column and isinstance(way, Classes):
-            columns[place] = replace(column.typed, content=column.content)
-        elif column and isinstance(way, Dates) and way.rival:
-            for each in (replace(way, rival=None), way.rival):
-                if each.formats in settled:
-                    columns[place] = Field(conversions=(each,)).read(column.typed)
-    return columns
+    """Each set's column with numbers and dates in place of its text, but with every spelling."""
+    old, new = (each and inferred(each, codes=False) for each in typed)
+    if old and new:
+        new = _read_like(new, old.conversion)
+        old = _read_like(old, new.conversion)
+    return [
+        replace(each.typed, content=each.content)
+        if each and isinstance(each.conversion, Classes) and not each.missing.all()
+        else each
+        for each in (old, new)
+    ]
 
 
-def _fitted(column: Column, after: Bools, *, is_id: bool, contact: bool) -> Column:
+def _read_like(column: Column, other: Conversion | None) -> Column:
+    """In the other set's unit, or in its order of day and month where this set's is in doubt."""
+    own = column.conversion
+    if isinstance(own, Dates) and own.rival and isinstance(other, Dates) and not other.rival:
+        for way in (replace(own, rival=None), own.rival):
+            if way.formats == other.formats:
+                return way.apply(column.typed)
+    if isinstance(own, Quantities) and isinstance(other, Quantities):
+        ratio = unit_ratio(own.unit, other.unit)
+        if ratio > 0 and own.unit != other.unit:
+            return replace(column, values=column.values * ratio, conversions=(other,))
+    return column
+
+
+def _fitted(column: Column, after: Bools) -> Column:
     """Both sets' column, with one spelling for each class and with gaps for its codes."""
-    if column.kind == "text" and not (column.conversions or is_id or is_mostly_unique(column)):
+    if column.kind == "text" and not (column.conversions or is_mostly_unique(column)):
         column = way.apply(column) if (way := Classes.fit(column)) else column
-    if codes := not is_id and MissingCodes.fit(column):
-        column = codes.apply(column)
-    if column.kind in ("number", "embedding") and not is_id:
-        column = replace(column, values=at_common_precision(column.values, after))
-    return replace(column, content="contact" if contact else content_of(column))
-
-
-def _is_contact(sets: list[Column]) -> bool:
-    return any(each.content == "contact" for each in sets)
+    if (column := decoded(column)).kind in ("number", "embedding"):
+        return replace(column, values=at_common_precision(column.values, after))
+    return column
 
 
 def _stacked(old: Column, new: Column) -> Column:
     """Two columns of one type, the second below the first."""
     strays = None
     if model := old.strays or new.strays:
-        strays = _stacked(*(_blank(model, each.strays, len(each.values)) for each in (old, new)))
+        strays = _stacked(*(_or_gaps(model, each.strays, len(each.values)) for each in (old, new)))
     if not old.has_levels:
         kind = old.kind if old.kind == new.kind else "number"
         values, ways = np.concatenate([old.values, new.values]), old.conversions + new.conversions
@@ -278,7 +285,7 @@ def _level_key(level: Any) -> Any:
     return float(f"{np.float32(level):.{DIGITS[np.float32]}g}") if fractional else level
 
 
-def _blank(model: Column, own: Column | None, rows: int) -> Column:
+def _or_gaps(model: Column, own: Column | None, rows: int) -> Column:
     """A set's own column or, if that has no values, gaps of the model's type."""
     if own and not own.missing.all():
         return own
@@ -286,10 +293,10 @@ def _blank(model: Column, own: Column | None, rows: int) -> Column:
     return replace(model, values=gaps, strays=own and own.strays)
 
 
-def _read_two_ways(columns: list[Column], parts: list[Table]) -> bool:
-    """Whether both are stored alike, and only their words made one classes, as K does of grades."""
+def _is_number_in_one_set(columns: list[Column], parts: list[Table]) -> bool:
+    """Whether both are stored alike, but a word made classes of one, as K does among grades."""
     number, other = sorted(columns, key=lambda each: each.has_levels)
-    if number.has_levels or not other.has_levels or _holds(other) != "text":
+    if number.has_levels or not other.has_levels or _type(other) != "text":
         return False
     dtypes = [part.frame[number.name].dtype for part in parts if part.frame is not None]
     return number.kind == "number" and (bool(number.conversions) or dtypes[0] == dtypes[1])
@@ -297,27 +304,28 @@ def _read_two_ways(columns: list[Column], parts: list[Table]) -> bool:
 
 def _as_numbers(column: Column, other: Column) -> Column:
     """Numbered classes as their numbers, where the other set has them so."""
-    if _holds(column) != "numbered classes" or other.kind not in ("number", "boolean"):
+    if _type(column) != "numbered classes" or other.kind not in ("number", "boolean"):
         return column
     return Column(column.name, other.kind, column.mapped(np.array(column.levels, np.float64)))
 
 
-def _as_type(column: Column, holds: str) -> Column:
-    """Values of unlike types have nothing to compare but their types."""
-    return Column(column.name, "category", np.where(column.missing, np.nan, 0), (holds,))
+def _as_type(column: Column) -> Column:
+    """One class, named after its type: values of unlike types have nothing else to compare."""
+    values = np.where(column.missing, np.nan, 0)
+    return Column(column.name, "category", values, (_type_text(column),))
 
 
-def _shown(column: Column, holds: str) -> str:
-    if holds == "text":
+def _type_text(column: Column) -> str:
+    if _type(column) == "text":
         return f"text such as {str(column.levels[column.counts.argmax()])[:LONGEST_EXAMPLE]!r}"
-    return "True or False" if column.kind == "boolean" else holds
+    return "True or False" if column.kind == "boolean" else _type(column)
 
 
-def _holds(column: Column) -> str:
+def _type(column: Column) -> str:
     if column.fault:
         return "values that cannot be used"
     if column.kind == "embedding":
-        return f"lists of {column.values.shape[1]:,} numbers"
+        return f"lists of {column.width:,} numbers"
     if column.levels and all(isinstance(level, Real) for level in column.levels):
         return "numbered classes"
-    return _HOLDS[column.kind]
+    return _TYPES[column.kind]

@@ -1,16 +1,13 @@
-"""How the user's columns become those of a float matrix: laid out, and with their gaps filled."""
+"""How the user's columns become those of a float matrix."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from critickit.core.arrays import Bools, Floats, Ints, Matrix
-from critickit.core.blocks import is_lazy, map_blocks
+from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data.columns import Column
-from critickit.data.matrices import column_means
 
 MOST_NAMED_LEVELS = 1000
 
@@ -77,76 +74,12 @@ def to_matrix(columns: Sequence[Column], spare: int = 0) -> Floats:
                 f"{MOST_NAMED_LEVELS:,} can be taken as numbers. Group the rare ones, or leave it "
                 "out."
             )
-    start, width = 0, sum(each.width for each in columns)
-    matrix = np.empty((len(columns[0].values), width + spare))
-    for column in columns:
-        values, width = (
-            column.values.reshape(len(matrix), column.width if column.kind == "embedding" else 1),
-            column.width,
-        )
-        block = matrix[:, start : start + width]
+    starts = np.cumsum([0, *(column.width for column in columns)])
+    matrix = np.empty((len(columns[0].values), starts[-1] + spare))
+    for column, block in zip(columns, np.hsplit(matrix, starts[1:]), strict=False):
         if column.has_levels:
-            block[:] = values == np.arange(width)
-            block[np.isnan(values[:, 0])] = np.nan
+            block[:] = column.values[:, None] == np.arange(column.width)
+            block[column.missing] = np.nan
         else:
-            block[:] = values
-        start += width
+            block[:] = column.values.reshape(block.shape)
     return matrix
-
-
-@dataclass(frozen=True, eq=False)
-class Filling:
-    #: For each column of the matrix. A missing category is in no class but its marker's.
-    values: Floats
-    #: For each marker, a column of the matrix that is NaN where its feature has a gap.
-    sources: Ints
-
-    def apply(self, matrix: Matrix, room: Floats | None = None) -> Matrix:
-        """The matrix without gaps, and then the markers.
-
-        ``room`` is a wider array that begins with a dense matrix, which is then filled in place.
-        """
-        if is_lazy(matrix):
-            chunks = (matrix.chunks[0], (len(self.values) + len(self.sources),))
-            return matrix.map_blocks(self.apply, chunks=chunks, meta=np.empty((0, 0)))
-        markers = matrix[:, self.sources]
-        if not sparse.issparse(matrix):
-            filled = np.hstack([matrix, markers]) if room is None else room
-            own, marks = np.hsplit(filled, [len(self.values)])
-            np.copyto(own, self.values, where=np.isnan(own))
-            marks[:] = np.isnan(markers)
-            return filled
-        markers.data = np.isnan(markers.data) * 1.0
-        filled = sparse.hstack([matrix, markers], format="csr")
-        gaps = np.isnan(filled.data)
-        filled.data[gaps] = self.values[filled.indices[gaps]]
-        filled.eliminate_zeros()
-        return filled
-
-
-def plan_filling(matrix: Matrix, layout: Layout, weights: Floats | None) -> tuple[Filling, Layout]:
-    """How to fill this matrix and later ones, and the layout with its markers."""
-    means, marked = column_means(np.asarray, matrix, weights), np.empty(0, np.intp)
-    if np.isnan(means).any():
-        lacking = column_means(np.isnan, matrix, None)
-        marked = np.flatnonzero(lacking[layout.starts[:-1]])
-        present = 1 - (lacking if weights is None else column_means(np.isnan, matrix, weights))
-        sums = column_means(np.nan_to_num, matrix, weights)
-        means = np.divide(sums, present, out=np.zeros_like(sums), where=present > 1e-12)
-        # Rounding must not make the gaps of a constant column differ from its values.
-        means = means.clip(*_extremes(matrix, means))
-    means[~layout.numeric & ~np.isin(layout.owners, layout.embeddings)] = 0
-    return Filling(means, layout.starts[marked]), replace(layout, marked=tuple(marked.tolist()))
-
-
-def _extremes(matrix: Matrix, fallback: Floats) -> tuple[Floats, Floats]:
-    if sparse.issparse(matrix):
-        low, high = (each(axis=0).toarray().ravel() for each in (matrix.nanmin, matrix.nanmax))
-    else:
-        blocks = map_blocks(_block_extremes, matrix, "Filling")
-        low, high = _block_extremes(np.vstack(blocks))
-    return np.where(np.isnan(low), fallback, low), np.where(np.isnan(high), fallback, high)
-
-
-def _block_extremes(block: Floats) -> Floats:
-    return np.array([np.fmin.reduce(block), np.fmax.reduce(block)])

@@ -9,13 +9,12 @@ import numpy as np
 import xarray as xr
 from scipy import sparse
 
-from critickit.core.arrays import Bools, Floats, Matrix
+from critickit.core.arrays import Floats, Matrix
 from critickit.core.blocks import (
     VALUES_PER_BLOCK,
     dense,
     is_lazy,
     map_blocks,
-    map_rows,
     split,
     take,
 )
@@ -65,36 +64,35 @@ def float_matrix(array: Any, places: Sequence[int] | None) -> Matrix:
 
 def with_gaps(
     matrix: Matrix, names: Sequence[Hashable], codes: Mapping[Hashable, Conversion] | None
-) -> tuple[Matrix, Any, list[Column]]:
-    """The matrix with a gap for each infinity and each code, which are sought unless given.
+) -> tuple[Matrix, dict[Hashable, int], list[Column]]:
+    """The matrix with NaN for each infinity and each code. The codes are sought unless given.
 
-    With it come every column's count of gaps, and the columns that were affected.
+    With it come the count of gaps in each column that has any, and the columns that changed.
     """
-    parts = np.array(map_blocks(_survey, matrix, "Checking"))
-    gaps, infinite = parts[:, :2].sum(axis=0).astype(np.intp)
-    suspects = infinite > 0
+    gaps, infinities, *ends = survey(matrix)
+    suspects = infinities > 0
     if codes is None:
-        ends = np.array([np.fmin.reduce(parts[:, 2]), np.fmax.reduce(parts[:, 3])])
-        suspects |= may_hold_codes(ends)
+        suspects |= may_hold_codes(np.array(ends))
     elif codes:
         suspects |= [name in codes for name in names]
-    affected: dict[int, Column] = {}
+    changed: dict[int, Column] = {}
     for place in np.flatnonzero(suspects).tolist():
-        column = number_column(names[place], whole_column(matrix, place))
+        column = number_column(names[place], np.asarray(dense(matrix[:, [place]])).ravel())
         way = MissingCodes.fit(column) if codes is None else codes.get(names[place])
         if (column := way.apply(column) if way else column).strays:
-            affected[place], gaps[place] = column, np.count_nonzero(column.missing)
-    if affected:
-        found = {place: getattr(each.conversion, "codes", ()) for place, each in affected.items()}
-        blank = partial(_blanked, found)
-        matrix = (
-            matrix.map_blocks(blank, meta=np.empty((0, 0))) if is_lazy(matrix) else blank(matrix)
-        )
-    return matrix, gaps, list(affected.values())
+            changed[place], gaps[place] = column, np.count_nonzero(column.missing)
+    if changed:
+        found = {place: getattr(each.conversion, "codes", ()) for place, each in changed.items()}
+        matrix = blockwise(partial(_blanked, found), matrix)
+    counts = {names[place]: int(gaps[place]) for place in np.flatnonzero(gaps).tolist()}
+    return matrix, counts, list(changed.values())
 
 
-def whole_column(matrix: Matrix, column: int) -> Floats:
-    return np.asarray(dense(matrix[:, [column]])).ravel()
+def blockwise(change: Callable[[Matrix], Matrix], matrix: Matrix) -> Matrix:
+    """``change(matrix)``, which works in place. A Dask array's chunks are copied, lazily."""
+    if is_lazy(matrix):
+        return matrix.map_blocks(lambda block: change(block.copy()), meta=np.empty((0, 0)))
+    return change(matrix)
 
 
 def kernel_matrix(data: Any, argument: str) -> tuple[Floats, Any]:
@@ -111,13 +109,8 @@ def kernel_matrix(data: Any, argument: str) -> tuple[Floats, Any]:
     return float_matrix(array, None), frame.index
 
 
-def incomplete_rows(matrix: Matrix) -> Bools:
-    return np.asarray(np.isnan(map_rows(_row_sums, matrix, "Checking")))
-
-
 def _blanked(codes: Mapping[int, Sequence[float]], block: Matrix) -> Matrix:
-    """A copy, with NaN for the infinities and the codes of these columns."""
-    block = block.copy()
+    """Put NaN in place of the infinities and the codes of these columns."""
     for place, own in codes.items():
         values = block.data if sparse.issparse(block) else block[:, place]
         lost = (np.abs(values) > LARGEST) | np.isin(values, own)
@@ -125,12 +118,13 @@ def _blanked(codes: Mapping[int, Sequence[float]], block: Matrix) -> Matrix:
     return block
 
 
-def _row_sums(block: Matrix) -> Floats:
-    return np.asarray(block.sum(axis=1)).ravel()
+def survey(matrix: Matrix) -> tuple[Floats, Floats, Floats, Floats]:
+    """In one pass, each column's count of gaps, count of infinities, minimum and maximum."""
+    gaps, infinities, lows, highs = np.stack(map_blocks(_survey, matrix, "Checking"), axis=1)
+    return gaps.sum(axis=0), infinities.sum(axis=0), np.fmin.reduce(lows), np.fmax.reduce(highs)
 
 
 def _survey(block: Matrix) -> Floats:
-    """For each column: its gaps, its infinities, and its lowest and highest value."""
     values = block.data if sparse.issparse(block) else block.ravel()
     odd = np.flatnonzero(~(np.abs(values) <= LARGEST))
     columns = block.indices[odd] if sparse.issparse(block) else odd % block.shape[1]
@@ -158,7 +152,7 @@ def column_means(of: Callable[[Matrix], Matrix], matrix: Matrix, weights: Floats
         total = matrix.shape[0] if weights is None else weights.sum()
         return np.asarray(np.bincount(matrix.indices, stored, matrix.shape[1]) / total)
     if weights is None:
-        sums = map_blocks(partial(_sums, of), matrix, "Scaling")
+        sums = map_blocks(lambda block: of(block).sum(axis=0), matrix, "Scaling")
         return np.asarray(sum(sums) / matrix.shape[0])
     shares = weights / weights.sum()
     if is_lazy(matrix):
@@ -170,8 +164,8 @@ def column_means(of: Callable[[Matrix], Matrix], matrix: Matrix, weights: Floats
 def _dense_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Floats]:
     # Measuring from a row that counts leaves a constant column exactly 0.
     first = take(matrix, [0 if weights is None else int(weights.argmax())])[0]
-    mean = first + column_means(partial(_powers, first, 1), matrix, weights)
-    return mean, column_means(partial(_powers, mean, 2), matrix, weights)
+    mean = first + column_means(lambda block: block - first, matrix, weights)
+    return mean, column_means(lambda block: (block - mean) ** 2, matrix, weights)
 
 
 def _sparse_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Floats]:
@@ -185,11 +179,3 @@ def _sparse_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Flo
 
 def _entry_weights(matrix: Matrix, weights: Floats | None) -> Floats:
     return np.ones(matrix.nnz) if weights is None else np.repeat(weights, np.diff(matrix.indptr))
-
-
-def _powers(origin: Floats, power: int, block: Floats) -> Floats:
-    return (block - origin) ** power
-
-
-def _sums(of: Callable[[Floats], Floats], block: Floats) -> Floats:
-    return np.asarray(of(block).sum(axis=0))

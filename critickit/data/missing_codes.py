@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from critickit.core.arrays import Bools, Floats
+from critickit.core.outliers import fences
 from critickit.data.columns import Column
 from critickit.data.formatting import date_text
 from critickit.data.quantities import is_currency
@@ -108,10 +109,11 @@ def _implausible(distinct: Floats, *, money: bool) -> list[float]:
 
 
 def _lies_apart(value: float, real: Floats, *, money: bool) -> bool:
+    """Whether a conventional value is implausible beside these real ones, which are in order."""
     low, high = real[0], real[-1]
     if value < low:
         only_negative = value <= -97 and low >= 0
-        return bool(value < 0 and (only_negative or low - value >= high - low))
+        return bool(value < 0 and (only_negative or value <= fences(low, high, 1)[0]))
     if value < 100:
         return bool(value > 0 and high <= LONGEST_SCALE and not money and not (real % 1).any())
-    return bool(value - high >= FAR * (high - low) and not (money and value < 10_000))
+    return bool(value >= fences(low, high, FAR)[1] and not (money and value < 10_000))

@@ -1,7 +1,7 @@
 """Rows that come later, read and encoded by the schema of the selection's own."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -9,20 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Matrix
 from critickit.core.blocks import dense, map_blocks
-from critickit.data import layouts, matrices, missing, reporting
+from critickit.data import matrices, missing, reporting
 from critickit.data.classes import Pooled
 from critickit.data.columns import Column
-from critickit.data.encoding import array_codes, robustly_scaled
 from critickit.data.features import Features
 from critickit.data.frames import find_columns, frame_of, is_table, match_names, own_column_names
 from critickit.data.index import SampleIndex
-from critickit.data.layouts import Layout
+from critickit.data.layouts import Layout, to_matrix
 from critickit.data.missing_codes import MissingCodes
 from critickit.data.reading import as_table, read, read_roles
 from critickit.data.schema import inferred
@@ -33,28 +31,36 @@ from critickit.report import Report
 
 
 def encode_like(
-    known: Features, new: Any, gaps: str, report: Report, *, target: bool = False
+    known: Features, new: Any, policy: str, report: Report, *, target: bool = False
 ) -> Features:
     """Columns are matched by name where both sides have names, and otherwise by order.
 
-    ``gaps`` is the option ``missing``. Labels and weights come from columns of the same names.
-    A ``target`` is expected to differ from the data, so its new classes and gaps get only a note.
-    It is a whole set too, in which codes for a gap can be recognised that the data lacked.
+    ``policy`` is the option ``missing``. Labels and weights come from columns of the same names.
+    A ``target`` is expected to differ from the data, so its new classes get only a note. It is a
+    whole set too, in which codes for a gap can be recognised that the data lacked.
     """
-    reader = _Reader(known, gaps, report, target)
-    new = _as_rows(known.layout, new)
-    rows = reader.table(new) if known.cells else reader.array(new)
+    reader, layout = _Reader(known, policy, report, target), known.layout
+    rows = (reader.table if known.cells else reader.array)(_as_rows(layout, new))
     matrix = rows.values
     if sparse.issparse(known.values) != sparse.issparse(matrix):
         matrix = dense(matrix) if sparse.issparse(matrix) else _as_sparse(matrix)
         rows = replace(rows, raw=matrix)
-    if known.schema.scale == "robust":
-        matrix = robustly_scaled(matrix.copy(), known.layout, known.schema)
-    elif known.scaling:
-        matrix = matrix.copy()
-    if known.filling:
-        matrix = known.filling.apply(matrix)
-    return replace(rows, values=known.scaling.apply(matrix) if known.scaling else matrix)
+    matrix = known.schema.scaled(matrix.copy(), layout) if known.schema.scale else matrix
+    matrix = known.imputer.apply(matrix) if known.imputer else matrix
+    return replace(rows, values=known.standardiser.apply(matrix) if known.standardiser else matrix)
+
+
+def missing_indicators(new: Features) -> Floats:
+    """How many 1s each new row lacks, for want of a column in the data's matrix.
+
+    An unseen class has no one-hot column, and a gap has no marker where the data had no gap.
+    """
+    unmarked = np.setdiff1d(range(len(new.layout.names)), new.layout.marked).astype(np.intp)
+    if new.cells is None:
+        return missing.gaps_by_row(new.raw[:, unmarked]).astype(np.float64)
+    lacking = [column.values < 0 for column in new.cells if column.has_levels]
+    lacking += [new.cells[feature].missing for feature in unmarked]
+    return np.zeros(len(new.index)) + sum(lacking)
 
 
 def _as_sparse(matrix: Matrix) -> Matrix:
@@ -98,8 +104,10 @@ def _is_one_row(layout: Layout, record: dict[Any, Any]) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class _Reader:
+    """Reads new rows into an unscaled matrix with the columns of the known one."""
+
     known: Features
-    gaps: str
+    policy: str
     report: Report
     target: bool
 
@@ -108,65 +116,75 @@ class _Reader:
         return "target" if self.target else "new"
 
     def table(self, new: Any) -> Features:
-        known, layout, frame = self.known, self.known.layout, frame_of(new, self.argument)
+        layout, source = self.known.layout, self.known.source
+        frame = frame_of(new, self.argument)
         nameless = isinstance(new, pd.Series) and new.name is None
         if nameless or not (is_table(new) or own_column_names(new)):
-            every = known.source.unwalled().all_names
-            whole = frame.shape[1] == len(every)
-            if not whole and frame.shape[1] != len(layout.names):
-                raise self._shape_error((len(layout.names),), np.shape(new)[1:])
-            frame = frame.set_axis(list(every if whole else layout.names), axis=1)
-        if renamed := match_names(known.source.all_names, frame.columns):
+            every = source.unwalled().all_names
+            names = every if frame.shape[1] == len(every) else layout.names
+            if frame.shape[1] != len(names):
+                raise self._shape_error((len(names),), np.shape(new)[1:])
+            frame = frame.set_axis(list(names), axis=1)
+        if renamed := match_names(source.all_names, frame.columns):
             frame = frame.rename(columns=renamed)
         table = self._with_roles(as_table(frame, self.argument))
         columns = [self._like(old, table) for old in layout.columns or ()]
-        reporting.warn_of_strays(columns, table, self.gaps, self.report)
-        kept = missing.kept_rows(columns, None, self.gaps, self.report)
-        self._warn_of_new_gaps([column.missing.any() for column in columns])
+        reporting.warn_of_strays(columns, table, self.policy, self.report)
+        kept = missing.kept_rows(columns, [], self.policy, self.report)
         cells = tuple(column.take(kept) for column in columns)
-        return replace(self._features(table, layouts.to_matrix(cells), kept), cells=cells)
+        gappy = [column.name for column in cells if column.missing.any()]
+        return replace(self._features(table, to_matrix(cells), kept, gappy), cells=cells)
 
     def array(self, new: Any) -> Features:
         layout, table = self.known.layout, read(new, argument=self.argument)
-        array, names = table.array, table.all_names
-        if array is None:
+        if (array := table.array) is None:
             columns = [part for column in table.columns for part in column.coordinates()]
             if text := [column.name for column in columns if column.has_levels]:
                 raise ValueError(
                     f"Column {text[0]!r} of {self.argument} holds text, and the data held numbers."
                 )
-            reporting.warn_of_strays(table.columns, table, self.gaps, self.report)
+            reporting.warn_of_strays(table.columns, table, self.policy, self.report)
             array = np.column_stack([column.values for column in columns])
 
         places = layout.places
         if table.has_names and layout.named:
-            places = find_columns(names, layout.names, self.argument)
+            places = find_columns(table.all_names, layout.names, self.argument)
         elif not matrices.shapes_fit(array.shape[1:], layout.shape):
             raise self._shape_error(layout.shape, array.shape[1:])
-        codes = array_codes(self.known.schema)
+        codes = self.known.schema.codes
         sought = self.target and not codes and len(layout.shape) < 2  # a pixel has no code
-        matrix, gaps, strays = matrices.with_gaps(
+        matrix, gaps, changed = matrices.with_gaps(
             matrices.float_matrix(array, places), layout.names, None if sought else codes
         )
-        reporting.warn_of_strays(strays, table, self.gaps, self.report)
-        matrix, kept = missing.kept_part(matrix, gaps, layout.names, None, self.gaps, self.report)
-        self._warn_of_new_gaps(gaps > 0)
+        reporting.warn_of_strays(changed, table, self.policy, self.report)
+        if not (kept := missing.kept_array_rows(matrix, gaps, [], self.policy, self.report)).all():
+            matrix, gaps = matrix[np.flatnonzero(kept)], {}
         bare = replace(table, frame=None, all_names=layout.names, names=layout.names)
-        return replace(self._features(bare, matrix, kept), raw=matrix)
+        return replace(self._features(bare, matrix, kept, gaps), raw=matrix)
 
     def _with_roles(self, table: Table) -> Table:
         """With the data's features and roles, and the same wall around them."""
         source = self.known.source
         find_columns(table.all_names, self.known.layout.names, self.argument)
         roles = {
-            role: source.role_names[role][0]
+            role: name
             for role in ("labels", "weights")
-            if source.role_names.get(role) and source.role_names[role][0] in table.all_names
+            for name in source.role_names.get(role, [])
+            if name in table.all_names
         }
         names = [name for name in source.names if name in table.all_names]
         return replace(read_roles(table, roles), names=names, hand_picked=source.hand_picked)
 
-    def _features(self, table: Table, matrix: Matrix, kept: Bools) -> Features:
+    def _features(
+        self, table: Table, matrix: Matrix, kept: Bools, gappy: Iterable[Hashable]
+    ) -> Features:
+        layout = self.known.layout
+        marked = {layout.names[each] for each in layout.marked}
+        if new := [name for name in gappy if name not in marked]:
+            self.report.note(
+                f"Some rows lack values in {listed(new)}, where the data lacked none. A missing "
+                "number counts as the column's mean."
+            )
         labels, weights = table.role("labels"), table.role("weights")
         usable = weights is not None and bool((weights.values >= 0).all() and weights.values.any())
         return replace(
@@ -217,20 +235,6 @@ class _Reader:
             else:
                 self.report.warn("new classes", text, np.flatnonzero(values < 0), [old.name])
         return replace(old, values=values, original=new.typed)
-
-    def _warn_of_new_gaps(self, has_gaps: ArrayLike) -> None:
-        layout = self.known.layout
-        unmarked = np.setdiff1d(np.flatnonzero(has_gaps), layout.marked).astype(int).tolist()
-        if self.gaps != "keep" or not (names := [layout.names[feature] for feature in unmarked]):
-            return
-        text = (
-            f"lack values in {listed(names)}, where the data lacked none, so a missing number "
-            "counts as the mean and adds nothing to the distance"
-        )
-        if self.target:
-            self.report.note(f"Some rows {text}.")
-        else:
-            self.report.warn("new gaps", f"The new rows {text}: check those rows.", columns=names)
 
     def _shape_error(self, wanted: tuple[int, ...], found: tuple[int, ...]) -> ValueError:
         return ValueError(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,9 +18,32 @@ from critickit.data.pairing import Pairing
 from critickit.data.schema import inferred, inferred_labels
 from critickit.data.series import factorised, number_column, plain_numbers, read_columns
 from critickit.data.spreadsheets import misreading
-from critickit.data.tables import RoleForm, Table
+from critickit.data.tables import INDEXED, Table
 
-_LABELLED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
+
+class RoleForm(NamedTuple):
+    """How a role is read. By default it is any number of columns, each of its own type."""
+
+    #: Whether it holds one value a row, so that a list is never one of names.
+    single: bool = False
+    #: Whether its values are classes, whatever their type.
+    classes: bool = False
+    #: Whether it is refused, and not paired by position, if its index has other labels.
+    aligned: bool = False
+    #: Whether a value such as 999 can be a code for a gap. It cannot where a program wrote it.
+    codes: bool = True
+    #: Whether it is sought in the data unless it is given. False then leaves it with no column.
+    sought: bool = False
+
+
+ROLES = {
+    "labels": RoleForm(single=True, classes=True),
+    "groups": RoleForm(single=True, classes=True, sought=True),
+    "time": RoleForm(single=True, sought=True),
+    "weights": RoleForm(single=True, codes=False),
+    "predictions": RoleForm(aligned=True, codes=False),
+    "loss": RoleForm(single=True, aligned=True, codes=False),
+}
 
 
 def read(
@@ -64,42 +87,32 @@ def read_gram(data: Any, roles: Mapping[str, Any], features: Any = None) -> Tabl
     """As ``read``, for a matrix of kernel values."""
     if features is not None:
         raise ValueError("features= does not apply to kernel='precomputed'.")
-    matrix, given = kernel_matrix(data, "data")
-    table = _bare(data, given)
-    return _with_roles(replace(table, array=matrix), roles)
+    matrix, index = kernel_matrix(data, "data")
+    table = Table(
+        SampleIndex.whole(index), array=matrix, native=data, tabular=False, has_names=False
+    )
+    return _with_roles(table, roles)
 
 
 def as_table(data: Any, argument: str) -> Table:
     """The data with no roles and no features chosen. A Table is not converted again."""
     if isinstance(data, Table):
         return data
-    names = frames.own_column_names(data)
+    names, tabular = frames.own_column_names(data), frames.is_table(data)
+    has_names = tabular or bool(names)
     if (array := numeric_array(data, argument)) is None:
-        frame, tabular = frames.frame_of(data, argument), frames.is_table(data)
-        return replace(
-            _bare(data, frame.index),
-            all_names=frame.columns.tolist(),
-            frame=frame,
-            tabular=tabular,
-            has_names=tabular or bool(names),
-        )
-    return replace(
-        _bare(data, frames.own_index(data, array.shape[0])),
-        all_names=names or range(math.prod(array.shape[1:])),
-        array=array,
-        dims=getattr(data, "dims", ())[1:],
-        has_names=bool(names),
-    )
-
-
-def _bare(data: Any, index: "pd.Index[Any]") -> Table:
+        frame = frames.frame_of(data, argument)
+        index, names = frame.index, list(frame.columns)
+    else:
+        frame, index = None, frames.own_index(data, array.shape[0])
     return Table(
         SampleIndex.whole(index),
-        native=data.copy(deep=False) if isinstance(data, pd.DataFrame) else data,
-        coordinates=dict(data.coords) if isinstance(data, xr.DataArray | xr.Dataset) else {},
-        indexed=isinstance(data, _LABELLED),
-        tabular=False,
-        has_names=False,
+        all_names=names or range(math.prod(array.shape[1:])),
+        frame=frame,
+        array=array,
+        native=data.copy(deep=False) if isinstance(data, pd.DataFrame | xr.Dataset) else data,
+        tabular=tabular,
+        has_names=has_names,
     )
 
 
@@ -112,69 +125,70 @@ def _with_roles(table: Table | None, roles: Mapping[str, Any]) -> Table:
     for role, given in roles.items():
         if given is None:
             continue
-        way = RoleForm.named(role)
+        form = ROLES.get(role, RoleForm())
         if table is not None and table.is_coordinate(given):
             given = table.coordinates[given]
-        if way.sought and given is False:
+        if form.sought and given is False:
             names[role], columns[role] = [], []
-        elif table is not None and _is_names(role, given, table):
+        elif table is not None and _is_names(form, given, table):
+            if isinstance(given, str) and not table.has_names:
+                raise ValueError(f"{role}={given!r} names a column, but data is not a table.")
             names[role] = _find(table, given, role)
-            columns[role] = _named_role(way, names[role], table)
+            columns[role] = _role_by_name(form, names[role], table)
         else:
-            names[role], columns[role] = _given_role(role, given, table, pairing)
-        if way.classes and columns[role]:
+            names[role], columns[role] = _role_by_value(role, form, given, table, pairing)
+        if form.classes and columns[role]:
             columns[role][0].refuse_fault()
     table = Table(SampleIndex.whole(pairing.index)) if table is None else table
     return replace(table, roles=columns, role_names=names, report=pairing.report)
 
 
-def _named_role(way: RoleForm, names: list[Hashable], table: Table) -> list[Column]:
-    if way.classes:
-        return [table.labels(*names)]
-    if way.codes or table.given:
-        return table.read(names)
-    return [inferred(each, codes=False) for each in table.typed(names)]
-
-
-def _given_role(
-    role: str, given: Any, table: Table | None, pairing: Pairing
-) -> tuple[list[Hashable], list[Column]]:
-    """A role that brings its own values: the data's columns that it repeats, and its columns."""
-    way, labelled = RoleForm.named(role), isinstance(given, _LABELLED)
-    # On a thousand rows, making frames would take as long as an estimate's own search.
-    if table is None and not way.classes and (plain := plain_numbers(given, role)):
-        name, values, index = plain
-        values = values[pairing.order(role, index, labelled=labelled)]
-        return [], [inferred(number_column(name, values), codes=way.codes)]
-    frame = frames.to_frame(given, role)
-    if (titles := frames.given_names(given)) and all(titles):  # Arrow's come without theirs
-        frame = frame.set_axis(pd.Index(titles, tupleize_cols=False), axis=1)
-    if way.single and table is not None:
-        _check_one_a_row(role, frame, len(table))
-    frame = frame.iloc[pairing.order(role, frame.index, labelled=labelled, aligned=way.aligned)]
-    names = [] if table is None else _own_columns(given, frame, table)
-    typed = read_columns(frame)
-    if way.classes:
-        classes = factorised(frame.iloc[:, 0], names[0] if names else role)
-        return names, [inferred_labels(classes, typed[0])]
-    return names, [inferred(each, codes=way.codes) for each in typed]
-
-
-def _is_names(role: str, given: Any, table: Table) -> bool:
-    """Whether a role stands for columns of the table, and does not hold values of its own."""
+def _is_names(form: RoleForm, given: Any, table: Table) -> bool:
+    """Whether a role names columns of the table, and does not hold values of its own."""
     if table.is_name(given):
-        if isinstance(given, str) and not table.has_names:
-            raise ValueError(f"{role}={given!r} names a column, but data is not a table.")
         return True
     listing = isinstance(given, list | tuple | pd.Index) or (
         isinstance(given, np.ndarray) and given.dtype.kind in "OU"
     )
-    if RoleForm.named(role).single or not listing or len(given) > max(len(table.all_names), 2):
+    if form.single or not listing or len(given) > max(len(table.all_names), 2):
         return False
-    if len(given) != len(table):
-        return True
     texts = {each for each in given if isinstance(each, str)}
-    return len(texts) == len(given) and texts <= set(table.all_names)
+    return len(given) != len(table) or (len(texts) == len(given) and texts <= set(table.all_names))
+
+
+def _role_by_name(form: RoleForm, names: list[Hashable], table: Table) -> list[Column]:
+    if form.classes:
+        return [table.labels(*names)]
+    if form.codes or table.given:
+        return table.read(names)
+    return [inferred(each, codes=False) for each in table.typed(names)]
+
+
+def _role_by_value(
+    role: str, form: RoleForm, given: Any, table: Table | None, pairing: Pairing
+) -> tuple[list[Hashable], list[Column]]:
+    """The names of the data's columns that the role repeats, and the role's own columns."""
+    labelled = isinstance(given, INDEXED)
+    # On a thousand rows, making frames would take as long as an estimate's own search.
+    if table is None and not form.classes and (plain := plain_numbers(given, role)):
+        name, values, index = plain
+        values = values[pairing.order(role, index, labelled=labelled)]
+        return [], [inferred(number_column(name, values), codes=form.codes)]
+    frame = frames.to_frame(given, role)
+    if (titles := frames.given_names(given)) and all(titles):  # Arrow's come without theirs
+        frame = frame.set_axis(pd.Index(titles, tupleize_cols=False), axis=1)
+    if form.single and table is not None and frame.shape != (len(table), 1):
+        raise ValueError(
+            f"{role} must hold one value for each of the {len(table):,} rows, "
+            f"but its shape is {frame.shape if frame.shape[1] > 1 else (len(frame),)}."
+        )
+    frame = frame.iloc[pairing.order(role, frame.index, labelled=labelled, aligned=form.aligned)]
+    names = [] if table is None else _repeated_columns(titles, frame, table)
+    typed = read_columns(frame)
+    if form.classes:
+        classes = factorised(frame.iloc[:, 0], names[0] if names else role)
+        return names, [inferred_labels(classes, typed[0])]
+    return names, [inferred(each, codes=form.codes) for each in typed]
 
 
 def _find(table: Table, names: Any, argument: str) -> list[Hashable]:
@@ -187,23 +201,15 @@ def _find(table: Table, names: Any, argument: str) -> list[Hashable]:
     return [table.all_names[place] for place in places]
 
 
-def _own_columns(given: Any, values: pd.DataFrame, table: Table) -> list[Hashable]:
-    """The data's columns whose name and values a series, or a frame of them, has too."""
-    if table.frame is None or len(values) != len(table):
+def _repeated_columns(names: list[Hashable], role: pd.DataFrame, table: Table) -> list[Hashable]:
+    """The data's columns that have both the name and the values of one of a role's."""
+    if table.frame is None:
         return []
     return [
         name
-        for name, (_, series) in zip(frames.given_names(given), values.items(), strict=False)
+        for name, (_, series) in zip(names, role.items(), strict=False)
         if name in table.all_names and frames.same_values(series, table.frame[name])
     ]
-
-
-def _check_one_a_row(role: str, values: pd.DataFrame, count: int) -> None:
-    if values.shape != (count, 1):
-        raise ValueError(
-            f"{role} must hold one value for each of the {count:,} rows, "
-            f"but its shape is {values.shape if values.shape[1] > 1 else (len(values),)}."
-        )
 
 
 def _refuse_misread(columns: list[Column], cause: str) -> None:

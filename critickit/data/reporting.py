@@ -1,4 +1,4 @@
-"""What reading has to say of untidy columns: notes of what it did, and doubts where it cannot."""
+"""Notes on how columns were converted, and warnings where only the user can know."""
 
 import unicodedata
 from collections import defaultdict
@@ -49,13 +49,12 @@ def _with_roles(table: Table, features: Sequence[Column]) -> list[Column]:
 
 
 def _note_conversions(columns: Sequence[Column], report: Report) -> None:
-    meanings = defaultdict(list)
+    names = defaultdict(list)
     for column in columns:
-        for way in column.conversions:
-            if meaning := getattr(way, "meaning", None):
-                meanings[meaning].append(column.name)
-    for meaning, names in meanings.items():
-        report.note(f"Read {listed(names)} as {meaning}.")
+        if meanings := [way.meaning for way in column.conversions if hasattr(way, "meaning")]:
+            names[meanings[-1]].append(column.name)
+    for meaning, own in names.items():
+        report.note(f"Read {listed(own)} as {meaning}.")
 
 
 def _note_spellings(columns: Sequence[Column], report: Report) -> None:
@@ -106,19 +105,17 @@ def warn_of_units(columns: Sequence[Column], report: Report) -> None:
 def warn_of_strays(columns: Sequence[Column], table: Table, missing: str, report: Report) -> None:
     """A word for nothing, an infinity and a code are plainly gaps. Other strays may be typos."""
     if table.whole is not None:  # the counts are of the user's table, and not of a sample
-        names = [each.name for each in columns if each.strays or each.conversions]
         table = table.whole
-        columns = table.read(names)
+        columns = table.read([each.name for each in columns if each.strays or each.conversions])
     if not (columns := [column for column in columns if column.strays]):
         return
     if missing == "raise":
         raise ValueError(f"{strays_found(columns)} With missing='drop', it counts as missing.")
-    plain = [strays for each in columns if (strays := _strays(each, plain=True))]
-    if plain:
-        report.note(f"Took {joined(map(_quoted, plain), MOST_SHOWN)} as missing.")
-    odd = [replace(c, strays=strays) for c in columns if (strays := _strays(c, plain=False))]
-    if odd:
-        rows = np.flatnonzero(np.any([~each.strays.missing for each in odd if each.strays], axis=0))
+    gaps, typos = zip(*map(_split_strays, columns), strict=True)
+    if any(gaps):
+        report.note(f"Took {joined(map(_quoted, filter(None, gaps)), MOST_SHOWN)} as missing.")
+    if odd := [replace(c, strays=own) for c, own in zip(columns, typos, strict=True) if own]:
+        rows = np.flatnonzero(np.any([~own.missing for own in typos if own], axis=0))
         text = f"{strays_found(odd)} Such a value counts as missing. {_remedy(rows, len(table))}"
         report.warn("stray", text, table.index.positions[rows], [each.name for each in odd])
 
@@ -132,18 +129,14 @@ def strays_found(columns: Sequence[Column]) -> str:
     return f"Found {found}, where {due} belongs."
 
 
-def _strays(column: Column, *, plain: bool) -> Column | None:
-    """Those of a column's strays that plainly mean a gap, or else the others."""
+def _split_strays(column: Column) -> list[Column | None]:
+    """A column's strays that plainly mean a gap, and the others. Either may be None."""
     assert column.strays
     strays, codes = column.strays, MissingCodes.written_in(column)
-    own = [
-        float(code)
-        if plain == (not isinstance(c, str) or is_placeholder(c) or c in codes)
-        else np.nan
-        for code, c in enumerate(strays.levels)
-    ]
-    part = replace(strays, values=strays.mapped(np.array(own)))
-    return None if part.missing.all() else part
+    plain = [not isinstance(c, str) or is_placeholder(c) or c in codes for c in strays.levels]
+    is_gap = strays.mapped(np.array(plain, np.float64))
+    parts = (np.where(is_gap == wanted, strays.values, np.nan) for wanted in (True, False))
+    return [None if np.isnan(own).all() else replace(strays, values=own) for own in parts]
 
 
 def _remedy(rows: Ints, count: int) -> str:

@@ -32,7 +32,7 @@ class RobustScale:
     width: float | None = None
 
     @classmethod
-    def fit(cls, values: Floats, weights: Floats | None, *, straighten: bool = True) -> Self:
+    def fit(cls, values: Floats, weights: Floats | None, *, skewable: bool = True) -> Self:
         sample = _Distribution.of(values, weights)
         if not len(sample.values):
             return cls(0.0, 1.0)
@@ -41,9 +41,9 @@ class RobustScale:
             return cls(low, 1.0)
         if len(sample.values) == 2:  # as far apart as two classes are
             return cls(sample.mean, (high - low) / math.sqrt(2))
-        origin, width = _straightening(sample) if straighten else (0.0, None)
+        origin, width = _arcsinh_parameters(sample) if skewable else (0.0, None)
         way = cls(0.0, 1.0, origin, width)
-        sample = replace(sample, values=way._straightened(sample.values))
+        sample = replace(sample, values=way._deskewed(sample.values))
         bulk = sample.winsorised()
         # Where nearly all rows have one value, the others would lie many deviations from it.
         offsets = sample.distances_from(sample.quantile(0.5))
@@ -51,19 +51,19 @@ class RobustScale:
         return replace(way, centre=bulk.mean, spread=spread)
 
     def apply(self, values: Floats) -> Floats:
-        scores = _in_units(self._straightened(values) - self.centre, self.spread)
+        scores = _saturating_divide(self._deskewed(values) - self.centre, self.spread)
         far = np.abs(scores) > REACH
         beyond = np.abs(scores[far]) - REACH
         scores[far] = np.sign(scores[far]) * (REACH + np.log1p(np.log1p(beyond)))
         return scores
 
-    def _straightened(self, values: Floats) -> Floats:
+    def _deskewed(self, values: Floats) -> Floats:
         if self.width is None:
             return values
-        return np.arcsinh(_in_units(values - self.origin, self.width))
+        return np.arcsinh(_saturating_divide(values - self.origin, self.width))
 
 
-def _in_units(offsets: Floats, unit: float) -> Floats:
+def _saturating_divide(offsets: Floats, unit: float) -> Floats:
     """A quotient that saturates where it would overflow."""
     largest = np.finfo(float).max
     with np.errstate(over="ignore"):
@@ -72,7 +72,7 @@ def _in_units(offsets: Floats, unit: float) -> Floats:
 
 @dataclass(frozen=True)
 class _Distribution:
-    """A column's different values in order, with the weight of each, and that of one row."""
+    """A weighted empirical distribution: its values in order, their weights, and one row's."""
 
     values: Floats
     weights: Floats
@@ -110,13 +110,13 @@ class _Distribution:
         return replace(self, values=self.values.clip(self.quantile(tail), self.quantile(1 - tail)))
 
     def distances_from(self, value: float) -> Self:
-        """Of the rows that have another value."""
+        """The distribution of the absolute deviations from a value, without the zeros."""
         distances = np.abs(self.values - value)
         order = np.argsort(distances, kind="stable")[np.count_nonzero(distances == 0) :]
         return replace(self, values=distances[order], weights=self.weights[order])
 
 
-def _straightening(sample: _Distribution) -> tuple[float, float | None]:
+def _arcsinh_parameters(sample: _Distribution) -> tuple[float, float | None]:
     """The origin and width of a logarithm-like map, for a column with one long tail."""
     low, middle, high = map(sample.quantile, (0.1, 0.5, 0.9))
     short, long = sorted((middle - low, high - middle))
@@ -136,21 +136,21 @@ def is_swamped(deviation: Floats) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
+class Standardiser:
     """A shift and a factor for each column of a matrix."""
 
     centre: Floats
     spread: Floats
 
     @classmethod
-    def fit(cls, mean: Floats, deviation: Floats, layout: Layout, *, standardise: bool) -> Self:
-        """Embeddings hold half of the total variance. Quantities may get a deviation of 1.
+    def fit(cls, mean: Floats, deviation: Floats, layout: Layout, *, numbers: bool) -> Self:
+        """Give embeddings half of the total variance, and with ``numbers`` take z-scores.
 
         ``mean`` and ``deviation`` are those of the matrix with its gaps filled.
         """
-        scaled = layout.numeric & standardise
+        scaled = layout.numeric & numbers
         centre = np.where(scaled, mean, 0)
-        spread = np.where(scaled & (deviation > 0), _observed(mean, deviation, layout), 1)
+        spread = np.where(scaled & (deviation > 0), _observed_deviation(mean, deviation, layout), 1)
 
         blocks = [layout.span(feature) for feature in layout.embeddings]
         variances = (deviation / spread) ** 2
@@ -174,7 +174,7 @@ class Scaling:
         return matrix
 
 
-def _observed(mean: Floats, deviation: Floats, layout: Layout) -> Floats:
+def _observed_deviation(mean: Floats, deviation: Floats, layout: Layout) -> Floats:
     """From a filled matrix's moments, the deviation of the values that were there.
 
     Filled values add no variance, so they make a column with many gaps look narrow.

@@ -6,10 +6,13 @@ from typing import Literal, Self
 
 import numpy as np
 
+from critickit.core.arrays import Matrix
 from critickit.data.classes import Booleans, Classes, Pooled, Ranks
 from critickit.data.columns import MOST_LEVELS, Column, Content, Conversion
 from critickit.data.contents import content_of, has_id_name, holds_contacts, is_mostly_unique
-from critickit.data.dates import Dates, Durations, Times
+from critickit.data.dates import COMPACT_DATES, Dates, Durations, Times, holds_compact_dates
+from critickit.data.layouts import Layout
+from critickit.data.matrices import blockwise
 from critickit.data.missing_codes import MissingCodes
 from critickit.data.quantities import Numbers, Quantities
 from critickit.data.scaling import RobustScale
@@ -25,16 +28,23 @@ Scale = Literal["robust", "std"] | None
 
 
 def inferred(typed: Column, *, codes: bool = True) -> Column:
-    """A column as what it stands for. It keeps each decision in ``conversions`` and ``content``."""
+    """Infer a column's type, and convert it. It keeps the decisions, for ``Field.of``."""
     column = typed
     if not typed.fault and holds_contacts(typed):
         return replace(typed, content="contact")
     if typed.kind == "text" and not typed.fault and typed.levels:
         column = way.apply(typed) if (way := _conversion(typed)) else typed
-    if codes and (found := MissingCodes.fit(column)):
-        column = found.apply(column)
+    column = decoded(column) if codes else column
     content = content_of(column)
     return column if content == column.content else replace(column, content=content)
+
+
+def decoded(column: Column) -> Column:
+    """With gaps in place of its codes for a gap, and dates in place of numbers like 20200604."""
+    if codes := MissingCodes.fit(column):
+        column = codes.apply(column)
+    dates = holds_compact_dates(column) and not has_id_name(column.name)
+    return COMPACT_DATES.apply(column) if dates else column
 
 
 def _conversion(texts: Column) -> Conversion | None:
@@ -53,7 +63,7 @@ def inferred_labels(classes: Column, typed: Column) -> Column:
     column, way = inferred(typed), None
     if isinstance(column.conversion, Classes):
         way = column.conversion
-    elif isinstance(column.conversion, MissingCodes):
+    elif MissingCodes.written_in(column):
         few = len(classes.levels) <= MOST_NUMBERED_CLASSES
         lost = column.missing & ~classes.missing & ~(few & (typed.values > 0))
         gaps = tuple(classes.levels[code] for code in np.unique(classes.codes[lost]))
@@ -83,12 +93,17 @@ class Field:
         """A conversion of text is passed over where the cells come as numbers or dates already."""
         column = typed
         for way in self.conversions:
-            if column.has_levels != isinstance(way, MissingCodes):
-                column = way.apply(column)
+            column = way.apply(column) if _applies(way, column) else column
         return replace(column, content=self.content)
 
     def coded(self, column: Column) -> Column:
         return self.coding.apply(column) if self.coding else column
+
+
+def _applies(way: Conversion, column: Column) -> bool:
+    if way == COMPACT_DATES:
+        return column.kind == "number"
+    return column.has_levels != isinstance(way, MissingCodes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,3 +118,19 @@ class Schema:
 
     def field(self, name: Hashable) -> Field:
         return self.fields.get(name, Field())
+
+    @property
+    def codes(self) -> dict[Hashable, Conversion]:
+        """For each of an array's columns with codes for a gap, the conversion that blanks them."""
+        return {name: way for name, field in self.fields.items() for way in field.conversions}
+
+    def scaled(self, matrix: Matrix, layout: Layout) -> Matrix:
+        """With each field's robust scaling, in place if it is in memory. Gaps stay gaps."""
+
+        def scale(block: Matrix) -> Matrix:
+            for name, place in zip(layout.names, layout.starts.tolist(), strict=False):
+                if scaling := self.field(name).scaling:
+                    block[:, place] = scaling.apply(block[:, place])
+            return block
+
+        return blockwise(scale, matrix) if self.scale == "robust" else matrix

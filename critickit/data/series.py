@@ -103,7 +103,7 @@ def factorised(series: "pd.Series[Any]", name: Hashable, kind: Kind = "category"
 
 
 def _faulty(series: "pd.Series[Any]", name: Hashable, fault: tuple[str, str]) -> Column:
-    """Its values can still be told apart, by how they print."""
+    """An unusable column. Its values are factorised by their repr, so copies can be found."""
     printed = pd.Series(list(map(repr, series)), dtype=object).mask(series.isna().to_numpy())
     return replace(factorised(printed, name, "text"), fault=fault)
 
@@ -159,10 +159,8 @@ def _embedding(series: "pd.Series[Any]", gaps: Bools, name: Hashable) -> Column:
 
 def from_narwhals(column: Any) -> Any:
     """A column of polars or Arrow, as values that pandas holds."""
-    dtype, native = column.dtype, column.to_native()
-    if _holds_intervals(getattr(native, "type", None)):
-        return _intervals(native)
-    if (cells := _plain_cells(native)) is not None:
+    dtype = column.dtype
+    if (cells := _from_rare_arrow_type(column.to_native())) is not None:
         return cells
     if dtype.is_nested():
         return pd.Series(list(column.to_numpy()), dtype=object)
@@ -182,35 +180,25 @@ def from_narwhals(column: Any) -> Any:
 
 
 def _from_arrow(series: "pd.Series[Any]") -> "pd.Series[Any]":
-    """What pandas cannot work on while Arrow holds it, in pandas' own types."""
+    """In pandas' own types, if pandas cannot work on the series while Arrow holds it."""
     if not isinstance(series.dtype, pd.ArrowDtype):
         return series
-    stored, values = series.dtype.pyarrow_dtype, series.array.__arrow_array__()
-    if _holds_intervals(stored):
-        return pd.Series(_intervals(values))
-    if (cells := _plain_cells(values)) is not None:
+    values = series.array.__arrow_array__()
+    if (cells := _from_rare_arrow_type(values)) is not None:
         return cells
-    return values.to_pandas() if getattr(stored, "ordered", False) else series
+    return values.to_pandas() if getattr(values.type, "ordered", False) else series
 
 
-def _plain_cells(values: Any) -> "pd.Series[Any] | None":
-    """As Python objects, a column of one of Arrow's types that neither numpy nor pandas takes."""
-    stored = str(getattr(values, "type", ""))
-    if stored == "time64[ns]":  # Python's times end at microseconds
+def _from_rare_arrow_type(values: Any) -> "pd.Series[Any] | None":
+    """An Arrow array of a type that neither numpy nor pandas takes. None for any other."""
+    stored: Any = getattr(values, "type", "")
+    inner = getattr(stored, "value_type", stored)
+    if getattr(inner, "extension_name", None) == "pandas.interval":  # each comes as a dict
+        cells = [cell and pd.Interval(**cell, closed=inner.closed) for cell in values.to_pylist()]
+        order = sorted(set(filter(None, cells)))
+        return pd.Series(pd.Categorical(cells, order, ordered=getattr(stored, "ordered", False)))
+    if str(stored) == "time64[ns]":  # Python's times end at microseconds
         values = values.cast("time64[us]", safe=False)
-    elif not stored.startswith(_UNCONVERTIBLE):
+    elif not str(stored).startswith(_UNCONVERTIBLE):
         return None
     return pd.Series(values.to_pylist(), dtype=object)
-
-
-def _holds_intervals(arrow_type: Any) -> bool:
-    inner = getattr(arrow_type, "value_type", arrow_type)
-    return getattr(inner, "extension_name", None) == "pandas.interval"
-
-
-def _intervals(values: Any) -> pd.Categorical:
-    """Arrow hands each over as a dict, which can be no class."""
-    closed = getattr(values.type, "value_type", values.type).closed
-    cells = [cell and pd.Interval(**cell, closed=closed) for cell in values.to_pylist()]
-    order = sorted(set(filter(None, cells)))
-    return pd.Categorical(cells, order, ordered=getattr(values.type, "ordered", False))

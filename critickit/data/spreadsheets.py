@@ -1,13 +1,16 @@
 """What a file leaves in a table: blank lines, totals, a title row, or lines that were not split."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from critickit.core.arrays import Bools
+from critickit.core.arrays import Bools, Floats
 from critickit.data.columns import Column
 from critickit.data.quantities import PLAIN_NUMBER, split_quantity
 from critickit.data.tables import Table
 from critickit.data.texts import is_placeholder
+from critickit.report import Report
 
 #: A line of totals must be the sum of at least so many rows, which rules out chance.
 FEWEST_SUMMED = 5
@@ -34,15 +37,34 @@ def blank_rows(table: Table) -> Bools:
 
 
 def totals_row(table: Table) -> Bools:
-    """True for the last row, if in most of its numbers it is the sum of the rows above."""
-    numbers = [each for each in table.columns if each.kind == "number" and not each.missing[-1]]
+    """True for the last row, if it is a line of totals."""
     found = np.zeros(len(table), bool)
-    found[-1] = 2 * sum(map(_ends_in_its_sum, numbers)) > len(numbers) and table.whole is None
+    found[-1] = _ends_in_totals(table.columns, slice(None))
     return found
 
 
-def _ends_in_its_sum(column: Column) -> bool:
-    above, last = column.values[:-1], column.values[-1]
+def without_totals(
+    columns: list[Column], report: Report, rows: slice = slice(None)
+) -> list[Column]:
+    """With gaps in the last of these rows, if that is a line of totals."""
+    if not _ends_in_totals(columns, rows):
+        return columns
+    report.note("Passed over a last row of totals.")
+    blanked = [replace(column, values=column.values.copy()) for column in columns]
+    for column in blanked:
+        column.values[rows][-1] = np.nan
+    return blanked
+
+
+def _ends_in_totals(columns: list[Column], rows: slice) -> bool:
+    """Whether most numbers in the last of these rows are the sums of those above them."""
+    numbers = (column.values[rows] for column in columns if column.kind == "number")
+    sums = [_ends_in_its_sum(values) for values in numbers if not np.isnan(values[-1])]
+    return 2 * sum(sums) > len(sums)
+
+
+def _ends_in_its_sum(values: Floats) -> bool:
+    above, last = values[:-1], values[-1]
     if not (last and abs(np.nansum(above) - last) <= 1e-4 * abs(last)):
         return False
     return bool(np.count_nonzero(np.nan_to_num(above)) >= FEWEST_SUMMED)

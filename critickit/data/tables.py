@@ -3,10 +3,11 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from scipy import sparse
 
 from critickit.core.arrays import Ints
@@ -17,34 +18,8 @@ from critickit.data.schema import Field, inferred, inferred_labels
 from critickit.data.series import factorised, number_column, read_column, read_columns
 from critickit.report import Report
 
-
-class RoleForm(NamedTuple):
-    """How a role is read. By default it is any number of columns, each of its own type."""
-
-    #: Whether it holds one value a row, so that a list is never one of names.
-    single: bool = False
-    #: Whether its values are classes, whatever their type.
-    classes: bool = False
-    #: Whether it is refused, and not paired by position, if its index has other labels.
-    aligned: bool = False
-    #: Whether a value such as 999 can be a code for a gap. It cannot where a program wrote it.
-    codes: bool = True
-    #: Whether it is sought in the data unless it is given. False then leaves it with no column.
-    sought: bool = False
-
-    @classmethod
-    def named(cls, name: str) -> "RoleForm":
-        return ROLES.get(name, cls())
-
-
-ROLES = {
-    "labels": RoleForm(single=True, classes=True),
-    "groups": RoleForm(single=True, classes=True, sought=True),
-    "time": RoleForm(single=True, sought=True),
-    "weights": RoleForm(single=True, codes=False),
-    "predictions": RoleForm(aligned=True, codes=False),
-    "loss": RoleForm(single=True, aligned=True, codes=False),
-}
+#: The types whose rows have an index of their own.
+INDEXED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +35,6 @@ class Table:
     array: Any = None
     #: The user's own object, of which a cleaning gives back a corrected copy.
     native: Any = None
-    #: The names of an array's dimensions after the first, if it had any.
-    dims: tuple[Hashable, ...] = ()
-    #: xarray's coordinates, which a role may name.
-    coordinates: Mapping[Hashable, Any] = field(default_factory=dict)
-    #: Whether the index is the data's own, and not just a count of its rows.
-    indexed: bool = False
     #: Whether the data came as columns of their own types, and whether its columns had names.
     tabular: bool = True
     has_names: bool = True
@@ -78,11 +47,9 @@ class Table:
     report: Report = field(default_factory=Report)
     #: A sentence with a remedy, if the file behind the table seems to have been read wrongly.
     misread: str | None = None
-    #: How some columns must be read, as a saved file recorded it.
-    fields: Mapping[Hashable, Field] = field(default_factory=dict)
     #: The table that this is some rows of, which decides how each column is read.
     whole: "Table | None" = None
-    #: Columns that were read elsewhere, such as those of two tables that have been joined.
+    #: Columns that were read elsewhere: by a saved schema, or from two tables that were joined.
     given: Mapping[Hashable, Column] = field(default_factory=dict)
     _known: dict[Hashable, Column] = field(default_factory=dict, repr=False)
 
@@ -98,6 +65,16 @@ class Table:
     def columns(self) -> list[Column]:
         """Every candidate feature: text, IDs and empty columns too."""
         return self.read(self.names)
+
+    @property
+    def indexed(self) -> bool:
+        """Whether the index is the data's own, and not just a count of its rows."""
+        return isinstance(self.native, INDEXED)
+
+    @property
+    def coordinates(self) -> Mapping[Hashable, Any]:
+        """xarray's coordinates, which a role may name."""
+        return self.native.coords if isinstance(self.native, xr.DataArray | xr.Dataset) else {}
 
     @property
     def has_records(self) -> bool:
@@ -145,8 +122,9 @@ class Table:
         return inferred_labels(self.classes(name), self.typed([name])[0])
 
     def read(self, names: Sequence[Hashable]) -> list[Column]:
+        """Columns as what they stand for."""
         fresh = [name for name in names if name not in self.given and name not in self._known]
-        columns = {each.name: self._interpreted(each) for each in self.typed(fresh)}
+        columns = {each.name: self._inferred(each) for each in self.typed(fresh)}
         if self.frame is not None:  # an array may be too large to hold a second time
             self._known.update(columns)
         return [self.given.get(name) or columns.get(name) or self._known[name] for name in names]
@@ -164,10 +142,6 @@ class Table:
             return [read_column(self._series(names[0]), names[0])]
         whole = names == list(self._places)
         return read_columns(self.frame if whole else self.frame.iloc[:, self.places(names)])
-
-    def read_by(self, fields: Mapping[Hashable, Field]) -> Self:
-        """The same data, of which these columns are read as was decided elsewhere."""
-        return replace(self, fields=fields, _known={})
 
     def walled(self) -> Self:
         """With only the columns that may be shown, and without an array's numbers.
@@ -226,9 +200,7 @@ class Table:
             raise ValueError(f"A Selection keeps no array's column {names[0]!r}. Pass its values.")
         return np.asarray(dense(self._by_column[:, self.places(names)])).T
 
-    def _interpreted(self, typed: Column) -> Column:
-        if known := self.fields.get(typed.name):
-            return known.read(typed)
+    def _inferred(self, typed: Column) -> Column:
         if self.whole is None:
             return inferred(typed)
         # The whole column is not kept, so that a sample of a large table stays small.

@@ -5,12 +5,12 @@ from collections.abc import Collection, Hashable, Sequence
 
 import numpy as np
 
-from critickit.arguments import counted, listed
+from critickit.arguments import counted, joined, listed
 from critickit.core.arrays import Floats
 from critickit.data import reporting
 from critickit.data.columns import MOST_LEVELS, Column, Content
 from critickit.data.quantities import Numbers, Quantities, mostly_numbers
-from critickit.data.spreadsheets import totals_row
+from critickit.data.spreadsheets import totals_row, without_totals
 from critickit.data.tables import Table
 from critickit.report import Report
 
@@ -21,6 +21,8 @@ WIDEST_TABLE = 50
 #: What a method can use if it counts classes, and if it checks each cell.
 COUNTABLE: frozenset[Content] = frozenset({"values", "many classes"})
 CHECKABLE: frozenset[Content] = COUNTABLE | {"prose", "names", "key"}
+#: These contents name rows, and do not describe them.
+IDENTIFYING: frozenset[Content] = frozenset({"id", "row numbers", "contact"})
 ALL_MISSING = "data holds only missing values."
 _HOLDS: dict[Content, str] = {
     "values": "values that were not used",
@@ -42,8 +44,7 @@ def usable(
     """The features that a method can use, with every row. Reports how they were read."""
     columns = offered(table, takes)
     report_reading(table, columns, missing, report)
-    warn_of_totals(table, report)
-    return columns
+    return without_totals(columns, report)
 
 
 def warn_of_totals(table: Table, report: Report) -> None:
@@ -153,8 +154,10 @@ def nothing_usable(table: Table) -> ValueError:
     filled = [column for column in table.columns if not column.missing.all()]
     if not filled:
         return ValueError(f"{ALL_MISSING} {reporting.strays_found(table.columns)}".strip())
-    column = min(filled, key=lambda each: each.content in ("row numbers", "id"))
+    named = [role for role, names in table.role_names.items() if names]
+    opening = "data has no usable column" + (f" beside its {joined(named)}" if named else "")
+    column = min(filled, key=lambda each: each.content in IDENTIFYING)
     what, remedy = column.fault or (_holds(column), "Name it in features= to keep it.")
-    return ValueError(
-        f"data has no usable column. As for {column.name!r}, it holds {what}. {remedy}"
-    )
+    if column.content in IDENTIFYING:
+        remedy = "Add columns that describe the rows. Only a measurement belongs in features=."
+    return ValueError(f"{opening}: {column.name!r} holds {what}. {remedy}")

@@ -13,7 +13,7 @@ from scipy.spatial.distance import pdist
 from critickit.data.fingerprints import fingerprint
 from critickit.data.group_stats import differences
 from critickit.data.new_rows import encode_like
-from critickit.report import DataWarning, Report
+from critickit.report import Report
 from tests.data.helpers import doubts, matrix, normals, only_doubt, read
 
 N = np.arange(60)
@@ -85,8 +85,8 @@ def test_every_kind_of_nan_has_one_fingerprint():
 def test_new_rows_are_filled_with_the_datas_means():
     known = read(GAPS)
     assert_allclose(encode_like(known, GAPS[:2], "keep", Report()).values, known.values[:2])
-    with pytest.warns(DataWarning, match="lack values in 'b', where the data lacked none"):
-        new = encode_like(known, GAPS[:2].assign(b=None), "keep", Report())
+    new = encode_like(known, GAPS[:2].assign(b=None), "keep", Report())
+    assert "lack values in 'b', where the data lacked none" in new.report.notes[-1]
     assert_allclose(new.values[:, 1], known.values[:, 1].mean())
 
 

@@ -21,6 +21,7 @@ N = np.arange(150)
 PLAIN = normals(150)
 DAYS = pd.Timestamp("2020-01-01") + pd.to_timedelta(N * N % 701, "D")
 MOMENTS = DAYS + pd.to_timedelta(N * 37, "min")
+EASTERN = MOMENTS.tz_localize("UTC").tz_convert("America/New_York")
 MONTHS = DAYS.to_period("M").to_timestamp()
 AMOUNTS = (N * N % 997 - 300) * 12.25
 SUBJECTS = [
@@ -63,6 +64,10 @@ FORMAT_3 = Path(__file__).parents[1] / "selection/format-3.json"
         (DAYS.to_period("Q").strftime("Q%q %Y"), DAYS.to_period("Q").to_timestamp()),
         ([each.ctime() for each in MOMENTS], MOMENTS),
         *[(MOMENTS.strftime(f), MOMENTS) for f in ("%d%b%Y:%H:%M:%S", "%b %d, %Y at %I:%M %p")],
+        (MONTHS.strftime("%b-%y"), MONTHS),
+        (DAYS.strftime("%m.%d.%Y"), DAYS),
+        (DAYS.strftime("%Y%m%d").astype(int), DAYS),
+        *[(EASTERN.strftime(f), EASTERN) for f in ("%Y-%m-%d %H:%M %Z", "%a %b %d %T %Z %Y")],
         (SPANS.astype(str), SPANS),
         ([f"{m // 60}:{m % 60:02}:00" for m in SPANS // pd.Timedelta("1min")], SPANS),
         *[([f.format(x) for x in AMOUNTS], AMOUNTS) for f in ("₱{:,}", "MXN {}", "${}/mo")],
@@ -142,6 +147,42 @@ def test_units_that_no_factor_converts_are_never_taken_for_one(units, distinct):
 )
 def test_a_short_year_takes_the_latest_century_that_keeps_the_column_in_one_run(years):
     assert values_of([f"05/22/{year % 100:02}" for year in years]) == [f"{y}-05-22" for y in years]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("day", DAYS.strftime("%b-%d")),
+        ("day", DAYS[:5].strftime("%b-%d")),
+        ("count", 20200101 + N),
+        ("order_id", 20200101 + N[:30]),
+    ],
+)
+def test_what_only_looks_like_a_date_is_none(name, cells):
+    assert read_table({name: cells}).column(name).kind != "date"
+
+
+def test_dates_as_eight_digits_keep_their_gaps_and_are_read_again_alike(tmp_path):
+    table = PLAIN.assign(day=np.where(N == 7, "?", DAYS.strftime("%Y%m%d")))
+    assert_array_equal(matrix(table), matrix(PLAIN.assign(day=DAYS.where(N != 7))))
+    sel = ck.Selection(table)
+    sel.add_prototypes(2)
+    assert "'?' in 1 row" in sel.witness.notes
+    sel.save(tmp_path / "saved.json")
+    again = ck.Selection.load(tmp_path / "saved.json", table)
+    for days in (DAYS, DAYS.astype(str), DAYS.strftime("%Y%m%d").astype(int)):
+        found = again.assign(PLAIN.assign(day=days)[:7])
+        assert_allclose(found.distance, sel.assign().distance[:7], atol=1e-6)
+
+
+def test_a_second_set_and_new_rows_are_converted_to_the_first_unit():
+    kilos, grams = (
+        {"c": [f"{size * n} {unit}" for n in N]} for size, unit in [(1, "kg"), (1000, "g")]
+    )
+    assert_array_equal(join(kilos, grams, ("a", "b"), None, {}).table.column("c").values, [*N, *N])
+    sel = ck.Selection(kilos)
+    sel.add_prototypes(2)
+    assert_allclose(sel.assign(grams).distance, sel.assign().distance, atol=1e-6)
 
 
 def test_a_format_that_one_date_in_thousands_has_is_read_too():
@@ -278,9 +319,9 @@ def test_a_new_row_may_lack_a_text_of_any_meaning(texts):
     table = PLAIN.assign(c=texts)
     selection = ck.Selection(table)
     selection.add_prototypes(2)
-    with pytest.warns(ck.DataWarning, match="new rows lack values in 'c'"):
-        assigned = selection.assign(table[:1].assign(c=None))
+    assigned = selection.assign(table[:1].assign(c=None))
     assert assigned.sizes["sample"] == 1
+    assert "lack values in 'c'" in assigned.notes
 
 
 @pytest.mark.parametrize("debit", ["({:,.2f})", "{:.2f}-", "(${:,.2f})", "$({:,.2f})"])

@@ -18,6 +18,7 @@ from scipy.spatial.distance import pdist
 
 import critickit as ck
 from critickit.data import index
+from critickit.data.joining import join
 from critickit.data.reading import read as read_table
 from tests.data.helpers import doubts, matrix, normals, notes, only_doubt, read
 
@@ -242,13 +243,16 @@ def test_a_lazy_frame_is_told_what_to_pass(lazy):
         read(lazy)
 
 
-def test_a_last_row_of_totals_is_dropped_or_else_named():
+def test_a_last_row_of_totals_is_dropped_or_passed_over():
     table = PLAIN.assign(kind=["x", "y"] * 100)
     summed = pd.concat([table, PLAIN.sum().to_frame(200).T.assign(kind="Total")])
     assert "Dropped 1 row of totals" in notes(summed)
     assert_allclose(pdist(matrix(summed)), pdist(matrix(table)))
+    assert_allclose(ck.pairwise_mi(summed), ck.pairwise_mi(table))
+    joined = join(summed, summed, ("a", "b"), None, {}).table
+    assert np.flatnonzero(joined.column("a").missing).tolist() == [200, 401]
     with pytest.warns(ck.DataWarning, match="last row holds the sums"):
-        ck.pairwise_mi(summed[["a", "b"]])
+        ck.audit(summed)
 
 
 def test_a_spreadsheets_blank_lines_go_but_a_sample_without_measurements_stays():

@@ -147,8 +147,10 @@ class Protocol:
         if self._sources.get(name) is not cls:
             self._declare(name, cls, "")  # a record may refer to itself
             bases, hints = _inherited_packets(cls), get_type_hints(cls)
-            inherited = {key for base in bases for key in _keys(base)}
-            own = {key: hint for key, hint in hints.items() if key not in inherited}
+            omitted = {key for base in bases for key in _keys(base)}
+            if dataclasses.is_dataclass(cls):
+                omitted = {field.name for field in dataclasses.fields(cls) if not field.repr}
+            own = {key: hint for key, hint in hints.items() if key not in omitted}
             fields = self._fields(own, getattr(cls, "__optional_keys__", ()))
             self._declare(name, cls, _interface(name, fields, list(map(self.spell, bases))))
         return name

@@ -126,13 +126,13 @@ def _ordered(scores: xr.DataArray) -> xr.DataArray:
     scores = scores.transpose("feature", "other")
     mi = np.nan_to_num(scores.to_numpy(), posinf=0).clip(min=0)
     if len(mi) > 2 and scores.indexes["feature"].equals(scores.indexes["other"]):
-        order = _by_kinship(mi)
+        order = _clustered_order(mi)
         return scores.isel(feature=order, other=order)
     return scores.isel(feature=np.argsort(-mi.max(axis=1), kind="stable"))
 
 
-def _by_kinship(mi: Floats) -> Ints:
-    """The leaves of a tree that joins the most dependent columns first."""
+def _clustered_order(mi: Floats) -> Ints:
+    """The leaf order of an average-linkage clustering, which joins dependent columns first."""
     # For normal columns, exp(-2 MI) is the share of variance that one leaves open in the other.
     apart = squareform(np.exp(-2 * mi), checks=False)
     order: Ints = leaves_list(linkage(apart, "average", optimal_ordering=True))

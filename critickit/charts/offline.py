@@ -40,6 +40,22 @@ const state = new Uint8Array(await unzip("$state").arrayBuffer());
 script.bundle.showSaved(document.getElementById("$element"), state);
 </script>
 """)
+_DOCUMENT = Template("""\
+<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>$title</title>
+<style>
+$css
+</style>
+</head>
+<body>
+$body</body>
+</html>
+""")
 
 
 @cache
@@ -57,24 +73,16 @@ def fragment(bundle: str, state: bytes, element: str) -> str:
     )
 
 
+def document(title: str, body: str, css: str = "") -> str:
+    """A whole HTML file. The title is plain text."""
+    return _DOCUMENT.substitute(title=html.escape(title), body=body, css=css)
+
+
 Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
 
 #: What JupyterLab and Jupyter Notebook draw with a Vega of their own.
 MIME_TYPE = "application/vnd.vegalite.v5+json"
 _SCHEMA = "https://vega.github.io/schema/vega-lite/v5.json"
-_PAGE = """\
-<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>Chart</title>
-</head>
-<body>
-{}</body>
-</html>
-"""
 
 
 def offline(chart: Chart) -> Chart:
@@ -87,13 +95,13 @@ def offline(chart: Chart) -> Chart:
 
 
 class _Offline(alt.TopLevelMixin):
-    """Stands before one of Altair's classes of chart."""
+    """A mixin for Altair's classes of chart, which replaces all that would use a CDN."""
 
     def to_html(self, *_: Any, **options: Any) -> str:
         """A page that holds all that it needs. Of Altair's options, those for a CDN are ignored."""
         state = {"spec": self._strict_spec(), "options": options.get("embed_options") or {}}
         markup = fragment("chart", json.dumps(state).encode(), options.get("output_div", "vis"))
-        return _PAGE.format(markup) if options.get("fullhtml", True) else markup
+        return document("Chart", markup) if options.get("fullhtml", True) else markup
 
     def save(self, fp: Any, format: Any = None, *args: Any, **options: Any) -> None:
         named = isinstance(fp, str | os.PathLike)

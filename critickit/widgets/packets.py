@@ -47,8 +47,9 @@ class Once(Generic[Value_co]):
 def pack(value: object, shelf: dict[str, Packet] | None = None) -> Packet:
     """Arrays travel as binary, flattened; NaN and infinity outside them become null.
 
-    A dataclass travels as its fields, so a result is sent as it is. Each `Once` is put on the
-    shelf and named by its key. With no shelf, it is packed in place.
+    A dataclass travels as its fields, so a result is sent as it is, but for any field with
+    ``repr=False``. Each `Once` is put on the shelf and named by its key. With no shelf, it is
+    packed in place.
     """
     buffers: list[bytes] = []
 
@@ -59,7 +60,7 @@ def pack(value: object, shelf: dict[str, Packet] | None = None) -> Packet:
             shelf.update(item.packets)
             return {"$once": item.key}
         if is_dataclass(item):
-            return {field.name: getattr(item, field.name) for field in fields(item)}
+            return {each.name: getattr(item, each.name) for each in fields(item) if each.repr}
         if not isinstance(item, np.ndarray):
             return item.item()
         # 64-bit integers would arrive as BigInt, and JavaScript has no boolean array.

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from html import escape
 from string import Template
 
-from critickit.charts.offline import built, fragment
-from critickit.charts.theme import PALETTES, Palette
+from critickit.charts.offline import built, document, fragment
+from critickit.charts.theme import PALETTES
 from critickit.prose import Section
 from critickit.widgets.packets import Once, Packet, Screen
 
@@ -92,21 +92,7 @@ def _coarse_to_fine(last: int) -> Iterator[int]:
         yield from (last * part // parts for part in range(parts + 1))
 
 
-_PAGE = Template("""\
-<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>$title</title>
-<style>
-:root { $light }
-@media (prefers-color-scheme: dark) { :root { $dark } }
-$css
-</style>
-</head>
-<body>
+_BODY = Template("""\
 <main>
 <header class="prose">
 <h1>$title</h1>
@@ -126,8 +112,6 @@ $sections
 <footer class="prose">
 $contents
 </footer>
-</body>
-</html>
 """)
 _SHARING = "Saved by critickit. This file contains data, so share it as you would the data."
 
@@ -157,10 +141,8 @@ def saved_page(
         )
     used = {term: page.terms[term] for term in page.terms if _mentions(opening, term)}
     others = {term: page.terms[term] for term in page.terms if term not in used}
-    return _PAGE.substitute(
-        {theme: _variables(palette) for theme, palette in PALETTES.items()},
+    body = _BODY.substitute(
         title=escape(page.title),
-        css=(built("page.css") + built(f"{bundle}.css")).decode(),
         opening=_section(Section("", opening)) + _definitions(used),
         terms=_definitions(others),
         widget=fragment(bundle, recording.to_bytes(constants), "widget"),
@@ -168,15 +150,20 @@ def saved_page(
         sections="\n".join(map(_section, page.sections)),
         contents=_contents(page, recording),
     )
+    themes = f"{_colours('light')}\n@media (prefers-color-scheme: dark) {{ {_colours('dark')} }}\n"
+    css = (built("page.css") + built(f"{bundle}.css")).decode()
+    return document(page.title, body, themes + css)
 
 
-def _variables(palette: Palette) -> str:
+def _colours(theme: str) -> str:
+    """A CSS rule that sets the variables of js/src/shared/page.css."""
     names = ("paper", "ink", "muted", "line")
-    return " ".join(f"--{name}: {getattr(palette, name)};" for name in names)
+    values = " ".join(f"--{name}: {getattr(PALETTES[theme], name)};" for name in names)
+    return f":root {{ {values} }}"
 
 
 def _notices(page: Page, screen: Screen) -> str:
-    """For readers who cannot see them in the widget."""
+    """The warnings and notes, for readers whose browser cannot show the widget."""
     said = {text for each in page.sections for text in (each.text, *each.items)}
     lists = {
         "Warnings": [doubt.text for doubt in screen.doubts],

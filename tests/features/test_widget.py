@@ -145,7 +145,7 @@ def test_ratings_with_gaps_are_counted_and_open_in_lanes():
     assert by_name(browser)["a"]["gain"] == pytest.approx(expected)
     browser.ask("open", place=0)
     widget.focused = 0
-    assert widget._view.scene().x.ruler["labels"] == [["missing"], ["1"], ["2"], ["3"], ["4"]]
+    assert widget._view.scene().x.ruler.labels == [["missing"], ["1"], ["2"], ["3"], ["4"]]
     assert "a = missing, y =" in browser["_point"]["words"]["remarks"][0]
 
 

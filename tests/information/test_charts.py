@@ -73,13 +73,13 @@ def test_ordered_classes_stand_in_their_own_order(gaps):
         Browser(widget).ask("open", place=0)
     else:
         widget = ck.KSGPanel(size, Y)
-    assert widget._view.scene().x.ruler["labels"] == [["missing"]] * gaps + [[e] for e in levels]
+    assert widget._view.scene().x.ruler.labels == [["missing"]] * gaps + [[e] for e in levels]
 
 
 def test_ranks_are_labelled_by_round_values_at_their_own_ranks():
     x = np.exp(3 * X)
     ruler = ck.KSGPanel(x, Y, scale="rank")._view.scene().x.ruler
-    for tick, [label] in zip(ruler["ticks"], ruler["labels"], strict=True):
+    for tick, [label] in zip(ruler.ticks, ruler.labels, strict=True):
         assert len(label.replace(".", "").strip("0")) <= 2
         assert tick == pytest.approx((x < float(label)).mean())
 

@@ -111,7 +111,7 @@ def test_scikit_learn_works_as_it_is():
     theirs, ours = (
         ck.SelectionWidget(data, projection=each)._map.display.map for each in (transformer, "pca")
     )
-    np.testing.assert_allclose(theirs.points, ours.points, atol=1e-9)
+    np.testing.assert_allclose([theirs.x, theirs.y], [ours.x, ours.y], atol=1e-7)
     assert not hasattr(transformer, "components_")
 
 

@@ -79,7 +79,7 @@ def test_a_saved_page_waits_for_it(make, replay, gate, tmp_path, monkeypatch):
     widget = make(projection="tsne")
     threading.Timer(0.05, gate.opened.set).start()
     widget.save_html(tmp_path / "page.html", replay=replay and make is selection)
-    assert pages[0].screens[0].packets["_scene"]["note"].startswith("t-SNE:")
+    assert pages[0].screens[0].packets["_scene"].note.startswith("t-SNE:")
 
 
 @pytest.mark.parametrize("make", [selection, comparison])

@@ -2,7 +2,7 @@
 
 import json
 import runpy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
@@ -31,6 +31,7 @@ class Result:
     side: Literal["under", "over"]
     interval: Range | None
     rows: NDArray[np.int64]
+    workings: object = field(default=None, repr=False)
 
 
 class Packets(TypedDict):

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from critickit.core.arrays import Bools, Floats, Ints
-from critickit.data.columns import Column
+from critickit.data.columns import MISSING, Column
 from critickit.data.formatting import DAY, date_text, number_text, visible
 from critickit.information.explanation.neighbourhood import Side, gaps_in, own_columns, text_at
 from critickit.information.inputs import Scaling
@@ -22,6 +22,9 @@ from critickit.information.variables import Variable
 
 #: In pixels, at the labels' font size: a wide Latin letter, and the shortest x axis.
 LETTER, SHORTEST_AXIS = 6.7, 250
+#: In pixels: a line of a label, and the space between two labels.
+LINE_HEIGHT, LABEL_GAP = 12, 6
+LEAST_SLANT = 40  # degrees
 #: In letters: a line of a wrapped label, and of one that is cut.
 WRAPPED, CUT = 13, 20
 #: An axis has room for this many lines of labels in all.
@@ -38,21 +41,29 @@ GAP_LANE = 0.16
 BODY, LEAST_ROOM = (0.05, 0.95), 0.1
 
 
-class Ruler(TypedDict):
+@dataclass(frozen=True)
+class Ruler:
     """The value of a signal that describes an axis."""
 
     title: str
-    domain: list[float]
-    #: Where the labels begin. Below lies the lane for gaps, if there is one.
-    least: float
-    #: Places and their labels, each a list of lines; or None, to leave both to Vega.
-    ticks: list[float] | None
-    labels: list[list[str]] | None
-    #: Of Vega's own labels: a d3 format, or "date" for milliseconds since 1970.
-    format: str
-    #: The width of the widest label in pixels, and whether along x they must slant to fit.
+    domain: tuple[float, float]
+    #: The width of the widest label, in pixels.
     room: float
-    slanted: bool
+    #: Of Vega's own labels: a d3 format, or "date" for milliseconds since 1970.
+    format: str = ""
+    #: Places and their labels, each a list of lines; or None, to leave both to Vega.
+    ticks: list[float] | None = None
+    labels: list[list[str]] | None = None
+    #: In degrees: how far the labels must turn to fit along x.
+    slant: int = 0
+    #: Where the labels begin. Below lies the lane for gaps, if there is one.
+    least: float = -math.inf
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "least", max(self.least, self.domain[0]))
+
+
+BLANK_RULER = Ruler("", (0, 1), 0, ticks=[], labels=[])
 
 
 def number_ruler(low: float, high: float, title: str, *, brief: bool = False) -> Ruler:
@@ -68,27 +79,27 @@ def number_ruler(low: float, high: float, title: str, *, brief: bool = False) ->
         style = f"{',' if largest >= 1e4 else ''}.{digits + 1}~r"
         decimals = max(0, math.ceil(-math.log10(span / 10))) if span else 2
         letters = 1 + len(f"{largest:,.{decimals}f}")
-    return _ruler(title, _padded(low, high), style, LETTER * letters)
-
-
-def date_ruler(low: float, high: float, title: str) -> Ruler:
-    """From milliseconds since 1970."""
-    return _ruler(title, _padded(low, high), "date", _width("Mar 2020"))
+    return Ruler(title, _padded(low, high), round(LETTER * letters), style)
 
 
 def named_ruler(
     domain: tuple[float, float], ticks: ArrayLike, labels: Sequence[str], title: str
 ) -> Ruler:
+    """With a label of our own at each tick."""
     lines = [_lines(label, min(3, LINES // len(labels))) for label in labels]
     widths = [max(map(_width, each)) for each in lines]
+    room, places = round(max(widths, default=0)), np.asarray(ticks, float).tolist()
+    return Ruler(title, domain, room, "", places, lines, _slant(lines, widths))
+
+
+def _slant(lines: list[list[str]], widths: list[float]) -> int:
+    """The angle at which evenly spaced labels clear each other on the shortest axis."""
+    spacing = SHORTEST_AXIS / max(len(lines), 1)
     # A long label may borrow room from a short one beside it.
-    needed = max((sum(pair) / 2 for pair in pairwise(widths)), default=0.0)
-    return {
-        **_ruler(title, domain, "", max(widths, default=0.0)),
-        "ticks": np.asarray(ticks, float).tolist(),
-        "labels": lines,
-        "slanted": (needed + 6) * len(labels) > SHORTEST_AXIS,
-    }
+    if all(sum(pair) / 2 + LABEL_GAP <= spacing for pair in pairwise(widths)):
+        return 0
+    sine = min(LINE_HEIGHT * max(map(len, lines)) / spacing, 1)
+    return max(math.ceil(math.degrees(math.asin(sine))), LEAST_SLANT)
 
 
 def count_ruler(counts: Ints, title: str) -> Ruler:
@@ -100,29 +111,12 @@ def count_ruler(counts: Ints, title: str) -> Ruler:
     ticks = ticks if len(ticks) > 1 else sorted({low, high})
     labels = [f"{tick // 1000}k" if tick >= 1000 else str(tick) for tick in ticks]
     domain = (math.log1p(low) - 0.15, math.log1p(high) + 0.15)
-    return named_ruler(domain, np.log1p(ticks), labels, title) | {"slanted": False}
-
-
-def blank_ruler(title: str = "") -> Ruler:
-    return named_ruler((0, 1), [], [], title)
-
-
-def _ruler(title: str, domain: tuple[float, float], style: str, room: float) -> Ruler:
-    return {
-        "title": title,
-        "domain": [float(end) for end in domain],
-        "least": float(domain[0]),
-        "ticks": None,
-        "labels": None,
-        "format": style,
-        "room": round(room),
-        "slanted": False,
-    }
+    return named_ruler(domain, np.log1p(ticks), labels, title)
 
 
 def _padded(low: float, high: float) -> tuple[float, float]:
     margin = 0.04 * (high - low or abs(high) or 1.0)
-    return low - margin, high + margin
+    return float(low - margin), float(high + margin)
 
 
 def _lines(label: str, most: int) -> list[str]:
@@ -143,7 +137,7 @@ def _width(text: str) -> float:
 
 
 def value_ruler(column: Column, title: str, *, cut: bool) -> tuple[Ruler, Floats, float]:
-    """With each row's place on it, and the length there of one of the column's own units.
+    """A ruler, each row's place on it, and the length there of one of the column's units.
 
     With ``cut``, outliers that would squash the other rows stand at the ends.
     """
@@ -154,8 +148,10 @@ def value_ruler(column: Column, title: str, *, cut: bool) -> tuple[Ruler, Floats
         within = places.clip(2 * low - high, 2 * high - low)
         title += f" ({np.count_nonzero(within != places):,} beyond the ends)"
         places = within
-    ruler = date_ruler if column.kind == "date" else number_ruler
-    return ruler(places.min(), places.max(), title), places, unit
+    ruler = number_ruler(places.min(), places.max(), title)
+    if column.kind == "date":
+        ruler = replace(ruler, format="date", room=round(_width("Mar 2020")))
+    return ruler, places, unit
 
 
 def rank_ruler(column: Column, title: str) -> Ruler:
@@ -211,6 +207,8 @@ def _rounded(value: float, step: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Axis:
+    """One variable in the joint scatter: its ruler, and each row's place along it."""
+
     places: Floats
     ruler: Ruler
     #: The length on the axis of one of the side's plain units, or None for lanes of classes.
@@ -227,19 +225,16 @@ class Axis:
         if not variable.numbers:
             return cls._by_class(variable, random)
         column, count = variable.numbers[0], len(own_columns(variable))
-        title = f"{visible(column.name)}, one of {count:,}" if count > 1 else visible(column.name)
+        name = visible(column.name)
+        title = f"{name}, one of {count:,}" if count > 1 else name
         if scaling == "rank" and side.has_numbers:
             # Drawn by rank, so that the box is the one that was measured.
-            axis = cls(
-                side.plain[:, 0],
-                rank_ruler(column, title),
-                1,
-                f"the rank in {visible(column.name)}",
-            )
+            ruler = rank_ruler(column, title)
+            axis = cls(side.plain[:, 0], ruler, 1, f"the rank in {name}")
         else:
             scores = side.plain[:, 0] if scaling == "normal" and side.has_numbers else None
             ruler, places, unit = value_ruler(column, title, cut=scores is not None)
-            axis = cls(places, ruler, unit, f"the value of {visible(column.name)}", scores)
+            axis = cls(places, ruler, unit, f"the value of {name}", scores)
         gaps = gaps_in(variable, column)
         return axis._with_lane(gaps, random) if gaps.any() else axis
 
@@ -261,19 +256,19 @@ class Axis:
         return cls(places, ruler, None, f"the class of {variable.name}")
 
     def _with_lane(self, gaps: Bools, random: np.random.Generator) -> "Axis":
-        least, high = self.ruler["domain"]
-        width, ruler = GAP_LANE * (high - least), self.ruler.copy()
-        ruler["domain"], ruler["room"] = [least - width, high], max(ruler["room"], 46)
+        least, high = self.ruler.domain
+        width, room = GAP_LANE * (high - least), max(self.ruler.room, round(_width(MISSING)))
+        ruler = replace(self.ruler, domain=(least - width, high), room=room, least=least)
         in_lane = least - width * random.uniform(0.15, 0.85, len(gaps))
         return replace(self, places=np.where(gaps, in_lane, self.places), ruler=ruler)
 
     def lane_of_gaps(self) -> dict[str, list[float]]:
-        low, high = self.ruler["domain"][0], self.ruler["least"]
+        low, high = self.ruler.domain[0], self.ruler.least
         return {"low": [low], "high": [high], "middle": [(low + high) / 2]} if low < high else {}
 
     def strip(self, row: int, reach: float) -> tuple[float, float]:
         """Around a row, by a reach in the side's plain units. Cut off where the axis ends."""
-        centre, (low, high), least = self.places[row], self.ruler["domain"], self.ruler["least"]
+        centre, (low, high), least = self.places[row], self.ruler.domain, self.ruler.least
         if self.unit is None:
             return round(centre) - LANE, round(centre) + LANE
         if centre < least:
@@ -286,9 +281,9 @@ class Axis:
 
     @cached_property
     def _score_to_place(self) -> tuple[Floats, Floats]:
-        """A rising broken line through the rows, which keeps each on its own side of any edge."""
+        """The knots of a monotone interpolation, which keeps each row on its side of any edge."""
         assert self.scores is not None
-        drawn = self.places >= self.ruler["least"]
+        drawn = self.places >= self.ruler.least
         scores, rows = np.unique(self.scores[drawn], return_index=True)
         return scores, self.places[drawn][rows]
 
@@ -298,7 +293,7 @@ class Axis:
             low = np.arange(round(self.places.max()) + 1) - LANE
             high = low + 2 * LANE
         else:
-            start, least = self.ruler["domain"][0], self.ruler["least"]
+            start, least = self.ruler.domain[0], self.ruler.least
             edges = np.linspace(
                 self.places[self.places >= least].min(), self.places.max(), BINS + 1
             )

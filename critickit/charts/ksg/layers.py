@@ -1,14 +1,13 @@
 """What the panel's charts are made from. The user's text reaches them only as signal values."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 import altair as alt
 import numpy as np
 
-from critickit.charts.ksg.axes import Ruler
+from critickit.charts.ksg.axes import LABEL_GAP, LINE_HEIGHT, Ruler
 from critickit.charts.theme import Palette
 from critickit.core.arrays import Floats
 
@@ -17,7 +16,7 @@ PartName = Literal["joint", "distances", "counts", "histogram", "curve"]
 #: Lozenges that lie along their strips, and cross into a star on a row that both strips count.
 UPRIGHT, LYING = "M0,-1L.5,0L0,1L-.5,0Z", "M-1,0L0,.5L1,0L0,-.5Z"
 SIDES = {"x": "bottom", "y": "left"}
-SLANT = 40  # degrees
+TITLE_ROOM = 22  # pixels
 DATE_FORMATS = {
     "year": "%Y",
     "quarter": "%b %Y",
@@ -29,15 +28,6 @@ DATE_FORMATS = {
     "seconds": "%H:%M:%S",
     "milliseconds": ":%S.%L",
 }
-
-
-@dataclass(frozen=True)
-class Part:
-    """A chart, with its size in pixels and the first values of its own signals."""
-
-    draw: Callable[[Palette], alt.LayerChart]
-    size: list[int]
-    signals: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -73,13 +63,13 @@ def pixels(expression: str) -> dict[str, Any]:
 
 def framed(part: str, x: Ruler, y: Ruler, **sides: float) -> Content:
     """A part's two rulers, and the room around its plot for their labels and titles."""
-    lines = max(map(len, x["labels"] or []), default=1)
-    left, bottom = y["room"] + 22, 24.0 + 12 * lines
-    if x["slanted"]:
-        left = max(left, x["room"] * math.cos(math.radians(SLANT)))
-        bottom += x["room"] * math.sin(math.radians(SLANT))
+    x = x if part == "joint" else replace(x, slant=0)  # small charts thin their labels instead
+    lines, slant = max(map(len, x.labels or []), default=1), math.radians(x.slant)
+    left = max(y.room + TITLE_ROOM, x.room * math.cos(slant) if slant else 0)
+    bottom = TITLE_ROOM + 2 + LINE_HEIGHT * lines + x.room * math.sin(slant)
     margins = {"left": round(left), "top": 12, "right": 14, "bottom": round(bottom)} | sides
-    return Content(signals={f"{part}_x": x, f"{part}_y": y, f"{part}_margins": margins})
+    rulers = {f"{part}_x": asdict(x), f"{part}_y": asdict(y)}
+    return Content(signals=rulers | {f"{part}_margins": margins})
 
 
 def along(name: str, field: str, ticks: int = 5, **style: Any) -> dict[str, Any]:
@@ -96,12 +86,12 @@ def along(name: str, field: str, ticks: int = 5, **style: Any) -> dict[str, Any]
 
 def slanting(name: str) -> dict[str, Any]:
     """The style of an x axis whose labels may be too long to stand side by side."""
-    slanted = f"{name}.slanted"
+    slant = f"{name}.slant"
     return {
-        "labelAngle": signal(f"{slanted} ? {360 - SLANT} : 0"),
-        "labelAlign": signal(f"{slanted} ? 'right' : 'center'"),
-        "labelBaseline": "top",
-        "labelOverlap": signal(f"{slanted} ? false : {_overlap(name)}"),
+        "labelAngle": signal(f"(360 - {slant}) % 360"),
+        "labelAlign": signal(f"{slant} ? 'right' : 'center'"),
+        "labelBaseline": signal(f"{slant} > 50 ? 'middle' : 'top'"),
+        "labelOverlap": signal(f"{slant} ? false : {_overlap(name)}"),
     }
 
 
@@ -131,11 +121,11 @@ def _channel(
 ) -> dict[str, Any]:
     labels: dict[str, Any] = {
         "labelOverlap": signal(_overlap(name)),
-        "labelSeparation": 6,
+        "labelSeparation": LABEL_GAP,
         "labelFlush": False,
         "labelLimit": 0,
+        "labelExpr": f"datum.value < {name}.least ? '' : {label}",
     }
-    labels["labelExpr"] = f"datum.value < {name}.least ? '' : {label}"
     return {
         "field": field,
         "type": kind,
@@ -168,7 +158,8 @@ def titles(part: str, palette: Palette) -> list[alt.Chart]:
     ]
 
 
-def by_local_mi(palette: Palette, otherwise: str) -> dict[str, Any]:
+def by_local_mi(palette: Palette) -> dict[str, Any]:
+    """A colour channel: grey, or by local MI while the signal ``coloured`` is true."""
     scale = {"domain": signal("shades"), "range": list(palette.sequential), "clamp": True}
     shaded = {"test": "coloured", **at("local"), "scale": scale, "legend": None}
-    return {"condition": shaded, "value": otherwise}
+    return {"condition": shaded, "value": palette.dot}

@@ -1,15 +1,16 @@
 """The datasets that fill the panel's charts: all the rows, the chosen one, and the effect of k."""
 
+from dataclasses import replace
 from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from critickit.charts.ksg.axes import (
+    BLANK_RULER,
     MOST_LANES_NAMED,
     Axis,
     Ruler,
-    blank_ruler,
     count_ruler,
     named_ruler,
     number_ruler,
@@ -26,6 +27,7 @@ from critickit.information.explanation.words import Words, explanation
 #: Beyond this only a sample is drawn, since every click repaints every mark.
 MOST_DRAWN = 2000
 BACKGROUND_SAMPLE = 1000
+MOST_LARGE_DOTS = 600
 FEWEST_IN_LANE = 30
 MOST_IN_SMALL_CHART = 400
 LOCAL_BINS = 30
@@ -63,6 +65,8 @@ def typical_position(estimate: Estimate) -> int:
 
 
 class Scene:
+    """An estimate as the charts draw it. Its methods give datasets, and find rows by gesture."""
+
     def __init__(self, estimate: Estimate) -> None:
         self.estimate, self.index, self.sides = estimate, estimate.sample.index, sides_of(estimate)
         scaling = estimate.options.scaling
@@ -73,9 +77,8 @@ class Scene:
         self.counts = {name: estimate.local.counts[name][0] for name in names}
         self.background = background(estimate)
         low, high = self.local.min(), self.local.max()
-        self._edges = np.linspace(
-            *((low, high) if low < high else (low - 1, low + 1)), LOCAL_BINS + 1
-        )
+        low, high = (low, high) if low < high else (low - 1, low + 1)
+        self._edges = np.linspace(low, high, LOCAL_BINS + 1)
 
     @property
     def parts(self) -> list[PartName]:
@@ -85,35 +88,31 @@ class Scene:
         return ["joint", "distances", "counts", "histogram"]
 
     def content(self) -> Content:
-        bins, few = self._bins(self.local), len(self.background) <= 600
+        """All that depends on no choice of the user's."""
+        bins, few = self._bins(self.local), len(self.background) <= MOST_LARGE_DOTS
         local_title = f"local MI ({self.estimate.options.units})"
         local_ruler = number_ruler(self._edges[0], self._edges[-1], local_title)
         count_x, count_y = (count_ruler(counts, name) for name, counts in self.counts.items())
+        rows_ruler = replace(number_ruler(0, bins["rows"].max(), "rows"), format="~s")
+        data = {
+            "rows": self.rows(self.background),
+            "counts": self.rows(thinned(self.background, MOST_IN_SMALL_CHART)),
+            "x_marginal": self.x.marginal(self.index.positions),
+            "y_marginal": self.y.marginal(self.index.positions),
+            "x_gaps": self.x.lane_of_gaps(),
+            "y_gaps": self.y.lane_of_gaps(),
+            "bins": bins,
+        }
+        signals = {
+            "shades": np.quantile(self.local[self.background], [0.02, 0.98]).tolist(),
+            "dot_size": 22 if few else 10,
+            "mark_size": 90 if few else 50,
+        }
         return (
-            framed("joint", self.x.ruler, self.y.ruler, top=42, right=42)
+            Content(data, signals)
+            | framed("joint", self.x.ruler, self.y.ruler, top=42, right=42)
             | framed("counts", count_x, count_y, left=SMALL_LEFT)
-            | framed(
-                "histogram",
-                local_ruler,
-                number_ruler(0, bins["rows"].max(), "rows") | {"format": "~s"},
-                left=SMALL_LEFT,
-            )
-            | Content(
-                {
-                    "rows": self.rows(self.background),
-                    "counts": self.rows(thinned(self.background, MOST_IN_SMALL_CHART)),
-                    "x_marginal": self.x.marginal(self.index.positions),
-                    "y_marginal": self.y.marginal(self.index.positions),
-                    "x_gaps": self.x.lane_of_gaps(),
-                    "y_gaps": self.y.lane_of_gaps(),
-                    "bins": bins,
-                },
-                {
-                    "shades": np.quantile(self.local[self.background], [0.02, 0.98]).tolist(),
-                    "dot_size": 22 if few else 10,
-                    "mark_size": 90 if few else 50,
-                },
-            )
+            | framed("histogram", local_ruler, rows_ruler, left=SMALL_LEFT)
         )
 
     def marking(self, marked: Ints, span: tuple[float, float] | None, coloured: bool) -> Content:
@@ -197,13 +196,13 @@ LEFT = 58
 SAME, EDGE, OTHER = 0.2, 0.4, 0.75
 UNITS = {"normal": " (normal scores)", "std": " (s.d.)", "rank": " (share of rows)", None: ""}
 
-NO_CLOSE_UP = framed("distances", blank_ruler(), blank_ruler(), left=LEFT) | Content(
+NO_CLOSE_UP = framed("distances", BLANK_RULER, BLANK_RULER, left=LEFT) | Content(
     {"near": {}, "near_box": {}}
 )
 
 
-def close_up(scene: Scene, around: Neighbourhood, marked: Ints) -> tuple[Content, bool]:
-    """With whether every row in its reach is drawn."""
+def _close_up(scene: Scene, around: Neighbourhood, marked: Ints) -> tuple[Content, bool]:
+    """The close-up's content, and whether every row in its reach is drawn."""
     if "distances" not in scene.parts:
         return NO_CLOSE_UP, True
     strips = [around.strips["x"], around.strips["y"]]
@@ -234,7 +233,7 @@ def close_up(scene: Scene, around: Neighbourhood, marked: Ints) -> tuple[Content
 
 
 def _by_class(axis: Axis, strip: Strip, rows: Ints) -> Floats:
-    """Spread as in their lanes, so that they can be counted."""
+    """Places at "same" or "other", jittered as in their lanes so that they can be counted."""
     spread = axis.places[rows] - np.rint(axis.places[rows])
     places: Floats = np.where(strip.inside[rows], SAME, OTHER) + EDGE * spread
     return places
@@ -257,7 +256,7 @@ def shown_point(scene: Scene, position: int | None, marked: Ints) -> tuple[Conte
         return NO_POINT, None
     around = Neighbourhood(scene.estimate, scene.sides, row)
     strips, all_counted = _among_all_rows(scene, around)
-    near, all_near = close_up(scene, around, marked)
+    near, all_near = _close_up(scene, around, marked)
     words = explanation(around)
     if not (all_counted and all_near):
         where = "the close-up’s" if all_counted else "the counted"
@@ -266,7 +265,7 @@ def shown_point(scene: Scene, position: int | None, marked: Ints) -> tuple[Conte
 
 
 def _among_all_rows(scene: Scene, around: Neighbourhood) -> tuple[Content, bool]:
-    """With whether every counted row is drawn."""
+    """The strips and marks in the joint scatter, and whether every counted row is drawn."""
     row = around.row
     counted = {role: np.flatnonzero(rows) for role, rows in around.counted.items()}
     counted.pop("in_both", None)  # the two lozenges cross on these
@@ -310,7 +309,7 @@ def curve_content(curve: Curve, estimate: Estimate) -> Content:
     low, high = np.nanmin(everything, initial=0), np.nanmax(everything, initial=0.05)
     up = number_ruler(low, 1.1 * high, f"MI ({options.units})")
     compared = estimators(estimate) if curve.has_line else []
-    return framed("curve", across | {"slanted": False}, up, left=SMALL_LEFT, top=16) | Content(
+    return framed("curve", across, up, left=SMALL_LEFT, top=16) | Content(
         {"curve": line | heights},
         {
             "curve_keys": compared if len(compared) > 1 else [],

@@ -1,7 +1,8 @@
 """The panel's five charts: empty for the widget, or filled and side by side as one Altair chart."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -9,12 +10,11 @@ import altair as alt
 import numpy as np
 from altair.utils.schemapi import debug_mode
 
-from critickit.charts.ksg.axes import blank_ruler
+from critickit.charts.ksg.axes import BLANK_RULER
 from critickit.charts.ksg.layers import (
     LYING,
     UPRIGHT,
     Content,
-    Part,
     PartName,
     along,
     at,
@@ -48,7 +48,7 @@ def joint(palette: Palette) -> alt.LayerChart:
             rows.encode(
                 x=along("joint_x", "x", **slanting("joint_x")),
                 y=along("joint_y", "y"),
-                color=by_local_mi(palette, palette.dot),
+                color=by_local_mi(palette),
             ),
             *_marginals(palette),
             *_marks("marks", "box", "mark_size", palette),
@@ -157,49 +157,32 @@ def _reach(depth: str) -> str:
 def counts(palette: Palette) -> alt.LayerChart:
     dots: dict[str, Any] = {"size": 10, "opacity": 1, "fillOpacity": 0.8}
     place = {"x": at("count_x"), "y": at("count_y")}
-    chosen = layer("chosen", "counts_chosen")
-    return alt.LayerChart(
-        layer=[
-            layer("counts")
-            .mark_circle(**dots)
-            .encode(
-                x=along("counts_x", "count_x"),
-                y=along("counts_y", "count_y"),
-                color=by_local_mi(palette, palette.dot),
-            ),
-            layer("brushed", "counts_brushed")
-            .mark_circle(color=palette.purple, **dots)
-            .encode(**place),
-            chosen.mark_circle(size=64, color=palette.ink, stroke=palette.paper, opacity=1).encode(
-                **place
-            ),
-            *titles("counts", palette),
-        ]
+    axes = {"x": along("counts_x", "count_x"), "y": along("counts_y", "count_y")}
+    rows = layer("counts").mark_circle(**dots).encode(color=by_local_mi(palette), **axes)
+    marked = layer("brushed", "counts_brushed").mark_circle(color=palette.purple, **dots)
+    chosen = layer("chosen", "counts_chosen").mark_circle(
+        size=64, color=palette.ink, stroke=palette.paper, opacity=1
     )
+    layers = [rows, marked.encode(**place), chosen.encode(**place), *titles("counts", palette)]
+    return alt.LayerChart(layer=layers)
 
 
 def histogram(palette: Palette) -> alt.LayerChart:
     bars: dict[str, Any] = {"stroke": palette.paper, "strokeWidth": 0.5}
     span = {"x2": "high", "y2": alt.datum(0)}
+    axes = {
+        "x": along("histogram_x", "low", ticks=4),
+        "y": along("histogram_y", "rows", ticks=2, tickMinStep=1),
+    }
+    brush = layer("brush").mark_rect(color=palette.purple, opacity=0.14)
+    marked = layer("brushed_bins").mark_rect(color=palette.purple, **bars)
+    chosen = layer("chosen", "histogram_chosen").mark_rule(color=palette.ink, strokeWidth=1.5)
     return alt.LayerChart(
         layer=[
-            layer("brush")
-            .mark_rect(color=palette.purple, opacity=0.14)
-            .encode(x=at("low"), x2="high"),
-            layer("bins")
-            .mark_rect(**bars)
-            .encode(
-                x=along("histogram_x", "low", ticks=4),
-                y=along("histogram_y", "rows", ticks=2, tickMinStep=1),
-                color=by_local_mi(palette, palette.dot),
-                **span,
-            ),
-            layer("brushed_bins")
-            .mark_rect(color=palette.purple, **bars)
-            .encode(x=at("low"), y=at("rows"), **span),
-            layer("chosen", "histogram_chosen")
-            .mark_rule(color=palette.ink, strokeWidth=1.5)
-            .encode(x=at("local")),
+            brush.encode(x=at("low"), x2="high"),
+            layer("bins").mark_rect(**bars).encode(color=by_local_mi(palette), **axes, **span),
+            marked.encode(x=at("low"), y=at("rows"), **span),
+            chosen.encode(x=at("local")),
             *titles("histogram", palette),
         ]
     )
@@ -240,6 +223,15 @@ def curve(palette: Palette) -> alt.LayerChart:
     )
 
 
+@dataclass(frozen=True)
+class Part:
+    """A chart, with its size in pixels and the first values of its own signals."""
+
+    draw: Callable[[Palette], alt.LayerChart]
+    size: list[int]
+    signals: dict[str, Any]
+
+
 _SHADING, _SMALL = {"coloured": False, "shades": [0, 1]}, [200, 90]
 _SIZES = {"dot_size": 20, "mark_size": 80}
 PARTS: dict[PartName, Part] = {
@@ -263,7 +255,7 @@ def empty_specs() -> dict[PartName, Any]:
 
 
 @debug_mode(False)  # which would check every layer, for seconds in all
-def side_by_side(
+def _side_by_side(
     content: Content, parts: list[PartName], title: str, lines: list[str]
 ) -> alt.HConcatChart:
     """The first part fills the left; the distances, and the rest in a column, stand beside it."""
@@ -300,9 +292,9 @@ def _sized(name: PartName, theme: str) -> alt.LayerChart:
 
 
 def _signals(name: PartName) -> dict[str, Any]:
-    """The first values of all that a part has."""
-    blank, part = blank_ruler(), PARTS[name]
-    return framed(name, blank, blank).signals | {f"{name}_size": part.size} | part.signals
+    """Each signal of a part, with its first value."""
+    blank, part = framed(name, BLANK_RULER, BLANK_RULER), PARTS[name]
+    return blank.signals | {f"{name}_size": part.size} | part.signals
 
 
 def _datasets(charts: list[Any]) -> Iterator[str]:
@@ -353,7 +345,7 @@ def standalone(
         content, parts = content | curve_content(curve, estimate), [*parts, "curve"]
     wrapped = [part for line in lines for part in textwrap.wrap(line, LINE)]
     title = f"{estimate.sample.title} = {headline(estimate)}; {strength(estimate)}"
-    return side_by_side(content, parts, title, wrapped)
+    return _side_by_side(content, parts, title, wrapped)
 
 
 def _lines(words: Words) -> list[str]:

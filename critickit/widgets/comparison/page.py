@@ -12,7 +12,8 @@ from critickit.data.formatting import column_title, percent
 from critickit.prose import Section
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
-from critickit.widgets.parts.cards import Cards, map_contents
+from critickit.widgets.parts.cards import Cards
+from critickit.widgets.parts.contents import map_contents
 
 MOST_LISTED = 30
 TERMS = {

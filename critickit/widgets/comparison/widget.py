@@ -75,7 +75,7 @@ class ComparisonWidget(Widget):
         examples = [*self._more_rows, *self._less_rows]
         self._map = MapView(features, COLOURINGS, picks=lambda: examples, **shown)
         super().__init__("comparison", self._map.marks, [self._map])
-        self._closers.append(self._map.display.attach(self._apply))
+        self._closers.append(self._map.display.attach(self._refresh))
 
     @property
     def result(self) -> xr.Dataset:

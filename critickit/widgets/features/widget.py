@@ -18,7 +18,7 @@ from critickit.widgets.features.protocol import Packets
 from critickit.widgets.ksg.view import EstimateView
 from critickit.widgets.packets import Screen, hurried
 from critickit.widgets.page import Page
-from critickit.widgets.parts.cards import RowList
+from critickit.widgets.parts.row_list import RowList
 from critickit.widgets.parts.stepping import StepControls, SteppingWidget, model_from
 from critickit.widgets.traits import Marks, mirror
 

@@ -31,7 +31,7 @@ from critickit.widgets.ksg.protocol import Effect, Packets, Settings, VariableMe
 from critickit.widgets.ksg.view import EstimateView
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
-from critickit.widgets.parts.cards import RowList
+from critickit.widgets.parts.row_list import RowList
 from critickit.widgets.traits import Marks, mirror
 
 PERMUTATIONS = 199

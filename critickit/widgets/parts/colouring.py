@@ -38,7 +38,7 @@ Writer = Callable[[Sequence[float]], list[str]]
 def diverging(values: Floats, words: tuple[str, str]) -> Colours:
     """Grey at zero. Each sign has its own scale, so that the rarer one shows too."""
     values = _finite(values)
-    some, reaches = _some(values), (-np.nanmin(values, initial=0), np.nanmax(values, initial=0))
+    some, reaches = _thinned(values), (-np.nanmin(values, initial=0), np.nanmax(values, initial=0))
     sides = [
         _knots(sign * some[sign * some > 0], 0, reach, STRENGTHS) if reach > 0 else [(0.0, 0.0)]
         for sign, reach in zip((-1, 1), reaches, strict=True)
@@ -61,7 +61,7 @@ def sequential(
     if np.isnan(values).all():
         return plain(len(values), f"grey: {gap}" if gap else "")
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    knots = _knots(_some(values), low, high, PLACES) if high > low else [(0.5, low)]
+    knots = _knots(_thinned(values), low, high, PLACES) if high > low else [(0.5, low)]
     colours = ramp("sequential", values, knots, (0, *PLACES, 1), words, write)
     colours["legend"]["note"] = f"grey: {gap}" if gap and np.isnan(values).any() else ""
     return colours
@@ -110,6 +110,7 @@ def _natural_order(level: object) -> tuple[float, list[str]]:
 
 
 def _figures(values: Sequence[float], *, signed: bool = False) -> list[str]:
+    """With as many significant digits as it takes to tell them apart."""
     for digits in range(3, MOST_DIGITS):
         texts = [figure(value, digits, signed=signed) for value in values]
         if len(set(texts)) == len(texts):
@@ -122,7 +123,8 @@ def _finite(values: Floats) -> Floats:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _some(values: Floats) -> Floats:
+def _thinned(values: Floats) -> Floats:
+    """An evenly spaced sample without gaps, from which to take quantiles."""
     some = values[:: len(values) // MOST_SORTED + 1]
     return np.compress(~np.isnan(some), some)
 

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
@@ -15,22 +14,21 @@ from critickit.maps.tsne import tsne
 from critickit.report import Doubt, warn
 from critickit.widgets.parts.cards import Cards
 from critickit.widgets.parts.previewer import Previewer
-from critickit.widgets.parts.projection import Map, project
+from critickit.widgets.parts.projection import project
+from critickit.widgets.parts.protocol import Scene
 from critickit.widgets.requests import in_background, in_words
-
-#: Makes a change to a widget, and draws the widget again.
-Apply = Callable[[Callable[[], None]], None]
 
 TSNE = "tsne"
 COMING = "PCA for now. A better map, by t-SNE, is coming."
 CAVEAT = "t-SNE: distances between clusters mean little."
+NO_THREAD = "t-SNE needs a thread, and none can start."
 
 
 class Display:
     """Whatever has been shown is kept, since a map can take minutes to make.
 
     t-SNE is made on a thread, from a sample that holds the rows that ``picks`` gives. Meanwhile
-    PCA's map stands in for it.
+    PCA's map stands in for it, and the work stops if another map takes that one's place.
     """
 
     def __init__(
@@ -47,25 +45,25 @@ class Display:
         self._cards = {self.cards.previewer.name: self.cards}
         #: How many plugins have been registered since.
         self.renewals = 0
-        self._maps: dict[str, Map] = {}
-        self._job: _Job | None = None
+        self._maps: dict[str, Scene] = {}
+        self._fitting: threading.Thread | None = None
         self._lock = threading.RLock()
-        self._apply: Apply = lambda change: change()
+        self._refresh: Callable[[], None] = lambda: None
         if isinstance(projection, str):
             self.use_projection(projection)
         else:
             self.map = project(features, others, projection)
             self._maps[self.map.name] = self.map
 
-    def attach(self, apply: Apply) -> Callable[[], None]:
-        """From now on, show each late map and each new plugin. Returns a way to stop."""
-        self._apply = apply
-        apply(lambda: None)  # a map may have come while the widget opened
-        stop = plugins._observe(lambda kind, name: apply(partial(self._renew, kind, name)))
+    def attach(self, refresh: Callable[[], None]) -> Callable[[], None]:
+        """From now on, redraw after each late map and each new plugin. Returns a way to stop."""
+        self._refresh = refresh
+        refresh()  # a map may have come while the widget opened
+        stop = plugins._observe(self._renew)
 
         def close() -> None:
             stop()
-            if self._job:
+            if self.map.interim:
                 self.use_projection("pca")
 
         return close
@@ -75,7 +73,7 @@ class Display:
         shown = self._maps if kind == "projection" else self._cards
         return list({**plugins.available()[kind], **shown})
 
-    def map_named(self, name: str) -> Map:
+    def map_named(self, name: str) -> Scene:
         if name not in self._maps:
             self._maps[name] = project(self._features, self._others, name)
         return self._maps[name]
@@ -93,40 +91,49 @@ class Display:
 
     def finish(self) -> None:
         """Wait for the map that is coming, if one is."""
-        if job := self._job:
-            wait([job.result])
-            self._apply(partial(self._arrive, job))
+        if self._fitting and self.map.interim:
+            self._fitting.join()
 
-    def _show(self, shown: Map, job: "_Job | None" = None) -> None:
+    def _show(self, scene: Scene) -> None:
         with self._lock:
-            if self._job:
-                self._job.stopped = True
-            self.map, self._job = shown, job
+            self.map = scene
 
     def _start_tsne(self) -> None:
         if self._features.gram is None and self._features.values.shape[1] <= 2:
             self._show(replace(self.map_named("pca"), name=TSNE))  # which is exact
             return
-        stand_in = replace(self.map_named("pca"), name=TSNE, note=COMING, interim=True)
         others = range(len(self._others.index) if self._others else 0)
         include = [*self._picks(), *(len(self._features.index) + row for row in others)]
-        fit = partial(tsne, include=include)
-        job = _Job(partial(project, self._features, self._others, fit, TSNE))
-        self._show(stand_in, job)
-        context = copy_context()  # ipykernel sends a message only from within a cell's context
-        arrive = partial(self._arrive, job)
-        job.result.add_done_callback(lambda _: job.stopped or context.run(self._apply, arrive))
+        stand_in = replace(self.map_named("pca"), name=TSNE, note=COMING, interim=True)
+        work = partial(self._replace, stand_in, include)
+        with self._lock:  # which the work waits for: no stand-in is shown unless that has started
+            self._fitting = in_background(work, "critickit-map")
+            self.map = stand_in if self._fitting else self._fallback(NO_THREAD)
 
-    def _arrive(self, job: "_Job") -> None:
+    def _replace(self, stand_in: Scene, include: list[int]) -> None:
+        try:  # in a context of its own, so that stopping it cannot stop the drawing
+            scene = self._maps[TSNE] = copy_context().run(self._fit, stand_in, include)
+        except Exception as error:
+            scene = self._fallback(in_words(error))
         with self._lock:
-            if job is not self._job:
+            if self.map is not stand_in:
                 return
-            try:
-                self._maps[TSNE] = replace(job.result.result(), note=CAVEAT)
-                self._show(self._maps[TSNE])
-            except Exception as error:
-                failure = Doubt("projection", f"The map stays PCA's. {in_words(error)}")
-                self._show(replace(self.map_named("pca"), doubts=(failure,)))
+            self.map = scene
+        self._refresh()
+
+    def _fit(self, stand_in: Scene, include: list[int]) -> Scene:
+        def stop_if_unwanted(_label: str, _fraction: float) -> None:
+            with self._lock:
+                if self.map is not stand_in:
+                    raise InterruptedError
+
+        progress.report_to(stop_if_unwanted)
+        fitted = project(self._features, self._others, partial(tsne, include=include), TSNE)
+        return replace(fitted, note=CAVEAT)
+
+    def _fallback(self, cause: str) -> Scene:
+        failure = Doubt("projection", f"The map stays PCA's. {cause}")
+        return replace(self.map_named("pca"), doubts=(failure,))
 
     def _renew(self, kind: str, name: str) -> None:
         """A plugin was registered, perhaps in place of one that has been shown."""
@@ -142,24 +149,4 @@ class Display:
                     self.use_projection(name)
             except Exception as error:  # the registration itself has succeeded
                 warn(Doubt("projection", f"A widget keeps its earlier map. {in_words(error)}"))
-
-
-class _Job:
-    """A map that is being made on a thread. Once ``stopped``, it ends at its next report."""
-
-    def __init__(self, make: Callable[[], Map]) -> None:
-        self.result: Future[Map] = Future()
-        self.stopped = False
-        if in_background(partial(self._run, make), "critickit-map") is None:
-            self.result.set_exception(RuntimeError("t-SNE needs a thread, and none can start."))
-
-    def _run(self, make: Callable[[], Map]) -> None:
-        progress.report_to(self._check)
-        try:
-            self.result.set_result(make())
-        except BaseException as error:
-            self.result.set_exception(error)
-
-    def _check(self, _label: str, _fraction: float) -> None:
-        if self.stopped:
-            raise InterruptedError
+        self._refresh()

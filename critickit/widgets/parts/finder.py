@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,16 +28,92 @@ WIDEST_SEARCHED = 300
 _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?", re.ASCII)
 
 
-class Searchable(Protocol):
+@dataclass(frozen=True, eq=False)
+class _Texts:
+    """Classes, truth values, times and durations. Each different one is written once."""
+
+    column: Column
+
     def matches(self, wanted: str, *, whole: bool) -> Bools | None:
-        """For each position of the input. None where there can be no such match."""
+        if not (whole or self.column.levels):  # "1" should not find "10:15" or "1 h"
+            return None
+        found = [text == wanted if whole else wanted in text for text in self._texts]
+        return np.isin(self.column.values, self._values[found]) if any(found) else None
 
-    def quote(self, position: int, wanted: str) -> str: ...
+    def quote(self, position: int, wanted: str) -> str:
+        text = self.column.text(self.column.values[position])
+        if not self.column.levels:
+            return f"{column_title(self.column.name)} {text}"
+        at = text.casefold().find(wanted)
+        start = at - LETTERS_BEFORE if at > 2 * LETTERS_BEFORE else 0
+        return "…" * bool(start) + text[start : start + LETTERS_SHOWN]
+
+    @cached_property
+    def _values(self) -> Any:
+        return np.unique(self.column.values[~self.column.missing])
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [_folded(self.column.text(value)) for value in self._values.tolist()]
 
 
-class _Result(NamedTuple):
-    positions: Ints
-    matches: list[tuple[Searchable, Bools]]
+@dataclass(frozen=True, eq=False)
+class _Numbers:
+    """Numbers match only in full, as typed or as a card rounds them: 12 finds no 3,120."""
+
+    column: Column
+    table: Table | None = None
+
+    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
+        text = wanted.replace("−", "-")
+        if not (whole and _NUMBER.fullmatch(text) and re.match(r"[-+.]*\d", text)):
+            return None
+        text, values = text.replace(",", ""), self.column.values
+        if self.table and text.isdecimal() and float(text) > 2**53:  # a float would lose digits
+            typed = self.table.classes(self.column.name)
+            return np.isin(
+                typed.codes, [i for i, each in enumerate(typed.levels) if each == int(text)]
+            )
+        near = np.unique(values[np.isclose(values, float(text), rtol=1e-3, atol=0)]).tolist()
+        shown = [v for v in near if float(text) in (v, float(exact_text(self.column, v)))]
+        return np.isin(values, shown)
+
+    def quote(self, position: int, wanted: str) -> str:
+        return f"{column_title(self.column.name)} {wanted}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Dates:
+    """A month, a day or a minute finds every moment in it, by the clock of the column's zone.
+
+    A year alone counts as a partial match.
+    """
+
+    column: Column
+
+    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
+        if whole == wanted.isdecimal() or not re.search(r"\d{4}", wanted):
+            return None
+        if "." in wanted and _NUMBER.fullmatch(wanted):  # pandas would read 2011.5 as May 2011
+            return None
+        try:
+            period = pd.Period(wanted.upper())
+            start, end = (
+                each.start_time.tz_localize(self.column.zone, True, "shift_forward").timestamp()
+                for each in (period, period + 1)
+            )
+        except (ValueError, OverflowError):
+            return None
+        return np.asarray((self.column.values > start - 5e-7) & (self.column.values < end - 5e-7))
+
+    def quote(self, position: int, wanted: str) -> str:
+        return self.column.text(self.column.values[position])
+
+
+#: ``matches`` marks the positions that hold a text, whole or as a part, or gives None where none
+#: can. ``quote`` is what a hit shows.
+Searchable = _Texts | _Numbers | _Dates
+Matches = list[tuple[Searchable, Bools]]
 
 
 class Finder:
@@ -47,7 +123,7 @@ class Finder:
         self._features, self._given, self._items = features, features.index.given, items
 
     def positions(self, text: str) -> Ints:
-        return np.sort(self._search(_folded(text)).positions)
+        return np.sort(self._search(_folded(text))[0])
 
     def find(self, text: str) -> Found:
         wanted = _folded(text)
@@ -62,19 +138,19 @@ class Finder:
             hits.append({"position": position, "name": name, "text": shown})
         return {"count": len(positions), "hits": hits}
 
-    def _search(self, wanted: str) -> _Result:
+    def _search(self, wanted: str) -> tuple[Ints, Matches]:
         """A number in the index comes first, then the position, and then the values."""
         if not wanted:
-            return _Result(np.empty(0, np.intp), [])
+            return np.empty(0, np.intp), []
         named: list[int] = []
         if re.fullmatch(r"-?\d{1,40}", wanted, re.ASCII):
             named += np.flatnonzero(self._given == int(wanted)).tolist() if self._numbered else []
             named += [int(wanted)] * (0 <= int(wanted) < len(self._given))
         matches = self._matches(wanted, whole=True) or self._matches(wanted, whole=False)
         every = [np.array(named, np.intp), *(np.flatnonzero(rows) for _, rows in matches)]
-        return _Result(pd.unique(np.concatenate(every)), matches)
+        return pd.unique(np.concatenate(every)), matches
 
-    def _matches(self, wanted: str, *, whole: bool) -> list[tuple[Searchable, Bools]]:
+    def _matches(self, wanted: str, *, whole: bool) -> Matches:
         tried = ((each, each.matches(wanted, whole=whole)) for each in self._searchables)
         return [(each, rows) for each, rows in tried if rows is not None and rows.any()]
 
@@ -100,7 +176,7 @@ class Finder:
 
 
 def _folded(text: str) -> str:
-    """Without what only steers how it is written, since it may have been copied from the screen."""
+    """Case-folded, and without the bidirectional isolates that a copy from the screen may hold."""
     return re.sub("[\u2068\u2069]", "", text).strip().casefold()
 
 
@@ -138,85 +214,3 @@ def _array_columns(features: Features) -> list[Searchable]:
     rows[features.index.positions] = np.arange(len(features.index))
     padded = (Column(c.name, c.kind, np.append(c.values, np.nan)[rows]) for c in features.columns())
     return list(map(_Numbers, padded))
-
-
-@dataclass(frozen=True, eq=False)
-class _Texts:
-    """Classes, truth values, times and durations. Each different one is written once."""
-
-    column: Column
-
-    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
-        if not (whole or self.column.levels):  # "1" is no way to find "10:15" or "1 h"
-            return None
-        found = [text == wanted if whole else wanted in text for text in self._texts]
-        return np.isin(self.column.values, self._values[found]) if any(found) else None
-
-    def quote(self, position: int, wanted: str) -> str:
-        text = self.column.text(self.column.values[position])
-        if not self.column.levels:
-            return f"{column_title(self.column.name)} {text}"
-        at = text.casefold().find(wanted)
-        start = at - LETTERS_BEFORE if at > 2 * LETTERS_BEFORE else 0
-        return "…" * bool(start) + text[start : start + LETTERS_SHOWN]
-
-    @cached_property
-    def _values(self) -> Any:
-        return np.unique(self.column.values[~self.column.missing])
-
-    @cached_property
-    def _texts(self) -> list[str]:
-        return [_folded(self.column.text(value)) for value in self._values.tolist()]
-
-
-@dataclass(frozen=True, eq=False)
-class _Numbers:
-    """They match only in full, as typed or as a card rounds them: 12 is no way to find 3,120."""
-
-    column: Column
-    table: Table | None = None
-
-    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
-        text = wanted.replace("−", "-")
-        if not (whole and _NUMBER.fullmatch(text) and re.match(r"[-+.]*\d", text)):
-            return None
-        text, values = text.replace(",", ""), self.column.values
-        if self.table and text.isdecimal() and float(text) > 2**53:  # a float would lose digits
-            typed = self.table.classes(self.column.name)
-            return np.isin(
-                typed.codes, [i for i, each in enumerate(typed.levels) if each == int(text)]
-            )
-        near = np.unique(values[np.isclose(values, float(text), rtol=1e-3, atol=0)]).tolist()
-        shown = [v for v in near if float(text) in (v, float(exact_text(self.column, v)))]
-        return np.isin(values, shown)
-
-    def quote(self, position: int, wanted: str) -> str:
-        return f"{column_title(self.column.name)} {wanted}"
-
-
-@dataclass(frozen=True, eq=False)
-class _Dates:
-    """A month, a day or a minute finds every moment in it, by the clock of the column's zone.
-
-    A year alone is only a part.
-    """
-
-    column: Column
-
-    def matches(self, wanted: str, *, whole: bool) -> Bools | None:
-        if whole == wanted.isdecimal() or not re.search(r"\d{4}", wanted):
-            return None
-        if "." in wanted and _NUMBER.fullmatch(wanted):  # 2011.5 is no May
-            return None
-        try:
-            period = pd.Period(wanted.upper())
-            start, end = (
-                each.start_time.tz_localize(self.column.zone, True, "shift_forward").timestamp()
-                for each in (period, period + 1)
-            )
-        except (ValueError, OverflowError):
-            return None
-        return np.asarray((self.column.values > start - 5e-7) & (self.column.values < end - 5e-7))
-
-    def quote(self, position: int, wanted: str) -> str:
-        return self.column.text(self.column.values[position])

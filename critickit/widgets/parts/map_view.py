@@ -12,11 +12,11 @@ from critickit.data.features import Features
 from critickit.data.formatting import column_title
 from critickit.widgets.packets import Once, Reuse, hurried
 from critickit.widgets.parts import colouring
-from critickit.widgets.parts.cards import Cards, RowList, paged
+from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.parts.display import Display
 from critickit.widgets.parts.finder import Finder
 from critickit.widgets.parts.previewer import LARGE
-from critickit.widgets.parts.projection import Map, column_named, column_names, input_columns
+from critickit.widgets.parts.projection import column_named, column_names, input_columns, inside
 from critickit.widgets.parts.protocol import (
     Badges,
     Card,
@@ -27,7 +27,9 @@ from critickit.widgets.parts.protocol import (
     Marked,
     Preview,
     Rings,
+    Scene,
 )
+from critickit.widgets.parts.row_list import RowList
 from critickit.widgets.traits import Marks
 
 MOST_ROWS = 2_000_000
@@ -93,14 +95,14 @@ class MapView:
     ) -> MapPackets:
         """``group`` is what the chosen row lights up, until some rows are marked."""
         name, of_column = self._colour
-        marked = self._reuse(_marked_rows, self.features, self.marks.marked)
+        marked = self._reuse(self.features.index.rows_at, self.marks.marked)
         dropped = self._reuse(_dropped_positions, self.features, self.marks.marked)
         lit = self._reuse(_light, self.features, self.display.map, marked, len(dropped))
         shown = (lit or group) if self.marks.marked_last else (group or lit)
         titles = list(self._columns)
         columns = titles[:MOST_COLUMNS_IN_MENU]
         return {
-            "_scene": self._reuse(Map.scene, self.display.map),
+            "_scene": self.display.map,
             "_colours": of_column or colours(name),
             "_colour_menu": {
                 "chosen": f"column:{name}" if of_column else name,
@@ -135,7 +137,7 @@ class MapView:
     def on_lasso(self, polygon: list[tuple[float, float]], interim: bool = False) -> None:
         """A lasso that was drawn on the ``interim`` map holds its rows, whatever came since."""
         drawn_on = self.display.map_named("pca") if interim else self.display.map
-        rows = drawn_on.inside(np.array(polygon)) if polygon else np.empty(0, np.intp)
+        rows = inside(drawn_on, np.array(polygon)) if polygon else np.empty(0, np.intp)
         self.marks.mark(self.features.index.positions[rows])
 
     def on_page(self, gallery: str, page: int) -> None:
@@ -174,17 +176,13 @@ def light(features: Features, rows: Ints, text: str) -> Lit:
     return {"rows": lit, "text": text}
 
 
-def _marked_rows(features: Features, positions: Ints) -> Ints:
-    return features.index.rows_at(positions)
-
-
 def _dropped_positions(features: Features, positions: Ints) -> Ints:
     return np.compress(~np.isin(positions, features.index.positions), positions)
 
 
-def _light(features: Features, shown: Map, marked: Ints, dropped: int) -> Lit | None:
-    """Where none of the marked rows has a place, to fade the others would only empty the map."""
-    placed = np.count_nonzero(~np.isnan(shown.points[marked, 0]))
+def _light(features: Features, scene: Scene, marked: Ints, dropped: int) -> Lit | None:
+    """The marked rows as lit ones. None if none is on the map, which fading would only empty."""
+    placed = np.count_nonzero(~np.isnan(scene.x[marked]))
     if not placed:
         return None
     total = len(marked) + dropped

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Hashable
-from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -22,58 +21,27 @@ from critickit.report import Doubt
 from critickit.widgets.parts.previewer import shortened
 from critickit.widgets.parts.protocol import Places, Scene
 
+#: With a precomputed kernel, the similarities to so many rows stand in for features.
 LANDMARKS = 256
 MOST_ROWS_NAMED = 5
 MOST_CORRELATED_ROWS = 2000
-MOST_NAMED = 2
+#: An edge of the map names so many columns, with at least this correlation.
+MOST_NAMED, LEAST_CORRELATION = 2, 0.6
 MOST_LETTERS = 24
-LEAST_CORRELATION = 0.6
 
 
-@dataclass(frozen=True, eq=False)
-class Map:
-    name: str
-    #: (n, 2), within the unit square; NaN for a row that has no place.
-    points: Floats
-    #: For two of the user's columns: each one's name, and its lowest and highest value.
-    axes: list[tuple[str, str, str]] | None = None
-    #: For any other map: the columns that rise towards each edge.
-    directions: list[tuple[str, str]] = field(default_factory=list)
-    #: How to read it.
-    note: str = ""
-    #: Whether it stands in for one that is being made.
-    interim: bool = False
-    doubts: tuple[Doubt, ...] = ()
-    #: The same as ``points``, for a second set of rows.
-    others: Floats | None = None
-
-    def scene(self) -> Scene:
-        return {
-            **_places(self.points),
-            "others": None if self.others is None else _places(self.others),
-            "axes": self.axes,
-            "directions": self.directions,
-            "note": self.note,
-            "interim": self.interim,
-        }
-
-    def inside(self, polygon: Floats) -> Ints:
-        """The rows within a polygon, by the even-odd rule."""
-        boxed = (self.points >= polygon.min(axis=0)) & (self.points <= polygon.max(axis=0))
-        rows = np.flatnonzero(boxed.all(axis=1))
-        (x, y), odd = self.points[rows].T.copy(), np.zeros(len(rows), bool)
-        for (x0, y0), (x1, y1) in zip(polygon, np.roll(polygon, 1, axis=0), strict=True):
-            level = np.flatnonzero((y0 > y) != (y1 > y))
-            odd[level] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / ((y1 - y0) or 1)
-        return np.compress(odd, rows)
+def inside(scene: Scene, polygon: Floats) -> Ints:
+    """The rows within a polygon, by the even-odd rule."""
+    (left, bottom), (right, top) = polygon.min(axis=0), polygon.max(axis=0)
+    boxed = (scene.x >= left) & (scene.x <= right) & (scene.y >= bottom) & (scene.y <= top)
+    x, y, odd = scene.x[boxed], scene.y[boxed], np.zeros(boxed.sum(), bool)
+    for (x0, y0), (x1, y1) in zip(polygon, np.roll(polygon, 1, axis=0), strict=True):
+        level = np.flatnonzero((y0 > y) != (y1 > y))
+        odd[level] ^= x[level] < x0 + (y[level] - y0) * (x1 - x0) / ((y1 - y0) or 1)
+    return np.compress(odd, np.flatnonzero(boxed))
 
 
-def _places(points: Floats) -> Places:
-    x, y = points.T.astype(np.float32)
-    return {"x": x, "y": y}
-
-
-def project(features: Features, others: Features | None, projection: Any, name: str = "") -> Map:
+def project(features: Features, others: Features | None, projection: Any, name: str = "") -> Scene:
     """``projection`` is a plugin or its name, two columns' names, or an (n, 2) array.
 
     A plugin gets the ``others`` below the features' rows, and so places both sets on one map.
@@ -97,19 +65,14 @@ def project(features: Features, others: Features | None, projection: Any, name: 
             f"rows, not {points.dtype} values shaped {points.shape}."
         )
     placed = _in_unit_square(name, points.astype(np.float64), same_scale=True)
-    placed, beside = _split(placed, len(features.index))
-    doubts = _unplaced(features, placed, f"for which the projection {name!r} gives no finite place")
-    directions = correlated_columns(features, placed)
-    return Map(name, placed, directions=directions, doubts=doubts, others=beside)
-
-
-def _split(points: Floats, count: int) -> tuple[Floats, Floats | None]:
-    return points[:count], points[count:] if len(points) > count else None
+    directions = _correlated_columns(features, placed[: len(features.index)])
+    cause = f"for which the projection {name!r} gives no finite place"
+    return _scene(features, name, placed, cause, directions=directions)
 
 
 def _call(name: str, projection: Any, features: Features, others: Features | None) -> Any:
     values = stacked(features.values, others.values) if others else features.values
-    if features.gram is not None:  # similarities to a few rows stand in for features
+    if features.gram is not None:
         rows = features.index.positions
         values = features.gram[np.ix_(rows, rows[seeded_rows(len(rows), LANDMARKS, seed=0)])]
     with blaming("projection", name):
@@ -119,7 +82,7 @@ def _call(name: str, projection: Any, features: Features, others: Features | Non
         return np.asarray(dense(projection(values)))
 
 
-def _two_columns(features: Features, others: Features | None, names: list[Any]) -> Map:
+def _two_columns(features: Features, others: Features | None, names: list[Any]) -> Scene:
     if len(names) != 2:
         raise ValueError(f"projection must name two columns, not {len(names)}.")
     whole = features.source.unwalled()  # to name a column is to ask for it
@@ -140,22 +103,26 @@ def _two_columns(features: Features, others: Features | None, names: list[Any]) 
     gaps = joined(
         dict.fromkeys(repr(each.name) for each in columns if each.missing.any()), word="or"
     )
-    placed, beside = _split(placed, len(features.index))
-    doubts = _unplaced(features, placed, f"with a gap in {gaps}")
-    return Map(name, placed, axes, doubts=doubts, others=beside)
+    return _scene(features, name, placed, f"with a gap in {gaps}", axes=axes)
 
 
-def _unplaced(features: Features, placed: Floats, reason: str) -> tuple[Doubt, ...]:
-    rows = np.flatnonzero(np.isnan(placed[:, 0]))
-    if not rows.size:
-        return ()
+def _scene(features: Features, name: str, placed: Floats, cause: str, **words: Any) -> Scene:
+    """``placed`` holds any second set below the rows, and ``cause`` says why one has no place."""
+    (x, y), theirs = np.hsplit(placed.T.astype(np.float32, order="C"), [len(features.index)])
+    others = Places(*theirs) if theirs.size else None
+    unplaced = np.flatnonzero(np.isnan(x))
+    doubts = (_not_on_the_map(features, unplaced, cause),) if unplaced.size else ()
+    return Scene(x, y, name, others, doubts=doubts, **words)
+
+
+def _not_on_the_map(features: Features, rows: Ints, cause: str) -> Doubt:
     names = [features.index.name(row) for row in rows[:MOST_ROWS_NAMED].tolist()]
     rest = [f"{len(rows) - len(names):,} more"] * (len(rows) > len(names))
     text = (
-        f"The map leaves out {counted(len(rows), 'row')} {reason}: {joined(names + rest)}. "
+        f"The map leaves out {counted(len(rows), 'row')} {cause}: {joined(names + rest)}. "
         "They still count in every result."
     )
-    return (Doubt("not on the map", text, features.index.positions[rows]),)
+    return Doubt("not on the map", text, features.index.positions[rows])
 
 
 def _in_unit_square(name: str, points: Floats, *, same_scale: bool) -> Floats:
@@ -169,8 +136,8 @@ def _in_unit_square(name: str, points: Floats, *, same_scale: bool) -> Floats:
     return np.asarray((points - (low + high) / 2) / np.where(span > 0, span, 1) + 0.5)
 
 
-def correlated_columns(features: Features, points: Floats) -> list[tuple[str, str]]:
-    """Across and then up: a few words for the low end, and for the high one."""
+def _correlated_columns(features: Features, points: Floats) -> list[tuple[str, str]]:
+    """The columns that correlate with each axis: a few words for its low end, and its high one."""
     if features.layout.columns is None:
         return []
     placed = np.flatnonzero(~np.isnan(points[:, 0]))
@@ -197,7 +164,7 @@ def _rising_columns(features: Features, correlations: Floats) -> str:
 
 
 def _encoded_name(features: Features, place: int) -> str:
-    """For a column of the matrix. An embedding's coordinate has none."""
+    """What a high value in a column of the matrix means. Nothing, for an embedding's."""
     layout = features.layout
     feature = int(layout.owners[place])
     title = shortened(column_title(layout.names[feature]), MOST_LETTERS)
@@ -229,7 +196,7 @@ def column_named(features: Features, name: Hashable) -> Column:
 def input_columns(features: Features) -> list[Column]:
     """A table's features and roles, with the rows that were dropped."""
     source = features.source
-    if not features.source.has_records:
+    if not source.has_records:
         return []
     used = {*features.layout.names, *chain(*source.role_names.values())}
     return source.read([name for name in source.all_names if name in used])

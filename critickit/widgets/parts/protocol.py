@@ -3,11 +3,13 @@
 A *row* indexes the map's arrays; a *position* counts the user's input, dropped rows included.
 """
 
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from critickit.report import Doubt
 from critickit.widgets.packets import Once
 
 Shape = Literal["circle", "diamond", "cross", "square", "triangle", "up", "down"]
@@ -119,21 +121,30 @@ class RowListPackets(TypedDict):
     _row_list: ListedRows | None
 
 
-class Places(TypedDict):
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Within the unit square, and NaN for a row that has no place."""
+
     x: NDArray[np.float32]
     y: NDArray[np.float32]
 
 
+@dataclass(frozen=True, eq=False)
 class Scene(Places):
+    """A map of the rows, by one projection."""
+
+    name: str
     #: The places of a second set of rows, such as a target's.
     others: Places | None
     #: For a map of two columns: each one's name, and its lowest and highest value.
-    axes: list[tuple[str, str, str]] | None
+    axes: list[tuple[str, str, str]] | None = None
     #: For any other map: what rises towards the low and the high end, across and then up.
-    directions: list[tuple[str, str]]
-    note: str
+    directions: list[tuple[str, str]] = field(default_factory=list)
+    #: How to read it.
+    note: str = ""
     #: Whether it stands in for a map that is being made.
-    interim: bool
+    interim: bool = False
+    doubts: tuple[Doubt, ...] = field(default=(), repr=False)
 
 
 class Ramp(TypedDict):

@@ -13,7 +13,8 @@ from critickit.selection.summary import Overview, sections
 from critickit.slices.groups import Failures
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
-from critickit.widgets.parts.cards import Cards, map_contents
+from critickit.widgets.parts.cards import Cards
+from critickit.widgets.parts.contents import map_contents
 from critickit.widgets.selection import failures
 
 TERMS = {
@@ -58,7 +59,7 @@ def _contents(cards: Cards, screens: Sequence[Screen]) -> list[str]:
         contents.append("what sets each group apart, as medians, classes or words")
     if any(each["_balance"] and each["_balance"]["columns"] for each in drawn):
         contents.append("the mean, or one class's share, of each column in the balance")
-    if (rings := drawn[0]["_rings"]) and drawn[0]["_scene"]["others"]:
+    if (rings := drawn[0]["_rings"]) and drawn[0]["_scene"].others:
         contents.append(f"the place on the map of {counted(len(rings['flagged']), 'target row')}")
     details = [each["_sample"]["details"] for each in drawn]
     if columns := {spread["name"] for each in details if each for spread in each["spreads"]}:

@@ -100,7 +100,7 @@ class SelectionWidget(SteppingWidget[Snapshot]):
         steps = StepControls(self._model, self._model.to_code, self._go_on)
         parts = [steps, self._map, self._findings, self._failures]
         super().__init__("selection", self._map.marks, parts)
-        self._closers += [self._map.display.attach(self._apply), self._findings.close]
+        self._closers += [self._map.display.attach(self._refresh), self._findings.close]
 
     @property
     def selection(self) -> Selection:

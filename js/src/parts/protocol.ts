@@ -182,6 +182,7 @@ export interface RowListRequests {
 export interface Scene {
   x: Float32Array;
   y: Float32Array;
+  name: string;
   others: Places | null;
   axes: [string, string, string][] | null;
   directions: [string, string][];

@@ -35,6 +35,10 @@ def visible(text: object) -> str:
     return _BIDI_CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
+def shortened(text: str, letters: int) -> str:
+    return text if len(text) <= letters else f"{text[:letters]}…"
+
+
 def isolated(text: str) -> str:
     """For a sentence: a text in a right-to-left script would pull the figures after it along."""
     leftward = not text.isascii() and {"R", "AL"} & set(map(unicodedata.bidirectional, text))

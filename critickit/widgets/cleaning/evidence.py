@@ -6,11 +6,11 @@ from typing import Any
 from critickit.auditing.evidence import rows_beside, votes
 from critickit.auditing.rows import is_private
 from critickit.auditing.worklist import Worklist
-from critickit.data.formatting import as_typed, column_title, number_text
+from critickit.data.formatting import as_typed, column_title, number_text, shortened
 from critickit.data.index import SampleIndex
 from critickit.widgets.cleaning.marking import spelt_out
 from critickit.widgets.cleaning.protocol import Evidence
-from critickit.widgets.parts.previewer import Previewer, shortened
+from critickit.widgets.parts.previewer import Previewer
 from critickit.widgets.parts.protocol import Preview
 
 MOST_VOTES = 3

@@ -13,27 +13,24 @@ from PIL import Image
 from scipy import sparse
 
 from critickit import plugins
-from critickit.core.arrays import Floats, largest_first
-from critickit.core.blocks import dense, row_width, seeded_rows, take
+from critickit.core.arrays import Floats
+from critickit.core.blocks import row_width, seeded_rows
 from critickit.core.kernels import name_of
 from critickit.data import previews
 from critickit.data.columns import Column
 from critickit.data.contents import is_prose
-from critickit.data.contrast import share_deviation
 from critickit.data.features import Features
-from critickit.data.formatting import as_typed, column_title, number_text, value_text
+from critickit.data.formatting import shortened
 from critickit.data.frames import find_columns, is_table
-from critickit.data.group_stats import Population
 from critickit.data.keywords import Keywords, prose_column, some_rows
 from critickit.data.previews import is_absent
 from critickit.data.reading import as_table
 from critickit.data.series import factorised
-from critickit.data.statements import exact_text
 from critickit.data.tables import Table
 from critickit.data.words import Words
 from critickit.widgets.parts.pictures import from_difference, from_pixels, picture
-from critickit.widgets.parts.protocol import Entry, Preview, TablePreview, Unusual
-from critickit.widgets.parts.records import Norms, shortened
+from critickit.widgets.parts.protocol import Preview
+from critickit.widgets.parts.records import Norms
 from critickit.widgets.requests import in_words
 
 MOST_SAMPLED_ROWS = 1000

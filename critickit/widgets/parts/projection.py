@@ -15,10 +15,9 @@ from critickit.core.blocks import dense, seeded_rows, stacked, take
 from critickit.core.kernels import blaming, name_of
 from critickit.data.columns import Column
 from critickit.data.features import Features
-from critickit.data.formatting import column_title
+from critickit.data.formatting import column_title, shortened
 from critickit.data.frames import find_columns, to_array
 from critickit.report import Doubt
-from critickit.widgets.parts.previewer import shortened
 from critickit.widgets.parts.protocol import Places, Scene
 
 #: With a precomputed kernel, the similarities to so many rows stand in for features.

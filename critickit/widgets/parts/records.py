@@ -13,7 +13,7 @@ from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import take
 from critickit.data.columns import Column
 from critickit.data.features import Features
-from critickit.data.formatting import as_typed, column_title, number_text, value_text
+from critickit.data.formatting import as_typed, column_title, number_text, shortened, value_text
 from critickit.data.matrices import moments
 from critickit.data.previews import is_absent
 from critickit.data.statements import exact_text
@@ -94,7 +94,3 @@ class Norms:
         if name not in self.examples:
             return as_typed(float(value)) or number_text(float(value), 8)
         return exact_text(Column(name, "number", self.examples[name]), float(value))
-
-
-def shortened(text: str, letters: int) -> str:
-    return text if len(text) <= letters else f"{text[:letters]}…"

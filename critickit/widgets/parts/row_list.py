@@ -9,10 +9,9 @@ import pandas as pd
 
 from critickit.core.arrays import Ints
 from critickit.data.columns import Column
-from critickit.data.formatting import column_title
+from critickit.data.formatting import column_title, shortened
 from critickit.data.index import SampleIndex
 from critickit.widgets.parts.cards import paged
-from critickit.widgets.parts.previewer import shortened
 from critickit.widgets.parts.protocol import Cell, ListedRows
 
 LIST_PAGE = 8

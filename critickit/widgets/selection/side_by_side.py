@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import TypedDict
 
 from critickit.data.columns import Column
-from critickit.data.formatting import column_title
+from critickit.data.formatting import column_title, shortened
 from critickit.widgets.packets import Once
 from critickit.widgets.parts.cards import Cards
-from critickit.widgets.parts.previewer import shortened
 from critickit.widgets.parts.protocol import Card
 
 MOST_FEATURES = 40

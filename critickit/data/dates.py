@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from critickit.core.arrays import Floats, Ints
 from critickit.data import texts
@@ -75,6 +76,8 @@ SHORTEST_MONTH = 28
 
 @dataclass(frozen=True)
 class Dates:
+    """Dates in one or several ``strptime`` formats, as seconds since 1970."""
+
     #: Each text is read by the first that fits it.
     formats: Formats
     #: The hundred years that a year of two digits can mean begin here.
@@ -222,6 +225,7 @@ def _format_key(text: str) -> str:
 
 
 def _format(text: str, days: Formats) -> str | None:
+    """The format of one text. A date in digits takes the first of ``days`` that fits."""
     if _QUARTER.fullmatch(text):
         return QUARTERS
     if _SHORT_MONTH.fullmatch(text):
@@ -273,17 +277,18 @@ def _best(readings: dict[Dates, Floats]) -> list[Dates]:
     return [way for way, count in days.items() if not whole_month or 2 * count > SHORTEST_MONTH]
 
 
-def _as_days(seconds: Floats) -> "np.ndarray[tuple[int, ...], np.dtype[np.datetime64]]":
+def _as_days(seconds: Floats) -> NDArray[np.datetime64]:
     return (seconds[~np.isnan(seconds)] // 86_400).astype(np.int64).astype("datetime64[D]")
 
 
 def _days_of_month(seconds: Floats) -> int:
+    """How many of the days 1 to 31 occur."""
     days = _as_days(seconds)
     return len(np.unique(days - days.astype("datetime64[M]")))
 
 
 def _last_year(years: Ints) -> int:
-    """The end of the latest hundred years that cut no run of these years of two digits."""
+    """The pivot for two-digit years: the end of the latest century that splits no run of them."""
     today = dt.date.today().year
     steps = np.diff(years, append=years[:1] + 100)
     if not len(years) or steps.max() <= LONGEST_STEP:

@@ -15,6 +15,7 @@ from critickit.data.classes import Pooled, Ranks
 from critickit.data.columns import Column, Content
 from critickit.data.contents import has_many_texts, is_mostly_unique, is_prose
 from critickit.data.features import Features
+from critickit.data.frames import sample_dims
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Layout, to_matrix
 from critickit.data.missing import Imputer
@@ -141,7 +142,7 @@ def _encode_array(
 
     kept = missing.kept_array_rows(raw, gaps, _needed(table, encoding), encoding.missing, report)
     raw = raw if kept.all() else raw[np.flatnonzero(kept)]
-    dims = getattr(table.native, "dims", ())[1:]
+    dims = sample_dims(table.native)
     layout = Layout(names, shape=shape, dims=dims, named=table.has_names, places=places)
     features = replace(_unscaled(table, raw, layout, kept, encoding, report), raw=raw)
     schema = saved.schema if saved else _array_schema(features, changed, encoding)

@@ -93,6 +93,17 @@ def own_column_names(data: object) -> list[Hashable] | None:
     return None
 
 
+def sample_dims(data: object) -> tuple[Hashable, ...]:
+    """The names of a DataArray's dimensions after the first."""
+    return data.dims[1:] if isinstance(data, xr.DataArray) else ()
+
+
+def transposed(data: Any, dims: tuple[Hashable, ...]) -> Any:
+    """A DataArray with these dimensions last, if it has them. Anything else stays as it is."""
+    has_them = isinstance(data, xr.DataArray) and set(dims) < set(data.dims)
+    return data.transpose(..., *dims) if has_them else data
+
+
 def given_names(data: Any) -> list[Hashable]:
     """The names that a series or a table's columns came with."""
     if isinstance(data, pd.Series | xr.DataArray):

@@ -59,7 +59,7 @@ def join(
     before: Any, after: Any, sides: tuple[str, str], features: Any, roles: Mapping[str, Any]
 ) -> Joined:
     """Columns are matched by name. Errors call the two sets by their ``sides``."""
-    sets = before, _in_order_of(before, after)
+    sets = before, frames.transposed(after, frames.sample_dims(before))
     first, second = (read(data, argument=side) for data, side in zip(sets, sides, strict=True))
     for side, table in zip(sides, (first, second), strict=True):
         if len(table) < 2:
@@ -118,14 +118,6 @@ def _precision(values: Floats) -> Any:
         if (uses_last_bits & ((present * 8 % 1 != 0) | (np.abs(present) > 2**24))).any():
             return dtype
     return np.float64
-
-
-def _in_order_of(before: Any, after: Any) -> Any:
-    """A DataArray with its dimensions in the other's order, if they are the same ones."""
-    labelled = isinstance(before, xr.DataArray) and isinstance(after, xr.DataArray)
-    if labelled and set(before.dims[1:]) < set(after.dims):
-        return after.transpose(..., *before.dims[1:])
-    return after
 
 
 def _joined_index(before: "pd.Index[Any]", after: "pd.Index[Any]") -> "pd.Index[Any]":

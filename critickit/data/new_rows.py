@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from scipy import sparse
 
 from critickit.arguments import listed
@@ -18,7 +17,14 @@ from critickit.data import matrices, missing, reporting
 from critickit.data.classes import Pooled
 from critickit.data.columns import Column
 from critickit.data.features import Features
-from critickit.data.frames import find_columns, frame_of, is_table, match_names, own_column_names
+from critickit.data.frames import (
+    find_columns,
+    frame_of,
+    is_table,
+    match_names,
+    own_column_names,
+    transposed,
+)
 from critickit.data.index import SampleIndex
 from critickit.data.layouts import Layout, to_matrix
 from critickit.data.missing_codes import MissingCodes
@@ -88,9 +94,7 @@ def _as_rows(layout: Layout, new: Any) -> Any:
         return pd.DataFrame([new.to_dict()], index=[new.name or 0])
     if isinstance(new, dict) and is_table(new) and _is_one_row(layout, new):
         return [new]
-    if isinstance(new, xr.DataArray) and set(layout.dims) < set(new.dims):
-        return new.transpose(..., *layout.dims)
-    return new
+    return transposed(new, layout.dims)
 
 
 def _is_one_row(layout: Layout, record: dict[Any, Any]) -> bool:
@@ -181,10 +185,7 @@ class _Reader:
         layout = self.known.layout
         marked = {layout.names[each] for each in layout.marked}
         if new := [name for name in gappy if name not in marked]:
-            self.report.note(
-                f"Some rows lack values in {listed(new)}, where the data lacked none. A missing "
-                "number counts as the column's mean."
-            )
+            self.report.note(f"Some rows lack values in {listed(new)}, where the data lacked none.")
         labels, weights = table.role("labels"), table.role("weights")
         usable = weights is not None and bool((weights.values >= 0).all() and weights.values.any())
         return replace(

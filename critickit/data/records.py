@@ -12,7 +12,7 @@ from critickit.data.dates import Dates, Durations, Times
 from critickit.data.missing_codes import MissingCodes
 from critickit.data.quantities import Numbers, Quantities
 from critickit.data.scaling import RobustScale
-from critickit.data.schema import CODINGS, Field
+from critickit.data.schema import Field
 from critickit.data.words import TOKENISERS, Words
 
 Record = dict[str, Any]
@@ -48,11 +48,7 @@ def restored_field(record: Record, typed: Column | None) -> Field:
     content, scaling = one_of("content", record["content"], get_args(Content)), record["scaling"]
     field = Field(content, scaling=scaling and _scaling(**scaling))
     for step in record["steps"]:
-        way = _step(step, typed and field.read(typed))
-        if isinstance(way, CODINGS):
-            field = Field(content, field.conversions, way, field.scaling)
-        else:
-            field = Field(content, (*field.conversions, way), None, field.scaling)
+        field = field.then(_step(step, typed and field.read(typed)))
     return field
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal, Self
 
 import numpy as np
@@ -84,10 +85,13 @@ class Field:
 
     @classmethod
     def of(cls, column: Column, scaling: RobustScale | None = None) -> Self:
-        steps = column.conversions
-        if isinstance(column.conversion, CODINGS):
-            return cls(column.content, steps[:-1], steps[-1], scaling)
-        return cls(column.content, steps, None, scaling)
+        return reduce(cls.then, column.conversions, cls(column.content, scaling=scaling))
+
+    def then(self, way: Conversion) -> Self:
+        """With one more step."""
+        if isinstance(way, CODINGS):
+            return replace(self, coding=way)
+        return replace(self, conversions=(*self.conversions, way))
 
     def read(self, typed: Column) -> Column:
         """A conversion of text is passed over where the cells come as numbers or dates already."""

@@ -15,7 +15,7 @@ from critickit.core.kernels import Kernel, Laplacian, Precomputed, Radial
 from critickit.core.progress import job
 from critickit.core.ranks import p_values
 from critickit.data.features import Features
-from critickit.data.new_rows import against_gram, encode_like, match_classes
+from critickit.data.new_rows import against_gram, encode_like, match_classes, missing_indicators
 from critickit.data.related import find_related
 from critickit.report import Report
 from critickit.selection.assignment import Assignment, nearest_by
@@ -34,15 +34,17 @@ def assign(snapshot: Snapshot, new: Any, missing: str) -> xr.Dataset:
     features, rows, report = snapshot.features, snapshot.state.prototypes.rows, snapshot.report()
     if new is None:
         given, nearest, witness = features, snapshot.nearest, snapshot.witness.copy()
+        distance = nearest.distance.copy()
     else:
         given, gram = _read(snapshot, new, missing, report)
         nearest = Assignment.empty(gram, Target(Rows(given.values))).extend(rows).nearest
+        distance = _with_missing_indicators(gram.kernel, nearest.distance, given)
         points = Rows(given.values, _classes(features, given, rows[nearest.slot]))
         witness = kernel_mean(gram.kernel, points, gram.means.proxy)
         witness -= kernel_mean(gram.kernel, points, Target(gram.rows.take(rows)))
     variables = {
         "prototype": features.index.positions[rows[nearest.slot]],
-        "distance": nearest.distance.copy(),
+        "distance": distance,
         **label_variable(features, rows[nearest.slot]),
         "witness": witness,
     }
@@ -65,7 +67,7 @@ def neighbours(snapshot: Snapshot, new: Any, count: int, missing: str) -> xr.Dat
     pool = features.values if related.copies is None else take(features.values, originals)
     matrix = given.values.compute() if is_lazy(given.values) else given.values
     places, distances = nearest_by(gram.kernel, matrix, pool, count)
-    rows, distances = originals[places], _with_unseen_classes(gram.kernel, distances, given)
+    rows, distances = originals[places], _with_missing_indicators(gram.kernel, distances, given)
 
     sample = seeded_rows(total, max(MOST_PAIRS // total, SMALLEST_SAMPLE), snapshot.seed)
     if len(sample) < total:
@@ -114,11 +116,11 @@ def _classes(features: Features, new: Features, prototypes: Ints) -> Ints | None
     return np.where(new.labels.missing, predicted, codes.astype(np.intp)[new.labels.codes])
 
 
-def _with_unseen_classes(kernel: Kernel, distances: Floats, new: Features) -> Floats:
-    """Correct the distances for unseen classes, whose one-hot codes lack a 1 of their own."""
-    unseen = np.zeros((len(distances), 1))
-    for column in new.cells or ():
-        unseen[:, 0] += column.has_levels & (column.values < 0)
+def _with_missing_indicators(kernel: Kernel, distances: Floats, new: Features) -> Floats:
+    """Add the 1 that an unseen class or a new kind of gap would have in a column of its own."""
+    if not isinstance(kernel, Radial):
+        return distances
+    ones = missing_indicators(new)
     if isinstance(kernel, Laplacian):
-        return distances + unseen
-    return np.hypot(distances, np.sqrt(unseen)) if isinstance(kernel, Radial) else distances
+        return np.asarray(distances.T + ones).T
+    return np.asarray(np.hypot(distances.T, np.sqrt(ones))).T

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import pdist
 
+import critickit as ck
 from critickit.data.fingerprints import fingerprint
 from critickit.data.group_stats import differences
 from critickit.data.new_rows import encode_like
@@ -88,6 +89,18 @@ def test_new_rows_are_filled_with_the_datas_means():
     new = encode_like(known, GAPS[:2].assign(b=None), "keep", Report())
     assert "lack values in 'b', where the data lacked none" in new.report.notes[-1]
     assert_allclose(new.values[:, 1], known.values[:, 1].mean())
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, *FORMS])
+def test_a_new_kind_of_gap_is_as_far_as_a_marker_would_put_it(form):
+    selection = ck.Selection(form(PLAIN.to_numpy()), scale=None)
+    selection.add_prototypes(3)
+    gappy, filled = (form(np.array([[a, 0.5], [1, 1]])) for a in (np.nan, PLAIN.a.mean()))
+    for method in (selection.assign, selection.neighbours):
+        extra = method(gappy).distance ** 2 - method(filled).distance ** 2
+        assert_allclose(extra[0], 1)
+        assert_allclose(extra[1], 0)
+    assert selection.neighbours(gappy).coverage[0] < 0.1 < selection.neighbours(filled).coverage[0]
 
 
 def test_dropping_names_the_costliest_column_the_rows_and_the_way_out():

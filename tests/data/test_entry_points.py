@@ -4,6 +4,7 @@ import datetime as dt
 import io
 import unicodedata
 import warnings
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -140,9 +141,14 @@ def result_of(entry, table):
     return figures, [str(each.message) for each in raised]
 
 
+@cache
+def clean_result(entry):
+    return result_of(entry, CLEAN)
+
+
 @pytest.mark.parametrize("entry", ENTRY_POINTS)
 def test_an_awkward_table_gives_what_a_clean_one_does(entry):
-    expected, warned = result_of(entry, CLEAN)
+    expected, warned = clean_result(entry)
     found, said = result_of(entry, AWKWARD)
     assert_allclose(found, expected, atol=1e-12)
     assert [text for text in said if "'tags'" not in text] == warned
@@ -159,7 +165,7 @@ def test_every_library_gives_the_same_result_and_warnings(entry):
 
 @pytest.mark.parametrize("entry", ENTRY_POINTS)
 def test_a_table_as_people_type_it_gives_what_the_clean_one_does(entry):
-    expected, warned = result_of(entry, CLEAN)
+    expected, warned = clean_result(entry)
     for form, table in TYPED.items():
         found, said = result_of(entry, table)
         assert_allclose(found, expected, atol=1e-9, err_msg=form)

@@ -21,7 +21,7 @@ class Space:
 
     numbers: Floats  # (rows, d), where d may be 0
     classes: Ints | None = None
-    #: What sorts each column of ``points``, if that is known for all.
+    #: The argsort of each column of ``points``, if that is known for all.
     orders: tuple[Ints, ...] = ()
 
     @classmethod

@@ -45,7 +45,7 @@ class Candidates:
     #: The rows that the doubts name, dropped ones too, for a widget to list.
     blamed: Table
     #: For each column, how its estimates allow for related rows.
-    dependences: list[Dependence]
+    dependences: list[Dependence | None]
     #: ``groups`` and ``time``, if given: each as Python code, or None if it held values.
     roles: Mapping[str, str | None]
 
@@ -96,10 +96,13 @@ def read_candidates(
         rows, sample, goal = rows[kept], sample.take(kept), goal.take(kept)
         columns = [column.take(kept) for column in columns]
     each = dependences(sample, columns, goal, relations, rows)
-    if each[0].window:
-        report.note(f"{each[0].hiding} were hidden from each other, and moved together for chance.")
-    for doubt in each[0].doubts:
-        report.add(doubt)
+    if shared := each[0]:
+        if shared.window:
+            report.note(
+                f"{shared.hiding} were hidden from each other, and moved together for chance."
+            )
+        for doubt in shared.doubts:
+            report.add(doubt)
     return Candidates(
         columns,
         goal,
@@ -144,7 +147,7 @@ def _rows_with(target: Column, rows: Ints, report: Report) -> Ints:
 
 
 def _sampled(target: Column, rows: Ints, most: int, seed: int, report: Report) -> tuple[Ints, bool]:
-    """With whether rare classes got more than their share."""
+    """A sample that is stratified by the target's rare classes, and whether it has any."""
     if len(rows) <= most:
         return rows, False
     strata, names = _strata(target.take(rows))

@@ -1,6 +1,5 @@
 """What a column adds to those chosen, and what chance would add. All that is kept is a cache."""
 
-from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -18,21 +17,21 @@ from critickit.data.index import SampleIndex
 from critickit.data.related import Relations
 from critickit.data.tables import Table
 from critickit.features.candidates import Candidates
-from critickit.information import neighbour_cache
 from critickit.information.estimate import Estimate
 from critickit.information.inputs import EstimateOptions, Inputs, check_k
-from critickit.information.joint import JointSpace, each
+from critickit.information.joint import JointSpace, estimate_all
 from critickit.information.limits import HEADROOM, shortfall
-from critickit.information.sample import Sample, Treatment, join
-from critickit.information.series.dependence import INDEPENDENT, Dependence
+from critickit.information.neighbour_cache import NeighbourCache
+from critickit.information.sample import Sample, join
+from critickit.information.series.dependence import Dependence
 from critickit.information.standard_error import degrees_of_freedom
 from critickit.information.variables import (
     Variable,
-    counting_steps,
     is_constant,
     is_label,
     spaces_of,
     variable_name,
+    with_ratings_as_classes,
 )
 from critickit.report import Report
 
@@ -45,7 +44,7 @@ NEIGHBOUR_DRAWS, COUNTED_DRAWS = 24, 200
 ROUNDING = 1e-12
 
 
-class Screening:
+class GainEstimator:
     """Many estimates I(column; target | chosen columns), on columns that are prepared once.
 
     The columns and the target hold the rows of ``index``. Only the columns may have gaps.
@@ -57,51 +56,46 @@ class Screening:
         target: Column,
         index: SampleIndex,
         options: EstimateOptions,
-        dependences: Sequence[Dependence] = (),
+        dependences: Sequence[Dependence | None] = (),
     ) -> None:
-        self._dependences = dependences or [INDEPENDENT] * len(columns)
-        self._window = self._dependences[0].window
+        self._dependences = dependences or [None] * len(columns)
+        self._window = first.window if (first := self._dependences[0]) else None
         check_k(options.ks[0], len(index), self._window)
         self.options, self._table = options, Table.of(columns, index)
         self.target = _variable("y", target, options)
         self.variables = [_variable("x", column, options) for column in columns]
         self._given: dict[Chosen, Variable] = {}
-        self._latest: tuple[Chosen, neighbour_cache.NeighbourCache | None] = (), None
+        self._latest: tuple[Chosen, NeighbourCache | None] = (), None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_latest": ((), None)}
 
-    def mi(self, candidates: Sequence[int], chosen: Chosen) -> Floats:
-        """In nats, one for each candidate."""
-        shared, options = self._cache(chosen), self.options
+    def mi(self, candidates: Sequence[int], chosen: Chosen) -> list[float]:
+        """In nats, as an `Estimate` reports it, for each candidate."""
+        # Sorting the neighbours pays only when many columns share them.
+        cache, ks = self._cache(chosen) if len(candidates) > 1 else None, self.options.ks
 
         def gain(candidate: int) -> float:
             if self.variables[candidate].constant or self.target.constant:
                 return 0.0
-            joint = self.joint(candidate, chosen)
-            if shared and joint.whole.dimensions:  # plain counts seek no neighbours
-                return _gain(joint, options, joint.shared_mi(shared, options.ks))
-            return _gain(joint, options, joint.mi(options.ks, options.estimator))
+            joint = replace(self.joint(candidate, chosen), cache=cache)
+            mi = joint.mi(ks, "ksg1")
+            return float((mi + shortfall(joint, ks, mi))[0])
 
-        gains: Floats = each(gain, list(candidates), len(self._table), "Weighing columns")
-        return gains
+        return estimate_all(gain, candidates, len(self._table), "Weighing columns")
 
     def null(self, joint: JointSpace, chosen: Chosen, count: int) -> Floats:
         """What a column would get that follows the chosen ones as this x does, and adds nothing."""
-        options = self.options
-        if joint.whole.dimensions and (shared := self._cache(chosen)):
-            copied = joint.for_null
-            return joint.draws(
-                lambda x: replace(copied, x=x).shared_mi(shared, options.ks), count, options.seed
-            ).ravel()
-        return joint.null(options.ks, options.estimator, count, options.seed).ravel()
+        cached = replace(joint, cache=self._cache(chosen)) if joint.whole.dimensions else joint
+        return cached.null(self.options.ks, "ksg1", count, self.options.seed).ravel()
 
-    def sample(self, candidate: int, chosen: Chosen) -> Sample:
-        x, y, *given = variables = self._sides(candidate, chosen)
-        joint, report = self.joint(candidate, chosen), Report(Treatment.of(variables).notes())
+    def estimate(self, candidate: int, chosen: Chosen) -> Estimate:
+        """A gain with every row's part in it."""
+        variables, table = self._sides(candidate, chosen), self._table
         columns = {each.argument: each.columns for each in variables}
-        inputs = Inputs(columns, self._table, Relations(Related(len(self._table))))
-        return Sample(x, y, given[0] if given else None, joint, self._table.index, report, inputs)
+        inputs = Inputs(columns, table, Relations(Related(len(table))))
+        sample = Sample(variables, self.joint(candidate, chosen), table.index, Report(), inputs)
+        return Estimate.of(sample, self.options)
 
     def joint(self, candidate: int, chosen: Chosen) -> JointSpace:
         variables = self._sides(candidate, chosen)
@@ -111,10 +105,7 @@ class Screening:
         else:
             spaces = spaces_of(variables)
         # Permuting the candidate leaves y and z to be shared.
-        joint = replace(join(variables, spaces), permuted="x")
-        if not (dependence := self._dependences[candidate]) or variables[0].constant:
-            return joint
-        return replace(joint, window=self._window, dependence=dependence)
+        return replace(join(variables, spaces, self._dependences[candidate]), permuted="x")
 
     def too_few_rows(self, chosen: Chosen) -> bool:
         """Whether a typical row's cell is too small for k neighbours beside one more column."""
@@ -125,13 +116,13 @@ class Screening:
         """Of the target and then these columns, so that no other column sways the jitter."""
         return spaces_of([self.target, *(self.variables[place] for place in places)])
 
-    def _cache(self, chosen: Chosen) -> neighbour_cache.NeighbourCache | None:
+    def _cache(self, chosen: Chosen) -> NeighbourCache | None:
         """Only the latest is kept, since it holds 20 bytes for each pair of rows."""
         latest = self._latest
         if latest[0] != chosen:
             y, *given = self._spaces(chosen)
-            suits = given and neighbour_cache.suits(z := reduce(and_, given))
-            cache = neighbour_cache.NeighbourCache(y, z, self._window) if suits else None
+            z = reduce(and_, given, Space.empty(len(y)))
+            cache = NeighbourCache.if_it_pays(y, z, self._window)
             self._latest = latest = chosen, cache
         return latest[1]
 
@@ -140,7 +131,7 @@ class Screening:
         if chosen and chosen not in self._given:
             self._given[chosen] = self._merged(chosen)
         given = [self._given[chosen]] if chosen else []
-        return counting_steps([self.variables[candidate], self.target, *given])
+        return with_ratings_as_classes([self.variables[candidate], self.target, *given])
 
     def _merged(self, chosen: Chosen) -> Variable:
         name = variable_name("given", [self._table.columns[place] for place in chosen])
@@ -152,13 +143,8 @@ class Screening:
         return Variable("given", name, columns, labels, self.options, markers=markers)
 
 
-def _gain(joint: JointSpace, options: EstimateOptions, mi: Floats) -> float:
-    """The figure that an `Estimate` reports."""
-    return float((mi + shortfall(joint, options.ks, mi))[0])
-
-
 def _variable(argument: str, column: Column, options: EstimateOptions) -> Variable:
-    """A gap is a class of its own, and so costs no rows."""
+    """The column with a missing-value indicator, so that a gap is a class and costs no rows."""
     gaps, parts = column.missing, column.coordinates()
     marker = Column(f"{column.name} is {MISSING}", "boolean", gaps.astype(float))
     if gaps.all() or (gaps.any() and all(is_constant(part.take(~gaps)) for part in parts)):
@@ -179,13 +165,14 @@ def _variable(argument: str, column: Column, options: EstimateOptions) -> Variab
 
 
 class Gains:
+    """Gains and chance levels, each worked out once."""
+
     def __init__(self, candidates: Candidates, options: EstimateOptions) -> None:
         self.candidates, self.options = candidates, options
-        self.screening = Screening(
+        self.estimator = GainEstimator(
             candidates.columns, candidates.target, candidates.index, options, candidates.dependences
         )
         self._gains: dict[tuple[Chosen, int], float] = {}
-        self._asides: dict[tuple[Chosen, int], float] = {}
         self._chances: dict[tuple[Chosen, int], float] = {}
         self._saturated: dict[tuple[Chosen, int], bool] = {}
         self._opened: tuple[tuple[Chosen, int], Estimate] | None = None
@@ -196,21 +183,16 @@ class Gains:
     def of(self, columns: Sequence[int], chosen: Chosen) -> Floats:
         """I(column; target | chosen) for each column, in nats."""
         if new := [column for column in columns if (chosen, column) not in self._gains]:
-            found = self.screening.mi(new, chosen).tolist()
+            found = self.estimator.mi(new, chosen)
             self._gains.update(zip([(chosen, column) for column in new], found, strict=True))
         return np.array([self._gains[chosen, column] for column in columns])
 
     def one(self, column: int, chosen: Chosen) -> float:
-        """The same for one column, without the tables that pay only when many share them."""
-        known = ChainMap(self._asides, self._gains)  # so that no step's bits depend on this
-        if (chosen, column) not in known:
-            joint, options = self.screening.joint(column, chosen), self.options
-            known[chosen, column] = _gain(joint, options, joint.mi(options.ks, options.estimator))
-        return known[chosen, column]
+        return float(self.of([column], chosen)[0])
 
     def saturated(self, column: int, chosen: Chosen) -> bool:
         if (chosen, column) not in self._saturated and self.one(column, chosen) > HEADROOM:
-            estimate = Estimate.of(self.screening.sample(column, chosen), self.options)
+            estimate = self.estimator.estimate(column, chosen)
             self._saturated[chosen, column] = bool(estimate.flags["at_least"][0])
         return self._saturated.get((chosen, column), False)
 
@@ -218,16 +200,16 @@ class Gains:
         """A gain with every row's part in it: the same object until another is asked for."""
         opened = self._opened
         if opened is None or opened[0] != (chosen, column):
-            estimate = Estimate.of(self.screening.sample(column, chosen), self.options)
+            estimate = self.estimator.estimate(column, chosen)
             self._opened = opened = (chosen, column), estimate
         return opened[1]
 
     def chance(self, column: int, chosen: Chosen) -> float:
         """What useless columns like this one rarely beat, where as many compete as are left."""
         if (chosen, column) not in self._chances:
-            joint = self.screening.joint(column, chosen)
+            joint = self.estimator.joint(column, chosen)
             count = NEIGHBOUR_DRAWS if joint.whole.dimensions else COUNTED_DRAWS
-            draws = self.screening.null(joint, chosen, count)
+            draws = self.estimator.null(joint, chosen, count)
             # Bonferroni's correction, since any of the columns that are left could win.
             tail = FALSE_ALARMS / (len(self.candidates.columns) - len(chosen))
             self._chances[chosen, column] = _upper_bound(draws, _skewness(draws, joint), tail)
@@ -249,7 +231,7 @@ def _upper_bound(draws: Floats, skewness: float, tail: float) -> float:
 
 
 def _skewness(draws: Floats, joint: JointSpace) -> float:
-    """Of the null, which is like χ². A few draws could not measure it."""
+    """The skewness of the null, taken from a χ², since a few draws could not measure it."""
     if not joint.whole.dimensions:  # a χ² has a variance of twice its degrees of freedom
         freedom = (2 * len(joint) * draws.std()) ** 2 / 2
         cells = degrees_of_freedom(joint.x, joint.y, joint.z)

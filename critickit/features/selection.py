@@ -7,7 +7,7 @@ from typing import Any, Never
 import numpy as np
 import xarray as xr
 
-from critickit.arguments import counted, joined, known_options, literal, whole_number
+from critickit.arguments import counted, known_options, literal, whole_number
 from critickit.core.arrays import Ints
 from critickit.core.progress import track
 from critickit.data.index import plain_values
@@ -16,7 +16,7 @@ from critickit.features.gains import Gains
 from critickit.features.snapshot import History, Pick, Snapshot, State, Step, leaks
 from critickit.information.inputs import EstimateOptions
 from critickit.report import Report, warn
-from critickit.steps import Stepper, changes, snapshot
+from critickit.steps import Stepper, along, changes, script, snapshot
 
 OPTION_NAMES = ("target", "features", "groups", "time", "k", "rows", "seed")
 
@@ -168,7 +168,7 @@ class FeatureSelection(Stepper[Snapshot]):
         self._take(Step("feature", column, state.picks[-1].gain, manual, state, passed_over))
 
     def _with_pick(self, state: State, column: int, step: int, manual: bool) -> State:
-        (gain,) = self._gains.of([column], state.chosen).tolist()
+        gain = self._gains.one(column, state.chosen)
         return State((*state.picks, Pick(column, step, gain, manual)), state.excluded)
 
 
@@ -190,17 +190,15 @@ def _chosen(now: Snapshot) -> xr.Dataset:
 
 
 def _steps(now: Snapshot) -> xr.Dataset:
-    taken, numbers = now.steps, np.arange(1, len(now.steps) + 1)
+    taken = now.steps
     variables = {
         "action": np.array([step.action for step in taken], str),
         "feature": _names(now, [step.column for step in taken]),
         "gain": np.array([step.gain for step in taken], float),
         "total": np.array([step.state.total for step in taken], float),
         "manual": np.array([step.manual for step in taken], bool),
-        "undone": numbers > now.cursor,
     }
-    along = {name: ("step", values) for name, values in variables.items()}
-    return xr.Dataset(along, {"step": numbers}, _attrs(now))
+    return now.history(variables, _attrs(now))
 
 
 def _next_step(now: Snapshot) -> xr.Dataset:
@@ -211,8 +209,7 @@ def _next_step(now: Snapshot) -> xr.Dataset:
 
 
 def _along_features(now: Snapshot, columns: Sequence[int], **variables: Any) -> xr.Dataset:
-    along = {name: ("feature", values) for name, values in variables.items()}
-    return xr.Dataset(along, {"feature": _names(now, columns)}, _attrs(now))
+    return along("feature", _names(now, columns), variables, _attrs(now))
 
 
 def _names(now: Snapshot, columns: Sequence[int]) -> Any:
@@ -230,9 +227,10 @@ def _attrs(now: Snapshot) -> dict[str, Any]:
 
 
 def _script(now: Snapshot) -> str:
-    """An argument that has no literal goes by its own name, as in ``target=target``.
+    """The calls that reproduce the state.
 
-    Users' text appears only through ``repr``.
+    An argument that has no literal goes by its own name, as in ``target=target``. Users'
+    text appears only through ``repr``.
     """
     candidates = now.candidates
     options = {"target": literal(candidates.target.name) if candidates.target_is_column else None}
@@ -242,13 +240,7 @@ def _script(now: Snapshot) -> str:
     numbers = {"k": now.options.k, "rows": candidates.most_rows, "seed": now.options.seed}
     options |= {name: literal(value) for name, value in numbers.items()}
     arguments = ", ".join(f"{name}={code or name}" for name, code in options.items())
-    needed = joined(["data", *(name for name, code in options.items() if code is None)])
-    lines = [
-        "import critickit as ck",
-        "",
-        f"# First define {needed}, as given to the selection.",
-        f"fs = ck.FeatureSelection(data, {arguments})",
-    ]
+    lines = [f"fs = ck.FeatureSelection(data, {arguments})"]
     for manual, steps in groupby(now.steps[: now.cursor], lambda step: step.manual):
         if not manual:
             lines.append(f"fs.add_features({len(list(steps))})")
@@ -257,4 +249,4 @@ def _script(now: Snapshot) -> str:
             call = "exclude" if step.action == "exclude" else "pick"
             name = candidates.names[step.column]
             lines.append(f"fs.{call}({literal(name) or repr(str(name))})")
-    return "\n".join(lines) + "\n"
+    return script(["data", *(name for name, code in options.items() if code is None)], lines)

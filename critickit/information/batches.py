@@ -1,13 +1,12 @@
-"""Many estimates at once, for the pairs of columns that need no care.
+"""Many pairs of columns by one search for neighbours.
 
-Without gaps or ties, every column's normal scores are the same values in another order. So one
-search serves many pairs, and gives the bits that each would get by itself.
+Columns with no gap, no tie and no memory differ only in the order of their rows. So one pair is
+prepared as usual, and stands for all. If it comes to KSG1 on normal scores, so does each of the
+others, and the batch gives the bits that it would get by itself.
 """
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,69 +14,66 @@ from critickit.core import ksg, parallel, strips
 from critickit.core.arrays import Floats, Ints
 from critickit.core.memory import runs_like_series
 from critickit.core.ranks import untied_scores
-from critickit.core.related import Related
-from critickit.core.spaces import Space
 from critickit.data.columns import Column
-from critickit.information.inputs import EstimateOptions
-from critickit.information.joint import JointSpace
-from critickit.information.limits import HEADROOM, IMPOSSIBLE, Noise
+from critickit.information.inputs import EstimateOptions, Inputs
+from critickit.information.sample import Sample
+from critickit.information.series.samples import sample_of
+from critickit.report import Report
 
 #: Rows times pairs in one search. On more rows, one pair keeps the cores busy.
 BATCH = 20_000
 #: Rows times columns whose ranks are kept.
 MOST_RANKS = 10_000_000
 
-
-class Plain(NamedTuple):
-    """An estimate in nats that is neither saturated nor far below 0."""
-
-    mi: float
-    by_chance: bool
+#: The numbers of x and y among the sides.
+Pair = tuple[int, int]
 
 
-def plain_estimates(
+def batch_estimates(
+    inputs: Inputs,
     side: Callable[[int], list[Column]],
-    pairs: Sequence[tuple[int, int]],
-    related: Related,
+    pairs: Sequence[Pair],
     options: EstimateOptions,
-) -> list[Plain | None]:
-    """For each pair of sides, by their numbers. None where it needs an estimate of its own."""
-    rows, k = related.count, options.ks[0]
-    if not _suit(related, options):
-        return [None] * len(pairs)
+) -> tuple[Sample, Floats] | None:
+    """The sample that stands for all, and each pair's estimate in nats, or NaN if it has none."""
+    rows, k = len(inputs.index), options.ks[0]
+    if inputs.relations.related or options.permutations or options.std_error:
+        return None
+    if not (strips.FEWEST_ROWS <= rows <= BATCH // 2 and k <= strips.MOST_NEIGHBOURS):
+        return None
     ranks_of = lru_cache(MOST_RANKS // rows)(lambda number: _ranks(side(number)))
-    scores = untied_scores(rows)
+
+    def ranked(pair: Pair) -> tuple[Ints, Ints] | None:
+        # y first: a target with ties spares the ranking of every feature.
+        if (y := ranks_of(pair[1])) is None or (x := ranks_of(pair[0])) is None:
+            return None
+        return x, y
 
     def batch(part: slice) -> Floats:
-        mi, plain = np.full(len(pairs[part]), np.nan), {}
-        for place, (first, second) in enumerate(pairs[part]):
-            # y first: a target that is not plain spares the ranking of every feature.
-            if (y := ranks_of(second)) is not None and (x := ranks_of(first)) is not None:
-                plain[place] = x, y
-        if plain:
-            x_ranks, y_ranks = np.stack(list(plain.values()), axis=1)
-            mi[list(plain)] = ksg.ksg1_of_ranks(scores, x_ranks, y_ranks, k)
+        found = {at: ranks for at, ranks in enumerate(map(ranked, pairs[part])) if ranks}
+        mi = np.full(len(pairs[part]), np.nan)
+        if found:
+            x_ranks, y_ranks = np.stack(list(found.values()), axis=1)
+            mi[list(found)] = ksg.ksg1_of_ranks(untied_scores(rows), x_ranks, y_ranks, k)
         return mi
 
-    found = parallel.run(batch, parallel.slices(len(pairs), BATCH // rows), "Pairs of columns")
-    noise = Noise.of(JointSpace(Space(scores[:, None]), Space(scores[:, None])), k)
-    return [
-        Plain(mi, noise.explains(mi)) if -IMPOSSIBLE * noise.deviation <= mi <= HEADROOM else None
-        for mi in chain(*found)
-    ]
+    first = next(filter(ranked, pairs), None)
+    if not (first and (sample := _plain_sample(inputs.of_pair(*map(side, first)), options))):
+        return None
+    parts = parallel.run(batch, parallel.slices(len(pairs), BATCH // rows), "Pairs of columns")
+    return sample, np.concatenate(parts)
 
 
-def _suit(related: Related, options: EstimateOptions) -> bool:
-    """Whether the rows are independent, and the options those of plain KSG1 on normal scores."""
-    usual = EstimateOptions(
-        options.k, missing=options.missing, units=options.units, seed=options.seed
-    )
-    return (
-        options == usual
-        and options.ks[0] <= strips.MOST_NEIGHBOURS
-        and strips.FEWEST_ROWS <= related.count <= BATCH // 2
-        and all(each is None for each in (related.groups, related.times, related.copies))
-    )
+def _plain_sample(pair: Inputs, options: EstimateOptions) -> Sample | None:
+    """The pair's sample, if the options make it KSG1 on the normal scores of independent rows."""
+    try:
+        sample = sample_of(pair, options, Report())
+    except ValueError:  # which the pair's own estimate raises, with its names
+        return None
+    joint, scores = sample.joint, untied_scores(len(pair.index))
+    on_scores = np.array_equal(np.sort(joint.whole.numbers.T), [scores, scores])
+    plain = on_scores and joint.method(options.estimator) == "ksg1" and not joint.dependence
+    return sample if plain else None
 
 
 def _ranks(columns: list[Column]) -> Ints | None:

@@ -81,7 +81,7 @@ def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
     """One that the user has set."""
     window, rows = sample.joint.window, len(sample.index)
     # In the other estimators the window thins N or n_z as much as the rest, and the effects cancel.
-    if not (window and window.width and options.width) or sample.joint.method("ksg1") != "ksg1":
+    if not (window and window.width and options.window) or sample.joint.method("ksg1") != "ksg1":
         return
     if (bias := np.log(rows / (rows - window.most_hidden))) > NOTABLE_BIAS:
         yield Doubt(

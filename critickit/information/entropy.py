@@ -22,16 +22,18 @@ from critickit.information.inputs import (
     Missing,
     Units,
     check_k,
+    complete,
+    on_rows,
 )
 from critickit.information.variables import (
     Variable,
     class_codes,
-    counting_steps,
     is_constant,
     is_label,
     spaces_of,
     standard_deviation,
     variable_name,
+    with_ratings_as_classes,
 )
 from critickit.report import Report
 
@@ -113,7 +115,7 @@ def entropy(
     inputs = Inputs.read(
         {"x": x, "given": given, "groups": False, "time": False}, data, options, report
     )
-    index = inputs.complete(missing, report)
+    index = SampleIndex.keeping(inputs.index, complete(inputs.columns))
     numbers, classes, z = _sides(inputs, index, options)
 
     if numbers or z.dimensions:
@@ -158,10 +160,8 @@ def _sides(
     inputs: Inputs, index: SampleIndex, options: EstimateOptions
 ) -> tuple[list[Column], Space, Space]:
     """On these rows: the numbers of x, its classes, and the given variable."""
-    x, given = (
-        [column.take(index.positions) for column in inputs.columns.get(name, [])]
-        for name in ("x", "given")
-    )
+    sides = on_rows(inputs.columns, index.positions)
+    x, given = sides["x"], sides.get("given", [])
     labels = [column for column in x if column.has_levels or column.kind == "boolean"]
     numbers, nothing = [column for column in x if column not in labels], Space.empty(len(index))
     classes = Space.of_classes(class_codes(labels)) if labels else nothing
@@ -176,12 +176,12 @@ def _sides(
     # Given classes or given their codes, the quantity is the same, so these are read as usual.
     z = Variable.read("given", given, [c for c in given if is_label(c, "given", options)], options)
     if not numbers:
-        z = counting_steps([Variable.read("x", labels, labels, options), z])[1]
+        z = with_ratings_as_classes([Variable.read("x", labels, labels, options), z])[1]
     return numbers, classes, spaces_of([z])[0]
 
 
 def _originals(numbers: list[Column], cells: Space) -> Ints | None:
-    """The first of each set of copies, if there are any. A spike is more than resampling gives."""
+    """The first of each set of equal rows, unless one passes a Poisson bound and so is a spike."""
     rows = cells_of(class_codes(_unrounded(numbers, Report())), cells.cells)
     _, firsts, counts = np.unique(rows, return_index=True, return_counts=True)
     most = poisson.isf(FALSE_SPIKES / len(counts), counts.mean())
@@ -189,7 +189,7 @@ def _originals(numbers: list[Column], cells: Space) -> Ints | None:
 
 
 def _unrounded(numbers: list[Column], report: Report) -> list[Column]:
-    """Rounded columns with uniform noise as wide as their step, and the others as they are."""
+    """Dequantised: rounded columns get uniform noise as wide as their step."""
     random, spread = np.random.default_rng(0), {}
     for column in numbers:
         if (steps := _rounding_steps(column.values)) is not None:
@@ -202,7 +202,7 @@ def _unrounded(numbers: list[Column], report: Report) -> list[Column]:
 
 
 def _rounding_steps(values: Floats) -> Floats | None:
-    """Each row's own, since rounding to significant digits has several.
+    """Each row's rounding step, which may vary, or None if the column is not rounded.
 
     Rounded values repeat, and so do the gaps between them. Those of copied rows do not.
     """
@@ -244,7 +244,7 @@ def _without_lone(index: SampleIndex, lone: Bools, report: Report) -> SampleInde
 
 
 def _counted(classes: Space, z: Space, textbook: bool, report: Report) -> Floats:
-    """Plain counts where the rows are plenty, and else with the classes that were not seen."""
+    """The plug-in entropy of classes or, where its bias is notable, a corrected one."""
     plain = plug_in(classes, z)
     cells, given_cells = (len(np.unique(each.cells)) for each in (classes & z, z))
     # Miller and Madow's bias, which is blind to classes that are nearly all alone given z.

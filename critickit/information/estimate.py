@@ -1,4 +1,4 @@
-"""One estimate of mutual information, or a scan over lags, and the Dataset that reports it."""
+"""One estimate of mutual information, and the Dataset that reports it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from critickit.core import ksg
 from critickit.core.arrays import Bools, Floats
 from critickit.core.ksg import NO_ROW, Local
-from critickit.core.progress import job, track
+from critickit.core.progress import job
 from critickit.core.ranks import p_values
 from critickit.data.index import Arrays, SampleIndex
 from critickit.information.doubts import doubts_about
@@ -21,6 +21,7 @@ from critickit.information.joint import Method
 from critickit.information.limits import FEWEST_PERMUTATIONS, LEVEL, Noise, saturated, shortfall
 from critickit.information.sample import Sample
 from critickit.information.series.samples import lagged_samples, sample_of
+from critickit.information.treatment import Treatment
 from critickit.information.variables import variable_name
 from critickit.report import Doubt, Report, warn
 
@@ -100,28 +101,16 @@ class Estimate:
         return self.sample.joint.method(self.options.estimator)
 
     @property
-    def null_method(self) -> str:
-        """How the null distribution cuts x loose from y, in words."""
-        joint = self.sample.joint
-        moved: str = "y" if joint.z is None else joint.permuted
-        has_trend = joint.z is not None and (joint.z.dimensions or joint.dependence)
-        if has_trend and getattr(joint, moved).dimensions:
-            moved = f"what z does not explain of {moved}"
-        if joint.dependence:
-            return joint.dependence.moving(moved)
-        if joint.z is None:
-            return "shuffling y"
-        return f"shuffling {moved} among rows that are alike in z"
-
-    @property
     def report(self) -> Report:
-        prepared, notes = self.sample.report, [RAISED] if self.raised.any() else []
+        notes = [*self.sample.report.notes, *Treatment.of(self.sample.variables).notes()]
+        if self.raised.any():
+            notes.append(RAISED)
         if self.sample.levels:
             levels = self.options.in_units(self.summary["levels_mi"][0])
             notes.append(f"The levels themselves give {levels:.2f} {self.options.units}.")
         if self.flags["by_chance"][0] and self.summary["mi"][0] > 0:
             notes.append("Chance alone could give this estimate, and so its correlation.")
-        return Report(prepared.notes + notes, prepared.doubts + self.doubts)
+        return Report(notes, self.sample.report.doubts + self.doubts)
 
     @cached_property
     def flags(self) -> dict[str, Bools]:
@@ -220,60 +209,3 @@ def _without_k(dims: tuple[str, ...], values: NDArray[Any]) -> tuple[tuple[str, 
         return dims, values
     place = dims.index("k")
     return dims[:place] + dims[place + 1 :], values.squeeze(place)
-
-
-def estimate_or_scan(
-    arguments: Mapping[str, object],
-    data: object,
-    options: EstimateOptions,
-    lag: Any,
-    past: Steps = 0,
-) -> xr.Dataset:
-    if not (isinstance(lag, range) or np.ndim(lag)):
-        return Estimate.read(arguments, data, options, lag, past).dataset()
-    report, past = Report(), options.depth(past)
-    inputs = Inputs.read(arguments, data, options, report, lagged=True)
-    lags = read_lags(lag, past, len(inputs.index))
-    with job():
-        samples = lagged_samples(inputs, lags, past, options, report)
-        estimates = [Estimate.of(each, options) for each in track(samples, "Lags", len(lags))]
-        # The lags share their rows, and so their faults. The highest is the one that is read.
-        highest = max(estimates, key=lambda estimate: estimate.summary["mi"][0])
-        highest.warn()
-    positions = np.unique(np.concatenate([each.index.positions for each in samples]))
-    index = SampleIndex(inputs.index, positions)
-    return highest.dataset(_stacked(estimates, index), index).assign_coords(lag=lags)
-
-
-def _stacked(estimates: list[Estimate], index: SampleIndex) -> Arrays:
-    by_lag = [_spread(each.arrays(), each.sample.index, index) for each in estimates]
-    arrays: Arrays = {
-        name: (("lag", *dims), np.array([each[name][1] for each in by_lag]))
-        for name, (dims, _) in by_lag[0].items()
-        if all(name in each for each in by_lag)  # a lag at which x is constant has other counts
-    }
-    if "null_mi" in arrays:
-        # Every lag saw the same shifts, so this is what the best lag would get by chance.
-        mi, null = (np.asarray(arrays[name][1], float) for name in ("mi", "null_mi"))
-        mi = mi - [each.options.in_units(each.raised) for each in estimates]
-        for name, values in against_null(mi, null.max(axis=0)).items():
-            arrays[name] = (("lag", "k")[-values.ndim :], values)
-        if estimates[0].options.permutations >= FEWEST_PERMUTATIONS:
-            arrays["by_chance"] = ("lag", "k"), np.greater(arrays["p_value"][1], LEVEL)
-    return arrays
-
-
-def _spread(arrays: Arrays, own: SampleIndex, every: SampleIndex) -> Arrays:
-    """Over the rows of all lags. One that this lag lacks gets NaN, or −1 for a count."""
-    if len(own) == len(every):
-        return arrays
-    rows, spread = np.full(len(every), len(own)), {}
-    rows[every.rows_at(own.positions)] = np.arange(len(own))
-    for name, (dims, values) in arrays.items():
-        if "sample" in dims:
-            axis = dims.index("sample")
-            gap = np.full_like(
-                values.take([0], axis), NO_ROW if values.dtype.kind == "i" else np.nan
-            )
-            spread[name] = dims, np.concatenate([values, gap], axis).take(rows, axis)
-    return arrays | spread

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from critickit.arguments import flag, listed, one_of, whole_number
+from critickit.core.arrays import Bools, Ints
 from critickit.core.window import Window
 from critickit.data.columns import Column
-from critickit.data.index import SampleIndex
 from critickit.data.missing import POLICIES, complete_rows
 from critickit.data.reading import read_roles
 from critickit.data.related import Relations, find_related, without_relations
@@ -28,6 +28,8 @@ Discrete = Literal["auto", "x", "y", "given", "both"] | Sequence[Argument] | Non
 Missing = Literal["drop", "raise"]
 Units = Literal["nats", "bits"]
 Steps = int | Literal["auto"]
+#: The columns of each argument.
+Sides = dict[str, list[Column]]
 
 ESTIMATORS: tuple[Estimator, ...] = ("ksg1", "ksg2")
 ARGUMENTS: tuple[Argument, ...] = ("x", "y", "given")
@@ -36,6 +38,8 @@ NATS_PER_UNIT = {"nats": 1.0, "bits": float(np.log(2))}
 NOTABLE_BIAS = 0.05
 #: Rows times k. Each neighbour takes 16 bytes during the search.
 MOST_NEIGHBOURS = 200_000_000
+#: Rows times lags, or times past values. Each takes about 150 bytes.
+MOST_LAGGED = 200_000_000
 
 _CHOICES: dict[str, tuple[str | None, ...]] = {
     "estimator": ESTIMATORS,
@@ -87,25 +91,25 @@ class EstimateOptions:
 
     @property
     def scaling(self) -> Scaling:
-        """What ``scale`` comes to."""
+        """``scale``, with "auto" resolved."""
         if self.scale != "auto":
             return self.scale
         return "std" if self.textbook else "normal"
 
     @property
-    def width(self) -> int | None:
-        """What ``theiler`` comes to, or None where the data decides."""
+    def window(self) -> int | None:
+        """The Theiler window's width, or None where the data decides."""
         if self.theiler != "auto":
             return self.theiler
         return 0 if self.textbook else None
 
     def depth(self, past: object) -> Steps:
-        """What ``past`` comes to."""
+        """``past``, checked. The textbook's is one step."""
         depth = steps_or_auto("past", past)
         return 1 if depth == "auto" and self.textbook else depth
 
     def roles(self, given: Mapping[str, object]) -> dict[str, object]:
-        """What ``groups`` and ``time`` come to: the textbook seeks neither."""
+        """``groups`` and ``time``, as the reader takes them. The textbook seeks neither."""
         roles = {name: given.get(name) for name in ("groups", "time")}
         return {name: False if self.textbook and v is None else v for name, v in roles.items()}
 
@@ -151,13 +155,9 @@ def check_k(k: int, rows: int, window: Window | None = None) -> None:
         )
 
 
-#: Rows times lags, or times past values. Each takes about 150 bytes.
-MOST_LAGGED = 200_000_000
-
-
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    columns: dict[str, list[Column]]  # for each argument
+    columns: Sides
     table: Table
     relations: Relations
 
@@ -178,9 +178,9 @@ class Inputs:
         table = read_roles(data, {**arguments, **options.roles(arguments)})
         asked = [each.name for name in ARGUMENTS for each in table.roles.get(name, [])]
         relations = find_related(table, report, asked=asked, lagged=lagged)
-        return cls(
-            usable_roles(without_relations(table), options.missing, report), table, relations
-        )
+        columns = usable_roles(without_relations(table), options.missing, report)
+        complete_rows(flattened(columns), options.missing, report)  # which says what gaps cost
+        return cls(columns, table, relations)
 
     @property
     def timeless(self) -> bool:
@@ -193,11 +193,30 @@ class Inputs:
 
     @property
     def every_column(self) -> list[Column]:
-        return [column for columns in self.columns.values() for column in columns]
+        return flattened(self.columns)
 
-    def complete(self, missing: str, report: Report) -> SampleIndex:
-        """The rows that have a value in every column."""
-        return SampleIndex.keeping(self.index, complete_rows(self.every_column, missing, report))
+    def of_pair(self, x: list[Column], y: list[Column]) -> "Inputs":
+        """For two of the table's features, which then are neither its groups nor its time."""
+        relations = self.relations.without([column.name for column in (*x, *y)])
+        return Inputs({"x": x, "y": y}, self.table, relations)
+
+
+def complete(sides: Sides) -> Bools:
+    """True for the rows that have a value in every column."""
+    return np.asarray(~np.any([column.missing for column in flattened(sides)], axis=0))
+
+
+def flattened(sides: Sides) -> list[Column]:
+    return [column for side in sides.values() for column in side]
+
+
+def on_rows(sides: Sides, rows: Ints) -> Sides:
+    """The sides that have columns, on these ascending rows. All rows give the very same columns."""
+    return {
+        name: side if len(rows) == len(side[0].values) else [each.take(rows) for each in side]
+        for name, side in sides.items()
+        if side
+    }
 
 
 def read_lags(lag: Any, depth: Steps, rows: int) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -13,12 +13,15 @@ from critickit.core.arrays import Floats, Ints
 from critickit.core.progress import track
 from critickit.core.spaces import Space
 from critickit.core.window import Window
-from critickit.information import class_bias, neighbour_cache, standard_error
+from critickit.information import class_bias, standard_error
 from critickit.information.conditional_permutation import ConditionalPermutation, Version
 from critickit.information.inputs import Estimator
+from critickit.information.neighbour_cache import NeighbourCache
 from critickit.information.series.dependence import Dependence
 
 Method = Literal["ksg1", "ksg2", "conditional", "ross", "mixed", "counts"]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 #: Up to this many rows one estimate is too short to share out, so each gets a thread.
 FEW_ROWS = 4096
@@ -34,14 +37,16 @@ class JointSpace:
     window: Window | None = None
     #: What the null and the error bar must keep together, if the rows are not independent.
     dependence: Dependence | None = None
-    #: Which of the two the conditional null draws anew.
-    permuted: Literal["x", "y"] = "x"
     #: Whether the bias of counting classes is taken away.
     corrected: bool = False
+    #: Which of the two the conditional null draws anew.
+    permuted: Literal["x", "y"] = "x"
     #: Where the spaces hold normal scores: the standardised values of "x", "y" and "z".
     raw: Mapping[str, Floats] | None = None
     #: In a copy for the null: the data's own correction, if that is not to be worked out anew.
     held_correction: Floats | None = None
+    #: The neighbours in y and z, sorted once for many an x. `mi` has the same bits without them.
+    cache: NeighbourCache | None = None
 
     def __len__(self) -> int:
         return len(self.x)
@@ -77,16 +82,6 @@ class JointSpace:
             return self.held_correction
         return class_bias.correction(self.x, self.y, self.z, self.window)
 
-    @property
-    def for_null(self) -> "JointSpace":
-        """What the null's copies are made from.
-
-        The correction ignores z's numbers, and so would punish each rare pair of classes that a
-        permutation makes. Every copy would score too low, so they keep the data's own.
-        """
-        given_numbers = self.z is not None and self.z.dimensions
-        return replace(self, held_correction=self.correction) if given_numbers else self
-
     def local(self, ks: Sequence[int], estimator: Estimator) -> ksg.Local:
         local, correction = self._uncorrected(ks, estimator), self.correction
         return local if correction is None else local.corrected(correction)
@@ -103,42 +98,42 @@ class JointSpace:
         return ksg.in_cells(x, y, self.z, ks, self.window)
 
     def mi(self, ks: Sequence[int], estimator: Estimator) -> Floats:
-        return self.local(ks, estimator).mean
-
-    def shared_mi(self, shared: neighbour_cache.NeighbourCache, ks: Sequence[int]) -> Floats:
-        """`mi`, to the bit, from lists of neighbours that were sorted once for this y and z."""
-        local, correction = shared.local_mi(self.x, ks), self.correction
-        means: Floats = (local if correction is None else local + correction).mean(axis=1)
-        return means
+        if not (self.cache and self.whole.dimensions):  # plain counts seek no neighbours
+            return self.local(ks, estimator).mean
+        local, correction = self.cache.local_mi(self.x, ks), self.correction
+        return np.asarray((local if correction is None else local + correction).mean(axis=1))
 
     def null(self, ks: Sequence[int], estimator: Estimator, count: int, seed: int) -> Floats:
-        """Estimates with x and y cut loose from each other, shaped (number of ks, count)."""
-        if self.z is None:
-            return self.draws(lambda y: replace(self, y=y).mi(ks, estimator), count, seed)
-        other, copied = self.y if self.permuted == "x" else self.x, self.for_null
-        if count >= WORTH_SORTING and neighbour_cache.suits(self.z):
-            shared = neighbour_cache.NeighbourCache(other, self.z, self.window)
-            return self.draws(
-                lambda x: replace(copied, x=x, y=other).shared_mi(shared, ks), count, seed
-            )
-        return self.draws(lambda x: replace(copied, x=x, y=other).mi(ks, estimator), count, seed)
-
-    def draws(self, estimate: Callable[[Space], Floats], count: int, seed: int) -> Floats:
-        """``estimate`` of each copy that the null makes: of y, or given z of ``permuted``."""
+        """The permutation null, shaped (number of ks, count). Without z, it permutes y."""
         rows, dependence = len(self), self.dependence
         given_z = None if self.z is None else self.permutation
+        common = self._for_conditional_null(count) if given_z else self
 
-        def draw(number: int) -> Space:
+        def draw(number: int) -> Floats:
             random = np.random.default_rng([seed, number])
-            if dependence:
-                order = dependence.order(number, count, random)
-                return given_z.taken_from(order) if given_z else self.y.take(order)
-            return given_z.shuffled(random) if given_z else self.y.take(random.permutation(rows))
+            order = dependence.order(number, count, random) if dependence else None
+            if given_z:
+                x = given_z.shuffled(random) if order is None else given_z.taken_from(order)
+                return replace(common, x=x).mi(ks, estimator)
+            y = self.y.take(random.permutation(rows) if order is None else order)
+            return replace(common, y=y).mi(ks, estimator)
 
         if given_z and not dependence:
             _ = given_z.groups  # found once, before the threads ask for them
-        null: Floats = each(lambda n: estimate(draw(n)), range(count), rows, "Permutations")
-        return null.T
+        return np.transpose(estimate_all(draw, range(count), rows, "Permutations"))
+
+    def _for_conditional_null(self, count: int) -> "JointSpace":
+        """What all of the null's copies share, with the side that stays in the place of y.
+
+        The correction ignores z's numbers, and so would punish each rare pair of classes that a
+        permutation makes. Every copy would score too low, so they keep the data's own.
+        """
+        assert self.z is not None
+        other, cache = (self.y, self.cache) if self.permuted == "x" else (self.x, None)
+        if count >= WORTH_SORTING:
+            cache = cache or NeighbourCache.if_it_pays(other, self.z, self.window)
+        held = self.correction if self.z.dimensions else None
+        return replace(self, y=other, held_correction=held, cache=cache)
 
     @cached_property
     def permutation(self) -> ConditionalPermutation:
@@ -147,7 +142,7 @@ class JointSpace:
         return ConditionalPermutation(self.x if self.permuted == "x" else self.y, self.z, raw)
 
     def std_error(self, ks: Sequence[int], estimator: Estimator, seed: int) -> Floats:
-        """A bootstrap would repeat rows, and repeated rows inflate the estimate."""
+        """From disjoint subsamples. A bootstrap would repeat rows, which inflates the estimate."""
         if self.method(estimator) == "counts" and not self.dependence:
             local = self.local(ks, estimator)
             return np.full(len(ks), standard_error.of_counts(local.mi[0], self.x, self.y, self.z))
@@ -166,13 +161,15 @@ class JointSpace:
                 else "std_error=True splits the groups or the times, and there are too few of them."
             )
         splits, parts = np.array(list(map(len, by_split))), list(chain(*by_split))
-        estimates = each(
+        estimates = estimate_all(
             lambda rows: self._take(rows).mi(ks, estimator), parts, len(self), "Error bars"
         )
         # Each given class is an estimate of its own.
         classes = 1 if self.z is None else len(np.unique(self.z.cells))
         k_share = np.array(ks) * classes / len(self)
-        return standard_error.between_parts(estimates, splits, k_share, self.whole.dimensions)
+        return standard_error.between_parts(
+            np.array(estimates), splits, k_share, self.whole.dimensions
+        )
 
     def smallest_part(self, k: int) -> int:
         """The rows that a part needs for each to have k neighbours, and some row a cellmate."""
@@ -188,8 +185,10 @@ class JointSpace:
         return JointSpace(self.x.take(rows), self.y.take(rows), z, window, corrected=self.corrected)
 
 
-def each(estimate: Callable[[Any], Any], tasks: Sequence[Any], rows: int, label: str) -> Any:
-    """An array of many estimates on this many rows, with the cores kept busy."""
+def estimate_all(
+    estimate: Callable[[Task], Result], tasks: Sequence[Task], rows: int, label: str
+) -> list[Result]:
+    """Many estimates on this many rows, with the cores kept busy."""
     if rows <= FEW_ROWS:
-        return np.array(list(parallel.run(estimate, tasks, label)))
-    return np.array(list(track(map(estimate, tasks), label, len(tasks))))
+        return parallel.run(estimate, tasks, label)
+    return list(track(map(estimate, tasks), label, len(tasks)))

@@ -18,7 +18,7 @@ from critickit.information.variables import identical
 #: A test's level, and the permutations that a p-value needs to reach it.
 LEVEL, FEWEST_PERMUTATIONS = 0.05, 19
 #: Standard errors to either side of a 95% interval.
-REACH = 1.96
+Z_95 = 1.96
 #: In nats. An estimate that comes this near its ceiling is held down by it.
 HEADROOM = 1
 #: Chance puts no estimate this many deviations below 0.
@@ -47,7 +47,11 @@ class Noise(NamedTuple):
         return cls(0.0, math.sqrt(1.5 * impurity / (k * rows)))
 
     def explains(self, nats: float) -> bool:
-        return bool(nats <= self.mean + REACH * self.deviation)
+        return bool(nats <= self.mean + Z_95 * self.deviation)
+
+    def within_limits(self, nats: float) -> bool:
+        """Whether an estimate is too high to have a `shortfall`, and too low to be `saturated`."""
+        return bool(-IMPOSSIBLE * self.deviation <= nats <= HEADROOM)
 
 
 class Correlation(NamedTuple):
@@ -65,7 +69,7 @@ class Correlation(NamedTuple):
         net = nats - noise.mean
         # Dependence adds the variance of the rows' local values, which for a weak one is 2 I.
         error = error or math.sqrt(noise.deviation**2 + 2 * max(net, 0) / len(joint))
-        low, high = net - REACH * error, max(max(net, 0) + REACH * error, nats)
+        low, high = net - Z_95 * error, max(max(net, 0) + Z_95 * error, nats)
         value, *ends = correlation([nats, low, high], joint.ceiling).tolist()
         interval = (ends[0], ends[1]) if low < nats / 2 and ends[1] else None
         return cls(value, interval, noise.explains(nats))
@@ -76,7 +80,7 @@ class Correlation(NamedTuple):
 
 
 def shortfall(joint: JointSpace, ks: Sequence[int], nats: Floats) -> Floats:
-    """What raises each estimate to 0, if it lies further below than chance can put it.
+    """The correction that raises each estimate to 0, if chance cannot put it so far below.
 
     KSG takes rows that are more even than any random sample, as in a designed experiment, for less
     than independence. Tests and error bars go by the estimate as it was.

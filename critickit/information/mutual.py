@@ -6,7 +6,6 @@ from typing import Any, Never
 import xarray as xr
 
 from critickit.arguments import known_options
-from critickit.information.estimate import estimate_or_scan
 from critickit.information.inputs import (
     OPTION_NAMES,
     Discrete,
@@ -18,6 +17,7 @@ from critickit.information.inputs import (
     Ties,
     Units,
 )
+from critickit.information.scan import estimate_or_scan
 
 
 def mutual_information(

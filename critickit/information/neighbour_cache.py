@@ -5,6 +5,7 @@ are near it in z. Both orders are found once. Each x then looks along the start 
 """
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -19,11 +20,6 @@ from critickit.core.window import Window
 MOST_ROWS = 3000
 #: Rows that are handled at once: enough to outweigh Python, and few enough to stay in the cache.
 BLOCK = 256
-
-
-def suits(z: Space) -> bool:
-    """Whether the lists fit in memory and are short. Given classes alone, a whole class is near."""
-    return z.dimensions > 0 and len(z) <= MOST_ROWS
 
 
 class NearestFirst:
@@ -68,6 +64,11 @@ class NeighbourCache:
     def __init__(self, y: Space, z: Space, window: Window | None = None) -> None:
         self._yz, self._z = NearestFirst(y & z, window), NearestFirst(z, window)
         self._dimensions = y.dimensions + z.dimensions
+
+    @classmethod
+    def if_it_pays(cls, y: Space, z: Space, window: Window | None) -> Self | None:
+        """None if the lists are too large, or long: given only classes, a whole class is near."""
+        return cls(y, z, window) if z.dimensions and len(z) <= MOST_ROWS else None
 
     def local_mi(self, x: Space, ks: Sequence[int]) -> Floats:
         k, radius = self._boxes(x, ks)

@@ -24,19 +24,23 @@ from critickit.data.reading import read
 from critickit.data.related import find_related, without_relations
 from critickit.data.tables import Table
 from critickit.data.usable import usable, usable_roles
-from critickit.information.batches import plain_estimates
+from critickit.information.batches import Pair, batch_estimates
 from critickit.information.doubts import doubts_about
 from critickit.information.estimate import RAISED, Estimate
-from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs
-from critickit.information.joint import each
-from critickit.information.sample import SCALED, Reader, Treatment
+from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs, complete
+from critickit.information.joint import estimate_all
+from critickit.information.limits import Noise
+from critickit.information.sample import Reader
 from critickit.information.series.samples import sample_of
+from critickit.information.treatment import Treatment
 from critickit.information.variables import Variable, variable_name
 from critickit.report import Doubt, Report, silenced
 
 MOST_NOTES = 200
 #: Without a target, the work grows with the square of the columns.
 MOST_COLUMNS = 2000
+#: The target's place among the sides.
+TARGET = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,9 @@ class _Columns:
     @property
     def target(self) -> list[Column]:
         return self.inputs.columns.get("target", [])
+
+    def side(self, place: int) -> list[Column]:
+        return self.target if place == TARGET else self.feature(place)
 
 
 def pairwise_mi(
@@ -108,23 +115,24 @@ def pairwise_mi(
     columns = _read(data, roles, features, settings.missing, report)
 
     count = len(columns.names)
-    places: list[tuple[int, ...]] = [(place,) for place in range(count)]
+    pairs = [(place, TARGET) for place in range(count)]
     if target is None:
-        places = list(combinations(range(count), 2))
+        pairs = list(combinations(range(count), 2))
     # Each variable is prepared once for each side that it takes. A feature meets a target once.
     remembered = lru_cache(2 * count if target is None else 8)(Variable.read)
     outcome = partial(_outcome, columns, settings, normalize, remembered)
     with job():
-        plain = _plain_outcomes(columns, settings, places)
-        rest = [pair for pair in places if pair not in plain]
-        others = each(outcome, rest, len(columns.inputs.index), "Pairs of columns")
-    outcomes = list(map((plain | dict(zip(rest, others, strict=True))).__getitem__, places))
+        found = _batch_outcomes(columns, settings, pairs)
+        rest = [pair for pair in pairs if pair not in found]
+        others = estimate_all(outcome, rest, len(columns.inputs.index), "Pairs of columns")
+    found.update(zip(rest, others, strict=True))
+    outcomes = [found[pair] for pair in pairs]
     _report_once(outcomes, report)
 
-    dims = ("feature", "other")[: len(places[0])]
+    dims = ("feature", "other") if target is None else ("feature",)
     summaries = pd.DataFrame([outcome.summary for outcome in outcomes])
     arrays = {name: np.full([count] * len(dims), np.nan) for name in summaries.columns}
-    where = tuple(np.transpose(places))
+    where = tuple(np.transpose(pairs)[: len(dims)])
     for name, array in arrays.items():
         array[where] = array[where[::-1]] = summaries[name]
     arrays |= {name: arrays[name] == 1 for name in arrays.keys() & {"by_chance", "at_least"}}
@@ -152,69 +160,51 @@ class _Outcome:
     notes: Sequence[str] = ()
 
 
-def _plain_outcomes(
-    columns: _Columns, options: EstimateOptions, places: Sequence[tuple[int, ...]]
-) -> dict[tuple[int, ...], _Outcome]:
-    """Of the pairs that can be estimated in batches."""
-    related, treatment = columns.inputs.relations.related, Treatment((SCALED["normal"],))
-    estimates = plain_estimates(
-        lambda place: columns.target if place < 0 else columns.feature(place),
-        [(pair[0], pair[1] if pair[1:] else -1) for pair in places],
-        related,
-        options,
-    )
-    outcomes = {}
-    for pair, estimate in zip(places, estimates, strict=True):
-        if estimate:
-            summary = {
-                "mi": options.in_units(estimate.mi),
-                "correlation": float(correlation(estimate.mi)),
-                "by_chance": estimate.by_chance,
-                "at_least": False,
-                "rows": related.count,
-            }
-            outcomes[pair] = _Outcome("", summary, [], treatment)
-    return outcomes
+def _batch_outcomes(
+    columns: _Columns, options: EstimateOptions, pairs: Sequence[Pair]
+) -> dict[Pair, _Outcome]:
+    """Of the pairs that a batch can estimate, and whose figure is near neither of its limits."""
+    if not (batch := batch_estimates(columns.inputs, columns.side, pairs, options)):
+        return {}
+    sample, estimates = batch
+    noise, treatment = Noise.of(sample.joint, options.ks[0]), Treatment.of(sample.variables)
+
+    def outcome(mi: float) -> _Outcome:
+        figures = {"mi": options.in_units(mi), "correlation": float(correlation(mi))}
+        flags = {"by_chance": noise.explains(mi), "at_least": False}
+        return _Outcome("", {**figures, **flags, "rows": len(sample.index)}, [], treatment)
+
+    found = zip(pairs, estimates, strict=True)
+    return {pair: outcome(mi) for pair, mi in found if noise.within_limits(mi)}
 
 
 def _outcome(
-    columns: _Columns,
-    options: EstimateOptions,
-    normalize: bool,
-    read: Reader,
-    places: tuple[int, ...],
+    columns: _Columns, options: EstimateOptions, normalize: bool, read: Reader, pair: Pair
 ) -> _Outcome:
-    x, y = [*map(columns.feature, places), columns.target][:2]
-    names = [columns.names[place] for place in places] + [y[0].name]
-    relations = columns.inputs.relations.without([column.name for column in (*x, *y)])
-    pair = replace(columns.inputs, columns={"x": x, "y": y}, relations=relations)
+    inputs = columns.inputs.of_pair(*map(columns.side, pair))
     try:
-        with silenced():  # missing values were reported once, for the whole table
-            estimate = Estimate.of(sample_of(pair, options, Report(), read), options)
+        estimate = Estimate.of(sample_of(inputs, options, Report(), read), options)
     except ValueError as error:
-        complete = ~np.any([column.missing for column in (*x, *y)], axis=0)
-        if complete.mean() > 0.5:  # then the gaps are not the cause
-            raise ValueError(f"{names[0]!r} against {names[1]!r}: {error}") from None
+        x, y = (columns.target[0].name if at == TARGET else columns.names[at] for at in pair)
+        if (both := complete(inputs.columns)).mean() > 0.5:  # then the gaps are not the cause
+            raise ValueError(f"{x!r} against {y!r}: {error}") from None
         text = (
-            f"Only {complete.sum():,} rows have both values, too few for an estimate, so it is "
+            f"Only {both.sum():,} rows have both values, too few for an estimate, so it is "
             "NaN: fill the gaps, or leave one column out."
         )
-        summary = {"mi": np.nan, "correlation": np.nan, "rows": complete.sum()}
-        return _Outcome(f"I({names[0]}; {names[1]})", summary, [Doubt("no rows", text)])
+        summary = {"mi": np.nan, "correlation": np.nan, "rows": both.sum()}
+        return _Outcome(f"I({x}; {y})", summary, [Doubt("no rows", text)])
     figures, sample = estimate.normalized() if normalize else estimate.in_units(), estimate.sample
     summary = {name: each[0] for name, each in (figures | estimate.flags).items() if each.ndim == 1}
     summary["rows"] = len(sample.index)
     # Not ``estimate.doubts``, whose lock all the threads would share in Python 3.11.
     doubts = doubts_about(sample, options, estimate.local, estimate.summary.get("null_mi"))
-    treatment = Treatment.of(sample.variables)
-    shared = treatment.notes()
-    own = [note for note in sample.report.notes if note not in shared]
-    own += [RAISED] * int(estimate.raised[0] > 0)
+    notes = [*sample.report.notes, *[RAISED] * bool(estimate.raised[0])]
     if sample.x.constant or (sample.y.constant and not columns.target):
         doubts = []  # 0 is right for a column that the user did not ask about
         constant = (each.name for each in sample.variables if each.constant)
-        own += [f"{name!r} is constant, so the estimate is 0." for name in constant]
-    return _Outcome(sample.title, summary, doubts, treatment, own)
+        notes += [f"{name!r} is constant, so the estimate is 0." for name in constant]
+    return _Outcome(sample.title, summary, doubts, Treatment.of(sample.variables), notes)
 
 
 def _report_once(outcomes: Sequence[_Outcome], report: Report) -> None:

@@ -6,31 +6,26 @@ from typing import Literal
 
 import numpy as np
 
-from critickit.arguments import counted, listed
+from critickit.arguments import counted
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.ranks import JITTER
 from critickit.core.spaces import Space
 from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
-from critickit.information.inputs import EstimateOptions, Inputs
+from critickit.information.inputs import EstimateOptions, Inputs, Sides, on_rows
 from critickit.information.joint import JointSpace
-from critickit.information.series.dependence import INDEPENDENT, Dependence
+from critickit.information.series.dependence import Dependence
 from critickit.information.variables import (
     Variable,
-    counting_steps,
     is_label,
     spaces_of,
+    with_ratings_as_classes,
 )
 from critickit.information.views.reduction import reduced
 from critickit.report import Report
 
 #: A smaller class of the given variable is scaled by the spread within all classes.
 FEWEST_TO_SCALE = 20
-SCALED = {
-    "normal": "Replaced each column of numbers by the normal scores of its ranks.",
-    "std": "Scaled each column of numbers to a standard deviation of 1.",
-    "rank": "Replaced each column of numbers by its ranks, with ties in random order.",
-}
 
 Reader = Callable[[str, tuple[Column, ...], tuple[Column, ...], EstimateOptions], Variable]
 
@@ -39,11 +34,11 @@ Reader = Callable[[str, tuple[Column, ...], tuple[Column, ...], EstimateOptions]
 class Sample:
     """All that does not depend on k or the estimator."""
 
-    x: Variable
-    y: Variable
-    given: Variable | None
+    #: x, y and perhaps the given variable.
+    variables: Sequence[Variable]
     joint: JointSpace
     index: SampleIndex
+    #: How the rows were read and chosen. `Treatment` says what was done to the variables.
     report: Report
     #: The arguments as they came: with every row, and before any lag.
     inputs: Inputs
@@ -60,8 +55,16 @@ class Sample:
         return self.sources[name][positions] if name in self.sources else positions
 
     @property
-    def variables(self) -> list[Variable]:
-        return [self.x, self.y, self.given] if self.given else [self.x, self.y]
+    def x(self) -> Variable:
+        return self.variables[0]
+
+    @property
+    def y(self) -> Variable:
+        return self.variables[1]
+
+    @property
+    def given(self) -> Variable | None:
+        return self.variables[2] if self.variables[2:] else None
 
     @property
     def numeric(self) -> list[Variable]:
@@ -85,38 +88,36 @@ class Sample:
 
 def prepare(
     inputs: Inputs,
+    sides: Sides,
     index: SampleIndex,
     options: EstimateOptions,
     report: Report,
+    dependence: Dependence | None = None,
     read: Reader = Variable.read,
-    dependence: Dependence = INDEPENDENT,
 ) -> Sample:
-    """On these complete rows. A caller with many pairs passes a ``read`` that remembers."""
-    variables = _variables(inputs, index.positions, options, read)
+    """``sides`` holds the complete rows of ``index``. For many pairs, ``read`` may be cached."""
+    variables = _variables(sides, options, read)
     if (kept := _with_classmates(variables, report)) is not None:
         index = replace(index, positions=index.positions[kept])
-        if related := dependence.related:
-            window = dependence.window and dependence.window.take(kept)
-            dependence = replace(dependence, related=related.take(kept), window=window)
-        variables = _variables(inputs, index.positions, options, read)
-
-    x, y, *given = variables = reduced(variables, dependence.window, dependence.blocks)
-    joint = join(variables, spaces_of(variables))
-    if dependence and not (x.constant or y.constant):
-        joint = replace(joint, window=dependence.window, dependence=dependence)
-    report.notes.extend(dependence.notes)
-    report.notes.extend(Treatment.of(variables).notes())
-    return Sample(x, y, given[0] if given else None, joint, index, report, inputs)
+        dependence = dependence and dependence.take(kept)
+        variables = _variables(on_rows(sides, kept), options, read)
+    variables = reduced(variables, dependence)
+    report.notes.extend(dependence.notes if dependence else ())
+    return Sample(
+        variables, join(variables, spaces_of(variables), dependence), index, report, inputs
+    )
 
 
-def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
+def join(
+    variables: Sequence[Variable], spaces: Sequence[Space], dependence: Dependence | None
+) -> JointSpace:
     """x, y and perhaps the given variable, from their spaces."""
     x, y = variables[:2]
     if x.constant or y.constant:  # plain counts give exactly 0
         return JointSpace(Space.of_classes(x.classes), Space.of_classes(y.classes))
-    corrected = not x.options.textbook
+    window, corrected = dependence.window if dependence else None, not x.options.textbook
     if len(spaces) == 2:
-        return JointSpace(spaces[0], spaces[1], corrected=corrected)
+        return JointSpace(spaces[0], spaces[1], None, window, dependence, corrected)
     across, up, z = spaces
     if scales_each_class(z, x.options):
         across, up = (
@@ -128,7 +129,7 @@ def join(variables: Sequence[Variable], spaces: Sequence[Space]) -> JointSpace:
     raw = None
     if z.dimensions and x.options.scaling == "normal":
         raw = {letter: each.standardised for letter, each in zip("xyz", variables, strict=True)}
-    return JointSpace(across, up, z, permuted=permuted, corrected=corrected, raw=raw)
+    return JointSpace(across, up, z, window, dependence, corrected, permuted, raw)
 
 
 def scales_each_class(z: Space, options: EstimateOptions) -> bool:
@@ -136,76 +137,15 @@ def scales_each_class(z: Space, options: EstimateOptions) -> bool:
     return options.scale is not None and z.classes is not None and not z.dimensions
 
 
-@dataclass(frozen=True)
-class Treatment:
-    """What was done to the variables. Many estimates can add theirs up, and share their notes."""
-
-    sentences: tuple[str, ...] = ()
-    jittered: tuple[Hashable, ...] = ()
-    counted: tuple[Hashable, ...] = ()
-
-    @classmethod
-    def of(cls, variables: Sequence[Variable]) -> "Treatment":
-        notes = [note for each in variables for note in each.notes]
-        if variables[0].constant or variables[1].constant:
-            return cls(tuple(notes))
-        notes += [each.view for each in variables if each.view]
-        options = variables[0].options
-        if all(each.labels for each in variables[:2]) and not options.textbook:
-            notes.append("Corrected for what chance adds where both sides hold classes.")
-        if any(each.numbers for each in variables) and options.scaling:
-            notes.append(SCALED[options.scaling])
-            if variables[2:] and variables[2].discrete and not variables[2].constant:
-                notes.append(
-                    f"Scaled the numbers again within each class of {variables[2].name!r}."
-                )
-        notes += [
-            f"Took {each.name!r} as discrete, with {each.classes.max() + 1:,} classes."
-            if each.discrete
-            else f"Encoded {listed(column.name for column in each.labels)} as classes, so that "
-            "neighbours are sought within each."
-            for each in variables
-            if each.labels and not (each.constant or each.ratings)
-        ]
-        jittered = tuple(column.name for each in variables for column in each.jittered)
-        counted = tuple(column.name for each in variables for column in each.ratings)
-        return cls(tuple(notes), jittered, counted)
-
-    @classmethod
-    def joined(cls, parts: Sequence["Treatment"]) -> "Treatment":
-        return cls(
-            tuple(note for each in parts for note in each.sentences),
-            tuple(name for each in parts for name in each.jittered),
-            tuple(name for each in parts for name in each.counted),
-        )
-
-    def notes(self) -> list[str]:
-        notes = []
-        if self.counted:
-            notes.append(
-                f"Counted the values of {listed(dict.fromkeys(self.counted))} as classes, where "
-                "only ratings or the lines of a grid take part: discrete=None keeps them numbers."
-            )
-        if self.jittered:
-            notes.append(
-                f"Broke the ties in {listed(dict.fromkeys(self.jittered))} with seeded jitter of "
-                f"{JITTER:g} standard deviations."
-            )
-        return [*notes, *dict.fromkeys(self.sentences)]
-
-
-def _variables(
-    inputs: Inputs, rows: Ints, options: EstimateOptions, read: Reader
-) -> list[Variable]:
-    columns: dict[str, list[Column]] = {}
-    labels: dict[str, list[Column]] = {}
-    for name, whole in inputs.columns.items():
+def _variables(sides: Sides, options: EstimateOptions, read: Reader) -> list[Variable]:
+    columns: Sides = {}
+    labels: Sides = {}
+    for name, side in sides.items():
         # The past of y is given, and holds classes if y does.
         argument, like = ("given", "y") if name == "past" else (name, name)
-        kept = whole if len(rows) == len(inputs.index) else [each.take(rows) for each in whole]
-        columns.setdefault(argument, []).extend(kept)
-        labels.setdefault(argument, []).extend(c for c in kept if is_label(c, like, options))
-    return counting_steps(
+        columns.setdefault(argument, []).extend(side)
+        labels.setdefault(argument, []).extend(c for c in side if is_label(c, like, options))
+    return with_ratings_as_classes(
         [read(name, tuple(columns[name]), tuple(labels[name]), options) for name in columns]
     )
 
@@ -229,6 +169,7 @@ def _with_classmates(variables: Sequence[Variable], report: Report) -> Ints | No
 
 
 def _stretch(numbers: Floats, classes: Ints) -> Floats:
+    """For each row and column, the whole standard deviation over that within the row's class."""
     sizes = np.bincount(classes)
     stretch = np.ones(numbers.shape)
     for place, values in enumerate(numbers.T):

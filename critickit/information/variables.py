@@ -19,8 +19,9 @@ from critickit.data.formatting import visible
 from critickit.information.inputs import EstimateOptions
 from critickit.information.standard_error import degrees_of_freedom
 
-#: A column with no more values than this is made of steps, and follows no smooth trend.
+#: A column with no more values than this follows no smooth trend.
 COARSE = 30
+#: A rating has no more values than this.
 FEW_VALUES = 10
 #: A grid may lack most of its cells, as a panel does whose members come and go.
 CELLS_PER_ROW = 4
@@ -39,7 +40,7 @@ class Variable:
     labels: list[Column]  # those of the columns that hold classes
     options: EstimateOptions
     notes: tuple[str, ...] = ()
-    #: Those of the labels that came as numbers, and are counted since they are only steps.
+    #: Those of the labels that came as numbers, and are counted as ratings or the lines of a grid.
     ratings: Sequence[Column] = ()
     #: For a column of numbers whose gaps were filled, the label that says where they were.
     markers: Mapping[Column, Column] = field(default_factory=dict)
@@ -83,7 +84,7 @@ class Variable:
 
     @cached_property
     def orders(self) -> tuple[Ints, ...]:
-        """What sorts each column of numbers, which is done once for all uses."""
+        """The argsort of each column of numbers, which is done once for all uses."""
         return tuple(column.values.argsort() for column in self.numbers)
 
     @property
@@ -103,11 +104,12 @@ class Variable:
 
     @property
     def coarse(self) -> bool:
+        """Whether some column has classes or few values, to which no smooth trend is fitted."""
         rows = len(self.columns[0].values)
         return bool(self.labels) or any(rows - ties <= min(COARSE, ties) for ties in self.repeats)
 
     @cached_property
-    def only_steps(self) -> bool:
+    def few_valued(self) -> bool:
         """Whether no column is a quantity: each holds classes, or a few numbers."""
         return all(
             len(column.values) - repeats <= min(FEW_VALUES, repeats / 4)
@@ -127,24 +129,24 @@ class Variable:
         return [each for each, repeats in zip(self.numbers, self.repeats, strict=True) if repeats]
 
     def space(self, seen: Counter[int]) -> Space:
-        """On the scale at which distances are measured. ``seen`` counts the columns so far.
+        """Scaled and jittered. ``seen`` counts the fingerprints of the columns so far.
 
-        Seeded by a column's ups and downs, its noise is the same in either order of x and y,
-        against any partner and in any unit. A second copy of the column gets noise of its own.
+        A column's jitter is seeded by its fingerprint, and so is the same in either order of x and
+        y, against any partner and in any unit. A second copy of the column gets jitter of its own.
         """
         copies = []
-        for pattern in self._patterns.values():
-            seen[pattern] += 1
-            copies.append(seen[pattern])
+        for each in self._fingerprints.values():
+            seen[each] += 1
+            copies.append(seen[each])
         if (key := tuple(copies)) not in self._spaces:
-            self._spaces[key] = self._scaled(dict(zip(self._patterns, copies, strict=True)))
+            self._spaces[key] = self._scaled(dict(zip(self._fingerprints, copies, strict=True)))
         return self._spaces[key]
 
     @cached_property
-    def _patterns(self) -> dict[Column, int]:
-        """For each column that needs noise, its pattern."""
+    def _fingerprints(self) -> dict[Column, int]:
+        """For each column that needs jitter, its fingerprint."""
         return {
-            each: pattern_of(each.values)
+            each: fingerprint(each.values)
             for each in (self.numbers if self.options.scale == "rank" else self.jittered)
         }
 
@@ -154,7 +156,7 @@ class Variable:
         for place, column in enumerate(self.numbers):
             noise = None
             if column in copies:
-                seed = [self.options.seed, self._patterns[column], copies[column]]
+                seed = [self.options.seed, self._fingerprints[column], copies[column]]
                 noise = np.random.default_rng(seed)
             if scale == "normal":
                 numbers[:, place] = normal_scores(column.values, noise, self.orders[place])
@@ -172,8 +174,8 @@ def spaces_of(variables: Iterable[Variable]) -> list[Space]:
     return [variable.space(seen) for variable in variables]
 
 
-def counting_steps(variables: Sequence[Variable]) -> list[Variable]:
-    """Numbers are counted as classes where they are only steps: ratings, or the lines of a grid."""
+def with_ratings_as_classes(variables: Sequence[Variable]) -> list[Variable]:
+    """The variables with all their numbers as classes, if those are ratings or form a grid."""
     declared = any(
         each.numbers and each.options.holds_classes(each.argument) is False for each in variables
     )
@@ -182,11 +184,11 @@ def counting_steps(variables: Sequence[Variable]) -> list[Variable]:
 
 
 def _are_ratings(variables: Sequence[Variable]) -> bool:
-    """Among ratings and classes alone, only jitter would set the distances.
+    """Whether all are ratings or classes, among which only jitter would set the distances.
 
     Several columns can make far more cells than there are rows to count, and then stay numbers.
     """
-    if not all(each.only_steps for each in variables):
+    if not all(each.few_valued for each in variables):
         return False
     cells = math.prod(int(each.classes.max()) + 1 for each in variables)
     return cells <= max(FEW_VALUES**2, len(variables[0].classes) / 2)
@@ -216,8 +218,8 @@ def is_label(column: Column, argument: str, options: EstimateOptions) -> bool:
     return column.has_levels or (two_valued(column.values) if declared is None else declared)
 
 
-def pattern_of(values: Floats) -> int:
-    """A checksum of the ups and downs from row to row, which no rising transform changes."""
+def fingerprint(values: Floats) -> int:
+    """A checksum of the signs of the first differences, which no rising transform changes."""
     return zlib.crc32(np.packbits(values[1:] > values[:-1]).tobytes())
 
 
@@ -235,6 +237,11 @@ def identical(x: Variable, y: Variable) -> bool:
 def is_constant(column: Column) -> bool:
     values = column.values
     return bool(values[0] == values[-1] and values.min() == values.max())
+
+
+def is_quantity(column: Column) -> bool:
+    """Whether it holds numbers that can be subtracted: not classes, ratings or the date itself."""
+    return column.kind in ("number", "duration") and len(pd.unique(column.values)) > FEW_VALUES + 1
 
 
 def two_valued(values: Floats) -> bool:

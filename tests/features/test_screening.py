@@ -8,8 +8,7 @@ import pytest
 
 from critickit.data.index import SampleIndex
 from critickit.data.series import read_columns
-from critickit.features.gains import Screening
-from critickit.information.estimate import Estimate
+from critickit.features.gains import GainEstimator
 from critickit.information.inputs import EstimateOptions
 from tests.information.data import mi
 
@@ -35,7 +34,7 @@ TARGET = A + B + NOISE / 3
 def screening(target=TARGET):
     (column,) = read_columns(pd.DataFrame({"target": target}))
     index = SampleIndex(TABLE.index, np.arange(ROWS))
-    return Screening(read_columns(TABLE), column, index, EstimateOptions(k=5))
+    return GainEstimator(read_columns(TABLE), column, index, EstimateOptions(k=5))
 
 
 @pytest.mark.parametrize("target", [TARGET, TARGET > 0], ids=["number", "class"])
@@ -44,7 +43,7 @@ def test_each_gain_is_the_estimate_that_opens(chosen, target):
     prepared = pickle.loads(pickle.dumps(screening(target)))
     others = [place for place in range(TABLE.shape[1]) if place not in chosen]
     for candidate, gain in zip(others, prepared.mi(others, chosen), strict=True):
-        estimate = Estimate.of(prepared.sample(candidate, chosen), prepared.options)
+        estimate = prepared.estimate(candidate, chosen)
         assert estimate.summary["mi"][0] == gain
         assert estimate.dataset().sizes["sample"] == ROWS
 

@@ -11,6 +11,7 @@ from scipy.signal import lfilter
 import critickit as ck
 from critickit.core.related import CircularShifts, Related
 from critickit.information.estimate import Estimate
+from critickit.information.explanation.words import null_method
 from critickit.information.inputs import EstimateOptions, Inputs
 from critickit.information.series.samples import lagged_samples
 from critickit.report import Report
@@ -123,7 +124,7 @@ def test_a_wide_scan_shuffles_blocks_only_where_the_memory_is_short(memory, meth
     options, report = EstimateOptions(permutations=1), Report()
     inputs = Inputs.read(arguments | {"time": False}, None, options, report)
     sample = lagged_samples(inputs, range(20), 0, options, report)[0]
-    assert method in Estimate.of(sample, options).null_method
+    assert method in null_method(Estimate.of(sample, options))
     assert ("remember too long" in sample.report.attrs()["notes"]) == (memory > 0.9)
 
 

@@ -16,7 +16,7 @@ from critickit.information.explanation.neighbourhood import (
     own_columns,
     text_at,
 )
-from critickit.information.limits import Correlation, Noise
+from critickit.information.limits import LEVEL, Correlation, Noise
 
 NAT = "A unit of information, equal to 1.44 bits. The toss of a fair coin holds 0.69 nats."
 STANDARD_ERROR = (
@@ -70,6 +70,19 @@ def method_name(estimate: Estimate) -> str:
     return f"{names.get(estimate.method, estimate.method.upper())}, k = {estimate.options.ks[0]}"
 
 
+def null_method(estimate: Estimate) -> str:
+    """How the null permutes the data, such as "shuffling y"."""
+    joint = estimate.sample.joint
+    if joint.z is None:
+        return joint.dependence.moving("y") if joint.dependence else "shuffling y"
+    moved: str = joint.permuted
+    if (joint.z.dimensions or joint.dependence) and getattr(joint, moved).dimensions:
+        moved = f"what z does not explain of {moved}"
+    if joint.dependence:
+        return joint.dependence.moving(moved)
+    return f"shuffling {moved} among rows that are alike in z"
+
+
 def chance(estimate: Estimate) -> str:
     """What the p-value rests on, or nothing if there is none."""
     if not (tries := estimate.options.permutations):
@@ -78,7 +91,7 @@ def chance(estimate: Estimate) -> str:
     as_high = round(summary["p_value"] * (tries + 1)) - 1
     low, high = figure(summary["null_low"]), figure(summary["null_high"])
     return (
-        f"Chance alone, imitated by {estimate.null_method}, gave as much in "
+        f"Chance alone, imitated by {null_method(estimate)}, gave as much in "
         f"{f'{as_high:,}' if as_high else 'none'} of {tries:,} tries, "
         f"and from {low} to {high} in 95% of them."
     )
@@ -122,7 +135,7 @@ def findings(estimate: Estimate) -> list[str]:
     if "p_value" not in estimate.summary:
         return [*sentences, "It was not tested against chance."]
     p_value = estimate.summary["p_value"][0]
-    verdict = "Chance alone rarely gives" if p_value <= 0.05 else "Chance alone could give"
+    verdict = "Chance alone rarely gives" if p_value <= LEVEL else "Chance alone could give"
     return [*sentences, f"{verdict} so high a value (p = {figure(p_value)})."]
 
 
@@ -243,7 +256,7 @@ def terms(around: Neighbourhood) -> list[Term]:
 
 
 def _counted_terms(around: Neighbourhood) -> list[Term]:
-    """None, for a row that is alone in its cell."""
+    """The digamma or log terms of the formula. A row that is alone in its cell has none."""
     method, k = around.estimate.method, len(around.neighbours)
     function = "ln" if method == "counts" else "ψ"
 
@@ -284,7 +297,7 @@ def legend(around: Neighbourhood) -> list[Key]:
 
 
 def _who(around: Neighbourhood, count: str) -> str:
-    """By the columns' names where those are short enough, and else by their variables' letters."""
+    """Whom a count counts: by the columns' names if those are short, or else by their letters."""
     sides = {letter: around.strips[letter].side for letter in COUNTS[count][1]}
     near = {letter: side.number_names for letter, side in sides.items() if side.has_numbers}
     same = {letter: side.class_names for letter, side in sides.items() if side.class_names}
@@ -301,11 +314,11 @@ def _who(around: Neighbourhood, count: str) -> str:
 
 
 def remarks(around: Neighbourhood) -> list[str]:
-    said = (_cell(around), _edge(around), _ties(around), _columns(around), _window(around))
-    return [remark for remark in said if remark]
+    kinds = _cell_remark, _edge_remark, _ties_remark, _columns_remark, _window_remark
+    return [remark for kind in kinds if (remark := kind(around))]
 
 
-def _cell(around: Neighbourhood) -> str:
+def _cell_remark(around: Neighbourhood) -> str:
     variables = [strip.side.variable for strip in around.strips.values()]
     labels = [text for variable in variables for text in classes_of(variable, around.row)]
     if not labels:
@@ -323,7 +336,7 @@ def _cell(around: Neighbourhood) -> str:
     return f"{cell}. Neighbours come from these alone."
 
 
-def _edge(around: Neighbourhood) -> str:
+def _edge_remark(around: Neighbourhood) -> str:
     method, neighbours = around.estimate.method, around.neighbours
     if not neighbours.size:
         return ""
@@ -351,7 +364,7 @@ def _edge(around: Neighbourhood) -> str:
     return f"Neighbour {points[-1]} sets the box’s size, in {column}. The edge is not counted."
 
 
-def _ties(around: Neighbourhood) -> str:
+def _ties_remark(around: Neighbourhood) -> str:
     options = around.estimate.options
     if options.scale == "rank":
         split = " and ".join(
@@ -371,7 +384,7 @@ def _ties(around: Neighbourhood) -> str:
     return sums and f"{cause} put rows that tie with an edge in or out: {sums}."
 
 
-def _columns(around: Neighbourhood) -> str:
+def _columns_remark(around: Neighbourhood) -> str:
     sides = {letter: strip.side for letter, strip in around.strips.items()}
     if not around.neighbours.size:
         return ""
@@ -382,6 +395,6 @@ def _columns(around: Neighbourhood) -> str:
     return ""
 
 
-def _window(around: Neighbourhood) -> str:
+def _window_remark(around: Neighbourhood) -> str:
     dependence = around.estimate.sample.joint.dependence
     return f"{dependence.hiding} are left out." if dependence and dependence.window else ""

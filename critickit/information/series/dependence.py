@@ -8,20 +8,17 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.core.arrays import Floats, Ints
-from critickit.core.memory import (
-    MOST_COLUMNS,
-    autocorrelation,
-    intraclass_correlation,
-    last_lag,
-    runs_like_series,
-)
+from critickit.core.memory import MOST_COLUMNS, autocorrelation, intraclass_correlation, last_lag
 from critickit.core.ranks import ranks
 from critickit.core.related import MEMORIES, BlockPermutation, CircularShifts, Related, split
 from critickit.core.window import Window
 from critickit.data.columns import Column
+from critickit.data.groups_and_time import in_order_of_time
+from critickit.data.tables import Table
 from critickit.information.inputs import EstimateOptions
 from critickit.report import Doubt
 
+#: The memory that x and y share ends where the product of their autocorrelations falls below this.
 FADED = 0.1
 #: As shares of the time: the widest window; and a memory that none can hide, with its window.
 WIDEST, LONG_MEMORY, WITHIN_LONG_MEMORY = 0.05, 0.1, 0.02
@@ -39,9 +36,9 @@ FEWEST_STRETCHES, MOST_STRETCHES = 5, 20
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """For the rows of one estimate. It is false where they are independent."""
+    """For the rows of one estimate. Independent rows have None in its place."""
 
-    related: Related | None = None
+    related: Related
     window: Window | None = None
     #: Whether whole groups are hidden and moved. Otherwise the rows go by their time.
     by_group: bool = False
@@ -50,32 +47,29 @@ class Dependence:
     notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
 
-    def __bool__(self) -> bool:
-        return self.related is not None
+    def take(self, rows: Ints) -> "Dependence":
+        window = self.window and self.window.take(rows)
+        return replace(self, related=self.related.take(rows), window=window)
 
     @cached_property
-    def blocks(self) -> Ints | None:
+    def blocks(self) -> Ints:
         """For each row, a set of rows that no split may divide."""
-        if (related := self.related) is None:
-            return None
+        related = self.related
         return related.series if self.by_group else related.cut(self.stretches or MOST_STRETCHES)
 
     def order(self, number: int, count: int, random: np.random.Generator) -> Ints:
         """One of the null's ``count`` orders: for each row, the row whose value it takes."""
-        moves = self._moves
-        return (
-            moves.order(number, count) if isinstance(moves, CircularShifts) else moves.order(random)
-        )
+        if isinstance(scheme := self._scheme, CircularShifts):
+            return scheme.order(number, count)
+        return scheme.order(random)
 
     def parts(self, count: int, random: np.random.Generator) -> list[Ints]:
         """The rows in so many parts that are about independent, for an error bar."""
-        related = self.related
-        assert related is not None
-        part = split(related.series, count, random) if self.by_group else related.cut(count)
+        part = split(self.blocks, count, random) if self.by_group else self.related.cut(count)
         return [np.flatnonzero(part == number) for number in range(count)]
 
     def moving(self, what: str) -> str:
-        """How the null cuts a variable loose, in words."""
+        """How the null permutes a variable, in words."""
         if self.by_group:
             return f"shuffling {what} between whole groups"
         if self.stretches:
@@ -91,19 +85,14 @@ class Dependence:
         return f"Rows within {counted(width, 'step')}" if width else "Rows of the same time"
 
     @cached_property
-    def _moves(self) -> CircularShifts | BlockPermutation:
-        related, blocks = self.related, self.blocks
-        assert related is not None
-        assert blocks is not None
+    def _scheme(self) -> CircularShifts | BlockPermutation:
+        related = self.related
         if self.by_group:
-            return BlockPermutation(blocks, None if related.times is None else related.steps)
+            return BlockPermutation(self.blocks, None if related.times is None else related.steps)
         if self.stretches:
             order = related.steps * related.count + related.series
-            return BlockPermutation(blocks, order, rotates=related.groups is None)
+            return BlockPermutation(self.blocks, order, rotates=related.groups is None)
         return CircularShifts(related)
-
-
-INDEPENDENT = Dependence()
 
 
 def dependence_of(
@@ -111,30 +100,29 @@ def dependence_of(
     x: Sequence[Column],
     y: Sequence[Column],
     options: EstimateOptions,
-    *,
     lags: int = 0,
-    by_order: Ints | None = None,
-) -> Dependence:
-    """For these rows of x and y, on which so many ``lags`` are tried.
-
-    ``by_order`` holds their positions, if those may stand for a time that is not known.
-    """
-    in_groups = related.groups is not None and not related.few_and_long
+) -> Dependence | None:
+    """By the known groups and time of these rows, on which so many ``lags`` are tried."""
+    if related.times is None:
+        return None if related.groups is None else _of_groups(related)
     # A variable that all groups share, such as a price of oil, is one series.
-    if in_groups and (related.times is None or max(_shared(v, related) for v in (x, y)) < SHARED):
+    many = related.groups is not None and not related.few_and_long
+    if many and max(_share_of_time(side, related) for side in (x, y)) < SHARED:
         return _of_groups(related)
-    if related.times is not None:
-        # Many rows at each of a few times are classes, as a few groups would be.
-        if not lags and len(np.unique(related.times)) < FEWEST_GROUPS:
-            return INDEPENDENT if related.groups is None else _of_groups(related)
-        return _of_series(related, x, y, options, lags)
-    if by_order is None:
-        return INDEPENDENT
-    if not options.width:
-        sides = ([column.values for column in side] for side in (x, y))
-        if options.width == 0 or not all(map(runs_like_series, sides)):
-            return INDEPENDENT
-    return _of_series(replace(related, times=by_order), x, y, options, lags, guessed=True)
+    # Many rows at each of a few times are classes, as a few groups would be.
+    if not lags and len(np.unique(related.times)) < FEWEST_GROUPS:
+        return None if related.groups is None else _of_groups(related)
+    return _of_series(related, x, y, options, lags)
+
+
+def dependence_by_order(
+    table: Table, order: Ints, x: Sequence[Column], y: Sequence[Column], options: EstimateOptions
+) -> Dependence | None:
+    """For rows with no groups and no time, whose ``order`` in the table may stand for one."""
+    sides = ([column.values for column in side] for side in (x, y))
+    if options.window or (options.window is None and in_order_of_time(table, sides)):
+        return _of_series(Related(len(order), times=order), x, y, options, guessed=True)
+    return None
 
 
 def _of_groups(related: Related) -> Dependence:
@@ -156,41 +144,38 @@ def _of_series(
     x: Sequence[Column],
     y: Sequence[Column],
     options: EstimateOptions,
-    lags: int,
+    lags: int = 0,
     *,
     guessed: bool = False,
-) -> Dependence:
-    assert related.times is not None
-    sides = _ranked(x), _ranked(y)
-    together = related.groups is not None and _shared(x, related) * _shared(y, related) > FADED
+) -> Dependence | None:
+    """A Theiler window as long as the memory that x and y share, and a null that keeps it."""
     # Series that move together, as weather at nearby places does, hide each other's times too.
+    grouped = related.groups is not None
+    together = grouped and _share_of_time(x, related) * _share_of_time(y, related) > FADED
     line = replace(related, groups=None) if together else related
-    first, second = (autocorrelation(line.steps, line.series, side) for side in sides)
-    long = last_lag(first * second, FADED, related.count)
-    duration = len(np.unique(line.line(0)))
-    per_step, width, notes = related.count / duration, options.width or 0, []
-    if options.width is None:
-        too_long = long > LONG_MEMORY * duration
+    first, second = (autocorrelation(line.steps, line.series, _ranked(side)) for side in (x, y))
+    memory, duration = last_lag(first * second, FADED, line.count), len(np.unique(line.line(0)))
+    per_step, width, notes = related.count / duration, options.window or 0, []
+    if options.window is None:
+        too_long = memory > LONG_MEMORY * duration
         if guessed and too_long:
-            return Dependence(related, doubts=(_long_memory(long),))
-        widest = min(
-            (WITHIN_LONG_MEMORY if too_long else WIDEST) * duration,
-            MOST_HIDDEN_PAIRS / (2 * per_step * related.count),
-        )
-        if width := min(long, int(widest)):
+            return Dependence(related, doubts=(_long_memory(memory),))
+        widest = (WITHIN_LONG_MEMORY if too_long else WIDEST) * duration
+        affordable = MOST_HIDDEN_PAIRS / (2 * per_step * related.count)
+        if width := int(min(memory, widest, affordable)):
             cause = "The rows run like a series" if guessed else "Both variables have a memory"
             notes.append(
                 f"{cause}, so those within {counted(width, 'step')} were hidden from each other "
                 f"(theiler={width})."
             )
-    hides = width or (per_step > 1 and options.width is None)
-    if not (hides or lags or long or related.groups is not None):
-        return INDEPENDENT
+    hides = width or (per_step > 1 and options.window is None)
+    if not (hides or lags or memory or grouped):
+        return None
     stretches = 0
-    if per_step > 1 and related.groups is None:  # a shift would tear the rows of one time apart
-        stretches = max(duration // (MEMORIES * long or 1), min(FEWEST_STRETCHES, duration))
+    if per_step > 1 and not grouped:  # a shift would tear the rows of one time apart
+        stretches = max(duration // (MEMORIES * memory or 1), min(FEWEST_STRETCHES, duration))
     elif lags > 1 and (steps := len(np.unique(related.steps))) < ENOUGH_PLACES * lags:
-        stretches = min(steps // (MEMORIES * (long + 1)), MOST_STRETCHES)
+        stretches = min(steps // (MEMORIES * (memory + 1)), MOST_STRETCHES)
         stretches *= stretches >= FEWEST_STRETCHES
         if options.permutations and not stretches and lags > steps / 20:
             notes.append(
@@ -211,12 +196,12 @@ def _long_memory(steps: int) -> Doubt:
 
 
 def _ranked(columns: Sequence[Column]) -> Floats:
-    """With each one's distance from the middle, since calm and wild spells are a memory too."""
+    """Ranks, and their distances from the middle, since clustered volatility is a memory too."""
     ranked = ranks(np.column_stack([each.values for each in columns[: MOST_COLUMNS // 2]]))
     return np.hstack([ranked, np.abs(ranked - ranked.mean(axis=0))])
 
 
-def _shared(columns: Sequence[Column], related: Related) -> float:
-    """How alike the series are at one time."""
+def _share_of_time(columns: Sequence[Column], related: Related) -> float:
+    """The intraclass correlation of the rows at one time, in the column where it is highest."""
     assert related.times is not None
     return max(0, *(intraclass_correlation(ranks(each.values), related.times) for each in columns))

@@ -1,4 +1,4 @@
-"""What forecasts a target: a greedy choice among earlier values, or non-uniform embedding."""
+"""Non-uniform embedding: a greedy choice of the earlier values that forecast a target."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri, ndtri
 
+from critickit.arguments import listed
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
-from critickit.information.series.adjusting import is_amount
-from critickit.information.series.course import residuals
+from critickit.information.series.components import residuals
 from critickit.information.series.timeline import Timeline
+from critickit.information.variables import is_quantity
+from critickit.report import Report
 
 #: So many steps back are searched, in so many rows, for so many values.
 DEEPEST, MOST_ROWS, MOST_CHOSEN = 30, 5000, 8
@@ -29,7 +31,7 @@ MOST_GIVEN = 2
 TRIED, FITTED = 3, 8
 
 
-class Earlier(NamedTuple):
+class Lagged(NamedTuple):
     column: Column
     steps: int
 
@@ -40,44 +42,49 @@ class Past:
 
     target: list[Column]
     #: The strongest first, after the target's last value.
-    chosen: list[Earlier]
-    given: list[Earlier]
+    chosen: list[Lagged]
+    given: list[Lagged]
 
     @classmethod
     def fixed(cls, target: list[Column], depth: int) -> "Past":
-        chosen = [Earlier(column, steps) for steps in range(1, depth + 1) for column in target]
+        chosen = [Lagged(column, steps) for steps in range(1, depth + 1) for column in target]
         return cls(target, chosen, chosen)
 
     @classmethod
-    def choose(cls, target: list[Column], given: list[Column], timeline: Timeline) -> "Past":
+    def choose(
+        cls, target: list[Column], given: list[Column], timeline: Timeline, report: Report
+    ) -> "Past":
         """The target's last value, and then whatever most improves a regression on smooth curves.
 
         Where that forecasts much, the target becomes its error. I(x; y | z) is the same for y less
         any function of z, and neighbours need then not resolve the forecast in many dimensions.
         """
-        curves = {column: _curves(column) for column in (*target, *given)}
+        curves = {column: _basis(column) for column in (*target, *given)}
         last = cls.fixed(target, 1).chosen
-        chosen = [*last, *(Earlier(column, 0) for column in given)]
+        chosen = [*last, *(Lagged(column, 0) for column in given)]
         deepest = min(DEEPEST, max(timeline.length // 8, min(2, timeline.length - 2)))
-        every = [Earlier(column, steps) for steps in range(1, deepest + 1) for column in curves]
-        search = _Search(timeline, curves, target)
+        every = [Lagged(column, steps) for steps in range(1, deepest + 1) for column in curves]
+        search = _ForwardSelection(timeline, curves, target)
         for _ in range(MOST_CHOSEN):
             if not (best := search.best([each for each in every if each not in chosen], chosen)):
                 break
             chosen.append(best)
         more = chosen[len(last) + len(given) :]
         errors = [search.error(column, chosen, always=bool(more)) for column in target]
+        names = listed(timeline.earlier(*each).name for each in last + more)
+        taken = ", and took that forecast from the target" * (errors != target)
+        report.note(f"Chose {names} as the past that forecasts the target{taken}; past= fixes it.")
         return cls(errors, last + more, last + more[:MOST_GIVEN])
 
 
 @dataclass(frozen=True, eq=False)
-class _Search:
+class _ForwardSelection:
     timeline: Timeline
     curves: dict[Column, Floats]
     target: list[Column]
 
-    def best(self, candidates: list[Earlier], chosen: list[Earlier]) -> Earlier | None:
-        """By a score test of each candidate's line, and of all its curves, on what is left."""
+    def best(self, candidates: list[Lagged], chosen: list[Lagged]) -> Lagged | None:
+        """The candidate that best passes a score test: of its linear term, or of all its curves."""
         responses = np.hstack([self._responses(column) for column in self.target])
         rows = self._complete(chosen, responses)
         rows = rows[seeded_rows(len(rows), MOST_ROWS, 0)]
@@ -90,7 +97,7 @@ class _Search:
         # A product with the last value, as in a memory that a second one switches on and off.
         tried = np.concatenate([tried, tried[:, :, :1] * terms[:, 1, None]], axis=2)
         lacking = np.isnan(tried[:, :, 0])
-        novel = _unexplained(np.nan_to_num(tried), lacking, terms).transpose(0, 2, 1)
+        novel = _partialled_out(np.nan_to_num(tried), lacking, terms).transpose(0, 2, 1)
         scores = (novel @ errors) ** 2 / (novel**2 @ errors**2).clip(min=1e-6)
         scores = scores.reshape(len(candidates), -1)
         level = FALSE_CHOICES / (2 * len(candidates))
@@ -101,12 +108,12 @@ class _Search:
         margins[gains < LEAST_GAIN + ROW_COST * lacking.mean(axis=1)] = 0
         return candidates[int(margins.argmax())] if margins.max() > 0 else None
 
-    def error(self, column: Column, chosen: list[Earlier], *, always: bool) -> Column:
-        """The column less its forecast, or as it is if that explains under half of it."""
+    def error(self, column: Column, chosen: list[Lagged], *, always: bool) -> Column:
+        """The forecast's residuals; or, unless ``always``, the column if R² is under one half."""
         scores = self.curves[column][:-1, :1]
         rows = self._complete(chosen, scores)
         terms = self._terms(chosen, rows)
-        if not is_amount(column) or len(rows) < 3 * terms.shape[1]:
+        if not is_quantity(column) or len(rows) < 3 * terms.shape[1]:
             return column
         errors = np.full(len(scores), np.nan)
         errors[rows] = residuals(scores[rows, 0], terms)
@@ -115,17 +122,17 @@ class _Search:
         return Column(f"{column.name} less its forecast", "number", errors)
 
     def _responses(self, column: Column) -> Floats:
-        """A number's level and its distance from the middle; or the commonest classes."""
+        """What is forecast: a number's score and its spread, or the commonest classes."""
         curves = self.curves[column][:-1, : TRIED if column.has_levels else 2]
         return np.asarray(curves[:, np.nanstd(curves, axis=0) > 0])
 
-    def _complete(self, chosen: list[Earlier], responses: Floats) -> Ints:
+    def _complete(self, chosen: list[Lagged], responses: Floats) -> Ints:
         rows = np.arange(len(responses))
         firsts = [self._at(each, rows)[:, :1] for each in chosen]
         return np.flatnonzero(~np.isnan(np.hstack([responses, *firsts])).any(axis=1))
 
-    def _terms(self, chosen: Sequence[Earlier], rows: Ints) -> Floats:
-        """A level, each value's curves, and its product with the first."""
+    def _terms(self, chosen: Sequence[Lagged], rows: Ints) -> Floats:
+        """The design matrix: an intercept, each value's curves, and its product with the first."""
         first, *rest = (self._at(each, rows) for each in chosen)
         count = FITTED if len(rows) > 20 * FITTED * len(chosen) else TRIED
         products = [first[:, :1] * each[:, :1] for each in rest]
@@ -133,11 +140,11 @@ class _Search:
             [np.ones((len(rows), 1)), *(c[:, :count] for c in (first, *rest)), *products]
         )
 
-    def _at(self, value: Earlier, rows: Ints) -> Floats:
+    def _at(self, value: Lagged, rows: Ints) -> Floats:
         return self.curves[value.column][self.timeline.before(value.steps)[rows]]
 
 
-def _unexplained(tried: Floats, lacking: Bools, terms: Floats) -> Floats:
+def _partialled_out(tried: Floats, lacking: Bools, terms: Floats) -> Floats:
     """Each candidate's curves less their fit on the terms, over the rows that have it."""
     whole = terms.T @ terms + 1e-6 * np.eye(terms.shape[1])
     squares = [whole - terms[rows].T @ terms[rows] for rows in lacking]
@@ -145,8 +152,11 @@ def _unexplained(tried: Floats, lacking: Bools, terms: Floats) -> Floats:
     return np.asarray((tried - terms @ weights) * ~lacking[:, :, None])
 
 
-def _curves(column: Column) -> Floats:
-    """Normal scores and cosines of the ranks, or the commonest classes. A last row of gaps."""
+def _basis(column: Column) -> Floats:
+    """Basis functions: the normal score and cosines of the rank, or the commonest classes.
+
+    A last row of NaN stands for a step that is absent.
+    """
     values = pd.Series(np.append(column.values, np.nan))
     if column.has_levels or values.nunique() <= 2:
         common = values.value_counts().index[:FITTED][:-1].to_numpy()

@@ -40,13 +40,16 @@ class Timeline:
             return np.full(related.count, NO_ROW)
         return self._line.get_indexer(self._line - steps)
 
+    def shifted(self, values: Floats, steps: int) -> Floats:
+        """At each row, the value from so many steps before. It is NaN where that row is absent."""
+        return np.append(values, np.nan)[self.before(steps)]
+
     def earlier(self, column: Column, steps: int) -> Column:
-        """At each row, the value from so many steps before. It is missing where that row is."""
+        """The column `shifted`, under a name such as "rain[t−2]"."""
         if not steps:
             return column
         name = f"{column.name}[t{'−' if steps > 0 else '+'}{abs(steps)}]"
-        values = np.append(column.values, np.nan)[self.before(steps)]
-        return replace(column, name=name, values=values, strays=None)
+        return replace(column, name=name, values=self.shifted(column.values, steps), strays=None)
 
     @cached_property
     def _span(self) -> int:

@@ -10,7 +10,7 @@ from scipy.linalg import cholesky, orthogonal_procrustes, solve_triangular
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
 from critickit.core.ranks import ranks
-from critickit.information.views.screening import Screen
+from critickit.information.views.screening import Screening
 from critickit.information.views.terms import FLAT, Terms, standardised, whitening, z_scores
 
 FOLDS = 10
@@ -57,14 +57,14 @@ class Coordinate:
 
 
 def canonical_pairs(
-    screen: Screen, x_terms: Terms, y_terms: Terms, folds: tuple[Ints, Ints]
+    screen: Screening, x_terms: Terms, y_terms: Terms, folds: tuple[Ints, Ints]
 ) -> list[tuple[Coordinate, Coordinate]]:
     """The most correlated first, and only those whose correlation holds on held-out rows.
 
     x and y have folds of their own. Among tied values a coordinate shows its fold, and folds that
     both sides shared would pass for information.
     """
-    x, y = _Whitened(screen, x_terms, screen.x), _Whitened(screen, y_terms, screen.y)
+    x, y = _Side(screen, x_terms, screen.x), _Side(screen, y_terms, screen.y)
     width = x.components.shape[1]
     if not (count := min(width, y.components.shape[1], MOST_PAIRS)):
         return []
@@ -72,7 +72,7 @@ def canonical_pairs(
     gram = both.T @ both
     whole = _directions(gram, width, count)
     by_fold = [
-        [_directions(gram - rows.T @ rows, width, count) for rows in _parts(both, own)]
+        [_directions(gram - rows.T @ rows, width, count) for rows in _by_fold(both, own)]
         for own in folds
     ]
 
@@ -90,20 +90,20 @@ def canonical_pairs(
     return pairs(slice(holding)) if holding else []
 
 
-def linked(screen: Screen, x: Coordinate, y: Coordinate) -> bool:
-    """Whether the two are correlated beyond all doubt, on rows that they were not fitted to."""
+def linked(screen: Screening, x: Coordinate, y: Coordinate) -> bool:
+    """Whether Spearman's ρ of the two on held-out rows passes the screening's strict test."""
     ranked = ranks(np.column_stack([x.held_out, y.held_out]))
-    residuals = standardised(screen.beyond_z(ranked))
-    return bool(z_scores(*np.hsplit(residuals, 2)) > OVERLAP * screen.bar(1))
+    residuals = standardised(screen.residuals_given_z(ranked))
+    return bool(z_scores(*np.hsplit(residuals, 2)) > OVERLAP * screen.critical_value(1))
 
 
-class _Whitened:
-    """One side's terms, and the principal components of what the given variable leaves of them."""
+class _Side:
+    """One side's terms, and their whitened principal components once z is regressed out."""
 
-    def __init__(self, screen: Screen, terms: Terms, scores: Floats) -> None:
+    def __init__(self, screen: Screening, terms: Terms, scores: Floats) -> None:
         values = terms.at(scores)
         self._terms, self._centre = terms, values.mean(axis=0)
-        self._centred, residuals = values - self._centre, screen.beyond_z(values)
+        self._centred, residuals = values - self._centre, screen.residuals_given_z(values)
         most = min(len(values) // ROWS_PER_COMPONENT, MOST_COMPONENTS)
         self._whitening = whitening(residuals, most)
         self.components = residuals @ self._whitening
@@ -123,14 +123,15 @@ def _directions(gram: Floats, width: int, count: int) -> Floats:
     return np.vstack([solve_triangular(left, u[:, :count]), solve_triangular(right, vt[:count].T)])
 
 
-def _parts(values: Floats, folds: Ints) -> Iterator[Floats]:
+def _by_fold(values: Floats, folds: Ints) -> Iterator[Floats]:
     return (values[folds == fold] for fold in range(FOLDS))
 
 
 def _aligned(by_fold: list[Floats], whole: Floats, places: slice) -> Floats:
-    """The directions at these places, shaped (places, folds and the whole, components).
+    """The directions at these places, aligned by Procrustes rotation to those of all rows.
 
-    Signs are arbitrary, and pairs that are about as strong may turn into each other.
+    They are shaped (places, folds and the whole, components). Signs are arbitrary, and pairs that
+    are about as strong may turn into each other.
     """
     goal, own = whole[:, places], (each[:, places] for each in by_fold)
     turned = [each @ orthogonal_procrustes(each, goal)[0] for each in own]

@@ -12,36 +12,36 @@ from critickit.core.blocks import seeded_rows
 from critickit.core.ranks import normal_scores
 from critickit.core.related import renumbered, split
 from critickit.core.spaces import Space
-from critickit.core.window import Window
 from critickit.data.columns import Column
 from critickit.information.joint import JointSpace
-from critickit.information.variables import Variable, counting_steps, pattern_of, spaces_of
+from critickit.information.series.dependence import Dependence
+from critickit.information.variables import (
+    Variable,
+    fingerprint,
+    spaces_of,
+    with_ratings_as_classes,
+)
 from critickit.information.views.canonical import FOLDS, Coordinate
-from critickit.information.views.screening import Screen
-from critickit.information.views.search import MOSTLY, Axis, K, Search
+from critickit.information.views.screening import Screening
+from critickit.information.views.search import MOSTLY, Axis, K, ViewSearch
 
 #: Views are found on a sample of at most so many rows, and fewer than so many show no link.
 MOST_ROWS, FEWEST_ROWS = 5000, 50
 MOST_NAMED = 3
 
 
-def reduced(
-    variables: Sequence[Variable], window: Window | None, blocks: Ints | None = None
-) -> list[Variable]:
-    """x and y as their best view. The given variable stays whole, or it could invent a link.
-
-    ``blocks`` numbers the sets of rows that no fold may divide.
-    """
+def reduced(variables: list[Variable], dependence: Dependence | None) -> list[Variable]:
+    """x and y as their best view. The given variable stays whole, or it could invent a link."""
     x, y, *given = variables
     options, count = x.options, len(x.columns[0].values)
     if options.textbook or options.scale is None or x.constant or y.constant:
-        return list(variables)
+        return variables
     if len(x.columns) + len(y.columns) == 2:
-        return list(variables)
+        return variables
     rows = seeded_rows(count, MOST_ROWS, options.seed)
-    window = window and window.take(rows)
+    window = dependence.window.take(rows) if dependence and dependence.window else None
     if len(rows) - (window.most_hidden if window else 0) < FEWEST_ROWS:
-        return list(variables)
+        return variables
 
     scoring = replace(options, scale="auto", ties="jitter")
     scored = [each if options == scoring else replace(each, options=scoring) for each in variables]
@@ -51,22 +51,23 @@ def reduced(
     def estimate(x: Space, y: Space) -> float:
         return float(JointSpace(x, y, z, window, corrected=True).mi([K], "ksg1")[0])
 
-    screen = Screen(scores[0][rows], scores[1][rows], z or Space.empty(len(rows)), window)
+    screen = Screening(scores[0][rows], scores[1][rows], z or Space.empty(len(rows)), window)
     labels = (_holds_classes(x), _holds_classes(y))
-    folds = _folds(scores, rows, blocks, options.seed)
-    search = Search(screen, labels, (folds[0][rows], folds[1][rows]), estimate)
+    folds = _folds(scores, rows, dependence.blocks if dependence else None, options.seed)
+    search = ViewSearch(screen, labels, (folds[0][rows], folds[1][rows]), estimate)
     if (view := single_threaded(search.best)) is None:
         return [_unreduced(x), _unreduced(y), *given]
-    seen = (_seen(*each) for each in zip((x, y), view, scores, folds, strict=True))
-    return counting_steps([*seen, *given])
+    viewed = (_as_view(*each) for each in zip((x, y), view, scores, folds, strict=True))
+    return with_ratings_as_classes([*viewed, *given])
 
 
 def _folds(scores: Sequence[Floats], rows: Ints, blocks: Ints | None, seed: int) -> Ints:
     """For each side, every row's fold. The rows outside the sample have one more.
 
-    Like jitter, they are seeded by the side's own ups and downs, so x and y may be swapped.
+    No fold divides one of the ``blocks``. Like jitter, folds are seeded by the side's own
+    fingerprint, so x and y may be swapped.
     """
-    folds, patterns = np.full((2, len(scores[0])), FOLDS), [pattern_of(each) for each in scores]
+    folds, patterns = np.full((2, len(scores[0])), FOLDS), [fingerprint(each) for each in scores]
     units = np.arange(len(rows)) if blocks is None else renumbered(blocks[rows])
     for side, pattern in enumerate(patterns):
         random = np.random.default_rng([seed, pattern, patterns[:side].count(pattern)])
@@ -92,7 +93,7 @@ def _scores(variable: Variable, space: Space) -> Floats:
     return np.array([scores[column] for column in variable.columns]).T
 
 
-def _seen(variable: Variable, axes: Sequence[Axis], scores: Floats, folds: Ints) -> Variable:
+def _as_view(variable: Variable, axes: Sequence[Axis], scores: Floats, folds: Ints) -> Variable:
     """The variable as these axes alone, with a note that says what they are."""
     kept = [variable.columns[axis] for axis in axes if isinstance(axis, int)]
     if len(kept) == len(axes) == len(variable.columns):

@@ -1,4 +1,4 @@
-"""Which columns of x depend on which of y, in any shape, and beyond all doubt."""
+"""Marginal screening: which columns of x depend on which of y, in any shape, by a strict test."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,7 +50,7 @@ class Association(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Screen:
+class Screening:
     """x and y as normal scores shaped (rows, columns), and the given variable."""
 
     x: Floats
@@ -65,21 +65,23 @@ class Screen:
             found += screen(self.x, self.y) + [each.swapped() for each in screen(self.y, self.x)]
         return sorted(found, reverse=True)
 
-    def beyond_z(self, terms: Floats) -> Floats:
+    def residuals_given_z(self, terms: Floats) -> Floats:
         """The residuals of a regression on the given classes, and smooth terms of its numbers."""
         centred = self._within_classes(terms)
         if not self.z.dimensions:
             return centred
-        residuals: Floats = centred - self._given @ (self._given.T @ centred / len(terms))
+        residuals: Floats = centred - self._given_basis @ (
+            self._given_basis.T @ centred / len(terms)
+        )
         return residuals
 
-    def bar(self, tests: int) -> float:
+    def critical_value(self, tests: int) -> float:
         """The z-score that the best of so many tests must pass, by Bonferroni's bound."""
         return float(-ndtri(FALSE_LINKS / (2 * tests)) * np.sqrt(self._design_effect))
 
     @cached_property
     def _design_effect(self) -> float:
-        """At most so many rows are one piece of evidence. Each given class uses a row up."""
+        """Kish's design effect, at its worst. Each given class also takes a degree of freedom."""
         related = self.window.hidden().mean() if self.window else 1
         return float(related * len(self.z) / max(len(self.z) - len(np.unique(self.z.cells)), 1))
 
@@ -89,7 +91,8 @@ class Screen:
         return np.asarray(terms - pd.DataFrame(terms).groupby(self.z.classes).transform("mean"))
 
     @cached_property
-    def _given(self) -> Floats:
+    def _given_basis(self) -> Floats:
+        """Orthonormal smooth terms of z's numbers, within its classes."""
         most, width = max(len(self.z) // ROWS_PER_TERM, 1), self.z.dimensions
         pairs = list(combinations(range(width), 2))[: most // 2]
         curves = Terms.additive(range(width), SMOOTH[: max((most - len(pairs)) // width, 1)])
@@ -97,26 +100,27 @@ class Screen:
         terms = standardised(self._within_classes(values))
         return terms @ whitening(terms, most)
 
-    def _waves(self, scores: Floats, count: int) -> Floats:
+    def _cosine_terms(self, scores: Floats, count: int) -> Floats:
         """Cosines, column by column. They are bounded, so no single row decides."""
         terms = Terms.additive(range(scores.shape[1]), cosines(count))
-        return standardised(self.beyond_z(terms.at(scores)))
+        return standardised(self.residuals_given_z(terms.at(scores)))
 
     def _strongest(self, scores: Floats, tests: int) -> list[list[int]]:
-        """Where the scores are highest, of those that pass the bar."""
-        passing = scores > self.bar(tests)
+        """Where the scores are highest, of those that pass the critical value."""
+        passing = scores > self.critical_value(tests)
         strongest = largest_first(scores[passing])[:MOST_PRODUCTS]
         places: list[list[int]] = np.argwhere(passing)[strongest].tolist()
         return places
 
     def _pairs(self) -> list[Association]:
+        """Of each column of x with each of y, by their most correlated cosines."""
         across, up = self.x.shape[1], self.y.shape[1]
         count = int(np.clip(np.sqrt(BUDGET / (across * up)), 2, FINEST))
-        scores = z_scores(self._waves(self.x, count), self._waves(self.y, count))
+        scores = z_scores(self._cosine_terms(self.x, count), self._cosine_terms(self.y, count))
         best = scores.reshape(across, count, up, count).max(axis=(1, 3))
         return [
             Association(best[first, second], (first,), (second,))
-            for first, second in np.argwhere(best > self.bar(scores.size)).tolist()
+            for first, second in np.argwhere(best > self.critical_value(scores.size)).tolist()
         ]
 
     def _products(self, side: Floats, other: Floats) -> list[Association]:
@@ -129,9 +133,9 @@ class Screen:
         if width == 1 or not (count := min(int(affordable), FINEST_FACTOR)):
             return []
         given = standardised(Terms.additive(range(width - own), cosines(count)).at(known))
-        factors = self._waves(side, count).astype(np.float32)
+        factors = self._cosine_terms(side, count).astype(np.float32)
         cofactors = np.hstack([factors, given], dtype=np.float32)
-        partners = self._waves(other, FINEST_PARTNER).astype(np.float32)
+        partners = self._cosine_terms(other, FINEST_PARTNER).astype(np.float32)
         scores = np.array([z_scores(factors * each[:, None], cofactors) for each in partners.T])
         best = scores.reshape(-1, FINEST_PARTNER, own, count, width, count).max(axis=(1, 3, 5))
         return [
@@ -144,10 +148,10 @@ class Screen:
         if not 3 <= side.shape[1] <= MOST_FOR_TRIPLES:
             return []
         triples = list(combinations(range(side.shape[1]), 3))
-        factors = self._waves(side, 1).T.astype(np.float32)
+        factors = self._cosine_terms(side, 1).T.astype(np.float32)
         first, second, third = np.transpose(triples)
         products = factors[first] * factors[second] * factors[third]
-        scores = z_scores(products.T, self._waves(other, 1))
+        scores = z_scores(products.T, self._cosine_terms(other, 1))
         return [
             Association(scores[triple, partner], triples[triple], (partner,))
             for triple, partner in self._strongest(scores, scores.size)

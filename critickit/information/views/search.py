@@ -19,7 +19,7 @@ from critickit.core.arrays import Floats, Ints
 from critickit.core.ranks import normal_scores
 from critickit.core.spaces import Space, cells_of
 from critickit.information.views.canonical import Coordinate, canonical_pairs, linked
-from critickit.information.views.screening import ROWS_PER_TERM, SMOOTH, Association, Screen
+from critickit.information.views.screening import ROWS_PER_TERM, SMOOTH, Association, Screening
 from critickit.information.views.terms import QUARTIC, SCORE, SQUARE, Terms
 
 #: Views are compared at this k, whatever the user's: it is steady, and has noise of its own.
@@ -50,8 +50,8 @@ class View(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
-    screen: Screen
+class ViewSearch:
+    screen: Screening
     #: For x and for y, which columns hold classes.
     labels: tuple[list[bool], list[bool]]
     folds: tuple[Ints, Ints]
@@ -78,7 +78,7 @@ class Search:
         yield [View(each.x, each.y) for each in found]
         x, y = (range(len(side)) for side in self.labels)
         yield self._canonical(Terms.additive(x, [SCORE]), Terms.additive(y, [SCORE]))
-        yield self._sizes(_columns(found) or x, _columns(swapped) or y)
+        yield self._four_norms(_columns(found) or x, _columns(swapped) or y)
         yield self._canonical(self._quadratic_terms(x), self._quadratic_terms(y))
         for most in (self._most_terms // COARSER, self._most_terms) if found else ():
             yield self._canonical(_smooth_terms(found, most), _smooth_terms(swapped, most))
@@ -86,14 +86,14 @@ class Search:
     def _canonical(self, x: Terms, y: Terms) -> list[View]:
         return [self._link(*pair) for pair in canonical_pairs(self.screen, x, y, self.folds)]
 
-    def _sizes(self, x: Sequence[int], y: Sequence[int]) -> list[View]:
+    def _four_norms(self, x: Sequence[int], y: Sequence[int]) -> list[View]:
         """The 4-norms, which hold the link where a row's columns share a scale, as returns do."""
         across = Coordinate.total(Terms.additive(x, [QUARTIC]), self.screen.x)
         up = Coordinate.total(Terms.additive(y, [QUARTIC]), self.screen.y)
         return [self._link(across, up)] if linked(self.screen, across, up) else []
 
     def _link(self, x: Coordinate, y: Coordinate) -> View:
-        """A coordinate that is made of one column holds no more than it, so the column stands."""
+        """The view of a pair. A coordinate that is nearly one column gives way to that column."""
         explained = np.corrcoef(x.held_out, y.held_out)[0, 1] ** 2
 
         def axis(coordinate: Coordinate, scores: Floats) -> Axis:

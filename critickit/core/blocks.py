@@ -43,9 +43,8 @@ def stacked(upper: Matrix, lower: Matrix) -> Matrix:
 
 def row_width(values: Matrix) -> int:
     """How many values a typical row stores."""
-    return max(
-        1, int(values.nnz // values.shape[0] if sparse.issparse(values) else values.shape[1])
-    )
+    stored = values.nnz // values.shape[0] if sparse.issparse(values) else values.shape[1]
+    return max(1, int(stored))
 
 
 def block_rows(values: Matrix, output_width: int = 1) -> int:
@@ -68,10 +67,8 @@ def row_keys(values: Matrix) -> Ints:
     def row_hashes(block: Matrix) -> Any:
         if not sparse.issparse(block):
             return hashed(block) @ weights
-        return (
-            sparse.csr_array((hashed(block.data), block.indices, block.indptr), block.shape)
-            @ weights
-        )
+        cells = sparse.csr_array((hashed(block.data), block.indices, block.indptr), block.shape)
+        return cells @ weights
 
     keys: Ints = pd.factorize(map_rows(row_hashes, values, "Looking for copies"))[0]
     return keys

@@ -16,6 +16,10 @@ FEW_FAR = 0.1
 MOST_IN_FLOAT32 = 1e30
 #: A sparse product is quicker for columns with under this share of non-zeros, if there are so many.
 SPARSE_SHARE, FEWEST_SPARSE = 0.05, 48
+#: That share is taken from so many rows, and fewer do not repay the split.
+SPARSE_ROWS = 256
+#: Up to this many columns, numpy is slow along a row, and a matrix product saves nothing.
+FEW_COLUMNS = 16
 
 
 def squared_norms(a: Matrix) -> Floats:
@@ -90,8 +94,8 @@ class Exponents:
 
     def _split_off_sparse_columns(self) -> None:
         left, right = self._left, self._right
-        thin = (left[:: max(1, len(left) // 256)] != 0).mean(axis=0) < SPARSE_SHARE
-        if thin.sum() >= FEWEST_SPARSE and min(len(left), len(right)) >= 256:
+        thin = (left[:: max(1, len(left) // SPARSE_ROWS)] != 0).mean(axis=0) < SPARSE_SHARE
+        if thin.sum() >= FEWEST_SPARSE and min(len(left), len(right)) >= SPARSE_ROWS:
             rows, columns = np.divmod(np.flatnonzero((left != 0) & thin), len(thin))
             self._sparse = (
                 sparse.csr_array((left[rows, columns], (rows, columns)), left.shape),
@@ -100,10 +104,8 @@ class Exponents:
             self._left, self._right = left[:, ~thin], right[:, ~thin]
 
     def _widened(self, rows: Floats, centre: Floats) -> tuple[Floats, Floats]:
-        # numpy is slow along a short axis, so a few columns are each stored in one piece.
-        widened = np.empty(
-            (len(rows), rows.shape[1] + 2), order="F" if rows.shape[1] <= 16 else "C"
-        )
+        shape = len(rows), rows.shape[1] + 2
+        widened = np.empty(shape, order="F" if rows.shape[1] <= FEW_COLUMNS else "C")
         centred, widened[:, -2:] = widened[:, :-2], 0
         np.subtract(rows.T, centre[:, None], out=centred.T)
         widened *= np.sqrt(self._gamma)

@@ -63,11 +63,8 @@ class Gram:
     def checked_means(self, rows: Ints, most: int | None) -> tuple[Ints, Floats]:
         """Compute exact means, in one pass, for the first ``most`` distinct rows and copies."""
         few = self.rows.take(rows)
-        keys = zip(
-            row_keys(few.values).tolist(),
-            rows * 0 if few.classes is None else few.classes,
-            strict=True,
-        )
+        classes = np.zeros_like(rows) if few.classes is None else few.classes
+        keys = zip(row_keys(few.values).tolist(), classes, strict=True)
         firsts: dict[object, int] = {}
         originals = np.array([firsts.setdefault(key, place) for place, key in enumerate(keys)])
         different = np.unique(originals)[:most]

@@ -13,6 +13,7 @@ from critickit.arguments import positive_number, whole_number
 from critickit.core.arrays import Floats, Matrix
 from critickit.core.blocks import dense
 from critickit.core.distances import (
+    FEW_COLUMNS,
     Exponents,
     manhattan_distances,
     squared_distances,
@@ -21,8 +22,6 @@ from critickit.core.distances import (
 from critickit.core.parallel import slices
 
 DIAGONAL_TILE = 64
-#: Up to this many, direct differences are as quick as a matrix product.
-FEW_COLUMNS = 16
 Tiles = Callable[[slice, slice], Floats]
 
 

@@ -103,7 +103,7 @@ def nearest_rows(points: Matrix, k: int, seed: int) -> NearestRows:
         for rows, members in groups
         for part in parallel.slices(len(rows), ROWS_PER_TASK)
     ]
-    parallel.finish(search, tasks, LABEL)
+    parallel.run(search, tasks, LABEL)
     return found
 
 

@@ -58,20 +58,15 @@ def run(work: Callable[[Task], Result], tasks: Sequence[Task], label: str) -> li
     return results
 
 
-def finish(work: Callable[[Task], None], tasks: Sequence[Task], label: str) -> None:
-    """Run tasks that store their own results."""
-    run(work, tasks, label)
-
-
 def share_out(
     work: Callable[[Task], None], tasks: Sequence[Task], label: str, *, small: bool = False
 ) -> None:
-    """`finish`, for work that needs no BLAS. Setting up a pass would outlast one that is small."""
+    """Run tasks that store their own results and need no BLAS. ``small`` ones skip the threads."""
     if small or len(tasks) < 2:
         for task in tasks:
             work(task)
     else:
-        finish(work, tasks, label)
+        run(work, tasks, label)
 
 
 def stream(

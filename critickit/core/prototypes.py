@@ -13,7 +13,7 @@ from critickit.core.blocks import block_rows, split, take
 from critickit.core.exact_rescoring import Score, best, rescored
 from critickit.core.gram import Gram, against
 from critickit.core.kernels import Radial
-from critickit.core.parallel import finish
+from critickit.core.parallel import run
 from critickit.core.progress import track
 
 MOST_COLUMN_BYTES = 2**27
@@ -86,7 +86,7 @@ class Coverage:
                 similarity[place] += column
                 nearest.meet(self.size + number, distance, place)
 
-        finish(meet_all, split(values, block_rows(values)), "Kernel columns")
+        run(meet_all, split(values, block_rows(values)), "Kernel columns")
 
     @property
     def size(self) -> int:
@@ -136,12 +136,8 @@ def swaps(
     coverage: Coverage, free_slots: Sequence[int], barred: Ints
 ) -> Iterator[tuple[int, int, float]]:
     """Yield (slot, new row, gain in J) for swaps that raise J, until no single one does."""
-    gram, similarity, rows, m = (
-        coverage.gram,
-        coverage.similarity,
-        coverage.rows.copy(),
-        coverage.size,
-    )
+    gram, similarity = coverage.gram, coverage.similarity
+    rows, m = coverage.rows.copy(), coverage.size
     # Each sweep needs every prototype's column again.
     room = min(2 * m, MOST_COLUMN_BYTES // similarity.nbytes)
     column = lru_cache(room)(lambda row: gram.column(row)[0])

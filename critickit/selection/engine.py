@@ -33,9 +33,8 @@ COVERAGE_BYTES = 200 * 2**20
 JUMPING_BYTES = 512 * 2**20
 CRITICISM_BYTES = 64 * 2**20
 MOST_GRAMS = 6
-MOST_PROBE_ROWS = 1000
-#: Pairs of rows times columns that choosing a bandwidth may cost.
-PROBE_WORK = 3e8
+#: Choosing a bandwidth may cost so many pairs of rows times columns, within these numbers of rows.
+PROBE_WORK, PROBE_ROWS = 3e8, (50, 1000)
 
 
 @dataclass(frozen=True)
@@ -224,9 +223,8 @@ class Engine:
         return gram
 
     def _probe_rows(self) -> int:
-        most = int(
-            np.clip((PROBE_WORK / row_width(self.features.values)) ** 0.5, 50, MOST_PROBE_ROWS)
-        )
+        affordable = (PROBE_WORK / row_width(self.features.values)) ** 0.5
+        most = int(np.clip(affordable, *PROBE_ROWS))
         weights = self.features.weights
         # With whole weights, as many draws as their sum give exactly the repeated rows.
         return most if weights is None or (weights % 1).any() else min(most, int(weights.sum()))

@@ -75,7 +75,8 @@ class FarSearch:
 
     def radii(self, rows: Ints, values: Matrix) -> Floats:
         """Find each row's k-NN radius in the sample."""
-        k = round(max(RADIUS_SHARE, FEWEST_IN_RADIUS * self.unit_share) * len(self._sampled))
+        share = max(RADIUS_SHARE, FEWEST_IN_RADIUS * self.unit_share)
+        k = max(round(share * len(self._sampled)), 1)
         new = np.flatnonzero([row not in self._radii for row in rows.tolist()])
         radii = nearest_by(self.kernel, values[new], self._sample, k)[1][:, -1]
         self._radii.update(zip(rows[new].tolist(), radii.tolist(), strict=True))

@@ -152,8 +152,7 @@ class _Restorer:
             rows = self.engine.features.index.locate_all(None, record["positions"]).tolist()
             state = state.excluding(*rows)
         elif action == "exclude":
-            row = self._row(record)
-            state = state.excluding(row)
+            state = state.excluding(row := self._row(record))
         else:
             state = State(
                 next(self.kernels) if "kernel" in record else state.kernel,

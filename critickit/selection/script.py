@@ -59,6 +59,7 @@ def _run_of(step: Step) -> object:
 
 
 def _changed(rule: Rule) -> list[str]:
+    """The keyword arguments in which a rule differs from the default."""
     return [
         f"{key}={value!r}" for key, value in asdict(rule).items() if value != getattr(Rule, key)
     ]

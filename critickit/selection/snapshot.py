@@ -15,7 +15,7 @@ from critickit.report import Doubt, Report
 from critickit.selection import tuning
 from critickit.selection.doubts import doubts
 from critickit.selection.engine import Engine
-from critickit.selection.history import History, Pick, Place, State, Step
+from critickit.selection.history import History, Pick, State, Step
 from critickit.selection.kernel_choice import KernelChoice
 from critickit.selection.ranking import Ranking
 from critickit.selection.reasons import ChangeReason, PickReason, Reasons, Standing
@@ -39,24 +39,6 @@ class CurvePoint:
     variance: float
     #: How often the kernel has changed. MMD² compares only within one kernel.
     kernel: int
-
-
-def curve(engine: Engine, history: History) -> tuple[CurvePoint, ...]:
-    """The steps that have prototypes, thinned when there are many. The latest is always there."""
-    total, rows, points = len(history.steps), len(engine.target.rows), []
-    spaced = np.linspace(1, total, min(total, MOST_POINTS)).round().astype(int).tolist()
-    changes = np.cumsum([step.action == "kernel" for step in history.steps]).tolist()
-    for number in sorted({*spaced, history.cursor} - {0}):
-        step = history.steps[number - 1]
-        if count := len(step.state.prototypes):
-            baseline = engine.baseline(step.state.kernel)
-            random = baseline.variance / count
-            if engine.target.weights is None and count <= rows:  # drawn without replacement
-                random *= (rows - count) / max(rows - 1, 1)
-            floor = baseline.noise_floor if isinstance(engine.method, int) else 0.0
-            against = random, floor, baseline.variance
-            points.append(CurvePoint(number, count, step.mmd2, *against, changes[number - 1]))
-    return tuple(points)
 
 
 @dataclass(frozen=True)
@@ -199,7 +181,21 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @cached_property
     def curve(self) -> tuple[CurvePoint, ...]:
-        return curve(self._engine, self._history)
+        """The steps that have prototypes, thinned if they are many. The latest is always there."""
+        engine, total, rows, points = self._engine, len(self.steps), len(self.population.index), []
+        spaced = np.linspace(1, total, min(total, MOST_POINTS)).round().astype(int).tolist()
+        changes = np.cumsum([step.action == "kernel" for step in self.steps]).tolist()
+        for number in sorted({*spaced, self.cursor} - {0}):
+            step = self.steps[number - 1]
+            if count := len(step.state.prototypes):
+                baseline = engine.baseline(step.state.kernel)
+                random = baseline.variance / count
+                if engine.target.weights is None and count <= rows:  # drawn without replacement
+                    random *= (rows - count) / max(rows - 1, 1)
+                floor = baseline.noise_floor if isinstance(engine.method, int) else 0.0
+                against = random, floor, baseline.variance
+                points.append(CurvePoint(number, count, step.mmd2, *against, changes[number - 1]))
+        return tuple(points)
 
     # The picks.
 
@@ -214,9 +210,6 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     def is_stale(self, criticism: Pick) -> bool:
         return self._history.is_stale(criticism)
-
-    def place_of(self, row: int) -> Place | None:
-        return self.state.place_of(row)
 
     @cached_property
     def coverage(self) -> Coverage:
@@ -279,7 +272,7 @@ class Snapshot(BaseSnapshot[History, Step]):
         """The group of a prototype or a far criticism. Other rows have none."""
         if far := self.state.far_criticism(row):
             return self.far_group(far)
-        return self.group(row) if self.place_of(row) == "prototype" else None
+        return self.group(row) if row in self.state.prototypes.rows else None
 
     def neighbour(self, row: int) -> Neighbour | None:
         """None while there is no prototype."""

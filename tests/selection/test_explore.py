@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import critickit as ck
+from critickit.core import blocks
 from critickit.selection import recipe, tuning
 from tests.selection.helpers import assert_same_bits, normals, rbf
 from tests.widgets.browser import Browser
@@ -82,8 +83,9 @@ def test_a_selection_with_no_pick_yet_is_explored_around_its_exclusions():
     assert best not in picks
 
 
-def test_distinct_rows_are_counted_across_blocks():
-    values = np.repeat(np.arange(20.0), 8000)[:, None]
+def test_distinct_rows_are_counted_across_blocks(monkeypatch):
+    monkeypatch.setattr(blocks, "MOST_ROWS_PER_BLOCK", 100)
+    values = np.repeat(np.arange(20.0), 25)[:, None]  # the first block holds four of them
     widget = explore(values, criticisms=0)
     assert len(np.unique(values[widget.prototypes])) == 12
     assert "Added" not in notes(widget)

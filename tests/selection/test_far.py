@@ -154,6 +154,12 @@ def test_of_many_far_rows_only_some_are_tried(monkeypatch):
     assert sel.criticisms.gain > 500
 
 
+def test_a_tiny_pool_for_a_large_target():
+    pool, target = np.r_[normals(19), [[4, 0, 0]]], normals(3000, seed=1)
+    found, matches = far(pool, 1, 3, target=target).criticisms, cdist(target, pool).argmin(axis=1)
+    assert found.rows >= (matches == found.position.item()).sum() > 0
+
+
 def test_lone_rows_come_last_and_copies_never():
     sel = summary([0.0] * 20 + [5.0, 12.0, -20.0], 1, 0)
     with pytest.warns(ck.DataWarning, match="3 of 4 criticisms: every other row is a copy"):

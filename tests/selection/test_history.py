@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import critickit as ck
 from critickit.selection import checkpoints
+from critickit.steps import snapshot
 from tests.selection.helpers import (
     assert_same_bits,
     normals,
@@ -55,10 +56,10 @@ ACTIONS = st.lists(
 )
 
 
-def play(actions):
-    """The selection, and its numbers as first seen at each step that is still in its history."""
+def play(actions, read):
+    """The selection, and what was first ``read`` at each step that is still in its history."""
     sel = summary(X, prototypes=2, criticisms=1)
-    seen = {sel.step: numbers(sel)}
+    seen = {sel.step: read(sel)}
     for method, options in actions:
         before = sel.history
         try:
@@ -69,7 +70,8 @@ def play(actions):
         if method not in ("goto", "undo", "redo"):
             start = int((~before.undone).sum())
             seen = {step: found for step, found in seen.items() if step <= start}
-        seen.setdefault(sel.step, numbers(sel))
+        if sel.step not in seen:
+            seen[sel.step] = read(sel)
     return sel, seen
 
 
@@ -77,16 +79,17 @@ def play(actions):
 def test_going_back_restores_every_bit(actions, random):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(checkpoints, "MOST_KEPT", 4)  # so that most visits have to replay
-        sel, seen = play(actions)
+        sel, seen = play(actions, numbers)
     for step in random.sample(sorted(seen), len(seen)):
         sel.goto(step)
         assert_same_bits(numbers(sel), seen[step])
-        assert len(set(picks_of(sel))) == len(picks_of(sel))
+        picks = picks_of(sel)
+        assert len(set(picks)) == len(picks)
 
 
 @given(ACTIONS)
 def test_the_code_and_the_saved_file_reproduce_the_state(actions):
-    sel, _ = play(actions)
+    sel, _ = play(actions, snapshot)
     namespace = {"data": X, "kernel": rbf}
     exec(sel.to_code(), namespace)
     assert_same_bits(numbers(namespace["sel"]), numbers(sel))

@@ -50,11 +50,6 @@ assert sel.history.equals(w.selection.history)
 """
 
 
-@pytest.fixture(autouse=True)
-def empty_registry(monkeypatch):
-    monkeypatch.setattr(ck.plugins, "_registered", {kind: {} for kind in ck.plugins.available()})
-
-
 def test_an_installed_package_beside_a_broken_one(tmp_path):
     site = tmp_path / "site"
     install = ["install", "-q", "--no-deps", "--no-index", "--no-build-isolation", "--target"]

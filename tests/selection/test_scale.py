@@ -110,7 +110,7 @@ def test_dask_gives_the_same_picks_on_a_real_cluster(cluster, options, tmp_path)
     data = normals(900, 5)
     data[17, 2] = np.nan
     lazy = xr.DataArray(da.from_array(data, chunks=((1, 500, 99, 300), (2, 3))))
-    in_memory, on_cluster = summary(data, **options), summary(lazy, **options)
+    in_memory, on_cluster = summary(data, 3, 2, **options), summary(lazy, 3, 2, **options)
     assert picks_of(on_cluster) == picks_of(in_memory)
     xr.testing.assert_allclose(on_cluster.assign(), in_memory.assign())
     xr.testing.assert_allclose(on_cluster.assign(lazy), in_memory.assign(data))

@@ -272,6 +272,9 @@ def _best(readings: dict[Dates, Floats]) -> list[Dates]:
         if np.isnan(seconds).sum() == fewest:
             different.setdefault(seconds.tobytes(), way)
     days = {way: _days_of_month(readings[way]) for way in different.values()}
+    # Over a year of monthly dates: the other order would put them all in one month of each year.
+    if monthly := [w for w in days if days[w] == 1 and len(np.unique(_as_days(readings[w]))) > 12]:
+        return monthly
     # If one reading fills a month, another that has a few days in many years took years for days.
     whole_month = max(days.values()) >= SHORTEST_MONTH
     return [way for way, count in days.items() if not whole_month or 2 * count > SHORTEST_MONTH]

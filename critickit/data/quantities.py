@@ -45,6 +45,7 @@ _QUANTITY = re.compile(
 )
 #: Units in which a capital changes the meaning: milli and mega, bits and bytes.
 _CASED_UNIT = re.compile(r"(?i:m(?:w|wh|v|a|j|pa|hz|n|bq|ev))|[kKMGT][bB](?:/s|ps)?")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")  # noqa: RUF001
 #: After an amount of money, as in "$1.2M", these letters are powers of ten and no unit.
 _POWERS = {"k": 3, "K": 3, "m": 6, "M": 6, "B": 9, "bn": 9}
 _ROUND_SUM = re.compile(f"(.+?)({'|'.join(_POWERS)})")
@@ -126,12 +127,12 @@ class Quantities:
     decimal: str = "."
     #: Whether "KG" is "kg". "MW" is not "mW".
     any_case: bool = True
-    #: Whether another unit of the same dimension is converted, as "500 g" is to 0.5 kg.
+    #: Whether it converts "500 g" to 0.5 kg, and full-width digits. In older files it does not.
     converts: bool = False
 
     @classmethod
     def fit(cls, column: Column) -> Self | None:
-        examples = texts.examples_of(column.levels)
+        examples = [text.translate(_FULL_WIDTH) for text in texts.examples_of(column.levels)]
         parts = list(filter(None, map(split_quantity, examples)))
         if not texts.is_nearly_all(len(parts), examples):
             return None
@@ -156,6 +157,7 @@ class Quantities:
 
     def number(self, text: str) -> float:
         """The number in one text, or NaN."""
+        text = text.translate(_FULL_WIDTH) if self.converts and not text.isascii() else text
         digits, unit = split_quantity(text) or ("", None)
         if unit is None or not _GROUPED[self.decimal].fullmatch(digits):
             return np.nan

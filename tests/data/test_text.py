@@ -66,6 +66,8 @@ FORMAT_3 = Path(__file__).parents[1] / "selection/format-3.json"
         *[(MOMENTS.strftime(f), MOMENTS) for f in ("%d%b%Y:%H:%M:%S", "%b %d, %Y at %I:%M %p")],
         (MONTHS.strftime("%b-%y"), MONTHS),
         (DAYS.strftime("%m.%d.%Y"), DAYS),
+        *[(MONTHS.strftime(f), MONTHS) for f in ("%d/%m/%Y", "%m/%d/%Y")],
+        (["".join(chr(ord(c) + 0xFEE0) for c in str(x)) for x in AMOUNTS], AMOUNTS),
         (DAYS.strftime("%Y%m%d").astype(int), DAYS),
         *[(EASTERN.strftime(f), EASTERN) for f in ("%Y-%m-%d %H:%M %Z", "%a %b %d %T %Z %Y")],
         (SPANS.astype(str), SPANS),

@@ -121,7 +121,7 @@ class Column:
         return len(self.levels) if self.has_levels else 1
 
     def refuse_fault(self, where: str = "") -> None:
-        """A column that was asked for is not left out behind the user's back."""
+        """Raise if it is unusable: a column that the user asked for is never left out."""
         if self.fault:
             raise ValueError(f"Column {self.name!r}{where} holds {self.fault[0]}. {self.fault[1]}")
 
@@ -160,7 +160,7 @@ class Column:
         return self.converted(by, kind, values, order=(), strays=strays)
 
     def mapped(self, per_level: Floats) -> Floats:
-        """Each row's entry among these, which has one a level. A gap stays NaN."""
+        """Look up each row's level in an array with one entry a level. A gap stays NaN."""
         return np.concatenate([per_level, np.full((1, *per_level.shape[1:]), np.nan)])[self.codes]
 
     def ranked(self) -> "Column":
@@ -179,7 +179,7 @@ class Column:
 
     def text(self, value: Any) -> str:
         """A value as the user would write it, as exactly as the column's spread calls for."""
-        return self._written(value, 0)
+        return self._formatted(value, 0)
 
     def written(self, row: int) -> str:
         """A cell as the table has it, even where it is a stray."""
@@ -191,12 +191,13 @@ class Column:
         """Values that are set against each other, with more digits if any would read the same."""
         distinct = len(np.unique(np.array(values), axis=0))
         for extra in range(formatting.MOST_DIGITS):
-            texts = [self._written(value, extra) for value in values]
+            texts = [self._formatted(value, extra) for value in values]
             if len(set(texts)) >= distinct:
                 return texts
         return list(map(self.text, values))
 
-    def _written(self, value: Any, extra: int) -> str:
+    def _formatted(self, value: Any, extra: int) -> str:
+        """Format a value, with ``extra`` digits beyond those that the column calls for."""
         if np.isnan(value).any():
             return MISSING
         if self.kind == "embedding":
@@ -217,13 +218,13 @@ class Column:
 
     @cached_property
     def _spread(self) -> float:
-        """The width of the middle half of the different values."""
+        """The interquartile range of the distinct values, which sets how many digits to show."""
         values = np.unique(self.examples[~np.isnan(self.examples)])
         quarter = len(values) // 4
         return float(values[-1 - quarter] - values[quarter]) if quarter else math.inf
 
     @cached_property
     def _decimals(self) -> int:
-        """Of a second: none, or those of milliseconds or microseconds."""
+        """How many decimals of a second to show: 0, 3 or 6."""
         fractions = np.nan_to_num(self.examples) % 1
         return next((n for n in (0, 3) if (abs(fractions - fractions.round(n)) < 5e-7).all()), 6)

@@ -66,7 +66,8 @@ _TIME = re.compile(
 )
 _LEADING_WEEKDAY = re.compile(r"(?i:mon|tue|wed|thu|fri|sat|sun)([a-z]*)(,? )")
 _WORD = re.compile(r"[A-Za-z]{3}([A-Za-z]*)")
-MOST_SHAPES = 24
+#: A column's dates may be in up to so many formats.
+MOST_FORMATS = 24
 #: A short year lies less far than this in the future.
 YEARS_AHEAD = 20
 #: Years that lie further apart than this are not in one run.
@@ -161,12 +162,12 @@ COMPACT_DATES = Dates(("%Y%m%d",))
 
 def holds_compact_dates(column: Column) -> bool:
     """Whether every one of its numbers spells a day from 1800 to 2199. One or two may by chance."""
-    if column.kind != "number" or not 18e6 < np.fmax.reduce(column.examples) < 22e6:
+    first, last = 1800_01_01, 2199_12_31
+    if column.kind != "number" or not first <= np.fmax.reduce(column.examples) <= last:
         return False
     days = np.unique(column.values[~column.missing])
-    if not (len(days) > 2 and days[0] > 18e6 and days[-1] < 22e6):
-        return False
-    return not COMPACT_DATES.apply(Column("", "number", days)).strays
+    in_range = len(days) > 2 and first <= days[0] and days[-1] <= last
+    return bool(in_range and not COMPACT_DATES.apply(Column("", "number", days)).strays)
 
 
 def _as_digits(column: Column) -> Column:
@@ -212,7 +213,7 @@ def _formats(dates: list[str], order: Formats) -> Formats:
     days = (*order, *(form.replace("/", "-") for form in order), *_PLAIN_DAYS)
     shapes = list(map(_format_key, dates))
     formats: dict[str | None, None] = {}
-    for shape, _ in Counter(shapes).most_common(MOST_SHAPES):
+    for shape, _ in Counter(shapes).most_common(MOST_FORMATS):
         alike = [text for text, own in zip(dates, shapes, strict=True) if own == shape]
         formats[next(filter(None, (_format(text, days) for text in alike[:3])), None)] = None
     return tuple(filter(None, formats))
@@ -311,7 +312,7 @@ def _start_of_quarter(text: str) -> float:
 
 
 def _beyond_nanoseconds(text: str, form: str) -> float:
-    """pandas 2 reads no date outside the years 1677 to 2262, which pandas 3 does."""
+    """Parse a date outside the years 1677 to 2262, which pandas 3 can do and pandas 2 cannot."""
     with suppress(ValueError):
         date = dt.datetime.fromisoformat(text) if form == ISO else dt.datetime.strptime(text, form)
         if not pd.Timestamp.min.year < date.year < pd.Timestamp.max.year:

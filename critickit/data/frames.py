@@ -29,7 +29,7 @@ def is_table(data: object) -> bool:
 
 
 def stated_rows(data: object) -> int:
-    """The rows that the data says it has, or 0. Enough to refuse it without reading it."""
+    """The first entry of the data's shape, or 0. Enough to refuse it without reading it."""
     return next(iter(getattr(data, "shape", ())), 0)
 
 
@@ -120,7 +120,7 @@ def without_index(role: Any) -> Any:
 
 
 def same_values(one: "pd.Series[Any]", other: "pd.Series[Any]") -> bool:
-    """Whatever their indexes, and however each library stores them."""
+    """Whether two series are equal, whatever their indexes and dtypes."""
     one = one.set_axis(other.index)
     return one.equals(other) or one.astype(object).equals(other.astype(object))
 
@@ -188,7 +188,7 @@ def _named_frame(data: Any, argument: str) -> pd.DataFrame:
 
 
 def _foreign_frame(table: Any, argument: str) -> pd.DataFrame:
-    """Column by column, since polars' own conversion needs pyarrow."""
+    """Convert a polars or Arrow table column by column, since polars' own way needs pyarrow."""
     if isinstance(table, nw.LazyFrame):
         raise _lazy_error(argument)
     if isinstance(table, nw.Series):

@@ -186,7 +186,7 @@ def _writable(table: xr.Dataset) -> xr.Dataset:
 
 
 def _time_encoding(times: NDArray[Any]) -> dict[str, str]:
-    """Floats, if they hold every time exactly. Otherwise scipy refuses, and rounds nothing."""
+    """Store times as floats if that is exact. Otherwise scipy refuses, and rounds nothing."""
     spans = times[~np.isnat(times)]
     if times.dtype.kind == "M":  # xarray counts from the first date, and decodes in nanoseconds
         spans = spans - spans[:1]

@@ -121,7 +121,7 @@ def _precision(values: Floats) -> Any:
 
 
 def _joined_index(before: "pd.Index[Any]", after: "pd.Index[Any]") -> "pd.Index[Any]":
-    """Indexes of unlike types fall back to positions."""
+    """Concatenate two indexes, or fall back to positions if their types differ."""
 
     def types(index: "pd.Index[Any]") -> list[tuple[str, object]]:
         levels = map(index.get_level_values, range(index.nlevels))
@@ -132,7 +132,7 @@ def _joined_index(before: "pd.Index[Any]", after: "pd.Index[Any]") -> "pd.Index[
 
 
 def _joined_arrays(before: Any, after: Any, sides: tuple[str, str]) -> Any:
-    """Dask if either is, else sparse if either is, and in the coarser type of float."""
+    """Stack two arrays: lazily or sparsely if either is so, and in the coarser type of float."""
     shapes, arrays = (before.shape[1:], after.shape[1:]), [before, after]
     if not shapes_fit(*shapes):
         raise ValueError(
@@ -254,7 +254,7 @@ def _fitted(column: Column, after: Bools) -> Column:
 
 
 def _stacked(old: Column, new: Column) -> Column:
-    """Two columns of one type, the second below the first."""
+    """Concatenate two columns of one type, with the union of their levels."""
     strays = None
     if model := old.strays or new.strays:
         strays = _stacked(*(_or_gaps(model, each.strays, len(each.values)) for each in (old, new)))
@@ -273,6 +273,7 @@ def _stacked(old: Column, new: Column) -> Column:
 
 
 def _level_key(level: Any) -> Any:
+    """Round a fractional class to float32's digits, so that it matches across the sets."""
     fractional = isinstance(level, float) and level % 1 > 0
     return float(f"{np.float32(level):.{DIGITS[np.float32]}g}") if fractional else level
 

@@ -43,7 +43,7 @@ def numeric_array(data: Any, argument: str) -> Any:
 
 
 def shapes_fit(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    """Of two rows. Flattening is harmless, but (3, h, w) is not (h, w, 3)."""
+    """Whether two samples' shapes agree. Flattening is harmless, but (3, h, w) is no (h, w, 3)."""
     either_flat = min(len(one), len(other)) <= 1
     return one == other or (either_flat and math.prod(one) == math.prod(other))
 

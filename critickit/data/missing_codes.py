@@ -29,7 +29,8 @@ FAR = 5
 LONGEST_SCALE = 12
 #: −1 and −9 are often real, so they need this many other values to stand apart from.
 FEWEST_OTHERS = 5
-#: Prices end in nines by their nature.
+#: Prices under this end in nines by their nature.
+LARGEST_PRICE = 10_000
 _MONEY_NAME = re.compile(r"(?i)price|cost|fee|fare|amount")
 
 
@@ -78,7 +79,7 @@ def _written(column: Column, code: float) -> object:
 
 
 def may_hold_codes(ends: Floats) -> Bools:
-    """For the lowest and highest value of a column, or of each. It rules most out at once."""
+    """A quick screen: whether a column's minimum or maximum is a conventional code."""
     return np.asarray(_is_conventional(ends).any(axis=0))
 
 
@@ -92,7 +93,7 @@ def _is_money(column: Column) -> bool:
 
 
 def _implausible(distinct: Floats, *, money: bool) -> list[float]:
-    """Of a column's different values, in order: the codes below all real ones, and those above."""
+    """Find the codes among a column's sorted distinct values. They can lie only at its ends."""
     if len(distinct) < 3:
         return []
     codes = np.zeros(len(distinct), bool)
@@ -112,8 +113,8 @@ def _lies_apart(value: float, real: Floats, *, money: bool) -> bool:
     """Whether a conventional value is implausible beside these real ones, which are in order."""
     low, high = real[0], real[-1]
     if value < low:
-        only_negative = value <= -97 and low >= 0
+        only_negative = value <= -min(_SURVEY) and low >= 0
         return bool(value < 0 and (only_negative or value <= fences(low, high, 1)[0]))
     if value < 100:
         return bool(value > 0 and high <= LONGEST_SCALE and not money and not (real % 1).any())
-    return bool(value >= fences(low, high, FAR)[1] and not (money and value < 10_000))
+    return bool(value >= fences(low, high, FAR)[1] and not (money and value < LARGEST_PRICE))

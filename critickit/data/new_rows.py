@@ -70,7 +70,7 @@ def missing_indicators(new: Features) -> Floats:
 
 
 def _as_sparse(matrix: Matrix) -> Matrix:
-    """A block at a time, since it may be a Dask array."""
+    """Convert to CSR a block at a time, since it may be a Dask array."""
     return sparse.vstack(map_blocks(sparse.csr_array, matrix, "Reading"), format="csr")
 
 
@@ -132,7 +132,7 @@ class _Reader:
         if renamed := match_names(source.all_names, frame.columns):
             frame = frame.rename(columns=renamed)
         table = self._with_roles(as_table(frame, self.argument))
-        columns = [self._like(old, table) for old in layout.columns or ()]
+        columns = [self._column(old, table) for old in layout.columns or ()]
         reporting.warn_of_strays(columns, table, self.policy, self.report)
         kept = missing.kept_rows(columns, [], self.policy, self.report)
         cells = tuple(column.take(kept) for column in columns)
@@ -198,7 +198,7 @@ class _Reader:
             report=self.report,
         )
 
-    def _like(self, old: Column, table: Table) -> Column:
+    def _column(self, old: Column, table: Table) -> Column:
         """A column of the new rows, read as the data's was."""
         field = self.known.schema.field(old.name)
         if old.levels or isinstance(field.coding, Words):

@@ -213,7 +213,7 @@ def _repeated_columns(names: list[Hashable], role: pd.DataFrame, table: Table) -
 
 
 def _refuse_misread(columns: list[Column], cause: str) -> None:
-    """Where a misread file has turned numbers into text, no reading of them can be trusted."""
+    """Raise if a misread file has turned numbers into text, since they cannot be trusted."""
     for column in columns:
         if column.kind == "number" and column.typed.kind == "text":
             raise ValueError(f"Column {column.name!r} is text, but looks numeric. {cause}")

@@ -140,6 +140,7 @@ def _split_strays(column: Column) -> list[Column | None]:
 
 
 def _remedy(rows: Ints, count: int) -> str:
+    """Strays in the first or last rows suggest a header or a footer, and others a typo."""
     if rows[-1] < EDGE_ROWS:
         return (
             f"If the row at position {rows[0]} holds units or a header, skip it when you read the "

@@ -64,7 +64,7 @@ class RobustScale:
 
 
 def _saturating_divide(offsets: Floats, unit: float) -> Floats:
-    """A quotient that saturates where it would overflow."""
+    """Divide, clipping to the largest float where the quotient would overflow."""
     largest = np.finfo(float).max
     with np.errstate(over="ignore"):
         return (offsets / unit).clip(-largest, largest)

@@ -22,7 +22,7 @@ _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", 
 
 
 def read_columns(frame: pd.DataFrame) -> list[Column]:
-    """Columns of plain numbers are converted together, since a table may have thousands."""
+    """Read every column. Plain numbers are converted together, as there may be thousands."""
     plain = np.array([isinstance(each, np.dtype) and each.kind in "iuf" for each in frame.dtypes])
     together = frame if plain.all() else frame.iloc[:, np.flatnonzero(plain)]
     numbers = iter(np.array(together.to_numpy(np.float64).T, order="C"))
@@ -35,7 +35,7 @@ def read_columns(frame: pd.DataFrame) -> list[Column]:
 
 
 def read_column(series: "pd.Series[Any]", name: Hashable) -> Column:
-    """Never refuses: what cannot be used is a gap with a stray, or a column with a fault."""
+    """Read a series by its dtype. An unusable cell is a stray, and an unusable type a fault."""
     if plain := plain_numbers(series, ""):
         return number_column(name, plain[1])
     series = _from_arrow(series)
@@ -82,7 +82,7 @@ def plain_numbers(data: Any, argument: str) -> "tuple[Hashable, Floats, pd.Index
 
 
 def number_column(name: Hashable, values: Floats) -> Column:
-    """An infinity, or a value whose square would be one, is a stray."""
+    """A column of floats, in which an infinity, or a value whose square is one, is a stray."""
     if not (endless := np.abs(values) > LARGEST).any():
         return Column(name, "number", values)
     strays = factorised(pd.Series(values).where(endless), name, "text")
@@ -109,7 +109,7 @@ def _faulty(series: "pd.Series[Any]", name: Hashable, fault: tuple[str, str]) ->
 
 
 def seconds_of(times: "pd.DatetimeIndex | pd.TimedeltaIndex") -> Floats:
-    """Since 1970, for dates. pandas' own way rounds differently in each of its versions."""
+    """Durations, or dates since 1970, in seconds. Each version of pandas rounds its own way."""
     second = np.timedelta64(1, "s") // np.timedelta64(1, times.unit)
     whole, fraction = np.divmod(times.view(np.int64), second)
     return np.where(times.isna(), np.nan, whole + fraction / second)
@@ -130,7 +130,7 @@ def _seconds(times: "pd.Series[Any]", kind: Kind) -> Floats:
 
 
 def _embedding(series: "pd.Series[Any]", gaps: Bools, name: Hashable) -> Column:
-    """An empty list is a gap, and so is a list that lacks any of its numbers."""
+    """Read lists of numbers as vectors. One that is empty, or lacks a number, is a gap."""
     cells = series.to_numpy()
     if not all(isinstance(cell, list | tuple | np.ndarray) for cell in cells[~gaps]):
         return _faulty(series, name, CONTAINERS)

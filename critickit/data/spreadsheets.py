@@ -14,11 +14,14 @@ from critickit.report import Report
 
 #: A line of totals must be the sum of at least so many rows, which rules out chance.
 FEWEST_SUMMED = 5
+#: A total may differ from the sum by this share, since cells are rounded.
+SUM_TOLERANCE = 1e-4
 #: A header, units or a total take up no more rows than this at either end of a file.
 EDGE_ROWS = 5
 SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars"}
 #: What pandas and polars call a column whose header is empty.
 NO_NAMES = ("Unnamed: ", "_duplicated_")
+#: So much of a table's top left corner shows whether it was misread.
 READ_ROWS, READ_COLUMNS = 50, 10
 
 
@@ -65,7 +68,7 @@ def _ends_in_totals(columns: list[Column], rows: slice) -> bool:
 
 def _ends_in_its_sum(values: Floats) -> bool:
     above, last = values[:-1], values[-1]
-    if not (last and abs(np.nansum(above) - last) <= 1e-4 * abs(last)):
+    if not (last and abs(np.nansum(above) - last) <= SUM_TOLERANCE * abs(last)):
         return False
     return bool(np.count_nonzero(np.nan_to_num(above)) >= FEWEST_SUMMED)
 
@@ -102,7 +105,7 @@ def _wrong_separator(top: pd.DataFrame) -> str | None:
 
 
 def _title_row(top: pd.DataFrame) -> str | None:
-    """Below a title, the real header turns columns of numbers into text."""
+    """Detect a title taken for the header: the real header then stands above numbers."""
     unnamed = sum(str(name).startswith(NO_NAMES) for name in top.columns[1:])
     if unnamed < top.shape[1] - 2 or (top.shape[1] > 1 and not unnamed):
         return None

@@ -93,7 +93,7 @@ def usable_roles(table: Table, missing: str, report: Report) -> dict[str, list[C
 
 
 def note_left_out(columns: Sequence[Column], report: Report) -> None:
-    """One sentence for each cause. It is a warning only where the user may have meant it used."""
+    """Report unused columns, in one sentence for each cause. Only a fault is a warning."""
     by_cause: dict[tuple[str, str | None], list[Hashable]] = defaultdict(list)
     for column in columns:
         by_cause[column.fault or (_holds(column), None)].append(column.name)

@@ -199,9 +199,9 @@ def kth_in_cell(distances: Floats, ks: Sequence[int]) -> tuple[Ints, Floats]:
 
 
 def _all_rows(space: Space, window: Window | None = None) -> Ints:
-    """Less a row's own group. A window in time leaves N as it is, which offsets another bias."""
-    if window and not window.width:
-        return len(space) + 1 - window.hidden()
+    """N for each row: less its own group, or the share of its window that is discounted."""
+    if window and (share := window.discount if window.width else 1):
+        return len(space) - np.rint(share * (window.hidden() - 1)).astype(np.intp)
     return np.full(len(space), len(space))
 
 

@@ -75,13 +75,13 @@ def nearest(
     exact = cKDTree(points, balanced_tree=False, compact_nodes=dimensions > 2)
     if p == np.inf and _bitsets_win(exact, k):
         search_all(cKDTree(points, 3 * dimensions, balanced_tree=False), SLACK, unsettled)
-        distances, neighbours, unsettled = _settled(points, distances, window)
+        distances, neighbours, unsettled = _refined(points, distances, window)
     search_all(exact, 0, unsettled)
     return distances, neighbours
 
 
 def _strips_win(points: Floats, k: int) -> bool:
-    """In a plane, unless an axis is made of classes or other large ties, which no strip can cut."""
+    """Whether strips beat the tree: in a plane, unless an axis has classes or many ties."""
     count, dimensions = points.shape
     if dimensions != 2 or count < strips.FEWEST_ROWS or k > strips.MOST_NEIGHBOURS:
         return False
@@ -106,7 +106,7 @@ def _bitsets_win(tree: Any, k: int) -> bool:
     return bool(np.median(visited * untied) >= BREAK_EVEN * (k + 2))
 
 
-def _settled(points: Floats, rough: Floats, window: Window) -> tuple[Floats, Ints, Bools]:
+def _refined(points: Floats, rough: Floats, window: Window) -> tuple[Floats, Ints, Bools]:
     """Exact neighbours, by a range search within the distances to approximate ones.
 
     Also the rows that are left to the exact tree: those of a crowded cube, and those with ties,

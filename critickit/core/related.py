@@ -62,12 +62,12 @@ class Related:
 
     @cached_property
     def steps(self) -> Ints:
-        """Each row's place in time within its series: the clock's, or else its turn."""
+        """Each row's time within its series: in steps of the clock, or else as its rank."""
         if self.times is not None and self.clocked:
             return np.asarray(self.times - self.times.min())
         times = np.arange(self.count) if self.times is None else self.times
-        turns = pd.Series(times).groupby(self.series).rank(method="dense")
-        return turns.to_numpy(np.intp) - 1
+        ranked = pd.Series(times).groupby(self.series).rank(method="dense")
+        return ranked.to_numpy(np.intp) - 1
 
     def line(self, apart: int) -> Ints:
         """The series end to end on one line of time, with more than ``apart`` steps between."""
@@ -95,18 +95,16 @@ class Related:
         spans = (ends["max"] - ends["min"]).sum()
         return bool(len(ends) > 1 and spans <= 1.5 * np.ptp(self.times))
 
-    def blocks(self, values: Floats | None = None) -> Ints:
+    def blocks(self, values: Floats) -> Ints:
         """Each row's block, counted from 0. Independent rows are a block each.
 
         Stretches of time outlast the memory of ``values``, which are shaped (rows,) or (rows, d)
-        and may have gaps. Without them, the stretches are as long as they can be.
+        and may have gaps.
         """
         if self.by_group:
             return self.series
         if self.times is None:
             return np.arange(self.count) if self.copies is None else renumbered(self.copies)
-        if values is None:
-            return self.cut(FEWEST_STRETCHES)
         length = MEMORIES * memory(self.steps, self.series, values)
         count = len(np.unique(self.times)) // max(length, 1)
         return self.cut(min(max(count, FEWEST_STRETCHES), MOST_STRETCHES))
@@ -131,7 +129,7 @@ def split(blocks: Ints, parts: int, random: np.random.Generator) -> Ints:
     [1, 1, 0, 0, 1, 1, 0, 0]
     """
     sizes = np.bincount(blocks)
-    # Dealt like cards, the largest first, so that no part gets all the large blocks.
+    # Round robin, the largest first, so that no part gets all the large blocks.
     order = np.lexsort((random.random(len(sizes)), -sizes))
     part = np.empty(len(sizes), np.intp)
     part[order] = np.arange(len(sizes)) % parts
@@ -139,7 +137,7 @@ def split(blocks: Ints, parts: int, random: np.random.Generator) -> Ints:
 
 
 class BlockPermutation:
-    """Orders of the rows in which whole blocks trade places with others of about their size.
+    """A block permutation: whole blocks trade places with others of about their size.
 
     With ``times``, a block's first row goes to another's first, and so on, so that a trend which
     all share stays in place. Without them, or if it ``rotates``, each block is rotated too. Rows
@@ -151,23 +149,25 @@ class BlockPermutation:
         self._sizes = sizes = np.bincount(self._blocks)
         self._rows = np.lexsort((self._blocks,) if times is None else (times, self._blocks))
         self._starts = (sizes.cumsum() - sizes)[self._blocks]
-        self._turns = np.argsort(self._rows) - self._starts
-        #: Equal for rows that may trade places.
-        self._seats = renumbered(_peers(sizes)[self._blocks] * sizes.max() + self._turns)
-        self._seated = np.lexsort((self._blocks, -sizes[self._blocks], self._seats))
+        self._offsets = np.argsort(self._rows) - self._starts
+        #: Equal for rows that may trade places: at one offset, in blocks of one size class.
+        self._strata = renumbered(_size_classes(sizes)[self._blocks] * sizes.max() + self._offsets)
+        self._by_stratum = np.lexsort((self._blocks, -sizes[self._blocks], self._strata))
 
     def order(self, random: np.random.Generator) -> Ints:
         """For each row, the row whose value it takes."""
         blocks, donors = self._blocks, np.empty(len(self._blocks), np.intp)
-        donors[self._seated] = np.argsort(self._seats + random.random(len(self._sizes))[blocks])
+        donors[self._by_stratum] = np.argsort(
+            self._strata + random.random(len(self._sizes))[blocks]
+        )
         if not self._rotates:
             return donors
-        turns = (self._turns + random.integers(self._sizes)[blocks]) % self._sizes[blocks]
-        return np.asarray(self._rows[self._starts + turns][donors])
+        offsets = (self._offsets + random.integers(self._sizes)[blocks]) % self._sizes[blocks]
+        return np.asarray(self._rows[self._starts + offsets][donors])
 
 
 class CircularShifts:
-    """Orders in which every series is rotated in time by the same share of its length.
+    """Circular shifts: every series is rotated in time by the same share of its length.
 
     A permutation test is exact only if its orders form a group with the data's own. So the shifts
     are spaced evenly, and none is left out for pairing the rows nearly as the data does.
@@ -177,15 +177,15 @@ class CircularShifts:
         series, sizes = related.series, np.bincount(related.series)
         self._rows = np.lexsort((related.steps, series))
         self._sizes, self._starts = sizes[series], (sizes.cumsum() - sizes)[series]
-        self._turns = np.argsort(self._rows) - self._starts
+        self._offsets = np.argsort(self._rows) - self._starts
 
     def order(self, number: int, count: int) -> Ints:
         """One of ``count`` orders: for each row, the row whose value it takes."""
         shifts = np.rint((number + 1) * self._sizes / (count + 1)).astype(np.intp)
-        return np.asarray(self._rows[self._starts + (self._turns - shifts) % self._sizes])
+        return np.asarray(self._rows[self._starts + (self._offsets - shifts) % self._sizes])
 
 
-def _peers(sizes: Ints) -> Ints:
+def _size_classes(sizes: Ints) -> Ints:
     """A number for each set of blocks that are alike in size. Equal sizes are never parted."""
     _, size_of, counts = np.unique(-sizes, return_inverse=True, return_counts=True)
     sets, number, members = np.empty(len(counts), np.intp), 0, 0

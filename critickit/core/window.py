@@ -1,7 +1,7 @@
 """Related rows, hidden from each other."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,13 +18,15 @@ class Window:
 
     times: Ints
     width: int
+    #: The share of the hidden rows that KSG takes from its N. A width of 0 takes them all.
+    discount: float = 0.0
 
     def covers(self, rows: Ints | slice | int, others: Ints | slice) -> Bools:
         covered: Bools = np.abs(self.times[rows] - self.times[others]) <= self.width
         return covered
 
     def take(self, rows: Ints) -> "Window":
-        return Window(self.times[rows], self.width)
+        return replace(self, times=self.times[rows])
 
     def hidden(self, classes: Ints | None = None) -> Ints:
         """For each row, how many rows of its class the window covers, the row itself included."""

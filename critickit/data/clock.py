@@ -5,8 +5,8 @@ import pandas as pd
 
 from critickit.core.arrays import Floats, Ints
 from critickit.data.columns import Column
+from critickit.data.formatting import DAY
 
-DAY = 86_400
 #: A reading may miss its tick by this share of a step, as a logger's does.
 SLACK = 0.1
 #: This share of the readings must do so. Each of the others counts as a step.

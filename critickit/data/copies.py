@@ -18,8 +18,10 @@ from critickit.data.tables import Table
 
 #: Fewer repeated records than this are too few to tell from chance, or to matter.
 FEWEST_REPEATED = 10
-#: A record with more rows than this, and far more than most have, is a mass such as (0, 0).
-CROWD = 20
+#: A record with more rows than this, and far more than most have, is a point mass such as (0, 0).
+MOST_COPIES = 20
+#: A column with no more values than this may name a batch.
+MOST_BATCHES = 20
 #: A table of counts may hold round numbers, so only a small common factor shows stacking.
 MOST_STACKED = 5
 #: In a wider table, chance repeats no record that it would not repeat in so many columns.
@@ -39,10 +41,14 @@ def copies_in(table: Table, related: Related) -> Ints | None:
     # Two rows of a sample are copies of each other often enough to spare a long table the search.
     if len(table) > 3 * (size := int(PROBE * np.sqrt(len(table)))):
         rows = seeded_rows(len(table), size, 0)
-        probe = _record(replace(table.take(rows), whole=None), related.take(rows))
+        probe = _record_columns(replace(table.take(rows), whole=None), related.take(rows))
         if not (probe and _has_ties(_record_keys(probe).astype(np.float64))):
             return None
-    if (record := _record(table, related)) and related.groups is not None and related.times is None:
+    if (
+        (record := _record_columns(table, related))
+        and related.groups is not None
+        and related.times is None
+    ):
         # A group's own traits repeat in any case, so what varies within it must show the copies.
         varying = [each for each in record if _varies_within(each.values, related.series)]
         if varying and find_copies(varying) is None:
@@ -54,7 +60,7 @@ def _varies_within(values: Floats, groups: Ints) -> bool:
     return bool(pd.Series(values).groupby(groups).nunique(dropna=False).max() > 1)
 
 
-def _record(table: Table, related: Related) -> list[Column]:
+def _record_columns(table: Table, related: Related) -> list[Column]:
     """A row's cells, time and group, but not its ID. Empty if some column rules copies out."""
     roles = [column for each in table.roles.values() for column in each]
     places = [codes for codes in (related.groups, related.times) if codes is not None]
@@ -75,7 +81,7 @@ def _record(table: Table, related: Related) -> list[Column]:
 
 
 def _other_columns(table: Table) -> Iterator[Column]:
-    """Those that are no roles. A few come first, since one without ties settles the matter."""
+    """The columns with no role. Two are read first, since one without ties rules copies out."""
     if table.array is not None and len(table.all_names) > WIDEST_READ:
         yield from table.read(table.all_names[:2])
         rows = row_keys(table.array.reshape((len(table), -1)))
@@ -104,9 +110,9 @@ def _without_batches(kept: list[Column], others: list[Column]) -> list[Column]:
 
     A batch has few values, and differs between nearly all rows that are otherwise alike.
     """
-    few = [each for each in others if len(pd.unique(each.values)) <= CROWD]
+    few = [each for each in others if len(pd.unique(each.values)) <= MOST_BATCHES]
     rest = kept + [each for each in others if each not in few]
-    if not few or sum(len(pd.unique(each.values)) > CROWD for each in rest) < 2:
+    if not few or sum(len(pd.unique(each.values)) > MOST_BATCHES for each in rest) < 2:
         return kept + others
     keys = _record_keys(rest)
     order = np.argsort(keys, kind="stable")
@@ -132,19 +138,19 @@ def find_copies(columns: Sequence[Column]) -> Ints | None:
     factor = int(np.gcd.reduce(sizes))
     stacked = 1 < factor <= MOST_STACKED and len(sizes) >= 2 * FEWEST_REPEATED
     kept = sizes // factor if stacked else sizes
-    crowded = kept > max(CROWD, 5 * np.median(kept))
+    masses = kept > max(MOST_COPIES, 5 * np.median(kept))
     firsts = np.unique(records, return_index=True)[1]
     distinct = [each.take(firsts) for each in columns]
-    if np.count_nonzero(kept[~crowded] > 1) >= FEWEST_REPEATED + _by_chance(distinct, kept):
-        kept = np.where(crowded, kept, 1)
+    if np.count_nonzero(kept[~masses] > 1) >= FEWEST_REPEATED + _chance_repeats(distinct, kept):
+        kept = np.where(masses, kept, 1)
     if (kept == sizes).all():
         return None
-    turn = pd.Series(records).groupby(records).cumcount().to_numpy()
-    copies: Ints = pd.factorize(records * sizes.max() + turn % kept[records])[0]
+    repeat = pd.Series(records).groupby(records).cumcount().to_numpy()
+    copies: Ints = pd.factorize(records * sizes.max() + repeat % kept[records])[0]
     return copies
 
 
-def _by_chance(records: Sequence[Column], sizes: Ints) -> float:
+def _chance_repeats(records: Sequence[Column], sizes: Ints) -> float:
     """How many of these distinct records would repeat, were the rows independent.
 
     Chance puts two rows on one point of a grid no more often than on two neighbouring points, so
@@ -153,11 +159,12 @@ def _by_chance(records: Sequence[Column], sizes: Ints) -> float:
     """
     columns = [c for each in records for c in each.coordinates() if len(pd.unique(c.values)) > 1]
     columns = columns[:MOST_COMPARED]
-    few_records = sizes.mean() > CROWD and len(sizes) < 5 * CROWD
+    few_records = sizes.mean() > MOST_COPIES and len(sizes) < 5 * MOST_COPIES
     cross_table = len(columns) <= MOST_CROSSED and all(each.has_levels for each in columns)
     on_grid = len(columns) == 2 and any(map(_fills_a_grid, columns))
     if few_records or cross_table or on_grid or len(columns) < 2:
         return np.inf
+    # A record's hash is a sum over its cells, so a subtraction leaves out one column.
     codes = [pd.factorize(each.values, sort=True)[0] + 1 for each in columns]
     weights = np.random.default_rng(0).integers(2**62, size=len(codes), dtype=np.uint64) * 2 + 1
     hashes = [

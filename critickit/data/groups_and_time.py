@@ -15,6 +15,7 @@ from critickit.core.related import MANY_GROUPS, renumbered
 from critickit.core.spaces import cells_of
 from critickit.data.clock import read_clock
 from critickit.data.columns import Column
+from critickit.data.date_parts import Parts, assembled_time, source_names
 from critickit.data.schema import inferred
 from critickit.data.series import factorised, read_column
 from critickit.data.tables import Table
@@ -74,33 +75,34 @@ def is_sorted(table: Table) -> bool:
 
 
 class Search:
-    """Columns are read only when they are needed, so that finding nothing costs little."""
+    """For groups and a time. Columns are read only as needed, so finding nothing costs little."""
 
     def __init__(self, table: Table, asked: Collection[Hashable], lagged: bool) -> None:
         self.shown, self.table, self.asked, self.lagged = table, table.unwalled(), asked, lagged
         self._time_level: pd.Index[int] | None = None
 
     def groups_and_time(self) -> tuple[list[Column], Column | None]:
+        """Those that were given, or else in turn: an index of times, a panel, a series, a key."""
         roles = self.shown.roles
         if not (self._names or self._levels or "groups" in roles or "time" in roles):
             return [], None
         time = _as_time(self.shown.role("time")) if "time" in roles else self._indexed_time()
-        times = [time] if time else [] if "time" in roles else self._time_columns()
-        if "groups" in roles:
-            groups = roles["groups"]
-        else:
-            groups = next(filter(None, (self._series_of(each, time) for each in times)), [])
-        for each in times if groups and not time else ():
+        candidates = [] if time or "time" in roles else self._time_columns()
+        if (groups := roles.get("groups")) is None:
+            panels = (self._series_of(each, time) for each in ([time] if time else candidates))
+            groups = next(filter(None, panels), [])
+        for each in candidates if groups else ():
             if _is_panel(groups, each, filled=not self.lagged):
                 return groups, each
         if self.lagged and not time:
-            dates = [each for each in times if each.kind == "date"]
-            counters = [each for each in times if len(pd.unique(each.values)) == len(self.table)]
-            time = dates[0] if len(dates) == 1 else next(iter(counters), None)
+            dates = [c for c in candidates if c.kind == "date" and not _is_assembled(c)]
+            unique = [each for each in candidates if len(pd.unique(each.values)) == len(self.table)]
+            time = dates[0] if len(dates) == 1 else next(iter(unique), None)
         if not (time or groups or "time" in roles):
             named = [n for n in self._names if _matches(_COUNTER, n) or _matches(_YEAR, n)]
             numbers = [each for each in self.table.read(named) if each.kind == "number"]
-            time = next(filter(self._orders_a_series, times + numbers), None)
+            whole_first = sorted(candidates + numbers, key=_is_assembled)
+            time = next(filter(self._orders_a_series, whole_first), None)
         return groups if groups or "groups" in roles else self._keys(time), time
 
     def _orders_a_series(self, time: Column) -> bool:
@@ -117,7 +119,9 @@ class Search:
         return any(
             memory(steps, series, each.values, REMEMBERS**2)
             for each in columns
-            if each.kind == "number" and each.content == "values" and each.name != time.name
+            if each.kind == "number"
+            and each.content == "values"
+            and each.name not in source_names(time)
         )
 
     @cached_property
@@ -150,7 +154,7 @@ class Search:
 
     @cached_property
     def _names(self) -> list[Hashable]:
-        """Of the columns that may be found."""
+        """The names of the columns that may be found."""
         table = self.table
         return (
             [name for name in table.all_names if name not in self.asked] if table.has_names else []
@@ -158,7 +162,7 @@ class Search:
 
     @cached_property
     def _first_rows(self) -> list[Column]:
-        """Of the columns that hold anything but fractions."""
+        """The first rows of the columns that may be a time or a key: all but those of fractions."""
         frame = self.table.frame
         kinds = {} if frame is None else {name: each.kind for name, each in frame.dtypes.items()}
         names = [n for n in self._names if kinds.get(n, "f") != "f" or self._counts_time(n)]
@@ -168,15 +172,15 @@ class Search:
         return replace(first, whole=None).read(names)
 
     def _time_columns(self) -> list[Column]:
-        """Those that may be the time: dates first."""
+        """Those that may be the time: dates, then years and counters, then a date in parts."""
         dates = [each.name for each in self._first_rows if each.kind == "date"]
         named = [each.name for each in self._first_rows if self._counts_time(each.name)]
         columns = self.table.read(list(dict.fromkeys(dates + named)))
-        return [
-            each
-            for each in columns
-            if each.kind == "date" or _is_counter(each) or _is_shared_by_series(each)
+        times = [
+            c for c in columns if c.kind == "date" or _is_counter(c) or _is_shared_by_series(c)
         ]
+        assembled = None if dates else assembled_time(self.table, self._names)
+        return [*times, assembled] if assembled else times
 
     def _series_of(self, time: Column, known: Column | None) -> list[Column]:
         """What tells apart the rows that share a time, as in a panel."""
@@ -192,12 +196,12 @@ class Search:
         names = [
             each.name
             for each in self._first_rows
-            if each.name != time.name
+            if each.name not in source_names(time)
             and not _matches(_CALENDAR, each.name)
             and (each.has_levels or _is_counter(each))
         ]
         for column in [*outer, *map(self.table.classes, names)]:
-            filled = not (self.lagged or known) or not _names_things(column)
+            filled = not (self.lagged or known) or _is_assembled(time) or not _names_things(column)
             if 2 * len(column.levels) >= busiest and _is_panel([column], time, filled=filled):
                 return [column]
         return []
@@ -239,6 +243,10 @@ def _matches(pattern: re.Pattern[str], name: Hashable) -> bool:
     return bool(pattern.fullmatch(words))
 
 
+def _is_assembled(time: Column) -> bool:
+    return isinstance(time.name, Parts)
+
+
 def _names_things(column: Column) -> bool:
     return isinstance(column.levels[0], str) or _matches(_KEY, column.name)
 
@@ -263,7 +271,7 @@ def _as_time(column: Column | None) -> Column | None:
 
 
 def group_codes(groups: Column) -> Ints:
-    """A row without a group is one by itself."""
+    """A number for each row's group. A row that lacks one is a group by itself."""
     alone = len(groups.levels) + np.arange(len(groups.values))
     return renumbered(np.where(groups.missing, alone, groups.codes))
 
@@ -279,7 +287,7 @@ def _is_panel(groups: Sequence[Column], time: Column, *, filled: bool) -> bool:
 
 
 def _design_effect(groups: Ints, columns: list[Column]) -> float:
-    """Kish's, summed over the columns: how far the groups' sums vary beyond independent rows'."""
+    """Kish's design effect, summed over the columns: the variance of the groups' sums of ranks."""
     total = 0.0
     for column in columns:
         if column.values.ndim == 1:

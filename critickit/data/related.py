@@ -14,6 +14,7 @@ from critickit.core.spaces import cells_of
 from critickit.data.clock import read_clock
 from critickit.data.columns import Column
 from critickit.data.copies import copies_in
+from critickit.data.date_parts import source_names
 from critickit.data.groups_and_time import Search, group_codes
 from critickit.data.tables import Table
 from critickit.report import Report
@@ -56,15 +57,19 @@ class Relations:
         """As if these columns had not been found: they are what is asked about."""
         if not any(name in names for name in self.names):
             return self
-        related, kept = self.related, self
+        kept = self
         if any(name in names for name in self.time_names):
-            related, kept = replace(related, times=None), replace(kept, time_names=(), dates=None)
-        few = related.groups is not None and related.series.max() < MANY_GROUPS
-        if self.group_names and (
-            any(name in names for name in self.group_names) or (few and related.times is None)
-        ):
-            related, kept = replace(related, groups=None), replace(kept, group_names=())
-        return replace(kept, related=related)
+            kept = replace(
+                self, related=replace(self.related, times=None), time_names=(), dates=None
+            )
+        # A few series without their time are mere classes.
+        classes = kept.related.times is None and kept.related.series.max() < MANY_GROUPS
+        if self.group_names and (classes or any(name in names for name in self.group_names)):
+            kept = kept.ungrouped()
+        return kept
+
+    def ungrouped(self) -> "Relations":
+        return replace(self, related=replace(self.related, groups=None), group_names=())
 
 
 def find_related(
@@ -96,7 +101,7 @@ def find_related(
     found = Relations(
         related,
         () if "groups" in table.roles else tuple(each.name for each in groups),
-        () if "time" in table.roles or time is None else (time.name,),
+        () if "time" in table.roles or time is None else source_names(time),
         joined(title_of(each, table) for each in groups),
         "" if time is None else title_of(time, table),
         time.values if time is not None and time.kind == "date" else None,
@@ -114,11 +119,11 @@ def without_relations(table: Table) -> Table:
 
 
 def title_of(column: Column, table: Table) -> str:
-    """For a sentence, which may not name a column that ``features=`` leaves out."""
+    """What to call a column in a sentence, which may not name one that ``features=`` leaves out."""
     if column.name is None:
         return "the index"
     shown = [*table.names, *(name for names in table.role_names.values() for name in names)]
-    walled = table.hand_picked and column.name in table.unwalled().all_names
-    return (
-        "a column that is no feature" if walled and column.name not in shown else repr(column.name)
-    )
+    names = source_names(column)
+    if table.hand_picked and any(n in table.unwalled().all_names and n not in shown for n in names):
+        return "a column that is no feature"
+    return joined(map(repr, names))

@@ -18,7 +18,7 @@ from critickit.data.reporting import warn_of_strays
 from critickit.data.tables import Table
 from critickit.data.usable import usable
 from critickit.features.related_rows import by_changes, dependences
-from critickit.information.inputs import EstimateOptions
+from critickit.information.inputs import EstimateOptions, few_groups
 from critickit.information.series.dependence import Dependence
 from critickit.information.series.thinning import thinned
 from critickit.information.variables import FEW_VALUES
@@ -46,6 +46,8 @@ class Candidates:
     blamed: Table
     #: For each column, how its estimates allow for related rows.
     dependences: list[Dependence | None]
+    #: The column of a few groups, on which every gain is conditional.
+    strata: list[Column]
     #: ``groups`` and ``time``, if given: each as Python code, or None if it held values.
     roles: Mapping[str, str | None]
 
@@ -83,6 +85,8 @@ def read_candidates(
         )
     goal = _read_target(table, report)
     relations = find_related(table, report, asked=[goal.name])
+    if strata := few_groups(table, relations, report):
+        relations = relations.ungrouped()
     if relations.related.by_group and not table.hand_picked:  # no other group has its value
         table = replace(table, names=[n for n in table.names if n not in relations.group_names])
     rows = _rows_with(goal, relations.related.originals, report)
@@ -113,6 +117,7 @@ def read_candidates(
         enriched=enriched,
         blamed=_blamed_rows(table, columns, report),
         dependences=each,
+        strata=[column.take(rows) for column in strata],
         roles={
             name: literal(given) if given is False or table.is_name(given) else None
             for name in ("groups", "time")

@@ -47,7 +47,8 @@ ROUNDING = 1e-12
 class GainEstimator:
     """Many estimates I(column; target | chosen columns), on columns that are prepared once.
 
-    The columns and the target hold the rows of ``index``. Only the columns may have gaps.
+    The columns and the target hold the rows of ``index``. Only the target must have no gap.
+    Every estimate is also conditional on the ``strata``.
     """
 
     def __init__(
@@ -57,13 +58,17 @@ class GainEstimator:
         index: SampleIndex,
         options: EstimateOptions,
         dependences: Sequence[Dependence | None] = (),
+        strata: Sequence[Column] = (),
     ) -> None:
         self._dependences = dependences or [None] * len(columns)
         self._window = first.window if (first := self._dependences[0]) else None
         check_k(options.ks[0], len(index), self._window)
-        self.options, self._table = options, Table.of(columns, index)
+        #: The strata follow the columns, and count as chosen before any other.
+        self._strata = tuple(range(len(columns), len(columns) + len(strata)))
+        self._columns = [*columns, *strata]
+        self.options, self._table = options, Table.of(self._columns, index)
         self.target = _variable("y", target, options)
-        self.variables = [_variable("x", column, options) for column in columns]
+        self.variables = [_variable("x", column, options) for column in self._columns]
         self._given: dict[Chosen, Variable] = {}
         self._latest: tuple[Chosen, NeighbourCache | None] = (), None
 
@@ -104,8 +109,9 @@ class GainEstimator:
             spaces = [x, y, reduce(and_, given)] if given else [x, y]
         else:
             spaces = spaces_of(variables)
+        joint = join(variables, spaces, self._dependences[candidate])
         # Permuting the candidate leaves y and z to be shared.
-        return replace(join(variables, spaces, self._dependences[candidate]), permuted="x")
+        return joint if "x" in joint.permutable else replace(joint, permutable="x")
 
     def too_few_rows(self, chosen: Chosen) -> bool:
         """Whether a typical row's cell is too small for k neighbours beside one more column."""
@@ -113,8 +119,8 @@ class GainEstimator:
         return bool(np.median(known.classmates()) < self.options.k * 2 ** (known.dimensions + 1))
 
     def _spaces(self, places: Sequence[int]) -> list[Space]:
-        """Of the target and then these columns, so that no other column sways the jitter."""
-        return spaces_of([self.target, *(self.variables[place] for place in places)])
+        """Of the target, the strata and these columns, so that no other sways the jitter."""
+        return spaces_of([self.target, *(self.variables[at] for at in (*self._strata, *places))])
 
     def _cache(self, chosen: Chosen) -> NeighbourCache | None:
         """Only the latest is kept, since it holds 20 bytes for each pair of rows."""
@@ -127,14 +133,14 @@ class GainEstimator:
         return latest[1]
 
     def _sides(self, candidate: int, chosen: Chosen) -> list[Variable]:
-        """x, y and, if any column is chosen, the given variable."""
-        if chosen and chosen not in self._given:
+        """x, y and, if there are strata or chosen columns, the given variable."""
+        if (chosen := self._strata + chosen) and chosen not in self._given:
             self._given[chosen] = self._merged(chosen)
         given = [self._given[chosen]] if chosen else []
         return with_ratings_as_classes([self.variables[candidate], self.target, *given])
 
     def _merged(self, chosen: Chosen) -> Variable:
-        name = variable_name("given", [self._table.columns[place] for place in chosen])
+        name = variable_name("given", [self._columns[place] for place in chosen])
         parts = [self.variables[place] for place in chosen]
         parts = [part for part in parts if not part.constant] or parts[:1]
         columns = [column for part in parts for column in part.columns]
@@ -170,7 +176,12 @@ class Gains:
     def __init__(self, candidates: Candidates, options: EstimateOptions) -> None:
         self.candidates, self.options = candidates, options
         self.estimator = GainEstimator(
-            candidates.columns, candidates.target, candidates.index, options, candidates.dependences
+            candidates.columns,
+            candidates.target,
+            candidates.index,
+            options,
+            candidates.dependences,
+            candidates.strata,
         )
         self._gains: dict[tuple[Chosen, int], float] = {}
         self._chances: dict[tuple[Chosen, int], float] = {}

@@ -133,8 +133,10 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @cached_property
     def ranked(self) -> list[int]:
-        """The eligible columns, best first. Of equal ones, the shortest name wins, then the first
-        in the alphabet, so that the table's order plays no part.
+        """The eligible columns, best first.
+
+        Of equal ones, the shortest name wins, then the first in the alphabet, so that the table's
+        order plays no part.
         """
         names = [str(name) for name in self.candidates.names]
         return sorted(self.eligible, key=lambda at: (-self.gains[at], len(names[at]), names[at]))
@@ -206,6 +208,7 @@ class Snapshot(BaseSnapshot[History, Step]):
         return None
 
     def _far_from(self, alone: float, gain: float, raised: bool) -> bool:
+        """Whether a gain is doubled or halved, and by four times its noise."""
         low, high = (alone, gain) if raised else (gain, alone)
         return bool(high > 2 * low and high - max(low, 0) > 4 * self._noise)
 
@@ -219,7 +222,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
 
 def leaks(gains: Gains, state: State) -> Iterator[Doubt]:
-    """Columns that all but equal the target. Excluding one settles it."""
+    """Target leakage: columns that all but equal the target, and are not excluded."""
     names, target = gains.candidates.names, gains.candidates.target
     whole = entropy(np.unique(target.values, return_counts=True)[1])
     ceiling = psi(len(target.values)) - psi(gains.options.k)  # no estimate exceeds it

@@ -36,6 +36,7 @@ class Classmates:
         return local
 
     def in_clumps_of(self, size: float) -> "Classmates":
+        """The effective counts, where so many related rows are one piece of evidence."""
         return Classmates(self.xyz / size, self.xz / size, self.yz / size, self.z / size)
 
     def corrected(self) -> Floats:
@@ -54,15 +55,16 @@ class Classmates:
         return plain + (local - plain) * (found - floor) / (found - float(local.mean()))
 
     def _one_fixes_the_other(self) -> bool:
-        """A row that is alone in its class agrees with itself, which is no evidence."""
+        """Whether one side is a function of the other, and not just because most rows are alone."""
         sides = self.xz, self.yz
         return any(np.array_equal(side, self.xyz) and (side > 0).mean() > 0.5 for side in sides)
 
     def _unseen(self) -> Floats:
-        """For a row alone in its cell: Σ over j > n of (1 − p)^(j − n) / j, as an integral.
+        """The Good-Turing term of a row alone in its cell: Σ over j > n of (1 − p)^(j − n) / j.
 
         Its n classmates on one side all missed its class on the other, which has a share p. The
-        sum is what ψ(1) would lose if more classmates were drawn until one shared the cell.
+        sum is what ψ(1) would lose if more classmates were drawn until one shared the cell. It is
+        taken as an integral.
         """
         alone, unseen = self.xyz == 0, np.zeros(len(self.xyz))
         if not alone.any():
@@ -95,7 +97,6 @@ def correction(x: Space, y: Space, z: Space | None, window: Window | None) -> Fl
     x, y, given = (Space.of_classes(space.cells) for space in (x, y, given))
     spaces = (x & y & given, x & given, y & given, given)
     counts = Classmates(*(space.classmates(window).astype(float) for space in spaces))
-    # Related rows that share a cell are one piece of evidence.
     clump = 1 + float(np.mean(spaces[0].classmates() - counts.xyz))
     # The classes' part in a KSG value is the digamma form, but a row with no neighbour adds 0.
     counted = counts.digamma() * (counts.xyz > 0) if with_numbers else counts.plain()

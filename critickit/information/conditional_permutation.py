@@ -14,7 +14,10 @@ from scipy.spatial import cKDTree
 
 from critickit.core import parallel
 from critickit.core.arrays import Floats, Ints
+from critickit.core.ksg import Boxes
+from critickit.core.ranks import ranks
 from critickit.core.spaces import Space, cells_of, rows_by_class
+from critickit.core.window import Window
 from critickit.information.trend import trend
 
 #: Rows trade places in groups of at most this many. Classes have no trend to hold them in
@@ -22,6 +25,8 @@ from critickit.information.trend import trend
 NUMBERS_GROUP, CLASSES_GROUP = 10, 3
 #: Odds are fitted for the commonest classes alone.
 MOST_ODDS = 50
+#: A trend was missed if residuals are correlated by this much, and by so many standard errors.
+NOTABLE_CORRELATION, CLEAR = 0.1, 3.5
 
 
 class Version(NamedTuple):
@@ -80,6 +85,21 @@ class ConditionalPermutation:
         grouped, apart = Space.of_classes(self.groups), Space.of_classes(classes)
         within = 1 - (grouped & apart).classmates().sum() / max(grouped.classmates().sum(), 1)
         return float(within / (1 - apart.classmates().mean() / (len(classes) - 1)))
+
+    def misses_trend(self, window: Window | None) -> bool:
+        """Whether the residuals of nearest neighbours in z are correlated, by Spearman's ρ."""
+        if not (self.x.dimensions and self.z.dimensions):
+            return False
+        boxes = Boxes.around(self.z, [1], window)
+        if len(rows := np.flatnonzero(boxes.k[0])) < 3:
+            return False
+        own, beside = (
+            ranks(self.residuals[each]) - (len(rows) + 1) / 2
+            for each in (rows, boxes.neighbours[rows, 0])
+        )
+        norms = np.linalg.norm(own, axis=0) * np.linalg.norm(beside, axis=0)
+        limit = max(NOTABLE_CORRELATION, CLEAR / np.sqrt(len(rows)))
+        return bool(((own * beside).sum(axis=0) > limit * norms).any())
 
     @cached_property
     def _by_group(self) -> Ints:

@@ -6,9 +6,8 @@ import numpy as np
 
 from critickit.arguments import counted, listed
 from critickit.core.arrays import Floats, Ints
-from critickit.core.ksg import Boxes, Local
-from critickit.core.ranks import ranks
-from critickit.information.inputs import NOTABLE_BIAS, EstimateOptions
+from critickit.core.ksg import Local
+from critickit.information.inputs import EstimateOptions
 from critickit.information.limits import HEADROOM, ceiling, saturated
 from critickit.information.sample import Sample
 from critickit.information.variables import identical
@@ -17,7 +16,6 @@ from critickit.report import Doubt
 NOTABLE_TIES = 0.01
 FEWEST_ROWS = 20
 NOTABLE_SHARE = 0.1
-NOTABLE_CORRELATION = 0.1
 #: Rows that are alike in z differ in class less than this, relative to any two rows.
 NEARLY_FIXED = 0.7
 
@@ -32,7 +30,6 @@ def doubts_about(
         *constants(sample),
         *(sample.joint.dependence.doubts if sample.joint.dependence else ()),
         *ties_kept(sample, options),
-        *wide_window(sample, options),
         *tiny_cells(sample, options, local),
         *saturation(sample, options, local),
         *too_few_rows(sample, options),
@@ -74,21 +71,6 @@ def ties_kept(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
             "estimate far off: use ties='jitter'.",
             positions,
             tuple(names),
-        )
-
-
-def wide_window(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
-    """One that the user has set."""
-    window, rows = sample.joint.window, len(sample.index)
-    # In the other estimators the window thins N or n_z as much as the rest, and the effects cancel.
-    if not (window and window.width and options.window) or sample.joint.method("ksg1") != "ksg1":
-        return
-    if (bias := np.log(rows / (rows - window.most_hidden))) > NOTABLE_BIAS:
-        yield Doubt(
-            "window",
-            f"theiler={window.width} hides {window.most_hidden / rows:.0%} of the rows from each "
-            f"point, which adds about {options.in_units(bias):.2f} {options.units}: narrow the "
-            "window, or compare with the band from permutations=.",
         )
 
 
@@ -140,7 +122,7 @@ def too_few_rows(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
 
 
 def fixed_classes(sample: Sample) -> Iterator[Doubt]:
-    """All the evidence then lies at a sharp boundary, which shuffling blurs."""
+    """Where z nearly fixes the classes, the evidence lies at a boundary, which shuffling blurs."""
     joint, given = sample.joint, sample.given
     if not (given and given.numbers and sample.x.discrete and sample.y.discrete):
         return
@@ -154,26 +136,10 @@ def fixed_classes(sample: Sample) -> Iterator[Doubt]:
 
 
 def missed_trend(sample: Sample) -> Iterator[Doubt]:
-    """A trend that is right leaves residuals that differ between rows that are near in z."""
     joint, given = sample.joint, sample.given
-    if not (given and given.numbers):
-        return
-    residuals, permuted = joint.permutation.residuals, getattr(sample, joint.permuted)
-    boxes = Boxes.around(joint.permutation.z, [1], joint.window)
-    rows = np.flatnonzero(boxes.k[0])
-    if _correlated(residuals[rows], residuals[boxes.neighbours[rows, 0]]):
+    if given and joint.permutation.misses_trend(joint.window):
         yield Doubt(
             "trend",
-            f"{permuted.name!r} follows {given.name!r} in more detail than a smooth trend can, so "
-            "the p-value may be too low: use fewer given columns, or swap x and y.",
+            f"{getattr(sample, joint.permuted).name!r} follows {given.name!r} in more detail than "
+            "a smooth trend can, so the p-value may be too low: use fewer given columns.",
         )
-
-
-def _correlated(values: Floats, others: Floats) -> bool:
-    """Whether Spearman's ρ of some column with its counterpart is notable, and beyond chance."""
-    if len(values) < 3:
-        return False
-    first, second = (ranks(each) - (len(each) + 1) / 2 for each in (values, others))
-    norms = np.linalg.norm(first, axis=0) * np.linalg.norm(second, axis=0)
-    limit = max(NOTABLE_CORRELATION, 3.5 / np.sqrt(len(values)))
-    return bool(((first * second).sum(axis=0) > limit * norms).any())

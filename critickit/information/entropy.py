@@ -16,7 +16,6 @@ from critickit.data.columns import Column
 from critickit.data.index import SampleIndex
 from critickit.information import class_bias
 from critickit.information.inputs import (
-    NOTABLE_BIAS,
     EstimateOptions,
     Inputs,
     Missing,
@@ -37,6 +36,8 @@ from critickit.information.variables import (
 )
 from critickit.report import Report
 
+#: In nats: a bias below this is smaller than the noise of most estimates.
+NOTABLE_BIAS = 0.05
 NORMS = {"max": np.inf, "euclidean": 2.0}
 #: A column's unit is its deviation, but at most this many times the deviation without its tails.
 MOST_INFLATED, TAIL = 2, 0.02

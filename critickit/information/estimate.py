@@ -46,7 +46,8 @@ class Estimate:
         """Doubts are left for the caller to raise."""
         joint, ks, estimator = sample.joint, options.ks, options.estimator
         if sample.given and estimator == "ksg2":
-            cause = "past=" if sample.past else "given="
+            cause = "given=" if "given" in sample.inputs.table.roles else "A link within groups"
+            cause = "past=" if sample.past else cause
             raise ValueError(f"{cause} has no formula with estimator='ksg2'. Use estimator='ksg1'.")
         if sample.numeric or joint.window:
             check_k(max(ks), len(joint), joint.window)

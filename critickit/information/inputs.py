@@ -34,8 +34,8 @@ Sides = dict[str, list[Column]]
 ESTIMATORS: tuple[Estimator, ...] = ("ksg1", "ksg2")
 ARGUMENTS: tuple[Argument, ...] = ("x", "y", "given")
 NATS_PER_UNIT = {"nats": 1.0, "bits": float(np.log(2))}
-#: In nats: a known bias below this is smaller than the noise of most estimates.
-NOTABLE_BIAS = 0.05
+#: With fewer groups, a row has too few others to take its neighbours from.
+FEWEST_GROUPS = 10
 #: Rows times k. Each neighbour takes 16 bytes during the search.
 MOST_NEIGHBOURS = 200_000_000
 #: Rows times lags, or times past values. Each takes about 150 bytes.
@@ -179,6 +179,8 @@ class Inputs:
         asked = [each.name for name in ARGUMENTS for each in table.roles.get(name, [])]
         relations = find_related(table, report, asked=asked, lagged=lagged)
         columns = usable_roles(without_relations(table), options.missing, report)
+        if not lagged and (strata := few_groups(table, relations, report)):
+            columns["given"], relations = columns.get("given", []) + strata, relations.ungrouped()
         complete_rows(flattened(columns), options.missing, report)  # which says what gaps cost
         return cls(columns, table, relations)
 
@@ -198,7 +200,25 @@ class Inputs:
     def of_pair(self, x: list[Column], y: list[Column]) -> "Inputs":
         """For two of the table's features, which then are neither its groups nor its time."""
         relations = self.relations.without([column.name for column in (*x, *y)])
-        return Inputs({"x": x, "y": y}, self.table, relations)
+        return Inputs(
+            {"x": x, "y": y, "given": self.columns.get("given", [])}, self.table, relations
+        )
+
+
+def few_groups(table: Table, relations: Relations, report: Report) -> list[Column]:
+    """The column of ``groups=`` if it has a few classes, which are strata to condition on.
+
+    To hide a row's own class from it would put the estimate far off. Series in time stay series.
+    """
+    groups, related = table.roles.get("groups"), relations.related
+    if not (groups and 1 < len(groups[0].levels) < FEWEST_GROUPS):
+        return []
+    if related.times is not None and (
+        related.one_at_a_time or len(np.unique(related.times)) >= FEWEST_GROUPS
+    ):
+        return []
+    report.note("So few groups cannot be hidden, so this is the information within them.")
+    return groups
 
 
 def complete(sides: Sides) -> Bools:

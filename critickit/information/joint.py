@@ -39,8 +39,8 @@ class JointSpace:
     dependence: Dependence | None = None
     #: Whether the bias of counting classes is taken away.
     corrected: bool = False
-    #: Which of the two the conditional null draws anew.
-    permuted: Literal["x", "y"] = "x"
+    #: The sides that the conditional null may draw anew, the preferred one first.
+    permutable: str = "x"
     #: Where the spaces hold normal scores: the standardised values of "x", "y" and "z".
     raw: Mapping[str, Floats] | None = None
     #: In a copy for the null: the data's own correction, if that is not to be worked out anew.
@@ -137,9 +137,23 @@ class JointSpace:
 
     @cached_property
     def permutation(self) -> ConditionalPermutation:
+        """Of the preferred side, unless only the other one's trend on z can be fitted."""
+        first, second = self.permutable[:1], self.permutable[1:]
+        preferred = self._permutation_of(first)
+        if second and preferred.misses_trend(self.window):
+            other = self._permutation_of(second)
+            return preferred if other.misses_trend(self.window) else other
+        return preferred
+
+    @property
+    def permuted(self) -> Literal["x", "y"]:
+        """The side that the conditional null draws anew."""
+        return "x" if self.permutation.x is self.x else "y"
+
+    def _permutation_of(self, side: str) -> ConditionalPermutation:
         assert self.z is not None, "only the conditional null has a trend to keep"
-        raw = Version(self.raw[self.permuted], self.raw["z"]) if self.raw else None
-        return ConditionalPermutation(self.x if self.permuted == "x" else self.y, self.z, raw)
+        raw = Version(self.raw[side], self.raw["z"]) if self.raw else None
+        return ConditionalPermutation(getattr(self, side), self.z, raw)
 
     def std_error(self, ks: Sequence[int], estimator: Estimator, seed: int) -> Floats:
         """From disjoint subsamples. A bootstrap would repeat rows, which inflates the estimate."""

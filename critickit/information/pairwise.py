@@ -27,7 +27,7 @@ from critickit.data.usable import usable, usable_roles
 from critickit.information.batches import Pair, batch_estimates
 from critickit.information.doubts import doubts_about
 from critickit.information.estimate import RAISED, Estimate
-from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs, complete
+from critickit.information.inputs import OPTION_NAMES, EstimateOptions, Inputs, complete, few_groups
 from critickit.information.joint import estimate_all
 from critickit.information.limits import Noise
 from critickit.information.sample import Reader
@@ -242,7 +242,10 @@ def _read(
     with silenced():  # the target's doubts are raised with those of the features
         roles = usable_roles(without_relations(table), missing, Report())
     asked = [column.name for column in roles.get("target", [])]
-    inputs = Inputs(roles, table, find_related(table, report, asked=asked))
+    relations = find_related(table, report, asked=asked)
+    if strata := few_groups(table, relations, report):
+        roles["given"], relations = strata, relations.ungrouped()
+    inputs = Inputs(roles, table, relations)
 
     if sparse.issparse(table.array):  # a column is dense only while an estimate needs it
         sizes = np.ravel(abs(table.array).sum(axis=0))[table.places(table.names)]
@@ -260,7 +263,7 @@ def _read(
         columns = _Columns(names, parts.__getitem__, inputs)
     if len(columns.names) + (target is not None) < 2:
         raise ValueError("data needs two usable columns, or one and a target.")
-    _report_gaps([*suspects, *columns.target], missing, report)
+    _report_gaps([*suspects, *inputs.every_column], missing, report)
     return columns
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 
@@ -125,11 +124,11 @@ def join(
             for side in (across, up)
         )
     # The null is the same whichever is drawn anew, and a smooth trend is fitted better than steps.
-    permuted: Literal["x", "y"] = "y" if x.coarse and not y.coarse else "x"
+    permutable = "x" * (not x.coarse) + "y" * (not y.coarse) or "x"
     raw = None
     if z.dimensions and x.options.scaling == "normal":
         raw = {letter: each.standardised for letter, each in zip("xyz", variables, strict=True)}
-    return JointSpace(across, up, z, window, dependence, corrected, permuted, raw)
+    return JointSpace(across, up, z, window, dependence, corrected, permutable, raw)
 
 
 def scales_each_class(z: Space, options: EstimateOptions) -> bool:

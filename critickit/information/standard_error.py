@@ -9,7 +9,7 @@ MOST_PARTS = 10
 
 
 def between_parts(estimates: Floats, splits: Ints, k_share: Floats, dimensions: int) -> Floats:
-    """From disjoint parts of the rows (Holmes and Nemenman, 2019), m of them for each split m.
+    """The standard error by subsampling (Holmes and Nemenman, 2019): m parts for each split m.
 
     ``k_share`` is each k over the number of rows. Variance falls more slowly than 1/N, because a
     small part's boxes span much of each axis, and only the rows outside a box vary its counts.
@@ -17,19 +17,19 @@ def between_parts(estimates: Floats, splits: Ints, k_share: Floats, dimensions: 
     parts = np.split(estimates, splits.cumsum()[:-1])
     variances = np.array([each.var(axis=0, ddof=1) for each in parts])
 
-    def freedom(m: Ints) -> Floats:
+    def variance_factor(m: Ints) -> Floats:
         if dimensions < 2:  # along one axis the strip is the box, and the rule of 1/N holds
             return np.ones((len(m), 1))
         span = np.outer(m, k_share) ** (1 / dimensions)
         return np.asarray((1 - span.clip(max=0.9)) ** 2)
 
-    per_freedom = ((splits - 1) / splits @ variances) / ((splits - 1) @ freedom(splits))
-    error: Floats = np.sqrt(per_freedom * freedom(np.ones(1, np.intp))[0])
+    scale = ((splits - 1) / splits @ variances) / ((splits - 1) @ variance_factor(splits))
+    error: Floats = np.sqrt(scale * variance_factor(np.ones(1, np.intp))[0])
     return error
 
 
 def of_counts(local: Floats, x: Space, y: Space, z: Space | None) -> float:
-    """For plain counts, where 2N times the estimate is a noncentral chi-square."""
+    """The standard error of counts, where 2N times the estimate is a noncentral chi-square."""
     rows = len(local)
     by_chance = degrees_of_freedom(x, y, z) / (2 * rows**2)
     # The local values' own variance holds that of chance twice over. Since a floor can only raise

@@ -88,6 +88,34 @@ def test_the_months_of_a_year_are_no_series():
     assert not found(months).related
 
 
+@pytest.mark.parametrize(
+    ("step", "formats"),
+    [
+        ("MS", {"Year": "%Y", "Month": "%B"}),
+        ("QS", {"sale_yr": "%y", "sale_month": "%m"}),
+        ("W-MON", {"year": "%G", "week": "%V"}),
+        ("D", {"month": "%b", "day": "%d"}),
+        ("h", {"year": "%Y", "month": "%m", "day": "%d", "hour": "%H"}),
+    ],
+)
+def test_a_time_in_several_columns_is_put_together(step, formats):
+    kept = np.delete(np.arange(80), [3, 40])
+    dates = pd.date_range("2004-06-07", periods=80, freq=step)[kept]
+    table = noise(78).cumsum().assign(**{name: dates.strftime(f) for name, f in formats.items()})
+    relations = found(table[::-1])
+    assert relations.time_names == tuple(formats)
+    assert relations.related.times.tolist() == kept[::-1].tolist()
+    assert not found(table, asked=list(formats)[:1]).related
+    assert next(iter(formats)) not in " ".join(found(table, ["a", "b"]).notes())
+    sites = pd.concat([table.assign(site=name) for name in "pqr"], ignore_index=True)
+    assert found(sites.assign(b=noise(234).b)).names == ("site", *formats)
+
+
+def test_days_that_repeat_leave_a_lag_to_the_order_of_the_rows():
+    table = noise(96).assign(month=5, day=1 + np.arange(96) // 24)
+    assert not found(table, lagged=True).related
+
+
 def test_a_lone_column_of_dates_is_the_time_for_a_lag_or_a_memory():
     table = panel(1).drop(columns="site")
     assert not found(table).related

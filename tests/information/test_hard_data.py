@@ -127,9 +127,10 @@ def test_penguins_have_ties_but_no_duplicates(penguins):
     assert mi(*reversed(pair.columns), data=pair) == result["mi"]
 
 
-def test_a_window_that_is_set_too_wide_warns():
-    with pytest.warns(ck.DataWarning, match="theiler=200 hides 20%"):
-        mi(*drifting(2000), theiler=200)
+def test_a_window_wider_than_the_memory_adds_no_bias():
+    pair = drifting(1000, 0.5)
+    assert mi(*pair, theiler=100) == pytest.approx(mi(*pair), abs=0.02)
+    assert mi(*pair, theiler=100, textbook=True) > mi(*pair) + 0.15
 
 
 def test_a_table_sorted_by_x_is_not_a_drifting_series():

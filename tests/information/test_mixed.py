@@ -138,6 +138,16 @@ def test_a_trend_that_cannot_be_followed_warns():
         mi(rough + A / 10, rough + B / 10, given=z, permutations=1)
 
 
+def test_the_null_redraws_the_side_whose_trend_can_be_followed():
+    z = np.random.default_rng(0).random((600, 2))
+    rough, smooth = np.sin(22 * z).prod(axis=1) + A[:600] / 10, z.sum(axis=1) + B[:600] / 30
+    one, other = (
+        ck.mutual_information(*pair, given=z, permutations=3)
+        for pair in ((rough, smooth), (smooth, rough))
+    )
+    assert one.null_mi.values == pytest.approx(other.null_mi.values)
+
+
 def test_classes_that_the_given_numbers_all_but_fix_warn_of_a_link():
     z = RANDOM.normal(size=(1000, 2))
     x, y = z.sum(axis=1) + A / 3 > 0, z.sum(axis=1) + (A + B) / 4 > 0

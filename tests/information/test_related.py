@@ -213,9 +213,31 @@ def test_a_schedule_that_all_groups_share_can_be_found_to_matter():
     assert ck.mutual_information("dose", "y", data=table, permutations=39).p_value == 1 / 40
 
 
-def test_a_few_named_groups_are_obeyed_with_a_warning():
-    with pytest.warns(ck.DataWarning, match="only 4.*given="):
-        assert mi(*normals(2, 1000), groups=np.arange(1000) % 4) == pytest.approx(0, abs=0.05)
+def test_a_few_named_groups_give_the_link_within_them():
+    sites = np.arange(600) % 4
+    table = pd.DataFrame(normals(600, 3) + 3 * sites[:, None], columns=list("xyz"))
+    table = table.assign(z=table.y + normals(600, seed=1), site=sites)
+    within = ck.mutual_information("x", "y", data=table, groups="site", permutations=19)
+    assert within.equals(
+        ck.mutual_information("x", "y", data=table, given=pd.Categorical(sites), permutations=19)
+    )
+    assert within.mi == pytest.approx(0, abs=0.06)
+    assert ck.pairwise_mi(table, "y", groups="site").sel(feature="x") == within.mi
+    gains = ck.FeatureSelection(table, "y", groups="site").peek().gain
+    assert gains.sel(feature=["x", "z"]).values == pytest.approx([0, HALF], abs=0.07)
+
+
+def test_a_few_short_series_are_doubted():
+    table = pd.DataFrame(normals(30, 2), columns=list("xy"))
+    with pytest.warns(ck.DataWarning, match="only 6 short series"):
+        mi("x", "y", data=table, groups=np.arange(30) // 5, time=np.arange(30) % 5)
+
+
+def test_a_walk_that_looks_like_one_year_of_seasons_is_differenced_beside_another():
+    walks = normals(2, 360, seed=26).cumsum(axis=1)
+    assert "levels_mi" in ck.mutual_information("x", "y", data=dated(*walks))
+    season = 5 * np.sin(2 * np.pi * np.arange(360) / 365) + normals(360)
+    assert "levels_mi" not in ck.mutual_information("x", "y", data=dated(walks[0], season))
 
 
 def test_a_season_of_classes_and_a_curved_trend_are_no_causes():

@@ -57,29 +57,29 @@ class Side:
 
     @cached_property
     def blur(self) -> float:
-        """More than jitter and rounding together can move a distance."""
+        """A bound on how far jitter and rounding together can move a distance."""
         spread = np.ptp(self.space.numbers, axis=0).max(initial=0)
         return float(100 * JITTER * spread + self.rounding)
 
     @cached_property
     def rounding(self) -> float:
-        """More than rounding alone can."""
+        """A bound on how far rounding alone can move a distance."""
         return float(8 * np.spacing(np.abs(self.plain * self.gain).max(initial=0)))
 
 
 def gaps_in(variable: Variable, column: Column) -> Bools:
-    """The rows whose value in this column is only a stand-in."""
+    """The rows whose value in this column was filled in."""
     marker = variable.markers.get(column)
     return marker.values > 0 if marker else np.zeros(len(column.values), bool)
 
 
 def text_at(variable: Variable, column: Column, row: int) -> str:
-    """A row's value as the user has it, and never its stand-in."""
+    """A row's value as the user has it, and never what was filled in."""
     return MISSING if gaps_in(variable, column)[row] else column.text(column.values[row])
 
 
 def own_columns(variable: Variable) -> list[Column]:
-    """Without those that only mark another's gaps."""
+    """The user's columns, without the missing-value indicators."""
     return [column for column in variable.columns if column not in variable.markers.values()]
 
 

@@ -73,7 +73,12 @@ class Adjustment:
     def difference_nonstationary(self) -> None:
         """Take changes where x and y both have a trend or a unit root, which would be spurious."""
         found = self._components(self._quantities())
-        drifting = [column for column, each in found.items() if not each.stationary]
+        beside_a_walk = any(each.unit_root for each in found.values())
+        drifting = [
+            column
+            for column, each in found.items()
+            if not each.stationary or (each.may_be_a_walk and beside_a_walk)
+        ]
         if all(set(self.sides[name]) & set(drifting) for name in ("x", "y")):
             self._difference(drifting)
 

@@ -27,6 +27,8 @@ NOTABLE_SHARE = 0.1
 #: The critical values of the Dickey-Fuller statistic: about a level, about a line, and about a
 #: line and a slow cycle.
 ABOUT_LEVEL, ABOUT_LINE, ABOUT_CYCLE = -3.43, -3.96, -4.6
+#: A random walk gets below ABOUT_CYCLE one time in twenty, and below this one time in hundreds.
+SURELY_A_CYCLE = -5.5
 #: Chance gives a chi-square of three degrees this value once in ten thousand times.
 CLEAR_CURVE = 21
 
@@ -40,6 +42,8 @@ class Components:
     unit_root: bool = False
     #: Whether a cubic trend, however faint, explains more of it than its memory could.
     has_trend: bool = False
+    #: Whether its slow cycle, such as a single year, may as well be the drift of a random walk.
+    may_be_a_walk: bool = False
 
     @property
     def stationary(self) -> bool:
@@ -81,7 +85,10 @@ class Components:
             # The ranks of anything that rises steadily are a line, so only its values can tell.
             steady = reverts(values / np.abs(values).max(), with_line, ABOUT_LINE)
             return cls(periods, trend_stationary=steady, unit_root=not steady, has_trend=steady)
-        return cls(periods, has_trend=_has_cubic_trend(ranked, time, seasons))
+        doubtful = slow and _dickey_fuller(residuals(ranked, with_line)) > SURELY_A_CYCLE
+        return cls(
+            periods, has_trend=_has_cubic_trend(ranked, time, seasons), may_be_a_walk=doubtful
+        )
 
 
 def residuals(values: Floats, terms: Floats) -> Floats:

@@ -15,7 +15,7 @@ from critickit.core.window import Window
 from critickit.data.columns import Column
 from critickit.data.groups_and_time import in_order_of_time
 from critickit.data.tables import Table
-from critickit.information.inputs import EstimateOptions
+from critickit.information.inputs import FEWEST_GROUPS, EstimateOptions
 from critickit.report import Doubt
 
 #: The memory that x and y share ends where the product of their autocorrelations falls below this.
@@ -24,8 +24,6 @@ FADED = 0.1
 WIDEST, LONG_MEMORY, WITHIN_LONG_MEMORY = 0.05, 0.1, 0.02
 #: Rows times the rows that each one hides, which is what a window costs.
 MOST_HIDDEN_PAIRS = 200_000_000
-#: With fewer groups, a figure says little about any other.
-FEWEST_GROUPS = 10
 #: A variable that time explains as far as this is one series that all groups share.
 SHARED = 0.9
 #: A scan fits rows / lags times around the circle, and one of those shifts meets any true link.
@@ -131,8 +129,8 @@ def _of_groups(related: Related) -> Dependence:
         raise ValueError("All rows are in one group, so none has a neighbour. Pass groups=False.")
     if count < FEWEST_GROUPS:
         text = (
-            f"A row's neighbours must come from other groups, and there are only {count}, so the "
-            "estimate may be far off: for the link within groups, pass them as given= instead."
+            f"There are only {count} short series, and a row's neighbours must come from the "
+            "others, so the estimate may be far off: rely on its p-value, from permutations=."
         )
         doubts.append(Doubt("few groups", text))
     note = "Hid each row's own group from it, and kept groups whole in the null and the error bar."
@@ -154,7 +152,10 @@ def _of_series(
     together = grouped and _share_of_time(x, related) * _share_of_time(y, related) > FADED
     line = replace(related, groups=None) if together else related
     first, second = (autocorrelation(line.steps, line.series, _ranked(side)) for side in (x, y))
-    memory, duration = last_lag(first * second, FADED, line.count), len(np.unique(line.line(0)))
+    memory, duration = (
+        last_lag(shared := first * second, FADED, line.count),
+        len(np.unique(line.line(0))),
+    )
     per_step, width, notes = related.count / duration, options.window or 0, []
     if options.window is None:
         too_long = memory > LONG_MEMORY * duration
@@ -182,8 +183,18 @@ def _of_series(
                 f"The series remember too long for a scan of {lags:,} lags on {steps:,} steps to "
                 "give a small p-value: scan fewer lags."
             )
-    window = Window(line.line(width), width) if hides else None
+    discount = 0.0 if options.textbook else _discount(shared, memory, width)
+    window = Window(line.line(width), width, discount) if hides else None
     return Dependence(related, window, False, stretches, tuple(notes))
+
+
+def _discount(shared: Floats, memory: int, width: int) -> float:
+    """The share of a window's rows to take from N, by the product of two autocorrelations.
+
+    Hidden rows that N still counts raise the estimate. That offsets a low bias only where the
+    series are so smooth that a row's neighbours come in runs, and only as far as the memory lasts.
+    """
+    return 1 - float(shared[1]) ** 2 * min(memory / width, 1) if memory and width else 1.0
 
 
 def _long_memory(steps: int) -> Doubt:

@@ -1,4 +1,4 @@
-"""Fewer rows from each group, where a group's rows are so alike that they stand for one.
+"""Thinning: fewer rows from each group, where a group's rows are nearly the same.
 
 With its own group hidden, a row's k neighbours would all be one clump from another group, and the
 estimate would run low by about the logarithm of a clump's size.
@@ -41,22 +41,22 @@ def thinned(
 
 def _most_rows(groups: Ints, columns: Sequence[Column], k: int) -> int:
     """How many rows a group may keep, judged by each column's intraclass correlation."""
-    sizes, between, spreads, cells = np.bincount(groups), [], [], 1.0
+    sizes, correlations, spreads, cells = np.bincount(groups), [], [], 1.0
     for column in columns:
         values = pd.Series(column.values)
-        between.append(intraclass_correlation(np.asarray(values.rank(), float), groups))
+        correlations.append(intraclass_correlation(np.asarray(values.rank(), float), groups))
         if column.has_levels or values.nunique() <= FEW_VALUES:
             cells /= (values.value_counts(normalize=True) ** 2).sum() or 1
         else:  # within groups, as a share of the whole spread of the ranks
-            spreads.append(np.sqrt(max(1 - between[-1], 1e-12)))
+            spreads.append(np.sqrt(max(1 - correlations[-1], 1e-12)))
     if not spreads:  # classes are counted, and have no neighbours
         return int(sizes.max())
     # Clumps in one column alone do no harm, since its marginal count has them too.
-    clumped = sorted(between)[-2]
+    second_highest = sorted(correlations)[-2]
     for most in np.unique(np.geomspace(1, sizes.max()).round())[::-1]:
         kept = np.minimum(sizes, most)
         width = (2 * k * cells / kept.sum()) ** (1 / len(spreads))
         in_box = np.minimum(width / np.array(spreads), 1).prod()
-        if clumped * in_box * np.average(kept - 1, weights=kept) < MOST_MATES:
+        if second_highest * in_box * np.average(kept - 1, weights=kept) < MOST_MATES:
             break
     return int(most)

@@ -10,9 +10,10 @@ from zlib import crc32
 import numpy as np
 
 from critickit.comparison import findings
-from critickit.comparison.diagnosis import by_chance, ks_distance
+from critickit.comparison.aspects import text_lengths, text_shapes, times_of_day
+from critickit.comparison.diagnosis import MOST_FITTED, ks_critical, look_swapped
 from critickit.comparison.findings import Finding
-from critickit.comparison.marginals import FEWEST_TELLING, RARE, Marginal, Tally, strongest
+from critickit.comparison.marginals import FEWEST_SCANNED, RARE, Marginal, MarginalTests, bonferroni
 from critickit.comparison.numbers import of_clock, of_numbers
 from critickit.comparison.pairs import Pair
 from critickit.comparison.permutation import LEVEL, step_down, studentised
@@ -21,7 +22,6 @@ from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.parallel import run, slices
 from critickit.core.ranks import p_values
 from critickit.data import contrast
-from critickit.data.aspects import text_lengths, text_shapes, times_of_day
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.contents import is_row_id
 from critickit.data.facts import Values
@@ -30,7 +30,8 @@ from critickit.data.statements import Kind, Sides, Statement, quoted, statement
 
 Result = TypeVar("Result")
 #: From a column's two parts to the words for one way in which they differ.
-Describe = Callable[[Values, Values, Sides], list[Finding]]
+Describe = Callable[[Values, Values], list[Finding]]
+Test = tuple[Describe, Marginal]
 
 #: A few rows on the wrong side, such as those of the day of the split, still leave a separation.
 SEPARATING = 0.98
@@ -40,7 +41,10 @@ FURTHER = 1.0
 CERTAIN = 1e9
 #: A score that chance gives once in a thousand times.
 CLEAR_SCORE = 6.9
-NOISE = 0.05
+#: Distances: one that may be noise, and one that is plain to see.
+NOISE, LARGE = 0.05, 0.25
+#: Of several tests of a text, those are told whose effect is this share of the largest.
+RIVALLING = 0.7
 MOST_COLUMNS_PER_TASK = 64
 MOST_SWAPPED = 12
 UNCHANGED = "no clear change"
@@ -70,6 +74,10 @@ class ColumnChange:
         return any(each.severe for each in self.findings)
 
     @property
+    def kinds(self) -> set[Kind]:
+        return {each.said.kind for each in self.findings}
+
+    @property
     def splits(self) -> bool:
         """Whether the sets seem to have been made by this column, as by a month."""
         return self.separates and not any(each.recoded for each in self.findings)
@@ -85,7 +93,7 @@ def column_changes(pair: Pair, rows: Ints, splits: Bools, share: float = 1) -> l
 
     Where the sets have most rows in common, these rows stand for only a ``share`` of them.
     """
-    test, places = partial(_tests, pair, Tally(splits)), range(len(pair.names))
+    test, places = partial(_tests, pair, MarginalTests(splits)), range(len(pair.names))
     tests = _each_column(places, pair.reader(rows), len(rows), test, "Testing columns")
     scores = np.array([np.max([test.scores for _, test in each], axis=0) for each in tests])
     corrected, rivals = step_down(scores)
@@ -100,7 +108,9 @@ def column_changes(pair: Pair, rows: Ints, splits: Bools, share: float = 1) -> l
             for words, test in tests[place]
             if changes[place].changed and p_values(test.scores[:1], rivals[place]) <= LEVEL
         ]
-        return _described(changes[place], pair, column, clear, share)
+        if clear:
+            return _described(changes[place], pair, column, clear, share)
+        return replace(changes[place], findings=_unproven(pair, column, tests[place]))
 
     worth = _worth_reading(pair, changes)
     for change in _each_column(worth, pair.whole, len(pair.after), describe, "Describing columns"):
@@ -116,7 +126,7 @@ def both_sets(column: Column, after: Bools) -> tuple[Values, Values]:
 
 
 def _worth_reading(pair: Pair, changes: list[ColumnChange]) -> Sequence[int]:
-    """Of a large array, only the columns that have changed or look odd in the sample."""
+    """The columns to read whole: of a large array, those that changed or look odd in the sample."""
     places, after = range(len(changes)), pair.after[pair.sample]
     if pair.columns or len(after) == len(pair.after):
         return places
@@ -138,28 +148,27 @@ def _each_column(
     work: Callable[[int, Column], Result],
     label: str,
 ) -> list[Result]:
+    """The work on each column, in parallel tasks that each read a few columns of so many rows."""
     size = int(np.clip(VALUES_PER_BLOCK // rows, 1, MOST_COLUMNS_PER_TASK))
     tasks = [places[part] for part in slices(len(places), size)]
     return list(chain(*run(lambda task: list(map(work, task, read(task))), tasks, label)))
 
 
-def _tests(
-    pair: Pair, tally: Tally, _place: int, column: Column
-) -> list[tuple[Describe, Marginal]]:
+def _tests(pair: Pair, marginal: MarginalTests, _place: int, column: Column) -> list[Test]:
     """Each test that suits the column, with the function that words its result."""
-    gaps = tally.classes(column.missing.astype(np.float64))
-    tests: list[tuple[Describe, Marginal]] = [(findings.of_gaps, gaps)]
+    gaps = marginal.classes(column.missing.astype(np.float64))
+    tests: list[Test] = [(findings.of_gaps, gaps)]
     if column.name not in pair.ids:
-        main, *further = _value_tests(tally, column)
+        main, *further = _value_tests(marginal, column)
         tests += [main, *((words, replace(t, scores=t.scores - FURTHER)) for words, t in further)]
-    elif not all(is_row_id(column.take(rows)) for rows in (~tally.after, tally.after)):
-        tests.append((findings.of_repeats, tally.repeats(column.values)))
+    elif not all(is_row_id(column.take(rows)) for rows in (~marginal.after, marginal.after)):
+        tests.append((findings.of_repeats, marginal.repeats(column.values)))
     if (respelt := findings.respelt(column)) is not None:
         # Mixed spellings are common, and must not change the outcome unless they have changed.
-        spellings = tally.classes(respelt.astype(np.float64))
+        spellings = marginal.classes(respelt.astype(np.float64))
         tests += [(findings.of_spellings, spellings)] if spellings.scores[0] > CLEAR_SCORE else []
     if column.strays:
-        tests.append((findings.of_strays, tally.suspects(~column.strays.missing)))
+        tests.append((findings.of_strays, marginal.suspects(~column.strays.missing)))
     tests = [(words, replace(test, scores=studentised(test.scores))) for words, test in tests]
     first = np.arange(len(gaps.scores)) == 0
     if column.name in pair.lacking:
@@ -171,97 +180,99 @@ def _tests(
     return tests
 
 
-def _value_tests(tally: Tally, column: Column) -> Iterator[tuple[Describe, Marginal]]:
+def _value_tests(marginal: MarginalTests, column: Column) -> Iterator[Test]:
     if column.has_levels:
-        yield _of_values, tally.classes(column.values)
+        yield _of_values, marginal.classes(column.values)
         # Values that hardly repeat can be compared only by what they look like.
-        if (counts := column.counts)[counts < RARE].sum() >= FEWEST_TELLING:
-            yield findings.of_repeats, tally.repeats(column.values)
-            yield findings.of_shapes, tally.classes(text_shapes(column).values)
-            yield findings.of_lengths, strongest(tally.numbers(text_lengths(column)))
+        if (counts := column.counts)[counts < RARE].sum() >= FEWEST_SCANNED:
+            yield findings.of_repeats, marginal.repeats(column.values)
+            yield findings.of_shapes, marginal.classes(text_shapes(column).values)
+            yield findings.of_lengths, bonferroni(marginal.numbers(text_lengths(column)))
         return
-    for tests in zip(*(tally.numbers(each.values) for each in column.coordinates()), strict=True):
-        yield _of_values, strongest(tests)
+    for tests in zip(
+        *(marginal.numbers(each.values) for each in column.coordinates()), strict=True
+    ):
+        yield _of_values, bonferroni(tests)
     if column.kind == "date":
-        yield of_clock, strongest(tally.numbers(times_of_day(column).values))
+        yield of_clock, bonferroni(marginal.numbers(times_of_day(column).values))
 
 
-def _of_values(old: Values, new: Values, sides: Sides) -> list[Finding]:
-    """Both must have some."""
+def _of_values(old: Values, new: Values) -> list[Finding]:
+    """How the values that are present differ. Both sets must have some."""
     if old.column.kind == "embedding":
         return [Finding(contrast.of_values(new, old))]
     if not (np.ptp(old.ordered) or np.ptp(new.ordered)):
         values = (quoted(old.column, each.ordered[0]) for each in (new, old))
         return [Finding(statement(Kind.CONSTANT, old.column, [], *values))]
-    return (findings.of_classes if old.column.has_levels else of_numbers)(old, new, sides)
+    return (findings.of_classes if old.column.has_levels else of_numbers)(old, new)
+
+
+def _described(
+    change: ColumnChange, pair: Pair, column: Column, clear: list[Test], share: float
+) -> ColumnChange:
+    """A changed column's findings and effect, from its tests that are beyond chance."""
+    old, new = both_sets(column, pair.after)
+    effects: dict[Describe, float] = {}
+    for words, test in sorted(clear, key=lambda each: -each[1].scores[0]):
+        # Beside a clearer change in a few rows, a small KS distance is mostly noise.
+        if words not in effects or test.effect > effects[words] + NOISE:
+            effects[words] = test.effect
+    retyped, present = column.name in pair.retyped, 1 - max(old.missing, new.missing)
+    if present:
+        told = _told(effects, comparable=not (retyped and column.has_levels))
+        found = [each for words in told for each in words(old, new)]
+    else:
+        found = [findings.one_sided_values(old, new, pair.sides)]
+        found += findings.of_strays(old, new) if findings.of_strays in effects else []
+    found = _kept(found or [Finding(Statement(Kind.MIX, column))], pair.sides)
+    whole, effect = share == 1 and column.kind != "embedding", float(max(effects.values()))
+    apart = present > 0.5 and effects.get(_of_values, 0) >= SEPARATING * present
+    separates = bool(whole and apart and not retyped)
+    recoded = whole and effect > LARGE and any(each.recoded for each in found)
+    leads = separates or recoded or retyped or not present
+    return replace(change, findings=found, effect=share * effect, separates=separates, leads=leads)
+
+
+def _unproven(pair: Pair, column: Column, tests: list[Test]) -> list[Finding]:
+    """What a reader should know of a column whose change is not significant."""
+    old, new = both_sets(column, pair.after)
+    found = list(findings.oddities(old, new, pair.sides))
+    if pair.blocks.codes is None:
+        # A rare class may be plain in all rows, though the tested sample has too few of it.
+        if column.has_levels and len(pair.sample) < len(pair.after):
+            found += findings.one_sided_classes(old, new, LEVEL / len(pair.names) / 10)
+    elif not (old.empty or new.empty or column.kind == "embedding" or column.width > MOST_LEVELS):
+        # A few groups or periods can prove little, even of a difference that is plain to see.
+        distance = max((t.distances[0] for words, t in tests if words is _of_values), default=0)
+        if distance > LARGE + ks_critical(old.ordered, new.ordered):
+            found[:0] = [replace(each, distance=distance) for each in _of_values(old, new)[:1]]
+    return _kept(found, pair.sides)
 
 
 def _kept(found: Iterable[Finding], sides: Sides) -> list[Finding]:
-    """With the sets' names, and without the column's values, which may be a copy of an array's."""
+    """These with the sets' names, and without the column's values, which may be a large copy."""
     return [
         replace(each, said=replace(each.said, column=each.said.column.emptied(), sides=sides))
         for each in found
     ]
 
 
-def _described(
-    change: ColumnChange,
-    pair: Pair,
-    column: Column,
-    clear: list[tuple[Describe, Marginal]],
-    share: float,
-) -> ColumnChange:
-    """``clear`` holds the tests whose result is beyond chance."""
-    old, new = both_sets(column, pair.after)
-    if not clear:
-        odd = list(findings.oddities(old, new, pair.sides))
-        # A rare class may be plain in all rows, though the tested sample has too few of it.
-        if column.has_levels and len(pair.sample) < len(pair.after) and pair.groups is None:
-            odd += findings.one_sided_classes(old, new, LEVEL / len(pair.names) / 10)
-        # A few periods can prove little, but it would be odd to pass over so plain a difference.
-        elif pair.units.noun == "period" and _share_no_class(old, new):
-            odd += _of_values(old, new, pair.sides)[:1]
-        return replace(change, findings=_kept(odd, pair.sides))
-
-    effects: dict[Describe, float] = {}
-    for words, test in sorted(clear, key=lambda each: -each[1].scores[0]):
-        # Beside a clearer change in a few rows, a small KS distance is mostly noise.
-        if words not in effects or test.effect > effects[words] + NOISE:
-            effects[words] = test.effect
-    present = 1 - max(old.missing, new.missing)
-    of_values = effects.get(_of_values, 0)
-    retyped = column.name in pair.retyped
-    told = _told(effects, retyped=retyped and column.has_levels, empty=not present)
-    found = [each for words in told for each in words(old, new, pair.sides)]
-    found = _kept(found or [Finding(Statement(Kind.MIX, column))], pair.sides)
-    whole = share == 1 and column.kind != "embedding"
-    separates = whole and not retyped and present > 0.5 and of_values >= SEPARATING * present
-    recoded = whole and any(each.recoded for each in found) and max(effects.values()) > 0.25
-    leads = bool(separates or recoded or retyped or not present)
-    effect = share * max(effects.values())
-    return replace(change, findings=found, effect=effect, separates=bool(separates), leads=leads)
-
-
-def _share_no_class(old: Values, new: Values) -> bool:
-    if old.empty or new.empty or not 0 < len(old.column.levels) <= MOST_LEVELS:
-        return False
-    return not (old.column.counts * new.column.counts).any()
-
-
-def _told(effects: dict[Describe, float], *, retyped: bool, empty: bool) -> list[Describe]:
-    """The clear tests, the largest first, without those that only echo another."""
+def _told(effects: dict[Describe, float], *, comparable: bool) -> list[Describe]:
+    """The significant tests, the largest first, without those that another one explains."""
     of_text = (_of_values, findings.of_repeats, findings.of_shapes, findings.of_lengths)
     told = sorted(effects, key=lambda words: -round(effects[words], 1))
-    if retyped or empty:
+    if not comparable:
         return [words for words in told if words not in (*of_text, of_clock)]
     if effects.get(findings.of_strays, 0) > effects.get(findings.of_gaps, 1) / 2:
         told.remove(findings.of_gaps)
     largest = max(effects.get(words, 0) for words in of_text)
-    return [words for words in told if words not in of_text or effects[words] >= 0.7 * largest]
+    return [
+        words for words in told if words not in of_text or effects[words] >= RIVALLING * largest
+    ]
 
 
 def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
-    """Two columns that each look as the other did have changed in that way, and in no other."""
+    """The changes, in which each pair of swapped columns has the swap as its only finding."""
     suspects = [each for each in changes[:MOST_SWAPPED] if each.changed]
     after, swapped = pair.after[pair.sample], dict[ColumnChange, Finding]()
     columns = pair.sampled([each.place for each in suspects])
@@ -271,33 +282,23 @@ def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
         if column.kind != "embedding"
     }
     for one, other in combinations(parts, 2):
-        if not swapped.keys() & {one, other} and _look_swapped(*parts[one], *parts[other]):
+        if not swapped.keys() & {one, other} and look_swapped(*parts[one], *parts[other]):
             for change, twin in ((one, other), (other, one)):
                 column, about = change.findings[0].said.column, (column_name(twin.name),)
                 said = Statement(Kind.SWAPPED, column, about=about, sides=pair.sides)
-                swapped[change] = Finding(said, severe=True, recoded=True)
+                swapped[change] = Finding(
+                    said, severe=True, recoded=True, swapped_with=(twin.name,)
+                )
     return [
         replace(each, findings=[swapped[each]], leads=True) if each in swapped else each
         for each in changes
     ]
 
 
-def _look_swapped(a: Floats, new_a: Floats, b: Floats, new_b: Floats) -> bool:
-    """Each of two sorted samples matches the other's new values, and not its own."""
-    if not min(map(len, (a, b, new_a, new_b))) or len(np.union1d(a, b)) <= 2:
-        return False  # two flags trade their shares too easily
-    if len(a) == len(b) and np.allclose(a + b[::-1], a[0] + b[-1]):
-        return False  # so do a probability and its complement
-    return all(
-        ks_distance(old, new) < min(by_chance(old, new), ks_distance(own, new) / 2)
-        for old, own, new in ((b, a, new_a), (a, b, new_b))
-    )
-
-
 def _comparable(column: Column, rows: Bools) -> Floats:
-    """Some of its values, sorted. Classes become numbers that other columns' classes share."""
+    """A sorted sample of its values. Classes are hashed, so that two columns' can be compared."""
     present = column.values[rows & ~column.missing]
-    some = present[:: len(present) // 5000 + 1]
+    some = present[:: len(present) // MOST_FITTED + 1]
     if column.has_levels:
         some = np.array([crc32(ascii(column.levels[int(code)]).encode()) for code in some], float)
     return np.sort(some)

@@ -1,6 +1,6 @@
 """The public function, its labelled result, and its warnings."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import fields
 from typing import Any, Never
 
@@ -8,16 +8,14 @@ import numpy as np
 import xarray as xr
 
 from critickit.arguments import counted, known_options, listed
-from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import Comparison
 from critickit.comparison.pairs import ComparisonOptions, Pair
-from critickit.comparison.units import drift_explains
-from critickit.comparison.verdict import link_text, verdict
-from critickit.core.arrays import Floats
+from critickit.comparison.verdict import correlation_text, verdict
 from critickit.core.progress import job
 from critickit.data.contents import has_id_name
 from critickit.data.formatting import percent
 from critickit.data.index import plain_values
+from critickit.data.statements import Kind
 from critickit.report import Report, silenced, warn
 
 FEW_ROWS = 10
@@ -90,8 +88,8 @@ def run_comparison(before: Any, after: Any, options: ComparisonOptions) -> Compa
     # An array may be encoded twice, so warnings wait until it is known which ones hold.
     with silenced(), job():
         found = Comparison(Pair(before, after, options))
-        for add in (_note, _note_columns, _warn_of_rows, _warn_of_drift):
-            add(found, found.features.report)
+        found.features.report.notes += _notes(found)
+        _warn(found, found.features.report)
     for doubt in found.features.report.doubts:
         warn(doubt)
     return found
@@ -118,112 +116,67 @@ def result_of(found: Comparison) -> xr.Dataset:
     return result.set_coords(["source", "source_position"])
 
 
-def _note(found: Comparison, report: Report) -> None:
-    if link := link_text(found):
-        report.note(link)
+def _notes(found: Comparison) -> Iterator[str]:
+    if correlation := correlation_text(found):
+        yield correlation
+    total, skipped = len(found.after), found.pair.blocks.skipped
     for sample, what in (
         (found.pair.sample, "each column"),
         (found.reference, "the columns together, and measured every row's change,"),
     ):
-        if len(sample) < found.pair.units.tested(total := len(found.after)):
-            report.note(f"Tested {what} on a sample of {len(sample):,} of the {total:,} rows.")
+        if len(sample) < total - (0 if skipped is None else skipped.sum()):
+            yield f"Tested {what} on a sample of {len(sample):,} of the {total:,} rows."
+    alike: dict[str, list[Hashable]] = {}
+    for name, template in _left_out(found):
+        alike.setdefault(template, []).append(name)
+    for template, names in alike.items():
+        columns, it = ("columns", "them") if names[1:] else ("column", "it")
+        yield template.format(f"{columns} {listed(names)}", it)
 
 
-def _note_columns(found: Comparison, report: Report) -> None:
-    pair, shown = found.pair, {each.name for each in found.columns}
-    ids = [name for name in pair.ids if name not in shown]
-    if counters := [name for name in ids if not has_id_name(name)]:
-        report.note(f"Left out {_columns(counters)}, with the rows' numbers or names.")
-    for retyped, cause in (
-        (False, "an ID whose gaps and repeats have not changed"),
-        (True, "an ID whose type differs between the sets"),
-    ):
-        if names := [n for n in ids if n not in counters and (n in pair.retyped) == retyped]:
-            report.note(f"Left out {_columns(names)}, {cause}: {_keep(names)}.")
-
-    causes: dict[str, list[Hashable]] = {}
-    for change in found.set_aside:
-        causes.setdefault(_why_set_aside(found, change), []).append(change.name)
-    for cause, names in causes.items():
-        if found.features.layout.columns is None or found.pair.options.features is None:
-            report.note(
-                f"{cause.format(_columns(names))}, so the witness leaves {_it(names)} out to show "
-                f"what else changed: {_keep(names)}."
-            )
-
-
-def _why_set_aside(found: Comparison, change: ColumnChange) -> str:
-    if change.separates:
-        return "The sets are told apart by {} alone"
-    gaps, after = found.pair.whole([change.place])[0].missing, found.after
-    if gaps[after].all() or gaps[~after].all():
-        return "Only one set has values in {}"
-    return "The sets hold other types, units or spellings in {}"
+def _left_out(found: Comparison) -> Iterator[tuple[Hashable, str]]:
+    """Each column that the result or the witness lacks, with the template of its note."""
+    pair, keep = found.pair, ": name {1} in features= to keep {1}."
+    for name in pair.ids:
+        if any(name == each.name for each in found.columns):
+            continue
+        if not has_id_name(name):
+            yield name, "Left out {0}, with the rows' numbers or names."
+        elif name in pair.retyped:
+            yield name, "Left out {0}, an ID whose type differs between the sets" + keep
+        else:
+            yield name, "Left out {0}, an ID whose gaps and repeats have not changed" + keep
+    for change in () if pair.columns and pair.options.features is not None else found.set_aside:
+        cause = "The sets hold other types, units or spellings in {0}"
+        if change.separates:
+            cause = "The sets are told apart by {0} alone"
+        elif Kind.ONLY_VALUES in change.kinds:
+            cause = "Only one set has values in {0}"
+        yield (
+            change.name,
+            cause + ", so the witness leaves {1} out to show what else changed" + keep,
+        )
 
 
-def _warn_of_rows(found: Comparison, report: Report) -> None:
-    groups, sides = found.pair.groups, found.sides
-    units, noun = np.arange(len(found.after)) if groups is None else groups, found.pair.units.noun
-    sizes = [len(np.unique(units[rows])) for rows in (~found.after, found.after)]
-    if min(sizes) < FEW_ROWS and not found.differs and (noun != "period" or not found.testable):
+def _warn(found: Comparison, report: Report) -> None:
+    """Of what only other data can mend: too few rows, and rows that are in both sets."""
+    blocks, sides, after = found.pair.blocks, found.sides, found.after
+    codes, noun = np.arange(len(after)) if blocks.codes is None else blocks.codes, blocks.noun
+    sizes = [len(np.unique(codes[rows])) for rows in (~after, after)]
+    # The number of periods is our own choice, and the verdict speaks of them.
+    if min(sizes) < FEW_ROWS and not found.differs and not (blocks.serial and found.testable):
         report.warn(
             "few rows",
             f"The set {sides[int(np.argmin(sizes))]} has only {counted(min(sizes), noun)}, so even "
             f"a large change could go unnoticed: compare more {noun}s.",
         )
-    if copies := int((found.shared & found.after).sum()):
+    if copies := int((found.overlap.shared & after).sum()):
         unseen = [*found.pair.ids, *(each.name for each in found.set_aside)]
         apart = f", apart from their {listed(unseen)}" if unseen else ""
         report.warn(
             "shared",
-            f"{counted(copies, 'row')} of {sides.after} ({percent(copies / found.after.sum())}) "
-            f"also occur in {sides.before}{apart}: if the sets should not overlap, remove those "
-            "rows from one.",
-            np.flatnonzero(found.shared),
+            f"{counted(copies, 'row')} of {sides.after} ({percent(copies / after.sum())}) also "
+            f"occur in {sides.before}{apart}: if the sets should not overlap, remove those rows "
+            "from one.",
+            np.flatnonzero(found.overlap.shared),
         )
-
-
-def _warn_of_drift(found: Comparison, report: Report) -> None:
-    """Without a time, a sorted table looks the same as a long memory."""
-    if found.pair.units.timeless and found.rest_differs and _only_drift(found):
-        names = [each.name for each in found.changed]
-        where = f" in {listed(names)}" if names and found.features.layout.columns else ""
-        report.warn(
-            "drift",
-            f"Rows drift{where} within the sets. If they are in order of time, the p-value may be "
-            "too small: pass their times as time=. If they are only sorted, pass time=False.",
-            columns=names,
-        )
-
-
-def _only_drift(found: Comparison) -> bool:
-    """Whether nothing is left of the evidence, once neighbouring rows count for less."""
-    rows = found.pair.sample
-    if found.repeats or any(each.severe for each in found.changed):
-        return False
-    if not found.changed:
-        return drift_explains(found.change[rows], found.after[rows])
-    return all(drift_explains(_series(found, each), found.after[rows]) for each in found.changed)
-
-
-def _series(found: Comparison, change: ColumnChange) -> Floats:
-    """A number for each sampled row, which is higher in one set if the column has changed."""
-    (column,), rows = found.pair.sampled([change.place]), found.pair.sample
-    if column.kind == "embedding":
-        return found.change[rows]
-    if not column.has_levels:
-        return np.nan_to_num(column.values, nan=np.inf)
-    classes = np.unique(column.codes, return_inverse=True)[1]
-    return np.asarray(np.bincount(classes, found.after[rows]) / np.bincount(classes))[classes]
-
-
-def _columns(names: list[Hashable]) -> str:
-    return f"column{'s' * (len(names) > 1)} {listed(names)}"
-
-
-def _keep(names: list[Hashable]) -> str:
-    return f"name {_it(names)} in features= to keep {_it(names)}"
-
-
-def _it(names: list[Hashable]) -> str:
-    return "them" if len(names) > 1 else "it"

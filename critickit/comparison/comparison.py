@@ -1,35 +1,23 @@
 """One comparison: its tests and its witness, which the result and the widget both read."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
+from critickit.comparison import mmd
 from critickit.comparison.columns import CLEAR_SCORE, ColumnChange, column_changes
-from critickit.comparison.correlation_test import CorrelationTest, correlation_test
-from critickit.comparison.marginals import Marginal, Tally
-from critickit.comparison.mmd import (
-    held_out_witness,
-    kernel_scores,
-    nearest_across,
-    varied_examples,
-    witness,
-)
+from critickit.comparison.correlations import changed_correlation, correlation_test
+from critickit.comparison.diagnosis import SUDDEN
+from critickit.comparison.findings import RowFinding
+from critickit.comparison.marginals import MarginalTests
 from critickit.comparison.pairs import Pair
-from critickit.comparison.permutation import (
-    LEVEL,
-    balanced_sample,
-    combined_p_value,
-    least_p_value,
-    p_value,
-    shared_rows,
-    telling_rows,
-    unshared_share,
-)
-from critickit.core.arrays import Bools, Ints, Matrix
+from critickit.comparison.permutation import LEVEL, balanced_sample, combined_p_value, least_p_value
+from critickit.comparison.rows import Overlap, changed_duplicates
+from critickit.core.arrays import Ints
 from critickit.core.blocks import row_keys, row_width, take
 from critickit.core.kernels import RBF
+from critickit.data.statements import Kind
 
 #: Times the default γ.
 BANDWIDTHS, WITNESS_BANDWIDTH = (1, 4, 16), 4
@@ -37,14 +25,12 @@ PROBE_ROWS = 300
 MOST_KERNEL_ROWS, MOST_KERNEL_VALUES = 10_000, 6 * 10**9
 #: How the chance of a false alarm is shared out among the kinds of test.
 COLUMNS, CORRELATIONS, MMD, LOCAL, REPEATS = 0.5, 0.22, 0.12, 0.14, 0.02
-
-WIDEST_CORRELATED = 1024
-#: On Fisher's scale, where 0 to 0.2 is as far as 0.95 to 0.97. Less is not worth a sentence.
-NOTABLE_CORRELATION = 0.2
-
 #: A row whose change is at least this far from zero stands out from chance.
 STANDS_OUT, BEYOND_DOUBT = 3, 5
+#: Beside a clear finding, an example must reach this share of the largest change.
 BESIDE_THE_LARGEST = 0.6
+#: Of an array with more columns, their numbers tell a reader nothing.
+MOST_UNNAMED = 40
 
 
 class Comparison:
@@ -65,23 +51,23 @@ class Comparison:
         self.features = pair.features([] if named else [each.name for each in self.leading])
         self.set_aside = [c for c in self.leading if c.name not in self.features.layout.names]
 
-        self.keys = self._row_keys()
-        self.shared: Bools = shared_rows(self.keys, self.after)
+        keys = self._row_keys()
+        self.overlap = Overlap(keys, self.after)
         # The rows that can show a change, and the share of all rows that they stand for.
         rows, share = np.arange(len(self.after)), 1.0
-        if self.shared.any() and not self.leading:
-            rows = telling_rows(self.keys, self.after, pair.options.seed)
-            share = unshared_share(self.keys, self.after) or 1.0
-            tested = pair.column_sample(rows)
+        if self.overlap.shared.any() and not self.leading:
+            rows = self.overlap.informative_rows(pair.options.seed)
+            tested, share = pair.column_sample(rows), self.overlap.distance or 1.0
             splits = pair.splits(tested)
             self.columns = self._with_ids(column_changes(pair, tested, splits, share))
         self.changed = [each for each in self.columns if each.changed and each not in self.leading]
+        # A lone column's rows repeat whenever it is rounded.
+        several = len(self.features.layout.names) > 1
+        self._repeats = MarginalTests(splits).repeats(keys[tested]) if several else None
 
         values = self.features.values
         probe = take(values, balanced_sample(self.after, PROBE_ROWS, pair.options.seed))
-        gamma = RBF().resolve(probe).gamma or 1.0
-        self._repeats = self._repeat_test(tested, splits)
-        kernel_rows = self._kernel_sample(rows)
+        gamma, kernel_rows = RBF().resolve(probe).gamma or 1.0, self._kernel_sample(rows)
         self._test_jointly(gamma, kernel_rows)
         self.p_value = self._p_value(self.columns)
         self.differs = self.p_value <= LEVEL
@@ -91,112 +77,92 @@ class Comparison:
         #: The rows against which every row's witness is taken.
         self.reference = self._kernel_sample(np.arange(len(self.after)))
         self.gamma = WITNESS_BANDWIDTH * gamma
-        self.witness = witness(self.gamma, values, self.after, self.reference)
+        self.witness = mmd.witness(self.gamma, values, self.after, self.reference)
         self.change = self.witness.change
 
         self.rest_size = self._rest_size(kernel_rows, share) if self.rest_differs else 0.0
         self.size = max([self.rest_size, *(each.effect for each in self.leading)]) * self.differs
 
     @property
-    def link(self) -> CorrelationTest | None:
-        """The most changed correlation, if that is beyond chance and large enough to notice."""
+    def columns_speak(self) -> bool:
+        """Whether to name columns: which of many pixels changed most tells a reader nothing."""
+        layout = self.features.layout
+        return layout.columns is not None or len(layout.names) <= MOST_UNNAMED
+
+    @cached_property
+    def correlation(self) -> RowFinding | None:
+        """The most changed correlation, unless a fault or a class's own share has moved it."""
         if not (self.rest_differs and (test := self._correlations)):
             return None
-        layout, places = self.features.layout, list(test.pair)
-        names = {layout.names[owner] for owner in layout.owners[places].tolist()}
-        moved = [each for each in self.columns if each.changed and each.name in names]
-        # A correlation moves with a class's own share, or with a flood of one value, and then says
-        # nothing new.
-        if any(each.severe or not layout.numeric[places].all() for each in moved):
-            return None
-        old, new = np.arctanh(np.clip([test.before, test.after], -0.999, 0.999))
-        clear = p_value(test.scores) <= LEVEL and abs(new - old) >= NOTABLE_CORRELATION
-        return test if clear else None
+        numeric = self.features.layout.numeric[list(test.pair)].all()
+        unsteady = [c.name for c in self.columns if c.changed and (c.severe or not numeric)]
+        return changed_correlation(test, self.pair, self.features, unsteady)
 
-    @property
-    def repeats(self) -> Marginal | None:
-        """The test of repeated rows, if one set clearly has more."""
-        test = self._repeats
-        return test if test and self.rest_differs and test.scores[0] > CLEAR_SCORE else None
+    @cached_property
+    def duplicates(self) -> RowFinding | None:
+        """A change in the share of duplicates. Changed columns make a few more rows repeat too."""
+        if not (self.rest_differs and self._repeats and self._repeats.scores[0] > CLEAR_SCORE):
+            return None
+        keys, least_ratio = self._row_keys(self.set_aside), SUDDEN if self.changed else 1
+        explained = [c.name for c in self.columns if c.kinds == {Kind.MORE_REPEATS}]
+        return changed_duplicates(keys, self.pair, least_ratio, explained)
 
     def examples(self, count: int, *, after: bool) -> Ints:
         """Varied rows of one set, of kinds that are clearly rarer in the other."""
         leaning = self.change if after else -self.change
-        # Beside a clear finding, rows that only just stand out are noise, or merely made room.
         least = np.clip(BESIDE_THE_LARGEST * np.abs(self.change).max(), STANDS_OUT, BEYOND_DOUBT)
         eligible = (self.after == after) & (leaning >= least) & self.rest_differs
         # At the witness's own bandwidth, rows of one kind would already count as varied.
         wide = self.gamma / WITNESS_BANDWIDTH
-        return varied_examples(wide, self.features.values, leaning * eligible, count)
+        return mmd.varied_examples(wide, self.features.values, leaning * eligible, count)
 
-    def nearest(self, row: int) -> int:
-        """The nearest row of the other set."""
-        return nearest_across(self.features.values, self.after, row)
-
-    def _row_keys(self) -> Ints:
-        """Equal for rows that are equal in all but their IDs and the columns that are set aside."""
+    def _row_keys(self, also: Sequence[ColumnChange] = ()) -> Ints:
+        """Equal for equal rows, apart from IDs and from set-aside columns not named in ``also``."""
         keys, pair = row_keys(self.features.values), self.pair
         seen = {*self.features.layout.names, *pair.ids, *(each.name for each in self.set_aside)}
-        texts = [column.values for name, column in pair.columns.items() if name not in seen]
-        return row_keys(np.column_stack([keys, *texts])) if texts else keys
+        others = [column for name, column in pair.columns.items() if name not in seen]
+        others += pair.whole([each.place for each in also])
+        return row_keys(np.column_stack([keys, *(c.values for c in others)])) if others else keys
 
     def _with_ids(self, changes: list[ColumnChange]) -> list[ColumnChange]:
-        """The IDs keep their first test, since rows are shared whatever their IDs are."""
-        ids = self.pair.ids
-        every = [c for c in changes if c.name not in ids] + [
-            c for c in self.columns if c.name in ids
-        ]
+        """These changes, but the IDs keep their first test: rows are shared whatever their IDs."""
+        every = [each for each in changes if each.name not in self.pair.ids]
+        every += [each for each in self.columns if each.name in self.pair.ids]
         return sorted(every, key=lambda each: (-each.effect, each.p_value))
-
-    def _repeat_test(self, rows: Ints, splits: Bools) -> Marginal | None:
-        if len(self.features.layout.names) == 1:  # its rows repeat whenever it is rounded
-            return None
-        return Tally(splits).repeats(self.keys[rows].astype(np.float64))
 
     def _kernel_sample(self, rows: Ints) -> Ints:
         most = min(MOST_KERNEL_ROWS, MOST_KERNEL_VALUES // len(self.after))
         return self.pair.sample_of(rows, row_width(self.features.values), most)
 
     def _test_jointly(self, gamma: float, rows: Ints) -> None:
-        """The tests that see several columns at once, each with its weight."""
+        """Run the tests that see several columns at once, and keep their scores and weights."""
         sample, splits = take(self.features.values, rows), self.pair.splits(rows)
-        mmds, changes = zip(
-            *(kernel_scores(k * gamma, sample, splits) for k in BANDWIDTHS), strict=True
-        )
-        self._joint = [(scores, MMD / len(mmds)) for scores in mmds]
-        self._joint.append((np.max(changes[1:], axis=0), LOCAL))
-        self._correlations = self._correlation_test(sample, splits)
+        scores = [mmd.kernel_scores(times * gamma, sample, splits) for times in BANDWIDTHS]
+        self._joint = [(squares, MMD / len(scores)) for squares, _ in scores]
+        self._joint.append((np.max([changes for _, changes in scores[1:]], axis=0), LOCAL))
+        layout = self.features.layout
+        places = np.flatnonzero(~np.isin(layout.owners, layout.embeddings))
+        self._correlations = correlation_test(sample, places, layout.owners, splits)
         for test, weight in ((self._correlations, CORRELATIONS), (self._repeats, REPEATS)):
             if test:
                 self._joint.append((test.scores, weight))
 
+    def _p_value(self, columns: Sequence[ColumnChange]) -> float:
+        """The combined p-value of the joint tests and of the best of these columns."""
+        tests = [*self._joint, (np.max([each.scores for each in columns], axis=0), COLUMNS)]
+        return combined_p_value(*zip(*tests, strict=True))
+
     def _rest_size(self, rows: Ints, share: float) -> float:
-        """Each effect is a least share of rows that would have to change, so the largest holds."""
+        """The largest effect. Each is a lower bound on the total variation, so that one holds."""
         effects = [each.effect for each in self.changed]
-        effects += [share * each.effect for each in (self.link, self.repeats) if each]
-        effects.append(share * self._kernel_effect(rows, alone=not effects))
+        effects += [share * each.effect for each in (self.correlation, self.duplicates) if each]
+        # The cross-fitted witness counts as one more column. Beside others it must be clear.
+        blocks = rows if (codes := self.pair.blocks.codes) is None else codes[rows]
+        fold = np.random.default_rng(self.pair.options.seed).random(blocks.max() + 1)[blocks] < 0.5
+        sample = take(self.features.values, rows)
+        witness = mmd.held_out_witness(self.gamma, sample, self.after[rows], fold)
+        test = MarginalTests(self.pair.splits(rows)).numbers(witness)[0]
+        if not effects or test.scores[0] > CLEAR_SCORE:
+            effects.append(share * test.effect)
         # Some row has changed, even where chance could explain the size of every effect.
         return max(*effects, 1 / len(self.after))
-
-    def _kernel_effect(self, rows: Ints, *, alone: bool) -> float:
-        """The effect of the witness, taken as one more column. Beside others it must be clear."""
-        groups = rows if self.pair.groups is None else self.pair.groups[rows]
-        fold = np.random.default_rng(self.pair.options.seed).random(groups.max() + 1)[groups] < 0.5
-        sample = take(self.features.values, rows)
-        leaning = held_out_witness(self.gamma, sample, self.after[rows], fold)
-        test = Tally(self.pair.splits(rows)).numbers(leaning)[0]
-        return test.effect if alone or test.scores[0] > CLEAR_SCORE else 0
-
-    def _correlation_test(self, sample: Matrix, splits: Bools) -> CorrelationTest | None:
-        layout = self.features.layout
-        places = np.flatnonzero(~np.isin(layout.owners, layout.embeddings))
-        if sparse.issparse(sample) or not 1 < len(places) <= WIDEST_CORRELATED:
-            return None
-        test = correlation_test(sample[:, places], layout.owners[places], splits)
-        return test and replace(test, pair=tuple(places.take(test.pair).tolist()))
-
-    def _p_value(self, columns: Sequence[ColumnChange]) -> float:
-        """Of the joint tests and those of these columns together."""
-        scores = [each.scores for each in columns]
-        tests = [*self._joint, (np.max(scores, axis=0), COLUMNS)]
-        return combined_p_value(*zip(*tests, strict=True))

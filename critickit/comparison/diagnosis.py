@@ -5,21 +5,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from critickit.comparison.marginals import FEWEST_TELLING, TAIL, fences, imbalance
+from critickit.comparison.marginals import FEWEST_SCANNED, TAIL, log_likelihood_ratio
 from critickit.core.arrays import Floats
+from critickit.core.outliers import fences, slip_factor
 
 LARGEST_FACTOR = 1e100
 #: From these KS distances on, a factor or an offset is sought, and then both together.
 APART, DISJOINT = 0.5, 0.9
-#: An imbalance that chance gives about once in fifty times.
+#: A log likelihood ratio that chance gives about once in fifty times.
 CLEAR = 4
+#: A share that has grown or shrunk so many times over is something new, and no mere drift.
+SUDDEN = 5
+#: A factor within this share of a power of ten, or of a unit such as 2.54, is taken for that.
+SLIP = 0.03
 #: A factor or an offset is fitted to at most about so many quantiles.
 MOST_FITTED = 4000
 #: The shares of all values at which the two distribution functions are compared.
 _CUTS = np.concatenate([[0.001, 0.003, 0.01, 0.025], np.arange(1, 11) / 20])
 
 
-class Conversion(NamedTuple):
+class Affine(NamedTuple):
     """new ≈ factor × old + offset."""
 
     factor: float
@@ -48,12 +53,12 @@ def ks_distance(old: Floats, new: Floats, slack: float = 0) -> float:
     )
 
 
-def by_chance(old: Floats, new: Floats) -> float:
-    """The KS distance that samples of one distribution reach once in a hundred times."""
+def ks_critical(old: Floats, new: Floats) -> float:
+    """The critical KS distance at 1%: what two samples of one distribution seldom exceed."""
     return 1.63 * math.sqrt(1 / len(old) + 1 / len(new))
 
 
-def conversion(old: Floats, new: Floats, *, scalable: bool = True) -> Conversion | None:
+def affine_fit(old: Floats, new: Floats, *, scalable: bool = True) -> Affine | None:
     """The factor or offset, or else both, by which the old values become the new, if far apart.
 
     Each is the roundest number within its error, so a change of unit, sign or zone shows as such.
@@ -64,20 +69,20 @@ def conversion(old: Floats, new: Floats, *, scalable: bool = True) -> Conversion
         return None
     slack = 0.02 * float(np.ptp(np.quantile(new, [0.1, 0.9]))) + 1e-9 * abs(new[len(new) // 2])
 
-    def misfit(each: Conversion) -> float:
+    def misfit(each: Affine) -> float:
         return ks_distance(np.sort(each.factor * old + each.offset), new, slack)
 
-    candidates = [Conversion(1, shortest(*_shift(old, new)))]
+    candidates = [Affine(1, shortest(*_shift(old, new)))]
     if scalable:
         sign = -1 if np.sign(sizes[0]).mean() * np.sign(sizes[1]).mean() < -0.1 else 1
         log, error = _shift(*(np.sort(np.log(np.abs(each))) for each in sizes))
-        candidates.append(Conversion(sign * _round_factor(log, error)))
+        candidates.append(Affine(sign * _round_factor(log, error)))
     candidates = [min(candidates, key=misfit)]
     if scalable and apart >= DISJOINT and old.std() and new.std():
         error = math.sqrt(1 / len(old) + 1 / len(new))
         factor = _round_factor(math.log(new.std() / old.std()), error)
-        candidates.append(Conversion(factor, shortest(*_shift(factor * old, new))))
-    tolerance = min(by_chance(old, new) + 0.05 * apart, apart / 2)
+        candidates.append(Affine(factor, shortest(*_shift(factor * old, new))))
+    tolerance = min(ks_critical(old, new) + 0.05 * apart, apart / 2)
     return next((each for each in candidates if misfit(each) <= tolerance), None)
 
 
@@ -95,7 +100,7 @@ def unwrapped(old: Floats, new: Floats, period: float) -> tuple[Floats, Floats]:
 
 
 def rounding(old: Floats, new: Floats) -> tuple[float, Floats] | None:
-    """The power of ten to which the new values are rounded or cut, and the old ones so treated."""
+    """The power of ten to which the new values are rounded, and the old ones rounded likewise."""
     width = float(np.ptp(np.quantile(old, [TAIL, 1 - TAIL])))
     if not width or new[0] == new[-1]:
         return None
@@ -106,7 +111,7 @@ def rounding(old: Floats, new: Floats) -> tuple[float, Floats] | None:
         if new_whole > 0.99 and old_whole < 0.9:
             ways = [(way(old / step) * step).round(12) for way in (np.rint, np.trunc)]
             left = [ks_distance(each, new, step / 2) for each in ways]
-            fits = min(left) <= max(by_chance(old, new), ks_distance(old, new) / 2)
+            fits = min(left) <= max(ks_critical(old, new), ks_distance(old, new) / 2)
             return (float(step), ways[int(np.argmin(left))]) if fits else None
     return None
 
@@ -114,41 +119,55 @@ def rounding(old: Floats, new: Floats) -> tuple[float, Floats] | None:
 def point_mass(old: Floats, new: Floats) -> float | None:
     """A value that has become far more common, or less, and not as part of a wider shift."""
     values, rows = np.unique(np.concatenate([old, new]), return_counts=True)
-    values, rows = values[rows >= FEWEST_TELLING], rows[rows >= FEWEST_TELLING]
+    values, rows = values[rows >= FEWEST_SCANNED], rows[rows >= FEWEST_SCANNED]
     second = new.searchsorted(values, "right") - new.searchsorted(values)
-    scores = imbalance(second, rows, len(new) / (len(old) + len(new)))
+    scores = log_likelihood_ratio(second, rows, len(new) / (len(old) + len(new)))
     if not values.size or scores.max() < CLEAR + np.log(len(values)) / 2:
         return None
-    best = scores.argmax()
-    was, now = (rows - second) / len(old), second / len(new)
-    rest = [each[each != values[best]] for each in (old, new)]
+    best, was, now = scores.argmax(), (rows - second) / len(old), second / len(new)
+    value, gain, apart = float(values[best]), now[best] - was[best], ks_distance(old, new)
+    rest = [each[each != value] for each in (old, new)]
     if not min(map(len, rest)):
-        return float(values[best])
-    gain, apart = now[best] - was[best], ks_distance(old, new)
-    rivals = np.delete(scores * ((now - was) * gain > 0), best).max(initial=0)
-    at_an_end = not min(rest[0][0], rest[1][0]) < values[best] < max(rest[0][-1], rest[1][-1])
-    stands_out = scores[best] > 2 * rivals and 4 * gain > apart - by_chance(old, new)
-    arrived = now[best] > 5 * was[best] and (
-        stands_out or (at_an_end and 2 * gain > apart - by_chance(old, new))
-    )
-    explains = abs(gain) > 0.2 * min(was[best], now[best]) and ks_distance(*rest) < apart / 2
-    return float(values[best]) if arrived or explains else None
+        return value
+    # Either the sets agree far better without it,
+    if abs(gain) > min(was[best], now[best]) / SUDDEN and ks_distance(*rest) < apart / 2:
+        return value
+    # or it has appeared, at an end or ahead of all other values, and is a fair part of the change.
+    rivals = np.delete(scores * (now > was), best).max(initial=0)
+    at_an_end = not min(rest[0][0], rest[1][0]) < value < max(rest[0][-1], rest[1][-1])
+    beyond_chance = apart - ks_critical(old, new)
+    leading = scores[best] > 2 * rivals and gain > beyond_chance / 4
+    capping = at_an_end and gain > beyond_chance / 2
+    return value if now[best] > SUDDEN * was[best] and (leading or capping) else None
 
 
 def far_values(own: Floats, other: Floats) -> Floats:
-    """The values of one set that lie far from the bulk of both, if the other has clearly fewer."""
+    """The values of one set beyond the fences of both, if the other set has clearly fewer."""
     low, high = fences(*np.quantile(other, [TAIL, 1 - TAIL]))
     near = own[(own >= low) & (own <= high)]
     if 2 * len(near) < len(own):
         return own[:0]
     own_low, own_high = fences(*np.quantile(near, [TAIL, 1 - TAIL]))
     far, theirs = (x[(x < min(low, own_low)) | (x > max(high, own_high))] for x in (own, other))
-    score = imbalance(len(far), len(far) + len(theirs), len(own) / (len(own) + len(other)))
-    return far if score >= CLEAR and len(far) / len(own) > 2 * len(theirs) / len(other) else own[:0]
+    share = len(own) / (len(own) + len(other))
+    clear = log_likelihood_ratio(len(far), len(far) + len(theirs), share) >= CLEAR
+    return far if clear and len(far) / len(own) > 2 * len(theirs) / len(other) else own[:0]
+
+
+def look_swapped(a: Floats, new_a: Floats, b: Floats, new_b: Floats) -> bool:
+    """Whether each of two columns' old values match the other's new values, and not its own."""
+    if not min(map(len, (a, b, new_a, new_b))) or len(np.union1d(a, b)) <= 2:
+        return False  # two flags trade their shares too easily
+    if len(a) == len(b) and np.allclose(a + b[::-1], a[0] + b[-1]):
+        return False  # so do a probability and its complement
+    return all(
+        ks_distance(old, new) < min(ks_critical(old, new), ks_distance(own, new) / 2)
+        for old, own, new in ((b, a, new_a), (a, b, new_b))
+    )
 
 
 def shape(old: Floats, new: Floats) -> Shape:
-    """Whether the distribution functions part in the middle, at both ends, or at one."""
+    """A shift, a spread or a tail, by where the two distribution functions part most in z."""
     pooled = np.sort(np.concatenate([old, new]))
     cuts = np.unique(np.quantile(pooled, [*_CUTS, *(1 - _CUTS)], method="lower"))
     cuts = cuts[cuts < pooled[-1]] if cuts[0] < pooled[-1] else pooled[:1]
@@ -167,23 +186,24 @@ def shape(old: Floats, new: Floats) -> Shape:
     if way * middle >= 0.4 * top or other_half >= max(3, 0.4 * top):
         return Shape(location=way)
     low, high = sorted([was[best], now[best]])
-    level = 1 - quoted_depth(1 - low) if below[best] > 0.5 else quoted_depth(high)
+    level = 1 - _quoted_depth(1 - low) if below[best] > 0.5 else _quoted_depth(high)
     return Shape(tail=way, level=level, cut=float(cuts[best]))
 
 
-def quoted_depth(share: float) -> float:
-    """The round share of the values at whose quantile a tail of this share shows well."""
+def _quoted_depth(share: float) -> float:
+    """A round level whose quantile lies well within a tail of this share."""
     return next((each for each in (0.1, 0.05, 0.01, 0.005, 0.001) if each <= 0.6 * share), 0)
 
 
 def _round_factor(log: float, error: float) -> float:
-    """The roundest factor, or reciprocal of one, whose logarithm is within the error of this."""
+    """A factor near exp(log): a usual slip if one is close, or else the roundest in the error."""
     size = math.exp(min(abs(log), math.log(LARGEST_FACTOR)))
-    return float(shortest(size, size * error) ** math.copysign(1, log))
+    factor = slip_factor(size, min(error, SLIP)) or shortest(size, size * error)
+    return float(factor ** math.copysign(1, log))
 
 
 def _shift(old: Floats, new: Floats) -> tuple[float, float]:
-    """The difference between the means of the middle halves, and how far chance may move it."""
+    """The difference between the interquartile means, and about three of its standard errors."""
     halves = [each[len(each) // 4 : len(each) - len(each) // 4] for each in (old, new)]
     error = math.hypot(*(2 * np.ptp(each) / math.sqrt(len(each)) for each in halves))
     return float(halves[1].mean() - halves[0].mean()), error

@@ -1,22 +1,22 @@
 """What changed in a column: the statements that fit, from its values before and after."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from critickit.arguments import counted, joined
-from critickit.comparison.marginals import RARE, imbalance
+from critickit.comparison.aspects import text_shapes
+from critickit.comparison.diagnosis import SUDDEN
+from critickit.comparison.marginals import RARE, log_likelihood_ratio
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.outliers import fences
 from critickit.data import contrast
-from critickit.data.aspects import text_shapes
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.facts import Fact, Values
 from critickit.data.statements import Kind, Sides, Statement, quoted, statement
 
 MOST_NAMED = 3
-#: A share that has grown or shrunk so many times over is something new, and no mere drift.
-SUDDEN = 5
 #: Even one value is worth a word if it lies this many times the other set's range beyond it.
 OUTLANDISH = 10
 
@@ -28,6 +28,10 @@ class Finding:
     severe: bool = False
     #: Whether the same values are now written in another way, such as in another unit.
     recoded: bool = False
+    #: The column whose values this one now has, if there is one.
+    swapped_with: tuple[Hashable, ...] = ()
+    #: For a difference that is large but not significant: the distance between the sets.
+    distance: float = 0.0
 
     @property
     def share(self) -> float | None:
@@ -36,20 +40,38 @@ class Finding:
         return abs(shares[0] - sum(shares[1:])) if shares else None
 
 
+@dataclass(frozen=True)
+class RowFinding:
+    """A change in whole rows: in a correlation, or in the share of duplicates."""
+
+    #: A clause, with a small first letter.
+    text: str
+    #: After, and then before.
+    facts: tuple[Fact, ...]
+    #: The least share of rows that would have to change.
+    effect: float
+    #: The columns whose changes it accounts for.
+    columns: Collection[Hashable]
+
+
 def by_share(said: Statement) -> Finding:
+    """A finding on two shares, which is a fault if one is many times the other."""
     low, high = sorted(fact.value for fact in said.facts)
     return Finding(said, severe=high > SUDDEN * low)
 
 
-def of_gaps(old: Values, new: Values, sides: Sides) -> list[Finding]:
-    if not (old.empty or new.empty):
-        return [by_share(contrast.of_gaps(new, old, slight=0))]
+def of_gaps(old: Values, new: Values) -> list[Finding]:
+    return [by_share(contrast.of_gaps(new, old, slight=0))]
+
+
+def one_sided_values(old: Values, new: Values, sides: Sides) -> Finding:
+    """That only one set has values."""
     gaps = (old if old.empty else new).share_missing()
     said = Statement(Kind.ONLY_VALUES, old.column, (gaps,), about=(sides[old.empty],))
-    return [Finding(said, severe=True)]
+    return Finding(said, severe=True)
 
 
-def of_strays(old: Values, new: Values, _sides: Sides) -> list[Finding]:
+def of_strays(old: Values, new: Values) -> list[Finding]:
     def share(values: Values) -> Fact:
         strays = values.column.strays
         return values.fact("share of strays", float(np.mean(~strays.missing)) if strays else 0)
@@ -61,13 +83,13 @@ def of_strays(old: Values, new: Values, _sides: Sides) -> list[Finding]:
     return [Finding(statement(Kind.STRAYS, old.column, [(now, was)], named), severe=True)]
 
 
-def of_classes(old: Values, new: Values, _sides: Sides) -> list[Finding]:
-    """Both must have some."""
+def of_classes(old: Values, new: Values) -> list[Finding]:
+    """The most changed class, and those that came or went. Both sets must have some."""
     found = one_sided_classes(old, new, level=0.05)
     was, now = old.column.counts, new.column.counts
     said = contrast.of_values(new, old, slight=0)
     code = old.column.levels.index(said.own[0].argument[0])
-    if abs(_surprises(was, now)[code]) < np.log(len(was)):
+    if abs(_signed_ratios(was, now)[code]) < np.log(len(was)):
         return found or [Finding(Statement(Kind.MIX, old.column))]
     if found and not (was[code] and now[code]):  # that class is among those named
         return found
@@ -77,7 +99,7 @@ def of_classes(old: Values, new: Values, _sides: Sides) -> list[Finding]:
 def one_sided_classes(old: Values, new: Values, level: float) -> list[Finding]:
     """All the classes that a set alone has, if chance would do that to any less often than this."""
     was, now = old.column.counts, new.column.counts
-    beyond = np.abs(_surprises(was, now)) >= np.log((np.sum(was + now >= RARE) or 1) / level)
+    beyond = np.abs(_signed_ratios(was, now)) >= np.log((np.sum(was + now >= RARE) or 1) / level)
     found = []
     for kind, noun, own, other, counts in (
         (Kind.NEW_CLASSES, "new value", new, old, now * (was == 0)),
@@ -104,7 +126,7 @@ def respelt(column: Column) -> Bools | None:
     return np.asarray((typed[column.typed.codes] != kept[column.codes]) & ~column.missing)
 
 
-def of_spellings(old: Values, new: Values, _sides: Sides) -> list[Finding]:
+def of_spellings(old: Values, new: Values) -> list[Finding]:
     """The spelling that has gained most within its class, beside that class's usual one before."""
     was, now = (each.measuring("spelling", each.column.typed) for each in (old, new))
     classes = np.full(len(was.column.levels), -1)
@@ -117,19 +139,16 @@ def of_spellings(old: Values, new: Values, _sides: Sides) -> list[Finding]:
     ]
     known = np.append(old.column.counts, 0)[classes] > 0
     code = int(((within[1] - within[0]) * np.sqrt(now.column.counts) * known).argmax())
-    usual = int(
-        (
-            was.column.counts * (classes == classes[code]) * (np.arange(len(classes)) != code)
-        ).argmax()
-    )
-    if not known[code] or classes[usual] != classes[code] or usual == code:
+    siblings = np.setdiff1d(np.flatnonzero(classes == classes[code]), [code])
+    if not (known[code] and was.column.counts[siblings].any()):
         return []
+    usual = siblings[was.column.counts[siblings].argmax()]
     names = (quoted(was.column, each, always=True) for each in (code, usual))
     said = statement(Kind.RESPELT, was.column, [(now.share(code), was.share(code))], *names)
     return [Finding(said, severe=True)]
 
 
-def of_repeats(old: Values, new: Values, _sides: Sides) -> list[Finding]:
+def of_repeats(old: Values, new: Values) -> list[Finding]:
     distinct = [each.fact("distinct", len(np.unique(each.ordered))) for each in (new, old)]
     present = [each.fact("present", len(each.ordered)) for each in (new, old)]
     more = distinct[0].value * present[1].value > distinct[1].value * present[0].value
@@ -137,21 +156,21 @@ def of_repeats(old: Values, new: Values, _sides: Sides) -> list[Finding]:
     return [Finding(statement(kind, old.column, [distinct, present]), severe=True)]
 
 
-def of_shapes(old: Values, new: Values, _sides: Sides) -> list[Finding]:
-    """Of texts: a pattern of letters, digits and marks that came or went."""
+def of_shapes(old: Values, new: Values) -> list[Finding]:
+    """An example of the shape of text that has gained most, and one of that which lost most."""
     codes = [each.column.values for each in (old, new)]
     both = replace(old.column.emptied(), values=np.concatenate(codes))
     shapes = np.split(text_shapes(both).codes, [len(codes[0])])
     count = max(each.max() for each in shapes) + 1
-    surprises = _surprises(*(np.bincount(each[each >= 0], minlength=count) for each in shapes))
+    ratios = _signed_ratios(*(np.bincount(each[each >= 0], minlength=count) for each in shapes))
     examples = [
         quoted(both, codes[side][(shapes[side] == shape).argmax()], always=True)
-        for side, shape in ((1, surprises.argmax()), (0, surprises.argmin()))
+        for side, shape in ((1, ratios.argmax()), (0, ratios.argmin()))
     ]
     return [Finding(statement(Kind.RESHAPED, both, [], *examples), severe=True, recoded=True)]
 
 
-def of_lengths(old: Values, new: Values, _sides: Sides) -> list[Finding]:
+def of_lengths(old: Values, new: Values) -> list[Finding]:
     letters = np.array([len(str(level)) for level in old.column.levels], np.float64)
     old, new = (
         each.measuring("length", Column(each.column.name, "number", each.column.mapped(letters)))
@@ -168,7 +187,7 @@ def of_lengths(old: Values, new: Values, _sides: Sides) -> list[Finding]:
     return [Finding(statement(kind, old.column, [(new.mean(), old.mean())]))]
 
 
-def of_types(was: str, now: str, old: Values, _new: Values, _sides: Sides) -> list[Finding]:
+def of_types(was: str, now: str, old: Values, _new: Values) -> list[Finding]:
     return [Finding(statement(Kind.RETYPED, old.column, [], now, was), severe=True, recoded=True)]
 
 
@@ -177,27 +196,26 @@ def oddities(old: Values, new: Values, sides: Sides) -> Iterator[Finding]:
     for side, own, other in ((sides.after, new, old), (sides.before, old, new)):
         column = own.column
         if other.empty and own.missing < 0.5:
-            yield from of_gaps(old, new, sides)
+            yield one_sided_values(old, new, sides)
         if (strays := column.strays) and not other.column.strays:
             fact = own.fact("strays", count := int(strays.counts.sum()))
             about = counted(count, "unusable value"), side, _commonest(strays, strays.counts, True)
             yield Finding(Statement(Kind.ONLY_STRAYS, column, (fact,), about=about))
         if column.levels or column.kind == "embedding" or other.empty:
             continue
-        low, high = np.nanmin(other.column.values), np.nanmax(other.column.values)
-        beyond = np.nan_to_num(np.maximum(low - column.values, column.values - high))
-        reach = OUTLANDISH * (high - low)
-        if reach and (count := int(np.sum(beyond > reach))):
-            farthest = own.quantile(int(column.values[beyond.argmax()] > high))
-            facts = own.fact("outside", count, (low - reach, high + reach)), farthest
+        low, high = fences(other.ordered[0], other.ordered[-1], OUTLANDISH)
+        if count := int(np.sum((column.values < low) | (column.values > high))):
+            farthest = own.quantile(int(own.ordered[-1] - high > low - own.ordered[0]))
+            facts = own.fact("outside", count, (low, high)), farthest
             about = counted(count, "far value"), side, quoted(column, farthest.value)
             yield Finding(Statement(Kind.ONLY_FAR, column, facts, about=about))
 
 
-def _surprises(old: Ints, new: Ints) -> Floats:
-    """Each class's imbalance, which is negative if it has become less common."""
+def _signed_ratios(old: Ints, new: Ints) -> Floats:
+    """Each class's log likelihood ratio, with a minus sign if it has become less common."""
     share = new.sum() / (old.sum() + new.sum())
-    return np.asarray(imbalance(new, old + new, share) * np.sign(new - share * (old + new)))
+    sign = np.sign(new - share * (old + new))
+    return np.asarray(sign * log_likelihood_ratio(new, old + new, share))
 
 
 def _commonest(column: Column, counts: Ints, always: bool = False) -> str:

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import log_ndtr, rel_entr
+from scipy.special import log_ndtr, ndtr, rel_entr
 
 from critickit.core.arrays import Bools, Floats, Ints
+from critickit.core.outliers import fences
 
 #: A column with more distinct numbers is cut at so many quantiles.
 MOST_CELLS = 2048
@@ -21,32 +22,32 @@ DAMPING = 0.25
 #: Classes with fewer rows are counted together.
 RARE = 3
 #: Even if they all fall on one side, fewer rows than this may well do so by chance.
-FEWEST_TELLING = 6
+FEWEST_SCANNED = 6
 #: A tail holds at most this share of the values, and a point mass at least that one.
 TAIL, POINT_MASS = 0.05, 0.004
-#: Values are far out beyond so many widths of the bulk, and cut off from it by a gap this wide.
-FAR, GAP = 3, 0.25
+#: A tail is detached from the bulk by a gap of this share of the bulk's width.
+GAP = 0.25
 #: Far values and strays are seldom innocent, so their score counts twice between these bounds.
 SUSPICIOUS = (2, 6)
 
 
 @dataclass(frozen=True, eq=False)
 class Marginal:
-    """One score and one distance for each split."""
+    """A test's result: one score and one distance for each split."""
 
     scores: Floats
     distances: Floats
 
     @property
     def effect(self) -> float:
-        """How far the true split's distance has gone from what chance gives towards 1."""
+        """The true split's distance, corrected for chance as Cohen's κ is."""
         chance = self.distances[1:].mean()
         return float(np.clip((self.distances[0] - chance) / max(1 - chance, 1e-9), 0, 1))
 
 
 @dataclass(frozen=True, eq=False)
 class _Counts:
-    """The values that are present: how many each cell has, and how many in the second set."""
+    """A contingency table for each split: the values that are present, by cell and by set."""
 
     totals: Floats  # (cells,)
     second: Floats  # (cells, splits)
@@ -62,11 +63,11 @@ class _Counts:
 
     @property
     def excess(self) -> Floats:
-        """The second set's rows in each cell, less what its size predicts."""
+        """Observed less expected counts, in the second set."""
         return self.second - np.outer(self.shares, self.m)
 
     def squares(self, shares: Floats, excess: Floats) -> Floats:
-        """z² of counts that have these shares of all values."""
+        """z² of hypergeometric counts, in cells that have these shares of all values."""
         factor = self.n * self.m / np.maximum(self.n + self.m - 1, 1)
         return np.asarray(excess**2 / (np.outer(shares * (1 - shares), factor) + DAMPING))
 
@@ -75,8 +76,8 @@ class _Counts:
         return np.asarray(excess * (self.n + self.m) / np.maximum(self.n * self.m, 1) * self.having)
 
 
-class Tally:
-    """Counts a column's values in the second set of every split, by one sparse product."""
+class MarginalTests:
+    """Two-sample tests on fixed splits. One sparse product counts a column in all of them."""
 
     def __init__(self, splits: Bools) -> None:
         self.after = splits[:, 0]
@@ -88,17 +89,17 @@ class Tally:
     def numbers(self, values: Floats) -> tuple[Marginal, Marginal]:
         """Two tests of the values that are present.
 
-        Anderson and Darling's, with the KS distance, sees a change in many rows. The other sees a
-        few rows that gather in a tail, or on a single value.
+        Anderson and Darling's, with the KS distance, sees a change in many rows. A scan statistic
+        sees a few rows that gather in a tail, or on a single value.
         """
         present = ~np.isnan(values)
         distinct, places, rows = np.unique(values[present], return_inverse=True, return_counts=True)
         if len(distinct) < 2:
             return self._nothing, self._nothing
-        spans, suspect = _telling_spans(distinct, rows)
-        cells = _cells(rows, spans)
+        windows, suspect = _scan_windows(distinct, rows)
+        cells = _cells(rows, windows)
         counts = self._counts(present, cells[places])
-        return _anderson_darling(counts), _best_span(counts, cells[spans], suspect)
+        return _anderson_darling(counts), _scan_statistic(counts, cells[windows], suspect)
 
     def classes(self, codes: Floats) -> Marginal:
         """χ² tests of all classes and of the most changed one, with the total variation."""
@@ -116,12 +117,12 @@ class Tally:
         return Marginal(scores, counts.distances(np.abs(excess).sum(axis=0) / 2))
 
     def suspects(self, marked: Bools) -> Marginal:
-        """Whether rows that should not occur at all gather in one set."""
+        """A test of whether rows that should not occur at all gather in one set."""
         counts = self._counts(np.ones(len(marked), bool), np.where(marked, 1, 0))
-        return _best_span(counts, np.array([[1, 2]]), np.array([True]))
+        return _scan_statistic(counts, np.array([[1, 2]]), np.array([True]))
 
-    def repeats(self, codes: Floats) -> Marginal:
-        """Whether one set repeats its values more than the other does."""
+    def repeats(self, codes: Floats | Ints) -> Marginal:
+        """A test of whether one set has a higher share of repeated values."""
         present = ~np.isnan(codes)
         _, places, rows = np.unique(codes[present], return_inverse=True, return_counts=True)
         if not (rows > 1).any():
@@ -133,9 +134,9 @@ class Tally:
         gaps = (second - 1).clip(0).sum(axis=0) / m - (first - 1).clip(0).sum(axis=0) / n
         # The larger set repeats more by its size alone. But two sets that each hold every value
         # once, as IDs do, have not changed, whatever a random split would give.
-        low, centre, high = np.quantile(gaps, [0.1587, 0.5, 0.8413])
+        centre, spread = _robust_moments(gaps)
         beyond = np.abs(gaps - gaps.clip(min(centre, 0), max(centre, 0)))
-        variance = ((high - low) / 2) ** 2 + DAMPING * (1 / n + 1 / m) ** 2
+        variance = spread**2 + DAMPING * (1 / n + 1 / m) ** 2
         return Marginal(_log_tail(beyond**2 / variance), beyond * counts.having)
 
     def _counts(self, present: Bools, cells: Ints) -> _Counts:
@@ -154,64 +155,60 @@ class Tally:
         return _Counts(totals[1:].astype(np.float64), second[1:], n, m, having)
 
 
-def strongest(tests: Sequence[Marginal]) -> Marginal:
-    """Several tests as one, corrected for their number, with the distance of the clearest."""
+def bonferroni(tests: Sequence[Marginal]) -> Marginal:
+    """Several tests as one, by Bonferroni's correction, with the distance of the clearest."""
     scores = np.array([test.scores for test in tests])
     return Marginal(
         scores.max(axis=0) - np.log(len(tests)), tests[int(scores[:, 0].argmax())].distances
     )
 
 
-def imbalance(second: Any, total: Any, share: Any) -> Any:
-    """Roughly −log p that so many of ``total`` rows are in a set that has this share of all rows.
+def log_likelihood_ratio(second: Any, total: Any, share: Any) -> Any:
+    """The binomial G/2, for ``second`` of ``total`` rows in a set with this share of all rows.
 
-    It is half of the G statistic, which unlike z² holds for a handful of rows.
+    It is roughly −log p, and unlike z² it holds for a handful of rows.
     """
     return rel_entr(second, total * share) + rel_entr(total - second, total * (1 - share))
 
 
-def fences(low: float, high: float) -> tuple[float, float]:
-    """Beyond these, a value is far from a bulk that has these ends."""
-    reach = FAR * (high - low) or np.inf
-    return low - reach, high + reach
-
-
-def _telling_spans(distinct: Floats, rows: Ints) -> tuple[Ints, Bools]:
-    """Runs of the distinct values in which a few rows would show, and which of them are suspect.
+def _scan_windows(distinct: Floats, rows: Ints) -> tuple[Ints, Bools]:
+    """The windows of a scan, as ranges of the distinct values, and which of them are suspect.
 
     They are the tails at either end, and each value that many rows have.
     """
     last = len(distinct)
-    spans = {(0, stop): suspect for stop, suspect in _tails(distinct, rows)}
-    spans |= {(last - stop, last): suspect for stop, suspect in _tails(-distinct[::-1], rows[::-1])}
-    for place in np.flatnonzero(rows >= max(POINT_MASS * rows.sum(), FEWEST_TELLING)).tolist():
-        spans.setdefault((place, place + 1), False)
-    filled = {span: suspect for span, suspect in spans.items() if span[0] < span[1]}
+    windows = {(0, stop): suspect for stop, suspect in _tails(distinct, rows)}
+    windows |= {
+        (last - stop, last): suspect for stop, suspect in _tails(-distinct[::-1], rows[::-1])
+    }
+    for place in np.flatnonzero(rows >= max(POINT_MASS * rows.sum(), FEWEST_SCANNED)).tolist():
+        windows.setdefault((place, place + 1), False)
+    filled = {ends: suspect for ends, suspect in windows.items() if ends[0] < ends[1]}
     return np.array(list(filled), np.intp).reshape(-1, 2), np.array(list(filled.values()), bool)
 
 
 def _tails(distinct: Floats, rows: Ints) -> Iterator[tuple[int, bool]]:
-    """Where low tails end: at several depths and then, as suspects, the far and the cut off."""
+    """Where the lower tails end: some by depth, and as suspects the far and the detached one."""
     ends, total = rows.cumsum(), rows.sum()
-    depths = FEWEST_TELLING * 1.6 ** np.arange(20)
+    depths = FEWEST_SCANNED * 1.6 ** np.arange(20)
     for stop in ends.searchsorted(depths[depths <= TAIL * total], "right").tolist():
         yield stop, False
     low, high = distinct[ends.searchsorted([TAIL * total, (1 - TAIL) * total])]
     yield int(distinct.searchsorted(fences(low, high)[0])), True
-    stops = 1 + np.flatnonzero((ends >= FEWEST_TELLING) & (ends <= TAIL * total))
+    stops = 1 + np.flatnonzero((ends >= FEWEST_SCANNED) & (ends <= TAIL * total))
     stops = stops[distinct[stops] < high]
     gaps = (distinct[stops] - distinct[stops - 1]) / (high - distinct[stops])
     if gaps.max(initial=0) > GAP:
         yield int(stops[gaps.argmax()]), True
 
 
-def _cells(rows: Ints, spans: Ints) -> Ints:
-    """The cell of each distinct value, and then their number. No cell crosses a span's end."""
+def _cells(rows: Ints, windows: Ints) -> Ints:
+    """The cell of each distinct value, and then their number. No cell crosses a window's end."""
     if len(rows) <= MOST_CELLS:
         return np.arange(len(rows) + 1)
     quantiles = (rows.cumsum() - rows / 2) * MOST_CELLS // rows.sum()
     opens = np.diff(quantiles, prepend=-1, append=np.inf) > 0
-    opens[spans] = True
+    opens[windows] = True
     return np.asarray(opens.cumsum() - 1)
 
 
@@ -228,16 +225,16 @@ def _anderson_darling(counts: _Counts) -> Marginal:
     return Marginal(scores, counts.distances(np.abs(excess).max(axis=0)))
 
 
-def _best_span(counts: _Counts, spans: Ints, suspect: Bools) -> Marginal:
-    """The distance is that of the span which scores best in the true split."""
-    if not spans.size:
+def _scan_statistic(counts: _Counts, windows: Ints, suspect: Bools) -> Marginal:
+    """The best window's likelihood ratio. The distance is that of the true split's best."""
+    if not windows.size:
         return Marginal(*np.zeros((2, len(counts.m))))
-    totals = np.array([[counts.totals[start:stop].sum()] for start, stop in spans])
-    second = np.array([counts.second[start:stop].sum(axis=0) for start, stop in spans])
+    totals = np.array([[counts.totals[start:stop].sum()] for start, stop in windows])
+    second = np.array([counts.second[start:stop].sum(axis=0) for start, stop in windows])
     share = counts.m / (counts.n + counts.m)
-    scores = imbalance(second, totals, share)
+    scores = log_likelihood_ratio(second, totals, share)
     scores[suspect] += scores[suspect].clip(*SUSPICIOUS) - SUSPICIOUS[0]
-    scores[~suspect] -= np.log(len(spans))
+    scores[~suspect] -= np.log(len(windows))
     best = scores[:, 0].argmax()
     excess = np.abs(second[best] - totals[best] * share)
     return Marginal(scores.max(axis=0), counts.distances(excess))
@@ -254,7 +251,13 @@ def _summed_score(sums: Floats) -> Floats:
     Rare classes spoil the usual degrees of freedom, so the splits give the centre and the spread.
     """
     roots = np.cbrt(sums)
-    low, centre, high = np.quantile(roots, [0.1587, 0.5, 0.8413])
-    if high - low < 1e-9 * high or high == 0:
+    centre, spread = _robust_moments(roots)
+    if spread <= 1e-9 * centre:
         return np.zeros(len(sums))
-    return np.asarray(-log_ndtr((centre - roots) / ((high - low) / 2)))
+    return np.asarray(-log_ndtr((centre - roots) / spread))
+
+
+def _robust_moments(values: Floats) -> tuple[float, float]:
+    """The median, and a standard deviation from the quantiles one deviation to either side."""
+    low, centre, high = np.quantile(values, ndtr([-1, 0, 1]))
+    return centre, (high - low) / 2

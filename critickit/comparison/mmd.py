@@ -17,6 +17,9 @@ from critickit.core.nearest_rows import brute_force
 LEAST_SQUARES = 1e-10
 #: Among more rows, splits hardly ever tie, so single precision ranks them as well, and faster.
 MOST_PRECISE = 2000
+MOST_CANDIDATES = 2000
+#: The weight of the log det, beside rewards of which the largest is 1.
+DIVERSITY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +58,9 @@ def kernel_scores(gamma: float, values: Matrix, splits: Bools) -> tuple[Floats, 
 
 
 def held_out_witness(gamma: float, values: Matrix, after: Bools, fold: Bools) -> Floats:
-    """Each row's witness against the other fold alone, over the density there: from −1 to 1.
+    """The cross-fitted witness, over the density: from −1 to 1. Each fold scores the other.
 
-    A witness that had seen a row's neighbours' sets would part even two random halves.
+    A witness that was fitted on the rows that it scores would part even two random halves.
     """
     rows = Rows(values)
     parts = np.column_stack(
@@ -70,7 +73,7 @@ def held_out_witness(gamma: float, values: Matrix, after: Bools, fold: Bools) ->
 
 
 def witness(gamma: float, values: Matrix, after: Bools, reference: Ints) -> Witness:
-    """Every row against the reference rows, of which each set needs two."""
+    """Every row's witness against the reference rows, of which each set needs two."""
     sample = Rows(take(values, reference))
     sides = np.column_stack([~after[reference], after[reference]]).astype(float)
     counts = np.tile(sides.sum(axis=0), (len(after), 1))
@@ -91,11 +94,6 @@ def witness(gamma: float, values: Matrix, after: Bools, reference: Ints) -> Witn
     squares = sums(2, np.ones(len(reference))) - near.sum(axis=1) ** 2 / counts.sum(axis=1)
     error = np.sqrt(np.maximum(squares, LEAST_SQUARES) / counts.prod(axis=1))
     return Witness(near[:, 0] / counts[:, 0], near[:, 1] / counts[:, 1], error)
-
-
-MOST_CANDIDATES = 2000
-#: The weight of the log det, beside rewards of which the largest is 1.
-DIVERSITY = 0.5
 
 
 def varied_examples(gamma: float, values: Matrix, rewards: Floats, count: int) -> Ints:

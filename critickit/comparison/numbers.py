@@ -9,14 +9,15 @@ from dataclasses import replace
 import numpy as np
 
 from critickit.comparison import diagnosis
-from critickit.comparison.findings import SUDDEN, Finding, by_share
+from critickit.comparison.aspects import times_of_day
+from critickit.comparison.diagnosis import SUDDEN
+from critickit.comparison.findings import Finding, by_share
 from critickit.core.arrays import Floats
 from critickit.data import contrast
-from critickit.data.aspects import times_of_day
 from critickit.data.columns import MOST_LEVELS
 from critickit.data.facts import Fact, Values
 from critickit.data.formatting import DAY, duration_text, figure, number_text
-from critickit.data.statements import DIRECTIONS, Kind, Sides, Statement, quoted, statement
+from critickit.data.statements import Kind, Statement, direction, quoted, statement
 
 HOUR = 3600
 #: About so many quantiles of each set are enough to choose what to say.
@@ -27,32 +28,32 @@ LEAST_REMAINDER = 0.03
 THICKEST_TAIL = 1 / 3
 
 
-def of_numbers(old: Values, new: Values, _sides: Sides) -> list[Finding]:
-    """Both must have some values."""
+def of_numbers(old: Values, new: Values) -> list[Finding]:
+    """A factor or an offset, or else the faults and what is left. Both sets must have values."""
     if contrast.two_values(old, new):
         return [by_share(contrast.of_values(new, old, slight=0))]
-    if not _split(old, new) and (found := _conversion(old, new, old.ordered, new.ordered)):
+    if not _cut_here(old, new) and (found := _conversion(old, new, old.ordered, new.ordered)):
         return [found]
     # Between ranges that lie apart, every common value would pass for a flood or a cap.
     way = int(new.ordered[0] > old.ordered[-1]) - int(new.ordered[-1] < old.ordered[0])
     if way and (said := contrast.shift(new, old, way)):
         return [Finding(said)]
-    return _Remainder(old, new).findings()
+    return _Residual(old, new).findings()
 
 
-def of_clock(old: Values, new: Values, sides: Sides) -> list[Finding]:
-    """Of dates: a change in their times of day, as another time zone gives."""
+def of_clock(old: Values, new: Values) -> list[Finding]:
+    """A change in some dates' times of day, as another time zone gives."""
     old, new = (each.measuring("time of day", times_of_day(each.column)) for each in (old, new))
     if old.ordered.any() != new.ordered.any():
         kind = Kind.TIMES if new.ordered.any() else Kind.NO_TIMES
         return [Finding(Statement(kind, old.column), severe=True)]
     if found := _conversion(old, new, *diagnosis.unwrapped(old.ordered, new.ordered, DAY)):
         return [replace(found, severe=True, recoded=False)]
-    return of_numbers(old, new, sides)[:1]
+    return of_numbers(old, new)[:1]
 
 
-def _split(old: Values, new: Values) -> bool:
-    """Whether the sets look cut from one table by this column, which then was not converted.
+def _cut_here(old: Values, new: Values) -> bool:
+    """Whether the sets look like one table cut at a value of this column, and so not converted.
 
     Their ranges do not overlap, and either they adjoin or the values are a period's or a counter's.
     """
@@ -66,18 +67,18 @@ def _split(old: Values, new: Values) -> bool:
 
 
 def _conversion(old: Values, new: Values, was: Floats, now: Floats) -> Finding | None:
-    """That a factor and an offset turn the values that it ``was`` into those that it is ``now``."""
+    """The finding that ``now`` is a factor times ``was``, plus an offset, if such a map fits."""
     kind, unit = old.column.kind, 1
     if kind != "number":  # a length of time is rounded to hours or days, and not to seconds
         moved = abs(np.median(now) - np.median(was))
         unit = DAY if moved > 2 * DAY else HOUR if moved > HOUR / 2 else 1
-    found = diagnosis.conversion(was / unit, now / unit, scalable=kind in ("number", "duration"))
+    found = diagnosis.affine_fit(was / unit, now / unit, scalable=kind in ("number", "duration"))
     if old.column.levels or not found:
         return None
     factor, offset = found.factor, found.offset * unit
     size = number_text(abs(offset)) if kind == "number" else duration_text(abs(offset))
     if factor == 1:
-        what = f"{size} {DIRECTIONS.get(kind, DIRECTIONS['number'])[offset > 0][0]}"
+        what = f"{size} {direction(old.column, offset > 0)[0]}"
     else:
         what = _times(abs(factor)) + " but of the opposite sign" * (factor < 0)
         what += f", {'plus' if offset > 0 else 'minus'} {size}" * bool(offset)
@@ -100,8 +101,8 @@ def _times(factor: float) -> str:
     return f"{figure(factor)} times as large".removeprefix("1 times ")
 
 
-class _Remainder:
-    """Explains what it can of the difference, takes that out, and looks at what is left."""
+class _Residual:
+    """Takes rounding, a point mass and far values out of two samples, and describes the rest."""
 
     def __init__(self, old: Values, new: Values) -> None:
         self.old, self.new, self.column = old, new, old.column
@@ -118,7 +119,7 @@ class _Remainder:
             return self._shape(self.old, self.new)
         if not (len(was) and len(now)):
             return faults
-        if diagnosis.ks_distance(was, now) <= diagnosis.by_chance(was, now) + LEAST_REMAINDER:
+        if diagnosis.ks_distance(was, now) <= diagnosis.ks_critical(was, now) + LEAST_REMAINDER:
             return faults
         if self.flood is None:
             return self._shape(self.old, self.new) + faults
@@ -169,7 +170,7 @@ class _Remainder:
         return []
 
     def _far_tail(self, longer: bool, upper: bool, below: float, above: float) -> Finding:
-        """The far values are told from the others by a round number between these two."""
+        """The shares of far values, beyond a round number that lies between these two."""
         cut = below
         if self.column.kind == "number":
             nearest = below if upper else above
@@ -197,12 +198,11 @@ class _Remainder:
 
     def _tail(self, longer: bool, upper: bool, *pairs: list[Fact]) -> Statement:
         kind = Kind.LONGER_TAIL if longer else Kind.SHORTER_TAIL
-        way = DIRECTIONS.get(self.column.kind, DIRECTIONS["number"])[upper][1]
-        return statement(kind, self.column, pairs, way)
+        return statement(kind, self.column, pairs, direction(self.column, upper)[1])
 
 
 def _shift(old: Values, new: Values, way: int) -> Statement | None:
-    """With the outer quantile too, where that has moved far more than the middle."""
+    """A shift of the median, with the outer decile too where that has moved far more."""
     if not (said := contrast.shift(new, old, way)):
         return None
     outer, middle = _quantiles(old, new, 0.9 if way > 0 else 0.1), said.facts

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from critickit.arguments import listed, one_of, whole_number
+from critickit.comparison.blocks import exchangeable_blocks
 from critickit.comparison.marginals import RARE
 from critickit.comparison.permutation import balanced_sample, permute
-from critickit.comparison.units import units_of
 from critickit.core.arrays import Bools, Ints
 from critickit.data.classes import Pooled
 from critickit.data.columns import MOST_LEVELS, Column
@@ -55,7 +55,7 @@ class ComparisonOptions:
 
 
 class Pair:
-    """A table's columns are held whole. An array's are read when they are asked for."""
+    """Both sets as one table. A frame's columns are held whole, and an array's read on demand."""
 
     def __init__(self, before: Any, after: Any, options: ComparisonOptions) -> None:
         self.options, self.sides = options, Sides(*map(visible, options.names))
@@ -64,9 +64,8 @@ class Pair:
         self.after, self.lacking, self.retyped = joined.after, joined.lacking, joined.retyped
         self._table, self._report = joined.table, Report()
         self._encoding = Encoding(scale=options.scale)
-        self.units = units_of(self._table, self.after, self._report)
-        self.groups = self.units.blocks
-        names = [name for name in self._table.names if name not in self.units.spent]
+        self.blocks = exchangeable_blocks(self._table, self.after, self._report)
+        names = [name for name in self._table.names if name not in self.blocks.keys]
         if names and not self._table.hand_picked:
             self._table = replace(self._table, names=names)
         #: Only the gaps and the repeats of an ID are compared.
@@ -84,9 +83,9 @@ class Pair:
         self.sample = self.column_sample(np.arange(len(self.after)))
 
     def sample_of(self, rows: Ints, width: int, most: int) -> Ints:
-        """As many of these rows as tests of this width can afford."""
-        if (between := self.units.between) is not None:
-            rows = rows[~between[rows]]
+        """A balanced sample of these rows: as many as tests of this width can afford."""
+        if (skipped := self.blocks.skipped) is not None:
+            rows = rows[~skipped[rows]]
         affordable = min(
             VALUES_PER_SAMPLE // width, MOST_PERMUTED // self.options.permutations, most
         )
@@ -97,11 +96,11 @@ class Pair:
         return self.sample_of(rows, self._width, MOST_COLUMN_ROWS)
 
     def splits(self, rows: Ints) -> Bools:
-        groups = None if self.groups is None else self.groups[rows]
+        groups = None if self.blocks.codes is None else self.blocks.codes[rows]
         return permute(self.after[rows], self.options.permutations, self.options.seed, groups)
 
     def reader(self, rows: Ints) -> Callable[[Sequence[int]], list[Column]]:
-        """From the places of some columns to these rows of them."""
+        """A function that reads these rows of the columns at some places."""
         if self.columns:
             return lambda places: [self.columns[self.names[place]].take(rows) for place in places]
         return partial(_array_columns, self._encoded.take(rows), self.after[rows])
@@ -134,7 +133,7 @@ class Pair:
         return encode(self._table, self._encoding, self._own_report())
 
     def _own_report(self) -> Report:
-        """An array may be encoded twice, and only one encoding's notes are kept."""
+        """A copy of the report: an array may be encoded twice, and only one set of notes kept."""
         return Report(self._report.notes.copy(), self._report.doubts.copy())
 
     def _usable(self) -> dict[Hashable, Column]:
@@ -164,7 +163,7 @@ def _array_columns(features: Features, after: Bools, places: Sequence[int]) -> l
 
 
 def _commonest(column: Column) -> Column:
-    """With its rare classes as one. Classes that tie go together, or the first set's would win."""
+    """The column with its rare classes pooled. Ties go together, or the first set's would win."""
     least = max([RARE - 1, *np.sort(column.counts)[::-1][MOST_LEVELS - 1 :][:1]])
     kept = [str(column.levels[code]) for code in np.flatnonzero(column.counts > least)]
     return Pooled(kept).apply(column)

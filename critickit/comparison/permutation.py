@@ -1,4 +1,4 @@
-"""Permutation tests, and the ways in which rows fail to be exchangeable as those assume.
+"""Permutation tests: the splits, and the p-values of one statistic or of many.
 
 The rows are split into two sets again and again, and split 0 is the true one. Every statistic
 treats all splits alike, which makes the p-values exact.
@@ -20,11 +20,6 @@ RUNNERS_UP = 20
 FEWEST_SWAPPED = 10
 #: Among independent rows, three in four scores stay well below this, be they χ²₁ or −log p.
 USUAL_SCORE = 2
-
-#: So many standard errors are beyond chance.
-CLEAR = 3.3
-#: In each set. Fewer are classes that came or went.
-FEWEST_GROUPS = 6
 
 
 def permute(after: Bools, permutations: int, seed: int, groups: Ints | None = None) -> Bools:
@@ -54,7 +49,7 @@ def permute(after: Bools, permutations: int, seed: int, groups: Ints | None = No
 
 
 def least_p_value(splits: Bools) -> float:
-    """No statistic can tell the true split from a repeat of it, or from its mirror image."""
+    """The least p-value within reach: the share of splits that are the true one, or its mirror."""
     agreeing = np.count_nonzero(splits == splits[:, :1], axis=0)
     return float(np.mean(agreeing % len(splits) == 0))
 
@@ -78,7 +73,7 @@ def studentised(scores: Floats) -> Floats:
 
 
 def p_value(scores: Floats) -> float:
-    """Of the true split."""
+    """The p-value of the true split."""
     return float(p_values(scores[:1], scores)[0])
 
 
@@ -95,70 +90,25 @@ def step_down(scores: Floats) -> tuple[Floats, Floats]:
 
 
 def combined_p_value(statistics: Sequence[Floats], weights: Sequence[float]) -> float:
-    """Score each split by its smallest p / weight, and rank the true split among them."""
-    surprises = np.array([_surprise(each) for each in statistics])
-    return p_value(np.max(surprises + np.log(weights)[:, None], axis=0))
+    """A weighted min-p test: rank the true split by its smallest p / weight."""
+    scores = np.array([_minus_log_p(each) for each in statistics])
+    return p_value(np.max(scores + np.log(weights)[:, None], axis=0))
 
 
-def _surprise(scores: Floats) -> Floats:
+def _minus_log_p(scores: Floats) -> Floats:
     """−log p of each split.
 
     Every statistic has a winner, so ranks alone could never single one split out. The winner's
     lead is therefore read along the exponential tail of the runners-up.
     """
-    surprise = -np.log(p_values(scores, scores))
+    logs = -np.log(p_values(scores, scores))
     first, *rest = np.sort(scores)[::-1][:RUNNERS_UP]
     if (lead := first - rest[0]) > 1e-9 * abs(first):
         decay = np.mean(rest) - rest[-1]
-        surprise[scores.argmax()] += lead / decay if decay > 0 else 1
-    return surprise
+        logs[scores.argmax()] += lead / decay if decay > 0 else 1
+    return logs
 
 
-def shared_rows(keys: Ints, after: Bools) -> Bools:
-    """The rows with a copy in the other set, if there are more than a random split would give.
-
-    Equal rows have equal ``keys``, which count from 0.
-    """
-    sizes = np.bincount(keys)
-    shared = np.bincount(keys, after) % sizes > 0
-    chance = _divided_by_chance(sizes, after)
-    beyond = shared.sum() - chance.sum() > CLEAR * np.sqrt(chance @ (1 - chance) + 1)
-    return np.asarray(shared[keys] & beyond)
-
-
-def unshared_share(keys: Ints, after: Bools) -> float:
-    """The total variation between the rows as they are, which no measure of change can exceed."""
-    old, new = (np.bincount(keys, rows) / rows.sum() for rows in (~after, after))
-    return float(np.abs(new - old).sum() / 2)
-
-
-def telling_rows(keys: Ints, after: Bools, seed: int) -> Ints:
-    """Where the sets share rows, those that can show a difference.
-
-    A row that both sets have equally often is no evidence, and would only hide the others. But a
-    set that has fewer rows of its own is filled up from them, to stand for the rows that stayed.
-    """
-    old, new = (np.bincount(keys, rows) for rows in (~after, after))
-    own = (old != new)[keys]
-    sizes = np.bincount(after[own], minlength=2)
-    shared = np.flatnonzero(~own & (after == sizes.argmin()))
-    wanted = int(np.ptp(sizes)) if sizes.min() > 1 else len(shared)
-    own[shared[seeded_rows(len(shared), wanted, seed)]] = True
-    return np.flatnonzero(own) if sizes.any() else np.arange(len(keys))
-
-
-def kept_apart(keys: Ints, after: Bools) -> bool:
-    """Whether each set has groups of rows with equal keys, which chance would have divided."""
-    sizes = np.bincount(keys)
-    shares = np.bincount(keys, after)[sizes > 1] / sizes[sizes > 1]
-    sizes = sizes[sizes > 1]
-    chance = _divided_by_chance(sizes, after)
-    several = min(np.sum(shares == 0), np.sum(shares == 1)) >= FEWEST_GROUPS
-    return bool(
-        several and 2 * sizes.sum() > len(keys) and 5 * np.sum(shares % 1 > 0) < chance.sum()
-    )
-
-
-def _divided_by_chance(sizes: Ints, after: Bools) -> Floats:
+def divided_by_chance(sizes: Ints, after: Bools) -> Floats:
     """The chance that a random split puts a group of each size in both sets."""
     return np.asarray(1 - after.mean() ** sizes - (1 - after.mean()) ** sizes)

@@ -1,105 +1,78 @@
-"""What changed in whole rows: a link between two columns, or the share of duplicates."""
+"""Equal rows: those that both sets have, and the duplicates within each.
 
-from collections.abc import Hashable
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+Equal rows have equal ``keys``, which count from 0.
+"""
+
+from collections.abc import Collection, Hashable
 
 import numpy as np
-import pandas as pd
 
-from critickit.comparison.comparison import Comparison
-from critickit.comparison.findings import SUDDEN
-from critickit.core.arrays import Floats
-from critickit.core.blocks import row_keys
-from critickit.data.classes import Pooled
+from critickit.arguments import counted, joined
+from critickit.comparison.findings import RowFinding
+from critickit.comparison.pairs import Pair
+from critickit.comparison.permutation import divided_by_chance
+from critickit.core.arrays import Bools, Ints
+from critickit.core.blocks import seeded_rows
 from critickit.data.facts import Fact
-from critickit.data.features import Features
-from critickit.data.formatting import column_name, figure, percents_apart
-from critickit.data.statements import quoted
+from critickit.data.formatting import percents_apart
+
+#: So many standard errors are beyond chance.
+CLEAR = 3.3
 
 
-class Part(NamedTuple):
-    """A column of the kernel's matrix, in the user's terms."""
+class Overlap:
+    """How often each distinct row occurs in either set."""
 
-    column: Hashable
-    of: Literal["values", "gaps", "class"]
-    level: Any = None
-
-
-@dataclass(frozen=True)
-class RowFinding:
-    #: What follows a full stop, with a small first letter.
-    clause: str
-    #: After, and then before.
-    facts: tuple[Fact, ...]
-    #: The least share of rows that would have to change.
-    weight: float
+    def __init__(self, keys: Ints, after: Bools) -> None:
+        self._keys, self._after = keys, after
+        self._old, self._new = (np.bincount(keys, rows) for rows in (~after, after))
+        both, chance = self._old * self._new > 0, divided_by_chance(np.bincount(keys), after)
+        beyond = both.sum() - chance.sum() > CLEAR * np.sqrt(chance @ (1 - chance) + 1)
+        #: The rows with a copy in the other set, if there are more than a random split would give.
+        self.shared: Bools = both[keys] & beyond
 
     @property
-    def duplicates(self) -> bool:
-        return self.facts[0].statistic == "share duplicated"
+    def distance(self) -> float:
+        """The total variation between the rows as they are, which no effect can exceed."""
+        return float(np.abs(self._new / self._new.sum() - self._old / self._old.sum()).sum() / 2)
 
-    @property
-    def linked(self) -> list[Hashable]:
-        """The columns that it names."""
-        return [] if self.duplicates else [part.column for part in self.facts[0].argument]
+    def informative_rows(self, seed: int) -> Ints:
+        """The rows that can show a difference.
 
+        A row that both sets have equally often is no evidence, and would only hide the others. But
+        a set that has fewer rows of its own is filled up from them, to stand for those that stayed.
+        """
+        own = (self._old != self._new)[self._keys]
+        sizes = np.bincount(self._after[own], minlength=2)
+        shared = np.flatnonzero(~own & (self._after == sizes.argmin()))
+        wanted = int(np.ptp(sizes)) if sizes.min() > 1 else len(shared)
+        own[shared[seeded_rows(len(shared), wanted, seed)]] = True
+        return np.flatnonzero(own) if sizes.any() else np.arange(len(own))
 
-def changed_link(found: Comparison) -> RowFinding | None:
-    """The test chose the pair on a sample. Its correlations are Spearman's, over all rows."""
-    if not (link := found.link):
-        return None
-    layout = found.features.layout
-    owners = (
-        [layout.columns[owner] for owner in layout.owners[list(link.pair)]]
-        if layout.columns
-        else []
-    )
-    if any(isinstance(each.conversion, Pooled) for each in owners):  # no class of the user's own
-        return None
-    parts, names, values = zip(*(_part(found.features, place) for place in link.pair), strict=True)
-    frame, facts = pd.DataFrame(dict(enumerate(values))), []
-    for rows in map(np.flatnonzero, (found.after, ~found.after)):
-        correlation = frame.take(rows).corr("spearman").to_numpy()[0, 1]
-        facts.append(Fact("rank correlation", parts[0].column, rows, correlation, parts))
-    new, old = (figure(round(fact.value, 2) + 0.0) for fact in facts)
-    if new == old or np.isnan([fact.value for fact in facts]).any():
-        return None
-    figures = f"rank correlation {found.sides.versus(new, old)}"
-    clause = f"{' and '.join(names)} go together in another way ({figures})"
-    return RowFinding(clause, tuple(facts), link.effect)
+    def clause(self, pair: Pair) -> str:
+        """How many rows are in both sets and in each alone, unless the sets are equal."""
+        common = np.minimum(self._old, self._new).sum()
+        own = zip((self._old.sum() - common, self._new.sum() - common), pair.sides, strict=True)
+        parts = joined(f"{rows:,.0f} only in {side}" for rows, side in own if rows)
+        aside = ", IDs aside" * bool(pair.ids)
+        return parts and f"; they have {counted(int(common), 'row')} in common{aside}, with {parts}"
 
 
-def changed_duplicates(found: Comparison) -> RowFinding | None:
-    """Gaps and floods make a few more rows repeat too, which says nothing new."""
-    if not found.repeats:
-        return None
-    pair, keys, facts = found.pair, found.keys, []
-    if aside := pair.whole([each.place for each in found.set_aside]):
-        keys = row_keys(np.column_stack([keys, *(column.values for column in aside)]))
-    names = tuple(name for name in pair.names if name not in pair.ids)
-    for rows in map(np.flatnonzero, (found.after, ~found.after)):
+def changed_duplicates(
+    keys: Ints, pair: Pair, least_ratio: float, columns: Collection[Hashable]
+) -> RowFinding | None:
+    """The sets' shares of duplicated rows, if one is so many times the other.
+
+    They explain the repeats in these ``columns``.
+    """
+    names, facts = tuple(name for name in pair.names if name not in pair.ids), []
+    for rows in map(np.flatnonzero, (pair.after, ~pair.after)):
         share = 1 - len(np.unique(keys[rows])) / len(rows)
         facts.append(Fact("share duplicated", names, rows, share))
     new, old = (fact.value for fact in facts)
-    if max(old, new) <= (SUDDEN if found.changed else 1) * min(old, new):
+    if max(old, new) <= least_ratio * min(old, new):
         return None
-    what = f"{'more' if new > old else 'fewer'} rows are duplicates {found.sides.now}"
-    figures = found.sides.versus(*percents_apart([new, old]))
+    what = f"{'more' if new > old else 'fewer'} rows are duplicates {pair.sides.now}"
+    figures = pair.sides.versus(*percents_apart([new, old]))
     clause = f"{what}{', but for their IDs' * bool(pair.ids)} ({figures})"
-    return RowFinding(clause, tuple(facts), abs(new - old))
-
-
-def _part(features: Features, place: int) -> tuple[Part, str, Floats]:
-    """With its name in a sentence, and its value in each row."""
-    layout = features.layout
-    feature = int(layout.owners[place])
-    (column,) = features.columns(None, [feature])
-    name = column_name(column.name)
-    if place >= layout.starts[-1]:
-        return Part(column.name, "gaps"), f"the gaps in {name}", column.missing.astype(np.float64)
-    if not column.has_levels:
-        return Part(column.name, "values"), name, column.values
-    code = int(place - layout.starts[feature])
-    part = Part(column.name, "class", column.levels[code])
-    return part, f"{name} = {quoted(column, code)}", (column.values == code).astype(np.float64)
+    return RowFinding(clause, tuple(facts), abs(new - old), columns)

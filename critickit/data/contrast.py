@@ -22,7 +22,7 @@ SPANS = (0.25, 0.05, 0.0)
 
 
 def contrast(rows: Values, reference: Values, slight: float = SLIGHT) -> Statement:
-    """In their values, or else in their gaps.
+    """The larger standardised difference: in the rows' values, or in their share of gaps.
 
     A standardised difference of up to ``slight`` counts as none. Pass 0 where a test has shown one.
     """
@@ -42,7 +42,7 @@ def of_gaps(rows: Values, reference: Values, slight: float = SLIGHT) -> Statemen
 
 
 def of_values(rows: Values, reference: Values, slight: float = SLIGHT) -> Statement:
-    """Both must have some."""
+    """The difference in a class's share, in location or in spread. Both must have values."""
     column = rows.column
     if column.has_levels:
         return _of_classes(rows, reference, np.arange(len(column.levels)), slight)
@@ -72,7 +72,7 @@ def of_values(rows: Values, reference: Values, slight: float = SLIGHT) -> Statem
 
 
 def of_share(rows: Values, reference: Values, value: float, slight: float = SLIGHT) -> Statement:
-    """Of the rows that hold one number, or one class by its code, or a gap as NaN."""
+    """The difference in the share of one number, of one class by its code, or of gaps as NaN."""
     gap = np.isnan(value)
     own, other = (each.share_missing() if gap else each.share(value) for each in (rows, reference))
     difference = float((own.value - other.value) / share_deviation(other.value))
@@ -123,6 +123,7 @@ def _width(values: Values, low: float) -> float:
 
 
 def _of_classes(rows: Values, reference: Values, values: Ints | Floats, slight: float) -> Statement:
+    """The share of the class with the largest standardised difference."""
     own, other = rows.shares(values), reference.shares(values)
     scores = (own - other) / share_deviation(other)
     # What the rows are says more than what they are not, and most of all what most of them are.

@@ -1,14 +1,14 @@
 """What sets a row, or a group of rows, apart from the others, however the matrix is stored."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
-from critickit.core.arrays import Floats, Ints, Matrix, largest_first
+from critickit.core.arrays import Floats, Ints, largest_first
 from critickit.core.blocks import dense, is_lazy, row_width, seeded_rows, take
 from critickit.core.parallel import slices
 from critickit.data.classes import Pooled
@@ -24,6 +24,11 @@ from critickit.data.statements import exact_text
 
 MOST_HELD_VALUES, MOST_KEPT_VALUES = 2**23, 2**25
 FEWEST_HELD_ROWS = 1000
+#: Columns that correlate more than this, in a sample of so many rows, say one thing twice.
+RELATED, PROBE_ROWS = 0.9, 300
+#: That a group has values where others lack them says less about it than the values do.
+PRESENCE = 0.3
+MOST_COMPARED = 16
 
 
 def affordable_rows(features: Features) -> int:
@@ -55,7 +60,7 @@ def group_means(features: Features, groups: list[Ints]) -> Iterator[Floats]:
 
 
 def _membership(features: Features, groups: list[Ints]) -> tuple[sparse.csc_array, list[float]]:
-    """The rows' weights by group, stored so that a product reads the rows in order, and totals."""
+    """A (groups, rows) matrix of weights, and its row sums. CSC makes a product read in order."""
     count, weights = len(features.index), features.weights
     places = np.full(count, -1, np.int32)
     for place, rows in enumerate(groups):
@@ -80,7 +85,7 @@ def feature_values(features: Features, which: Sequence[int]) -> Iterator[Values]
 
 
 def _unpooled(features: Features, column: Column, rows: Any = slice(None)) -> Column:
-    """The kernel takes a column's rare classes for one, but a reader needs their names."""
+    """The column with its rare classes, which the kernel pools, under their own names again."""
     if not isinstance(column.conversion, Pooled):
         return column
     return features.source.column(column.name).take(features.index.positions[rows])
@@ -96,7 +101,7 @@ def beside(
 
 
 def _sparse_columns(features: Features, which: Ints) -> Iterator[tuple[Column, Floats]]:
-    """All of a column's zeros become one value of their total weight."""
+    """Each column's stored values with their weights, and one more value for all of its zeros."""
     weights = np.ones(len(features.index)) if features.weights is None else features.weights
     total, matrix = weights.sum(), features.raw[:, which].tocsc()
     for place, feature in enumerate(which.tolist()):
@@ -107,38 +112,35 @@ def _sparse_columns(features: Features, which: Ints) -> Iterator[tuple[Column, F
         yield column, np.append(weights[held], zeros if zeros > 1e-12 * total else 0)
 
 
-#: Columns that correlate more than this say one thing twice.
-RELATED = 0.9
-#: That a group has values where others lack them says less about it than the values do.
-PRESENCE = 0.3
-MOST_COMPARED = 16
-PROBE_ROWS = 300
-
-
-@dataclass
 class Population:
-    """Each part is worked out once. It holds no reference to its features, and goes with them."""
+    """All of some features' rows, as the reference for any group of them.
 
-    _probe: Matrix
-    _mean: Floats
-    _deviation: Floats
-    keywords: list[Keywords]
-    _values: dict[int, Values] = field(default_factory=dict)
-    _histograms: dict[int, Histogram] = field(default_factory=dict)
-    _directions: dict[int, Floats] = field(default_factory=dict)
+    Each statistic is worked out once. It holds no reference to the features, so that it is freed
+    with them, and the methods that need them take them again.
+    """
+
+    def __init__(self, features: Features) -> None:
+        held = in_memory(features)
+        self._mean, self._deviation = moments(held.values, held.weights)
+        self._deviation[self._deviation == 0] = np.inf
+        classes = ~features.layout.numeric
+        self._deviation[classes] = share_deviation(self._mean[classes])
+        self._probe = take(held.values, seeded_rows(len(held.index), PROBE_ROWS, seed=0))
+        self._keywords: list[Keywords] | None = None
+        self._values: dict[int, Values] = {}
+        self._histograms: dict[int, Histogram] = {}
+        self._directions: dict[int, Floats] = {}
 
     @classmethod
     def of(cls, features: Features) -> "Population":
         if features not in _KNOWN:
-            held = in_memory(features)
-            mean, deviation = moments(held.values, held.weights)
-            deviation[deviation == 0] = np.inf
-            classes = ~features.layout.numeric
-            deviation[classes] = share_deviation(mean[classes])
-            probe = take(held.values, seeded_rows(len(held.index), PROBE_ROWS, seed=0))
-            keywords = [Keywords(features, name) for name in prose_columns(features)]
-            _KNOWN[features] = cls(probe, mean, deviation, keywords)
+            _KNOWN[features] = cls(features)
         return _KNOWN[features]
+
+    def keywords(self, features: Features) -> list[Keywords]:
+        if self._keywords is None:
+            self._keywords = [Keywords(features, name) for name in prose_columns(features)]
+        return self._keywords
 
     def values(self, features: Features, which: Sequence[int]) -> list[Values]:
         """These features in all rows. The latest are kept, with their statistics."""
@@ -188,7 +190,7 @@ class Population:
         return chosen
 
     def _direction(self, column: int) -> Floats:
-        """A matrix column of the probe, such that the product of two is their correlation."""
+        """A probe column as a centred unit vector, so that a dot product is a correlation."""
         if column not in self._directions:
             values = dense(self._probe[:, [column]]).ravel()
             values = values - values.mean()
@@ -220,7 +222,7 @@ class Difference:
 def differences(
     features: Features, row: int, other: int, most: int | None = None
 ) -> list[Difference]:
-    """Largest first."""
+    """How two rows differ in each feature, as the kernel sees them. The largest come first."""
     layout = features.layout
     own, theirs = dense(take(features.values, [row, other]))
     sizes = np.sqrt(np.bincount(layout.owners, (own - theirs) ** 2))

@@ -1,4 +1,4 @@
-"""An embedding's numbers tell a reader nothing, but the words of the text beside it do."""
+"""Keywords: the words that mark a group of texts, and so describe it where an embedding cannot."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -138,7 +138,7 @@ class Keywords:
 
 
 def _mean_words(values: list[object]) -> float:
-    """0 for anything but texts that mostly differ."""
+    """The mean number of words, or 0 unless the values are texts that mostly differ."""
     values = [each for each in values if not is_absent(each)]
     texts = [each for each in values if isinstance(each, str)]
     if len(texts) < len(values) or len(set(texts)) <= len(texts) / 2:

@@ -1,7 +1,4 @@
-"""What most sets each of some groups of rows apart, in a few statements.
-
-``slots`` gives each row's group, by its number.
-"""
+"""What most sets each of some groups of rows apart, in a few statements."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -32,11 +29,6 @@ MOST_MARKS = 3
 Slots = NDArray[np.integer[Any]]
 
 
-def marks(features: Features, slots: Slots, count: int) -> list[list[Statement]]:
-    """For each of the first ``count`` groups, what most sets it apart."""
-    return group_marks(features, groups_of(features, slots, count))
-
-
 def group_marks(
     features: Features, groups: list[Ints], *, word_shares: bool = False
 ) -> list[list[Statement]]:
@@ -47,12 +39,13 @@ def group_marks(
     if not groups or not features.describable:
         return [[] for _ in groups]
     whole = Population.of(features)
+    keywords = whole.keywords(features)
     candidates = _candidates(features, groups)
     needed = list(dict.fromkeys(chain(*candidates)))  # read together, for Dask's sake
     columns = dict(zip(needed, whole.values(features, needed), strict=True))
 
     def of_group(rows: Ints, which: list[int]) -> list[Statement]:
-        words = (each.marking(rows, MOST_MARKS, figures=word_shares) for each in whole.keywords)
+        words = (each.marking(rows, MOST_MARKS, figures=word_shares) for each in keywords)
         shared = _shared(beside(features, rows, which, [columns[each] for each in which]))
         return list(islice(chain(filter(None, words), shared), MOST_MARKS)) if len(rows) else []
 
@@ -94,12 +87,12 @@ def _shared(pairs: Iterable[tuple[Values, Values]]) -> Iterator[Statement]:
 
 
 def _of_one_row(said: Statement) -> Statement:
-    """For one row, "always" and "never" would be too much."""
+    """The statement without "always" or "never", which are too much for one row."""
     return replace(said, kind=Kind.HOLDS if said.own[0].value else Kind.LACKS)
 
 
 def groups_of(features: Features, slots: Slots, count: int) -> list[Ints]:
-    """The rows that count, in each of the first groups."""
+    """The rows of positive weight in each of the first groups. ``slots`` has each row's group."""
     if not count:
         return []
     counting = slots < count

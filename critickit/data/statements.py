@@ -14,17 +14,11 @@ from critickit.data.formatting import (
     isolated,
     percent,
     percents_apart,
+    shortened,
     texts_apart,
 )
 
 LONGEST_QUOTE = 40
-#: For each kind of column: the words for lower and for higher, in full and in brief.
-DIRECTIONS = {
-    "number": (("lower", "low"), ("higher", "high")),
-    "time": (("earlier", "early"), ("later", "late")),
-    "date": (("earlier", "early"), ("later", "late")),
-    "duration": (("shorter", "short"), ("longer", "long")),
-}
 _QUANTILES = {0: "lowest", 0.01: "1st percentile", 0.5: "median", 1: "highest"}
 _SPANS = {0.25: "middle half", 0.05: "middle 90%", 0: "range"}
 _PLURALS = {"is": "are", "has": "have", "looks": "look"}
@@ -141,7 +135,7 @@ class Statement:
             return ", ".join(self.about)
         if self.kind not in (Kind.HIGHER, Kind.LOWER):
             return self._what()
-        own, way = self.own[0], self._directions[self.kind is Kind.HIGHER][1]
+        own, way = self.own[0], direction(self.column, self.kind is Kind.HIGHER)[1]
         value = self._written(own, self.reference[0])[0]
         return f"{way} ({self._name(own).removeprefix('median ')}{value})"
 
@@ -153,18 +147,13 @@ class Statement:
         parts = [_PLURALS[verb] if plural else verb, self._what(when), figures and f"({figures})"]
         return " ".join(filter(None, parts))
 
-    @property
-    def _directions(self) -> tuple[tuple[str, str], ...]:
-        return DIRECTIONS.get(self.column.kind, DIRECTIONS["number"])
-
     def _what(self, when: str = "") -> str:
-        (lower, _), (higher, _) = self._directions
         own, other = (each[0].value if each else 0 for each in (self.own, self.reference))
         what = self.kind.value.partition(" ")[2].format(
             *self.about,
             every=", ".join(self.about),
-            lower=lower,
-            higher=higher,
+            lower=direction(self.column, up=False)[0],
+            higher=direction(self.column, up=True)[0],
             more="more" if own > other else "fewer",
             often=self._often(own, other),
         )
@@ -231,6 +220,15 @@ class Statement:
         return written(self.column, *facts)
 
 
+def direction(column: Column, up: bool) -> tuple[str, str]:
+    """The words for a higher or a lower value of this column, in full and in brief."""
+    if column.kind in ("date", "time"):
+        return ("later", "late") if up else ("earlier", "early")
+    if column.kind == "duration":
+        return ("longer", "long") if up else ("shorter", "short")
+    return ("higher", "high") if up else ("lower", "low")
+
+
 def written(column: Column, *facts: Fact) -> list[str]:
     """The values of one statistic, as exact as it takes to tell them apart, and no more."""
     values, statistic = [fact.value for fact in facts], facts[0].statistic
@@ -262,7 +260,7 @@ def quoted(column: Column, value: float, *, always: bool = False) -> str:
     text = exact_text(column, value)
     if not column.levels:
         return text
-    text = text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
+    text = shortened(text, LONGEST_QUOTE)
     plain = text and text == " ".join(text.split()) and text.isprintable()
     return isolated(text if plain and not always else repr(text))
 

@@ -21,7 +21,7 @@ Box = frozenset[int]
 
 
 def quality(total: ArrayLike, count: ArrayLike, prior: float) -> Floats:
-    """A group's mean excess, as if it also held ``prior`` ordinary rows."""
+    """A group's mean excess, shrunk as if it also held ``prior`` ordinary rows (an m-estimate)."""
     return np.asarray(np.divide(total, np.add(count, prior)))
 
 
@@ -97,7 +97,7 @@ def best_box(conditions: Conditions, gains: Floats, barred: Bools, prior: float)
 
 
 def denoised(codes: NDArray[np.uint8], excess: Floats, seed: int) -> Floats:
-    """A steadier stand-in for every row's excess: half its own, and half a forest's estimate."""
+    """Each row's excess, shrunk halfway to a random forest's out-of-bag estimate."""
     from sklearn.ensemble import RandomForestRegressor
 
     seen = ~np.isnan(excess)

@@ -110,7 +110,7 @@ def binned(column: Column) -> Ranges | Classes:
 
 
 def _roundest(column: Column, present: Floats, low: float, high: float) -> float:
-    """A threshold above ``low`` and at most ``high``, among the sorted ``present`` values."""
+    """The roundest threshold in (low, high], which no ``present`` value all but equals."""
     if column.kind == "date":
         return next((each for each in _dates(column, high) if low < each <= high), high)
     units = (DAY, 3600, 600, 60) if column.kind in ("time", "duration") else ()
@@ -123,7 +123,7 @@ def _roundest(column: Column, present: Floats, low: float, high: float) -> float
 
 
 def _decimals(low: float, high: float) -> Iterator[float]:
-    """``high``, rounded down ever less."""
+    """``high``, rounded down to ever more digits."""
     first = math.ceil(math.log10(max(abs(low), abs(high))))
     for power in range(first, first - MOST_DIGITS, -1):
         units = math.floor(high / 10.0**power + 1e-9)

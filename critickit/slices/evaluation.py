@@ -122,7 +122,7 @@ class Evaluation:
 
 
 def _pass_on(reading: Report, report: Report, said: Report) -> None:
-    """What the selection has not said of the table, such as which columns it was not given."""
+    """Add the notes and doubts of a reading that the selection has not already ``said``."""
     report.notes += [note for note in reading.notes if note not in said.notes]
     for doubt in reading.doubts:
         if doubt.text not in said.warnings:

@@ -110,16 +110,15 @@ def read_model(
     table = as_table(data, "data")
     measure = measure_of(loss, table, roles)
     table = read(table, {**roles, "loss": loss if measure == "given" else None}, features)
-    if isinstance(
-        name := getattr(roles["labels"], "name", None), str
-    ):  # a series that stands apart
+    name = getattr(roles["labels"], "name", None)
+    if isinstance(name, str):  # sentences call a Series of labels by its name
         labels = [replace(each, name=name) for each in table.roles["labels"]]
         table = replace(table, roles={**table.roles, "labels": labels})
     return table, measure
 
 
 def related_rows(table: Table, report: Report) -> Related:
-    """What is asked about is never taken for the groups or the time.
+    """The groups, time and copies, for which no label, prediction or loss is ever taken.
 
     The model's output is no part of a record. Copies in different folds get different predictions,
     and rows that are alike by chance get the same.

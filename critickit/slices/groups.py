@@ -12,7 +12,7 @@ from critickit.data.columns import Column
 from critickit.data.facts import Fact, Values
 from critickit.data.formatting import column_title, percent
 from critickit.data.marks import group_marks
-from critickit.slices.inputs import Inputs, apart
+from critickit.slices.inputs import Inputs, gower_distances
 from critickit.slices.losses import Losses
 from critickit.slices.search import FEWEST_ROWS, Slice, find_slices, is_searchable
 
@@ -62,6 +62,10 @@ class Failures:
         )
 
     @property
+    def summary(self) -> str:
+        return f"{self.losses.summary} {self.verdict}"
+
+    @property
     def verdict(self) -> str:
         """What the search came to, or why there could be none."""
         losses = self.losses
@@ -78,7 +82,7 @@ class Failures:
         return self._outcome() + "".join(f" {too_few}{each.where}." for each in small[:1])
 
     def example(self, among: Bools) -> int:
-        """Of these rows' failures, the one that lies nearest to the others."""
+        """The medoid of these rows' failures: the one that lies nearest to the others."""
         loss = np.where(among, self.losses.values, np.nan)
         failing = loss >= min(np.nanmean(loss), np.nanmax(loss))  # a mean may round up
         wrong = failing & ~self.losses.right
@@ -98,7 +102,8 @@ class Failures:
 
     def differences(self, group: Slice, pair: Ints) -> dict[Column, float]:
         """How far apart two rows lie in each column: the group's own first, then the farthest."""
-        gaps = {each: apart(each, pair[:1], pair[-1:]).item() for each in self.inputs.columns}
+        one, other = pair[:1], pair[-1:]
+        gaps = {each: gower_distances(each, one, other).item() for each in self.inputs.columns}
         order = sorted(gaps, key=lambda each: (each.name not in group.conditions, -gaps[each]))
         return {each: gaps[each] for each in order}
 
@@ -133,7 +138,7 @@ class Failures:
         return f"; too {side} in {percent(share)}" if share >= ONE_SIDED else ""
 
     def _region_title(self, group: Slice) -> str:
-        """No condition defines a region, so it is told by an example, its words and its traits."""
+        """A region has no conditions, so its title gives an example, its words and its traits."""
         members, losses = group.members, self.losses
         parts = [f"rows like {self.inputs.index.name(self.example(members))}"]
         for keywords in self.inputs.keywords:

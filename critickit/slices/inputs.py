@@ -57,12 +57,12 @@ class Inputs:
 
     @cached_property
     def keywords(self) -> list[Keywords]:
-        """Of the texts that the vectors were made from."""
+        """The words of the texts that the vectors were made from."""
         vectors = self.vectors
         return [Keywords(vectors, name) for name in prose_columns(vectors)] if vectors else []
 
     def squared_distances(self, rows: Ints, others: Ints) -> Floats:
-        """Each column counts for 1 at most, so that no outlier or rare class decides."""
+        """Gower's, squared: a column counts for 1 at most, so no outlier or rare class decides."""
         total = np.zeros((len(rows), len(others)))
         if self.vectors:
             points = self.vectors.values
@@ -71,12 +71,12 @@ class Inputs:
             )
             total *= max(len(self.columns), 1) / (total.mean() or 1)
         for column in self.columns:
-            total += apart(column, rows, others) ** 2
+            total += gower_distances(column, rows, others) ** 2
         return total
 
 
-def apart(column: Column, rows: Ints, others: Ints) -> Floats:
-    """How far apart two rows' values are, from 0 to 1: for two deviations, or another class."""
+def gower_distances(column: Column, rows: Ints, others: Ints) -> Floats:
+    """Gower's distance in one column, which reaches 1 at two deviations, or at another class."""
     own, theirs = column.values[rows, None], column.values[others]
     scale = 0 if column.has_levels or column.missing.all() else 2 * np.nanstd(column.values)
     gaps = np.abs(own - theirs) / scale if scale else own != theirs

@@ -84,7 +84,7 @@ class Losses:
 
     @cached_property
     def right(self) -> Bools:
-        """Where there is no right class, a row counts as right if it is in the better half."""
+        """The rows that the model got right: for a number, those with at most the median loss."""
         if self.predictions and self.of_classes:
             return np.asarray(self.predictions.predicted.values == self.predictions.labels.values)
         return np.asarray(self.values <= (0 if self.binary else np.nanmedian(self.values)))
@@ -276,7 +276,7 @@ def _errors_grow(judged: Predictions) -> bool:
 
 
 def _where(model: Predictions, codes: list[int], others: list[int]) -> str:
-    """Some classes in the fewer words: by their own names, or by those of the others."""
+    """A clause that names some classes or, where that is shorter, the others."""
     name, labels = model.title, model.labels
     if not others:
         return ""

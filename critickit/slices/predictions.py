@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 from critickit.arguments import listed
 from critickit.core.arrays import Floats, Ints
@@ -82,13 +82,14 @@ def _of_numbers(
 ) -> Predictions:
     values, (codes, numbers) = given.values, pd.factorize(given.values)
     whole = not (numbers % 1).any()
-    if len(labels.levels) == 2 and not (as_numbers or whole) and (abs(numbers - 0.5) <= 0.5).all():
-        return _of_one_probability(labels, given, report)
+    if len(labels.levels) == 2 and not as_numbers:
+        probabilities = not whole and (abs(numbers - 0.5) <= 0.5).all()
+        if probabilities or (len(numbers) > 2 and _are_scores(labels, values)):
+            return _of_one_score(labels, given, report)
     truth, flags = _as_numbers(labels), isinstance(labels.levels[0], bool)
     if flags and not np.isin(numbers, (0, 1)).all():
         raise _mixed_error(labels)
     if as_numbers is None:
-        _refuse_scores(truth, values)
         as_numbers = not whole or _are_counts(truth.values, values)
     if not as_numbers and (whole or np.isin(numbers, truth.values).all()):
         classes = np.where(given.missing, np.nan, codes)
@@ -98,19 +99,17 @@ def _of_numbers(
     )
 
 
-def _refuse_scores(truth: Column, predicted: Floats) -> None:
-    """Against two classes, numbers that mostly lie far from both are no estimates of them."""
-    classes, errors = np.unique(truth.values[~truth.missing]), abs(predicted - truth.values)
-    if len(classes) == 2 and np.sum(errors > np.ptp(classes)) > np.sum(errors <= np.ptp(classes)):
-        raise ValueError(
-            f"labels holds two classes, but predictions runs from {figure(np.nanmin(predicted))} "
-            f"to {figure(np.nanmax(predicted))}. Pass the predicted classes, or probabilities from "
-            "0 to 1, as scipy.special.expit makes of logits. For a quantity, pass loss='absolute'."
-        )
+def _are_scores(labels: Column, predicted: Floats) -> bool:
+    """Whether numbers are no estimates of two classes: those are no numbers, or mostly far off."""
+    if not all(isinstance(each, Real) and not isinstance(each, bool) for each in labels.levels):
+        return True
+    truth = _as_numbers(labels).values
+    errors, apart = abs(predicted - truth), abs(labels.levels[1] - labels.levels[0])
+    return bool(np.sum(errors > apart) > np.sum(errors <= apart))
 
 
 def _are_counts(truth: Floats, predicted: Floats) -> bool:
-    """Whether whole numbers are a quantity, whose errors cluster near the truth, and no codes."""
+    """Whether whole numbers are counts, whose errors cluster near the truth, and not codes."""
     judged = ~np.isnan(truth + predicted)
     truth, predicted = truth[judged], predicted[judged]
     values, wrong = np.unique(truth), truth != predicted
@@ -161,40 +160,47 @@ def _of_classes(labels: Column, given: Column, report: Report) -> Predictions:
             f"No predicted class ({listed(given.levels)}) is among the labels "
             f"({listed(labels.levels)}): check that they are spelt alike.",
         )
-    return Predictions("classes", labels, predicted, np.sign(abs(predicted.values - labels.values)))
+    return Predictions("classes", labels, predicted, _mistakes(labels, predicted))
 
 
-def _of_one_probability(labels: Column, given: Column, report: Report) -> Predictions:
-    """Of the class that the column is named after, or else of the greater one."""
-    table = np.column_stack([1 - given.values, given.values])
+def _of_one_score(labels: Column, given: Column, report: Report) -> Predictions:
+    """One of two classes' score: of the class that the column is named after, or the greater."""
+    low, high = np.nanmin(given.values), np.nanmax(given.values)
+    # The two classes' logits sum to 0, their probabilities to 1, and their per cents to 100.
+    # A linear model's "probabilities" also dip below 0, but only just.
+    signed = low < 0 < high and np.nanmean(abs(given.values - given.values.clip(0, 1))) > 0.1
+    forms = {0: signed, 1: low >= 0 and high <= 1, 100: low >= 0 and 50 < high <= 100}
+    if (total := next((total for total, fits in forms.items() if fits), None)) is None:
+        raise ValueError(
+            f"labels holds two classes, but predictions runs from {figure(low)} to {figure(high)}, "
+            "as no probabilities or logits do. Pass the predicted classes or, for a quantity, "
+            "loss='absolute'."
+        )
+    table, form = _as_probabilities(np.column_stack([total - given.values, given.values]))
     if isinstance(given.name, str) and (own := _places([given.name], labels.levels)[0]) >= 0:
         names = [labels.levels[1 - own], labels.levels[own]]
     else:
         names = _usual_order(labels, table)
         if better := _better_order(labels, table, names):
             raise ValueError(
-                f"predictions was read as the probability of {names[1]!r}, but it fits "
-                f"{better[1]!r}. If that is what it holds, pass 1 - predictions."
+                f"predictions was read as the {form} of {names[1]!r}, but it fits {better[1]!r}. "
+                f"If that is what it holds, name it so: pandas.Series(predictions, "
+                f"name={str(better[1])!r})."
             )
-    report.note(f"Read predictions as the probability of {names[1]!r}.")
-    return _of_probabilities(labels, table, names)
+    report.note(f"Read predictions as the {form} of {names[1]!r}.")
+    return _of_table(labels, table, names, form)
 
 
 def _of_columns(labels: Column, columns: list[Column], report: Report) -> Predictions:
     if any(each.kind not in ("number", "boolean") for each in columns):
         raise ValueError("predictions has several columns, which must be numbers: probabilities.")
-    table = np.column_stack([each.values for each in columns])
-    if (faulty := (table < 0).any(axis=1) | (np.abs(table.sum(axis=1) - 1) > ROUNDING)).any():
-        raise ValueError(
-            "predictions has several columns, which must be probabilities that sum to 1, but those "
-            f"at position {faulty.argmax()} are {listed(map(float, table[faulty.argmax()]))}. "
-            "If they are logits, pass scipy.special.softmax(predictions, axis=1)."
-        )
+    table, form = _as_probabilities(np.column_stack([each.values for each in columns]))
     names: list[Hashable] = [each.name for each in columns]
     # The reader numbers an array's columns.
     if unnamed := all(str(name).endswith(f"[{place}]") for place, name in enumerate(names)):
         names = _usual_order(labels, table)
-        report.note(f"Read the columns of predictions as the probabilities of {listed(names)}.")
+    if unnamed or form != "probability":
+        report.note(f"Read the columns of predictions as the {form} of each of {listed(names)}.")
     if lacking := np.array(labels.levels, object)[_places(labels.levels, names) < 0].tolist():
         raise ValueError(
             f"predictions has no column of probabilities for the labels {listed(lacking)}. Its "
@@ -209,16 +215,39 @@ def _of_columns(labels: Column, columns: list[Column], report: Report) -> Predic
         if unnamed:
             raise ValueError(misfit)
         report.warn("class order", misfit)
-    return _of_probabilities(labels, table, names)
+    return _of_table(labels, table, names, form)
 
 
-def _of_probabilities(labels: Column, table: Floats, names: list[Any]) -> Predictions:
+def _as_probabilities(table: Floats) -> tuple[Floats, str]:
+    """(rows, classes), and the form that it had: probabilities, per cents, or signed scores."""
+    if (table < 0).any():
+        return special.softmax(table, axis=1), "score"
+    sums = table.sum(axis=1)
+    whole, form = (100, "per cent chance") if (sums > 50).any() else (1, "probability")
+    if (faulty := np.abs(sums / whole - 1) > ROUNDING).any():
+        raise ValueError(
+            "predictions has several columns, which must be logits, or probabilities that sum to "
+            f"1, but those at position {faulty.argmax()} are "
+            f"{listed(map(float, table[faulty.argmax()]))}."
+        )
+    return table / whole, form
+
+
+def _of_table(labels: Column, table: Floats, names: list[Any], form: str) -> Predictions:
+    """Scores may be logits or an SVM's margins, so only the class that they choose is certain."""
     best = table.max(axis=1)
-    own = table[np.arange(len(table)), _places(labels.levels, names)[labels.codes]]
-    errors = np.where(labels.missing | np.isnan(best), np.nan, np.maximum(1 - own, 0))
     likeliest = np.where(np.isnan(best), np.nan, table.argmax(axis=1))
     predicted = _among(labels, Column("", "category", likeliest, tuple(names)))
+    if form == "score":
+        return Predictions("classes", labels, predicted, _mistakes(labels, predicted))
+    own = table[np.arange(len(table)), _places(labels.levels, names)[labels.codes]]
+    errors = np.where(labels.missing | np.isnan(best), np.nan, (1 - own).clip(0, 1))
     return Predictions("probabilities", labels, predicted, errors, best)
+
+
+def _mistakes(labels: Column, predicted: Column) -> Floats:
+    """The zero-one loss, which is NaN where either class is missing."""
+    return np.asarray(np.sign(abs(predicted.values - labels.values)))
 
 
 def _usual_order(labels: Column, table: Floats) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Groups are found on one half of the rows, and count only if they hold up on the other."""
+"""Slice discovery by sample splitting: one half of the rows finds a group, the other tests it."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -74,7 +74,7 @@ def is_searchable(losses: Losses, stratum: Stratum) -> bool:
 
 
 class _Search:
-    """In one stratum, for boxes and for regions. It may spend ``share`` of the false alarms."""
+    """The search of one stratum, for boxes and regions. Its tests take ``share`` of each level."""
 
     def __init__(
         self, inputs: Inputs, losses: Losses, stratum: Stratum, share: float, seed: int
@@ -114,7 +114,7 @@ class _Search:
         return list(map(self._among_all_rows, found))
 
     def _halves(self) -> list["_Half"]:
-        """None, if one of them would hold too few rows to learn from."""
+        """The two folds, or none if one of them would hold too few rows to learn from."""
         judged = np.flatnonzero(~np.isnan(self.excess))
         blocks = renumbered(self.blocks[judged])
         sides = np.full(len(self.excess), -1)
@@ -144,12 +144,12 @@ class _Search:
         return Slice(members, own, self._stratum, self._words(box), loss, low, high, p_value)
 
     def _blocks(self, members: Bools) -> Ints:
-        """Stretches of time need only outlast the memory that this group does not explain."""
+        """Blocks for a group's test, which outlast the memory of the residuals about its mean."""
         means = pd.Series(self.excess).groupby(members).transform("mean")
         return self._related.blocks(self.excess - means.to_numpy())
 
     def _shows_uneven_errors(self, half: "_Half") -> bool:
-        """Whether what a half learnt ranks the held-out losses better than chance.
+        """A rank correlation test of one half's guesses against the held-out losses.
 
         This test counts every held-out row, so it needs far fewer of them than one group's does.
         """
@@ -184,7 +184,7 @@ class _Half:
 
     @cached_property
     def gains(self) -> Floats:
-        """NaN in rows with no loss, where a group could be guessed at but never confirmed."""
+        """The smoothed excess. It is NaN without a loss, where no group could be confirmed."""
         search, gains = self.search, self.search.excess.copy()
         judged = ~np.isnan(gains)
         codes = search.conditions.codes.compress(judged, axis=1)
@@ -211,7 +211,7 @@ class _Half:
 
 
 def _standardised(losses: Floats) -> Floats:
-    """Winsorised, so that a few wild losses, too few to be a group, cannot hide a real one."""
+    """z-scores, winsorised so that outliers too few to be a group cannot hide a real one."""
     ranked = np.sort(losses[~np.isnan(losses)])
     cut = min(FEWEST_HELD_OUT, len(ranked) // 100)
     if ranked[cut] < ranked[-cut - 1]:

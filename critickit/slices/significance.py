@@ -30,7 +30,7 @@ def z_score(marks: Floats | Bools, losses: Floats, blocks: Ints) -> float:
 
 
 def _moments_within(marks: Floats, residuals: Floats, blocks: Ints) -> tuple[float, float]:
-    """As ``_moments``, but with a cluster-robust variance where that is more, as it is in time."""
+    """The moments within blocks, with the cluster-robust variance where that is the larger."""
     variance, third = _moments(marks, residuals)
     if variance:
         left = residuals - marks * (marks @ residuals) / (marks @ marks)

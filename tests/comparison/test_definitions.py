@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
+from critickit import compare
 from critickit.comparison import marginals
-from critickit.comparison.correlation_test import correlation_test
-from critickit.comparison.marginals import Tally
+from critickit.comparison.correlations import correlation_test
+from critickit.comparison.marginals import MarginalTests
 from critickit.comparison.mmd import (
     DIVERSITY,
     kernel_scores,
@@ -20,9 +21,9 @@ from critickit.comparison.permutation import (
     balanced_sample,
     combined_p_value,
     permute,
-    shared_rows,
     step_down,
 )
+from critickit.comparison.rows import Overlap
 from critickit.core.blocks import row_keys
 from tests.selection.helpers import normals, rbf
 
@@ -85,7 +86,7 @@ def test_a_sample_spares_the_smaller_set(n, m, expected):
 @pytest.mark.parametrize("digits", [0, 9])
 def test_a_numbers_distance_is_the_ks_distance(digits):
     values, splits = normals()[:, 0].round(digits), permute(AFTER, 9, seed=0)
-    found = Tally(splits).numbers(values)[0]
+    found = MarginalTests(splits).numbers(values)[0]
     expected = [stats.ks_2samp(values[a], values[~a]).statistic for a in splits.T]
     np.testing.assert_allclose(found.distances, expected)
     chance = np.mean(expected[1:])
@@ -95,7 +96,7 @@ def test_a_numbers_distance_is_the_ks_distance(digits):
 def test_quantiles_stand_in_for_many_distinct_numbers():
     after = np.arange(20_000) >= 10_000
     values = normals(20_000, 1)[:, 0] + 0.2 * after
-    found = Tally(permute(after, 1, seed=0)).numbers(values)[0].distances[0]
+    found = MarginalTests(permute(after, 1, seed=0)).numbers(values)[0].distances[0]
     exact = stats.ks_2samp(values[after], values[~after]).statistic
     assert exact - 1 / marginals.MOST_CELLS < found <= exact + 1e-12
 
@@ -106,20 +107,23 @@ def test_a_categorys_distance_is_the_total_variation():
         sum(abs((codes[a] == c).mean() - (codes[~a] == c).mean()) for c in range(5)) / 2
         for a in splits.T
     ]
-    np.testing.assert_allclose(Tally(splits).classes(codes).distances, expected)
+    np.testing.assert_allclose(MarginalTests(splits).classes(codes).distances, expected)
 
 
 def test_gaps_shrink_the_distance_between_the_values():
     values = AFTER * 1.0
     values[-7:] = np.nan
-    assert Tally(permute(AFTER, 1, seed=0)).numbers(values)[0].distances[0] == pytest.approx(
-        28 / 35
-    )
+    assert MarginalTests(permute(AFTER, 1, seed=0)).numbers(values)[0].distances[
+        0
+    ] == pytest.approx(28 / 35)
 
 
 @pytest.mark.parametrize("kind", ["normal", "two values", "3 classes", "30 classes", "300 classes"])
 def test_scores_of_all_kinds_of_column_are_close_to_minus_log_p(kind):
-    random, tally = np.random.default_rng(0), Tally(permute(np.arange(700) >= 350, 3000, seed=0))
+    random, tally = (
+        np.random.default_rng(0),
+        MarginalTests(permute(np.arange(700) >= 350, 3000, seed=0)),
+    )
     if kind.endswith("classes"):
         scores = tally.classes(random.integers(int(kind.split()[0]), size=700)).scores
     else:
@@ -132,11 +136,13 @@ def test_the_link_named_is_the_one_that_broke():
     x, after = normals(400, 4), np.arange(400) >= 200
     x[:, 1] += 2 * x[:, 0]
     x[:200, 3] += 2 * x[:200, 2]
-    found = correlation_test(x, np.arange(4), permute(after, 99, seed=0))
+    found = correlation_test(x, np.arange(4), np.arange(4), permute(after, 99, seed=0))
     assert (found.pair, found.scores.argmax()) == ((2, 3), 0)
-    expected = [np.corrcoef(x[rows, 2], x[rows, 3])[0, 1] for rows in (~after, after)]
-    assert (found.before, found.after) == pytest.approx(expected, abs=0.02)
-    assert correlation_test(x, np.zeros(4, int), permute(after, 99, seed=0)) is None
+    new, old = (stats.spearmanr(x[rows, 2], x[rows, 3]).statistic for rows in (after, ~after))
+    assert f"(rank correlation {new:.2f}, was {old:.2f})" in compare(
+        x[~after], x[after]
+    ).verdict.replace("−", "-")
+    assert correlation_test(x, np.arange(4), np.zeros(4, int), permute(after, 99, seed=0)) is None
 
 
 def test_the_combined_p_value_is_exact():
@@ -187,9 +193,9 @@ def test_an_empty_text_is_nearest_only_to_another():
 
 def test_copies_are_told_from_chance_repeats():
     x, after = normals(600), np.arange(600) >= 300
-    assert not shared_rows(row_keys(x.round()), after).any()
+    assert not Overlap(row_keys(x.round()), after).shared.any()
     x[300:330] = x[:30]
-    assert np.flatnonzero(shared_rows(row_keys(x), after)).tolist() == [
+    assert np.flatnonzero(Overlap(row_keys(x), after).shared).tolist() == [
         *range(30),
         *range(300, 330),
     ]

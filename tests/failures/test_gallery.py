@@ -26,9 +26,9 @@ def test_the_gallery_shows_what_failures_finds_and_marks_a_chosen_group(churn):
     assert f"{group['title']}: {group['text']}" == found.text.item()
     assert group["rows"] == found.rows.item()
     assert (group["low"], group["high"]) == (found.low.item(), found.high.item())
-    failure, right = (each["cards"][0]["position"] for each in group["example"]["groups"])
+    failure, right = (each["position"] for each in group["example"]["cards"])
     assert (found.loss[failure], found.in_group[failure], found.loss[right]) == (1, 0, 0)
-    for feature in group["example"]["features"]:
+    for feature in group["example"]["columns"]:
         assert feature["telling"] == (len(set(feature["cells"])) == 2)
 
     browser.ask("choose_failures", group=0)

@@ -15,7 +15,7 @@ from critickit.data import group_stats
 from critickit.data.columns import Column
 from critickit.data.contrast import contrast
 from critickit.data.facts import Values
-from critickit.data.marks import marks
+from critickit.data.marks import group_marks, groups_of
 from critickit.data.series import read_column
 from critickit.data.statements import Kind
 from critickit.selection.profile import histograms
@@ -23,6 +23,10 @@ from critickit.steps import snapshot
 from tests.selection.helpers import normals, positions, rbf, summary
 
 N = np.arange(120)
+
+
+def marks(features, slots, count):
+    return group_marks(features, groups_of(features, slots, count))
 
 
 def groups(sel):

@@ -2,17 +2,20 @@
 
 import numpy as np
 
+from critickit.arguments import counted
 from critickit.comparison import verdict as words
 from critickit.comparison.columns import ColumnChange, both_sets
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.examples import reasons, row_text
+from critickit.comparison.mmd import nearest_across
 from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import Column
 from critickit.data.contents import is_mostly_unique
 from critickit.data.facts import Values
-from critickit.data.formatting import column_title
+from critickit.data.formatting import column_title, figure
 from critickit.data.group_stats import differences
 from critickit.data.histograms import histogram
+from critickit.data.statements import Sides
 from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.cards import Cards, paged
@@ -28,12 +31,33 @@ MARKED_PLACES = (0, 0.28, 0.5, 0.72, 1)
 def verdict(found: Comparison) -> Verdict:
     return {
         "sentence": words.verdict(found),
-        "basis": f"{words.sizes_text(found)} · the p-value is {words.p_text(found)}",
+        "basis": f"{sizes_text(found)} · the p-value is {p_text(found)}",
         "differs": found.rest_differs,
         "before": found.sides.before,
         "after": found.sides.after,
         "now": found.sides.now,
     }
+
+
+def sizes_text(found: Comparison) -> str:
+    """Such as "200 rows before, 300 after, in 50 groups"."""
+    (n, m), blocks = np.bincount(found.after).tolist(), found.pair.blocks
+    after = "after" if found.sides == Sides() else found.sides.now
+    text = f"{counted(n, 'row')} {found.sides.then}, {m:,} {after}"
+    if blocks.codes is None:
+        return text
+    return f"{text}, in {counted(len(np.unique(blocks.codes)), blocks.noun)}"
+
+
+def p_text(found: Comparison) -> str:
+    """The p-value, which is only a bound where no permutation reached the true split."""
+
+    def text(p_value: float) -> str:
+        least = round(p_value * (found.pair.options.permutations + 1)) == 1
+        return f"{figure(p_value, 2)}{' or less' * least}"
+
+    rest = found.set_aside and len(found.set_aside) < len(found.columns)
+    return text(found.p_value) + f" ({text(found.rest_p_value)} for the rest)" * bool(rest)
 
 
 def colours(found: Comparison, name: str) -> Colours:
@@ -53,7 +77,7 @@ def columns(found: Comparison, page: int) -> Columns:
     changes = found.columns[shown.start : shown.stop]
     wholes = found.pair.whole([each.place for each in changes])
     rows = [_column_row(found, *each) for each in zip(changes, wholes, strict=True)]
-    return {"paging": paging, "rows": rows, "link": words.link_text(found)}
+    return {"paging": paging, "rows": rows, "link": words.correlation_text(found)}
 
 
 def galleries(found: Comparison, cards: Cards, *sides: Ints) -> list[list[Example]]:
@@ -61,7 +85,7 @@ def galleries(found: Comparison, cards: Cards, *sides: Ints) -> list[list[Exampl
 
 
 def example(found: Comparison, cards: Cards, row: int) -> Example:
-    nearest = found.nearest(row)
+    nearest = nearest_across(found.features.values, found.after, row)
     told = abs(found.change[row]) >= STANDS_OUT and cards.previewer.features_speak
     return {
         "card": cards.card(row),

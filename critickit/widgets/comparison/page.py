@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from critickit.arguments import counted
-from critickit.comparison import verdict as words
 from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
+from critickit.comparison.verdict import correlation_text, verdict
 from critickit.data.formatting import column_title, percent
 from critickit.prose import Section
+from critickit.widgets.comparison.packets import p_text, sizes_text
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page
 from critickit.widgets.parts.cards import Cards
@@ -38,10 +39,10 @@ TERMS = {
 
 def page(found: Comparison, cards: Cards) -> Page:
     opening = [
-        f"This page compares two sets: {words.sizes_text(found)}.",
-        words.verdict(found),
-        words.link_text(found) or "",
-        f"The p-value is {words.p_text(found)}.",
+        f"This page compares two sets: {sizes_text(found)}.",
+        verdict(found),
+        correlation_text(found) or "",
+        f"The p-value is {p_text(found)}.",
     ]
     aside = (
         "Each has changed as a whole, and would hide all else, so the map and the examples leave "
@@ -49,7 +50,7 @@ def page(found: Comparison, cards: Cards) -> Page:
     )
     rest = [each for each in found.columns if each.changed and each not in found.set_aside]
     sections = [_columns("The columns that were set aside", aside, found.set_aside)]
-    if words.columns_speak(found):
+    if found.columns_speak:
         title = f"The {'other ' * bool(found.set_aside)}columns that changed"
         sections.append(_columns(title, "In order of effect.", rest))
     contains = partial(_contents, cards)

@@ -36,12 +36,8 @@ class ComparisonWidget(Widget):
     before, after
         The two sets, as for ``compare``, which also takes the ``options``, such as ``groups``
         and ``names``.
-    projection
-        The map: "pca", "tsne" or another plugin, two column names, or an (n, 2) array.
-    preview
-        How a sample is shown: "auto", "image", "table", "text", "series", or another plugin.
-    items
-        One text, image or image path for each row, to show in place of its features.
+    projection, preview, items
+        As for ``SelectionWidget``.
 
     Examples
     --------

@@ -6,24 +6,24 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.core.arrays import Ints
-from critickit.data.formatting import percent
+from critickit.data.formatting import column_title, percent, shortened
 from critickit.prose import Section
 from critickit.selection.snapshot import Snapshot
 from critickit.slices.evaluation import Evaluation
 from critickit.slices.groups import Failures
 from critickit.slices.losses import Losses
 from critickit.slices.search import Slice
-from critickit.widgets.packets import Reuse
+from critickit.widgets.packets import Once, Reuse
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.cards import Cards
 from critickit.widgets.parts.map_view import MapView
-from critickit.widgets.parts.protocol import Colours
-from critickit.widgets.selection.side_by_side import SideBySide, side_by_side
+from critickit.widgets.parts.protocol import Card, Colours
 
 NO_FEATURES = "Groups are found by the rows' values, and a precomputed kernel has none."
 #: An example shows the group's own columns, and then those in which its two rows differ most.
 MOST_COLUMNS = 10
 MOST_TELLING = 3
+MOST_LETTERS = 60
 OUTCOMES = ("right", "wrong")
 HELD_OUT = (
     "A group is sought on half of the rows and measured on the other, held-out half, so that "
@@ -32,11 +32,24 @@ HELD_OUT = (
 BARS = "A bar is its 95% interval, and | is the overall figure."
 
 
-class Example(SideBySide):
-    """A group's typical failure, beside the nearest row that the model got right."""
+class ExampleColumn(TypedDict):
+    name: str
+    #: One for each card.
+    cells: list[str]
+    #: Whether it is among the few in which the rows differ most.
+    telling: bool
 
+
+class Example(TypedDict):
+    """A group's typical failure, and then the nearest row that the model got right, if any."""
+
+    cards: list[Once[Card]]
     #: What the model said of each.
     text: str
+    columns: list[ExampleColumn]
+    more_columns: int
+    #: Whether the cards' previews show something that the columns do not.
+    previews: bool
 
 
 class FailingGroup(TypedDict):
@@ -86,7 +99,7 @@ class FailuresGallery:
         groups = self._reuse(_groups, found, self._map.cards) if found else []
         chosen = [np.array_equal(each, marked) for each in self._positions]
         return {
-            "summary": f"{losses.summary} {found.verdict if found else NO_FEATURES}",
+            "summary": found.summary if found else f"{losses.summary} {NO_FEATURES}",
             "key": f"{_reading_aid(losses)} {BARS}",
             "groups": groups,
             "marked": chosen.index(True) if any(chosen) else None,
@@ -110,17 +123,17 @@ def colours(losses: Losses) -> Colours:
 def opening(found: Failures) -> list[str]:
     """The first words of a saved page."""
     worst = [f"The worst is {sentence}." for sentence in found.sentences[:1]]
-    return [f"{found.losses.summary} {found.verdict}", *worst]
+    return [found.summary, *worst]
 
 
 def gist(found: Failures) -> list[str]:
-    """For a notebook that is read without its kernel."""
+    """The lines for a notebook that is read without its kernel."""
     groups = [f"Group {number}, {text}." for number, text in enumerate(found.sentences, 1)]
-    return [f"{found.losses.summary} {found.verdict}", *groups]
+    return [found.summary, *groups]
 
 
 def section(found: Failures) -> Section:
-    """For the text of a saved page."""
+    """The gallery as the text of a saved page."""
     text = f"{found.losses.meaning} {_reading_aid(found.losses) if found.groups else found.verdict}"
     return Section("Failures", text, tuple(f"{each}." for each in found.sentences))
 
@@ -165,20 +178,27 @@ def _groups(found: Failures, cards: Cards) -> list[FailingGroup]:
 
 
 def _example(found: Failures, group: Slice, cards: Cards) -> Example | None:
-    """Among the rows that the selection kept, since only those have cards."""
+    """The example is one of the rows that the selection kept, since only those have cards."""
     index = found.inputs.index
     kept = np.isin(index.positions, cards.features.index.positions)
     if not (rows := found.example_pair(group, kept)).size:
         return None
     gaps = found.differences(group, rows)
-    shown = {each: each.take(kept) for each in list(gaps)[:MOST_COLUMNS]}
-    telling = [shown[each] for each in shown if gaps[each]][:MOST_TELLING]
-    own = cards.features.index.rows_at(index.positions[rows]).tolist()
-    titles = ("a typical failure", "the nearest it got right")
-    sides = [(title, [row]) for title, row in zip(titles, own, strict=False)]
+    shown = list(gaps)[:MOST_COLUMNS] if cards.previewer.features_speak else []
+    telling = [each for each in shown if gaps[each]][:MOST_TELLING]
     outcomes = (f"In row {index.name(row)}, {found.losses.outcome(row)}." for row in rows)
+    own = cards.features.index.rows_at(index.positions[rows]).tolist()
     return {
-        **side_by_side(cards, sides, list(shown.values()), telling),
-        "more_features": len(gaps) - len(shown),
+        "cards": list(map(cards.card, own)),
         "text": " ".join(outcomes),
+        "columns": [
+            {
+                "name": column_title(each.name),
+                "cells": [shortened(each.written(row), MOST_LETTERS) for row in rows],
+                "telling": each in telling,
+            }
+            for each in sorted(shown, key=lambda each: each not in telling)
+        ],
+        "more_columns": len(gaps) - len(shown),
+        "previews": not (shown and cards.previewer.lists_features),
     }

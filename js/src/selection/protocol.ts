@@ -61,11 +61,17 @@ export interface Details {
 }
 
 export interface Example {
-  groups: Group[];
-  features: Feature[];
-  more_features: number;
-  previews: boolean;
+  cards: Card[];
   text: string;
+  columns: ExampleColumn[];
+  more_columns: number;
+  previews: boolean;
+}
+
+export interface ExampleColumn {
+  name: string;
+  cells: string[];
+  telling: boolean;
 }
 
 export interface FailingGroup {
@@ -98,12 +104,6 @@ export interface FarRow {
   distance: number;
 }
 
-export interface Feature {
-  name: string;
-  cells: string[];
-  telling: boolean;
-}
-
 export interface Findings {
   state: "idle" | "running" | "refused" | "done";
   refusal: string;
@@ -113,11 +113,6 @@ export interface Findings {
 export interface FindingsRequests {
   audit(args: object): null;
   clean(args: { request: string; args: Record<string, any> }): unknown;
-}
-
-export interface Group {
-  title: string;
-  cards: Card[];
 }
 
 export interface Heading {
@@ -224,13 +219,6 @@ export interface Settings {
 }
 
 export type Side = "both" | "under" | "over" | "far";
-
-export interface SideBySide {
-  groups: Group[];
-  features: Feature[];
-  more_features: number;
-  previews: boolean;
-}
 
 export interface Standing {
   place: Role | "excluded" | null;

@@ -10,7 +10,14 @@ import numpy as np
 import pandas as pd
 
 from critickit.core.arrays import Floats, Ints
-from critickit.core.memory import MOST_COLUMNS, SORTED, is_monotone, memory, runs_like_series
+from critickit.core.memory import (
+    MOST_COLUMNS,
+    SORTED,
+    intraclass_correlation,
+    is_monotone,
+    memory,
+    runs_like_series,
+)
 from critickit.core.related import MANY_GROUPS, renumbered
 from critickit.core.spaces import cells_of
 from critickit.data.clock import read_clock
@@ -287,11 +294,9 @@ def _is_panel(groups: Sequence[Column], time: Column, *, filled: bool) -> bool:
 
 
 def _design_effect(groups: Ints, columns: list[Column]) -> float:
-    """Kish's design effect, summed over the columns: the variance of the groups' sums of ranks."""
-    total = 0.0
-    for column in columns:
-        if column.values.ndim == 1:
-            ranked = pd.Series(column.values).rank()
-            centred = (ranked - ranked.mean()).fillna(0).to_numpy()
-            total += np.sum(np.bincount(groups, centred) ** 2) / (np.sum(centred**2) or 1)
-    return float(total)
+    """Kish's design effect, summed over the columns' ranks."""
+    size = np.bincount(groups)[groups].mean()
+    ranked = (
+        pd.Series(c.values).rank().to_numpy(np.float64) for c in columns if c.values.ndim == 1
+    )
+    return float(sum(1 + (size - 1) * intraclass_correlation(each, groups) for each in ranked))

@@ -13,7 +13,6 @@ from critickit.core.arrays import Floats
 from critickit.core.related import Related
 from critickit.core.spaces import Space
 from critickit.data.columns import MISSING, Column
-from critickit.data.index import SampleIndex
 from critickit.data.related import Relations
 from critickit.data.tables import Table
 from critickit.features.candidates import Candidates
@@ -23,7 +22,6 @@ from critickit.information.joint import JointSpace, estimate_all
 from critickit.information.limits import HEADROOM, shortfall
 from critickit.information.neighbour_cache import NeighbourCache
 from critickit.information.sample import Sample, join
-from critickit.information.series.dependence import Dependence
 from critickit.information.standard_error import degrees_of_freedom
 from critickit.information.variables import (
     Variable,
@@ -44,72 +42,85 @@ NEIGHBOUR_DRAWS, COUNTED_DRAWS = 24, 200
 ROUNDING = 1e-12
 
 
-class GainEstimator:
-    """Many estimates I(column; target | chosen columns), on columns that are prepared once.
+class Gains:
+    """I(column; target | chosen columns) and its chance level, each worked out once, in nats.
 
-    The columns and the target hold the rows of ``index``. Only the target must have no gap.
-    Every estimate is also conditional on the ``strata``.
+    Columns go by place. Every estimate is also conditional on the candidates' strata, if any.
     """
 
-    def __init__(
-        self,
-        columns: Sequence[Column],
-        target: Column,
-        index: SampleIndex,
-        options: EstimateOptions,
-        dependences: Sequence[Dependence | None] = (),
-        strata: Sequence[Column] = (),
-    ) -> None:
-        self._dependences = dependences or [None] * len(columns)
-        self._window = first.window if (first := self._dependences[0]) else None
-        check_k(options.ks[0], len(index), self._window)
-        #: The strata follow the columns, and count as chosen before any other.
-        self._strata = tuple(range(len(columns), len(columns) + len(strata)))
-        self._columns = [*columns, *strata]
-        self.options, self._table = options, Table.of(self._columns, index)
-        self.target = _variable("y", target, options)
-        self.variables = [_variable("x", column, options) for column in self._columns]
+    def __init__(self, candidates: Candidates, options: EstimateOptions) -> None:
+        self.candidates, self.options = candidates, options
+        self._window = first.window if (first := candidates.dependences[0]) else None
+        check_k(options.k, len(candidates.index), self._window)
+        # The strata follow the columns, and count as chosen before any other.
+        self._columns = [*candidates.columns, *candidates.strata]
+        self._strata = tuple(range(len(candidates.columns), len(self._columns)))
+        self._target = _variable("y", candidates.target, options)
+        self._variables = [_variable("x", column, options) for column in self._columns]
         self._given: dict[Chosen, Variable] = {}
-        self._latest: tuple[Chosen, NeighbourCache | None] = (), None
+        self._gains: dict[tuple[Chosen, int], float] = {}
+        self._chances: dict[tuple[Chosen, int], float] = {}
+        self._saturated: dict[tuple[Chosen, int], bool] = {}
+        self._opened: tuple[tuple[Chosen, int], Estimate] | None = None
+        self._sorted: tuple[Chosen, NeighbourCache | None] = (), None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_latest": ((), None)}
+        return vars(self) | {"_sorted": ((), None)}
 
-    def mi(self, candidates: Sequence[int], chosen: Chosen) -> list[float]:
-        """In nats, as an `Estimate` reports it, for each candidate."""
-        # Sorting the neighbours pays only when many columns share them.
-        cache, ks = self._cache(chosen) if len(candidates) > 1 else None, self.options.ks
+    def knows(self, columns: Sequence[int], chosen: Chosen) -> bool:
+        return all((chosen, column) in self._gains for column in columns)
 
-        def gain(candidate: int) -> float:
-            if self.variables[candidate].constant or self.target.constant:
-                return 0.0
-            joint = replace(self.joint(candidate, chosen), cache=cache)
+    def of(self, columns: Sequence[int], chosen: Chosen) -> Floats:
+        """The gain of each column, as its `estimate` reports it."""
+        new = [column for column in columns if (chosen, column) not in self._gains]
+        # Sorting the neighbours pays only when several columns share them.
+        cache, ks = self._cache(chosen) if len(new) > 1 else None, self.options.ks
+
+        def gain(column: int) -> float:
+            joint = replace(self.joint(column, chosen), cache=cache)
             mi = joint.mi(ks, "ksg1")
             return float((mi + shortfall(joint, ks, mi))[0])
 
-        return estimate_all(gain, candidates, len(self._table), "Weighing columns")
+        if new:
+            found = estimate_all(gain, new, len(self.candidates.index), "Weighing columns")
+            self._gains.update(zip([(chosen, column) for column in new], found, strict=True))
+        return np.array([self._gains[chosen, column] for column in columns])
 
-    def null(self, joint: JointSpace, chosen: Chosen, count: int) -> Floats:
-        """What a column would get that follows the chosen ones as this x does, and adds nothing."""
-        cached = replace(joint, cache=self._cache(chosen)) if joint.whole.dimensions else joint
-        return cached.null(self.options.ks, "ksg1", count, self.options.seed).ravel()
+    def one(self, column: int, chosen: Chosen) -> float:
+        return float(self.of([column], chosen)[0])
 
-    def estimate(self, candidate: int, chosen: Chosen) -> Estimate:
-        """A gain with every row's part in it."""
-        variables, table = self._sides(candidate, chosen), self._table
-        columns = {each.argument: each.columns for each in variables}
-        inputs = Inputs(columns, table, Relations(Related(len(table))))
-        sample = Sample(variables, self.joint(candidate, chosen), table.index, Report(), inputs)
-        return Estimate.of(sample, self.options)
+    def chance(self, column: int, chosen: Chosen) -> float:
+        """What useless columns like this one rarely beat, where as many compete as are left."""
+        if (chosen, column) not in self._chances:
+            joint, count = self.joint(column, chosen), COUNTED_DRAWS
+            if joint.whole.dimensions:
+                joint, count = replace(joint, cache=self._cache(chosen)), NEIGHBOUR_DRAWS
+            (draws,) = joint.null(self.options.ks, "ksg1", count, self.options.seed)
+            # Bonferroni's correction, since any of the columns that are left could win.
+            tail = FALSE_ALARMS / (len(self.candidates.columns) - len(chosen))
+            self._chances[chosen, column] = _upper_bound(draws, _skewness(draws, joint), tail)
+        return self._chances[chosen, column]
 
-    def joint(self, candidate: int, chosen: Chosen) -> JointSpace:
-        variables = self._sides(candidate, chosen)
+    def saturated(self, column: int, chosen: Chosen) -> bool:
+        if (chosen, column) not in self._saturated and self.one(column, chosen) > HEADROOM:
+            self._saturated[chosen, column] = self._estimate(column, chosen).flags["at_least"][0]
+        return bool(self._saturated.get((chosen, column)))
+
+    def estimate(self, column: int, chosen: Chosen) -> Estimate:
+        """A gain with every row's part in it: the same object until another is asked for."""
+        opened = self._opened
+        if opened is None or opened[0] != (chosen, column):
+            self._opened = opened = (chosen, column), self._estimate(column, chosen)
+        return opened[1]
+
+    def joint(self, column: int, chosen: Chosen) -> JointSpace:
+        variables = self._sides(column, chosen)
         if any(each.numbers for each in variables):
-            y, *given, x = self._spaces([*chosen, candidate])
+            y, *given, x = self._spaces([*chosen, column])
             spaces = [x, y, reduce(and_, given)] if given else [x, y]
         else:
             spaces = spaces_of(variables)
-        joint = join(variables, spaces, self._dependences[candidate])
+        joint = join(variables, spaces, self.candidates.dependences[column])
         # Permuting the candidate leaves y and z to be shared.
         return joint if "x" in joint.permutable else replace(joint, permutable="x")
 
@@ -118,30 +129,37 @@ class GainEstimator:
         known = reduce(and_, self._spaces(chosen))
         return bool(np.median(known.classmates()) < self.options.k * 2 ** (known.dimensions + 1))
 
+    def _estimate(self, column: int, chosen: Chosen) -> Estimate:
+        variables, index = self._sides(column, chosen), self.candidates.index
+        columns = {each.argument: each.columns for each in variables}
+        inputs = Inputs(columns, Table.of(self._columns, index), Relations(Related(len(index))))
+        sample = Sample(variables, self.joint(column, chosen), index, Report(), inputs)
+        return Estimate.of(sample, self.options)
+
     def _spaces(self, places: Sequence[int]) -> list[Space]:
         """Of the target, the strata and these columns, so that no other sways the jitter."""
-        return spaces_of([self.target, *(self.variables[at] for at in (*self._strata, *places))])
+        return spaces_of([self._target, *(self._variables[at] for at in (*self._strata, *places))])
 
     def _cache(self, chosen: Chosen) -> NeighbourCache | None:
         """Only the latest is kept, since it holds 20 bytes for each pair of rows."""
-        latest = self._latest
+        latest = self._sorted
         if latest[0] != chosen:
             y, *given = self._spaces(chosen)
             z = reduce(and_, given, Space.empty(len(y)))
             cache = NeighbourCache.if_it_pays(y, z, self._window)
-            self._latest = latest = chosen, cache
+            self._sorted = latest = chosen, cache
         return latest[1]
 
-    def _sides(self, candidate: int, chosen: Chosen) -> list[Variable]:
+    def _sides(self, column: int, chosen: Chosen) -> list[Variable]:
         """x, y and, if there are strata or chosen columns, the given variable."""
         if (chosen := self._strata + chosen) and chosen not in self._given:
             self._given[chosen] = self._merged(chosen)
         given = [self._given[chosen]] if chosen else []
-        return with_ratings_as_classes([self.variables[candidate], self.target, *given])
+        return with_ratings_as_classes([self._variables[column], self._target, *given])
 
     def _merged(self, chosen: Chosen) -> Variable:
         name = variable_name("given", [self._columns[place] for place in chosen])
-        parts = [self.variables[place] for place in chosen]
+        parts = [self._variables[place] for place in chosen]
         parts = [part for part in parts if not part.constant] or parts[:1]
         columns = [column for part in parts for column in part.columns]
         labels = [column for part in parts for column in part.labels]
@@ -168,63 +186,6 @@ def _variable(argument: str, column: Column, options: EstimateOptions) -> Variab
     extra = [marker] if markers else []
     variable = Variable.read(argument, parts + extra, labels + extra, options)
     return replace(variable, name=str(column.name), markers=markers)
-
-
-class Gains:
-    """Gains and chance levels, each worked out once."""
-
-    def __init__(self, candidates: Candidates, options: EstimateOptions) -> None:
-        self.candidates, self.options = candidates, options
-        self.estimator = GainEstimator(
-            candidates.columns,
-            candidates.target,
-            candidates.index,
-            options,
-            candidates.dependences,
-            candidates.strata,
-        )
-        self._gains: dict[tuple[Chosen, int], float] = {}
-        self._chances: dict[tuple[Chosen, int], float] = {}
-        self._saturated: dict[tuple[Chosen, int], bool] = {}
-        self._opened: tuple[tuple[Chosen, int], Estimate] | None = None
-
-    def knows(self, columns: Sequence[int], chosen: Chosen) -> bool:
-        return all((chosen, column) in self._gains for column in columns)
-
-    def of(self, columns: Sequence[int], chosen: Chosen) -> Floats:
-        """I(column; target | chosen) for each column, in nats."""
-        if new := [column for column in columns if (chosen, column) not in self._gains]:
-            found = self.estimator.mi(new, chosen)
-            self._gains.update(zip([(chosen, column) for column in new], found, strict=True))
-        return np.array([self._gains[chosen, column] for column in columns])
-
-    def one(self, column: int, chosen: Chosen) -> float:
-        return float(self.of([column], chosen)[0])
-
-    def saturated(self, column: int, chosen: Chosen) -> bool:
-        if (chosen, column) not in self._saturated and self.one(column, chosen) > HEADROOM:
-            estimate = self.estimator.estimate(column, chosen)
-            self._saturated[chosen, column] = bool(estimate.flags["at_least"][0])
-        return self._saturated.get((chosen, column), False)
-
-    def estimate(self, column: int, chosen: Chosen) -> Estimate:
-        """A gain with every row's part in it: the same object until another is asked for."""
-        opened = self._opened
-        if opened is None or opened[0] != (chosen, column):
-            estimate = self.estimator.estimate(column, chosen)
-            self._opened = opened = (chosen, column), estimate
-        return opened[1]
-
-    def chance(self, column: int, chosen: Chosen) -> float:
-        """What useless columns like this one rarely beat, where as many compete as are left."""
-        if (chosen, column) not in self._chances:
-            joint = self.estimator.joint(column, chosen)
-            count = NEIGHBOUR_DRAWS if joint.whole.dimensions else COUNTED_DRAWS
-            draws = self.estimator.null(joint, chosen, count)
-            # Bonferroni's correction, since any of the columns that are left could win.
-            tail = FALSE_ALARMS / (len(self.candidates.columns) - len(chosen))
-            self._chances[chosen, column] = _upper_bound(draws, _skewness(draws, joint), tail)
-        return self._chances[chosen, column]
 
 
 def _upper_bound(draws: Floats, skewness: float, tail: float) -> float:

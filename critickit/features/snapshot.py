@@ -162,7 +162,7 @@ class Snapshot(BaseSnapshot[History, Step]):
     def halt(self) -> Halt | None:
         if not self.eligible:
             return "none left"
-        if self._gains.estimator.too_few_rows(self.state.chosen):
+        if self._gains.too_few_rows(self.state.chosen):
             return "few rows"
         return None if self._beats_chance(self.winner) else "chance"
 
@@ -183,7 +183,7 @@ class Snapshot(BaseSnapshot[History, Step]):
     def correlation(self, column: int) -> Correlation:
         """Its gain on the scale from 0 to 1. Beside chosen columns, it is a partial one."""
         given = self.given(column)
-        joint = self._gains.estimator.joint(column, given)
+        joint = self._gains.joint(column, given)
         gain = self._gains.one(column, given)
         rough = Correlation.of(joint, self.options.k, gain)
         tested = column in self.state.chosen or column in self.leaders
@@ -252,7 +252,7 @@ def _about_picks(gains: Gains, state: State) -> Iterator[Doubt]:
             "check on held-out rows that more of them help.",
             columns=tuple(lucky),
         )
-    too_few = gains.estimator.too_few_rows
+    too_few = gains.too_few_rows
     most = next((n for n in range(len(chosen)) if too_few(chosen[:n])), None)
     if most is not None:
         later = [names[column] for column in chosen[most:]]

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import combinations, compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -148,14 +148,13 @@ def pairwise_mi(
     return xr.DataArray(values, dict.fromkeys(dims, names) | beside, dims, shown, attrs)
 
 
-@dataclass(frozen=True, eq=False)
-class _Outcome:
+class _Outcome(NamedTuple):
     """What is kept of an estimate, whose arrays would not all fit in memory."""
 
     title: str
     summary: dict[str, float]
     doubts: list[Doubt]
-    treatment: Treatment = field(default_factory=Treatment)
+    treatment: Treatment = Treatment()
     #: What was done to this pair alone, such as about time and groups.
     notes: Sequence[str] = ()
 

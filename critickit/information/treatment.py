@@ -1,7 +1,8 @@
 """The notes on what was done to an estimate's variables."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 from critickit.arguments import listed
 from critickit.core.ranks import JITTER
@@ -14,8 +15,7 @@ SCALED = {
 }
 
 
-@dataclass(frozen=True)
-class Treatment:
+class Treatment(NamedTuple):
     """Many estimates can join theirs, and then name all their columns in one sentence."""
 
     sentences: tuple[str, ...] = ()
@@ -51,11 +51,7 @@ class Treatment:
 
     @classmethod
     def joined(cls, parts: Sequence["Treatment"]) -> "Treatment":
-        return cls(
-            tuple(note for each in parts for note in each.sentences),
-            tuple(name for each in parts for name in each.jittered),
-            tuple(name for each in parts for name in each.counted),
-        )
+        return cls(*(tuple(chain(*field)) for field in zip(*parts, strict=True)))
 
     def notes(self) -> list[str]:
         notes = []

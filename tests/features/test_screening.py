@@ -6,10 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from critickit.data.index import SampleIndex
-from critickit.data.series import read_columns
-from critickit.features.gains import GainEstimator
-from critickit.information.inputs import EstimateOptions
+import critickit as ck
 from tests.information.data import mi
 
 ROWS = 300
@@ -31,18 +28,17 @@ TABLE = pd.DataFrame(
 TARGET = A + B + NOISE / 3
 
 
-def screening(target=TARGET):
-    (column,) = read_columns(pd.DataFrame({"target": target}))
-    index = SampleIndex(TABLE.index, np.arange(ROWS))
-    return GainEstimator(read_columns(TABLE), column, index, EstimateOptions(k=5))
+def gains_for(target=TARGET):
+    selection = ck.FeatureSelection(TABLE, target=target, features=list(TABLE))
+    return selection._gains
 
 
 @pytest.mark.parametrize("target", [TARGET, TARGET > 0], ids=["number", "class"])
 @pytest.mark.parametrize("chosen", [(), (0,), (3,), (4, 5), (6,), (6, 7)], ids=str)
 def test_each_gain_is_the_estimate_that_opens(chosen, target):
-    prepared = pickle.loads(pickle.dumps(screening(target)))
+    prepared = pickle.loads(pickle.dumps(gains_for(target)))
     others = [place for place in range(TABLE.shape[1]) if place not in chosen]
-    for candidate, gain in zip(others, prepared.mi(others, chosen), strict=True):
+    for candidate, gain in zip(others, prepared.of(others, chosen), strict=True):
         estimate = prepared.estimate(candidate, chosen)
         assert estimate.summary["mi"][0] == gain
         assert estimate.dataset().sizes["sample"] == ROWS
@@ -52,20 +48,21 @@ def test_each_gain_is_the_estimate_that_opens(chosen, target):
 def test_complete_columns_get_the_public_estimate(x, given):
     place, *chosen = TABLE.columns.get_indexer([x, *given])
     expected = mi(x, TARGET, given=given, data=TABLE, k=5)
-    assert screening().mi([place], tuple(chosen))[0] == expected
+    assert gains_for().of([place], tuple(chosen))[0] == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*leakage")
 def test_a_gap_is_a_class_of_its_own():
-    assert screening(GAPS).mi([4, 5], ()) == pytest.approx([0.61, 0.61], abs=0.04)
+    assert gains_for(GAPS).of([4, 5], ()) == pytest.approx([0.61, 0.61], abs=0.04)
 
 
 def test_the_null_tells_a_cause_from_a_near_copy():
-    prepared = screening()
+    prepared = gains_for()
 
     def null(column, count=19):
-        return prepared.null(prepared.joint(column, (0,)), (0,), count)
+        return prepared.joint(column, (0,)).null([5], "ksg1", count, 0)
 
     for cause in (1, 3, 4):
-        assert prepared.mi([cause], (0,))[0] > null(cause).max() + 0.1
-    assert prepared.mi([2], (0,))[0] == pytest.approx(null(2).mean(), abs=0.03)
+        assert prepared.of([cause], (0,))[0] > null(cause).max() + 0.1
+    assert prepared.of([2], (0,))[0] == pytest.approx(null(2).mean(), abs=0.03)
     assert (null(6, 3) == 0).all()

@@ -203,10 +203,11 @@ def test_ksg2_with_a_class_beside_numbers(sample):
     numbers, y, _, window = sample
     x = Space(numbers, np.r_[5, 4, 4, np.arange(len(y) - 3) % 2])
     local = ksg.ksg2(x, Space(y), [4], window)
+    matrices = [apart_in([side], window) for side in (x, Space(y))]
     for row, found in enumerate(local.neighbours[:20]):
         expected, near = 0, found[found != ksg.NO_ROW]
         if k := len(near):
-            sides = (apart_in([side], window)[row] for side in (x, Space(y)))
+            sides = (matrix[row] for matrix in matrices)
             n_x, n_y = ((apart <= apart[near].max()).sum() for apart in sides)
             expected = psi(k) - 1 / k + psi(len(y)) - psi(n_x) - psi(n_y)
         assert local.mi[0, row] == pytest.approx(expected)

@@ -1,7 +1,5 @@
 """Data on which a bare KSG formula is silently wrong. Any warning not expected fails a test."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -169,13 +167,7 @@ def test_ordinary_tables_raise_no_doubt(penguins):
         datasets.load_wine(as_frame=True).frame,
         datasets.load_diabetes(as_frame=True, scaled=False).frame,
     ]
-    doubts = [
-        (pair, warnings)
-        for table in tables
-        for pair in combinations(table.columns, 2)
-        if (warnings := quietly(ck.mutual_information, *pair, data=table).attrs["warnings"])
-    ]
-    assert doubts == []
+    assert [ck.pairwise_mi(table).warnings for table in tables] == [""] * len(tables)
 
 
 def test_copies_are_whole_records_but_for_ids_and_batches(penguins):

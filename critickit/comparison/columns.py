@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, combinations, compress
+from itertools import chain, combinations
 from typing import TypeVar
 from zlib import crc32
 
@@ -112,7 +112,9 @@ def column_changes(pair: Pair, rows: Ints, splits: Bools, share: float = 1) -> l
             return _described(changes[place], pair, column, clear, share)
         return replace(changes[place], findings=_unproven(pair, column, tests[place]))
 
-    worth = _worth_reading(pair, changes)
+    # Of an array that had to be sampled, only the changed columns are read whole.
+    held = pair.columns or len(pair.sample) == len(pair.after)
+    worth = [each.place for each in changes if held or each.changed]
     for change in _each_column(worth, pair.whole, len(pair.after), describe, "Describing columns"):
         changes[change.place] = change
     changes = [each for each in changes if each.changed or each.name not in pair.ids]
@@ -123,22 +125,6 @@ def both_sets(column: Column, after: Bools) -> tuple[Values, Values]:
     """A column's values before and after."""
     values = Values(column, np.arange(len(after)))
     return values.take(~after), values.take(after)
-
-
-def _worth_reading(pair: Pair, changes: list[ColumnChange]) -> Sequence[int]:
-    """The columns to read whole: of a large array, those that changed or look odd in the sample."""
-    places, after = range(len(changes)), pair.after[pair.sample]
-    if pair.columns or len(after) == len(pair.after):
-        return places
-
-    def worth(place: int, column: Column) -> bool:
-        return changes[place].changed or any(
-            findings.oddities(*both_sets(column, after), pair.sides)
-        )
-
-    return list(
-        compress(places, _each_column(places, pair.sampled, len(after), worth, "Screening columns"))
-    )
 
 
 def _each_column(
@@ -174,9 +160,8 @@ def _tests(pair: Pair, marginal: MarginalTests, _place: int, column: Column) -> 
     if column.name in pair.lacking:
         tests[0] = findings.of_gaps, replace(gaps, scores=CERTAIN * first)
     if types := pair.retyped.get(column.name):
-        tests.insert(
-            0, (partial(findings.of_types, *types), Marginal(CERTAIN * first, 1.0 * first))
-        )
+        retyping = Marginal(CERTAIN * first, 1.0 * first)
+        tests.insert(0, (partial(findings.of_types, *types), retyping))
     return tests
 
 
@@ -189,9 +174,8 @@ def _value_tests(marginal: MarginalTests, column: Column) -> Iterator[Test]:
             yield findings.of_shapes, marginal.classes(text_shapes(column).values)
             yield findings.of_lengths, bonferroni(marginal.numbers(text_lengths(column)))
         return
-    for tests in zip(
-        *(marginal.numbers(each.values) for each in column.coordinates()), strict=True
-    ):
+    coordinates = [marginal.numbers(each.values) for each in column.coordinates()]
+    for tests in zip(*coordinates, strict=True):
         yield _of_values, bonferroni(tests)
     if column.kind == "date":
         yield of_clock, bonferroni(marginal.numbers(times_of_day(column).values))

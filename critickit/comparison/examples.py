@@ -15,6 +15,9 @@ MOST_SEARCHED = 12
 #: The numbers like a row's own reach this share of all rows to either side.
 REACH = 0.05
 
+#: The lowest and the highest of some values, or NaN for the gaps.
+Range = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -25,21 +28,6 @@ class Reason:
     like: str
     before: float
     after: float
-
-
-@dataclass(frozen=True)
-class _Likeness:
-    """The values from ``low`` to ``high``, or the gaps if those are NaN."""
-
-    place: int
-    value: float
-    low: float
-    high: float
-
-    def among(self, column: Column) -> Bools:
-        if np.isnan(self.low):
-            return column.missing
-        return (column.values >= self.low) & (column.values <= self.high)
 
 
 def row_text(found: Comparison, row: int) -> str:
@@ -60,52 +48,52 @@ def row_text(found: Comparison, row: int) -> str:
 
 
 def reasons(found: Comparison, row: int, most: int) -> list[Reason]:
-    """From the changed columns, those that lean the way the row does, the clearest first.
+    """The row's values, in changed columns, whose shares moved as it leans, the clearest first.
 
     The sample chooses them, and their shares are of all rows.
     """
     pair, seen = found.pair, found.features.layout.names
     places = [c.place for c in found.columns if c.changed and c.name in seen][:MOST_SEARCHED]
     after, side = found.after[pair.sample], np.sign(found.change[row])
-    leaning: dict[_Likeness, float] = {}
-    for place, own, column in zip(
-        places, pair.reader(np.array([row]))(places), pair.sampled(places), strict=True
-    ):
+    cells, scored = pair.reader(np.array([row]))(places), []
+    for place, cell, column in zip(places, cells, pair.sampled(places), strict=True):
         if column.kind != "embedding":
-            ways = _likenesses(place, float(own.values[0]), column)
-            changes = {each: _change(each.among(column), after) for each in ways}
-            best = max(changes, key=lambda each: abs(changes[each]))
-            leaning[best] = side * changes[best]
-    least = max([STANDS_OUT, *(each / 3 for each in leaning.values())])
-    clear = [each for each in leaning if leaning[each] >= least]
-    chosen = sorted(clear, key=lambda each: -leaning[each])[:most]
-    columns = pair.whole([each.place for each in chosen])
+            value = float(cell.values[0])
+            scores = {ends: _z_score(_within(column, ends), after) for ends in _near(column, value)}
+            best = max(scores, key=lambda ends: abs(scores[ends]))
+            scored.append((side * scores[best], place, value, best))
+    scored.sort(key=lambda each: -each[0])
     return [
-        _reason(each, column, found.after) for each, column in zip(chosen, columns, strict=True)
+        _reason(pair.whole([place])[0], value, ends, found.after)
+        for z, place, value, ends in scored[:most]
+        if z >= max(STANDS_OUT, scored[0][0] / 3)
     ]
 
 
-def _likenesses(place: int, value: float, column: Column) -> list[_Likeness]:
-    """The very same value and, for a number that few rows have, those near it."""
-    same = _Likeness(place, value, value, value)
-    if np.isnan(value) or column.has_levels or same.among(column).mean() >= REACH:
-        return [same]
+def _near(column: Column, value: float) -> list[Range]:
+    """The value alone and, for a number that few rows have, a range about it."""
+    if np.isnan(value) or column.has_levels or np.mean(column.values == value) >= REACH:
+        return [(value, value)]
     present = column.values[~column.missing]
     span = np.clip((present < value).mean() + np.array([-REACH, REACH]), 0, 1)
     low, high = np.quantile(np.append(present, value), span, method="nearest").tolist()
     if column.kind == "number":  # the shares are of the range as it is written
         low, high = (float(exact_text(column, end)) for end in (low, high))
-    return [same, _Likeness(place, value, low, high)]
+    return [(value, value), (low, high)]
 
 
-def _change(alike: Bools, after: Bools) -> float:
-    """The difference between the sets' shares, in standard errors."""
-    error = alike.std() * np.sqrt(1 / after.sum() + 1 / (~after).sum())
-    return float((alike[after].mean() - alike[~after].mean()) / (error or 1))
+def _within(column: Column, ends: Range) -> Bools:
+    low, high = ends
+    return column.missing if np.isnan(low) else (column.values >= low) & (column.values <= high)
 
 
-def _reason(likeness: _Likeness, column: Column, after: Bools) -> Reason:
-    alike = likeness.among(column)
-    value, *ends = (exact_text(column, x) for x in (likeness.value, likeness.low, likeness.high))
-    shares = (float(alike[rows].mean()) for rows in (~after, after))
-    return Reason(column_title(column.name), value, " to ".join(dict.fromkeys(ends)), *shares)
+def _z_score(marked: Bools, after: Bools) -> float:
+    """The two-proportion z statistic, for the marked rows' share after less that before."""
+    error = marked.std() * np.sqrt(1 / after.sum() + 1 / (~after).sum())
+    return float((marked[after].mean() - marked[~after].mean()) / (error or 1))
+
+
+def _reason(column: Column, value: float, ends: Range, after: Bools) -> Reason:
+    own, *like = (exact_text(column, each) for each in (value, *ends))
+    shares = (float(_within(column, ends)[rows].mean()) for rows in (~after, after))
+    return Reason(column_title(column.name), own, " to ".join(dict.fromkeys(like)), *shares)

@@ -149,7 +149,7 @@ def of_spellings(old: Values, new: Values) -> list[Finding]:
 
 
 def of_repeats(old: Values, new: Values) -> list[Finding]:
-    distinct = [each.fact("distinct", len(np.unique(each.ordered))) for each in (new, old)]
+    distinct = [each.fact("distinct", len(each.distinct)) for each in (new, old)]
     present = [each.fact("present", len(each.ordered)) for each in (new, old)]
     more = distinct[0].value * present[1].value > distinct[1].value * present[0].value
     kind = Kind.MORE_DISTINCT if more else Kind.MORE_REPEATS

@@ -110,7 +110,7 @@ class Values:
         return self.fact("share missing", weight / self._total)
 
     def share_beyond(self, value: float, *, above: bool) -> Fact:
-        at_most, present = self._weight_to([value, math.inf], "right") / self._total
+        at_most, present = self.cumulative([value, math.inf])
         if above:
             return self.fact("share above", present - at_most, value)
         return self.fact("share at most", at_most, value)
@@ -124,6 +124,10 @@ class Values:
     def ordered(self) -> Floats:
         """The values that are present and have weight, from the lowest up."""
         return self._distribution[0]
+
+    @cached_property
+    def distinct(self) -> Floats:
+        return np.unique(self.ordered)
 
     @property
     def empty(self) -> bool:
@@ -152,6 +156,10 @@ class Values:
     def shares(self, values: ArrayLike) -> Floats:
         """The share of the rows that hold each of these numbers or codes."""
         return (self._weight_to(values, "right") - self._weight_to(values, "left")) / self._total
+
+    def cumulative(self, values: ArrayLike) -> Floats:
+        """The share of the rows that hold at most each of these numbers."""
+        return self._weight_to(values, "right") / self._total
 
     def _weight_to(self, values: ArrayLike, side: Literal["left", "right"]) -> Floats:
         ordered, ends = self._distribution

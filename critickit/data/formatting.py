@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from critickit.arguments import listed
-
 DAY = 86_400
 MOST_DIGITS = 15
 #: A number of at most so many digits, such as a sum of money, was typed and not computed.
@@ -43,15 +41,6 @@ def isolated(text: str) -> str:
     """For a sentence: a text in a right-to-left script would pull the figures after it along."""
     leftward = not text.isascii() and {"R", "AL"} & set(map(unicodedata.bidirectional, text))
     return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}" if leftward else text
-
-
-def columns_that(names: Sequence[Hashable], singular: str, plural: str) -> str:
-    """The subject and verb of a sentence about some columns.
-
-    >>> columns_that(["age"], "holds", "hold")
-    "Column 'age' holds"
-    """
-    return f"Columns {listed(names)} {plural}" if names[1:] else f"Column {names[0]!r} {singular}"
 
 
 def figure(value: float, digits: int = 3, *, signed: bool = False) -> str:

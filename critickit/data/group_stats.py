@@ -1,9 +1,10 @@
 """What sets a row, or a group of rows, apart from the others, however the matrix is stored."""
 
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -17,59 +18,19 @@ from critickit.data.contrast import share_deviation
 from critickit.data.facts import Values
 from critickit.data.features import Features
 from critickit.data.formatting import texts_apart
-from critickit.data.histograms import Histogram, histogram
 from critickit.data.keywords import Keywords, prose_columns
 from critickit.data.matrices import moments
 from critickit.data.statements import exact_text
 
 MOST_HELD_VALUES, MOST_KEPT_VALUES = 2**23, 2**25
 FEWEST_HELD_ROWS = 1000
+#: All groups' means together read at most so many rows, but each one at least so many.
+MOST_AVERAGED_ROWS, FEWEST_AVERAGED_ROWS = 200_000, 200
 #: Columns that correlate more than this, in a sample of so many rows, say one thing twice.
 RELATED, PROBE_ROWS = 0.9, 300
 #: That a group has values where others lack them says less about it than the values do.
 PRESENCE = 0.3
 MOST_COMPARED = 16
-
-
-def affordable_rows(features: Features) -> int:
-    """How many rows may be copied at once."""
-    return max(MOST_HELD_VALUES // row_width(features.values), FEWEST_HELD_ROWS)
-
-
-def in_memory(features: Features, rows: Ints | None = None) -> Features:
-    """These rows, or all. Of a Dask array, a seeded sample of them if they are too many.
-
-    It is for choosing what to say. Figures come from `beside`.
-    """
-    lazy = is_lazy(features.values)
-    if rows is None and not lazy:
-        return features
-    rows = np.arange(len(features.index)) if rows is None else rows
-    if features.weights is not None:
-        rows = rows[features.weights[rows] > 0]
-    most = affordable_rows(features) if lazy else len(rows)
-    return features.take(rows[seeded_rows(len(rows), most, seed=0)])
-
-
-def group_means(features: Features, groups: list[Ints]) -> Iterator[Floats]:
-    """The mean row of each of these disjoint groups. The matrix is in memory."""
-    for part in slices(len(groups), max(MOST_HELD_VALUES // features.values.shape[1], 1)):
-        members, totals = _membership(features, groups[part])
-        sums = np.asarray(dense(members @ features.values))
-        yield from sums / np.maximum(totals, np.finfo(float).tiny)[:, None]
-
-
-def _membership(features: Features, groups: list[Ints]) -> tuple[sparse.csc_array, list[float]]:
-    """A (groups, rows) matrix of weights, and its row sums. CSC makes a product read in order."""
-    count, weights = len(features.index), features.weights
-    places = np.full(count, -1, np.int32)
-    for place, rows in enumerate(groups):
-        places[rows] = place
-    held, starts = places >= 0, np.zeros(count + 1, np.int32)
-    np.cumsum(held, out=starts[1:])
-    entries = np.ones(starts[-1]) if weights is None else weights[held]
-    totals = [len(rows) if weights is None else weights[rows].sum() for rows in groups]
-    return sparse.csc_array((entries, places[held], starts), (len(groups), count)), totals
 
 
 def feature_values(features: Features, which: Sequence[int]) -> Iterator[Values]:
@@ -115,21 +76,23 @@ def _sparse_columns(features: Features, which: Ints) -> Iterator[tuple[Column, F
 class Population:
     """All of some features' rows, as the reference for any group of them.
 
-    Each statistic is worked out once. It holds no reference to the features, so that it is freed
-    with them, and the methods that need them take them again.
+    Means choose which columns to speak of, and may come from a sample. Figures come from `values`.
     """
 
     def __init__(self, features: Features) -> None:
-        held = in_memory(features)
-        self._mean, self._deviation = moments(held.values, held.weights)
+        #: Weak, so that the features and all that is cached here are freed together.
+        self._features: Features = weakref.proxy(features)
+        self._most_rows = max(MOST_HELD_VALUES // row_width(features.values), FEWEST_HELD_ROWS)
+        if is_lazy(features.values):
+            rows = np.arange(len(features.index))
+            rows = rows if features.weights is None else rows[features.weights > 0]
+            features = features.take(rows[seeded_rows(len(rows), self._most_rows, seed=0)])
+        self._mean, self._deviation = moments(features.values, features.weights)
         self._deviation[self._deviation == 0] = np.inf
         classes = ~features.layout.numeric
         self._deviation[classes] = share_deviation(self._mean[classes])
-        self._probe = take(held.values, seeded_rows(len(held.index), PROBE_ROWS, seed=0))
-        self._keywords: list[Keywords] | None = None
+        self._probe = take(features.values, seeded_rows(len(features.index), PROBE_ROWS, seed=0))
         self._values: dict[int, Values] = {}
-        self._histograms: dict[int, Histogram] = {}
-        self._directions: dict[int, Floats] = {}
 
     @classmethod
     def of(cls, features: Features) -> "Population":
@@ -137,32 +100,33 @@ class Population:
             _KNOWN[features] = cls(features)
         return _KNOWN[features]
 
-    def keywords(self, features: Features) -> list[Keywords]:
-        if self._keywords is None:
-            self._keywords = [Keywords(features, name) for name in prose_columns(features)]
-        return self._keywords
+    @cached_property
+    def keywords(self) -> list[Keywords]:
+        return [Keywords(self._features, name) for name in prose_columns(self._features)]
 
-    def values(self, features: Features, which: Sequence[int]) -> list[Values]:
+    def values(self, which: Sequence[int]) -> list[Values]:
         """These features in all rows. The latest are kept, with their statistics."""
         known = dict(self._values)
         new = [feature for feature in dict.fromkeys(which) if feature not in known]
-        known.update(zip(new, feature_values(features, new), strict=True))
-        room = max(MOST_KEPT_VALUES // len(features.index), 1)
+        known.update(zip(new, feature_values(self._features, new), strict=True))
+        room = max(MOST_KEPT_VALUES // len(self._features.index), 1)
         self._values = dict(list(known.items())[-room:])
         return [known[feature] for feature in which]
 
-    def histogram(self, features: Features, feature: int) -> Histogram:
-        if feature not in self._histograms:
-            self._histograms[feature] = histogram(*self.values(features, [feature]))
-        return self._histograms[feature]
+    def means(self, groups: list[Ints]) -> Iterator[Floats]:
+        """The mean row of each of these disjoint groups, or of a sample of a large one."""
+        features, most = self._features, min(MOST_AVERAGED_ROWS, self._most_rows)
+        share = max(most // len(groups), FEWEST_AVERAGED_ROWS)
+        if sum(map(len, groups)) > share * len(groups):
+            groups = [rows[seeded_rows(len(rows), share, seed=0)] for rows in groups]
+        if is_lazy(features.values):  # read the chunks once, not once a group
+            held = np.sort(np.concatenate(groups))
+            features, groups = features.take(held), [held.searchsorted(rows) for rows in groups]
+        return (mean_row(features, rows) for rows in groups)
 
-    def shifts(self, mean: Floats) -> Floats:
-        """How far a group's mean row lies out in each matrix column, in standard deviations."""
-        return (mean - self._mean) / self._deviation
-
-    def standing_out(self, features: Features, mean: Floats) -> Ints:
-        """Matrix columns by how far a group's mean lies out: one a feature, and no embedding."""
-        layout, shifts = features.layout, self.shifts(mean)
+    def standing_out(self, mean: Floats) -> Ints:
+        """Matrix columns by a mean row's standardised distance: one a feature, and no embedding."""
+        layout, shifts = self._features.layout, (mean - self._mean) / self._deviation
         distances, markers = np.abs(shifts), slice(layout.starts[-1], None)
         distances[markers] *= np.where(shifts[markers] < 0, PRESENCE, 1)
         # A class that few of the group have says little about the group, however rare it is.
@@ -178,27 +142,26 @@ class Population:
         owners, firsts = np.unique(layout.owners[order], return_index=True)
         return order[np.sort(np.delete(firsts, owners[layout.embeddings]))]
 
-    def unrelated(self, columns: Ints, most: int) -> list[int]:
-        """The first few of these matrix columns, passing over any that repeats an earlier one."""
-        chosen: list[int] = []
-        for column in columns[:MOST_COMPARED].tolist():
-            if len(chosen) == most:
-                break
-            own = self._direction(column)
-            if all(abs(own.dot(self._direction(earlier))) <= RELATED for earlier in chosen):
-                chosen.append(column)
-        return chosen
-
-    def _direction(self, column: int) -> Floats:
-        """A probe column as a centred unit vector, so that a dot product is a correlation."""
-        if column not in self._directions:
-            values = dense(self._probe[:, [column]]).ravel()
-            values = values - values.mean()
-            self._directions[column] = values / (np.linalg.norm(values) or 1)
-        return self._directions[column]
+    def uncorrelated(self, columns: Ints, most: int) -> Ints:
+        """The first few of these matrix columns, but none that correlates with an earlier one."""
+        columns, chosen = columns[:MOST_COMPARED], list[int]()
+        values = dense(self._probe[:, columns])
+        values = values - values.mean(axis=0)
+        squares = (values.T @ values) ** 2
+        related = squares > RELATED**2 * np.sqrt(np.outer(squares.diagonal(), squares.diagonal()))
+        for place in range(len(columns)):
+            if not related[place, chosen].any():
+                chosen.append(place)
+        return columns[chosen[:most]]
 
 
-_KNOWN: WeakKeyDictionary[Features, Population] = WeakKeyDictionary()
+def mean_row(features: Features, rows: Ints) -> Floats:
+    """The weighted mean of some rows of a matrix in memory, or zeros if there are none."""
+    weights = np.ones(len(rows)) if features.weights is None else features.weights[rows]
+    return np.asarray(weights @ features.values[rows] / (weights.sum() or 1))
+
+
+_KNOWN: weakref.WeakKeyDictionary[Features, Population] = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)

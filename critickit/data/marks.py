@@ -9,21 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from critickit.core.arrays import Ints
-from critickit.core.blocks import is_lazy, seeded_rows
 from critickit.data.contrast import NOTABLE, contrast
 from critickit.data.facts import Values
 from critickit.data.features import Features
-from critickit.data.group_stats import (
-    Population,
-    affordable_rows,
-    beside,
-    group_means,
-)
+from critickit.data.group_stats import Population, beside
 from critickit.data.statements import Kind, Statement
 
-#: So many rows choose which columns to speak of. The figures are of all rows.
-MOST_MARKED_ROWS = 200_000
-FEWEST_MARKED_ROWS = 200
 MOST_MARKS = 3
 
 Slots = NDArray[np.integer[Any]]
@@ -39,34 +30,20 @@ def group_marks(
     if not groups or not features.describable:
         return [[] for _ in groups]
     whole = Population.of(features)
-    keywords = whole.keywords(features)
-    candidates = _candidates(features, groups)
+    # Twice as many as are wanted, since some of them will be due to a few rows.
+    chosen = (
+        whole.uncorrelated(whole.standing_out(m), 2 * MOST_MARKS) for m in whole.means(groups)
+    )
+    candidates = [features.layout.owners[each].tolist() for each in chosen]
     needed = list(dict.fromkeys(chain(*candidates)))  # read together, for Dask's sake
-    columns = dict(zip(needed, whole.values(features, needed), strict=True))
+    columns = dict(zip(needed, whole.values(needed), strict=True))
 
     def of_group(rows: Ints, which: list[int]) -> list[Statement]:
-        words = (each.marking(rows, MOST_MARKS, figures=word_shares) for each in keywords)
+        words = (each.marking(rows, MOST_MARKS, figures=word_shares) for each in whole.keywords)
         shared = _shared(beside(features, rows, which, [columns[each] for each in which]))
         return list(islice(chain(filter(None, words), shared), MOST_MARKS)) if len(rows) else []
 
     return list(map(of_group, groups, candidates))
-
-
-def _candidates(features: Features, groups: list[Ints]) -> list[list[int]]:
-    """For each group, the features in which its mean lies farthest out. Large ones are sampled."""
-    share = max(min(MOST_MARKED_ROWS, affordable_rows(features)) // len(groups), FEWEST_MARKED_ROWS)
-    if sum(map(len, groups)) > share * len(groups):
-        groups = [rows[seeded_rows(len(rows), share, seed=0)] for rows in groups]
-    whole, source = Population.of(features), features
-    if is_lazy(features.values):  # read the chunks once, not once a group
-        held = np.sort(np.concatenate(groups))
-        source, groups = features.take(held), [held.searchsorted(rows) for rows in groups]
-    # Twice as many as are wanted, since some of them will be due to a few rows.
-    chosen = (
-        whole.unrelated(whole.standing_out(features, mean), 2 * MOST_MARKS)
-        for mean in group_means(source, groups)
-    )
-    return [features.layout.owners[columns].tolist() for columns in chosen]
 
 
 def _shared(pairs: Iterable[tuple[Values, Values]]) -> Iterator[Statement]:

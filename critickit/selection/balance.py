@@ -15,7 +15,7 @@ from critickit.data.columns import MISSING
 from critickit.data.contrast import NOTABLE, share_deviation
 from critickit.data.facts import Fact, Values
 from critickit.data.features import Features
-from critickit.data.group_stats import Population, feature_values, group_means
+from critickit.data.group_stats import Population, feature_values, mean_row
 from critickit.data.statements import quoted, written
 from critickit.selection import results
 from critickit.selection.snapshot import Snapshot
@@ -61,9 +61,9 @@ def shown_balance(snapshot: Snapshot) -> list[Balance]:
     picked, whole, layout = _picked(snapshot), Population.of(population), population.layout
     which = list(range(len(layout.names)))
     if len(which) > MOST_SHOWN:
-        (mean,) = group_means(picked, [np.arange(len(picked.index))])
-        which = sorted(layout.owners[whole.standing_out(population, mean)[:MOST_SHOWN]].tolist())
-    return list(_compare(picked, which, whole.values(population, which)))
+        mean = mean_row(picked, np.arange(len(picked.index)))
+        which = sorted(layout.owners[whole.standing_out(mean)[:MOST_SHOWN]].tolist())
+    return list(_compare(picked, which, whole.values(which)))
 
 
 def verdict(snapshot: Snapshot, shown: Sequence[Balance]) -> str:

@@ -1,40 +1,23 @@
 """What a prototype stands for: the population's rows nearest to it, against all of them."""
 
-from dataclasses import dataclass
 from itertools import starmap
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from critickit.core.arrays import Floats, Ints, largest_first
+from critickit.core.arrays import Ints, largest_first
 from critickit.core.progress import track
 from critickit.data.contrast import contrast
 from critickit.data.facts import Values
 from critickit.data.features import Features
-from critickit.data.group_stats import (
-    Population,
-    beside,
-    feature_values,
-    group_means,
-    in_memory,
-)
+from critickit.data.group_stats import Population, beside, feature_values
+from critickit.data.histograms import Bars, bars
 from critickit.data.keywords import Keywords
 from critickit.data.marks import MOST_MARKS, group_marks
 from critickit.data.statements import Statement
 from critickit.selection import results
 from critickit.selection.snapshot import Snapshot
-
-
-@dataclass(frozen=True, eq=False)
-class GroupHistogram:
-    """A feature's values in a group and in all rows, as shares of the same bars."""
-
-    said: Statement
-    kind: Literal["bins", "classes"]
-    labels: tuple[str, ...]
-    own: Floats
-    overall: Floats
 
 
 def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
@@ -78,20 +61,16 @@ def shown_marks(
     ]
 
 
-def histograms(features: Features, rows: Ints, most: int = 12) -> list[GroupHistogram]:
+def histograms(features: Features, rows: Ints, most: int = 12) -> list[tuple[Statement, Bars]]:
     """Bin one group's values beside all rows', with the most distinctive features first."""
     rows = rows if features.weights is None else rows[features.weights[rows] > 0]
     if not features.describable or not rows.size:
         return []
-    group, whole = in_memory(features, rows), Population.of(features)
-    (mean,) = group_means(group, [np.arange(len(group.index))])
-    which = features.layout.owners[whole.standing_out(features, mean)[:most]].tolist()
-    pairs, found = beside(features, rows, which, whole.values(features, which)), []
-    for feature, (own, overall) in zip(which, pairs, strict=True):
-        bars = whole.histogram(features, feature)
-        drawn = bars.between(bars.of(own), bars.shares)
-        found.append(GroupHistogram(contrast(own, overall), bars.kind, *drawn))
-    return [found[place] for place in largest_first([abs(each.said.difference) for each in found])]
+    whole = Population.of(features)
+    which = features.layout.owners[whole.standing_out(*whole.means([rows]))[:most]].tolist()
+    pairs = beside(features, rows, which, whole.values(which))
+    found = [(contrast(own, overall), bars(own, overall, overall)) for own, overall in pairs]
+    return [found[place] for place in largest_first([abs(said.difference) for said, _ in found])]
 
 
 def _no_prototype(snapshot: Snapshot, row: int) -> str:

@@ -12,6 +12,7 @@ from critickit.data.columns import Column
 from critickit.data.facts import Fact, Values
 from critickit.data.formatting import column_title, percent
 from critickit.data.marks import group_marks
+from critickit.data.statements import Kind
 from critickit.slices.inputs import Inputs, gower_distances
 from critickit.slices.losses import Losses
 from critickit.slices.search import FEWEST_ROWS, Slice, find_slices, is_searchable
@@ -139,12 +140,15 @@ class Failures:
 
     def _region_title(self, group: Slice) -> str:
         """A region has no conditions, so its title gives an example, its words and its traits."""
-        members, losses = group.members, self.losses
-        parts = [f"rows like {self.inputs.index.name(self.example(members))}"]
-        for keywords in self.inputs.keywords:
-            if words := keywords.marking(np.flatnonzero(members), MOST_NAMED):
-                parts.append(f"{column_title(keywords.column)} rich in {words.brief}")
-        traits = self._traits(members)
+        members, losses, vectors = group.members, self.losses, self.inputs.vectors
+        assert vectors is not None
+        parts, traits = [f"rows like {self.inputs.index.name(self.example(members))}"], []
+        named = {each.name for each in self.inputs.columns if isinstance(each.name, str)}
+        for said in group_marks(vectors, [np.flatnonzero(members)])[0]:
+            if said.kind is Kind.WORDS:
+                parts.append(f"{column_title(said.feature)} rich in {said.brief}")
+            elif said.feature in named:
+                traits.append(f"{column_title(said.feature)} {said.brief}")
         if (model := losses.predictions) and model.kind != "numbers":
             judged, stratum = members & losses.judged, group.stratum.rows
             if classes := _commonest(model.labels.take(stratum), judged[stratum]):
@@ -152,17 +156,6 @@ class Failures:
             if classes := _commonest(model.predicted, judged & ~losses.right):
                 traits.append(f"mistaken for {classes}")
         return ", ".join(parts + traits)
-
-    def _traits(self, members: Bools) -> list[str]:
-        """What sets a region apart among the named numbers of a wide table."""
-        numbers = (each.name for each in self.inputs.columns if not each.has_levels)
-        named, vectors = {name for name in numbers if isinstance(name, str)}, self.inputs.vectors
-        if not (vectors and named.intersection(vectors.layout.names)):
-            return []
-        (marks,) = group_marks(vectors, [np.flatnonzero(members)])
-        return [
-            f"{column_title(each.feature)} {each.brief}" for each in marks if each.feature in named
-        ]
 
 
 def _commonest(column: Column, rows: Bools) -> str:

@@ -1,7 +1,6 @@
 """The rows that a model was given, in the forms that groups are sought in."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +13,6 @@ from critickit.data.columns import Column
 from critickit.data.encoding import Encoding, encode, encode_columns, feature_columns
 from critickit.data.features import Features
 from critickit.data.index import SampleIndex
-from critickit.data.keywords import Keywords, prose_columns
 from critickit.data.tables import Table
 from critickit.data.usable import WIDEST_TABLE
 from critickit.report import Report, silenced
@@ -54,12 +52,6 @@ class Inputs:
         narrow = flat and len(features.layout.names) <= WIDEST_TABLE
         columns = features.columns() if narrow or (flat and features.layout.named) else []
         return cls(features.index, columns, None if narrow else features, related)
-
-    @cached_property
-    def keywords(self) -> list[Keywords]:
-        """The words of the texts that the vectors were made from."""
-        vectors = self.vectors
-        return [Keywords(vectors, name) for name in prose_columns(vectors)] if vectors else []
 
     def squared_distances(self, rows: Ints, others: Ints) -> Floats:
         """Gower's, squared: a column counts for 1 at most, so no outlier or rare class decides."""

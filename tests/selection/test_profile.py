@@ -179,21 +179,17 @@ def test_a_mark_prefers_a_name_to_its_code_and_a_value_to_its_presence():
 def test_spreads_account_for_every_row(penguins):
     table = penguins.assign(tag=list("abcdefghijk") * 31 + list("abc"))
     sel = summary(table, missing="keep")
-    found = {
-        spread.said.feature: spread
-        for spread in histograms(
-            snapshot(sel).features, snapshot(sel).group(positions(sel.prototypes)[0])
-        )
-    }
+    rows = snapshot(sel).group(positions(sel.prototypes)[0])
+    found = {said.feature: bars for said, bars in histograms(snapshot(sel).features, rows)}
     assert set(found) == set(table)
     group = table[sel.assign().prototype.values == positions(sel.prototypes)[0]]
     for name, spread in found.items():
         present = [rows[name].notna().mean() for rows in (group, table)]
-        assert_allclose([spread.own.sum(), spread.overall.sum()], present)
+        assert_allclose([spread.own.sum(), spread.other.sum()], present)
     island = found["island"]
     assert_allclose(island.own, [(group.island == name).mean() for name in island.labels])
-    assert_allclose(found["year"].overall, table.year.value_counts(normalize=True).sort_index())
-    assert found["tag"].labels[7:] == ("4 others",)
+    assert_allclose(found["year"].other, table.year.value_counts(normalize=True).sort_index())
+    assert found["tag"].labels[7:] == ["4 others"]
 
 
 def test_the_words_of_a_text_speak_for_its_embedding():

@@ -4,7 +4,7 @@ import numpy as np
 
 from critickit.arguments import counted
 from critickit.comparison import verdict as words
-from critickit.comparison.columns import ColumnChange, both_sets
+from critickit.comparison.columns import ColumnChange
 from critickit.comparison.comparison import STANDS_OUT, Comparison
 from critickit.comparison.examples import reasons, row_text
 from critickit.comparison.mmd import nearest_across
@@ -12,14 +12,14 @@ from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import Column
 from critickit.data.contents import is_mostly_unique
 from critickit.data.facts import Values
-from critickit.data.formatting import column_title, figure
+from critickit.data.formatting import figure
 from critickit.data.group_stats import differences
-from critickit.data.histograms import histogram
+from critickit.data.histograms import Bars, bars
 from critickit.data.statements import Sides
 from critickit.widgets.comparison.protocol import ColumnRow, Columns, Example, Verdict
 from critickit.widgets.parts import colouring
 from critickit.widgets.parts.cards import Cards, paged
-from critickit.widgets.parts.protocol import Colours, Spread
+from critickit.widgets.parts.protocol import Colours, spread
 
 COLUMNS_PER_PAGE = 30
 MOST_REASONS = 3
@@ -100,25 +100,19 @@ def example(found: Comparison, cards: Cards, row: int) -> Example:
 
 def _column_row(found: Comparison, change: ColumnChange, column: Column) -> ColumnRow:
     return {
-        "spread": _spread(change, column, found.after),
+        "spread": spread(change.name, change.text, _bars(column, found.after)),
         "effect": change.effect if change.changed else None,
         "aside": change in found.set_aside,
     }
 
 
-def _spread(change: ColumnChange, column: Column, after: Bools) -> Spread:
-    name, text = column_title(change.name), change.text
+def _bars(column: Column, after: Bools) -> Bars:
+    """After, against before. There are none where they would show nothing."""
     if column.kind != "embedding" and not is_mostly_unique(column):
-        bars = histogram(Values(column, np.arange(len(after))))
-        labels, old, new = bars.between(*map(bars.of, both_sets(column, after)))
+        whole = Values(column, np.arange(len(after)))
+        drawn = bars(whole.take(after), whole.take(~after), whole)
         # Of very many classes, the bar for "the others" would be all there is to see.
-        if len(labels) >= len(bars.labels) or min(old[-1], new[-1]) < MOST_IN_OTHERS:
-            return Spread(
-                name=name,
-                text=text,
-                kind=bars.kind,
-                labels=list(labels),
-                own=new.tolist(),
-                overall=old.tolist(),
-            )
-    return Spread(name=name, text=text, kind="bins", labels=[], own=[], overall=[])
+        pooled = drawn.kind == "classes" and len(drawn.labels) < len(whole.distinct)
+        if not pooled or min(drawn.own[-1], drawn.other[-1]) < MOST_IN_OTHERS:
+            return drawn
+    return Bars("bins", [], np.empty(0), np.empty(0))

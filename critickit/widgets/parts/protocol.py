@@ -3,12 +3,15 @@
 A *row* indexes the map's arrays; a *position* counts the user's input, dropped rows included.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from critickit.data.formatting import column_title
+from critickit.data.histograms import Bars
 from critickit.report import Doubt
 from critickit.widgets.packets import Once
 
@@ -82,6 +85,17 @@ class Spread(TypedDict):
     labels: list[str]
     own: list[float]
     overall: list[float]
+
+
+def spread(column: Hashable, text: str, bars: Bars) -> Spread:
+    return {
+        "name": column_title(column),
+        "text": text,
+        "kind": bars.kind,
+        "labels": bars.labels,
+        "own": bars.own.tolist(),
+        "overall": bars.other.tolist(),
+    }
 
 
 class Paging(TypedDict):

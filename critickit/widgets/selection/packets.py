@@ -27,7 +27,7 @@ from critickit.widgets.parts import protocol as parts
 from critickit.widgets.parts.cards import Cards, paged
 from critickit.widgets.parts.display import Display
 from critickit.widgets.parts.map_view import light
-from critickit.widgets.parts.protocol import Badges, Colours, Lit, Rings, Spread
+from critickit.widgets.parts.protocol import Badges, Colours, Lit, Rings, Spread, spread
 from critickit.widgets.selection.protocol import (
     Balances,
     Beside,
@@ -251,20 +251,7 @@ def about_row(
 
 
 def _spreads(features: Features, members: Ints) -> list[Spread]:
-    return [
-        {
-            "name": column_title(each.said.feature),
-            "text": each.said.text,
-            "kind": each.kind,
-            "labels": list(each.labels),
-            "own": each.own.tolist(),
-            "overall": each.overall.tolist(),
-        }
-        for each in histograms(features, members)
-    ]
-
-
-# The galleries.
+    return [spread(said.feature, said.text, bars) for said, bars in histograms(features, members)]
 
 
 def prototypes(now: Snapshot, cards: Cards, page: int, remarks: Mapping[int, str]) -> Prototypes:

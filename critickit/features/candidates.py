@@ -14,7 +14,7 @@ from critickit.data.formatting import percent
 from critickit.data.index import SampleIndex
 from critickit.data.reading import read
 from critickit.data.related import find_related
-from critickit.data.reporting import warn_of_strays
+from critickit.data.reporting import report_cells
 from critickit.data.tables import Table
 from critickit.data.usable import usable
 from critickit.features.related_rows import by_changes, dependences
@@ -94,7 +94,7 @@ def read_candidates(
     rows, enriched = _sampled(goal, rows[~goal.missing[rows]], most_rows, options.seed, report)
     _refuse_unusable_target(goal := goal.take(rows))
     sample = table.take(rows)
-    columns = usable(sample, report)
+    columns = usable(replace(sample, roles={}), report)  # which were reported on all rows
     pairs = ([*column.coordinates(), goal] for column in columns)
     if len(kept := thinned(relations.related.take(rows), pairs, options.ks[0], report)) < len(rows):
         rows, sample, goal = rows[kept], sample.take(kept), goal.take(kept)
@@ -133,7 +133,7 @@ def _read_target(table: Table, report: Report) -> Column:
         raise ValueError("target holds {}. {}".format(*target.fault))
     if target.missing.all():
         raise ValueError("target holds only missing values.")
-    warn_of_strays([target], table, "drop", report)
+    report_cells(Table.of([], table.index, roles=table.roles), [], "drop", report)
     return target
 
 

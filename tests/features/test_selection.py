@@ -84,6 +84,16 @@ def test_a_gap_can_be_what_tells():
     assert names(chosen(data, 1)) == ["seen"]
 
 
+@pytest.mark.parametrize("by_name", [True, False])
+def test_a_stray_in_the_target_is_told_once(by_name):
+    data = table(100).astype({"y": object})
+    data.loc[3, "y"] = ">3"
+    target = "y" if by_name else data.pop("y").tolist()
+    with pytest.warns(ck.DataWarning, match="'>3' in 1 row") as caught:
+        ck.FeatureSelection(data, target)
+    assert len(caught) == 1
+
+
 def test_rows_with_no_target_are_dropped_and_ids_left_out():
     data = table().assign(customer_id=range(400), y=lambda each: each.y.mask(each.index < 30))
     fs = ck.FeatureSelection(data, target="y")

@@ -1,78 +1,104 @@
-"""How often rows that share a key agree in each other column, by Cohen's κ on pairs of rows.
+"""How often rows that share a key agree in each other column, by Cohen's κ on pairs of rows."""
 
-``codes`` has a row for each column of a table, with −1 at gaps.
-"""
-
-from itertools import combinations
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations, compress
 
 import numpy as np
-import pandas as pd
 
-from critickit.core.arrays import Bools, Floats, Ints
+from critickit.auditing.rows import is_key, is_private
+from critickit.auditing.thresholds import SHARP
+from critickit.core.arrays import Floats, Ints
+from critickit.core.spaces import cells_of
+from critickit.data.columns import Column
+from critickit.data.dates import CLOCK, DATE
+from critickit.data.groups_and_time import is_year_name
+from critickit.data.texts import examples_of
 
-#: So many pairs of rows screen a determinant, and each column keeps so many determinants.
-SCREENED_PAIRS, MOST_DETERMINANTS = 500, 8
+#: So many pairs of rows screen a key, and each column keeps so many keys.
+SCREENED_PAIRS, MOST_KEYS = 500, 8
 #: With half of the rows wrong, each in its own way, a quarter of the pairs still agree.
 LEAST_KAPPA = 0.25
-#: A column crosses the groups if it agrees within them this many times less often than by chance.
-CROSSING = 10
 
 
-def chance_agreement(column: Ints) -> float:
-    counts = np.bincount(column + 1)[1:]
-    return float(counts @ counts / max(counts.sum(), 1) ** 2)
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A column as a categorical variable. The codes of numbers rise with them, and a gap is −1."""
+
+    column: Column
+    codes: Ints
+
+    @cached_property
+    def chance(self) -> float:
+        """The probability that two random rows agree."""
+        counts = np.bincount(self.codes + 1)[1:]
+        return float(counts @ counts / max(counts.sum(), 1) ** 2)
+
+    @cached_property
+    def is_amount(self) -> bool:
+        """Whether it measures or dates its rows, and does not name them."""
+        if not self.column.has_levels or self.column.content == "key":
+            return not is_key(self.column)
+        examples = examples_of(self.column.levels)
+        return 2 * sum(bool(DATE.match(t) or CLOCK.match(t)) for t in examples) > len(examples)
+
+    @property
+    def is_time(self) -> bool:
+        kind = self.column.kind
+        return kind == "date" or (kind == "number" and is_year_name(self.column.name))
 
 
 class Agreement:
-    def __init__(self, codes: Ints, seed: int) -> None:
-        self._codes = codes
-        self._shuffled = np.random.default_rng(seed).permutation(codes.shape[1])
-        self._chance = np.array(list(map(chance_agreement, codes)))
+    """Compares each row with a random other row that has its key."""
 
-    def determinants(self, keys: Bools) -> dict[int, list[int]]:
+    def __init__(self, factors: list[Factor], seed: int) -> None:
+        self.factors = factors
+        self._codes = np.array([each.codes for each in factors])
+        self._chance = np.array([each.chance for each in factors])
+        self._shuffled = np.random.default_rng(seed).permutation(self._codes.shape[1])
+        self._kappas, self.crossing = cache(self._find_kappas), cache(self._find_crossing)
+
+    def best_keys(self, keys: list[Factor]) -> dict[Factor, list[Factor]]:
         """For each column, the keys within whose groups it agrees most."""
-        kappas = self._all_kappas(np.flatnonzero(keys).tolist())
-        best = np.argsort(-kappas, axis=1, kind="stable")[:, :MOST_DETERMINANTS]
-        return {at: own[kappas[at, own] > LEAST_KAPPA].tolist() for at, own in enumerate(best)}
+        kappas = np.reshape(list(map(self._kappas, keys)), (-1, len(self.factors))).T
+        return {
+            factor: [keys[at] for at in best if own[at] > LEAST_KAPPA]
+            for factor, own in zip(self.factors, kappas, strict=True)
+            for best in [np.argsort(-own, kind="stable")[:MOST_KEYS]]
+        }
 
-    def crossing(self, groups: Ints) -> Bools:
-        """The columns that tell a group's rows apart, as a source or a year does."""
-        agreeing, compared = self._tally(self._pairs(groups))
-        return np.asarray(compared * self._chance >= CROSSING * (agreeing + 1))
-
-    def joint_key(self, keys: Bools, sources: Bools) -> tuple[int, int] | None:
-        """Two keys that together name an event, such as a town and a day, which sources report.
+    def composite_key(self) -> tuple[Factor, Factor] | None:
+        """Two columns that together name an event, such as a town and a day, which sources report.
 
         Several columns must agree far more within their groups than within those of any one key.
         """
-        places = np.flatnonzero(keys)[:MOST_DETERMINANTS].tolist()
-        alone, gains = self._all_kappas(places).max(axis=1), {}
-        for pair in combinations(places, 2):
-            groups = joint_codes(*self._codes[list(pair)])
-            gain = np.delete(self._kappas(groups) - alone, pair)
-            if (gain > LEAST_KAPPA).sum() > 1 and (self.crossing(groups) & sources).any():
+        names = [each for each in self.factors if each.is_time or not each.is_amount]
+        names = [each for each in names if not is_private(each.column)][:MOST_KEYS]
+        alone, gains = np.max([0 * self._chance, *map(self._kappas, names)], axis=0), {}
+        for pair in combinations(names, 2):
+            key = Factor(pair[0].column, joint_codes(*pair))
+            gain = (self._find_kappas(key) - alone) * [each not in pair for each in self.factors]
+            several = (gain > LEAST_KAPPA).sum() > 1
+            if several and not all(each.is_amount for each in self._find_crossing(key)):
                 gains[pair] = gain.clip(min=0).sum()
         return max(gains, key=gains.__getitem__, default=None)
 
-    def _all_kappas(self, keys: list[int]) -> Floats:
-        """Of each column within the groups of each other, and 0 where that is no key."""
-        kappas = np.zeros((len(self._codes),) * 2)
-        for key in keys:
-            kappas[:, key] = self._kappas(self._codes[key])
-        np.fill_diagonal(kappas, 0)
-        return kappas
+    def _find_crossing(self, key: Factor) -> list[Factor]:
+        """The columns that tell a group's rows apart, as a source or a year does."""
+        agreeing, compared = self._tally(self._pairs(key))
+        return list(compress(self.factors, compared * self._chance >= SHARP * (agreeing + 1)))
 
-    def _kappas(self, groups: Ints) -> Floats:
-        pairs = self._pairs(groups)
+    def _find_kappas(self, key: Factor) -> Floats:
+        """Cohen's κ of each column within the key's groups, and 0 for the key itself."""
+        pairs = self._pairs(key)
         agreeing, compared = self._tally(pairs[:: len(pairs) // SCREENED_PAIRS + 1])
-        beyond_chance = agreeing / (compared + 1) - self._chance
-        return np.asarray(beyond_chance / (1 - self._chance).clip(min=1e-9))
+        kappas = (agreeing / (compared + 1) - self._chance) / (1 - self._chance).clip(min=1e-9)
+        return np.where([each is key for each in self.factors], 0, kappas)
 
-    def _pairs(self, groups: Ints) -> Ints:
-        """Each row with a random other of its group, along the first axis."""
-        order = self._shuffled[np.argsort(groups[self._shuffled], kind="stable")]
+    def _pairs(self, key: Factor) -> Ints:
+        order = self._shuffled[np.argsort(key.codes[self._shuffled], kind="stable")]
         pairs = np.column_stack([order[:-1], order[1:]])
-        first, second = groups[pairs].T
+        first, second = key.codes[pairs].T
         return np.asarray(pairs[(first == second) & (first >= 0)])
 
     def _tally(self, pairs: Ints) -> tuple[Ints, Ints]:
@@ -82,7 +108,8 @@ class Agreement:
         return (both & (first == second)).sum(axis=1), both.sum(axis=1)
 
 
-def joint_codes(first: Ints, second: Ints) -> Ints:
-    """One code for each pair of codes, in order of first appearance."""
-    pairs = np.where((first < 0) | (second < 0), np.nan, first * (second.max() + 1) + second)
-    return np.asarray(pd.factorize(pairs)[0])
+def joint_codes(first: Factor, second: Factor) -> Ints:
+    """``cells_of`` two columns, with a gap where either has one."""
+    return np.where(
+        np.minimum(first.codes, second.codes) < 0, -1, cells_of(first.codes, second.codes)
+    )

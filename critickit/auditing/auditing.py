@@ -11,21 +11,23 @@ import xarray as xr
 
 from critickit.arguments import counted, known_options, whole_number
 from critickit.auditing.cells import as_text
-from critickit.auditing.disagreements import Known, disagreements
-from critickit.auditing.far_values import FEWEST_VALUES, cap
-from critickit.auditing.finding import Finding, by_row, by_story, distrusted
+from critickit.auditing.disagreements import disagreements
+from critickit.auditing.far_values import cap
+from critickit.auditing.finding import Finding, Known, by_row, by_story, distrusted
 from critickit.auditing.labels import Labels, judge_labels
 from critickit.auditing.odd_cells import LOWEST_BAR
 from critickit.auditing.relations import broken_implications, broken_orders, misplaced_values
-from critickit.auditing.rows import AuditedRows, NearRows, is_key, table_rows
+from critickit.auditing.rows import AuditedRows, NearRows, table_rows
 from critickit.auditing.texts import column_findings, lone_values
+from critickit.auditing.thresholds import FEWEST_VALUES
 from critickit.auditing.twins import Twins, find_twins, shared_ids
 from critickit.auditing.values import Values, judge_cells, judge_distances, rough
 from critickit.core.arrays import Ints
 from critickit.core.progress import job, track
-from critickit.data.columns import MISSING, Column
+from critickit.data.columns import MISSING
 from critickit.data.index import plain_values, storable
 from critickit.data.reading import read
+from critickit.data.spreadsheets import totals_row
 from critickit.data.tables import Table
 from critickit.data.usable import WIDEST_TABLE
 from critickit.report import Report
@@ -35,7 +37,6 @@ from critickit.report import Report
 class Audit:
     audited: AuditedRows
     values: Values
-    predicted: list[Column]  # those that ``values`` counts
     labels: Labels | None
     twins: Twins
     #: The findings of one cause and column, the most serious story first.
@@ -125,9 +126,7 @@ def examine(table: Table, seed: int, report: Report) -> Audit:
         )
     near = NearRows.of(audited.points, seed, report)
     twins = find_twins(audited, near, report)
-    predicted = [each for each in audited.measured if each.levels or not is_key(each)]
-    predicted += filter(None, [audited.quantity])
-    cells, values = _bad_cells(audited, predicted, twins, seed)
+    cells, values = _bad_cells(audited, twins, seed)
     _warn_of_caps(audited, cells, report)
     rows = twins.findings
     if not audited.features:
@@ -142,20 +141,21 @@ def examine(table: Table, seed: int, report: Report) -> Audit:
         labels = judge_labels(audited, audited.labels, near, twins.originals, seed, report)
         doubted = [each for each in labels.findings if (each.column, each.row) not in cells]
     findings = [*cells.values(), *doubted, *rows]
+    if table.array is None and totals_row(table)[-1]:
+        text = "It holds the sums of the other rows, so it is no sample."
+        findings = [each for each in findings if each.row < count - 1]
+        findings.append(Finding("totals", count - 1, text, 3))
     flagged = len({each.row for each in findings})
     report.note(f"Found {counted(flagged, 'row')} worth a look, among {count:,}.")
-    return Audit(audited, values, predicted, labels, twins, by_story(findings), report)
+    return Audit(audited, values, labels, twins, by_story(findings), report)
 
 
-def _bad_cells(
-    audited: AuditedRows, predicted: list[Column], twins: Twins, seed: int
-) -> tuple[Known, Values]:
+def _bad_cells(audited: AuditedRows, twins: Twins, seed: int) -> tuple[Known, Values]:
     """The checks, from the plainest to the subtlest. Each leaves out what earlier ones found."""
     cells: Known = {}
 
     def add(findings: Iterable[Finding], *, overrule: bool = False) -> None:
         for finding in list(findings):
-            assert finding.column is not None
             own = cells.get((finding.column, finding.row))
             if own is None or overrule or own.keeps_value:
                 cells[finding.column, finding.row] = finding
@@ -167,21 +167,15 @@ def _bad_cells(
     add(shared_ids(audited, twins))
     add(disagreements(audited.features, cells, seed), overrule=True)
     add(broken_implications(audited.features, distrusted(cells.values())))
-    values = judge_cells(predicted, audited, distrusted(cells.values()), seed)
+    values = judge_cells(audited, distrusted(cells.values()), seed)
     add(values.findings)
     for both in broken_orders(audited.features, seed):
-        known = [(each, cells[key]) for each in both if (key := (each.column, each.row)) in cells]
-        if not known:
-            add(both[:1])
+        blamed = [(each, cells[key]) for each in both if (key := (each.column, each.row)) in cells]
+        add([] if blamed else both[:1])
         # The prediction tells which of the two is wrong, and the order tells better why.
-        add(
-            (
-                replace(own, cause="order", text=each.text)
-                for each, own in known
-                if own.cause == "prediction"
-            ),
-            overrule=True,
-        )
+        for each, own in blamed:
+            if own.cause == "prediction":
+                add([replace(own, cause="order", text=each.text)], overrule=True)
     return cells, values
 
 
@@ -218,35 +212,31 @@ def _dataset(found: Audit) -> xr.Dataset:
 
 def _oddest_cells(found: Audit) -> dict[str, Any]:
     """Each row's worst bad cell or, if it has none, the one farthest from its prediction."""
-    values, columns = found.values, [*found.predicted]
-    oddness, place = values.oddness.copy(), values.column.copy()
-    expected, meant = np.full(len(place), np.nan), np.full(len(place), "", object)
-    for row in np.flatnonzero(place >= 0).tolist():
-        column = columns[place[row]]
-        guess = rough(column, column.values[row], values.expected[row])
-        meant[row] = (
-            column.texts([column.values[row], guess])[1]
-            if column.kind != "number"
-            else as_text(guess)
-        )
-        expected[row] = values.expected[row] if column.kind == "number" else np.nan
-
-    worst: dict[int, Finding] = {}
-    for finding in sorted(found.findings, key=lambda each: -each.seriousness):
-        if finding.kind == "value":
-            worst.setdefault(finding.row, finding)
-    places = {column: number for number, column in enumerate(columns)}
-    for row, finding in worst.items():
-        if finding.column and found.audited.features:
-            place[row] = places.setdefault(finding.column, len(places))
-            expected[row], meant[row] = finding.expected, finding.suggestion_text or MISSING
-            oddness[row] = max(oddness[row], LOWEST_BAR * 2**finding.seriousness)
-    names = _named([column.name for column in places] or [""], place)
-    return {"oddness": oddness, "odd_feature": names, "expected": expected, "expected_text": meant}
+    values, count = found.values, len(found.audited.index)
+    oddness, expected, columns = values.oddness.copy(), values.expected.copy(), values.column.copy()
+    meant = np.full(count, "", object)
+    for row in np.flatnonzero(oddness).tolist():
+        if column := columns[row]:
+            both = column.values[row], rough(column, column.values[row], expected[row])
+            meant[row] = as_text(both[1]) if column.kind == "number" else column.texts(both)[1]
+    # The most serious finding of a row comes last, and so stays.
+    for each in sorted(found.findings, key=lambda each: -each.seriousness)[::-1]:
+        if each.kind == "value" and each.column and found.audited.features:
+            columns[each.row], expected[each.row] = each.column, each.expected
+            meant[each.row] = as_text(each.suggestion) or MISSING
+            oddness[each.row] = max(oddness[each.row], LOWEST_BAR * 2**each.seriousness)
+    places, blamed = pd.factorize(columns)
+    is_number = np.array([*(each.kind == "number" for each in blamed), False])[places]
+    return {
+        "oddness": oddness,
+        "odd_feature": _named([each.name for each in blamed] or [""], places),
+        "expected": np.where(is_number, expected, np.nan),
+        "expected_text": meant,
+    }
 
 
 def _named(names: Sequence[Any], codes: Ints) -> Any:
-    """The names in their own type. For code −1: "" among texts, and otherwise NaN or NaT."""
+    """Look up codes among names, keeping their type. −1 gives "" for texts, else NaN or NaT."""
     classes = plain_values(names)
     if classes.dtype == object:
         return np.append(classes, "")[codes]

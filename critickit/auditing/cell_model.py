@@ -13,6 +13,7 @@ from itertools import accumulate
 import numpy as np
 from scipy.special import ndtri
 
+from critickit.auditing.thresholds import RARE
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK
 from critickit.core.parallel import slices
@@ -22,8 +23,6 @@ KNEES = np.array([1e4, 1, 0.3, 0.1, 0.03])
 #: Each further bend must straighten the quantile plot by this much.
 BEND_COST = 0.0005
 QUANTILES = np.linspace(0.02, 0.98, 49)
-
-
 RIDGES = (3e-4, 1e-2, 1e-1, 1.0)
 #: With this many rows for each column, the smallest ridge is used without trying the others.
 PLENTY = 30
@@ -44,11 +43,11 @@ class ArcsinhScaler:
 
     @classmethod
     def fit(cls, values: Floats) -> "ArcsinhScaler":
-        """By the middle 96% of each column, so that the values sought have no say."""
-        quantiles = column_quantiles(values, QUANTILES)
+        """Choose the knee that straightens the normal quantile plot of each column's middle 96%."""
+        quantiles = column_quantile(values, QUANTILES)
         sizes = np.where(quantiles == 0, np.nan, np.abs(quantiles))
         largest = np.fmax.reduce(np.abs(values))
-        typical = column_quantiles(np.vstack([sizes, largest]), np.array([0.5]))[0]
+        typical = column_quantile(np.vstack([sizes, largest]), 0.5)
         knees = KNEES[:, None] * np.where(typical > 0, typical, 1)
         bent = np.arcsinh(quantiles / knees[:, None])
         bent -= bent.mean(axis=1, keepdims=True)
@@ -63,9 +62,6 @@ class ArcsinhScaler:
         spread = np.where(varies, middle.std(axis=0), np.nanstd(np.arcsinh(values / knee), axis=0))
         return cls(knee, middle.mean(axis=0), np.where(spread > 0, spread, 1))
 
-    def of(self, columns: Ints) -> "ArcsinhScaler":
-        return ArcsinhScaler(self.knee[columns], self.centre[columns], self.spread[columns])
-
     def apply(self, values: Floats) -> Floats:
         return np.asarray((np.arcsinh(values / self.knee) - self.centre) / self.spread)
 
@@ -73,13 +69,13 @@ class ArcsinhScaler:
         return np.asarray(np.sinh((scaled * self.spread + self.centre).clip(-300, 300)) * self.knee)
 
 
-def column_quantiles(values: Floats, shares: Floats) -> Floats:
-    """The lower quantiles of each column's present values. numpy's own loops over the columns."""
-    last = np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0)
+def column_quantile(values: Floats, shares: Floats | float) -> Floats:
+    """As ``np.nanquantile`` along the rows, which would loop over the columns in Python."""
+    middle = np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0) / 2
     # Rounding towards the median keeps a small column's extremes out of its outer quantiles.
-    places = last / 2 + np.outer(shares - 0.5, last)
-    inward = np.where(shares[:, None] < 0.5, np.ceil(places), np.floor(places))
-    return np.take_along_axis(np.sort(values, axis=0), inward.astype(np.intp), axis=0)
+    places = middle + np.multiply.outer(2 * shares - 1, middle)
+    inward = np.where(places < middle, np.ceil(places), np.floor(places)).astype(np.intp)
+    return np.asarray(np.sort(values, axis=0)[inward, np.arange(values.shape[1])])
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +94,7 @@ class Conditionals:
         return np.asarray(np.vecdot(self.pull, self.filled))
 
     def diagonal(self, columns: slice) -> Floats:
-        """Of each P_i. It is zero at the row's gaps."""
+        """The diagonal of each P_i, which is zero at the row's gaps."""
         own = self.signs @ self.updates[:, :, columns] ** 2
         return np.asarray(self.precision.diagonal()[columns] + own)
 
@@ -210,12 +206,8 @@ class CellModel:
     precision: Floats
     count: int  # of the rows behind it
 
-    @cached_property
-    def deviations(self) -> Floats:
-        """Of each column by itself, among the fitted rows."""
-        return np.sqrt(np.linalg.inv(self.precision[:-1, :-1]).diagonal() / self.count)
-
     def residuals(self, cells: Cells, fitted: Bools) -> Residuals:
+        """Studentised residuals of every cell, leave-one-out for the ``fitted`` rows."""
         shape = len(fitted), cells.numbers.shape[1] + len(cells.levels)
         size, expected = np.empty(shape), np.empty(shape)
         for rows, given in conditionals(cells.matrix, self.precision, fitted):
@@ -227,7 +219,7 @@ class CellModel:
 
 
 def fit_cells(cells: Cells) -> tuple[CellModel, Bools]:
-    """Fit, and twice more without the oddest rows. Also returns the rows of the last fit."""
+    """A trimmed fit by EM: twice more without the oddest rows. Also returns the rows it kept."""
     clipped = Cells(cells.numbers.clip(-CLIP, CLIP), cells.classes, cells.levels)
     count, ridge = len(cells.numbers), _best_ridge(clipped)
     precision = refit(clipped.matrix, None, ridge)
@@ -236,35 +228,26 @@ def fit_cells(cells: Cells) -> tuple[CellModel, Bools]:
     model, fitted, judged = CellModel(precision, count), np.ones(count, bool), clipped
     for _ in range(2):
         size = model.residuals(judged, fitted).size
-        size /= np.fmax(column_quantiles(size, np.array([0.95])), 1)
+        size /= np.fmax(column_quantile(size, 1 - RARE), 1)
         worst = np.nan_to_num(size).max(axis=1)
-        # A value that was clipped stays out of the fits, however many of them there are.
         fitted = worst <= np.quantile(worst, 1 - TRIMMED_SHARE, method="lower")
-        fitted &= ~_wild(cells.numbers)
         precision = refit(cells.matrix[fitted], model.precision, ridge)
         model, judged = CellModel(precision, int(fitted.sum())), cells
     return model, fitted
 
 
-def _wild(numbers: Floats) -> Bools:
-    """Rows with a value so far out that it alone would decide a fit, unless most rows have one."""
-    wild = np.asarray((np.abs(numbers) > 3 * CLIP).any(axis=1))
-    return wild & bool(wild.mean() < 0.25)
-
-
 def _best_ridge(cells: Cells) -> float:
-    """The one with the smallest leave-one-out errors."""
-    count, width = cells.matrix.shape
-    if count > PLENTY * width or not cells.numbers.size:
+    """Choose the ridge by the leave-one-out errors of the numbers."""
+    count, width = cells.numbers.shape
+    if count > PLENTY * cells.matrix.shape[1] or not width:
         return RIDGES[0]
-    errors = []
-    for ridge in RIDGES:
+
+    def error(ridge: float) -> float:
         model = CellModel(refit(cells.matrix, None, ridge), count)
-        expected = model.residuals(cells, np.ones(count, bool)).expected[
-            :, : cells.numbers.shape[1]
-        ]
-        errors.append(np.log(np.nanmean(np.abs(expected - cells.numbers), axis=0) + 1e-3).sum())
-    return RIDGES[int(np.argmin(errors))]
+        expected = model.residuals(cells, np.ones(count, bool)).expected[:, :width]
+        return float(np.log(np.nanmean(np.abs(expected - cells.numbers), axis=0) + 1e-3).sum())
+
+    return min(RIDGES, key=error)
 
 
 def _best_changes(cells: Cells, given: Conditionals) -> tuple[Floats, Floats]:

@@ -28,7 +28,21 @@ def typed_value(column: Column, row: int) -> Any:
     return _native(source, source.values.item(row))
 
 
+def witness(column: Column, value: float) -> int:
+    """The first row that has a value in its commonest spelling."""
+    rows = np.flatnonzero(column.values == value)
+    _, firsts, counts = np.unique(column.typed.values[rows], return_index=True, return_counts=True)
+    return int(rows[firsts[counts.argmax()]])
+
+
+def text_counts(column: Column) -> Counter[str]:
+    """How many rows have each of a column's texts."""
+    levels = zip(column.levels, column.counts.tolist(), strict=True) if column.levels else ()
+    return Counter({level: count for level, count in levels if count and isinstance(level, str)})
+
+
 def _native(column: Column, value: float) -> Any:
+    """Decode one of a column's values to a Python object: a class, a number, a date or a span."""
     if math.isnan(value):
         return None
     if column.levels:
@@ -56,11 +70,11 @@ def as_text(value: Any) -> str:
 
 
 def writer(column: Column) -> Callable[[float], Any]:
-    """From a value of the column to what its cell should hold, such as "$1,200.00" for 1200."""
+    """A formatter of numbers or dates, as the column's cells hold them: "$1,200.00" for 1200."""
     examples = texts.examples_of(column.typed.levels)
     if column.kind == "date" and column.typed.kind == "number":
         return lambda value: float(f"{_native(column, value):%Y%m%d}")
-    if column.levels or not column.typed.levels:
+    if not column.typed.levels:
         return lambda value: _native(column, value)
     if 2 * len(examples) < min(len(column.typed.levels), texts.MOST_READ_LEVELS / 2):
         return lambda value: _native(column, value) if column.kind != "time" else None

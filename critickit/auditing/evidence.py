@@ -1,25 +1,23 @@
 """What a reader needs to judge a finding: its story, the rows beside it, and the votes."""
 
 from collections import Counter
-from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from critickit.auditing.auditing import Audit
-from critickit.auditing.cells import as_text, typed_value
-from critickit.auditing.finding import Cause, Finding, contrasted, excerpt, title
+from critickit.auditing.cells import as_text, text_counts, typed_value
+from critickit.auditing.finding import Cause, Finding, excerpt, shown, title
 from critickit.auditing.forms import form
 from critickit.auditing.rows import is_private
-from critickit.auditing.spellings import MOST_COMPARED, is_mistyped
+from critickit.auditing.spellings import MOST_COMPARED, grouped, is_mistyped
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import map_rows
 from critickit.core.distances import squared_distances
 from critickit.data.columns import MISSING, Column
 
-Tally = Callable[[Column], Counter[str]]
-SIMILAR_ROWS = 3
-ROWS_OF_A_CLASS = 2
+#: So many rows stand beside a finding, and so many for each class or group.
+SIMILAR_ROWS, ROWS_OF_A_CLASS = 3, 2
 #: How a story of several cells is told, by its first finding.
 STORIES: dict[Cause, str] = {
     "spelling": "{column} has typos or other spellings, such as {value}{meant}.",
@@ -38,21 +36,22 @@ STORIES: dict[Cause, str] = {
     "prediction": "{column} has values that do not suit their rows, such as {value}{meant}.",
     "label": "{column} has labels that belie their rows, such as {value}{meant}.",
 }
+#: Kept for as long as each column lives, since every finding of a story asks for them again.
+_FORMS: WeakKeyDictionary[Column, Counter[str]] = WeakKeyDictionary()
 
 
 def story_text(story: list[Finding]) -> str:
     first = story[0]
-    if len(story) == 1:
-        return first.text
-    if first.cause == "twin":
+    if first.cause == "twin" and story[1:]:
         return "Some rows repeat or nearly repeat an earlier row."
-    if not first.column or first.cause not in STORIES:
+    if not (story[1:] and first.column and first.cause in STORIES):
         return first.text
-    value, meant = contrasted(typed_value(first.column, first.row), first.suggestion)
-    other = next((title(each) for each in first.rule or () if each is not first.column), "")
-    meant = "" if first.suggestion is None else f" for {meant}"
+    value, meant = typed_value(first.column, first.row), first.suggestion
     return STORIES[first.cause].format(
-        column=title(first.column), value=value, meant=meant, other=other
+        column=title(first.column),
+        value=shown(value, meant),
+        meant="" if meant is None else f" for {shown(meant, value)}",
+        other=next((title(each) for each in first.rule or () if each is not first.column), ""),
     )
 
 
@@ -64,18 +63,15 @@ def votes(finding: Finding) -> tuple[str, list[tuple[str, int, bool]]]:
         value = "the same" if is_private(key) else excerpt(as_text(typed_value(key, row)))
         heading = f"{title(column)} where {title(key)} is {value or MISSING}"
         counts = _counts(column, np.flatnonzero(_in_group(key, row)))
-    elif column and not is_private(column) and finding.cause in ("spelling", "format"):
-        counts = _all_counts(column)
-        heading = f"{'Forms' if finding.cause == 'format' else 'Spellings'} in {title(column)}"
-        if finding.cause == "format":
-            counts = _by_form(column, finding.value)
-        else:
-            both = finding.value, finding.suggestion_text
-            near = [text for text, _ in counts.most_common(MOST_COMPARED)]
-            near = [text for text in near if is_mistyped(text, both[1])]
-            counts = Counter({text: counts[text] for text in (*near, *both) if counts[text]})
-    else:
+    elif not column or is_private(column) or finding.cause not in ("spelling", "format"):
         return "", []
+    elif finding.cause == "format":
+        heading, counts = f"Forms in {title(column)}", _by_form(column, finding.value)
+    else:
+        heading, counts = f"Spellings in {title(column)}", text_counts(column.typed)
+        meant = as_text(finding.suggestion)
+        near = [text for text, _ in counts.most_common(MOST_COMPARED) if is_mistyped(text, meant)]
+        counts = +Counter({text: counts[text] for text in (*near, finding.value, meant)})
     own, usual = as_text(typed_value(column, row)) or MISSING, counts.most_common(1)[0][0]
     return heading, [
         (excerpt(text, own if text == usual else usual), count, text == own)
@@ -84,7 +80,7 @@ def votes(finding: Finding) -> tuple[str, list[tuple[str, int, bool]]]:
 
 
 def rows_beside(found: Audit, finding: Finding) -> list[tuple[str, list[int]]]:
-    """Groups of rows, each under its title."""
+    """The rows to compare a finding with: its twin, or the nearest sound rows. Each has a title."""
     audited, row, column = found.audited, finding.row, finding.column
     if finding.twin is not None:
         return [("its twin" if column is None else f"same {title(column)}", [finding.twin])]
@@ -121,7 +117,7 @@ def _in_group(key: Column, row: int) -> Bools:
 
 
 def _counts(column: Column, rows: Ints) -> Counter[str]:
-    """Of these rows' cells, as they were typed."""
+    """Tally these rows' cells, as they were typed."""
     _, firsts, counts = np.unique(column.typed.values[rows], return_index=True, return_counts=True)
     total: Counter[str] = Counter()
     for row, count in zip(rows[firsts].tolist(), counts.tolist(), strict=True):
@@ -129,39 +125,21 @@ def _counts(column: Column, rows: Ints) -> Counter[str]:
     return total
 
 
-def _for_each_column(count: Tally) -> Tally:
-    """Memoised for as long as the column lives, since every finding of a story asks again."""
-    known: WeakKeyDictionary[Column, Counter[str]] = WeakKeyDictionary()
-    return lambda column: known.get(column) or known.setdefault(column, count(column))
-
-
-@_for_each_column
-def _all_counts(column: Column) -> Counter[str]:
-    return _counts(column, np.arange(len(column.values)))
-
-
-@_for_each_column
-def _form_counts(column: Column) -> Counter[str]:
-    """The rows of each form, under its commonest text."""
-    examples: dict[str, str] = {}
-    total: Counter[str] = Counter()
-    for text, count in _all_counts(column).most_common():
-        if text != MISSING:
-            total[examples.setdefault(form(text), text)] += count
-    return total
-
-
 def _by_form(column: Column, own: str) -> Counter[str]:
-    """The rows of each form. The cell's own text stands alone, and leaves its form's count."""
-    same = _all_counts(column)[own]
+    """Tally the forms, each under its commonest text. The cell's own text is counted apart."""
+    counts = text_counts(column.typed)
+    if column not in _FORMS:
+        groups = grouped(counts, form)
+        _FORMS[column] = Counter({next(iter(each)): each.total() for each in groups})
     others = {
-        f"like {text}": count - same * (form(text) == form(own))
-        for text, count in _form_counts(column).items()
+        f"like {text}": count - counts[own] * (form(text) == form(own))
+        for text, count in _FORMS[column].items()
     }
-    return +Counter({**others, own: same})
+    return +Counter({**others, own: counts[own]})
 
 
 def _distances(found: Audit, row: int, ignored: Bools | None = None) -> Floats:
+    """Squared distances from one row to all, without the ``ignored`` columns of the points."""
     points = found.audited.points
     used = slice(None) if ignored is None else ~ignored
     own = points[[row]][:, used]

@@ -13,47 +13,12 @@ from critickit.auditing.cells import as_text, typed_value
 from critickit.data.columns import MISSING, Column
 from critickit.data.formatting import visible
 
-Cause = Literal[
-    "spelling",
-    "dependency",
-    "default",
-    "order",
-    "id",
-    "gap",
-    "placeholder",
-    "code",
-    "stray",
-    "format",
-    "garbled",
-    "misplaced",
-    "constant",
-    "factor",
-    "prediction",
-    "far",
-    "label",
-    "twin",
-]
-#: The heading of each cause, for a list of findings.
-HEADINGS: dict[Cause, str] = {
-    "spelling": "Typos",
-    "dependency": "Disagreements",
-    "default": "Disagreements",
-    "order": "Disagreements",
-    "id": "Disagreements",
-    "gap": "Gaps and placeholders",
-    "placeholder": "Gaps and placeholders",
-    "code": "Gaps and placeholders",
-    "stray": "Odd formats",
-    "format": "Odd formats",
-    "garbled": "Odd formats",
-    "misplaced": "Odd formats",
-    "constant": "Odd values",
-    "factor": "Odd values",
-    "prediction": "Odd values",
-    "far": "Odd values",
-    "label": "Doubtful labels",
-    "twin": "Twins",
-}
+#: Causes that a column's texts show, that other rows or cells do, and that its numbers do.
+OfText = Literal["spelling", "placeholder", "stray", "format", "garbled", "misplaced"]
+OfRule = Literal["dependency", "default", "gap", "order", "id"]
+OfValue = Literal["code", "constant", "factor", "prediction", "far", "totals"]
+Cause = OfText | OfRule | OfValue | Literal["label", "twin"]
+#: A sentence quotes at most so many letters of a text.
 MOST_LETTERS = 48
 
 
@@ -71,7 +36,7 @@ class Finding:
     suggestion: Any = None
     #: Whether the suggestion can be accepted unseen.
     sure: bool = False
-    #: In a column of numbers: the one that was probably meant, even if it is too rough to suggest.
+    #: What was probably meant, as the column's ``values`` hold it, even if too rough to suggest.
     expected: float = math.nan
     #: For a broken dependency: the column whose value makes the group, and the one that follows.
     rule: tuple[Column, Column] | None = None
@@ -83,17 +48,13 @@ class Finding:
         return self.cause if self.cause in ("label", "twin") else "value"
 
     @property
-    def story(self) -> tuple[Cause, Column | None]:
-        return self.cause, self.column
-
-    @property
     def value(self) -> str:
         """The cell as it was typed. A gap, like a whole row, is ""."""
         return as_text(typed_value(self.column, self.row)) if self.column else ""
 
     @property
     def keeps_value(self) -> bool:
-        """Whether the reading has already made of the cell what a sure fix would."""
+        """Whether only its form is at fault: the cell was already read as its sure suggestion."""
         column = self.column
         if not (column and self.sure) or np.isnan(value := column.values[self.row]):
             return False
@@ -101,9 +62,16 @@ class Finding:
             return bool(column.levels[int(value)] == self.suggestion)
         return self.cause == "format"
 
-    @property
-    def suggestion_text(self) -> str:
-        return as_text(self.suggestion)
+    def suggesting(self, row: int | None) -> "Finding":
+        """The same finding, with the suggestion that its cell be as that row's is."""
+        if row is None or self.column is None:
+            return self
+        meant, expected = typed_value(self.column, row), self.column.values[row]
+        return replace(self, suggestion=meant, expected=expected)
+
+
+#: The findings so far, by their column and row.
+Known = dict[tuple[Column | None, int], Finding]
 
 
 def distrusted(findings: Iterable[Finding]) -> dict[Column, list[int]]:
@@ -116,31 +84,27 @@ def distrusted(findings: Iterable[Finding]) -> dict[Column, list[int]]:
 
 
 def by_story(findings: list[Finding]) -> list[list[Finding]]:
-    """The most serious story first, and in each the most serious finding."""
+    """Group findings by cause and column. Stories, and the findings in each, go by seriousness."""
     stories: dict[object, list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=lambda each: (-each.seriousness, each.row)):
-        stories[finding.story].append(finding)
+        stories[finding.cause, finding.column].append(finding)
     return list(stories.values())
 
 
 def by_row(findings: list[Finding]) -> list[Finding]:
-    """One finding a row, the most serious first. A fault is told once before any is told twice."""
+    """Each row's most serious finding, by priority. A story's later rows come after all others."""
     rows: dict[int, list[Finding]] = defaultdict(list)
     for finding in sorted(findings, key=lambda each: -each.seriousness):
         rows[finding.row].append(finding)
     heads: dict[object, Finding] = {}
     repeats = []
-    for finding in (_with_others(*own) for own in rows.values()):
-        unique = finding.cause in ("prediction", "far", "label", "twin")
-        if heads.setdefault(finding.row if unique else finding.story, finding) is not finding:
-            repeats.append(finding)
+    for worst, *rest in rows.values():
+        others = joined([title(each.column) for each in rest if each.column], 3)
+        told = replace(worst, text=f"{worst.text} See also its {others}.") if others else worst
+        unique = worst.cause in ("prediction", "far", "label", "twin")
+        if heads.setdefault(worst.row if unique else (worst.cause, worst.column), told) is not told:
+            repeats.append(told)
     return [*heads.values(), *repeats]
-
-
-def _with_others(worst: Finding, *rest: Finding) -> Finding:
-    if not (others := [title(each.column) for each in rest if each.column]):
-        return worst
-    return replace(worst, text=f"{worst.text} See also its {joined(others, 3)}.")
 
 
 def title(column: Column) -> str:
@@ -157,19 +121,11 @@ def cell(column: Column, row: int) -> str:
     return shown(typed_value(column, row))
 
 
-def shown(value: Any) -> str:
-    return quoted(value) if isinstance(value, str) else as_text(value) or MISSING
-
-
-def quoted(text: str) -> str:
-    return repr(excerpt(text))
-
-
-def contrasted(value: Any, other: Any) -> tuple[str, str]:
-    """Two values for a sentence. Long texts are cut to where they first differ."""
-    if isinstance(value, str) and isinstance(other, str):
-        return repr(excerpt(value, other)), repr(excerpt(other, value))
-    return shown(value), shown(other)
+def shown(value: Any, other: Any = None) -> str:
+    """A value for a sentence. A long text is cut to where it first differs from the other."""
+    if isinstance(value, str):
+        return repr(excerpt(value, other if isinstance(other, str) else ""))
+    return as_text(value) or MISSING
 
 
 def excerpt(text: str, other: str = "") -> str:

@@ -2,23 +2,23 @@
 
 import math
 import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Collection
 
 from critickit.arguments import counted
 from critickit.auditing.cells import DIGITS
-from critickit.auditing.far_values import FEWEST_VALUES, few
 from critickit.auditing.finding import shown
 from critickit.auditing.recasting import UsualForm, is_quantity
 from critickit.auditing.rows import is_private
-from critickit.auditing.spellings import MOST_COMPARED, Counts, Fault
+from critickit.auditing.spellings import Counts, Fault, grouped, only
+from critickit.auditing.thresholds import FEWEST_VALUES, RARE, SEVERAL, few
 from critickit.data import texts
 from critickit.data.columns import Column
 from critickit.data.dates import CLOCK, DATE
 from critickit.data.quantities import PLAIN_NUMBER
 
-#: Where the usual form leaves at most this share of the rows, all the others are findings.
-RARE = 0.05
+#: A column with no form in this share of its rows is free text.
+LEAST_SHARE = 0.25
 #: Numbers with so many digits share their length by design.
 FEWEST_DIGITS = 5
 
@@ -28,7 +28,12 @@ _CHECK_DIGIT = re.compile(r"(?<=\d{3})X$")
 _MARKED_CODE = re.compile(
     r"^(?:[A-Z]{1,3}-?(?=[A-Z]*-?\d)|[a-z](?=\d+$))|(?<=\d)-?(?:[A-Z]{1,3}|[a-f])$"
 )
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)(\2\d{4}\b.*|/\d\d\b.*)")
+_MONTH, _DAY, _YEAR = r"(0?\d|1[0-2])", r"(1[3-9]|2\d|3[01])", r"(\2\d{4}\b.*|/\d\d\b.*)"
+#: Dates that can only have the day first, and those that can only have the month first.
+_ORDERS = {
+    "day": re.compile(rf"\s*{_DAY}([-/.]){_MONTH}{_YEAR}"),
+    "month": re.compile(rf"\s*{_MONTH}([-/.]){_DAY}{_YEAR}"),
+}
 
 
 def form(text: str) -> str:
@@ -49,35 +54,31 @@ def form(text: str) -> str:
 
 
 def _shape(text: str) -> str:
-    """With all letters alike."""
+    """A text's shape, whatever the case or script of its letters."""
     return re.sub("[Aaé]+", "a", texts.shape(text))
 
 
 def _exact_form(text: str) -> str:
-    """With a mark for each digit."""
+    """A form that keeps the number of digits: "AB-120" gives "a-###"."""
     return _WORDS.sub("a", _shape(re.sub(r"\d", "#", _CHECK_DIGIT.sub("0", text.strip()))))
 
 
 def odd_forms(counts: Counts, column: Column) -> dict[str, Fault]:
-    total = sum(counts.values())
-    some = {text: counts[text] for text in list(counts)[:: len(counts) // MOST_COMPARED + 1]}
-    numbered = {text: count for text, count in some.items() if _has_digit(text)}
-    # Free text has no form that a quarter of its rows share.
-    is_free = not numbered or 4 * _rows(some, _grouped(numbered, form)[0]) < sum(some.values())
-    if is_free or 2 * sum("@" in text for text in some) > len(some):
+    """Find the texts outside the commonest form, and recast them in it where that can be done."""
+    total, sample = counts.total(), Counter(dict(texts.sample_of(list(counts.items()))))
+    commonest = grouped(only(sample, _has_digit), form)[:1]
+    is_free = not commonest or commonest[0].total() < LEAST_SHARE * sample.total()
+    if is_free or 2 * sum("@" in text for text in sample) > len(sample):
         return _among_words(counts)
-    texts_of_form, *others = _grouped(counts, form)
+    own, *others = grouped(counts, form)
     # Codes and phone numbers have one length too, which quantities and times have not.
-    lengths = [] if column.kind == "number" else _by_length(texts_of_form, counts)
-    usual = UsualForm(texts.examples_of((lengths or [texts_of_form])[0]), bool(lengths))
-    own = {text: counts[text] for text in (lengths or [texts_of_form])[0]}
-    example, rows = usual.examples[0], sum(own.values())
-    mixed = rows < (1 - RARE) * total
-    if mixed and 2 * sum(numbered.values()) < sum(some.values()):
-        return {}
+    lengths = [] if column.kind == "number" else _by_length(own)
+    own, others = (lengths[0], others + lengths[1:]) if lengths else (own, others)
+    usual = UsualForm(texts.examples_of(list(own)), is_code=bool(lengths))
+    example, rows = usual.examples[0], own.total()
+    is_measure, mixed = _is_measure(example), rows < (1 - RARE) * total
     # The words of a link, a file's name or a place's come in any number.
-    words, digits = form(example).count("a"), sum(map(str.isdigit, example))
-    if not _is_measure(example) and words > (usual.is_code if mixed or digits < 3 else 3):
+    if not is_measure and form(example).count("a") > usual.is_code:
         return {}
 
     like = re.sub(r"\d", "9", example) if is_private(column) else example
@@ -85,17 +86,16 @@ def odd_forms(counts: Counts, column: Column) -> dict[str, Fault]:
     faults = _swapped_dates(own) | _other_marks(own, usual)
     # A few classes, such as "18-24" and "65+", may each have a form of their own.
     classes, prevails = len(counts) < FEWEST_VALUES, rows >= 2 * (total - rows)
-    # Among names of things, even a lone "15A" is just another. Among amounts it takes several.
-    fewest = 1 if column.levels else 3
-    for group in others + lengths[1:]:
-        if is_kind_of_code(group, list(own), fewest):
+    for group in others:
+        # Among names of things, even a lone "15A" is just another. Among amounts it takes several.
+        if is_kind_of_code(group, list(own), 1 if column.levels else SEVERAL):
             continue
-        for text, (meant, sure) in zip(group, usual.recast(group), strict=True):
-            same = meant is not None and (usual.is_code or _is_measure(example))
+        for text, (meant, sure) in zip(group, usual.recast(list(group)), strict=True):
+            same = meant is not None and (usual.is_code or is_measure)
             regular = classes or (counts[text] > few(total) and not same)
             # In a mixture, only the same value, another unit or a rarer form of number is a fault.
-            related = meant or _is_measure(text.strip()) or (prevails and _has_digit(text))
-            related = related or not mixed or (prevails and usual.is_code)
+            rarer = prevails and (usual.is_code or _has_digit(text))
+            related = not mixed or meant or _is_measure(text.strip()) or rarer
             if (same and meant in counts) or (related and not regular):
                 faults[text] = Fault("format", why, meant, sure and prevails)
     return faults
@@ -109,15 +109,15 @@ def _is_measure(text: str) -> bool:
     return bool(is_quantity(text) or DATE.fullmatch(text) or CLOCK.fullmatch(text))
 
 
-def _by_length(group: list[str], counts: Counts) -> list[list[str]]:
-    """Codes by the lengths of their parts, if nearly all have the same. Otherwise nothing."""
-    example = group[0].strip()
+def _by_length(group: Counts) -> list[Counts]:
+    """Group codes by the lengths of their parts, if nearly all have the same. Otherwise nothing."""
+    example = next(iter(group)).strip()
     if sum(map(str.isdigit, example)) < FEWEST_DIGITS:
         return []
     if _is_measure(example) and not example.isdigit():
         return []
-    lengths = _grouped({text: counts[text] for text in group}, _exact_form)
-    return lengths if _rows(counts, lengths[0]) >= (1 - RARE) * _rows(counts, group) else []
+    lengths = grouped(group, _exact_form)
+    return lengths if lengths[0].total() >= (1 - RARE) * group.total() else []
 
 
 def _other_marks(counts: Counts, usual: UsualForm) -> dict[str, Fault]:
@@ -135,7 +135,7 @@ def _other_marks(counts: Counts, usual: UsualForm) -> dict[str, Fault]:
     }
 
 
-def is_kind_of_code(group: list[str], usual: list[str], fewest: int = 3) -> bool:
+def is_kind_of_code(group: Collection[str], usual: list[str], fewest: int = SEVERAL) -> bool:
     """Whether these are usual codes with a mark, as credit notes have a C before their number."""
     marks = {match[0] if (match := _MARKED_CODE.search(text)) else None for text in group}
     if not group or None in marks or len(marks) > len(group) / fewest:
@@ -144,41 +144,25 @@ def is_kind_of_code(group: list[str], usual: list[str], fewest: int = 3) -> bool
     return all(_exact_form(_MARKED_CODE.sub("", text, 1)) in known for text in group)
 
 
-def _rows(counts: Counts, chosen: list[str]) -> int:
-    return sum(map(counts.__getitem__, chosen))
-
-
-def _grouped(counts: Counts, key: Callable[[str], object]) -> list[list[str]]:
-    """The texts by their key. Groups, and the texts in each, come by their number of rows."""
-    groups: dict[object, list[str]] = defaultdict(list)
-    for text in sorted(counts, key=lambda text: -counts[text]):
-        groups[key(text)].append(text)
-    return sorted(groups.values(), key=lambda group: -_rows(counts, group))
-
-
 def _among_words(counts: Counts) -> dict[str, Fault]:
     """An address without its "@", and digits in a column that otherwise has none."""
-    total = sum(counts.values())
-    plain = [text for text in counts if "@" not in text]
-    if len(plain) < len(counts) - FEWEST_VALUES and _rows(counts, plain) <= RARE * total:
-        why = f"where {counted(total - _rows(counts, plain), 'other row')} have an '@'"
+    total, plain = counts.total(), only(counts, lambda text: "@" not in text)
+    if len(plain) < len(counts) - FEWEST_VALUES and plain.total() <= RARE * total:
+        why = f"where {counted(total - plain.total(), 'other row')} have an '@'"
         return dict.fromkeys(plain, Fault("format", why))
-    numbered = list(filter(_has_digit, counts))
+    numbered = only(counts, _has_digit)
     wordless = [text for text in numbered if not any(map(str.isalpha, text))]
-    if 2 * len(wordless) < len(numbered) or _rows(counts, numbered) > RARE * total / 2:
+    if 2 * len(wordless) < len(numbered) or numbered.total() > RARE * total / 2:
         return {}
     return dict.fromkeys(wordless, Fault("format", "where the other rows have words"))
 
 
 def _swapped_dates(counts: Counts) -> dict[str, Fault]:
     """Dates that can only be month first, where more can only be day first, or the reverse."""
-    orders: dict[str, dict[str, str]] = {"day": {}, "month": {}}
-    for text in counts:
-        if match := _DAY_AND_MONTH.fullmatch(text.strip()):
-            first, second = int(match[1]), int(match[3])
-            if min(first, second) <= 12 < max(first, second) <= 31:
-                orders["day" if first > 12 else "month"][text] = match.expand(r"\3\2\1\4")
-    rare, usual = sorted(orders, key=lambda order: _rows(counts, list(orders[order])))
-    rows = _rows(counts, list(orders[usual]))
-    why = f"with the {rare} first, where {counted(rows, 'row')} can only have the {usual} first"
-    return {text: Fault("format", why, meant) for text, meant in orders[rare].items()}
+    orders = {order: only(counts, pattern.fullmatch) for order, pattern in _ORDERS.items()}
+    rare, usual = sorted(orders, key=lambda order: orders[order].total())
+    rows = counted(orders[usual].total(), "row")
+    why = f"with the {rare} first, where {rows} can only have the {usual} first"
+    return {
+        text: Fault("format", why, _ORDERS[rare].sub(r"\3\2\1\4", text)) for text in orders[rare]
+    }

@@ -1,12 +1,14 @@
 """The probability of each row's own label, from votes that have not seen that label."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
+from critickit.auditing.cell_model import FREEDOM
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import seeded_rows
@@ -20,20 +22,15 @@ WIDEST_DISCRIMINATED = 1024
 SMOOTHING = 0.05
 #: Penalties that keep the weights small, and the log odds of a flip near the usual, on few rows.
 WEIGHT_PENALTY, ODDS_PENALTY, USUAL_ODDS = 0.1, 0.2, -4.0
-
-
 LANDMARKS = 500
 #: Multiples of the median heuristic's γ, and ridges. The pair that predicts best is used.
 GAMMAS = (0.5, 2.0)
 RIDGES = (0.03, 0.3, 3.0)
 #: Added to the discriminant's scatter matrix, as a share of its mean diagonal.
 SHRINKAGE = 0.03
-#: Of the discriminant's Student distribution.
-FREEDOM = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Votes:
+class Votes(NamedTuple):
     doubt: Floats  # one minus the probability of the row's own class
     suggested: Ints  # the likeliest class
     confidence: Floats  # its probability
@@ -41,7 +38,10 @@ class Votes:
 
 
 def label_votes(points: Matrix, labels: Ints, copies: Ints, neighbours: Ints, seed: int) -> Votes:
-    """``copies`` numbers the different rows, and ``neighbours`` holds the nearest of each."""
+    """Stack four leave-one-out classifiers.
+
+    ``copies`` numbers the different rows, and ``neighbours`` holds the nearest of each.
+    """
     count, classes = len(labels), int(labels.max()) + 1
     sample = seeded_rows(count, MOST_FITTED, seed)
     fitted = np.isin(np.arange(count), sample)
@@ -78,12 +78,12 @@ def label_votes(points: Matrix, labels: Ints, copies: Ints, neighbours: Ints, se
 
     parts = parallel.run(judge, parallel.slices(count, 1024), "Checking labels")
     own, suggested, confidence = map(np.concatenate, zip(*parts, strict=True))
-    kept, strayed = _two_ways(own, flip_rate, classes)
+    kept, strayed = _likelihoods(own, flip_rate, classes)
     return Votes(1 - own, suggested, confidence, strayed / (kept + strayed))
 
 
 def _calibrate(votes: Floats, labels: Ints) -> tuple[Floats, float]:
-    """The votes' weights in a softmax, and the share of flips, that make the labels likeliest."""
+    """Penalised maximum likelihood for the votes' weights in a softmax, and the rate of flips."""
     _, classes, voters = votes.shape
     spreads = np.sqrt(votes.var(axis=1).mean(axis=0)).clip(min=1e-3)
     scaled = (votes / spreads).transpose(2, 1, 0).copy()  # numpy is slow along a short last axis
@@ -92,14 +92,14 @@ def _calibrate(votes: Floats, labels: Ints) -> tuple[Floats, float]:
         weights, odds = guess[:-1], guess[-1]
         own = softmax(np.tensordot(weights, scaled, 1), axis=0)[labels, np.arange(len(labels))]
         penalty = WEIGHT_PENALTY * weights @ weights + ODDS_PENALTY * (odds - USUAL_ODDS) ** 2
-        return float(penalty - np.log(np.add(*_two_ways(own, expit(odds), classes))).sum())
+        return float(penalty - np.log(np.add(*_likelihoods(own, expit(odds), classes))).sum())
 
     start = np.append(np.full(voters, 0.5), USUAL_ODDS)
     best = minimize(loss, start, bounds=[(0, 50)] * voters + [(-12, -2)]).x
     return best[:-1] / spreads, float(expit(best[-1]))
 
 
-def _two_ways(own: Floats, flip_rate: float, classes: int) -> tuple[Floats, Floats]:
+def _likelihoods(own: Floats, flip_rate: float, classes: int) -> tuple[Floats, Floats]:
     """The chance of a label as the row's true class, and as a flip from another class."""
     return (1 - flip_rate) * own, flip_rate * (1 - own) / (classes - 1)
 
@@ -116,26 +116,21 @@ class KernelRidge:
     shares: Floats  # of the classes: what is predicted far from all rows
 
     def features(self, points: Matrix) -> Floats:
-        return np.asarray(
-            np.exp(-self.gamma * rough_squared_distances(points, self.landmarks)) @ self.basis
-        )
+        squares = rough_squared_distances(points, self.landmarks)
+        return np.asarray(np.exp(-self.gamma * squares) @ self.basis)
 
     def vote(self, features: Floats, labels: Ints, fitted: Bools) -> Floats:
         """Leave-one-out for a fitted row: (ŷ − h y) / (1 − h), where h is its leverage."""
         leverage = (features**2 @ self.inverse * fitted)[:, None]
         targets = one_hot(labels, len(self.shares)) - self.shares
-        return np.asarray(
-            (features @ self.weights - leverage * targets) / (1 - leverage) + self.shares
-        )
+        left_out = (features @ self.weights - leverage * targets) / (1 - leverage)
+        return np.asarray(left_out + self.shares)
 
 
 def fit_ridge(points: Matrix, labels: Ints, classes: int, seed: int) -> KernelRidge:
-    """With the bandwidth and the ridge of the smallest leave-one-out error."""
+    """Fit with the bandwidth and the ridge that have the smallest leave-one-out error."""
     landmarks = points[seeded_rows(len(labels), LANDMARKS, seed)]
-    among, across = (
-        rough_squared_distances(landmarks, landmarks),
-        rough_squared_distances(points, landmarks),
-    )
+    among, across = (rough_squared_distances(each, landmarks) for each in (landmarks, points))
     apart = among[among > 1e-12 * among.max()]
     targets, everyone = one_hot(labels, classes), np.ones(len(labels), bool)
     shares = targets.mean(axis=0)
@@ -148,16 +143,15 @@ def fit_ridge(points: Matrix, labels: Ints, classes: int, seed: int) -> KernelRi
         basis, features = basis @ turn, features @ turn
         moments = features.T @ (targets - shares)
         for inverse in 1 / np.add.outer(RIDGES, spreads):
-            model = KernelRidge(
-                landmarks, gamma, basis, inverse, inverse[:, None] * moments, shares
-            )
+            weights = inverse[:, None] * moments
+            model = KernelRidge(landmarks, gamma, basis, inverse, weights, shares)
             tried.append((((model.vote(features, labels, everyone) - targets) ** 2).sum(), model))
     return min(tried, key=lambda each: each[0])[1]
 
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
-    """A mean for each class, and one covariance. It sees thin directions that a kernel misses."""
+    """Linear discriminant analysis with shrinkage. It sees thin directions that a kernel misses."""
 
     whitening: Floats  # W with W Wᵀ = S⁻¹, for the scatter S within the classes
     means: Floats
@@ -187,7 +181,7 @@ class Discriminant:
         return np.asarray(distances + loss[:, None] * products**2)
 
     def vote(self, points: Floats, labels: Ints, fitted: Bools) -> Floats:
-        """Each class's log density, up to a factor."""
+        """Each class's Student log density, up to a factor."""
         distances = self.sizes.sum() * self.distances(points, labels, fitted)
         return np.asarray(-np.log1p(distances / (len(self.whitening) + FREEDOM)))
 

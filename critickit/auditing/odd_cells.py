@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri
 
 from critickit.auditing.cell_model import (
@@ -10,60 +11,44 @@ from critickit.auditing.cell_model import (
     CellModel,
     Cells,
     Residuals,
-    column_quantiles,
+    column_quantile,
     fit_cells,
 )
+from critickit.auditing.thresholds import FEW, RARE
 from critickit.core import parallel
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import VALUES_PER_BLOCK, seeded_rows
-from critickit.core.outliers import FEW_ROWS
+from critickit.core.outliers import FAR, FEW_ROWS, nearest_power
 
 MOST_FITTED = 20_000
 #: A row is judged again without its worst cell, so many times at most.
 MOST_ROUNDS = 4
-
-SHARES = np.array([0.95, 0.99])
-NORMAL = ndtri((1 + SHARES) / 2)
 #: No column's errors count as smaller than this, in the model's own standard errors.
 SMALLEST_SCALE = 0.3
 #: How much more a value counts when it is alone in its column, or looks like a slip.
 BONUS = 0.3
 #: A finding passes this oddness, and more in a small column.
 LOWEST_BAR = 9.0
-#: It is also this many times as odd as the start of the column's tail: its oddest 0.5%, or so many.
-BEYOND_TAIL, FEWEST_IN_TAIL = 3.0, 8
-
-
-@dataclass(frozen=True, eq=False)
-class Judged:
-    """Some cells. Columns count the numbers and then the classes."""
-
-    rows: Ints
-    columns: Ints
-    oddness: Floats  # in the column's usual errors; 0 if the cell could not be judged
-    expected: Floats  # a scaled number, or a class
-
-    @classmethod
-    def joined(cls, parts: "tuple[Judged, ...]") -> "Judged":
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
-
-
-@dataclass(frozen=True, eq=False)
-class OddCells:
-    oddest: Judged  # each row's
-    bad: Judged  # the far cells that nothing explains, and those that pass their column's bar
-    scales: "ErrorScales"
+#: It is also far odder than the start of its column's tail: the oddest 0.5%, or so many.
+FEWEST_IN_TAIL = 8
+#: Predictions are suggested if 95% of them miss by fewer deviations. The median misses by 2.
+PREDICTABLE = 1.4
 
 
 def odd_cells(
     numbers: Floats, classes: Ints, far: Bools, faulty: Bools, strictness: float, seed: int
-) -> OddCells:
-    """Numbers have NaN at gaps. Classes count from 1, and 0 is never judged.
+) -> pd.DataFrame:
+    """Score every cell against its prediction. Returns each row's oddest cell and all bad ones.
 
-    The ``far`` numbers stay out of the fit, and predict nothing. Their rows may yet explain
-    them, unless they are known to be ``faulty``. ``strictness`` multiplies the bars.
+    Numbers have NaN at gaps. Classes count from 1, and 0 is never judged. The ``far`` numbers stay
+    out of the fit and predict nothing. Their rows may yet explain them, unless they are known to
+    be ``faulty``. ``strictness`` multiplies the bars.
+
+    Each cell has a ``row``, a ``column`` (numbers first), its ``oddness``, the ``expected`` number
+    or class, and whether it is ``bad``. A bad number may have a ``factor`` that would mend it, and
+    says whether its column is ``predictable``.
     """
-    count = len(numbers)
+    count, width = numbers.shape
     sound = np.where(far, np.nan, numbers)
     # The sample has a value other than 0 of every column.
     sample = np.union1d(seeded_rows(count, MOST_FITTED, seed), (np.abs(sound) > 0).argmax(axis=0))
@@ -74,20 +59,22 @@ def odd_cells(
     fitted = np.isin(np.arange(count), sample[kept])
     scales = ErrorScales.fit(basis, model.residuals(basis, kept), scaler)
     scales = replace(scales, bar=scales.bar * strictness)
+    predictable = np.pad(scales.tolerance < PREDICTABLE, (0, len(cells.levels)))
 
-    def judge(part: slice) -> tuple[Judged, Judged]:
-        rows, block = np.arange(count)[part], cells.take(part)
+    def judge(part: slice) -> pd.DataFrame:
+        block = cells.take(part)
         suspects = far[part] & ~_true_extremes(model, block, far[part], faulty[part])
-        oddness, expected, bad = _peel(model, scales, block, suspects, fitted[part])
-        oddest = np.arange(len(rows)), oddness.argmax(axis=1)
-        first, second = (
-            Judged(rows[at[0]], at[1], oddness[at], expected[at]) for at in (oddest, bad.nonzero())
-        )
-        return first, second
+        oddness, expected, bad = _blame(model, scales, block, suspects, fitted[part])
+        factors, flagged = np.full(bad.shape, np.nan), bad.any(axis=1)
+        factors[flagged, :width] = scales.factors(numbers[part][flagged], expected[flagged, :width])
+        expected[:, :width] = scaler.undo(expected[:, :width])
+        at = np.nonzero(bad | (oddness.argmax(axis=1)[:, None] == range(bad.shape[1])))
+        places = {"row": part.start + at[0], "column": at[1], "predictable": predictable[at[1]]}
+        scores = {"oddness": oddness, "expected": expected, "bad": bad, "factor": factors}
+        return pd.DataFrame(places | {name: each[at] for name, each in scores.items()})
 
     blocks = parallel.slices(count, 1 + VALUES_PER_BLOCK // len(model.precision))
-    oddest, bad = zip(*parallel.run(judge, blocks, "Checking values"), strict=True)
-    return OddCells(Judged.joined(oddest), Judged.joined(bad), scales)
+    return pd.concat(parallel.run(judge, blocks, "Checking values"), ignore_index=True)
 
 
 def _true_extremes(model: CellModel, cells: Cells, far: Bools, faulty: Bools) -> Bools:
@@ -99,10 +86,10 @@ def _true_extremes(model: CellModel, cells: Cells, far: Bools, faulty: Bools) ->
     return explained
 
 
-def _peel(
+def _blame(
     model: CellModel, scales: "ErrorScales", cells: Cells, far: Bools, fitted: Bools
 ) -> tuple[Floats, Floats, Bools]:
-    """Every cell's oddness and prediction, and which are bad.
+    """Backward elimination within each row. Returns the oddness, predictions and bad cells.
 
     One bad cell makes others of its row look odd, or masks them. So only the worst is blamed, and
     the row is then judged again without it.
@@ -126,12 +113,12 @@ def _peel(
         if not (rows := rows[blamed & (worst < width)]).size:
             break
     # A cell that was blamed first is cleared if it fits once the later ones are out.
-    bad[:, :width] &= far | (oddness[:, :width] > LOWEST_BAR / BEYOND_TAIL)
+    bad[:, :width] &= far | (oddness[:, :width] > LOWEST_BAR / FAR)
     return np.where(bad, oddness.clip(min=LOWEST_BAR), oddness), expected, bad
 
 
 def _residuals(model: CellModel, cells: Cells, suspects: Bools, fitted: Bools) -> Residuals:
-    """A suspect number predicts nothing, and is judged by the cells that are not suspect."""
+    """The residuals with suspect numbers left out of every prediction, though still judged."""
     residuals = model.residuals(cells.without(suspects), fitted & ~suspects.any(axis=1))
     for place in np.flatnonzero(suspects.any(axis=0)).tolist():
         rows = np.flatnonzero(suspects[:, place])
@@ -144,6 +131,8 @@ def _residuals(model: CellModel, cells: Cells, suspects: Bools, fitted: Bools) -
 
 @dataclass(frozen=True, eq=False)
 class ErrorScales:
+    """Turns residuals into oddness. Real ones are not normal, so each column has its own scale."""
+
     scale: Floats  # of each column's misses
     bar: Floats  # the oddness that a finding in each column must pass
     class_scales: list[Floats]  # of each class, since a rare one is often unexpected
@@ -157,74 +146,70 @@ class ErrorScales:
         count, width = cells.numbers.shape
         scale = _scale(residuals.size)
         # Where most rows hold one value, their small misses say nothing about the others.
-        commonest = column_quantiles(cells.numbers, np.array([0.5]))
+        commonest = column_quantile(cells.numbers, 0.5)
         others = np.where(cells.numbers == commonest, np.nan, residuals.size[:, :width])
         scale[:width] = np.fmax(scale[:width], _scale(others))
-        class_scales = [
-            np.fmax(_scale(np.where(codes[:, None] == range(levels), size[:, None], np.nan)), 1)
-            for codes, levels, size in zip(
-                cells.classes.T, cells.levels, residuals.size.T[width:], strict=True
-            )
-        ]
+        class_scales = []
+        for place, (codes, levels) in enumerate(zip(cells.classes.T, cells.levels, strict=True)):
+            own = codes[:, None] == range(levels)
+            sizes = np.where(own, residuals.size[:, [width + place]], np.nan)
+            class_scales.append(np.fmax(_scale(sizes), 1))
         ordered = [np.sort(column[~np.isnan(column)]) for column in cells.numbers.T]
         misses = np.abs(cells.numbers - residuals.expected[:, :width])
-        tolerance = column_quantiles(misses, SHARES[:1])[0]
+        tolerance = column_quantile(misses, 1 - RARE)
         unbarred = cls(scale, np.zeros(len(scale)), class_scales, ordered, tolerance, scaler)
         ranked = np.sort(unbarred.oddness(cells, residuals), axis=0)
         tail = ranked[-max(FEWEST_IN_TAIL, count // 200)]
         # A rule among classes that has many exceptions makes each of them look impossible.
-        excess = np.maximum(BEYOND_TAIL * tail[width:] / LOWEST_BAR, 1)
+        excess = np.maximum(FAR * tail[width:] / LOWEST_BAR, 1)
         tail[width:] /= excess
         class_scales = [scales * by for scales, by in zip(class_scales, excess, strict=True)]
         lowest = LOWEST_BAR * (1 + FEW_ROWS / np.isfinite(residuals.size).sum(axis=0).clip(min=1))
-        bar = np.maximum(lowest, BEYOND_TAIL * tail)
+        bar = np.maximum(lowest, FAR * tail)
         return replace(unbarred, bar=bar, class_scales=class_scales)
 
     def oddness(self, cells: Cells, residuals: Residuals) -> Floats:
-        """Of every cell, and 0 for one that is not judged."""
+        """Standardise the residuals, with a bonus for likely slips. A cell not judged gets 0."""
         width = cells.numbers.shape[1]
         oddness, expected = residuals.size / self.scale, residuals.expected[:, :width]
-        for place, (codes, scales) in enumerate(
-            zip(cells.classes.T, self.class_scales, strict=True), width
-        ):
-            oddness[:, place] = residuals.size[:, place] / scales[codes]
+        for place, scales in enumerate(self.class_scales):
+            own = scales[cells.classes[:, place]]
+            oddness[:, width + place] = residuals.size[:, width + place] / own
         for place, ordered in enumerate(self.ordered):
-            values = cells.numbers[:, place]
-            oddness[:, place] *= 1 + BONUS * _loneliness(values, ordered)
-            # A prediction beyond all that the column holds is a line drawn too far.
-            within = expected[:, place].clip(ordered[0], ordered[-1])
-            oddness[:, place] *= _share(values - within, values - expected[:, place])
+            values, guess = cells.numbers[:, place], expected[:, place]
+            oddness[:, place] *= 1 + BONUS * _isolation(values, ordered)
+            # Only the part of a miss within the column's range counts. The rest is extrapolation.
+            oddness[:, place] *= _share(values - guess.clip(*ordered[[0, -1]]), values - guess)
         oddness[:, :width] *= 1 + BONUS * self._mended(cells.numbers, expected)
         return np.nan_to_num(oddness)
 
-    def factors(self, columns: Ints, values: Floats, expected: Floats) -> Floats:
-        """For some cells: −1 or the power of ten that alone suits the prediction, or else NaN."""
-        scaler, reach = self.scaler.of(columns), 1.5 * self.tolerance[columns]
-        power = _nearest_power(values, scaler.undo(expected))
-        tried = np.array([power, power * 10, power / 10, np.full(len(power), -1)])
-        ends = np.array([(own[0], own[-1]) for own in self.ordered])[columns].T
-        mended = scaler.apply(values * tried)
+    def factors(self, values: Floats, expected: Floats) -> Floats:
+        """For each number: −1 or the power of ten that alone suits its prediction, or else NaN."""
+        power = _power_towards(values, self.scaler.undo(expected))
+        tried = np.array([power, power * 10, power / 10, np.full(power.shape, -1)])
+        mended = self.scaler.apply(values * tried)
+        ends = np.reshape([(own[0], own[-1]) for own in self.ordered], (-1, 2)).T
         within = np.abs(mended - mended.clip(*ends)) < SMALLEST_SCALE
-        fits = (np.abs(mended - expected) < reach) & within & (tried != 1)
+        fits = (np.abs(mended - expected) < 1.5 * self.tolerance) & within & (tried != 1)
         return np.where(fits.sum(axis=0) == 1, (tried * fits).sum(axis=0), np.nan)
 
     def _mended(self, scaled: Floats, expected: Floats) -> Floats:
         """The share of the miss that moving the decimal point would mend, or 1 for a rare zero."""
         values = self.scaler.undo(scaled)
-        moved = values * _nearest_power(values, self.scaler.undo(expected)).clip(1e-3, 1e3)
+        moved = values * _power_towards(values, self.scaler.undo(expected)).clip(1e-3, 1e3)
         left = np.abs(self.scaler.apply(moved) - expected)
         zeros = self.scaler.apply(np.zeros(len(self.ordered)))
         shares = [(own == zero).mean() for own, zero in zip(self.ordered, zeros, strict=True)]
         # Where about zero is expected, some power of ten would mend any value.
         from_zero = np.abs(zeros - expected)
         mended = 1 - _share(left, np.minimum(np.abs(scaled - expected), from_zero))
-        rare_zero = (scaled == zeros) & (np.array(shares) < 1 - SHARES[0])
+        rare_zero = (scaled == zeros) & (np.array(shares) < RARE)
         return np.where(rare_zero, 1, mended * from_zero.clip(max=1))
 
 
-def _nearest_power(values: Floats, expected: Floats) -> Floats:
-    sizes = np.log10(np.abs([expected, values]).clip(1e-150, 1e150))
-    return np.asarray(10 ** (sizes[0] - sizes[1]).round().clip(-12, 12))
+def _power_towards(values: Floats, expected: Floats) -> Floats:
+    """The power of ten that takes each value nearest to its prediction."""
+    return nearest_power(expected / np.abs(values).clip(min=1e-150))
 
 
 def _share(part: Floats, whole: Floats) -> Floats:
@@ -232,13 +217,13 @@ def _share(part: Floats, whole: Floats) -> Floats:
 
 
 def _scale(sizes: Floats) -> Floats:
-    """By the 95% quantile, and halfway to the 99% one where the tail is heavier than a normal's."""
-    body, tail = column_quantiles(sizes, SHARES) / NORMAL[:, None]
+    """A robust deviation: from the 95% quantile, and halfway to the 99% one if that gives more."""
+    body, tail = (column_quantile(sizes, 1 - each) / ndtri(1 - each / 2) for each in (RARE, FEW))
     body = np.fmax(body, SMALLEST_SCALE)
     return np.asarray(np.sqrt(body * np.fmax(body, tail)))
 
 
-def _loneliness(values: Floats, ordered: Floats) -> Floats:
+def _isolation(values: Floats, ordered: Floats) -> Floats:
     """From 0 to 1: how far it is, in deviations, to the nearest few values of the column."""
     few = min(max(2, len(ordered) // 200), len(ordered))
     lows, highs = ordered[: len(ordered) - few + 1], ordered[few - 1 :]

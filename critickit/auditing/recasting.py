@@ -12,17 +12,12 @@ from critickit.auditing.cells import DIGITS, NumberStyle, as_column, date_like, 
 from critickit.auditing.spellings import LONG_TEXT, is_mistyped
 from critickit.data.columns import Column
 from critickit.data.dates import DATE, Dates
-from critickit.data.formatting import DAY
-from critickit.data.quantities import Quantities, is_currency, split_quantity
+from critickit.data.quantities import Quantities, is_currency, split_quantity, unit_ratio
 
 _CURRENCIES = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
-_PREFIXES = {"k": 3, "": 0, "c": -2, "m": -3}
-_METRIC = re.compile(r"([kcm]?)([gml]) ([kcm]?)\2")
 _RANGE = re.compile(r"(\d+)( ?[-–—]+ ?)(\d+)")
-_SECONDS = {"d": DAY, "h": 3600, "m": 60, "s": 1}
-_SPAN = re.compile(
-    r"(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:(?:ou)?rs?)?|min(?:ute)?s?|s(?:ec(?:ond)?s?)?)\b"
-)
+#: One part of a quantity, such as the "36 min." of "1 hr. 36 min.".
+_PART = re.compile(r"(\d[\d.,]* ?[^\W\d]+)[., ]*")
 
 
 class Recast(NamedTuple):
@@ -38,35 +33,39 @@ def is_quantity(text: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class UsualForm:
+    """A column's commonest form, known by examples of which the first is the commonest text."""
+
     examples: list[str]
     #: Whether its digits name things and have one length, as those of a phone number do.
     is_code: bool
 
     def recast(self, group: list[str]) -> list[Recast]:
-        """For texts that share some other form."""
+        """Rewrite texts that share some other form in this one, as far as that can be done."""
         group = [text.strip() for text in group]
-        if self.is_code:
-            found = list(map(self._code, group))
-        elif DATE.fullmatch(self.examples[0]):
+        example = self.examples[0]
+        if DATE.fullmatch(example) and not self.is_code:
             found = self._dates(group)
         else:
-            found = list(
-                map(self._quantity if is_quantity(self.examples[0]) else self._range, group)
-            )
-        return [own if own.text else self._part(t) for own, t in zip(found, group, strict=True)]
+            way = self._quantity if is_quantity(example) else self._range
+            found = list(map(self._code if self.is_code else way, group))
+        return [
+            own if own.text else self._without_remark(t)
+            for own, t in zip(found, group, strict=True)
+        ]
 
-    def _part(self, text: str) -> Recast:
-        """A usual value with a remark, such as "7:10 p.m. (estimated)" or "7.4/10"."""
+    def _without_remark(self, text: str) -> Recast:
+        """Extract the one usual value from a text such as "7:10 p.m. (estimated)" or "7.4/10"."""
         bare = re.sub(r"/10+$", "", text)
         parts = self._pattern.findall(bare)
         # In "5 ft 9in" a number is only a part of the value.
         several = is_quantity(self.examples[0]) and len(DIGITS.findall(bare)) > 1
-        return (
-            Recast(parts[0]) if len(parts) == 1 and parts[0] != text and not several else Recast()
-        )
+        is_part = len(parts) == 1 and parts[0] != text and not several
+        return Recast(parts[0] if is_part else None)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
+        """A regular expression for any text in the usual form."""
+
         def any_like(run: re.Match[str]) -> str:
             if run[0].isdigit():
                 return rf"\d{{{len(run[0])}}}" if self.is_code else r"\d+"
@@ -96,6 +95,7 @@ class UsualForm:
         return Recast(own[1] + usual[2] + own[3]) if usual and own else Recast()
 
     def _dates(self, group: list[str]) -> list[Recast]:
+        """Parse dates by a format of their own, and write them in the usual one."""
         usual, own = self._date_format, Dates.fit(column := as_column(group))
         if not (usual and own):
             return [Recast()] * len(group)
@@ -118,10 +118,11 @@ class UsualForm:
         return Dates.fit(as_column(self.examples))
 
     def _quantity(self, text: str) -> Recast:
+        """The same amount in the usual style and unit, if its own unit can be told or converted."""
         style = self.style
         unit = (style.before + style.after).strip(" .")
-        if (usual := _seconds(f"1 {unit}")) and (seconds := _seconds(text)):
-            return Recast(style.write(seconds / usual), len(unit) > 1 and seconds % usual == 0)
+        if converted := self._converted(text):
+            return converted
         if not is_quantity(text) or math.isnan(number := style.read(text)):
             return Recast()
         own, same = DIGITS.sub("", text).strip(" .-+−()"), style.write(number)
@@ -129,9 +130,6 @@ class UsualForm:
         if own.lower() == unit.lower():
             return Recast(same, True) if own == unit or self._any_case else Recast()
         own, unit = own.lower(), unit.lower()
-        if metric := _METRIC.fullmatch(f"{own} {unit}"):
-            number *= 10.0 ** (_PREFIXES[metric[1]] - _PREFIXES[metric[3]])
-            return Recast(style.write(number) if self._is_plausible(number) else None)
         if len(unit) > LONG_TEXT / 2 and is_mistyped(own, unit):
             return Recast(same, True)
         if not self._is_plausible(number):
@@ -142,6 +140,19 @@ class UsualForm:
         # "12 ounces" is "12 oz", but "12 lb" is not "12 kg", nor "12 mg" "12 ml".
         spelt_out = own[0] == unit[:1] and min(len(own), len(unit)) < 4 <= max(len(own), len(unit))
         return Recast(same) if spelt_out or (len(own) > 1 and not unit) else Recast()
+
+    def _converted(self, text: str) -> Recast | None:
+        """From other units of the usual one's dimension, such as "2500 g" or "1 hr. 36 min."."""
+        _, usual = split_quantity(self.style.write(1)) or ("", "")
+        parts = _PART.findall(text)
+        units = [(split_quantity(part) or ("", ""))[1] for part in parts]
+        ratios = np.array([unit_ratio(unit, usual) for unit in units])
+        if _PART.sub("", text) or (ratios == 1).all() or np.isnan(ratios).any():
+            return None
+        number = float(ratios @ list(map(self.style.read, parts)))
+        if not self._is_plausible(number):
+            return Recast()
+        return Recast(self.style.write(number), number.is_integer())
 
     @cached_property
     def style(self) -> NumberStyle:
@@ -160,10 +171,3 @@ class UsualForm:
     def _is_plausible(self, number: float) -> bool:
         low, high = self._numbers
         return low - abs(low) / 2 <= number <= high + abs(high)
-
-
-def _seconds(text: str) -> float:
-    """Of a length of time in words, such as "1 hr. 36 min.". It is 0 for any other text."""
-    if _SPAN.sub("", text).strip(" ,."):
-        return 0
-    return sum(float(size) * _SECONDS[unit[0]] for size, unit in _SPAN.findall(text))

@@ -7,10 +7,10 @@ from itertools import chain, pairwise
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.auditing.cells import typed_value
-from critickit.auditing.far_values import FEWEST_VALUES, SHARP, breaches
+from critickit.auditing.far_values import breaches
 from critickit.auditing.finding import Finding, cell, shown, subject, title
-from critickit.auditing.rows import is_key
+from critickit.auditing.rows import is_class, is_key
+from critickit.auditing.thresholds import FEWEST_VALUES, SEVERAL, SHARP
 from critickit.core.arrays import Bools, Floats
 from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
@@ -22,7 +22,6 @@ SCREENED_ROWS = 2000
 BY_CHANCE = 0.15
 #: A rule may fail in this share of the rows that it concerns.
 MOST_EXCEPTIONS = 0.03
-MOST_PAIRS = 3
 
 
 def _pairs(
@@ -36,14 +35,10 @@ def _pairs(
             yield first, others
 
 
-def _amounts(columns: list[Column], kinds: tuple[str, ...]) -> list[Column]:
-    return [
-        each
-        for each in columns
-        if each.kind in kinds
-        and not is_key(each)
-        and len(np.unique(each.values[~each.missing])) > 4
-    ]
+def _amounts(columns: list[Column], *kinds: str) -> list[Column]:
+    """The columns of these kinds that measure something, and are neither keys nor flags."""
+    own = [each for each in columns if each.kind in kinds and not is_key(each)]
+    return [each for each in own if len(np.unique(each.values[~each.missing])) > SEVERAL]
 
 
 def broken_orders(columns: list[Column], seed: int) -> Iterator[tuple[Finding, Finding]]:
@@ -51,7 +46,7 @@ def broken_orders(columns: list[Column], seed: int) -> Iterator[tuple[Finding, F
 
     Either cell may be at fault, so each has a finding. The likelier comes first.
     """
-    amounts = _amounts(columns, ("number", "date", "duration"))
+    amounts = _amounts(columns, "number", "date", "duration")
     if not amounts:
         return
     sample = seeded_rows(len(amounts[0].values), SCREENED_ROWS, seed)
@@ -61,20 +56,19 @@ def broken_orders(columns: list[Column], seed: int) -> Iterator[tuple[Finding, F
     numbers: list[list[tuple[Finding, Finding]]] = []
     for high, lows in _pairs(amounts, amounts, columns):
         block = np.array([some[low] for low in lows])
-        shares, by_chance = (
-            _share_above(block, own) for own in (some[high], high.values[shuffled])
-        )
+        shares = _share_above(block, some[high])
+        by_chance = _share_above(block, high.values[shuffled])
         for place in np.flatnonzero((by_chance >= BY_CHANCE) & (SHARP * shares <= by_chance)):
             if lows[place].kind == high.kind and (found := list(_out_of_order(lows[place], high))):
                 (dates if high.kind == "date" else numbers).append(found)
     # Where many pairs of numbers cross, they are one quantity at several times or places.
-    yield from chain(*dates, *numbers if len(numbers) <= MOST_PAIRS else ())
+    yield from chain(*dates, *numbers if len(numbers) <= SEVERAL else ())
 
 
 def _share_above(block: Floats, values: Floats) -> Floats:
-    return np.asarray(
-        (block > values).sum(axis=1) / np.isfinite(block + values).sum(axis=1).clip(min=1)
-    )
+    """For each row of the block: the share of its values that exceed these, among those present."""
+    present = np.isfinite(block + values).sum(axis=1)
+    return np.asarray((block > values).sum(axis=1) / present.clip(min=1))
 
 
 def _out_of_order(low: Column, high: Column) -> Iterator[tuple[Finding, Finding]]:
@@ -107,9 +101,9 @@ def _out_of_order(low: Column, high: Column) -> Iterator[tuple[Finding, Finding]
 def broken_implications(columns: list[Column], gaps: dict[Column, list[int]]) -> Iterator[Finding]:
     """Amounts in a class that nearly always has none, such as a child allowance without a child."""
     amounts = [
-        each for each in _amounts(columns, ("number",)) if (each.values == 0).mean() > BY_CHANCE
+        each for each in _amounts(columns, "number") if (each.values == 0).mean() > BY_CHANCE
     ]
-    classes = [each for each in columns if amounts and _is_flag(each)]
+    classes = [c for c in columns if amounts and is_class(c) and len(c.levels) <= FEWEST_VALUES]
     for flag, near in _pairs(classes, amounts, columns):
         for value in np.unique(flag.values[~flag.missing]).tolist():
             inside, outside = flag.values == value, np.abs(flag.values - value) > 0
@@ -119,26 +113,15 @@ def broken_implications(columns: list[Column], gaps: dict[Column, list[int]]) ->
                 yield from _not_zero(flag, amount, inside & sound, outside & sound)
 
 
-def _is_flag(column: Column) -> bool:
-    if column.levels:
-        return 1 < len(column.levels) <= FEWEST_VALUES
-    return column.kind in ("number", "boolean") and bool(
-        np.isin(column.values[~column.missing], (0, 1)).all()
-    )
-
-
 def _not_zero(flag: Column, amount: Column, inside: Bools, outside: Bools) -> Iterator[Finding]:
+    """The exceptions to a rule that the amount is 0 ``inside`` a class, and common ``outside``."""
     some = amount.values != 0
-    rows = np.flatnonzero(inside & some)
-    if (
-        not 0 < len(rows) <= MOST_EXCEPTIONS * inside.sum()
-        or outside.sum() < SHARP * FEWEST_VALUES / 2
-    ):
+    rows, usual = np.flatnonzero(inside & some), amount.values[outside & some]
+    if not 0 < len(rows) <= MOST_EXCEPTIONS * inside.sum() or len(usual) < FEWEST_VALUES:
         return
-    # Elsewhere it is common, and a mere tendency would leave the exceptions small.
-    usual = amount.values[outside & some]
-    if len(usual) < max(2 * BY_CHANCE, 2 * SHARP * len(rows) / inside.sum()) * outside.sum():
+    if len(usual) / outside.sum() < 2 * max(BY_CHANCE, SHARP * len(rows) / inside.sum()):
         return
+    # A mere tendency would leave the exceptions small.
     if (middle := np.median(amount.values[rows])) <= 2 and middle < np.median(usual) / 2:
         return
     others = np.unique(flag.values[outside])
@@ -153,9 +136,8 @@ def _not_zero(flag: Column, amount: Column, inside: Bools, outside: Bools) -> It
     for row, is_flipped in zip(rows.tolist(), flipped.tolist(), strict=True):
         own, theirs = (flag, amount) if is_flipped else (amount, flag)
         text = f"{subject(own, row)}, but {subject(theirs, row)}, and {rule}."
-        meant = typed_value(own, witness if is_flipped else zero)
-        number = own.values[witness if is_flipped else zero] if own.kind == "number" else np.nan
-        yield Finding("dependency", row, text, 1, own, meant, False, number, (flag, amount))
+        finding = Finding("dependency", row, text, 1, own, rule=(flag, amount))
+        yield finding.suggesting(witness if is_flipped else zero)
 
 
 def misplaced_values(columns: list[Column]) -> Iterator[Finding]:
@@ -167,14 +149,12 @@ def misplaced_values(columns: list[Column]) -> Iterator[Finding]:
         splits = [_split(level, values) for level in left.typed.levels]
         ends_so = np.append([each is not None for each in splits], False)[left.typed.codes]
         rows = np.flatnonzero(ends_so & right.missing)
-        if len(rows) < 3 or ends_so[right.missing].mean() < SHARP * ends_so[~right.missing].mean():
+        elsewhere = ends_so[~right.missing].mean()
+        if len(rows) < SEVERAL or ends_so[right.missing].mean() < SHARP * elsewhere:
             continue
-        parts = [splits[code] or ("", "") for code in left.typed.codes[rows].tolist()]
-        known = set(left.levels)
-        if 3 * sum(head in known for head, _ in parts) < len(parts):
-            continue
-        sure = len(rows) >= FEWEST_VALUES and not ends_so[~right.missing].any()
-        for row, (head, tail) in zip(rows.tolist(), parts, strict=True):
+        sure = len(rows) >= FEWEST_VALUES and not elsewhere
+        for row in rows.tolist():
+            head, tail = splits[int(left.typed.values[row])] or ("", "")
             text = f"{subject(left, row)}, but {shown(tail)} belongs in its empty {title(right)}."
             for column, meant in ((left, head), (right, tail)):
                 yield Finding("misplaced", row, text, 1.5, column, meant, sure)

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.auditing.finding import quoted
+from critickit.auditing.finding import shown
 from critickit.auditing.worklist import Worklist
 from critickit.core.arrays import Ints
 from critickit.data.cells import cell_text
@@ -152,10 +152,10 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         olds |= {at: new for at, (_, new) in self.rewrites.get(name, {}).items() if at in olds}
         changes = [Change(at, name, old, value, "edit") for at, old in olds.items() if old != value]
         findings = work.about(name, positions)
-        shown = quoted(value) if isinstance(value, str) else cell_text(value) or "a gap"
+        text = shown(value) if isinstance(value, str) else cell_text(value) or "a gap"
         return Step(
             "edit",
-            f"Set {column_title(name)} to {shown} in {self._rows(positions)}",
+            f"Set {column_title(name)} to {text} in {self._rows(positions)}",
             changes,
             accepted=[number for number in findings if work.values[number] != value],
             rejected=[number for number in findings if work.values[number] == value],

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from critickit.auditing.cell_model import CLIP, ArcsinhScaler
-from critickit.core.arrays import Ints, Matrix
+from critickit.core.arrays import Floats, Ints, Matrix
 from critickit.core.blocks import is_lazy, row_keys
 from critickit.core.nearest_rows import NearestRows, nearest_rows
 from critickit.data import reporting
@@ -16,6 +16,7 @@ from critickit.data.contents import has_id_name, is_mostly_unique
 from critickit.data.encoding import Encoding, encode, encode_columns
 from critickit.data.index import SampleIndex
 from critickit.data.tables import Table
+from critickit.data.texts import NEARLY_ALL
 from critickit.data.usable import (
     CHECKABLE,
     WIDEST_TABLE,
@@ -23,15 +24,14 @@ from critickit.data.usable import (
     note_left_out,
     nothing_usable,
     offered,
-    warn_of_totals,
 )
 from critickit.report import Report, silenced
 
 #: The most 0s and 1s that classes may take before they are written more briefly.
 MOST_MARKS = 2**23
 NEIGHBOURS = 10
-#: A column of keys in which so many rows have their own holds IDs, some of them repeated.
-NEARLY_UNIQUE = 0.9
+#: A class with fewer rows is too rare to say what its rows look like.
+FEWEST_IN_CLASS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,19 +55,27 @@ class AuditedRows:
         """All the columns whose cells are checked."""
         return [*filter(None, [self.quantity or self.labels]), *self.features, *self.ids]
 
-    @property
-    def columns(self) -> list[Column]:
-        """Those that may be shown beside a finding: no e-mail addresses or phone numbers."""
-        return [column for column in self.checked if not is_private(column)]
-
 
 def is_private(column: Column) -> bool:
+    """Whether it holds e-mail addresses or phone numbers, which no evidence may show."""
     return column.content == "contact"
 
 
 def is_key(column: Column) -> bool:
     """Whether its numbers name things, as those of "brewery_id", "zip" and "phone" do."""
     return column.content in ("key", "contact") or has_id_name(column.name, or_postcode=True)
+
+
+def is_class(column: Column) -> bool:
+    """Whether it is categorical. A number that is only ever 0 or 1 is so too."""
+    return bool(column.levels or np.isin(column.values[~column.missing], (0, 1)).all())
+
+
+def common_classes(column: Column, most: int | None = MOST_LEVELS) -> Floats:
+    """The values of the commonest classes that have enough rows, in ascending order."""
+    classes, counts = np.unique(column.values[~column.missing], return_counts=True)
+    commonest = np.argsort(-counts, kind="stable")[:most]
+    return np.sort(classes[commonest[counts[commonest] >= FEWEST_IN_CLASS]])
 
 
 def table_rows(table: Table, report: Report) -> AuditedRows:
@@ -79,7 +87,6 @@ def _frame_rows(table: Table, report: Report) -> AuditedRows:
         raise nothing_usable(table)
     reporting.report_conversions(table, columns, report)
     note_left_out([each for each in table.columns if each not in columns], report)
-    warn_of_totals(table, report)
     ids = [] if table.hand_picked else list(filter(_is_id, columns))
     columns = [each for each in columns if each not in ids]
     # Row names such as "Rubens" say who a row is, and so tell it from its twin.
@@ -93,10 +100,11 @@ def _frame_rows(table: Table, report: Report) -> AuditedRows:
 
 
 def _is_id(column: Column) -> bool:
+    """Whether it identifies rows, even if a few of its values repeat."""
     if column.content != "key":
         return column.content == "id"
     values = column.values[~column.missing]
-    return len(np.unique(values)) >= NEARLY_UNIQUE * len(values)
+    return len(np.unique(values)) >= NEARLY_ALL * len(values)
 
 
 def _array_rows(table: Table, report: Report) -> AuditedRows:
@@ -153,17 +161,17 @@ def _compressed(columns: list[Column]) -> list[Column]:
 
 
 def _in_two_digits(column: Column) -> list[Column]:
-    """Fifty classes as two columns of eight, which take a third of the room and still differ."""
-    if len(column.levels) <= 8:
+    """Split many classes into two base-√n digits, whose one-hot columns take far less room."""
+    base = math.ceil(math.sqrt(len(column.levels)))
+    if 2 * base >= len(column.levels):
         return [column]
-    base = math.isqrt(len(column.levels) - 1) + 1
     digits = np.divmod(column.values, base)
     return [Column(column.name, "category", digit, tuple(range(base))) for digit in digits]
 
 
 @dataclass(frozen=True, eq=False)
 class NearRows:
-    """Exact copies count as one point, so that they cannot crowd out all other neighbours."""
+    """Nearest neighbours among distinct rows, so that exact copies crowd out no others."""
 
     firsts: Ints  # for each point, its first row
     copies: Ints  # for each row, its point

@@ -6,13 +6,18 @@ Each rule looks at the column's different texts and their counts, and never at i
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cdist
 
 from critickit.arguments import counted
-from critickit.auditing.finding import Cause, contrasted
+from critickit.auditing.finding import Cause, shown
+from critickit.auditing.thresholds import FEW, SEVERAL, SHARP
 from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import MOST_LEVELS
 from critickit.data.texts import spellings, tidied
@@ -26,7 +31,7 @@ FALSE_DISCOVERIES = 0.2
 #: A shorter text is too easily two edits from another, and one of half this length one edit.
 LONG_TEXT = 8
 
-Counts = dict[str, int]
+Counts = Counter[str]
 
 
 class Fault(NamedTuple):
@@ -38,7 +43,28 @@ class Fault(NamedTuple):
     sure: bool = False
 
 
+def only(counts: Counts, keep: Callable[[str], object]) -> Counts:
+    """The counts of the texts that pass a test."""
+    return Counter({text: count for text, count in counts.items() if keep(text)})
+
+
+def grouped(counts: Counts, key: Callable[[str], object]) -> list[Counts]:
+    """Group the texts by their key. Groups, and the texts in each, come commonest first."""
+    groups: dict[object, Counts] = defaultdict(Counter)
+    for text, count in counts.most_common():
+        groups[key(text)][text] = count
+    return sorted(groups.values(), key=Counter.total, reverse=True)
+
+
+def stray_spaces(counts: Counts) -> dict[str, Fault]:
+    """Texts with a space at an end, in a column where hardly any has one."""
+    padded = only(counts, lambda text: text != text.strip())
+    why, is_rare = "with a stray space", padded.total() <= FEW * counts.total()
+    return {text: Fault("spelling", why, text.strip()) for text in padded if is_rare}
+
+
 def misspellings(counts: Counts) -> dict[str, Fault]:
+    """Merge each text's variants first, so that abbreviations and typos see their full counts."""
     faults = _variants(counts)
     rest = Counter(counts)
     for text, fault in faults.items():
@@ -52,33 +78,24 @@ def misspellings(counts: Counts) -> dict[str, Fault]:
 
 def _beside(text: str, meant: str, counts: Counts, *, sure: bool) -> Fault:
     verb = "has" if counts[meant] == 1 else "have"
-    why = f"where {counted(counts[meant], 'row')} {verb} {contrasted(text, meant)[1]}"
+    why = f"where {counted(counts[meant], 'row')} {verb} {shown(meant, text)}"
     return Fault("spelling", why, meant, sure)
 
 
 def _variants(counts: Counts) -> dict[str, Fault]:
     """Texts that differ from a commoner one only in capitals, spaces, marks or small words."""
-    texts = sorted(counts, key=lambda text: (-counts[text], text != tidied(text)))
-    keys = dict(zip(texts, spellings(texts), strict=True))
+    keys = dict(zip(counts, spellings(list(counts)), strict=True))
     # Among names and titles, two that differ in a capital may well be two.
-    fewest = COMMONER if 2 * len(texts) > sum(counts.values()) else 2
-    usual: dict[str, str] = {}
-    faults = {}
-    for text in texts:
-        meant = usual.setdefault(keys[text], text)
-        if meant == text and counts[texts[0]] >= COMMONER:
-            meant = usual.setdefault(f"\0{_fingerprint(text) or text}", text)
-            usual[keys[text]] = meant
-        ratio, spaces = counts[meant] / counts[text], tidied(text) == meant
+    fewest, faults = COMMONER if 2 * len(counts) > counts.total() else 2, {}
+    for group in grouped(counts, lambda text: _fingerprint(tidied(text)) or keys[text]):
+        meant = max(group, key=lambda text: (counts[text], text == tidied(text)))
         # A tidy text is right, even where most rows have a stray space.
-        if text in (meant, tidied(meant)) or not (spaces or counts[meant] >= fewest):
-            continue
-        if keys[text] == keys[meant]:
+        for text in (each for each in group if each not in (meant, tidied(meant))):
+            ratio, alike = counts[meant] / counts[text], keys[text] == keys[meant]
             # Capitals that many rows share may be a convention of their own.
-            sure = spaces or (ratio >= 2 * COMMONER and meant == tidied(meant))
-            faults[text] = _beside(text, meant, counts, sure=sure)
-        elif ratio >= 2:
-            faults[text] = _beside(text, meant, counts, sure=False)
+            sure = tidied(text) == meant or (alike and ratio >= SHARP and meant == tidied(meant))
+            if sure or (counts[meant] >= fewest and (alike or ratio >= 2)):
+                faults[text] = _beside(text, meant, counts, sure=sure)
     return faults
 
 
@@ -94,11 +111,12 @@ _CODE = re.compile(r".|[A-Z]{2,3}|[IVX]+[A-Ca-c]?")
 
 
 def _plain(text: str) -> str:
+    """In lower case, and without accents, spaces or punctuation."""
     return _PUNCTUATION.sub("", unicodedata.normalize("NFD", text.strip().casefold()))
 
 
 def _fingerprint(text: str) -> str:
-    """What "The Miller & Stone Co." shares with "Miller and Stone". Short codes have none."""
+    """A key that "The Miller & Stone Co." shares with "Miller and Stone". Short codes have none."""
     plain = _plain(_SMALL_WORDS.sub("", text.strip().casefold()).replace("&", "and"))
     is_code = sum(map(str.isalpha, plain)) < LONG_TEXT / 2
     return "" if is_code else " ".join([plain, *_NUMBERS.findall(text)])
@@ -115,14 +133,14 @@ def _abbreviations(counts: Counts) -> dict[str, tuple[str, bool]]:
             pairs[short] = full[0]
     in_short, in_full = (sum(counts[text] for text in side) for side in (pairs, pairs.values()))
     distinct = len({*pairs, *pairs.values()}) == 2 * len(pairs)
-    if len(pairs) < 2 or not distinct or 2 * (in_short + in_full) <= sum(counts.values()):
+    if len(pairs) < 2 or not distinct or 2 * (in_short + in_full) <= counts.total():
         return {}
     swaps = pairs.items() if in_full >= in_short else zip(pairs.values(), pairs, strict=True)
     return {text: (meant, False) for text, meant in swaps}
 
 
 def _abbreviates(short: str, full: str) -> bool:
-    """By the start of one word, or the initials of several: "USA" stands for "United States"."""
+    """Whether it is the start of one word or the initials of several, as "US" is."""
     own, words = _plain(short), full.casefold().split()
     if not (own.isalpha() and len(own) < LONG_TEXT / 2 and "".join(words).isalpha()):
         return False
@@ -137,29 +155,26 @@ def _typos(counts: Counts) -> dict[str, tuple[str, bool]]:
     In a column of first names, different values are that close all the time. So each suspect gets
     the number of such pairs that chance would give, and Benjamini and Hochberg's rule decides.
     """
-    texts = sorted(counts, key=lambda text: -counts[text])
+    texts = [text for text, _ in counts.most_common()]
     sizes = np.array([counts[text] for text in texts], float)
     if not (suspects := dict(_suspects(texts, sizes))):
         return {}
     innocent = np.ones(len(texts), bool)
     innocent[list(suspects)] = False
-    scale = np.log2([len(text) + 1 for text in texts]).astype(np.intp)
-    rates: dict[tuple[int, int], float] = {}
-    chance = {}
+    # Short texts are close by chance more often, so each is set against those of about its length.
+    scale, chance = np.log2([len(text) + 1 for text in texts]).astype(np.intp), {}
+    rates = cache(lambda own: _closeness(list(compress(texts, innocent & (scale == own)))))
     for rare, (common, edits, _) in suspects.items():
-        peers = innocent & (scale == scale[common])
-        if (key := (scale[common], edits)) not in rates:
-            rates[key] = _closeness([texts[each] for each in np.flatnonzero(peers)], edits)
-        as_common = np.count_nonzero(peers & (sizes >= sizes[common]))
-        far_rarer = np.count_nonzero(peers & (sizes * COMMONER <= sizes[common]))
-        chance[rare] = rates[key] * as_common * far_rarer
+        peers = sizes[innocent & (scale == scale[common])]
+        as_common, far_rarer = peers >= sizes[common], peers * COMMONER <= sizes[common]
+        chance[rare] = rates(scale[common])[edits] * as_common.sum() * far_rarer.sum()
     ranked = sorted(chance, key=chance.__getitem__)
     passing = [k for k, rare in enumerate(ranked, 1) if chance[rare] <= FALSE_DISCOVERIES * k]
     ranked = ranked[: max(passing, default=0)]
 
     # A text that is mistyped in three ways is mistyped often: any rare one like it is a typo too.
     tally = Counter(suspects[rare][0] for rare in ranked)
-    prone = [common for common, count in tally.items() if count >= 3]
+    prone = [common for common, count in tally.items() if count >= SEVERAL]
     # Where rare values are usual, as among towns, one that is a letter off may be real.
     closed = bool(np.count_nonzero(innocent & (sizes < COMMONER)) <= 2 * len(ranked))
     typos = {}
@@ -168,14 +183,14 @@ def _typos(counts: Counts) -> dict[str, tuple[str, bool]]:
         text, meant = texts[rare], texts[common]
         # Letters that are doubled or swapped, or one in a long name, seldom make another value.
         same_letters = sorted(_DOUBLED.sub("", text)) == sorted(_DOUBLED.sub("", meant))
-        ratio = 2 * COMMONER if same_letters or len(meant) >= LONG_TEXT else COMMONER**2
+        ratio = SHARP if same_letters or len(meant) >= LONG_TEXT else COMMONER**2
         lone = edits <= 1 and len(meant) > LONG_TEXT / 2 and sizes[common] >= ratio * sizes[rare]
         sure = (closed and (lone or common in prone)) or (lone and same_letters)
         is_plural = text.lower().rstrip("s") == meant.lower().rstrip("s") and not same_letters
         typos[text] = meant, bool(sure and not (rivals or is_plural))
     for common in prone:
         meant = texts[common]
-        for rare in np.flatnonzero(innocent & (2 * COMMONER * sizes <= sizes[common])).tolist():
+        for rare in np.flatnonzero(innocent & (SHARP * sizes <= sizes[common])).tolist():
             if len(meant) >= LONG_TEXT and is_mistyped(texts[rare], meant):
                 typos.setdefault(texts[rare], (meant, closed and len(texts[rare]) == len(meant)))
     return typos
@@ -183,8 +198,6 @@ def _typos(counts: Counts) -> dict[str, tuple[str, bool]]:
 
 def is_slip(text: str, meant: str) -> bool:
     """Whether a slip of the hand could turn one text into the other."""
-    from rapidfuzz.distance import OSA
-
     numbers = [_NUMBERS.findall(each) for each in (text, meant)]
     if numbers[0] != numbers[1] and (all(numbers) or len(text) != len(meant)):
         return False  # "site 11" and "site 12"
@@ -202,8 +215,6 @@ def is_slip(text: str, meant: str) -> bool:
 
 def is_mistyped(text: str, meant: str) -> bool:
     """For a text that is already suspect: whether it is this one, damaged, and no other value."""
-    from rapidfuzz.distance import OSA
-
     if len(meant) < 2 or _NO_ALPHABET.search(text + meant):
         return False
     if _NUMBERS.sub("", text) == _NUMBERS.sub("", meant):
@@ -218,7 +229,7 @@ def is_mistyped(text: str, meant: str) -> bool:
 
 
 def _suspects(texts: list[str], sizes: Ints) -> Iterator[tuple[int, tuple[int, int, int]]]:
-    """For each rare text's place: that of the text it is a slip of, the edits, and its rivals."""
+    """Yield each candidate typo's place, with its target's, the edits, and the rival targets."""
     common = np.flatnonzero(sizes >= COMMONER)[:MOST_COMPARED]
     rare = np.flatnonzero(COMMONER * sizes**2 <= sizes.max(initial=0))
     if not rare.size:
@@ -240,18 +251,15 @@ def _suspects(texts: list[str], sizes: Ints) -> Iterator[tuple[int, tuple[int, i
                     break
 
 
-def _closeness(texts: list[str], edits: int) -> float:
-    """The share of the pairs of these texts that lie within so many edits, with a weak prior."""
+def _closeness(texts: list[str]) -> list[float]:
+    """The shares of the pairs of these texts within 0, 1 and 2 edits, with a weak prior."""
     some = texts[:: len(texts) // MOST_COMPARED + 1]
-    close = np.count_nonzero(np.triu(_distances(some, some) <= edits, 1))
-    return (close + 0.25) / (len(some) ** 2 / 2 + 25) if edits else 0
+    edits = _distances(some, some)[np.triu_indices(len(some), 1)]
+    return [0, *(((edits <= most).sum() + 0.25) / (len(some) ** 2 / 2 + 25) for most in (1, 2))]
 
 
 def _distances(texts: list[str], others: list[str]) -> Ints:
-    """Edits up to 2, with a swap of two letters as one. It is 3 between different numbers."""
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import cdist
-
+    """Optimal string alignment distances up to 2. Others, and different numbers, have 3."""
     edits = cdist(
         texts, others, scorer=OSA.distance, processor=_plain, score_cutoff=2, dtype=np.uint8
     )

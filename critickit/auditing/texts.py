@@ -2,7 +2,8 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import reduce
 from itertools import takewhile
@@ -10,11 +11,11 @@ from itertools import takewhile
 import numpy as np
 
 from critickit.arguments import counted
-from critickit.auditing.cells import typed_value
-from critickit.auditing.far_values import FEW, few
-from critickit.auditing.finding import Cause, Finding, cell, contrasted, subject, title
+from critickit.auditing.cells import text_counts, typed_value
+from critickit.auditing.finding import Cause, Finding, cell, shown, subject, title
 from critickit.auditing.forms import is_kind_of_code, odd_forms
-from critickit.auditing.spellings import Counts, Fault, misspellings
+from critickit.auditing.spellings import Counts, Fault, misspellings, only, stray_spaces
+from critickit.auditing.thresholds import FEW, SEVERAL, few
 from critickit.core.arrays import Bools
 from critickit.data import texts
 from critickit.data.columns import Column
@@ -31,8 +32,6 @@ SERIOUSNESS: dict[Cause, float] = {
     "placeholder": 0.5,
     "constant": 0.25,
 }
-#: With fewer rows, one that differs from all the others is no surprise. Numbers need more.
-FEWEST_CONSTANT, FEWEST_FLAGGED = 30, 100
 _WANTED = {"date": "dates", "time": "times of day"}
 #: What programs write for a gap. A person's "unknown" or "not applicable" may be an answer.
 _MACHINE_GAP = re.compile(r"(?i)\s*(?:n/a|#n/?a|nan|null|\(null\)|\?+|#\S+[!?]|)\s*")
@@ -41,7 +40,7 @@ _SYMBOL = re.compile("[+<>=$]|[^\0-\xa0\u2000-\u2027]")
 
 
 def column_findings(column: Column) -> Iterator[Finding]:
-    """At most one a cell."""
+    """Find the faults that a column shows by itself, at most one a cell."""
     typed, coded = column.typed, _coded_gaps(column)
     for row in (rows := np.flatnonzero(coded).tolist()):
         text = f"{subject(column, row)}, a code for no value."
@@ -53,7 +52,7 @@ def column_findings(column: Column) -> Iterator[Finding]:
         return
     faults = _faults(column, source, coded)
     sentences = {
-        level: f"{title(column)} is {contrasted(level, fault.meant)[0]}, {fault.why}."
+        level: f"{title(column)} is {shown(level, fault.meant)}, {fault.why}."
         for level, fault in faults.items()
     }
     for row in np.flatnonzero(_holding(source, faults) & ~coded).tolist():
@@ -64,14 +63,15 @@ def column_findings(column: Column) -> Iterator[Finding]:
 
 def blanks(column: Column) -> Bools:
     """The rows that hold a word for no value."""
-    return _holding(column.typed, _placeholders(_counts(column.typed)))
+    return _holding(column.typed, _placeholders(text_counts(column.typed)))
 
 
 def _faults(column: Column, source: Column, coded: Bools) -> dict[str, Fault]:
-    counts = _counts(source)
-    words = {text: counts.pop(text) for text in _placeholders(counts)}
+    """What is wrong with each faulty text of the ``source``: the column as typed, or its strays."""
+    counts = text_counts(source)
+    words = Counter({text: counts.pop(text) for text in _placeholders(counts)})
     damaged = _garbled(counts)
-    counts = {text: count for text, count in counts.items() if text not in damaged}
+    counts = only(counts, lambda text: text not in damaged)
     faults = odd_forms(counts, column) if counts else {}
     if column.levels and column.content != "prose":
         for text, typo in misspellings(counts).items():
@@ -79,15 +79,12 @@ def _faults(column: Column, source: Column, coded: Bools) -> dict[str, Fault]:
     elif column.strays:
         faults = _strays(column, source, ~coded, counts) | faults
         faults = {text: own for text, own in faults.items() if text not in words}
-    return faults | damaged | _spare_words(words, len(column.values))
+    faults = (stray_spaces(counts) if column.levels else {}) | faults
+    return faults | damaged | _odd_placeholders(words, len(column.values))
 
 
-def _counts(column: Column) -> Counts:
-    levels = zip(column.levels, column.counts.tolist(), strict=True) if column.levels else ()
-    return {level: count for level, count in levels if count and isinstance(level, str)}
-
-
-def _holding(column: Column, chosen: "dict[str, Fault] | list[str]") -> Bools:
+def _holding(column: Column, chosen: Collection[str]) -> Bools:
+    """The rows that hold any of these texts."""
     if not chosen:
         return np.zeros(len(column.values), bool)
     wanted = set(chosen)
@@ -99,9 +96,8 @@ def _coded_gaps(column: Column) -> Bools:
     earlier = list(takewhile(lambda step: not isinstance(step, MissingCodes), column.conversions))
     if len(earlier) == len(column.conversions):
         return np.zeros(len(column.values), bool)
-    return (
-        column.missing & ~reduce(lambda own, step: step.apply(own), earlier, column.typed).missing
-    )
+    before = reduce(lambda own, step: step.apply(own), earlier, column.typed)
+    return column.missing & ~before.missing
 
 
 def _strays(column: Column, source: Column, rows: Bools, counts: Counts) -> dict[str, Fault]:
@@ -134,21 +130,19 @@ def _placeholders(counts: Counts) -> list[str]:
         for text in filter(texts.is_placeholder, counts)
         if text not in values and not _SYMBOL.search(text)
     ]
-    common = max(sum(counts.values()) / 200, 1)
+    common = max(FEW / 2 * counts.total(), 1)
     return [text for text in found if text.lower() != "none" or counts[text] <= common]
 
 
-def _spare_words(words: Counts, rows: int) -> dict[str, Fault]:
-    """All but the column's one regular word for a gap. Several regular words may be answers."""
+def _odd_placeholders(words: Counts, rows: int) -> dict[str, Fault]:
+    """Flag placeholders, but for the one regular word for a gap and long ones that are answers."""
     # A person's word, such as "unknown", is regular as soon as it is repeated.
-    regular = [
-        text
-        for text in sorted(words, key=lambda text: -words[text])
-        if words[text] >= (few(rows) if _MACHINE_GAP.fullmatch(text) else max(FEW * rows, 2))
-    ]
+    machine = set(filter(_MACHINE_GAP.fullmatch, words))
+    fewest = {True: few(rows), False: max(FEW * rows, 2)}
+    regular = [text for text, count in words.most_common() if count >= fewest[text in machine]]
     why = "which stands for no value"
     return {
-        text: Fault("placeholder", why, None, bool(_MACHINE_GAP.fullmatch(text)))
+        text: Fault("placeholder", why, None, text in machine)
         for text in words
         if text not in regular[:1]
         and (text not in regular or sum(map(str.isalpha, text)) <= len("null"))
@@ -170,7 +164,7 @@ def _garbled(counts: Counts) -> dict[str, Fault]:
     """Texts that a program damaged: by its encoding, by escaping, or by taking them for dates."""
     faults = {}
     for text in filter(_GARBLED.search, counts):
-        whole = not _GARBLED.search(meant := _mended(text))
+        whole = not _GARBLED.search(meant := _decoded(text))
         why = "which was garbled by a wrong encoding or by escaping"
         # Lost characters cannot be brought back, but the rest of the text is worth keeping.
         faults[text] = Fault("garbled", why, re.sub("\ufffd+", "?", meant), whole)
@@ -181,7 +175,8 @@ def _garbled(counts: Counts) -> dict[str, Fault]:
     return faults
 
 
-def _mended(text: str) -> str:
+def _decoded(text: str) -> str:
+    """Undo mojibake (UTF-8 that was read as Latin-1), HTML entities and escaped quotes."""
     for encoding in ("cp1252", "latin-1"):
         with suppress(UnicodeError):
             text = text.encode(encoding).decode()
@@ -189,7 +184,7 @@ def _mended(text: str) -> str:
 
 
 def _as_range(text: str) -> str:
-    """What becomes "11-Sep" in a spreadsheet is "11-9"."""
+    """Undo a spreadsheet's conversion to a date: "11-Sep" was "11-9"."""
     return re.sub(_MONTHS, lambda month: str(_MONTHS.split("|").index(month[0]) + 1), text)
 
 
@@ -198,15 +193,14 @@ def lone_values(columns: list[Column]) -> list[Finding]:
     found = []
     for column in columns:
         rows = np.flatnonzero(~column.missing)
-        if len(rows) < (FEWEST_CONSTANT if len(column.levels) else FEWEST_FLAGGED):
+        if FEW * len(rows) < 1:
             continue
         usual = float(np.median(column.values[rows[:3]]))
         if len(lone := rows[column.values[rows] != usual]) != 1:
             continue
         row, other = int(lone[0]), int(rows[rows != lone[0]][0])
-        meant = typed_value(column, other)
         alike = int(np.count_nonzero(column.typed.values == column.typed.values[other]))
         text = f"{subject(column, row)}, where {alike:,} other rows have {cell(column, other)}."
-        level, number = SERIOUSNESS["constant"], usual if column.kind == "number" else np.nan
-        found.append(Finding("constant", row, text, level, column, meant, expected=number))
-    return found if len(found) <= 3 else []
+        finding = Finding("constant", row, text, SERIOUSNESS["constant"], column)
+        found.append(finding.suggesting(other))
+    return found if len(found) <= SEVERAL else []

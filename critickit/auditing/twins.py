@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from critickit.arguments import counted, listed
-from critickit.auditing.far_values import few
 from critickit.auditing.finding import Finding, subject
 from critickit.auditing.rows import AuditedRows, NearRows
 from critickit.auditing.spellings import LONG_TEXT, is_slip
 from critickit.auditing.texts import blanks
+from critickit.auditing.thresholds import FEWEST_VALUES, SEVERAL, UNLIKELY, few
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.core.blocks import row_keys
 from critickit.core.nearest_rows import NearestRows
@@ -27,11 +27,8 @@ from critickit.report import Report
 TABLE_RATIO, VECTOR_RATIO = 0.07, 0.2
 #: In a table with text, chance explains no repeat unless it would give this many.
 CHANCE_REPEATS = 0.1
+#: The seriousness of each kind of twin. Labels that conflict add to it.
 EXACT, NEAR, CONFLICTING = 0.5, 0.1, 3.0
-#: A row may have this many near repeats, and is measured against the neighbour after them.
-MOST_NEAR = 3
-#: The number of near repeats that chance may give in a whole table.
-CHANCE_PAIRS = 0.01
 #: A table is coarse when this share of its different rows are one cell away from another.
 COARSE_SHARE = 0.1
 _NUMBERING_NAME = re.compile(r"(?i)(^|[\W_])(no|nr|key|ref|sku|uuid)$|[\W_](number|code)$")
@@ -45,6 +42,7 @@ class Twins:
 
 
 def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
+    """Find exact and near duplicates. Those that chance explains get a note, and no finding."""
     rows = np.arange(len(near.copies))
     names = [column for column in audited.features if column not in audited.measured]
     cells = np.column_stack([near.copies, *(column.values for column in names)])
@@ -54,32 +52,29 @@ def find_twins(audited: AuditedRows, near: NearRows, report: Report) -> Twins:
     if not (earlier >= 0).any():
         return Twins(earlier, rows, [])
 
+    # A repeat of a row's ID too is never chance.
     keys = (each.values[~exact] for each in audited.checked if each.content in ("id", "key"))
-    identified = any(len(np.unique(own)) == len(own) for own in keys)
-    same = exact.copy()
+    same_id = exact & any(len(np.unique(own)) == len(own) for own in keys)
     for column in audited.ids:
-        same &= ~(np.abs(column.values - column.values[first]) > 0)
+        same_id &= ~_differs(column, first)
     copies = _copies(audited, first)
-    chance = _by_chance(audited, earlier, first) | _are_bare(audited.features)
+    chance = _by_chance(audited, earlier, first) | _are_sparse(audited.features)
     if copies is not None:
         chance |= exact & ((copies == rows) | _are_frequencies(first))
-    chance &= (earlier >= 0) & ~(same & identified)
+    chance &= (earlier >= 0) & ~same_id
     earlier[chance & ~exact] = -1
     telling = (earlier >= 0) & ~chance
     originals = np.where(telling & exact, first, rows) if copies is None else copies
     if repeats := int((chance & exact).sum()):
         report.note(f"Passed over {counted(repeats, 'repeated row')}, which chance explains.")
 
-    conflicting = np.zeros(len(rows), bool)
-    if (labels := audited.labels) and not audited.quantity:
-        conflicting = np.abs(labels.values - labels.values[earlier]) > 0
-    usual = few(len(rows))
-    for inexact, most in ((~exact, usual), (~same, 2 * max(usual, FEWEST_REPEATED))):
-        if (close := int((telling & inexact).sum())) > most:
-            report.note(f"Passed over {close:,} rows that are nearly another: that is usual here.")
-            telling &= ~inexact | conflicting
+    labels = None if audited.quantity else audited.labels
+    conflicting = _differs(labels, earlier) if labels else np.zeros(len(rows), bool)
+    if (close := int((telling & ~exact).sum())) > few(len(rows)):
+        report.note(f"Passed over {close:,} rows that are nearly another: that is usual here.")
+        telling &= exact | conflicting
     findings = [
-        _finding(audited, row, int(earlier[row]), exact[row], conflicting[row], identified)
+        _finding(audited, row, int(earlier[row]), exact[row], conflicting[row], same_id[row])
         for row in np.flatnonzero(telling).tolist()
     ]
     return Twins(earlier, originals, findings)
@@ -89,7 +84,13 @@ def _are_frequencies(first: Ints) -> bool:
     """Whether some records repeat often while most never do. Rows copied by mistake form pairs."""
     sizes = np.bincount(first)
     sizes = sizes[sizes > 0]
-    return bool(np.median(sizes) == 1 and 3 * (sizes[sizes > 2] - 1).sum() > (sizes - 1).sum())
+    repeats, beyond_pairs = (sizes - 1).sum(), (sizes[sizes > 2] - 1).sum()
+    return bool(np.median(sizes) == 1 and SEVERAL * beyond_pairs > repeats)
+
+
+def _differs(column: Column, others: Ints) -> Bools:
+    """For each row: whether it and the other row have different values. A gap differs from none."""
+    return np.asarray(np.abs(column.values - column.values[others]) > 0)
 
 
 def _first_copies(cells: Floats) -> Ints:
@@ -100,16 +101,14 @@ def _first_copies(cells: Floats) -> Ints:
 
 def _near_repeats(audited: AuditedRows, near: NearRows, names: list[Column], cells: Floats) -> Ints:
     """For each row, an earlier one with nearly its point and its texts, or with one typo, or −1."""
-    close = near_repeats(near.nearest, VECTOR_RATIO if audited.has_vectors else TABLE_RATIO)
+    close = _close_pairs(near.nearest, VECTOR_RATIO if audited.has_vectors else TABLE_RATIO)
     earlier = np.where(close < 0, -1, near.firsts[close])[near.copies]
     for column in names:
-        earlier[np.abs(column.values - column.values[earlier]) > 0] = -1
+        earlier[_differs(column, earlier)] = -1
     for place, column in enumerate(names, 1):
         first = _first_copies(np.delete(cells, place, axis=1))
         # Only a pair that the other columns single out, in texts too long to be alike by chance.
-        pairs = (np.bincount(first)[first] == 2) & (
-            np.abs(column.values - column.values[first]) > 0
-        )
+        pairs = (np.bincount(first)[first] == 2) & _differs(column, first)
         for row in np.flatnonzero(pairs).tolist():
             own, theirs = column.written(row), column.written(first[row])
             if len(theirs) >= LONG_TEXT and is_slip(own, theirs):
@@ -127,25 +126,23 @@ def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
         rows = np.flatnonzero(earlier < 0)
         cells = np.column_stack([column.values[rows] for column in audited.features])
         # People who share a name seldom share a street, whereas close measurements go together.
-        listing = audited.features != audited.measured and (earlier >= 0).mean() <= COARSE_SHARE
-        chance[rows] = repeats_by_chance(cells, CHANCE_REPEATS if listing else 0)
+        has_text = audited.features != audited.measured
+        chance[rows] = repeats_by_chance(cells, CHANCE_REPEATS if has_text else 0)
         # Columns that go together repeat a record more often than independent ones would.
-        agreements = [
-            np.sum((np.unique(own, return_counts=True)[1] / len(own)) ** 2) for own in cells.T
-        ]
-        expected = np.prod(agreements) * len(rows) ** 2 / 2
-        chance |= not listing and expected > 2 * CHANCE_PAIRS * (len(first) - len(rows))
+        shares = (np.unique(own, return_counts=True)[1] / len(own) for own in cells.T)
+        expected = np.prod([each @ each for each in shares]) * len(rows) ** 2 / 2
+        chance |= not has_text and expected > 2 * UNLIKELY * (len(first) - len(rows))
     return np.where(earlier[first] < 0, chance[first], chance[earlier[first]])
 
 
-def _are_bare(columns: list[Column]) -> Bools | bool:
+def _are_sparse(columns: list[Column]) -> Bools | bool:
     """The rows that gaps and zeros leave with a value or two, and so are easily alike."""
     filled = sum(np.abs(each.values + bool(each.levels)) > 0 for each in columns)
-    return filled < min(3, np.median(filled))
+    return filled < min(SEVERAL, np.median(filled))
 
 
 def _copies(audited: AuditedRows, first: Ints) -> Ints | None:
-    """Where enough rows repeat to tell by their number: each row's original, or itself."""
+    """Each row's original by ``find_copies``, or None if too few records repeat for its test."""
     rows = np.arange(len(first))
     if audited.has_vectors or len(np.unique(first[first != rows])) < FEWEST_REPEATED:
         return None
@@ -154,7 +151,7 @@ def _copies(audited: AuditedRows, first: Ints) -> Ints | None:
 
 
 def _finding(
-    audited: AuditedRows, row: int, other: int, exact: bool, conflicting: bool, identified: bool
+    audited: AuditedRows, row: int, other: int, exact: bool, conflicting: bool, same_id: bool
 ) -> Finding:
     text = f"It {'repeats' if exact else 'nearly repeats'} row {audited.index.name(other)}"
     seriousness = EXACT if exact else NEAR
@@ -166,8 +163,7 @@ def _finding(
         seriousness += CONFLICTING
     elif exact and differing:
         text += f" in all but {listed(differing)}"
-    # Two observations may be alike by chance, but they do not have one ID.
-    sure = bool(identified and exact and not (differing or conflicting))
+    sure = bool(same_id and not (differing or conflicting))
     return Finding("twin", row, f"{text}.", seriousness, sure=sure, twin=other)
 
 
@@ -177,7 +173,7 @@ def shared_ids(audited: AuditedRows, twins: Twins) -> Iterator[Finding]:
         rows = np.flatnonzero(~column.missing & ~blanks(column) & (twins.earlier < 0))
         first = rows[_first_copies(column.values[rows, None])]
         later = rows != first
-        if not 0 < later.sum() <= min(few(len(rows)), len(rows) / FEWEST_REPEATED):
+        if not 0 < later.sum() <= min(few(len(rows)), len(rows) / FEWEST_VALUES):
             continue
         alone = int(np.count_nonzero(pd.Series(column.typed.values).value_counts() == 1))
         for row, other in zip(rows[later].tolist(), first[later].tolist(), strict=True):
@@ -189,7 +185,7 @@ def shared_ids(audited: AuditedRows, twins: Twins) -> Iterator[Finding]:
 
 
 def _identifies(column: Column) -> bool:
-    """By its name, or because it holds codes such as "INV-0042"."""
+    """Whether it is meant to identify rows: by its name, or by codes such as "INV-0042"."""
     if column.content in ("id", "key") or has_id_name(column.name):
         return True
     examples = texts.examples_of(column.levels)
@@ -199,26 +195,27 @@ def _identifies(column: Column) -> bool:
     return (whole or column.content == "names") and bool(_NUMBERING_NAME.search(str(column.name)))
 
 
-def near_repeats(nearest: NearestRows, largest_ratio: float) -> Ints:
-    """For rows that all differ: an earlier near repeat or −1.
+def _close_pairs(nearest: NearestRows, largest_ratio: float) -> Ints:
+    """A distance-ratio test on rows that all differ. Returns each one's earlier near repeat, or −1.
 
     In m dimensions, chance puts one neighbour within r times the distance of the next with
-    probability r^m. The estimate of m is Levina and Bickel's, from the farther neighbours.
+    probability r^m. The estimate of m is Levina and Bickel's, from the farther neighbours, since
+    a row may have several near repeats.
     """
-    count, k = nearest.rows.shape
-    if k <= MOST_NEAR + 1:
+    (count, k), most = nearest.rows.shape, SEVERAL
+    if k <= most + 1:
         return np.full(count, -1)
     distances = np.maximum(nearest.distances, 1e-150)
-    growth = np.log(distances[:, -1:] / distances[:, MOST_NEAR:-1])
-    steps = (1 / np.arange(MOST_NEAR + 1, k))[::-1].cumsum()[::-1]
+    growth = np.log(distances[:, -1:] / distances[:, most:-1])
+    steps = (1 / np.arange(most + 1, k))[::-1].cumsum()[::-1]
     dimension = steps.sum() / max(growth.sum(axis=1).mean(), 1e-9)
-    limit = min(largest_ratio, (CHANCE_PAIRS / count) ** (1 / dimension))
+    limit = min(largest_ratio, (UNLIKELY / count) ** (1 / dimension))
 
     # Two rows that are far from all others are close only by comparison.
-    following = np.minimum(distances[:, 1 : MOST_NEAR + 1], np.median(distances[:, MOST_NEAR]))
-    jumps = distances[:, :MOST_NEAR] < limit * following
+    following = np.minimum(distances[:, 1 : most + 1], np.median(distances[:, most]))
+    jumps = distances[:, :most] < limit * following
     before_a_jump = np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1]
-    usable = before_a_jump & (nearest.rows[:, :MOST_NEAR] < np.arange(count)[:, None])
+    usable = before_a_jump & (nearest.rows[:, :most] < np.arange(count)[:, None])
     chosen = np.arange(count), usable.argmax(axis=1)
     return np.where(usable.any(axis=1), nearest.rows[chosen], -1)
 

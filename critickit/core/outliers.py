@@ -51,7 +51,8 @@ def tail_cuts(ordered: Floats) -> Ints:
     sums = np.append(0, logs.cumsum())
     scales = (sums[ends] - sums[after]) / np.maximum(ends - after, 1) - logs[ends]
     jumps, least = logs[cuts - 1] - logs[after], np.log(FAR * (1 + FEW_ROWS / len(ordered)))
-    return cuts[(jumps > np.maximum(least, TAIL_SCALES * scales)) & (steps[cuts - 1] > 0)]
+    is_far = (jumps > np.maximum(least, TAIL_SCALES * scales)) & (steps[cuts - 1] > 0)
+    return 1 + np.flatnonzero(is_far)
 
 
 def nearest_power(ratios: Floats | float) -> Floats:

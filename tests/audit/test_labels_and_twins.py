@@ -12,6 +12,12 @@ from critickit.core import nearest_rows
 from tests.audit.data import blobs, examined, findings, made_up_names, parcels
 
 
+@pytest.fixture(autouse=True)
+def few_landmarks(monkeypatch):
+    """Their eigenvectors are nearly all that small data costs."""
+    monkeypatch.setattr(label_votes, "LANDMARKS", 120)
+
+
 @pytest.mark.parametrize("columns", [5, 80])
 def test_flipped_labels_are_the_findings(columns):
     rows, true = blobs(columns=columns)
@@ -57,7 +63,7 @@ def test_unlabelled_rows_stay_and_are_checked_for_all_else():
     ("labels", "cause"),
     [
         (np.zeros(300), "fewer than two classes"),
-        ([f"class {row}" for row in range(300)], "300 rows hold 300 classes"),
+        ([f"class {row}" for row in range(300)], "fewer than two classes with enough rows"),
     ],
 )
 def test_labels_that_cannot_be_checked_say_why(labels, cause):
@@ -65,6 +71,15 @@ def test_labels_that_cannot_be_checked_say_why(labels, cause):
         found = audit(blobs()[0], labels=labels)
     assert found.label_doubt.isnull().all()
     assert findings(found).empty
+
+
+def test_among_very_many_classes_the_common_ones_are_checked():
+    rows, labels = blobs()
+    labels[4], labels[150:] = 2, np.arange(3, 153)
+    found = audit(rows, labels=[f"class {each}" for each in labels])
+    assert findings(found).suggested_label.to_dict() == {4: "class 1"}
+    assert np.flatnonzero(found.label_doubt.isnull()).tolist() == list(range(150, 300))
+    assert found.warnings == ""
 
 
 def test_a_class_of_one_row_is_no_finding():

@@ -60,6 +60,12 @@ def test_dates_and_classes_can_be_odd():
     assert pd.Timestamp(found.expected_text[3]) == pd.Timestamp(found.expected_text[3]).normalize()
 
 
+def test_a_flag_in_text_is_suggested_as_it_is_spelt():
+    table = parcels().assign(large=lambda t: np.where(t.box == "crate", "TRUE", "FALSE"))
+    table.loc[table.index[table.box == "crate"][9], "large"] = "FALSE"
+    assert [each.suggestion for each in examined(table).findings] == ["TRUE"]
+
+
 def test_a_rule_with_many_exceptions_does_not_outrank_a_slip():
     table = parcels(2000)
     table.loc[table.index[table.box == "crate"][:12], "carrier"] = "post"

@@ -251,8 +251,7 @@ def test_a_last_row_of_totals_is_dropped_or_passed_over():
     assert_allclose(ck.pairwise_mi(summed), ck.pairwise_mi(table))
     joined = join(summed, summed, ("a", "b"), None, {}).table
     assert np.flatnonzero(joined.column("a").missing).tolist() == [200, 401]
-    with pytest.warns(ck.DataWarning, match="last row holds the sums"):
-        ck.audit(summed)
+    assert ck.audit(summed).finding[200].item().startswith("It holds the sums")
 
 
 def test_a_spreadsheets_blank_lines_go_but_a_sample_without_measurements_stays():

@@ -5,7 +5,7 @@ from typing import Any
 
 from critickit.arguments import counted, joined
 from critickit.auditing.evidence import story_text
-from critickit.auditing.finding import HEADINGS
+from critickit.auditing.finding import Cause
 from critickit.auditing.repairs import STATES, Action, Snapshot, Step
 from critickit.auditing.worklist import Worklist
 from critickit.data.cells import cell_text
@@ -17,6 +17,16 @@ from critickit.widgets.parts import protocol as parts
 from critickit.widgets.parts.cards import paged
 
 PAGE = 100
+_CAUSES: dict[str, list[Cause]] = {
+    "Typos": ["spelling"],
+    "Disagreements": ["dependency", "default", "order", "id"],
+    "Gaps and placeholders": ["gap", "placeholder", "code"],
+    "Odd formats": ["stray", "format", "garbled", "misplaced"],
+    "Odd values": ["constant", "factor", "prediction", "far", "totals"],
+    "Doubtful labels": ["label"],
+    "Twins": ["twin"],
+}
+HEADINGS = {cause: heading for heading, causes in _CAUSES.items() for cause in causes}
 SHAPES: dict[Action, parts.Shape] = {
     "accept": "circle",
     "reject": "cross",

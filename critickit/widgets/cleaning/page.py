@@ -8,12 +8,11 @@ import numpy as np
 
 from critickit.arguments import counted, joined
 from critickit.auditing.evidence import story_text
-from critickit.auditing.finding import HEADINGS
 from critickit.auditing.repairs import ACCEPTED, OPEN, STATES, Snapshot
 from critickit.data.formatting import column_title
 from critickit.prose import Section
 from critickit.widgets.cleaning.marking import spelt_out
-from critickit.widgets.cleaning.packets import changed, remark, subject
+from critickit.widgets.cleaning.packets import HEADINGS, changed, remark, subject
 from critickit.widgets.cleaning.protocol import Packets
 from critickit.widgets.packets import Screen
 from critickit.widgets.page import Page

@@ -21,10 +21,10 @@ from critickit.information.inputs import Scaling
 from critickit.information.variables import Variable
 
 #: In pixels, at the labels' font size: a wide Latin letter, and the shortest x axis.
-LETTER, SHORTEST_AXIS = 6.7, 250
+LETTER, SHORTEST_AXIS = 6.7, 215
 #: In pixels: a line of a label, and the space between two labels.
 LINE_HEIGHT, LABEL_GAP = 12, 6
-LEAST_SLANT = 40  # degrees
+SLANTED, UPRIGHT = 40, 90  # degrees
 #: In letters: a line of a wrapped label, and of one that is cut.
 WRAPPED, CUT = 13, 20
 #: An axis has room for this many lines of labels in all.
@@ -98,8 +98,8 @@ def _slant(lines: list[list[str]], widths: list[float]) -> int:
     # A long label may borrow room from a short one beside it.
     if all(sum(pair) / 2 + LABEL_GAP <= spacing for pair in pairwise(widths)):
         return 0
-    sine = min(LINE_HEIGHT * max(map(len, lines)) / spacing, 1)
-    return max(math.ceil(math.degrees(math.asin(sine))), LEAST_SLANT)
+    fit = spacing * math.sin(math.radians(SLANTED)) >= LINE_HEIGHT * max(map(len, lines))
+    return SLANTED if fit else UPRIGHT
 
 
 def count_ruler(counts: Ints, title: str) -> Ruler:

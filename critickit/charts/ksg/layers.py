@@ -7,14 +7,14 @@ from typing import Any, Literal
 import altair as alt
 import numpy as np
 
-from critickit.charts.ksg.axes import LABEL_GAP, LINE_HEIGHT, Ruler
+from critickit.charts.ksg.axes import LABEL_GAP, LINE_HEIGHT, SLANTED, UPRIGHT, Ruler
 from critickit.charts.theme import Palette
 from critickit.core.arrays import Floats
 
 PartName = Literal["joint", "distances", "counts", "histogram", "curve"]
+#: A piece of Vega-Lite.
+Spec = Any
 
-#: Lozenges that lie along their strips, and cross into a star on a row that both strips count.
-UPRIGHT, LYING = "M0,-1L.5,0L0,1L-.5,0Z", "M-1,0L0,.5L1,0L0,-.5Z"
 SIDES = {"x": "bottom", "y": "left"}
 TITLE_ROOM = 22  # pixels
 DATE_FORMATS = {
@@ -47,10 +47,25 @@ def box(across: tuple[float, float], up: tuple[float, float]) -> dict[str, Float
     return {name: np.array([value], float) for name, value in sides}
 
 
-def layer(dataset: str, name: str | None = None, where: str | None = None) -> alt.Chart:
-    """The name becomes the class of the marks in the SVG."""
-    chart = alt.Chart(alt.NamedData(dataset), name=name or dataset)
-    return chart.transform_filter(where) if where else chart
+def layer(
+    dataset: str | None, mark: Spec, name: str = "", where: str = "", **channels: Spec
+) -> alt.Chart:
+    """One mark for each row of a dataset that passes ``where``, or a single mark for None.
+
+    The name becomes the class of the marks in the SVG. The channels stay plain dictionaries,
+    since Altair's ``encode`` would take seconds to wrap them all.
+    """
+    encoding = alt.FacetedEncoding(**channels)
+    if dataset is None:
+        return alt.Chart(alt.sequence(0, 1), encoding, mark)
+    filters: Any = [{"filter": where}] if where else alt.Undefined
+    return alt.Chart(
+        alt.NamedData(dataset), encoding, mark, name=name or dataset, transform=filters
+    )
+
+
+def mark(kind: str, **style: Any) -> Spec:
+    return {"type": kind, **style}
 
 
 def signal(expression: str) -> dict[str, str]:
@@ -90,8 +105,10 @@ def slanting(name: str) -> dict[str, Any]:
     return {
         "labelAngle": signal(f"(360 - {slant}) % 360"),
         "labelAlign": signal(f"{slant} ? 'right' : 'center'"),
-        "labelBaseline": signal(f"{slant} > 50 ? 'middle' : 'top'"),
-        "labelOverlap": signal(f"{slant} ? false : {_overlap(name)}"),
+        "labelBaseline": signal(f"{slant} == {UPRIGHT} ? 'middle' : 'top'"),
+        # Vega thins labels by their upright bounding boxes, which for slanted ones always overlap.
+        "labelOverlap": signal(f"{slant} == {SLANTED} ? false : {_overlap(name)}"),
+        "labelSeparation": signal(f"{slant} ? 0 : {LABEL_GAP}"),
     }
 
 
@@ -107,8 +124,8 @@ def dates(x: str, y: str) -> alt.Chart:
         }
         return _channel(name, "data", "temporal", "datum.label", axis, type="utc")
 
-    chart: alt.Chart = alt.Chart(alt.sequence(0, 0)).mark_point()
-    return chart.encode(x=channel(x), y=channel(y))
+    channels: Spec = {"x": channel(x), "y": channel(y)}
+    return alt.Chart(alt.sequence(0, 0), alt.FacetedEncoding(**channels), mark("point"))
 
 
 def _overlap(name: str) -> str:
@@ -140,10 +157,15 @@ def at(field: str) -> dict[str, str]:
     return {"field": field, "type": "quantitative"}
 
 
+def span(axis: str, low: str, high: str) -> Spec:
+    """The two channels of a mark that reaches from one field to another along x or y."""
+    return {axis: at(low), f"{axis}2": {"field": high}}
+
+
 def caption(text: str, x: str, y: str, colour: str, **style: Any) -> alt.Chart:
     """One line of text. The first three arguments are Vega expressions."""
-    chart: alt.Chart = alt.Chart(alt.sequence(0, 1)).mark_text(color=colour, fontSize=11, **style)
-    return chart.encode(text=pixels(text), x=pixels(x), y=pixels(y))
+    words = mark("text", color=colour, fontSize=11, **style)
+    return layer(None, words, text=pixels(text), x=pixels(x), y=pixels(y))
 
 
 def titles(part: str, palette: Palette) -> list[alt.Chart]:

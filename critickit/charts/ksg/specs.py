@@ -12,10 +12,9 @@ from altair.utils.schemapi import debug_mode
 
 from critickit.charts.ksg.axes import BLANK_RULER
 from critickit.charts.ksg.layers import (
-    LYING,
-    UPRIGHT,
     Content,
     PartName,
+    Spec,
     along,
     at,
     by_local_mi,
@@ -23,9 +22,11 @@ from critickit.charts.ksg.layers import (
     dates,
     framed,
     layer,
+    mark,
     pixels,
     signal,
     slanting,
+    span,
     titles,
 )
 from critickit.charts.ksg.scene import Scene, curve_content, shown_point
@@ -37,87 +38,84 @@ from critickit.information.explanation.curve import Curve
 from critickit.information.explanation.words import Words, footnotes, headline, strength
 
 MARGINAL_GAP, MARGINAL_DEPTH = 6, 34
+#: Lozenges that lie along their strips, and cross into a star on a row that both strips count.
+STANDING, LYING = "M0,-1L.5,0L0,1L-.5,0Z", "M-1,0L0,.5L1,0L0,-.5Z"
+PLACE: Spec = {"x": at("x"), "y": at("y")}
+ACROSS, UP = span("x", "left", "right"), span("y", "bottom", "top")
 
 
 def joint(palette: Palette) -> alt.LayerChart:
-    rows = layer("rows").mark_circle(size=signal("dot_size"), opacity=1, fillOpacity=0.8)
-    plot = alt.LayerChart(
-        layer=[
-            *_lanes_of_gaps(palette),
-            *_strips("box", palette),
-            rows.encode(
-                x=along("joint_x", "x", **slanting("joint_x")),
-                y=along("joint_y", "y"),
-                color=by_local_mi(palette),
-            ),
-            *_marginals(palette),
-            *_marks("marks", "box", "mark_size", palette),
-            _marked(layer("brushed"), "1.3 * dot_size", palette),
-            *titles("joint", palette),
-        ]
-    )
+    """y against x, with the chosen row's strips, and each variable's histogram in the margin."""
+    dots = mark("circle", size=signal("dot_size"), opacity=1, fillOpacity=0.8)
+    x, y = along("joint_x", "x", **slanting("joint_x")), along("joint_y", "y")
+    layers = [
+        *_lanes_of_gaps(palette),
+        *_strips("box", palette),
+        layer("rows", dots, x=x, y=y, color=by_local_mi(palette)),
+        *_marginals(palette),
+        *_counted("marks", "box", "mark_size", palette),
+        layer("brushed", _marked("1.3 * dot_size", palette), **PLACE),
+        *titles("joint", palette),
+    ]
+    plot = alt.LayerChart(layer=layers)
     apart = alt.Resolve(scale={"x": "independent", "y": "independent"})
     return alt.LayerChart(layer=[dates("joint_x", "joint_y"), plot], resolve=apart)
 
 
 def distances(palette: Palette) -> alt.LayerChart:
-    others = layer("near", where="!(datum.in_x || datum.in_y || datum.in_z || datum.chosen)")
-    return alt.LayerChart(
-        layer=[
-            *_strips("near_box", palette),
-            others.mark_circle(size=26, color=palette.dot, opacity=1).encode(
-                x=along("distances_x", "x", ticks=3), y=along("distances_y", "y", ticks=3)
-            ),
-            *_marks("near", "near_box", "130", palette),
-            _marked(layer("near", "near_brushed", "datum.brushed"), "34", palette),
-            *titles("distances", palette),
-        ]
-    )
+    """The close-up: each near row's distance from the chosen one, in x and in y."""
+    dots = mark("circle", size=26, color=palette.dot, opacity=1)
+    uncounted = "!(datum.in_x || datum.in_y || datum.in_z || datum.chosen)"
+    x, y = along("distances_x", "x", ticks=3), along("distances_y", "y", ticks=3)
+    layers = [
+        *_strips("near_box", palette),
+        layer("near", dots, where=uncounted, x=x, y=y),
+        *_counted("near", "near_box", "130", palette),
+        layer("near", _marked("34", palette), "near_brushed", "datum.brushed", **PLACE),
+        *titles("distances", palette),
+    ]
+    return alt.LayerChart(layer=layers)
 
 
 def _lanes_of_gaps(palette: Palette) -> list[alt.Chart]:
     """Where an axis has rows without a value, they stand apart at its low end."""
-    x_lane, y_lane = (layer(f"{side}_gaps").mark_rect(color=palette.panel) for side in "xy")
-    text: dict[str, Any] = {"text": MISSING, "color": palette.muted, "fontSize": 11}
-    x_name = layer("x_gaps", "x_gaps_name").mark_text(baseline="top", dy=5, **text)
-    y_name = layer("y_gaps", "y_gaps_name").mark_text(align="right", dx=-5, **text)
+    lane = mark("rect", color=palette.panel)
+    name = mark("text", text=MISSING, color=palette.muted, fontSize=11)
+    below, beside = name | {"baseline": "top", "dy": 5}, name | {"align": "right", "dx": -5}
     return [
-        x_lane.encode(x=at("low"), x2="high"),
-        y_lane.encode(y=at("low"), y2="high"),
-        x_name.encode(x=at("middle"), y=pixels("joint_size[1]")),
-        y_name.encode(y=at("middle"), x=pixels("0")),
+        *(layer(f"{axis}_gaps", lane, **span(axis, "low", "high")) for axis in "xy"),
+        layer("x_gaps", below, "x_gaps_name", x=at("middle"), y=pixels("joint_size[1]")),
+        layer("y_gaps", beside, "y_gaps_name", y=at("middle"), x=pixels("0")),
     ]
 
 
-def _marked(rows: alt.Chart, size: str, palette: Palette) -> alt.Chart:
+def _marked(size: str, palette: Palette) -> Spec:
     """Drawn last, and small enough that the marks beneath show around them."""
-    style: dict[str, Any] = {"stroke": palette.paper, "strokeWidth": 0.5, "opacity": 1}
-    dots: alt.Chart = rows.mark_circle(size=signal(size), fill=palette.purple, **style)
-    return dots.encode(x=at("x"), y=at("y"))
+    rim = {"stroke": palette.paper, "strokeWidth": 0.5}
+    return mark("circle", size=signal(size), fill=palette.purple, opacity=1, **rim)
 
 
 def _strips(box: str, palette: Palette) -> list[alt.Chart]:
-    x_strip = layer(box, f"{box}_x").mark_rect(color=palette.blue, opacity=0.12)
-    y_strip = layer(box, f"{box}_y").mark_rect(color=palette.orange, opacity=0.12)
-    return [x_strip.encode(x=at("left"), x2="right"), y_strip.encode(y=at("bottom"), y2="top")]
+    return [
+        layer(box, mark("rect", color=palette.blue, opacity=0.12), f"{box}_x", **ACROSS),
+        layer(box, mark("rect", color=palette.orange, opacity=0.12), f"{box}_y", **UP),
+    ]
 
 
-def _marks(rows: str, box: str, size: str, palette: Palette) -> list[alt.Chart]:
+def _counted(rows: str, box: str, size: str, palette: Palette) -> list[alt.Chart]:
+    """The chosen row, its box and its neighbours, and the rows that each count holds."""
+
     def marks(role: str, shape: str, scale: float, **style: Any) -> alt.Chart:
-        chosen = layer(rows, f"{rows}_{role}", f"datum.{role}")
-        area = signal(f"{scale} * {size}")
-        drawn: alt.Chart = chosen.mark_point(shape=shape, size=area, opacity=1, **style)
-        return drawn.encode(x=at("x"), y=at("y"))
+        points = mark("point", shape=shape, size=signal(f"{scale} * {size}"), opacity=1, **style)
+        return layer(rows, points, f"{rows}_{role}", f"datum.{role}", **PLACE)
 
-    # Dashed where rows on the edge are left out.
-    outline = layer(box).mark_rect(
-        filled=False, color=palette.ink, strokeWidth=1.25, strokeDash=signal("edge_dashes")
-    )
+    dashes = signal("edge_dashes")  # where rows on the edge are left out
+    outline = mark("rect", filled=False, color=palette.ink, strokeWidth=1.25, strokeDash=dashes)
     return [
         marks("in_z", "square", 0.25, filled=True, color=palette.green),
-        marks("in_x", UPRIGHT, 1, filled=True, color=palette.blue),
+        marks("in_x", STANDING, 1, filled=True, color=palette.blue),
         marks("in_y", LYING, 1, filled=True, color=palette.orange),
-        outline.encode(x=at("left"), x2="right", y=at("bottom"), y2="top"),
+        layer(box, outline, **ACROSS, **UP),
         marks("neighbour", "circle", 1.35, color=palette.ink, strokeWidth=1.25),
         marks("chosen", "circle", 0.8, fill=palette.ink, stroke=palette.paper, strokeWidth=1),
     ]
@@ -126,27 +124,20 @@ def _marks(rows: str, box: str, size: str, palette: Palette) -> list[alt.Chart]:
 def _marginals(palette: Palette) -> list[alt.Chart]:
     """Histograms outside the plot, with each strip carried across its own."""
 
-    def above(depth: str) -> dict[str, Any]:
+    def above(depth: str) -> Spec:
         return {"y": pixels(f"-{MARGINAL_GAP}"), "y2": pixels(f"-({_reach(depth)})")}
 
-    def beside(depth: str) -> dict[str, Any]:
+    def beside(depth: str) -> Spec:
         edge = "joint_size[0]"
         return {"x": pixels(f"{edge} + {MARGINAL_GAP}"), "x2": pixels(f"{edge} + {_reach(depth)}")}
 
-    bars: dict[str, Any] = {
-        "color": palette.dot,
-        "opacity": 0.6,
-        "stroke": palette.paper,
-        "strokeWidth": 0.5,
-    }
-    x_strip = layer("box", "x_marginal_strip").mark_rect(color=palette.blue, opacity=0.33)
-    y_strip = layer("box", "y_marginal_strip").mark_rect(color=palette.orange, opacity=0.33)
-    x_bars, y_bars = (layer(name).mark_rect(**bars) for name in ("x_marginal", "y_marginal"))
+    bars = mark("rect", color=palette.dot, opacity=0.6, stroke=palette.paper, strokeWidth=0.5)
+    blue, orange = (mark("rect", color=c, opacity=0.33) for c in (palette.blue, palette.orange))
     return [
-        x_bars.encode(x=at("low"), x2="high", **above("datum.height")),
-        y_bars.encode(y=at("low"), y2="high", **beside("datum.height")),
-        x_strip.encode(x=at("left"), x2="right", **above("1")),
-        y_strip.encode(y=at("bottom"), y2="top", **beside("1")),
+        layer("x_marginal", bars, **span("x", "low", "high"), **above("datum.height")),
+        layer("y_marginal", bars, **span("y", "low", "high"), **beside("datum.height")),
+        layer("box", blue, "x_marginal_strip", **ACROSS, **above("1")),
+        layer("box", orange, "y_marginal_strip", **UP, **beside("1")),
     ]
 
 
@@ -155,72 +146,59 @@ def _reach(depth: str) -> str:
 
 
 def counts(palette: Palette) -> alt.LayerChart:
-    dots: dict[str, Any] = {"size": 10, "opacity": 1, "fillOpacity": 0.8}
-    place = {"x": at("count_x"), "y": at("count_y")}
-    axes = {"x": along("counts_x", "count_x"), "y": along("counts_y", "count_y")}
-    rows = layer("counts").mark_circle(**dots).encode(color=by_local_mi(palette), **axes)
-    marked = layer("brushed", "counts_brushed").mark_circle(color=palette.purple, **dots)
-    chosen = layer("chosen", "counts_chosen").mark_circle(
-        size=64, color=palette.ink, stroke=palette.paper, opacity=1
-    )
-    layers = [rows, marked.encode(**place), chosen.encode(**place), *titles("counts", palette)]
+    """Each row's two counts, against each other."""
+    dots = mark("circle", size=10, opacity=1, fillOpacity=0.8)
+    chosen = mark("circle", size=64, color=palette.ink, stroke=palette.paper, opacity=1)
+    x, y = along("counts_x", "count_x"), along("counts_y", "count_y")
+    place: Spec = {"x": at("count_x"), "y": at("count_y")}
+    layers = [
+        layer("counts", dots, x=x, y=y, color=by_local_mi(palette)),
+        layer("brushed", dots | {"color": palette.purple}, "counts_brushed", **place),
+        layer("chosen", chosen, "counts_chosen", **place),
+        *titles("counts", palette),
+    ]
     return alt.LayerChart(layer=layers)
 
 
 def histogram(palette: Palette) -> alt.LayerChart:
-    bars: dict[str, Any] = {"stroke": palette.paper, "strokeWidth": 0.5}
-    span = {"x2": "high", "y2": alt.datum(0)}
-    axes = {
-        "x": along("histogram_x", "low", ticks=4),
-        "y": along("histogram_y", "rows", ticks=2, tickMinStep=1),
-    }
-    brush = layer("brush").mark_rect(color=palette.purple, opacity=0.14)
-    marked = layer("brushed_bins").mark_rect(color=palette.purple, **bars)
-    chosen = layer("chosen", "histogram_chosen").mark_rule(color=palette.ink, strokeWidth=1.5)
-    return alt.LayerChart(
-        layer=[
-            brush.encode(x=at("low"), x2="high"),
-            layer("bins").mark_rect(**bars).encode(color=by_local_mi(palette), **axes, **span),
-            marked.encode(x=at("low"), y=at("rows"), **span),
-            chosen.encode(x=at("local")),
-            *titles("histogram", palette),
-        ]
-    )
+    """The rows' local MI, with the range that was dragged over."""
+    brush = mark("rect", color=palette.purple, opacity=0.14)
+    bars = mark("rect", stroke=palette.paper, strokeWidth=0.5)
+    chosen = mark("rule", color=palette.ink, strokeWidth=1.5)
+    x, y = along("histogram_x", "low", ticks=4), along("histogram_y", "rows", 2, tickMinStep=1)
+    ends: Spec = {"x2": {"field": "high"}, "y2": {"datum": 0}}
+    layers = [
+        layer("brush", brush, **span("x", "low", "high")),
+        layer("bins", bars, x=x, y=y, color=by_local_mi(palette), **ends),
+        layer("brushed_bins", bars | {"color": palette.purple}, x=at("low"), y=at("rows"), **ends),
+        layer("chosen", chosen, "histogram_chosen", x=at("local")),
+        *titles("histogram", palette),
+    ]
+    return alt.LayerChart(layer=layers)
 
 
 def curve(palette: Palette) -> alt.LayerChart:
-    colours = {"domain": ["ksg1", "ksg2"], "range": [palette.ink, palette.green]}
-    colour = {"field": "estimator", "type": "nominal", "scale": colours, "legend": None}
-    place = {"x": at("place"), "stroke": colour}
-    current = layer("curve", "curve_current", "datum.k == k && datum.estimator == estimator")
-    keys = [
-        caption(
-            f"indexof(curve_keys, '{name}') < 0 ? '' : '{name.upper()}'",
-            f"curve_size[0] - {offset}",
-            "-5",
-            shade,
-            align="right",
-        )
-        for name, shade, offset in zip(colours["domain"], colours["range"], (38, 0), strict=True)
+    """The estimate against k, for each estimator, with its error bars and its band of chance."""
+    shades = {"ksg1": palette.ink, "ksg2": palette.green}
+    estimator = {"field": "estimator", "type": "nominal"}
+    scale = {"domain": list(shades), "range": list(shades.values())}
+    place: Spec = {"x": at("place"), "stroke": estimator | {"scale": scale, "legend": None}}
+    band: Spec = {"x": at("place"), "detail": estimator} | span("y", "null_low", "null_high")
+    bars: Spec = place | span("y", "low", "high")
+    line: Spec = place | {"x": along("curve_x", "place"), "y": along("curve_y", "mi", ticks=2)}
+    dot: Spec = place | {"y": at("mi"), "fill": {"value": palette.paper}}
+    grey = mark("area", color=palette.dot, opacity=0.3)
+    current = "datum.k == k && datum.estimator == estimator"
+    layers = [
+        layer("curve", grey, "curve_null", "isValid(datum.null_low)", **band),
+        layer("curve", mark("rule", opacity=0.6), "curve_errors", "isValid(datum.low)", **bars),
+        layer("curve", mark("line", strokeWidth=1.5), where="isValid(datum.mi)", **line),
+        layer("curve", mark("point", size=40, opacity=1), "curve_current", current, **dot),
     ]
-    return alt.LayerChart(
-        layer=[
-            layer("curve", "curve_null", "isValid(datum.null_low)")
-            .mark_area(color=palette.dot, opacity=0.3)
-            .encode(x=at("place"), y=at("null_low"), y2="null_high", detail="estimator:N"),
-            layer("curve", "curve_errors", "isValid(datum.low)")
-            .mark_rule(opacity=0.6)
-            .encode(y=at("low"), y2="high", **place),
-            layer("curve", where="isValid(datum.mi)")
-            .mark_line(strokeWidth=1.5)
-            .encode(x=along("curve_x", "place"), y=along("curve_y", "mi", ticks=2), stroke=colour),
-            current.mark_point(size=40, opacity=1).encode(
-                y=at("mi"), fill=pixels(f"'{palette.paper}'"), **place
-            ),
-            *keys,
-            *titles("curve", palette),
-        ]
-    )
+    for (name, shade), offset in zip(shades.items(), (38, 0), strict=True):
+        key = f"indexof(curve_keys, '{name}') < 0 ? '' : '{name.upper()}'"
+        layers.append(caption(key, f"curve_size[0] - {offset}", "-5", shade, align="right"))
+    return alt.LayerChart(layer=[*layers, *titles("curve", palette)])
 
 
 @dataclass(frozen=True)

@@ -59,13 +59,18 @@ function fates(reasons: Reason[], names: Verdict): HTMLElement {
     const shares = `${names.before} ${percent(before)}, ${names.after} ${percent(after)}`;
     const title = `Rows with ${name} ${like}: ${shares}`;
     return [
-      h("span", { class: "ck-two-lines", title }, name),
+      h("span", { class: "ck-two-lines", title }, ...breakable(name)),
       h("b", { class: "ck-two-lines", title }, value),
       h("span", { title }, `${brief(before)} → ${brief(after)}`),
     ];
   });
   const titles = ["", "this", "rows like it"].map((text) => h("span", { class: "ck-muted" }, text));
   return h("span", { class: "ck-fates" }, ...titles, ...cells);
+}
+
+/** A name such as `body_mass_g` then wraps after an underscore, and not within a word. */
+function breakable(name: string): (Node | string)[] {
+  return name.split(/(?<=_)/).flatMap((part) => [part, h("wbr")]);
 }
 
 export function cardsOnScreen(host: ComparisonHost): Card[] {

@@ -16,12 +16,12 @@ export function failures(host: SelectionHost): HTMLElement {
     examples.forEach((each, number) => {
       each.classList.toggle("ck-behind", host.live && number !== found.shown);
     });
-    const parts = [h("div", {}, ...lines), h("div", { class: "ck-examples" }, ...examples)];
+    const parts = [h("div", {}, ...lines), h("div", { class: "ck-typical" }, ...examples)];
     // A saved page opens with the summary, and lays out every example, since no click can.
     const layout = host.live ? "ck-failing" : "ck-failing ck-laid-out";
     fill(
       element,
-      host.live && h("p", { class: "ck-verdict", role: "status" }, found.summary),
+      host.live && h("p", { class: "ck-summary", role: "status" }, found.summary),
       lines.length > 0 && h("p", { class: "ck-muted" }, found.key),
       lines.length > 0 && h("div", { class: layout }, ...parts),
     );

@@ -63,10 +63,12 @@ function cut(words: string, most: number): string {
   return words.length > most ? `${words.slice(0, most)}…` : words;
 }
 
-/** With arrows, and cut short where the two ends would meet. */
+/** With arrows. Where the two ends would meet, each names one column, cut short if need be. */
 function fitted(length: number, [low, high] = ["", ""]): [string, string] {
   const letters = length / LETTER_PX - 10;
-  const beside = (words: string, other: string) =>
-    cut(words, Math.max(letters - other.length, letters / 2));
+  const beside = (words: string, other: string) => {
+    const room = Math.max(letters - other.length, letters / 2);
+    return cut(words.length > room ? words.replace(/, [^,]*$/, "") : words, room);
+  };
   return [low && `← ${beside(low, high)}`, high && `${beside(high, low)} →`];
 }

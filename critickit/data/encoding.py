@@ -93,13 +93,14 @@ def encode_columns(
     _note_coding(columns, report)
     kept = np.ones(len(table), bool) if kept is None else kept
     cells = tuple(columns if kept.all() else (each.take(kept) for each in columns))
-    layout = Layout([each.name for each in columns], tuple(each.emptied() for each in columns))
+    marked = tuple(feature for feature, column in enumerate(cells) if column.missing.any())
+    layout = Layout([c.name for c in columns], tuple(c.emptied() for c in columns), marked=marked)
     # A copy with the markers would double the memory that a large table needs.
-    room = to_matrix(cells, spare=sum(bool(each.missing.any()) for each in cells))
+    room = to_matrix(cells, spare=len(marked))
     features = _unscaled(table, room[:, : layout.starts[-1]], layout, kept, encoding, report)
     features = replace(features, cells=cells)
     schema = saved.schema if saved else _table_schema(features, table, encoding)
-    return _scaled_and_imputed(features, schema, encoding, room)
+    return _scaled_and_imputed(features, schema, room)
 
 
 def encode_gram(table: Table, encoding: Encoding, report: Report) -> Features:
@@ -142,13 +143,13 @@ def _encode_array(
 
     kept = missing.kept_array_rows(raw, gaps, _needed(table, encoding), encoding.missing, report)
     raw = raw if kept.all() else raw[np.flatnonzero(kept)]
-    dims = sample_dims(table.native)
-    layout = Layout(names, shape=shape, dims=dims, named=table.has_names, places=places)
+    marked = tuple(i for i, name in enumerate(names) if name in gaps and encoding.missing == "keep")
+    layout = Layout(names, None, shape, sample_dims(table.native), table.has_names, places, marked)
     features = replace(_unscaled(table, raw, layout, kept, encoding, report), raw=raw)
     schema = saved.schema if saved else _array_schema(features, changed, encoding)
     if schema.scale and not is_lazy(raw):  # it is scaled in place
         features = replace(features, values=raw.copy())
-    return _scaled_and_imputed(features, schema, encoding)
+    return _scaled_and_imputed(features, schema)
 
 
 def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
@@ -236,43 +237,38 @@ def _array_schema(features: Features, changed: list[Column], encoding: Encoding)
 
 def _scale(encoding: Encoding, features: Features) -> Scale:
     """Resolve ``scale="auto"``. An array's columns may share a unit, which scaling would spoil."""
-    matrix, layout, weights = features.values, features.layout, features.weights
+    matrix = features.values
     if encoding.scale == "robust" and sparse.issparse(matrix):
         raise ValueError("scale='robust' would make a sparse matrix dense. Pass scale='std'.")
     if encoding.scale != "auto":
         return cast(Scale, encoding.scale)
     if features.source.tabular:
         return "robust"
-    if len(layout.shape) > 1:  # images
-        return None
-    mean, deviation = matrices.moments(matrix, weights)
-    if np.isnan(mean).any():
-        filled = Imputer.fit(matrix, layout, weights).apply(matrix)
-        deviation = matrices.moments(filled, weights)[1][: len(mean)]
-    if not is_swamped(deviation):
+    is_image = len(features.layout.shape) > 1
+    if is_image or not is_swamped(matrices.moments(matrix, features.weights)[1]):
         return None
     return "std" if sparse.issparse(matrix) else "robust"
 
 
-def _scaled_and_imputed(
-    features: Features, schema: Schema, encoding: Encoding, room: Floats | None = None
-) -> Features:
+def _scaled_and_imputed(features: Features, schema: Schema, room: Floats | None = None) -> Features:
     """Apply the robust scaling, and fit and apply the imputer and then the standardiser."""
     layout, weights = features.layout, features.weights
     matrix = schema.scaled(features.values, layout)
-    imputer = Imputer.fit(matrix, layout, weights) if encoding.missing == "keep" else None
-    if imputer and imputer.sources.size:
-        layout = replace(layout, marked=tuple(layout.owners[imputer.sources].tolist()))
+    mean, deviation = matrices.moments(matrix, weights)
+    imputer = Imputer.fit(mean, layout)
+    if layout.marked:
         matrix = imputer.apply(matrix, room)
     standardiser, numbers = None, schema.scale == "std" and bool(layout.numeric.any())
     if numbers or (schema.scale and layout.embeddings):
-        standardiser = Standardiser.fit(*matrices.moments(matrix, weights), layout, numbers=numbers)
+        imputed = matrices.moments(matrix, weights)[1] if layout.marked else deviation
+        standardiser = Standardiser.fit(mean, deviation, imputed, layout, numbers=numbers)
         matrix = standardiser.apply(matrix)
     _note_scaling(layout, schema, features.report)
     if isinstance(matrix, np.ndarray):
         matrix.setflags(write=False)  # plugins see it
-    features = replace(features, values=matrix, layout=layout, schema=schema)
-    return replace(features, imputer=imputer, standardiser=standardiser)
+    return replace(
+        features, values=matrix, schema=schema, imputer=imputer, standardiser=standardiser
+    )
 
 
 def _note_coding(columns: list[Column], report: Report) -> None:

@@ -58,13 +58,11 @@ class SampleIndex:
         """The row of an index value, as with ``.loc``, or of a position, as with ``.iloc``."""
         if (sample is None) == (position is None):
             raise TypeError("Give either a sample's index value or position=, and not both.")
-        total = len(self.given)
         if position is None:
-            place = self._position_of(_scalar(sample))
-        else:
-            place = whole_number("position", _scalar(position), -total, total - 1) % total
-        rows = self.rows_at([place])
-        if not rows.size:
+            position = self._position_of(_scalar(sample))
+        total = len(self.given)
+        place = whole_number("position", _scalar(position), -total, total - 1) % total
+        if not (rows := self.rows_at([place])).size:
             raise ValueError(f"The row at position {place} was dropped from the data.")
         return int(rows[0])
 

@@ -11,13 +11,16 @@ from scipy import sparse
 
 from critickit.core.arrays import Floats, Matrix
 from critickit.core.blocks import (
-    VALUES_PER_BLOCK,
+    CHUNKS_PER_BATCH,
+    block_rows,
     dense,
     is_lazy,
     map_blocks,
     split,
+    starmap,
     take,
 )
+from critickit.core.parallel import slices
 from critickit.data.columns import COMPLEX, LARGEST, Column, Conversion
 from critickit.data.frames import is_table, to_array, to_frame
 from critickit.data.missing_codes import MissingCodes, may_hold_codes
@@ -69,7 +72,7 @@ def with_gaps(
 
     With it come the count of gaps in each column that has any, and the columns that changed.
     """
-    gaps, infinities, *ends = survey(matrix)
+    gaps, infinities, *ends = _survey(matrix)
     suspects = infinities > 0
     if codes is None:
         suspects |= may_hold_codes(np.array(ends))
@@ -118,13 +121,13 @@ def _blanked(codes: Mapping[int, Sequence[float]], block: Matrix) -> Matrix:
     return block
 
 
-def survey(matrix: Matrix) -> tuple[Floats, Floats, Floats, Floats]:
+def _survey(matrix: Matrix) -> tuple[Floats, Floats, Floats, Floats]:
     """In one pass, each column's count of gaps, count of infinities, minimum and maximum."""
-    gaps, infinities, lows, highs = np.stack(map_blocks(_survey, matrix, "Checking"), axis=1)
+    gaps, infinities, lows, highs = np.stack(map_blocks(_survey_block, matrix, "Checking"), axis=1)
     return gaps.sum(axis=0), infinities.sum(axis=0), np.fmin.reduce(lows), np.fmax.reduce(highs)
 
 
-def _survey(block: Matrix) -> Floats:
+def _survey_block(block: Matrix) -> Floats:
     values = block.data if sparse.issparse(block) else block.ravel()
     odd = np.flatnonzero(~(np.abs(values) <= LARGEST))
     columns = block.indices[odd] if sparse.issparse(block) else odd % block.shape[1]
@@ -138,44 +141,39 @@ def _survey(block: Matrix) -> Floats:
 
 
 def moments(matrix: Matrix, weights: Floats | None = None) -> tuple[Floats, Floats]:
-    """Each column's mean and standard deviation, which is 0 if it varies by rounding alone."""
-    measure = _sparse_moments if sparse.issparse(matrix) else _dense_moments
-    mean, variance = measure(matrix, weights)
-    deviation = np.sqrt(variance)
+    """Each column's mean and standard deviation, passing over its gaps.
+
+    The deviation is 0 if a column varies by rounding alone, and both are 0 if it has no value.
+    """
+    if sparse.issparse(matrix):
+        from sklearn.utils.sparsefuncs import mean_variance_axis  # slow to import
+
+        mean, variance = np.nan_to_num(mean_variance_axis(matrix, 0, weights))
+    else:
+        mean, variance = np.nan_to_num(_dense_moments(matrix, weights))
+    deviation = np.sqrt(variance.clip(0))
     return mean, np.where(deviation > 2 * np.spacing(np.abs(mean)), deviation, 0)
 
 
-def column_means(of: Callable[[Matrix], Matrix], matrix: Matrix, weights: Floats | None) -> Floats:
-    """The mean of ``of(values)`` down each column. For a sparse matrix, it must leave 0 as 0."""
-    if sparse.issparse(matrix):
-        stored = of(matrix.data) * _entry_weights(matrix, weights)
-        total = matrix.shape[0] if weights is None else weights.sum()
-        return np.asarray(np.bincount(matrix.indices, stored, matrix.shape[1]) / total)
-    if weights is None:
-        sums = map_blocks(lambda block: of(block).sum(axis=0), matrix, "Scaling")
-        return np.asarray(sum(sums) / matrix.shape[0])
-    shares = weights / weights.sum()
-    if is_lazy(matrix):
-        return np.asarray((matrix.map_blocks(of) * shares[:, None]).sum(axis=0))
-    blocks = split(matrix, max(VALUES_PER_BLOCK // matrix.shape[1], 1))
-    return np.asarray(sum(shares[rows] @ of(block) for rows, block in blocks))
-
-
 def _dense_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Floats]:
-    # Measuring from a row that counts leaves a constant column exactly 0.
-    first = take(matrix, [0 if weights is None else int(weights.argmax())])[0]
-    mean = first + column_means(lambda block: block - first, matrix, weights)
-    return mean, column_means(lambda block: (block - mean) ** 2, matrix, weights)
+    """The one-pass algorithm, shifted by one of each column's values, so a constant is exact."""
+    weights = np.broadcast_to(1.0, matrix.shape[0]) if weights is None else weights
+    if np.isnan(origin := take(matrix, [weights.argmax()])[0]).any():
+        origin = np.where(np.isnan(origin), _survey(matrix)[2], origin)
+    tasks = [(origin, block, weights[rows]) for rows, block in split(matrix, block_rows(matrix))]
+    batches = [tasks[batch] for batch in slices(len(tasks), CHUNKS_PER_BATCH)]
+    parts: list[Floats] = []
+    starmap(_power_sums, batches, "Scaling", parts.append, lazy=is_lazy(matrix))
+    count, first, second = np.sum(parts, axis=0)
+    with np.errstate(invalid="ignore"):
+        return origin + first / count, second / count - (first / count) ** 2
 
 
-def _sparse_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Floats]:
-    total = matrix.shape[0] if weights is None else weights.sum()
-    mean = np.asarray(matrix.mean(axis=0) if weights is None else weights @ matrix / total).ravel()
-    columns, counts = matrix.indices, _entry_weights(matrix, weights)
-    squares = np.bincount(columns, counts * (matrix.data - mean[columns]) ** 2, len(mean))
-    zeros = (total - np.bincount(columns, counts, len(mean))).clip(0)
-    return mean, (squares + zeros * mean**2) / total
-
-
-def _entry_weights(matrix: Matrix, weights: Floats | None) -> Floats:
-    return np.ones(matrix.nnz) if weights is None else np.repeat(weights, np.diff(matrix.indptr))
+def _power_sums(origin: Floats, chunk: Floats, weights: Floats) -> Floats:
+    """Down each column, the weighted sums of its offsets to the powers 0, 1 and 2."""
+    sums = np.zeros((3, len(origin)))
+    for rows, block in split(chunk, block_rows(chunk)):  # one of Dask's may be large
+        offsets, gaps = block - origin, np.isnan(block)
+        offsets[gaps] = 0
+        sums += [np.einsum("i,ij", weights[rows], each) for each in (~gaps, offsets, offsets**2)]
+    return sums

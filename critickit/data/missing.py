@@ -12,7 +12,6 @@ from critickit.core.arrays import Bools, Floats, Ints, Matrix
 from critickit.core.blocks import is_lazy, map_rows
 from critickit.data.columns import Column
 from critickit.data.layouts import Layout
-from critickit.data.matrices import column_means, survey
 from critickit.report import Doubt, Report
 
 POLICIES = ("drop", "raise")
@@ -96,18 +95,9 @@ class Imputer:
     sources: Ints
 
     @classmethod
-    def fit(cls, matrix: Matrix, layout: Layout, weights: Floats | None) -> Self:
-        means, sources = column_means(np.asarray, matrix, weights), np.empty(0, np.intp)
-        if np.isnan(means).any():
-            gaps, _, low, high = survey(matrix)
-            sources = layout.starts[:-1][gaps[layout.starts[:-1]] > 0]
-            present = 1 - column_means(np.isnan, matrix, weights)
-            sums = column_means(np.nan_to_num, matrix, weights)
-            means = np.divide(sums, present, out=np.zeros_like(sums), where=present > 1e-12)
-            # Rounding must not make the gaps of a constant column differ from its values.
-            means = np.fmin(np.fmax(means, low), high)
-        means[~layout.numeric & ~np.isin(layout.owners, layout.embeddings)] = 0
-        return cls(means, sources)
+    def fit(cls, means: Floats, layout: Layout) -> Self:
+        numbers = layout.numeric | np.isin(layout.owners, layout.embeddings)
+        return cls(np.where(numbers[: len(means)], means, 0), layout.starts[list(layout.marked)])
 
     def apply(self, matrix: Matrix, room: Floats | None = None) -> Matrix:
         """The matrix without gaps, and then the markers.

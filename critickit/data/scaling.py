@@ -143,17 +143,19 @@ class Standardiser:
     spread: Floats
 
     @classmethod
-    def fit(cls, mean: Floats, deviation: Floats, layout: Layout, *, numbers: bool) -> Self:
+    def fit(
+        cls, mean: Floats, deviation: Floats, imputed: Floats, layout: Layout, *, numbers: bool
+    ) -> Self:
         """Give embeddings half of the total variance, and with ``numbers`` take z-scores.
 
-        ``mean`` and ``deviation`` are those of the matrix with its gaps filled.
+        The moments are of the values that were there. ``imputed`` are the deviations afterwards.
         """
+        mean, deviation = np.pad([mean, deviation], [(0, 0), (0, len(layout.marked))])
         scaled = layout.numeric & numbers
-        centre = np.where(scaled, mean, 0)
-        spread = np.where(scaled & (deviation > 0), _observed_deviation(mean, deviation, layout), 1)
+        centre, spread = np.where(scaled, mean, 0), np.where(scaled & (deviation > 0), deviation, 1)
 
         blocks = [layout.span(feature) for feature in layout.embeddings]
-        variances = (deviation / spread) ** 2
+        variances = (imputed / spread) ** 2
         totals = [variances[block].sum() for block in blocks]
         for block in blocks:
             variances[block] = 0
@@ -172,13 +174,3 @@ class Standardiser:
             matrix -= self.centre
             matrix /= self.spread
         return matrix
-
-
-def _observed_deviation(mean: Floats, deviation: Floats, layout: Layout) -> Floats:
-    """From a filled matrix's moments, the deviation of the values that were there.
-
-    Filled values add no variance, so they make a column with many gaps look narrow.
-    """
-    present = np.ones(len(layout.names))
-    present[list(layout.marked)] = 1 - mean[layout.starts[-1] :]
-    return np.asarray(deviation / np.sqrt(present.clip(1e-12))[layout.owners])

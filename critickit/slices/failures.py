@@ -48,9 +48,9 @@ def failures(
     labels
         Each row's true class or number, or the name of the column that holds it. It may have gaps.
     predictions
-        Classes, numbers or probabilities, from a model that was not trained on these rows, or the
-        names of their columns. A frame's columns name the classes of its probabilities, and an
-        array's follow the sorted classes, or an ordered category's own order.
+        Classes, numbers, probabilities or logits, from a model that was not trained on these rows,
+        or the names of their columns. A frame's columns name the classes of its probabilities, and
+        an array's follow the sorted classes, or an ordered category's own order.
     loss
         For classes and probabilities, ``"error"``, or ``"balanced"``, under which each true class
         counts alike and a group may lie within one. For numbers, ``"absolute"`` or ``"relative"``.

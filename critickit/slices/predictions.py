@@ -87,8 +87,11 @@ def _of_numbers(
         if probabilities or (len(numbers) > 2 and _are_scores(labels, values)):
             return _of_one_score(labels, given, report)
     truth, flags = _as_numbers(labels), isinstance(labels.levels[0], bool)
-    if flags and not np.isin(numbers, (0, 1)).all():
-        raise _mixed_error(labels)
+    if not truth or (flags and not np.isin(numbers, (0, 1)).all()):
+        raise ValueError(
+            f"labels holds classes ({listed(labels.levels)}), but predictions holds numbers. Pass "
+            "the predicted classes, or a column of probabilities for each class."
+        )
     if as_numbers is None:
         as_numbers = not whole or _are_counts(truth.values, values)
     if not as_numbers and (whole or np.isin(numbers, truth.values).all()):
@@ -101,10 +104,9 @@ def _of_numbers(
 
 def _are_scores(labels: Column, predicted: Floats) -> bool:
     """Whether numbers are no estimates of two classes: those are no numbers, or mostly far off."""
-    if not all(isinstance(each, Real) and not isinstance(each, bool) for each in labels.levels):
+    if isinstance(labels.levels[0], bool) or not (truth := _as_numbers(labels)):
         return True
-    truth = _as_numbers(labels).values
-    errors, apart = abs(predicted - truth), abs(labels.levels[1] - labels.levels[0])
+    errors, apart = abs(predicted - truth.values), np.ptp(truth.values[~truth.missing])
     return bool(np.sum(errors > apart) > np.sum(errors <= apart))
 
 
@@ -130,20 +132,11 @@ def _are_counts(truth: Floats, predicted: Floats) -> bool:
     return bool(made < chance / 2 and (clear or wrong.mean() > 1 / 2))
 
 
-def _as_numbers(labels: Column) -> Column:
-    if all(isinstance(each, Real) for each in labels.levels):
-        values = labels.mapped(np.array(labels.levels, np.float64))
-        return Column(labels.name, "number", np.where(np.isinf(values), np.nan, values))
-    if not (numbers := usable.as_numbers(labels)):
-        raise _mixed_error(labels)
-    return numbers
-
-
-def _mixed_error(labels: Column) -> ValueError:
-    return ValueError(
-        f"labels holds classes ({listed(labels.levels)}), but predictions holds numbers. Pass the "
-        "predicted classes, or a column of probabilities for each class."
-    )
+def _as_numbers(labels: Column) -> Column | None:
+    if not all(isinstance(each, Real) for each in labels.levels):
+        return usable.as_numbers(labels)
+    values = labels.mapped(np.array(labels.levels, np.float64))
+    return Column(labels.name, "number", np.where(np.isinf(values), np.nan, values))
 
 
 def _of_classes(labels: Column, given: Column, report: Report) -> Predictions:

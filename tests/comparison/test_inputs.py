@@ -196,7 +196,7 @@ def test_a_misspelt_option_gets_advice():
         compare(*two_tables(), permutation=99)
 
 
-def test_a_named_column_of_1001_classes_is_tested_in_full_and_stays_out_of_the_witness():
+def test_a_named_column_of_1001_classes_is_tested_but_stays_out_of_the_witness(small_kernel):
     before, after = (each.assign(shop=np.arange(2002) // 2) for each in two_tables(2002))
     after["shop"] = after.shop.where(after.index % 2 == 0, 0)
     named = (each.astype({"shop": "category"}) for each in (before, after))

@@ -139,7 +139,7 @@ def test_a_column_that_only_repeats_another_is_not_told_twice():
     assert result.verdict.count("median") == 1
 
 
-def test_a_fraction_of_a_per_cent_stays_out_of_the_verdict():
+def test_a_fraction_of_a_per_cent_stays_out_of_the_verdict(small_kernel):
     random = np.random.default_rng(0)
     before, after = (
         {"x": random.normal(mean, size=2500), "kind": np.where(np.arange(2500) < new, "new", "old")}
@@ -160,7 +160,7 @@ def test_where_only_whole_rows_differ_it_points_to_the_examples():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_few_changed_rows_get_a_small_size(seed):
+def test_a_few_changed_rows_get_a_small_size(seed, small_kernel):
     before, after = normals(2000, 1, seed).reshape(2, -1)
     after[:15] += 50
     assert 0.005 < quietly(before, after)["size"] <= 0.015

@@ -180,7 +180,12 @@ class _Search:
             return False
         plain = [each for each in self._measurements if each.kind in ("number", "category")]
         sets = ([np.nan_to_num(each.values[side]) for each in plain] for side in (~after, after))
-        return in_order_of_time(table, sets) or drift_explains(self._ranks, after)
+        if in_order_of_time(table, sets):
+            return True
+        # Classes that drift, such as regions, show a sorting by something finer.
+        classes = (each for each in self._measurements if each.has_levels)
+        drifts = drift_explains(self._ranks, after)
+        return drifts and not drift_explains(self._ranked(classes), after)
 
     def _cut(self, related: Related, noun: str = "period") -> Blocks | None:
         """Time, cut into periods that outlast its memory, unless a period's rows are not alike."""

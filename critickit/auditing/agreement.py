@@ -109,7 +109,8 @@ class Agreement:
 
 
 def joint_codes(first: Factor, second: Factor) -> Ints:
-    """``cells_of`` two columns, with a gap where either has one."""
-    return np.where(
-        np.minimum(first.codes, second.codes) < 0, -1, cells_of(first.codes, second.codes)
-    )
+    """``cells_of`` two columns, with −1 where either has a gap."""
+    codes, both = np.full(len(first.codes), -1), (first.codes >= 0) & (second.codes >= 0)
+    if both.any():
+        codes[both] = cells_of(first.codes[both], second.codes[both])
+    return codes

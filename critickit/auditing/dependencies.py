@@ -170,6 +170,12 @@ class Dependency:
                 rows = rows[~((broken > SEVERAL) & (kept == 0))[third[rows]] | (third[rows] == 0)]
         return rows
 
+    def skipped(self, gaps: list[Bools]) -> set[int]:
+        """The broken rows that lack their value along with another, as after a skipped question."""
+        rows = self.broken[self.values[self.broken] < 0]
+        shared = (gap for gap in gaps if gap[rows].sum() > SEVERAL and not gap[self.agreeing].any())
+        return {row for gap in shared for row in rows[gap[rows]].tolist()}
+
     @property
     def _departures(self) -> Ints:
         """The broken rows that have a value."""

@@ -25,7 +25,6 @@ from critickit.auditing.finding import (
 from critickit.auditing.rows import is_private
 from critickit.auditing.texts import blanks
 from critickit.auditing.thresholds import FEW, SEVERAL
-from critickit.core.arrays import Bools
 from critickit.data.columns import Column
 from critickit.data.texts import NEARLY_ALL
 
@@ -38,7 +37,7 @@ def disagreements(columns: list[Column], known: Known, seed: int) -> Iterator[Fi
     gone = distrusted(known.values())
     every = [_factor(column, gone.get(column, [])) for column in columns]
     # Many rows need others with their value, and a measurement is nobody's key.
-    factors = [each for each in every if 0 < each.codes.max() < NEARLY_ALL * _present(each).sum()]
+    factors = [f for f in every if 0 < f.codes.max() < NEARLY_ALL * (f.codes >= 0).sum()]
     keys = [each for each in factors if not (each.column.values % 1 > 0).any()]
     if len(factors) < 2:
         return
@@ -57,15 +56,16 @@ def disagreements(columns: list[Column], known: Known, seed: int) -> Iterator[Fi
     broken = list(violations(rules, factors + events))
     # A gap that a rule would fill explains no other.
     filled = {each.rule.dependent for each in broken}
-    gaps = [~_present(each) for each in every if each not in filled]
+    gaps = [each.codes < 0 for each in every if each not in filled]
     loose = Counter(rule.key for rule in rules if not rule.strict)
-    told = {rule: _Majorities(rule, gaps) for rule in {each.rule for each in broken}}
+    told = {rule: _Majorities(rule) for rule in {each.rule for each in broken}}
+    skipped = {rule: rule.skipped(gaps) for rule in told}
     for found in broken:
         row, factor, rule, _ = found
         own = known.get((factor.column, row))
-        if factor is not rule.dependent:
-            yield from [_wrong_key(found, told[rule])] if factor in keys else []
-        elif own or not (row in told[rule].skipped or _is_rounded(rule, row)):
+        if factor is rule.key and factor in keys:
+            yield _wrong_key(found, told[rule])
+        elif factor is rule.dependent and (own or not (row in skipped[rule] or _is_rounded(found))):
             yield _wrong_value(found, told[rule], own, of_reports=loose[rule.key] > 1)
 
 
@@ -75,14 +75,9 @@ def _factor(column: Column, distrusted: list[int]) -> Factor:
     return Factor(column, pd.factorize(values, sort=True)[0])
 
 
-def _present(factor: Factor) -> Bools:
-    return factor.codes >= 0
-
-
 def _event(*parts: Factor) -> Factor:
     """A column such as "town and day", for two that together name what the rows report."""
-    cells = joint_codes(*parts)
-    codes = pd.factorize(np.where(cells < 0, np.nan, cells))[0]
+    codes = joint_codes(*parts)
     present, firsts = np.unique(codes, return_index=True)
     levels = tuple(
         ", ".join(as_text(typed_value(part.column, row)) for part in parts)
@@ -95,7 +90,7 @@ def _event(*parts: Factor) -> Factor:
 class _Majorities:
     """Each group's majority in words. Sentences count the cells as they were typed."""
 
-    def __init__(self, rule: Dependency, gaps: list[Bools]) -> None:
+    def __init__(self, rule: Dependency) -> None:
         self._key, self._groups = rule.key.column, rule.groups
         typed = {"key": self._key.typed.values, "value": rule.dependent.column.typed.values}
         cells = pd.DataFrame({**typed, "group": rule.groups})
@@ -104,12 +99,6 @@ class _Majorities:
         best = cells[rule.agreeing].sort_values("votes", ascending=False, kind="stable")
         best = best.drop_duplicates("group")[["group", "votes", "rows"]]
         self._best = {group: (row, votes, size) for row, group, votes, size in best.itertuples()}
-        #: The broken rows that lack their value along with another, as after a skipped question.
-        self.skipped: set[int] = set()
-        empty = rule.broken[rule.values[rule.broken] < 0]
-        for gap in gaps:
-            if gap[empty].sum() > SEVERAL and not gap[rule.agreeing].any():
-                self.skipped.update(empty[gap[empty]].tolist())
 
     def of(self, row: int) -> tuple[int, str]:
         """A row with the group's value, and words such as "5 of the 6 other rows with zip 123"."""
@@ -120,9 +109,9 @@ class _Majorities:
         return witness, f"{who} other rows with {same}"
 
 
-def _is_rounded(rule: Dependency, row: int) -> bool:
+def _is_rounded(found: Violation) -> bool:
     """Whether the cell has its majority's number, to other decimals but within 1%."""
-    column = rule.dependent.column
+    row, rule, column = found.row, found.rule, found.factor.column
     both = column.values[[row, rule.witness[rule.groups[row]]]]
     if column.kind != "number" or not math.isclose(*both, rel_tol=FEW):
         return False

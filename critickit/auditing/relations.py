@@ -18,6 +18,8 @@ from critickit.data.columns import Column
 #: Related columns stand near each other. So a wide table costs no more for each column.
 REACH = 40
 SCREENED_ROWS = 2000
+#: A column of no more different numbers than this holds grades or flags, and no amounts.
+MOST_GRADES = 4
 #: Without a rule, at least this share of the rows would break it.
 BY_CHANCE = 0.15
 #: A rule may fail in this share of the rows that it concerns.
@@ -38,7 +40,7 @@ def _pairs(
 def _amounts(columns: list[Column], *kinds: str) -> list[Column]:
     """The columns of these kinds that measure something, and are neither keys nor flags."""
     own = [each for each in columns if each.kind in kinds and not is_key(each)]
-    return [each for each in own if len(np.unique(each.values[~each.missing])) > SEVERAL]
+    return [each for each in own if len(np.unique(each.values[~each.missing])) > MOST_GRADES]
 
 
 def broken_orders(columns: list[Column], seed: int) -> Iterator[tuple[Finding, Finding]]:

@@ -87,7 +87,10 @@ def _variants(counts: Counts) -> dict[str, Fault]:
     keys = dict(zip(counts, spellings(list(counts)), strict=True))
     # Among names and titles, two that differ in a capital may well be two.
     fewest, faults = COMMONER if 2 * len(counts) > counts.total() else 2, {}
-    for group in grouped(counts, lambda text: _fingerprint(tidied(text)) or keys[text]):
+    # Only a common text can be the standard for marks and small words.
+    has_common = max(counts.values(), default=0) >= COMMONER
+    loose = {text: _fingerprint(tidied(text)) for text in counts} if has_common else {}
+    for group in grouped(counts, lambda text: loose.get(text) or keys[text]):
         meant = max(group, key=lambda text: (counts[text], text == tidied(text)))
         # A tidy text is right, even where most rows have a stray space.
         for text in (each for each in group if each not in (meant, tidied(meant))):

@@ -3,6 +3,7 @@ from collections import defaultdict
 import pytest
 from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell, IPyNbFile
+from xdist.scheduler import LoadScopeScheduling
 
 from tests.tutorials import exercises
 
@@ -42,3 +43,15 @@ def pytest_runtest_setup(item):
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that the quick ones even out the workers at the end."""
     items.sort(key=lambda item: item.path.parent.name not in ("browser", "notebooks"))
+
+
+class BrowserTestsTogether(LoadScopeScheduling):
+    """One worker runs them all, so that only one has to start JupyterLab and warm its kernel."""
+
+    def _split_scope(self, nodeid):
+        return "browser" if nodeid.startswith("tests/browser/") else super()._split_scope(nodeid)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    return BrowserTestsTogether(config, log) if config.getvalue("dist") == "loadscope" else None

@@ -3,7 +3,8 @@ import os
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.lab import Lab, find_chromium, jupyter, launch
+from tests.browser.lab import VIEWPORT, Lab, add_kernel, find_chromium, jupyter, launch
+from tests.overlays import ROOT
 
 NO_BROWSER = (
     "NO BROWSER TESTS RAN: install chromium, or run `.venv/bin/playwright install chromium`"
@@ -19,9 +20,16 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def shared_lab(browser, tmp_path_factory):
-    with jupyter(tmp_path_factory.mktemp("lab")) as address:
-        yield Lab(browser, address, permissions=["clipboard-read", "clipboard-write"])
+def lab_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab")
+
+
+@pytest.fixture(scope="session")
+def shared_lab(browser, lab_folder):
+    add_kernel(lab_folder, "binder", ROOT / ".venv/binder", ROOT)
+    clipboard = ["clipboard-read", "clipboard-write"]
+    with jupyter(lab_folder) as address:
+        yield Lab(browser.new_context(viewport=VIEWPORT, permissions=clipboard), address)
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import expect
+import nbformat
+from playwright.sync_api import BrowserContext, expect
 
 AXE = Path(__file__).parents[2] / "js/node_modules/axe-core/axe.min.js"
 CHROMIUM_FLAGS = [
@@ -24,15 +25,15 @@ LAB_SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},
     "docmanager-extension/plugin": {"autosave": False},
 }
-EMPTY_NOTEBOOK = {
-    "cells": [],
-    "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3"}},
-    "nbformat": 4,
-    "nbformat_minor": 5,
-}
+#: The debugger logs an error when a kernel is shut down before it has answered.
+PAGE_CONFIG = {"disabledExtensions": {"@jupyterlab/debugger-extension": True}}
+VIEWPORT = {"width": 1300, "height": 1400}
 PANEL = "window.jupyterapp.shell.currentWidget"
 KERNEL = f"{PANEL}.sessionContext.session.kernel"
 CONNECTED = f"{KERNEL.replace('.', '?.')}?.connectionStatus === 'connected'"
+IMPORTS = "import numpy as np, pandas as pd, critickit as ck"
+#: As in js/src/parts/steps/controls.ts.
+PLAY_PAUSE_MS = 550
 
 #: Only a test that fails waits this long, so it can be generous to a slow or busy machine.
 PATIENCE_SECONDS = 180
@@ -85,6 +86,24 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def write_notebook(path, *sources, kernel="python3"):
+    spec = {"kernelspec": {"name": kernel, "display_name": kernel, "language": "python"}}
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=spec), path)
+
+
+def add_kernel(folder, name, *packages):
+    """Offers a kernel with these folders first on its path to the server that runs in `folder`."""
+    kernel = {
+        "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+        "display_name": name,
+        "language": "python",
+        "env": {"PYTHONPATH": os.pathsep.join(map(str, packages))},
+    }
+    (place := folder / "data/kernels" / name).mkdir(parents=True)
+    (place / "kernel.json").write_text(json.dumps(kernel))
+
+
 @contextmanager
 def jupyter(folder, app="jupyterlab", settings=None, **environment):
     """Yields the address of an empty notebook, in a server that ignores the user's settings."""
@@ -92,7 +111,9 @@ def jupyter(folder, app="jupyterlab", settings=None, **environment):
         file = folder / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(values))
-    (folder / "test.ipynb").write_text(json.dumps(EMPTY_NOTEBOOK))
+    (folder / "config/labconfig").mkdir()
+    (folder / "config/labconfig/page_config.json").write_text(json.dumps(PAGE_CONFIG))
+    write_notebook(folder / "test.ipynb")
     token = secrets.token_hex()
     application = "LabApp" if app == "jupyterlab" else "JupyterNotebookApp"
     arguments = [
@@ -101,7 +122,8 @@ def jupyter(folder, app="jupyterlab", settings=None, **environment):
         "--LabApp.extension_manager=readonly",
         "--LanguageServerManager.autodetect=False",  # which runs npm, among others
     ]
-    places = {f"JUPYTER_{kind}_DIR": str(folder / kind.lower()) for kind in ("CONFIG", "RUNTIME")}
+    kinds = ("CONFIG", "DATA", "RUNTIME")
+    places = {f"JUPYTER_{kind}_DIR": str(folder / kind.lower()) for kind in kinds}
     with serving(arguments, folder, JUPYTER_TOKEN=token, **places, **environment) as address:
         route = "doc/tree" if app == "jupyterlab" else "notebooks"
         yield f"{address}/{route}/test.ipynb?token={token}"
@@ -111,7 +133,10 @@ class Tab:
     """A page that should ask only its own origin, and that records what goes wrong in it."""
 
     def __init__(self, browser, address, **context):
-        self.page = browser.new_page(viewport={"width": 1300, "height": 1400}, **context)
+        """Given a context in place of the browser, it shares that one's cache."""
+        shared = isinstance(browser, BrowserContext)
+        self.page = browser.new_page() if shared else browser.new_page(viewport=VIEWPORT, **context)
+        self.address = address
         self.page.set_default_timeout(1000 * PATIENCE_SECONDS)
         self.problems = []
         self._origin = "/".join(address.split("/")[:3]) + "/"
@@ -143,8 +168,11 @@ class Tab:
 
     def serious_violations(self):
         """What axe-core finds in the widgets."""
-        self.page.evaluate(AXE.read_text())
-        found = self.page.evaluate("axe.run('.ck-root').then((result) => result.violations)")
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(AXE.read_text())
+        found = self.page.evaluate(
+            "axe.run('.ck-root', { resultTypes: ['violations'] }).then((all) => all.violations)"
+        )
         return [
             (violation["id"], node["html"])
             for violation in found
@@ -162,15 +190,39 @@ class Lab(Tab):
 
     def _prepare(self):
         self.page.wait_for_function(CONNECTED)
-        self.python("import numpy as np, pandas as pd, critickit as ck")
+        self.python(IMPORTS)
 
     def restart(self):
         self.page.evaluate(f"async () => {{ await {KERNEL}.restart() }}")
         self._prepare()
 
-    def reload(self):
-        self.page.reload()
-        self.page.wait_for_function(CONNECTED)
+    @contextmanager
+    def notebook(self, name):
+        """Shows another of the server's notebooks, with a kernel of its own, in this page.
+
+        That costs a fraction of a new server and page, and the first kernel keeps its imports.
+        """
+        self.command("docmanager:save")
+        self._turn_to(name)
+        try:
+            yield
+        finally:
+            self.page.evaluate(f"async () => {{ await {PANEL}.sessionContext.shutdown() }}")
+            self._turn_to("test.ipynb")
+
+    def _turn_to(self, name):
+        self.page.evaluate(f"{PANEL}.dispose()")
+        self.command("docmanager:open", path=name)
+        self.page.wait_for_function(f"{PANEL}?.context?.path === {name!r} && {CONNECTED}")
+
+    def second_tab(self, name):
+        """One of the server's notebooks, in a new page."""
+        address = self.address.replace("doc/tree/test.ipynb", f"doc/workspaces/second/tree/{name}")
+        return Tab(self.page.context, f"{address}&reset")
+
+    def outlast_play(self):
+        """Timers fire in order, so any pause of Play's that has begun is over after this one."""
+        self.page.evaluate("(ms) => new Promise((wake) => setTimeout(wake, ms))", PLAY_PAUSE_MS)
 
     def command(self, name, **args):
         self.page.evaluate(
@@ -281,6 +333,6 @@ class Lab(Tab):
               cells.deleteCellRange(0, cells.cells.length);
             }}"""
         )
-        self.page.set_viewport_size({"width": 1300, "height": 1400})
+        self.page.set_viewport_size(VIEWPORT)
         if self.page.locator("body").get_attribute("data-jp-theme-light") == "false":
             self.set_theme("light")

@@ -1,22 +1,27 @@
 """Smoke tests outside today's JupyterLab in Chromium."""
 
-import json
 import os
 import re
-import sys
-from contextlib import contextmanager
 
-import nbformat
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import critickit as ck
 from tests.browser.firefox import find_firefox, firefox
-from tests.browser.lab import CONNECTED, PATIENCE_SECONDS, Lab, Tab, jupyter, serving
+from tests.browser.lab import (
+    CONNECTED,
+    IMPORTS,
+    PATIENCE_SECONDS,
+    Lab,
+    Tab,
+    add_kernel,
+    jupyter,
+    serving,
+    write_notebook,
+)
 from tests.overlays import ROOT, overlay, require
 
-IMPORTS = "import numpy as np, pandas as pd, critickit as ck"
 WIDGETS = (
     "data = np.random.default_rng(0).normal(size=(200, 2)); "
     "widgets = ck.SelectionWidget(data), ck.KSGPanel(data[:, 0], data[:, 1]), "
@@ -48,12 +53,6 @@ def _(mo, rows, panel):
 if __name__ == "__main__":
     app.run()
 """
-
-
-def write_notebook(path, *sources):
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
-    cells = [nbformat.v4.new_code_cell(source) for source in sources]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), path)
 
 
 def use_widgets(page):
@@ -113,29 +112,12 @@ def test_voila(browser, tmp_path):
         tab.page.close()
 
 
-@contextmanager
-def lab_with(name, browser, folder):
-    """A JupyterLab whose kernel and extensions come from an overlay."""
-    packages = overlay(name)
-    kernel = {
-        "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-        "display_name": "Python 3",
-        "language": "python",
-        "env": {"PYTHONPATH": os.pathsep.join(map(str, (packages, ROOT)))},
-    }
-    (folder / "kernels/python3").mkdir(parents=True)
-    (folder / "kernels/python3/kernel.json").write_text(json.dumps(kernel))
-    paths = os.pathsep.join(map(str, (folder, packages / "share/jupyter")))
-    with jupyter(folder, JUPYTER_PATH=paths) as address:
-        lab = Lab(browser, address)
-        yield lab
-        lab.page.close()
-
-
-def test_work_on_threads_under_the_kernel_that_binder_ships(browser, tmp_path):
-    with lab_with("binder", browser, tmp_path) as lab:
+def test_work_on_threads_under_the_kernel_that_binder_ships(lab, lab_folder):
+    overlay("binder")
+    write_notebook(lab_folder / "binder.ipynb", kernel="binder")
+    with lab.notebook("binder.ipynb"):
         assert lab.value("__import__('ipykernel').__version__") == "7.0.1"
-        widgets = lab.show(f"{WIDGETS}; display(*widgets)")
+        widgets = lab.show(f"{IMPORTS}; {WIDGETS}; display(*widgets)")
         use_widgets(lab.page)
         widgets.first.get_by_role("button", name="Findings", exact=True).click()
         expect(widgets.first).to_contain_text(re.compile(r"\d finding|Nothing to clean"))
@@ -146,7 +128,10 @@ def test_work_on_threads_under_the_kernel_that_binder_ships(browser, tmp_path):
 
 @pytest.mark.slow
 def test_the_versions_that_colab_ships(browser, tmp_path):
-    with lab_with("colab", browser, tmp_path) as lab:
+    add_kernel(tmp_path, "python3", packages := overlay("colab"), ROOT)
+    paths = os.pathsep.join(map(str, (tmp_path / "data", packages / "share/jupyter")))
+    with jupyter(tmp_path, JUPYTER_PATH=paths) as address:
+        lab = Lab(browser, address)
         lab.python("import altair, anywidget, ipywidgets, traitlets")
         found = lab.value(
             "[each.__version__ for each in (altair, anywidget, ipywidgets, traitlets)]"
@@ -162,6 +147,7 @@ def test_the_versions_that_colab_ships(browser, tmp_path):
             [3],
         ]
         expect(lab.run(CHART).locator(".vega-embed .marks")).to_be_visible()
+        lab.page.close()
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """Saved pages and charts, opened with no network."""
 
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -41,6 +42,28 @@ WIDGETS = {
     "comparison": lambda: ck.ComparisonWidget(WINE[:90], WINE[90:], permutations=39),
     "features": features,
 }
+CHARTS = """
+a, b, c = data = np.random.default_rng(0).normal(size=(3, 100))
+sel = ck.Selection(data.T)
+sel.add_prototypes(3)
+display(
+    ck.charts.mmd_curve(sel),
+    ck.charts.mi_heatmap(ck.pairwise_mi(data.T)),
+    ck.charts.lag_scan(ck.mutual_information(a, b, lag=range(4), permutations=19)),
+    (panel := ck.KSGPanel(a, b)).chart,
+    panel,
+)
+"""
+
+
+def under_a_strict_policy(save):
+    """The page may then use only inline scripts and styles."""
+
+    def save_strictly(path):
+        save(path)
+        path.write_text(path.read_text().replace("<head>", f"<head>{STRICT_POLICY}", 1))
+
+    return save_strictly
 
 
 @pytest.fixture
@@ -62,33 +85,21 @@ def opened(browser, tmp_path):
 @pytest.mark.parametrize("name", WIDGETS)
 def test_a_page_fits_a_phone_and_reads_without_scripts(opened, name):
     widget = WIDGETS[name]()
-    tab = opened(widget.save_html)
+    tab = opened(under_a_strict_policy(widget.save_html))
     tab.page.set_viewport_size({"width": 390, "height": 800})
     expect(tab.page.locator(".ck-root")).to_be_visible()
     tab.settle()
     assert tab.page.evaluate(OVERFLOW) == 0
     assert tab.page.evaluate(OVERFLOW.replace("documentElement", "querySelector('.ck-root')")) == 0
     expect(tab.page.get_by_text("The figures need scripts")).to_be_hidden()
+    if name == "panel":
+        expect(tab.page.locator(".marks").first).to_be_visible()
 
     page = opened(widget.save_html, java_script_enabled=False).page
     expect(page.get_by_text("The figures need scripts")).to_be_visible()
     expect(page.get_by_text(widget._page().opening[0])).to_be_visible()
     expect(page.get_by_role("term")).to_have_count(len(widget._page().terms))
     expect(page.get_by_role("contentinfo")).to_contain_text("This file contains data")
-
-
-@pytest.mark.parametrize("name", ["panel", "chart"])
-def test_figures_need_only_inline_scripts_and_styles(opened, name):
-    def save(path):
-        if name == "chart":
-            WIDGETS["panel"]().chart.save(path)
-        else:
-            WIDGETS[name]().save_html(path)
-        path.write_text(path.read_text().replace("<head>", f"<head>{STRICT_POLICY}", 1))
-
-    tab = opened(save)
-    expect(tab.page.locator(".marks").first).to_be_visible()
-    tab.settle()
 
 
 def test_a_replay_shows_each_step_and_passes_over_those_left_out(opened, monkeypatch):
@@ -112,14 +123,16 @@ def test_a_replay_shows_each_step_and_passes_over_those_left_out(opened, monkeyp
     expect(page.locator(".ck-root")).to_contain_text("Step 0 of 6")
 
 
-def test_a_saved_chart_draws_names_as_text(opened):
+def test_a_saved_chart_needs_only_inline_scripts_and_draws_names_as_text(opened):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=[MARKUP, "b"])
+    scan = ck.mutual_information(MARKUP, "b", data=table, lag=range(4), permutations=19)
     for chart in (
         ck.charts.mi_heatmap(ck.pairwise_mi(table)),
+        ck.charts.lag_scan(scan),
         ck.KSGPanel(MARKUP, "b", data=table).chart,
     ):
-        options = {"embed_options": {"renderer": "svg"}}
-        page = opened(lambda path, chart=chart, options=options: chart.save(path, **options)).page
+        save = partial(chart.save, embed_options={"renderer": "svg"})
+        page = opened(under_a_strict_policy(save)).page
         expect(page.locator("svg.marks")).to_contain_text(MARKUP)
         expect(page.locator("i")).to_have_count(0)
 
@@ -154,11 +167,8 @@ def test_the_feature_widget_replays_its_steps(opened):
     expect(chosen).to_have_text([f"1{widget.chosen[0]}"])
 
 
-def test_jupyterlab_draws_charts_with_no_network(lab):
-    lab.python("data = np.random.default_rng(0).normal(size=(200, 2))")
-    lab.python("sel = ck.Selection(data); sel.add_prototypes(3)")
-    charts = ["ck.charts.mmd_curve(sel)", "ck.charts.mi_heatmap(ck.pairwise_mi(data))"]
-    for chart in [*charts, "ck.KSGPanel(*data.T).chart"]:
-        cell = lab.run(chart)
-        expect(cell.locator(".vega-embed .marks")).to_be_visible()
-        expect(cell).not_to_contain_text("Warning")
+def test_jupyterlab_draws_charts_with_no_network_beside_a_widget(lab):
+    expect(lab.show(CHARTS).locator(".marks").first).to_be_visible()
+    output = lab.page.locator(".jp-OutputArea").last
+    expect(output.locator(".vega-embed:not(.ck-root *) .marks:visible")).to_have_count(4)
+    expect(output).not_to_contain_text("Warning")

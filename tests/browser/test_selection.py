@@ -123,7 +123,7 @@ def test_play_runs_until_paused(lab, widget):
     expect(widget).to_contain_text(re.compile("Step [6-9] of"))
     press(widget, "Pause")
     paused_at = lab.value("sel.step")
-    lab.page.wait_for_timeout(1200)
+    lab.outlast_play()
     assert lab.value("sel.step") == paused_at
 
 

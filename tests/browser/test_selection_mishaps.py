@@ -72,7 +72,7 @@ def test_play_stops_at_home_and_at_refine(lab):
         play.click()
         gesture()
         assert play.inner_text() == "Play"
-        lab.page.wait_for_timeout(700)  # longer than Play rests between steps
+        lab.outlast_play()
         return lab.value("sel.step")
 
     refined = step_after(lambda: press(widget, "Refine"))

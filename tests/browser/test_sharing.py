@@ -9,9 +9,9 @@ from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
 from critickit.widgets.base import WAY_BACK
-from tests.browser.lab import Lab, Tab, jupyter
+from tests.browser.lab import IMPORTS, Tab, write_notebook
 
-KEEP_WIDGETS = "@jupyter-widgets/jupyterlab-manager/plugin.jupyterlab-settings"
+KEEP_WIDGETS = "@jupyter-widgets/jupyterlab-manager:saveWidgetState"
 SETUP = """
 import os, sys, threadpoolctl, time, warnings, altair, xarray, sklearn.cluster
 from critickit.core import progress
@@ -39,14 +39,13 @@ LONG_PASS = "for _ in progress.track(range(12), 'Pass', 12): time.sleep(0.1)"
 
 
 @pytest.fixture(scope="module")
-def shared(browser, tmp_path_factory):
-    """The author's JupyterLab, set to keep widgets, after saving the notebook."""
-    folder = tmp_path_factory.mktemp("sharing")
-    (settings := folder / "config/lab/user-settings" / KEEP_WIDGETS).parent.mkdir(parents=True)
-    settings.write_text(json.dumps({"saveState": True}))
-    with jupyter(folder, JUPYTER_DATA_DIR=str(folder / "data")) as address:
-        lab = Lab(browser, address)
-        lab.python(SETUP)
+def shared(shared_lab, lab_folder):
+    """Saves author.ipynb with its widgets. Gives the process's state before and after the work."""
+    lab = shared_lab
+    write_notebook(lab_folder / "author.ipynb")
+    lab.problems.clear()
+    with lab.notebook("author.ipynb"):
+        lab.python(IMPORTS + SETUP)
         first, *_ = [lab.show(cell) for cell in WIDGETS]
         first.get_by_role("button", name="Add prototype").click()
         first.get_by_role("button", name="Findings", exact=True).click()
@@ -54,31 +53,29 @@ def shared(browser, tmp_path_factory):
         lab.run(CHART)
         lab.run(LONG_PASS)
         lab.settle()
-        lab.command("docmanager:save")
-        yield lab, address, folder
-        lab.page.close()
+        for command in (KEEP_WIDGETS, "docmanager:save", KEEP_WIDGETS):  # on, and off again
+            lab.command(command)
+        assert lab.problems == []
+        return lab.value("[before, process_state()]")
 
 
 def without_widget_state(folder):
-    notebook = nbformat.read(folder / "test.ipynb", as_version=4)
+    notebook = nbformat.read(folder / "author.ipynb", as_version=4)
     del notebook.metadata["widgets"]
     return notebook
 
 
 def test_the_authors_process_is_as_it_was(shared):
-    lab, *_ = shared
-    for now, before in zip(lab.value("process_state()"), lab.value("before"), strict=True):
+    for before, now in zip(*shared, strict=True):
         assert now == before
-    assert lab.problems == []
 
 
-def test_an_export_holds_every_result_and_the_chart(shared, browser):
-    *_, folder = shared
+def test_an_export_holds_every_result_and_the_chart(shared, browser, lab_folder):
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "Your element with mimetype")
-        exported, _ = HTMLExporter().from_notebook_node(without_widget_state(folder))
-    (folder / "export.html").write_text(exported)
-    page = Tab(browser, (folder / "export.html").as_uri(), offline=True).page
+        exported, _ = HTMLExporter().from_notebook_node(without_widget_state(lab_folder))
+    (lab_folder / "export.html").write_text(exported)
+    page = Tab(browser, (lab_folder / "export.html").as_uri(), offline=True).page
     expect(page.locator(".jp-OutputArea-output", has_text=WAY_BACK)).to_contain_text(
         list(WIDGETS.values())
     )
@@ -86,24 +83,21 @@ def test_an_export_holds_every_result_and_the_chart(shared, browser):
     page.close()
 
 
-def test_a_colleague_reads_every_result(shared, browser):
-    _, address, folder = shared
-    nbformat.write(without_widget_state(folder), folder / "sent.ipynb")  # which nobody has trusted
-    page = Tab(browser, address.replace("doc/tree/test", "doc/workspaces/sent/tree/sent")).page
-    expect(page.locator(".jp-OutputArea-output", has_text=WAY_BACK)).to_contain_text(
-        list(WIDGETS.values())
-    )
-    page.close()
+def test_a_colleague_reads_every_result(shared, lab, lab_folder):
+    untrusted = without_widget_state(lab_folder)
+    nbformat.write(untrusted, lab_folder / "sent.ipynb")
+    with lab.notebook("sent.ipynb"):
+        outputs = lab.page.locator(".jp-OutputArea-output", has_text=WAY_BACK)
+        expect(outputs).to_contain_text(list(WIDGETS.values()))
 
 
-def test_kept_widgets_open_as_they_were_left_under_another_kernel(shared, browser):
-    _, address, folder = shared
-    (folder / "kept.ipynb").write_bytes(saved := (folder / "test.ipynb").read_bytes())
+def test_kept_widgets_open_as_they_were_left_under_another_kernel(shared, lab, lab_folder):
+    (lab_folder / "kept.ipynb").write_bytes(saved := (lab_folder / "author.ipynb").read_bytes())
     (kept,) = json.loads(saved)["metadata"]["widgets"].values()
     # Without its own id, a widget that a busy machine restores late stays "not found".
     known = [key for key, model in kept["state"].items() if model["state"].get("_model_id") == key]
     assert len(known) == len(WIDGETS)
-    page = Tab(browser, address.replace("doc/tree/test", "doc/workspaces/kept/tree/kept")).page
+    page = lab.second_tab("kept.ipynb").page  # a new page, which has none of the code
     widgets = page.locator(".ck-root:not(.ck-root *)")
     expect(widgets).to_have_count(len(WIDGETS))
     expect(widgets.first.locator(".ck-map .ck-circle[data-row]")).to_have_count(3)

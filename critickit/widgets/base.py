@@ -22,7 +22,7 @@ from critickit.core.arrays import Ints
 from critickit.files import write_text
 from critickit.widgets.packets import Publisher, Reuse, Screen
 from critickit.widgets.page import Page, Recording, Replay, saved_page
-from critickit.widgets.requests import Background, Pulse, Responder
+from critickit.widgets.requests import Background, Heartbeat, Responder
 from critickit.widgets.traits import Marks, mirror
 
 Result = TypeVar("Result")
@@ -64,8 +64,8 @@ class Widget(anywidget.AnyWidget):
         self._bundle, self._marks, self._parts = bundle, marks, parts
         self._reuse = Reuse()
         self._publisher = Publisher(self.send_state)
-        self._responder = Responder(self._answer, self._tell, self._pulse, self._stopped)
-        self._closers = [self._responder.close, self._background.cancel, self._pulse.close]
+        self._responder = Responder(self._answer, self._tell, self._heartbeat, self._stopped)
+        self._closers = [self._responder.close, self._background.cancel, self._heartbeat.close]
         self._thread = threading.local()
         self._behind = False
         #: Each mirror's value as its observers know it.
@@ -148,7 +148,7 @@ class Widget(anywidget.AnyWidget):
         return result
 
     def _catch_up(self) -> bool:
-        """Whether the screen had been left behind the model, and has been drawn again."""
+        """Redraw a screen that a failed drawing left stale. Returns whether that was done."""
         if not self._behind:
             return False
         try:
@@ -178,16 +178,16 @@ class Widget(anywidget.AnyWidget):
     # Requests from the views.
 
     @cached_property
-    def _pulse(self) -> Pulse:
-        return Pulse(self._tell)
+    def _heartbeat(self) -> Heartbeat:
+        return Heartbeat(self._tell)
 
     @cached_property
     def _background(self) -> Background:
         """Made on first use, since a part may need it before the widget opens."""
-        return Background(self._refresh, self._tell, self._pulse, self._stopped)
+        return Background(self._refresh, self._tell, self._heartbeat, self._stopped)
 
     def _tell(self, message: dict[str, Any], buffers: list[bytes]) -> None:
-        """By the revision, a view notices that it has missed a change."""
+        """Send a message with the state's revision, by which a view notices a missed change."""
         self.send(message | {"revision": self._publisher.state["_revision"]}, buffers)
 
     def _receive(self, message: dict[str, Any]) -> None:
@@ -291,7 +291,7 @@ class Widget(anywidget.AnyWidget):
 
 @cache
 def _digest(bundle: str) -> str:
-    """Kernels on one page may run different versions."""
+    """A hash of the bundle, since kernels on one page may run different versions."""
     code = built(f"{bundle}.js.gz") + built(f"{bundle}.css")
     return hashlib.blake2b(code, digest_size=8).hexdigest()
 

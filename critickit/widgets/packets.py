@@ -122,7 +122,7 @@ class Publisher:
         self._lock = threading.RLock()
 
     def publish(self, draw: Callable[[], Screen], traits: Callable[[], dict[str, Any]]) -> None:
-        """An interrupt leaves the old state or the new one, and a second call finishes the job."""
+        """Draw, and send what changed. After an interrupt, a second call finishes the job."""
         # Drawing waits for the model's lock, so it must not hold this one.
         ticket = next(self._tickets)
         screen = draw()
@@ -136,7 +136,7 @@ class Publisher:
                 self._replace(state)
 
     def assume(self, values: Mapping[str, Any]) -> None:
-        """Take it that the browser holds these, as it wrote them. Publishing corrects them."""
+        """Record values that the browser has written, so that publishing corrects them."""
         with self._lock:
             self.state = self.state | {name: values[name] for name in values.keys() & self.state}
 
@@ -166,7 +166,10 @@ class Publisher:
 
 
 class Reuse:
-    """``reuse(function, *inputs)`` calls the function, unless its last call had these inputs."""
+    """Memoises each function's last call: ``reuse(function, *inputs)``.
+
+    Numbers and texts are compared by value, and all else by identity.
+    """
 
     def __init__(self) -> None:
         self._last: dict[object, tuple[tuple[Any, ...], object]] = {}

@@ -55,8 +55,8 @@ class Activity:
         self.label, self.fraction = label, fraction
 
 
-class Pulse:
-    """Reports on activities from a thread of its own, so that silence means trouble."""
+class Heartbeat:
+    """Sends progress reports from a thread of its own, so that a view can time out on silence."""
 
     def __init__(self, send: Send) -> None:
         self._send = send
@@ -68,10 +68,10 @@ class Pulse:
         with self._lock:
             self._activities.append(activity)
             if self._thread is None or not self._thread.is_alive():
-                self._thread = start_thread(self._beat, "critickit-pulse")
+                self._thread = start_thread(self._beat, "critickit-heartbeat")
 
     def close(self) -> None:
-        """Let go of the widget at once, though the thread may sleep for one more beat."""
+        """Drop the reference to the widget at once, though the thread may sleep one more beat."""
         self._send = lambda _message, _buffers: None
 
     def _beat(self) -> None:
@@ -118,10 +118,10 @@ class Responder:
         self,
         handle: Callable[[str, dict[str, Any]], object],
         send: Send,
-        pulse: Pulse,
+        heartbeat: Heartbeat,
         stopped: str,
     ) -> None:
-        self._handle, self._send, self._pulse, self._stopped = handle, send, pulse, stopped
+        self._handle, self._send, self._heartbeat, self._stopped = handle, send, heartbeat, stopped
         self._worker, self._kernel = ThreadPoolExecutor(1, "critickit-widget"), _kernel()
         self._unanswered: dict[str, Activity] = {}
         self._replies: dict[str, tuple[dict[str, Any], list[bytes]]] = {}
@@ -159,7 +159,7 @@ class Responder:
     def _answer(self, request: dict[str, Any], activity: Activity) -> None:
         try:
             self._unanswered[activity.name] = activity
-            self._pulse.watch(activity)
+            self._heartbeat.watch(activity)
             activity.listen()
             try:
                 with progress.job():
@@ -182,8 +182,11 @@ class Responder:
 class Background:
     """At most one job, on a thread. ``refresh`` redraws the widget."""
 
-    def __init__(self, refresh: Callable[[], None], send: Send, pulse: Pulse, stopped: str) -> None:
-        self._refresh, self._send, self._pulse, self._stopped = refresh, send, pulse, stopped
+    def __init__(
+        self, refresh: Callable[[], None], send: Send, heartbeat: Heartbeat, stopped: str
+    ) -> None:
+        self._refresh, self._send = refresh, send
+        self._heartbeat, self._stopped = heartbeat, stopped
         self._job: Activity | None = None
         self._thread: threading.Thread | None = None
         self._lock = threading.RLock()
@@ -205,7 +208,7 @@ class Background:
             copy_context().run(run)
 
     def cancel(self) -> None:
-        """End the job without a word. Its ``keep`` is not called again."""
+        """End the job without telling the user. Its ``keep`` is not called again."""
         self._end(self._job)
 
     def stop(self) -> None:
@@ -220,7 +223,7 @@ class Background:
         with self._lock:
             if self._job is not job:
                 return
-        self._pulse.watch(job)
+        self._heartbeat.watch(job)
         job.listen()
         try:
             with progress.job():
@@ -253,7 +256,7 @@ def in_background(work: Callable[[], object], name: str) -> threading.Thread | N
 
 
 def in_words(error: Exception) -> str:
-    """Our own errors are sentences already; others need their type to make sense."""
+    """An error as a message. Ours are sentences already, and others get their type in front."""
     ours = isinstance(error, ValueError | TypeError | ImportError)
     text = str(error) if ours else f"{type(error).__name__}: {error}"
     return " ".join([text, *getattr(error, "__notes__", [])])

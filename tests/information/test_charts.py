@@ -142,3 +142,10 @@ def test_a_lag_scan_says_what_it_lacks(picture):
     shown = texts(picture(ck.charts.lag_scan(scan.sel(k=3))))
     assert "transfer entropy (nats)" in shown
     assert any("Not tested against chance" in text for text in shown)
+
+
+@pytest.mark.parametrize(("classes", "slant"), [(2, 0), (6, 40), (51, 90)])
+def test_class_labels_turn_as_far_as_their_number_needs(classes, slant):
+    x = np.resize([f"state {number}" for number in range(classes)], 510)
+    panel = quietly(ck.KSGPanel, pd.Categorical(x), np.random.default_rng(0).normal(size=510))
+    assert panel._view.scene().x.ruler.slant == slant

@@ -103,7 +103,7 @@ class FeatureWidget(SteppingWidget[Snapshot]):
         return packets.features_page(now, glossary(estimate) if estimate else {}, contents)
 
     def _listed(self, now: Snapshot) -> Ints:
-        """After Show rows, those of a warning, by their places among all rows that any blames."""
+        """The rows to list after Show rows, by their places in ``candidates.blamed``."""
         rows = now.candidates.blamed.index.rows_at(self._marks.marked)
         return np.unique(rows) if self._marks.doubt else rows[:0]
 

@@ -208,7 +208,7 @@ class KSGPanel(Widget):
         return Page(title, opening, terms=glossary(estimate), contains=contents)
 
     def _ask(self, question: Question) -> None:
-        """The curve belongs to the variables, so k and the estimator leave it as it is."""
+        """Show this question. New variables stop the work on the curve, and a new k does not."""
         if question.estimate.sample is not self._estimate.sample:
             self._background.cancel()
         self._question = question

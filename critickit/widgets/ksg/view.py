@@ -133,7 +133,7 @@ class EstimateView:
 
 
 def _points_using(estimate: Estimate, doubt: Doubt, marked: Ints) -> Ints:
-    """With a lag, a value belongs to a later point than that of its own row."""
+    """The points that use the marked rows' values. With a lag, those are later points."""
     sample = estimate.sample
     if sample.sources.keys().isdisjoint(doubt.columns):
         return marked

@@ -77,7 +77,7 @@ class Cards:
 
     def _contrast(self, row: int, other: int) -> Contrast:
         features, picture = self.features, self.previewer.difference(row, other)
-        vectors = features.embeddings  # that two texts differ in theirs says nothing
+        vectors = features.embeddings  # that two texts' vectors differ tells a reader nothing
         most = DIFFERENCES + len(vectors)
         found = differences(features, row, other, most) if self.previewer.features_speak else []
         told = [each for each in found if each.difference and each.feature not in vectors]

@@ -127,7 +127,7 @@ def settings(now: Snapshot, rule: Rule, display: Display, replaced: bool) -> Set
 
 
 def is_replaced(kernel: KernelChoice, probe: Matrix, _registrations: int) -> bool:
-    """It may run the user's kernel, so it is reused until a plugin is next registered."""
+    """Whether the kernel's name now means another. The last argument is only a cache key."""
     return kernel.is_replaced(probe)
 
 
@@ -214,7 +214,7 @@ def rings(now: Snapshot, rows: Ints | None, chosen: int | None) -> Rings | None:
 
 
 def about_step(now: Snapshot, cards: Cards, chosen: int | None) -> Why | None:
-    """Of a step that made several picks, the chosen row's if it is one of them."""
+    """The reason for the latest step or, if that remade the chosen row's pick, for that pick."""
     reason = (chosen is not None and now.remade_reason(chosen)) or now.reason
     if reason is None or now.latest is None:
         return None

@@ -185,7 +185,7 @@ class SelectionWidget(SteppingWidget[Snapshot]):
         return self._reuse(packets.colours, now, name)
 
     def _open_on_groups(self) -> None:
-        """A selection that arrives with picks is there to be read, so the map shows its groups."""
+        """Colour the map by group if the selection arrives with picks, and so is to be read."""
         if self._now.has_picks and not (self._evaluation or self._now.target):
             self._map.on_colour("label" if self._map.features.labels else "prototype")
 
@@ -218,7 +218,7 @@ class SelectionWidget(SteppingWidget[Snapshot]):
         self._model.add_criticisms(self._possible(count), **asdict(self._rule))
 
     def _possible(self, clicks: int) -> int:
-        """Clicks that were merged into one request must not be refused as one."""
+        """The count of merged clicks, capped at the free rows so that not all are refused."""
         return max(1, min(clicks, self._now.free))
 
     def _on_pick(self, position: int, role: Role) -> None:
@@ -251,7 +251,7 @@ class SelectionWidget(SteppingWidget[Snapshot]):
     # Gestures that change only what is shown.
 
     def _on_describe(self) -> None:
-        """The whole screen, and then a start on the next gesture while the user reads it."""
+        """Draw the whole screen, and then precompute the likeliest next gesture."""
         self._publish(self._draw)
         if not is_lazy((now := self._now).features.values):  # which could keep a click waiting
             now.look_ahead()
@@ -265,7 +265,7 @@ class SelectionWidget(SteppingWidget[Snapshot]):
 
 
 def _last_criticism(now: Snapshot) -> Step | None:
-    """Undone steps count, so that Undo leaves the controls alone."""
+    """The latest criticism step, even an undone one, so that Undo leaves the controls alone."""
     return next((step for step in reversed(now.steps) if step.rule), None)
 
 

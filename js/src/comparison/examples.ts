@@ -59,7 +59,7 @@ function fates(reasons: Reason[], names: Verdict): HTMLElement {
     const shares = `${names.before} ${percent(before)}, ${names.after} ${percent(after)}`;
     const title = `Rows with ${name} ${like}: ${shares}`;
     return [
-      h("span", { class: "ck-two-lines", title }, ...breakable(name)),
+      h("span", { class: "ck-two-lines ck-name", title }, ...breakable(name)),
       h("b", { class: "ck-two-lines", title }, value),
       h("span", { title }, `${brief(before)} → ${brief(after)}`),
     ];

@@ -296,7 +296,5 @@ def _is_panel(groups: Sequence[Column], time: Column, *, filled: bool) -> bool:
 def _design_effect(groups: Ints, columns: list[Column]) -> float:
     """Kish's design effect, summed over the columns' ranks."""
     size = np.bincount(groups)[groups].mean()
-    ranked = (
-        pd.Series(c.values).rank().to_numpy(np.float64) for c in columns if c.values.ndim == 1
-    )
+    ranked = (np.asarray(pd.Series(c.values).rank(), float) for c in columns if c.values.ndim == 1)
     return float(sum(1 + (size - 1) * intraclass_correlation(each, groups) for each in ranked))

@@ -69,8 +69,10 @@ def drift_explains(values: Floats, after: Bools) -> bool:
     if min(map(len, sets)) < 5 * PARTS:
         return False
     old, new = (_Anova(each, np.arange(len(each)) * PARTS // len(each)) for each in sets)
-    drifts = np.maximum(_f_test(old), _f_test(new)) ** 2 < LEVEL
-    if not drifts.any() or (_f_test(_Anova(values, after))[~drifts] < LEVEL).any():
+    # A fault in a run of rows makes one set drift, so one column must clearly do so in both.
+    weaker = np.maximum(_f_test(old), _f_test(new))
+    drifts = weaker**2 < LEVEL
+    if weaker.min() >= LEVEL or (_f_test(_Anova(values, after))[~drifts] < LEVEL).any():
         return False
     course = np.corrcoef([each.means[:, drifts].ravel() for each in (old, new)])[0, 1]
     return bool(course < SAME_COURSE)

@@ -164,7 +164,12 @@ class _Search:
             return True
         if column.has_levels:
             others = self._ranked(each for each in self._measurements if each.name != column.name)
-            return more > MANY_GROUPS or not look_renamed(others, codes, self._after)
+            if renamed := more <= MANY_GROUPS and look_renamed(others, codes, self._after):
+                self._report.note(
+                    f"The classes of {column.name!r} pair off between the sets, so they count as "
+                    f"renamed; groups={column.name!r} says that the sets were split by them."
+                )
+            return not renamed
         # The codes of groups are dealt to both sets from one range, and a quantity is cut.
         steps = [np.median(np.diff(each)) for each in (old, new)]
         return bool(ks_distance(old, new) < APART and max(steps) <= 2 * min(steps))

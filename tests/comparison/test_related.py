@@ -65,6 +65,7 @@ def test_classes_are_renamed_if_they_pair_off_and_otherwise_groups():
     renamed = compare(table[:180], table[180:].assign(code="new " + table.code))
     assert renamed.verdict.startswith("'code' separates the sets")
     assert "permuted" not in renamed.notes
+    assert "count as renamed; groups='code'" in renamed.notes
 
 
 @pytest.mark.parametrize("hidden", [[], ["species", "island"]])

@@ -21,7 +21,7 @@ def listed(names: Iterable[object]) -> str:
 
 
 def joined(names: Iterable[str], most: int | None = None, word: str = "and") -> str:
-    """Such as "x, y and z" or, past ``most`` names, "a, b and 4 more"."""
+    """Join names as "x, y and z" or, past ``most`` names, as "a, b and 4 more"."""
     parts = list(names)
     if most is not None and len(parts) > most:
         parts[most:] = [f"{len(parts) - most:,} more"]

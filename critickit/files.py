@@ -29,7 +29,7 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
 
 def _replace(target: Path, text: str) -> None:
     if exists := target.exists():
-        target.open("a").close()  # a rename would ask the folder's permission alone
+        target.open("a").close()  # check that it is writable, which a rename would not
     draft = target.with_name(f".critickit-{secrets.token_hex(4)}")
     file = draft.open("x", encoding="utf-8")
     try:

@@ -31,7 +31,7 @@ def markdown(sections: Iterable[Section]) -> str:
 
 
 def _escaped(text: str) -> str:
-    """By backslashes, or else as code.
+    """Escape text for Markdown, with backslashes or else by setting a word as code.
 
     Jupyter looks for formulas after Markdown has taken the backslashes away, anywhere but in code.
     So that is where a word goes if it has a backslash of its own, or one of several dollar signs.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-#: What a column holds, in words. A type comes before those that it is a kind of.
+#: What a column holds, in words. A subclass comes before its base class.
 HOLDS: dict[type, str] = {
     bool: "True and False",
     int: "whole numbers",

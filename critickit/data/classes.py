@@ -15,7 +15,7 @@ POOLED = "(a rare class)"
 
 @dataclass(frozen=True)
 class Booleans:
-    """True and false, in any case. Any other text is a stray."""
+    """Parses "true" and "false", in upper or lower case. Any other text is a stray."""
 
     meaning = "true or false"
 
@@ -32,9 +32,9 @@ class Booleans:
 
 @dataclass(frozen=True)
 class Classes:
-    """Each different value is a class, but for the spellings of one class, and blanks."""
+    """Merges the spellings of each class, and turns blank cells into missing values."""
 
-    #: Cells that are one class, which the first names. None stands for an empty cell.
+    #: The spellings of each class, of which the first is its name. None stands for an empty cell.
     spellings: tuple[tuple[Any, ...], ...] = ()
     #: Cells that count as missing.
     gaps: tuple[Any, ...] = ()
@@ -67,7 +67,7 @@ def _name(cell: Any) -> Any:
 
 @dataclass(frozen=True)
 class Ranks:
-    """Ordered classes as their places in the order. A class that no row has takes up its place."""
+    """Ordered classes as their ranks. A class that no row has still takes up a rank."""
 
     @classmethod
     def fit(cls, column: Column) -> Self | None:

@@ -1,4 +1,4 @@
-"""Times as steps of a clock, where they have one."""
+"""Detect a regular sampling interval, and express times as whole steps of it."""
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,14 @@ from critickit.data.formatting import DAY
 
 #: A reading may miss its tick by this share of a step, as a logger's does.
 SLACK = 0.1
-#: This share of the readings must do so. Each of the others counts as a step.
+#: The share of the gaps that must be within that slack. Any other gap counts as at least a step.
 PUNCTUAL = 0.98
-#: So many days without one of the weekdays are no accident.
+#: From this many days on, a weekday that never occurs is taken for a non-working day.
 FEWEST_DAYS = 15
 
 
 def read_clock(time: Column, series: Ints) -> tuple[Ints, bool]:
-    """Each row's step and True, or for uneven events each one's place in time and False.
+    """Return each row's time step and True or, for irregular times, its dense rank and False.
 
     Times have a step where half of the gaps within series are one length, and the rest are its
     multiples. The column must have no missing value.
@@ -42,7 +42,7 @@ def read_clock(time: Column, series: Ints) -> tuple[Ints, bool]:
 
 
 def _scales(time: Column, moments: Floats) -> list[Floats]:
-    """The distinct moments in each unit that suits them: months, working days, and their own."""
+    """The distinct times in each unit worth trying: months, working days, then their own unit."""
     if time.kind != "date":
         return [moments]
     if time.zone is not None and (np.diff(moments) > DAY / 2).all():

@@ -37,21 +37,21 @@ Content = Literal[
 LARGEST = 1e150
 MISSING = "missing"
 COMPLEX = "complex numbers", "Pass the real and imaginary parts as two columns."
-#: So many of a column's values show how exactly its values must be written.
+#: The size of the sample that decides how many digits a column's values are written with.
 EXAMPLES = 100
 #: More classes than this become one-hot only where the user asks for the column by name.
 MOST_LEVELS = 50
 
 
 class Conversion(Protocol):
-    """One fitted step from a column as it was typed to what it stands for. It guesses nothing."""
+    """One fitted step in converting a raw column. Applying it infers nothing further."""
 
     def apply(self, column: "Column", /) -> "Column": ...
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Dates, times and durations are in seconds, and an embedding has a row of numbers a value.
+    """A typed column of floats. Dates, times and durations are in seconds; an embedding is 2-D.
 
     Categories and text are codes into ``levels``. So is an ordinal, whose codes count as numbers.
     """
@@ -63,7 +63,7 @@ class Column:
     #: For ordered classes: all of them from the lowest up, even those that no row has.
     order: tuple[Any, ...] = ()
     zone: dt.tzinfo | None = None
-    #: What stood in the gaps that were not empty, such as a "?" or an infinity among numbers.
+    #: The unusable cells that count as missing, such as a "?" or an infinity among numbers.
     strays: "Column | None" = None
     #: What the column holds that no method can use, such as "complex numbers", and the remedy.
     fault: tuple[str, str] | None = None
@@ -71,7 +71,7 @@ class Column:
     #: The column as it came, if it has been converted, and the steps that lead from there to here.
     original: "Column | None" = field(default=None, repr=False)
     conversions: tuple[Conversion, ...] = ()
-    #: Some values of the column as it was read, so that any part of it is written alike.
+    #: A sample of the whole column's values, so that every subset of it is formatted alike.
     examples: Floats = field(default_factory=lambda: np.empty(0), repr=False)
 
     def __post_init__(self) -> None:
@@ -79,11 +79,11 @@ class Column:
             step = len(self.values) // EXAMPLES + 1
             object.__setattr__(self, "examples", self.values[::step].copy())
         if self.original and len(self.original.values) != len(self.values):
-            object.__setattr__(self, "original", None)  # these are other rows
+            object.__setattr__(self, "original", None)  # it belongs to a different set of rows
 
     @property
     def typed(self) -> "Column":
-        """As the user typed it: text as text, with every spelling, and codes as numbers."""
+        """The column before any conversion: text with every spelling, and missing-value codes."""
         return self.original or self
 
     @property
@@ -132,7 +132,7 @@ class Column:
         return replace(self, values=self.values[rows], strays=strays, original=original)
 
     def emptied(self) -> "Column":
-        """Without its rows, but still able to write a value."""
+        """A copy with no rows, which can still format a value."""
         return replace(self, values=self.values[:0].copy(), strays=None, original=None)
 
     def converted(
@@ -145,11 +145,11 @@ class Column:
     ) -> "Column":
         """The outcome of one more conversion, which remembers the column that it came from."""
         trail = replace(self, original=self.typed, conversions=(*self.conversions, by))
-        examples = np.empty(0)  # which has them taken anew
+        examples = np.empty(0)  # so that __post_init__ samples the new values
         return replace(trail, kind=kind, values=values, levels=levels, examples=examples, **changes)
 
     def parsed(self, by: Conversion, kind: Kind, per_level: ArrayLike) -> "Column":
-        """A column of text converted to these values, one a level. A level with NaN is a stray."""
+        """Convert text to the given value for each level. A level whose value is NaN is a stray."""
         values = self.mapped(np.where(np.abs(per_level) <= LARGEST, per_level, np.nan))
         strays = self.strays
         if (lost := np.isnan(values) & ~self.missing).any():
@@ -188,7 +188,7 @@ class Column:
         return source.text(source.values[row])
 
     def texts(self, values: Sequence[Any]) -> list[str]:
-        """Values that are set against each other, with more digits if any would read the same."""
+        """Format values for comparison, with more digits if different ones would read the same."""
         distinct = len(np.unique(np.array(values), axis=0))
         for extra in range(formatting.MOST_DIGITS):
             texts = [self._formatted(value, extra) for value in values]

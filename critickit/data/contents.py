@@ -27,7 +27,7 @@ _PHONE_DIGITS = re.compile(r"(?:[-+(). /]*\d){7,15}(?:\.0)?")
 
 
 def content_of(column: Column) -> Content:
-    """For a column that has been converted."""
+    """Classify a converted column as values, IDs, row numbers, names, prose and so on."""
     if column.fault or column.missing.all():
         return "nothing"
     values, varied = column.values, has_many_texts(column)
@@ -64,7 +64,7 @@ def has_id_name(name: Hashable, *, or_postcode: bool = False) -> bool:
 def is_row_id(column: Column, *, shared: bool = False) -> bool:
     """Whether it holds distinct whole numbers or codes, and is named like an ID or row numbers.
 
-    With ``shared``, so is a key that several rows have, such as an order's.
+    With ``shared``, a key that several rows have, such as an order's, counts too.
     """
     name = str(column.name)
     is_key = shared and _KEY_NAME.search(name)
@@ -83,7 +83,7 @@ def is_mostly_unique(column: Column) -> bool:
 
 
 def has_many_texts(column: Column) -> bool:
-    """Whether it has too many levels to be plain classes. A few of the category type never are."""
+    """Whether it has too many levels to be classes: very many, or text that is mostly unique."""
     many = len(column.levels) > MOST_LEVELS
     return column.has_levels and (many or (column.kind == "text" and is_mostly_unique(column)))
 

@@ -1,4 +1,4 @@
-"""These rows against those: what most sets them apart in one column."""
+"""Contrast a group of rows with a reference in one column, by standardised differences."""
 
 import itertools
 from dataclasses import replace
@@ -11,13 +11,13 @@ from critickit.data.columns import MISSING
 from critickit.data.facts import Values
 from critickit.data.statements import Kind, Statement, quoted, statement
 
-#: A class counts as at least this common, or a handful of rare rows would outweigh all else.
+#: The floor on a class's share when standardising, or a few rare rows would outweigh all else.
 RAREST_SHARE = 0.02
-#: In standard deviations: anything less is "about the same", and anything more sets a group apart.
+#: In standard deviations: under SLIGHT is "about the same", and NOTABLE sets a group apart.
 SLIGHT, NOTABLE = 0.1, 0.3
-#: A span is clearly the wider if it is so many times the other.
+#: One interquantile range is clearly the wider if it exceeds this multiple of the other.
 WIDER = 1.2
-#: The lower ends of the spans that can show a spread, as levels of quantiles, narrowest first.
+#: The lower quantile levels of the ranges that measure spread, narrowest first.
 SPANS = (0.25, 0.05, 0.0)
 
 
@@ -32,7 +32,7 @@ def contrast(rows: Values, reference: Values, slight: float = SLIGHT) -> Stateme
     if rows.missing == reference.missing:
         return values
     gaps = of_gaps(rows, reference, slight)
-    # The values speak only for the rows that have one.
+    # Discount the difference in values by the share of the rows that have none.
     wins = abs(values.difference) * np.sqrt(1 - rows.missing) >= abs(gaps.difference)
     return values if wins or abs(gaps.difference) < slight else gaps
 
@@ -82,7 +82,7 @@ def of_share(rows: Values, reference: Values, value: float, slight: float = SLIG
 
 
 def shift(rows: Values, reference: Values, way: int) -> Statement | None:
-    """That the rows are higher (1) or lower (−1), if their median or else their mean shows it."""
+    """State that the rows are higher (1) or lower (−1), if the median or else the mean shows it."""
     pair = [each.quantile(0.5) for each in (rows, reference)]
     if way * (pair[0].value - pair[1].value) <= 0 and not rows.column.levels:
         pair = [rows.mean(), reference.mean()]
@@ -92,7 +92,7 @@ def shift(rows: Values, reference: Values, way: int) -> Statement | None:
 
 
 def spread(rows: Values, reference: Values, way: int) -> Statement | None:
-    """That the rows are more spread out (1) or less (−1), by the narrowest span that shows it."""
+    """State that the rows vary more (1) or less (−1), by the narrowest range that shows it."""
     wider, narrower = (rows, reference)[::way]
     for least, low in itertools.product((WIDER, 1), SPANS):
         if _width(wider, low) > least * _width(narrower, low):
@@ -102,7 +102,7 @@ def spread(rows: Values, reference: Values, way: int) -> Statement | None:
 
 
 def two_values(*parts: Values) -> list[float]:
-    """The values that these hold between them, if there are exactly two."""
+    """The distinct values across all the parts if there are exactly two, or else an empty list."""
     ends = sorted({end for each in parts for end in each.ordered[[0, -1]].tolist()})
     if len(ends) != 2:
         return []
@@ -114,7 +114,7 @@ def two_values(*parts: Values) -> list[float]:
 
 
 def share_deviation(share: Any) -> Any:
-    """The standard deviation of being in a class with this share."""
+    """The Bernoulli standard deviation for this share, floored at that of ``RAREST_SHARE``."""
     return np.sqrt(np.maximum(share * (1 - share), RAREST_SHARE * (1 - RAREST_SHARE)))
 
 
@@ -126,7 +126,7 @@ def _of_classes(rows: Values, reference: Values, values: Ints | Floats, slight: 
     """The share of the class with the largest standardised difference."""
     own, other = rows.shares(values), reference.shares(values)
     scores = (own - other) / share_deviation(other)
-    # What the rows are says more than what they are not, and most of all what most of them are.
+    # Prefer an over-represented class to an under-represented one, and above all a majority class.
     best, commonest = np.maximum(scores, -scores / 1.5).argmax(), own.argmax()
     if abs(scores[best]) <= slight or (own[commonest] > 0.5 and scores[commonest] >= NOTABLE):
         best = commonest

@@ -22,11 +22,12 @@ FEWEST_REPEATED = 10
 MOST_COPIES = 20
 #: A column with no more values than this may name a batch.
 MOST_BATCHES = 20
-#: A table of counts may hold round numbers, so only a small common factor shows stacking.
+#: The largest common factor of the repeat counts that suggests a table stacked on itself.
+#: A larger one may come from round frequencies.
 MOST_STACKED = 5
-#: In a wider table, chance repeats no record that it would not repeat in so many columns.
+#: Chance repeats are estimated on at most this many columns: more could only make them rarer.
 MOST_COMPARED = 40
-#: So few columns of classes are a table of frequencies, however sparse it is.
+#: With at most this many columns, all categorical, the data is a contingency table, however sparse.
 MOST_CROSSED = 3
 #: Copies are first sought in a sample of this many times the square root of the rows.
 PROBE = 20
@@ -35,10 +36,10 @@ WIDEST_READ = 50
 
 
 def copies_in(table: Table, related: Related) -> Ints | None:
-    """As ``find_copies``, for a whole table whose groups and time are known."""
+    """Find the copied rows as ``find_copies`` does, in a table whose groups and time are known."""
     if table.array is not None and is_lazy(table.array):
         return None
-    # Two rows of a sample are copies of each other often enough to spare a long table the search.
+    # Screen a long table first: by the birthday effect, a small sample will show some copies.
     if len(table) > 3 * (size := int(PROBE * np.sqrt(len(table)))):
         rows = seeded_rows(len(table), size, 0)
         probe = _record_columns(replace(table.take(rows), whole=None), related.take(rows))
@@ -61,7 +62,7 @@ def _varies_within(values: Floats, groups: Ints) -> bool:
 
 
 def _record_columns(table: Table, related: Related) -> list[Column]:
-    """A row's cells, time and group, but not its ID. Empty if some column rules copies out."""
+    """The columns of a record, with time and group but no ID. Empty if one rules copies out."""
     roles = [column for each in table.roles.values() for column in each]
     places = [codes for codes in (related.groups, related.times) if codes is not None]
     kept = [Column(None, "number", np.asarray(reduce(cells_of, places), float))] if places else []
@@ -85,7 +86,7 @@ def _other_columns(table: Table) -> Iterator[Column]:
     if table.array is not None and len(table.all_names) > WIDEST_READ:
         yield from table.read(table.all_names[:2])
         rows = row_keys(table.array.reshape((len(table), -1)))
-        # Wide rows lie on no grid, as their numbers would seem to.
+        # Take square roots, or the rows' consecutive keys would look like points of a grid.
         yield from (Column(None, "number", np.sqrt(rows + shift)) for shift in (0, 1))
         return
     known = {name for names in table.role_names.values() for name in names}
@@ -184,6 +185,6 @@ def _chance_repeats(records: Sequence[Column], sizes: Ints) -> float:
 
 
 def _fills_a_grid(records: Column) -> bool:
-    """Whether it holds classes or rounded numbers that nearly fix the whole record."""
+    """Whether a column is nearly unique among the records, and about evenly spaced."""
     gaps = np.diff(np.unique(records.values[~records.missing]))
     return bool(len(gaps) >= 0.8 * (len(records.values) - 1) and np.median(gaps) < 2.5 * gaps.min())

@@ -49,7 +49,7 @@ def source_names(time: Column) -> tuple[Hashable, ...]:
 
 
 def assembled_time(table: Table, names: Sequence[Hashable]) -> Column | None:
-    """From those of these columns that are named like parts of a date, with one prefix or none."""
+    """Assemble a time from columns named like date parts that share a prefix, or return None."""
     by_prefix: dict[str, dict[str, Hashable]] = defaultdict(dict)
     for name in names:
         if isinstance(name, str) and (match := _NAME.fullmatch(name)):
@@ -79,7 +79,7 @@ def _numbers(column: Column, part: str) -> Floats | None:
 
 
 def _seconds(parts: Mapping[str, Floats]) -> Floats:
-    """Since 1970. Without a year it is 2000, which has a 29 February."""
+    """Convert date parts to seconds since 1970. The default year is 2000, which has 29 February."""
     month = parts.get("month", 3 * parts.get("quarter", 1) - 2)
     months = np.asarray(12 * (parts.get("year", 2000) - 1970) + month - 1, np.int64)
     days = months.astype("datetime64[M]").astype("datetime64[D]").astype(np.float64)

@@ -33,7 +33,7 @@ _OFFSETS = {
 _ZONE = "|".join(_OFFSETS)
 _WEEKDAY = r"(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 DATE = re.compile(rf"(?P<day>(?:{_WEEKDAY})?(?:{'|'.join(_DAYS)}))(?P<time>(?:,? |T|:).*)?")
-#: As C's ctime writes it, with the year after the time.
+#: A date as C's ctime writes it, with the year after the time.
 _LOG_DATE = re.compile(
     rf"{_WEEKDAY}{_MONTH} +\d\d? \d\d:\d\d:\d\d"
     rf"(?:(?P<offset> [-+]\d{{4}})|(?P<zone> (?:UTC|GMT|{_ZONE})))? \d{{4}}"
@@ -42,11 +42,11 @@ _MONTH_OF_YEAR = re.compile(
     rf"\d{{4}}-(?:0[1-9]|1[0-2])|[12]\d{{3}}[/M](?:0[1-9]|1[0-2])|(?:0?[1-9]|1[0-2])[-/][12]\d{{3}}"
     rf"|{_MONTH}(?:-|,? )\d{{4}}|[12]\d{{3}} {_MONTH}"
 )
-#: As a spreadsheet writes a month and its year. It could also be a month and a day.
+#: A month and its year as a spreadsheet writes them. It could also be a month and a day.
 _SHORT_MONTH = re.compile(rf"{_MONTH}-\d\d")
 _QUARTER = re.compile(r"[12]\d{3}[- ]?Q[1-4]|Q[1-4][- ][12]\d{3}")
 CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?")
-#: As pandas writes a duration, or in hours, minutes and seconds.
+#: A duration as pandas writes it, or in hours, minutes and seconds.
 _DURATION = re.compile(r"(?:-?\d+ days?,? \+?)?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?")
 
 Formats = tuple[str, ...]
@@ -68,7 +68,7 @@ _LEADING_WEEKDAY = re.compile(r"(?i:mon|tue|wed|thu|fri|sat|sun)([a-z]*)(,? )")
 _WORD = re.compile(r"[A-Za-z]{3}([A-Za-z]*)")
 #: A column's dates may be in up to so many formats.
 MOST_FORMATS = 24
-#: A short year lies less far than this in the future.
+#: A two-digit year is placed less than this many years in the future.
 YEARS_AHEAD = 20
 #: Years that lie further apart than this are not in one run.
 LONGEST_STEP = 3
@@ -81,7 +81,7 @@ class Dates:
 
     #: Each text is read by the first that fits it.
     formats: Formats
-    #: The hundred years that a year of two digits can mean begin here.
+    #: The start of the 100-year window in which two-digit years fall.
     first_year: int = 1969
     #: Another reading, with the parts in another order, that fits just as well.
     rival: "Dates | None" = field(default=None, compare=False)
@@ -161,7 +161,7 @@ COMPACT_DATES = Dates(("%Y%m%d",))
 
 
 def holds_compact_dates(column: Column) -> bool:
-    """Whether every one of its numbers spells a day from 1800 to 2199. One or two may by chance."""
+    """Whether all its numbers are YYYYMMDD dates in 1800–2199. Two or fewer could be chance."""
     first, last = 1800_01_01, 2199_12_31
     if column.kind != "number" or not first <= np.fmax.reduce(column.examples) <= last:
         return False
@@ -193,7 +193,7 @@ def _is_date(text: str) -> bool:
 
 
 def _months_of_years(examples: list[str]) -> list[str]:
-    """The texts such as "Jun-20", unless they lie closer together as days of one year."""
+    """The texts like "Jun-20", if they span less time as month and year than as month and day."""
     cells = list(filter(_SHORT_MONTH.fullmatch, examples))
     numbers = [int(cell[-2:]) for cell in cells]
     if not cells or not 1 <= min(numbers) <= max(numbers) <= 31:
@@ -273,10 +273,10 @@ def _best(readings: dict[Dates, Floats]) -> list[Dates]:
         if np.isnan(seconds).sum() == fewest:
             different.setdefault(seconds.tobytes(), way)
     days = {way: _days_of_month(readings[way]) for way in different.values()}
-    # Over a year of monthly dates: the other order would put them all in one month of each year.
+    # Prefer a reading as over 12 monthly dates: the other order puts them in one month a year.
     if monthly := [w for w in days if days[w] == 1 and len(np.unique(_as_days(readings[w]))) > 12]:
         return monthly
-    # If one reading fills a month, another that has a few days in many years took years for days.
+    # If one reading has nearly every day of the month, one with few has mistaken years for days.
     whole_month = max(days.values()) >= SHORTEST_MONTH
     return [way for way, count in days.items() if not whole_month or 2 * count > SHORTEST_MONTH]
 

@@ -29,11 +29,11 @@ class Original:
     """A private copy of the user's data, whose columns are addressed by their feature names."""
 
     _data: Any
-    #: The function that corrects such data, after those that it calls.
+    #: The function that corrects this type of data, preceded by any that it calls.
     _menders: tuple[Mender, ...]
     #: What that function calls each column, in their order.
     _keys: Mapping[Hashable, Hashable]
-    #: How code that has the user's variables speaks of the data.
+    #: The expression for the data in generated code, in terms of the user's variables.
     variable: str = "data"
     _typical: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -52,7 +52,7 @@ class Original:
 
     @classmethod
     def of_labels(cls, labels: Any, table: Table, name: Hashable) -> Self:
-        """Labels that are no column of the table, as an array in the order of its rows."""
+        """Keep labels that were passed separately, as an array in the order of the table's rows."""
         variable = "labels"
         if table.is_coordinate(labels):
             labels, variable = table.coordinates[labels], f"data[{labels!r}]"
@@ -67,7 +67,7 @@ class Original:
         return name in self._keys
 
     def cells(self, name: Hashable, positions: Sequence[int]) -> list[Any]:
-        """As plain values, with None for a gap."""
+        """A column's cells at these positions, as plain Python values with None for a gap."""
         return self._read(self._data, name, positions)
 
     def fit(self, name: Hashable, value: Any) -> Any:
@@ -81,7 +81,7 @@ class Original:
             ) from None
 
     def suggested(self, name: Hashable, value: Any) -> Any:
-        """As ``fit``, for an estimate: it is rounded where the column's numbers are whole."""
+        """Fit an estimate to the column's type, first rounding it if the column holds integers."""
         whole = type(self._like(name)) is int and isinstance(value, float | np.floating)
         return self.fit(name, round(value) if whole else value)
 
@@ -141,7 +141,7 @@ class Original:
         return self._typical[name]
 
     def _column(self, name: Hashable, data: Any = None) -> Any:
-        """A series of narwhals for polars and Arrow, and otherwise one of pandas."""
+        """One column: a narwhals series for polars and Arrow, and otherwise a pandas series."""
         data, key = self._data if data is None else data, self._keys[name]
         if sparse.issparse(data):
             return pd.Series(data.tocsr()[:, [key]].toarray().ravel())
@@ -194,7 +194,7 @@ def _is_kept(value: Any, kept: Any) -> bool:
 
 
 def _menders(data: Any) -> tuple[Mender, ...]:
-    """The functions for this data. Dicts, records and a series give a DataFrame; lists an array."""
+    """The functions that correct this data. Dicts, records and series give frames; lists arrays."""
     if sparse.issparse(data):
         return (mending.mend_sparse,)
     if isinstance(data, xr.DataArray):

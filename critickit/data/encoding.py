@@ -45,7 +45,7 @@ class Encoding:
 
 
 class Saved(NamedTuple):
-    """What a file recorded, in place of all that would be fitted."""
+    """The schema and kept rows from a saved file, which are used instead of fitting anew."""
 
     schema: Schema
     #: A table's rows that were kept. An array loses only those that the options drop.
@@ -89,7 +89,7 @@ def encode_columns(
     kept: Bools | None = None,
     saved: Saved | None = None,
 ) -> Features:
-    """For columns that have been chosen and coded already. By default, every row is kept."""
+    """Encode columns that are already chosen and coded. By default, every row is kept."""
     _note_coding(columns, report)
     kept = np.ones(len(table), bool) if kept is None else kept
     cells = tuple(columns if kept.all() else (each.take(kept) for each in columns))
@@ -104,7 +104,7 @@ def encode_columns(
 
 
 def encode_gram(table: Table, encoding: Encoding, report: Report) -> Features:
-    """For a Gram matrix in place of the data: each row is only its own number."""
+    """Encode a precomputed Gram matrix: each row's only feature is its row number."""
     gram = table.array
     if encoding.scale not in ("auto", None):
         raise ValueError("scale= does not apply to kernel='precomputed'.")
@@ -124,11 +124,11 @@ def encode_gram(table: Table, encoding: Encoding, report: Report) -> Features:
 def _encode_array(
     table: Table, encoding: Encoding, report: Report, saved: Saved | None
 ) -> Features:
-    """An array stays whole, so that it may be wide, sparse or Dask's."""
+    """Encode an array without splitting it into columns, so it may be wide, sparse or Dask's."""
     names, shape = list(saved.schema.features if saved else table.names), table.array.shape[1:]
     whole = len(names) == len(table.all_names) and not table.hand_picked
     places = None if whole else table.places(names)
-    # With None the codes for a gap are sought. A pixel has none.
+    # None asks for missing-value codes to be detected. Images have none.
     codes = saved.schema.codes if saved else {} if len(shape) > 1 else None
     raw, gaps, changed = matrices.with_gaps(
         matrices.float_matrix(table.array, places), names, codes
@@ -153,7 +153,10 @@ def _encode_array(
 
 
 def _coded_columns(table: Table, encoding: Encoding) -> list[Column]:
-    """Ordered classes as ranks, and free text by its words unless an embedding stands for it."""
+    """Choose the features, with ordered classes as ranks and free text as word embeddings.
+
+    Free text is not embedded if the table has an embedding that stands for it.
+    """
     texts = encoding.text == "keep"
     takes: set[Content] = {"values", "many classes", "prose"} if texts else {"values", "key"}
     columns = usable.offered(table, takes)

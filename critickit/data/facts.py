@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from critickit.core.arrays import Bools, Floats, Ints
 from critickit.data.columns import Column
 
-#: What of a cell is measured.
+#: Which aspect of a cell is measured.
 Aspect = Literal["value", "spelling", "time of day", "length"]
 Statistic = Literal[
     "mean",
@@ -36,11 +36,11 @@ Statistic = Literal[
 
 @dataclass(frozen=True, eq=False)
 class Fact:
-    """Shares are of all the rows, gaps included. Dates, times and durations are in seconds."""
+    """One statistic of a column. Shares count gaps in the total, and times are in seconds."""
 
     statistic: Statistic
     column: Hashable
-    #: Their positions in the input as given. Each counts by its weight, if it has one.
+    #: The rows' positions in the input as given. Each counts by its weight, if it has one.
     rows: Ints
     value: float
     #: What the statistic takes, such as a quantile's level, or the classes whose share it is.
@@ -78,7 +78,7 @@ class Values:
         return self.fact("mean", self.centre)
 
     def quantile(self, level: float) -> Fact:
-        """Whole weights give what pandas gives for rows that are repeated so many times."""
+        """The weighted quantile. With integer weights it equals pandas' on the repeated rows."""
         ordered, ends = self._distribution
         if not len(ordered):
             return self.fact("quantile", math.nan, level)
@@ -99,7 +99,7 @@ class Values:
         return self.fact("quantile", below + between, level)
 
     def share(self, *values: float) -> Fact:
-        """Of some numbers, or of the codes of some classes."""
+        """The share of the rows that hold any of these numbers or class codes."""
         levels = self.column.levels
         named = tuple(levels[int(value)] for value in values) if levels else values
         return self.fact("share", self.shares(values).sum(), named)
@@ -118,7 +118,7 @@ class Values:
     def share_marked(self, statistic: Statistic, marked: Bools, argument: Any = None) -> Fact:
         return self.fact(statistic, np.average(marked, weights=self.weights), argument)
 
-    # What facts are made from, and chosen by.
+    # The statistics from which facts are computed and chosen.
 
     @property
     def ordered(self) -> Floats:

@@ -1,4 +1,4 @@
-"""The data of a selection: a float matrix, and all that is needed to speak of it again."""
+"""The data of a selection: a float matrix, and what maps it back to the user's rows and units."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -54,7 +54,7 @@ class Features:
 
     @property
     def describable(self) -> bool:
-        """Whether to name a feature tells a reader anything. A pixel's number does not."""
+        """Whether the features' names mean anything to a reader. A pixel's number does not."""
         return self.gram is None and len(self.layout.shape) < 2
 
     @property

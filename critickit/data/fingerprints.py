@@ -15,7 +15,7 @@ from critickit.data.columns import Column
 
 
 def column_digest(column: Column) -> str:
-    """Of a column's cells. Classes count by their text."""
+    """The SHA-256 digest of a column's cells. Classes are hashed by their text."""
     values = column.values
     if column.has_levels:
         values = column.mapped(np.array(list(map(checksum, column.levels)), np.float64))
@@ -45,7 +45,7 @@ def _checksums(block: Matrix) -> Any:
 
 
 def _canonical(values: Any) -> Any:
-    """−0 becomes 0, and every kind of NaN the same one."""
+    """Normalise floats for hashing: −0 becomes 0, and every NaN the same bit pattern."""
     plain = np.ascontiguousarray(values + 0.0, "<f8")
     plain[np.isnan(plain)] = np.nan
     return plain

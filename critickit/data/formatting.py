@@ -14,17 +14,17 @@ DAY = 86_400
 MOST_DIGITS = 15
 #: A number of at most so many digits, such as a sum of money, was typed and not computed.
 TYPED_DIGITS = 12
-#: Embeddings, overrides and isolates. An open one turns round the rest of its paragraph.
+#: Unicode's bidirectional controls. One left open reverses the rest of its paragraph.
 _BIDI_CONTROL = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def column_title(name: Hashable) -> str:
-    """An array's columns have only numbers for names."""
+    """A column's name as a heading. An array's numbered column becomes "column 3"."""
     return f"column {name}" if isinstance(name, int) else visible(name)
 
 
 def column_name(name: Hashable) -> str:
-    """As the subject of a sentence."""
+    """A column's name for use in a sentence: quoted, or "column 3" for an array's."""
     return f"column {name}" if isinstance(name, int | np.integer) else isolated(repr(name))
 
 
@@ -38,13 +38,13 @@ def shortened(text: str, letters: int) -> str:
 
 
 def isolated(text: str) -> str:
-    """For a sentence: a text in a right-to-left script would pull the figures after it along."""
+    """Isolate right-to-left text, which would otherwise reorder the figures that follow it."""
     leftward = not text.isascii() and {"R", "AL"} & set(map(unicodedata.bidirectional, text))
     return f"\N{FIRST STRONG ISOLATE}{text}\N{POP DIRECTIONAL ISOLATE}" if leftward else text
 
 
 def figure(value: float, digits: int = 3, *, signed: bool = False) -> str:
-    """A number that we worked out, such as a gain or a p-value.
+    """Format a computed number, such as a gain or a p-value.
 
     >>> figure(-0.012345), figure(12345.6), figure(2, signed=True)
     ('−0.0123', '12,346', '+2')
@@ -87,7 +87,7 @@ def texts_apart(values: Sequence[float], fewest_digits: int = 3) -> list[str]:
 
 
 def percent(share: float) -> str:
-    """Says 0% and 100% only where that is exact."""
+    """Format a share as a percentage, with 0% and 100% only where that is exact."""
     if 1e-12 < share < 0.005:
         return "under 1%"
     return "over 99%" if 1e-12 < 1 - share < 0.005 else f"{share:.0%}"
@@ -154,7 +154,7 @@ def value_text(value: Any) -> str:
 
 
 def _rounded(value: float, digits: int, thousands: str = "") -> str:
-    """To so many significant digits, but never with an exponent in place of a few whole ones."""
+    """Format to ``digits`` significant digits, keeping the whole integer part below 1e15."""
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if 10**digits <= abs(value) + 0.5 < 1e15:

@@ -159,7 +159,7 @@ def _is_among(name: object, places: Mapping[Hashable, int]) -> bool:
 
 
 def as_narwhals(data: Any) -> Any:
-    """Another library's table as narwhals sees it, None for pandas', and anything else as it is."""
+    """Wrap another library's table in narwhals. pandas gives None, and the rest passes through."""
     if isinstance(data, pd.DataFrame | pd.Series):  # narwhals would refuse repeated names first
         return None
     if hasattr(data, "to_dask_array"):  # narwhals is giving up Dask's frames; to_array refuses them
@@ -205,7 +205,7 @@ def _lazy_error(argument: str) -> TypeError:
 
 
 def _dataset_frame(data: xr.Dataset, argument: str) -> pd.DataFrame:
-    """A row for each value of the first dimension that the variables share."""
+    """Flatten a Dataset to a frame, along the first dimension that its variables share."""
     variables = {name: values for name, values in data.data_vars.items() if values.ndim}
     dims = [dim for values in variables.values() for dim in values.dims]
     shared = [dim for dim in dims if dims.count(dim) == len(variables)]

@@ -24,11 +24,11 @@ from critickit.data.statements import exact_text
 
 MOST_HELD_VALUES, MOST_KEPT_VALUES = 2**23, 2**25
 FEWEST_HELD_ROWS = 1000
-#: All groups' means together read at most so many rows, but each one at least so many.
+#: The cap on the rows read for all the groups' means, and the least allowance for each group.
 MOST_AVERAGED_ROWS, FEWEST_AVERAGED_ROWS = 200_000, 200
-#: Columns that correlate more than this, in a sample of so many rows, say one thing twice.
+#: Columns whose correlation exceeds this, in a sample of so many rows, are redundant.
 RELATED, PROBE_ROWS = 0.9, 300
-#: That a group has values where others lack them says less about it than the values do.
+#: The discount on having fewer gaps than other rows, which says less than the values do.
 PRESENCE = 0.3
 MOST_COMPARED = 16
 
@@ -55,7 +55,7 @@ def _unpooled(features: Features, column: Column, rows: Any = slice(None)) -> Co
 def beside(
     features: Features, rows: Ints, which: Sequence[int], wholes: Iterable[Values]
 ) -> Iterator[tuple[Values, Values]]:
-    """Some features in every row of a group, each with its values in all rows."""
+    """Pair each feature's values in a group of rows with its values in all rows."""
     if sparse.issparse(features.values):
         return zip(feature_values(features.take(rows), which), wholes, strict=True)
     return ((whole.take(rows), whole) for whole in wholes)
@@ -74,9 +74,9 @@ def _sparse_columns(features: Features, which: Ints) -> Iterator[tuple[Column, F
 
 
 class Population:
-    """All of some features' rows, as the reference for any group of them.
+    """All rows of the data, as the reference against which any group of them is described.
 
-    Means choose which columns to speak of, and may come from a sample. Figures come from `values`.
+    Means, perhaps of a sample, choose the columns to describe. Quoted figures come from `values`.
     """
 
     def __init__(self, features: Features) -> None:
@@ -105,7 +105,7 @@ class Population:
         return [Keywords(self._features, name) for name in prose_columns(self._features)]
 
     def values(self, which: Sequence[int]) -> list[Values]:
-        """These features in all rows. The latest are kept, with their statistics."""
+        """These features' values in all rows. The latest are cached, with their statistics."""
         known = dict(self._values)
         new = [feature for feature in dict.fromkeys(which) if feature not in known]
         known.update(zip(new, feature_values(self._features, new), strict=True))
@@ -125,7 +125,7 @@ class Population:
         return (mean_row(features, rows) for rows in groups)
 
     def standing_out(self, mean: Floats) -> Ints:
-        """Matrix columns by a mean row's standardised distance: one a feature, and no embedding."""
+        """Rank matrix columns by a mean row's standardised shift: one a feature, no embeddings."""
         layout, shifts = self._features.layout, (mean - self._mean) / self._deviation
         distances, markers = np.abs(shifts), slice(layout.starts[-1], None)
         distances[markers] *= np.where(shifts[markers] < 0, PRESENCE, 1)

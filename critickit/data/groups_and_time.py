@@ -40,15 +40,15 @@ _BATCH = re.compile(r"(.*_)?(batch|run|lot|site|store|group|cluster|month|hour)(
 _CALENDAR = re.compile(r".*(quarter|qtr|season|month|week|period|day|hour|minute|time|date).*|mon?")
 #: The first rows show which columns hold dates.
 FIRST_ROWS = 50
-#: In a panel, the series have at least this share of all times, and nearly no time twice. Two
-#: series would always have half, so they count as three.
+#: A panel fills at least FILLED of its series × times grid, and UNIQUE of its rows have a cell to
+#: themselves. Two series would always fill half, so they count as three.
 FILLED, UNIQUE = 0.5, 0.98
-#: A series has a memory if its rank autocorrelation at one step is above this.
+#: A series is serially dependent if its lag-1 rank autocorrelation is above this.
 REMEMBERS = 0.3
 
 
 def names_units(name: Hashable) -> bool:
-    """Whether a column is called after what rows are gathered by: a key, a batch or a date."""
+    """Whether a column's name suggests a grouping of rows: a key, a batch or a date."""
     return any(_matches(pattern, name) for pattern in (_KEY, _YEAR, _COUNTER, _BATCH))
 
 
@@ -58,14 +58,14 @@ def is_year_name(name: Hashable) -> bool:
 
 
 def discrete_columns(table: Table) -> list[Column]:
-    """Those of classes, dates or whole numbers, whether they are features or not."""
+    """The columns of classes, dates or whole numbers, whether they are features or not."""
     whole = table.unwalled()
     columns = [] if whole.frame is None else whole.read(whole.all_names)
     return [each for each in columns if each.has_levels or each.kind == "date" or _is_counter(each)]
 
 
 def in_order_of_time(table: Table, variables: Iterable[Sequence[Floats]]) -> bool:
-    """Whether rows with no time are a series: each variable runs like one, in an unsorted table."""
+    """Whether row order is time: every variable looks like a series, and the table is unsorted."""
     return all(map(runs_like_series, variables)) and not is_sorted(table)
 
 
@@ -82,14 +82,14 @@ def is_sorted(table: Table) -> bool:
 
 
 class Search:
-    """For groups and a time. Columns are read only as needed, so finding nothing costs little."""
+    """A search for groups and a time. It reads columns lazily, so finding nothing costs little."""
 
     def __init__(self, table: Table, asked: Collection[Hashable], lagged: bool) -> None:
         self.shown, self.table, self.asked, self.lagged = table, table.unwalled(), asked, lagged
         self._time_level: pd.Index[int] | None = None
 
     def groups_and_time(self) -> tuple[list[Column], Column | None]:
-        """Those that were given, or else in turn: an index of times, a panel, a series, a key."""
+        """The groups and time as given, or else from a time index, a panel, a series or a key."""
         roles = self.shown.roles
         if not (self._names or self._levels or "groups" in roles or "time" in roles):
             return [], None
@@ -113,7 +113,7 @@ class Search:
         return groups if groups or "groups" in roles else self._keys(time), time
 
     def _orders_a_series(self, time: Column) -> bool:
-        """Whether the rows are one for each step of a clock, and some number has a memory."""
+        """Whether the time is unique and regular, and some numeric column is autocorrelated."""
         rows = len(self.table)
         if time.missing.any() or len(pd.unique(time.values)) < rows:
             return False
@@ -161,7 +161,7 @@ class Search:
 
     @cached_property
     def _names(self) -> list[Hashable]:
-        """The names of the columns that may be found."""
+        """The names of the columns that are candidates for the groups or the time."""
         table = self.table
         return (
             [name for name in table.all_names if name not in self.asked] if table.has_names else []
@@ -179,7 +179,7 @@ class Search:
         return replace(first, whole=None).read(names)
 
     def _time_columns(self) -> list[Column]:
-        """Those that may be the time: dates, then years and counters, then a date in parts."""
+        """The candidates for the time: dates, then years and counters, then a date in parts."""
         dates = [each.name for each in self._first_rows if each.kind == "date"]
         named = [each.name for each in self._first_rows if self._counts_time(each.name)]
         columns = self.table.read(list(dict.fromkeys(dates + named)))
@@ -190,7 +190,7 @@ class Search:
         return [*times, assembled] if assembled else times
 
     def _series_of(self, time: Column, known: Column | None) -> list[Column]:
-        """What tells apart the rows that share a time, as in a panel."""
+        """The columns that identify a panel's series, by telling apart rows that share a time."""
         # Row numbers repeat wherever tables were stacked, and name nothing.
         lone = len(self._levels) == 1 and self._levels[0].name is None
         levels = [each for each in self._levels if not (lone or each is self._time_level)]
@@ -214,7 +214,7 @@ class Search:
         return []
 
     def _keys(self, time: Column | None) -> list[Column]:
-        """The key or outer index level whose groups are most alike within."""
+        """The repeating key or outer index level with the largest design effect, if any."""
         levels = self._levels[: self.table.index.given.nlevels]
         outer = [factorised(pd.Series(each), each.name) for each in levels[:-1]]
         named = [factorised(pd.Series(e), e.name) for e in levels[-1:] if _matches(_KEY, e.name)]
@@ -231,7 +231,7 @@ class Search:
         return keys
 
     def _repeats(self, key: Column, time: Column | None) -> bool:
-        """Whether it has many values that repeat or, with a lag, stacks whole series."""
+        """Whether a key has many groups that repeat or, with a lag, marks a few whole series."""
         codes = group_codes(key)
         sizes = np.bincount(codes)
         if len(key.levels) > MANY_GROUPS:

@@ -24,7 +24,7 @@ class Bars(NamedTuple):
 
 
 def bars(own: Values, other: Values, whole: Values) -> Bars:
-    """Two parts of a column, in bars that suit the ``whole`` of it."""
+    """Bin two subsets of a column on common bars, which are chosen from the ``whole`` column."""
     column, distinct = whole.column, whole.distinct
     if column.levels or len(distinct) <= 2:
         return _classes(own, other, whole)
@@ -32,7 +32,7 @@ def bars(own: Values, other: Values, whole: Values) -> Bars:
     inside = distinct[(distinct >= low) & (distinct <= high)]
     inside = inside if len(inside) > 1 else distinct
     low, high = inside[0], inside[-1]
-    # Bins a whole number of steps wide, or rounded values would make a comb of them.
+    # Make each bin a whole number of rounding steps wide, or the histogram would look like a comb.
     step = max(float(np.diff(inside).min()), (high - low) * 1e-6)
     steps = round((high - low) / step) + 1
     width = -(-steps // BINS)

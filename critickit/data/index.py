@@ -95,7 +95,7 @@ class SampleIndex:
         rows: Ints | None = None,
         attrs: Mapping[str, Any] | None = None,
     ) -> xr.Dataset:
-        """Label the variables: bare arrays lie along ``sample``, and others say their dims."""
+        """Build a Dataset on the user's index. Bare arrays lie along ``sample``."""
         positions = self.positions.copy() if rows is None else self.positions[rows]
         index = (
             self.given if rows is None and len(self) == len(self.given) else self.given[positions]
@@ -113,7 +113,7 @@ class SampleIndex:
         return _writable(labelled.assign_coords(_levels(index, taken)).assign_coords(place))
 
     def plain_dataset(self, arrays: Arrays, attrs: Mapping[str, Any]) -> xr.Dataset:
-        """`dataset`, for floats, flags and counts, which need no conversion.
+        """A fast path of `dataset` for floats, flags and counts, which need no conversion.
 
         xarray's checks take as long as an estimate on a thousand rows, so where the index only
         counts the rows they are skipped, for as long as xarray keeps its shortcut.
@@ -172,7 +172,7 @@ def plain_values(values: Sequence[Any]) -> NDArray[Any]:
 
 
 def _writable(table: xr.Dataset) -> xr.Dataset:
-    """scipy writes netCDF 3, which has no 64-bit integers: tell it how to keep IDs and times."""
+    """Set encodings for large integers and times, since scipy's netCDF 3 has no int64."""
     for variable in table.variables.values():
         if variable.dtype.kind in "mM":
             variable.encoding.update(_time_encoding(variable.values))
@@ -200,7 +200,7 @@ def _matches(index: "pd.Index[Any]", sample: Any) -> Ints:
 
 
 def _scalar(value: Any) -> Any:
-    """Lets ``result.position[0]`` stand for the number in it."""
+    """Unwrap a 0-d DataArray, so that ``result.position[0]`` can stand for its number."""
     return value.values[()] if isinstance(value, xr.DataArray) and value.ndim == 0 else value
 
 
@@ -213,6 +213,6 @@ def _several(given: Any) -> list[Any]:
 
 
 def _levels(index: pd.MultiIndex, taken: set[Any]) -> xr.Coordinates:
-    """Each level becomes a coordinate, so it cannot share a name with a variable."""
+    """A MultiIndex as coordinates. A level whose name is taken gets the prefix "sample_"."""
     names = [f"sample_{name}" if name in taken else name for name in index.names]
     return xr.Coordinates.from_pandas_multiindex(index.set_names(names), "sample")

@@ -58,7 +58,7 @@ class Joined:
 def join(
     before: Any, after: Any, sides: tuple[str, str], features: Any, roles: Mapping[str, Any]
 ) -> Joined:
-    """Columns are matched by name. Errors call the two sets by their ``sides``."""
+    """Stack two sets into one table, matching columns by name. Errors name them by ``sides``."""
     sets = before, frames.transposed(after, frames.sample_dims(before))
     first, second = (read(data, argument=side) for data, side in zip(sets, sides, strict=True))
     for side, table in zip(sides, (first, second), strict=True):
@@ -108,7 +108,7 @@ def at_common_precision(values: Floats, after: Bools) -> Floats:
 
 
 def _precision(values: Floats) -> Any:
-    """The coarsest type that holds these numbers, unless they are so round that any would."""
+    """Infer the float type that these numbers were stored in. Round numbers give float64."""
     present = values[~np.isnan(values)]
     for dtype in (np.float16, np.float32):
         with np.errstate(over="ignore"):  # a hundred values rule most columns out at once
@@ -180,9 +180,9 @@ def _matched_by_name(
 
 
 def _joined_columns(table: Table, parts: list[Table], after: Bools) -> Joined:
-    """Each set's text is read by itself, since each may have its own format for dates or amounts.
+    """Stack each column, parsing each set alone, since their dates or amounts may differ in format.
 
-    Classes and codes for a gap are then fitted on both.
+    Spellings of classes and missing-value codes are then fitted on both sets together.
     """
     wanted = set(table.names)
     first, second = (
@@ -217,7 +217,7 @@ def _joined_columns(table: Table, parts: list[Table], after: Bools) -> Joined:
 
 
 def _parsed(typed: Sequence[Column | None]) -> list[Column | None]:
-    """Each set's column with numbers and dates in place of its text, but with every spelling."""
+    """Parse each set's text into numbers or dates, but leave the spellings of classes unmerged."""
     old, new = (each and inferred(each, codes=False) for each in typed)
     if old and new:
         new = _read_like(new, old.conversion)
@@ -231,7 +231,7 @@ def _parsed(typed: Sequence[Column | None]) -> list[Column | None]:
 
 
 def _read_like(column: Column, other: Conversion | None) -> Column:
-    """In the other set's unit, or in its order of day and month where this set's is in doubt."""
+    """Convert to the other set's unit, or take its day-month order if this set's is ambiguous."""
     own = column.conversion
     if isinstance(own, Dates) and own.rival and isinstance(other, Dates) and not other.rival:
         for way in (replace(own, rival=None), own.rival):
@@ -245,7 +245,7 @@ def _read_like(column: Column, other: Conversion | None) -> Column:
 
 
 def _fitted(column: Column, after: Bools) -> Column:
-    """Both sets' column, with one spelling for each class and with gaps for its codes."""
+    """Merge a stacked column's spellings, blank its missing-value codes and align its precision."""
     if column.kind == "text" and not (column.conversions or is_mostly_unique(column)):
         column = way.apply(column) if (way := Classes.fit(column)) else column
     if (column := decoded(column)).kind in ("number", "embedding"):
@@ -287,7 +287,7 @@ def _or_gaps(model: Column, own: Column | None, rows: int) -> Column:
 
 
 def _is_number_in_one_set(columns: list[Column], parts: list[Table]) -> bool:
-    """Whether both are stored alike, but a word made classes of one, as K does among grades."""
+    """Whether both are stored alike, but a word (K among grades) made only one categorical."""
     number, other = sorted(columns, key=lambda each: each.has_levels)
     if number.has_levels or not other.has_levels or _type(other) != "text":
         return False
@@ -296,14 +296,14 @@ def _is_number_in_one_set(columns: list[Column], parts: list[Table]) -> bool:
 
 
 def _as_numbers(column: Column, other: Column) -> Column:
-    """Numbered classes as their numbers, where the other set has them so."""
+    """Convert classes that are numbers to a numeric column, if the other set's is numeric."""
     if _type(column) != "numbered classes" or other.kind not in ("number", "boolean"):
         return column
     return Column(column.name, other.kind, column.mapped(np.array(column.levels, np.float64)))
 
 
 def _as_type(column: Column) -> Column:
-    """One class, named after its type: values of unlike types have nothing else to compare."""
+    """Reduce a column to one class named after its type, since unlike types cannot be compared."""
     values = np.where(column.missing, np.nan, 0)
     return Column(column.name, "category", values, (_type_text(column),))
 

@@ -23,23 +23,23 @@ from critickit.data.words import Words, split_words, words_in
 
 SAMPLED_TEXTS = 50
 LONGEST_NAME = 60
-#: So many texts are read of all rows, and so many of a group.
+#: The most texts that are sampled from all rows, and from a group.
 MOST_READ_TEXTS, MOST_READ_OF_GROUP = 10_000, 500
 MOST_READ_LETTERS = 1000
 FEWEST_MENTIONS = 3
-#: In standard errors. Among thousands of words, some stand out a little by chance.
+#: A keyword's least z-score. It is high, since among thousands of words some stand out by chance.
 BEYOND_CHANCE = 4
-#: A group uses its own words this much more often. Those of one topic in two reach only 2.
+#: A keyword's least lift over all rows. With two equal topics, no word's can exceed 2.
 RICHER = 1.5
 
 
 def some_rows(features: Features) -> Table:
-    """Enough of the table to tell what each column of text holds."""
+    """A sample of the table's rows, large enough to tell what each column of text holds."""
     return features.source.take(seeded_rows(len(features.source), SAMPLED_TEXTS, seed=0))
 
 
 def prose_columns(features: Features) -> list[Hashable]:
-    """The texts behind a table's embeddings: those read by their words, or else the likeliest."""
+    """The text columns behind the embeddings: those embedded here, or else the wordiest one."""
     if not features.embeddings:
         return []
     columns = features.layout.columns or ()

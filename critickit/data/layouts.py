@@ -14,9 +14,9 @@ MOST_NAMED_LEVELS = 1000
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """A feature takes one column of the matrix, or one for each class or coordinate.
+    """Maps features to matrix columns: each takes one, or one for each class or coordinate.
 
-    After them all comes a marker, 0 or 1, for each feature whose gaps were kept.
+    After them all comes a marker (a missingness indicator) for each feature whose gaps were kept.
     """
 
     names: Sequence[Hashable]

@@ -30,7 +30,7 @@ def group_marks(
     if not groups or not features.describable:
         return [[] for _ in groups]
     whole = Population.of(features)
-    # Twice as many as are wanted, since some of them will be due to a few rows.
+    # Take twice as many candidates as are wanted, since some will be due to a few rows.
     chosen = (
         whole.uncorrelated(whole.standing_out(m), 2 * MOST_MARKS) for m in whole.means(groups)
     )

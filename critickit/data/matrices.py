@@ -68,9 +68,9 @@ def float_matrix(array: Any, places: Sequence[int] | None) -> Matrix:
 def with_gaps(
     matrix: Matrix, names: Sequence[Hashable], codes: Mapping[Hashable, Conversion] | None
 ) -> tuple[Matrix, dict[Hashable, int], list[Column]]:
-    """The matrix with NaN for each infinity and each code. The codes are sought unless given.
+    """Replace infinities and missing-value codes with NaN. The codes are detected unless given.
 
-    With it come the count of gaps in each column that has any, and the columns that changed.
+    Returns the matrix, the count of gaps in each column that has any, and the changed columns.
     """
     gaps, infinities, *ends = _survey(matrix)
     suspects = infinities > 0
@@ -156,7 +156,7 @@ def moments(matrix: Matrix, weights: Floats | None = None) -> tuple[Floats, Floa
 
 
 def _dense_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Floats]:
-    """The one-pass algorithm, shifted by one of each column's values, so a constant is exact."""
+    """Mean and variance in one pass, shifted by a value of each column so a constant is exact."""
     weights = np.broadcast_to(1.0, matrix.shape[0]) if weights is None else weights
     if np.isnan(origin := take(matrix, [weights.argmax()])[0]).any():
         origin = np.where(np.isnan(origin), _survey(matrix)[2], origin)
@@ -170,7 +170,7 @@ def _dense_moments(matrix: Matrix, weights: Floats | None) -> tuple[Floats, Floa
 
 
 def _power_sums(origin: Floats, chunk: Floats, weights: Floats) -> Floats:
-    """Down each column, the weighted sums of its offsets to the powers 0, 1 and 2."""
+    """Each column's weighted sums of its offsets from ``origin``, to the powers 0, 1 and 2."""
     sums = np.zeros((3, len(origin)))
     for rows, block in split(chunk, block_rows(chunk)):  # one of Dask's may be large
         offsets, gaps = block - origin, np.isnan(block)

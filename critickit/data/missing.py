@@ -22,7 +22,7 @@ Counts = dict[Hashable, int]
 def complete_rows(columns: Sequence[Column], policy: str, report: Report) -> Bools:
     """True for the rows that have a value in every column, for a method that needs them all."""
     incomplete, counts = _gaps(columns, len(columns[0].values))
-    if counts:  # there is no other way, so it is a note
+    if counts:  # dropping is unavoidable here, so it gets a note and no warning
         report.note(_dropping(incomplete, counts, policy, can_keep=False).text)
     return ~incomplete
 
@@ -69,7 +69,7 @@ def _kept(
 
 
 def _dropping(incomplete: Bools, counts: Counts, policy: str, *, can_keep: bool) -> Doubt:
-    """What to say of dropping these rows. Raises if the policy forbids it, or none is left."""
+    """The warning for dropping these rows. Raises if the policy forbids it, or none is left."""
     names = sorted(counts, key=lambda name: -counts[name])
     fault = f"{incomplete.sum():,} of {counted(len(incomplete), 'row')} with missing values in "
     fault += listed(names)
@@ -89,7 +89,7 @@ def _dropping(incomplete: Bools, counts: Counts, policy: str, *, can_keep: bool)
 class Imputer:
     """Mean imputation, with a marker of 0 and 1 appended for each feature that has gaps."""
 
-    #: For each column of the matrix. A missing category is in no class but its marker's.
+    #: The fill value of each matrix column. One-hot columns get 0, which leaves only the marker.
     values: Floats
     #: For each marker, a column of the matrix that is NaN where its feature has a gap.
     sources: Ints

@@ -15,10 +15,10 @@ from critickit.data.quantities import is_currency
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
 _SURVEY = [97, 98, 888, 997, 998, 8888, 9997, 9998]
 _INTEGER_LIMITS = [32767, 65535, 2147483647, 4294967295]
-#: The last two fill climate models and netCDF files. A file may have rounded any to float32.
+#: The last two are fill values of climate models and netCDF. Any may have been rounded to float32.
 _FLOATS = [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9, 1e20, 9.96921e36]
 _POSITIVE = [*_NINES, *_SURVEY, *_INTEGER_LIMITS, *_FLOATS, *map(float, map(np.float32, _FLOATS))]
-#: The values that people and programs choose. 999.25 is that of well logs.
+#: The negative codes: the same values negated, and a few more. −999.25 is that of well logs.
 _NEGATIVE = [-each for each in (*_POSITIVE, 1, 9, 999.25, 32768, 2147483648)]
 _CONVENTIONAL = np.sort([*_NEGATIVE, *_POSITIVE])
 #: In seconds since 1970: the end of the year 1, and the start of the year 9999.
@@ -29,7 +29,7 @@ FAR = 5
 LONGEST_SCALE = 12
 #: −1 and −9 are often real, so they need this many other values to stand apart from.
 FEWEST_OTHERS = 5
-#: Prices under this end in nines by their nature.
+#: Prices under this often end in nines, so such values are not taken for codes.
 LARGEST_PRICE = 10_000
 _MONEY_NAME = re.compile(r"(?i)price|cost|fee|fare|amount")
 
@@ -57,7 +57,7 @@ class MissingCodes:
 
     @classmethod
     def written_in(cls, column: Column) -> list[object]:
-        """A converted column's codes, as its strays have them."""
+        """A converted column's missing-value codes, written as they are in its strays."""
         codes = [code for way in column.conversions if isinstance(way, cls) for code in way.codes]
         return [_written(column, code) for code in codes]
 

@@ -39,11 +39,11 @@ from critickit.report import Report
 def encode_like(
     known: Features, new: Any, policy: str, report: Report, *, target: bool = False
 ) -> Features:
-    """Columns are matched by name where both sides have names, and otherwise by order.
+    """Encode new rows by the known schema, matching columns by name, or else by order.
 
     ``policy`` is the option ``missing``. Labels and weights come from columns of the same names.
     A ``target`` is expected to differ from the data, so its new classes get only a note. It is a
-    whole set too, in which codes for a gap can be recognised that the data lacked.
+    whole set too, so missing-value codes that the data lacked can be detected in it.
     """
     reader, layout = _Reader(known, policy, report, target), known.layout
     rows = (reader.table if known.cells else reader.array)(_as_rows(layout, new))
@@ -57,7 +57,7 @@ def encode_like(
 
 
 def missing_indicators(new: Features) -> Floats:
-    """How many 1s each new row lacks, for want of a column in the data's matrix.
+    """Count each new row's indicators that have no column in the data's matrix.
 
     An unseen class has no one-hot column, and a gap has no marker where the data had no gap.
     """
@@ -75,7 +75,7 @@ def _as_sparse(matrix: Matrix) -> Matrix:
 
 
 def against_gram(known: Features, new: Any) -> tuple[Matrix, SampleIndex]:
-    """With a precomputed kernel, ``new`` holds each new row's values against the data."""
+    """Read the precomputed kernel values of the new rows against the data, and their index."""
     names = known.index.given
     if isinstance(new, pd.DataFrame) and names.is_unique and set(new.columns) == set(names):
         new = new[names]
@@ -156,7 +156,7 @@ class _Reader:
         elif not matrices.shapes_fit(array.shape[1:], layout.shape):
             raise self._shape_error(layout.shape, array.shape[1:])
         codes = self.known.schema.codes
-        sought = self.target and not codes and len(layout.shape) < 2  # a pixel has no code
+        sought = self.target and not codes and len(layout.shape) < 2  # images have no codes
         matrix, gaps, changed = matrices.with_gaps(
             matrices.float_matrix(array, places), layout.names, None if sought else codes
         )
@@ -167,7 +167,7 @@ class _Reader:
         return replace(self._features(bare, matrix, kept, gaps), raw=matrix)
 
     def _with_roles(self, table: Table) -> Table:
-        """With the data's features and roles, and the same wall around them."""
+        """Give the new table the data's features and roles, so that the same columns are hidden."""
         source = self.known.source
         find_columns(table.all_names, self.known.layout.names, self.argument)
         roles = {
@@ -223,7 +223,7 @@ class _Reader:
         return codes.apply(new) if (codes := self.target and MissingCodes.fit(new)) else new
 
     def _with_levels_of(self, old: Column, new: Column) -> Column:
-        """An unseen class matches no level, or the one for rare classes if there is one."""
+        """Recode to the data's levels. An unseen class gets −1, or the pooled class if any."""
         rest = len(old.levels) - 1 if isinstance(old.conversion, Pooled) else -1
         places = match_classes(old.levels, new.levels, rest)
         values = new.mapped(places)

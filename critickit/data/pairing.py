@@ -13,7 +13,7 @@ _AS_THEY_ARE = slice(None)
 
 @dataclass
 class Pairing:
-    """The first argument that has an index of its own sets the order of the rows."""
+    """Aligns the rows of arguments. The first that has an index of its own sets their order."""
 
     report: Report = field(default_factory=Report)
     _lengths: dict[str, int] = field(default_factory=dict)
@@ -26,7 +26,7 @@ class Pairing:
     def order(
         self, name: str, index: "pd.Index[Any]", *, labelled: bool, aligned: bool = False
     ) -> Ints | slice:
-        """Which of this argument's rows goes with each of the others'.
+        """The indexer that puts this argument's rows in the order of the others'.
 
         With ``aligned``, an index that has other labels is refused, unless it only counts rows.
         """

@@ -16,7 +16,7 @@ SHORTEST_GUESSED_SERIES = 12
 
 
 def image(item: Any, side: int | None = None) -> Any:
-    """A path, a Pillow image, or an array: (h, w), (h, w, 3), (3, h, w), or a flat square.
+    """Preview a path, a Pillow image, or an array: (h, w), (h, w, 3), (3, h, w) or a flat square.
 
     A JPEG file is decoded no finer than a picture of ``side`` pixels needs.
     """
@@ -68,7 +68,7 @@ def guess_for_item(item: Any) -> str:
 
 
 def guess_for_rows(sample: Floats, shape: tuple[int, ...]) -> str:
-    """The built-in preview that suits an array's rows: in images and series, neighbours agree."""
+    """Guess the preview for an array's rows. In images and series, adjacent values correlate."""
     if len(shape) == 2 or (len(shape) == 3 and min(shape[0], shape[2]) in (1, 3, 4)):
         return "image"
     width, centred = sample.shape[1], sample - sample.mean(axis=0)

@@ -13,7 +13,7 @@ from critickit.data.columns import MOST_LEVELS, Column
 
 #: A word among numbers is a class of its own if it has this share of the rows, and this many.
 REGULAR_SHARE, REGULAR_ROWS = 0.01, 3
-#: Among so few amounts, "none" is one of them, and no gap.
+#: With at most this many levels, "none" is a level, as among doses, and no missing value.
 MOST_DOSES = 10
 
 PLAIN_NUMBER = re.compile(r"[-+−]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
@@ -188,7 +188,7 @@ def _without_power(unit: str) -> tuple[str, int]:
 
 
 def _usual_unit(parts: list[tuple[str, str]], examples: list[str]) -> str:
-    """The commonest unit. The B of a few house numbers is none, but a rare "$" or " kg" is."""
+    """The commonest unit, or "". A rare "$" or " kg" counts, but not the B of a rare "12B"."""
     units = Counter(_without_power(unit)[0] for _, unit in parts if unit)
     if not units:
         return ""
@@ -203,7 +203,7 @@ def _usual_unit(parts: list[tuple[str, str]], examples: list[str]) -> str:
 
 
 def _decimal_mark(parts: list[tuple[str, str]], unit: str) -> str:
-    """The mark under which more of these numbers are well formed.
+    """Infer the decimal mark: the one under which more of these numbers are well formed.
 
     A mark before exactly three digits is well formed both ways. It is decimal after a lone zero.
     Otherwise a comma marks thousands, and so does a point in euros or beside whole hundreds.

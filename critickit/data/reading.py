@@ -28,11 +28,11 @@ class RoleForm(NamedTuple):
     single: bool = False
     #: Whether its values are classes, whatever their type.
     classes: bool = False
-    #: Whether it is refused, and not paired by position, if its index has other labels.
+    #: Whether an index with other labels is an error, instead of being paired by position.
     aligned: bool = False
-    #: Whether a value such as 999 can be a code for a gap. It cannot where a program wrote it.
+    #: Whether a value such as 999 can be a missing-value code. Not so where a program wrote it.
     codes: bool = True
-    #: Whether it is sought in the data unless it is given. False then leaves it with no column.
+    #: Whether it is detected in the data when not given. Passing False for the role turns that off.
     sought: bool = False
 
 
@@ -53,7 +53,7 @@ def read(
     *,
     argument: str = "data",
 ) -> Table:
-    """Each role is a column's name, or a list, array or series, and is never a feature.
+    """Read data into a Table. A role is a column's name or its own values, and is never a feature.
 
     A role that is None is passed over. ``argument`` is what errors call the data.
     """

@@ -36,7 +36,7 @@ MOST_DIMENSIONS = 1000
 
 
 def field_record(field: Field, typed: Column | None) -> Record:
-    """``typed`` is the whole column as it came. An array's field needs none."""
+    """Serialise a field. ``typed`` is the whole unconverted column, or None for an array."""
     steps = [_step_record(way, typed) for way in field.conversions]
     if field.coding:
         steps.append(_step_record(field.coding, typed and field.read(typed)))

@@ -25,7 +25,7 @@ class Relations:
     """Which rows belong together, and the columns or index levels that showed it."""
 
     related: Related
-    #: The names of what was found and not given: a caller may be asked about these very columns.
+    #: The names of the columns that were detected, not given. They may be the ones under study.
     group_names: tuple[Hashable, ...] = ()
     time_names: tuple[Hashable, ...] = ()
     #: What to call them in a sentence. It names no column that ``features=`` has left out.
@@ -39,7 +39,7 @@ class Relations:
         return self.group_names + self.time_names
 
     def notes(self) -> list[str]:
-        """What was found, each with the option that overrules it."""
+        """A note on each relation that was found, with the option that overrules it."""
         related, notes = self.related, []
         if related.copies is not None:
             copies = counted(related.count - len(related.originals), "row")
@@ -54,7 +54,7 @@ class Relations:
         return notes
 
     def without(self, names: Collection[Hashable]) -> "Relations":
-        """As if these columns had not been found: they are what is asked about."""
+        """Drop the groups or time that come from these columns, since they are under study."""
         if not any(name in names for name in self.names):
             return self
         kept = self
@@ -75,7 +75,7 @@ class Relations:
 def find_related(
     table: Table, report: Report, *, asked: Collection[Hashable] = (), lagged: bool = False
 ) -> Relations:
-    """From the roles ``groups`` and ``time`` or, where those were not given, from the whole table.
+    """Find groups, time and copies, from the roles ``groups`` and ``time`` or else from the table.
 
     No column in ``asked`` becomes the groups or the time. A caller that is ``lagged`` needs a
     time, and so accepts weaker signs of one.
@@ -111,7 +111,7 @@ def find_related(
 
 
 def without_relations(table: Table) -> Table:
-    """With only those roles that hold values to be estimated from."""
+    """The table without the roles ``groups`` and ``time``, which hold nothing to estimate from."""
     if table.roles.keys().isdisjoint(("groups", "time")):
         return table
     roles = {name: each for name, each in table.roles.items() if name not in ("groups", "time")}

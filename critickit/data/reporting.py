@@ -33,7 +33,7 @@ def report_cells(table: Table, features: Sequence[Column], missing: str, report:
 
 
 def report_conversions(table: Table, features: Sequence[Column], report: Report) -> None:
-    """Report only how they were read, for a method that tells of bad cells itself."""
+    """Report only the columns' conversions, for a method that reports bad cells itself."""
     report.notes += table.report.notes
     if table.misread:
         report.warn("misread", table.misread, columns=table.all_names[:1])
@@ -70,7 +70,7 @@ def _note_spellings(columns: Sequence[Column], report: Report) -> None:
 
 
 def _spelt_out(cells: Sequence[object]) -> str:
-    """Accents that are stored in two ways look alike, so they are shown by their escapes."""
+    """List spellings, by their escapes if some differ only in Unicode normalisation."""
     look_alike = len({unicodedata.normalize("NFC", repr(each)) for each in cells}) < len(cells)
     return joined(map(ascii if look_alike else repr, cells), 5)
 
@@ -103,7 +103,7 @@ def warn_of_units(columns: Sequence[Column], report: Report) -> None:
 
 
 def warn_of_strays(columns: Sequence[Column], table: Table, missing: str, report: Report) -> None:
-    """A word for nothing, an infinity and a code are plainly gaps. Other strays may be typos."""
+    """Note placeholders, infinities and codes as missing, and warn of other strays as typos."""
     if table.whole is not None:  # the counts are of the user's table, and not of a sample
         table = table.whole
         columns = table.read([each.name for each in columns if each.strays or each.conversions])
@@ -121,7 +121,7 @@ def warn_of_strays(columns: Sequence[Column], table: Table, missing: str, report
 
 
 def strays_found(columns: Sequence[Column]) -> str:
-    """One sentence for all that stands among numbers or dates and is none, if anything does."""
+    """A sentence that lists the cells that could not be parsed, or "" if there are none."""
     if not (strays := [column.strays for column in columns if column.strays]):
         return ""
     wanted = {_WANTED.get(each.kind, "a finite number") for each in columns if each.strays}
@@ -140,7 +140,7 @@ def _split_strays(column: Column) -> list[Column | None]:
 
 
 def _remedy(rows: Ints, count: int) -> str:
-    """Strays in the first or last rows suggest a header or a footer, and others a typo."""
+    """Advice on strays: those at either end suggest a header or a footer, and others a typo."""
     if rows[-1] < EDGE_ROWS:
         return (
             f"If the row at position {rows[0]} holds units or a header, skip it when you read the "

@@ -13,17 +13,17 @@ from critickit.data.layouts import Layout
 
 #: The share of the rows that is winsorised at each end, in a column of at least so many.
 TAIL, FEWEST_ROWS = 0.02, 10
-#: In deviations. What lies further out is compressed.
+#: Standard scores beyond this are compressed.
 REACH = 4
 #: A column is strongly skewed if one side of its middle 80% is so many times as long as the other.
 SKEW = 3
-#: An array is rescaled if a tenth of its columns, and at most so many, hold this much variance.
+#: An array is rescaled if its top tenth of columns, capped at so many, has this share of variance.
 MOST_DOMINANT, DOMINANT_SHARE = 3, 0.98
 
 
 @dataclass(frozen=True)
 class RobustScale:
-    """A rising map from one column to winsorised standard scores, finite for every number."""
+    """An increasing map from one column to winsorised standard scores, finite for every number."""
 
     centre: float
     spread: float
@@ -72,7 +72,7 @@ def _saturating_divide(offsets: Floats, unit: float) -> Floats:
 
 @dataclass(frozen=True)
 class _Distribution:
-    """A weighted empirical distribution: its values in order, their weights, and one row's."""
+    """A weighted empirical distribution: sorted values, their weights, and the least row weight."""
 
     values: Floats
     weights: Floats
@@ -148,7 +148,7 @@ class Standardiser:
     ) -> Self:
         """Give embeddings half of the total variance, and with ``numbers`` take z-scores.
 
-        The moments are of the values that were there. ``imputed`` are the deviations afterwards.
+        The moments are of the observed values. ``imputed`` holds the deviations after imputation.
         """
         mean, deviation = np.pad([mean, deviation], [(0, 0), (0, len(layout.marked))])
         scaled = layout.numeric & numbers
@@ -165,7 +165,7 @@ class Standardiser:
         return cls(centre, spread)
 
     def apply(self, matrix: Matrix) -> Matrix:
-        """In place where the matrix is in memory. A sparse one is not centred."""
+        """Standardise, in place if the matrix is in memory. A sparse one is not centred."""
         if is_lazy(matrix):
             return (matrix - self.centre) / self.spread
         if sparse.issparse(matrix):

@@ -19,7 +19,7 @@ from critickit.data.quantities import Numbers, Quantities
 from critickit.data.scaling import RobustScale
 from critickit.data.words import Words
 
-#: The first that accepts a column of text reads it. What none accepts is classes.
+#: Tried in order on a column of text. If none accepts it, it is read as classes.
 CONVERTERS = (Dates, Durations, Times, Quantities, Numbers, Booleans)
 #: These make a column fit for distances. They follow its reading, and depend on the options.
 CODINGS = (Ranks, Pooled, Words)
@@ -41,7 +41,7 @@ def inferred(typed: Column, *, codes: bool = True) -> Column:
 
 
 def decoded(column: Column) -> Column:
-    """With gaps in place of its codes for a gap, and dates in place of numbers like 20200604."""
+    """Turn missing-value codes into gaps, and numbers like 20200604 into dates."""
     if codes := MissingCodes.fit(column):
         column = codes.apply(column)
     dates = holds_compact_dates(column) and not has_id_name(column.name)
@@ -60,7 +60,7 @@ def _conversion(texts: Column) -> Conversion | None:
 
 
 def inferred_labels(classes: Column, typed: Column) -> Column:
-    """The same for labels or groups, given as their different values and in their own type."""
+    """Merge spellings and blank missing-value codes in labels or groups, given in both forms."""
     column, way = inferred(typed), None
     if isinstance(column.conversion, Classes):
         way = column.conversion
@@ -88,13 +88,13 @@ class Field:
         return reduce(cls.then, column.conversions, cls(column.content, scaling=scaling))
 
     def then(self, way: Conversion) -> Self:
-        """With one more step."""
+        """A copy of the field with one more conversion, or with this coding."""
         if isinstance(way, CODINGS):
             return replace(self, coding=way)
         return replace(self, conversions=(*self.conversions, way))
 
     def read(self, typed: Column) -> Column:
-        """A conversion of text is passed over where the cells come as numbers or dates already."""
+        """Apply the conversions, skipping those of text for cells that are numbers or dates."""
         column = typed
         for way in self.conversions:
             column = way.apply(column) if _applies(way, column) else column
@@ -125,11 +125,11 @@ class Schema:
 
     @property
     def codes(self) -> dict[Hashable, Conversion]:
-        """For each of an array's columns with codes for a gap, the conversion that blanks them."""
+        """For each array column with missing-value codes, the conversion that blanks them."""
         return {name: way for name, field in self.fields.items() for way in field.conversions}
 
     def scaled(self, matrix: Matrix, layout: Layout) -> Matrix:
-        """With each field's robust scaling, in place if it is in memory. Gaps stay gaps."""
+        """Apply each field's robust scaling, in place for a matrix in memory. Gaps stay gaps."""
 
         def scale(block: Matrix) -> Matrix:
             for name, place in zip(layout.names, layout.starts.tolist(), strict=False):

@@ -109,7 +109,7 @@ def _faulty(series: "pd.Series[Any]", name: Hashable, fault: tuple[str, str]) ->
 
 
 def seconds_of(times: "pd.DatetimeIndex | pd.TimedeltaIndex") -> Floats:
-    """Durations, or dates since 1970, in seconds. Each version of pandas rounds its own way."""
+    """Durations, or dates since 1970, in seconds, rounded alike in every version of pandas."""
     second = np.timedelta64(1, "s") // np.timedelta64(1, times.unit)
     whole, fraction = np.divmod(times.view(np.int64), second)
     return np.where(times.isna(), np.nan, whole + fraction / second)
@@ -180,7 +180,7 @@ def from_narwhals(column: Any) -> Any:
 
 
 def _from_arrow(series: "pd.Series[Any]") -> "pd.Series[Any]":
-    """In pandas' own types, if pandas cannot work on the series while Arrow holds it."""
+    """Convert an Arrow-backed series to pandas' own types, if pandas cannot work on it as it is."""
     if not isinstance(series.dtype, pd.ArrowDtype):
         return series
     values = series.array.__arrow_array__()
@@ -190,7 +190,7 @@ def _from_arrow(series: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _from_rare_arrow_type(values: Any) -> "pd.Series[Any] | None":
-    """An Arrow array of a type that neither numpy nor pandas takes. None for any other."""
+    """Convert an Arrow array of a type that neither numpy nor pandas takes. None for any other."""
     stored: Any = getattr(values, "type", "")
     inner = getattr(stored, "value_type", stored)
     if getattr(inner, "extension_name", None) == "pandas.interval":  # each comes as a dict

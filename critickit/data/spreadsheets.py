@@ -49,7 +49,7 @@ def totals_row(table: Table) -> Bools:
 def without_totals(
     columns: list[Column], report: Report, rows: slice = slice(None)
 ) -> list[Column]:
-    """With gaps in the last of these rows, if that is a line of totals."""
+    """Blank the last of these rows in every column, if it is a line of totals."""
     if not _ends_in_totals(columns, rows):
         return columns
     report.note("Passed over a last row of totals.")

@@ -25,7 +25,7 @@ _PLURALS = {"is": "are", "has": "have", "looks": "look"}
 
 
 class Kind(Enum):
-    """Each is a predicate, whose numbered fields are filled from the statement's ``about``."""
+    """The kinds of statement, as templates whose numbered fields are filled from ``about``."""
 
     SAME = "is about the same"
     HIGHER = "is {higher}"
@@ -94,7 +94,7 @@ class Statement:
     """How some rows differ from their reference in one column, and the facts that show it."""
 
     kind: Kind
-    #: It writes the values, and needs none of its own.
+    #: Used to name the column and format values, so it may have no rows.
     column: Column
     own: tuple[Fact, ...] = ()
     #: The same statistics of the reference, in the same order, unless there is nothing to match.
@@ -118,7 +118,7 @@ class Statement:
 
     @property
     def text(self) -> str:
-        """To follow the column's name, as in "higher: median 4, against 0"."""
+        """The phrase that follows the column's name, such as "higher: median 4, against 0"."""
         if self.kind is Kind.WORDS and self.own:
             shares = map(self._pair, self.own, self.reference)
             return f"rich in {', '.join(map('{} ({})'.format, self.about, shares))}"
@@ -140,7 +140,7 @@ class Statement:
         return f"{way} ({self._name(own).removeprefix('median ')}{value})"
 
     def predicate(self, *, plural: bool = False, dated: bool = False) -> str:
-        """To follow a sentence's subject, as in "is higher now (median 4, was 0)"."""
+        """The predicate of a sentence, such as "is higher now (median 4, was 0)"."""
         verb = self.kind.value.partition(" ")[0]
         when = self.sides.now if self.sides and dated and self.kind.needs_set else ""
         figures = self._figures()
@@ -201,7 +201,7 @@ class Statement:
         return self.sides.versus(own, reference) if self.sides else f"{own}, against {reference}"
 
     def _name(self, fact: Fact) -> str:
-        """What is said before its value. The statement itself says what a share is of."""
+        """The words before a fact's value, such as "median ". A plain share needs none."""
         if self.kind in (Kind.STRAYS, Kind.CLIPPED, Kind.RESPELT):
             return f"{self.about[0]} in "
         if fact.statistic in ("share above", "share at most"):
@@ -268,6 +268,6 @@ def quoted(column: Column, value: float, *, always: bool = False) -> str:
 def statement(
     kind: Kind, column: Column, pairs: Sequence[Sequence[Fact]], *about: str
 ) -> Statement:
-    """From pairs of a fact about the rows, and the same about their reference."""
+    """Build a statement from pairs of facts: one about the rows, and one about their reference."""
     own, reference = (tuple(pair[side] for pair in pairs) for side in (0, 1))
     return Statement(kind, column, own, reference, about)

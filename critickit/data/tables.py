@@ -24,7 +24,7 @@ INDEXED = (pd.Series, pd.DataFrame, xr.DataArray, xr.Dataset)
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A column is typed when it is first asked for, so a few rows or columns cost little."""
+    """The user's data, read lazily: a column's type is inferred when it is first asked for."""
 
     index: SampleIndex
     #: Every column of the data, or all that ``walled`` lets pass, and those that may be features.
@@ -47,7 +47,7 @@ class Table:
     report: Report = field(default_factory=Report)
     #: A sentence with a remedy, if the file behind the table seems to have been read wrongly.
     misread: str | None = None
-    #: The table that this is some rows of, which decides how each column is read.
+    #: For a subset of rows, the full table, which decides how each column is read.
     whole: "Table | None" = None
     #: Columns that were read elsewhere: by a saved schema, or from two tables that were joined.
     given: Mapping[Hashable, Column] = field(default_factory=dict)
@@ -95,7 +95,7 @@ class Table:
         return self._series(name).tolist()
 
     def is_name(self, given: object) -> bool:
-        """A tuple is a name where the columns have levels, and otherwise holds a role's values."""
+        """Whether this is a column's name. A tuple is one only if the columns are a MultiIndex."""
         if isinstance(given, tuple):
             return self.frame is not None and len(given) == self.frame.columns.nlevels > 1
         return given is not None and pd.api.types.is_scalar(given)
@@ -118,11 +118,11 @@ class Table:
         return factorised(self._series(name), name)
 
     def labels(self, name: Hashable) -> Column:
-        """As ``classes``, but with one spelling for each, and with gaps for codes."""
+        """A column as classes, with spellings merged and missing-value codes as gaps."""
         return inferred_labels(self.classes(name), self.typed([name])[0])
 
     def read(self, names: Sequence[Hashable]) -> list[Column]:
-        """Columns as what they stand for."""
+        """These columns, converted to their inferred types."""
         fresh = [name for name in names if name not in self.given and name not in self._known]
         columns = {each.name: self._inferred(each) for each in self.typed(fresh)}
         if self.frame is not None:  # an array may be too large to hold a second time
@@ -144,7 +144,7 @@ class Table:
         return read_columns(self.frame if whole else self.frame.iloc[:, self.places(names)])
 
     def walled(self) -> Self:
-        """With only the columns that may be shown, and without an array's numbers.
+        """A copy with only the columns that may be shown, and without an array's numbers.
 
         Those are the roles and the candidate features. Contacts must be named in ``features=``.
         """
@@ -160,7 +160,7 @@ class Table:
         return replace(self, all_names=every, names=names)
 
     def unwalled(self) -> Self:
-        """With every column again, to find related rows or a column that the user names."""
+        """Undo ``walled`` for a frame, to find related rows or a column that the user names."""
         return self if self.frame is None else replace(self, all_names=list(self._places))
 
     def take(self, rows: Ints) -> Self:

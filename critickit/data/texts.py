@@ -8,7 +8,7 @@ from typing import Any
 
 #: So many of a column's different texts are enough to tell what they are.
 MOST_READ_LEVELS = 200
-#: With these, a column may have a few texts of another kind and still be read as one.
+#: The share of a column's texts that must be of one kind for it to be read as that kind.
 NEARLY_ALL = 0.9
 
 #: Vowel signs and accents. They are parts of a word, but Python's \w does not match them.
@@ -17,7 +17,7 @@ MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.categor
 _LETTER = r"[^\W\d_\u3040-\u9fff]"
 WORD = re.compile(rf"[\u3040-\u9fff]|{_LETTER}(?:{_LETTER}|[{MARKS}])+")
 EMAIL = re.compile(r"(?:[^<>@]*<)?[^\s@<>]+@[^\s@<>]+\.\w{2,}>?")
-#: With a country's code, an area's in brackets, or a trunk prefix, or grouped as in North America.
+#: A phone number: with a country code, a bracketed area code, a trunk prefix, or US grouping.
 PHONE = re.compile(
     r"(?:(?=(?:\D*\d){9})(?:\+[1-9]|\(\d{2,5}\)|0\d{1,4}[ -])[\d ()-]{6,18}"
     r"|(?:\+?1[-. ])?\d{3}[-.]\d{3}[-.]\d{4}|\d{3} \d{3} \d{4})(?: ?(?:x|ext\.?) ?\d+)?"
@@ -29,7 +29,7 @@ _PLACEHOLDER = re.compile(
 
 
 def is_placeholder(value: object) -> bool:
-    """Whether it is a word for nothing, a spreadsheet's error, or only marks and spaces."""
+    """Whether it stands for a missing value: "N/A", a spreadsheet's error, or only punctuation."""
     return isinstance(value, str) and bool(_PLACEHOLDER.fullmatch(value.strip()))
 
 
@@ -66,7 +66,7 @@ def _symbol(letter: str) -> str:
 
 
 def tidied(text: str) -> str:
-    """In Unicode's normal form, with single spaces, and without characters that cannot be seen."""
+    """Normalise text to NFKC, with single spaces and without invisible characters."""
     spaced = " ".join(unicodedata.normalize("NFKC", text).split())
     if spaced.isprintable():
         return spaced

@@ -23,7 +23,7 @@ class Topics:
     tokenise: Tokeniser
     #: The hashes of the words that several texts share. No other word makes two texts alike.
     vocabulary: Ints
-    #: For each of those, its inverse document frequency times its place along each topic.
+    #: For each of those words, its inverse document frequency times its loading on each topic.
     loadings: Floats
 
     @classmethod

@@ -18,7 +18,7 @@ from critickit.report import Report
 MOST_LABEL_CLASSES = 1000
 #: Rows of more numbers than this, without names, are taken for images or embeddings.
 WIDEST_TABLE = 50
-#: What a method can use if it counts classes, and if it checks each cell.
+#: The contents that suit a method that counts classes, and one that checks each cell.
 COUNTABLE: frozenset[Content] = frozenset({"values", "many classes"})
 CHECKABLE: frozenset[Content] = COUNTABLE | {"prose", "names", "key"}
 #: These contents name rows, and do not describe them.
@@ -48,14 +48,14 @@ def usable(
 
 
 def warn_of_totals(table: Table, report: Report) -> None:
-    """For a method whose result has a value for every row, and so can drop none."""
+    """Warn of a row of totals, for a method that gives a value for every row and so drops none."""
     if (rows := totals_row(table)).any():
         text = "The last row holds the sums of the others, so it is no sample: drop it."
         report.warn("totals", text, table.index.positions[rows])
 
 
 def offered(table: Table, takes: Collection[Content]) -> list[Column]:
-    """The columns with these contents, or else all that ``features=`` names and that have any."""
+    """The columns with these contents or, if ``features=`` was given, all its non-empty ones."""
     if not table.hand_picked:
         return [column for column in table.columns if column.content in takes]
     for column in table.columns:
@@ -74,7 +74,7 @@ def report_reading(table: Table, used: Sequence[Column], missing: str, report: R
 
 
 def usable_roles(table: Table, missing: str, report: Report) -> dict[str, list[Column]]:
-    """As ``usable`` for a table that is all roles. An embedding becomes its coordinates."""
+    """The usable columns of each role, for a table with no features. Embeddings are split up."""
     roles: dict[str, list[Column]] = {}
     empty: list[Column] = []
     for role, columns in table.roles.items():
@@ -114,7 +114,7 @@ def label_quantity(labels: Column) -> Column | None:
 
 
 def as_numbers(labels: Column) -> Column | None:
-    """Classes as the numbers that name them, if most do."""
+    """Parse the labels as numbers, or return None unless most of them are numbers."""
     if quantities := Quantities.fit(labels):
         return quantities.apply(labels)
     return Numbers().apply(labels) if mostly_numbers(labels) else None

@@ -40,7 +40,7 @@ def split_words(text: str) -> list[str]:
 
 
 def words_in(text: str) -> list[str]:
-    """In lower case, without English function words."""
+    """A text's words in lower case, without English stop words."""
     words, stop_words = split_words(text.lower()), _stop_words()
     return [word for word in words if word not in stop_words or word in _CONTENT_WORDS]
 

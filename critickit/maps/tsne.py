@@ -24,7 +24,7 @@ MOST_EMBEDDED_ROWS = 5000
 MOST_COMPONENTS = 50
 PERPLEXITY = 30
 ITERATIONS = 750
-#: The sampled rows among which any row is placed.
+#: Each row's place is interpolated from this many of its nearest sampled rows.
 NEIGHBOURS = 6
 
 _TSNE_SCRIPT = Path(__file__).with_name("tsne_script.py")

@@ -16,7 +16,7 @@ ROUNDING = 1e-9
 
 
 def largest_first(values: ArrayLike) -> Ints:
-    """Places by falling value. Ties keep their order, whichever way rounding has parted them.
+    """Argsort, largest first. Values that differ only by rounding keep their order.
 
     >>> largest_first([0.3, 0.1 * 3, 0.5]).tolist()
     [2, 0, 1]

@@ -25,7 +25,7 @@ def is_lazy(values: object) -> bool:
 
 
 def take(values: Matrix, rows: ArrayLike) -> Matrix:
-    """A few rows, in memory."""
+    """Take some rows into memory, computing them if the matrix is a Dask array."""
     taken = values[np.asarray(rows, np.intp)]
     return taken.compute() if is_lazy(taken) else taken
 
@@ -48,7 +48,7 @@ def row_width(values: Matrix) -> int:
 
 
 def block_rows(values: Matrix, output_width: int = 1) -> int:
-    """How many rows stay in cache."""
+    """The number of rows in a block that fits in the CPU cache."""
     width = max(row_width(values), output_width)
     return min(max(VALUES_PER_BLOCK // width, 1), MOST_ROWS_PER_BLOCK)
 
@@ -56,7 +56,7 @@ def block_rows(values: Matrix, output_width: int = 1) -> int:
 def row_keys(values: Matrix) -> Ints:
     """Factorise the rows: equal rows share a code, from 0 in order of first appearance.
 
-    Rows are told apart by a hash of 64 bits. A gap equals a gap.
+    Rows are told apart by a 64-bit hash. Missing values count as equal.
     """
     weights = np.random.default_rng(0).integers(2**64, size=values.shape[1], dtype=np.uint64) | 1
 

@@ -16,7 +16,7 @@ FEW_FAR = 0.1
 MOST_IN_FLOAT32 = 1e30
 #: A sparse product is quicker for columns with under this share of non-zeros, if there are so many.
 SPARSE_SHARE, FEWEST_SPARSE = 0.05, 48
-#: That share is taken from so many rows, and fewer do not repay the split.
+#: That share is measured on about this many rows. With fewer, the sparse product does not pay.
 SPARSE_ROWS = 256
 #: Up to this many columns, numpy is slow along a row, and a matrix product saves nothing.
 FEW_COLUMNS = 16

@@ -11,7 +11,7 @@ from critickit.core.gram import Gram
 #: The scores of some rows, from their kernel means. No score moves by more than its mean does.
 Score = Callable[[Floats, slice | Ints], Floats]
 
-#: With landmarks, a pick checks this many different rows, found among that many of the best.
+#: With landmarks, a pick rescores this many distinct rows, drawn from this many top estimates.
 MOST_CHECKED, MOST_SEARCHED = 32, 256
 #: Rounding may set the estimates of two equal rows this far apart.
 COPY_ERROR = 1e-6

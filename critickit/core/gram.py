@@ -15,7 +15,7 @@ TIE = 1e-12
 
 
 class Gram:
-    """``rows`` are the candidates. By default they are the target too, and the means are exact."""
+    """The Gram matrix of the candidate ``rows``, by default with exact means against them."""
 
     def __init__(self, kernel: Kernel, rows: Rows, means: Means | None = None) -> None:
         self.kernel, self.rows = kernel, rows
@@ -34,7 +34,7 @@ class Gram:
         return len(self.rows)
 
     def column(self, row: int) -> tuple[Floats, Floats]:
-        """K_·row, and each row's distance to that one, in which classes play no part."""
+        """The kernel column K_·row, and each row's distance to that row, ignoring classes."""
         if spare := self._spare.pop(row, None):
             return spare
         values, distances = self.compare(self.rows.values, self.diagonal, row)
@@ -56,7 +56,7 @@ class Gram:
         return self._own_means[row]
 
     def knows(self, rows: Ints) -> bool:
-        """Whether ``own_mean`` needs no column for any of these, and has left none to be used."""
+        """Whether these rows' exact means need no new kernel column, and no spare one is kept."""
         known = (row in self._own_means and row not in self._spare for row in rows.tolist())
         return not self._from_columns or all(known)
 

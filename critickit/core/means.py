@@ -14,7 +14,8 @@ from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.core.kernels import RBF, InverseMultiquadric, Kernel
 from critickit.core.parallel import run
 
-#: Against a sample of so many rows, from landmarks, or against all rows in float32 or float64.
+#: How kernel means are computed: against a sample of so many rows, from landmarks, or against all
+#: rows in float32 or (None) float64.
 Method = int | Literal["landmarks", "float32"] | None
 
 LEAST_FLOAT32_ROWS = 10_000
@@ -27,7 +28,7 @@ SAMPLE_ROWS = (10_000, 50_000)
 FLOAT32_CHECKS = 64
 #: No row is taken to be off by more than this many times the worst of those.
 FLOAT32_SAFETY = 4
-#: Less than this, float32 may move any row by chance; more than that, and it is not used.
+#: The least error that is assumed for float32, and the most at which it is still used.
 FLOAT32_ERRORS = (1e-7, 1e-6)
 
 
@@ -54,7 +55,7 @@ class Means:
     grand: float
     #: What the prototypes are to resemble.
     target: Target
-    #: A cheaper target with nearly the same kernel mean, against which other rows' are taken.
+    #: A cheaper target with nearly the same kernel mean, used to evaluate it at other rows.
     proxy: Target
     #: How far a value may be from that against ``target``. Contenders within it are checked.
     margin: float = 0.0

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 
 from critickit.core.arrays import Floats, Ints
 
-#: A mean over many rows feels a memory down to this squared autocorrelation.
+#: Squared autocorrelations down to this still affect a mean over many rows.
 FAINT = 0.01
 #: An autocorrelation within so many standard errors of 0 may be chance.
 CLEAR = 3
@@ -19,7 +19,7 @@ CLEAR = 3
 MOST_COLUMNS = 20
 #: Fewer rows cannot show whether they are a series.
 FEWEST_ROWS = 40
-#: A series' rows differ at one step by less than this share of what they do at five.
+#: In a series, the mean difference at lag 1 is under this share of that at lag 5.
 SMOOTH = 0.85
 #: A column that moves one way in this share of its steps was sorted.
 SORTED = 0.9

@@ -22,7 +22,7 @@ ROWS_PER_CLUSTER = 250
 #: With more centres, finding a row's clusters would cost more than searching them.
 MOST_CENTRES = 1000
 ROWS_PER_TASK = 512
-#: A row can be found from this many of its nearest clusters, so that borders hide little.
+#: A row is listed in this many of its nearest clusters, so few neighbours are lost at borders.
 MEMBERSHIPS = 4
 #: Up to this many passes of argmin are quicker than one partition.
 MOST_PASSES = 8
@@ -34,7 +34,7 @@ Metric = Callable[[Matrix, Matrix], Floats]
 
 @dataclass(frozen=True, eq=False)
 class NearestRows:
-    """(n, k) arrays, nearest first."""
+    """Each row's neighbours and their distances, as (n, k) arrays with the nearest first."""
 
     rows: Ints
     distances: Floats
@@ -158,7 +158,7 @@ def _regions(points: Matrix, seed: int) -> list[Ints]:
 
 
 def _centres(points: Matrix, count: int, seed: int) -> Matrix:
-    """A few steps of k-means on a sample even out the clusters. Sparse centres stay as drawn."""
+    """Cluster centres, evened out by a few k-means steps on a sample unless they are sparse."""
     centres = points[seeded_rows(points.shape[0], count, seed)]
     if sparse.issparse(points):
         return centres
@@ -171,7 +171,7 @@ def _centres(points: Matrix, count: int, seed: int) -> Matrix:
 
 
 def _nearest_centres(points: Matrix, centres: Matrix, count: int) -> Ints:
-    """(count, n), the nearest first."""
+    """Each point's ``count`` nearest centres, shaped (count, n), the nearest first."""
     homes: Ints = map_rows(
         lambda block: _smallest(rough_squared_distances(block, centres), count).T,
         points,

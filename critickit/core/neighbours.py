@@ -21,7 +21,7 @@ LABEL = "Finding neighbours"
 #: As measured: below these sizes, or so many visits for each neighbour, the tree alone is quicker.
 FEWEST_DIMENSIONS, FEWEST_ROWS, BREAK_EVEN = 6, 1000, 40
 PROBES = 16
-#: A rough neighbour may lie 1 + SLACK times as far as the true one. Most lie far nearer than that.
+#: An approximate neighbour may lie 1 + SLACK times as far as the true one. Most are far nearer.
 SLACK = 2
 #: A cube with this many rows for each neighbour is crowded.
 CROWD = 25
@@ -109,8 +109,8 @@ def _bitsets_win(tree: Any, k: int) -> bool:
 def _refined(points: Floats, rough: Floats, window: Window) -> tuple[Floats, Ints, Bools]:
     """Exact neighbours, by a range search within the distances to approximate ones.
 
-    Also the rows that are left to the exact tree: those of a crowded cube, and those with ties,
-    which are so broken in one way at every size.
+    Also returns the rows that are left to the exact tree: those of a crowded cube, and those with
+    ties, so that ties are broken in the same way whatever the number of rows.
     """
     count, k = rough.shape
     cubes = Cubes(points, rough[None, :, -1])

@@ -1,4 +1,4 @@
-"""Far values, and the slips of the decimal point or of the unit that would explain them.
+"""Outliers, and the errors of decimal point or unit that would explain them.
 
 Beside a reference sample, a value is far beyond that sample's ``fences``. A sample that stands
 alone may have a long tail by nature, so ``tail_cuts`` asks whether that tail would reach the value.
@@ -10,9 +10,9 @@ from critickit.core.arrays import Floats, Ints
 
 #: A far value lies this many times as far out as the bulk does.
 FAR = 3
-#: A small sample says less of its tail, so with this few values a bar for outliers is doubled.
+#: A small sample says less of its tail, so at this many values the outlier threshold doubles.
 FEW_ROWS = 60
-#: In logarithms, the jump to a far value is this many times the scale of the next so many values.
+#: In logs, the gap to an outlier exceeds TAIL_SCALES times the scale of the next TAIL values.
 TAIL_SCALES, TAIL = 5.0, 15
 #: Inches in centimetres, feet in inches, and minutes in seconds. Nearer units are never far.
 UNITS = np.array([2.54, 12, 60])

@@ -1,4 +1,4 @@
-"""A thread a core, with results that do not depend on the number of threads."""
+"""A pool of one thread for each core, with results that do not depend on the number of threads."""
 
 import os
 import threading
@@ -108,7 +108,7 @@ def _workers() -> ThreadPoolExecutor | None:
 
 @cache
 def _pool(threads: int, _process: int) -> ThreadPoolExecutor:
-    """Start a pool once for each process, forked ones too: it would outlast a short pass."""
+    """Start one pool for each process, forked ones too: starting takes longer than a short pass."""
     pool, started = ThreadPoolExecutor(threads, THREAD_NAME), threading.Event()
     try:
         for _ in range(threads):  # all of them now, so that none fails to start during a pass

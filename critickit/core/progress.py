@@ -43,13 +43,13 @@ def job() -> Iterator[None]:
 
 
 def report_to(listen: Callable[[str, float], None]) -> None:
-    """In a copied context, leave the job that it came from, and report in place of drawing."""
+    """In a copied context, detach from the parent's job and send progress to ``listen``."""
     _job.set(None)
     listener.set(listen)
 
 
 class _Job:
-    """One clock and one bar. It is silent for its first second, and so is each nested pass."""
+    """A timer and a progress bar, silent for the first second and for that of each nested pass."""
 
     def __init__(self) -> None:
         self._started = time.monotonic()
@@ -93,7 +93,7 @@ def _in_notebook() -> bool:
 
 
 class _CellBar:
-    """Plain HTML, emptied at the end. tqdm's widget would stay in the saved notebook."""
+    """A plain HTML bar, emptied at the end. tqdm's widget would stay in the saved notebook."""
 
     def __init__(self) -> None:
         self._display_id, self._shown = uuid.uuid4().hex, False

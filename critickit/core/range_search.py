@@ -111,7 +111,7 @@ class Cubes:
         yield from self._leaves(rows[cut:])
 
     def _inside(self, leaf: Ints, part: slice) -> Iterator[tuple[Ints, Bits]]:
-        """Some of the cubes that reach a leaf at a time, with a bit for each of its rows."""
+        """Yield blocks of the cubes that reach a leaf, each with a bitset of the rows inside."""
         ranks = self.ranks[:, leaf]
         first, last = ranks.min(axis=1), ranks.max(axis=1)
         # A few columns rule out nearly all the cubes that any would.
@@ -136,9 +136,9 @@ class Cubes:
 def nearest_of_pairs(
     rows: Ints, others: Ints, apart: Floats, count: int, k: int
 ) -> tuple[Floats, Ints, Bools]:
-    """From pairs and their distances: each row's k nearest, and whether that leaves it unsettled.
+    """Each row's k nearest among candidate pairs, and whether the row is still unsettled.
 
-    It does where the row has too few pairs, or where one of the k ties with the next.
+    A row is unsettled if it has too few pairs, or if one of its k distances ties with the next.
     """
     order = apart.argsort()
     order = order[rows[order].argsort(kind="stable")]

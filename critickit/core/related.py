@@ -28,7 +28,7 @@ PEERS = 5
 
 @dataclass(frozen=True, eq=False)
 class Related:
-    """Anonymous codes for each of ``count`` rows. Each is None where there is no such thing."""
+    """Integer codes for each row's group, time and copies. Each is None if there are none."""
 
     count: int
     groups: Ints | None = None
@@ -70,7 +70,7 @@ class Related:
         return ranked.to_numpy(np.intp) - 1
 
     def line(self, apart: int) -> Ints:
-        """The series end to end on one line of time, with more than ``apart`` steps between."""
+        """Each row's time with the series laid end to end, more than ``apart`` steps apart."""
         return self.series * (int(self.steps.max()) + apart + 1) + self.steps
 
     @cached_property
@@ -80,7 +80,7 @@ class Related:
 
     @cached_property
     def few_and_long(self) -> bool:
-        """Whether the rows are one series in time, or a few that are longer than they are many."""
+        """Whether the rows are one time series, or a few (m) with a mean length of 2m or more."""
         if self.times is None:
             return False
         count = int(self.series.max()) + 1
@@ -110,7 +110,7 @@ class Related:
         return self.cut(min(max(count, FEWEST_STRETCHES), MOST_STRETCHES))
 
     def cut(self, count: int) -> Ints:
-        """Time in at most so many stretches, in order, with about equally many rows."""
+        """Cut time into at most ``count`` stretches of about equal rows, and give each row's."""
         assert self.times is not None
         earlier = np.searchsorted(np.sort(self.times), self.times)
         return np.unique(earlier * count // self.count, return_inverse=True)[1]
@@ -123,7 +123,7 @@ def renumbered(codes: Ints) -> Ints:
 
 
 def split(blocks: Ints, parts: int, random: np.random.Generator) -> Ints:
-    """For each row, one of so many parts of about equal size. No block is divided.
+    """Assign each row to one of ``parts`` folds of about equal size, keeping blocks whole.
 
     >>> split(np.array([0, 0, 1, 1, 2, 2, 3, 3]), 2, np.random.default_rng(0)).tolist()
     [1, 1, 0, 0, 1, 1, 0, 0]
@@ -155,7 +155,7 @@ class BlockPermutation:
         self._by_stratum = np.lexsort((self._blocks, -sizes[self._blocks], self._strata))
 
     def order(self, random: np.random.Generator) -> Ints:
-        """For each row, the row whose value it takes."""
+        """Draw a permutation: for each row, the row whose value it takes."""
         blocks, donors = self._blocks, np.empty(len(self._blocks), np.intp)
         donors[self._by_stratum] = np.argsort(
             self._strata + random.random(len(self._sizes))[blocks]
@@ -180,13 +180,13 @@ class CircularShifts:
         self._offsets = np.argsort(self._rows) - self._starts
 
     def order(self, number: int, count: int) -> Ints:
-        """One of ``count`` orders: for each row, the row whose value it takes."""
+        """One of ``count`` evenly spaced shifts: for each row, the row whose value it takes."""
         shifts = np.rint((number + 1) * self._sizes / (count + 1)).astype(np.intp)
         return np.asarray(self._rows[self._starts + (self._offsets - shifts) % self._sizes])
 
 
 def _size_classes(sizes: Ints) -> Ints:
-    """A number for each set of blocks that are alike in size. Equal sizes are never parted."""
+    """Each block's size class, among which blocks trade places. Equal sizes share a class."""
     _, size_of, counts = np.unique(-sizes, return_inverse=True, return_counts=True)
     sets, number, members = np.empty(len(counts), np.intp), 0, 0
     for place, count in enumerate(counts):

@@ -17,7 +17,7 @@ FAR = 2.0**600
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """Rows of one class lie apart by the max norm of their numbers, and other rows infinitely."""
+    """A metric space: the max norm within a class, and infinite distance between classes."""
 
     numbers: Floats  # (rows, d), where d may be 0
     classes: Ints | None = None
@@ -65,17 +65,17 @@ class Space:
         return Space(self.numbers[rows], None if self.classes is None else self.classes[rows])
 
     def distances(self, row: int) -> Floats:
-        """From one row to every row."""
+        """The distances from one row to every row, which are infinite to other classes."""
         distances = max_distance(self.points, self.points[row])
         return np.where(distances < FAR, distances, np.inf)
 
     def classmates(self, window: Window | None = None) -> Ints:
-        """For each row, the other rows of its class that lie outside its window."""
+        """For each row, the number of other rows of its class that lie outside its window."""
         sizes: Ints = np.bincount(self.cells)[self.cells]
         return sizes - (1 if window is None else window.hidden(self.classes))
 
     def count_within(self, radii: Floats, window: Window | None = None) -> Ints:
-        """The other rows at a distance of at most each radius. Without numbers, the whole class."""
+        """Count the other rows within each radius, inclusive. Without numbers, the whole class."""
         if self.dimensions:
             return count_within(self.points, radii, window, self.orders)
         return np.tile(self.classmates(window), (len(radii), 1))

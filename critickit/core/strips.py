@@ -25,7 +25,7 @@ SPARE = 8
 BLOCK = 150_000
 #: Where range searches would meet this many rows for each neighbour, the tree takes over.
 CROWD = 100
-#: A distance gives up its last bits to name its candidate, so one minimum finds both.
+#: A distance's lowest bits store its candidate's index, so one minimum finds both.
 TAG_BITS = 6
 TAG = 2**TAG_BITS - 1
 #: An axis that reaches beyond this holds classes.
@@ -39,7 +39,8 @@ def search(
 ) -> tuple[Floats, Ints, Bools]:
     """The distances to each row's k nearest others, those rows, and where they may be wrong.
 
-    That is in a crowd, and where distances tie, so that ties are broken in one way at every size.
+    Rows in a dense region or with tied distances are left to the tree, so that ties are broken in
+    the same way whatever the number of rows.
     """
     (x, y), ranks = points.T, np.empty((2, len(points)), np.intp)
     by_x, by_y = orders if len(orders) == 2 else (x.argsort(), y.argsort())
@@ -170,7 +171,7 @@ class Strips:
 
 
 def _ranges(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
-    """Several ranges end to end: for each member, its range and its value."""
+    """Concatenate integer ranges, giving each member's range and its value."""
     owners = np.arange(len(sizes)).repeat(sizes)
     return owners, np.arange(len(owners)) + (starts + sizes - sizes.cumsum())[owners]
 

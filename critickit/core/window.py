@@ -1,4 +1,4 @@
-"""Related rows, hidden from each other."""
+"""The Theiler window, which keeps related rows from being each other's neighbours."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ class Window:
 
     @cached_property
     def most_hidden(self) -> int:
-        """The most other rows that any row cannot see."""
+        """The largest number of other rows that the window hides from any one row."""
         return int(self.hidden().max()) - 1
 
     @cached_property

@@ -25,7 +25,7 @@ from critickit.information.variables import FEW_VALUES
 from critickit.report import Report
 
 MOST_COLUMNS = 5000
-#: Of each doubt's rows, so many are kept to be listed.
+#: At most this many of each doubt's rows are kept for listing.
 MOST_BLAMED = 1000
 #: A class is rare if a random sample would hold fewer of its rows, and under half its fair share.
 RARE = 100
@@ -75,7 +75,7 @@ def read_candidates(
     options: EstimateOptions,
     report: Report,
 ) -> Candidates:
-    """Only the target is read whole. Of the other columns, only the sample is copied."""
+    """Read the target in full, and copy only the sampled rows of the other columns."""
     table = read(data, roles, features)
     if len(table.names) > MOST_COLUMNS and not table.hand_picked:
         raise ValueError(
@@ -152,7 +152,7 @@ def _rows_with(target: Column, rows: Ints, report: Report) -> Ints:
 
 
 def _sampled(target: Column, rows: Ints, most: int, seed: int, report: Report) -> tuple[Ints, bool]:
-    """A sample that is stratified by the target's rare classes, and whether it has any."""
+    """Sample rows, oversampling the target's rare classes, and say whether it has any."""
     if len(rows) <= most:
         return rows, False
     strata, names = _strata(target.take(rows))
@@ -180,7 +180,7 @@ def _sampled(target: Column, rows: Ints, most: int, seed: int, report: Report) -
 
 
 def _strata(target: Column) -> tuple[Ints, list[str]]:
-    """Each row's class, and the classes' names. Of an amount that is mostly 0, all else is one."""
+    """Each row's stratum, and their names. A mostly constant number has two: usual and not."""
     values, strata, sizes = np.unique(target.values, return_inverse=True, return_counts=True)
     if target.has_levels or len(values) <= FEW_VALUES:
         return strata, [target.text(value) for value in values]
@@ -190,7 +190,7 @@ def _strata(target: Column) -> tuple[Ints, list[str]]:
 
 
 def _rare_quotas(sizes: Ints, most: int) -> Ints:
-    """For each rare class all its rows, up to an equal share of the sample. For the others, 0."""
+    """Each rare class's quota: all its rows, up to an equal share of the sample. Others get 0."""
     fair, quotas = most // len(sizes), np.zeros_like(sizes)
     while True:  # the room that rare classes take may leave another one rare
         expected = sizes * (most - quotas.sum()) / sizes[quotas == 0].sum()

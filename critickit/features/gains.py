@@ -1,4 +1,4 @@
-"""What a column adds to those chosen, and what chance would add. All that is kept is a cache."""
+"""Each column's conditional MI with the target, and its chance level. The only state is a cache."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -90,7 +90,7 @@ class Gains:
         return float(self.of([column], chosen)[0])
 
     def chance(self, column: int, chosen: Chosen) -> float:
-        """What useless columns like this one rarely beat, where as many compete as are left."""
+        """The gain that the best of the remaining columns would rarely exceed if all were noise."""
         if (chosen, column) not in self._chances:
             joint, count = self.joint(column, chosen), COUNTED_DRAWS
             if joint.whole.dimensions:
@@ -107,7 +107,7 @@ class Gains:
         return bool(self._saturated.get((chosen, column)))
 
     def estimate(self, column: int, chosen: Chosen) -> Estimate:
-        """A gain with every row's part in it: the same object until another is asked for."""
+        """The full `Estimate` of a gain, with local values. Only the latest is cached."""
         opened = self._opened
         if opened is None or opened[0] != (chosen, column):
             self._opened = opened = (chosen, column), self._estimate(column, chosen)
@@ -137,11 +137,11 @@ class Gains:
         return Estimate.of(sample, self.options)
 
     def _spaces(self, places: Sequence[int]) -> list[Space]:
-        """Of the target, the strata and these columns, so that no other sways the jitter."""
+        """The spaces of the target, strata and these columns alone, so no other sways jitter."""
         return spaces_of([self._target, *(self._variables[at] for at in (*self._strata, *places))])
 
     def _cache(self, chosen: Chosen) -> NeighbourCache | None:
-        """Only the latest is kept, since it holds 20 bytes for each pair of rows."""
+        """The sorted neighbours for ``chosen``. Only the latest is kept: 20 bytes a row pair."""
         latest = self._sorted
         if latest[0] != chosen:
             y, *given = self._spaces(chosen)
@@ -189,7 +189,7 @@ def _variable(argument: str, column: Column, options: EstimateOptions) -> Variab
 
 
 def _upper_bound(draws: Floats, skewness: float, tail: float) -> float:
-    """What one more draw exceeds with probability ``tail``, by a shifted gamma distribution.
+    """The value that a new draw exceeds with probability ``tail``, by a shifted gamma fit.
 
     Counting so rare an event would take thousands of draws. Student's prediction bound allows
     for having few, and the gamma (Pearson's type III) bends that bound by the skewness.

@@ -1,4 +1,4 @@
-"""What a choice of columns does about time and groups."""
+"""How feature selection allows for time and groups."""
 
 from dataclasses import replace
 
@@ -39,7 +39,7 @@ def by_changes(
 def dependences(
     sample: Table, columns: list[Column], target: Column, relations: Relations, rows: Ints
 ) -> list[Dependence | None]:
-    """For each column on these rows. All hide the same rows, so that their gains compare."""
+    """Each column's `Dependence` on these rows. All share a window, so that gains compare."""
     related = relations.related.take(rows)
     if related.groups is not None and not related.few_and_long:
         # A trend that all groups share does tell about the target, so the null does not keep it.

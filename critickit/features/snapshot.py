@@ -1,4 +1,4 @@
-"""A feature selection's steps, and the immutable value that answers for one of them."""
+"""A feature selection's steps, and the immutable snapshot of its results at one step."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ LEADERS = 3
 Halt = Literal["none left", "few rows", "chance"]
 #: In nats: for normal data, a correlation of 0.997.
 LEAK = 2.5
-#: Of a target with few values, the part of its entropy that gives it away.
+#: For a target with few values, a column that tells this share of its entropy is a leak.
 LEAKED_SHARE = 0.95
 
 
@@ -59,7 +59,7 @@ class Step:
     gain: float
     manual: bool
     state: State  # after the step
-    #: The columns with a higher gain, which chance would have given them.
+    #: The columns that had a higher gain, but did not beat their own chance level.
     passed_over: tuple[int, ...] = ()
 
 
@@ -80,7 +80,7 @@ class Influence:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot(BaseSnapshot[History, Step]):
-    """Answers are worked out when first asked for, and never change. Columns go by place."""
+    """The results at one step, computed lazily and never changed. Columns go by index."""
 
     _gains: Gains
     _report: Report
@@ -117,7 +117,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def estimated(self) -> bool:
-        """Whether ``gains`` is there without a wait."""
+        """Whether ``gains`` is already cached."""
         return self._gains.knows(self.eligible, self.state.chosen)
 
     @cached_property
@@ -169,7 +169,7 @@ class Snapshot(BaseSnapshot[History, Step]):
     # One column.
 
     def given(self, column: int) -> Chosen:
-        """What its gain is conditional on: all the chosen columns, or those chosen before it."""
+        """The columns that a gain is conditional on: all chosen, or those chosen before it."""
         chosen = self.state.chosen
         return chosen[: chosen.index(column)] if column in chosen else chosen
 
@@ -177,11 +177,11 @@ class Snapshot(BaseSnapshot[History, Step]):
         return self._gains.chance(column, self.given(column))
 
     def estimate(self, column: int) -> Estimate:
-        """Its gain, with every row's part in it."""
+        """The full `Estimate` of a column's gain, with each row's local value."""
         return self._gains.estimate(column, self.given(column))
 
     def correlation(self, column: int) -> Correlation:
-        """Its gain on the scale from 0 to 1. Beside chosen columns, it is a partial one."""
+        """A column's gain as a correlation from 0 to 1, which is partial given chosen columns."""
         given = self.given(column)
         joint = self._gains.joint(column, given)
         gain = self._gains.one(column, given)
@@ -190,11 +190,11 @@ class Snapshot(BaseSnapshot[History, Step]):
         return rough._replace(by_chance=gain <= self.chance(column)) if tested else rough
 
     def at_least(self, column: int, *, alone: bool = False) -> bool:
-        """Whether its gain, or what it tells alone, is at its ceiling, and so a lower bound."""
+        """Whether a column's gain, or its MI ``alone``, is saturated and so a lower bound."""
         return self._gains.saturated(column, () if alone else self.given(column))
 
     def influence(self, column: int) -> Influence | None:
-        """The pick at which its gain changed most, if that alone halves or doubles it."""
+        """The pick that most changed a column's gain, if that pick alone halves or doubles it."""
         if not (given := self.given(column)):
             return None
         path = [self._gains.one(column, given[:count]) for count in range(len(given) + 1)]
@@ -208,7 +208,7 @@ class Snapshot(BaseSnapshot[History, Step]):
         return None
 
     def _far_from(self, alone: float, gain: float, raised: bool) -> bool:
-        """Whether a gain is doubled or halved, and by four times its noise."""
+        """Whether a gain is doubled or halved, and moves by over four standard deviations."""
         low, high = (alone, gain) if raised else (gain, alone)
         return bool(high > 2 * low and high - max(low, 0) > 4 * self._noise)
 

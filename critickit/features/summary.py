@@ -43,7 +43,7 @@ def picks(now: Snapshot) -> tuple[str, ...]:
 
 
 def remark(now: Snapshot, column: int) -> str:
-    """Why it is passed over or chosen, or which pick makes it add more, or less, than alone."""
+    """A short remark on a column: passed over, picked by hand, or influenced by which pick."""
     if now.halt is None and column in now.passed_over:
         return "no more than chance"
     if any(pick.manual for pick in now.state.picks if pick.column == column):
@@ -81,7 +81,7 @@ def _amount(now: Snapshot, column: int, nats: float, *, alone: bool = False) -> 
 
 
 def _passed_over(now: Snapshot) -> str:
-    """Why the longest bar does not win."""
+    """A sentence on why the column with the highest gain was passed over, or ""."""
     if not (columns := now.passed_over):
         return ""
     has, it = ("has", "it") if len(columns) == 1 else ("have", "them")
@@ -89,7 +89,7 @@ def _passed_over(now: Snapshot) -> str:
 
 
 def _redundant(now: Snapshot) -> str:
-    """The columns that a ranking by what each tells alone would have taken first."""
+    """A sentence on the columns that tell more alone than the winner but repeat a pick, or ""."""
     best = now.winner
     repeating: dict[int, list[int]] = {}
     for column in now.eligible:

@@ -1,8 +1,8 @@
-"""Many pairs of columns by one search for neighbours.
+"""Estimates for many pairs of columns, batched into one search for neighbours.
 
 Columns with no gap, no tie and no memory differ only in the order of their rows. So one pair is
-prepared as usual, and stands for all. If it comes to KSG1 on normal scores, so does each of the
-others, and the batch gives the bits that it would get by itself.
+prepared as usual, and represents all. If its estimator is KSG1 on normal scores, so is that of the
+others, and each pair's result is bit-identical to its own separate estimate.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ BATCH = 20_000
 #: Rows times columns whose ranks are kept.
 MOST_RANKS = 10_000_000
 
-#: The numbers of x and y among the sides.
+#: The indices of x and y among the sides.
 Pair = tuple[int, int]
 
 
@@ -35,7 +35,7 @@ def batch_estimates(
     pairs: Sequence[Pair],
     options: EstimateOptions,
 ) -> tuple[Sample, Floats] | None:
-    """The sample that stands for all, and each pair's estimate in nats, or NaN if it has none."""
+    """A representative pair's sample, and each pair's estimate in nats (NaN if ineligible)."""
     rows, k = len(inputs.index), options.ks[0]
     if inputs.relations.related or options.permutations or options.std_error:
         return None
@@ -77,7 +77,7 @@ def _plain_sample(pair: Inputs, options: EstimateOptions) -> Sample | None:
 
 
 def _ranks(columns: list[Column]) -> Ints | None:
-    """From 0, for one column of numbers that has no gap, no tie and no memory."""
+    """Ranks from 0 of a single numeric column, or None if it has gaps, ties or memory."""
     if len(columns) > 1 or columns[0].kind != "number":
         return None
     values = columns[0].values

@@ -1,4 +1,4 @@
-"""The bias of counting classes, row by row, and the correction that takes it away.
+"""The bias of plug-in mutual information between classes, and its correction row by row.
 
 ln(n + 1) overstates the log of a cell's rate, and ψ(n + 1) does not, unless the cell is so sparse
 that its row may be alone there. What those rows lack is worked out as in Good and Turing's
@@ -36,11 +36,11 @@ class Classmates:
         return local
 
     def in_clumps_of(self, size: float) -> "Classmates":
-        """The effective counts, where so many related rows are one piece of evidence."""
+        """The effective counts, where ``size`` related rows count as one independent row."""
         return Classmates(self.xyz / size, self.xz / size, self.yz / size, self.z / size)
 
     def corrected(self) -> Floats:
-        """Local MI whose mean is 0 for unrelated classes, however many they are."""
+        """Bias-corrected local MI, whose mean is 0 for independent classes, however many."""
         plain = self.plain()
         if self._one_fixes_the_other():
             return plain
@@ -91,7 +91,7 @@ class Classmates:
 
 
 def correction(x: Space, y: Space, z: Space | None, window: Window | None) -> Floats:
-    """What to add to each row's local MI, where x and y both have classes."""
+    """The bias correction to add to each row's local MI, where x and y both have classes."""
     given = Space.empty(len(x)) if z is None else z
     with_numbers = any(space.dimensions for space in (x, y, given))
     x, y, given = (Space.of_classes(space.cells) for space in (x, y, given))

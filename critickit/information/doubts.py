@@ -16,14 +16,14 @@ from critickit.report import Doubt
 NOTABLE_TIES = 0.01
 FEWEST_ROWS = 20
 NOTABLE_SHARE = 0.1
-#: Rows that are alike in z differ in class less than this, relative to any two rows.
+#: z nearly fixes a class if its near rows differ in class under this share as often as any two.
 NEARLY_FIXED = 0.7
 
 
 def doubts_about(
     sample: Sample, options: EstimateOptions, local: Local, null_mi: Floats | None
 ) -> list[Doubt]:
-    """Those that need the neighbourhoods are judged at the first k."""
+    """Collect all doubts about an estimate. Those that need neighbours use the first k."""
     if sample.x.constant or sample.y.constant:
         return list(constants(sample))
     doubts = [
@@ -110,7 +110,7 @@ def saturation(sample: Sample, options: EstimateOptions, local: Local) -> Iterat
 
 def too_few_rows(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
     rows, k = len(sample.index), options.ks[0]
-    # Where a view was sought, the search has passed over what the rows cannot resolve.
+    # A view counts as one dimension: its search has left out what the rows cannot resolve.
     dimensions = sum(1 if each.view else len(each.numbers) for each in sample.numeric)
     # With fewer than k·2^d rows, a box of k neighbours spans over half of every axis.
     if dimensions and rows < max(FEWEST_ROWS, k * 2**dimensions):
@@ -122,7 +122,7 @@ def too_few_rows(sample: Sample, options: EstimateOptions) -> Iterator[Doubt]:
 
 
 def fixed_classes(sample: Sample) -> Iterator[Doubt]:
-    """Where z nearly fixes the classes, the evidence lies at a boundary, which shuffling blurs."""
+    """Warn if z nearly fixes the classes: the evidence is at a boundary that shuffling blurs."""
     joint, given = sample.joint, sample.given
     if not (given and given.numbers and sample.x.discrete and sample.y.discrete):
         return

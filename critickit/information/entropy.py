@@ -1,4 +1,4 @@
-"""``entropy``."""
+"""``entropy``: plug-in estimates for classes, and Kozachenko-Leonenko ones for numbers."""
 
 from dataclasses import replace
 from typing import Literal, Never
@@ -39,11 +39,11 @@ from critickit.report import Report
 #: In nats: a bias below this is smaller than the noise of most estimates.
 NOTABLE_BIAS = 0.05
 NORMS = {"max": np.inf, "euclidean": 2.0}
-#: A column's unit is its deviation, but at most this many times the deviation without its tails.
+#: A column's scale is its standard deviation, capped at this multiple of the winsorised one.
 MOST_INFLATED, TAIL = 2, 0.02
 #: A value's rounding step is the median of so many gaps around it.
 GAPS_AROUND = 5
-#: The chance that copies, as in a bootstrap sample, are taken for a spike.
+#: The chance that copied rows, as in a bootstrap sample, are mistaken for a point mass.
 FALSE_SPIKES = 0.001
 REMEDY = "if the values are rounded, add uniform noise as wide as the rounding step"
 
@@ -160,7 +160,7 @@ def entropy(
 def _sides(
     inputs: Inputs, index: SampleIndex, options: EstimateOptions
 ) -> tuple[list[Column], Space, Space]:
-    """On these rows: the numbers of x, its classes, and the given variable."""
+    """The numeric columns of x, its classes, and the given variable, on the rows of ``index``."""
     sides = on_rows(inputs.columns, index.positions)
     x, given = sides["x"], sides.get("given", [])
     labels = [column for column in x if column.has_levels or column.kind == "boolean"]
@@ -182,7 +182,10 @@ def _sides(
 
 
 def _originals(numbers: list[Column], cells: Space) -> Ints | None:
-    """The first of each set of equal rows, unless one passes a Poisson bound and so is a spike."""
+    """The first of each set of equal rows. None if none repeats, or one is a point mass.
+
+    A point mass is a row that occurs more often than a Poisson bound allows.
+    """
     rows = cells_of(class_codes(_unrounded(numbers, Report())), cells.cells)
     _, firsts, counts = np.unique(rows, return_index=True, return_counts=True)
     most = poisson.isf(FALSE_SPIKES / len(counts), counts.mean())
@@ -190,7 +193,7 @@ def _originals(numbers: list[Column], cells: Space) -> Ints | None:
 
 
 def _unrounded(numbers: list[Column], report: Report) -> list[Column]:
-    """Dequantised: rounded columns get uniform noise as wide as their step."""
+    """Dequantise: add uniform noise, as wide as the rounding step, to each rounded column."""
     random, spread = np.random.default_rng(0), {}
     for column in numbers:
         if (steps := _rounding_steps(column.values)) is not None:
@@ -220,7 +223,7 @@ def _rounding_steps(values: Floats) -> Floats | None:
 
 
 def _widths(numbers: list[Column], scale: str | None) -> Floats:
-    """The unit of each column in the search."""
+    """The scale by which each column is divided before the search for neighbours."""
 
     def width(values: Floats) -> float:
         deviation = standard_deviation(values - values.mean())

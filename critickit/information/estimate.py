@@ -43,7 +43,7 @@ class Estimate:
 
     @classmethod
     def of(cls, sample: Sample, options: EstimateOptions) -> "Estimate":
-        """Doubts are left for the caller to raise."""
+        """Estimate the mutual information of a sample. The caller must raise any doubts."""
         joint, ks, estimator = sample.joint, options.ks, options.estimator
         if sample.given and estimator == "ksg2":
             cause = "given=" if "given" in sample.inputs.table.roles else "A link within groups"
@@ -76,7 +76,7 @@ class Estimate:
         lag: int = 0,
         past: Steps = 0,
     ) -> "Estimate":
-        """From the user's x, y, given, groups and time, raising each doubt as a warning."""
+        """Estimate from the user's x, y, given, groups and time, and warn of each doubt."""
         report, past = Report(), options.depth(past)
         inputs = Inputs.read(arguments, data, options, report, lagged=bool(lag or past))
         (lag,) = read_lags(lag, past, len(inputs.index))
@@ -115,7 +115,7 @@ class Estimate:
 
     @cached_property
     def flags(self) -> dict[str, Bools]:
-        """Along k: whether chance could give as much, and whether it is only a lower bound."""
+        """For each k, whether chance could explain the estimate and if it is a lower bound."""
         if self.options.permutations >= FEWEST_PERMUTATIONS:
             by_chance = self.summary["p_value"] > LEVEL
         else:
@@ -125,7 +125,7 @@ class Estimate:
         return {"by_chance": by_chance, "at_least": np.array(at_least)}
 
     def correlation(self, nats: ArrayLike) -> Floats:
-        """This estimate's ``mi``, or an edge of its band or interval, on the scale from 0 to 1."""
+        """Convert ``mi``, or an end of its band or interval, to a correlation from 0 to 1."""
         return ksg.correlation(nats, self.sample.joint.ceiling)
 
     def in_units(self) -> dict[str, Floats]:
@@ -167,7 +167,7 @@ class Estimate:
         return arrays | {"neighbours": (("sample", "neighbour"), positions[local.neighbours])}
 
     def dataset(self, arrays: Arrays | None = None, index: SampleIndex | None = None) -> xr.Dataset:
-        """The estimate's own arrays, or those of a scan that it stands for."""
+        """Build the result from this estimate's arrays, or from those of a scan over lags."""
         options, attrs, index = self.options, self._attrs(), index or self.sample.index
         if arrays is None:
             arrays = self.arrays()

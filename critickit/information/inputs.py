@@ -104,12 +104,12 @@ class EstimateOptions:
         return 0 if self.textbook else None
 
     def depth(self, past: object) -> Steps:
-        """``past``, checked. The textbook's is one step."""
+        """Validate ``past``. With ``textbook``, "auto" means one step."""
         depth = steps_or_auto("past", past)
         return 1 if depth == "auto" and self.textbook else depth
 
     def roles(self, given: Mapping[str, object]) -> dict[str, object]:
-        """``groups`` and ``time``, as the reader takes them. The textbook seeks neither."""
+        """``groups`` and ``time`` for the reader. ``textbook`` turns off their detection."""
         roles = {name: given.get(name) for name in ("groups", "time")}
         return {name: False if self.textbook and v is None else v for name, v in roles.items()}
 
@@ -171,7 +171,7 @@ class Inputs:
         *,
         lagged: bool = False,
     ) -> "Inputs":
-        """Each argument is values, or names in the data. So are ``groups`` and ``time``."""
+        """Read the arguments, ``groups`` and ``time``, each as values or as names in the data."""
         for name in ("x", "y"):
             if name in arguments and arguments[name] is None:
                 raise TypeError(f"{name} must be an array, a table or a column's name, not None.")
@@ -198,7 +198,7 @@ class Inputs:
         return flattened(self.columns)
 
     def of_pair(self, x: list[Column], y: list[Column]) -> "Inputs":
-        """For two of the table's features, which then are neither its groups nor its time."""
+        """The inputs for one pair of features, which are then not used as groups or time."""
         relations = self.relations.without([column.name for column in (*x, *y)])
         return Inputs(
             {"x": x, "y": y, "given": self.columns.get("given", [])}, self.table, relations
@@ -208,7 +208,8 @@ class Inputs:
 def few_groups(table: Table, relations: Relations, report: Report) -> list[Column]:
     """The column of ``groups=`` if it has a few classes, which are strata to condition on.
 
-    To hide a row's own class from it would put the estimate far off. Series in time stay series.
+    Excluding a row's own class from its neighbours would bias the estimate badly. Groups that are
+    time series are never strata.
     """
     groups, related = table.roles.get("groups"), relations.related
     if not (groups and 1 < len(groups[0].levels) < FEWEST_GROUPS):
@@ -231,7 +232,7 @@ def flattened(sides: Sides) -> list[Column]:
 
 
 def on_rows(sides: Sides, rows: Ints) -> Sides:
-    """The sides that have columns, on these ascending rows. All rows give the very same columns."""
+    """The non-empty sides on these ascending rows. If that is all rows, no column is copied."""
     return {
         name: side if len(rows) == len(side[0].values) else [each.take(rows) for each in side]
         for name, side in sides.items()
@@ -240,7 +241,7 @@ def on_rows(sides: Sides, rows: Ints) -> Sides:
 
 
 def read_lags(lag: Any, depth: Steps, rows: int) -> list[int]:
-    """One lag or a list of them, unless they need more rows or memory than there is."""
+    """Validate one lag or several, and refuse any that need more rows or memory than there is."""
     if isinstance(lag, range) and lag[2 * rows :]:  # too long to spell out, and its ends show why
         lag = [lag[0], lag[-1]]
     lags, past = list(lag) if np.ndim(lag) else [lag], 1 if depth == "auto" else depth

@@ -23,7 +23,7 @@ Method = Literal["ksg1", "ksg2", "conditional", "ross", "mixed", "counts"]
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-#: Up to this many rows one estimate is too short to share out, so each gets a thread.
+#: Up to this many rows, one estimate is too quick to parallelise, so each gets its own thread.
 FEW_ROWS = 4096
 #: Sorting every row's neighbours costs about as much as this many estimates.
 WORTH_SORTING = 15
@@ -39,13 +39,13 @@ class JointSpace:
     dependence: Dependence | None = None
     #: Whether the bias of counting classes is taken away.
     corrected: bool = False
-    #: The sides that the conditional null may draw anew, the preferred one first.
+    #: The sides that the conditional null may permute, the preferred one first.
     permutable: str = "x"
     #: Where the spaces hold normal scores: the standardised values of "x", "y" and "z".
     raw: Mapping[str, Floats] | None = None
-    #: In a copy for the null: the data's own correction, if that is not to be worked out anew.
+    #: In a permuted copy: the original data's correction, where it is reused and not recomputed.
     held_correction: Floats | None = None
-    #: The neighbours in y and z, sorted once for many an x. `mi` has the same bits without them.
+    #: The neighbours in y and z, sorted once for many x. `mi` is bit-identical without them.
     cache: NeighbourCache | None = None
 
     def __len__(self) -> int:
@@ -53,7 +53,7 @@ class JointSpace:
 
     @cached_property
     def whole(self) -> Space:
-        """All variables together. Its classes are the cells in which neighbours are sought."""
+        """The joint space of all variables. Neighbours are sought within each of its classes."""
         return self.x & self.y if self.z is None else self.x & self.y & self.z
 
     @property
@@ -123,7 +123,7 @@ class JointSpace:
         return np.transpose(estimate_all(draw, range(count), rows, "Permutations"))
 
     def _for_conditional_null(self, count: int) -> "JointSpace":
-        """What all of the null's copies share, with the side that stays in the place of y.
+        """The template for the null's permuted copies, with the unpermuted side as y.
 
         The correction ignores z's numbers, and so would punish each rare pair of classes that a
         permutation makes. Every copy would score too low, so they keep the data's own.
@@ -137,7 +137,7 @@ class JointSpace:
 
     @cached_property
     def permutation(self) -> ConditionalPermutation:
-        """Of the preferred side, unless only the other one's trend on z can be fitted."""
+        """The conditional permutation of the preferred side, unless only the other's trend fits."""
         first, second = self.permutable[:1], self.permutable[1:]
         preferred = self._permutation_of(first)
         if second and preferred.misses_trend(self.window):
@@ -147,7 +147,7 @@ class JointSpace:
 
     @property
     def permuted(self) -> Literal["x", "y"]:
-        """The side that the conditional null draws anew."""
+        """The side that the conditional null permutes."""
         return "x" if self.permutation.x is self.x else "y"
 
     def _permutation_of(self, side: str) -> ConditionalPermutation:
@@ -156,7 +156,7 @@ class JointSpace:
         return ConditionalPermutation(getattr(self, side), self.z, raw)
 
     def std_error(self, ks: Sequence[int], estimator: Estimator, seed: int) -> Floats:
-        """From disjoint subsamples. A bootstrap would repeat rows, which inflates the estimate."""
+        """The standard error, by disjoint subsamples: a bootstrap's repeated rows inflate MI."""
         if self.method(estimator) == "counts" and not self.dependence:
             local = self.local(ks, estimator)
             return np.full(len(ks), standard_error.of_counts(local.mi[0], self.x, self.y, self.z))
@@ -186,7 +186,7 @@ class JointSpace:
         )
 
     def smallest_part(self, k: int) -> int:
-        """The rows that a part needs for each to have k neighbours, and some row a cellmate."""
+        """The fewest rows in a subsample that give each k neighbours and some cell two rows."""
         cells = int(self.whole.cells.max()) + 1 if self.whole.dimensions else 1
         return max(k, cells) + 1 + (self.window.most_hidden if self.window else 0)
 
@@ -202,7 +202,7 @@ class JointSpace:
 def estimate_all(
     estimate: Callable[[Task], Result], tasks: Sequence[Task], rows: int, label: str
 ) -> list[Result]:
-    """Many estimates on this many rows, with the cores kept busy."""
+    """Run one estimate for each task: side by side on few rows, and otherwise in turn."""
     if rows <= FEW_ROWS:
         return parallel.run(estimate, tasks, label)
     return list(track(map(estimate, tasks), label, len(tasks)))

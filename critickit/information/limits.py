@@ -19,14 +19,14 @@ from critickit.information.variables import identical
 LEVEL, FEWEST_PERMUTATIONS = 0.05, 19
 #: Standard errors to either side of a 95% interval.
 Z_95 = 1.96
-#: In nats. An estimate that comes this near its ceiling is held down by it.
+#: In nats. An estimate this near its ceiling may be saturated.
 HEADROOM = 1
 #: Chance puts no estimate this many deviations below 0.
 IMPOSSIBLE = 3
 
 
 class Noise(NamedTuple):
-    """An estimate's mean and deviation under independence: roughly, and without a permutation."""
+    """An estimate's approximate mean and standard deviation under independence."""
 
     mean: float
     deviation: float
@@ -55,7 +55,7 @@ class Noise(NamedTuple):
 
 
 class Correlation(NamedTuple):
-    """Information on the scale from 0 to 1."""
+    """Mutual information as an equivalent correlation, from 0 to 1."""
 
     value: float
     #: A rough 95% interval, where the value is so near 0 that noise or bias could be half of it.
@@ -64,7 +64,7 @@ class Correlation(NamedTuple):
 
     @classmethod
     def of(cls, joint: JointSpace, k: int, nats: float, error: float | None = None) -> Self:
-        """``error`` is the standard error, if one was worked out."""
+        """Convert an estimate in nats. ``error`` is its standard error, if that is known."""
         noise = Noise.of(joint, k)
         net = nats - noise.mean
         # Dependence adds the variance of the rows' local values, which for a weak one is 2 I.
@@ -82,8 +82,8 @@ class Correlation(NamedTuple):
 def shortfall(joint: JointSpace, ks: Sequence[int], nats: Floats) -> Floats:
     """The correction that raises each estimate to 0, if chance cannot put it so far below.
 
-    KSG takes rows that are more even than any random sample, as in a designed experiment, for less
-    than independence. Tests and error bars go by the estimate as it was.
+    KSG is biased below 0 on rows that are spread more evenly than a random sample, as in a designed
+    experiment. Tests and error bars use the uncorrected estimate.
     """
     if not joint.corrected or nats.min() >= 0:
         return np.zeros(len(ks))
@@ -92,14 +92,14 @@ def shortfall(joint: JointSpace, ks: Sequence[int], nats: Floats) -> Floats:
 
 
 def ceiling(sample: Sample, options: EstimateOptions, local: Local) -> Floats:
-    """The most that each row can add, for each k: its strips then hold only its neighbours."""
+    """The upper bound on each row's local MI for each k, where strips hold only neighbours."""
     ks = np.array(options.ks)[:, None]
     crowd = local.counts["n_z"] + 1 if sample.given else len(sample.index)
     return np.asarray(psi(crowd) - psi(ks) - (options.estimator == "ksg2") / ks)
 
 
 def saturated(sample: Sample, options: EstimateOptions, local: Local) -> list[bool]:
-    """For each k, whether the estimate is only a lower bound. Classes can reach their entropy."""
+    """For each k, whether the estimate is only a lower bound, which it never is for classes."""
     if not (sample.x.numbers and sample.y.numbers):
         return [False] * len(options.ks)
     if identical(sample.x, sample.y):

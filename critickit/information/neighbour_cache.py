@@ -23,7 +23,7 @@ BLOCK = 256
 
 
 class NearestFirst:
-    """For each row, all rows in order of distance. Those that it cannot see come last, at FAR."""
+    """For each row, all rows by distance. Hidden rows and other classes come last, at FAR."""
 
     def __init__(self, space: Space, window: Window | None) -> None:
         count = len(space)
@@ -59,7 +59,7 @@ class NearestFirst:
 
 
 class NeighbourCache:
-    """``local_mi(x)`` is ``ksg.in_cells(x, y, z, ks, window).mi``, to the bit."""
+    """Sorted neighbours. ``local_mi(x)`` equals ``ksg.in_cells(x, y, z, ks, window).mi``."""
 
     def __init__(self, y: Space, z: Space, window: Window | None = None) -> None:
         self._yz, self._z = NearestFirst(y & z, window), NearestFirst(z, window)
@@ -67,7 +67,7 @@ class NeighbourCache:
 
     @classmethod
     def if_it_pays(cls, y: Space, z: Space, window: Window | None) -> Self | None:
-        """None if the lists are too large, or long: given only classes, a whole class is near."""
+        """Build the cache, unless rows are too many, or z has only classes and so long lists."""
         return cls(y, z, window) if z.dimensions and len(z) <= MOST_ROWS else None
 
     def local_mi(self, x: Space, ks: Sequence[int]) -> Floats:
@@ -77,7 +77,7 @@ class NeighbourCache:
         return local_mi(k, n_xz, n_yz, n_z)
 
     def _boxes(self, x: Space, ks: Sequence[int]) -> tuple[Ints, Floats]:
-        """Each row's k and radius. Its list is read on until the rest lies outside the cube."""
+        """Each row's k and radius, reading down its list until the rest lies outside the cube."""
         count, most, lists = len(x), max(ks), self._yz
         nearest = np.empty((count, most))
         # Among evenly spread rows, a cube of k neighbours spans this share of x.
@@ -94,7 +94,7 @@ class NeighbourCache:
         return kth_in_cell(nearest, ks)
 
     def _count_in_x(self, x: Space, radius: Floats, n_z: Ints) -> Ints:
-        """Of the n_z rows that are near in z, those that are near in x too."""
+        """Count n_xz: how many of the n_z rows that are near in z are near in x too."""
         counts, order = np.empty(len(x), np.intp), np.argsort(n_z)
         for block in parallel.slices(len(x), BLOCK):
             rows = order[block]

@@ -149,7 +149,7 @@ def pairwise_mi(
 
 
 class _Outcome(NamedTuple):
-    """What is kept of an estimate, whose arrays would not all fit in memory."""
+    """The summary of one pair's estimate. The arrays of all pairs would not fit in memory."""
 
     title: str
     summary: dict[str, float]
@@ -162,7 +162,7 @@ class _Outcome(NamedTuple):
 def _batch_outcomes(
     columns: _Columns, options: EstimateOptions, pairs: Sequence[Pair]
 ) -> dict[Pair, _Outcome]:
-    """Of the pairs that a batch can estimate, and whose figure is near neither of its limits."""
+    """The outcomes of the pairs that can be batched, bar any too far below 0 or maybe saturated."""
     if not (batch := batch_estimates(columns.inputs, columns.side, pairs, options)):
         return {}
     sample, estimates = batch
@@ -207,7 +207,7 @@ def _outcome(
 
 
 def _report_once(outcomes: Sequence[_Outcome], report: Report) -> None:
-    """Each note once, and one warning for each kind of doubt."""
+    """Report each distinct note once, and one warning for each kind of doubt."""
     notes = Treatment.joined([outcome.treatment for outcome in outcomes]).notes()
     pairs: dict[str, list[str]] = defaultdict(list)
     for outcome in outcomes:

@@ -31,7 +31,7 @@ Reader = Callable[[str, tuple[Column, ...], tuple[Column, ...], EstimateOptions]
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """All that does not depend on k or the estimator."""
+    """The prepared data of an estimate: all that does not depend on k or the estimator."""
 
     #: x, y and perhaps the given variable.
     variables: Sequence[Variable]
@@ -43,9 +43,9 @@ class Sample:
     inputs: Inputs
     lag: int = 0
     past: int = 0
-    #: By a lagged column's name: for each position, the one at which its value stands.
+    #: For each lagged column, by name: the original position of each row's value.
     sources: Mapping[Hashable, Ints] = field(default_factory=dict)
-    #: Where series are compared by their changes: their levels.
+    #: Where the series were differenced: the joint space of their original levels.
     levels: JointSpace | None = None
 
     def positions_in(self, name: Hashable, rows: Ints | Bools) -> Ints:
@@ -78,7 +78,7 @@ class Sample:
         return f"I({self.x.name}; {self.y.name}{condition})"
 
     def stretch(self, variable: Variable) -> Floats:
-        """By how much each row's numbers were multiplied, to scale each given class by itself."""
+        """The factors by which each row's numbers were rescaled within its given class."""
         space, z = spaces_of([variable])[0], self.joint.z
         if z is None or not scales_each_class(z, variable.options):
             return np.ones(space.numbers.shape)
@@ -94,7 +94,7 @@ def prepare(
     dependence: Dependence | None = None,
     read: Reader = Variable.read,
 ) -> Sample:
-    """``sides`` holds the complete rows of ``index``. For many pairs, ``read`` may be cached."""
+    """Build a sample from the complete rows of ``index``. ``read`` may be a cached reader."""
     variables = _variables(sides, options, read)
     if (kept := _with_classmates(variables, report)) is not None:
         index = replace(index, positions=index.positions[kept])
@@ -110,7 +110,7 @@ def prepare(
 def join(
     variables: Sequence[Variable], spaces: Sequence[Space], dependence: Dependence | None
 ) -> JointSpace:
-    """x, y and perhaps the given variable, from their spaces."""
+    """Combine the spaces of x, y and any given variable into a `JointSpace`."""
     x, y = variables[:2]
     if x.constant or y.constant:  # plain counts give exactly 0
         return JointSpace(Space.of_classes(x.classes), Space.of_classes(y.classes))
@@ -123,7 +123,7 @@ def join(
             Space(side.numbers * _stretch(side.numbers, z.cells), side.classes)
             for side in (across, up)
         )
-    # The null is the same whichever is drawn anew, and a smooth trend is fitted better than steps.
+    # Either side may be permuted for the null, but a smooth trend is fitted better than steps.
     permutable = "x" * (not x.coarse) + "y" * (not y.coarse) or "x"
     raw = None
     if z.dimensions and x.options.scaling == "normal":
@@ -132,7 +132,7 @@ def join(
 
 
 def scales_each_class(z: Space, options: EstimateOptions) -> bool:
-    """Given classes alone, the estimate is the mean of those that each class would get."""
+    """Whether z has only classes, and each is scaled apart as if it were estimated alone."""
     return options.scale is not None and z.classes is not None and not z.dimensions
 
 

@@ -1,4 +1,4 @@
-"""A scan over lags: an estimate for each, tested against the highest of all under the null."""
+"""A scan over lags: an estimate for each, tested against the null of their maximum (max-T)."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -31,7 +31,7 @@ def estimate_or_scan(
     with job():
         samples = lagged_samples(inputs, lags, past, options, report)
         estimates = [Estimate.of(each, options) for each in track(samples, "Lags", len(lags))]
-        # The lags share their rows, and so their faults. The highest is the one that is read.
+        # The lags share their rows, and so their doubts. Warn only for the highest estimate.
         highest = max(estimates, key=lambda estimate: estimate.summary["mi"][0])
         highest.warn()
     positions = np.unique(np.concatenate([each.index.positions for each in samples]))
@@ -58,7 +58,7 @@ def _stacked(estimates: list[Estimate], index: SampleIndex) -> Arrays:
 
 
 def _padded(arrays: Arrays, own: SampleIndex, every: SampleIndex) -> Arrays:
-    """Padded to the rows of all lags. One that this lag lacks gets NaN, or −1 for a count."""
+    """Pad one lag's arrays to the rows of all lags, with NaN, or −1 for integers."""
     if len(own) == len(every):
         return arrays
     rows, padded = np.full(len(every), len(own)), {}

@@ -1,4 +1,4 @@
-"""How much an estimate would vary between samples of the same size."""
+"""Standard errors of an estimate, by subsampling or from the chi-square of counts."""
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def of_counts(local: Floats, x: Space, y: Space, z: Space | None) -> float:
     """The standard error of counts, where 2N times the estimate is a noncentral chi-square."""
     rows = len(local)
     by_chance = degrees_of_freedom(x, y, z) / (2 * rows**2)
-    # The local values' own variance holds that of chance twice over. Since a floor can only raise
+    # The variance of the local values counts the null variance twice. Since a floor can only raise
     # the error bar, it lies a little under the variance of independent classes.
     return float(np.sqrt(max(local.var() / rows - by_chance, 0.75 * by_chance)))
 

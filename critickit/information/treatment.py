@@ -16,7 +16,7 @@ SCALED = {
 
 
 class Treatment(NamedTuple):
-    """Many estimates can join theirs, and then name all their columns in one sentence."""
+    """Notes on how variables were prepared, which merge across estimates without repeats."""
 
     sentences: tuple[str, ...] = ()
     jittered: tuple[Hashable, ...] = ()

@@ -13,9 +13,9 @@ from critickit.core.arrays import Floats, Ints
 #: Fewer rows say too little about a curve, and get their mean.
 FEWEST_ROWS = 8
 MOST_FITTED = 2000
-#: Of the bumps, where z has a spread of 1.
+#: The widths of the Gaussian bumps, where z has a spread of 1.
 WIDTHS = (1.5, 0.6)
-#: The first axes, which matter most, get a broken line with corners at these quantiles.
+#: The first axes, which matter most, get a linear spline with knots at these quantiles.
 MOST_LINES = 8
 KNOTS = np.linspace(0, 1, 18)[1:-1]
 RIDGES = 10.0 ** np.arange(3, -7, -1)
@@ -26,7 +26,7 @@ UNDERSMOOTHING = 100
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """A level, z itself, a broken line along each axis, and Gaussian bumps around some rows."""
+    """An intercept, z itself, a linear spline along each axis, and Gaussian bumps at some rows."""
 
     axes: Floats  # (d, d), as columns
     reach: Floats  # how much each axis counts in a bump
@@ -58,7 +58,7 @@ class Fit:
 
     @classmethod
     def of(cls, basis: Basis, z: Floats, values: Floats) -> "Fit":
-        """One eigendecomposition serves every ridge."""
+        """Fit ridge regression, choosing the penalty by leave-one-out from one decomposition."""
         terms = basis.at(z)
         strengths, directions = np.linalg.eigh(terms.T @ terms)
         strengths, turned = strengths.clip(min=0)[:, None], terms @ directions
@@ -89,7 +89,7 @@ class Trend(NamedTuple):
 
 
 def trend(z: Floats, values: Floats, known: Ints, *, undersmoothed: bool = True) -> Trend:
-    """The values, shaped (rows, columns), that the ``known`` rows lead one to expect at every z.
+    """Regress the values, shaped (rows, columns), on z in the ``known`` rows, and predict all.
 
     Values often follow one combination of z's columns, so each fit turns the axes for the next.
     """

@@ -93,12 +93,12 @@ class Variable:
 
     @cached_property
     def repeats(self) -> list[int]:
-        """For each column of numbers, the values that repeat an earlier one."""
+        """For each column of numbers, how many values repeat an earlier one."""
         return [int(np.count_nonzero(values[1:] == values[:-1])) for values in self.ordered]
 
     @cached_property
     def standardised(self) -> Floats:
-        """The columns of numbers, whatever the scale, and without jitter."""
+        """The numeric columns standardised, whatever ``scale`` says, and without jitter."""
         columns = [_jittered(each.values, None, standardise=True) for each in self.numbers]
         return np.reshape(columns, (-1, len(self.columns[0].values))).T
 
@@ -129,7 +129,7 @@ class Variable:
         return [each for each, repeats in zip(self.numbers, self.repeats, strict=True) if repeats]
 
     def space(self, seen: Counter[int]) -> Space:
-        """Scaled and jittered. ``seen`` counts the fingerprints of the columns so far.
+        """The scaled and jittered space. ``seen`` counts the column fingerprints so far.
 
         A column's jitter is seeded by its fingerprint, and so is the same in either order of x and
         y, against any partner and in any unit. A second copy of the column gets jitter of its own.
@@ -195,9 +195,9 @@ def _are_ratings(variables: Sequence[Variable]) -> bool:
 
 
 def _form_grid(variables: Sequence[Variable]) -> bool:
-    """Whether x is crossed with y far more evenly than by chance, by Pearson's χ².
+    """Whether x and y form a balanced design: Pearson's χ² is far lower than by chance.
 
-    KSG takes so even a design for less than independence.
+    KSG is biased below 0 on so even a design.
     """
     rows = len(variables[0].columns[0].values)
     repeats = [count for each in variables for count in each.repeats]
@@ -258,7 +258,7 @@ def variable_name(argument: str, columns: Sequence[Column]) -> str:
 
 
 def standard_deviation(values: Floats) -> float:
-    """Safe for values whose squares would underflow or overflow."""
+    """The standard deviation, safe for values whose squares would underflow or overflow."""
     size = float(np.abs(values).max())
     return size and size * float((values / size).std())
 
@@ -275,5 +275,5 @@ def _jittered(values: Floats, noise: np.random.Generator | None, *, standardise:
 
 
 def _dithered_ranks(values: Floats, noise: np.random.Generator) -> Floats:
-    """From 0 to 1. Whole ranks would tie in distance, so each moves by up to half a place."""
+    """Ranks scaled to [0, 1), each moved by up to half a place so that distances do not tie."""
     return (ranks(values, noise) - 1 + noise.random(len(values))) / len(values)

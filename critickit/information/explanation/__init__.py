@@ -1,1 +1,1 @@
-"""An estimate opened up: who was counted for each row, the formula, and both in words."""
+"""Explanations of an estimate: the rows counted for each row, the formula, and both in words."""

@@ -16,7 +16,7 @@ QUANTITIES: tuple[Quantity, ...] = ("mi", "std_error", "null_high")
 
 KS = (1, 2, 3, 5, 10, 20)
 PERMUTATIONS = 39
-#: Up to this many values, rows times columns, the bare curve is quick enough to come unasked.
+#: Up to this many values (rows times columns), the curve without errors is computed unasked.
 QUICK = 6000
 
 
@@ -31,7 +31,7 @@ class Curve:
         return len({k for _, k in self.points}) > 1
 
     def through(self, estimate: Estimate) -> "Curve":
-        """With the estimate's own point, and the bare line if that is quick."""
+        """The curve with this estimate's point added, and ``mi`` at every k if that is quick."""
         sample = estimate.sample
         curve = self if self.sample is sample else Curve(sample)
         own = {"mi": estimate.summary["mi"]}
@@ -44,7 +44,7 @@ class Curve:
     def growing(
         self, estimate: Estimate, quantities: tuple[Quantity, ...] = QUANTITIES
     ) -> Iterator["Curve"]:
-        """Ever fuller curves, the cheapest pieces first. Nothing is worked out twice."""
+        """Yield the curve after each missing piece is computed, the cheapest first."""
         curve = self
         for quantity, estimator, ks in self.lacking(estimate, quantities):
             curve = curve._with(estimator, ks, _measure(estimate, quantity, estimator, ks))
@@ -77,7 +77,7 @@ class Curve:
 
 
 def estimators(estimate: Estimate) -> list[Estimator]:
-    """Those that apply, the estimate's own first."""
+    """The estimators that apply to this sample, the estimate's own first."""
     own = estimate.options.estimator
     return [own, *(each for each in ESTIMATORS if each != own and estimate.method in ESTIMATORS)]
 

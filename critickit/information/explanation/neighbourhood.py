@@ -37,13 +37,13 @@ class Side:
 
     @property
     def class_names(self) -> list[str]:
-        """Against a constant, even a column of numbers is counted as classes."""
+        """The names of the class columns, which include numeric ones if x or y is constant."""
         variable = self.variable
         columns = variable.labels if self.has_numbers else variable.columns
         return [visible(column.name) for column in columns if column in own_columns(variable)]
 
     def apart(self, row: int, rows: Ints) -> Floats:
-        """The distances to a row, free of jitter and whatever the classes."""
+        """The distances from ``rows`` to ``row``, ignoring jitter and classes."""
         distances: Floats = self._differences(row, rows).max(axis=1, initial=0)
         return distances
 
@@ -176,7 +176,7 @@ class Neighbourhood:
 
     @cached_property
     def cell_size(self) -> int:
-        """The rows that have all this row's classes, itself among them."""
+        """The number of rows that share all this row's classes, itself included."""
         same = [np.isfinite(strip.distances) for strip in self.strips.values()]
         return int(np.logical_and.reduce(same).sum())
 
@@ -186,7 +186,7 @@ class Neighbourhood:
         return [tie for tie in ties if tie.taken != tie.on_edge * self.edge_counts]
 
     def split_by_rank(self, letter: Letter) -> int:
-        """Rows outside a strip of ranks, though their values equal those of rows inside."""
+        """Count the rows that random ranking put outside a strip, despite ties with rows in it."""
         strip = self.strips[letter]
         if not strip.side.has_numbers:
             return 0

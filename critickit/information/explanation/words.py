@@ -42,12 +42,12 @@ def correlation_of(estimate: Estimate) -> Correlation:
 
 
 def strength(estimate: Estimate) -> str:
-    """Such as "correlation 0.87", or "partial correlation 0.08 (0.00 to 0.21)"."""
+    """The correlation as text: "correlation 0.87", "partial correlation 0.08 (0.00 to 0.21)"."""
     return f"{'partial ' * bool(estimate.sample.given)}correlation {correlation_of(estimate)}"
 
 
 def amount(estimate: Estimate) -> str:
-    """Such as "0.696 ± 0.031 nats", or "at least 5.98 nats"."""
+    """The estimate as text, such as "0.696 ± 0.031 nats" or "at least 5.98 nats"."""
     summary = estimate.in_units()
     error = f" ± {figure(summary['std_error'][0], 2)}" if "std_error" in summary else ""
     bound = "at least " * bool(estimate.flags["at_least"][0])
@@ -84,7 +84,7 @@ def null_method(estimate: Estimate) -> str:
 
 
 def chance(estimate: Estimate) -> str:
-    """What the p-value rests on, or nothing if there is none."""
+    """A sentence on the permutation test behind the p-value, or "" if there was none."""
     if not (tries := estimate.options.permutations):
         return ""
     summary = {name: values[0] for name, values in estimate.in_units().items()}
@@ -98,7 +98,7 @@ def chance(estimate: Estimate) -> str:
 
 
 def views(estimate: Estimate) -> list[str]:
-    """What became of each side that has many columns."""
+    """For each side of many columns, a sentence on how it was reduced or why it was not."""
     return [each.view for each in estimate.sample.variables if each.view]
 
 
@@ -110,7 +110,7 @@ def _correction(estimate: Estimate) -> str:
 
 
 def footnotes(estimate: Estimate) -> list[str]:
-    """What the figures of the headline rest on."""
+    """Notes that explain the headline's correction, error, interval and p-value."""
     error = STANDARD_ERROR * ("std_error" in estimate.summary)
     interval = INTERVAL * bool(correlation_of(estimate).interval)
     if interval and (bias := Noise.of(estimate.sample.joint, estimate.options.ks[0]).mean):
@@ -265,7 +265,7 @@ def _counted_terms(around: Neighbourhood) -> list[Term]:
         return {"sign": sign, "symbols": symbols, "numbers": numbers, "role": role}
 
     def count(sign: str, name: str) -> Term:
-        # An edge that counts holds the k-th neighbour, which takes the place of the row itself.
+        # A count that includes its edge holds the k-th neighbour, which replaces the + 1.
         role, letters = COUNTS[name]
         if around.edge_counts and around.strips[letters[0]].side.has_numbers:
             return plain(sign, name, around.counts[name], role)
@@ -297,7 +297,7 @@ def legend(around: Neighbourhood) -> list[Key]:
 
 
 def _who(around: Neighbourhood, count: str) -> str:
-    """Whom a count counts: by the columns' names if those are short, or else by their letters."""
+    """Describe the rows in a count, by the columns' names if short, or else by their letters."""
     sides = {letter: around.strips[letter].side for letter in COUNTS[count][1]}
     near = {letter: side.number_names for letter, side in sides.items() if side.has_numbers}
     same = {letter: side.class_names for letter, side in sides.items() if side.class_names}

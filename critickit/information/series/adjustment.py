@@ -1,4 +1,4 @@
-"""Series made comparable: differenced, less their fixed effects, and seasonally adjusted."""
+"""Adjustments to time series: differencing, and removing fixed effects, trends and seasons."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -38,17 +38,17 @@ class Adjustment:
     timeline: Timeline
     seed: int
     report: Report
-    #: The columns that were replaced by their changes, each with those.
+    #: Maps each column that was differenced to the column of its changes.
     differenced: dict[Column, Column] = field(default_factory=dict)
 
     def for_dependence(self) -> None:
-        """For mutual information. A season is real dependence, and stays."""
+        """Adjust for mutual information. Seasons stay, since they are real dependence."""
         if self.timeline.related.few_and_long:
             self.difference_nonstationary()
         self._remove_fixed_effects()
 
     def for_forecast(self) -> None:
-        """For transfer entropy: less all that the calendar or the group would forecast."""
+        """Adjust for transfer entropy: remove all that the calendar or the group would forecast."""
         if not self.timeline.related.few_and_long:
             self._remove_fixed_effects()
             self._remove_time_effects()
@@ -59,7 +59,7 @@ class Adjustment:
         if set(self.sides["y"]) & set(integrated):
             self._difference(integrated)
             found = self._components(self._quantities())  # changes too may have a trend or season
-        # Classes and small counts have nothing that could be taken from them.
+        # A season or trend cannot be subtracted from classes or small counts.
         classes = self._components([each for each in self.sides["y"] if not is_quantity(each)])
         periods += [period for each in (classes | found).values() for period in each.periods]
         periods, trends = self._distinct(periods), any(each.has_trend for each in found.values())
@@ -71,7 +71,7 @@ class Adjustment:
                 self._condition_on_calendar(column, periods, trends=trends)
 
     def difference_nonstationary(self) -> None:
-        """Take changes where x and y both have a trend or a unit root, which would be spurious."""
+        """Difference if x and y both have a trend or a unit root, whose link would be spurious."""
         found = self._components(self._quantities())
         beside_a_walk = any(each.unit_root for each in found.values())
         drifting = [
@@ -124,7 +124,7 @@ class Adjustment:
         return bool(distant > CLEAR / np.sqrt(count) and growth < FLATTENED * in_ar1)
 
     def _remove_time_effects(self) -> None:
-        """Among many series, the mean at each step is the season and the trend at once."""
+        """Remove time fixed effects: the mean of many series at a step is season and trend."""
         steps = self.timeline.related.steps
         shares = {c: intraclass_correlation(self._scores(c), steps) for c in self._quantities()}
         if shared := [c for c in shares if NOTABLE_EFFECT < shares[c] < 1 - NOTABLE_EFFECT]:
@@ -133,7 +133,7 @@ class Adjustment:
             self.report.note(f"Took out the course that all series share from {names}.")
 
     def _deseasonalise(self, periods: Sequence[float], *, trends: bool) -> None:
-        """Every column, since a season that is too faint to find can still be shared."""
+        """Remove seasons and any trend from all quantities: one too faint to find may be shared."""
         adjusted, steps = {}, self.timeline.related.steps
         for column in self._quantities():
             # A trend and a season add up in the data's own units, and not in its ranks.
@@ -165,7 +165,7 @@ class Adjustment:
         self.report.note(f"Conditioned on the season and the trend of {column.name!r}.")
 
     def _distinct(self, periods: Sequence[float]) -> list[float]:
-        """Periods that drift apart by less than half a cycle in all the data are one."""
+        """Deduplicate periods that drift apart by under half a cycle over the whole series."""
         span, kept = int(self.timeline.related.steps.max()), list[float]()
         for period in sorted(periods, key=lambda each: each % 1 > 0):
             if all(abs(1 / period - 1 / other) * span > 0.5 for other in kept):
@@ -179,7 +179,7 @@ class Adjustment:
         return {column: Components.of(column, self.timeline) for column in columns}
 
     def _scores(self, column: Column) -> Floats:
-        """Normal scores. Ties are broken at random, or what is taken from them would show."""
+        """Normal scores, with random tie-breaks: tied values would reveal what is subtracted."""
         random = np.random.default_rng([self.seed, *str(column.name).encode()])
         present, scores = ~column.missing, column.values.copy()
         scores[present] = ndtri(ranks(scores[present], random) / (present.sum() + 1))
@@ -210,7 +210,7 @@ def _own_name(column: Column) -> str:
 
 
 def _standardised(values: Floats, groups: Ints) -> Floats:
-    """Less each group's mean, and over as much of its spread as chance does not explain."""
+    """Centre each group, and divide by its standard deviation shrunk towards the common one."""
     grouped = pd.Series(values).groupby(groups)
     logs = np.log(grouped.transform("std").where(lambda spreads: spreads > 0))
     # James and Stein's shrinkage, by the variance of the log of a normal sample's deviation.
@@ -220,13 +220,13 @@ def _standardised(values: Floats, groups: Ints) -> Floats:
 
 
 def _calendar_terms(steps: Ints, periods: Sequence[float], *, trends: bool) -> Floats:
-    """A level or a cubic trend, and the seasons."""
+    """The design matrix of an intercept or a cubic trend, and the seasons' Fourier terms."""
     time = 2 * (steps - steps.mean()) / (np.ptp(steps) or 1)
     return np.column_stack([np.vander(time, 4 if trends else 1), *fourier_terms(steps, periods)])
 
 
 def _standardised_residuals(values: Floats, terms: Floats) -> Floats:
-    """Less the fitted mean, and over the fitted spread, which a season changes too."""
+    """Regression residuals divided by their fitted spread, which may be seasonal too."""
     if len(values) < 3 * terms.shape[1]:
         return np.asarray(values - values.mean())
     sizes = np.abs(rest := residuals(values, terms))

@@ -47,12 +47,12 @@ class Components:
 
     @property
     def stationary(self) -> bool:
-        """Apart from its seasons."""
+        """Whether the series is stationary apart from its seasons."""
         return not (self.trend_stationary or self.unit_root)
 
     @classmethod
     def of(cls, column: Column, timeline: Timeline) -> "Components":
-        """Of the longest series, which stands for all. By its ranks, so that no outlier decides."""
+        """Find the components of the longest series, by ranks so that no outlier decides."""
         rows = max(timeline.series, key=len)
         rows = rows[~column.missing[rows]]
         steps, values, year = timeline.related.steps[rows], column.values[rows], None
@@ -67,7 +67,7 @@ class Components:
 
     @classmethod
     def _tested(cls, steps: Ints, values: Floats, year: float | None) -> "Components":
-        """Of one series without gaps, from step 0. ``year`` is the number of steps in one."""
+        """Test one series with no missing values, from step 0. ``year`` is a year in steps."""
         ranked, time = ((each - each.mean()) / each.std() for each in (ranks(values), steps))
         level = np.ones(len(steps))
         periods = _periods(steps, ranked, np.column_stack([level, time]), year)
@@ -115,7 +115,7 @@ def _is_time_itself(steps: Ints, values: Floats) -> bool:
 
 
 def _periods(steps: Ints, values: Floats, line: Floats, year: float | None) -> tuple[float, ...]:
-    """The seasons, the strongest first. The calendar's year counts even if it passes only once."""
+    """Find the seasonal periods, the strongest first. A calendar year needs only one cycle."""
     periods: list[float] = []
     rest = residuals(values, line)
     if year and 4 <= year < 1.15 * steps[-1]:

@@ -1,4 +1,4 @@
-"""How an estimate allows for related rows: whom it hides, and what its null and error bar move."""
+"""How an estimate allows for related rows: its Theiler window, permutations and subsamples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,13 +20,15 @@ from critickit.report import Doubt
 
 #: The memory that x and y share ends where the product of their autocorrelations falls below this.
 FADED = 0.1
-#: As shares of the time: the widest window; and a memory that none can hide, with its window.
+#: As shares of the duration: the widest window, a memory too long for any window, and the window
+#: that is used for such a memory.
 WIDEST, LONG_MEMORY, WITHIN_LONG_MEMORY = 0.05, 0.1, 0.02
 #: Rows times the rows that each one hides, which is what a window costs.
 MOST_HIDDEN_PAIRS = 200_000_000
-#: A variable that time explains as far as this is one series that all groups share.
+#: A variable is one series common to all groups if time explains this share of its variance.
 SHARED = 0.9
-#: A scan fits rows / lags times around the circle, and one of those shifts meets any true link.
+#: Circular shifts need this many steps for each lag of a scan, since about lags / steps of the
+#: shifts move a true link to another scanned lag.
 ENOUGH_PLACES = 100
 #: Five stretches have 120 orders.
 FEWEST_STRETCHES, MOST_STRETCHES = 5, 20
@@ -34,7 +36,7 @@ FEWEST_STRETCHES, MOST_STRETCHES = 5, 20
 
 @dataclass(frozen=True, eq=False)
 class Dependence:
-    """For the rows of one estimate. Independent rows have None in its place."""
+    """How the rows of one estimate depend on each other. It is None for independent rows."""
 
     related: Related
     window: Window | None = None
@@ -51,18 +53,18 @@ class Dependence:
 
     @cached_property
     def blocks(self) -> Ints:
-        """For each row, a set of rows that no split may divide."""
+        """Each row's block: a group or a stretch of time, which no split may divide."""
         related = self.related
         return related.series if self.by_group else related.cut(self.stretches or MOST_STRETCHES)
 
     def order(self, number: int, count: int, random: np.random.Generator) -> Ints:
-        """One of the null's ``count`` orders: for each row, the row whose value it takes."""
+        """One of the null's ``count`` permutations: for each row, the row whose value it takes."""
         if isinstance(scheme := self._scheme, CircularShifts):
             return scheme.order(number, count)
         return scheme.order(random)
 
     def parts(self, count: int, random: np.random.Generator) -> list[Ints]:
-        """The rows in so many parts that are about independent, for an error bar."""
+        """Split the rows into ``count`` roughly independent subsamples, for a standard error."""
         part = split(self.blocks, count, random) if self.by_group else self.related.cut(count)
         return [np.flatnonzero(part == number) for number in range(count)]
 
@@ -76,7 +78,7 @@ class Dependence:
 
     @property
     def hiding(self) -> str:
-        """Whom a row cannot see, as the subject of a sentence."""
+        """The rows that are excluded as neighbours, as the subject of a sentence."""
         if self.by_group:
             return "Rows of the same group"
         width = self.window.width if self.window else 0
@@ -100,7 +102,7 @@ def dependence_of(
     options: EstimateOptions,
     lags: int = 0,
 ) -> Dependence | None:
-    """By the known groups and time of these rows, on which so many ``lags`` are tried."""
+    """Work out the dependence from known groups and times. ``lags`` counts the lags tried."""
     if related.times is None:
         return None if related.groups is None else _of_groups(related)
     # A variable that all groups share, such as a price of oil, is one series.
@@ -116,7 +118,7 @@ def dependence_of(
 def dependence_by_order(
     table: Table, order: Ints, x: Sequence[Column], y: Sequence[Column], options: EstimateOptions
 ) -> Dependence | None:
-    """For rows with no groups and no time, whose ``order`` in the table may stand for one."""
+    """Work out the dependence of rows with no groups or time, whose ``order`` may be time."""
     sides = ([column.values for column in side] for side in (x, y))
     if options.window or (options.window is None and in_order_of_time(table, sides)):
         return _of_series(Related(len(order), times=order), x, y, options, guessed=True)

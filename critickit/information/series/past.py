@@ -17,17 +17,17 @@ from critickit.information.series.timeline import Timeline
 from critickit.information.variables import is_quantity
 from critickit.report import Report
 
-#: So many steps back are searched, in so many rows, for so many values.
+#: The deepest lag searched, the most rows used in the search, and the most values chosen.
 DEEPEST, MOST_ROWS, MOST_CHOSEN = 30, 5000, 8
-#: How often a value that forecasts nothing is chosen.
+#: The false-positive rate of choosing a lagged value.
 FALSE_CHOICES = 0.01
-#: In nats. A value that adds less could invent no cause worth the name.
+#: In nats. Leaving out a value that adds less could cause no notable spurious transfer entropy.
 LEAST_GAIN = 0.004
 #: And it must add this much more for each share of the rows that lack it, and would be lost.
 ROW_COST = 0.1
 #: Neighbours are sought in no more chosen values than this. The forecast has them all.
 MOST_GIVEN = 2
-#: The curves by which a column is tried, and those by which it is fitted once it is chosen.
+#: The number of basis functions with which a candidate is tested, and fitted once chosen.
 TRIED, FITTED = 3, 8
 
 
@@ -54,9 +54,9 @@ class Past:
     def choose(
         cls, target: list[Column], given: list[Column], timeline: Timeline, report: Report
     ) -> "Past":
-        """The target's last value, and then whatever most improves a regression on smooth curves.
+        """Choose lags by forward selection in a smooth regression, from the target's last value.
 
-        Where that forecasts much, the target becomes its error. I(x; y | z) is the same for y less
+        A well-forecast target is replaced by its residuals. I(x; y | z) is the same for y less
         any function of z, and neighbours need then not resolve the forecast in many dimensions.
         """
         curves = {column: _basis(column) for column in (*target, *given)}
@@ -94,7 +94,7 @@ class _ForwardSelection:
         errors = residuals(responses[rows], terms)
         errors /= errors.std(axis=0).clip(min=1e-3)
         tried = np.stack([self._at(each, rows)[:, :TRIED] for each in candidates])
-        # A product with the last value, as in a memory that a second one switches on and off.
+        # An interaction with the target's last value, for a memory that another lag switches on.
         tried = np.concatenate([tried, tried[:, :, :1] * terms[:, 1, None]], axis=2)
         lacking = np.isnan(tried[:, :, 0])
         novel = _partialled_out(np.nan_to_num(tried), lacking, terms).transpose(0, 2, 1)
@@ -109,7 +109,7 @@ class _ForwardSelection:
         return candidates[int(margins.argmax())] if margins.max() > 0 else None
 
     def error(self, column: Column, chosen: list[Lagged], *, always: bool) -> Column:
-        """The forecast's residuals; or, unless ``always``, the column if R² is under one half."""
+        """The forecast's residuals. Unless ``always``, the column itself if R² is under ½."""
         scores = self.curves[column][:-1, :1]
         rows = self._complete(chosen, scores)
         terms = self._terms(chosen, rows)
@@ -122,7 +122,7 @@ class _ForwardSelection:
         return Column(f"{column.name} less its forecast", "number", errors)
 
     def _responses(self, column: Column) -> Floats:
-        """What is forecast: a number's score and its spread, or the commonest classes."""
+        """The regression's responses: a number's score and spread, or the commonest classes."""
         curves = self.curves[column][:-1, : TRIED if column.has_levels else 2]
         return np.asarray(curves[:, np.nanstd(curves, axis=0) > 0])
 
@@ -145,7 +145,7 @@ class _ForwardSelection:
 
 
 def _partialled_out(tried: Floats, lacking: Bools, terms: Floats) -> Floats:
-    """Each candidate's curves less their fit on the terms, over the rows that have it."""
+    """Partial the terms out of each candidate's basis functions, on the rows that have it."""
     whole = terms.T @ terms + 1e-6 * np.eye(terms.shape[1])
     squares = [whole - terms[rows].T @ terms[rows] for rows in lacking]
     weights = np.linalg.solve(squares, terms.T @ tried)

@@ -39,7 +39,7 @@ SHARED_ROWS_COST = 0.1
 def sample_of(
     inputs: Inputs, options: EstimateOptions, report: Report, read: Reader = Variable.read
 ) -> Sample:
-    """With no lag."""
+    """Build the sample for an estimate with no lag, allowing for related rows."""
     originals = inputs.relations.related.originals
     rows = _Rows(inputs, originals, inputs.relations.related.take(originals), options)
     sides, levels = rows.sides, None
@@ -65,7 +65,7 @@ def sample_of(
 def lagged_samples(
     inputs: Inputs, lags: Sequence[int], depth: Steps, options: EstimateOptions, report: Report
 ) -> list[Sample]:
-    """One for each lag. A row is labelled by its time in y."""
+    """Build one sample for each lag. A row is labelled by its time in y."""
     rows = _Rows.in_time(inputs, options)
     timeline, adjustment = rows.timeline, rows.adjusted(report, forecast=bool(depth))
     x, y, given = (adjustment.sides.get(name, []) for name in ("x", "y", "given"))
@@ -80,7 +80,7 @@ def lagged_samples(
     deepest = max((each.steps for each in past.chosen if each.column in y), default=0)
     samples = []
     for lag, sides, kept in zip(lags, by_lag, _usable_rows(by_lag, report), strict=True):
-        # By the memory of x without its lag, so that all lags hide and move the same rows.
+        # Use the memory of the unlagged x, so that all lags share a window and permutations.
         source, target = ([_filled(each.take(kept)) for each in side] for side in (x, past.target))
         dependence = dependence_of(rows.related.take(kept), source, target, options, len(lags))
         own_report = Report(report.notes.copy(), report.doubts)
@@ -106,7 +106,7 @@ class _Rows:
 
     @classmethod
     def in_time(cls, inputs: Inputs, options: EstimateOptions) -> "_Rows":
-        """Refuses a time that repeats within a series, unless the values repeat with it."""
+        """The rows as time series. A time may repeat in a series only if its values do too."""
         positions = inputs.relations.related.originals
         related = inputs.relations.related.take(positions)
         if related.times is None:  # the rows' order within each group stands for it
@@ -138,7 +138,7 @@ class _Rows:
         return SampleIndex(self.inputs.index, self.positions[rows])
 
     def adjusted(self, report: Report, *, forecast: bool = False) -> Adjustment:
-        """The series made comparable, unless the user wants the values as they stand."""
+        """Adjust the series, unless ``time=False`` or ``textbook`` keeps them as they stand."""
         adjustment = Adjustment(self.sides, self.timeline, self.options.seed, report)
         if not (self.inputs.timeless or self.options.textbook):
             (adjustment.for_forecast if forecast else adjustment.for_dependence)()
@@ -151,7 +151,7 @@ class _Rows:
         return sources
 
     def levels(self, lag: int) -> JointSpace:
-        """The values as they stand, with nothing hidden."""
+        """The joint space of the unadjusted series at this lag, with no Theiler window."""
         sides = self.sides | {"x": [self.timeline.earlier(each, lag) for each in self.sides["x"]]}
         rows = np.flatnonzero(complete(sides))
         sides, index = on_rows(sides, rows), self.index(rows)
@@ -176,7 +176,7 @@ def _usable_rows(by_lag: Sequence[Sides], report: Report) -> list[Ints]:
 
 
 def _filled(column: Column) -> Column:
-    """A gap takes the median, which adds no memory."""
+    """Fill gaps with the median, which adds no autocorrelation."""
     if not (gaps := column.missing).any():
         return column
     middle = 0 if gaps.all() else np.nanmedian(column.values)

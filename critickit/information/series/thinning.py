@@ -16,7 +16,7 @@ from critickit.data.columns import Column
 from critickit.information.variables import FEW_VALUES
 from critickit.report import Report
 
-#: Of its own group, a box of 2k rows around a row may hold so many others. The bias is then small.
+#: A box of 2k rows around a row may hold this many others of its group with little bias.
 MOST_MATES = 0.9
 
 

@@ -15,7 +15,7 @@ from critickit.data.columns import Column
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """The rows keep their given order. No series has two rows at one time."""
+    """Rows as time series, kept in their given order. No series has two rows at one time."""
 
     related: Related
     #: For dates, each row's time in seconds.
@@ -29,7 +29,7 @@ class Timeline:
 
     @cached_property
     def length(self) -> int:
-        """Of the series that a typical row belongs to."""
+        """The length of the series that a typical row belongs to (the median over rows)."""
         series = self.related.series
         return int(np.median(np.bincount(series)[series]))
 

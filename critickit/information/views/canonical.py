@@ -33,12 +33,12 @@ class Coordinate:
     centre: Floats
     #: One row for each fold, fitted without it, and a last one for rows that took no part.
     weights: Floats
-    #: Its values on the screened rows.
+    #: Its cross-fitted values on the screened rows.
     held_out: Floats
 
     @classmethod
     def total(cls, terms: Terms, scores: Floats) -> Self:
-        """With equal weights, which need no fitting."""
+        """The unweighted sum of the terms, which needs no fitting."""
         values, weights = terms.at(scores), np.ones((FOLDS + 1, len(terms)))
         return cls(terms, np.zeros(len(terms)), weights, values.sum(axis=1))
 
@@ -59,7 +59,7 @@ class Coordinate:
 def canonical_pairs(
     screen: Screening, x_terms: Terms, y_terms: Terms, folds: tuple[Ints, Ints]
 ) -> list[tuple[Coordinate, Coordinate]]:
-    """The most correlated first, and only those whose correlation holds on held-out rows.
+    """The canonical pairs whose correlation holds on held-out rows, the strongest first.
 
     x and y have folds of their own. Among tied values a coordinate shows its fold, and folds that
     both sides shared would pass for information.
@@ -83,7 +83,7 @@ def canonical_pairs(
             for left, right in zip(across, up, strict=True)
         ]
 
-    # Tested one by one: among pairs of noise, aligning would hand each fold its own rows back.
+    # Test each pair alone: aligning several noise pairs would leak each fold's held-out rows.
     holding = 0
     while holding < count and linked(screen, *pairs(slice(holding, holding + 1))[0]):
         holding += 1

@@ -31,7 +31,7 @@ MOST_NAMED = 3
 
 
 def reduced(variables: list[Variable], dependence: Dependence | None) -> list[Variable]:
-    """x and y as their best view. The given variable stays whole, or it could invent a link."""
+    """Reduce x and y to their best view. Reducing the given variable could invent a link."""
     x, y, *given = variables
     options, count = x.options, len(x.columns[0].values)
     if options.textbook or options.scale is None or x.constant or y.constant:
@@ -62,7 +62,7 @@ def reduced(variables: list[Variable], dependence: Dependence | None) -> list[Va
 
 
 def _folds(scores: Sequence[Floats], rows: Ints, blocks: Ints | None, seed: int) -> Ints:
-    """For each side, every row's fold. The rows outside the sample have one more.
+    """Each row's cross-fitting fold, for each side. Rows outside the sample get an extra fold.
 
     No fold divides one of the ``blocks``. Like jitter, folds are seeded by the side's own
     fingerprint, so x and y may be swapped.
@@ -119,7 +119,7 @@ def _as_view(variable: Variable, axes: Sequence[Axis], scores: Floats, folds: In
 
 
 def _made_of(variable: Variable, shares: Floats) -> str:
-    """Such as "mostly height and weight", or "from 20 columns, led by age, height and weight"."""
+    """Describe a coordinate: "mostly age and height", "from 20 columns, led by a, b and c"."""
     order = largest_first(shares)
     most = int(np.searchsorted(shares[order].cumsum(), MOSTLY)) + 1
     names = joined(str(variable.columns[place].name) for place in order[: min(most, MOST_NAMED)])

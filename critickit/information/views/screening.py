@@ -26,7 +26,7 @@ from critickit.information.views.terms import (
 #: The chance that a screen finds any link between independent variables. It is far below the usual
 #: 5%, since a test of a view that was found by chance would be wrong.
 FALSE_LINKS = 0.001
-#: Half waves along a column's ranks: alone, in a product of two columns, and as its partner.
+#: The most cosine terms for a column: alone, as a factor in a product, and as a product's partner.
 FINEST, FINEST_FACTOR, FINEST_PARTNER = 16, 4, 2
 SMOOTH = [SCORE, SQUARE, *cosines(FINEST)]
 #: Multiplications for each row and screen. Wider tables are screened more coarsely.
@@ -51,7 +51,7 @@ class Association(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Screening:
-    """x and y as normal scores shaped (rows, columns), and the given variable."""
+    """Screening tests between x and y, as normal scores shaped (rows, columns), given z."""
 
     x: Floats
     y: Floats
@@ -59,7 +59,7 @@ class Screening:
     window: Window | None
 
     def associations(self) -> list[Association]:
-        """The strongest first."""
+        """The significant associations of columns and of their products, the strongest first."""
         found = self._pairs()
         for screen in self._products, self._triples:
             found += screen(self.x, self.y) + [each.swapped() for each in screen(self.y, self.x)]
@@ -101,19 +101,19 @@ class Screening:
         return terms @ whitening(terms, most)
 
     def _cosine_terms(self, scores: Floats, count: int) -> Floats:
-        """Cosines, column by column. They are bounded, so no single row decides."""
+        """Each column's cosine terms, given z. They are bounded, so no single row decides."""
         terms = Terms.additive(range(scores.shape[1]), cosines(count))
         return standardised(self.residuals_given_z(terms.at(scores)))
 
     def _strongest(self, scores: Floats, tests: int) -> list[list[int]]:
-        """Where the scores are highest, of those that pass the critical value."""
+        """The indices of the highest z-scores among those that pass the critical value."""
         passing = scores > self.critical_value(tests)
         strongest = largest_first(scores[passing])[:MOST_PRODUCTS]
         places: list[list[int]] = np.argwhere(passing)[strongest].tolist()
         return places
 
     def _pairs(self) -> list[Association]:
-        """Of each column of x with each of y, by their most correlated cosines."""
+        """Test each column of x against each of y, by their most correlated cosine terms."""
         across, up = self.x.shape[1], self.y.shape[1]
         count = int(np.clip(np.sqrt(BUDGET / (across * up)), 2, FINEST))
         scores = z_scores(self._cosine_terms(self.x, count), self._cosine_terms(self.y, count))
@@ -124,7 +124,7 @@ class Screening:
         ]
 
     def _products(self, side: Floats, other: Floats) -> list[Association]:
-        """Of a column of this side with another, or with a given one, against the other side."""
+        """Test each column's product with another, or with a given one, against the other side."""
         known = self.z.numbers
         if self.z.classes is not None:
             known = np.column_stack([known, normal_scores(self.z.classes.astype(float))])
@@ -144,7 +144,7 @@ class Screening:
         ]
 
     def _triples(self, side: Floats, other: Floats) -> list[Association]:
-        """Products of three columns of this side, each at its coarsest, against the other side."""
+        """Test products of three columns, by their first cosines, against the other side."""
         if not 3 <= side.shape[1] <= MOST_FOR_TRIPLES:
             return []
         triples = list(combinations(range(side.shape[1]), 3))

@@ -22,7 +22,7 @@ from critickit.information.views.canonical import Coordinate, canonical_pairs, l
 from critickit.information.views.screening import ROWS_PER_TERM, SMOOTH, Association, Screening
 from critickit.information.views.terms import QUARTIC, SCORE, SQUARE, Terms
 
-#: Views are compared at this k, whatever the user's: it is steady, and has noise of its own.
+#: Views are compared at this k, whatever the user's. Its noise is low, and differs from theirs.
 K = 8
 #: A family's links are tried until so many have added nothing, or the view has so many axes.
 PATIENCE, MOST_AXES = 4, 12
@@ -30,8 +30,8 @@ PATIENCE, MOST_AXES = 4, 12
 FACTOR_ORDERS = 6
 #: Curves are fitted twice: finely, and with so many times fewer terms, which adds less noise.
 MOST_TERMS, COARSER = 150, 8
-#: A coordinate is its main column if the others explain less than this, in residual variances,
-#: beyond what fitting so many terms to noise does.
+#: A coordinate is replaced by its main column if the others explain under this share of the
+#: residual variance, beyond what fitting so many terms to noise does.
 NEGLIGIBLE = 0.05
 #: A coordinate is mostly made of the columns that hold this share of it.
 MOSTLY = 0.9
@@ -60,7 +60,7 @@ class ViewSearch:
     _scores: dict[View, float] = field(default_factory=dict, init=False)
 
     def best(self) -> View | None:
-        """None where no view beats all the columns. Of views that are as good, the plainest."""
+        """Find the best view, the simplest among equals. None if none beats all the columns."""
         views = [self._grown(View(), links) for links in self._families() if links]
         if not views:
             return None
@@ -72,7 +72,7 @@ class ViewSearch:
         return best if self._beats(best, whole) else None
 
     def _families(self) -> Iterator[list[View]]:
-        """Lists of links, each with the strongest first."""
+        """Yield each method's list of candidate links, the strongest link first."""
         found = self.screen.associations()
         swapped = [each.swapped() for each in found]
         yield [View(each.x, each.y) for each in found]
@@ -109,7 +109,7 @@ class ViewSearch:
         return min(len(self.screen.x) // (2 * ROWS_PER_TERM), MOST_TERMS)
 
     def _quadratic_terms(self, columns: Sequence[int]) -> Terms:
-        """With the product of every two columns, where the rows allow."""
+        """Linear and squared terms, with all pairwise products if there are enough rows."""
         affordable = math.comb(len(columns), 2) <= min(
             len(self.screen.x) / ROWS_PER_TERM, MOST_TERMS
         )
@@ -130,7 +130,7 @@ class ViewSearch:
         return view
 
     def _pruned(self, view: View) -> View:
-        """Backward elimination: without each axis that adds nothing, the latest first."""
+        """Backward elimination: drop each axis that adds nothing, the latest first."""
         for axis in view.x[::-1]:
             view = self._plainer(
                 view, View(tuple(a for a in view.x if a != axis) or view.x, view.y)
@@ -148,7 +148,7 @@ class ViewSearch:
         return view if self._beats(view, plainer) else plainer
 
     def _beats(self, view: View, other: View) -> bool:
-        """By more than the noise of an estimate."""
+        """Whether one view's estimate exceeds another's by more than their sampling noise."""
         return self._score(view) > self._score(other) + 1 / math.sqrt(K * len(self.screen.x))
 
     def _score(self, view: View) -> float:
@@ -163,7 +163,7 @@ def _columns(found: Sequence[Association]) -> list[int]:
 
 
 def _smooth_terms(found: Sequence[Association], most: int) -> Terms:
-    """Of the linked columns of x, and of their products: about ``most`` of each kind."""
+    """Smooth terms of the linked columns of x and of their products, about ``most`` of each."""
     columns = _columns(found)
     terms = Terms.additive(columns, SMOOTH[: max(most // len(columns), 2)])
     sets = list(dict.fromkeys(each.x for each in found if len(each.x) > 1))[:most]

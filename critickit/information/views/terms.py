@@ -37,7 +37,7 @@ class Terms:
 
     @classmethod
     def products(cls, sets: Iterable[tuple[int, ...]], orders: Iterable[int]) -> Self:
-        """Of each set of columns, at every combination of the orders."""
+        """The product terms of each set of columns, at every combination of the orders."""
         terms = [
             [(*columns, *[columns[0]] * FACTORS)[:FACTORS], (*chosen, *[ONE] * FACTORS)[:FACTORS]]
             for columns, own in product(sets, [list(orders)])
@@ -52,7 +52,7 @@ class Terms:
         return Terms(np.r_[self.columns, other.columns], np.r_[self.orders, other.orders])
 
     def at(self, scores: Floats) -> Floats:
-        """From normal scores shaped (rows, columns) to values shaped (rows, terms)."""
+        """Evaluate the terms on normal scores shaped (rows, columns), giving (rows, terms)."""
         stride = int(self.orders.max(initial=0)) + 1
         distinct, places = np.unique(self.columns * stride + self.orders, return_inverse=True)
         values = np.empty((len(distinct), len(scores)))
@@ -74,7 +74,7 @@ def cosines(count: int) -> range:
 
 
 def standardised(values: Floats) -> Floats:
-    """A column that does not vary becomes 0."""
+    """Standardise each column. A constant one becomes 0."""
     centred: Floats = values - values.mean(axis=0)
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
     centred /= np.where(spread > FLAT, spread, np.inf)

@@ -15,7 +15,7 @@ from critickit.data.dates import CLOCK, DATE
 from critickit.data.groups_and_time import is_year_name
 from critickit.data.texts import examples_of
 
-#: So many pairs of rows screen a key, and each column keeps so many keys.
+#: The pairs of rows on which a key is screened, and the most keys that each column keeps.
 SCREENED_PAIRS, MOST_KEYS = 500, 8
 #: With half of the rows wrong, each in its own way, a quarter of the pairs still agree.
 LEAST_KAPPA = 0.25
@@ -36,7 +36,7 @@ class Factor:
 
     @cached_property
     def is_amount(self) -> bool:
-        """Whether it measures or dates its rows, and does not name them."""
+        """Whether the column holds measurements, dates or times, and not names or codes."""
         if not self.column.has_levels or self.column.content == "key":
             return not is_key(self.column)
         examples = examples_of(self.column.levels)
@@ -68,7 +68,7 @@ class Agreement:
         }
 
     def composite_key(self) -> tuple[Factor, Factor] | None:
-        """Two columns that together name an event, such as a town and a day, which sources report.
+        """Find two columns, such as town and day, that identify an event with several reports.
 
         Several columns must agree far more within their groups than within those of any one key.
         """

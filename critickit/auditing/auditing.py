@@ -50,7 +50,7 @@ class Audit:
 
     @cached_property
     def doubtful_rows(self) -> Ints:
-        """Those with a finding that is more than a matter of form."""
+        """The rows with a finding that is more than a matter of format."""
         return np.array([each.row for each in self.findings if not each.keeps_value], np.intp)
 
     @cached_property
@@ -151,7 +151,7 @@ def examine(table: Table, seed: int, report: Report) -> Audit:
 
 
 def _bad_cells(audited: AuditedRows, twins: Twins, seed: int) -> tuple[Known, Values]:
-    """The checks, from the plainest to the subtlest. Each leaves out what earlier ones found."""
+    """Run the cell checks, simplest first. Each leaves out the cells that earlier ones flagged."""
     cells: Known = {}
 
     def add(findings: Iterable[Finding], *, overrule: bool = False) -> None:

@@ -24,12 +24,12 @@ KNEES = np.array([1e4, 1, 0.3, 0.1, 0.03])
 BEND_COST = 0.0005
 QUANTILES = np.linspace(0.02, 0.98, 49)
 RIDGES = (3e-4, 1e-2, 1e-1, 1.0)
-#: With this many rows for each column, the smallest ridge is used without trying the others.
+#: With more rows per column than this, the smallest ridge is used without trying the others.
 PLENTY = 30
 TRIMMED_SHARE = 0.03
 #: The first fit clips values here, in deviations, so that no one of them bends it.
 CLIP = 4.0
-#: Errors have a Student distribution: a row that is unusual in its other cells may miss by more.
+#: The errors' Student-t degrees of freedom: a row that is otherwise unusual may miss by more.
 FREEDOM = 10
 
 
@@ -70,7 +70,7 @@ class ArcsinhScaler:
 
 
 def column_quantile(values: Floats, shares: Floats | float) -> Floats:
-    """As ``np.nanquantile`` along the rows, which would loop over the columns in Python."""
+    """Each column's quantiles, ignoring NaN. ``np.nanquantile`` would loop over them in Python."""
     middle = np.maximum((~np.isnan(values)).sum(axis=0) - 1, 0) / 2
     # Rounding towards the median keeps a small column's extremes out of its outer quantiles.
     places = middle + np.multiply.outer(2 * shares - 1, middle)
@@ -112,7 +112,7 @@ class Conditionals:
 def conditionals(
     rows: Floats, precision: Floats, fitted: Bools
 ) -> Iterator[tuple[Ints, Conditionals]]:
-    """The rows in batches. Those that are ``fitted`` went into P, with their gaps filled."""
+    """Yield batches of rows with their conditionals. ``fitted`` rows went into P, gaps filled."""
     for batch, gaps in _batches(rows):
         filled, root = _fill(rows[batch], gaps, precision)
         pull = filled @ precision
@@ -133,7 +133,7 @@ def refit(rows: Floats, precision: Floats | None, ridge: float) -> Floats:
     else:
         for batch, gaps in _batches(rows):
             filled[batch], root = _fill(rows[batch], gaps, precision)
-            # What is unknown about a gap is variance too, or filled columns would look exact.
+            # Add the gaps' conditional covariance, or imputed columns would look exact.
             places = (gaps[:, :, None] * width + gaps[:, None]).ravel()
             unknown = np.bincount(places, (root.mT @ root).ravel(), width**2) / len(rows)
             scatter += unknown.reshape(width, width)
@@ -175,7 +175,7 @@ class Cells:
         return replace(self, numbers=self.numbers[rows], classes=self.classes[rows])
 
     def without(self, numbers: Bools) -> "Cells":
-        """With gaps in place of these numbers."""
+        """A copy in which the marked numbers are missing."""
         return replace(self, numbers=np.where(numbers, np.nan, self.numbers))
 
     @property
@@ -219,7 +219,7 @@ class CellModel:
 
 
 def fit_cells(cells: Cells) -> tuple[CellModel, Bools]:
-    """A trimmed fit by EM: twice more without the oddest rows. Also returns the rows it kept."""
+    """Fit by EM, then refit twice without the oddest rows. Returns the model and the rows kept."""
     clipped = Cells(cells.numbers.clip(-CLIP, CLIP), cells.classes, cells.levels)
     count, ridge = len(cells.numbers), _best_ridge(clipped)
     precision = refit(clipped.matrix, None, ridge)

@@ -89,7 +89,7 @@ def writer(column: Column) -> Callable[[float], Any]:
 
 
 def date_like(date: pd.Timestamp, form: str, examples: Sequence[str]) -> str:
-    """In this format, and with zeros before days and months only if the examples have them."""
+    """Format a date, padding days and months with zeros only if the examples do."""
     if form == ISO:
         time = examples[0][10:]
         return date.isoformat(time[:1] or "T")[: 10 + min(len(time), 9)] + time[9:]
@@ -129,7 +129,7 @@ class NumberStyle:
         )
 
     def read(self, text: str) -> float:
-        """The number in a quantity of any unit. A mark that this style lacks speaks for itself."""
+        """Parse a quantity's number, in any unit. Try this style's decimal mark, then the other."""
         _, unit = split_quantity(text := text.strip()) or ("", "")
         marks = self.decimal + ".,".replace(self.decimal, "")
         numbers = (Quantities(unit, mark).number(text) for mark in marks)

@@ -21,14 +21,17 @@ from critickit.core.arrays import Bools, Ints
 from critickit.core.progress import track
 from critickit.core.spaces import cells_of
 
-#: A strict rule fails in at most this share of its rows, and only if it has so many groups.
+#: A strict rule's largest error rate, which is scaled down where it has fewer groups than this.
 MOST_ERRORS, MANY_GROUPS = 0.06, 30
 #: A rule leaves at most this share of the errors that guessing the commonest value would make.
 MOST_LEFT = 0.2
 
 
 class Dependency:
-    """The vote of each group. Its tallies have an entry for each group, and a last one for gaps."""
+    """A candidate rule, key → dependent, with the majority vote in each of the key's groups.
+
+    Its tallies have an entry for each group, and a last one for gaps.
+    """
 
     def __init__(self, key: Factor, dependent: Factor, agreement: Agreement) -> None:
         self.key, self.dependent, self._agreement = key, dependent, agreement
@@ -53,7 +56,7 @@ class Dependency:
 
     @cached_property
     def agreeing(self) -> Bools:
-        """The rows that another row of their group bears out."""
+        """The rows that have their group's commonest value and share it with another row."""
         return np.asarray((self.values == self.winner[self.groups]) & (self.votes > 1)[self.groups])
 
     @cached_property
@@ -63,7 +66,7 @@ class Dependency:
 
     @cached_property
     def strict(self) -> bool:
-        """Whether it fails seldom, far less often than a guess, and evenly over the groups."""
+        """Whether the rule's errors are rare, far fewer than the mode's, and even over groups."""
         errors = self.errors.sum()
         allowed = MOST_ERRORS * min(self.group_count / MANY_GROUPS, 1) * self.trials.sum()
         if self.group_count <= SEVERAL or errors > allowed:
@@ -116,7 +119,7 @@ class Dependency:
 
     @cached_property
     def defaulted(self) -> Ints:
-        """The rows whose key is a form's default: the one group that agrees on nothing."""
+        """The rows whose key looks like a form's default: the only group with scattered values."""
         scattered = (self.sizes >= MANY_GROUPS / 2) & (self.votes <= MOST_LEFT * self.sizes)
         holds = self.errors[~scattered].sum() <= MOST_ERRORS * self.trials[~scattered].sum()
         if scattered.sum() != 1 or self.group_count < MANY_GROUPS or not holds:
@@ -159,7 +162,7 @@ class Dependency:
         return isinstance(own, str) and isinstance(meant, str) and is_mistyped(own, meant)
 
     def unexplained(self) -> Ints:
-        """The broken rows, but for a drift, or a class of a third column in which all break."""
+        """The broken rows, less those explained by drift or by a third column's exempt class."""
         rows = self.broken[:0] if self.drifts else self.broken
         if self.strict and len(rows) > SEVERAL:
             for third in (e.codes + 1 for e in self._agreement.factors if e is not self.dependent):
@@ -192,7 +195,7 @@ class Dependency:
 
     @property
     def _contested(self) -> Bools:
-        """The groups that a binomial test finds too divided for slips, as two towns of one name."""
+        """The groups too divided for slips, by a binomial test, such as two towns of one name."""
         tails = bdtrc(self.errors - 1, self.sizes, self.errors.sum() / max(self.trials.sum(), 1))
         return np.asarray(tails < UNLIKELY / max(self.group_count, 1))
 
@@ -200,7 +203,7 @@ class Dependency:
 def find_rules(
     agreement: Agreement, keys: list[Factor]
 ) -> tuple[list[Dependency], list[Dependency]]:
-    """The rules, each dependent's best first, and those that show a default among their keys."""
+    """Return the rules that hold, each dependent's best first, and those with a defaulted key."""
     candidates = agreement.best_keys(keys)
     strict, best, defaulted = [], [], []
     for dependent, own in track(candidates.items(), "Checking rules", len(candidates)):
@@ -236,7 +239,7 @@ class Violation(NamedTuple):
 
 
 def violations(rules: list[Dependency], order: list[Factor]) -> Iterator[Violation]:
-    """Blame the cell of a broken rule that breaks more rules, unless a strict rule bears it out."""
+    """Blame whichever of key and dependent breaks more rules, unless a strict rule confirms it."""
     borne_out: dict[Factor, Bools] = defaultdict(lambda: np.zeros(len(order[0].codes), bool))
     keeps_a_rule = copy(borne_out)
     broken: dict[int, list[Dependency]] = defaultdict(list)

@@ -33,10 +33,13 @@ SURE_VOTES = 8
 
 
 def disagreements(columns: list[Column], known: Known, seed: int) -> Iterator[Finding]:
-    """A cell that is ``known`` to be bad has no vote, and its group may tell what it should be."""
+    """Find cells that break a functional dependency.
+
+    A cell that is ``known`` to be bad has no vote, but its group may supply its correct value.
+    """
     gone = distrusted(known.values())
     every = [_factor(column, gone.get(column, [])) for column in columns]
-    # Many rows need others with their value, and a measurement is nobody's key.
+    # Keep columns whose values repeat. A column with fractions is a measurement, and never a key.
     factors = [f for f in every if 0 < f.codes.max() < NEARLY_ALL * (f.codes >= 0).sum()]
     keys = [each for each in factors if not (each.column.values % 1 > 0).any()]
     if len(factors) < 2:
@@ -76,7 +79,7 @@ def _factor(column: Column, distrusted: list[int]) -> Factor:
 
 
 def _event(*parts: Factor) -> Factor:
-    """A column such as "town and day", for two that together name what the rows report."""
+    """Combine two columns into one composite key, such as "town and day"."""
     codes = joint_codes(*parts)
     present, firsts = np.unique(codes, return_index=True)
     levels = tuple(
@@ -110,7 +113,7 @@ class _Majorities:
 
 
 def _is_rounded(found: Violation) -> bool:
-    """Whether the cell has its majority's number, to other decimals but within 1%."""
+    """Whether the cell and its group's majority differ only by rounding, and by at most 1%."""
     row, rule, column = found.row, found.rule, found.factor.column
     both = column.values[[row, rule.witness[rule.groups[row]]]]
     if column.kind != "number" or not math.isclose(*both, rel_tol=FEW):
@@ -133,7 +136,7 @@ def _wrong_value(
     # A well-formed value against a rule may be a true exception, but an event has one truth.
     is_wrong = (of_reports and rule.distinctive) or cause in ("format", "stray", "garbled")
     sure = rule.clear[group] and (is_typo or (is_wrong and votes >= SURE_VOTES))
-    # A cell that surely holds no value can only gain.
+    # Filling a cell that is surely missing loses nothing, so a few unanimous votes suffice.
     is_empty = known and known.sure and known.suggestion is None
     sure = bool(sure or (is_empty and votes == rule.sizes[group] >= SEVERAL))
     level = _seriousness(found) / (8 if cause == "gap" else 1)
@@ -169,7 +172,7 @@ def _columns(rule: Dependency) -> tuple[Column, Column]:
 
 
 def _true_group(rule: Dependency, row: int) -> int | None:
-    """A row of the only other group that agrees on this row's value."""
+    """A row of the one other group whose majority has this row's value, or None if not unique."""
     groups = np.flatnonzero((rule.winner == rule.values[row]) & (rule.votes > 1))
     groups = groups[groups != rule.groups[row]]
     return int(rule.witness[groups[0]]) if len(groups) == 1 else None

@@ -16,9 +16,9 @@ from critickit.core.blocks import map_rows
 from critickit.core.distances import squared_distances
 from critickit.data.columns import MISSING, Column
 
-#: So many rows stand beside a finding, and so many for each class or group.
+#: How many similar rows are shown beside a finding, and how many for each class or group.
 SIMILAR_ROWS, ROWS_OF_A_CLASS = 3, 2
-#: How a story of several cells is told, by its first finding.
+#: The sentence for a story of several cells, by cause. Its first finding fills in the blanks.
 STORIES: dict[Cause, str] = {
     "spelling": "{column} has typos or other spellings, such as {value}{meant}.",
     "dependency": "{column} disagrees with {other}, such as {value}{meant}.",
@@ -56,7 +56,7 @@ def story_text(story: list[Finding]) -> str:
 
 
 def votes(finding: Finding) -> tuple[str, list[tuple[str, int, bool]]]:
-    """A title, and the values that the cell was set against: their rows, and which is its own."""
+    """A heading, and the competing values for a cell, each as (text, rows, is the cell's own)."""
     row, column = finding.row, finding.column
     if column and finding.rule and not is_private(finding.rule[1]):
         key, column = finding.rule
@@ -80,7 +80,7 @@ def votes(finding: Finding) -> tuple[str, list[tuple[str, int, bool]]]:
 
 
 def rows_beside(found: Audit, finding: Finding) -> list[tuple[str, list[int]]]:
-    """The rows to compare a finding with: its twin, or the nearest sound rows. Each has a title."""
+    """Titled lists of rows to compare a finding with: its twin, or the nearest unflagged rows."""
     audited, row, column = found.audited, finding.row, finding.column
     if finding.twin is not None:
         return [("its twin" if column is None else f"same {title(column)}", [finding.twin])]

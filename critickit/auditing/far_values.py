@@ -16,14 +16,14 @@ from critickit.data.texts import NEARLY_ALL
 
 #: The quartiles of a narrow column, such as people's heights, lie within this factor.
 NARROW = 1.2
-#: Values keep away from zero if they stay above this share of their median, or well away if twice.
+#: Values are clear of zero if they stay above this share of their median, and well clear at twice.
 CLEARANCE = 0.25
 #: A column marks out some rows if their mean percentile rank in it is off by this much.
 MARKED = 1 / 3
 
 
 class Diagnosis(NamedTuple):
-    """One entry a cell."""
+    """Which cells are outliers, and what explains them. Each array has an entry for each cell."""
 
     far: Bools
     code: Bools  # whether it is one far value in several rows, or a zero, and so may mean "missing"
@@ -105,7 +105,7 @@ def _among(values: Floats, rest: Floats) -> Bools:
 
 
 def _is_point_mass(apart: Floats, rest: Floats) -> bool:
-    """Whether they are one value, which is commoner than any value of the measurement."""
+    """Whether the outliers are all one value, which is commoner than any among the rest."""
     repeats = np.unique(rest, return_counts=True)[1]
     return bool(np.ptp(apart) == 0 and len(repeats) >= FEWEST_VALUES and len(apart) > repeats.max())
 
@@ -124,7 +124,7 @@ def _fill_classes(rows: Ints, groupings: list[Ints]) -> bool:
 
 
 def breaches(margins: Floats) -> Bools:
-    """The few margins below zero, if zero is a sharp bound and not just the end of a tail.
+    """Mark the few negative margins, if zero is a hard bound and not just the end of a tail.
 
     Many margins come close to such a bound, and those that pass it do so by much.
     """
@@ -138,7 +138,7 @@ def breaches(margins: Floats) -> Bools:
 
 
 def _clearance(values: Floats) -> float:
-    """How far the positive values keep from zero, as a share of their median. Counts have none."""
+    """The positive values' distance from zero, as a share of their median. It is 0 for counts."""
     positive = values[values > 0]
     distinct = np.unique(positive)
     if len(distinct) < FEWEST_VALUES or distinct[0] <= 2 * np.diff(distinct).min():
@@ -147,7 +147,7 @@ def _clearance(values: Floats) -> float:
 
 
 def _mark_non_positive(values: Floats, found: Diagnosis) -> None:
-    """Mark slips of the sign, and zeros or a lone negative value that may stand for a gap."""
+    """Mark sign errors, and zeros or a repeated negative value that may be codes for missing."""
     negative, zero, rest = values < 0, values == 0, values[values >= 0]
     if not (negative.any() or zero.any()) or 2 * negative.sum() > len(rest):
         return
@@ -189,7 +189,7 @@ def _zeros_are_gaps(values: Floats, ranks: Floats, own: int, groupings: list[Int
 
 
 def cap(values: Floats) -> float | None:
-    """A censoring limit: a value at an end that far more rows have than any of the next ten."""
+    """Find a censoring limit: an extreme value that is far commoner than any of the next ten."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     for way in (1, -1) if len(distinct) >= 2 * FEWEST_VALUES else ():
         value, (own, *others) = distinct[::way][0], counts[::way][: FEWEST_VALUES + 1]

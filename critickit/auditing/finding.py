@@ -13,7 +13,7 @@ from critickit.auditing.cells import as_text, typed_value
 from critickit.data.columns import MISSING, Column
 from critickit.data.formatting import visible
 
-#: Causes that a column's texts show, that other rows or cells do, and that its numbers do.
+#: Causes, by their evidence: a column's texts, a rule across rows or cells, or its numbers.
 OfText = Literal["spelling", "placeholder", "stray", "format", "garbled", "misplaced"]
 OfRule = Literal["dependency", "default", "gap", "order", "id"]
 OfValue = Literal["code", "constant", "factor", "prediction", "far", "totals"]
@@ -38,7 +38,7 @@ class Finding:
     sure: bool = False
     #: What was probably meant, as the column's ``values`` hold it, even if too rough to suggest.
     expected: float = math.nan
-    #: For a broken dependency: the column whose value makes the group, and the one that follows.
+    #: For a broken dependency: its key column and its dependent column.
     rule: tuple[Column, Column] | None = None
     #: For a twin or a shared ID: the earlier row.
     twin: int | None = None
@@ -54,7 +54,7 @@ class Finding:
 
     @property
     def keeps_value(self) -> bool:
-        """Whether only its form is at fault: the cell was already read as its sure suggestion."""
+        """Whether only the format is wrong: the cell was already read as its sure suggestion."""
         column = self.column
         if not (column and self.sure) or np.isnan(value := column.values[self.row]):
             return False
@@ -63,7 +63,7 @@ class Finding:
         return self.cause == "format"
 
     def suggesting(self, row: int | None) -> "Finding":
-        """The same finding, with the suggestion that its cell be as that row's is."""
+        """A copy of the finding that suggests the value which ``row`` has in the same column."""
         if row is None or self.column is None:
             return self
         meant, expected = typed_value(self.column, row), self.column.values[row]
@@ -112,24 +112,24 @@ def title(column: Column) -> str:
 
 
 def subject(column: Column, row: int) -> str:
-    """How a sentence about a cell begins."""
+    """The opening of a sentence about a cell, such as "age is 230"."""
     return f"{title(column)} is {cell(column, row)}"
 
 
 def cell(column: Column, row: int) -> str:
-    """A cell for a sentence: as it was typed, with a text in quotes."""
+    """Format a cell for a sentence: as it was typed, with a text in quotes."""
     return shown(typed_value(column, row))
 
 
 def shown(value: Any, other: Any = None) -> str:
-    """A value for a sentence. A long text is cut to where it first differs from the other."""
+    """Format a value for a sentence. Long text is cut to where it first differs from ``other``."""
     if isinstance(value, str):
         return repr(excerpt(value, other if isinstance(other, str) else ""))
     return as_text(value) or MISSING
 
 
 def excerpt(text: str, other: str = "") -> str:
-    """At most a line of the text, around the place where it parts from the other."""
+    """Shorten a long text to the part around its first difference from ``other``."""
     if len(text) <= MOST_LETTERS:
         return text
     differing = (place for place, own in enumerate(text) if own != other[place : place + 1])

@@ -19,7 +19,7 @@ from critickit.data.quantities import PLAIN_NUMBER
 
 #: A column with no form in this share of its rows is free text.
 LEAST_SHARE = 0.25
-#: Numbers with so many digits share their length by design.
+#: Texts with at least this many digits may be codes, whose length is fixed by design.
 FEWEST_DIGITS = 5
 
 _WORDS = re.compile(r"a(?:[ .'-]+a)*\.?")
@@ -87,7 +87,7 @@ def odd_forms(counts: Counts, column: Column) -> dict[str, Fault]:
     # A few classes, such as "18-24" and "65+", may each have a form of their own.
     classes, prevails = len(counts) < FEWEST_VALUES, rows >= 2 * (total - rows)
     for group in others:
-        # Among names of things, even a lone "15A" is just another. Among amounts it takes several.
+        # In a text column even a lone "15A" is a valid code. Among amounts it takes several.
         if is_kind_of_code(group, list(own), 1 if column.levels else SEVERAL):
             continue
         for text, (meant, sure) in zip(group, usual.recast(list(group)), strict=True):
@@ -121,7 +121,7 @@ def _by_length(group: Counts) -> list[Counts]:
 
 
 def _other_marks(counts: Counts, usual: UsualForm) -> dict[str, Fault]:
-    """Numbers with a comma, for thousands or decimals, where most have none, or the reverse."""
+    """Flag numbers with a thousands or decimal comma where most have none, or the reverse."""
     if usual.is_code or not is_quantity(usual.examples[0]) or not any("," in t for t in counts):
         return {}
     numbers = {text: usual.style.read(text) for text in counts}
@@ -136,7 +136,7 @@ def _other_marks(counts: Counts, usual: UsualForm) -> dict[str, Fault]:
 
 
 def is_kind_of_code(group: Collection[str], usual: list[str], fewest: int = SEVERAL) -> bool:
-    """Whether these are usual codes with a mark, as credit notes have a C before their number."""
+    """Whether the texts are usual codes plus a prefix or suffix, such as a credit note's C."""
     marks = {match[0] if (match := _MARKED_CODE.search(text)) else None for text in group}
     if not group or None in marks or len(marks) > len(group) / fewest:
         return False
@@ -145,7 +145,7 @@ def is_kind_of_code(group: Collection[str], usual: list[str], fewest: int = SEVE
 
 
 def _among_words(counts: Counts) -> dict[str, Fault]:
-    """An address without its "@", and digits in a column that otherwise has none."""
+    """Flag e-mail addresses without an "@", and bare numbers in a column of words."""
     total, plain = counts.total(), only(counts, lambda text: "@" not in text)
     if len(plain) < len(counts) - FEWEST_VALUES and plain.total() <= RARE * total:
         why = f"where {counted(total - plain.total(), 'other row')} have an '@'"
@@ -158,7 +158,7 @@ def _among_words(counts: Counts) -> dict[str, Fault]:
 
 
 def _swapped_dates(counts: Counts) -> dict[str, Fault]:
-    """Dates that can only be month first, where more can only be day first, or the reverse."""
+    """Flag dates that must be month first where more must be day first, or the reverse."""
     orders = {order: only(counts, pattern.fullmatch) for order, pattern in _ORDERS.items()}
     rare, usual = sorted(orders, key=lambda order: orders[order].total())
     rows = counted(orders[usual].total(), "row")

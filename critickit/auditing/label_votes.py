@@ -106,7 +106,7 @@ def _likelihoods(own: Floats, flip_rate: float, classes: int) -> tuple[Floats, F
 
 @dataclass(frozen=True, eq=False)
 class KernelRidge:
-    """Ridge regression of one-hot labels on Nyström features, turned so that FᵀF is diagonal."""
+    """Ridge regression of one-hot labels on Nyström features, rotated so that FᵀF is diagonal."""
 
     landmarks: Matrix
     gamma: float
@@ -120,7 +120,7 @@ class KernelRidge:
         return np.asarray(np.exp(-self.gamma * squares) @ self.basis)
 
     def vote(self, features: Floats, labels: Ints, fitted: Bools) -> Floats:
-        """Leave-one-out for a fitted row: (ŷ − h y) / (1 − h), where h is its leverage."""
+        """Predict class scores. Fitted rows are left out by (ŷ − h y) / (1 − h), h the leverage."""
         leverage = (features**2 @ self.inverse * fitted)[:, None]
         targets = one_hot(labels, len(self.shares)) - self.shares
         left_out = (features @ self.weights - leverage * targets) / (1 - leverage)

@@ -16,13 +16,13 @@ from critickit.report import Report
 
 #: A finding needs this probability that the label was flipped.
 SURE_OF_FLIP = 0.8
-#: Unless this share of a class looks like it, that one of its rows does not is no news.
+#: A class's labels are doubted only if its recall exceeds this.
 RECOGNISED = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """One entry a row."""
+    """The result of the label check. Its arrays have an entry for each row."""
 
     doubt: Floats  # NaN where the label was not judged
     suggested: Ints  # a class's code, or −1

@@ -21,15 +21,16 @@ from critickit.core.blocks import VALUES_PER_BLOCK, seeded_rows
 from critickit.core.outliers import FAR, FEW_ROWS, nearest_power
 
 MOST_FITTED = 20_000
-#: A row is judged again without its worst cell, so many times at most.
+#: The most rounds of backward elimination, each of which removes a row's worst cell.
 MOST_ROUNDS = 4
-#: No column's errors count as smaller than this, in the model's own standard errors.
+#: The floor on a column's residual scale, in the model's own standard errors.
 SMALLEST_SCALE = 0.3
 #: How much more a value counts when it is alone in its column, or looks like a slip.
 BONUS = 0.3
-#: A finding passes this oddness, and more in a small column.
+#: The least oddness that makes a finding. The threshold is higher in a small column.
 LOWEST_BAR = 9.0
-#: It is also far odder than the start of its column's tail: the oddest 0.5%, or so many.
+#: A finding must also far exceed the start of its column's tail: the oddest 0.5% of the cells,
+#: and at least this many.
 FEWEST_IN_TAIL = 8
 #: Predictions are suggested if 95% of them miss by fewer deviations. The median misses by 2.
 PREDICTABLE = 1.4
@@ -78,7 +79,7 @@ def odd_cells(
 
 
 def _true_extremes(model: CellModel, cells: Cells, far: Bools, faulty: Bools) -> Bools:
-    """The far cells that their row predicts for the most part, as it does an elephant's weight."""
+    """The outliers that the rest of their row largely predicts, such as an elephant's weight."""
     rows, explained = np.flatnonzero((far & ~faulty).any(axis=1)), np.zeros_like(far)
     own = cells.take(rows).without(faulty[rows])
     expected = model.residuals(own, np.zeros(len(rows), bool)).expected[:, : far.shape[1]]
@@ -101,7 +102,7 @@ def _blame(
         own = cells.take(rows)
         residuals = _residuals(model, own, bad[rows, :width], fitted[rows])
         oddness[rows], expected[rows] = scales.oddness(own, residuals), residuals.expected
-        # A gap among classes predicts like a class, but that alone convicts no cell.
+        # A missing class acts as a level, so a cell must also be odd with it integrated out.
         unsure = (oddness[rows] > scales.bar).any(axis=1) & (own.classes == 0).any(axis=1)
         if (again := rows[unsure]).size:
             blind = replace(cells.take(again), unknown=True)
@@ -194,7 +195,7 @@ class ErrorScales:
         return np.where(fits.sum(axis=0) == 1, (tried * fits).sum(axis=0), np.nan)
 
     def _mended(self, scaled: Floats, expected: Floats) -> Floats:
-        """The share of the miss that moving the decimal point would mend, or 1 for a rare zero."""
+        """The share of each residual that a shifted decimal point explains; 1 for a rare zero."""
         values = self.scaler.undo(scaled)
         moved = values * _power_towards(values, self.scaler.undo(expected)).clip(1e-3, 1e3)
         left = np.abs(self.scaler.apply(moved) - expected)
@@ -217,14 +218,14 @@ def _share(part: Floats, whole: Floats) -> Floats:
 
 
 def _scale(sizes: Floats) -> Floats:
-    """A robust deviation: from the 95% quantile, and halfway to the 99% one if that gives more."""
+    """A robust scale from the 95% quantile, raised to its geometric mean with that from the 99%."""
     body, tail = (column_quantile(sizes, 1 - each) / ndtri(1 - each / 2) for each in (RARE, FEW))
     body = np.fmax(body, SMALLEST_SCALE)
     return np.asarray(np.sqrt(body * np.fmax(body, tail)))
 
 
 def _isolation(values: Floats, ordered: Floats) -> Floats:
-    """From 0 to 1: how far it is, in deviations, to the nearest few values of the column."""
+    """Each value's distance to its k-th nearest in the column, in deviations and capped at 1."""
     few = min(max(2, len(ordered) // 200), len(ordered))
     lows, highs = ordered[: len(ordered) - few + 1], ordered[few - 1 :]
     after = np.searchsorted((lows + highs) / 2, values)

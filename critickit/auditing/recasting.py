@@ -27,7 +27,7 @@ class Recast(NamedTuple):
 
 
 def is_quantity(text: str) -> bool:
-    """A number with a unit, or with none. "12A" and "2021 Q2" are names."""
+    """Whether a text is a number, with or without a unit. "12A" and "2021 Q2" are names."""
     return bool(split_quantity(text)) and not re.fullmatch(r"\d+(?:[A-Z]|\W*[A-Z]\d)", text)
 
 
@@ -79,7 +79,7 @@ class UsualForm:
         return re.compile(rf"(?<![\w.<>≤≥-])(?:{body})(?![\w+-])")
 
     def _code(self, text: str) -> Recast:
-        """The same digits with the usual marks, as for "555.010.9999" beside "555-010-0000"."""
+        """Rewrite a code with the usual separators: "555.010.9999" as "555-010-9999"."""
         example = self.examples[0]
         own, wanted = ([len(run) for run in re.findall(r"\d+", each)] for each in (text, example))
         fits = own == wanted or (sum(own) == sum(wanted) and 1 in (len(own), len(wanted)))
@@ -90,7 +90,7 @@ class UsualForm:
         return Recast(re.sub(r"\d", lambda _: next(digits), example), sum(own) > LONG_TEXT)
 
     def _range(self, text: str) -> Recast:
-        """Two numbers with the usual dash, as for the pages "12--19" beside "3-8"."""
+        """Rewrite a range with the usual dash: the pages "12--19" as "12-19"."""
         usual, own = _RANGE.fullmatch(self.examples[0]), _RANGE.fullmatch(text)
         return Recast(own[1] + usual[2] + own[3]) if usual and own else Recast()
 
@@ -118,7 +118,7 @@ class UsualForm:
         return Dates.fit(as_column(self.examples))
 
     def _quantity(self, text: str) -> Recast:
-        """The same amount in the usual style and unit, if its own unit can be told or converted."""
+        """Rewrite an amount in the usual style and unit, if its unit is known or convertible."""
         style = self.style
         unit = (style.before + style.after).strip(" .")
         if converted := self._converted(text):
@@ -142,7 +142,7 @@ class UsualForm:
         return Recast(same) if spelt_out or (len(own) > 1 and not unit) else Recast()
 
     def _converted(self, text: str) -> Recast | None:
-        """From other units of the usual one's dimension, such as "2500 g" or "1 hr. 36 min."."""
+        """Convert a text such as "2500 g" or "1 hr. 36 min." to the usual unit, or return None."""
         _, usual = split_quantity(self.style.write(1)) or ("", "")
         parts = _PART.findall(text)
         units = [(split_quantity(part) or ("", ""))[1] for part in parts]

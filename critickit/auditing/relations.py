@@ -15,12 +15,12 @@ from critickit.core.arrays import Bools, Floats
 from critickit.core.blocks import seeded_rows
 from critickit.data.columns import Column
 
-#: Related columns stand near each other. So a wide table costs no more for each column.
+#: Only columns this close are paired, as related ones usually are, so the cost is linear in width.
 REACH = 40
 SCREENED_ROWS = 2000
 #: A column of no more different numbers than this holds grades or flags, and no amounts.
 MOST_GRADES = 4
-#: Without a rule, at least this share of the rows would break it.
+#: A rule counts only if chance alone would break it in at least this share of the rows.
 BY_CHANCE = 0.15
 #: A rule may fail in this share of the rows that it concerns.
 MOST_EXCEPTIONS = 0.03
@@ -29,7 +29,7 @@ MOST_EXCEPTIONS = 0.03
 def _pairs(
     firsts: list[Column], seconds: list[Column], columns: list[Column]
 ) -> Iterator[tuple[Column, list[Column]]]:
-    """Each of the first columns, with those of the second that are within reach."""
+    """Pair each of ``firsts`` with those of ``seconds`` that lie within REACH columns of it."""
     places, wanted = {column: place for place, column in enumerate(columns)}, set(seconds)
     for first in firsts:
         near = columns[max(places[first] - REACH, 0) : places[first] + REACH + 1]
@@ -44,7 +44,7 @@ def _amounts(columns: list[Column], *kinds: str) -> list[Column]:
 
 
 def broken_orders(columns: list[Column], seed: int) -> Iterator[tuple[Finding, Finding]]:
-    """Rows where one column is below another that it nearly always reaches, as an end its start.
+    """Find rows that break a usual order between two columns, such as an end before its start.
 
     Either cell may be at fault, so each has a finding. The likelier comes first.
     """
@@ -101,7 +101,7 @@ def _out_of_order(low: Column, high: Column) -> Iterator[tuple[Finding, Finding]
 
 
 def broken_implications(columns: list[Column], gaps: dict[Column, list[int]]) -> Iterator[Finding]:
-    """Amounts in a class that nearly always has none, such as a child allowance without a child."""
+    """Flag non-zero amounts in a class that nearly always has 0, such as benefit with no child."""
     amounts = [
         each for each in _amounts(columns, "number") if (each.values == 0).mean() > BY_CHANCE
     ]
@@ -143,7 +143,7 @@ def _not_zero(flag: Column, amount: Column, inside: Bools, outside: Bools) -> It
 
 
 def misplaced_values(columns: list[Column]) -> Iterator[Finding]:
-    """Values that have slid into the cell before theirs: "Portland OR", beside no state."""
+    """Flag values typed into the previous column, such as "Portland OR" beside an empty state."""
     for left, right in pairwise(columns):
         if not (left.has_levels and right.has_levels and right.missing.any()):
             continue

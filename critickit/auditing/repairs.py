@@ -30,7 +30,7 @@ class Change(NamedTuple):
     feature: Hashable
     old: Any
     new: Any
-    #: That of the accepted finding, or else the action.
+    #: The accepted finding's cause, or else the action.
     cause: str
 
 
@@ -125,7 +125,7 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
     # Each decision, as the step that would come next.
 
     def accepting(self, numbers: Ints) -> Step:
-        """An accepted finding is passed over, so that it keeps a value that was typed for it."""
+        """The step that accepts findings. It skips those already accepted, to keep manual edits."""
         work, fresh = self.worklist, numbers[self.states[numbers] != ACCEPTED].tolist()
         changes = self._changes(fresh, work.suggestions, dropping=True)
         written = defaultdict(list)
@@ -136,13 +136,16 @@ class Snapshot(BaseSnapshot[Line[Step], Step]):
         return Step("accept", f"Accepted {self._named(fresh)}", changes, accepted=fresh)
 
     def rejecting(self, numbers: Ints) -> Step:
-        """Rejecting an accepted finding puts its cell or its row back."""
+        """The step that rejects findings, restoring the cell or row of any that was accepted."""
         work, fresh = self.worklist, numbers[self.states[numbers] != REJECTED].tolist()
         changes = self._changes(fresh, work.values, dropping=False)
         return Step("reject", f"Rejected {self._named(fresh)}", changes, rejected=fresh)
 
     def editing(self, positions: Sequence[int], name: Hashable, given: Any) -> Step:
-        """A cell's finding is then accepted, or rejected if the cell gets its own value again."""
+        """The step that edits cells.
+
+        A cell's finding is accepted, or rejected if the cell gets its original value back.
+        """
         work, owner = self.worklist, self.worklist.owner(name)
         if gone := self.dropped.intersection(positions):
             raise ValueError(f"The row at position {min(gone)} was dropped. Undo that to edit it.")

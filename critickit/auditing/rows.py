@@ -27,7 +27,7 @@ from critickit.data.usable import (
 )
 from critickit.report import Report, silenced
 
-#: The most 0s and 1s that classes may take before they are written more briefly.
+#: The most one-hot entries that classes may take before they are encoded more compactly.
 MOST_MARKS = 2**23
 NEIGHBOURS = 10
 #: A class with fewer rows is too rare to say what its rows look like.
@@ -57,17 +57,17 @@ class AuditedRows:
 
 
 def is_private(column: Column) -> bool:
-    """Whether it holds e-mail addresses or phone numbers, which no evidence may show."""
+    """Whether a column holds e-mail addresses or phone numbers, which no evidence may show."""
     return column.content == "contact"
 
 
 def is_key(column: Column) -> bool:
-    """Whether its numbers name things, as those of "brewery_id", "zip" and "phone" do."""
+    """Whether a column's numbers are identifiers, as in "brewery_id", "zip" and "phone"."""
     return column.content in ("key", "contact") or has_id_name(column.name, or_postcode=True)
 
 
 def is_class(column: Column) -> bool:
-    """Whether it is categorical. A number that is only ever 0 or 1 is so too."""
+    """Whether a column is categorical, which includes numbers that are only ever 0 or 1."""
     return bool(column.levels or np.isin(column.values[~column.missing], (0, 1)).all())
 
 
@@ -100,7 +100,7 @@ def _frame_rows(table: Table, report: Report) -> AuditedRows:
 
 
 def _is_id(column: Column) -> bool:
-    """Whether it identifies rows, even if a few of its values repeat."""
+    """Whether a column identifies rows, even if a few of its values repeat."""
     if column.content != "key":
         return column.content == "id"
     values = column.values[~column.missing]

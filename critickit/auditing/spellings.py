@@ -22,13 +22,13 @@ from critickit.core.arrays import Bools, Ints
 from critickit.data.columns import MOST_LEVELS
 from critickit.data.texts import spellings, tidied
 
-#: So many of a column's commonest texts are those that a typo is sought beside.
+#: A possible typo is compared with at most this many of the column's commonest texts.
 MOST_COMPARED = 500
-#: A text in c rows, e edits from another, is a slip of it if that has this times e·c^(1 + e) rows.
+#: A text in c rows may be a typo of one e edits away that has COMMONER·e·c^(1 + e) rows or more.
 COMMONER = 5
 #: The share of the typos found that chance may account for.
 FALSE_DISCOVERIES = 0.2
-#: A shorter text is too easily two edits from another, and one of half this length one edit.
+#: Below this length, texts are often two edits apart by chance; at half of it, one edit.
 LONG_TEXT = 8
 
 Counts = Counter[str]
@@ -64,7 +64,7 @@ def stray_spaces(counts: Counts) -> dict[str, Fault]:
 
 
 def misspellings(counts: Counts) -> dict[str, Fault]:
-    """Merge each text's variants first, so that abbreviations and typos see their full counts."""
+    """Find variants, abbreviations and typos. Variants are merged first, to pool their counts."""
     faults = _variants(counts)
     rest = Counter(counts)
     for text, fault in faults.items():
@@ -85,7 +85,7 @@ def _beside(text: str, meant: str, counts: Counts, *, sure: bool) -> Fault:
 def _variants(counts: Counts) -> dict[str, Fault]:
     """Texts that differ from a commoner one only in capitals, spaces, marks or small words."""
     keys = dict(zip(counts, spellings(list(counts)), strict=True))
-    # Among names and titles, two that differ in a capital may well be two.
+    # Among names and titles, two texts that differ only in case may well be different values.
     fewest, faults = COMMONER if 2 * len(counts) > counts.total() else 2, {}
     # Only a common text can be the standard for marks and small words.
     has_common = max(counts.values(), default=0) >= COMMONER
@@ -114,7 +114,7 @@ _CODE = re.compile(r".|[A-Z]{2,3}|[IVX]+[A-Ca-c]?")
 
 
 def _plain(text: str) -> str:
-    """In lower case, and without accents, spaces or punctuation."""
+    """Normalise a text to lower case, without accents, spaces or punctuation."""
     return _PUNCTUATION.sub("", unicodedata.normalize("NFD", text.strip().casefold()))
 
 
@@ -143,7 +143,7 @@ def _abbreviations(counts: Counts) -> dict[str, tuple[str, bool]]:
 
 
 def _abbreviates(short: str, full: str) -> bool:
-    """Whether it is the start of one word or the initials of several, as "US" is."""
+    """Whether ``short`` is a prefix of a one-word ``full``, or the initials of its words ("US")."""
     own, words = _plain(short), full.casefold().split()
     if not (own.isalpha() and len(own) < LONG_TEXT / 2 and "".join(words).isalpha()):
         return False
@@ -153,7 +153,7 @@ def _abbreviates(short: str, full: str) -> bool:
 
 
 def _typos(counts: Counts) -> dict[str, tuple[str, bool]]:
-    """Rare texts that are an edit or two from a far commoner one: that one, and whether it is sure.
+    """Map each rare text to a far commoner one within two edits, and say if the fix is sure.
 
     In a column of first names, different values are that close all the time. So each suspect gets
     the number of such pairs that chance would give, and Benjamini and Hochberg's rule decides.
@@ -200,7 +200,7 @@ def _typos(counts: Counts) -> dict[str, tuple[str, bool]]:
 
 
 def is_slip(text: str, meant: str) -> bool:
-    """Whether a slip of the hand could turn one text into the other."""
+    """Whether a typing error could plausibly turn ``meant`` into ``text``."""
     numbers = [_NUMBERS.findall(each) for each in (text, meant)]
     if numbers[0] != numbers[1] and (all(numbers) or len(text) != len(meant)):
         return False  # "site 11" and "site 12"
@@ -217,7 +217,7 @@ def is_slip(text: str, meant: str) -> bool:
 
 
 def is_mistyped(text: str, meant: str) -> bool:
-    """For a text that is already suspect: whether it is this one, damaged, and no other value."""
+    """Whether an already suspect text is a corruption of ``meant``, and not another value."""
     if len(meant) < 2 or _NO_ALPHABET.search(text + meant):
         return False
     if _NUMBERS.sub("", text) == _NUMBERS.sub("", meant):
@@ -232,7 +232,7 @@ def is_mistyped(text: str, meant: str) -> bool:
 
 
 def _suspects(texts: list[str], sizes: Ints) -> Iterator[tuple[int, tuple[int, int, int]]]:
-    """Yield each candidate typo's place, with its target's, the edits, and the rival targets."""
+    """Yield each candidate typo's index, with (target's index, edit distance, count of rivals)."""
     common = np.flatnonzero(sizes >= COMMONER)[:MOST_COMPARED]
     rare = np.flatnonzero(COMMONER * sizes**2 <= sizes.max(initial=0))
     if not rare.size:
@@ -262,7 +262,7 @@ def _closeness(texts: list[str]) -> list[float]:
 
 
 def _distances(texts: list[str], others: list[str]) -> Ints:
-    """Optimal string alignment distances up to 2. Others, and different numbers, have 3."""
+    """Optimal string alignment distances, capped at 3. Texts with different numbers get 3."""
     edits = cdist(
         texts, others, scorer=OSA.distance, processor=_plain, score_cutoff=2, dtype=np.uint8
     )

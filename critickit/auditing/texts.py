@@ -22,7 +22,7 @@ from critickit.data.columns import Column
 from critickit.data.dates import DATE
 from critickit.data.missing_codes import MissingCodes
 
-#: What a column alone shows is less serious than what other columns bear out.
+#: A fault seen in one column alone is less serious than one that other columns confirm.
 SERIOUSNESS: dict[Cause, float] = {
     "stray": 2,
     "garbled": 2,
@@ -62,7 +62,7 @@ def column_findings(column: Column) -> Iterator[Finding]:
 
 
 def blanks(column: Column) -> Bools:
-    """The rows that hold a word for no value."""
+    """The rows that hold a placeholder for a missing value, such as "N/A"."""
     return _holding(column.typed, _placeholders(text_counts(column.typed)))
 
 
@@ -101,7 +101,7 @@ def _coded_gaps(column: Column) -> Bools:
 
 
 def _strays(column: Column, source: Column, rows: Bools, counts: Counts) -> dict[str, Fault]:
-    """What could not be read. A regular word, such as "trace", is a value of its own."""
+    """Flag unparsed texts among numbers or dates. A frequent one, such as "trace", is valid."""
     unread = source.take(rows & column.missing)
     strays = {level: size for level, size in zip(unread.levels, unread.counts, strict=True) if size}
     words = [text for text in counts if text in strays]
@@ -121,7 +121,7 @@ def _strays(column: Column, source: Column, rows: Bools, counts: Counts) -> dict
 
 
 def _placeholders(counts: Counts) -> list[str]:
-    """Words for nothing, but not "-" beside "+", "NA" among such codes, or a common "none"."""
+    """The words for a missing value: not "-" beside "+", "NA" among codes, or a common "none"."""
     values = {"Nan", "Nat", "Na", "-" if "+" in counts else None}  # the first three are names
     if 2 * sum(len(text) == 2 and text.isupper() for text in counts) > len(counts) + 1:
         values.add("NA")
@@ -135,7 +135,7 @@ def _placeholders(counts: Counts) -> list[str]:
 
 
 def _odd_placeholders(words: Counts, rows: int) -> dict[str, Fault]:
-    """Flag placeholders, but for the one regular word for a gap and long ones that are answers."""
+    """Flag placeholders, except the column's usual one and frequent long ones (real answers)."""
     # A person's word, such as "unknown", is regular as soon as it is repeated.
     machine = set(filter(_MACHINE_GAP.fullmatch, words))
     fewest = {True: few(rows), False: max(FEW * rows, 2)}
@@ -189,7 +189,7 @@ def _as_range(text: str) -> str:
 
 
 def lone_values(columns: list[Column]) -> list[Finding]:
-    """Columns that are constant but for one row. Where there are many, they are rare flags."""
+    """Flag the one exception in a constant column, unless many have one, as rare indicators do."""
     found = []
     for column in columns:
         rows = np.flatnonzero(~column.missing)

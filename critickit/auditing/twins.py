@@ -25,7 +25,7 @@ from critickit.report import Report
 #: A near repeat lies within this share of the distance to the rows that follow. Rows of a table
 #: often agree in all their classes, and then differ in fewer ways than the table seems to allow.
 TABLE_RATIO, VECTOR_RATIO = 0.07, 0.2
-#: In a table with text, chance explains no repeat unless it would give this many.
+#: In a table with text, repeats are put down to chance only if at least this many are expected.
 CHANCE_REPEATS = 0.1
 #: The seriousness of each kind of twin. Labels that conflict add to it.
 EXACT, NEAR, CONFLICTING = 0.5, 0.1, 3.0
@@ -117,7 +117,7 @@ def _near_repeats(audited: AuditedRows, near: NearRows, names: list[Column], cel
 
 
 def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
-    """For each row: whether a repeat of it would be no surprise."""
+    """For each row: whether chance alone could plausibly produce a duplicate of it."""
     if len(np.unique(first)) < FEWEST_REPEATED:
         return np.ones(len(first), bool)
     chance = np.zeros(len(first), bool)
@@ -136,7 +136,7 @@ def _by_chance(audited: AuditedRows, earlier: Ints, first: Ints) -> Bools:
 
 
 def _are_sparse(columns: list[Column]) -> Bools | bool:
-    """The rows that gaps and zeros leave with a value or two, and so are easily alike."""
+    """The rows with only one or two values besides gaps and zeros, which easily match by chance."""
     filled = sum(np.abs(each.values + bool(each.levels)) > 0 for each in columns)
     return filled < min(SEVERAL, np.median(filled))
 
@@ -185,7 +185,7 @@ def shared_ids(audited: AuditedRows, twins: Twins) -> Iterator[Finding]:
 
 
 def _identifies(column: Column) -> bool:
-    """Whether it is meant to identify rows: by its name, or by codes such as "INV-0042"."""
+    """Whether a column is meant as an ID, judged by its name or by codes such as "INV-0042"."""
     if column.content in ("id", "key") or has_id_name(column.name):
         return True
     examples = texts.examples_of(column.levels)
@@ -221,7 +221,7 @@ def _close_pairs(nearest: NearestRows, largest_ratio: float) -> Ints:
 
 
 def repeats_by_chance(cells: Floats, fewest: float = 0) -> Bools:
-    """For rows that all differ: whether an exact repeat of each would be no surprise.
+    """For distinct rows: whether chance could plausibly produce an exact duplicate of each.
 
     Where rows agree in all cells but one, they will sometimes agree in that one too. None is
     chance if independent columns would give under ``fewest`` repeats in the whole table.
@@ -239,5 +239,5 @@ def repeats_by_chance(cells: Floats, fewest: float = 0) -> Bools:
 
 
 def _pairs(sizes: Ints) -> float:
-    """The pairs within groups of these sizes."""
+    """Count the pairs of rows within groups of these sizes."""
     return float(sizes @ (sizes - 1) / 2)

@@ -1,4 +1,4 @@
-"""Odd values: cells that their column or their row speaks against, and rows far from all others."""
+"""Odd values: cells that are outliers in their column or given their row, and outlying rows."""
 
 import math
 from collections import Counter
@@ -24,7 +24,7 @@ from critickit.core.arrays import Floats, Ints
 from critickit.data.columns import MOST_LEVELS, Column
 from critickit.data.formatting import DAY, figure, number_text
 
-#: Columns are judged in groups that take about this many columns of a matrix.
+#: Columns are judged in groups that are at most about this wide once one-hot encoded.
 WIDEST_GROUP = 200
 #: Each further column is another chance for a row to seem odd, so beyond so many the bar rises.
 USUAL_WIDTH = 30
@@ -54,7 +54,7 @@ def judge_cells(audited: AuditedRows, gaps: dict[Column, list[int]], seed: int) 
     def judge(group: dict[Column, Column]) -> list[tuple[Column, pd.DataFrame, list[Finding]]]:
         return list(_judge_group(group, groupings, strictness, seed))
 
-    # One group shares out its rows among the threads, and many groups share out themselves.
+    # A single group is run in parallel over its rows, and several are run in parallel by group.
     parts = parallel.run(judge, groups, "Checking values") if groups[1:] else map(judge, groups)
     found = Values(np.zeros(count), np.full(count, None), np.full(count, nan), [])
     for column, cells, findings in (each for part in parts for each in part):

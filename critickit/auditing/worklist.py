@@ -109,12 +109,12 @@ class Worklist:
         return self.labels if self.labels and self.labels.has(name) else self.table
 
     def about(self, name: Hashable, positions: Iterable[int]) -> list[int]:
-        """The findings on these cells of a column or, for None, on these whole rows."""
+        """The numbers of the findings on these cells of a column or, for None, on whole rows."""
         numbers = np.array([n for n, each in enumerate(self.features) if each == name], np.intp)
         return list(numbers[np.isin(self.positions[numbers], list(positions))].tolist())
 
     def subjects(self, numbers: Iterable[int]) -> str:
-        """What some findings are about, in words, with the commonest first."""
+        """List in words the columns that these findings concern, the commonest first."""
         names = Counter(map(self.features.__getitem__, numbers)).most_common()
         return joined(
             ("whole rows" if name is None else column_title(name) for name, _ in names), 3

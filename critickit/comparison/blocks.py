@@ -24,11 +24,11 @@ from critickit.data.related import find_related, title_of
 from critickit.data.tables import Table
 from critickit.report import Report
 
-#: Sets that lie so many usual steps apart in a column have moved, and were not cut from one run.
+#: Sets more than this many usual steps apart in a column have shifted, and are not one run cut.
 MOVED = 5
-#: Five periods on each side can be dealt in 126 ways.
+#: Ten periods split into two sets of five in 126 ways, which is enough for a small p-value.
 FEWEST_PERIODS = 10
-#: In each set. Fewer are classes that came or went.
+#: The fewest groups that each set needs. Fewer are taken for classes that came or went.
 FEWEST_GROUPS = 6
 
 
@@ -44,7 +44,7 @@ class Blocks:
 
     @property
     def serial(self) -> bool:
-        """Whether they were cut from time, or from the rows' order."""
+        """Whether the blocks are stretches of time or of the rows' order."""
         return self.noun in ("period", "block")
 
 
@@ -65,7 +65,7 @@ class _Search:
         self.related = self._found.related
 
     def split(self) -> Blocks | None:
-        """By the coarsest column whose values each lie in one set, as in a split by days."""
+        """Block by the coarsest column whose values each lie in one set, as in a split by days."""
         table, after, found = self._table, self._after, self._found
         if "groups" in table.roles or len(table.all_names) < 2:
             return None
@@ -91,7 +91,7 @@ class _Search:
         return None
 
     def groups(self) -> Blocks | None:
-        """By a key or a panel's series. An ID that each set has once is no key."""
+        """Block by a key or a panel's series. An ID that occurs once in each set is not a key."""
         related, after, names = self.related, self._after, self._found.group_names
         if not related.by_group or pd.Index(2 * related.series + after).is_unique:
             return None
@@ -103,7 +103,7 @@ class _Search:
         return Blocks(related.series, "group", () if once and all(map(has_id_name, keys)) else keys)
 
     def periods(self) -> Blocks | None:
-        """By the time or, where none is known, by the order of rows that run like a series."""
+        """Block by time or, where none is known, by the order of rows that behave like a series."""
         related = self.related
         if related.times is not None and not _interleaved(pd.Index(related.times), self._after):
             blocks = self._cut(related)
@@ -120,7 +120,7 @@ class _Search:
         return blocks
 
     def copies(self) -> Blocks | None:
-        """By a record and its copies in one set. Those in the other set are shared rows."""
+        """Block each record with its copies in the same set. Those in the other are shared rows."""
         if self.related.copies is None:
             return None
         codes = renumbered(2 * self.related.copies + self._after)
@@ -145,7 +145,7 @@ class _Search:
         return self._ranked(self._measurements)
 
     def _ranked(self, columns: Iterable[Column]) -> Floats:
-        """(rows, columns): their ranks, in which a gap is the highest value."""
+        """Rank each column, with gaps ranked highest. Returns (rows, columns)."""
         rows = len(self._after)
         parts = [each.values.reshape(rows, -1)[:, :2] for each in columns]
         return ranks(np.nan_to_num(np.hstack([np.zeros((rows, 1)), *parts]), nan=np.inf))
@@ -193,7 +193,7 @@ class _Search:
         return drifts and not drift_explains(self._ranked(classes), after)
 
     def _cut(self, related: Related, noun: str = "period") -> Blocks | None:
-        """Time, cut into periods that outlast its memory, unless a period's rows are not alike."""
+        """Cut time into periods longer than its memory. None if rows do not cluster by period."""
         after, times = self._after, related.times
         assert times is not None
         # Each set is a series of its own, so that a change between them is not taken for a memory.
@@ -227,12 +227,12 @@ def _interleaved(order: "pd.Index[int]", after: Bools) -> bool:
 
 
 def _is_sort_key(values: Floats) -> bool:
-    """Whether each value stands in one run. A series' regime also has long runs, but recurs."""
+    """Whether a column looks like a sort key, with one run per value. A series' regimes recur."""
     return was_sorted(values) and len(np.flatnonzero(np.diff(values))) < len(np.unique(values))
 
 
 def _days(moments: Column, after: Bools) -> Blocks | None:
-    """The timestamps of a few months by their days, as a column of those dates would give."""
+    """Block timestamps by calendar day, if the days are few and mostly lie in one set each."""
     midnights = moments.values - times_of_day(moments).values
     days = renumbered(np.rint(midnights / DAY).astype(np.intp))
     few = days.max() < 2 * MOST_STRETCHES

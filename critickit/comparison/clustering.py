@@ -12,7 +12,7 @@ from critickit.core.arrays import Bools, Floats, Ints
 
 #: The level of each column's F test. It is low, since some twenty columns are tried.
 LEVEL = 2e-4
-#: A set's drift shows in the means of so many consecutive parts, of five rows or more.
+#: Drift is tested on the means of this many consecutive parts of a set, of five rows or more.
 PARTS = 12
 #: Two sets drift alike if their parts' means correlate by this much.
 SAME_COURSE = 0.5
@@ -21,7 +21,7 @@ MATCHING = 1.5
 
 
 class _Anova:
-    """One set's blocks, in columns that are standardised within that set."""
+    """A one-way ANOVA of one set by block, on columns that are standardised within that set."""
 
     def __init__(self, values: Floats, blocks: Ints | Bools) -> None:
         deviations = values.std(axis=0)

@@ -29,7 +29,7 @@ from critickit.data.formatting import column_name
 from critickit.data.statements import Kind, Sides, Statement, quoted, statement
 
 Result = TypeVar("Result")
-#: From a column's two parts to the words for one way in which they differ.
+#: A function that words one kind of difference between a column's values before and after.
 Describe = Callable[[Values, Values], list[Finding]]
 Test = tuple[Describe, Marginal]
 
@@ -41,9 +41,9 @@ FURTHER = 1.0
 CERTAIN = 1e9
 #: A score that chance gives once in a thousand times.
 CLEAR_SCORE = 6.9
-#: Distances: one that may be noise, and one that is plain to see.
+#: Distances between the sets: one small enough to be noise, and one that is plainly large.
 NOISE, LARGE = 0.05, 0.25
-#: Of several tests of a text, those are told whose effect is this share of the largest.
+#: Of a text column's tests, report those whose effect is at least this share of the largest.
 RIVALLING = 0.7
 MOST_COLUMNS_PER_TASK = 64
 MOST_SWAPPED = 12
@@ -134,7 +134,7 @@ def _each_column(
     work: Callable[[int, Column], Result],
     label: str,
 ) -> list[Result]:
-    """The work on each column, in parallel tasks that each read a few columns of so many rows."""
+    """Apply ``work`` to each column, in parallel tasks sized for columns of ``rows`` rows."""
     size = int(np.clip(VALUES_PER_BLOCK // rows, 1, MOST_COLUMNS_PER_TASK))
     tasks = [places[part] for part in slices(len(places), size)]
     return list(chain(*run(lambda task: list(map(work, task, read(task))), tasks, label)))
@@ -218,7 +218,7 @@ def _described(
 
 
 def _unproven(pair: Pair, column: Column, tests: list[Test]) -> list[Finding]:
-    """What a reader should know of a column whose change is not significant."""
+    """The findings worth reporting for a column whose change is not significant."""
     old, new = both_sets(column, pair.after)
     found = list(findings.oddities(old, new, pair.sides))
     if pair.blocks.codes is None:
@@ -234,7 +234,7 @@ def _unproven(pair: Pair, column: Column, tests: list[Test]) -> list[Finding]:
 
 
 def _kept(found: Iterable[Finding], sides: Sides) -> list[Finding]:
-    """These with the sets' names, and without the column's values, which may be a large copy."""
+    """Give findings the sets' names, and drop their column's values, which may be a large copy."""
     return [
         replace(each, said=replace(each.said, column=each.said.column.emptied(), sides=sides))
         for each in found
@@ -256,7 +256,7 @@ def _told(effects: dict[Describe, float], *, comparable: bool) -> list[Describe]
 
 
 def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
-    """The changes, in which each pair of swapped columns has the swap as its only finding."""
+    """Detect pairs of swapped columns, and make the swap the only finding of each."""
     suspects = [each for each in changes[:MOST_SWAPPED] if each.changed]
     after, swapped = pair.after[pair.sample], dict[ColumnChange, Finding]()
     columns = pair.sampled([each.place for each in suspects])
@@ -280,7 +280,7 @@ def _with_swaps(pair: Pair, changes: list[ColumnChange]) -> list[ColumnChange]:
 
 
 def _comparable(column: Column, rows: Bools) -> Floats:
-    """A sorted sample of its values. Classes are hashed, so that two columns' can be compared."""
+    """A sorted sample of a column's values. Classes are hashed, to compare across columns."""
     present = column.values[rows & ~column.missing]
     some = present[:: len(present) // MOST_FITTED + 1]
     if column.has_levels:

@@ -159,7 +159,7 @@ def _left_out(found: Comparison) -> Iterator[tuple[Hashable, str]]:
 
 
 def _warn(found: Comparison, report: Report) -> None:
-    """Of what only other data can mend: too few rows, and rows that are in both sets."""
+    """Warn of what only other data can fix: too few rows, and rows that are in both sets."""
     blocks, sides, after = found.pair.blocks, found.sides, found.after
     codes, noun = np.arange(len(after)) if blocks.codes is None else blocks.codes, blocks.noun
     sizes = [len(np.unique(codes[rows])) for rows in (~after, after)]

@@ -19,7 +19,7 @@ from critickit.core.blocks import row_keys, row_width, take
 from critickit.core.kernels import RBF
 from critickit.data.statements import Kind
 
-#: Times the default γ.
+#: The kernel's γ for the tests and for the witness, as multiples of the default.
 BANDWIDTHS, WITNESS_BANDWIDTH = (1, 4, 16), 4
 PROBE_ROWS = 300
 MOST_KERNEL_ROWS, MOST_KERNEL_VALUES = 10_000, 6 * 10**9
@@ -29,7 +29,7 @@ COLUMNS, CORRELATIONS, MMD, LOCAL, REPEATS = 0.5, 0.22, 0.12, 0.14, 0.02
 STANDS_OUT, BEYOND_DOUBT = 3, 5
 #: Beside a clear finding, an example must reach this share of the largest change.
 BESIDE_THE_LARGEST = 0.6
-#: Of an array with more columns, their numbers tell a reader nothing.
+#: In an array with more columns than this, a column's number tells a reader nothing.
 MOST_UNNAMED = 40
 
 
@@ -117,7 +117,7 @@ class Comparison:
         return mmd.varied_examples(wide, self.features.values, leaning * eligible, count)
 
     def _row_keys(self, also: Sequence[ColumnChange] = ()) -> Ints:
-        """Equal for equal rows, apart from IDs and from set-aside columns not named in ``also``."""
+        """A key that equal rows share, ignoring IDs and set-aside columns not in ``also``."""
         keys, pair = row_keys(self.features.values), self.pair
         seen = {*self.features.layout.names, *pair.ids, *(each.name for each in self.set_aside)}
         others = [column for name, column in pair.columns.items() if name not in seen]
@@ -125,7 +125,7 @@ class Comparison:
         return row_keys(np.column_stack([keys, *(c.values for c in others)])) if others else keys
 
     def _with_ids(self, changes: list[ColumnChange]) -> list[ColumnChange]:
-        """These changes, but the IDs keep their first test: rows are shared whatever their IDs."""
+        """Restore the ID columns' first tests, since shared rows are matched without their IDs."""
         every = [each for each in changes if each.name not in self.pair.ids]
         every += [each for each in self.columns if each.name in self.pair.ids]
         return sorted(every, key=lambda each: (-each.effect, each.p_value))
@@ -153,7 +153,7 @@ class Comparison:
         return combined_p_value(*zip(*tests, strict=True))
 
     def _rest_size(self, rows: Ints, share: float) -> float:
-        """The largest effect. Each is a lower bound on the total variation, so that one holds."""
+        """The largest effect outside the leading columns: a lower bound on the total variation."""
         effects = [each.effect for each in self.changed]
         effects += [share * each.effect for each in (self.correlation, self.duplicates) if each]
         # The cross-fitted witness counts as one more column. Beside others it must be clear.

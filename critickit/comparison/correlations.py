@@ -25,7 +25,7 @@ from critickit.data.statements import quoted
 #: Every pair of up to 91 columns. Among more, those that correlate most are tested.
 MOST_PAIRS, MOST_COLUMNS = 4096, 1024
 PAIRS_PER_TASK = 256
-#: On Fisher's scale, where 0 to 0.2 is as far as 0.95 to 0.97. Less is not worth a sentence.
+#: The least change to report, on Fisher's z scale, where 0 to 0.2 is as far as 0.95 to 0.97.
 NOTABLE = 0.2
 
 
@@ -50,7 +50,7 @@ class CorrelationTest:
 def correlation_test(
     values: Matrix, places: Ints, owners: Ints, splits: Bools
 ) -> CorrelationTest | None:
-    """Test the columns at these places. Two of one owner, such as its classes, make no pair."""
+    """Test pairs of these columns for a changed correlation, except pairs from one feature."""
     if sparse.issparse(values) or not 1 < len(places) <= MOST_COLUMNS:
         return None
     z, owners = np.array([normal_scores(values[:, place]) for place in places]), owners[places]
@@ -75,7 +75,7 @@ def correlation_test(
 def changed_correlation(
     test: CorrelationTest, pair: Pair, features: Features, unsteady: Collection[Hashable]
 ) -> RowFinding | None:
-    """The test's pair, with Spearman's ρ over all rows, if that has clearly and notably moved.
+    """Report the most changed pair, if significant and Spearman's ρ over all rows moved notably.
 
     A correlation moves with a change in an ``unsteady`` column, and then says nothing new.
     """
@@ -111,7 +111,7 @@ def _squares(z: Floats, correlations: Floats, splits: Floats, pairs: tuple[Ints,
 
 
 def _part(features: Features, place: int) -> tuple[Part, str, Floats] | None:
-    """A matrix column, with its name and values. Pooled classes are not the user's own."""
+    """Identify a matrix column, with its name and values. None if its classes were pooled."""
     layout = features.layout
     feature = int(layout.owners[place])
     (column,) = features.columns(None, [feature])

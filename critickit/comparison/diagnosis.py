@@ -14,7 +14,7 @@ LARGEST_FACTOR = 1e100
 APART, DISJOINT = 0.5, 0.9
 #: A log likelihood ratio that chance gives about once in fifty times.
 CLEAR = 4
-#: A share that has grown or shrunk so many times over is something new, and no mere drift.
+#: A share that grows or shrinks by this factor is an abrupt change, and not mere drift.
 SUDDEN = 5
 #: A factor within this share of a power of ten, or of a unit such as 2.54, is taken for that.
 SLIP = 0.03
@@ -59,7 +59,7 @@ def ks_critical(old: Floats, new: Floats) -> float:
 
 
 def affine_fit(old: Floats, new: Floats, *, scalable: bool = True) -> Affine | None:
-    """The factor or offset, or else both, by which the old values become the new, if far apart.
+    """Fit a factor or an offset, or else both, that maps old values to new ones far from them.
 
     Each is the roundest number within its error, so a change of unit, sign or zone shows as such.
     """
@@ -87,7 +87,7 @@ def affine_fit(old: Floats, new: Floats, *, scalable: bool = True) -> Affine | N
 
 
 def unwrapped(old: Floats, new: Floats, period: float) -> tuple[Floats, Floats]:
-    """Values on a circle, such as times of day, each set laid out about its circular mean."""
+    """Unwrap circular values, such as times of day, about each set's circular mean."""
     first, second = (
         float(np.angle(np.exp(2j * np.pi * each / period).mean())) * period / (2 * np.pi)
         for each in (old, new)
@@ -117,7 +117,7 @@ def rounding(old: Floats, new: Floats) -> tuple[float, Floats] | None:
 
 
 def point_mass(old: Floats, new: Floats) -> float | None:
-    """A value that has become far more common, or less, and not as part of a wider shift."""
+    """Find a single value whose share has changed sharply, and not as part of a wider shift."""
     values, rows = np.unique(np.concatenate([old, new]), return_counts=True)
     values, rows = values[rows >= FEWEST_SCANNED], rows[rows >= FEWEST_SCANNED]
     second = new.searchsorted(values, "right") - new.searchsorted(values)
@@ -167,7 +167,7 @@ def look_swapped(a: Floats, new_a: Floats, b: Floats, new_b: Floats) -> bool:
 
 
 def shape(old: Floats, new: Floats) -> Shape:
-    """A shift, a spread or a tail, by where the two distribution functions part most in z."""
+    """Classify a change as location, spread or tail, by the z-scores of the gap between ECDFs."""
     pooled = np.sort(np.concatenate([old, new]))
     cuts = np.unique(np.quantile(pooled, [*_CUTS, *(1 - _CUTS)], method="lower"))
     cuts = cuts[cuts < pooled[-1]] if cuts[0] < pooled[-1] else pooled[:1]
@@ -196,7 +196,7 @@ def _quoted_depth(share: float) -> float:
 
 
 def _round_factor(log: float, error: float) -> float:
-    """A factor near exp(log): a usual slip if one is close, or else the roundest in the error."""
+    """Round exp(log) to a power of ten or unit ratio if close, or else to the fewest digits."""
     size = math.exp(min(abs(log), math.log(LARGEST_FACTOR)))
     factor = slip_factor(size, min(error, SLIP)) or shortest(size, size * error)
     return float(factor ** math.copysign(1, log))
@@ -210,6 +210,6 @@ def _shift(old: Floats, new: Floats) -> tuple[float, float]:
 
 
 def shortest(value: float, error: float) -> float:
-    """The number of fewest digits within the error."""
+    """Round a value to the fewest significant digits that keep it within ``error``."""
     rounded = (float(f"{value:.{digits}g}") for digits in range(1, 12))
     return next((each for each in rounded if abs(each - value) <= error), value)

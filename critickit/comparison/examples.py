@@ -12,7 +12,7 @@ from critickit.data.statements import exact_text
 
 MOST_TIMES = 20
 MOST_SEARCHED = 12
-#: The numbers like a row's own reach this share of all rows to either side.
+#: Numbers count as like a row's own within this share of all rows on either side of it.
 REACH = 0.05
 
 #: The lowest and the highest of some values, or NaN for the gaps.
@@ -31,7 +31,7 @@ class Reason:
 
 
 def row_text(found: Comparison, row: int) -> str:
-    """How the rows that resemble this one have fared."""
+    """A sentence on how much more or less common the rows that resemble this one have become."""
     change, now, then = float(found.change[row]), found.sides.now, found.sides.then
     size = f"Its change is {figure(round(change, 1), signed=True)} standard errors"
     if abs(change) < STANDS_OUT:
@@ -48,7 +48,7 @@ def row_text(found: Comparison, row: int) -> str:
 
 
 def reasons(found: Comparison, row: int, most: int) -> list[Reason]:
-    """The row's values, in changed columns, whose shares moved as it leans, the clearest first.
+    """The row's values in changed columns that best explain its witness's sign, clearest first.
 
     The sample chooses them, and their shares are of all rows.
     """
@@ -71,7 +71,7 @@ def reasons(found: Comparison, row: int, most: int) -> list[Reason]:
 
 
 def _near(column: Column, value: float) -> list[Range]:
-    """The value alone and, for a number that few rows have, a range about it."""
+    """Candidate ranges: the value alone and, for a number that few rows have, a window about it."""
     if np.isnan(value) or column.has_levels or np.mean(column.values == value) >= REACH:
         return [(value, value)]
     present = column.values[~column.missing]

@@ -17,7 +17,7 @@ from critickit.data.facts import Fact, Values
 from critickit.data.statements import Kind, Sides, Statement, quoted, statement
 
 MOST_NAMED = 3
-#: Even one value is worth a word if it lies this many times the other set's range beyond it.
+#: Even a single value is reported if it lies this many times the other set's range beyond it.
 OUTLANDISH = 10
 
 
@@ -35,7 +35,7 @@ class Finding:
 
     @property
     def share(self) -> float | None:
-        """How far the share that it speaks of has moved. None if it speaks of the whole column."""
+        """The change in the share that the finding quotes, or None if it is of the whole column."""
         shares = [fact.value for fact in self.said.facts if fact.statistic.startswith("share")]
         return abs(shares[0] - sum(shares[1:])) if shares else None
 
@@ -46,7 +46,7 @@ class RowFinding:
 
     #: A clause, with a small first letter.
     text: str
-    #: After, and then before.
+    #: The figure after, and then the figure before.
     facts: tuple[Fact, ...]
     #: The least share of rows that would have to change.
     effect: float
@@ -65,7 +65,7 @@ def of_gaps(old: Values, new: Values) -> list[Finding]:
 
 
 def one_sided_values(old: Values, new: Values, sides: Sides) -> Finding:
-    """That only one set has values."""
+    """The finding that only one set has any values in the column."""
     gaps = (old if old.empty else new).share_missing()
     said = Statement(Kind.ONLY_VALUES, old.column, (gaps,), about=(sides[old.empty],))
     return Finding(said, severe=True)
@@ -84,7 +84,7 @@ def of_strays(old: Values, new: Values) -> list[Finding]:
 
 
 def of_classes(old: Values, new: Values) -> list[Finding]:
-    """The most changed class, and those that came or went. Both sets must have some."""
+    """Report the most changed class, and any that appeared or vanished. Both sets need values."""
     found = one_sided_classes(old, new, level=0.05)
     was, now = old.column.counts, new.column.counts
     said = contrast.of_values(new, old, slight=0)
@@ -97,7 +97,7 @@ def of_classes(old: Values, new: Values) -> list[Finding]:
 
 
 def one_sided_classes(old: Values, new: Values, level: float) -> list[Finding]:
-    """All the classes that a set alone has, if chance would do that to any less often than this."""
+    """Report the classes that only one set has, if any is significant at the Bonferroni level."""
     was, now = old.column.counts, new.column.counts
     beyond = np.abs(_signed_ratios(was, now)) >= np.log((np.sum(was + now >= RARE) or 1) / level)
     found = []
@@ -127,7 +127,7 @@ def respelt(column: Column) -> Bools | None:
 
 
 def of_spellings(old: Values, new: Values) -> list[Finding]:
-    """The spelling that has gained most within its class, beside that class's usual one before."""
+    """Report the spelling that gained most within its class, and that class's former usual one."""
     was, now = (each.measuring("spelling", each.column.typed) for each in (old, new))
     classes = np.full(len(was.column.levels), -1)
     for each in (old, new):
@@ -157,7 +157,7 @@ def of_repeats(old: Values, new: Values) -> list[Finding]:
 
 
 def of_shapes(old: Values, new: Values) -> list[Finding]:
-    """An example of the shape of text that has gained most, and one of that which lost most."""
+    """Report a change of format, with examples of the text shapes that gained and lost most."""
     codes = [each.column.values for each in (old, new)]
     both = replace(old.column.emptied(), values=np.concatenate(codes))
     shapes = np.split(text_shapes(both).codes, [len(codes[0])])
@@ -192,7 +192,7 @@ def of_types(was: str, now: str, old: Values, _new: Values) -> list[Finding]:
 
 
 def oddities(old: Values, new: Values, sides: Sides) -> Iterator[Finding]:
-    """What only one set has, in too few rows to prove a change, but too odd to pass over."""
+    """Report values, strays or outliers that only one set has, even if not significant."""
     for side, own, other in ((sides.after, new, old), (sides.before, old, new)):
         column = own.column
         if other.empty and own.missing < 0.5:
@@ -219,7 +219,7 @@ def _signed_ratios(old: Ints, new: Ints) -> Floats:
 
 
 def _commonest(column: Column, counts: Ints, always: bool = False) -> str:
-    """The first few of the classes that have a count, and how many more there are."""
+    """List in words the commonest classes with a non-zero count, and how many more there are."""
     codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     texts = [quoted(column, code, always=always) for code in codes[:MOST_NAMED].tolist()]
     return joined([*texts, *[""] * (len(codes) - len(texts))], MOST_NAMED)

@@ -72,7 +72,7 @@ class _Counts:
         return np.asarray(excess**2 / (np.outer(shares * (1 - shares), factor) + DAMPING))
 
     def distances(self, excess: Floats) -> Floats:
-        """An excess of rows as a difference between the sets, in shares of all their rows."""
+        """Convert excess counts to differences between the sets, in shares of all their rows."""
         return np.asarray(excess * (self.n + self.m) / np.maximum(self.n * self.m, 1) * self.having)
 
 
@@ -156,7 +156,7 @@ class MarginalTests:
 
 
 def bonferroni(tests: Sequence[Marginal]) -> Marginal:
-    """Several tests as one, by Bonferroni's correction, with the distance of the clearest."""
+    """Combine tests by Bonferroni's correction, keeping the distances of the most significant."""
     scores = np.array([test.scores for test in tests])
     return Marginal(
         scores.max(axis=0) - np.log(len(tests)), tests[int(scores[:, 0].argmax())].distances
@@ -188,7 +188,7 @@ def _scan_windows(distinct: Floats, rows: Ints) -> tuple[Ints, Bools]:
 
 
 def _tails(distinct: Floats, rows: Ints) -> Iterator[tuple[int, bool]]:
-    """Where the lower tails end: some by depth, and as suspects the far and the detached one."""
+    """Yield (end, is suspect) for lower tails: set depths, then the far and the detached tail."""
     ends, total = rows.cumsum(), rows.sum()
     depths = FEWEST_SCANNED * 1.6 ** np.arange(20)
     for stop in ends.searchsorted(depths[depths <= TAIL * total], "right").tolist():
@@ -203,7 +203,7 @@ def _tails(distinct: Floats, rows: Ints) -> Iterator[tuple[int, bool]]:
 
 
 def _cells(rows: Ints, windows: Ints) -> Ints:
-    """The cell of each distinct value, and then their number. No cell crosses a window's end."""
+    """Bin the distinct values, and append the number of bins. No bin crosses a window's end."""
     if len(rows) <= MOST_CELLS:
         return np.arange(len(rows) + 1)
     quantiles = (rows.cumsum() - rows / 2) * MOST_CELLS // rows.sum()

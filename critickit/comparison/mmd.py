@@ -13,7 +13,7 @@ from critickit.core.kernel_mean import Rows, Target, kernel_mean
 from critickit.core.kernels import RBF
 from critickit.core.nearest_rows import brute_force
 
-#: Σ (K_ij − K̄_i)² counts as at least this: below it lies the rounding of K_ii, which is taken off.
+#: The floor on Σ (K_ij − K̄_i)². Anything smaller is rounding error from subtracting K_ii.
 LEAST_SQUARES = 1e-10
 #: Among more rows, splits hardly ever tie, so single precision ranks them as well, and faster.
 MOST_PRECISE = 2000
@@ -58,7 +58,7 @@ def kernel_scores(gamma: float, values: Matrix, splits: Bools) -> tuple[Floats, 
 
 
 def held_out_witness(gamma: float, values: Matrix, after: Bools, fold: Bools) -> Floats:
-    """The cross-fitted witness, over the density: from −1 to 1. Each fold scores the other.
+    """The cross-fitted witness divided by the density, from −1 to 1. Each fold scores the other.
 
     A witness that was fitted on the rows that it scores would part even two random halves.
     """
@@ -81,7 +81,7 @@ def witness(gamma: float, values: Matrix, after: Bools, reference: Ints) -> Witn
 
     def sums(times: int, weights: Floats) -> Floats:
         kernel, target = RBF(gamma=times * gamma), Target(sample, weights)
-        # Taking a row's own K_ii = 1 off again needs every digit. The other rows have none to lose.
+        # Subtracting a row's own K_ii = 1 needs double precision. For other rows, single will do.
         own = kernel_mean(kernel, sample, target) - weights
         if len(reference) == len(after):
             return own

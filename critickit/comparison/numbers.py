@@ -20,21 +20,21 @@ from critickit.data.formatting import DAY, duration_text, figure, number_text
 from critickit.data.statements import Kind, Statement, direction, quoted, statement
 
 HOUR = 3600
-#: About so many quantiles of each set are enough to choose what to say.
+#: Each set is thinned to at most this many quantiles, which is enough to choose what to say.
 MOST_DIAGNOSED = 100_000
-#: Beside a fault, another change is told if its KS distance is so far beyond chance.
+#: Beside a fault, a further change is reported if its KS distance is this far above critical.
 LEAST_REMAINDER = 0.03
 #: A larger share of the rows is no tail.
 THICKEST_TAIL = 1 / 3
 
 
 def of_numbers(old: Values, new: Values) -> list[Finding]:
-    """A factor or an offset, or else the faults and what is left. Both sets must have values."""
+    """Report a factor or offset, or else any faults and the change left. Both sets need values."""
     if contrast.two_values(old, new):
         return [by_share(contrast.of_values(new, old, slight=0))]
     if not _cut_here(old, new) and (found := _conversion(old, new, old.ordered, new.ordered)):
         return [found]
-    # Between ranges that lie apart, every common value would pass for a flood or a cap.
+    # With disjoint ranges, every common value would be mistaken for a point mass or a cap.
     way = int(new.ordered[0] > old.ordered[-1]) - int(new.ordered[-1] < old.ordered[0])
     if way and (said := contrast.shift(new, old, way)):
         return [Finding(said)]
@@ -42,7 +42,7 @@ def of_numbers(old: Values, new: Values) -> list[Finding]:
 
 
 def of_clock(old: Values, new: Values) -> list[Finding]:
-    """A change in some dates' times of day, as another time zone gives."""
+    """Report a change in the dates' times of day, such as another time zone gives."""
     old, new = (each.measuring("time of day", times_of_day(each.column)) for each in (old, new))
     if old.ordered.any() != new.ordered.any():
         kind = Kind.TIMES if new.ordered.any() else Kind.NO_TIMES
@@ -109,7 +109,7 @@ class _Residual:
         self.was, self.now = (
             x.ordered[:: len(x.ordered) // MOST_DIAGNOSED + 1] for x in (old, new)
         )
-        #: A value that has flooded one of the sets.
+        #: The value of a point mass whose share differs between the sets.
         self.flood: float | None = None
 
     def findings(self) -> list[Finding]:
@@ -170,7 +170,7 @@ class _Residual:
         return []
 
     def _far_tail(self, longer: bool, upper: bool, below: float, above: float) -> Finding:
-        """The shares of far values, beyond a round number that lies between these two."""
+        """Report the shares of outliers, beyond a round cut between ``below`` and ``above``."""
         cut = below
         if self.column.kind == "number":
             nearest = below if upper else above

@@ -116,7 +116,7 @@ class Pair:
         return _array_columns(self._encoded, self.after, places)
 
     def features(self, without: Collection[Hashable]) -> Features:
-        """What the kernel sees. It has the columns in ``without`` only if no other is left."""
+        """Encode the kernel's features, omitting those in ``without`` unless none would remain."""
         every = [name for name in self.names if name not in self.ids]
         names = [name for name in every if name not in without] or every
         if self.columns:
@@ -163,7 +163,7 @@ def _array_columns(features: Features, after: Bools, places: Sequence[int]) -> l
 
 
 def _commonest(column: Column) -> Column:
-    """The column with its rare classes pooled. Ties go together, or the first set's would win."""
+    """Pool a column's rare classes. Ties are treated alike, so as not to favour the first set."""
     least = max([RARE - 1, *np.sort(column.counts)[::-1][MOST_LEVELS - 1 :][:1]])
     kept = [str(column.levels[code]) for code in np.flatnonzero(column.counts > least)]
     return Pooled(kept).apply(column)

@@ -14,7 +14,7 @@ from critickit.core.ranks import p_values
 
 #: A p-value at or below this counts as a difference.
 LEVEL = 0.05
-#: So many runners-up show how fast a statistic's tail falls.
+#: How many top scores are used to estimate the decay of a statistic's tail.
 RUNNERS_UP = 20
 #: Fewer groups that lie in both sets could be swapped in too few ways to give a small p-value.
 FEWEST_SWAPPED = 10
@@ -55,7 +55,7 @@ def least_p_value(splits: Bools) -> float:
 
 
 def balanced_sample(after: Bools, most: int, seed: int) -> Ints:
-    """At most so many rows, in order: half from each set, or all of a set that is smaller."""
+    """Sample at most ``most`` rows, sorted: half from each set, or all of a set that is smaller."""
     small, large = sorted((np.flatnonzero(~after), np.flatnonzero(after)), key=len)
     small = small[seeded_rows(len(small), most // 2, seed)]
     large = large[seeded_rows(len(large), most - len(small), seed + 1)]
@@ -78,9 +78,9 @@ def p_value(scores: Floats) -> float:
 
 
 def step_down(scores: Floats) -> tuple[Floats, Floats]:
-    """Westfall and Young's step-down p-values, for (tests, splits), and what each test is against.
+    """Westfall and Young's step-down p-values for (tests, splits), and each test's null scores.
 
-    That is each split's best score among the tests that rank no higher in the true split, so one
+    Those are each split's best score among the tests that rank no higher in the true split, so one
     plain change cannot hide the next.
     """
     order = np.argsort(scores[:, 0], kind="stable")

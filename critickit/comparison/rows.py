@@ -16,7 +16,7 @@ from critickit.core.blocks import seeded_rows
 from critickit.data.facts import Fact
 from critickit.data.formatting import percents_apart
 
-#: So many standard errors are beyond chance.
+#: The z-score above which the sets share more rows than a random split would give.
 CLEAR = 3.3
 
 
@@ -61,7 +61,7 @@ class Overlap:
 def changed_duplicates(
     keys: Ints, pair: Pair, least_ratio: float, columns: Collection[Hashable]
 ) -> RowFinding | None:
-    """The sets' shares of duplicated rows, if one is so many times the other.
+    """Report the sets' shares of duplicated rows, if their ratio exceeds ``least_ratio``.
 
     They explain the repeats in these ``columns``.
     """

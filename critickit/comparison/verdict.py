@@ -17,9 +17,9 @@ from critickit.data.statements import Kind
 MOST_WORDS, MOST_CLAUSES, MOST_NAMED = 50, 3, 2
 #: A change in a smaller share of the rows is left to the columns' own texts.
 SLIGHT = 0.01
-#: A fault weighs so many times its size, and no claim stands beside one so many times its weight.
+#: A fault's weight is its size times this. A claim outweighed by this factor is dropped.
 DWARFING = 4
-#: A claim of this weight stands beside any.
+#: A claim of at least this weight is never dropped for being outweighed.
 WEIGHTY = 0.05
 _ALLOWANCES = {
     "period": ", given how much their periods vary",
@@ -32,7 +32,7 @@ class _Claim:
     """The same findings in one or more columns."""
 
     findings: list[Finding]
-    #: By which claims are ranked: a share of the rows, weighted by the findings' urgency.
+    #: The key for ranking claims: a share of the rows, weighted by the findings' urgency.
     effect: float
     changes: list[ColumnChange] = field(default_factory=list)
 
@@ -83,7 +83,7 @@ def correlation_text(found: Comparison) -> str | None:
 
 
 def _opening(found: Comparison, changed: list[ColumnChange], words: int) -> str:
-    """The weightiest claims that fit in so many words, and the columns that they leave untold."""
+    """Word the weightiest claims within a limit of ``words``, and mention other changed columns."""
 
     def text(told: Sequence[_Claim | RowFinding]) -> str:
         clauses = [
@@ -106,7 +106,7 @@ def _opening(found: Comparison, changed: list[ColumnChange], words: int) -> str:
 
 
 def _candidates(found: Comparison, changed: list[ColumnChange]) -> list[_Claim | RowFinding]:
-    """All that is worth saying, the weightiest first."""
+    """The claims that are large enough for the verdict, the weightiest first."""
     claims: list[_Claim | RowFinding] = []
     if duplicates := found.duplicates:
         others = [each for each in changed if each.name not in duplicates.columns]
@@ -122,7 +122,7 @@ def _candidates(found: Comparison, changed: list[ColumnChange]) -> list[_Claim |
 
 
 def _claims(changes: Sequence[ColumnChange], least: float = SLIGHT) -> list[_Claim]:
-    """The weightiest first. Columns of which the very same would be said share a claim."""
+    """Turn changes into claims, the weightiest first. Columns with the same wording share one."""
     claims: dict[str, _Claim] = {}
     for change in changes:
         weights = {each: _weight(each, change, least) for each in change.findings}
@@ -136,7 +136,7 @@ def _claims(changes: Sequence[ColumnChange], least: float = SLIGHT) -> list[_Cla
 
 
 def _weight(finding: Finding, change: ColumnChange, least: float) -> float:
-    """The share of rows that a finding is about, by its urgency. It is −1 if under ``least``."""
+    """A finding's share of the rows, weighted by urgency, or −1 if the share is under ``least``."""
     share = change.effect if finding.share is None or change.leads else finding.share
     share = finding.distance or share
     outliers = finding.severe and finding.said.kind is Kind.LONGER_TAIL  # a few spoil every sum
@@ -150,7 +150,7 @@ def _weight(finding: Finding, change: ColumnChange, least: float) -> float:
 
 
 def _uncorrelated(found: Comparison, claims: list[_Claim]) -> Iterator[_Claim]:
-    """These claims, without a drift in a column that correlates closely with one told before."""
+    """Drop each claim of drift whose column is strongly rank-correlated with an earlier one's."""
     told: list[pd.Series[float]] = []
     for claim in claims[:MOST_UNNAMED]:
         (column,), first = found.pair.sampled([claim.changes[0].place]), claim.findings[0]
@@ -177,7 +177,7 @@ def _only_split(found: Comparison, splitting: list[ColumnChange]) -> str:
 
 
 def _reservation(found: Comparison) -> str:
-    """A clause on what is not significant, and yet would make a bare "no change" misleading."""
+    """A caveat on what is not significant, but would make a bare "no change" misleading."""
     if not found.columns_speak:
         return ""
     rest = [each for each in found.columns if not (found.differs and each.leads)]

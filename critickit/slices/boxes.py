@@ -16,7 +16,7 @@ BEAM = 6
 MOST_CONDITIONS = 3
 TREES, MOST_ROWS_A_TREE = 24, 4000
 
-#: The numbers of its conditions.
+#: A box is a conjunction of conditions, held as the set of their numbers.
 Box = frozenset[int]
 
 
@@ -42,7 +42,7 @@ class Conditions:
         return sparse.block_diag([sparse.csr_array(m, dtype=float) for m in self.masks], "csr")
 
     def place(self, condition: int) -> tuple[int, Bools]:
-        """Its column, and the bins that it admits."""
+        """A condition's column, and the bins that it admits."""
         column = int(np.searchsorted(self.starts, condition, "right")) - 1
         return column, self.masks[column][condition - self.starts[column]]
 

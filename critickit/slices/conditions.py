@@ -16,7 +16,7 @@ from critickit.data.formatting import DAY, MOST_DIGITS, column_title, number_tex
 MOST_THRESHOLDS = 80
 #: Rarer classes than these share one bin, which no condition names.
 MOST_CLASSES = 200
-#: A condition names one of any classes, or up to three of this many commonest.
+#: A condition names any single class, or up to three from among this many commonest.
 COMBINED_CLASSES = 10
 MOST_NAMED = 3
 
@@ -110,7 +110,7 @@ def binned(column: Column) -> Ranges | Classes:
 
 
 def _roundest(column: Column, present: Floats, low: float, high: float) -> float:
-    """The roundest threshold in (low, high], which no ``present`` value all but equals."""
+    """The roundest threshold in (low, high] with no ``present`` value a rounding error below it."""
     if column.kind == "date":
         return next((each for each in _dates(column, high) if low < each <= high), high)
     units = (DAY, 3600, 600, 60) if column.kind in ("time", "duration") else ()
@@ -131,7 +131,7 @@ def _decimals(low: float, high: float) -> Iterator[float]:
 
 
 def _dates(column: Column, seconds: float) -> Iterator[float]:
-    """The start of the year, the month and so on, where the column's clocks are."""
+    """Yield the start of the moment's year, month, day and so on, in the column's time zone."""
     moment = pd.Timestamp(np.datetime64(math.floor(seconds), "s")).tz_localize("UTC")
     local = moment.tz_convert(column.zone or "UTC").tz_localize(None).to_datetime64()
     for unit in "YMDhms":

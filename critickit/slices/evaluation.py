@@ -34,7 +34,7 @@ class Question:
     def of(
         cls, given: Any, options: Mapping[str, Any], loss: Any, roles: dict[str, Any]
     ) -> "Question | None":
-        """From data and options, or from a ``Selection``. None, if there is no model."""
+        """Read the model's output from data and options, or a ``Selection``. None if absent."""
         if roles["predictions"] is None and loss is None:
             if idle := [name for name, role in roles.items() if role is not None]:
                 raise TypeError(f"{listed(idle)} applies only beside predictions= or loss=.")
@@ -97,13 +97,13 @@ class Question:
 class Evaluation:
     """What a model's predictions say of a selection's rows."""
 
-    #: Of the selection's rows. The groups also count those that it dropped from a table.
+    #: The losses of the selection's rows. The groups also count those that it dropped from a table.
     losses: Losses
     found: Failures | None
     report: Report
 
     def by_prototype(self, now: Snapshot) -> list[str]:
-        """The mean loss of the rows nearest to each, in words.
+        """The mean loss of the rows nearest to each prototype, in words.
 
         Under a balanced loss it is of the rarest class alone, since the others would swamp it.
         """

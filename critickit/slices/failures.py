@@ -106,7 +106,7 @@ def failures(
 def read_model(
     data: Any, roles: Mapping[str, Any], loss: Any, features: Any
 ) -> tuple[Table, Measure | None]:
-    """The data with its roles, of which ``loss`` is one unless it names a measure."""
+    """Read the data, its roles and the measure. ``loss`` is a role unless it names a measure."""
     table = as_table(data, "data")
     measure = measure_of(loss, table, roles)
     table = read(table, {**roles, "loss": loss if measure == "given" else None}, features)
@@ -118,7 +118,7 @@ def read_model(
 
 
 def related_rows(table: Table, report: Report) -> Related:
-    """The groups, time and copies, for which no label, prediction or loss is ever taken.
+    """Detect groups, time and copies, never taking a label, prediction or loss for one of them.
 
     The model's output is no part of a record. Copies in different folds get different predictions,
     and rows that are alike by chance get the same.

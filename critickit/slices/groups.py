@@ -18,10 +18,10 @@ from critickit.slices.losses import Losses
 from critickit.slices.search import FEWEST_ROWS, Slice, find_slices, is_searchable
 
 USUAL_COUNT = 5
-#: A typical failure is sought among so many of a group's.
+#: The medoid is sought among at most this many of a group's failures.
 MOST_COMPARED = 200
 MOST_NAMED = 3
-#: A sentence says which way a group's numbers are off, if so many of them are off that way.
+#: A sentence gives the direction of a group's errors if at least this share of them have it.
 ONE_SIDED = 0.75
 ONE_UNIT = " Related rows count as one, so a single set of them may still do badly."
 UNSURE = " One is not certain, since its interval reaches the overall loss: label more rows."
@@ -51,11 +51,11 @@ class Failures:
         return [f"{self.title(group)}: {self.account(group)}" for group in self.groups]
 
     def title(self, group: Slice) -> str:
-        """What its rows have in common."""
+        """A group's title: its conditions or, for a region, what its rows have in common."""
         return ", ".join(group.conditions.values()) or self._region_title(group)
 
     def account(self, group: Slice) -> str:
-        """How the model does on them."""
+        """A group's mean loss in words, beside the overall and the held-out loss."""
         own, held_out, overall = self.losses.texts(*(fact.value for fact in self.facts(group)))
         return (
             f"{self.losses.phrase(own, group.stratum)}, against {overall} overall "
@@ -68,7 +68,7 @@ class Failures:
 
     @property
     def verdict(self) -> str:
-        """What the search came to, or why there could be none."""
+        """The outcome of the search in words, or why no search was possible."""
         losses = self.losses
         judged = losses.values[losses.judged]
         rows = counted(len(judged), "labelled row")

@@ -54,7 +54,7 @@ class Inputs:
         return cls(features.index, columns, None if narrow else features, related)
 
     def squared_distances(self, rows: Ints, others: Ints) -> Floats:
-        """Gower's, squared: a column counts for 1 at most, so no outlier or rare class decides."""
+        """Squared Gower distances. A column adds at most 1, so no outlier or rare class decides."""
         total = np.zeros((len(rows), len(others)))
         if self.vectors:
             points = self.vectors.values

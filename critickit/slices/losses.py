@@ -34,7 +34,7 @@ class Stratum:
 
     rows: Bools
     overall: float
-    #: What names them at the end of a phrase, such as " where churn is Yes". All rows need nothing.
+    #: A clause that names these rows, such as " where churn is Yes". It is empty for all rows.
     where: str = ""
     rare: bool = False
     #: How many classes it holds, which is its weight in a balanced loss.
@@ -46,7 +46,7 @@ class Losses:
     measure: Measure
     #: NaN where the label or the prediction is missing.
     values: Floats
-    #: A loss that the user worked out needs none.
+    #: The model's output, which may be None if the user gave the loss.
     predictions: Predictions | None
     #: What a loss that the user worked out is called.
     name: str = "loss"
@@ -65,7 +65,7 @@ class Losses:
 
     @property
     def is_share(self) -> bool:
-        """Whether a mean of it is written in per cent."""
+        """Whether a mean loss is written in per cent."""
         return self.binary or self.of_classes or self.measure == "relative"
 
     @cached_property
@@ -91,7 +91,7 @@ class Losses:
 
     @cached_property
     def strata(self) -> list[Stratum]:
-        """Under a balanced loss each rare class, the rarest first, and then all the others."""
+        """A single stratum or, if balanced, each rare class (rarest first) and then the rest."""
         if not (self.predictions and self.measure == "balanced"):
             return [Stratum(np.ones(len(self.values), bool), self.overall)]
         labels = self.predictions.labels
@@ -137,7 +137,7 @@ class Losses:
         return f"The model {first}{average}." + (f" It {joined(others)}." if others else "")
 
     def texts(self, *means: float) -> list[str]:
-        """Mean losses, of which the others are to be set against the last."""
+        """Format mean losses. Percentages get enough digits to tell them from the last one."""
         if not self.is_share:
             return list(map(figure, means))
         return [
@@ -163,7 +163,7 @@ class Losses:
         return f"{verb} {mean}{where and f' of {rows}'}{where}"
 
     def outcome(self, row: int) -> str:
-        """Such as "churn is Yes, and the model says No"."""
+        """Describe one row's result, such as "churn is Yes, and the model says No"."""
         if not (model := self.predictions):
             return f"the {self.name} is {figure(self.values[row])}"
         label, said = (each.text(each.values[row]) for each in (model.labels, model.predicted))
@@ -172,7 +172,7 @@ class Losses:
 
 
 def measure_of(loss: Any, table: Table, roles: Mapping[str, Any]) -> Measure | None:
-    """What ``loss=`` asks for. A measure's name is a column's only if there are no predictions."""
+    """The measure that ``loss=`` asks for. A column of that name wins only without predictions."""
     if loss is None:
         return None
     if not isinstance(loss, str) or (loss in table.all_names and roles["predictions"] is None):
@@ -186,7 +186,7 @@ def measure_of(loss: Any, table: Table, roles: Mapping[str, Any]) -> Measure | N
 
 
 def read_losses(table: Table, measure: Measure | None, report: Report) -> Losses:
-    """From the table's ``labels`` and ``predictions``, or from its ``loss``."""
+    """Compute the losses from the table's ``labels`` and ``predictions``, or read its ``loss``."""
     labels, columns = table.role("labels"), table.roles.get("predictions", [])
     predictions = None
     if labels and columns:

@@ -40,7 +40,7 @@ class Predictions:
 
     @property
     def title(self) -> str:
-        """What the labels are called in a sentence."""
+        """The name that sentences use for the labels."""
         return "the label" if self.labels.name == "labels" else column_title(self.labels.name)
 
     def take(self, rows: Ints) -> "Predictions":
@@ -52,7 +52,10 @@ class Predictions:
 def read_predictions(
     labels: Column, columns: list[Column], report: Report, *, as_numbers: bool | None = None
 ) -> Predictions:
-    """``as_numbers`` says whether one column of numbers is a quantity. None works that out."""
+    """Read a model's output as classes, numbers or probabilities, and score it against the labels.
+
+    ``as_numbers`` says whether one column of numbers is a quantity. None works that out.
+    """
     if labels.missing.all():
         raise ValueError("labels holds only missing values, so no prediction can be judged.")
     for column in columns:
@@ -103,7 +106,7 @@ def _of_numbers(
 
 
 def _are_scores(labels: Column, predicted: Floats) -> bool:
-    """Whether numbers are no estimates of two classes: those are no numbers, or mostly far off."""
+    """Whether predictions are scores: the two labels are not numbers, or most lie far from them."""
     if isinstance(labels.levels[0], bool) or not (truth := _as_numbers(labels)):
         return True
     errors, apart = abs(predicted - truth.values), np.ptp(truth.values[~truth.missing])
@@ -157,7 +160,7 @@ def _of_classes(labels: Column, given: Column, report: Report) -> Predictions:
 
 
 def _of_one_score(labels: Column, given: Column, report: Report) -> Predictions:
-    """One of two classes' score: of the class that the column is named after, or the greater."""
+    """Read one column as a binary score: for the class it is named after, or else the greater."""
     low, high = np.nanmin(given.values), np.nanmax(given.values)
     # The two classes' logits sum to 0, their probabilities to 1, and their per cents to 100.
     # A linear model's "probabilities" also dip below 0, but only just.
@@ -212,7 +215,7 @@ def _of_columns(labels: Column, columns: list[Column], report: Report) -> Predic
 
 
 def _as_probabilities(table: Floats) -> tuple[Floats, str]:
-    """(rows, classes), and the form that it had: probabilities, per cents, or signed scores."""
+    """Convert probabilities, per cents or signed scores to probabilities, and name the form."""
     if (table < 0).any():
         return special.softmax(table, axis=1), "score"
     sums = table.sum(axis=1)
@@ -227,7 +230,10 @@ def _as_probabilities(table: Floats) -> tuple[Floats, str]:
 
 
 def _of_table(labels: Column, table: Floats, names: list[Any], form: str) -> Predictions:
-    """Scores may be logits or an SVM's margins, so only the class that they choose is certain."""
+    """Score a table of class probabilities against the labels.
+
+    Signed scores may be logits or an SVM's margins, so only the class that they choose is used.
+    """
     best = table.max(axis=1)
     likeliest = np.where(np.isnan(best), np.nan, table.argmax(axis=1))
     predicted = _among(labels, Column("", "category", likeliest, tuple(names)))
@@ -244,7 +250,10 @@ def _mistakes(labels: Column, predicted: Column) -> Floats:
 
 
 def _usual_order(labels: Column, table: Floats) -> list[Any]:
-    """An ordered category's own order, or the sorted one, which scikit-learn uses even for that."""
+    """Guess the class of each column: an ordered category's own order, or else sorted order.
+
+    scikit-learn sorts the classes even of an ordered category.
+    """
     own = [list(labels.order), [each for each in labels.order if each in labels.levels]]
     usual = [*own, sorted(labels.levels, key=lambda each: (isinstance(each, str), each))]
     if not (orders := [each for each in usual if len(each) == table.shape[1]]):
@@ -276,7 +285,7 @@ def _better_order(labels: Column, table: Floats, names: list[Any]) -> list[Any]:
 
 
 def _among(labels: Column, given: Column) -> Column:
-    """Classes under the labels' codes. Those that no row is labelled with come last."""
+    """Recode predicted classes with the labels' codes. Classes that no label has come last."""
     codes = _places(given.levels, labels.levels)
     others = [level for level, code in zip(given.levels, codes, strict=True) if code < 0]
     codes[codes < 0] = len(labels.levels) + np.arange(len(others))
@@ -286,7 +295,7 @@ def _among(labels: Column, given: Column) -> Column:
 
 
 def _places(wanted: Sequence[Any], classes: Sequence[Any]) -> Ints:
-    """Each one's place among the classes, or −1. The text "1" is 1, and "Cat" is "cat"."""
+    """The index of each wanted class in ``classes``, or −1. "1" matches 1, and "Cat" "cat"."""
     places = np.fmax(
         match_classes(classes, wanted),
         match_classes(list(map(value_text, classes)), list(map(value_text, wanted))),

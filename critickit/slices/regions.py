@@ -50,7 +50,7 @@ def witness(points: Matrix, graph: sparse.csr_array, excess: Floats) -> Floats:
 def best_region(
     graph: sparse.csr_array, heights: Floats, excess: Floats, taken: Bools, prior: float
 ) -> Bools:
-    """Of the connected pieces above any level of ``heights``, the one of highest quality."""
+    """The highest-quality connected component among the upper level sets of ``heights``."""
     order = np.argsort(-heights, kind="stable")
     order = order[~taken[order] & (heights[order] > 0)]
     best, most = order[:0], 0.0

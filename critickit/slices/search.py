@@ -21,9 +21,9 @@ from critickit.slices.trimming import Trimmer
 
 #: With fewer judged rows, not even a group that is always wrong could be confirmed.
 FEWEST_ROWS = 30
-#: A group is scored as if it also held so many ordinary rows, and this share of those searched.
+#: The m-estimate's prior, in ordinary rows: this many, plus this share of the rows searched.
 PRIOR_ROWS, PRIOR_SHARE = 10, 0.01
-#: Where the errors are uneven and yet no group passes, so many times that prior seeks a larger one.
+#: The factor on that prior, to seek a larger group where errors are uneven but no group passes.
 BROAD = 5
 #: Each half may confirm a group at the first level, or show at the second that the errors are
 #: uneven. Only then may a first group pass at the third, so noise yields one in about 5% at most.
@@ -34,7 +34,7 @@ FEWEST_HELD_OUT = 5
 @dataclass(frozen=True, eq=False)
 class Slice:
     members: Bools
-    #: Those of them that played no part in finding it.
+    #: The members that played no part in finding the group.
     held_out: Bools
     stratum: Stratum
     #: The words of the conditions that define it, by the column's name. A region has none.
@@ -51,7 +51,7 @@ class Slice:
 
 
 def find_slices(inputs: Inputs, losses: Losses, most: int, seed: int) -> list[Slice]:
-    """Groups that share no row, the worst first: by their loss, or their part in a balanced one."""
+    """Find disjoint groups, the worst first: by their loss, or their part in a balanced loss."""
     strata = [each for each in losses.strata if is_searchable(losses, each)]
     found = [
         group
@@ -83,7 +83,7 @@ class _Search:
         rows = np.flatnonzero(stratum.rows)
         self._related, self._losses = inputs.related.take(rows), losses.values[rows]
         self.excess = _standardised(self._losses)
-        #: With the shortest stretches of time, so that a bad spell has some in each half.
+        #: Blocks with the shortest stretches of time, so that a bad spell falls in both halves.
         self.blocks = self._related.blocks(np.zeros(len(rows)))
         self.points = inputs.vectors.values if inputs.vectors else None
         if self.points is not None and not stratum.rows.all():
@@ -123,7 +123,7 @@ class _Search:
         return halves if min(each.held_out.sum() for each in halves) >= FEWEST_ROWS / 3 else []
 
     def _attempt(self, half: "_Half", taken: Bools, breadth: float = 1) -> Slice | None:
-        """What one half finds, tested on the other, and then trimmed on both."""
+        """Find a group on one half, test it on the other, and trim it on both. None if it fails."""
         (members, box), held_out = half.best(taken, breadth), half.held_out
         if not (members & held_out).any():
             return None
@@ -144,7 +144,7 @@ class _Search:
         return Slice(members, own, self._stratum, self._words(box), loss, low, high, p_value)
 
     def _blocks(self, members: Bools) -> Ints:
-        """Blocks for a group's test, which outlast the memory of the residuals about its mean."""
+        """Blocks for a group's test, longer than the memory of the residuals about its mean."""
         means = pd.Series(self.excess).groupby(members).transform("mean")
         return self._related.blocks(self.excess - means.to_numpy())
 
@@ -172,7 +172,7 @@ class _Search:
 
 @dataclass(frozen=True, eq=False)
 class _Half:
-    """What a search knows when ``held_out`` is hidden from it."""
+    """One fold of the search, fitted without the losses of the ``held_out`` rows."""
 
     search: _Search
     held_out: Bools
@@ -196,7 +196,7 @@ class _Half:
         return regions.witness(self.search.points, self.search.graph, self.excess)
 
     def best(self, taken: Bools, breadth: float) -> tuple[Bools, boxes.Box]:
-        """The best box, or the best region, whose box is empty."""
+        """The members and box of the best group. If that is a region, the box is empty."""
         search, excess = self.search, self.excess
         conditions, prior, found = search.conditions, breadth * _prior(excess), []
         if conditions.masks:

@@ -30,7 +30,7 @@ def z_score(marks: Floats | Bools, losses: Floats, blocks: Ints) -> float:
 
 
 def _moments_within(marks: Floats, residuals: Floats, blocks: Ints) -> tuple[float, float]:
-    """The moments within blocks, with the cluster-robust variance where that is the larger."""
+    """The within-block variance (cluster-robust, where that is larger) and third moment."""
     variance, third = _moments(marks, residuals)
     if variance:
         left = residuals - marks * (marks @ residuals) / (marks @ marks)
@@ -40,7 +40,7 @@ def _moments_within(marks: Floats, residuals: Floats, blocks: Ints) -> tuple[flo
 
 
 def _moments(first: Floats, second: Floats) -> tuple[float, float]:
-    """The variance and third central moment of first · second, over the orders of the second."""
+    """The variance and third central moment of first · second, over permutations of the second."""
     if (count := len(first)) < 3:
         return 0, 0
     (a2, a3), (b2, b3) = (

@@ -24,7 +24,7 @@ MOST_MOVES = 8
 
 @dataclass(frozen=True, eq=False)
 class Trimmer:
-    """``excess`` is NaN in the rows that it must not see, and no box may take in a barred row."""
+    """Refines a box's conditions. ``excess`` is NaN in hidden rows; ``barred`` rows stay out."""
 
     conditions: Conditions
     excess: Floats
@@ -53,7 +53,7 @@ class Trimmer:
         return box
 
     def pruned(self, box: Box) -> Box:
-        """Strike out the weakest condition, while the luckiest idle one could have done as well."""
+        """Drop the weakest condition for as long as the best of many null ones could match it."""
         luckiest = np.sqrt(2 * np.log(CHANCES * len(self.conditions.masks)))
         while box:
             least, weakest = min((self._evidence(box, each), each) for each in box)
@@ -63,11 +63,11 @@ class Trimmer:
         return box
 
     def _gains(self, box: Box, condition: int) -> Floats:
-        """Of putting each other condition in place of this one, and last of having none."""
+        """The gain from swapping this condition for each other one and, last, from dropping it."""
         totals, excess = self.conditions.totals, self.excess
         around, meets = self._sides(box, condition)
         inside, beside = self._seen & around & meets, self._seen & around & ~meets
-        # Of the rows that each would let in.
+        # The count, total excess and barred count of the rows that each swap would let in.
         count = np.append(totals(beside), beside.sum())
         total = np.append(totals(beside, excess), excess[beside].sum())
         overlap = np.append(totals(around & self.barred), (around & self.barred).sum())
@@ -81,15 +81,15 @@ class Trimmer:
         )
         edge = EDGE * own.mean()
         shed = (own - edge).sum() - totals(inside, excess - edge)
-        # Fewer words are worth more, so to drop a condition takes only half of that.
+        # Shorter descriptions are preferred, so dropping a condition needs only half of EDGE.
         dropping = np.inf if total[-1] >= EDGE / 2 * expected[-1] else 0
         gains = np.append((total - EDGE * expected)[:-1] - shed, dropping)
         return np.where(allowed, gains, 0).round(9)
 
     def _evidence(self, box: Box, condition: int) -> float:
-        """In standard errors: how much better the rows are that this condition alone keeps out.
+        """The z-score for a lower loss in the rows that this condition alone keeps out.
 
-        There is none if those fail too, however surely they fail less: one fault is one group.
+        It is −∞ if those rows fail too, even if clearly less, so that one fault is one group.
         """
         around, meets = self._sides(box, condition)
         if len(box) > 1 and (around & self.barred).any():

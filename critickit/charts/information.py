@@ -140,7 +140,7 @@ def _clustered_order(mi: Floats) -> Ints:
 
 
 def _top_of_colours(mi: Floats) -> tuple[float, bool]:
-    """The top of the colours, and whether cells lie above it: a few copies would pale the rest."""
+    """The colour scale's maximum and whether it is capped, so that copies cannot pale the rest."""
     mi = np.where(np.isfinite(mi), mi, np.nan)
     largest = float(np.nanmax(mi, initial=0.1))
     if len(mi) <= MOST_LABELLED:

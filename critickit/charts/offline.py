@@ -60,7 +60,7 @@ $body</body>
 
 @cache
 def built(name: str) -> bytes:
-    """A file that js/build.js wrote."""
+    """Read a static file that js/build.js wrote."""
     return (files("critickit") / "widgets" / "static" / name).read_bytes()
 
 
@@ -122,7 +122,7 @@ class _Offline(alt.TopLevelMixin):
         return {MIME_TYPE: spec, "text/plain": "<Altair chart>", **data}, metadata
 
     def _strict_spec(self) -> dict[str, Any]:
-        """With its data inline, and with null for NaN and infinity, which JSON lacks."""
+        """The spec as strict JSON: its data inline, and null in place of NaN and infinity."""
         with alt.data_transformers.enable("default", max_rows=None):
             return dict(json.loads(json.dumps(self.to_dict()), parse_constant=lambda _: None))
 

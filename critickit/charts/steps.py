@@ -44,7 +44,7 @@ def _step_axis() -> alt.X:
 def _step_chart(
     data: Any, palette: Palette, lines: alt.Chart, own: alt.Chart, tooltip: Sequence[alt.Tooltip]
 ) -> alt.LayerChart:
-    """``lines`` encodes every line, and ``own`` the one that holds the cursor.
+    """A clickable chart by step. ``lines`` encodes every line, and ``own`` that with the cursor.
 
     A row has its ``step``, whether that is ``done`` and ``current``, and the ``reach`` of a click.
     """

@@ -8,7 +8,7 @@ FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-seri
 
 @dataclass(frozen=True)
 class Palette:
-    """Each text field is also a CSS variable: ``ink`` is ``--ck-ink``."""
+    """A theme's colours. Each single colour is also a CSS variable: ``ink`` is ``--ck-ink``."""
 
     paper: str
     panel: str

@@ -1,4 +1,4 @@
-"""Rows against a selection's picks and data: the nearest prototype, and the nearest rows."""
+"""Assigning rows to their nearest prototype, and finding nearest neighbours under a kernel."""
 
 from dataclasses import dataclass, replace
 from functools import partial

@@ -20,9 +20,9 @@ from critickit.data.statements import quoted, written
 from critickit.selection import results
 from critickit.selection.snapshot import Snapshot
 
-#: The mean size of a normal error, in standard errors.
+#: The mean absolute value of a standard normal variable.
 MEAN_SIZE = math.sqrt(2 / math.pi)
-#: So many seeded sets of random rows give the chance of a column of classes.
+#: Monte Carlo draws for the imbalance that chance gives in a column of classes.
 DRAWS = 400
 MOST_SHOWN = 24
 
@@ -30,12 +30,12 @@ MOST_SHOWN = 24
 @dataclass(frozen=True, eq=False)
 class Balance:
     feature: Hashable
-    #: In the population's standard deviations: of the mean, or of the share that is farthest off.
+    #: The standardised difference of the mean, or of the class share that is farthest off.
     difference: float
-    #: The mean size of that difference for as many of the population's rows, drawn at random.
+    #: The expected absolute difference for a random sample of the same size.
     chance: float
     text: str
-    #: Of the prototypes, and of the population.
+    #: The figures compared: the prototypes', and then the population's.
     facts: tuple[Fact, ...]
 
 
@@ -91,7 +91,7 @@ def _compare(picked: Features, which: Sequence[int], wholes: Iterable[Values]) -
 
 
 def _of_column(own: Values, whole: Values) -> Balance:
-    """The standardised difference of a column's values, or of its gaps if that is the worse."""
+    """The standardised difference of a column's values, or of its missing rate if that is worse."""
     gaps = _of_gaps(own, whole)
     if own.empty or whole.empty:
         return gaps
@@ -148,7 +148,7 @@ def _chance_of_shares(shares: Floats, own: Values, whole: Values) -> float:
 def _standard_error(own: Values, whole: Values) -> float:
     """The standard error of a mean, in deviations, with the finite population correction."""
     count, total = len(own.rows), len(whole.rows)
-    # The weights of a sparse column only gather its zeros.
+    # A sparse column's weights only count its zeros, so it is not really weighted.
     weighted = whole.weights is not None and whole.weights.sum() != total
     left = 1.0 if weighted or count > total else (total - count) / max(total - 1, 1)
     return math.sqrt(left / count)

@@ -9,14 +9,14 @@ from critickit.core.arrays import Ints
 from critickit.core.gram import Gram
 from critickit.core.progress import track
 
-#: The most recently used checkpoints are never evicted.
+#: This many of the most recently used checkpoints are never evicted.
 RECENT = 3
 MOST_KEPT = 64
-#: Where fewer than so many checkpoints fit, all but the recent ones lie that many picks apart.
+#: If fewer than FEW checkpoints fit, all but the recent ones lie LEAST_APART picks apart.
 FEW, LEAST_APART = 16, 16
 #: A replay stops this often at most, to leave a checkpoint and to show progress.
 MOST_STOPS = 32
-#: Checkpoints whose last common picks agree in this much are taken to lie on one line of steps.
+#: Two checkpoints count as one branch if this many bytes of their last common picks agree.
 COMPARED_BYTES = 256
 
 
@@ -28,12 +28,12 @@ Kept = TypeVar("Kept", bound=Sums)
 
 
 class Checkpoints(Generic[Kept]):
-    """Sums are only ever built forwards, in pick order, so a revisit has the very same bits."""
+    """Cached running sums. They are built only in pick order, so a revisit is bit-identical."""
 
     def __init__(self, empty: Callable[[Gram], Kept], capacity: int) -> None:
         self._empty = empty
         self.resize(capacity)
-        # By the bytes of their rows, which compare at once however many there are.
+        # Keyed by the bytes of the picked rows, which compare quickly however many there are.
         self._kept: dict[tuple[Gram, bytes], Kept] = {}  # least recently used first
 
     def resize(self, capacity: int) -> None:

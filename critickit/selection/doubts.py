@@ -25,7 +25,7 @@ UNALIKE = 1e-4
 NEGLIGIBLE = 0.01
 #: A kernel may miss symmetry, and positive semi-definiteness, by these shares of its largest value.
 ASYMMETRY, INDEFINITENESS = 1e-6, 1e-4
-#: So many rows are compared with the prototypes, and so many with each other.
+#: The most rows to compare with the prototypes, and the most on which to check a kernel.
 MOST_COMPARED, MOST_CHECKED_ROWS = 200, 400
 
 

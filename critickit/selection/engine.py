@@ -29,11 +29,11 @@ from critickit.selection.unmatched import Unmatched, unmatched
 Answer = TypeVar("Answer")
 
 COVERAGE_BYTES = 200 * 2**20
-#: The same in a widget, where someone jumps from step to step and waits for each replay.
+#: The checkpoints' budget in a widget, where each jump between steps waits for a replay.
 JUMPING_BYTES = 512 * 2**20
 CRITICISM_BYTES = 64 * 2**20
 MOST_GRAMS = 6
-#: Choosing a bandwidth may cost so many pairs of rows times columns, within these numbers of rows.
+#: The budget for choosing a bandwidth, in row pairs times columns, and its sample's size limits.
 PROBE_WORK, PROBE_ROWS = 3e8, (50, 1000)
 
 
@@ -59,7 +59,7 @@ def per_kernel(
 
 
 class Engine:
-    """``features`` are the candidates. They are to resemble ``target``, or else themselves."""
+    """Scores the candidates, ``features``, by how well they match ``target`` or else themselves."""
 
     def __init__(
         self,
@@ -77,9 +77,9 @@ class Engine:
         self.target = _weighted_rows(target, class_local) if target else self.data
         self.weightless: Ints = np.flatnonzero([] if weights is None else weights == 0)
         self._drawn = self.data.draw(self._probe_rows(), seed)
-        #: A few rows that stand for all, from which kernels take their defaults.
+        #: A small seeded sample of the rows, from which kernels take their defaults.
         self.probe = take(values, self._drawn)
-        #: They outlive a kernel's Gram, and are saved, since the curve needs them for every step.
+        #: Baselines outlive a kernel's Gram, and are saved, since the curve needs every step's.
         self.baselines: dict[KernelChoice, Baseline] = {}
         self._grams: dict[KernelChoice, Gram] = {}
         self._answers: dict[Hashable, Any] = {}
@@ -178,7 +178,7 @@ class Engine:
         return Ranking(state, rule, coverage, sums, scores, barred, coverage.gram.tolerance)
 
     def distance_to_picks(self, state: State) -> Floats:
-        """From each candidate to its nearest prototype or criticism."""
+        """The distance from each candidate to its nearest prototype or criticism."""
         return np.minimum(self.coverage(state).nearest.distance, self._sums(state).distance)
 
     def far_group(self, state: State, row: int) -> Ints:
@@ -192,7 +192,7 @@ class Engine:
         return self.remembered((Unmatched, kind), partial(unmatched, *given, self.seed))
 
     def _far_rows(self, state: State) -> FarRows:
-        """The latest are kept, since a pick's group and its reasons need them next."""
+        """Find a state's far rows. The latest are cached, for the pick's group and reasons."""
         key, latest = _picks_key(state), self._latest_far
         if latest is None or latest[0] != key:
             far = FarRows(self._far_search(state.kernel), self.distance_to_picks(state))

@@ -18,13 +18,13 @@ from critickit.core.kernels import Kernel, distances
 from critickit.core.parallel import run, slices
 from critickit.selection.assignment import nearest_by
 
-#: The far rows are this share of the data. In small data they are so many rows, up to that share.
+#: The usual share of rows that count as far. Small data has FEWEST_FAR, up to MOST_FAR_SHARE.
 FAR_SHARE, FEWEST_FAR, MOST_FAR_SHARE = 0.03, 10, 0.25
-#: In large data they are so many rows, down to that share, or a fringe would outweigh any group.
+#: Large data has MOST_FAR, down to LEAST_FAR_SHARE, or a fringe would outweigh any group.
 MOST_FAR, LEAST_FAR_SHARE = 1000, 0.01
-#: They are sought in this share of the data, the farthest from the picks, or in so many rows.
+#: Far rows are sought among those farthest from the picks: this share, capped at MOST_SOUGHT rows.
 SOUGHT_SHARE, MOST_SOUGHT = 0.25, 2500
-#: A row's k-NN radius, a measure of its density, holds this share of the data, or so many rows.
+#: The k of a row's k-NN radius, a measure of its density: this share of the data, with a minimum.
 RADIUS_SHARE, FEWEST_IN_RADIUS = 0.015, 6
 #: A row's remoteness is that radius, but at least this part of D: a dense group may lack a pick.
 LEAST_REMOTENESS = 0.6
@@ -40,19 +40,19 @@ LEAST_WIDTH = 20
 
 @dataclass(frozen=True, eq=False)
 class InertiaDrops:
-    """For each row as the next pick, the k-means inertia of the rows around it. NaN if untried."""
+    """The k-means inertia around each candidate, before and after picking it. NaN if untried."""
 
-    #: Their summed squared distances to the nearest pick, without it and with it.
+    #: The surrounding rows' summed squared distances to the nearest pick, before and after.
     before: Floats
     after: Floats
-    #: How many they are, itself included.
+    #: The number of surrounding rows, the candidate included.
     sizes: Floats
     #: Whether no candidate has a row around it, so that each is scored by its own distance.
     lone: bool
 
 
 class FarSearch:
-    """What no pick changes: the candidates' weights, and their distances to a seeded sample.
+    """The fixed part of the search for far rows: weights, and distances to a seeded sample.
 
     With a target, ``matches`` holds the nearest candidate to each of its rows, and a candidate
     weighs as much as the rows that it matches.
@@ -69,7 +69,7 @@ class FarSearch:
         self.kernel, self.values, self.weights, self.matches = kernel, values, weights, matches
         self._sampled, self._sample = sampled, take(values, sampled)
         self._radii: dict[int, float] = {}  # one pick asks for much the same rows as the last
-        #: A row stands for several copies of itself, of which the lightest row's weight is one.
+        #: The weight of one copy of a row: weights count as frequencies, in units of the smallest.
         self.unit = 1.0 if weights is None else float(weights[weights > 0].min())
         self.unit_share = self.unit / (values.shape[0] if weights is None else weights.sum())
 
@@ -117,7 +117,7 @@ class FarRows:
         return rows if matches is None else np.flatnonzero(np.isin(matches, rows))
 
     def gains(self, drops: InertiaDrops) -> Floats:
-        """−∞ for a row that is untried, a copy of a pick, or nearest to no row of the target."""
+        """The drop in inertia, or −∞ if untried, a copy of a pick, or nearest to no target row."""
         unfit = np.isnan(drops.before) | (self._distance == 0)
         if self._search.matches is not None:
             unfit |= self._search.weights == 0
@@ -158,7 +158,7 @@ class FarRows:
         return free[np.r_[:half, np.linspace(half, len(free) - 1, half).astype(np.intp)]]
 
     def _around(self, places: Ints) -> tuple[Floats, Bools]:
-        """Distances from some far rows to them all, and which of those pairs lie together."""
+        """The distances from some far rows to all, and which pairs are close enough to group."""
         rows, values = self._rows, self._values
         apart = distances(self._search.kernel, values[places], values)
         reach, spread = self._reach, DISTANCE_PART * self._distance[rows]

@@ -70,7 +70,7 @@ class Picks(Sequence[Pick]):
         return self._picks[places] if isinstance(places, int) else [self._picks[i] for i in places]
 
 
-#: What a pick is picked as.
+#: The two kinds of pick.
 Role = Literal["prototype", "criticism"]
 Action = Role | Literal["exclude", "kernel", "refine"]
 Place = Role | Literal["excluded"]
@@ -181,13 +181,13 @@ class History(Line[Step]):
         return bool(step.trials) and same and step.state.kernel.gamma == before.kernel.gamma
 
     def faced_by(self, criticism: Pick) -> State:
-        """The picks that were there when a criticism was chosen, under the present kernel."""
+        """The state just before a criticism was chosen, but under the present kernel."""
         then = self.after(criticism.step)
         earlier = then.criticisms[: then.criticism_rows.index(criticism.row)]
         return State(self.state.kernel, then.prototypes, Picks(earlier))
 
     def is_stale(self, criticism: Pick) -> bool:
-        """Whether it was chosen under other prototypes, or another kernel."""
+        """Whether a criticism was chosen under other prototypes, or another kernel."""
         then, now = self.after(criticism.step), self.state
         same = np.array_equal(np.sort(then.prototypes.rows), np.sort(now.prototypes.rows))
         return then.kernel != now.kernel or not same

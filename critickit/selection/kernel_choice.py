@@ -30,7 +30,7 @@ _TITLES = {"rbf": "RBF", "laplacian": "Laplacian", "inverse_multiquadric": "inve
 
 @dataclass(frozen=True, eq=False)
 class KernelChoice:
-    """Two are equal if they are of one registered class, with the same parameters.
+    """A resolved kernel. Two are equal if they share a registered class and its parameters.
 
     A function, which may read anything, is equal only to this very choice of it.
     """
@@ -76,7 +76,7 @@ class KernelChoice:
 
     @property
     def title(self) -> str:
-        """Such as "RBF, gamma 0.00041 (median)"."""
+        """The kernel's name for display, such as "RBF, gamma 0.00041 (median)"."""
         name = _TITLES.get(self.name or "", self.name) or name_of(self.function)
         parts = [
             f"{key} {value:.3g}" if isinstance(value, float) else f"{key} {value}"
@@ -95,7 +95,7 @@ def is_precomputed(kernel: object) -> bool:
 
 
 def finds_its_gamma(kernel: object) -> bool:
-    """Whether it has a bandwidth that will be taken from the data."""
+    """Whether a kernel has a bandwidth that will be taken from the data."""
     if isinstance(kernel, str) and is_precomputed(kernel.casefold()):
         return False
     return getattr(_function(kernel), "gamma", 0) is None
@@ -121,7 +121,7 @@ def choose_kernel(given: Any, features: Features, sample: Matrix) -> KernelChoic
 
 
 def named_kernel(name: str, parameters: dict[str, Any]) -> Any:
-    """The reverse of ``KernelChoice.name`` and ``parameters``."""
+    """Rebuild the ``kernel=`` argument from a ``KernelChoice``'s name and parameters."""
     if name == PRECOMPUTED:
         return name
     plugin = plugins.get("kernel", name)

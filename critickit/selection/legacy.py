@@ -31,13 +31,13 @@ from critickit.data.words import Words
 from critickit.report import Doubt, warn
 from critickit.selection.saving import dropped_text
 
-#: How the notes begin that ``explore`` added to those of the reading.
+#: The prefixes of the notes that ``explore`` added, as opposed to those from reading the data.
 _OF_EXPLORE = ("Added ", "Skipped ", "Was interrupted ")
 _TICKS = {"ns": 10**9, "us": 10**6}
 
 
 def with_options_of_format_4(document: Record, table: Table) -> Record:
-    """The part that needs no look at the values. ``data_record`` then gives the rest."""
+    """Upgrade the parts of a document that need no values. ``data_record`` upgrades the rest."""
     options, data = dict(document["options"]), dict(document["data"])
     if document["version"] == 1:
         options |= {"weight_column": None, "ordinal": False, "format_1_reading": True}
@@ -59,7 +59,7 @@ def _unnamed(name: str | None) -> str | None:
 
 
 def data_record(document: Record, table: Table, data: Any, labels: Any) -> Record | None:
-    """``data`` of format 4, or None for another table. ``data`` and ``labels`` are as given."""
+    """Build format 4's ``data`` record, or None if the table is not the one that was saved."""
     old, options = document["data"], document["options"]
     record: Record = old | {"columns": [], "unused": [], "dropped": None}
     classes = table.role("labels")
@@ -89,7 +89,7 @@ def data_record(document: Record, table: Table, data: Any, labels: Any) -> Recor
 
 
 def warn_of_renamed_classes(document: Record, labels: Column | None, name: str) -> None:
-    """Format 3 holds the names of the first 1,000."""
+    """Warn if the labels' classes have been renamed. Format 3 holds the first 1,000 names."""
     saved = document["data"].get("classes") or ()
     now = (labels.text(code) for code in range(len(labels.levels))) if labels else ()
     pairs = zip(saved, now, strict=False)
@@ -127,7 +127,7 @@ def _field(typed: Column, old: Record, options: Record, native: Any) -> Field:
 
 
 def _quantities(way: Quantities, typed: Column) -> tuple[Conversion, ...]:
-    """Those releases took "$(2.50)", "1’200" and "$1.2M" among dollars for gaps."""
+    """Parse quantities as formats 1 to 3 did: "$(2.50)", "1’200" and "$1.2M" were missing."""
     unread = tuple(
         level
         for level, text in zip(typed.levels, typed.level_texts, strict=True)
@@ -147,7 +147,7 @@ def _native(given: Any, name: Hashable | None) -> Any:
 
 
 def _nulls(native: Any, typed: Column) -> tuple[Conversion, ...]:
-    """In format 1, a null in an Arrow dictionary took one of the classes."""
+    """Reproduce format 1's reading of a null in an Arrow dictionary as one of the classes."""
     if native is None or native.dtype != nw.Categorical or not typed.missing.any():
         return ()
     taken = native.to_numpy()[typed.missing.argmax()]
@@ -155,7 +155,7 @@ def _nulls(native: Any, typed: Column) -> tuple[Conversion, ...]:
 
 
 def _without_far_dates(field: Field, typed: Column) -> Field:
-    """pandas 2 read no date from text that nanoseconds cannot hold."""
+    """Treat dates beyond the range of nanoseconds as missing, as pandas 2 did in parsing text."""
     if not any(isinstance(way, Dates) for way in field.conversions):
         return field
     seconds = field.read(typed).values
@@ -171,7 +171,7 @@ def _kept(columns: list[Column], labels: Column | None, missing: str) -> Bools:
 
 
 def _fingerprints(columns: list[Column], table: Table, kept: Bools) -> Iterator[str]:
-    """One for each way in which versions of pandas round a fraction of a second."""
+    """Yield the table's fingerprint under each way that pandas has rounded fractional seconds."""
     exact = list(map(_checksums, columns))
     yield fingerprint(to_matrix([each.take(kept) for each in exact]))
     times = [c for c in exact if c.kind in ("date", "duration") and np.nansum(c.values % 1)]
@@ -181,7 +181,7 @@ def _fingerprints(columns: list[Column], table: Table, kept: Bools) -> Iterator[
 
 
 def _checksums(column: Column) -> Column:
-    """Free text counted as the checksum of each text."""
+    """Replace each free text by its checksum, as the old fingerprints did."""
     if not isinstance(column.conversion, Words):
         return column
     sums = np.array(list(map(checksum, column.typed.levels)), np.float64)
@@ -189,7 +189,7 @@ def _checksums(column: Column) -> Column:
 
 
 def _rounded(column: Column, table: Table, rounding: Any) -> Column:
-    """pandas 2 divided nanoseconds, and 3.0 microseconds. Arrow has a way of its own."""
+    """Recompute times in seconds: from nanoseconds (pandas 2), microseconds (3.0) or as Arrow."""
     assert table.frame is not None
     times: Any = table.frame[column.name]
     if column.conversions and isinstance(way := column.conversions[0], Dates):

@@ -34,9 +34,9 @@ from critickit.selection.same_data import SavedData, damage
 from critickit.selection.saving import FORMAT, VERSION, target_record
 
 ACTIONS: tuple[Action, ...] = (*ROLES, "exclude", "kernel", "refine")
-#: A kernel that is not ours may round J this differently on another machine.
+#: The relative tolerance on J for a non-radial kernel, whose rounding may vary by machine.
 PLUGIN_ROUNDING = 1e-6
-#: Another numpy may draw another sample from the same seed, which moves J by so many noise floors.
+#: The tolerance on J in noise floors, since another numpy may draw another sample from one seed.
 OTHER_SAMPLE = 10
 
 

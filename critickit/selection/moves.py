@@ -145,7 +145,7 @@ def _check_limits(state: State, count: int, rule: Rule | None) -> None:
 
 def _picking(engine: Engine, state: State, pick: Pick) -> Step:
     action: Action = "criticism" if pick.rule else "prototype"
-    if pick.far:  # now, while the far rows are at hand
+    if pick.far:  # cache its group while the far rows are at hand
         engine.far_group(state, pick.row)
     details = {"row": pick.row, "manual": pick.manual, "rule": pick.rule}
     return _step(engine, action, state.with_pick(pick), pick.gain, **details)

@@ -1,4 +1,4 @@
-"""Rows, new ones too, against a selection: their nearest prototype, and their nearest rows."""
+"""The nearest prototype and the nearest neighbours of rows, including new ones."""
 
 from dataclasses import replace
 from typing import Any
@@ -106,7 +106,7 @@ def _read(snapshot: Snapshot, new: Any, missing: str, report: Report) -> tuple[F
 
 
 def _classes(features: Features, new: Features, prototypes: Ints) -> Ints | None:
-    """For the class-local witness: new rows' own labels, or else their nearest prototypes'."""
+    """New rows' classes for the class-local witness: their own, or their nearest prototype's."""
     if not features.class_labels or features.labels is None:
         return None
     predicted = features.labels.codes[prototypes]
@@ -117,7 +117,7 @@ def _classes(features: Features, new: Features, prototypes: Ints) -> Ints | None
 
 
 def _with_missing_indicators(kernel: Kernel, distances: Floats, new: Features) -> Floats:
-    """Add the 1 that an unseen class or a new kind of gap would have in a column of its own."""
+    """Add to the distances an indicator column for each unseen class or new kind of gap."""
     if not isinstance(kernel, Radial):
         return distances
     ones = missing_indicators(new)

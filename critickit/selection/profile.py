@@ -30,7 +30,7 @@ def profile(snapshot: Snapshot, row: int) -> xr.Dataset:
     wholes = feature_values(population, every)
     if share:
         pairs = beside(population, snapshot.group(row), every, wholes)
-    else:  # no row is nearest to it, as to a repeat of an earlier one, so it speaks for itself
+    else:  # its group is empty, as when it repeats an earlier prototype, so profile the row itself
         pairs = zip(feature_values(features.take(np.array([row])), every), wholes, strict=True)
     *numbers, texts = zip(*starmap(_profiled, track(pairs, "Profile", len(every))), strict=True)
     names = ("typical", "low", "high", "overall", "difference")

@@ -57,7 +57,7 @@ class Ranking:
         return means
 
     def witness(self) -> Floats:
-        """The witness that the rule scores, which "iterative" takes against criticisms too."""
+        """The witness that the rule scores. Under "iterative", criticisms count as prototypes."""
         if self.criticisms and self.rule:
             return self.means() - self.criticisms.density(self.coverage, self.rule)
         return self.means() - self.coverage.density

@@ -73,7 +73,7 @@ class PickReason:
 
 @dataclass(frozen=True)
 class ChangeReason:
-    """For an exclusion, which has a row, or for a new kernel or a refinement, which have swaps."""
+    """Explains an exclusion, which has a row, or a new kernel or refinement, which has swaps."""
 
     action: Action
     row: int | None
@@ -89,7 +89,7 @@ class Standing:
     text: str
     #: Its own claim and then, if that is another row's, the winner's. Empty if it was no candidate.
     claims: tuple[Claim, ...]
-    #: As ``inspect`` gives it. None if there was no prototype yet.
+    #: The row's witness, as ``inspect`` gives it. None if there was no prototype yet.
     witness: float | None
     #: The step that picked it, unless that is the latest.
     step: int | None
@@ -282,7 +282,7 @@ class Reasons:
         return f"It stays part of the {whole}, and is never picked." + f" {change}" * lost
 
     def _rows(self, count: int) -> str:
-        """Word a count of the population's rows."""
+        """Write a count of the population's rows, such as "12 rows of the target"."""
         return counted(count, "row") + " of the target" * self._engine.has_target
 
     def _mmd_change(self, old: float, new: float) -> str:

@@ -17,13 +17,13 @@ from critickit.steps import changes, snapshot
 
 #: Above so many rows the kernel mean is taken against a sample, and the groups are about as tight.
 MOST_EXACT_ROWS = 20_000
-#: The sample costs so many pairs, within these numbers of rows, but has so many for each prototype.
+#: The sample's budget in row pairs, the bounds on its size, and its least size per prototype.
 SAMPLE_PAIRS, SAMPLE_ROWS, ROWS_PER_PROTOTYPE = 3e8, (1000, 4000), 80
 _NO_MORE = "the data has no more different rows."
 
 
 def defaults(data: Any, target: Any, prototypes: int) -> dict[str, Any]:
-    """The options of a selection that only has to give a first look."""
+    """The default options for ``explore``: a subsample, where the data is large."""
     rows = stated_rows(data)
     if target is not None or not isinstance(rows, int) or rows <= MOST_EXACT_ROWS:
         return {}

@@ -127,7 +127,7 @@ def explain(snapshot: Snapshot, row: int) -> xr.Dataset:
 
 
 def by_difference(snapshot: Snapshot, variables: dict[str, Any], **own: Any) -> xr.Dataset:
-    """Label one value for each feature, with the largest ``difference`` first."""
+    """Build a Dataset along ``feature``, with the largest absolute ``difference`` first."""
     names = plain_values(snapshot.features.layout.names)
     result = along("feature", names, variables, own | attrs(snapshot))
     return result.isel(feature=largest_first(np.abs(variables["difference"])))

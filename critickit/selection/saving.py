@@ -74,7 +74,7 @@ def role_digests(features: Features) -> Record:
 
 
 def target_record(target: Features) -> Record:
-    """Digest a target. Free text goes by its cells, since topics vary by machine in last bits."""
+    """Digest a target. Free text is hashed as typed, since its topics vary a little by machine."""
     cells = (c.typed if isinstance(c.conversion, Words) else c for c in target.cells or ())
     digests = list(map(column_digest, cells)) or [array_digest(target)]
     if target.class_labels and target.labels:
@@ -91,7 +91,7 @@ def dropped_text(kept: Bools) -> str:
 
 
 def kept_rows(dropped: str | None, count: int) -> Bools:
-    """The reverse of ``dropped_text``."""
+    """Parse ``dropped_text`` back into a mask of the kept rows."""
     kept = np.ones(count, bool)
     for run in dropped.split(",") if dropped else ():
         first, _, last = run.partition("-")

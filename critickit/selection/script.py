@@ -77,7 +77,7 @@ def _named_kernel(choice: KernelChoice) -> str:
 
 
 def _options(options: SelectionOptions, features: Features) -> Iterator[tuple[str, str | None]]:
-    """Each option that is set, and its code. None is for a value that only a variable can hold."""
+    """Yield each non-default option and its code, or None if it must be passed as a variable."""
     if options.target is not None:
         yield "target", None
     if options.features is not None:

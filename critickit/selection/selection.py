@@ -374,7 +374,7 @@ class Selection(Stepper[Snapshot]):
 
     @changes
     def _tune(self) -> None:
-        """``tune`` without its result, since xarray's first Dataset takes a second of imports."""
+        """Tune but build no result, since xarray's first Dataset takes a second of imports."""
         self._move(moves.tuned_kernel(self._engine, self._history))
 
     @changes

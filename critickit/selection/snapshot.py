@@ -31,7 +31,7 @@ class CurvePoint:
     step: int
     prototypes: int
     mmd2: float
-    #: What so many random rows would give, on average.
+    #: The expected MMD² of a random subset of the same size.
     random_mmd2: float
     #: 0 unless the MMD is measured against a sample.
     noise_floor: float
@@ -61,15 +61,15 @@ class Snapshot(BaseSnapshot[History, Step]):
     _engine: Engine
 
     def before(self) -> "Snapshot":
-        """The step in whose state the latest one was decided."""
+        """The snapshot in whose state the latest step was decided."""
         return self.at(self._history.decided_after(self.cursor))
 
     def expect_jumps(self, expected: bool = True) -> None:
-        """Whether to spend more memory, from now on, on reaching any step quickly."""
+        """Set whether to spend more memory on checkpoints, so as to reach any step quickly."""
         self._engine.expect_jumps(expected)
 
     def look_ahead(self) -> None:
-        """Replay now what the likeliest next step needs: one more Undo, or one more prototype."""
+        """Precompute what the likeliest next step needs: one more Undo, or one more prototype."""
         if not self.latest or self.latest.action != "prototype":
             return
         if self.cursor < len(self.steps):
@@ -85,7 +85,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def population(self) -> Features:
-        """What the prototypes stand for, and whose rows make up their groups."""
+        """The rows that the prototypes represent: the target if there is one, else the data."""
         return self._engine.population
 
     @property
@@ -112,7 +112,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def default_gamma(self) -> float | None:
-        """What this kind of kernel would choose for the data, if it has a bandwidth."""
+        """The default gamma of this kind of kernel for the data, or None if it is not radial."""
         radial = isinstance(self.kernel.function, Radial)
         return tuning.default_gamma(self._engine, self.kernel) if radial else None
 
@@ -131,7 +131,7 @@ class Snapshot(BaseSnapshot[History, Step]):
 
     @property
     def from_landmarks(self) -> bool:
-        """Whether the rows are too many for all pairs to be compared, and are not sampled."""
+        """Whether the kernel mean is fitted from landmarks, and not from all pairs or a sample."""
         return self._engine.method == "landmarks"
 
     @property
@@ -275,7 +275,7 @@ class Snapshot(BaseSnapshot[History, Step]):
         return self.group(row) if row in self.state.prototypes.rows else None
 
     def neighbour(self, row: int) -> Neighbour | None:
-        """None while there is no prototype."""
+        """A row's nearest prototype, or None while there is no prototype."""
         if not self.state.prototypes:
             return None
         slot = int(self.nearest.slot[row])

@@ -26,7 +26,7 @@ from critickit.selection.snapshot import Snapshot
 MOST_ITEMS = 50
 MOST_DIFFERENCES = 2
 MOST_QUOTED_LETTERS = 140
-#: An overview names so many groups of each role, and so many columns of each kind.
+#: The most groups of each role, and the most columns of each kind, that an overview names.
 MOST_LINES, MOST_NAMED = 3, 8
 _SIDES = (
     "A row is under-represented where {} has more rows like it than the prototypes "
@@ -71,7 +71,7 @@ def summary(snapshot: Snapshot) -> str:
 
 
 def sections(snapshot: Snapshot) -> list[Section]:
-    """The first says in a few sentences what was found, and the others give the details."""
+    """The summary's sections: a few sentences on what was found, and then the details."""
     found = [Section("", _opening(snapshot))]
     if snapshot.target and (shown := shown_balance(snapshot)):
         items = (f"{column_title(each.feature)}: {each.text}." for each in shown)
@@ -159,7 +159,7 @@ def _group(snapshot: Snapshot, pick: Pick, share: float, apart: list[Statement])
 
 
 def _usual_label(features: Features, members: Ints) -> tuple[str, str] | None:
-    """Such as ("commonest", "Gentoo (91%)") or ("median", "192.7")."""
+    """A group's typical label, such as ("commonest", "Gentoo (91%)") or ("median", "192.7")."""
     if not (labels := features.quantity or features.labels):
         return None
     own = Values(labels, features.index.positions, features.weights).take(members)
@@ -208,7 +208,7 @@ def _differences(features: Features, row: int, other: int) -> list[str]:
     return [
         f"{column_title(each.feature)} ({', against '.join(each.texts)})"
         for each in found
-        if len(set(each.texts)) > 1  # as two vectors' texts are
+        if len(set(each.texts)) > 1  # skip values that read alike, as two vectors do
     ][:MOST_DIFFERENCES]
 
 

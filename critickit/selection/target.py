@@ -21,7 +21,7 @@ from critickit.report import Doubt, Report, silenced
 UNSEEN = "not in the pool"
 #: A column is unshared if at least so much of the target lies outside the pool's values.
 UNSHARED = 0.9
-#: Classes that the pool lacks get a warning where they hold so much more than chance would give.
+#: Warn of classes that the pool lacks if their share exceeds twice the chance share by this much.
 NOTABLY_UNSEEN = 0.05
 
 

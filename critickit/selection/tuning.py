@@ -23,26 +23,26 @@ from critickit.selection.history import State, Trial
 from critickit.selection.kernel_choice import KernelChoice
 
 FACTORS = (1, 2, 4, 8, 16, 32)
-#: Larger data is tried on a seeded sample: of this many rows, or of so many for each prototype.
+#: The size of the seeded sample for the trials, and its least size per prototype.
 TRIAL_ROWS, ROWS_PER_PROTOTYPE = 8000, 10
-#: The hint is for so many prototypes, and tries these factors.
+#: The range of prototype counts for which a hint is given, and the factors that it tries.
 HINT_PROTOTYPES, HINT_FACTORS = (5, 50), (1, 4, 8, 16)
-#: Its sample costs so many pairs of rows times columns, within these numbers of rows.
+#: The hint's budget, in row pairs times columns, and the bounds on its sample size.
 HINT_WORK, HINT_ROWS = 3e7, (150, 500)
-#: It is given where another bandwidth scores under this share of the default's score.
+#: The hint is given where another bandwidth scores under this share of the default's score.
 CLEAR_HELP = 0.88
 
 
 @per_kernel
 def default_gamma(engine: Engine, kernel: KernelChoice) -> float:
-    """What this kind of kernel would choose for the data or, if it cannot, its own gamma."""
+    """The default gamma of this kind of kernel for the data or, if it has no default, its own."""
     if not hasattr(kernel.function, "resolve"):
         return float(kernel.gamma or 0)
     return float(kernel.with_gamma(None).resolve(engine.probe).gamma)
 
 
 def trial_rows(engine: Engine, state: State) -> int:
-    """Size the trials' sample. Where the picks go by a sample too, half as many rows will do."""
+    """The sample size for the trials. It is halved where the kernel mean is itself subsampled."""
     most = TRIAL_ROWS // 2 if isinstance(engine.method, int) else TRIAL_ROWS
     return max(most, ROWS_PER_PROTOTYPE * len(state.prototypes))
 
@@ -102,9 +102,9 @@ def _ratios(engine: Engine, kernel: KernelChoice) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    """Some candidates and some of the target, in memory."""
+    """An in-memory sample of the candidates and of the target, on which to try bandwidths."""
 
-    #: The candidates' numbers among all.
+    #: The sampled candidates' row numbers in the full data.
     rows: Ints
     candidates: Rows
     target: Target
@@ -131,7 +131,7 @@ class _Sample:
         return cls(rows, candidates, target, matched, np.flatnonzero(np.isin(rows, barred)))
 
     def greedy(self, kernel: Kernel, plan: Sequence[int | None]) -> Assignment:
-        """Follow a plan of prototypes, in which None is a greedy pick."""
+        """Pick prototypes by a plan, whose entries are fixed rows or None for a greedy pick."""
         means = kernel_means(None, kernel, self.candidates, self.matched, seed=0)
         coverage = Coverage.empty(gram := Gram(kernel, self.candidates, means))
         for row in plan:

@@ -14,7 +14,7 @@ from critickit.core.kernels import Kernel, distances
 from critickit.data.features import Features
 from critickit.selection.assignment import nearest_by
 
-#: A larger target is checked on a sample, which costs so many pairs or has so many rows.
+#: The budget in row pairs for checking the target, and the least sample size if it is sampled.
 MOST_PAIRS, FEWEST_CHECKED = 5e7, 1000
 #: A match is poor beyond this quantile of the distances from the pool's rows to their nearest,
 USUAL = 0.99
@@ -22,10 +22,10 @@ USUAL = 0.99
 LEAST_APART = 0.15
 #: and beyond the radius that holds so many neighbours of the match, which is wide in a thin tail.
 NEIGHBOURS = 5
-#: Rows like the pool's own pass these multiples of the limit at up to these rates.
+#: For each multiple of the limit, the highest rate at which rows like the pool's exceed it.
 CHANCE_RATES = {1: 0.02, 3: 0.002}
 LEVEL = 0.01
-#: So many features are named as the cause, if they hold this share of the squared distance.
+#: At most MOST_CAUSES features are blamed, if they hold MAIN_SHARE of the squared distance.
 MOST_CAUSES, MAIN_SHARE = 2, 0.6
 
 

@@ -35,7 +35,7 @@ LINE_WIDTH = 100
 
 
 class Widget(anywidget.AnyWidget):
-    """A widget is drawn whole after each change, so its screen and traits are its model's.
+    """The base widget. It is redrawn whole after each change, so it always matches its model.
 
     Its views are in ``js/src/<bundle>``. A request ``name`` from one of them calls the widget's
     method ``_on_<name>``, or else ``on_<name>`` of one of its ``parts``.
@@ -109,7 +109,7 @@ class Widget(anywidget.AnyWidget):
         raise NotImplementedError
 
     def _draw_first(self) -> Screen:
-        """The answer to a gesture. It may leave slow parts waiting, for a view to ask for."""
+        """The first screen after a gesture. It may omit slow parts, which a view then requests."""
         return self._draw()
 
     def _page(self) -> Page:
@@ -183,7 +183,7 @@ class Widget(anywidget.AnyWidget):
 
     @cached_property
     def _background(self) -> Background:
-        """Made on first use, since a part may need it before the widget opens."""
+        """The runner of background jobs, made lazily since a part may need it before opening."""
         return Background(self._refresh, self._tell, self._heartbeat, self._stopped)
 
     def _tell(self, message: dict[str, Any], buffers: list[bytes]) -> None:
@@ -275,7 +275,7 @@ class Widget(anywidget.AnyWidget):
             self.send_state("_code")
 
     def _get_embed_state(self, drop_defaults: bool = False) -> dict[str, Any]:
-        """For ``ipywidgets.embed``, whose pages have no kernel to ask for the code."""
+        """The state with the code in it, for ``ipywidgets.embed``, whose pages have no kernel."""
         embedded: dict[str, Any] = super()._get_embed_state(drop_defaults)
         js = {"encoding": "base64", "data": base64.b64encode(self._code["js"]).decode()}
         embedded["state"]["_code"] = {"css": self._code["css"]}

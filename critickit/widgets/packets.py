@@ -34,7 +34,7 @@ class Once(Generic[Value_co]):
 
     def __init__(self, value: Value_co) -> None:
         self.value = value
-        #: Its own packet, and those of the values of this kind inside it.
+        #: Its own packet, and those of any `Once` nested inside it.
         self.packets: dict[str, Packet] = {}
         packet = pack(value, self.packets)
         digest = hashlib.blake2b(packet["text"].encode(), digest_size=8)
@@ -45,7 +45,7 @@ class Once(Generic[Value_co]):
 
 
 def pack(value: object, shelf: dict[str, Packet] | None = None) -> Packet:
-    """Arrays travel as binary, flattened; NaN and infinity outside them become null.
+    """Serialise a value. Arrays travel flattened, as binary; other NaNs and infinities as null.
 
     A dataclass travels as its fields, so a result is sent as it is, but for any field with
     ``repr=False``. Each `Once` is put on the shelf and named by its key. With no shelf, it is

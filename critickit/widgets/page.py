@@ -15,7 +15,7 @@ from critickit.widgets.packets import Once, Packet, Screen
 
 #: Compressed. In base64 and with its code, a page then stays under 10 MB.
 MOST_BYTES = 6_800_000
-#: What further steps may add where the first screen alone takes most of that.
+#: The bytes that further steps may add, even if the first screen takes most of MOST_BYTES.
 LEAST_ROOM = 3_000_000
 MOST_STEPS = 201
 
@@ -30,7 +30,7 @@ class Replay:
 
 
 class Recording:
-    """As many steps as there is room for, spread evenly. Each packet is held once."""
+    """The screens of as many evenly spread steps as fit in a page. Each packet is held once."""
 
     def __init__(self, replay: Replay) -> None:
         self.replay = replay
@@ -45,7 +45,7 @@ class Recording:
                 break
 
     def thinned(self) -> str:
-        """What was left out, if anything was."""
+        """A sentence on the steps that were left out, or "" if none were."""
         if len(self.screens) > self.replay.last:
             return ""
         kept = sum(step > 0 for step in self.screens)
@@ -55,7 +55,7 @@ class Recording:
         )
 
     def to_bytes(self, constants: Mapping[str, object]) -> bytes:
-        """JSON, a zero byte, and the buffers, for each of which the JSON gives a range."""
+        """Serialise as JSON, a zero byte and the buffers, whose byte ranges the JSON gives."""
         buffers = bytearray()
 
         def place(buffer: bytes) -> list[int]:
@@ -86,7 +86,7 @@ def _compressed_size(packet: Packet) -> int:
 
 
 def _coarse_to_fine(last: int) -> Iterator[int]:
-    """The two ends, then the middle, then the quarters, until every step has come."""
+    """Yield the steps by bisection: the two ends, the middle, the quarters, and so on."""
     for halvings in range(last.bit_length() + 1):
         parts = 2**halvings
         yield from (last * part // parts for part in range(parts + 1))

@@ -36,7 +36,7 @@ class Activity:
         self.warnings: list[str] = []
         self.running, self.stopping = True, False
         self.started = time.monotonic()
-        #: Reports are sent in it, since ipykernel routes an answer to them, Stop, by its sender.
+        #: The context for sending reports, since ipykernel routes the answer, Stop, by its sender.
         self.context = copy_context()
 
     def listen(self) -> None:
@@ -180,7 +180,7 @@ class Responder:
 
 
 class Background:
-    """At most one job, on a thread. ``refresh`` redraws the widget."""
+    """Runs at most one job at a time, on a thread. ``refresh`` redraws the widget."""
 
     def __init__(
         self, refresh: Callable[[], None], send: Send, heartbeat: Heartbeat, stopped: str
@@ -202,7 +202,7 @@ class Background:
         self.cancel()
         job = Activity(BACKGROUND, label, stoppable=True)
         run = partial(self._run, job, results, keep)
-        with self._lock:  # which the job waits for: it counts only once it has surely started
+        with self._lock:  # the job waits for this, so it counts only once it has started
             self._job, self._thread = job, in_background(run, "critickit-job")
         if self._thread is None:
             copy_context().run(run)

@@ -48,7 +48,7 @@ class Marks:
     def __init__(self, length: int, focused: int | None = None) -> None:
         self.length, self.focused = length, focused
         self.marked: Ints = np.empty(0, np.intp)
-        #: The warning whose rows these are, after its Show rows.
+        #: The warning whose Show rows button marked these rows, if one did.
         self.doubt: Doubt | None = None
         #: Whether rows have been marked since one was chosen.
         self.marked_last = False

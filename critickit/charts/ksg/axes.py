@@ -67,7 +67,7 @@ BLANK_RULER = Ruler("", (0, 1), 0, ticks=[], labels=[])
 
 
 def number_ruler(low: float, high: float, title: str, *, brief: bool = False) -> Ruler:
-    """Brief labels turn to powers of ten sooner, and so fit a fixed margin."""
+    """A ruler for numbers. Brief labels turn to powers of ten sooner, to fit a fixed margin."""
     largest, span = max(abs(low), abs(high)), high - low
     # Enough digits to tell ticks apart, where the values lie far from zero.
     digits = 2 + (math.ceil(math.log10(largest / span)) if span else 3)
@@ -85,7 +85,7 @@ def number_ruler(low: float, high: float, title: str, *, brief: bool = False) ->
 def named_ruler(
     domain: tuple[float, float], ticks: ArrayLike, labels: Sequence[str], title: str
 ) -> Ruler:
-    """With a label of our own at each tick."""
+    """A ruler with the given label at each tick, wrapped and slanted to fit."""
     lines = [_lines(label, min(3, LINES // len(labels))) for label in labels]
     widths = [max(map(_width, each)) for each in lines]
     room, places = round(max(widths, default=0)), np.asarray(ticks, float).tolist()
@@ -103,7 +103,7 @@ def _slant(lines: list[list[str]], widths: list[float]) -> int:
 
 
 def count_ruler(counts: Ints, title: str) -> Ruler:
-    """For ``log1p(counts)``: rows in the tails have counts many times the usual."""
+    """A ruler for ``log1p(counts)``, since rows in the tails have far larger counts than most."""
     low, high = int(counts.min()), int(counts.max())
     steps = (1,) if high > 200 * (low + 1) else (1, 3)
     ticks = [step * 10**power for power in range(9) for step in steps]
@@ -120,7 +120,7 @@ def _padded(low: float, high: float) -> tuple[float, float]:
 
 
 def _lines(label: str, most: int) -> list[str]:
-    """Wrapped, and where that is not enough cut in the middle, since names often share a start."""
+    """Wrap a label, and cut long lines in the middle, since names often share a start."""
     lines = textwrap.wrap(label, WRAPPED, break_long_words=False) or [label]
     kept = max(0, most - 1)
     lines = [*lines[:kept], " ".join(lines[kept:])] if len(lines) > kept else lines
@@ -155,7 +155,7 @@ def value_ruler(column: Column, title: str, *, cut: bool) -> tuple[Ruler, Floats
 
 
 def rank_ruler(column: Column, title: str) -> Ruler:
-    """From 0 to 1, labelled with round values at their own ranks."""
+    """A ruler of ranks from 0 to 1, labelled with round values at their own ranks."""
     ordered, (unit, title) = np.sort(column.values), _unit(column, title)
     tenths = np.quantile(ordered, np.linspace(0, 1, 11), method="nearest")
     values, steps = tenths[1::2], np.diff(tenths[::2]) / 2
@@ -195,13 +195,13 @@ def _middle(column: Column) -> pd.Timestamp:
 
 
 def _utc_offset(column: Column) -> float:
-    """In seconds. One for the whole axis, since summer time must not stretch a distance."""
+    """The UTC offset in seconds. One serves the whole axis, or summer time would stretch it."""
     offset = column.zone and _middle(column).utcoffset()
     return offset.total_seconds() if offset else 0.0
 
 
 def _rounded(value: float, step: float) -> float:
-    """To the roundest number that lies well within a step of it."""
+    """Round a value to the decimal place of the step's leading digit."""
     return round(value, -math.floor(math.log10(step))) + 0.0 if step else value
 
 
@@ -213,14 +213,14 @@ class Axis:
     ruler: Ruler
     #: The length on the axis of one of the side's plain units, or None for lanes of classes.
     unit: float | None
-    #: What ``places`` gives away, such as "the rank in height".
+    #: What ``places`` discloses of the data, such as "the rank in height".
     holds: str
     #: Each row's normal score, where distances are those and a strip is no longer symmetric.
     scores: Floats | None = None
 
     @classmethod
     def of(cls, side: Side, scaling: Scaling, seed: int) -> "Axis":
-        """Of several columns, it shows the first that holds numbers."""
+        """The axis of a variable: its first numeric column or, if it has none, its classes."""
         variable, random = side.variable, np.random.default_rng(seed)
         if not variable.numbers:
             return cls._by_class(variable, random)
@@ -267,7 +267,7 @@ class Axis:
         return {"low": [low], "high": [high], "middle": [(low + high) / 2]} if low < high else {}
 
     def strip(self, row: int, reach: float) -> tuple[float, float]:
-        """Around a row, by a reach in the side's plain units. Cut off where the axis ends."""
+        """The ends of the strip within ``reach`` (in plain units) of a row, clipped to the axis."""
         centre, (low, high), least = self.places[row], self.ruler.domain, self.ruler.least
         if self.unit is None:
             return round(centre) - LANE, round(centre) + LANE
@@ -307,7 +307,7 @@ class Axis:
 
 
 def _ranks(column: Column) -> Floats:
-    """Classes stand in their own order if they have one, and else in that of their names."""
+    """Sort keys for a column's rows: its own order if it has one, and else its class names'."""
     if not column.has_levels or column.order:
         return column.ranked().values
     names = pd.Index(column.levels, tupleize_cols=False)

@@ -113,7 +113,7 @@ def slanting(name: str) -> dict[str, Any]:
 
 
 def dates(x: str, y: str) -> alt.Chart:
-    """The axes of those rulers that hold dates, since a scale's type cannot follow a signal."""
+    """A layer of axes for rulers that hold dates, since a scale's type cannot follow a signal."""
 
     def channel(name: str) -> dict[str, Any]:
         axis = {

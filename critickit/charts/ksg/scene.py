@@ -82,13 +82,13 @@ class Scene:
 
     @property
     def parts(self) -> list[PartName]:
-        """Plain counts have no distances."""
+        """The charts to show. An estimate from plain counts has no chart of distances."""
         if self.estimate.method == "counts":
             return ["joint", "counts", "histogram"]
         return ["joint", "distances", "counts", "histogram"]
 
     def content(self) -> Content:
-        """All that depends on no choice of the user's."""
+        """The datasets and signals that do not depend on which rows are chosen or marked."""
         bins, few = self._bins(self.local), len(self.background) <= MOST_LARGE_DOTS
         local_title = f"local MI ({self.estimate.options.units})"
         local_ruler = number_ruler(self._edges[0], self._edges[-1], local_title)
@@ -116,7 +116,7 @@ class Scene:
         )
 
     def marking(self, marked: Ints, span: tuple[float, float] | None, coloured: bool) -> Content:
-        """The rows at these positions, and the range of local MI that marked them."""
+        """The datasets for the marked rows, and for the range of local MI that marked them."""
         rows = self.index.rows_at(marked)
         data = {
             "brushed": self.rows(thinned(rows)),
@@ -150,7 +150,7 @@ class Scene:
         }
 
     def positions_between(self, low: float, high: float) -> Ints:
-        """Of the rows whose local MI is in this range."""
+        """The positions of the rows whose local MI is in this range."""
         return self.index.positions[(self.local >= low) & (self.local <= high)]
 
     def position_nearest(self, local_mi: float) -> int:
@@ -233,7 +233,7 @@ def _close_up(scene: Scene, around: Neighbourhood, marked: Ints) -> tuple[Conten
 
 
 def _by_class(axis: Axis, strip: Strip, rows: Ints) -> Floats:
-    """Places at "same" or "other", jittered as in their lanes so that they can be counted."""
+    """Place rows at "same" or "other", jittered as in their lanes so that they can be counted."""
     spread = axis.places[rows] - np.rint(axis.places[rows])
     places: Floats = np.where(strip.inside[rows], SAME, OTHER) + EDGE * spread
     return places
@@ -290,7 +290,7 @@ def _span(axis: Axis, strip: Strip, row: int) -> tuple[float, float]:
 
 
 def curve_content(curve: Curve, estimate: Estimate) -> Content:
-    """Without a line, the chart keeps its frame and the usual ks, for a click to choose from."""
+    """The data for the chart of MI against k. With no line yet, it offers the usual ks to click."""
     options, points = estimate.options, sorted(curve.points.items())
 
     def column(name: str) -> np.ndarray:

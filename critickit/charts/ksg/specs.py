@@ -78,7 +78,7 @@ def distances(palette: Palette) -> alt.LayerChart:
 
 
 def _lanes_of_gaps(palette: Palette) -> list[alt.Chart]:
-    """Where an axis has rows without a value, they stand apart at its low end."""
+    """The layers of the lane at an axis's low end, which holds the rows with a missing value."""
     lane = mark("rect", color=palette.panel)
     name = mark("text", text=MISSING, color=palette.muted, fontSize=11)
     below, beside = name | {"baseline": "top", "dy": 5}, name | {"align": "right", "dx": -5}
@@ -90,7 +90,7 @@ def _lanes_of_gaps(palette: Palette) -> list[alt.Chart]:
 
 
 def _marked(size: str, palette: Palette) -> Spec:
-    """Drawn last, and small enough that the marks beneath show around them."""
+    """The dot for a marked row: drawn last, and small enough that the marks beneath still show."""
     rim = {"stroke": palette.paper, "strokeWidth": 0.5}
     return mark("circle", size=signal(size), fill=palette.purple, opacity=1, **rim)
 
@@ -236,7 +236,7 @@ def empty_specs() -> dict[PartName, Any]:
 def _side_by_side(
     content: Content, parts: list[PartName], title: str, lines: list[str]
 ) -> alt.HConcatChart:
-    """The first part fills the left; the distances, and the rest in a column, stand beside it."""
+    """Lay out the joint scatter, the close-up and a column of small charts, from left to right."""
     large = [_sized(name, "light") for name in parts if name in ("joint", "distances")]
     small = [_sized(name, "light") for name in parts if name not in ("joint", "distances")]
     defaults = {key: value for name in parts for key, value in _signals(name).items()}
@@ -276,7 +276,7 @@ def _signals(name: PartName) -> dict[str, Any]:
 
 
 def _datasets(charts: list[Any]) -> Iterator[str]:
-    """The names of those that these charts read."""
+    """Yield the names of the datasets that these charts and their layers read."""
     for chart in charts:
         if isinstance(chart.data, alt.NamedData):
             yield chart.data["name"]

@@ -16,7 +16,7 @@ from critickit.widgets.parts.protocol import Preview
 MOST_VOTES = 3
 MOST_COLUMNS = 30
 MOST_LETTERS = 60
-#: How the row at a position looks, where its columns do not tell, as with an image.
+#: Gives the preview of the row at a position, where its columns say little, as with an image.
 Previews = Callable[[int], Preview | None]
 
 

@@ -9,7 +9,7 @@ from critickit.data.cells import cell_text
 from critickit.data.formatting import value_text
 from critickit.widgets.cleaning.protocol import Piece
 
-#: Of a long stretch that two texts share, so many letters are kept beside each difference.
+#: How many letters of a long shared stretch are kept beside each difference.
 CONTEXT = 14
 #: A text of no more letters than this is shown whole.
 SHORT = 18
@@ -33,7 +33,7 @@ def spelt_out(value: Any) -> str:
 
 
 def marked(old: Any, new: Any, context: int = CONTEXT) -> tuple[list[Piece], list[Piece]]:
-    """Two values in pieces. Of two spellings, only the letters that differ are marked.
+    """Diff two values into marked pieces. Of two spellings, only the differing letters are marked.
 
     >>> marked("Leeds ", "Leeds")
     ([('Leeds', False), ('␣', True)], [('Leeds', False)])

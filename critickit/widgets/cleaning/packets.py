@@ -52,12 +52,12 @@ def tally(now: Snapshot) -> protocol.Tally:
 
 
 def files(work: Worklist) -> list[protocol.File]:
-    """A table goes to the browser only if none of its columns was left out."""
+    """The files on offer: the log, and the table only if none of its columns was left out."""
     return ["table", "log"] if work.has_records and not work.walled else ["log"]
 
 
 def changed(now: Snapshot) -> str:
-    """Such as "12 cells changed and 1 row dropped", or "" before any change."""
+    """Count the changes in words, such as "12 cells changed and 1 row dropped", or "" if none."""
     cells, rows = sum(map(len, now.rewrites.values())), len(now.dropped)
     return joined(
         [f"{counted(cells, 'cell')} changed"] * bool(cells)
@@ -66,7 +66,7 @@ def changed(now: Snapshot) -> str:
 
 
 def stories(now: Snapshot, chosen: int | None) -> protocol.Stories:
-    """The page that has the chosen story."""
+    """The page of the list of stories that holds the chosen one."""
     work = now.worklist
     paging, shown = paged("stories", len(work.stories), (chosen or 0) // PAGE, PAGE)
     lines: list[protocol.StoryLine] = []
@@ -89,7 +89,7 @@ def subject(name: Hashable) -> str:
 
 
 def story(now: Snapshot, chosen: int | None) -> protocol.Story | None:
-    """The page of its story that has the chosen finding."""
+    """The chosen finding's story, at the page that holds that finding."""
     if chosen is None:
         return None
     work = now.worklist

@@ -39,7 +39,7 @@ def opening(now: Snapshot) -> list[str]:
 
 
 def sections(now: Snapshot) -> list[Section]:
-    """One for each story, and one for the changes that no finding led to."""
+    """The report's sections: one for each story, and one for changes that no finding led to."""
     work, told = now.worklist, []
     for findings, numbers in zip(work.audit.stories, work.stories, strict=True):
         heading = f"{subject(work.features[numbers[0]])}: {HEADINGS[findings[0].cause].lower()}"

@@ -89,7 +89,7 @@ class Evidence(TypedDict):
     text: str
     votes_title: str
     votes: list[Vote]
-    #: Their titles, and how many of the first ones are at issue.
+    #: The columns' titles, and how many of the first ones are at issue.
     columns: list[str]
     telling: int
     #: The finding's own row, and then those to judge it by.

@@ -19,7 +19,7 @@ from critickit.widgets.traits import Marks
 
 
 class CleaningView:
-    """A widget draws its `screen`, and answers for its `parts`. js/src/cleaning is the other end.
+    """The cleaning view, whose `screen` and `parts` a widget uses. js/src/cleaning draws it.
 
     The chosen finding is kept here, and a gesture that names no finding is about that one. So keys
     that are pressed faster than the screen follows still act on one finding after another.
@@ -64,7 +64,7 @@ class CleaningView:
         self._marks.focus(self._work.positions[self._chosen])
 
     def on_choose_story(self, story: int) -> None:
-        """Its first open finding, or else its first."""
+        """Choose a story's first open finding or, if none is open, its first."""
         stories = self._work.stories
         members = stories[int(np.clip(story, 0, len(stories) - 1))]
         waiting = self._next_open(members[0])
@@ -88,7 +88,7 @@ class CleaningView:
     def on_decide(
         self, verdict: Literal["accepted", "rejected"], scope: Scope, finding: int | None = None
     ) -> None:
-        """A decision on a cell leaves it in sight, unless it was made by a key."""
+        """Accept or reject, and move to the next open finding unless ``finding`` names one."""
         numbers = self._within(scope, finding)
         if any(STATES[state] != verdict for state in self._now.states[numbers]):
             (self.model.accept if verdict == "accepted" else self.model.reject)(numbers)
@@ -118,7 +118,7 @@ class CleaningView:
         return snapshot(self.model)
 
     def _within(self, scope: Scope, finding: int | None = None) -> list[int]:
-        """One finding or what is open of its story. Once none is open, the whole story."""
+        """The findings in scope: one, or its story's open ones (all of them, if none is open)."""
         number = self.chosen if finding is None else finding
         if number is None or scope == "finding":
             return [] if number is None else [number]
@@ -131,14 +131,14 @@ class CleaningView:
             self.on_choose(decided[-1] if stay else self._next_open(decided[-1]))
 
     def _next_open(self, start: int) -> int:
-        """The first from ``start`` on, going round. If none is open, ``start`` itself."""
+        """The first open finding from ``start`` on, wrapping round, or else ``start`` itself."""
         waiting = np.flatnonzero(self._now.states == OPEN)
         return (
             int(waiting[np.searchsorted(waiting, start) % len(waiting)]) if len(waiting) else start
         )
 
     def _follow(self) -> None:
-        """Undo and Redo turn to what they changed."""
+        """After an Undo or a Redo, choose the finding that it affected."""
         before, now = self._followed, self._now
         self._followed = now
         if now.steps is before.steps and now.cursor != before.cursor:

@@ -65,7 +65,7 @@ class CleaningWidget(SteppingWidget[Snapshot]):
 
 
 def _previews(work: Worklist) -> Previews:
-    """Images and series were judged as whole rows, and are shown as a selection shows them."""
+    """Previews for images and series, which are audited as whole rows. Other data has none."""
     if work.audit.audited.features or work.has_records or work.walled:
         return lambda _: None
     with silenced():

@@ -40,7 +40,7 @@ def verdict(found: Comparison) -> Verdict:
 
 
 def sizes_text(found: Comparison) -> str:
-    """Such as "200 rows before, 300 after, in 50 groups"."""
+    """The sets' sizes in words, such as "200 rows before, 300 after, in 50 groups"."""
     (n, m), blocks = np.bincount(found.after).tolist(), found.pair.blocks
     after = "after" if found.sides == Sides() else found.sides.now
     text = f"{counted(n, 'row')} {found.sides.then}, {m:,} {after}"
@@ -107,7 +107,7 @@ def _column_row(found: Comparison, change: ColumnChange, column: Column) -> Colu
 
 
 def _bars(column: Column, after: Bools) -> Bars:
-    """After, against before. There are none where they would show nothing."""
+    """A column's histogram after and before, or an empty one where it would show nothing."""
     if column.kind != "embedding" and not is_mostly_unique(column):
         whole = Values(column, np.arange(len(after)))
         drawn = bars(whole.take(after), whole.take(~after), whole)

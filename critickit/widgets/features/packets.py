@@ -77,7 +77,7 @@ def _step(now: Snapshot, step: Step) -> protocol.Step:
 
 
 def features_page(now: Snapshot, terms: Mapping[str, str], contents: Sequence[str]) -> Page:
-    """``terms`` and ``contents`` are those of the open estimate, if there is one."""
+    """The saved page. ``terms`` and ``contents`` are those of the open estimate, if any."""
     picks = summary.picks(now)
     return Page(
         title="Which columns matter?",

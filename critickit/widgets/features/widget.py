@@ -130,4 +130,4 @@ class FeatureWidget(SteppingWidget[Snapshot]):
         self._open = place
 
     def _on_estimate(self) -> None:
-        """Every request ends in a drawing, which is all that this one needs."""
+        """Do nothing: the redraw that follows every request estimates the missing gains."""

@@ -58,7 +58,7 @@ class Question:
         if np.ndim(lag):
             raise TypeError(f"lag must be a whole number, since a panel shows one, not {lag!r}.")
         estimate = Estimate.read(arguments, data, options, lag, past)
-        # The table as it was read spares later questions the conversion.
+        # Keep the table as it was read, so that later questions need not convert it again.
         return cls(
             arguments, None if data is None else estimate.sample.inputs.table, past, estimate
         )

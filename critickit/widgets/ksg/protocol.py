@@ -45,7 +45,7 @@ class Marking(TypedDict):
 
 
 class EstimatePackets(TypedDict):
-    """Those of the view. The last three are None while it has no estimate to show."""
+    """The packets of an ``EstimateView``. The last three are None while it has no estimate."""
 
     _parts: dict[PartName, Part]
     _overview: Overview | None

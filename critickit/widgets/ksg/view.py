@@ -25,7 +25,7 @@ from critickit.widgets.traits import Marks
 
 
 class Brush(NamedTuple):
-    """A range of local MI. It is drawn while it still says which rows are marked."""
+    """A brushed range of local MI. It is drawn only while it still matches the marked rows."""
 
     span: tuple[float, float]
     estimate: Estimate
@@ -33,7 +33,7 @@ class Brush(NamedTuple):
 
 
 class EstimateView:
-    """A widget draws these `packets` among its own. js/src/ksg/view.ts is the other end.
+    """The view of one estimate, whose `packets` a widget sends. js/src/ksg/view.ts draws it.
 
     ``shown`` gives the same object for as long as the same estimate is shown.
     """
@@ -78,7 +78,7 @@ class EstimateView:
         return self._reuse(Scene, estimate)
 
     def contents(self) -> list[str]:
-        """The data in the view's packets, counted from the packets themselves."""
+        """List the data that a saved page would hold, counted from the view's packets."""
         scene = self.scene()
         packets = self.packets(scene.estimate)
         shown = filter(None, [packets["_overview"], packets["_point"], packets["_marking"]])

@@ -29,13 +29,13 @@ class Cards:
         self.features, self.previewer = features, previewer
         self._kept: dict[object, Any] = {}
         self._hurried = False
-        #: A row goes by its name, where the index only numbers it.
+        #: The column that names the rows, used where the index only numbers them.
         self._names = (
             name_column(features) if pd.api.types.is_integer_dtype(features.index.given) else None
         )
 
     def hurried(self) -> Self:
-        """The same cards, for after an interrupt: no preview is made that is not there yet."""
+        """A copy for use after an interrupt, which makes no preview that is not already cached."""
         twin = copy.copy(self)
         twin._hurried = True
         return twin

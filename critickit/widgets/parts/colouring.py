@@ -36,7 +36,7 @@ Writer = Callable[[Sequence[float]], list[str]]
 
 
 def diverging(values: Floats, words: tuple[str, str]) -> Colours:
-    """Grey at zero. Each sign has its own scale, so that the rarer one shows too."""
+    """A diverging scale, grey at zero. Each sign is scaled apart, so that the rarer one shows."""
     values = _finite(values)
     some, reaches = _thinned(values), (-np.nanmin(values, initial=0), np.nanmax(values, initial=0))
     sides = [
@@ -56,7 +56,7 @@ def sequential(
     write: Writer | None = None,
     gap: str = "",
 ) -> Colours:
-    """``gap`` says what a row without a value is."""
+    """A sequential scale that bends at quantiles. ``gap`` names missing values in the legend."""
     values = _finite(values)
     if np.isnan(values).all():
         return plain(len(values), f"grey: {gap}" if gap else "")
@@ -68,7 +68,7 @@ def sequential(
 
 
 def classes(codes: NDArray[np.integer], names: Sequence[str], note: str = "") -> Colours:
-    """``codes`` count into ``names``, of which there are at most twelve. -1 is grey."""
+    """One colour for each class. ``codes`` index at most twelve ``names``, and -1 is grey."""
     return {
         "codes": codes.astype(np.uint8),
         "legend": {"scheme": "classes", "names": list(names), "note": note},
@@ -80,7 +80,7 @@ def plain(rows: int, note: str) -> Colours:
 
 
 def by_column(column: Column) -> Colours:
-    """The commonest classes, in their order. Quantities and long ordered scales get a ramp."""
+    """Colour a column by its commonest classes, or by a ramp for quantities and long ordinals."""
     column = column.ranked()
     if column.has_levels and all(isinstance(level, Real) for level in column.levels):
         column = label_quantity(column) or column  # labels are read as classes, even prices
@@ -101,7 +101,7 @@ def by_column(column: Column) -> Colours:
 
 
 def _natural_order(level: object) -> tuple[float, list[str]]:
-    """Numbers by value, and then texts, in which "week 2" comes before "week 10"."""
+    """A natural sort key: numbers by value, and then texts, with "week 2" before "week 10"."""
     if isinstance(level, Real):
         return float(level), []
     return np.inf, [
@@ -110,7 +110,7 @@ def _natural_order(level: object) -> tuple[float, list[str]]:
 
 
 def _figures(values: Sequence[float], *, signed: bool = False) -> list[str]:
-    """With as many significant digits as it takes to tell them apart."""
+    """Format values with as many significant digits as it takes to tell them apart."""
     for digits in range(3, MOST_DIGITS):
         texts = [figure(value, digits, signed=signed) for value in values]
         if len(set(texts)) == len(texts):
@@ -119,7 +119,7 @@ def _figures(values: Sequence[float], *, signed: bool = False) -> list[str]:
 
 
 def _finite(values: Floats) -> Floats:
-    """An infinity has no place on a ramp, so it is grey."""
+    """Replace infinities by NaN, so that they are drawn grey."""
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -130,7 +130,7 @@ def _thinned(values: Floats) -> Floats:
 
 
 def _knots(some: Floats, low: float, high: float, places: Sequence[float]) -> Knots:
-    """(place, value) pairs, rising in both."""
+    """A ramp's knots at the sample's quantiles: (place, value) pairs, rising in both."""
     knots = [(0.0, float(low))]
     bends = np.quantile(some, QUANTILES, method="lower").tolist() if len(some) else []
     for place, value in zip(places, bends, strict=False):
@@ -147,7 +147,7 @@ def ramp(
     words: tuple[str, str],
     write: Writer | None = None,
 ) -> Colours:
-    """``knots`` are (place, value) pairs. The legend shows those whose place is ``marked``."""
+    """Colour by interpolating (place, value) ``knots``. The legend shows the ``marked`` places."""
     places, bends = np.array(knots).T
 
     def codes(block: Floats) -> NDArray[np.uint8]:

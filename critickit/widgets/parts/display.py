@@ -25,7 +25,7 @@ NO_THREAD = "t-SNE needs a thread, and none can start."
 
 
 class Display:
-    """Whatever has been shown is kept, since a map can take minutes to make.
+    """The map and the previews in use. Each is cached, since a map can take minutes to make.
 
     t-SNE is made on a thread, from a sample that holds the rows that ``picks`` gives. Meanwhile
     PCA's map stands in for it, and the work stops if another map takes that one's place.
@@ -43,7 +43,7 @@ class Display:
         self._features, self._picks, self._others = features, picks, others
         self.cards = Cards(features, Previewer(features, preview, items))
         self._cards = {self.cards.previewer.name: self.cards}
-        #: How many plugins have been registered since.
+        #: How many plugins have been registered since `attach`.
         self.renewals = 0
         self._maps: dict[str, Scene] = {}
         self._fitting: threading.Thread | None = None
@@ -69,7 +69,7 @@ class Display:
         return close
 
     def names(self, kind: str) -> list[str]:
-        """The plugins, and then what the user passed in."""
+        """The names for a menu of projections or previews: the plugins, and then the user's own."""
         shown = self._maps if kind == "projection" else self._cards
         return list({**plugins.available()[kind], **shown})
 
@@ -106,7 +106,7 @@ class Display:
         include = [*self._picks(), *(len(self._features.index) + row for row in others)]
         stand_in = replace(self.map_named("pca"), name=TSNE, note=COMING, interim=True)
         work = partial(self._replace, stand_in, include)
-        with self._lock:  # which the work waits for: no stand-in is shown unless that has started
+        with self._lock:  # the thread waits for this, so a stand-in shows only if it started
             self._fitting = in_background(work, "critickit-map")
             self.map = stand_in if self._fitting else self._fallback(NO_THREAD)
 
@@ -136,7 +136,7 @@ class Display:
         return replace(self.map_named("pca"), doubts=(failure,))
 
     def _renew(self, kind: str, name: str) -> None:
-        """A plugin was registered, perhaps in place of one that has been shown."""
+        """Handle a newly registered plugin, redoing any map or preview that it replaces."""
         self.renewals += 1
         if kind == "preview":
             self._cards.pop(name, None)

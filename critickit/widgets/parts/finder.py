@@ -1,4 +1,4 @@
-"""Find: every row that has a whole value, as it is shown on screen, or else a part of one."""
+"""The Find box: search for rows by a whole value as shown on screen, or else by part of one."""
 
 import os
 import re
@@ -30,7 +30,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d*)(\.\d*)?(e[-+]?\d+)?", re.ASCI
 
 @dataclass(frozen=True, eq=False)
 class _Texts:
-    """Classes, truth values, times and durations. Each different one is written once."""
+    """Searches classes, booleans, times and durations as text, formatting each value once."""
 
     column: Column
 
@@ -59,7 +59,7 @@ class _Texts:
 
 @dataclass(frozen=True, eq=False)
 class _Numbers:
-    """Numbers match only in full, as typed or as a card rounds them: 12 finds no 3,120."""
+    """Searches numbers, which match only in full, as typed or as rounded: 12 finds no 3,120."""
 
     column: Column
     table: Table | None = None
@@ -84,7 +84,7 @@ class _Numbers:
 
 @dataclass(frozen=True, eq=False)
 class _Dates:
-    """A month, a day or a minute finds every moment in it, by the clock of the column's zone.
+    """Searches dates. A month, day or minute finds every moment in it, in the column's zone.
 
     A year alone counts as a partial match.
     """
@@ -139,7 +139,7 @@ class Finder:
         return {"count": len(positions), "hits": hits}
 
     def _search(self, wanted: str) -> tuple[Ints, Matches]:
-        """A number in the index comes first, then the position, and then the values."""
+        """Find the matching positions: by index number first, then by position, then by value."""
         if not wanted:
             return np.empty(0, np.intp), []
         named: list[int] = []
@@ -176,7 +176,7 @@ class Finder:
 
 
 def _folded(text: str) -> str:
-    """Case-folded, and without the bidirectional isolates that a copy from the screen may hold."""
+    """Case-fold a text, and strip the bidirectional isolates that copied text may hold."""
     return re.sub("[\u2068\u2069]", "", text).strip().casefold()
 
 
@@ -189,7 +189,7 @@ def _items_table(items: Any) -> Table | None:
 
 
 def _searchable_columns(table: Table) -> Iterator[Searchable]:
-    """Each column as it was typed, and as it was read."""
+    """Yield a searcher for each column as it was typed, and as it was parsed."""
     for column in table.read(table.all_names) if table.has_records else ():
         if column.fault:
             continue

@@ -39,7 +39,7 @@ DROPPED = "Dropped from the data, and so not on the map"
 
 
 class MapView:
-    """A widget draws these `packets` among its own. js/src/parts/map is the other end.
+    """The map of rows, whose `packets` a widget sends. js/src/parts/map draws it.
 
     ``colourings`` names the widget's own colourings, each with its title, the default first.
     ``picks`` gives the rows that a map fitted to a sample should not miss. ``others`` are
@@ -93,7 +93,7 @@ class MapView:
         group: Lit | None = None,
         rings: Rings | None = None,
     ) -> MapPackets:
-        """``group`` is what the chosen row lights up, until some rows are marked."""
+        """The map's packets. ``group`` is lit for the chosen row, until some rows are marked."""
         name, of_column = self._colour
         marked = self._reuse(self.features.index.rows_at, self.marks.marked)
         dropped = self._reuse(_dropped_positions, self.features, self.marks.marked)
@@ -135,7 +135,7 @@ class MapView:
         self.marks.focus(self.features.index.positions[row])
 
     def on_lasso(self, polygon: list[tuple[float, float]], interim: bool = False) -> None:
-        """A lasso that was drawn on the ``interim`` map holds its rows, whatever came since."""
+        """Mark the rows in a lasso, using the ``interim`` PCA map if it was drawn on that."""
         drawn_on = self.display.map_named("pca") if interim else self.display.map
         rows = inside(drawn_on, np.array(polygon)) if polygon else np.empty(0, np.intp)
         self.marks.mark(self.features.index.positions[rows])
@@ -181,7 +181,7 @@ def _dropped_positions(features: Features, positions: Ints) -> Ints:
 
 
 def _light(features: Features, scene: Scene, marked: Ints, dropped: int) -> Lit | None:
-    """The marked rows as lit ones. None if none is on the map, which fading would only empty."""
+    """Highlight the marked rows. None if none is on the map, since all of it would then fade."""
     placed = np.count_nonzero(~np.isnan(scene.x[marked]))
     if not placed:
         return None

@@ -28,7 +28,7 @@ def picture(image: Image.Image, side: int) -> ImagePreview:
 
 
 def from_pixels(pixels: Any, limits: tuple[float, float] | None) -> Image.Image:
-    """Grey or colour values, where ``limits`` (by default, their own) are black and white."""
+    """Make an image of pixel values. ``limits`` (by default, their range) are black and white."""
     if pixels.ndim not in (2, 3) or (pixels.ndim == 3 and pixels.shape[2] not in (3, 4)):
         raise ValueError(f"An image is (h, w), (h, w, 3) or (h, w, 4), not {pixels.shape}.")
     if pixels.dtype != np.uint8:
@@ -41,7 +41,7 @@ def from_pixels(pixels: Any, limits: tuple[float, float] | None) -> Image.Image:
 
 
 def from_difference(difference: Floats) -> Image.Image:
-    """Orange where a row is brighter than its prototype and blue where darker, on any theme."""
+    """A difference image for any theme: orange where a row is brighter, and blue where darker."""
     grey = np.nan_to_num(np.atleast_3d(difference).mean(axis=2))
     darker, brighter = (ImageColor.getrgb(each) for each in PALETTES["light"].classes[:2])
     colours = np.where(grey[..., None] > 0, brighter, darker)

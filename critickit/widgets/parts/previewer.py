@@ -54,18 +54,18 @@ LARGE = Size(pixels=1280, letters=50_000, entries=300, points=2000)
 
 
 class Previewer:
-    """``preview`` and ``items`` are the widget's options of those names."""
+    """Makes each row's preview. ``preview`` and ``items`` are the widget's options."""
 
     def __init__(self, features: Features, preview: Any, items: Any) -> None:
         self._features = features
-        #: As the user gave them, which may be by a column's name.
+        #: The items as the user gave them, which may be a column's name.
         self.items = items
         named = isinstance(items, str) and features.source.has_records
         if named:
             whole = features.source.unwalled()
             find_columns(whole.all_names, items, "items")
             items = whole.cells(items)
-        #: The same, as something that a position indexes.
+        #: The items as a sequence that a position indexes.
         self.entries = self._items = _positional(items, len(features.index.given))
         plain = items is None and isinstance(preview, str) and preview in ("auto", "text", "image")
         #: The column that is shown in place of the features, if one is.
@@ -92,7 +92,7 @@ class Previewer:
 
     @cached_property
     def words(self) -> Keywords | None:
-        """Of the items, if they are texts and the features tell a reader nothing."""
+        """The items' keywords, if the items are prose and the features tell a reader nothing."""
         if self.features_speak or not isinstance(self.entries, list | tuple | np.ndarray):
             return None
         texts = [each if isinstance(each, str) else None for each in self.entries]
@@ -101,7 +101,7 @@ class Previewer:
 
     @property
     def columns(self) -> Sequence[Hashable]:
-        """Those of the table whose values a preview may show."""
+        """The table's columns whose values a preview may show."""
         if self._items is not None:
             return [] if self.column is None else [self.column]
         return (
@@ -110,7 +110,7 @@ class Previewer:
 
     @property
     def _features_only(self) -> bool:
-        """Other columns may be private, and a label is no pixel."""
+        """Whether a preview gets only the features: other columns may be private, or labels."""
         return self.plugin in (previews.table, previews.image, previews.series)
 
     @property
@@ -205,7 +205,7 @@ class Previewer:
 
 
 def _positional(items: Any, count: int) -> Any:
-    """``items=`` as something that a position indexes."""
+    """Check ``items=``, and convert it to something that a position indexes."""
     if items is None:
         return None
     if isinstance(items, str) or not hasattr(items, "__len__"):

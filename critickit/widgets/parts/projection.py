@@ -24,7 +24,7 @@ from critickit.widgets.parts.protocol import Places, Scene
 LANDMARKS = 256
 MOST_ROWS_NAMED = 5
 MOST_CORRELATED_ROWS = 2000
-#: An edge of the map names so many columns, with at least this correlation.
+#: The most columns that an edge of the map names, and the least correlation for naming one.
 MOST_NAMED, LEAST_CORRELATION = 2, 0.6
 MOST_LETTERS = 24
 
@@ -41,7 +41,7 @@ def inside(scene: Scene, polygon: Floats) -> Ints:
 
 
 def project(features: Features, others: Features | None, projection: Any, name: str = "") -> Scene:
-    """``projection`` is a plugin or its name, two columns' names, or an (n, 2) array.
+    """Map the rows by ``projection``: a plugin or its name, two column names, or an (n, 2) array.
 
     A plugin gets the ``others`` below the features' rows, and so places both sets on one map.
     """
@@ -106,7 +106,7 @@ def _two_columns(features: Features, others: Features | None, names: list[Any]) 
 
 
 def _scene(features: Features, name: str, placed: Floats, cause: str, **words: Any) -> Scene:
-    """``placed`` holds any second set below the rows, and ``cause`` says why one has no place."""
+    """Build a scene from the rows' places, then any second set's. ``cause`` explains NaNs."""
     (x, y), theirs = np.hsplit(placed.T.astype(np.float32, order="C"), [len(features.index)])
     others = Places(*theirs) if theirs.size else None
     unplaced = np.flatnonzero(np.isnan(x))
@@ -125,7 +125,7 @@ def _not_on_the_map(features: Features, rows: Ints, cause: str) -> Doubt:
 
 
 def _in_unit_square(name: str, points: Floats, *, same_scale: bool) -> Floats:
-    """The browser draws in float32, which would lose values far from the origin."""
+    """Rescale to the unit square, since the browser's float32 blurs points far from the origin."""
     placed = np.isfinite(points).all(axis=1, keepdims=True)
     if not placed.any():
         raise ValueError(f"projection ({name}) gives no row a finite place on the map.")
@@ -183,7 +183,7 @@ def column_names(features: Features) -> list[Hashable]:
 
 
 def column_named(features: Features, name: Hashable) -> Column:
-    """One of those, for the rows on the map."""
+    """The named column's values for the rows on the map."""
     if not features.source.has_records:
         return features.columns(which=[list(features.layout.names).index(name)])[0]
     column = features.source.column(name)

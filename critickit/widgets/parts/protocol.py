@@ -106,7 +106,7 @@ class Paging(TypedDict):
 
 
 class Marked(TypedDict):
-    #: With the dropped rows, which have no cards.
+    #: The number of marked rows, including dropped ones, which have no cards.
     total: int
     paging: Paging
     cards: list[Once[Card]]
@@ -137,7 +137,7 @@ class RowListPackets(TypedDict):
 
 @dataclass(frozen=True, eq=False)
 class Places:
-    """Within the unit square, and NaN for a row that has no place."""
+    """Rows' coordinates within the unit square, with NaN for a row that has no place."""
 
     x: NDArray[np.float32]
     y: NDArray[np.float32]
@@ -154,7 +154,7 @@ class Scene(Places):
     axes: list[tuple[str, str, str]] | None = None
     #: For any other map: what rises towards the low and the high end, across and then up.
     directions: list[tuple[str, str]] = field(default_factory=list)
-    #: How to read it.
+    #: A caption on how to read the map.
     note: str = ""
     #: Whether it stands in for a map that is being made.
     interim: bool = False

@@ -23,7 +23,7 @@ from critickit.widgets.parts.protocol import Entry, TablePreview, Unusual
 MOST_WHOLE_ENTRIES = 8
 #: A number is unusual beyond so many standard deviations, and a class below this share of rows.
 UNUSUAL_DEVIATIONS, RARE_SHARE = 2, 0.05
-#: The share that counts for a class which the sample lacks.
+#: The least share that a class is given, as when the sample lacks it.
 RAREST_SHARE = 1e-3
 
 
@@ -53,7 +53,7 @@ class Norms:
             means, deviations = some.mean().to_numpy(), some.std(ddof=0).to_numpy()
         for feature, (name, start) in enumerate(zip(layout.names, layout.starts, strict=False)):
             column = layout.columns[feature] if layout.columns else None
-            if column and column.has_levels:  # the mean of a class's mark is its share
+            if column and column.has_levels:  # the mean of a class's indicator is its share
                 shares = means[layout.span(feature)].tolist()
                 norms.shares[name] = dict(zip(map(str, column.levels), shares, strict=True))
             elif column is None or column.kind in ("number", "boolean"):

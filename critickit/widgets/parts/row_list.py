@@ -20,7 +20,7 @@ MOST_LISTED_LETTERS = 40
 
 
 class RowList:
-    """A widget draws its `packet` as ``_row_list``. js/src/parts/rowList.ts is the other end.
+    """A paged table of rows, sent as ``_row_list``. js/src/parts/rowList.ts draws it.
 
     The ``index`` and the ``columns`` hold every row of the input, the dropped ones too. The columns
     are asked for when rows are first listed.
@@ -32,7 +32,7 @@ class RowList:
         self._page = 0
 
     def packet(self, positions: Ints, title: str) -> ListedRows | None:
-        """A page of these rows. Other rows than last time begin at their first page."""
+        """A page of these rows. The list returns to its first page when the rows change."""
         if not np.array_equal(positions, self._positions):
             self._positions, self._page = positions, 0
         if not len(positions):

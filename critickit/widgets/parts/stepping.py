@@ -15,7 +15,7 @@ Model = TypeVar("Model")
 
 
 class SteppingWidget(Widget, Generic[Snapshot]):
-    """It follows its ``_model``, and holds it still during each request."""
+    """A widget that redraws when its ``_model`` changes, and locks it during each request."""
 
     step = mirror(
         lambda self: self._model.step, lambda self, step: self._model.goto(step), help="The cursor."

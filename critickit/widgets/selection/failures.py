@@ -80,7 +80,7 @@ class FailureList(TypedDict):
 
 
 class FailuresGallery:
-    """The groups depend on the rows alone, so they outlast every step."""
+    """The gallery of groups where the model fails. No step of the selection changes them."""
 
     def __init__(self, map_view: MapView, model: Evaluation | None) -> None:
         self._map, self._model, self._reuse = map_view, model, Reuse()
@@ -178,7 +178,7 @@ def _groups(found: Failures, cards: Cards) -> list[FailingGroup]:
 
 
 def _example(found: Failures, group: Slice, cards: Cards) -> Example | None:
-    """The example is one of the rows that the selection kept, since only those have cards."""
+    """A group's example, among the rows that the selection kept, since only those have cards."""
     index = found.inputs.index
     kept = np.isin(index.positions, cards.features.index.positions)
     if not (rows := found.example_pair(group, kept)).size:

@@ -29,7 +29,7 @@ class Findings(TypedDict):
 
 
 class FindingsGallery:
-    """An audit depends on the data alone, so it runs once and outlasts every step of the selection.
+    """The gallery of an audit's findings. It depends on the data alone, so the audit runs once.
 
     ``refresh`` redraws the widget. js/src/selection/findings.ts is the other end.
     """
@@ -54,7 +54,7 @@ class FindingsGallery:
 
     @property
     def remarks(self) -> Mapping[int, str]:
-        """The sentence of each of the selection's rows that is worth a look."""
+        """The audit's sentence for each of the selection's rows that is worth a look."""
         return self._reuse(_sentences, self._view, self._map.features)
 
     def packet(self) -> Findings:
@@ -68,7 +68,7 @@ class FindingsGallery:
         }
 
     def added_to(self, page: Page) -> Page:
-        """Once the data has been audited, the selection's page is also the cleaning's report."""
+        """Add the cleaning's report to the selection's page, if the data has been audited."""
         if self._view is None:
             return page
         now, others = snapshot(self._view.model), page.contains
@@ -95,7 +95,7 @@ class FindingsGallery:
             self._background.start(self._audit(), self._keep, label="Auditing")
 
     def on_clean(self, request: str, args: dict[str, Any]) -> object:
-        """One of the cleaning view's own requests."""
+        """Pass a request on to the cleaning view."""
         parts, name = self._view.parts if self._view else [], f"on_{request}"
         return next(getattr(part, name) for part in parts if hasattr(part, name))(**args)
 
@@ -114,7 +114,7 @@ class FindingsGallery:
 
 
 def _cleaning_of(features: Features, seed: int) -> Cleaning:
-    """Of every row and column that the selection was offered, and not just those that it kept."""
+    """Audit every row and column that the selection was offered, not just those that it kept."""
     if features.gram is not None:
         raise ValueError("An audit needs the rows' values, and a precomputed kernel has none.")
     source = features.source

@@ -114,7 +114,7 @@ def steps(features: Features, taken: tuple[Step, ...]) -> Once[list[parts.Step]]
 
 
 def settings(now: Snapshot, rule: Rule, display: Display, replaced: bool) -> Settings:
-    """A kernel whose name was ``replaced`` is listed apart, so that the new one can be chosen."""
+    """The settings' menus. A ``replaced`` kernel is listed apart, so the new one can be chosen."""
     kernel = (now.kernel.name or now.kernel.title) + " (earlier version)" * replaced
     others = [] if kernel == PRECOMPUTED else plugins.available()["kernel"]
     return {
@@ -306,7 +306,7 @@ def _marks(now: Snapshot, cards: Cards, groups: list[Ints]) -> list[list[tuple[s
 
 
 def balance(now: Snapshot) -> Balances | None:
-    """None for data whose columns have no names to show, such as images."""
+    """The balance table, or None for data whose columns have no names to show, such as images."""
     if not now.features.describable:
         return None
     shown = shown_balance(now)

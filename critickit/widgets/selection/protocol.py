@@ -33,10 +33,10 @@ class Beside(TypedDict):
 
 
 class Why(TypedDict):
-    """The step at the cursor."""
+    """The explanation of the step at the cursor."""
 
     reason: PickReason | ChangeReason
-    #: Of the rows that the reason names.
+    #: The cards of the rows that the reason names.
     cards: dict[int, Once[Card]]
     #: How many rows were excluded, if several were.
     count: int

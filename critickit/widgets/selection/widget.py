@@ -28,7 +28,7 @@ from critickit.widgets.selection.page import gist, page
 from critickit.widgets.selection.protocol import Packets, RuleChange, StepPackets
 from critickit.widgets.traits import mirror
 
-#: With fewer, a whole screen comes so soon that one in two parts would only flicker.
+#: From this many rows a screen is drawn in two passes. With fewer, that would only flicker.
 MANY_ROWS = 50_000
 
 
@@ -128,7 +128,7 @@ class SelectionWidget(SteppingWidget[Snapshot]):
         return list(self._map.features.index.positions[list(rows)].tolist())
 
     def _draw_first(self) -> Screen:
-        """Among many rows a new step is shown at once, and its groups wait for ``describe``."""
+        """Draw a new step at once. In large data its groups wait for a ``describe`` request."""
         now, last = self._now, self._publisher.screen
         if len(now.features.index) >= MANY_ROWS:
             step = self._step_packets(now)
@@ -185,7 +185,7 @@ class SelectionWidget(SteppingWidget[Snapshot]):
         return self._reuse(packets.colours, now, name)
 
     def _open_on_groups(self) -> None:
-        """Colour the map by group if the selection arrives with picks, and so is to be read."""
+        """Colour the map by label or group if the selection arrives with picks already made."""
         if self._now.has_picks and not (self._evaluation or self._now.target):
             self._map.on_colour("label" if self._map.features.labels else "prototype")
 

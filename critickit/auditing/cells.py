@@ -91,11 +91,20 @@ def writer(column: Column) -> Callable[[float], Any]:
 def date_like(date: pd.Timestamp, form: str, examples: Sequence[str]) -> str:
     """Format a date, padding days and months with zeros only if the examples do."""
     if form == ISO:
-        time = examples[0][10:]
-        return date.isoformat(time[:1] or "T")[: 10 + min(len(time), 9)] + time[9:]
+        return _iso_like(date, examples[0])
     text = date.strftime(form)
     padded = not any(re.search(r"(?<![\d:])\d(?![\d:])", each) for each in examples)
     return text if padded else re.sub(r"(?<![\d:])0(?=\d\D)", "", text)
+
+
+def _iso_like(date: pd.Timestamp, example: str) -> str:
+    """Format a date in ISO 8601, to the example's precision and in its zone."""
+    time = example[11:]
+    zone = time.lstrip("0123456789:.")
+    if date.tz and (offset := pd.to_datetime(example, format=ISO, errors="coerce").tzinfo):
+        date = date.tz_convert(offset)
+    whole = date.tz_localize(None).isoformat(example[10:11] or "T", "nanoseconds")
+    return whole[: max(len(example) - len(zone), 10)] + zone
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,10 @@ LONGEST_SCALE = 12
 FEWEST_OTHERS = 5
 #: Prices under this often end in nines, so such values are not taken for codes.
 LARGEST_PRICE = 10_000
-_MONEY_NAME = re.compile(r"(?i)price|cost|fee|fare|amount")
+#: "Fee" and "fare" must be whole words, since they are also in "feet", "coffee" and "welfare".
+_MONEY_NAME = re.compile(
+    r"(?i:price|cost|amount|airfare)|((?<![A-Za-z])|(?<=[a-z])(?=F))(?i:fees?|fares?)(?![A-Za-z])"
+)
 
 
 @dataclass(frozen=True)

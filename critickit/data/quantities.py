@@ -74,7 +74,12 @@ def split_quantity(text: str) -> tuple[str, str] | None:
         return None
     unit = ((match["before"] or "") + (match["after"] or "")).removesuffix(".")
     sign = (match["sign"] or match["inner"]).replace("−", "-")
-    return sign + match["digits"].replace("’", "'"), unit.removesuffix("s") if unit[2:] else unit
+    is_rate = unit.lower().endswith(("/s", "bps"))
+    return sign + match["digits"].replace("’", "'"), unit if is_rate else _singular(unit)
+
+
+def _singular(unit: str) -> str:
+    return unit.removesuffix("s") if unit[2:] else unit
 
 
 def is_currency(unit: str) -> bool:
@@ -170,7 +175,8 @@ class Quantities:
         return float(f"{number * unit_ratio(unit, self.unit):.14g}") if self.converts else np.nan
 
     def has_unit(self, unit: str) -> bool:
-        return unit in ("", self.unit) or (self.any_case and unit.lower() == self.unit.lower())
+        own, other = _singular(self.unit), _singular(unit)
+        return other in ("", own) or (self.any_case and other.lower() == own.lower())
 
 
 def units_of(column: Column) -> list[str]:

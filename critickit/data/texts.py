@@ -81,7 +81,8 @@ def spellings(values: Sequence[Any]) -> list[str]:
     such as the genotypes AA and Aa, or 5 mW and 5 MW.
     """
     tidy = [tidied(str(value)) for value in values]
-    letters = [len(set(filter(str.isalpha, text.casefold()))) for text in tidy]
+    stems = (text.casefold().replace("bps", "b") for text in tidy)  # Mbps is as short a code as Mb
+    letters = [len(set(filter(str.isalpha, stem))) for stem in stems]
     # Beside a word such as "yes", two letters are a word too.
     fewest = 2 if max(letters, default=0) > 2 else 3
     return [

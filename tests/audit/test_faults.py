@@ -211,6 +211,15 @@ def test_impossible_dates_and_the_other_order_are_found():
     assert suggested(found) == {1: None, 2: None, 3: "25/12/2020", 4: "14/03/2020", 5: None}
 
 
+@pytest.mark.parametrize(
+    ("time", "midnight"),
+    [("T09:30Z", "T00:00Z"), ("T09:30+01:00", "T00:00+01:00"), (" 09:30:15.125", " 00:00:00.000")],
+)
+def test_a_date_is_mended_with_its_columns_precision_and_zone(time, midnight):
+    found = in_text(days(form=f"%Y-%m-%d{time}"), {4: "14 March 2020"})
+    assert suggested(found) == {4: f"2020-03-14{midnight}"}
+
+
 def test_a_price_in_text_is_mended_in_its_own_form():
     table = parcels().assign(price=lambda t: (t.length * 40).round(2))
     texts = table.price.map("${:,.2f}".format)

@@ -135,7 +135,7 @@ def test_units_of_one_dimension_are_converted_to_the_commonest(cells, values):
     assert values_of(cells) == values
 
 
-@pytest.mark.parametrize("units", [("ml", "g"), ("USD", "EUR")])
+@pytest.mark.parametrize("units", [("ml", "g"), ("USD", "EUR"), ("MB/s", "Mb/s"), ("MBps", "Mbps")])
 @pytest.mark.parametrize("distinct", [6, 150])
 def test_units_that_no_factor_converts_are_never_taken_for_one(units, distinct):
     table = PLAIN.assign(c=[f"{n // 2 % distinct + 1} {units[n % 2]}" for n in N])

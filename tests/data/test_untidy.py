@@ -65,9 +65,13 @@ def test_only_a_conventional_value_that_is_implausible_is_a_code(values, extra, 
     assert set(values[read_table({"x": values}).column("x").missing]) == codes
 
 
-def test_a_price_may_end_in_nines():
-    prices = np.append(N % 9 + 1, [99, 999])
-    assert not read_table({"price": prices}).column("price").missing.any()
+@pytest.mark.parametrize(
+    ("name", "gaps"),
+    [("price", 0), ("late_fees", 0), ("lateFee", 0), ("FARE", 0), ("coffee", 2), ("feet", 2)],
+)
+def test_only_a_price_may_end_in_nines(name, gaps):
+    values = np.append(N % 9 + 1, [99, 999])
+    assert read_table({name: values}).column(name).missing.sum() == gaps
 
 
 def test_a_code_among_labels_is_a_gap_but_a_class_may_be_numbered_99():

@@ -11,6 +11,7 @@ import vl_convert
 import xarray as xr
 
 import critickit as ck
+from critickit.charts.ksg.axes import count_ruler
 from critickit.charts.ksg.specs import empty_specs
 from tests.information.data import quietly
 from tests.information.panel_cases import X, Y
@@ -149,3 +150,8 @@ def test_class_labels_turn_as_far_as_their_number_needs(classes, slant):
     x = np.resize([f"state {number}" for number in range(classes)], 510)
     panel = quietly(ck.KSGPanel, pd.Categorical(x), np.random.default_rng(0).normal(size=510))
     assert panel._view.scene().x.ruler.slant == slant
+
+
+def test_counts_are_shortened_only_where_they_are_whole_thousands():
+    assert count_ruler(np.array([1200, 1800]), "n_x").labels == [["1,200"], ["1,800"]]
+    assert count_ruler(np.array([200, 1800]), "n_x").labels == [["300"], ["1k"]]

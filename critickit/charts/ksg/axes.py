@@ -109,7 +109,7 @@ def count_ruler(counts: Ints, title: str) -> Ruler:
     ticks = [step * 10**power for power in range(9) for step in steps]
     ticks = [tick for tick in ticks if low <= tick <= high]
     ticks = ticks if len(ticks) > 1 else sorted({low, high})
-    labels = [f"{tick // 1000}k" if tick >= 1000 else str(tick) for tick in ticks]
+    labels = [f"{tick // 1000}k" if tick and not tick % 1000 else f"{tick:,}" for tick in ticks]
     domain = (math.log1p(low) - 0.15, math.log1p(high) + 0.15)
     return named_ruler(domain, np.log1p(ticks), labels, title)
 

@@ -101,8 +101,9 @@ def _iso_like(date: pd.Timestamp, example: str) -> str:
     """Format a date in ISO 8601, to the example's precision and in its zone."""
     time = example[11:]
     zone = time.lstrip("0123456789:.")
-    if date.tz and (offset := pd.to_datetime(example, format=ISO, errors="coerce").tzinfo):
-        date = date.tz_convert(offset)
+    parsed = pd.to_datetime(example, format=ISO, errors="coerce")
+    if date.tz and isinstance(parsed, pd.Timestamp) and parsed.tz:
+        date = date.tz_convert(parsed.tz)
     whole = date.tz_localize(None).isoformat(example[10:11] or "T", "nanoseconds")
     return whole[: max(len(example) - len(zone), 10)] + zone
 
